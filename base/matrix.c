@@ -1,0 +1,47 @@
+#include "base/matrix.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+const char *const metric_names[METRIC_COUNT + 1] = {"euclidean", "cosine", NULL};
+
+Status matrix_create(size_t rows, size_t dim, Matrix *matrix, Error *error) {
+    *matrix = (Matrix){memory_aligned(rows, dim * sizeof(float), error), rows, dim};
+    return matrix->values ? STATUS_OK : STATUS_FAILED;
+}
+
+Status matrix_gather(const Matrix *source, const int32_t *rows, size_t count, Matrix *matrix,
+                     Error *error) {
+    TRY(matrix_create(count, source->dim, matrix, error));
+#pragma omp parallel for if (matrix_bytes(matrix) > MIB)
+    for (size_t i = 0; i < count; i++)
+        memcpy(matrix_row(matrix, i), matrix_row(source, rows[i]), source->dim * sizeof(float));
+    return STATUS_OK;
+}
+
+Status matrix_sample(const Matrix *source, size_t count, Random *random, Matrix *sample,
+                     Error *error) {
+    int32_t *chosen = NULL;
+    TRY(ALLOCATE(chosen, count, error));
+    random_sample(random, source->rows, count, chosen);
+    const Status status = matrix_gather(source, chosen, count, sample, error);
+    free(chosen);
+    return status;
+}
+
+void matrix_destroy(Matrix *matrix) {
+    free(matrix->values);
+    *matrix = (Matrix){0};
+}
+
+size_t matrix_count_zero_rows(const Matrix *matrix) {
+    size_t count = 0;
+    for (size_t row = 0; row < matrix->rows; row++) {
+        size_t zeros = 0;
+        while (zeros < matrix->dim && matrix_row(matrix, row)[zeros] == 0)
+            zeros++;
+        count += zeros == matrix->dim;
+    }
+    return count;
+}

@@ -1,0 +1,36 @@
+// Overflow-checked allocation, and how much memory this process has and may have.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <stdlib.h>
+
+enum { CACHE_LINE = 64 };
+
+// Bytes held in host memory and on the OpenCL device.
+typedef struct {
+    size_t host, device;
+} Footprint;
+
+// Points `pointer` at `count` zeroed elements, to be released with free().
+#define ALLOCATE(pointer, count, error) ALLOCATE_WITH(memory_zeroed, pointer, count, error)
+
+// As ALLOCATE, but starting on a cache line, and not zeroed.
+#define ALLOCATE_ALIGNED(pointer, count, error) ALLOCATE_WITH(memory_aligned, pointer, count, error)
+
+#define ALLOCATE_WITH(allocator, pointer, count, error)                                            \
+    (((pointer) = allocator(count, sizeof(__typeof__(*(pointer))), error)) ? STATUS_OK             \
+                                                                           : STATUS_FAILED)
+
+void *memory_zeroed(size_t count, size_t size, Error *error);
+void *memory_aligned(size_t count, size_t size, Error *error);
+
+// The least of the machine's memory, the limits of this process's cgroups, and its address space.
+size_t memory_limit(void);
+
+// The lowest limit in `file` of the cgroup `group` and its ancestors, under the mount `root`.
+size_t memory_cgroup_limit(const char *root, const char *group, const char *file);
+
+// The most that this process has had resident, or 0 if the system does not say.
+size_t memory_peak(void);

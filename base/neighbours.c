@@ -1,0 +1,27 @@
+#include "base/neighbours.h"
+
+#include "base/memory.h"
+
+Status neighbours_create(size_t rows, size_t k, Neighbours *neighbours, Error *error) {
+    *neighbours = (Neighbours){.rows = rows, .k = k};
+    TRY(ALLOCATE(neighbours->ids, rows * k, error));
+    return ALLOCATE(neighbours->distances, rows * k, error);
+}
+
+void neighbours_destroy(Neighbours *neighbours) {
+    free(neighbours->ids);
+    free(neighbours->distances);
+    *neighbours = (Neighbours){0};
+}
+
+void neighbours_drop_self(Neighbours *neighbours) {
+    const size_t old_k = neighbours->k--;
+    for (size_t row = 0; row < neighbours->rows; row++) {
+        size_t from = row * old_k;
+        for (size_t to = row * neighbours->k; to < (row + 1) * neighbours->k; to++, from++) {
+            from += neighbours->ids[from] == (int32_t)row;
+            neighbours->ids[to] = neighbours->ids[from];
+            neighbours->distances[to] = neighbours->distances[from];
+        }
+    }
+}

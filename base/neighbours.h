@@ -1,0 +1,27 @@
+// The answer to a batch of queries.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+enum { NO_NEIGHBOUR = -1 };
+
+// `k` places a query, nearest first and ties by id. Distances are plain Euclidean, or 1 - cos.
+// An empty place has the id NO_NEIGHBOUR and an infinite distance.
+typedef struct {
+    int32_t *ids;
+    float *distances;
+    size_t rows, k;
+} Neighbours;
+
+MUST_CHECK Status neighbours_create(size_t rows, size_t k, Neighbours *neighbours, Error *error);
+void neighbours_destroy(Neighbours *neighbours);
+
+// Lowers k by one. Each row loses its own number, or its last place if duplicates crowded that out.
+void neighbours_drop_self(Neighbours *neighbours);
+
+// A view of up to `most` rows from `first` on.
+static inline Neighbours neighbours_slice(const Neighbours *all, size_t first, size_t most) {
+    return (Neighbours){all->ids + first * all->k, all->distances + first * all->k,
+                        min_size(most, all->rows - first), all->k};
+}

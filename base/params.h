@@ -1,0 +1,91 @@
+// A module declares its parameters once: a typed struct, and a table that describes it.
+// Validation, grid expansion, --set, help, labels, row keys and the reference page read the table.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <stdbool.h>
+
+typedef enum {
+    PARAM_INTEGER, // a size_t field
+    PARAM_REAL,    // a double field
+    PARAM_CHOICE,  // an int or enum field, holding an index into `choices`
+    PARAM_TEXT,    // a const char * field, NULL when not given
+    PARAM_PATH,    // as PARAM_TEXT, naming a file
+} ParamType;
+
+// When a parameter takes effect. Cells that differ only in the search stage share one build.
+typedef enum { STAGE_DATA, STAGE_BUILD, STAGE_SEARCH } Stage;
+
+// What a default may know of the data.
+typedef struct {
+    size_t n, dim, queries;
+} DataShape;
+
+typedef struct {
+    double number;    // of an integer, a real or a choice
+    const char *text; // of a text or a path
+} ParamValue;
+
+enum { MAX_SWEEP = 16 };
+
+// JSON numbers keep 15 digits.
+#define MAX_SEED 999999999999999.0
+
+typedef struct {
+    const char *name;
+    const char *singular; // what rows call one value, if not `name`
+    ParamType type;
+    size_t offset;
+    Stage stage;
+    double least, most;
+    const char *const *choices;                      // ends with NULL
+    Status (*check)(const char *text, Error *error); // optional, for a text
+    ParamValue fallback;                             // the default, unless `automatic` is set
+    bool required;
+    bool always_in_key; // a row's key has it even where the config leaves it to its default
+    bool (*applies)(const void *params); // optional; where it is false, this is not an axis
+    const char *label; // a short name that puts the value in every label: "nl" in IVF-nl273
+    const char *help;
+
+    // A default and a usual ladder that depend on the data. Both may read the fields that come
+    // earlier in the table. `sweep` returns how many values it wrote.
+    double (*automatic)(const void *params, const DataShape *shape);
+    size_t (*sweep)(const void *params, const DataShape *shape, double values[MAX_SWEEP]);
+    const char *automatic_help, *sweep_help;
+} Param;
+
+// Entries are in the order of their stages.
+typedef struct {
+    const Param *params;
+    size_t count;
+    size_t struct_size;
+} ParamTable;
+
+// Starts a table entry for `Struct.field`.
+#define PARAM(Struct, field, param_type, param_stage)                                              \
+    .name = #field, .type = (param_type), .offset = offsetof(Struct, field), .stage = (param_stage)
+
+#define PARAM_TABLE(Struct, entries)                                                               \
+    { entries, COUNT_OF(entries), sizeof(Struct) }
+
+static inline const char *param_row_name(const Param *param) {
+    return param->singular ? param->singular : param->name;
+}
+
+const Param *param_find(const ParamTable *table, const char *name);
+ParamValue param_default(const Param *param, const void *params, const DataShape *shape);
+void param_store(const Param *param, ParamValue value, void *params);
+
+// Checks a number or a text against the parameter's type, range and choices.
+MUST_CHECK Status param_from_number(const Param *param, double number, ParamValue *value,
+                                    Error *error);
+MUST_CHECK Status param_from_text(const Param *param, const char *text, ParamValue *value,
+                                  Error *error);
+
+// Says what the parameter takes, such as "an integer from 1 to 1024".
+void param_describe(const Param *param, char *description, size_t capacity);
+
+// The position of `name` in a NULL-terminated list, or -1.
+int name_index(const char *const *names, const char *name);

@@ -1,0 +1,119 @@
+#include "base/process.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+Status memory_file_create(int *descriptor, Error *error) {
+    *descriptor = memfd_create("anngrid", MFD_CLOEXEC);
+    if (*descriptor < 0)
+        return FAIL(error, STATUS_FAILED, "cannot create shared memory: %s", strerror(errno));
+    return STATUS_OK;
+}
+
+static Status spawn(const ProcessSpec *spec, int input, int output, pid_t *pid, Error *error) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+    if (spec->capture_errors)
+        posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    if (spec->shared >= 0)
+        posix_spawn_file_actions_adddup2(&actions, spec->shared, PROCESS_SHARED_DESCRIPTOR);
+    const int code =
+        posix_spawnp(pid, spec->program, &actions, NULL, (char *const *)spec->arguments, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (code != 0)
+        return FAIL(error, code == ENOENT ? STATUS_UNSUPPORTED : STATUS_FAILED,
+                    "cannot start %s: %s", spec->arguments[0], strerror(code));
+    return STATUS_OK;
+}
+
+// The input is a file rather than a pipe, so that neither side can block the other.
+Status process_start(const ProcessSpec *spec, Process *process, Error *error) {
+    *process = (Process){0};
+    int input = -1, ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return FAIL(error, STATUS_FAILED, "cannot create a pipe: %s", strerror(errno));
+    Status status;
+    TRY_OR_DONE(memory_file_create(&input, error));
+    TRY_OR_DONE(descriptor_write(input, spec->input, strlen(spec->input), error));
+    lseek(input, 0, SEEK_SET);
+    TRY_OR_DONE(spawn(spec, input, ends[1], &process->pid, error));
+    process->output = ends[0];
+done:
+    if (input >= 0)
+        close(input);
+    if (status != STATUS_OK)
+        close(ends[0]);
+    close(ends[1]);
+    return status;
+}
+
+static bool take_line(Process *process, char **line) {
+    if (process->consumed == process->length)
+        return false;
+    *line = process->buffer + process->consumed;
+    char *end = memchr(*line, '\n', process->length - process->consumed);
+    if (!end)
+        return false;
+    *end = '\0';
+    process->consumed = (size_t)(end + 1 - process->buffer);
+    return true;
+}
+
+static bool read_more(Process *process) {
+    if (process->consumed == process->length)
+        process->consumed = process->length = 0;
+    if (process->length == process->capacity) {
+        const size_t capacity = 2 * process->capacity + 64 * KIB;
+        char *grown = realloc(process->buffer, capacity);
+        if (!grown)
+            return false;
+        process->buffer = grown;
+        process->capacity = capacity;
+    }
+    const ssize_t count = read(process->output, process->buffer + process->length,
+                               process->capacity - process->length);
+    process->length += count > 0 ? (size_t)count : 0;
+    return count > 0;
+}
+
+ProcessEvent process_read_line(Process *process, int patience_ms, char **line) {
+    while (!take_line(process, line)) {
+        struct pollfd watched = {.fd = process->output, .events = POLLIN};
+        if (poll(&watched, 1, patience_ms) <= 0)
+            return PROCESS_QUIET;
+        if (!read_more(process))
+            return PROCESS_ENDED;
+    }
+    return PROCESS_LINE;
+}
+
+void process_kill(const Process *process) {
+    kill(process->pid, SIGKILL);
+}
+
+Status process_finish(Process *process, Error *error) {
+    close(process->output);
+    free(process->buffer);
+    int ending = 0;
+    while (waitpid(process->pid, &ending, 0) < 0 && errno == EINTR) {
+    }
+    *process = (Process){0};
+    if (WIFSIGNALED(ending))
+        return FAIL(error, STATUS_FAILED, "ended by signal %d (%s)", WTERMSIG(ending),
+                    strsignal(WTERMSIG(ending)));
+    if (WEXITSTATUS(ending) != 0)
+        return FAIL(error, STATUS_FAILED, "exited with status %d", WEXITSTATUS(ending));
+    return STATUS_OK;
+}

@@ -1,0 +1,42 @@
+// Child processes. They are spawned, never forked: a forked child hangs in OpenCL.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+// The descriptor on which a child finds ProcessSpec.shared.
+enum { PROCESS_SHARED_DESCRIPTOR = 3 };
+
+typedef struct {
+    const char *program;          // searched for in PATH, unless it has a slash
+    const char *const *arguments; // from argv[0] on, ending with NULL
+    const char *input;            // all of its standard input
+    int shared;                   // a descriptor to pass on, or -1
+    bool capture_errors; // standard error joins the output, instead of going where ours goes
+} ProcessSpec;
+
+typedef struct {
+    pid_t pid;
+    int output;
+    char *buffer;
+    size_t length, capacity, consumed;
+} Process;
+
+// STATUS_UNSUPPORTED if there is no such program.
+MUST_CHECK Status process_start(const ProcessSpec *spec, Process *process, Error *error);
+
+typedef enum { PROCESS_LINE, PROCESS_QUIET, PROCESS_ENDED } ProcessEvent;
+
+// Waits up to `patience_ms` for more output. A line stays valid until the next call.
+ProcessEvent process_read_line(Process *process, int patience_ms, char **line);
+
+void process_kill(const Process *process);
+
+// Waits for the child and releases it. Fails, saying how it ended, unless it exited with 0.
+MUST_CHECK Status process_finish(Process *process, Error *error);
+
+// A file that lives in memory until the last process that has it open ends.
+MUST_CHECK Status memory_file_create(int *descriptor, Error *error);

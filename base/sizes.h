@@ -1,0 +1,36 @@
+// Arithmetic on counts, and the limits that hold on every device.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define KIB ((size_t)1 << 10)
+#define MIB ((size_t)1 << 20)
+
+enum { MAX_POINTS = INT32_MAX, MAX_DIM = 65536, MAX_K = 1024 };
+
+static inline size_t min_size(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t max_size(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+static inline size_t clamp_size(size_t value, size_t least, size_t most) {
+    return max_size(least, min_size(value, most));
+}
+
+static inline size_t divide_up(size_t value, size_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+static inline size_t round_up(size_t value, size_t multiple) {
+    return divide_up(value, multiple) * multiple;
+}
+
+// The length of the fewest, most even parts of at most `most` that cover `total`.
+static inline size_t even_part(size_t total, size_t most) {
+    return total <= most ? total : divide_up(total, divide_up(total, most));
+}

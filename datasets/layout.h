@@ -1,0 +1,72 @@
+// Where the values lie in a binary array file. Each format only has to work this out.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <stdbool.h>
+
+typedef struct {
+    char kind; // 'f', 'i' or 'u', as in NumPy
+    size_t bytes;
+    bool big_endian;
+} Element;
+
+typedef struct {
+    size_t rows, dim;
+    Element element;
+    size_t header_bytes;
+    bool dim_before_rows; // each row starts with its dimension, as an int32
+    bool column_major;
+} Layout;
+
+// The start of a file and its whole size, both after any decompression.
+typedef struct {
+    const unsigned char *bytes; // followed by a NUL
+    size_t length, file_size;
+} FileHead;
+
+enum { MOST_WRITTEN_HEADER = 128 };
+
+typedef struct {
+    const char *name, *suffix;
+    bool has_magic;    // its first bytes identify it, whatever the file is called
+    const char *kinds; // the element kinds that it can be written with
+
+    // STATUS_UNSUPPORTED if the magic is not there. Need not compare the layout with the size.
+    Status (*parse)(const FileHead *head, Layout *layout, Error *error);
+
+    // Completes a layout of rows x dim 4-byte elements for writing, and fills in its header.
+    void (*compose)(Layout *layout, unsigned char header[MOST_WRITTEN_HEADER]);
+} ArrayFormat;
+
+extern const ArrayFormat npy_format, fvecs_format, ivecs_format, idx_format;
+
+// Ends with NULL.
+extern const ArrayFormat *const array_formats[];
+
+// The format that a name's suffix asks for, looking past ".gz"; or NULL.
+const ArrayFormat *format_by_suffix(const char *path);
+
+// Chooses the format, and checks the layout against the limits and the file's size.
+MUST_CHECK Status layout_detect(const char *path, const FileHead *head, Layout *layout,
+                                Error *error);
+
+static inline uint64_t load_integer(const unsigned char *bytes, size_t count, bool big_endian) {
+    uint64_t value = 0;
+    for (size_t i = 0; i < count; i++)
+        value |= (uint64_t)bytes[big_endian ? count - 1 - i : i] << 8 * i;
+    return value;
+}
+
+static inline void store_integer(unsigned char *bytes, size_t count, bool big_endian,
+                                 uint64_t value) {
+    for (size_t i = 0; i < count; i++)
+        bytes[big_endian ? count - 1 - i : i] = (unsigned char)(value >> 8 * i);
+}
+
+// a * b, or SIZE_MAX if that overflows.
+static inline size_t saturating_product(size_t a, size_t b) {
+    size_t product = 0;
+    return __builtin_mul_overflow(a, b, &product) ? SIZE_MAX : product;
+}

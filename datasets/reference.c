@@ -1,0 +1,71 @@
+#include "datasets/reference.h"
+
+#include <float.h>
+#include <math.h>
+
+static double length(const float *vector, size_t dim) {
+    double sum = 0;
+    for (size_t d = 0; d < dim; d++)
+        sum += (double)vector[d] * vector[d];
+    return sqrt(sum);
+}
+
+// 1 - cos is half the squared distance between unit vectors, a form that does not cancel.
+double reference_distance(Metric metric, const float *a, const float *b, size_t dim) {
+    const bool cosine = metric == METRIC_COSINE;
+    const double a_length = cosine ? length(a, dim) : 1, b_length = cosine ? length(b, dim) : 1;
+    if (a_length == 0 || b_length == 0)
+        return 1;
+    const double a_scale = 1 / a_length, b_scale = 1 / b_length;
+    double sum = 0;
+    for (size_t d = 0; d < dim; d++) {
+        const double difference = a[d] * a_scale - b[d] * b_scale;
+        sum += difference * difference;
+    }
+    if (!cosine)
+        return sum;
+    return sum < PARALLEL_SQUARED_CHORD ? 0 : sum / 2;
+}
+
+// A float32 sum of `dim` squares, and a few operations around it. Normalising adds an error in
+// the chord of some epsilon², relative to the vectors' length.
+double reference_rounding(Metric metric, double distance, size_t dim) {
+    const double normalising =
+        metric == METRIC_COSINE ? 4 * FLT_EPSILON * FLT_EPSILON * sqrt(2 * distance) : 0;
+    return (double)(dim + 16) * (FLT_EPSILON / 2) * distance + normalising;
+}
+
+// Rounding both bounds to float32 covers its subnormals and its overflow as well.
+bool reference_matches(Metric metric, double distance, float reported, size_t dim) {
+    const double rounding = reference_rounding(metric, distance, dim);
+    const double low = fmax(0, distance - rounding), high = distance + rounding;
+    if (metric == METRIC_COSINE)
+        return reported >= (float)low && reported <= (float)high;
+    return reported >= (float)sqrt(low) && reported <= (float)sqrt(high);
+}
+
+static bool listed(const int32_t *ids, size_t count, size_t id) {
+    for (size_t i = 0; i < count; i++)
+        if ((size_t)ids[i] == id)
+            return true;
+    return false;
+}
+
+bool reference_confirms(Metric metric, const Matrix *base, const float *query, const int32_t *ids,
+                        size_t k) {
+    double least = 0; // no later neighbour, and no row left out, may be nearer than this
+    for (size_t i = 0; i < k; i++) {
+        if ((size_t)ids[i] >= base->rows || listed(ids, i, (size_t)ids[i]))
+            return false;
+        const double distance =
+            reference_distance(metric, matrix_row(base, ids[i]), query, base->dim);
+        if (distance < least)
+            return false;
+        least = fmax(least, distance - reference_rounding(metric, distance, base->dim));
+    }
+    for (size_t row = 0; row < base->rows; row++)
+        if (reference_distance(metric, matrix_row(base, row), query, base->dim) < least &&
+            !listed(ids, k, row))
+            return false;
+    return true;
+}

@@ -1,0 +1,58 @@
+// Exact search: every query against every point.
+#include "indices/index.h"
+#include "kernels/point_set.h"
+
+typedef struct {
+    Frame frame;
+    PointSet points;
+    size_t n;
+} Exhaustive;
+
+// For cosine, a scale a point.
+static size_t memory(const void *params, const DataShape *shape) {
+    (void)params;
+    return shape->n * sizeof(double);
+}
+
+static Status build(const void *params, const IndexInput *input, void **index, Error *error) {
+    (void)params;
+    Exhaustive *exhaustive = NULL;
+    TRY(ALLOCATE(exhaustive, 1, error));
+    *index = exhaustive;
+    exhaustive->n = input->base.rows;
+    TRY(frame_create(input->device, &input->base, input->metric, &exhaustive->frame, error));
+    return point_set_create(&exhaustive->frame, &input->base, NULL, &exhaustive->points, error);
+}
+
+static Status search(const void *index, const void *params, const Matrix *queries,
+                     Neighbours *found, uint64_t *evaluations, Error *error) {
+    (void)params;
+    const Exhaustive *exhaustive = index;
+    *evaluations += queries->rows * exhaustive->n;
+    return point_set_search(&exhaustive->points, queries, NULL, found, error);
+}
+
+static Footprint footprint(const void *index) {
+    return point_set_footprint(&((const Exhaustive *)index)->points);
+}
+
+static void destroy(void *index) {
+    Exhaustive *exhaustive = index;
+    if (!exhaustive)
+        return;
+    point_set_destroy(&exhaustive->points);
+    frame_destroy(&exhaustive->frame);
+    free(exhaustive);
+}
+
+const IndexType exhaustive_index = {
+    .name = "exhaustive",
+    .label = "Exhaustive",
+    .help = "Compares each query with every point. Exact.",
+    .exhaustive = true,
+    .memory = memory,
+    .build = build,
+    .search = search,
+    .footprint = footprint,
+    .destroy = destroy,
+};

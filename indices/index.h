@@ -1,0 +1,47 @@
+// What an index type provides. A new one is a folder here and a line in registry.c.
+#pragma once
+
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "base/neighbours.h"
+#include "base/params.h"
+#include "kernels/device.h"
+
+// An index borrows both the device and the base's values for as long as it lives.
+typedef struct {
+    const Device *device;
+    Matrix base;
+    Metric metric;
+} IndexInput;
+
+// `params` is the struct that the type's table describes, and has passed `check`.
+typedef struct {
+    const char *name;  // in configs
+    const char *label; // in tables
+    const char *help;
+    ParamTable params;
+
+    // Compares each query with every point: a miss is an error, and time is linear in the queries.
+    bool exhaustive;
+
+    // Optional. STATUS_UNSUPPORTED, with the reason, if these parameters cannot serve this data.
+    Status (*check)(const void *params, const DataShape *shape, Error *error);
+
+    // Roughly the most memory that building and searching take, beyond the data and the results.
+    size_t (*memory)(const void *params, const DataShape *shape);
+
+    // On failure `*index` may be half built, and still goes to `destroy`.
+    Status (*build)(const void *params, const IndexInput *input, void **index, Error *error);
+
+    // Fills `found` for a batch, and adds the distances that it evaluated to `evaluations`.
+    Status (*search)(const void *index, const void *params, const Matrix *queries,
+                     Neighbours *found, uint64_t *evaluations, Error *error);
+
+    Footprint (*footprint)(const void *index);
+    void (*destroy)(void *index);
+} IndexType;
+
+// Ends with NULL.
+extern const IndexType *const index_types[];
+
+extern const IndexType exhaustive_index, ivf_index, kmeans_index;

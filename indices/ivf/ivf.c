@@ -1,0 +1,56 @@
+// The inverted file: a query visits the lists whose centroids are nearest to it.
+#include "indices/kmeans/partition.h"
+
+typedef struct {
+    LloydParams training;
+    size_t nprobe;
+} IvfParams;
+
+static double auto_nprobe(const void *params, const DataShape *shape) {
+    (void)shape;
+    return floor(sqrt(2 * (double)((const IvfParams *)params)->training.clusters));
+}
+
+static size_t sweep_nprobe(const void *params, const DataShape *shape, double values[MAX_SWEEP]) {
+    const double nlist = (double)((const IvfParams *)params)->training.clusters;
+    values[0] = floor(sqrt(nlist));
+    values[1] = auto_nprobe(params, shape);
+    values[2] = fmax(1, floor(nlist / 20));
+    return 3;
+}
+
+static const Param entries[] = {
+    PARTITION_PARAMS("nlist", "nl"),
+    {PARAM(IvfParams, nprobe, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_POINTS,
+     .label = "np", .automatic = auto_nprobe, .automatic_help = "√(2·nlist)", .sweep = sweep_nprobe,
+     .sweep_help = "√nlist, √(2·nlist), nlist/20", .help = "Lists that a query visits"},
+};
+
+static Status check(const void *params, const DataShape *shape, Error *error) {
+    const IvfParams *ivf = params;
+    TRY(partition_check(&ivf->training, "nlist", shape, error));
+    if (ivf->nprobe > ivf->training.clusters)
+        return FAIL(error, STATUS_UNSUPPORTED, "nprobe %zu is more than nlist %zu; lower it",
+                    ivf->nprobe, ivf->training.clusters);
+    return STATUS_OK;
+}
+
+static Status search(const void *index, const void *params, const Matrix *queries,
+                     Neighbours *found, uint64_t *evaluations, Error *error) {
+    return partition_search(index, partition_nearest_lists, ((const IvfParams *)params)->nprobe,
+                            queries, found, evaluations, error);
+}
+
+const IndexType ivf_index = {
+    .name = "ivf",
+    .label = "IVF",
+    .help = "Splits the points into lists by k-means. A query ranks exactly the members of the "
+            "lists whose centroids are nearest to it.",
+    .params = PARAM_TABLE(IvfParams, entries),
+    .check = check,
+    .memory = partition_memory,
+    .build = partition_build,
+    .search = search,
+    .footprint = partition_footprint,
+    .destroy = partition_destroy,
+};

@@ -1,0 +1,111 @@
+// The rows and their labels stay on the device if they fit, and stream through it otherwise. Only
+// centroids and cluster sizes cross in an iteration. kernels/opencl/means.cl has the method.
+#include "indices/kmeans/lloyd.h"
+
+enum { MOST_CHUNKS = 256, MEAN_LANES = 8 };
+
+typedef struct {
+    const ClSpace *space;
+    Matrix rows;
+    size_t clusters, chunks;
+    ClBatch batch;
+    bool labelled; // the batch holds every row, with its last label
+    ClBuffer places, starts, members, device_means;
+    uint32_t *sizes, *host_starts;
+    Matrix means; // padded to whole float8s
+} State;
+
+static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, void **opened,
+                         Error *error) {
+    State *state = NULL;
+    TRY(ALLOCATE(state, 1, error));
+    *opened = state;
+    ClDevice *device = frame->opencl.device;
+    const size_t counts_bytes = clusters * sizeof(uint32_t);
+    *state = (State){.space = &frame->opencl,
+                     .rows = *rows,
+                     .clusters = clusters,
+                     .chunks = min_size(MOST_CHUNKS, cl_items_that_fit(device, counts_bytes, 16))};
+    TRY(ALLOCATE(state->sizes, clusters, error));
+    TRY(ALLOCATE(state->host_starts, clusters + 1, error));
+    TRY(matrix_create(clusters, round_up(rows->dim, MEAN_LANES), &state->means, error));
+    TRY(cl_buffer_create(device, matrix_bytes(&state->means), &state->device_means, error));
+    TRY(cl_buffer_create(device, state->chunks * counts_bytes, &state->places, error));
+    TRY(cl_buffer_create(device, counts_bytes + sizeof(uint32_t), &state->starts, error));
+    TRY(cl_batch_create(state->space, rows->rows, 1, 1, &state->batch, error));
+    return cl_buffer_create(device, state->batch.capacity * sizeof(uint32_t), &state->members,
+                            error);
+}
+
+// `starts` first carries the sizes to the host, which needs them anyway and sums them.
+static Status group_by_label(State *state, Error *error) {
+    ClDevice *device = state->space->device;
+    const ClProgram *program = &state->space->program;
+    const ClBuffer *labels = &state->batch.best;
+    const size_t count = state->batch.queries.count, clusters = state->clusters;
+    const size_t chunk_rows = divide_up(count, state->chunks),
+                 chunks = divide_up(count, chunk_rows);
+    TRY(CL_LAUNCH(device, program, "count_labels", chunks, error, cl_buffer(labels),
+                  cl_number(count), cl_number(chunk_rows), cl_number(clusters),
+                  cl_buffer(&state->places)));
+    TRY(CL_LAUNCH(device, program, "total_labels", clusters, error, cl_buffer(&state->places),
+                  cl_number(chunks), cl_number(clusters), cl_buffer(&state->starts)));
+    TRY(cl_read(&state->starts, state->sizes, clusters * sizeof(uint32_t), error));
+    for (size_t cluster = 0; cluster < clusters; cluster++)
+        state->host_starts[cluster + 1] = state->host_starts[cluster] + state->sizes[cluster];
+    TRY(cl_write(&state->starts, 0, state->host_starts, (clusters + 1) * sizeof(uint32_t), error));
+    return CL_LAUNCH(device, program, "group_rows", chunks, error, cl_buffer(labels),
+                     cl_number(count), cl_number(chunk_rows), cl_number(clusters),
+                     cl_buffer(&state->places), cl_buffer(&state->starts),
+                     cl_buffer(&state->members));
+}
+
+static Status add_batch(State *state, ClusterTotals *totals, Error *error) {
+    const size_t dim = state->rows.dim, eights = state->means.dim / MEAN_LANES;
+    TRY(group_by_label(state, error));
+    TRY(CL_LAUNCH(state->space->device, &state->space->program, "average_groups",
+                  state->clusters * eights, error, CL_ROWS_ARGUMENTS(&state->batch.queries),
+                  cl_number(dim), cl_buffer(&state->starts), cl_buffer(&state->members),
+                  cl_number(state->clusters), cl_number(eights), cl_buffer(&state->device_means)));
+    TRY(cl_read(&state->device_means, state->means.values, matrix_bytes(&state->means), error));
+    for (size_t cluster = 0; cluster < state->clusters; cluster++) {
+        const float *mean = matrix_row(&state->means, cluster);
+        for (size_t d = 0; d < dim; d++)
+            totals->sums[cluster * dim + d] += (double)mean[d] * state->sizes[cluster];
+        totals->sizes[cluster] += state->sizes[cluster];
+    }
+    return STATUS_OK;
+}
+
+static Status accumulate(void *opened, const PointSet *centroids, ClusterTotals *totals,
+                         Error *error) {
+    State *state = opened;
+    if (state->labelled) {
+        TRY(cl_points_improve(&centroids->opencl, &state->batch, error));
+        return add_batch(state, totals, error);
+    }
+    for (size_t first = 0; first < state->rows.rows; first += state->batch.capacity) {
+        TRY(cl_batch_load(&state->batch, &state->rows, first, error));
+        TRY(cl_points_scan(&centroids->opencl, &state->batch, NULL, error));
+        TRY(add_batch(state, totals, error));
+    }
+    state->labelled = state->batch.capacity >= state->rows.rows;
+    return STATUS_OK;
+}
+
+static void close_state(void *opened) {
+    State *state = opened;
+    if (!state)
+        return;
+    cl_batch_destroy(&state->batch);
+    cl_buffer_destroy(&state->places);
+    cl_buffer_destroy(&state->starts);
+    cl_buffer_destroy(&state->members);
+    cl_buffer_destroy(&state->device_means);
+    free(state->sizes);
+    free(state->host_starts);
+    matrix_destroy(&state->means);
+    free(state);
+}
+
+const LloydSteps lloyd_cl_steps = {open_state, accumulate, close_state};

@@ -1,0 +1,56 @@
+// Points split into lists by k-means: all of the ivf and kmeans indices but the choice of lists.
+#pragma once
+
+#include "indices/index.h"
+#include "indices/kmeans/lloyd.h"
+
+typedef struct {
+    Frame frame;
+    Matrix centroid_rows;
+    Groups lists;
+    PointSet centroids, points;
+} Partition;
+
+// Writes the `chosen->k` distinct lists that each query is to visit, the most promising first.
+typedef Status ChooseLists(const Partition *partition, const Matrix *queries, Neighbours *chosen,
+                           uint64_t *evaluations, Error *error);
+
+// Ranks exactly, for each query, the members of the `width` lists chosen for it.
+MUST_CHECK Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
+                                   const Matrix *queries, Neighbours *found, uint64_t *evaluations,
+                                   Error *error);
+
+// The lists whose centroids are nearest to each query.
+ChooseLists partition_nearest_lists;
+
+// `name` is what the index calls the number of lists.
+MUST_CHECK Status partition_check(const LloydParams *params, const char *name,
+                                  const DataShape *shape, Error *error);
+
+// An IndexType's functions and defaults, for parameter structs that start with a LloydParams.
+size_t partition_memory(const void *params, const DataShape *shape);
+MUST_CHECK Status partition_build(const void *params, const IndexInput *input, void **index,
+                                  Error *error);
+Footprint partition_footprint(const void *index);
+void partition_destroy(void *index);
+double partition_auto_clusters(const void *params, const DataShape *shape);
+size_t partition_sweep_clusters(const void *params, const DataShape *shape,
+                                double values[MAX_SWEEP]);
+double partition_auto_train_size(const void *params, const DataShape *shape);
+
+// The table entries of that LloydParams.
+// clang-format off
+#define PARTITION_PARAMS(clusters_name, clusters_label)                                            \
+    {.name = (clusters_name), .type = PARAM_INTEGER, .offset = offsetof(LloydParams, clusters),    \
+     .stage = STAGE_BUILD, .least = 1, .most = MAX_POINTS, .label = (clusters_label),              \
+     .automatic = partition_auto_clusters, .automatic_help = "√n",                                 \
+     .sweep = partition_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",                         \
+     .help = "Lists that k-means splits the points into"},                                         \
+    {PARAM(LloydParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                       \
+     .fallback.number = 30, .help = "Most iterations of Lloyd's algorithm"},                       \
+    {PARAM(LloydParams, train_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,   \
+     .automatic = partition_auto_train_size, .automatic_help = "min(256 a list, 250,000, n)",      \
+     .help = "Rows that k-means learns from"},                                                     \
+    {PARAM(LloydParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                       \
+     .fallback.number = 42, .help = "Chooses the training rows and the first centroids"}
+// clang-format on

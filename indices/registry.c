@@ -1,0 +1,8 @@
+#include "indices/index.h"
+
+const IndexType *const index_types[] = {
+    &exhaustive_index,
+    &ivf_index,
+    &kmeans_index,
+    NULL,
+};

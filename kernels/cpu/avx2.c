@@ -1,0 +1,130 @@
+// AVX2 with FMA. A tile is 6 queries x 16 points, in 12 of the 16 registers.
+#include "kernels/cpu/kernels.h"
+
+#include <immintrin.h>
+
+enum { LANES = 8 };
+
+// Dimensions d to d + 3 of eight rows, as one register a dimension.
+static inline void load_transposed(const float *const rows[LANES], size_t d, __m256 columns[4]) {
+    __m256 pairs[4];
+    for (size_t i = 0; i < 4; i++)
+        pairs[i] = _mm256_loadu2_m128(rows[i + 4] + d, rows[i] + d);
+    const __m256 low01 = _mm256_unpacklo_ps(pairs[0], pairs[1]);
+    const __m256 low23 = _mm256_unpacklo_ps(pairs[2], pairs[3]);
+    const __m256 high01 = _mm256_unpackhi_ps(pairs[0], pairs[1]);
+    const __m256 high23 = _mm256_unpackhi_ps(pairs[2], pairs[3]);
+    columns[0] = _mm256_shuffle_ps(low01, low23, 0x44);
+    columns[1] = _mm256_shuffle_ps(low01, low23, 0xee);
+    columns[2] = _mm256_shuffle_ps(high01, high23, 0x44);
+    columns[3] = _mm256_shuffle_ps(high01, high23, 0xee);
+}
+
+static void pack(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
+                 const float *centre, size_t dim, float *panel, float squared_norms[PANEL_WIDTH]) {
+    const size_t whole = dim / 4 * 4;
+    for (size_t half = 0; half < PANEL_WIDTH; half += LANES) {
+        const __m256 scale = _mm256_loadu_ps(scales + half);
+        __m256 norms[4] = {0}, columns[4];
+        for (size_t d = 0; d < whole; d += 4) {
+            load_transposed(rows + half, d, columns);
+            for (size_t i = 0; i < 4; i++) {
+                const __m256 value =
+                    _mm256_fmsub_ps(columns[i], scale, _mm256_broadcast_ss(centre + d + i));
+                _mm256_store_ps(panel + (d + i) * PANEL_WIDTH + half, value);
+                norms[i] = _mm256_fmadd_ps(value, value, norms[i]);
+            }
+        }
+        _mm256_storeu_ps(squared_norms + half, norms[0] + norms[1] + norms[2] + norms[3]);
+    }
+    cpu_pack_rest(rows, scales, centre, whole, dim, panel, squared_norms);
+}
+
+static inline __m256 survives(__m256 scores, float limit) {
+    return _mm256_cmp_ps(scores, _mm256_set1_ps(limit), _CMP_NGT_UQ);
+}
+
+static unsigned survivors(const float scores[PANEL_WIDTH], float limit) {
+    const int low = _mm256_movemask_ps(survives(_mm256_load_ps(scores), limit));
+    const int high = _mm256_movemask_ps(survives(_mm256_load_ps(scores + LANES), limit));
+    return (unsigned)(low | high << LANES);
+}
+
+static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
+    const size_t dim = block->dim;
+    const float *column = block->panels;
+    for (size_t p = 0; p < block->panel_count; p++) {
+        __m256 low[TILE_QUERIES], high[TILE_QUERIES];
+        for (size_t q = 0; q < TILE_QUERIES; q++) {
+            low[q] = _mm256_load_ps(block->biases + p * PANEL_WIDTH);
+            high[q] = _mm256_load_ps(block->biases + p * PANEL_WIDTH + LANES);
+        }
+        for (size_t d = 0; d < dim; d++, column += PANEL_WIDTH) {
+            const __m256 points_low = _mm256_load_ps(column),
+                         points_high = _mm256_load_ps(column + LANES);
+            for (size_t q = 0; q < TILE_QUERIES; q++) {
+                const __m256 query = _mm256_set1_ps(tile->queries[q][d]);
+                low[q] = _mm256_fnmadd_ps(query, points_low, low[q]);
+                high[q] = _mm256_fnmadd_ps(query, points_high, high[q]);
+            }
+        }
+        __m256 any = _mm256_setzero_ps();
+        for (size_t q = 0; q < TILE_QUERIES; q++)
+            any = _mm256_or_ps(any, _mm256_or_ps(survives(low[q], tile->limits[q]),
+                                                 survives(high[q], tile->limits[q])));
+        if (_mm256_movemask_ps(any) == 0)
+            continue;
+#pragma GCC unroll 6
+        for (size_t q = 0; q < TILE_QUERIES; q++) {
+            float *scores = hits[q].scores[hits[q].count];
+            _mm256_store_ps(scores, low[q]);
+            _mm256_store_ps(scores + LANES, high[q]);
+            hits_keep(&hits[q], p, survivors(scores, tile->limits[q]) != 0);
+        }
+    }
+}
+
+static inline __m256d load_widened(const float *values) {
+    return _mm256_cvtps_pd(_mm_loadu_ps(values));
+}
+
+static inline double scaled_distance(const float *a, double a_scale, const float *b, double b_scale,
+                                     size_t dim) {
+    __m256d sums[4] = {0};
+    size_t d = 0;
+    for (; d + 16 <= dim; d += 16) {
+        for (size_t i = 0; i < 4; i++) {
+            const __m256d difference =
+                load_widened(a + d + 4 * i) * a_scale - load_widened(b + d + 4 * i) * b_scale;
+            sums[i] = _mm256_fmadd_pd(difference, difference, sums[i]);
+        }
+    }
+    const __m256d lanes = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    double sum = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+    for (; d < dim; d++) {
+        const double difference = a[d] * a_scale - b[d] * b_scale;
+        sum += difference * difference;
+    }
+    return sum;
+}
+
+static double distance(const float *a, const float *b, size_t dim) {
+    return scaled_distance(a, 1, b, 1, dim);
+}
+
+static double burn(size_t rounds, float *sink) {
+    enum { CHAINS = 12 };
+    __m256 chains[CHAINS];
+    for (size_t i = 0; i < CHAINS; i++)
+        chains[i] = _mm256_set1_ps(*sink + (float)i);
+    for (size_t round = 0; round < rounds; round++)
+        for (size_t i = 0; i < CHAINS; i++)
+            chains[i] = _mm256_fmadd_ps(chains[i], _mm256_set1_ps(0.75F), _mm256_set1_ps(1));
+    for (size_t i = 0; i < CHAINS; i++)
+        *sink += chains[i][0];
+    return 2.0 * CHAINS * LANES * (double)rounds;
+}
+
+void cpu_kernels_avx2(CpuKernels *kernels) {
+    *kernels = (CpuKernels){pack, filter, survivors, distance, scaled_distance, burn};
+}

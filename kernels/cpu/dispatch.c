@@ -1,0 +1,46 @@
+#include "kernels/cpu/kernels.h"
+
+const char *const isa_names[ISA_COUNT + 1] = {"auto", "plain", "avx2", "avx512", "neon", NULL};
+
+bool isa_supported(Isa isa) {
+#if defined(ANNGRID_EMULATE_AVX512) // a test build, in which SIMDe stands in for the processor
+    if (isa == ISA_AVX512)
+        return true;
+#endif
+#if defined(__x86_64__)
+    if (isa == ISA_AVX2)
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    if (isa == ISA_AVX512)
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("fma");
+#elif defined(__aarch64__)
+    if (isa == ISA_NEON)
+        return true;
+#endif
+    return isa == ISA_PLAIN;
+}
+
+Isa isa_best(Isa cap) {
+    if (cap == ISA_NEON && !isa_supported(ISA_NEON))
+        return ISA_PLAIN;
+    Isa isa = cap == ISA_AUTO ? ISA_COUNT - 1 : cap;
+    while (!isa_supported(isa))
+        isa--;
+    return isa;
+}
+
+CpuKernels cpu_kernels(Isa isa) {
+    CpuKernels kernels;
+    cpu_kernels_plain(&kernels);
+#if defined(__x86_64__)
+    if (isa >= ISA_AVX2 && isa_supported(ISA_AVX2))
+        cpu_kernels_avx2(&kernels);
+    if (isa == ISA_AVX512)
+        cpu_kernels_avx512(&kernels);
+#elif defined(__aarch64__)
+    if (isa == ISA_NEON)
+        cpu_kernels_neon(&kernels);
+#else
+    (void)isa;
+#endif
+    return kernels;
+}

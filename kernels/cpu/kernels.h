@@ -1,0 +1,77 @@
+// The CPU microkernels: one table, filled with plain C and then overwritten by instruction set.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <stdbool.h>
+
+// A panel is PANEL_WIDTH centred points, dimension-major. A tile is TILE_QUERIES queries against
+// one panel, or against several where the registers allow.
+enum { PANEL_WIDTH = 16, TILE_QUERIES = 6, MAX_BLOCK_PANELS = 32 };
+
+// Consecutive panels, each 64-byte aligned, and their points' biases.
+typedef struct {
+    float *panels, *biases;
+    size_t panel_count, dim;
+} Block;
+
+typedef struct {
+    const float *queries[TILE_QUERIES]; // centred
+    float limits[TILE_QUERIES];
+} Tile;
+
+// The panels of a block in which one query has a survivor, and their scores: bias - dot product.
+typedef struct {
+    _Alignas(64) float scores[MAX_BLOCK_PANELS][PANEL_WIDTH];
+    uint32_t panels[MAX_BLOCK_PANELS];
+    uint32_t count;
+} Hits;
+
+typedef struct {
+    // panel[d][lane] = rows[lane][d] * scales[lane] - centre[d], and each lane's squared norm.
+    void (*pack)(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
+                 const float *centre, size_t dim, float *panel, float squared_norms[PANEL_WIDTH]);
+
+    // Appends to each query's hits. A score survives unless it is above the limit, so NaN does.
+    void (*filter)(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]);
+
+    // One bit for each score that survives.
+    unsigned (*survivors)(const float scores[PANEL_WIDTH], float limit);
+
+    // |a - b|² and |a * a_scale - b * b_scale|², in float64.
+    double (*distance)(const float *a, const float *b, size_t dim);
+    double (*scaled_distance)(const float *a, double a_scale, const float *b, double b_scale,
+                              size_t dim);
+
+    // Runs `rounds` of independent multiply-adds in registers; returns the operations done.
+    double (*burn)(size_t rounds, float *sink);
+} CpuKernels;
+
+typedef enum { ISA_AUTO, ISA_PLAIN, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT } Isa;
+
+extern const char *const isa_names[ISA_COUNT + 1];
+
+bool isa_supported(Isa isa);
+
+// The best instruction set of this processor that is no higher than `cap`.
+Isa isa_best(Isa cap);
+
+CpuKernels cpu_kernels(Isa isa);
+
+// Each is compiled with its own flags, and may be called only where isa_supported() says so.
+void cpu_kernels_plain(CpuKernels *kernels);
+void cpu_kernels_avx2(CpuKernels *kernels);
+void cpu_kernels_avx512(CpuKernels *kernels);
+void cpu_kernels_neon(CpuKernels *kernels);
+
+// The plain pack of dimensions `first` to `dim`, adding to the norms: every pack's remainder.
+void cpu_pack_rest(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
+                   const float *centre, size_t first, size_t dim, float *panel,
+                   float squared_norms[PANEL_WIDTH]);
+
+// Keeps the scores just written to hits->scores[hits->count], if any survived.
+static inline void hits_keep(Hits *hits, size_t panel, bool survived) {
+    hits->panels[hits->count] = (uint32_t)panel;
+    hits->count += survived;
+}

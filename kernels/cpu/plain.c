@@ -1,0 +1,78 @@
+// Plain C, in loops that a compiler can turn into the platform's baseline vectors.
+#include "kernels/cpu/kernels.h"
+
+#include <string.h>
+
+void cpu_pack_rest(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
+                   const float *centre, size_t first, size_t dim, float *panel,
+                   float squared_norms[PANEL_WIDTH]) {
+    for (size_t d = first; d < dim; d++) {
+        for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
+            const float value = rows[lane][d] * scales[lane] - centre[d];
+            panel[d * PANEL_WIDTH + lane] = value;
+            squared_norms[lane] += value * value;
+        }
+    }
+}
+
+static void pack(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
+                 const float *centre, size_t dim, float *panel, float squared_norms[PANEL_WIDTH]) {
+    memset(squared_norms, 0, PANEL_WIDTH * sizeof *squared_norms);
+    cpu_pack_rest(rows, scales, centre, 0, dim, panel, squared_norms);
+}
+
+static unsigned survivors(const float scores[PANEL_WIDTH], float limit) {
+    unsigned mask = 0;
+    for (unsigned lane = 0; lane < PANEL_WIDTH; lane++)
+        mask |= (unsigned)!(scores[lane] > limit) << lane;
+    return mask;
+}
+
+static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
+    for (size_t p = 0; p < block->panel_count; p++) {
+        const float *panel = block->panels + p * block->dim * PANEL_WIDTH;
+        for (size_t q = 0; q < TILE_QUERIES; q++) {
+            float scores[PANEL_WIDTH];
+            memcpy(scores, block->biases + p * PANEL_WIDTH, sizeof scores);
+            for (size_t d = 0; d < block->dim; d++) {
+#pragma omp simd
+                for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
+                    scores[lane] -= tile->queries[q][d] * panel[d * PANEL_WIDTH + lane];
+            }
+            memcpy(hits[q].scores[hits[q].count], scores, sizeof scores);
+            hits_keep(&hits[q], p, survivors(scores, tile->limits[q]) != 0);
+        }
+    }
+}
+
+static double scaled_distance(const float *a, double a_scale, const float *b, double b_scale,
+                              size_t dim) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t d = 0; d < dim; d++) {
+        const double difference = a[d] * a_scale - b[d] * b_scale;
+        sum += difference * difference;
+    }
+    return sum;
+}
+
+static double distance(const float *a, const float *b, size_t dim) {
+    return scaled_distance(a, 1, b, 1, dim);
+}
+
+static double burn(size_t rounds, float *sink) {
+    enum { CHAINS = 48 };
+    float chains[CHAINS];
+    for (size_t i = 0; i < CHAINS; i++)
+        chains[i] = *sink + (float)i;
+    for (size_t round = 0; round < rounds; round++)
+        for (size_t i = 0; i < CHAINS; i++)
+            chains[i] = chains[i] * 0.75F + 1;
+    for (size_t i = 0; i < CHAINS; i++)
+        *sink += chains[i];
+    return 2.0 * CHAINS * (double)rounds;
+}
+
+void cpu_kernels_plain(CpuKernels *kernels) {
+    *kernels = (CpuKernels){pack, filter, survivors, distance, scaled_distance, burn};
+}

@@ -1,0 +1,40 @@
+// Where an index works: the CPU's kernel table, and perhaps an OpenCL device.
+#pragma once
+
+#include "base/params.h"
+#include "kernels/cpu/kernels.h"
+#include "kernels/opencl/space.h"
+
+// A grid's axes.
+typedef struct {
+    const char *device; // cpu, opencl, opencl:N or auto
+    ScanKernel kernel;
+    ScanShape shape;
+    double device_memory_mb;
+} DeviceParams;
+
+extern const ParamTable device_params;
+
+// The same for a whole run.
+typedef struct {
+    size_t threads; // 0 for every core
+    Isa isa;
+} HostParams;
+
+extern const ParamTable host_params;
+
+typedef struct {
+    DeviceParams params;
+    Isa isa;
+    size_t threads;
+    CpuKernels cpu;
+    ClDevice *opencl; // NULL on the CPU
+} Device;
+
+// Sets the process's thread count too. STATUS_UNSUPPORTED, with the mend, if it is not there.
+MUST_CHECK Status device_open(const DeviceParams *params, const HostParams *host, Device *device,
+                              Error *error);
+void device_close(Device *device);
+
+// Grows whenever work on the device had to wait for a compiler.
+double device_compile_ms(const Device *device);

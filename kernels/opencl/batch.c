@@ -1,0 +1,92 @@
+#include "kernels/opencl/batch.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+// Keeps every launch over a batch short, and every count of its items within 32 bits.
+#define MOST_BATCH_BYTES (2048 * MIB)
+#define MOST_FOUND_BYTES (256 * MIB)
+
+typedef uint64_t Key;
+
+Status cl_batch_create(const ClSpace *space, size_t queries, size_t k, size_t slots, ClBatch *batch,
+                       Error *error) {
+    ClDevice *device = space->device;
+    const size_t vector_bytes = space->host->dim * sizeof(float), heap_bytes = k * sizeof(Key);
+    const size_t slot_bytes = heap_bytes + 2 * sizeof(uint32_t);
+    slots = min_size(slots, cl_items_that_fit(device, slot_bytes * CL_GPU_TILE, 4));
+    const size_t query_bytes = cl_row_bytes(space) + vector_bytes + heap_bytes + slots * slot_bytes;
+    const size_t most = min_size(
+        cl_items_that_fit(device, query_bytes, 2),
+        min_size(MOST_BATCH_BYTES / query_bytes, divide_up(MOST_FOUND_BYTES, slots * slot_bytes)));
+    const size_t capacity = even_part(queries, most);
+
+    *batch = (ClBatch){.space = space, .capacity = capacity, .k = k, .slots = slots};
+    TRY(cl_rows_create(space, capacity, false, &batch->queries, error));
+    TRY(cl_buffer_create(device, capacity * vector_bytes, &batch->centred, error));
+    TRY(cl_buffer_create(device, capacity * heap_bytes, &batch->best, error));
+    TRY(cl_buffer_create(device, capacity * slots * heap_bytes, &batch->found, error));
+    TRY(cl_buffer_create(device, capacity * slots * sizeof(uint32_t), &batch->found_counts, error));
+    return cl_buffer_create(device, capacity * slots * sizeof(uint32_t), &batch->pairs, error);
+}
+
+void cl_batch_destroy(ClBatch *batch) {
+    cl_rows_destroy(&batch->queries);
+    cl_buffer_destroy(&batch->centred);
+    cl_buffer_destroy(&batch->best);
+    cl_buffer_destroy(&batch->found);
+    cl_buffer_destroy(&batch->found_counts);
+    cl_buffer_destroy(&batch->pairs);
+}
+
+Status cl_batch_load(ClBatch *batch, const Matrix *queries, size_t first, Error *error) {
+    const size_t count = min_size(batch->capacity, queries->rows - first);
+    TRY(cl_rows_upload(batch->space, queries, NULL, first, count, &batch->queries, error));
+    TRY(cl_rows_centre(batch->space, &batch->queries, 0, count, &batch->centred, error));
+    return cl_batch_clear(batch, error);
+}
+
+Status cl_batch_clear(const ClBatch *batch, Error *error) {
+    const size_t count = batch->queries.count;
+    return CL_LAUNCH(batch->space->device, &batch->space->program, "clear_best", count, error,
+                     cl_buffer(&batch->best), cl_buffer(&batch->found_counts), cl_number(count),
+                     cl_number(batch->slots), cl_number(batch->k));
+}
+
+Status cl_batch_merge(const ClBatch *batch, size_t slots, Error *error) {
+    const size_t count = batch->queries.count;
+    return CL_LAUNCH(batch->space->device, &batch->space->program, "merge_found", count, error,
+                     cl_buffer(&batch->best), cl_buffer(&batch->found),
+                     cl_buffer(&batch->found_counts), cl_number(count), cl_number(slots),
+                     cl_number(batch->k));
+}
+
+static void decode(const Space *host, const Key *keys, Neighbours *found) {
+    for (size_t i = 0; i < found->rows * found->k; i++) {
+        const uint32_t bits = (uint32_t)(keys[i] >> 32);
+        float distance;
+        memcpy(&distance, &bits, sizeof distance);
+        found->ids[i] = (int32_t)(uint32_t)keys[i];
+        // The square root of 2, rounded, stands for a right angle and has to come out as exactly 1.
+        if (host->metric == METRIC_COSINE)
+            distance = distance == (float)M_SQRT2
+                           ? 1
+                           : space_reported_distance(host, (double)distance * distance);
+        found->distances[i] = distance;
+    }
+}
+
+Status cl_batch_read(const ClBatch *batch, Neighbours *found, Error *error) {
+    const size_t count = batch->queries.count;
+    TRY(CL_LAUNCH(batch->space->device, &batch->space->program, "sort_best", count, error,
+                  cl_buffer(&batch->best), cl_number(count), cl_number(batch->k)));
+    Key *keys = NULL;
+    TRY(ALLOCATE(keys, count * batch->k, error));
+    const Status status = cl_read(&batch->best, keys, count * batch->k * sizeof *keys, error);
+    Neighbours rows = neighbours_slice(found, batch->queries.first, count);
+    if (status == STATUS_OK)
+        decode(batch->space->host, keys, &rows);
+    free(keys);
+    return status;
+}

@@ -1,0 +1,37 @@
+// A batch of queries on the device, with the heaps that top_k.cl describes.
+#pragma once
+
+#include "base/neighbours.h"
+#include "kernels/opencl/space.h"
+
+typedef struct {
+    const ClSpace *space;
+    size_t capacity, k, slots;
+    ClRows queries;
+    ClBuffer centred, best, found, found_counts;
+    ClBuffer pairs; // the pairs of each list, in one pass
+} ClBatch;
+
+// Takes up to half of the device memory that is left, so the capacity and the slots may be fewer
+// than were asked for.
+MUST_CHECK Status cl_batch_create(const ClSpace *space, size_t queries, size_t k, size_t slots,
+                                  ClBatch *batch, Error *error);
+void cl_batch_destroy(ClBatch *batch);
+
+// Uploads as many queries from `first` on as fit, with no neighbours yet.
+MUST_CHECK Status cl_batch_load(ClBatch *batch, const Matrix *queries, size_t first, Error *error);
+MUST_CHECK Status cl_batch_clear(const ClBatch *batch, Error *error);
+
+// Folds in what the last scan found in its first `slots` slots.
+MUST_CHECK Status cl_batch_merge(const ClBatch *batch, size_t slots, Error *error);
+
+// Sorts the batch's results into its rows of `found`.
+MUST_CHECK Status cl_batch_read(const ClBatch *batch, Neighbours *found, Error *error);
+
+// Mirrors SCAN_PARAMETERS in scan.cl.
+#define CL_SCAN_ARGUMENTS(points, batch)                                                           \
+    CL_ROWS_ARGUMENTS(points), CL_ROWS_ARGUMENTS(&(batch)->queries), cl_buffer(&(points)->ids),    \
+        cl_number((points)->first), cl_buffer(&(batch)->best), cl_buffer(&(batch)->found),         \
+        cl_buffer(&(batch)->found_counts), cl_number((batch)->queries.count),                      \
+        cl_number((batch)->k), cl_number((batch)->space->host->dim),                               \
+        cl_real((batch)->space->host->slack)

@@ -1,0 +1,156 @@
+// Finding and opening OpenCL devices.
+#include "kernels/opencl/internal.h"
+
+#include "base/memory.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+enum { MOST_PLATFORMS = 16, STANDARD_SIGNALS = 32 };
+
+Status cl_check(cl_int code, const char *doing, Error *error) {
+    if (code == CL_SUCCESS)
+        return STATUS_OK;
+    const bool exhausted = code == CL_MEM_OBJECT_ALLOCATION_FAILURE ||
+                           code == CL_OUT_OF_RESOURCES || code == CL_OUT_OF_HOST_MEMORY;
+    return FAIL(error, STATUS_FAILED, "OpenCL error %d in %s%s", code, doing,
+                exhausted ? ": out of memory or resources; try a lower device_memory_mb"
+                          : "; `anngrid selftest` checks the device");
+}
+
+// PoCL replaces the process's signal handlers as it starts, and swallows some signals.
+typedef struct {
+    struct sigaction actions[STANDARD_SIGNALS];
+} SignalHandlers;
+
+static void save_handlers(SignalHandlers *saved) {
+    for (int number = 1; number < STANDARD_SIGNALS; number++)
+        sigaction(number, NULL, &saved->actions[number]);
+}
+
+static void restore_handlers(const SignalHandlers *saved) {
+    for (int number = 1; number < STANDARD_SIGNALS; number++)
+        sigaction(number, &saved->actions[number], NULL);
+}
+
+static ClDeviceInfo describe(cl_platform_id platform, cl_device_id id) {
+    ClDeviceInfo info = {0};
+    cl_device_type type = 0;
+    cl_uint units = 1;
+    cl_ulong memory = 0, allocation = 0;
+    clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof info.platform - 1, info.platform, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof info.name - 1, info.name, NULL);
+    clGetDeviceInfo(id, CL_DRIVER_VERSION, sizeof info.driver - 1, info.driver, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof allocation, &allocation, NULL);
+    info.is_gpu =
+        (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU); // simulators say both
+    info.compute_units = units;
+    info.memory = memory;
+    info.largest_allocation = allocation;
+    return info;
+}
+
+static Status find_devices(cl_device_id ids[CL_MOST_DEVICES], ClDeviceInfo infos[CL_MOST_DEVICES],
+                           size_t *count, Error *error) {
+    SignalHandlers handlers;
+    save_handlers(&handlers);
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint platform_count = 0;
+    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
+        platform_count = 0;
+    *count = 0;
+    for (size_t p = 0; p < min_size(platform_count, MOST_PLATFORMS); p++) {
+        cl_uint found = 0;
+        if (clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, CL_MOST_DEVICES - *count, ids + *count,
+                           &found) != CL_SUCCESS)
+            continue;
+        for (; found > 0 && *count < CL_MOST_DEVICES; found--, ++*count)
+            infos[*count] = describe(platforms[p], ids[*count]);
+    }
+    restore_handlers(&handlers);
+    if (platform_count == 0)
+        return FAIL(
+            error, STATUS_UNSUPPORTED,
+            "no OpenCL platform: install your GPU's driver, or pocl-opencl-icd for the CPU; in a "
+            "container with NVIDIA's driver, set OCL_ICD_VENDORS=libnvidia-opencl.so.1");
+    if (*count == 0)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "no OpenCL device, though a platform is installed: check its driver; PoCL "
+                    "needs a writable cache, so set POCL_CACHE_DIR to such a folder");
+    return STATUS_OK;
+}
+
+Status cl_list_devices(ClDeviceInfo devices[CL_MOST_DEVICES], size_t *count, Error *error) {
+    cl_device_id ids[CL_MOST_DEVICES];
+    return find_devices(ids, devices, count, error);
+}
+
+size_t cl_best_device(const ClDeviceInfo *devices, size_t count) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++)
+        if (devices[i].is_gpu != devices[best].is_gpu
+                ? devices[i].is_gpu
+                : devices[i].compute_units > devices[best].compute_units)
+            best = i;
+    return best;
+}
+
+void cl_limit_threads(size_t threads) {
+    char count[24];
+    snprintf(count, sizeof count, "%zu", threads);
+    setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
+    setenv("POCL_CPU_MAX_CU_COUNT", count, 1); // its name from PoCL 4 on
+}
+
+static Status connect_device(ClDevice *device, Error *error) {
+    SignalHandlers handlers;
+    save_handlers(&handlers);
+    cl_int code = CL_SUCCESS;
+    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
+    if (code == CL_SUCCESS)
+        device->queue = clCreateCommandQueue(device->context, device->id, 0, &code);
+    restore_handlers(&handlers);
+    return cl_check(code, "opening the device", error);
+}
+
+Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
+    cl_device_id ids[CL_MOST_DEVICES];
+    ClDeviceInfo infos[CL_MOST_DEVICES];
+    size_t count = 0;
+    TRY(find_devices(ids, infos, &count, error));
+    const size_t chosen = number == CL_BEST_DEVICE ? cl_best_device(infos, count) : (size_t)number;
+    if (chosen >= count)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "no device opencl:%d; `anngrid devices` lists the %zu here", number, count);
+    TRY(ALLOCATE(*device, 1, error));
+    const size_t usable = infos[chosen].memory / 8 * 7; // the driver and the desktop need some
+    **device = (ClDevice){.info = infos[chosen],
+                          .id = ids[chosen],
+                          .memory_cap = memory_cap ? min_size(memory_cap, usable) : usable};
+    return connect_device(*device, error);
+}
+
+void cl_close(ClDevice *device) {
+    if (!device)
+        return;
+    if (device->queue) {
+        clFinish(device->queue);
+        clReleaseCommandQueue(device->queue);
+    }
+    cl_release_programs(device);
+    cl_release_clblast(device);
+    if (device->context)
+        clReleaseContext(device->context);
+    free(device);
+}
+
+const ClDeviceInfo *cl_info(const ClDevice *device) {
+    return &device->info;
+}
+
+Status cl_wait(ClDevice *device, Error *error) {
+    return cl_check(clFinish(device->queue), "waiting for the device", error);
+}

@@ -1,0 +1,112 @@
+// An OpenCL device: its context, its buffers and its launches. No OpenCL type shows here.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <stdbool.h>
+
+typedef struct ClDevice ClDevice;
+
+typedef struct {
+    char name[256], platform[256], driver[256];
+    bool is_gpu;
+    size_t compute_units, memory, largest_allocation;
+} ClDeviceInfo;
+
+enum { CL_MOST_DEVICES = 64, CL_BEST_DEVICE = -1 };
+
+// Every device of every platform. With none it is STATUS_UNSUPPORTED, and the message has the mend.
+MUST_CHECK Status cl_list_devices(ClDeviceInfo devices[CL_MOST_DEVICES], size_t *count,
+                                  Error *error);
+
+// A GPU first, and then the most compute units.
+size_t cl_best_device(const ClDeviceInfo *devices, size_t count);
+
+// Caps the threads of PoCL's CPU device. Works only before the first other call here.
+void cl_limit_threads(size_t threads);
+
+// `number` is a place in the list or CL_BEST_DEVICE. A `memory_cap` of 0 is the device's own.
+MUST_CHECK Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error);
+void cl_close(ClDevice *device);
+const ClDeviceInfo *cl_info(const ClDevice *device);
+MUST_CHECK Status cl_wait(ClDevice *device, Error *error);
+
+// ---- Buffers. The device counts them against its cap. Transfers wait for earlier launches.
+
+typedef struct {
+    ClDevice *device;
+    void *handle; // NULL until created, and then a kernel receives a null pointer
+    size_t bytes;
+} ClBuffer;
+
+MUST_CHECK Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buffer, Error *error);
+void cl_buffer_destroy(ClBuffer *buffer);
+MUST_CHECK Status cl_write(const ClBuffer *buffer, size_t offset, const void *from, size_t bytes,
+                           Error *error);
+MUST_CHECK Status cl_read(const ClBuffer *buffer, void *to, size_t bytes, Error *error);
+size_t cl_memory_left(const ClDevice *device);
+
+// How many items fit in a `divisor`th of the memory left, and in one allocation; at least 1.
+size_t cl_items_that_fit(const ClDevice *device, size_t item_bytes, size_t divisor);
+
+// ---- Launches. A program is compiled when it is first used, and kept.
+
+typedef struct {
+    const char *const *files; // embedded .cl files in order, ending with NULL
+    char options[192];        // such as "-D COSINE=1"
+} ClProgram;
+
+typedef struct {
+    const char *kernel;
+    size_t items; // rounded up to whole groups; the kernel ignores the excess
+    size_t group; // 0 for the usual size
+} ClLaunch;
+
+typedef struct {
+    size_t size;
+    union {
+        void *handle;
+        uint32_t number;
+        float real;
+    } value;
+} ClArgument;
+
+static inline ClArgument cl_buffer(const ClBuffer *buffer) {
+    return (ClArgument){sizeof(void *), {.handle = buffer ? buffer->handle : NULL}};
+}
+
+static inline ClArgument cl_number(size_t number) {
+    return (ClArgument){sizeof(uint32_t), {.number = (uint32_t)number}};
+}
+
+static inline ClArgument cl_real(float real) {
+    return (ClArgument){sizeof(float), {.real = real}};
+}
+
+MUST_CHECK Status cl_launch(ClDevice *device, const ClProgram *program, ClLaunch launch,
+                            const ClArgument *arguments, size_t count, Error *error);
+
+// Launches `kernel` on `items` work-items in groups of `group`, with the arguments that follow.
+#define CL_LAUNCH_GROUPS(device, program, kernel, items, group, error, ...)                        \
+    cl_launch(device, program, (ClLaunch){kernel, items, group},                                   \
+              (const ClArgument[]){__VA_ARGS__}, COUNT_OF(((const ClArgument[]){__VA_ARGS__})),    \
+              error)
+
+#define CL_LAUNCH(device, program, kernel, items, error, ...)                                      \
+    CL_LAUNCH_GROUPS(device, program, kernel, items, 0, error, __VA_ARGS__)
+
+// Time spent compiling. Drivers finish compiling in a kernel's first launch, so that counts too.
+double cl_compile_ms(const ClDevice *device);
+
+size_t cl_launch_count(const ClDevice *device, const char *kernel);
+
+// ---- CLBlast. product (m x n) = a (m x depth) times the transpose of b (n x depth), row-major.
+
+typedef struct {
+    size_t m, n, depth;
+} ClProductShape;
+
+// Grows `scratch` to what CLBlast asks for.
+MUST_CHECK Status cl_multiply(ClProductShape shape, const ClBuffer *a, const ClBuffer *b,
+                              const ClBuffer *product, ClBuffer *scratch, Error *error);

@@ -1,0 +1,76 @@
+// The mean of each cluster, without float atomics: a stable counting sort groups rows by label,
+// and each group is then summed in order, so every run gives the same bits. Rows are cut into
+// chunks, and `places` is chunks x clusters. A row's label is the id in its key.
+
+// One work-item a chunk.
+kernel void count_labels(global const Key *labels, uint count, uint chunk_rows, uint clusters,
+                         global uint *places) {
+    const uint chunk = get_global_id(0), first = chunk * chunk_rows;
+    if (first >= count)
+        return;
+    places += chunk * clusters;
+    for (uint cluster = 0; cluster < clusters; cluster++)
+        places[cluster] = 0;
+    for (uint row = first; row < min(first + chunk_rows, count); row++)
+        places[(uint)labels[row]]++;
+}
+
+// One work-item a cluster. Turns each chunk's count into its first place within the cluster.
+kernel void total_labels(global uint *places, uint chunks, uint clusters, global uint *sizes) {
+    const uint cluster = get_global_id(0);
+    if (cluster >= clusters)
+        return;
+    uint total = 0;
+    for (uint chunk = 0; chunk < chunks; chunk++) {
+        const uint count = places[chunk * clusters + cluster];
+        places[chunk * clusters + cluster] = total;
+        total += count;
+    }
+    sizes[cluster] = total;
+}
+
+// One work-item a chunk.
+kernel void group_rows(global const Key *labels, uint count, uint chunk_rows, uint clusters,
+                       global uint *places, global const uint *starts, global uint *members) {
+    const uint chunk = get_global_id(0), first = chunk * chunk_rows;
+    if (first >= count)
+        return;
+    places += chunk * clusters;
+    for (uint row = first; row < min(first + chunk_rows, count); row++) {
+        const uint cluster = (uint)labels[row];
+        members[starts[cluster] + places[cluster]++] = row;
+    }
+}
+
+// Up to eight values from `d` on; what lies past the row's end reads as 0.
+float8 load_up_to_eight(global const float *row, uint d, uint dim) {
+    if (d + 8 <= dim)
+        return load_eight(row + d);
+    float rest[8] = {0};
+    for (uint i = 0; d + i < dim; i++)
+        rest[i] = row[d + i];
+    return vload8(0, rest);
+}
+
+// One work-item for eight dimensions of a cluster; `means` has rows of `eights` float8s. The sum
+// is compensated, and its terms are divided first so that it cannot overflow.
+kernel void average_groups(ROWS_PARAMETERS(rows), uint dim, global const uint *starts,
+                           global const uint *members, uint clusters, uint eights,
+                           global float8 *means) {
+    const uint item = get_global_id(0), cluster = item / eights, d = item % eights * 8;
+    if (cluster >= clusters)
+        return;
+    const Rows rows = ROWS(rows);
+    const uint first = starts[cluster], end = starts[cluster + 1];
+    const float weight = 1.0f / max(end - first, 1u);
+    float8 sum = 0, lost = 0;
+    for (uint i = first; i < end; i++) {
+        const Scale scale = scale_of(rows, members[i]);
+        const float8 values = load_up_to_eight(rows.values + (size_t)members[i] * dim, d, dim);
+        const float8 term = values * scale.x * (scale.y * weight) - lost;
+        const float8 total = sum + term;
+        lost = (total - sum) - term;
+        sum = total;
+    }
+    means[item] = sum;
+}

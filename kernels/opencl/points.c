@@ -1,0 +1,91 @@
+#include "kernels/opencl/points.h"
+
+// Keeps the launch that measures a piece short.
+#define MOST_PIECE_BYTES (2048 * MIB)
+
+static Status upload_piece(const ClPoints *points, size_t first, ClRows *piece, Error *error) {
+    return cl_rows_upload(points->space, &points->base, points->order, first,
+                          min_size(points->piece_rows, points->base.rows - first), piece, error);
+}
+
+Status cl_points_create(const ClSpace *space, const Matrix *base, const int32_t *order,
+                        ClPoints *points, Error *error) {
+    const size_t row_bytes = cl_row_bytes(space);
+    const bool streamed = base->rows * row_bytes > cl_memory_left(space->device) / 2;
+    const size_t most_rows = min_size(cl_items_that_fit(space->device, row_bytes, streamed ? 4 : 1),
+                                      MOST_PIECE_BYTES / row_bytes);
+    *points = (ClPoints){.space = space,
+                         .base = *base,
+                         .order = order,
+                         .piece_rows = even_part(base->rows, most_rows),
+                         .streamed = streamed};
+    const size_t piece_count = streamed ? 1 : divide_up(base->rows, points->piece_rows);
+    TRY(ALLOCATE(points->pieces, piece_count, error));
+    points->piece_count = piece_count;
+    for (size_t i = 0; i < piece_count; i++) {
+        TRY(cl_rows_create(space, points->piece_rows, order != NULL, &points->pieces[i], error));
+        TRY(upload_piece(points, i * points->piece_rows, &points->pieces[i], error));
+    }
+    return cl_wait(space->device, error);
+}
+
+void cl_points_destroy(ClPoints *points) {
+    for (size_t i = 0; i < points->piece_count; i++)
+        cl_rows_destroy(&points->pieces[i]);
+    free(points->pieces);
+    *points = (ClPoints){0};
+}
+
+Footprint cl_points_footprint(const ClPoints *points) {
+    const ClRows *piece = &points->pieces[0];
+    const size_t piece_bytes =
+        piece->values.bytes + piece->scales.bytes + piece->biases.bytes + piece->ids.bytes;
+    const size_t host_bytes = matrix_bytes(&points->base) +
+                              (points->order ? points->base.rows * sizeof *points->order : 0);
+    return (Footprint){points->streamed ? host_bytes : 0, points->piece_count * piece_bytes};
+}
+
+Status cl_points_scan(const ClPoints *points, const ClBatch *batch, const Probes *probes,
+                      Error *error) {
+    for (size_t first = 0; first < points->base.rows; first += points->piece_rows) {
+        ClRows *piece = &points->pieces[points->streamed ? 0 : first / points->piece_rows];
+        if (piece->first != first || piece->count == 0)
+            TRY(upload_piece(points, first, piece, error));
+        if (!probes && points->space->kernel == SCAN_KERNEL_CLBLAST)
+            TRY(cl_scan_clblast(piece, batch, error));
+        else
+            TRY(cl_scan_fused(piece, batch, probes, error));
+    }
+    return STATUS_OK;
+}
+
+Status cl_points_improve(const ClPoints *points, const ClBatch *batch, Error *error) {
+    const ClSpace *space = points->space;
+    if (points->piece_rows < points->base.rows) // a guess may lie in another piece
+        TRY(cl_batch_clear(batch, error));
+    else
+        TRY(CL_LAUNCH(space->device, &space->program, "remeasure_best", batch->queries.count, error,
+                      CL_ROWS_ARGUMENTS(&points->pieces[0]), CL_ROWS_ARGUMENTS(&batch->queries),
+                      cl_buffer(&batch->best), cl_number(batch->queries.count),
+                      cl_number(space->host->dim)));
+    return cl_points_scan(points, batch, NULL, error);
+}
+
+Status cl_points_search(const ClPoints *points, const Matrix *queries, const Probes *probes,
+                        Neighbours *found, Error *error) {
+    if (queries->rows == 0)
+        return STATUS_OK;
+    ClBatch batch;
+    Status status;
+    TRY_OR_DONE(cl_batch_create(points->space, queries->rows, found->k,
+                                cl_scan_slots(points->space, queries->rows, probes), &batch,
+                                error));
+    for (size_t first = 0; first < queries->rows; first += batch.capacity) {
+        TRY_OR_DONE(cl_batch_load(&batch, queries, first, error));
+        TRY_OR_DONE(cl_points_scan(points, &batch, probes, error));
+        TRY_OR_DONE(cl_batch_read(&batch, found, error));
+    }
+done:
+    cl_batch_destroy(&batch);
+    return status;
+}

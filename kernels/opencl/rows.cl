@@ -1,0 +1,28 @@
+// Preparing uploaded rows for the filter.
+
+// One work-item a row.
+kernel void measure_rows(global const float *values, global const Scale *scales, uint count,
+                         global const float *centre, uint dim, float slack, global float *biases) {
+    const uint row = get_global_id(0);
+    if (row >= count)
+        return;
+    const Rows rows = {values, scales, 0};
+    const Scale scale = scale_of(rows, row);
+    float squared_norm = 0;
+    for (uint d = 0; d < dim; d++) {
+        const float value = scaled(values[(size_t)row * dim + d], scale) - centre[d];
+        squared_norm += value * value;
+    }
+    biases[row] = bias_from_norm(squared_norm, slack);
+}
+
+// One work-item a value, of `count` rows from `first` on.
+kernel void centre_rows(ROWS_PARAMETERS(rows), uint first, uint count, global const float *centre,
+                        uint dim, global float *centred) {
+    const uint item = get_global_id(0), row = item / dim, d = item % dim;
+    if (row >= count)
+        return;
+    const Rows rows = ROWS(rows);
+    centred[item] =
+        scaled(rows.values[(size_t)first * dim + item], scale_of(rows, first + row)) - centre[d];
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "base/embedded.h"
+
+// The .cl files of this folder.
+extern const EmbeddedFile cl_sources[];

@@ -1,0 +1,125 @@
+#include "kernels/opencl/space.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+
+// From here on a GPU does better with a tuned SGEMM than it loses by storing the products.
+enum { CLBLAST_LEAST_DIM = 256 };
+
+#define UPLOAD_BYTES (4 * MIB)
+
+typedef struct {
+    float power, high, low, unused;
+} SplitScale;
+
+Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape shape, const Space *host,
+                       ClSpace *space, Error *error) {
+    static const char *const files[] = {"space.cl",         "rows.cl",     "top_k.cl",
+                                        "scan.cl",          "scan_gpu.cl", "scan_cpu.cl",
+                                        "scan_products.cl", "means.cl",    NULL};
+    const bool gpu = cl_info(device)->is_gpu;
+    if (kernel == SCAN_KERNEL_AUTO)
+        kernel = gpu && shape == SCAN_SHAPE_AUTO && host->dim >= CLBLAST_LEAST_DIM
+                     ? SCAN_KERNEL_CLBLAST
+                     : SCAN_KERNEL_FUSED;
+    if (shape == SCAN_SHAPE_AUTO)
+        shape = gpu ? SCAN_SHAPE_GPU : SCAN_SHAPE_CPU;
+    *space = (ClSpace){
+        .device = device, .host = host, .kernel = kernel, .shape = shape, .program.files = files};
+    snprintf(space->program.options, sizeof space->program.options,
+             "-D COSINE=%d -D PARALLEL_SQUARED_CHORD=%.0ef -D GPU_TILE=%d -D GPU_GROUP=%d -D "
+             "CPU_TASK_PAIRS=%d",
+             host->metric == METRIC_COSINE, PARALLEL_SQUARED_CHORD, CL_GPU_TILE, CL_GPU_GROUP,
+             CL_CPU_TASK_PAIRS);
+    TRY(cl_buffer_create(device, host->dim * sizeof(float), &space->centre, error));
+    return cl_write(&space->centre, 0, host->centre, host->dim * sizeof(float), error);
+}
+
+void cl_space_destroy(ClSpace *space) {
+    cl_buffer_destroy(&space->centre);
+}
+
+size_t cl_row_bytes(const ClSpace *space) {
+    return (space->host->dim + 1) * sizeof(float) + sizeof(SplitScale) + sizeof(int32_t);
+}
+
+Status cl_rows_create(const ClSpace *space, size_t capacity, bool ordered, ClRows *rows,
+                      Error *error) {
+    *rows = (ClRows){0};
+    TRY(cl_buffer_create(space->device, capacity * space->host->dim * sizeof(float), &rows->values,
+                         error));
+    if (space->host->metric == METRIC_COSINE)
+        TRY(cl_buffer_create(space->device, capacity * sizeof(SplitScale), &rows->scales, error));
+    if (ordered)
+        TRY(cl_buffer_create(space->device, capacity * sizeof(int32_t), &rows->ids, error));
+    return cl_buffer_create(space->device, capacity * sizeof(float), &rows->biases, error);
+}
+
+void cl_rows_destroy(ClRows *rows) {
+    cl_buffer_destroy(&rows->values);
+    cl_buffer_destroy(&rows->scales);
+    cl_buffer_destroy(&rows->biases);
+    cl_buffer_destroy(&rows->ids);
+}
+
+// The power of two keeps both other parts well inside float32's range.
+static SplitScale split_scale(double scale) {
+    const double power = scale > 0x1p60 ? 0x1p90 : scale < 0x1p-60 ? 0x1p-90 : 1;
+    const float high = (float)(scale / power);
+    return (SplitScale){(float)power, high, (float)(scale / power - high), 0};
+}
+
+static Status upload_part(const Space *host, const Matrix *part, size_t position, ClRows *rows,
+                          Error *error) {
+    TRY(cl_write(&rows->values, position * host->dim * sizeof(float), part->values,
+                 matrix_bytes(part), error));
+    if (host->metric != METRIC_COSINE)
+        return STATUS_OK;
+    SplitScale *scales = NULL;
+    TRY(ALLOCATE(scales, part->rows, error));
+    for (size_t row = 0; row < part->rows; row++)
+        scales[row] = split_scale(space_scale(host, matrix_row(part, row)));
+    const Status status = cl_write(&rows->scales, position * sizeof *scales, scales,
+                                   part->rows * sizeof *scales, error);
+    free(scales);
+    return status;
+}
+
+static Status upload_gathered(const Space *host, const Matrix *source, const int32_t *order,
+                              size_t count, size_t position, ClRows *rows, Error *error) {
+    Matrix part;
+    TRY(matrix_gather(source, order, count, &part, error));
+    const Status status = upload_part(host, &part, position, rows, error);
+    matrix_destroy(&part);
+    return status;
+}
+
+Status cl_rows_upload(const ClSpace *space, const Matrix *source, const int32_t *order,
+                      size_t first, size_t count, ClRows *rows, Error *error) {
+    const Space *host = space->host;
+    const size_t step = UPLOAD_BYTES / (host->dim * sizeof(float));
+    rows->count = 0;
+    for (size_t done = 0; done < count; done += step) {
+        const Matrix part = matrix_slice(source, first + done, min_size(step, count - done));
+        TRY(order
+                ? upload_gathered(host, source, order + first + done, part.rows, done, rows, error)
+                : upload_part(host, &part, done, rows, error));
+    }
+    if (order)
+        TRY(cl_write(&rows->ids, 0, order + first, count * sizeof *order, error));
+    TRY(CL_LAUNCH(space->device, &space->program, "measure_rows", count, error,
+                  cl_buffer(&rows->values), cl_buffer(&rows->scales), cl_number(count),
+                  cl_buffer(&space->centre), cl_number(host->dim), cl_real(host->slack),
+                  cl_buffer(&rows->biases)));
+    rows->first = first;
+    rows->count = count;
+    return STATUS_OK;
+}
+
+Status cl_rows_centre(const ClSpace *space, const ClRows *rows, size_t first, size_t count,
+                      const ClBuffer *centred, Error *error) {
+    return CL_LAUNCH(space->device, &space->program, "centre_rows", count * space->host->dim, error,
+                     CL_ROWS_ARGUMENTS(rows), cl_number(first), cl_number(count),
+                     cl_buffer(&space->centre), cl_number(space->host->dim), cl_buffer(centred));
+}

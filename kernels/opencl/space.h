@@ -1,0 +1,49 @@
+// A Space on an OpenCL device, and rows uploaded into it.
+#pragma once
+
+#include "kernels/opencl/device.h"
+#include "kernels/space.h"
+
+typedef enum { SCAN_KERNEL_AUTO, SCAN_KERNEL_FUSED, SCAN_KERNEL_CLBLAST } ScanKernel;
+typedef enum { SCAN_SHAPE_AUTO, SCAN_SHAPE_GPU, SCAN_SHAPE_CPU } ScanShape;
+
+// The sizes that the host and the scan kernels have to agree on.
+enum { CL_GPU_TILE = 64, CL_GPU_GROUP = 256, CL_CPU_TASK_PAIRS = 384 };
+
+typedef struct {
+    ClDevice *device;
+    const Space *host;
+    ScanKernel kernel; // for scans of all points; never AUTO
+    ScanShape shape;   // never AUTO
+    ClProgram program;
+    ClBuffer centre;
+} ClSpace;
+
+MUST_CHECK Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape shape,
+                                  const Space *host, ClSpace *space, Error *error);
+void cl_space_destroy(ClSpace *space);
+
+typedef struct {
+    ClBuffer values, scales, biases;
+    ClBuffer ids;        // of rows uploaded in an order
+    size_t first, count; // the range of the source that is here
+} ClRows;
+
+// Mirrors ROWS_PARAMETERS in space.cl.
+#define CL_ROWS_ARGUMENTS(rows)                                                                    \
+    cl_buffer(&(rows)->values), cl_buffer(&(rows)->scales), cl_buffer(&(rows)->biases)
+
+// What one row takes on the device, at most.
+size_t cl_row_bytes(const ClSpace *space);
+
+MUST_CHECK Status cl_rows_create(const ClSpace *space, size_t capacity, bool ordered, ClRows *rows,
+                                 Error *error);
+void cl_rows_destroy(ClRows *rows);
+
+// Uploads `count` rows of `source` from `first` on, counted along `order` unless that is NULL.
+MUST_CHECK Status cl_rows_upload(const ClSpace *space, const Matrix *source, const int32_t *order,
+                                 size_t first, size_t count, ClRows *rows, Error *error);
+
+// Writes `count` rows from `first` on into `centred`, scaled and centred.
+MUST_CHECK Status cl_rows_centre(const ClSpace *space, const ClRows *rows, size_t first,
+                                 size_t count, const ClBuffer *centred, Error *error);

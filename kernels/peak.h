@@ -1,0 +1,15 @@
+// What a device can do at best: the yardsticks for the kernels' speed.
+#pragma once
+
+#include "kernels/device.h"
+
+typedef struct {
+    double gflops;    // float32 multiply-adds in registers, two operations each
+    double gigabytes; // read plus written in a second, copying far more than the caches hold
+} Peak;
+
+// Each figure is the best of several tries.
+MUST_CHECK Status peak_measure(const Device *device, Peak *peak, Error *error);
+
+// Runs the OpenCL loops briefly; STATUS_WRONG unless they do the work that is counted.
+MUST_CHECK Status peak_verify(ClDevice *device, Error *error);

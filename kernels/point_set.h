@@ -1,0 +1,37 @@
+// Exact k-nearest search among stored points, on the CPU or on OpenCL. Every index so far is built
+// from this: exhaustive search, k-means assignment, choosing lists, and scanning them.
+#pragma once
+
+#include "kernels/cpu/points.h"
+#include "kernels/device.h"
+#include "kernels/opencl/points.h"
+
+// A Space on a device, shared by the point sets of one index. Must not move once created.
+typedef struct {
+    const Device *device;
+    Space space;
+    ClSpace opencl;
+} Frame;
+
+MUST_CHECK Status frame_create(const Device *device, const Matrix *base, Metric metric,
+                               Frame *frame, Error *error);
+void frame_destroy(Frame *frame);
+
+typedef struct {
+    const Frame *frame;
+    CpuPoints cpu;
+    ClPoints opencl;
+} PointSet;
+
+// A point's id is its row in `base`. `order`, unless NULL, is a permutation of the rows to store
+// them in, which makes lists contiguous. Borrows the frame, the base's values and the order.
+MUST_CHECK Status point_set_create(const Frame *frame, const Matrix *base, const int32_t *order,
+                                   PointSet *set, Error *error);
+void point_set_destroy(PointSet *set);
+
+// What a search needs, the vectors included.
+Footprint point_set_footprint(const PointSet *set);
+
+// Finds each query's found->k nearest among all points, or among its `probes` unless that is NULL.
+MUST_CHECK Status point_set_search(const PointSet *set, const Matrix *queries, const Probes *probes,
+                                   Neighbours *found, Error *error);

@@ -1,0 +1,49 @@
+// The frame in which a search filters candidates, on any device.
+//
+// Half a squared distance is |x|²/2 + |q|²/2 - x·q, which costs one multiply-add a dimension but
+// cancels in float32. So vectors are centred (and for cosine normalised) to keep their norms small,
+// and that form is only a filter: a point survives unless
+//
+//     bias(x) - x·q  >  limit(q, k-th distance so far)
+//
+// where both sides give away `slack`, enough to cover all rounding. Survivors are ranked by direct
+// differences of the original values. kernels/opencl/space.cl holds the same formulas.
+#pragma once
+
+#include "base/matrix.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef struct {
+    Metric metric;
+    size_t dim;
+    float *centre;
+    float slack; // relative
+} Space;
+
+// `base` only places the centre, which changes the speed of a search and never its result.
+MUST_CHECK Status space_create(const Matrix *base, Metric metric, Space *space, Error *error);
+void space_destroy(Space *space);
+
+// What a vector is multiplied by: 1, or for cosine 1 / |vector|, and 0 for a zero vector.
+double space_scale(const Space *space, const float *vector);
+
+// A centred vector whose dot products could overflow gets a bias that passes every filter.
+static inline float space_bias(const Space *space, float squared_norm) {
+    return squared_norm < 1e37F ? 0.5F * (1 - space->slack) * squared_norm : -INFINITY;
+}
+
+static inline float space_limit(const Space *space, double squared_distance, float query_bias) {
+    if (space->metric == METRIC_COSINE) {
+        const double chord = sqrt(squared_distance) + 4 * FLT_EPSILON; // normalising rounds too
+        squared_distance = chord * chord;
+    }
+    const double underflow = 4 * (double)FLT_MIN * (double)space->dim;
+    return (float)(0.5 * (1 + space->slack) * squared_distance + underflow - query_bias);
+}
+
+// The distance that users see, from the squared distance between scaled vectors.
+static inline float space_reported_distance(const Space *space, double squared_distance) {
+    return (float)(space->metric == METRIC_COSINE ? squared_distance / 2 : sqrt(squared_distance));
+}
