@@ -130,9 +130,13 @@ static Status find_target(const char *path, Draft *draft, Error *error) {
 Status draft_open(const char *path, Draft *draft, Error *error) {
     draft->stream = NULL;
     TRY(find_target(path, draft, error));
-    errno = ENAMETOOLONG;
-    if (snprintf(draft->temporary, PATH_MAX, "%s.%d.part", draft->path, (int)getpid()) < PATH_MAX)
-        draft->stream = fopen(draft->temporary, "wbe");
+    // A killed process leaves its draft behind, and another may be writing the same file now.
+    errno = EEXIST;
+    for (unsigned attempt = 0; !draft->stream && errno == EEXIST; attempt++) {
+        errno = ENAMETOOLONG;
+        if (snprintf(draft->temporary, PATH_MAX, "%s.%u.part", draft->path, attempt) < PATH_MAX)
+            draft->stream = fopen(draft->temporary, "wbxe");
+    }
     return draft->stream ? STATUS_OK : cannot("write", path, error);
 }
 

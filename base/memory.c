@@ -61,6 +61,15 @@ size_t memory_limit(void) {
     return limit;
 }
 
+Status memory_check(size_t needed, size_t limit, Error *error) {
+    if (needed <= limit)
+        return STATUS_OK;
+    return FAIL(error, STATUS_UNSUPPORTED,
+                "it needs about %zu MB of memory, and this process may use %zu MB; use fewer "
+                "points or a larger machine",
+                needed / MIB, limit / MIB);
+}
+
 // getrusage() would also count what the parent held when it spawned this process.
 size_t memory_peak(void) {
     char kibibytes[32];

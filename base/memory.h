@@ -29,6 +29,9 @@ void *memory_aligned(size_t count, size_t size, Error *error);
 // The least of the machine's memory, the limits of this process's cgroups, and its address space.
 size_t memory_limit(void);
 
+// STATUS_UNSUPPORTED, with both figures, if `needed` bytes are more than `limit`.
+MUST_CHECK Status memory_check(size_t needed, size_t limit, Error *error);
+
 // The lowest limit in `file` of the cgroup `group` and its ancestors, under the mount `root`.
 size_t memory_cgroup_limit(const char *root, const char *group, const char *file);
 

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-#include <math.h>
+#include <string.h>
 
 const Generator *const generators[] = {&gaussian_generator, &correlated_generator,
                                        &lowrank_generator, NULL};
@@ -14,6 +14,20 @@ double generator_auto_queries(const void *params, const DataShape *shape) {
     return (double)clamp_size(((const GeneratorParams *)params)->n / 10, 1, MOST_AUTO_QUERIES);
 }
 
+// Whether the centres fit shows only in drawing them, which one row is enough for.
+static Status draw_one_row(const Generator *generator, const void *params, Error *error) {
+    GeneratorParams *single = memory_zeroed(1, generator->params.struct_size, error);
+    if (!single)
+        return STATUS_FAILED;
+    memcpy(single, params, generator->params.struct_size);
+    single->n = 1;
+    Matrix row = {0};
+    const Status status = generate_base(generator, single, &row, error);
+    matrix_destroy(&row);
+    free(single);
+    return status;
+}
+
 Status generator_check(const Generator *generator, const void *params, Error *error) {
     const GeneratorParams *common = params;
     if (common->n_queries > common->n)
@@ -21,7 +35,8 @@ Status generator_check(const Generator *generator, const void *params, Error *er
             error, STATUS_BAD_INPUT,
             "n_queries %zu is more than n %zu, and queries come from distinct rows; lower it",
             common->n_queries, common->n);
-    return generator->check ? generator->check(params, error) : STATUS_OK;
+    TRY(generator->check(params, error));
+    return draw_one_row(generator, params, error);
 }
 
 Status generate_base(const Generator *generator, const void *params, Matrix *base, Error *error) {

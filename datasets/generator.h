@@ -16,7 +16,7 @@ typedef struct {
     const char *help;
     ParamTable params;
 
-    // Optional. STATUS_BAD_INPUT if the parameters contradict one another.
+    // STATUS_BAD_INPUT if the parameters contradict one another.
     Status (*check)(const void *params, Error *error);
 
     // Fills `base`, which is n x dim.

@@ -232,3 +232,12 @@ done:
     reader_close(&reader);
     return status;
 }
+
+Status vectors_check_pair(const char *base_path, size_t base_dim, const char *queries_path,
+                          size_t queries_dim, Error *error) {
+    if (base_dim == queries_dim)
+        return STATUS_OK;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s has %zu dimensions, but the queries in %s have %zu; give queries for this base",
+                base_path, base_dim, queries_path, queries_dim);
+}

@@ -12,3 +12,7 @@ MUST_CHECK Status vectors_inspect(const char *path, size_t most_rows, Matrix *sh
 
 // Reads a table of ids. `distances` stays NULL.
 MUST_CHECK Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error);
+
+// STATUS_BAD_INPUT unless the queries have the dimension of the base.
+MUST_CHECK Status vectors_check_pair(const char *base_path, size_t base_dim,
+                                     const char *queries_path, size_t queries_dim, Error *error);

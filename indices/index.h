@@ -45,3 +45,12 @@ typedef struct {
 extern const IndexType *const index_types[];
 
 extern const IndexType exhaustive_index, ivf_index, kmeans_index;
+
+// STATUS_UNSUPPORTED, with the reason, for what this index cannot be asked of this data.
+MUST_CHECK Status index_check(const IndexType *type, const void *params, const DataShape *shape,
+                              size_t k, Error *error);
+
+// Builds, searches and destroys.
+MUST_CHECK Status index_search_once(const IndexType *type, const void *params,
+                                    const IndexInput *input, const Matrix *queries,
+                                    Neighbours *found, Error *error);

@@ -65,12 +65,16 @@ static bool gpu_exists(void) {
            devices[cl_best_device(devices, count)].is_gpu;
 }
 
-Status device_open(const DeviceParams *params, const HostParams *host, Device *device,
-                   Error *error) {
+void host_apply(const HostParams *host) {
     if (host->threads > 0) {
         omp_set_num_threads((int)host->threads);
         cl_limit_threads(host->threads);
     }
+}
+
+Status device_open(const DeviceParams *params, const HostParams *host, Device *device,
+                   Error *error) {
+    host_apply(host);
     const Isa isa = isa_best(host->isa);
     *device = (Device){*params, isa, (size_t)omp_get_max_threads(), cpu_kernels(isa), NULL};
     if (!may_be_opencl(params) || (strcmp(params->device, "auto") == 0 && !gpu_exists()))

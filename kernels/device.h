@@ -23,6 +23,9 @@ typedef struct {
 
 extern const ParamTable host_params;
 
+// Sets the process's thread count.
+void host_apply(const HostParams *host);
+
 typedef struct {
     DeviceParams params;
     Isa isa;
@@ -31,7 +34,7 @@ typedef struct {
     ClDevice *opencl; // NULL on the CPU
 } Device;
 
-// Sets the process's thread count too. STATUS_UNSUPPORTED, with the mend, if it is not there.
+// Applies `host` too. STATUS_UNSUPPORTED, with the mend, if it is not there.
 MUST_CHECK Status device_open(const DeviceParams *params, const HostParams *host, Device *device,
                               Error *error);
 void device_close(Device *device);

@@ -13,18 +13,20 @@ typedef struct {
     float power, high, low, unused;
 } SplitScale;
 
+void cl_choose_scan(bool is_gpu, size_t dim, ScanKernel *kernel, ScanShape *shape) {
+    const bool clblast = is_gpu && *shape == SCAN_SHAPE_AUTO && dim >= CLBLAST_LEAST_DIM;
+    if (*kernel == SCAN_KERNEL_AUTO)
+        *kernel = clblast ? SCAN_KERNEL_CLBLAST : SCAN_KERNEL_FUSED;
+    if (*shape == SCAN_SHAPE_AUTO)
+        *shape = is_gpu ? SCAN_SHAPE_GPU : SCAN_SHAPE_CPU;
+}
+
 Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape shape, const Space *host,
                        ClSpace *space, Error *error) {
     static const char *const files[] = {"space.cl",         "rows.cl",     "top_k.cl",
                                         "scan.cl",          "scan_gpu.cl", "scan_cpu.cl",
                                         "scan_products.cl", "means.cl",    NULL};
-    const bool gpu = cl_info(device)->is_gpu;
-    if (kernel == SCAN_KERNEL_AUTO)
-        kernel = gpu && shape == SCAN_SHAPE_AUTO && host->dim >= CLBLAST_LEAST_DIM
-                     ? SCAN_KERNEL_CLBLAST
-                     : SCAN_KERNEL_FUSED;
-    if (shape == SCAN_SHAPE_AUTO)
-        shape = gpu ? SCAN_SHAPE_GPU : SCAN_SHAPE_CPU;
+    cl_choose_scan(cl_info(device)->is_gpu, host->dim, &kernel, &shape);
     *space = (ClSpace){
         .device = device, .host = host, .kernel = kernel, .shape = shape, .program.files = files};
     snprintf(space->program.options, sizeof space->program.options,

@@ -7,6 +7,9 @@
 typedef enum { SCAN_KERNEL_AUTO, SCAN_KERNEL_FUSED, SCAN_KERNEL_CLBLAST } ScanKernel;
 typedef enum { SCAN_SHAPE_AUTO, SCAN_SHAPE_GPU, SCAN_SHAPE_CPU } ScanShape;
 
+// Replaces AUTO in both.
+void cl_choose_scan(bool is_gpu, size_t dim, ScanKernel *kernel, ScanShape *shape);
+
 // The sizes that the host and the scan kernels have to agree on.
 enum { CL_GPU_TILE = 64, CL_GPU_GROUP = 256, CL_CPU_TASK_PAIRS = 384 };
 

@@ -1,0 +1,11 @@
+base_sources = files(
+  'error.c',
+  'files.c',
+  'groups.c',
+  'matrix.c',
+  'memory.c',
+  'neighbours.c',
+  'params.c',
+  'process.c',
+  'random.c',
+)

@@ -1,0 +1,242 @@
+#include "harness/config/axes.h"
+
+#include "base/sort.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+const Param *tables_find(const Tables *tables, const char *name) {
+    const Param *param = NULL;
+    for (size_t i = 0; !param && i < MOST_TABLES && tables->tables[i]; i++)
+        param = param_find(tables->tables[i], name);
+    return param;
+}
+
+void tables_suggest(const Tables *tables, Suggestion *suggestion) {
+    for (size_t t = 0; t < MOST_TABLES && tables->tables[t]; t++)
+        for (size_t i = 0; i < tables->tables[t]->count; i++)
+            suggestion_offer(suggestion, tables->tables[t]->params[i].name);
+}
+
+static Status add_choice(Axis *axis, Choice choice, Error *error) {
+    if (axis->count == MOST_CELLS)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "more values than the limit of 100,000 cells a grid; use fewer");
+    APPEND(axis->choices, axis->count, choice);
+    return STATUS_OK;
+}
+
+static Status add_number(Axis *axis, double number, Error *error) {
+    ParamValue value;
+    TRY(param_from_number(axis->param, number, &value, error));
+    return add_choice(axis, (Choice){CHOICE_VALUE, value}, error);
+}
+
+static Status add_every_choice(Axis *axis, Error *error) {
+    for (size_t i = 0; axis->param->choices[i]; i++)
+        if (strcmp(axis->param->choices[i], "auto") != 0)
+            TRY(add_choice(axis, (Choice){CHOICE_VALUE, {.number = (double)i}}, error));
+    return STATUS_OK;
+}
+
+static Status add_text(Axis *axis, const char *text, Error *error) {
+    const Param *param = axis->param;
+    if (param->type != PARAM_TEXT && !param->required && strcmp(text, "auto") == 0)
+        return add_choice(axis, (Choice){.kind = CHOICE_AUTO}, error);
+    if (strcmp(text, "sweep") == 0 && param->sweep)
+        return add_choice(axis, (Choice){.kind = CHOICE_SWEEP}, error);
+    if (strcmp(text, "sweep") == 0 && param->type == PARAM_CHOICE)
+        return add_every_choice(axis, error);
+    ParamValue value;
+    TRY(param_from_text(param, text, &value, error));
+    return add_choice(axis, (Choice){CHOICE_VALUE, value}, error);
+}
+
+// Twelve digits, so that 0.1 + 2 * 0.1 is 0.3 in keys and labels.
+static double tidy(double number) {
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.12g", number);
+    return number == floor(number) ? number : strtod(digits, NULL);
+}
+
+// A geometric range of integers rounds its terms; the grid drops any repeats.
+static Status add_range(Axis *axis, const cJSON *range, Error *error) {
+    const double from = json_number(range, "from"), to = json_number(range, "to");
+    const double step = json_number(range, "step"), times = json_number(range, "times");
+    if (cJSON_GetArraySize(range) != 3 || isnan(from) || isnan(to) || (isnan(step) && isnan(times)))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "a range has the numbers \"from\", \"to\", and either \"step\" or \"times\"");
+    if (from > to || !(step > 0 || (times > 1 && from > 0)))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "a range must rise: from at most to, and a step above 0, or times above 1 and "
+                    "from above 0");
+    for (size_t i = 0;; i++) {
+        const double term = tidy(step > 0 ? from + (double)i * step : from * pow(times, (double)i));
+        if (term > to)
+            return STATUS_OK;
+        const bool rounded = i > 0 && isnan(step) && axis->param->type == PARAM_INTEGER;
+        TRY(add_number(axis, rounded ? round(term) : term, error));
+    }
+}
+
+static Status add_item(Axis *axis, const cJSON *item, Error *error) {
+    if (cJSON_IsNumber(item))
+        return add_number(axis, item->valuedouble, error);
+    if (cJSON_IsString(item))
+        return add_text(axis, item->valuestring, error);
+    if (cJSON_IsObject(item))
+        return add_range(axis, item, error);
+    char description[256];
+    param_describe(axis->param, description, sizeof description);
+    return FAIL(error, STATUS_BAD_INPUT, "%s takes %s, not %s", axis->param->name, description,
+                cJSON_IsArray(item)  ? "a list within a list"
+                : cJSON_IsNull(item) ? "null"
+                                     : "true or false");
+}
+
+static Status read_axis(const Document *document, const cJSON *object, const cJSON *node,
+                        Axis *axis, Error *error) {
+    if (!node && axis->param->required)
+        return FAIL_AT(document, object, error, "\"%s\" is missing; add it (%s)", axis->param->name,
+                       axis->param->help);
+    if (!node)
+        return add_choice(axis, (Choice){.kind = CHOICE_AUTO}, error);
+    const bool list = cJSON_IsArray(node);
+    if (list && !node->child)
+        return FAIL_AT(document, node, error, "the list is empty; give at least one value");
+    for (const cJSON *item = list ? node->child : node; item; item = list ? item->next : NULL)
+        if (add_item(axis, item, error) != STATUS_OK)
+            return document_blame(document, item, error);
+    return STATUS_OK;
+}
+
+static Status read_stage(const Document *document, const cJSON *object, const cJSON *defaults,
+                         const Tables *tables, Stage stage, Axes *axes, Error *error) {
+    for (size_t t = 0; t < MOST_TABLES && tables->tables[t]; t++) {
+        for (size_t i = 0; i < tables->tables[t]->count; i++) {
+            const Param *param = &tables->tables[t]->params[i];
+            if (param->stage != stage)
+                continue;
+            const cJSON *node = json_get(object, param->name);
+            APPEND(axes->axes, axes->count, (Axis){.param = param, .params = axes->structs[t]});
+            TRY(read_axis(document, object, node ? node : json_get(defaults, param->name),
+                          &axes->axes[axes->count - 1], error));
+        }
+    }
+    return STATUS_OK;
+}
+
+Status axes_read(const Document *document, const cJSON *object, const cJSON *defaults,
+                 const Tables *tables, Axes *axes, Error *error) {
+    *axes = (Axes){0};
+    for (size_t t = 0; t < MOST_TABLES && tables->tables[t]; t++)
+        axes->structs[t] = must_allocate(1, tables->tables[t]->struct_size);
+    for (Stage stage = STAGE_DATA; stage <= STAGE_SEARCH; stage++)
+        TRY(read_stage(document, object, defaults, tables, stage, axes, error));
+    return STATUS_OK;
+}
+
+void axes_destroy(Axes *axes) {
+    for (size_t i = 0; i < axes->count; i++)
+        free(axes->axes[i].choices);
+    for (size_t t = 0; t < MOST_TABLES; t++)
+        free(axes->structs[t]);
+    free(axes->axes);
+    *axes = (Axes){0};
+}
+
+bool axis_varies(const Axis *axis) {
+    return axis->count > 1 || axis->choices[0].kind == CHOICE_SWEEP;
+}
+
+double axes_least_combinations(const Axes *axes) {
+    double product = 1;
+    for (size_t i = 0; i < axes->count; i++)
+        product *= axes->axes[i].param->applies ? 1 : (double)axes->axes[i].count;
+    return product;
+}
+
+typedef struct {
+    Axes *axes;
+    const DataShape *shape;
+    VisitCombination *visit;
+    void *context;
+} Expansion;
+
+static Status expand_from(const Expansion *expansion, size_t depth, Error *error);
+
+static Status choose(const Expansion *expansion, size_t depth, ParamValue value, bool given,
+                     Error *error) {
+    Axis *axis = &expansion->axes->axes[depth];
+    axis->value = value;
+    axis->given = given;
+    param_store(axis->param, value, axis->params);
+    return expand_from(expansion, depth + 1, error);
+}
+
+static Status choose_sweep(const Expansion *expansion, size_t depth, Error *error) {
+    const Axis *axis = &expansion->axes->axes[depth];
+    double ladder[MAX_SWEEP];
+    const size_t count = axis->param->sweep(axis->params, expansion->shape, ladder);
+    sort_doubles(ladder, count);
+    for (size_t i = 0; i < count; i++)
+        TRY(choose(expansion, depth, (ParamValue){.number = ladder[i]}, true, error));
+    return STATUS_OK;
+}
+
+static Status expand_from(const Expansion *expansion, size_t depth, Error *error) {
+    if (depth == expansion->axes->count)
+        return expansion->visit(expansion->axes, expansion->context, error);
+    Axis *axis = &expansion->axes->axes[depth];
+    const ParamValue fallback = param_default(axis->param, axis->params, expansion->shape);
+    axis->unused = axis->param->applies && !axis->param->applies(axis->params);
+    if (axis->unused)
+        return choose(expansion, depth, fallback, false, error);
+    axis->ever_used = true;
+    for (const Choice *choice = axis->choices; choice < axis->choices + axis->count; choice++) {
+        const bool given = choice->kind == CHOICE_VALUE;
+        TRY(choice->kind == CHOICE_SWEEP
+                ? choose_sweep(expansion, depth, error)
+                : choose(expansion, depth, given ? choice->value : fallback, given, error));
+    }
+    return STATUS_OK;
+}
+
+Status axes_expand(Axes *axes, const DataShape *shape, VisitCombination *visit, void *context,
+                   Error *error) {
+    return expand_from(&(Expansion){axes, shape, visit, context}, 0, error);
+}
+
+cJSON *axes_settings(const Axes *axes, bool given_only) {
+    cJSON *settings = cJSON_CreateObject();
+    for (size_t i = 0; i < axes->count; i++) {
+        const Axis *axis = &axes->axes[i];
+        if (given_only ? axis->given : !axis->unused)
+            cJSON_AddItemToObjectCS(settings, param_row_name(axis->param),
+                                    setting_create(axis->param, axis->value));
+    }
+    return settings;
+}
+
+static Status keep_settings(const Axes *axes, void *settings, Error *error) {
+    (void)error;
+    *(cJSON **)settings = axes_settings(axes, false);
+    return STATUS_OK;
+}
+
+Status single_settings(const Document *document, const cJSON *object, const Tables *tables,
+                       const DataShape *shape, cJSON **settings, Error *error) {
+    Axes axes;
+    Status status = axes_read(document, object, NULL, tables, &axes, error);
+    for (size_t i = 0; status == STATUS_OK && i < axes.count; i++) {
+        const char *name = axes.axes[i].param->name;
+        if (axis_varies(&axes.axes[i]))
+            status = FAIL_AT(document, json_get(object, name), error,
+                             "%s takes a single value here", name);
+    }
+    if (status == STATUS_OK)
+        status = axes_expand(&axes, shape, keep_settings, settings, error);
+    axes_destroy(&axes);
+    return status;
+}

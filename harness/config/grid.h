@@ -1,0 +1,30 @@
+// A config multiplied out into datasets and cells, and checked whole.
+#pragma once
+
+#include "harness/config/config.h"
+
+// One row to be.
+typedef struct {
+    Dataset *dataset;
+    const Entry *method;
+    cJSON *settings;    // the device's, the question's and the method's, all resolved
+    cJSON *given;       // those that the config gave
+    const Param *swept; // the method's innermost parameter with several values, or NULL
+    char *key;
+    size_t build; // cells with one number share a build
+    size_t position;
+} Cell;
+
+// Cells are in order of dataset, and then of build. No two have the same key.
+typedef struct {
+    const Config *config;
+    Dataset **datasets;
+    Cell *cells;
+    size_t dataset_count, cell_count;
+} Grid;
+
+MUST_CHECK Status grid_expand(const Config *config, Grid *grid, Error *error);
+void grid_destroy(Grid *grid);
+
+// Adds the question in `settings` to the array `questions`, unless it is there.
+void questions_add(const Suite *suite, const cJSON *settings, cJSON *questions);

@@ -1,0 +1,77 @@
+#include "harness/commands/command.h"
+#include "harness/runner/protocol.h"
+#include "harness/support/console.h"
+#include "version.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_VERDICT = 1, EXIT_USAGE = 2 };
+
+static const Command *const commands[] = {&run_command,   &report_command,  &generate_command,
+                                          &knn_command,   &devices_command, &selftest_command,
+                                          &params_command};
+
+static void print_overview(FILE *stream) {
+    fputs("Usage: anngrid COMMAND [OPTIONS]\n\nBenchmarks nearest-neighbour search over a grid of "
+          "datasets, indices and parameters.\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->help);
+    fputs("\nTry `anngrid run quick`. `anngrid COMMAND --help` lists a command's options.\n",
+          stream);
+}
+
+static Status run(const Command *command, char *const *words, Error *error) {
+    Arguments arguments;
+    Status status = arguments_parse(command, words, &arguments, error);
+    if (argument(&arguments, "--quiet"))
+        console_be_quiet();
+    if (status == STATUS_OK && argument(&arguments, "--help"))
+        command_print_help(command);
+    else if (status == STATUS_OK)
+        status = command->run(&arguments, error);
+    arguments_destroy(&arguments);
+    return status;
+}
+
+static Status dispatch(char *const *words, Error *error) {
+    if (name_index((const char *const[]){"--help", "-h", "help", NULL}, words[0]) >= 0) {
+        print_overview(stdout);
+        return STATUS_OK;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        printf("anngrid %s (%s)\n", ANNGRID_VERSION, ANNGRID_COMMIT);
+        return STATUS_OK;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i]->name, words[0]) == 0)
+            return run(commands[i], words + 1, error);
+    Suggestion suggestion = {.given = words[0]};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        suggestion_offer(&suggestion, commands[i]->name);
+    suggestion_explain(&suggestion, "command", error);
+    return STATUS_BAD_INPUT;
+}
+
+int main(int count, char **words) {
+    json_start();
+    signal(SIGCHLD, SIG_DFL); // if a parent had it ignored, how a worker ended would be lost
+    if (count < 2) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    if (strcmp(words[1], WORKER_ARGUMENT) == 0)
+        return worker_main();
+
+    Error error;
+    Status status = dispatch(words + 1, &error);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_OK)
+        status = FAIL(&error, STATUS_FAILED, "cannot write the output: %s", strerror(errno));
+    if (status == STATUS_OK)
+        return EXIT_SUCCESS;
+    console_error("%s", error.message);
+    return status == STATUS_BAD_INPUT || status == STATUS_UNSUPPORTED ? EXIT_USAGE : EXIT_VERDICT;
+}

@@ -1,0 +1,163 @@
+#include "harness/report/plotter.h"
+
+#include "base/files.h"
+#include "base/process.h"
+#include "harness/support/console.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { GNUPLOT_PATIENCE_MS = 60000, MOST_HEIGHT = 8000, MOST_SLUG = 40, MOST_HEADING = 110 };
+
+typedef struct {
+    const char *suffix, *terminal;
+    size_t scale;
+    const char *ending; // of a whole file
+} Image;
+
+static const Image images[] = {
+    {"svg", "svg noenhanced font 'Helvetica,14' background 'white'", 1, "</svg>"},
+    {"png",
+     "pngcairo noenhanced font 'Helvetica,10.5' fontscale 2 linewidth 2 pointscale 2 dashlength 1",
+     2, "IEND"},
+};
+
+// Backticks run a shell even within quotes, so all but the plainest bytes go as octal escapes.
+// gnuplot reads four digits when the first is 0.
+static void add_quoted(Text *script, const char *bytes) {
+    text_add(script, "\"");
+    for (const char *at = bytes; *at; at++) {
+        if (isalnum((unsigned char)*at) || strchr(" .,:=()/-_", *at))
+            text_add_bytes(script, at, 1);
+        else
+            text_add(script, "\\0%03o", (unsigned char)*at);
+    }
+    text_add(script, "\"\n");
+}
+
+void plot_add_string(Text *script, const char *text) {
+    Text printable = {0};
+    text_add_printable(&printable, text);
+    for (char *end; (end = strstr(printable.bytes, "]]>"));)
+        end[2] = ' '; // SVG cannot hold this sequence
+    add_quoted(script, printable.bytes);
+    free(printable.bytes);
+}
+
+// Cut to fit the picture.
+static void add_heading(Text *script, const char *variable, const char *text) {
+    size_t length = 0;
+    while (text[length] && utf8_count(text, length + 1) <= MOST_HEADING)
+        length++;
+    char *shown = formatted("%.*s%s", (int)length, text, text[length] ? "…" : "");
+    text_add(script, "%s = ", variable);
+    plot_add_string(script, shown);
+    free(shown);
+}
+
+static char *compose(const ReportTable *table, const Plot *plot) {
+    Text script = {0};
+    text_add(&script,
+             "# Redraw with: gnuplot -e \"set terminal pdfcairo noenhanced size %.1f,%.1f; set "
+             "output 'plot.pdf'\" FILE\nset encoding utf8\n",
+             (double)plot->width / 100, (double)plot->height / 100);
+    add_heading(&script, "Title", table->title);
+    add_heading(&script, "Caption", table->caption);
+    text_add(&script, "array Hardware[2] = [\"\", \"\"]\n");
+    for (size_t i = 0; i < min_size(2, table->hardware.count); i++)
+        add_heading(&script, i ? "Hardware[2]" : "Hardware[1]", table->hardware.names[i]);
+    text_add(&script, "%s\n%s\n%s", plot->data, embedded_text(plot_scripts, "style.gp"),
+             embedded_text(plot_scripts, plot->script));
+    return text_take(&script);
+}
+
+static Status run_gnuplot(const char *script, Error *error) {
+    const ProcessSpec spec = {.program = "gnuplot",
+                              .arguments =
+                                  (const char *const[]){"gnuplot", "-d", "/dev/stdin", NULL},
+                              .input = script,
+                              .shared = -1,
+                              .capture_errors = true};
+    Process process;
+    TRY(process_start(&spec, &process, error));
+    char *line = NULL, last_words[256] = "";
+    ProcessEvent event;
+    while ((event = process_read_line(&process, GNUPLOT_PATIENCE_MS, &line)) == PROCESS_LINE)
+        if (*line)
+            snprintf(last_words, sizeof last_words, "%s", line);
+    if (event == PROCESS_QUIET)
+        process_kill(&process);
+    const Status status = process_finish(&process, error);
+    if (status != STATUS_OK)
+        error_prefix(error, "gnuplot said \"%s\" and ", last_words);
+    return status;
+}
+
+// gnuplot exits with 0 on a full disk.
+static Status check_whole(const char *path, const Image *image, Error *error) {
+    enum { TAIL = 16 };
+    char *bytes = NULL;
+    size_t size = 0;
+    TRY(file_read(path, SIZE_MAX, &bytes, &size, error));
+    const bool whole =
+        size > TAIL && memmem(bytes + size - TAIL, TAIL, image->ending, strlen(image->ending));
+    free(bytes);
+    return whole ? STATUS_OK
+                 : FAIL(error, STATUS_FAILED, "gnuplot left it unfinished; is the disk full?");
+}
+
+static Status draw_image(const char *path, const Image *image, const Plot *plot, const char *body,
+                         Error *error) {
+    Draft draft;
+    TRY(draft_open(path, &draft, error));
+    // A name that starts with < or | would run a shell.
+    char *output = formatted("%s%s", draft.temporary[0] == '/' ? "" : "./", draft.temporary);
+    Text script = {0};
+    text_add(&script, "set terminal %s size %zu,%zu\nset output ", image->terminal,
+             plot->width * image->scale, min_size(plot->height, MOST_HEIGHT) * image->scale);
+    add_quoted(&script, output);
+    text_add(&script, "%s", body);
+    Status status;
+    TRY_OR_DONE(run_gnuplot(script.bytes, error));
+    TRY_OR_DONE(check_whole(draft.temporary, image, error));
+    TRY_OR_DONE(draft_commit(&draft, error));
+done:
+    draft_discard(&draft);
+    free(script.bytes);
+    free(output);
+    return status;
+}
+
+// Lower-case words joined by hyphens.
+static void add_slug(Text *path, const char *text, size_t length) {
+    bool gap = true;
+    for (size_t i = 0; i < min_size(length, MOST_SLUG); i++) {
+        const bool letter = isalnum((unsigned char)text[i]) || text[i] == '_';
+        if (letter)
+            text_add(path, "%s%c", gap ? "-" : "", tolower((unsigned char)text[i]));
+        gap = !letter;
+    }
+}
+
+Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot, Error *error) {
+    Text stem = {0};
+    text_add(&stem, "%s/%02zu", plotter->folder, table->number);
+    add_slug(&stem, table->caption, strcspn(table->caption, ":"));
+    add_slug(&stem, plot->name, strlen(plot->name));
+    char *script = compose(table, plot), *script_path = formatted("%s.gp", stem.bytes);
+    const Status status = file_write(script_path, script, strlen(script), error);
+    for (size_t i = 0; i < COUNT_OF(images) && status == STATUS_OK && !plotter->gnuplot_missing;
+         i++) {
+        char *path = formatted("%s.%s", stem.bytes, images[i].suffix);
+        const Status drawn = draw_image(path, &images[i], plot, script, error);
+        plotter->drawn += drawn == STATUS_OK;
+        plotter->gnuplot_missing = drawn == STATUS_UNSUPPORTED;
+        if (drawn != STATUS_OK && !plotter->gnuplot_missing)
+            console_warn("could not draw %s: %s", path, error->message);
+        free(path);
+    }
+    free(script_path);
+    free(script);
+    free(stem.bytes);
+    return status;
+}

@@ -1,0 +1,27 @@
+// Running gnuplot. Each plot is saved as a whole script, data included, and drawn as SVG and PNG.
+#pragma once
+
+#include "base/embedded.h"
+#include "harness/report/table.h"
+
+extern const EmbeddedFile plot_scripts[];
+
+struct Plotter {
+    char *folder;
+    bool gnuplot_missing;
+    size_t drawn;
+};
+
+typedef struct {
+    const char *name;   // the end of the files' names
+    const char *script; // in plots/
+    const char *data;   // gnuplot text that defines what the script reads
+    size_t width, height;
+} Plot;
+
+// Fails only if the script cannot be saved. Trouble with gnuplot is a warning.
+MUST_CHECK Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot,
+                               Error *error);
+
+// Adds a gnuplot string that holds exactly this text, and ends the line.
+void plot_add_string(Text *script, const char *text);

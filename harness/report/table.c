@@ -1,0 +1,77 @@
+#include "harness/report/table.h"
+
+static void add_hardware(ReportTable *table, const cJSON *row) {
+    const cJSON *environment = json_get(row, "environment");
+    char *line = NULL;
+    if (*json_text(environment, "opencl_device"))
+        line = formatted("CL: %s (%s, %s)", json_text(environment, "opencl_device"),
+                         json_text(environment, "opencl_platform"),
+                         cJSON_IsTrue(json_get(environment, "opencl_gpu")) ? "a GPU" : "not a GPU");
+    else if (*json_text(environment, "cpu"))
+        line = formatted("CPU: %s (%s, %zu thread%s)", json_text(environment, "cpu"),
+                         json_text(environment, "isa"), json_size(environment, "threads"),
+                         json_size(environment, "threads") == 1 ? "" : "s");
+    if (line)
+        names_add(&table->hardware, line);
+    free(line);
+}
+
+// How many rows with this one's key came before it.
+static size_t count_repeats(Names *seen, const char *table_identity, const cJSON *row) {
+    for (size_t repeats = 0;; repeats++) {
+        char *name = formatted("%zu\n%s\n%s\n%s", repeats, table_identity, json_text(row, "key"),
+                               json_text(row, "method"));
+        const bool is_new = names_add(seen, name);
+        free(name);
+        if (is_new)
+            return repeats;
+    }
+}
+
+static ReportTable *find_table(Report *report, Names *identities, Names *seen, const cJSON *row) {
+    const Suite *suite = NULL;
+    if (suite_find(json_text(row, "suite"), &suite, &(Error){0}) != STATUS_OK)
+        abort(); // results_read() lets no such row through
+    Text caption = {0}, identity = {0};
+    suite->caption(row, &caption);
+    text_add(&identity, "%s\n%s\n%s\n%s", suite->name, json_text(row, "title"), caption.bytes,
+             json_text(json_get(row, "dataset"), "fingerprint"));
+    const size_t repeats = count_repeats(seen, identity.bytes, row);
+    if (repeats > 0) {
+        text_add(&identity, "\n%zu", repeats);
+        text_add(&caption, " (run %zu)", repeats + 1);
+    }
+    const size_t number = names_number(identities, identity.bytes);
+    if (number >= report->count)
+        APPEND(report->tables, report->count,
+               (ReportTable){.suite = suite,
+                             .number = number + 1,
+                             .title = json_text(row, "title"),
+                             .caption = text_take(&caption)});
+    free(caption.bytes);
+    free(identity.bytes);
+    return &report->tables[number];
+}
+
+Report report_create(const Results *results) {
+    Report report = {0};
+    Names identities = {0}, seen = {0};
+    for (size_t i = 0; i < results->count; i++) {
+        ReportTable *table = find_table(&report, &identities, &seen, results->rows[i]);
+        APPEND(table->rows, table->count, results->rows[i]);
+        add_hardware(table, results->rows[i]);
+    }
+    names_destroy(&identities);
+    names_destroy(&seen);
+    return report;
+}
+
+void report_destroy(Report *report) {
+    for (size_t i = 0; i < report->count; i++) {
+        free(report->tables[i].caption);
+        free(report->tables[i].rows);
+        names_destroy(&report->tables[i].hardware);
+    }
+    free(report->tables);
+    *report = (Report){0};
+}

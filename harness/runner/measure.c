@@ -1,0 +1,39 @@
+#include "harness/runner/measure.h"
+
+#include "base/clock.h"
+#include "base/sort.h"
+
+#include <string.h>
+
+enum { MOST_AUTO_SAMPLES = 7, ENOUGH_MS = 2000 };
+
+static double median(const double *samples, size_t count) {
+    double *sorted = memcpy(must_allocate(count, sizeof *sorted), samples, count * sizeof *sorted);
+    sort_doubles(sorted, count);
+    const double middle = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    free(sorted);
+    return middle;
+}
+
+// A run that waited for a compiler is a warm-up. So is the first, unless it is so long that cold
+// caches cannot show in it.
+Status measure(const Measured *measured, const Device *device, size_t repeats, Timing *timing,
+               Error *error) {
+    const size_t most = repeats ? repeats : MOST_AUTO_SAMPLES;
+    *timing = (Timing){.samples = must_allocate(most, sizeof(double))};
+    double total_ms = 0;
+    for (bool first = true; timing->count < most && (repeats || total_ms < ENOUGH_MS);
+         first = false) {
+        if (measured->reset)
+            measured->reset(measured->state);
+        const double compiled_before = device_compile_ms(device), start = clock_ms();
+        TRY(measured->work(measured->state, error));
+        const double ms = clock_ms() - start;
+        if (device_compile_ms(device) > compiled_before || (first && ms < ENOUGH_MS))
+            continue;
+        timing->samples[timing->count++] = ms;
+        total_ms += ms;
+    }
+    timing->median = median(timing->samples, timing->count);
+    return STATUS_OK;
+}

@@ -1,0 +1,29 @@
+// A grid on this machine: each cell's real device, its memory, and whether it can run at all.
+#pragma once
+
+#include "harness/config/grid.h"
+#include "harness/support/names.h"
+
+typedef struct {
+    const Cell *cell;
+    const cJSON *opencl; // the environment of its OpenCL device, or NULL on the CPU
+    size_t memory;
+    cJSON *refusal;          // a message that says why it will not run, or NULL
+    const char *finished_on; // in a resumed run: the fingerprint in its saved row, or NULL
+} Step;
+
+typedef struct {
+    const Config *config;
+    Step *steps; // one for each cell
+    size_t count;
+    Device cpu;
+    Names device_names;
+    cJSON **devices; // a worker's message on opening each
+} Plan;
+
+// Asks a worker about each OpenCL device: this process never touches OpenCL itself.
+MUST_CHECK Status plan_create(const Grid *grid, Plan *plan, Error *error);
+void plan_destroy(Plan *plan);
+
+// A new job for a worker, with no cells yet.
+cJSON *plan_job(const Plan *plan);

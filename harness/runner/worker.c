@@ -1,0 +1,121 @@
+// The worker process: one build and its cells. protocol.h has the conversation.
+#include "harness/runner/protocol.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+#include "harness/config/config.h"
+#include "harness/runner/environment.h"
+#include "harness/runner/measure.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+typedef struct {
+    FILE *replies;
+    const Suite *suite;
+    Task build;
+    Device device;
+    void *data, *state;
+    size_t data_bytes;
+    Timing build_timing;
+    double build_compile_ms;
+} Job;
+
+// Sends the status with the members of `details`, which it takes over.
+static Status reply(const Job *job, Status status, const Error *error, cJSON *details) {
+    cJSON *message = message_create(status, error);
+    json_merge(message, details);
+    char *line = cJSON_PrintUnformatted(message);
+    fprintf(job->replies, "%s\n", line);
+    fflush(job->replies);
+    free(line);
+    cJSON_Delete(message);
+    cJSON_Delete(details);
+    return status;
+}
+
+static Status build(Job *job, const cJSON *request, Error *error) {
+    TRY(suite_find(json_text(request, "suite"), &job->suite, error));
+    TRY(kind_find(job->suite->method_at, json_text(request, "type"), "type", &job->build.method,
+                  error));
+    const size_t bytes = (size_t)lseek(PROCESS_SHARED_DESCRIPTOR, 0, SEEK_END);
+    void *data =
+        mmap(NULL, bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, PROCESS_SHARED_DESCRIPTOR, 0);
+    if (data == MAP_FAILED)
+        return FAIL(error, STATUS_FAILED, "cannot map the dataset: %s", strerror(errno));
+    job->data = data;
+    job->data_bytes = bytes;
+    job->state = job->suite->open(data, &job->device, &job->build);
+    TRY(measure(&(Measured){job->suite->build, job->suite->unbuild, job->state}, &job->device,
+                job->build.run->repeats, &job->build_timing, error));
+    job->build_compile_ms = device_compile_ms(&job->device);
+    return STATUS_OK;
+}
+
+static Status run_cell(const Job *job, const cJSON *settings, cJSON *result, Error *error) {
+    const double compiled_before = device_compile_ms(&job->device);
+    Timing timing = {0};
+    Status status;
+    TRY_OR_DONE(job->suite->prepare(job->state,
+                                    &(Task){job->build.method, settings, job->build.run}, error));
+    TRY_OR_DONE(measure(&(Measured){job->suite->answer, NULL, job->state}, &job->device,
+                        job->build.run->repeats, &timing, error));
+    status = job->suite->score(job->state, &job->build_timing, &timing, result, error);
+    cJSON *metrics = json_get(result, "metrics");
+    if (metrics) {
+        cJSON_AddNumberToObject(metrics, "compile_ms",
+                                job->build_compile_ms + device_compile_ms(&job->device) -
+                                    compiled_before);
+        cJSON_AddNumberToObject(metrics, "peak_rss_mb", (double)memory_peak() / MIB);
+    }
+done:
+    free(timing.samples);
+    return status;
+}
+
+static void run_job(Job *job, const cJSON *request) {
+    Error error;
+    Status status =
+        device_open_from(job->build.settings, json_get(request, "run"), &job->device, &error);
+    if (reply(job, status, &error,
+              status == STATUS_OK ? environment_of_opencl(job->device.opencl) : NULL) !=
+            STATUS_OK ||
+        !json_get(request, "type"))
+        return;
+    if (reply(job, build(job, request, &error), &error, NULL) != STATUS_OK)
+        return;
+    // After a failure the device may be lost, so the other cells are left to a fresh worker.
+    for (const cJSON *cell = job->build.settings; cell && status != STATUS_FAILED;
+         cell = cell->next) {
+        cJSON *result = cJSON_CreateObject();
+        status = reply(job, run_cell(job, cell, result, &error), &error, result);
+    }
+}
+
+int worker_main(void) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // Drivers print to standard output, so replies get a descriptor of their own.
+    Job job = {.replies = fdopen(dup(STDOUT_FILENO), "we")};
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+
+    char *input = NULL;
+    cJSON *request = getline(&input, &(size_t){0}, stdin) > 0 ? cJSON_Parse(input) : NULL;
+    free(input);
+    RunParams *run = settings_to_struct(json_get(request, "run"), &run_params);
+    job.build = (Task){.settings = cJSON_GetArrayItem(json_get(request, "cells"), 0), .run = run};
+    if (job.replies && job.build.settings)
+        run_job(&job, request);
+
+    if (job.data) {
+        job.suite->close(job.state);
+        munmap(job.data, job.data_bytes);
+    }
+    device_close(&job.device);
+    free(job.build_timing.samples);
+    free(run);
+    cJSON_Delete(request);
+    return job.replies && fclose(job.replies) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}

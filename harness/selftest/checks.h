@@ -1,0 +1,14 @@
+// The checks that a selftest makes of each variant of a device.
+#pragma once
+
+#include "kernels/device.h"
+
+typedef struct {
+    size_t n, dim, queries, k;
+    float offset, spread; // of the values
+} Case;
+
+// STATUS_WRONG if the reference disagrees.
+typedef Status Check(const Device *device, Metric metric, const Case *input, Error *error);
+
+Check check_scan_of_all, check_scan_of_lists, check_kmeans_step;

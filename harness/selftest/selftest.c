@@ -1,0 +1,137 @@
+#include "harness/selftest/selftest.h"
+
+#include "harness/selftest/checks.h"
+#include "harness/support/console.h"
+#include "harness/support/text.h"
+#include "kernels/opencl/sources.h"
+#include "kernels/peak.h"
+
+#include <stdio.h>
+
+// Each crosses a tile's edge, in the rows, the queries or the dimensions.
+static const Case small_cases[] = {
+    {.n = 131, .dim = 9, .queries = 7, .k = 4, .spread = 1},
+    {.n = 18, .dim = 17, .queries = 65, .k = 1, .offset = 1e5F, .spread = 1},
+};
+
+static const Case full_cases[] = {
+    {.n = 1, .dim = 1, .queries = 1, .k = 1, .spread = 1},
+    {.n = 30011, .dim = 32, .queries = 70, .k = 15, .spread = 1},
+    {.n = 1025, .dim = 33, .queries = 400, .k = 100, .offset = 1e6F, .spread = 1},
+    {.n = 700, .dim = 784, .queries = 13, .k = 10, .offset = 100, .spread = 50},
+    {.n = 1500, .dim = 5, .queries = 6, .k = MAX_K, .spread = 1},
+    {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e30F},
+    {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
+};
+
+static const struct {
+    const char *name;
+    Check *run;
+} checks[] = {{"scan of all points", check_scan_of_all},
+              {"scan of lists", check_scan_of_lists},
+              {"k-means step", check_kmeans_step}};
+
+static void record(Selftest *test, const char *variant, const char *what, Status status,
+                   const Error *error) {
+    test->checks++;
+    test->failures += status != STATUS_OK;
+    printf("%-6s %s: %s%s%s\n", status == STATUS_OK ? "ok" : "FAILED", variant, what,
+           status == STATUS_OK ? "" : ": ", status == STATUS_OK ? "" : error->message);
+    fflush(stdout);
+}
+
+static Status run_cases(Check *check, const Device *device, Metric metric, const Case *cases,
+                        size_t count, Error *error) {
+    for (const Case *input = cases; input < cases + count; input++) {
+        const Status status = check(device, metric, input, error);
+        if (status != STATUS_OK) {
+            error_prefix(error, "at %zu × %zu, k = %zu: ", input->n, input->dim, input->k);
+            return status;
+        }
+    }
+    return STATUS_OK;
+}
+
+static void test_variant(Selftest *test, const Device *device, const char *variant) {
+    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+            Error error;
+            Status status = run_cases(checks[i].run, device, metric, small_cases,
+                                      COUNT_OF(small_cases), &error);
+            if (status == STATUS_OK && !test->small)
+                status = run_cases(checks[i].run, device, metric, full_cases, COUNT_OF(full_cases),
+                                   &error);
+            char *what = formatted("%s, %s", checks[i].name, metric_names[metric]);
+            record(test, variant, what, status, &error);
+            free(what);
+        }
+    }
+}
+
+static void test_cpu(Selftest *test, Device *device) {
+    const Isa highest = device->isa;
+    for (Isa isa = ISA_PLAIN; isa <= highest; isa++) {
+        if (!isa_supported(isa))
+            continue;
+        device->cpu = cpu_kernels(isa);
+        char *variant = formatted("cpu, %s", isa_names[isa]);
+        test_variant(test, device, variant);
+        free(variant);
+    }
+}
+
+// A kernel that is added without a check fails here.
+static Status check_all_launched(const ClDevice *device, Error *error) {
+    for (const EmbeddedFile *file = cl_sources; file->name; file++) {
+        for (const char *at = file->text; (at = strstr(at, "\nkernel "));) {
+            at = strstr(at, "void") + strlen("void ");
+            char name[64];
+            snprintf(name, sizeof name, "%.*s", (int)strcspn(at, "("), at);
+            if (cl_launch_count(device, name) == 0)
+                return FAIL(error, STATUS_WRONG, "%s in %s never ran", name, file->name);
+        }
+    }
+    return STATUS_OK;
+}
+
+static void test_kernels(Selftest *test, Device *device, const char *variant, ScanKernel kernel,
+                         ScanShape shape) {
+    device->params.kernel = kernel;
+    device->params.shape = shape;
+    test_variant(test, device, variant);
+}
+
+// Takes away all device memory but a little, by a cap on a device of its own.
+static Status test_pieces(Selftest *test, Error *error) {
+    DeviceParams params = test->params;
+    params.device_memory_mb = test->small ? 0.01 : 0.5;
+    Device device;
+    const Status status = device_open(&params, &test->host, &device, error);
+    if (status == STATUS_OK)
+        test_kernels(test, &device, "opencl, in pieces", SCAN_KERNEL_FUSED, SCAN_SHAPE_AUTO);
+    device_close(&device);
+    return status;
+}
+
+static Status test_opencl(Selftest *test, Device *device, Error *error) {
+    console_note("Testing %s. Compiling may take a minute the first time.",
+                 cl_info(device->opencl)->name);
+    test_kernels(test, device, "opencl, GPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_GPU);
+    test_kernels(test, device, "opencl, CPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_CPU);
+    test_kernels(test, device, "opencl, CLBlast", SCAN_KERNEL_CLBLAST, SCAN_SHAPE_AUTO);
+    record(test, "opencl", "probe loops", peak_verify(device->opencl, error), error);
+    record(test, "opencl", "every kernel was launched", check_all_launched(device->opencl, error),
+           error);
+    return test_pieces(test, error);
+}
+
+Status selftest_run(Selftest *test, Error *error) {
+    Device device;
+    Status status = device_open(&test->params, &test->host, &device, error);
+    if (status == STATUS_OK && device.opencl)
+        status = test_opencl(test, &device, error);
+    else if (status == STATUS_OK)
+        test_cpu(test, &device);
+    device_close(&device);
+    return status;
+}

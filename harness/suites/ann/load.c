@@ -1,0 +1,110 @@
+// Lays a dataset and its truth out in shared memory, as SharedData describes.
+#include "harness/suites/ann/truth.h"
+
+#include "base/files.h"
+#include "base/memory.h"
+
+#include <unistd.h>
+
+typedef struct {
+    const RunParams *run;
+    const Device *cpu;
+    int descriptor;
+    size_t end;
+    SharedData header;
+    Matrix base, queries, sample;
+    const char *supplied_truth;
+} Loader;
+
+static Status place(const Loader *loader, size_t offset, const void *bytes, size_t size,
+                    Error *error) {
+    lseek(loader->descriptor, (off_t)offset, SEEK_SET);
+    const Status status = descriptor_write(loader->descriptor, bytes, size, error);
+    if (status != STATUS_OK)
+        error_prefix(error, "cannot share the dataset with the workers: ");
+    return status;
+}
+
+static Status append(Loader *loader, const void *bytes, size_t size, size_t *offset, Error *error) {
+    *offset = round_up(loader->end, CACHE_LINE);
+    loader->end = *offset + size;
+    return place(loader, *offset, bytes, size, error);
+}
+
+// The same rows for every method and every run on data of this size.
+static Status add_sample(Loader *loader, Error *error) {
+    const size_t count = loader->run->sample;
+    int32_t *rows = NULL;
+    TRY(ALLOCATE(rows, count, error));
+    Random random = random_stream(0, "sample", 0);
+    random_sample(&random, loader->base.rows, count, rows);
+    Status status = matrix_gather(&loader->base, rows, count, &loader->sample, error);
+    if (status == STATUS_OK)
+        status = append(loader, rows, count * sizeof *rows, &loader->header.sample_offset, error);
+    free(rows);
+    return status;
+}
+
+static Status add_mode(Loader *loader, Mode mode, Error *error) {
+    SharedData *header = &loader->header;
+    const bool sampled = loader->run->sample > 0 && loader->run->sample < loader->base.rows;
+    if (mode == MODE_SELF && sampled)
+        TRY(add_sample(loader, error));
+    const Matrix *queries = mode == MODE_QUERY ? &loader->queries
+                            : sampled          ? &loader->sample
+                                               : &loader->base;
+    header->modes[mode].count = queries->rows;
+    header->modes[mode].offset = header->base_offset;
+    if (queries != &loader->base)
+        TRY(append(loader, queries->values, matrix_bytes(queries), &header->modes[mode].offset,
+                   error));
+
+    const TruthRequest request = {header->metric,
+                                  &loader->base,
+                                  queries,
+                                  header->modes[mode].k,
+                                  mode == MODE_QUERY ? loader->supplied_truth : NULL,
+                                  loader->run->cache,
+                                  loader->cpu};
+    Neighbours truth;
+    Status status = truth_find(&request, &truth, error);
+    if (status == STATUS_OK)
+        status = append(loader, truth.ids, truth.rows * truth.k * sizeof *truth.ids,
+                        &header->modes[mode].truth_offset, error);
+    neighbours_destroy(&truth);
+    return status;
+}
+
+static Status load(Loader *loader, Dataset *dataset, const cJSON *questions, Error *error) {
+    TRY(ann_read_source(dataset, &loader->base, &loader->queries, &loader->supplied_truth, error));
+    char *fingerprint = content_fingerprint(&loader->base, &loader->queries);
+    cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint);
+    free(fingerprint);
+
+    AnnDataParams params;
+    settings_fill(dataset->settings, &ann_data_params, &params);
+    warn_of_zero_vectors(params.metric, &loader->base, &loader->queries);
+    SharedData *header = &loader->header;
+    *header =
+        (SharedData){.metric = params.metric, .n = loader->base.rows, .dim = loader->base.dim};
+    for (const cJSON *settings = questions->child; settings; settings = settings->next) {
+        const Question question = ann_question(settings);
+        header->modes[question.modes].k = max_size(header->modes[question.modes].k, question.k);
+    }
+    TRY(append(loader, loader->base.values, matrix_bytes(&loader->base), &header->base_offset,
+               error));
+    for (Mode mode = 0; mode < MODE_COUNT; mode++)
+        if (header->modes[mode].k > 0)
+            TRY(add_mode(loader, mode, error));
+    return place(loader, 0, header, sizeof *header, error);
+}
+
+Status ann_load(Dataset *dataset, const cJSON *questions, const RunParams *run, const Device *cpu,
+                int descriptor, Error *error) {
+    Loader loader = {.run = run, .cpu = cpu, .descriptor = descriptor, .end = sizeof(SharedData)};
+    const Status status = load(&loader, dataset, questions, error);
+    matrix_destroy(&loader.base);
+    matrix_destroy(&loader.queries);
+    matrix_destroy(&loader.sample);
+    return status;
+}

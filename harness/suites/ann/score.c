@@ -1,0 +1,158 @@
+#include "harness/suites/ann/score.h"
+
+#include "base/memory.h"
+#include "datasets/reference.h"
+
+#include <math.h>
+
+#define Z_95 1.959964
+
+typedef enum { FAULT_NONE, FAULT_ID, FAULT_DISTANCE, FAULT_ORDER } Fault;
+
+typedef struct {
+    uint16_t near, same_ids, missing, repeated;
+    uint16_t fault, fault_place;
+    double ratio; // NaN if left out
+} QueryScore;
+
+// A small open-addressed set of valid ids, each stored plus one.
+typedef struct {
+    uint32_t slots[2 * MAX_K];
+    size_t size;
+} IdSet;
+
+static uint32_t *find_id(IdSet *set, int32_t id) {
+    size_t slot = (size_t)((uint64_t)((uint32_t)id * 2654435761U) * set->size >> 32);
+    while (set->slots[slot] && set->slots[slot] != (uint32_t)id + 1)
+        slot = slot + 1 == set->size ? 0 : slot + 1;
+    return &set->slots[slot];
+}
+
+static Neighbours found_for(const Answer *answer, size_t query) {
+    return neighbours_slice(answer->found,
+                            answer->found_rows ? (size_t)answer->found_rows[query] : query, 1);
+}
+
+static double distance_to(const Answer *answer, size_t query, int32_t id) {
+    return reference_distance(answer->metric, matrix_row(&answer->base, id),
+                              matrix_row(&answer->queries, query), answer->base.dim);
+}
+
+static void note_fault(QueryScore *score, Fault fault, size_t place) {
+    if (score->fault == FAULT_NONE) {
+        score->fault = fault;
+        score->fault_place = (uint16_t)place;
+    }
+}
+
+static QueryScore score_query(const Answer *answer, size_t query) {
+    const Neighbours found = found_for(answer, query);
+    const int32_t *truth = answer->truth + query * answer->truth_k;
+    const size_t dim = answer->base.dim;
+    double true_sum = 0, found_sum = 0, reach = 0;
+    for (size_t i = 0; i < found.k; i++) {
+        const double distance = distance_to(answer, query, truth[i]);
+        true_sum += distance;
+        reach = fmax(reach, distance);
+    }
+    reach += 2 * reference_rounding(answer->metric, reach, dim); // both sides of a comparison round
+
+    IdSet seen;
+    for (seen.size = 0; seen.size < 2 * found.k; seen.size++)
+        seen.slots[seen.size] = 0;
+    QueryScore score = {0};
+    for (size_t i = 0; i < found.k; i++) {
+        const int32_t id = found.ids[i];
+        if ((size_t)id >= answer->base.rows) {
+            score.missing++;
+            if (id != NO_NEIGHBOUR)
+                note_fault(&score, FAULT_ID, i);
+            continue;
+        }
+        const double distance = distance_to(answer, query, id);
+        if (!reference_matches(answer->metric, distance, found.distances[i], dim))
+            note_fault(&score, FAULT_DISTANCE, i);
+        if (i > 0 && found.ids[i - 1] != NO_NEIGHBOUR &&
+            found.distances[i] < found.distances[i - 1])
+            note_fault(&score, FAULT_ORDER, i);
+        uint32_t *slot = find_id(&seen, id);
+        score.repeated += *slot != 0;
+        score.near += *slot == 0 && distance <= reach;
+        *slot = (uint32_t)id + 1;
+        found_sum += distance;
+    }
+    for (size_t i = 0; i < found.k; i++)
+        score.same_ids += *find_id(&seen, truth[i]) != 0;
+    score.ratio =
+        true_sum > 0 && score.missing == 0 && score.repeated == 0 ? found_sum / true_sum : NAN;
+    return score;
+}
+
+static Status explain_fault(const Answer *answer, size_t query, const QueryScore *score,
+                            Error *error) {
+    const Neighbours found = found_for(answer, query);
+    const int32_t id = found.ids[score->fault_place];
+    if (score->fault == FAULT_ID)
+        return FAIL(error, STATUS_WRONG, "query %zu got the id %d, and there are %zu points", query,
+                    id, answer->base.rows);
+    if (score->fault == FAULT_ORDER)
+        return FAIL(error, STATUS_WRONG, "the neighbours of query %zu are not nearest first",
+                    query);
+    const double distance = distance_to(answer, query, id);
+    return FAIL(error, STATUS_WRONG, "query %zu got the distance %.9g for id %d, which is at %.9g",
+                query, found.distances[score->fault_place], id,
+                answer->metric == METRIC_COSINE ? distance : sqrt(distance));
+}
+
+// Wilson's interval. One query's neighbours are found or missed together, so the number of trials
+// is what the spread between queries is worth: from one a query to k.
+static void set_interval(const QueryScore *scores, size_t count, size_t k, Score *score) {
+    const double p = score->recall;
+    double variance = 0;
+    for (size_t i = 0; i < count; i++)
+        variance += pow(scores[i].near / (double)k - p, 2) / (double)count;
+    const double per_query =
+        p == 0 || p == 1 || count == 1 ? 1 : fmin((double)k, p * (1 - p) / variance);
+    const double weight = Z_95 * Z_95 / (per_query * (double)count);
+    const double centre = (p + weight / 2) / (1 + weight);
+    const double radius = sqrt(weight * p * (1 - p) + weight * weight / 4) / (1 + weight);
+    score->recall_low = fmax(0, fmin(p, centre - radius));
+    score->recall_high = fmin(1, fmax(p, centre + radius));
+}
+
+// Sums in order, so that no figure depends on the thread count.
+static void summarise(const QueryScore *scores, size_t count, size_t k, Score *score) {
+    size_t near = 0, same_ids = 0;
+    double ratios = 0;
+    *score = (Score){0};
+    for (const QueryScore *query = scores; query < scores + count; query++) {
+        near += query->near;
+        same_ids += query->same_ids;
+        score->missing += query->missing;
+        score->repeated += query->repeated;
+        score->left_out_of_ratio += isnan(query->ratio) != 0;
+        ratios += isnan(query->ratio) ? 0 : query->ratio;
+    }
+    score->recall = (double)near / (double)(count * k);
+    score->recall_ids = (double)same_ids / (double)(count * k);
+    score->dist_ratio = score->left_out_of_ratio < count
+                            ? ratios / (double)(count - score->left_out_of_ratio)
+                            : NAN;
+    set_interval(scores, count, k, score);
+}
+
+Status score_answer(const Answer *answer, Score *score, Error *error) {
+    const size_t count = answer->queries.rows;
+    QueryScore *scores = NULL;
+    TRY(ALLOCATE(scores, count, error));
+#pragma omp parallel for
+    for (size_t query = 0; query < count; query++)
+        scores[query] = score_query(answer, query);
+    summarise(scores, count, answer->found->k, score);
+    Status status = STATUS_OK;
+    for (size_t query = 0; query < count && status == STATUS_OK; query++)
+        if (scores[query].fault != FAULT_NONE)
+            status = explain_fault(answer, query, &scores[query], error);
+    free(scores);
+    return status;
+}

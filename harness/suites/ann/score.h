@@ -1,0 +1,24 @@
+// Judging an index's answer. Every distance is recomputed in float64 from the returned ids.
+#pragma once
+
+#include "base/matrix.h"
+#include "base/neighbours.h"
+
+typedef struct {
+    Metric metric;
+    Matrix base, queries;
+    const int32_t *truth; // `truth_k` ids a query, at least as many as were found
+    size_t truth_k;
+    const Neighbours *found;
+    const int32_t *found_rows; // each query's row in `found`, or NULL if they are in step
+} Answer;
+
+typedef struct {
+    double recall, recall_low, recall_high, recall_ids;
+    double dist_ratio; // NaN if every query was left out
+    size_t left_out_of_ratio, missing, repeated;
+} Score;
+
+// STATUS_WRONG, with `score` filled all the same, for an id that is no point's, a distance that
+// is not its id's, or neighbours out of order.
+MUST_CHECK Status score_answer(const Answer *answer, Score *score, Error *error);

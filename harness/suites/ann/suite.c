@@ -1,0 +1,109 @@
+// The nearest-neighbour suite's descriptor: its columns, questions and methods.
+#include "harness/suites/ann/ann.h"
+
+#include "indices/index.h"
+
+// The program, its libraries and each thread's scratch; and what a driver adds to that.
+#define PROGRAM_BYTES (32 * MIB)
+#define OPENCL_BYTES (512 * MIB)
+
+static const Column columns[] = {
+    {"build_ms", "Build", "ms", 2, LOWER_IS_BETTER, .noisy = true},
+    {"query_ms", "Query", "ms", 2, LOWER_IS_BETTER, .noisy = true},
+    {"total_ms", "Total", "ms", 2, LOWER_IS_BETTER, .noisy = true},
+    {"recall", "Recall@k", NULL, 4, HIGHER_IS_BETTER, .noisy = false},
+    {"dist_ratio", "Mean dist ratio", NULL, 4, LOWER_IS_BETTER, .noisy = false},
+    {"size_mb", "Size", "MB", 2, LOWER_IS_BETTER, .noisy = false},
+};
+
+static const Param question_entries[] = {
+    {PARAM(Question, modes, PARAM_CHOICE, STAGE_SEARCH), .singular = "mode", .always_in_key = true,
+     .choices = (const char *const[]){"query", "self", NULL},
+     .help =
+         "Search for the dataset's queries, or for every point, which is its own first neighbour"},
+    {PARAM(Question, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K,
+     .fallback.number = 15, .always_in_key = true, .help = "Neighbours a query"},
+};
+
+const ParamTable ann_question_params = PARAM_TABLE(Question, question_entries);
+
+static const Param data_entries[] = {
+    {PARAM(AnnDataParams, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
+     .always_in_key = true, .help = "The distance"},
+    {PARAM(AnnDataParams, name, PARAM_TEXT, STAGE_DATA),
+     .automatic_help = "the generator or the file", .help = "What tables call the dataset"},
+};
+
+const ParamTable ann_data_params = PARAM_TABLE(AnnDataParams, data_entries);
+
+Question ann_question(const cJSON *settings) {
+    Question question;
+    settings_fill(settings, &ann_question_params, &question);
+    return question;
+}
+
+static bool method_at(size_t index, Kind *method) {
+    const IndexType *type = index_types[index];
+    if (type)
+        *method = (Kind){type->name, type->label, type->help, &type->params, type};
+    return type != NULL;
+}
+
+// The data is held twice while it is handed to the workers, and once beside the index after that.
+static size_t estimate_memory(const DataShape *shape, Question question, size_t index_bytes,
+                              bool opencl_in_host_memory) {
+    const size_t data = (shape->n + shape->queries) * shape->dim * sizeof(float);
+    const size_t queries = question.modes == MODE_SELF ? shape->n : shape->queries;
+    const size_t answers = queries * question.k * (2 * sizeof(int32_t) + sizeof(float));
+    const size_t device = opencl_in_host_memory ? 2 * data + OPENCL_BYTES : 0;
+    return PROGRAM_BYTES + data + max_size(data, index_bytes + device) + answers;
+}
+
+static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
+                    size_t *memory, Error *error) {
+    const IndexType *type = cell->method.descriptor;
+    const DataShape *shape = &dataset->shape;
+    const Question question = ann_question(cell->settings);
+    void *params = settings_to_struct(cell->settings, &type->params);
+    *memory = estimate_memory(shape, question, type->memory(params, shape), opencl_in_host_memory);
+    const Status status = index_check(type, params, shape, question.k, error);
+    free(params);
+    return status;
+}
+
+static void caption(const cJSON *row, Text *text) {
+    const cJSON *dataset = json_get(row, "dataset");
+    if (*json_text(dataset, "name"))
+        text_add(text, "%s: ", json_text(dataset, "name"));
+    text_add_number(text, (double)json_size(dataset, "n"), 0);
+    text_add(text, " × %zu, %s, ", json_size(dataset, "dim"), json_text(dataset, "metric"));
+    const size_t queries = json_size(dataset, "queries");
+    if (queries > 0) {
+        text_add_number(text, (double)queries, 0);
+        text_add(text, " %s%s, ", cJSON_IsTrue(json_get(dataset, "held_out")) ? "held-out " : "",
+                 queries == 1 ? "query" : "queries");
+    }
+    text_add(text, "k = %zu", json_size(row, "k"));
+}
+
+const Suite ann_suite = {
+    .name = "ann",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .method_at = method_at,
+    .source_at = ann_source_at,
+    .data_params = &ann_data_params,
+    .question_params = &ann_question_params,
+    .inspect = ann_inspect,
+    .check = check,
+    .load = ann_load,
+    .open = ann_open,
+    .build = ann_build,
+    .unbuild = ann_unbuild,
+    .prepare = ann_prepare,
+    .answer = ann_answer,
+    .score = ann_score,
+    .close = ann_close,
+    .caption = caption,
+    .plot = ann_plot,
+};

@@ -1,0 +1,151 @@
+#include "harness/suites/ann/truth.h"
+
+#include "base/files.h"
+#include "datasets/read.h"
+#include "datasets/reference.h"
+#include "harness/support/console.h"
+#include "indices/index.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+// Our own truth fails everywhere or nowhere; a supplied one may be wrong for only some queries.
+enum { OWN_SPOT_CHECKS = 16, SUPPLIED_SPOT_CHECKS = 128 };
+
+char *content_fingerprint(const Matrix *base, const Matrix *queries) {
+    const XXH128_hash_t of_base =
+        XXH3_128bits_withSeed(base->values, matrix_bytes(base), base->dim);
+    const XXH128_hash_t of_queries =
+        XXH3_128bits_withSeed(queries->values, matrix_bytes(queries), of_base.low64);
+    return formatted("%016llx%016llx", (unsigned long long)(of_base.high64 ^ of_queries.high64),
+                     (unsigned long long)of_queries.low64);
+}
+
+void warn_of_zero_vectors(Metric metric, const Matrix *base, const Matrix *queries) {
+    if (metric != METRIC_COSINE)
+        return;
+    const size_t count =
+        matrix_count_zero_rows(base) + (queries ? matrix_count_zero_rows(queries) : 0);
+    if (count > 0)
+        console_warn("%zu zero vector%s: under cosine, at distance 1 from everything", count,
+                     count == 1 ? "" : "s");
+}
+
+static Status spot_check(const TruthRequest *request, const Neighbours *truth, size_t checks,
+                         Error *error) {
+    for (size_t i = 0; i < truth->rows * truth->k; i++)
+        if ((size_t)truth->ids[i] >= request->base->rows)
+            return FAIL(error, STATUS_WRONG, "query %zu has the id %d, and there are %zu points",
+                        i / truth->k, truth->ids[i], request->base->rows);
+    checks = min_size(checks, truth->rows);
+    size_t first_wrong = SIZE_MAX;
+#pragma omp parallel for reduction(min : first_wrong)
+    for (size_t check = 0; check < checks; check++) {
+        const size_t query = check * (truth->rows - 1) / max_size(checks - 1, 1);
+        if (!reference_confirms(request->metric, request->base, matrix_row(request->queries, query),
+                                truth->ids + query * truth->k, truth->k))
+            first_wrong = min_size(first_wrong, query);
+    }
+    if (first_wrong != SIZE_MAX)
+        return FAIL(error, STATUS_WRONG, "a float64 search finds other neighbours for query %zu",
+                    first_wrong);
+    return STATUS_OK;
+}
+
+static Status use_supplied(const TruthRequest *request, Neighbours *truth, Error *error) {
+    Neighbours supplied;
+    Status status;
+    TRY_OR_DONE(ids_read(request->supplied, truth->rows, &supplied, error));
+    if (supplied.rows < truth->rows || supplied.k < truth->k)
+        TRY_OR_DONE(FAIL(error, STATUS_WRONG,
+                         "it has %zu neighbours for %zu queries, and %zu for %zu are needed",
+                         supplied.k, supplied.rows, truth->k, truth->rows));
+    for (size_t row = 0; row < truth->rows; row++)
+        memcpy(truth->ids + row * truth->k, supplied.ids + row * supplied.k,
+               truth->k * sizeof *truth->ids);
+    TRY_OR_DONE(spot_check(request, truth, SUPPLIED_SPOT_CHECKS, error));
+done:
+    neighbours_destroy(&supplied);
+    return status;
+}
+
+// ---- The cache. An entry is the ids as they lie in memory, and then their hash.
+
+static char *cache_folder(const TruthRequest *request) {
+    const char *cache_home = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (request->cache)
+        return formatted("%s", request->cache);
+    if (cache_home && *cache_home)
+        return formatted("%s/anngrid", cache_home);
+    return formatted("%s/.cache/anngrid", home && *home ? home : ".");
+}
+
+static size_t ids_bytes(const Neighbours *truth) {
+    return truth->rows * truth->k * sizeof *truth->ids;
+}
+
+static bool read_entry(const char *path, Neighbours *truth) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return false;
+    XXH64_hash_t hash = 0;
+    const bool whole = fread(truth->ids, ids_bytes(truth), 1, stream) == 1 &&
+                       fread(&hash, sizeof hash, 1, stream) == 1 &&
+                       hash == XXH3_64bits(truth->ids, ids_bytes(truth));
+    fclose(stream);
+    return whole;
+}
+
+static Status write_entry(const char *folder, const char *path, const Neighbours *truth,
+                          Error *error) {
+    Draft draft;
+    TRY(folder_create(folder, error));
+    TRY(draft_open(path, &draft, error));
+    const XXH64_hash_t hash = XXH3_64bits(truth->ids, ids_bytes(truth));
+    fwrite(truth->ids, ids_bytes(truth), 1, draft.stream);
+    fwrite(&hash, sizeof hash, 1, draft.stream);
+    return draft_commit(&draft, error);
+}
+
+static Status compute(const TruthRequest *request, Neighbours *truth, Error *error) {
+    console_note("Computing the true neighbours of %zu queries", truth->rows);
+    TRY(index_search_once(&exhaustive_index, NULL,
+                          &(IndexInput){request->cpu, *request->base, request->metric},
+                          request->queries, truth, error));
+    if (spot_check(request, truth, OWN_SPOT_CHECKS, error) == STATUS_OK)
+        return STATUS_OK;
+    error_prefix(error, "the ground truth failed its check, so run `anngrid selftest`: ");
+    return STATUS_FAILED;
+}
+
+static Status use_cache(const TruthRequest *request, Neighbours *truth, Error *error) {
+    char *folder = cache_folder(request),
+         *fingerprint = content_fingerprint(request->base, request->queries);
+    char *path = formatted("%s/truth-%s-%s-k%zu", folder, fingerprint,
+                           metric_names[request->metric], request->k);
+    Status status = STATUS_OK;
+    if (!read_entry(path, truth) ||
+        spot_check(request, truth, OWN_SPOT_CHECKS, error) != STATUS_OK) {
+        if (file_exists(path))
+            console_warn("the cached truth %s is damaged, and will be recomputed", path);
+        status = compute(request, truth, error);
+        if (status == STATUS_OK && write_entry(folder, path, truth, error) != STATUS_OK)
+            console_warn("the truth is not cached: %s", error->message);
+    }
+    free(folder);
+    free(fingerprint);
+    free(path);
+    return status;
+}
+
+Status truth_find(const TruthRequest *request, Neighbours *truth, Error *error) {
+    TRY(neighbours_create(request->queries->rows, request->k, truth, error));
+    if (request->supplied) {
+        if (use_supplied(request, truth, error) == STATUS_OK)
+            return STATUS_OK;
+        console_warn(
+            "%s is not the truth for this subset, metric and k, and will be recomputed: %s",
+            request->supplied, error->message);
+    }
+    return use_cache(request, truth, error);
+}

@@ -1,0 +1,23 @@
+// Ground truth: exact search, spot-checked by the float64 reference, and cached by content.
+#pragma once
+
+#include "base/neighbours.h"
+#include "harness/suites/ann/ann.h"
+
+typedef struct {
+    Metric metric;
+    const Matrix *base, *queries;
+    size_t k;
+    const char *supplied; // a file of ids to try first, or NULL
+    const char *cache;    // a folder, or NULL for the usual one
+    const Device *cpu;
+} TruthRequest;
+
+// Fills a new `truth` with ids, nearest first.
+MUST_CHECK Status truth_find(const TruthRequest *request, Neighbours *truth, Error *error);
+
+// A new string that stands for the shapes and values of both matrices.
+char *content_fingerprint(const Matrix *base, const Matrix *queries);
+
+// Warns once about all zero vectors under cosine. `queries` may be NULL.
+void warn_of_zero_vectors(Metric metric, const Matrix *base, const Matrix *queries);

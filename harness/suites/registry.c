@@ -1,0 +1,33 @@
+#include "harness/suites/suite.h"
+
+#include "harness/support/suggestion.h"
+
+#include <string.h>
+
+const Suite *const suites[] = {&ann_suite, NULL};
+
+Status suite_find(const char *name, const Suite **suite, Error *error) {
+    for (size_t i = 0; suites[i]; i++) {
+        *suite = suites[i];
+        if (strcmp(suites[i]->name, name) == 0)
+            return STATUS_OK;
+    }
+    Suggestion suggestion = {.given = name};
+    for (size_t i = 0; suites[i]; i++)
+        suggestion_offer(&suggestion, suites[i]->name);
+    suggestion_explain(&suggestion, "suite", error);
+    return STATUS_BAD_INPUT;
+}
+
+Status kind_find(bool (*kind_at)(size_t, Kind *), const char *name, const char *what, Kind *kind,
+                 Error *error) {
+    for (size_t i = 0; kind_at(i, kind); i++)
+        if (kind->name && name ? strcmp(kind->name, name) == 0 : kind->name == name)
+            return STATUS_OK;
+    Suggestion suggestion = {.given = name ? name : ""};
+    for (size_t i = 0; kind_at(i, kind); i++)
+        if (kind->name)
+            suggestion_offer(&suggestion, kind->name);
+    suggestion_explain(&suggestion, what, error);
+    return STATUS_BAD_INPUT;
+}

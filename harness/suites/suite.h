@@ -1,0 +1,107 @@
+// A suite says what can be measured and how it is scored. Order, warm-up, repetition, timing and
+// saving belong to the runner, and tables to the report; neither knows one suite from another.
+#pragma once
+
+#include "harness/config/settings.h"
+#include "harness/support/text.h"
+#include "kernels/device.h"
+
+typedef struct {
+    const char *metric; // its name in a row
+    const char *heading;
+    const char *unit; // or NULL
+    int decimals;
+    enum { LOWER_IS_BETTER, HIGHER_IS_BETTER } better;
+    bool noisy;
+} Column;
+
+// A type of method, or a source of data.
+typedef struct {
+    const char *name; // NULL for the source that reads files
+    const char *label, *help;
+    const ParamTable *params;
+    const void *descriptor; // the suite's own
+} Kind;
+
+// Settings that hold for a whole run.
+typedef struct {
+    const char *title;
+    size_t repeats, sample;
+    double timeout_s;
+    const char *cache, *root;
+} RunParams;
+
+typedef struct {
+    Kind source;
+    cJSON *settings, *given; // paths are ready to open in the first, and as written in the second
+    DataShape shape;
+    cJSON *description; // for rows: `inspect` starts it, and `load` adds the fingerprint
+} Dataset;
+
+// A worker's build, or one of its cells.
+typedef struct {
+    Kind method;
+    const cJSON *settings;
+    const RunParams *run;
+} Task;
+
+// Times in milliseconds.
+typedef struct {
+    double *samples;
+    size_t count;
+    double median;
+} Timing;
+
+typedef struct ReportTable ReportTable;
+typedef struct Plotter Plotter;
+
+typedef struct {
+    const char *name;
+    const Column *columns;
+    size_t column_count;
+
+    // Each returns false past the last.
+    bool (*method_at)(size_t index, Kind *method);
+    bool (*source_at)(size_t index, Kind *source);
+    const ParamTable *data_params;     // of every dataset
+    const ParamTable *question_params; // what is asked of every method, such as k
+
+    // ---- In the parent. `questions` is an array of settings.
+
+    // Checks the dataset without keeping it, and finds its shape.
+    Status (*inspect)(Dataset *dataset, const cJSON *questions, Error *error);
+    // Estimates the memory, and gives STATUS_UNSUPPORTED for a cell that is to be skipped.
+    Status (*check)(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
+                    size_t *memory, Error *error);
+    // Writes what workers need to answer and score these questions to `descriptor`.
+    Status (*load)(Dataset *dataset, const cJSON *questions, const RunParams *run,
+                   const Device *cpu, int descriptor, Error *error);
+
+    // ---- In a worker. `data` is what `load` wrote. Only `build` and `answer` are timed.
+
+    void *(*open)(const void *data, const Device *device, const Task *build);
+    Status (*build)(void *state, Error *error);
+    void (*unbuild)(void *state);
+    Status (*prepare)(void *state, const Task *cell, Error *error);
+    Status (*answer)(void *state, Error *error);
+    // Adds "metrics" and "samples" to `result`, even when it returns STATUS_WRONG.
+    Status (*score)(void *state, const Timing *build, const Timing *answer, cJSON *result,
+                    Error *error);
+    void (*close)(void *state);
+
+    // ---- In a report. Rows with one caption and one fingerprint share a table.
+
+    void (*caption)(const cJSON *row, Text *caption);
+    Status (*plot)(const ReportTable *table, Plotter *plotter, Error *error);
+} Suite;
+
+// Ends with NULL; the first is the default.
+extern const Suite *const suites[];
+
+extern const Suite ann_suite;
+
+MUST_CHECK Status suite_find(const char *name, const Suite **suite, Error *error);
+
+// Looks through `method_at` or `source_at`. `what` names the thing in an error.
+MUST_CHECK Status kind_find(bool (*kind_at)(size_t, Kind *), const char *name, const char *what,
+                            Kind *kind, Error *error);

@@ -1,0 +1,54 @@
+#include "harness/support/json.h"
+
+#include "harness/support/text.h"
+
+#include <math.h>
+
+static void *allocate(size_t size) {
+    return must_allocate(1, size);
+}
+
+void json_start(void) {
+    cJSON_InitHooks(&(cJSON_Hooks){allocate, free});
+}
+
+cJSON *json_get(const cJSON *object, const char *name) {
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
+}
+
+const char *json_text(const cJSON *object, const char *name) {
+    const char *text = cJSON_GetStringValue(json_get(object, name));
+    return text ? text : "";
+}
+
+double json_number(const cJSON *object, const char *name) {
+    const cJSON *member = json_get(object, name);
+    return member && cJSON_IsNumber(member) ? member->valuedouble : NAN;
+}
+
+size_t json_size(const cJSON *object, const char *name) {
+    const double number = json_number(object, name);
+    return number >= 0 && number < 0x1p63 ? (size_t)number : 0;
+}
+
+void json_add_size(cJSON *object, const char *name, size_t value) {
+    cJSON_AddNumberToObject(object, name, (double)value);
+}
+
+void json_set(cJSON *object, const char *name, cJSON *value) {
+    if (json_get(object, name))
+        cJSON_ReplaceItemInObjectCaseSensitive(object, name, value);
+    else
+        cJSON_AddItemToObject(object, name, value);
+}
+
+void json_merge(cJSON *object, const cJSON *from) {
+    for (const cJSON *member = from ? from->child : NULL; member; member = member->next)
+        json_set(object, member->string, cJSON_Duplicate(member, true));
+}
+
+char *json_value_text(const cJSON *value) {
+    if (!value || cJSON_IsString(value))
+        return formatted("%s", value ? value->valuestring : "");
+    return cJSON_PrintUnformatted(value);
+}

@@ -1,0 +1,27 @@
+// Short, forgiving ways into cJSON. A missing object or member reads as NULL, "" or NaN.
+#pragma once
+
+#include "base/params.h"
+
+#include <cjson/cJSON.h>
+
+// Makes cJSON exit when memory runs out, so that no call needs a check.
+void json_start(void);
+
+cJSON *json_get(const cJSON *object, const char *name);
+const char *json_text(const cJSON *object, const char *name);
+double json_number(const cJSON *object, const char *name);
+
+// 0 unless the member is a number that a size_t holds.
+size_t json_size(const cJSON *object, const char *name);
+
+void json_add_size(cJSON *object, const char *name, size_t value);
+
+// Adds or replaces a member, and takes over `value`.
+void json_set(cJSON *object, const char *name, cJSON *value);
+
+// Copies every member of `from` into `object`.
+void json_merge(cJSON *object, const cJSON *from);
+
+// A new string: a text as it is, and anything else as JSON.
+char *json_value_text(const cJSON *value);

@@ -1,0 +1,22 @@
+// Numbers strings in the order in which they are first seen: the harness's set and its group-by.
+#pragma once
+
+#include "base/sizes.h"
+
+#include <stdbool.h>
+
+// Starts as {0}.
+typedef struct {
+    char **names; // by number
+    size_t count;
+    size_t *slots; // a hash table of number + 1
+    size_t slot_count;
+} Names;
+
+// The name's number. A new name is copied, and gets the count that there was before.
+size_t names_number(Names *names, const char *name);
+
+// Whether the name is new.
+bool names_add(Names *names, const char *name);
+
+void names_destroy(Names *names);

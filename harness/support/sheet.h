@@ -1,0 +1,21 @@
+// Cells laid out in columns, as plain text or as a Markdown table.
+#pragma once
+
+#include "harness/support/text.h"
+
+// The first row is the heading.
+typedef struct {
+    size_t columns;
+    unsigned right_aligned; // a bit for each column
+    char **cells;
+    size_t count;
+} Sheet;
+
+// Fills the next cell.
+PRINTF_LIKE(2) void sheet_add(Sheet *sheet, const char *format, ...);
+
+// Prints the sheet, and releases its cells.
+void sheet_finish(Sheet *sheet, bool markdown, Text *out);
+
+// Adds text that Markdown will show as it is.
+void markdown_add(Text *out, const char *text);

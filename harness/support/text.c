@@ -1,0 +1,133 @@
+#include "harness/support/text.h"
+
+#include <ctype.h>
+#include <iconv.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *or_exit(void *memory) {
+    if (memory)
+        return memory;
+    fputs("anngrid: out of memory\n", stderr);
+    exit(EXIT_FAILURE);
+}
+
+void *must_allocate(size_t count, size_t size) {
+    return or_exit(calloc(max_size(count, 1), max_size(size, 1)));
+}
+
+// The capacity is the count rounded up to a power of two, so it need not be stored.
+void *must_make_room(void *array, size_t count, size_t size) {
+    const bool full = (count & (count - 1)) == 0;
+    return or_exit(full ? reallocarray(array, max_size(2 * count, 1), size) : array);
+}
+
+static char *reserve(Text *text, size_t extra) {
+    if (text->length + extra >= text->capacity) {
+        text->capacity = 2 * (text->length + extra) + 1;
+        text->bytes = or_exit(realloc(text->bytes, text->capacity));
+    }
+    return text->bytes + text->length;
+}
+
+void text_add_list(Text *text, const char *format, va_list arguments) {
+    char *piece = NULL;
+    const int length = vasprintf(&piece, format, arguments);
+    text_add_bytes(text, or_exit(length < 0 ? NULL : piece), (size_t)length);
+    free(piece);
+}
+
+void text_add(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(text, format, arguments);
+    va_end(arguments);
+}
+
+char *formatted(const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&text, format, arguments);
+    va_end(arguments);
+    return text_take(&text);
+}
+
+void text_add_bytes(Text *text, const char *bytes, size_t count) {
+    char *end = reserve(text, count);
+    memcpy(end, bytes, count);
+    end[count] = '\0';
+    text->length += count;
+}
+
+void text_add_printable(Text *text, const char *string) {
+    text_add_bytes(text, "", 0);
+    for (size_t length; *string; string += max_size(length, 1)) {
+        length = utf8_length(string);
+        const unsigned char first = (unsigned char)string[0], second = (unsigned char)string[1];
+        if (first < ' ' || first == 0x7f || (length == 2 && first == 0xc2 && second < 0xa0))
+            text_add_bytes(text, " ", 1);
+        else
+            text_add_bytes(text, string, length);
+    }
+}
+
+void text_add_number(Text *text, double value, int decimals) {
+    char *plain = formatted("%.*f", decimals, value);
+    for (const char *at = plain, *point = plain + strcspn(plain, "."); *at; at++) {
+        if (at > plain && at < point && isdigit((unsigned char)at[-1]) && (point - at) % 3 == 0)
+            text_add_bytes(text, ",", 1);
+        text_add_bytes(text, at, 1);
+    }
+    free(plain);
+}
+
+char *text_take(Text *text) {
+    text_add_bytes(text, "", 0);
+    char *string = text->bytes;
+    *text = (Text){0};
+    return string;
+}
+
+size_t utf8_length(const char *at) {
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char first = (unsigned char)at[0];
+    if (first < 0x80)
+        return 1;
+    if (first < 0xc0 || first > 0xf4)
+        return 0;
+    const size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+    uint32_t code = first & (0x7fU >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (at[i] & 0x3f);
+    }
+    const bool barred_from_xml =
+        (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
+    return code < least[length] || code > 0x10ffff || barred_from_xml ? 0 : length;
+}
+
+size_t utf8_count(const char *string, size_t bytes) {
+    size_t count = 0;
+    for (size_t i = 0; i < bytes; i++)
+        count += (string[i] & 0xc0) != 0x80;
+    return count;
+}
+
+char *text_as_utf8(const char *bytes, size_t *size) {
+    char *text = must_allocate(2 * *size + 1, 1);
+    if (*size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
+        iconv_t converter = iconv_open("UTF-8", "UTF-16");
+        char *from = (char *)bytes, *to = text;
+        if ((intptr_t)converter != -1) {
+            iconv(converter, &from, &(size_t){*size}, &to, &(size_t){2 * *size});
+            iconv_close(converter);
+        }
+        *size = (size_t)(to - text);
+        return text;
+    }
+    const size_t mark = *size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    *size -= mark;
+    return memcpy(text, bytes + mark, *size);
+}

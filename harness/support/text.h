@@ -1,0 +1,48 @@
+// Strings and small allocations for the harness, which exits if even these fail.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+// Zeroed.
+__attribute__((returns_nonnull)) void *must_allocate(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *must_make_room(void *array, size_t count, size_t size);
+
+// Adds an element to an array that started as NULL with a count of 0.
+#define APPEND(array, count, ...)                                                                  \
+    ((array) = must_make_room(array, count, sizeof(__typeof__(*(array)))),                         \
+     (array)[(count)++] = (__VA_ARGS__))
+
+// A growing string. Starts as {0}; `bytes` is then NULL until something is added.
+typedef struct {
+    char *bytes;
+    size_t length, capacity;
+} Text;
+
+PRINTF_LIKE(2) void text_add(Text *text, const char *format, ...);
+void text_add_list(Text *text, const char *format, va_list arguments);
+void text_add_bytes(Text *text, const char *bytes, size_t count);
+
+// With control characters as spaces, and without invalid UTF-8.
+void text_add_printable(Text *text, const char *string);
+
+// With thousands separators.
+void text_add_number(Text *text, double value, int decimals);
+
+// Hands over the string, never NULL, and leaves the text empty.
+__attribute__((returns_nonnull)) char *text_take(Text *text);
+
+// A new string.
+__attribute__((returns_nonnull)) PRINTF_LIKE(1) char *formatted(const char *format, ...);
+
+// The bytes in the UTF-8 character at `at`, or 0 if it is invalid.
+size_t utf8_length(const char *at);
+size_t utf8_count(const char *string, size_t bytes);
+
+// A new NUL-terminated copy as plain UTF-8, and its size. Windows tools write UTF-16, or start
+// UTF-8 with a byte order mark. Stops at what cannot be converted.
+char *text_as_utf8(const char *bytes, size_t *size);

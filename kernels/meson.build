@@ -1,0 +1,49 @@
+kernel_sources = files(
+  'device.c',
+  'peak.c',
+  'point_set.c',
+  'space.c',
+  'cpu/plain.c',
+  'cpu/points.c',
+  'cpu/scanner.c',
+)
+
+isa_dispatch = files('cpu/dispatch.c')
+isa_sources = {'avx2': files('cpu/avx2.c'), 'avx512': files('cpu/avx512.c'), 'neon': files('cpu/neon.c')}
+isa_flags = {
+  'x86_64': {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mfma']},
+  'aarch64': {'neon': []},
+}
+isa_libraries = []
+foreach isa, flags : isa_flags.get(host_machine.cpu_family(), {})
+  isa_libraries += static_library(isa, isa_sources[isa], c_args: flags, include_directories: top)
+endforeach
+
+opencl_programs = files(
+  'opencl/means.cl',
+  'opencl/peak.cl',
+  'opencl/rows.cl',
+  'opencl/scan.cl',
+  'opencl/scan_cpu.cl',
+  'opencl/scan_gpu.cl',
+  'opencl/scan_products.cl',
+  'opencl/space.cl',
+  'opencl/top_k.cl',
+)
+opencl_sources = files(
+  'opencl/batch.c',
+  'opencl/buffer.c',
+  'opencl/clblast.c',
+  'opencl/device.c',
+  'opencl/launch.c',
+  'opencl/points.c',
+  'opencl/scan_clblast.c',
+  'opencl/scan_fused.c',
+  'opencl/space.c',
+)
+opencl_sources += custom_target(
+  input: opencl_programs,
+  output: 'cl_sources.c',
+  command: [embed, 'cl_sources', '@INPUT@'],
+  capture: true,
+)

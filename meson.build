@@ -1,0 +1,56 @@
+project(
+  'anngrid', 'c',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'optimization=3', 'debug=true'],
+)
+
+cc = meson.get_compiler('c')
+
+# Fused multiply-adds are asked for by name, so that generated data is the same on every platform.
+project_args = ['-D_GNU_SOURCE', '-ffp-contract=off', '-fno-math-errno', '-Wshadow', '-Wvla']
+add_project_arguments(project_args, language: 'c')
+
+top = include_directories('.')
+embed = find_program('scripts/embed')
+
+libm = cc.find_library('m')
+openmp = dependency('openmp')
+opencl = dependency('OpenCL')
+clblast = dependency('clblast')
+cjson = dependency('libcjson')
+xxhash = dependency('libxxhash')
+zlib = dependency('zlib')
+
+subdir('base')
+subdir('kernels')
+subdir('indices')
+subdir('datasets')
+
+# Tests link the rest with other versions of the three parts that are left out here.
+core = declare_dependency(
+  include_directories: top,
+  link_with: static_library(
+    'core', base_sources, kernel_sources, opencl_sources, index_sources, dataset_sources,
+    dependencies: [openmp, opencl, clblast, zlib],
+  ),
+  dependencies: [libm, openmp],
+)
+replaceable = declare_dependency(sources: [index_registry, isa_dispatch], link_with: isa_libraries)
+
+subdir('plots')
+subdir('configs')
+subdir('harness')
+
+# scripts/bundle puts the libraries in anngrid-libraries. An old-style RPATH holds for theirs too.
+anngrid = executable(
+  'anngrid', harness_main,
+  dependencies: [harness, replaceable],
+  link_args: ['-Wl,--disable-new-dtags', '-Wl,-rpath,$ORIGIN/anngrid-libraries'],
+  install: true,
+)
+
+cmocka = dependency('cmocka', required: get_option('tests'))
+if cmocka.found()
+  subdir('tests')
+endif

@@ -1,0 +1,7 @@
+plot_files = files('build.gp', 'pareto.gp', 'style.gp', 'sweep.gp')
+plot_scripts = custom_target(
+  input: plot_files,
+  output: 'plot_scripts.c',
+  command: [embed, 'plot_scripts', '@INPUT@'],
+  capture: true,
+)

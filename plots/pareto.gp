@@ -1,0 +1,24 @@
+# Recall against speed. Reads K, $curves with Name[], Style[] and OpenCL[], and $front.
+stats $curves using 2:3 nooutput
+
+set xlabel sprintf("Recall@%d", K) noenhanced
+set xrange [stretch(STATS_min_x < 0.99 ? STATS_min_x : 0.99) - 0.12 : stretch(1) + 0.12]
+set xtics ()
+set for [i = 1:|Recalls|] xtics add (sprintf("%g", Recalls[i]) stretch(Recalls[i]))
+
+set ylabel "Queries per second"
+set logscale y
+set yrange [STATS_min_y / 1.6 : STATS_max_y * 1.6]
+set ytics ()
+do for [power = -2:9] {
+    do for [step in "1 2 5"] {
+        speed = step * 10.0**power
+        set ytics add (gprintf(speed < 1000 ? "%g" : "%.0s%c", speed) speed)
+    }
+}
+
+plot $front using (stretch($1)):2 with linespoints \
+         linewidth 6 linecolor rgb "#D0D0D0" pointtype 7 pointsize 2 title "Pareto front", \
+     for [i = 1:|Name|] $curves index i - 1 using (stretch($2)):3 with linespoints \
+         linewidth 1.5 dashtype 1 + OpenCL[i] linecolor rgb colour(Style[i]) \
+         pointtype symbol(Style[i], OpenCL[i]) pointsize 1 title Name[i]
