@@ -1,32 +1,33 @@
-# Build time and size, as bars. Reads $builds and Name[].
+# Build time and size, as bars. Reads $builds, Name[], and the picture's Width in pixels.
 stats $builds using 1:2 nooutput
 
 longest = 0
 do for [i = 1:|Name|] { longest = strlen(Name[i]) > longest ? strlen(Name[i]) : longest }
-left = 0.04 + 0.009 * longest < 0.5 ? 0.04 + 0.009 * longest : 0.5
-width = (0.93 - left) / 2
+left = (40.0 + 8 * (longest < 100 ? longest : 100)) / Width
+panel_width = (0.93 - left) / 2
 figure(value) = sprintf(value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%.0f", value)
-shade(opencl) = opencl ? 0x56B4E9 : 0x0072B2
+shade(opencl) = opencl > 0 ? 0x56B4E9 : 0x0072B2
 
 unset key
 unset grid
-set grid xtics back linetype 1 linecolor rgb "#E4E4E4"
 set style fill solid noborder
 set yrange [|Name| - 0.4 : -0.6]
 set ytics scale 0 noenhanced ()
 set for [i = 1:|Name|] ytics add (Name[i] i - 1)
 
-# Round tics, about four of them.
-step(most) = (power = 10.0**floor(log10(most / 4)), most / power > 20 ? 10 * power : most / power > 8 ? 5 * power : 2 * power)
+# A round step that gives three to six tics.
+round_step(lead) = lead > 6 ? 2 : lead > 3 ? 1 : lead > 1.2 ? 0.5 : 0.25
+step(most) = (power = 10.0**floor(log10(most)), power * round_step(most / power))
 
 set multiplot
 do for [panel = 1:2] {
     most = 1.25 * (panel == 1 ? STATS_max_x : STATS_max_y) + 0.01
-    set lmargin at screen left + (panel - 1) * (width + 0.04)
-    set rmargin at screen left + (panel - 1) * (width + 0.04) + width
+    set lmargin at screen left + (panel - 1) * (panel_width + 0.04)
+    set rmargin at screen left + (panel - 1) * (panel_width + 0.04) + panel_width
     set xlabel (panel == 1 ? "Build (ms)" : "Size (MB)")
     set xrange [0:most]
     set xtics step(most)
+    set format x "%g"
     plot $builds using (0):0:(0):(column(panel)):($0 - 0.33):($0 + 0.33):(shade($3)) \
              with boxxyerror linecolor rgb variable, \
          $builds using (column(panel)):0:(figure(column(panel))) with labels left offset 0.5, 0

@@ -1,7 +1,7 @@
 # Recall against speed. Reads K, $curves with Name[], Style[] and OpenCL[], and $front.
 stats $curves using 2:3 nooutput
 
-set xlabel sprintf("Recall@%d", K) noenhanced
+set xlabel recall_label(K) noenhanced
 set xrange [stretch(STATS_min_x < 0.99 ? STATS_min_x : 0.99) - 0.12 : stretch(1) + 0.12]
 set xtics ()
 set for [i = 1:|Recalls|] xtics add (sprintf("%g", Recalls[i]) stretch(Recalls[i]))

@@ -9,7 +9,8 @@ symbol(style, opencl) = Symbols[style % |Symbols| + 1] - opencl
 
 # Recall is drawn by its distance from 1, on a log scale that still has a place for 1 itself.
 stretch(recall) = -log10(1.0001 - recall)
-array Recalls[11] = [0, 0.5, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999, 0.9997, 1]
+array Recalls[9] = [0, 0.5, 0.8, 0.9, 0.95, 0.99, 0.997, 0.999, 1]
+recall_label(k) = sprintf("Recall@%d (log scale in 1 − recall)", k)
 
 set label 1 Title at screen 0.5, screen 1 offset 0, -1 center noenhanced
 set label 2 Caption at screen 0.5, screen 1 offset 0, (Title eq "" ? -1.2 : -2.2) center noenhanced
@@ -19,7 +20,7 @@ do for [i = 1:2] {
 }
 
 set tmargin (Title eq "" ? 2.6 : 3.6)
-set bmargin 5.6
+set bmargin 6
 set border 3 linewidth 1
 set tics out nomirror
 set grid back linetype 1 linecolor rgb "#E4E4E4"

@@ -21,7 +21,7 @@ do for [i = 1:|Values|] {
     }
 }
 
-set ylabel sprintf("Recall@%d", K) noenhanced
+set ylabel recall_label(K) noenhanced
 set yrange [stretch(STATS_min_y < 0.99 ? STATS_min_y : 0.99) - 0.12 : stretch(1) + 0.12]
 set ytics ()
 set for [i = 1:|Recalls|] ytics add (sprintf("%g", Recalls[i]) stretch(Recalls[i]))

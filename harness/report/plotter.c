@@ -7,7 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { GNUPLOT_PATIENCE_MS = 60000, MOST_HEIGHT = 8000, MOST_SLUG = 40, MOST_HEADING = 110 };
+enum { GNUPLOT_PATIENCE_MS = 60000, MOST_HEIGHT = 8000, MOST_SLUG = 40, MOST_HEADING = 100 };
 
 typedef struct {
     const char *suffix, *terminal;

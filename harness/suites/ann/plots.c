@@ -8,7 +8,9 @@
 #include <math.h>
 #include <string.h>
 
+// In pixels.
 enum { PLOT_WIDTH = 900, PLOT_HEIGHT = 540, LEGEND_ROW = 22, BAR_ROW = 28, MARGINS = 170 };
+enum { LETTER_WIDTH = 8, USUAL_NAME_LETTERS = 26, MOST_NAME_LETTERS = 100 };
 
 typedef struct {
     const cJSON *row;
@@ -64,6 +66,13 @@ static Curves collect_curves(const ReportTable *table, const char *mode, const c
 static void curves_destroy(Curves *curves) {
     free(curves->points);
     names_destroy(&curves->series);
+}
+
+static size_t width_for(const Names *names) {
+    size_t letters = USUAL_NAME_LETTERS;
+    for (size_t i = 0; i < names->count; i++)
+        letters = max_size(letters, strnlen(names->names[i], MOST_NAME_LETTERS));
+    return PLOT_WIDTH + LETTER_WIDTH * (letters - USUAL_NAME_LETTERS);
 }
 
 // One method keeps its colour and symbol on both devices, and in every plot of its table.
@@ -154,7 +163,7 @@ static Status plot_curves(const ReportTable *table, const char *mode, const char
         const size_t height = max_size(PLOT_HEIGHT, MARGINS + LEGEND_ROW * curves.series.count);
         status = plotter_draw(
             plotter, table,
-            &(Plot){name, swept ? "sweep.gp" : "pareto.gp", data.bytes, PLOT_WIDTH, height}, error);
+            &(Plot){name, swept ? "sweep.gp" : "pareto.gp", data.bytes, width_for(&curves.series), height}, error);
         free(name);
         free(data.bytes);
     }
@@ -173,13 +182,12 @@ static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *erro
             names_add(&builds, text_or_method(row, "build")))
             text_add(&data, "%.9g %.9g %d\n", build_ms, size_mb, on_opencl(row));
     }
-    text_add(&data, "END\narray Name[%zu]\n", builds.count);
+    text_add(&data, "END\nWidth = %zu\narray Name[%zu]\n", width_for(&builds), builds.count);
     for (size_t i = 0; i < builds.count; i++) {
         text_add(&data, "Name[%zu] = ", i + 1);
         plot_add_string(&data, builds.names[i]);
     }
-    const Plot plot = {"build", "build.gp", data.bytes, PLOT_WIDTH,
-                       MARGINS + BAR_ROW * builds.count};
+    const Plot plot = {"build", "build.gp", data.bytes, width_for(&builds), MARGINS + BAR_ROW * builds.count};
     const Status status = builds.count ? plotter_draw(plotter, table, &plot, error) : STATUS_OK;
     free(data.bytes);
     names_destroy(&builds);
