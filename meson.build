@@ -1,5 +1,6 @@
 project(
   'anngrid', 'c',
+  version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 0.61',
   default_options: ['c_std=c11', 'warning_level=2', 'optimization=3', 'debug=true'],
@@ -46,7 +47,8 @@ subdir('harness')
 anngrid = executable(
   'anngrid', harness_main,
   dependencies: [harness, replaceable],
-  link_args: ['-Wl,--disable-new-dtags', '-Wl,-rpath,$ORIGIN/anngrid-libraries'],
+  link_args: '-Wl,--disable-new-dtags',
+  build_rpath: '$ORIGIN/anngrid-libraries',
   install: true,
 )
 

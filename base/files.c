@@ -74,10 +74,18 @@ bool folder_exists(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
-bool same_file(const char *path, const char *other) {
+static bool same_inode(const char *path, const char *other) {
     struct stat a, b;
-    return strcmp(path, other) == 0 || (stat(path, &a) == 0 && stat(other, &b) == 0 &&
-                                        a.st_dev == b.st_dev && a.st_ino == b.st_ino);
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool same_file(const char *path, const char *other) {
+    char folder[PATH_MAX], other_folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%.*s.", (int)(path_name(path) - path), path);
+    snprintf(other_folder, sizeof other_folder, "%.*s.", (int)(path_name(other) - other), other);
+    return same_inode(path, other) ||
+           (strcmp(path_name(path), path_name(other)) == 0 && same_inode(folder, other_folder));
 }
 
 bool ends_with(const char *text, const char *suffix) {

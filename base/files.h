@@ -16,6 +16,7 @@ bool file_find_line(const char *path, const char *marker, char *rest, size_t cap
 
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
+// Holds for a file that is yet to be made, too.
 bool same_file(const char *path, const char *other);
 bool ends_with(const char *text, const char *suffix);
 

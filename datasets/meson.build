@@ -1,14 +1,3 @@
-dataset_sources = files(
-  'clusters.c',
-  'correlated.c',
-  'gaussian.c',
-  'generator.c',
-  'idx.c',
-  'layout.c',
-  'lowrank.c',
-  'npy.c',
-  'read.c',
-  'reference.c',
-  'vecs.c',
-  'write.c',
-)
+generator_sources = files('clusters.c', 'correlated.c', 'gaussian.c', 'generator.c', 'lowrank.c')
+file_sources = files('idx.c', 'layout.c', 'npy.c', 'read.c', 'vecs.c', 'write.c')
+dataset_sources = generator_sources + file_sources + files('reference.c')

@@ -12,6 +12,9 @@
 // Holds any header, and the longest row.
 #define BUFFER_BYTES MIB
 
+// Rounding by this share of the data's spread starts to reorder neighbours.
+#define BLUR_SHARE 1e-4
+
 typedef struct {
     const char *path;
     gzFile stream; // zlib passes a plain file through
@@ -19,6 +22,10 @@ typedef struct {
     double *values;
     Layout layout;
     size_t rows; // that are wanted
+
+    // Of the values that float32 had to round: the first in each column, the furthest that any lies
+    // from its column's first, and the largest rounding.
+    double *anchors, spread, rounding;
 } Reader;
 
 // Where values go. With neither array they are only checked.
@@ -71,6 +78,7 @@ static Status reader_open(const char *path, size_t most_rows, Reader *reader, Er
     gzbuffer(reader->stream, 128 * KIB);
     TRY(ALLOCATE(reader->buffer, BUFFER_BYTES + 1, error));
     TRY(ALLOCATE(reader->values, MAX_DIM, error));
+    TRY(ALLOCATE(reader->anchors, MAX_DIM, error));
 
     FileHead head = {.bytes = reader->buffer, .file_size = (size_t)facts.st_size};
     if (!gzdirect(reader->stream))
@@ -88,6 +96,7 @@ static void reader_close(Reader *reader) {
         gzclose(reader->stream);
     free(reader->buffer);
     free(reader->values);
+    free(reader->anchors);
 }
 
 static double from_half(uint64_t bits) {
@@ -143,8 +152,15 @@ static Status refuse_value(const Reader *reader, double value, size_t index, con
     return STATUS_BAD_INPUT;
 }
 
+static void note_rounding(Reader *reader, size_t column, double value) {
+    if (reader->anchors[column] == 0)
+        reader->anchors[column] = value;
+    reader->spread = fmax(reader->spread, fabs(value - reader->anchors[column]));
+    reader->rounding = fmax(reader->rounding, fabs(value - (float)value));
+}
+
 // Delivers `count` decoded values to the places `first`, `first + stride` and so on.
-static Status deliver(const Reader *reader, Sink sink, size_t first, size_t stride, size_t count,
+static Status deliver(Reader *reader, Sink sink, size_t first, size_t stride, size_t count,
                       Error *error) {
     for (size_t i = 0, index = first; i < count; i++, index += stride) {
         const double value = reader->values[i];
@@ -153,6 +169,8 @@ static Status deliver(const Reader *reader, Sink sink, size_t first, size_t stri
         if (!isfinite((float)value))
             return refuse_value(reader, value, index, "too large for float32; scale the data down",
                                 error);
+        if (value != (float)value)
+            note_rounding(reader, index % reader->layout.dim, value);
         if (sink.ids)
             sink.ids[index] = (int32_t)value;
         if (sink.floats)
@@ -197,8 +215,8 @@ static Status read_values(Reader *reader, Sink sink, Error *error) {
                                        : read_rows(reader, sink, error);
 }
 
-static Status scan_vectors(const char *path, size_t most_rows, bool keep, Matrix *vectors,
-                           Error *error) {
+Status vectors_read(const char *path, size_t most_rows, bool keep, Matrix *vectors, bool *blurred,
+                    Error *error) {
     Reader reader;
     Status status;
     *vectors = (Matrix){0};
@@ -207,17 +225,10 @@ static Status scan_vectors(const char *path, size_t most_rows, bool keep, Matrix
     if (keep)
         TRY_OR_DONE(matrix_create(reader.rows, reader.layout.dim, vectors, error));
     TRY_OR_DONE(read_values(&reader, (Sink){.floats = vectors->values}, error));
+    *blurred = reader.spread > 0 && reader.rounding > BLUR_SHARE * reader.spread;
 done:
     reader_close(&reader);
     return status;
-}
-
-Status vectors_read(const char *path, size_t most_rows, Matrix *vectors, Error *error) {
-    return scan_vectors(path, most_rows, true, vectors, error);
-}
-
-Status vectors_inspect(const char *path, size_t most_rows, Matrix *shape, Error *error) {
-    return scan_vectors(path, most_rows, false, shape, error);
 }
 
 Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error) {

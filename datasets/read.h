@@ -4,11 +4,13 @@
 #include "base/matrix.h"
 #include "base/neighbours.h"
 
-// Reads the first `most_rows` rows, as float32. Refuses NaN and infinity.
-MUST_CHECK Status vectors_read(const char *path, size_t most_rows, Matrix *vectors, Error *error);
+#include <stdbool.h>
 
-// Checks all that vectors_read() would, but keeps only the shape: `values` stays NULL.
-MUST_CHECK Status vectors_inspect(const char *path, size_t most_rows, Matrix *shape, Error *error);
+// Reads the first `most_rows` rows as float32, refusing NaN and infinity. Unless `keep` is set it
+// only checks them, and `values` stays NULL. `blurred` tells whether wider values lay so far from
+// the origin that float32 lost part of what sets them apart.
+MUST_CHECK Status vectors_read(const char *path, size_t most_rows, bool keep, Matrix *vectors,
+                               bool *blurred, Error *error);
 
 // Reads a table of ids. `distances` stays NULL.
 MUST_CHECK Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error);

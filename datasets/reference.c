@@ -27,12 +27,13 @@ double reference_distance(Metric metric, const float *a, const float *b, size_t 
     return sum < PARALLEL_SQUARED_CHORD ? 0 : sum / 2;
 }
 
-// A float32 sum of `dim` squares, and a few operations around it. Normalising adds an error in
-// the chord of some epsilon², relative to the vectors' length.
+// Covers a float32 sum of `dim` squares taken in blocks, and the operations around it. The bound
+// for one long sum, linear in `dim`, would let real misses pass at thousands of dimensions.
+// Normalising adds an error in the chord of some epsilon², relative to the vectors' length.
 double reference_rounding(Metric metric, double distance, size_t dim) {
     const double normalising =
         metric == METRIC_COSINE ? 4 * FLT_EPSILON * FLT_EPSILON * sqrt(2 * distance) : 0;
-    return (double)(dim + 16) * (FLT_EPSILON / 2) * distance + normalising;
+    return (32 + 2 * sqrt((double)dim)) * (FLT_EPSILON / 2) * distance + normalising;
 }
 
 // Rounding both bounds to float32 covers its subnormals and its overflow as well.

@@ -1,6 +1,8 @@
 #include "datasets/write.h"
 
+#include "base/files.h"
 #include "base/memory.h"
+#include "datasets/layout.h"
 
 #include <errno.h>
 #include <string.h>
@@ -9,16 +11,22 @@
 
 enum { ELEMENT_BYTES = 4 };
 
-Status array_writer_open(const char *path, char kind, ArrayWriter *writer, Error *error) {
-    *writer = (ArrayWriter){
-        .format = format_by_suffix(path), .kind = kind, .gzipped = ends_with(path, ".gz")};
+static Status open_draft(const char *path, char kind, Draft *draft, Error *error) {
+    const ArrayFormat *format = format_by_suffix(path);
     const bool text = ends_with(path, ".tsv") || ends_with(path, ".tsv.gz");
-    if (!text && !(writer->format && strchr(writer->format->kinds, kind)))
+    if (!text && !(format && strchr(format->kinds, kind)))
         return FAIL(
             error, STATUS_BAD_INPUT,
             "cannot write %s to %s; end the name in .npy, %s, .idx or .tsv, and then perhaps .gz",
             kind == 'f' ? "floats" : "ids", path, kind == 'f' ? ".fvecs" : ".ivecs");
-    return draft_open(path, &writer->draft, error);
+    return draft_open(path, draft, error);
+}
+
+Status array_check_writable(const char *path, char kind, Error *error) {
+    Draft draft;
+    TRY(open_draft(path, kind, &draft, error));
+    draft_discard(&draft);
+    return STATUS_OK;
 }
 
 static void write_text(gzFile stream, const Layout *layout, const void *values) {
@@ -49,28 +57,27 @@ static void write_binary(gzFile stream, const ArrayFormat *format, Layout *layou
     }
 }
 
-Status array_writer_finish(ArrayWriter *writer, const void *values, size_t rows, size_t dim,
-                           Error *error) {
+Status array_write(const char *path, char kind, const void *values, size_t rows, size_t dim,
+                   Error *error) {
+    const ArrayFormat *format = format_by_suffix(path); // none for TSV
+    Layout layout = {.rows = rows, .dim = dim, .element = {kind, ELEMENT_BYTES, false}};
     unsigned char *row_bytes = NULL;
-    TRY(ALLOCATE(row_bytes, (dim + 1) * ELEMENT_BYTES, error));
-    Layout layout = {.rows = rows, .dim = dim, .element = {writer->kind, ELEMENT_BYTES, false}};
-    gzFile stream = gzdopen(dup(fileno(writer->draft.stream)), writer->gzipped ? "wb" : "wbT");
-    int code = Z_ERRNO;
-    if (stream) {
-        if (writer->format)
-            write_binary(stream, writer->format, &layout, values, row_bytes);
-        else
-            write_text(stream, &layout, values);
-        gzerror(stream, &code);
-    }
-    const bool whole = gzclose(stream) == Z_OK && code == Z_OK;
+    Draft draft = {0};
+    Status status;
+    TRY_OR_DONE(ALLOCATE(row_bytes, (dim + 1) * ELEMENT_BYTES, error));
+    TRY_OR_DONE(open_draft(path, kind, &draft, error));
+    gzFile stream = gzdopen(dup(fileno(draft.stream)), ends_with(path, ".gz") ? "wb" : "wbT");
+    if (format)
+        write_binary(stream, format, &layout, values, row_bytes);
+    else
+        write_text(stream, &layout, values);
+    int code = Z_OK;
+    gzerror(stream, &code);
+    if (gzclose(stream) != Z_OK || code != Z_OK)
+        TRY_OR_DONE(FAIL(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(errno)));
+    TRY_OR_DONE(draft_commit(&draft, error));
+done:
+    draft_discard(&draft);
     free(row_bytes);
-    if (!whole)
-        return FAIL(error, STATUS_FAILED, "cannot write %s: %s", writer->draft.path,
-                    strerror(errno));
-    return draft_commit(&writer->draft, error);
-}
-
-void array_writer_discard(ArrayWriter *writer) {
-    draft_discard(&writer->draft);
+    return status;
 }

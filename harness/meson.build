@@ -45,12 +45,17 @@ harness_sources = files(
   'suites/ann/suite.c',
   'suites/ann/trial.c',
   'suites/ann/truth.c',
+  'suites/ann/warnings.c',
 )
 
 version = vcs_tag(
   command: ['git', 'describe', '--always', '--dirty', '--abbrev=12', '--exclude=*'],
   fallback: 'unknown',
-  input: 'version.h.in',
+  input: configure_file(
+    input: 'version.h.in',
+    output: 'version.h.in',
+    configuration: {'VERSION': meson.project_version(), 'VCS_TAG': '@VCS_TAG@'},
+  ),
   output: 'version.h',
 )
 

@@ -30,17 +30,16 @@ opencl_programs = files(
   'opencl/space.cl',
   'opencl/top_k.cl',
 )
-opencl_sources = files(
+opencl_search_sources = files(
   'opencl/batch.c',
-  'opencl/buffer.c',
-  'opencl/clblast.c',
-  'opencl/device.c',
-  'opencl/launch.c',
   'opencl/points.c',
   'opencl/scan_clblast.c',
   'opencl/scan_fused.c',
   'opencl/space.c',
 )
+# Only these call OpenCL and CLBlast.
+opencl_sources = files('opencl/buffer.c', 'opencl/clblast.c', 'opencl/device.c', 'opencl/launch.c')
+opencl_sources += opencl_search_sources
 opencl_sources += custom_target(
   input: opencl_programs,
   output: 'cl_sources.c',

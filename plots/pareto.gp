@@ -2,13 +2,14 @@
 stats $curves using 2:3 nooutput
 
 set xlabel recall_label(K) noenhanced
-set xrange [stretch(STATS_min_x < 0.99 ? STATS_min_x : 0.99) - 0.12 : stretch(1) + 0.12]
+set xrange [recall_low(STATS_min_x) : recall_high(STATS_max_x)]
 set xtics ()
 set for [i = 1:|Recalls|] xtics add (sprintf("%g", Recalls[i]) stretch(Recalls[i]))
 
 set ylabel "Queries per second"
 set logscale y
-set yrange [STATS_min_y / 1.6 : STATS_max_y * 1.6]
+room = STATS_max_y < 3 * STATS_min_y ? 2.6 : 1.5 # so that there are always several tics
+set yrange [STATS_min_y / room : STATS_max_y * room]
 set ytics ()
 do for [power = -2:9] {
     do for [step in "1 2 5"] {

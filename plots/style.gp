@@ -10,6 +10,8 @@ symbol(style, opencl) = Symbols[style % |Symbols| + 1] - opencl
 # Recall is drawn by its distance from 1, on a log scale that still has a place for 1 itself.
 stretch(recall) = -log10(1.0001 - recall)
 array Recalls[9] = [0, 0.5, 0.8, 0.9, 0.95, 0.99, 0.997, 0.999, 1]
+recall_low(least) = stretch(least < 0.8 ? least : least < 0.99 ? 0.8 : 0.99) - 0.12
+recall_high(most) = stretch(most < 0.9 ? 0.9 : most) + 0.12
 recall_label(k) = sprintf("Recall@%d (log scale in 1 − recall)", k)
 
 set label 1 Title at screen 0.5, screen 1 offset 0, -1 center noenhanced

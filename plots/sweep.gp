@@ -22,7 +22,7 @@ do for [i = 1:|Values|] {
 }
 
 set ylabel recall_label(K) noenhanced
-set yrange [stretch(STATS_min_y < 0.99 ? STATS_min_y : 0.99) - 0.12 : stretch(1) + 0.12]
+set yrange [recall_low(STATS_min_y) : recall_high(STATS_max_y)]
 set ytics ()
 set for [i = 1:|Recalls|] ytics add (sprintf("%g", Recalls[i]) stretch(Recalls[i]))
 

@@ -6,27 +6,27 @@
 #include "harness/suites/ann/ann.h"
 #include "harness/support/console.h"
 
+static Status write_vectors(const char *path, const Matrix *vectors, Error *error) {
+    TRY(array_write(path, 'f', vectors->values, vectors->rows, vectors->dim, error));
+    console_note("Wrote %zu × %zu to %s", vectors->rows, vectors->dim, path);
+    return STATUS_OK;
+}
+
 // `queries_path` may be NULL.
 static Status write_files(const Generator *generator, const GeneratorParams *params,
                           const char *base_path, const char *queries_path, Error *error) {
-    ArrayWriter base_file = {0}, queries_file = {0};
+    TRY(array_check_writable(base_path, 'f', error));
+    if (queries_path)
+        TRY(array_check_writable(queries_path, 'f', error));
     Matrix base = {0}, queries = {0};
     Status status;
-    TRY_OR_DONE(array_writer_open(base_path, 'f', &base_file, error));
-    if (queries_path)
-        TRY_OR_DONE(array_writer_open(queries_path, 'f', &queries_file, error));
     TRY_OR_DONE(generate_base(generator, params, &base, error));
-    TRY_OR_DONE(array_writer_finish(&base_file, base.values, base.rows, base.dim, error));
-    console_note("Wrote %zu × %zu to %s", base.rows, base.dim, base_path);
+    TRY_OR_DONE(write_vectors(base_path, &base, error));
     if (queries_path) {
         TRY_OR_DONE(generate_queries(params, &base, &queries, error));
-        TRY_OR_DONE(
-            array_writer_finish(&queries_file, queries.values, queries.rows, queries.dim, error));
-        console_note("Wrote %zu × %zu to %s", queries.rows, queries.dim, queries_path);
+        TRY_OR_DONE(write_vectors(queries_path, &queries, error));
     }
 done:
-    array_writer_discard(&base_file);
-    array_writer_discard(&queries_file);
     matrix_destroy(&base);
     matrix_destroy(&queries);
     return status;

@@ -2,8 +2,11 @@
 
 #include "datasets/read.h"
 #include "datasets/write.h"
-#include "harness/suites/ann/truth.h"
+#include "harness/suites/ann/warnings.h"
+#include "harness/suites/suite.h"
 #include "indices/index.h"
+
+#include <stdio.h>
 
 typedef struct {
     size_t k;
@@ -22,8 +25,8 @@ static const ParamTable knn_params = PARAM_TABLE(KnnParams, entries);
 typedef struct {
     const Arguments *arguments;
     const IndexType *type;
-    ArrayWriter ids_file, distances_file;
-    Matrix base, queries; // without queries, the base serves
+    const char *ids_path, *distances_path; // either may be NULL
+    Matrix base, queries;                  // without queries, the base serves
     cJSON *settings;
     void *index_params;
     Device device;
@@ -39,15 +42,14 @@ static Status open_files(Knn *knn, Error *error) {
             "--exclude-self is for the neighbours of the base's own rows; drop it or --queries");
     TRY(arguments_check_files(arguments, (const char *const[]){"--ids", "--distances", NULL},
                               (const char *const[]){base, queries, NULL}, error));
-    if (argument(arguments, "--ids"))
-        TRY(array_writer_open(argument(arguments, "--ids"), 'i', &knn->ids_file, error));
-    if (argument(arguments, "--distances"))
-        TRY(array_writer_open(argument(arguments, "--distances"), 'f', &knn->distances_file,
-                              error));
-    TRY(vectors_read(base, SIZE_MAX, &knn->base, error));
+    if (knn->ids_path)
+        TRY(array_check_writable(knn->ids_path, 'i', error));
+    if (knn->distances_path)
+        TRY(array_check_writable(knn->distances_path, 'f', error));
+    TRY(read_and_warn(base, SIZE_MAX, &knn->base, error));
     if (!queries)
         return STATUS_OK;
-    TRY(vectors_read(queries, SIZE_MAX, &knn->queries, error));
+    TRY(read_and_warn(queries, SIZE_MAX, &knn->queries, error));
     return vectors_check_pair(base, knn->base.dim, queries, knn->queries.dim, error);
 }
 
@@ -82,16 +84,13 @@ static Status search(Knn *knn, Error *error) {
     return STATUS_OK;
 }
 
-static Status write_neighbours(Knn *knn, Error *error) {
+static Status write_neighbours(const Knn *knn, Error *error) {
     const Neighbours *found = &knn->found;
-    const bool ids = argument(knn->arguments, "--ids"),
-               distances = argument(knn->arguments, "--distances");
-    if (ids)
-        TRY(array_writer_finish(&knn->ids_file, found->ids, found->rows, found->k, error));
-    if (distances)
-        TRY(array_writer_finish(&knn->distances_file, found->distances, found->rows, found->k,
-                                error));
-    if (ids || distances)
+    if (knn->ids_path)
+        TRY(array_write(knn->ids_path, 'i', found->ids, found->rows, found->k, error));
+    if (knn->distances_path)
+        TRY(array_write(knn->distances_path, 'f', found->distances, found->rows, found->k, error));
+    if (knn->ids_path || knn->distances_path)
         return STATUS_OK;
     puts("query\trank\tid\tdistance");
     for (size_t i = 0; i < found->rows * found->k; i++)
@@ -105,14 +104,15 @@ static Status run(const Arguments *arguments, Error *error) {
     Kind method;
     TRY(kind_find(ann_suite.method_at, index ? index : exhaustive_index.name, "--index", &method,
                   error));
-    Knn knn = {.arguments = arguments, .type = method.descriptor};
+    Knn knn = {.arguments = arguments,
+               .type = method.descriptor,
+               .ids_path = argument(arguments, "--ids"),
+               .distances_path = argument(arguments, "--distances")};
     Status status;
     TRY_OR_DONE(open_files(&knn, error));
     TRY_OR_DONE(search(&knn, error));
     TRY_OR_DONE(write_neighbours(&knn, error));
 done:
-    array_writer_discard(&knn.ids_file);
-    array_writer_discard(&knn.distances_file);
     matrix_destroy(&knn.base);
     matrix_destroy(&knn.queries);
     neighbours_destroy(&knn.found);

@@ -1,5 +1,6 @@
 #include "harness/commands/command.h"
 
+#include "base/files.h"
 #include "harness/report/report.h"
 
 #include <string.h>
@@ -15,10 +16,27 @@ static Status find_format(const char *name, const Format **format, Error *error)
     return STATUS_BAD_INPUT;
 }
 
+// A run's folder takes only a report that has that run in it.
+static Status check_folder(const Arguments *arguments, Error *error) {
+    const char *folder = argument(arguments, "--out");
+    if (!folder)
+        return STATUS_OK;
+    char *rows = formatted("%s/%s", folder, RESULTS_FILE);
+    bool foreign = file_exists(rows);
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        foreign &=
+            !same_file(arguments->operands[i], rows) && !same_file(arguments->operands[i], folder);
+    free(rows);
+    if (foreign)
+        return FAIL(error, STATUS_BAD_INPUT, "%s holds another run; choose another --out", folder);
+    return STATUS_OK;
+}
+
 static Status run(const Arguments *arguments, Error *error) {
     const Format *format = NULL;
     Results results = {0};
     Status status;
+    TRY_OR_DONE(check_folder(arguments, error));
     TRY_OR_DONE(find_format(argument(arguments, "--format"), &format, error));
     for (size_t i = 0; i < arguments->operand_count; i++) {
         const size_t before = results.count;

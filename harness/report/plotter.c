@@ -13,13 +13,14 @@ typedef struct {
     const char *suffix, *terminal;
     size_t scale;
     const char *ending; // of a whole file
+    bool rendered_here; // with this machine's fonts
 } Image;
 
 static const Image images[] = {
-    {"svg", "svg noenhanced font 'Helvetica,14' background 'white'", 1, "</svg>"},
+    {"svg", "svg noenhanced font 'Helvetica,14' background 'white'", 1, "</svg>", false},
     {"png",
      "pngcairo noenhanced font 'Helvetica,10.5' fontscale 2 linewidth 2 pointscale 2 dashlength 1",
-     2, "IEND"},
+     2, "IEND", true},
 };
 
 // Backticks run a shell even within quotes, so all but the plainest bytes go as octal escapes.
@@ -44,28 +45,53 @@ void plot_add_string(Text *script, const char *text) {
     free(printable.bytes);
 }
 
-// Cut to fit the picture.
-static void add_heading(Text *script, const char *variable, const char *text) {
-    size_t length = 0;
-    while (text[length] && utf8_count(text, length + 1) <= MOST_HEADING)
-        length++;
-    char *shown = formatted("%.*s%s", (int)length, text, text[length] ? "…" : "");
-    text_add(script, "%s = ", variable);
-    plot_add_string(script, shown);
-    free(shown);
+// Asks fontconfig about all but Latin letters and signs.
+static bool font_has(const char *character, size_t length) {
+    enum { LAST_LATIN = 0x24f };
+    if (utf8_code(character, length) <= LAST_LATIN)
+        return true;
+    char *pattern = formatted(":charset=%x", utf8_code(character, length));
+    const ProcessSpec spec = {.program = "fc-list",
+                              .arguments =
+                                  (const char *const[]){"fc-list", "--quiet", pattern, NULL},
+                              .input = "",
+                              .shared = -1};
+    Process process;
+    Error ignored;
+    const bool found = process_start(&spec, &process, &ignored) == STATUS_OK &&
+                       process_finish(&process, &ignored) == STATUS_OK;
+    free(pattern);
+    return found;
 }
 
-static char *compose(const ReportTable *table, const Plot *plot) {
+// Cut to fit the picture. Where gnuplot renders a character that no font has, it draws a box that
+// covers the whole plot, so there it becomes a question mark.
+static void add_heading(Text *script, const char *variable, const char *text, bool rendered_here) {
+    Text shown = {0};
+    for (size_t count = 0; *text && count < MOST_HEADING; count++) {
+        const size_t length = max_size(utf8_length(text), 1);
+        const bool missing = rendered_here && !font_has(text, length);
+        text_add_bytes(&shown, missing ? "?" : text, missing ? 1 : length);
+        text += length;
+    }
+    text_add(&shown, "%s", *text ? "..." : "");
+    text_add(script, "%s = ", variable);
+    plot_add_string(script, shown.bytes);
+    free(shown.bytes);
+}
+
+static char *compose(const ReportTable *table, const Plot *plot, bool rendered_here) {
     Text script = {0};
     text_add(&script,
              "# Redraw with: gnuplot -e \"set terminal pdfcairo noenhanced size %.1f,%.1f; set "
              "output 'plot.pdf'\" FILE\nset encoding utf8\n",
              (double)plot->width / 100, (double)plot->height / 100);
-    add_heading(&script, "Title", table->title);
-    add_heading(&script, "Caption", table->caption);
+    add_heading(&script, "Title", table->title, rendered_here);
+    add_heading(&script, "Caption", table->caption, rendered_here);
     text_add(&script, "array Hardware[2] = [\"\", \"\"]\n");
     for (size_t i = 0; i < min_size(2, table->hardware.count); i++)
-        add_heading(&script, i ? "Hardware[2]" : "Hardware[1]", table->hardware.names[i]);
+        add_heading(&script, i ? "Hardware[2]" : "Hardware[1]", table->hardware.names[i],
+                    rendered_here);
     text_add(&script, "%s\n%s\n%s", plot->data, embedded_text(plot_scripts, "style.gp"),
              embedded_text(plot_scripts, plot->script));
     return text_take(&script);
@@ -106,8 +132,8 @@ static Status check_whole(const char *path, const Image *image, Error *error) {
                  : FAIL(error, STATUS_FAILED, "gnuplot left it unfinished; is the disk full?");
 }
 
-static Status draw_image(const char *path, const Image *image, const Plot *plot, const char *body,
-                         Error *error) {
+static Status draw_image(const char *path, const Image *image, const ReportTable *table,
+                         const Plot *plot, Error *error) {
     Draft draft;
     TRY(draft_open(path, &draft, error));
     // A name that starts with < or | would run a shell.
@@ -116,7 +142,9 @@ static Status draw_image(const char *path, const Image *image, const Plot *plot,
     text_add(&script, "set terminal %s size %zu,%zu\nset output ", image->terminal,
              plot->width * image->scale, min_size(plot->height, MOST_HEIGHT) * image->scale);
     add_quoted(&script, output);
+    char *body = compose(table, plot, image->rendered_here);
     text_add(&script, "%s", body);
+    free(body);
     Status status;
     TRY_OR_DONE(run_gnuplot(script.bytes, error));
     TRY_OR_DONE(check_whole(draft.temporary, image, error));
@@ -144,12 +172,12 @@ Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot
     text_add(&stem, "%s/%02zu", plotter->folder, table->number);
     add_slug(&stem, table->caption, strcspn(table->caption, ":"));
     add_slug(&stem, plot->name, strlen(plot->name));
-    char *script = compose(table, plot), *script_path = formatted("%s.gp", stem.bytes);
+    char *script = compose(table, plot, false), *script_path = formatted("%s.gp", stem.bytes);
     const Status status = file_write(script_path, script, strlen(script), error);
     for (size_t i = 0; i < COUNT_OF(images) && status == STATUS_OK && !plotter->gnuplot_missing;
          i++) {
         char *path = formatted("%s.%s", stem.bytes, images[i].suffix);
-        const Status drawn = draw_image(path, &images[i], plot, script, error);
+        const Status drawn = draw_image(path, &images[i], table, plot, error);
         plotter->drawn += drawn == STATUS_OK;
         plotter->gnuplot_missing = drawn == STATUS_UNSUPPORTED;
         if (drawn != STATUS_OK && !plotter->gnuplot_missing)

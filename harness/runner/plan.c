@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "harness/runner/protocol.h"
+#include "harness/support/console.h"
 
 #include <string.h>
 
@@ -51,6 +52,10 @@ Status plan_create(const Grid *grid, Plan *plan, Error *error) {
                    .steps = must_allocate(grid->cell_count, sizeof(Step)),
                    .count = grid->cell_count};
     TRY(device_open(&(DeviceParams){.device = "cpu"}, grid->config->host, &plan->cpu, error));
+    const Isa asked = grid->config->host->isa;
+    if (asked != ISA_AUTO && asked != plan->cpu.isa)
+        console_warn("this processor has no %s, so the run uses %s", isa_names[asked],
+                     isa_names[plan->cpu.isa]);
     const size_t limit = memory_limit();
     for (size_t i = 0; i < plan->count; i++) {
         Step *step = &plan->steps[i];

@@ -79,23 +79,33 @@ static Status lock_folder(const FolderChoice *choice, const char *name, RunFolde
     return STATUS_OK;
 }
 
-// The root may differ, as when a project has moved: fingerprints guard the data.
+// A key of `config` with another value in `other`, or NULL. The root may differ, as when a project
+// has moved: fingerprints guard the data.
+static const char *changed_key(const cJSON *config, const cJSON *other) {
+    for (const cJSON *member = cJSON_IsObject(config) ? config->child : NULL; member;
+         member = member->next)
+        if (strcmp(member->string, "root") != 0 &&
+            !cJSON_Compare(member, json_get(other, member->string), true))
+            return member->string;
+    return NULL;
+}
+
 static Status check_same_config(const RunFolder *folder, Error *error) {
+    const Path path = inside(folder, CONFIG_FILE);
     char *saved_text = NULL;
-    TRY(file_read(inside(folder, CONFIG_FILE).path, SIZE_MAX, &saved_text, &(size_t){0}, error));
+    TRY(file_read(path.path, SIZE_MAX, &saved_text, &(size_t){0}, error));
     cJSON *saved = cJSON_Parse(saved_text), *current = cJSON_Parse(folder->config_text);
-    cJSON_DeleteItemFromObjectCaseSensitive(saved, "root");
-    cJSON_DeleteItemFromObjectCaseSensitive(current, "root");
-    const bool same = cJSON_Compare(saved, current, true);
+    const char *key =
+        changed_key(current, saved) ? changed_key(current, saved) : changed_key(saved, current);
+    if (key)
+        error_set(error,
+                  "the config and its flags differ from %s in \"%s\"; resume with the same ones, "
+                  "or choose another --out",
+                  path.path, key);
     cJSON_Delete(saved);
     cJSON_Delete(current);
     free(saved_text);
-    if (!same)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "the config or its flags differ from %s, so the run cannot be resumed; give "
-                    "the same ones, or choose another --out",
-                    inside(folder, CONFIG_FILE).path);
-    return STATUS_OK;
+    return key ? STATUS_BAD_INPUT : STATUS_OK;
 }
 
 // A skipped or failed row gets another try, since its cause may have been mended.
@@ -136,13 +146,25 @@ static Status check_overwrite(const FolderChoice *choice, const char *config_pat
     return STATUS_OK;
 }
 
+static Status check_worth_replacing(const Plan *plan, const RunFolder *folder, Error *error) {
+    for (size_t i = 0; i < plan->count; i++)
+        if (!plan->steps[i].refusal)
+            return STATUS_OK;
+    if (!file_exists(inside(folder, RESULTS_FILE).path))
+        return STATUS_OK;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "the results in %s are kept, because every cell would be skipped: %s", folder->path,
+                json_text(plan->steps->refusal, "reason"));
+}
+
 Status run_folder_open(const FolderChoice *choice, const char *config_path, Plan *plan,
                        RunFolder *folder, Error *error) {
     *folder = (RunFolder){.config_text = config_as_run(plan->config), .lock = -1, .rows = -1};
     TRY(lock_folder(choice, plan->config->name, folder, error));
     if (choice->resume && file_exists(inside(folder, RESULTS_FILE).path))
         return resume(folder, plan, error);
-    return check_overwrite(choice, config_path, folder, error);
+    TRY(check_overwrite(choice, config_path, folder, error));
+    return check_worth_replacing(plan, folder, error);
 }
 
 static void add_line(Text *lines, const cJSON *row) {

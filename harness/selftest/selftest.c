@@ -10,7 +10,7 @@
 
 // Each crosses a tile's edge, in the rows, the queries or the dimensions.
 static const Case small_cases[] = {
-    {.n = 131, .dim = 9, .queries = 7, .k = 4, .spread = 1},
+    {.n = 300, .dim = 9, .queries = 7, .k = 4, .spread = 1},
     {.n = 18, .dim = 17, .queries = 65, .k = 1, .offset = 1e5F, .spread = 1},
 };
 

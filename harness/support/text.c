@@ -89,6 +89,13 @@ char *text_take(Text *text) {
     return string;
 }
 
+uint32_t utf8_code(const char *at, size_t length) {
+    uint32_t code = (unsigned char)at[0] & (length == 1 ? 0x7fU : 0x7fU >> length);
+    for (size_t i = 1; i < length; i++)
+        code = code << 6 | (at[i] & 0x3f);
+    return code;
+}
+
 size_t utf8_length(const char *at) {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const unsigned char first = (unsigned char)at[0];
@@ -97,12 +104,10 @@ size_t utf8_length(const char *at) {
     if (first < 0xc0 || first > 0xf4)
         return 0;
     const size_t length = first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
-    uint32_t code = first & (0x7fU >> length);
-    for (size_t i = 1; i < length; i++) {
+    for (size_t i = 1; i < length; i++)
         if ((at[i] & 0xc0) != 0x80)
             return 0;
-        code = code << 6 | (at[i] & 0x3f);
-    }
+    const uint32_t code = utf8_code(at, length);
     const bool barred_from_xml =
         (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
     return code < least[length] || code > 0x10ffff || barred_from_xml ? 0 : length;

@@ -41,6 +41,7 @@ __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *formatted(const char *form
 
 // The bytes in the UTF-8 character at `at`, or 0 if it is invalid.
 size_t utf8_length(const char *at);
+uint32_t utf8_code(const char *at, size_t length);
 size_t utf8_count(const char *string, size_t bytes);
 
 // A new NUL-terminated copy as plain UTF-8, and its size. Windows tools write UTF-16, or start

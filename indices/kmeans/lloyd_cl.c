@@ -12,7 +12,7 @@ typedef struct {
     bool labelled; // the batch holds every row, with its last label
     ClBuffer places, starts, members, device_means;
     uint32_t *sizes, *host_starts;
-    Matrix means; // padded to whole float8s
+    Matrix means; // of as many clusters as fit at once, padded to whole float8s
 } State;
 
 static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, void **opened,
@@ -28,7 +28,9 @@ static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters
                      .chunks = min_size(MOST_CHUNKS, cl_items_that_fit(device, counts_bytes, 16))};
     TRY(ALLOCATE(state->sizes, clusters, error));
     TRY(ALLOCATE(state->host_starts, clusters + 1, error));
-    TRY(matrix_create(clusters, round_up(rows->dim, MEAN_LANES), &state->means, error));
+    const size_t padded_dim = round_up(rows->dim, MEAN_LANES);
+    TRY(matrix_create(min_size(clusters, cl_items_that_fit(device, padded_dim * sizeof(float), 8)),
+                      padded_dim, &state->means, error));
     TRY(cl_buffer_create(device, matrix_bytes(&state->means), &state->device_means, error));
     TRY(cl_buffer_create(device, state->chunks * counts_bytes, &state->places, error));
     TRY(cl_buffer_create(device, counts_bytes + sizeof(uint32_t), &state->starts, error));
@@ -60,20 +62,30 @@ static Status group_by_label(State *state, Error *error) {
                      cl_buffer(&state->members));
 }
 
-static Status add_batch(State *state, ClusterTotals *totals, Error *error) {
+static Status add_means(State *state, size_t first, size_t end, ClusterTotals *totals,
+                        Error *error) {
     const size_t dim = state->rows.dim, eights = state->means.dim / MEAN_LANES;
-    TRY(group_by_label(state, error));
     TRY(CL_LAUNCH(state->space->device, &state->space->program, "average_groups",
-                  state->clusters * eights, error, CL_ROWS_ARGUMENTS(&state->batch.queries),
+                  (end - first) * eights, error, CL_ROWS_ARGUMENTS(&state->batch.queries),
                   cl_number(dim), cl_buffer(&state->starts), cl_buffer(&state->members),
-                  cl_number(state->clusters), cl_number(eights), cl_buffer(&state->device_means)));
-    TRY(cl_read(&state->device_means, state->means.values, matrix_bytes(&state->means), error));
-    for (size_t cluster = 0; cluster < state->clusters; cluster++) {
-        const float *mean = matrix_row(&state->means, cluster);
+                  cl_number(first), cl_number(end), cl_number(eights),
+                  cl_buffer(&state->device_means)));
+    TRY(cl_read(&state->device_means, state->means.values,
+                (end - first) * state->means.dim * sizeof(float), error));
+    for (size_t cluster = first; cluster < end; cluster++) {
+        const float *mean = matrix_row(&state->means, cluster - first);
         for (size_t d = 0; d < dim; d++)
             totals->sums[cluster * dim + d] += (double)mean[d] * state->sizes[cluster];
         totals->sizes[cluster] += state->sizes[cluster];
     }
+    return STATUS_OK;
+}
+
+static Status add_batch(State *state, ClusterTotals *totals, Error *error) {
+    TRY(group_by_label(state, error));
+    for (size_t first = 0; first < state->clusters; first += state->means.rows)
+        TRY(add_means(state, first, min_size(first + state->means.rows, state->clusters), totals,
+                      error));
     return STATUS_OK;
 }
 

@@ -53,6 +53,12 @@ void scanner_start(Scanner *scanner, size_t slot, const float *query) {
         scanner->best[slot * scanner->k + i] = NO_CANDIDATE;
 }
 
+// Rounds to 36 bits, so that equal angles tie although normalising rounded them apart.
+static double without_noise(double value) {
+    const double spread = value * (0x1p17 + 1);
+    return spread - (spread - value);
+}
+
 static double squared_distance(const CpuPoints *points, size_t row, const ScannedQuery *query) {
     const float *point = matrix_row(&points->rows, row);
     if (!points->scales)
@@ -61,7 +67,7 @@ static double squared_distance(const CpuPoints *points, size_t row, const Scanne
         return 2; // a zero vector is at a right angle to everything
     const double chord2 = points->kernels->scaled_distance(
         point, points->scales[row], query->vector, query->scale, points->rows.dim);
-    return chord2 < PARALLEL_SQUARED_CHORD ? 0 : chord2;
+    return chord2 < PARALLEL_SQUARED_CHORD ? 0 : without_noise(chord2);
 }
 
 void scanner_offer(Scanner *scanner, size_t slot, size_t row) {

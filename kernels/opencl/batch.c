@@ -62,12 +62,16 @@ Status cl_batch_merge(const ClBatch *batch, size_t slots, Error *error) {
                      cl_number(batch->k));
 }
 
-static void decode(const Space *host, const Key *keys, Neighbours *found) {
+static Status decode(const Space *host, const Key *keys, Neighbours *found, Error *error) {
     for (size_t i = 0; i < found->rows * found->k; i++) {
         const uint32_t bits = (uint32_t)(keys[i] >> 32);
         float distance;
         memcpy(&distance, &bits, sizeof distance);
         found->ids[i] = (int32_t)(uint32_t)keys[i];
+        if (isinf(distance) && found->ids[i] != NO_NEIGHBOUR)
+            return FAIL(
+                error, STATUS_UNSUPPORTED,
+                "distances are too large for float32, in which OpenCL ranks; scale the data down");
         // The square root of 2, rounded, stands for a right angle and has to come out as exactly 1.
         if (host->metric == METRIC_COSINE)
             distance = distance == (float)M_SQRT2
@@ -75,6 +79,7 @@ static void decode(const Space *host, const Key *keys, Neighbours *found) {
                            : space_reported_distance(host, (double)distance * distance);
         found->distances[i] = distance;
     }
+    return STATUS_OK;
 }
 
 Status cl_batch_read(const ClBatch *batch, Neighbours *found, Error *error) {
@@ -83,10 +88,10 @@ Status cl_batch_read(const ClBatch *batch, Neighbours *found, Error *error) {
                   cl_buffer(&batch->best), cl_number(count), cl_number(batch->k)));
     Key *keys = NULL;
     TRY(ALLOCATE(keys, count * batch->k, error));
-    const Status status = cl_read(&batch->best, keys, count * batch->k * sizeof *keys, error);
+    Status status = cl_read(&batch->best, keys, count * batch->k * sizeof *keys, error);
     Neighbours rows = neighbours_slice(found, batch->queries.first, count);
     if (status == STATUS_OK)
-        decode(batch->space->host, keys, &rows);
+        status = decode(batch->space->host, keys, &rows, error);
     free(keys);
     return status;
 }

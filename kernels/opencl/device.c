@@ -37,16 +37,19 @@ static ClDeviceInfo describe(cl_platform_id platform, cl_device_id id) {
     ClDeviceInfo info = {0};
     cl_device_type type = 0;
     cl_uint units = 1;
+    cl_bool unified = CL_FALSE;
     cl_ulong memory = 0, allocation = 0;
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof info.platform - 1, info.platform, NULL);
     clGetDeviceInfo(id, CL_DEVICE_NAME, sizeof info.name - 1, info.name, NULL);
     clGetDeviceInfo(id, CL_DRIVER_VERSION, sizeof info.driver - 1, info.driver, NULL);
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
     clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
     clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof allocation, &allocation, NULL);
     info.is_gpu =
         (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU); // simulators say both
+    info.shares_host_memory = unified;
     info.compute_units = units;
     info.memory = memory;
     info.largest_allocation = allocation;
@@ -88,12 +91,16 @@ Status cl_list_devices(ClDeviceInfo devices[CL_MOST_DEVICES], size_t *count, Err
     return find_devices(ids, devices, count, error);
 }
 
+// An integrated GPU may count more units than a card that is many times as fast.
+static uint64_t merit(const ClDeviceInfo *info) {
+    return (uint64_t)info->is_gpu << 33 | (uint64_t)!info->shares_host_memory << 32 |
+           info->compute_units;
+}
+
 size_t cl_best_device(const ClDeviceInfo *devices, size_t count) {
     size_t best = 0;
     for (size_t i = 1; i < count; i++)
-        if (devices[i].is_gpu != devices[best].is_gpu
-                ? devices[i].is_gpu
-                : devices[i].compute_units > devices[best].compute_units)
+        if (merit(&devices[i]) > merit(&devices[best]))
             best = i;
     return best;
 }

@@ -10,7 +10,7 @@ typedef struct ClDevice ClDevice;
 
 typedef struct {
     char name[256], platform[256], driver[256];
-    bool is_gpu;
+    bool is_gpu, shares_host_memory;
     size_t compute_units, memory, largest_allocation;
 } ClDeviceInfo;
 
@@ -20,7 +20,7 @@ enum { CL_MOST_DEVICES = 64, CL_BEST_DEVICE = -1 };
 MUST_CHECK Status cl_list_devices(ClDeviceInfo devices[CL_MOST_DEVICES], size_t *count,
                                   Error *error);
 
-// A GPU first, and then the most compute units.
+// A GPU first, then one with its own memory, and then the most compute units.
 size_t cl_best_device(const ClDeviceInfo *devices, size_t count);
 
 // Caps the threads of PoCL's CPU device. Works only before the first other call here.

@@ -127,9 +127,10 @@ Status cl_launch(ClDevice *device, const ClProgram *program, ClLaunch launch,
         return FAIL(error, STATUS_FAILED, "kernel %s takes %u arguments, and was given %zu",
                     launch.kernel, kernel->argument_count, count);
     if (launch.group > kernel->largest_group)
-        return FAIL(error, STATUS_UNSUPPORTED,
-                    "kernel %s needs groups of %zu work-items and %s allows %zu; try shape=cpu",
-                    launch.kernel, launch.group, device->info.name, kernel->largest_group);
+        return FAIL(
+            error, STATUS_UNSUPPORTED,
+            "kernel %s needs groups of %zu work-items and %s allows %zu; use another device",
+            launch.kernel, launch.group, device->info.name, kernel->largest_group);
     for (size_t i = 0; i < count; i++)
         TRY(cl_check(
             clSetKernelArg(kernel->handle, (cl_uint)i, arguments[i].size, &arguments[i].value),

@@ -55,10 +55,11 @@ float8 load_up_to_eight(global const float *row, uint d, uint dim) {
 // One work-item for eight dimensions of a cluster; `means` has rows of `eights` float8s. The sum
 // is compensated, and its terms are divided first so that it cannot overflow.
 kernel void average_groups(ROWS_PARAMETERS(rows), uint dim, global const uint *starts,
-                           global const uint *members, uint clusters, uint eights,
-                           global float8 *means) {
-    const uint item = get_global_id(0), cluster = item / eights, d = item % eights * 8;
-    if (cluster >= clusters)
+                           global const uint *members, uint first_cluster, uint end_cluster,
+                           uint eights, global float8 *means) {
+    const uint item = get_global_id(0), cluster = first_cluster + item / eights,
+               d = item % eights * 8;
+    if (cluster >= end_cluster)
         return;
     const Rows rows = ROWS(rows);
     const uint first = starts[cluster], end = starts[cluster + 1];

@@ -71,7 +71,9 @@ scan_gpu(SCAN_PARAMETERS, global const float *centred_queries, global const floa
 
     for (uint first_row = task.first_row; first_row < task.end_row; first_row += GPU_TILE) {
         const uint row_count = min((uint)GPU_TILE, task.end_row - first_row);
-        const uint4 rows = first_row + min(4 * across + (uint4)(0, 1, 2, 3), row_count - 1);
+        // Oclgrind gets min() of a vector and a scalar wrong, so both are vectors.
+        const uint4 rows =
+            first_row + min(4 * across + (uint4)(0, 1, 2, 3), (uint4)(row_count - 1));
         const float4 biases = (float4)(points_biases[rows.x], points_biases[rows.y],
                                        points_biases[rows.z], points_biases[rows.w]);
         float4 scores[4] = {biases, biases, biases, biases};

@@ -54,10 +54,14 @@ float squared_differences(global const float *a, Scale a_scale, global const flo
                           Scale b_scale, uint dim, float factor) {
     float8 sums = 0;
     uint d = 0;
-    for (; d + 8 <= dim; d += 8) {
-        const float8 step =
-            difference(load_eight(a + d), a_scale, load_eight(b + d), b_scale) * factor;
-        sums += step * step;
+    while (d + 8 <= dim) {
+        float8 block = 0; // one long sum would round more
+        for (const uint end = min(d + 256, dim); d + 8 <= end; d += 8) {
+            const float8 step =
+                difference(load_eight(a + d), a_scale, load_eight(b + d), b_scale) * factor;
+            block += step * step;
+        }
+        sums += block;
     }
     const float4 halves = sums.lo + sums.hi;
     float sum = (halves.x + halves.z) + (halves.y + halves.w);

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "harness/suites/ann/warnings.h"
 
 #include <unistd.h>
 

@@ -161,9 +161,10 @@ static Status plot_curves(const ReportTable *table, const char *mode, const char
             add_front(&data, &curves);
         char *name = formatted("%s-%s", mode, swept ? swept : "pareto");
         const size_t height = max_size(PLOT_HEIGHT, MARGINS + LEGEND_ROW * curves.series.count);
-        status = plotter_draw(
-            plotter, table,
-            &(Plot){name, swept ? "sweep.gp" : "pareto.gp", data.bytes, width_for(&curves.series), height}, error);
+        status = plotter_draw(plotter, table,
+                              &(Plot){name, swept ? "sweep.gp" : "pareto.gp", data.bytes,
+                                      width_for(&curves.series), height},
+                              error);
         free(name);
         free(data.bytes);
     }
@@ -187,7 +188,8 @@ static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *erro
         text_add(&data, "Name[%zu] = ", i + 1);
         plot_add_string(&data, builds.names[i]);
     }
-    const Plot plot = {"build", "build.gp", data.bytes, width_for(&builds), MARGINS + BAR_ROW * builds.count};
+    const Plot plot = {"build", "build.gp", data.bytes, width_for(&builds),
+                       MARGINS + BAR_ROW * builds.count};
     const Status status = builds.count ? plotter_draw(plotter, table, &plot, error) : STATUS_OK;
     free(data.bytes);
     names_destroy(&builds);

@@ -12,6 +12,7 @@ typedef enum { FAULT_NONE, FAULT_ID, FAULT_DISTANCE, FAULT_ORDER } Fault;
 typedef struct {
     uint16_t near, same_ids, missing, repeated;
     uint16_t fault, fault_place;
+    bool beats_truth;
     double ratio; // NaN if left out
 } QueryScore;
 
@@ -83,8 +84,10 @@ static QueryScore score_query(const Answer *answer, size_t query) {
     }
     for (size_t i = 0; i < found.k; i++)
         score.same_ids += *find_id(&seen, truth[i]) != 0;
-    score.ratio =
-        true_sum > 0 && score.missing == 0 && score.repeated == 0 ? found_sum / true_sum : NAN;
+    const bool whole = score.missing == 0 && score.repeated == 0;
+    score.ratio = whole && true_sum > 0 ? found_sum / true_sum : NAN;
+    score.beats_truth =
+        whole && found_sum < true_sum - 2 * reference_rounding(answer->metric, true_sum, dim);
     return score;
 }
 
@@ -129,6 +132,7 @@ static void summarise(const QueryScore *scores, size_t count, size_t k, Score *s
         near += query->near;
         same_ids += query->same_ids;
         score->missing += query->missing;
+        score->beat_truth += query->beats_truth;
         score->repeated += query->repeated;
         score->left_out_of_ratio += isnan(query->ratio) != 0;
         ratios += isnan(query->ratio) ? 0 : query->ratio;

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "datasets/generator.h"
 #include "datasets/read.h"
+#include "harness/suites/ann/warnings.h"
 
 #include <string.h>
 
@@ -55,7 +56,7 @@ static Status inspect_generator(Dataset *dataset, Error *error) {
 
 static Status inspect_file(const char *path, const char *count_name, size_t count, Matrix *shape,
                            Error *error) {
-    TRY(vectors_inspect(path, count ? count : SIZE_MAX, shape, error));
+    TRY(vectors_read(path, count ? count : SIZE_MAX, false, shape, &(bool){false}, error));
     if (count > shape->rows)
         return FAIL(error, STATUS_BAD_INPUT, "%s is %zu, but %s has only %zu rows; lower it",
                     count_name, count, path, shape->rows);
@@ -172,7 +173,7 @@ static Status hold_out(size_t count, size_t seed, Matrix *base, Matrix *queries,
 
 static Status read_exactly(const char *path, size_t rows, size_t dim, Matrix *vectors,
                            Error *error) {
-    TRY(vectors_read(path, rows, vectors, error));
+    TRY(read_and_warn(path, rows, vectors, error));
     if (vectors->rows != rows || vectors->dim != dim)
         return FAIL(error, STATUS_BAD_INPUT, "%s has changed since the run began; start it again",
                     path);

@@ -2,6 +2,7 @@
 #include "harness/suites/ann/ann.h"
 
 #include "harness/suites/ann/score.h"
+#include "harness/support/console.h"
 #include "indices/index.h"
 
 #include <string.h>
@@ -137,6 +138,10 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
     if (status != STATUS_OK && status != STATUS_WRONG)
         return status;
     add_results(trial, &score, build, answer, result);
+    if (score.beat_truth > 0)
+        console_warn("the supplied truth is wrong for at least %zu of the queries, where an index "
+                     "found nearer neighbours; remove \"truth\" to have it computed",
+                     score.beat_truth);
     if (status == STATUS_OK && trial->type->exhaustive && score.recall < 1)
         return FAIL(error, STATUS_WRONG, "an exact method missed neighbours: its recall is %.9g",
                     score.recall);

@@ -21,16 +21,6 @@ char *content_fingerprint(const Matrix *base, const Matrix *queries) {
                      (unsigned long long)of_queries.low64);
 }
 
-void warn_of_zero_vectors(Metric metric, const Matrix *base, const Matrix *queries) {
-    if (metric != METRIC_COSINE)
-        return;
-    const size_t count =
-        matrix_count_zero_rows(base) + (queries ? matrix_count_zero_rows(queries) : 0);
-    if (count > 0)
-        console_warn("%zu zero vector%s: under cosine, at distance 1 from everything", count,
-                     count == 1 ? "" : "s");
-}
-
 static Status spot_check(const TruthRequest *request, const Neighbours *truth, size_t checks,
                          Error *error) {
     for (size_t i = 0; i < truth->rows * truth->k; i++)

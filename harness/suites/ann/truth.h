@@ -18,6 +18,3 @@ MUST_CHECK Status truth_find(const TruthRequest *request, Neighbours *truth, Err
 
 // A new string that stands for the shapes and values of both matrices.
 char *content_fingerprint(const Matrix *base, const Matrix *queries);
-
-// Warns once about all zero vectors under cosine. `queries` may be NULL.
-void warn_of_zero_vectors(Metric metric, const Matrix *base, const Matrix *queries);

@@ -1,0 +1,24 @@
+#include "harness/suites/ann/warnings.h"
+
+#include "datasets/read.h"
+#include "harness/support/console.h"
+
+Status read_and_warn(const char *path, size_t most_rows, Matrix *vectors, Error *error) {
+    bool blurred = false;
+    TRY(vectors_read(path, most_rows, true, vectors, &blurred, error));
+    if (blurred)
+        console_warn("%s lies so far from the origin that rounding it to float32 may change its "
+                     "neighbours; subtract the mean before saving it",
+                     path);
+    return STATUS_OK;
+}
+
+void warn_of_zero_vectors(Metric metric, const Matrix *base, const Matrix *queries) {
+    if (metric != METRIC_COSINE)
+        return;
+    const size_t count =
+        matrix_count_zero_rows(base) + (queries ? matrix_count_zero_rows(queries) : 0);
+    if (count > 0)
+        console_warn("%zu zero vector%s: under cosine, at distance 1 from everything", count,
+                     count == 1 ? "" : "s");
+}

@@ -1,0 +1,100 @@
+#include "base/files.h"
+#include "base/groups.h"
+#include "base/matrix.h"
+#include "base/memory.h"
+#include "base/neighbours.h"
+#include "base/process.h"
+#include "base/random.h"
+#include "tests/support/unit.h"
+
+#include <math.h>
+#include <unistd.h>
+
+static void write_text(const char *path, const char *text) {
+    assert_ok(file_write(path, text, strlen(text), &failure));
+}
+
+TEST(normals_have_the_right_moments_and_tails) {
+    enum { DRAWS = 400000 };
+    Random random = random_stream(1, "test", 0);
+    double sum = 0, squares = 0, beyond_two = 0;
+    for (size_t i = 0; i < DRAWS; i++) {
+        const double value = random_normal(&random);
+        sum += value;
+        squares += value * value;
+        beyond_two += fabs(value) > 2;
+    }
+    assert_near(sum / DRAWS, 0, 0.006);
+    assert_near(squares / DRAWS, 1, 0.008);
+    assert_near(beyond_two / DRAWS, 0.0455, 0.0015);
+}
+
+TEST(groups_keep_their_members_in_order) {
+    Groups groups;
+    assert_ok(groups_create(4, 5, &groups, &failure));
+    groups_fill(&groups, (const int32_t[]){3, 0, 3, 1, 0}, 5);
+    assert_memory_equal(groups.starts, ((const uint32_t[]){0, 2, 3, 3, 5}), 5 * sizeof(uint32_t));
+    assert_memory_equal(groups.members, ((const int32_t[]){1, 4, 3, 0, 2}), 5 * sizeof(int32_t));
+    groups_destroy(&groups);
+}
+
+TEST(dropping_self_takes_the_last_place_when_duplicates_crowd_it_out) {
+    Neighbours found = {(int32_t[]){0, 1, 0, 1, 0, 1}, (float[]){1, 2, 3, 4, 5, 6}, 3, 2};
+    neighbours_drop_self(&found);
+    assert_int_equal(found.k, 1);
+    assert_memory_equal(found.ids, ((const int32_t[]){1, 0, 0}), 3 * sizeof(int32_t));
+    assert_memory_equal(found.distances, ((const float[]){2, 3, 5}), 3 * sizeof(float));
+}
+
+TEST(a_size_that_overflows_is_a_failure) {
+    Matrix matrix;
+    assert_fails(matrix_create(SIZE_MAX / 8, 16, &matrix, &failure), STATUS_FAILED,
+                 "out of memory");
+}
+
+TEST(the_lowest_limit_of_a_cgroup_and_its_ancestors_counts) {
+    assert_ok(folder_create("cgroup/job/step", &failure));
+    write_text("cgroup/job/memory.max", "1000\n");
+    write_text("cgroup/job/step/memory.max", "max\n");
+    assert_int_equal(memory_cgroup_limit("cgroup", "/job/step", "memory.max"), 1000);
+    assert_int_equal(memory_cgroup_limit("cgroup", "/other", "memory.max"), SIZE_MAX);
+}
+
+TEST(a_discarded_draft_leaves_the_old_file) {
+    write_text("kept.txt", "old");
+    Draft draft;
+    assert_ok(draft_open("kept.txt", &draft, &failure));
+    fputs("new", draft.stream);
+    draft_discard(&draft);
+    char text[8];
+    assert_true(file_find_line("kept.txt", "", text, sizeof text));
+    assert_string_equal(text, "old");
+    assert_false(file_exists(draft.temporary));
+}
+
+TEST(a_child_gets_its_input_and_its_ending_is_told) {
+    const ProcessSpec spec = {"sh", (const char *const[]){"sh", "-c", "cat; exit 3", NULL},
+                              "one\ntwo\n", -1, false};
+    Process process;
+    char *line = NULL;
+    assert_ok(process_start(&spec, &process, &failure));
+    assert_int_equal(process_read_line(&process, -1, &line), PROCESS_LINE);
+    assert_string_equal(line, "one");
+    assert_int_equal(process_read_line(&process, -1, &line), PROCESS_LINE);
+    assert_string_equal(line, "two");
+    assert_int_equal(process_read_line(&process, -1, &line), PROCESS_ENDED);
+    assert_fails(process_finish(&process, &failure), STATUS_FAILED, "exited with status 3");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(normals_have_the_right_moments_and_tails),
+        cmocka_unit_test(groups_keep_their_members_in_order),
+        cmocka_unit_test(dropping_self_takes_the_last_place_when_duplicates_crowd_it_out),
+        cmocka_unit_test(a_size_that_overflows_is_a_failure),
+        cmocka_unit_test(the_lowest_limit_of_a_cgroup_and_its_ancestors_counts),
+        cmocka_unit_test(a_discarded_draft_leaves_the_old_file),
+        cmocka_unit_test(a_child_gets_its_input_and_its_ending_is_told),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,116 @@
+"""What the end-to-end tests share: a scratch folder, the program, file writers and TAP output."""
+
+import json
+import os
+import pathlib
+import struct
+import subprocess
+import sys
+import tempfile
+import unittest
+
+SOURCE = pathlib.Path(__file__).resolve().parents[2]
+BUILD = pathlib.Path(os.environ.get("ANNGRID_BUILD", SOURCE / "build"))
+PROGRAM = BUILD / "anngrid"
+SMALL = {"generator": "gaussian", "n": 400, "dim": 8}
+STRUCT_CODES = dict(zip("f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8".split(), "efdbhiqBHIQ"))
+
+
+def npy(rows, dtype="<f4", fortran=False, version=1, shape=None):
+    values = [value for line in (zip(*rows) if fortran else rows) for value in line]
+    shape = (len(rows), len(rows[0])) if shape is None else shape
+    header = f"{{'descr': '{dtype}', 'fortran_order': {fortran}, 'shape': {shape}, }}\n"
+    order = ">" if dtype[0] == ">" else "<"
+    return (
+        b"\x93NUMPY" + bytes([version, 0])
+        + struct.pack("<H" if version == 1 else "<I", len(header)) + header.encode()
+        + struct.pack(f"{order}{len(values)}{STRUCT_CODES.get(dtype[1:], 'f')}", *values)
+    )
+
+
+def vecs(rows, code="f"):
+    return b"".join(struct.pack(f"<i{len(row)}{code}", len(row), *row) for row in rows)
+
+
+class Case(unittest.TestCase):
+    program = PROGRAM
+
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = pathlib.Path(scratch.name).resolve()
+        # Only the plot tests pay for gnuplot; PoCL needs the linker.
+        (self.folder / "bin").mkdir()
+        (self.folder / "bin/ld").symlink_to("/usr/bin/ld")
+        self.environment = {
+            **os.environ,
+            "XDG_CACHE_HOME": str(self.folder / "cache"),
+            "PATH": str(self.folder / "bin"),
+        }
+
+    def with_tools(self):
+        self.environment["PATH"] = os.environ["PATH"]
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    def read(self, name):
+        return (self.folder / name).read_text()
+
+    def execute(self, *command, status=0, **options):
+        done = subprocess.run(
+            [str(word) for word in command], cwd=self.folder, env=self.environment,
+            capture_output=True, encoding="utf-8", errors="replace", timeout=600, **options,
+        )
+        self.assertNotRegex(done.stderr, "Sanitizer|runtime error|after its work")
+        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        return done
+
+    def anngrid(self, *words, **options):
+        return self.execute(self.program, *words, **options)
+
+    def refused(self, words, *phrases):
+        """Asserts exit status 2, nothing on standard output, and these phrases in the message."""
+        done = self.anngrid(*words, status=2)
+        self.assertEqual(done.stdout, "")
+        for phrase in phrases:
+            self.assertIn(phrase, done.stderr)
+
+    def config(self, methods, datasets=(SMALL,), name="grid.json", **top):
+        config = {"repeats": 1, **top, "datasets": datasets, "methods": methods}
+        return self.write(name, json.dumps(config))
+
+    def rows(self, folder="out"):
+        return [json.loads(line) for line in self.read(f"{folder}/results.jsonl").splitlines()]
+
+    def run_grid(self, methods, datasets=(SMALL,), flags=(), status=0, **top):
+        config = self.config(methods, datasets, **top)
+        self.done = self.anngrid("run", config, "--out", "out", "--force", *flags, status=status)
+        return self.rows()
+
+    def knn(self, *words):
+        """Returns each query's list of (id, distance)."""
+        self.done = self.anngrid("knn", *words)
+        lines = self.done.stdout.splitlines()
+        self.assertEqual(lines[0], "query\trank\tid\tdistance")
+        answers = {}
+        for query, _, point, distance in (line.split("\t") for line in lines[1:]):
+            answers.setdefault(query, []).append((int(point), float(distance)))
+        return list(answers.values())
+
+
+def main():
+    """Runs the calling file's tests, and prints TAP."""
+    suites = unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"])
+    tests = [test for suite in suites for test in suite]
+    print(f"1..{len(tests)}")
+    for number, test in enumerate(tests, 1):
+        result = unittest.TestResult()
+        test.run(result)
+        name = test.id().removeprefix("__main__.")
+        print(f"{'ok' if result.wasSuccessful() else 'not ok'} {number} - {name}", flush=True)
+        for case, trace in result.errors + result.failures:
+            print("\n".join(f"# {line}" for line in f"{case}\n{trace}".splitlines()))

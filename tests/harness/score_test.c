@@ -1,0 +1,116 @@
+// Scoring, on one-dimensional points whose right answers can be read off.
+#include "datasets/reference.h"
+#include "harness/suites/ann/score.h"
+#include "tests/support/unit.h"
+
+#include <math.h>
+
+// The query is 0.
+static Status score_one(const float *points, size_t n, const int32_t *truth, const int32_t *ids,
+                        const float *distances, size_t k, Score *score) {
+    const Neighbours found = {(int32_t *)ids, (float *)distances, 1, k};
+    const Answer answer = {
+        METRIC_EUCLIDEAN, {(float *)points, n, 1}, {(float[]){0}, 1, 1}, truth, k, &found, NULL};
+    return score_answer(&answer, score, &failure);
+}
+
+static Status score_three(const int32_t *ids, const float *distances, Score *score) {
+    return score_one((const float[]){1, 2, 3, 4}, 4, (const int32_t[]){0, 1, 2}, ids, distances, 3,
+                     score);
+}
+
+TEST(either_of_two_tied_points_is_right) {
+    Score score;
+    assert_ok(score_one((const float[]){-1, 1}, 2, (const int32_t[]){0}, (const int32_t[]){1},
+                        (const float[]){1}, 1, &score));
+    assert_true(score.recall == 1 && score.recall_ids == 0 && score.dist_ratio == 1);
+}
+
+TEST(the_allowance_for_rounding_is_relative) {
+    Score score;
+    assert_ok(score_one((const float[]){1e-20F, 2e-20F}, 2, (const int32_t[]){0},
+                        (const int32_t[]){1}, (const float[]){2e-20F}, 1, &score));
+    assert_true(score.recall == 0);
+    assert_ok(score_one((const float[]){1e7F, 1e7F + 1}, 2, (const int32_t[]){0},
+                        (const int32_t[]){1}, (const float[]){1e7F + 1}, 1, &score));
+    assert_true(score.recall == 1);
+}
+
+TEST(a_real_miss_is_no_rounding_even_at_the_most_dimensions) {
+    assert_true(2 * reference_rounding(METRIC_EUCLIDEAN, 1, MAX_DIM) < 1e-4);
+}
+
+TEST(the_ratio_is_of_squared_distances) {
+    Score score;
+    assert_ok(score_three((const int32_t[]){0, 1, 3}, (const float[]){1, 2, 4}, &score));
+    assert_near(score.recall, 2.0 / 3, 1e-15);
+    assert_near(score.dist_ratio, 21.0 / 14, 1e-15);
+}
+
+TEST(a_repeated_id_counts_once) {
+    Score score;
+    assert_ok(score_three((const int32_t[]){0, 0, 0}, (const float[]){1, 1, 1}, &score));
+    assert_near(score.recall, 1.0 / 3, 1e-15);
+    assert_int_equal(score.repeated, 2);
+}
+
+TEST(a_missing_neighbour_is_a_miss_and_leaves_the_ratio) {
+    Score score;
+    assert_ok(score_three((const int32_t[]){0, 1, -1}, (const float[]){1, 2, INFINITY}, &score));
+    assert_near(score.recall, 2.0 / 3, 1e-15);
+    assert_true(score.missing == 1 && score.left_out_of_ratio == 1 && isnan(score.dist_ratio));
+}
+
+TEST(a_true_sum_of_zero_leaves_the_ratio) {
+    Score score;
+    assert_ok(score_one((const float[]){0}, 1, (const int32_t[]){0}, (const int32_t[]){0},
+                        (const float[]){0}, 1, &score));
+    assert_true(score.recall == 1 && score.left_out_of_ratio == 1 && isnan(score.dist_ratio));
+}
+
+TEST(bad_ids_distances_and_order_are_wrong) {
+    Score score;
+    assert_fails(score_three((const int32_t[]){0, 1, 4}, (const float[]){1, 2, 3}, &score),
+                 STATUS_WRONG, "the id 4");
+    assert_fails(score_three((const int32_t[]){0, -2, 2}, (const float[]){1, 2, 3}, &score),
+                 STATUS_WRONG, "the id -2");
+    assert_fails(score_three((const int32_t[]){0, 1, 2}, (const float[]){1, 2, 3.0001F}, &score),
+                 STATUS_WRONG, "for id 2");
+    assert_fails(score_three((const int32_t[]){0, 1, 2}, (const float[]){1, NAN, 3}, &score),
+                 STATUS_WRONG, "for id 1");
+    assert_fails(score_three((const int32_t[]){1, 0, 2}, (const float[]){2, 1, 3}, &score),
+                 STATUS_WRONG, "nearest first");
+}
+
+// 80 hits in 100 trials has the Wilson interval 0.7112 to 0.8666.
+TEST(the_interval_is_wilsons_at_k_of_one) {
+    float queries[100] = {0}, distances[100];
+    int32_t truth[100] = {0}, ids[100];
+    for (size_t i = 0; i < 100; i++) {
+        ids[i] = i >= 80;
+        distances[i] = (float)(1 + ids[i]);
+    }
+    const Neighbours found = {ids, distances, 100, 1};
+    Score score;
+    assert_ok(score_answer(
+        &(Answer){
+            METRIC_EUCLIDEAN, {(float[]){1, 2}, 2, 1}, {queries, 100, 1}, truth, 1, &found, NULL},
+        &score, &failure));
+    assert_near(score.recall_low, 0.7112, 1e-4);
+    assert_near(score.recall_high, 0.8666, 1e-4);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(either_of_two_tied_points_is_right),
+        cmocka_unit_test(the_allowance_for_rounding_is_relative),
+        cmocka_unit_test(a_real_miss_is_no_rounding_even_at_the_most_dimensions),
+        cmocka_unit_test(the_ratio_is_of_squared_distances),
+        cmocka_unit_test(a_repeated_id_counts_once),
+        cmocka_unit_test(a_missing_neighbour_is_a_miss_and_leaves_the_ratio),
+        cmocka_unit_test(a_true_sum_of_zero_leaves_the_ratio),
+        cmocka_unit_test(bad_ids_distances_and_order_are_wrong),
+        cmocka_unit_test(the_interval_is_wilsons_at_k_of_one),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

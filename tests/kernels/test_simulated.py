@@ -1,0 +1,36 @@
+"""The program on simulated hardware: Oclgrind with a GPU's limits, and an old x86 processor."""
+
+import platform
+
+from support import BUILD, PROGRAM, Case, main
+
+
+class Simulated(Case):
+    def setUp(self):
+        super().setUp()
+        self.with_tools()
+
+    def oclgrind(self, *command):
+        """Returns the output and the findings. Oclgrind exits with 0 whatever it finds."""
+        done = self.execute("oclgrind", "--data-races", "--check-api", "--local-mem-size", 32768,
+                            "--max-wgsize", 256, "--log", "findings", *command)
+        return done.stdout, self.read("findings") + done.stderr
+
+    def test_every_kernel_is_free_of_races(self):
+        printed, findings = self.oclgrind(PROGRAM, "selftest", "--device", "opencl", "--small",
+                                          "--quiet")
+        self.assertEqual(findings, "")
+        self.assertRegex(printed, "ok +opencl: every kernel was launched")
+
+    def test_a_planted_race_is_found(self):
+        self.assertIn("data race", self.oclgrind(BUILD / "tests/planted-race")[1])
+
+    if platform.machine() == "x86_64":
+        def test_a_processor_without_avx_gets_plain_c(self):
+            done = self.execute("qemu-x86_64", "-cpu", "Nehalem", PROGRAM, "selftest", "--small",
+                                "--device", "cpu")
+            self.assertIn("cpu, plain", done.stdout)
+            self.assertNotIn("avx", done.stdout)
+
+
+main()

@@ -1,0 +1,98 @@
+python = find_program('python3')
+sanitized = get_option('b_sanitize') != 'none'
+
+# One kernel cache serves every build folder: leaks can be told from PoCL's own only when it is warm.
+test_environment = {
+  'ANNGRID_BUILD': meson.project_build_root(),
+  'CMOCKA_MESSAGE_OUTPUT': 'TAP',
+  'POCL_CACHE_DIR': meson.project_source_root() / '.cache' / 'pocl',
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PYTHONPATH': meson.current_source_dir() / 'cli',
+  'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
+  'OMP_WAIT_POLICY': 'passive', # tests share the cores
+}
+usual = {'env': test_environment, 'protocol': 'tap', 'timeout': 1200, 'workdir': meson.current_build_dir()}
+
+oracle_sources = files('support/oracle.c', 'indices/inputs.c')
+conformance_sources = files('indices/conformance.c') + oracle_sources
+same_everywhere_sources = files('datasets/same_everywhere.c')
+
+foreach name : [
+  'base/base',
+  'datasets/generator',
+  'harness/score',
+  'harness/selftest',
+  'indices/partition',
+  'kernels/opencl',
+]
+  unit = executable(
+    name.underscorify(), name + '_test.c', oracle_sources,
+    dependencies: [harness, replaceable, cmocka],
+  )
+  test(name, unit, kwargs: usual)
+endforeach
+test('datasets/same everywhere', executable('same-everywhere', same_everywhere_sources, dependencies: core), kwargs: usual)
+
+conformance = executable('conformance', conformance_sources, dependencies: [core, replaceable])
+variants = [
+  ['cpu', 'plain'],
+  ['opencl', 'fused', 'gpu', '0'],
+  ['opencl', 'fused', 'cpu', '0'],
+  ['opencl', 'clblast', 'cpu', '0'],
+  ['opencl', 'fused', 'gpu', '0.08'],
+  ['opencl', 'clblast', 'cpu', '0.08'],
+]
+foreach isa, _ : isa_flags.get(host_machine.cpu_family(), {})
+  variants += [['cpu', isa]]
+endforeach
+foreach variant : variants
+  test('conformance ' + ' '.join(variant), conformance, args: variant, kwargs: usual)
+endforeach
+
+# AVX-512 through SIMDe, for the many machines without it.
+if host_machine.cpu_family() == 'x86_64'
+  emulated = executable(
+    'conformance-simde', conformance_sources, index_registry, isa_dispatch, isa_sources['avx512'],
+    c_args: ['-DANNGRID_EMULATE_AVX512', '-Wno-psabi'],
+    dependencies: core,
+    link_with: isa_libraries[0],
+  )
+  test('conformance cpu avx512, emulated', emulated, args: ['cpu', 'avx512'], kwargs: usual)
+endif
+
+executable('anngrid-faulty', harness_main, 'cli/faulty_registry.c', isa_dispatch, dependencies: harness, link_with: isa_libraries)
+scripts = ['cli/test_config', 'cli/test_devices', 'cli/test_faults', 'cli/test_files', 'cli/test_report', 'cli/test_run']
+
+if not sanitized
+  executable('planted-race', 'kernels/planted_race.c', dependencies: core)
+  scripts += ['kernels/test_simulated', 'test_project']
+endif
+foreach script : scripts
+  test(script, python, args: files(script + '.py'), kwargs: usual)
+endforeach
+
+# NEON under qemu. There are no libraries for that processor here, so only the CPU path is linked.
+if not sanitized and host_machine.cpu_family() != 'aarch64'
+  cross_compiler = [
+    find_program('aarch64-linux-gnu-gcc'), '-std=c11', '-O3', '-Wall', '-Wextra', '-Werror', project_args,
+    '-I' + meson.project_source_root(), '-fopenmp', '-static', '-Wl,--unresolved-symbols=ignore-all,--no-fatal-warnings',
+  ]
+  cross_sources = {
+    'conformance': [
+      conformance_sources, kernel_sources, opencl_search_sources, index_sources, index_registry,
+      isa_dispatch, isa_sources['neon'], 'kernels/no_opencl.c',
+    ],
+    'same-everywhere': [same_everywhere_sources, generator_sources],
+  }
+  foreach name, sources : cross_sources
+    cross = custom_target(
+      input: [base_sources, sources],
+      output: name + '-aarch64',
+      command: [cross_compiler, '@INPUT@', '-o', '@OUTPUT@', '-lm'],
+      depends: conformance, # which is rebuilt when a header changes
+      build_by_default: true,
+    )
+    arguments = name == 'conformance' ? [cross, 'cpu', 'neon'] : [cross]
+    test(name + ' on aarch64', find_program('qemu-aarch64'), args: arguments, kwargs: usual)
+  endforeach
+endif
