@@ -10,15 +10,15 @@
 
 enum { EXIT_VERDICT = 1, EXIT_USAGE = 2 };
 
-static const Command *const commands[] = {&run_command,   &report_command,  &generate_command,
-                                          &knn_command,   &devices_command, &selftest_command,
-                                          &params_command};
+static const Command *const commands[] = {
+    &run_command,     &report_command,   &generate_command, &knn_command,
+    &devices_command, &selftest_command, &params_command,   NULL};
 
 static void print_overview(FILE *stream) {
     fputs("Usage: anngrid COMMAND [OPTIONS]\n\nBenchmarks nearest-neighbour search over a grid of "
           "datasets, indices and parameters.\n\n",
           stream);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->help);
     fputs("\nTry `anngrid run quick`. `anngrid COMMAND --help` lists a command's options.\n",
           stream);
@@ -46,11 +46,11 @@ static Status dispatch(char *const *words, Error *error) {
         printf("anngrid %s (%s)\n", ANNGRID_VERSION, ANNGRID_COMMIT);
         return STATUS_OK;
     }
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         if (strcmp(commands[i]->name, words[0]) == 0)
             return run(commands[i], words + 1, error);
     Suggestion suggestion = {.given = words[0]};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
+    for (size_t i = 0; commands[i]; i++)
         suggestion_offer(&suggestion, commands[i]->name);
     suggestion_explain(&suggestion, "command", error);
     return STATUS_BAD_INPUT;

@@ -17,7 +17,9 @@ static bool in_label(const Cell *cell, const Param *param, LabelPart part) {
     const cJSON *given = json_get(cell->given, param->name);
     if (part == LABEL_BUILD && param->stage == STAGE_SEARCH)
         return false;
-    if (part == LABEL_SERIES && cell->swept && (param == cell->swept || !given))
+    // The default of a later parameter may follow the swept one.
+    if (part == LABEL_SERIES && cell->swept &&
+        (param == cell->swept || (!given && param->offset > cell->swept->offset)))
         return false;
     return param->label || (given && !setting_is_default(param, given));
 }

@@ -28,11 +28,11 @@ void input_destroy(Input *input) {
 
 // Changes every `step`th row of both matrices to value * factor + offset.
 static Input transformed(Input input, size_t step, float factor, float offset) {
-    const Matrix *matrices[] = {&input.base, &input.queries};
+    const Matrix matrices[] = {input.base, input.queries};
     for (size_t m = 0; m < COUNT_OF(matrices); m++)
-        for (size_t row = 0; row < matrices[m]->rows; row += step)
-            for (float *value = matrix_row(matrices[m], row);
-                 value < matrix_row(matrices[m], row + 1); value++)
+        for (size_t row = 0; row < matrices[m].rows; row += step)
+            for (float *value = matrix_row(&matrices[m], row);
+                 value < matrix_row(&matrices[m], row + 1); value++)
                 *value = *value * factor + offset;
     return input;
 }
