@@ -7,10 +7,10 @@
 #include <string.h>
 
 #define COPY_BYTES (256 * MIB)
-#define CPU_ROUNDS ((size_t)1 << 23)
+#define CPU_ROUNDS ((size_t)1 << 17)
 #define BURN_FACTOR 0.75F
 
-enum { TRIES = 25, CL_CHAINS = 12, CL_GROUP = 64 };
+enum { TRIES = 25, CPU_TURNS = 64, CL_CHAINS = 12, CL_GROUP = 64 };
 
 static void keep_best(double *best, double amount, double start_ms) {
     *best = fmax(*best, amount / ((clock_ms() - start_ms) * 1e6));
@@ -22,8 +22,10 @@ static Status measure_cpu(const Device *device, Peak *peak, Error *error) {
     memset(memory, 1, 2 * COPY_BYTES);
     for (size_t attempt = 0; attempt < TRIES; attempt++) {
         double operations = 0, start = clock_ms();
-#pragma omp parallel reduction(+ : operations)
-        operations += device->cpu.burn(CPU_ROUNDS, &(float){0});
+// In small turns, so that a slower core does not hold the others back.
+#pragma omp parallel for schedule(dynamic) reduction(+ : operations)
+        for (size_t turn = 0; turn < CPU_TURNS * device->threads; turn++)
+            operations += device->cpu.burn(CPU_ROUNDS, &(float){0});
         keep_best(&peak->gflops, operations, start);
 
         const size_t share = COPY_BYTES / device->threads;

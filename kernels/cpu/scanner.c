@@ -6,7 +6,7 @@
 
 // A block's panels stay in the second-level cache while every query passes over them.
 #define BLOCK_BYTES (192 * KIB)
-enum { MIN_BLOCK_PANELS = 4, BISECTIONS = 6 };
+enum { MIN_BLOCK_PANELS = 4, BISECTIONS = 6, MOST_PREFETCHED = 512 };
 
 Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, Scanner *scanner,
                       Error *error) {
@@ -170,10 +170,10 @@ static void rank_hits(Scanner *scanner, size_t slot, const Hits *hits) {
     }
 }
 
-// The hardware takes over after a few lines.
-static void prefetch_start(const void *memory) {
-    for (size_t line = 0; line < 3; line++)
-        __builtin_prefetch((const char *)memory + line * CACHE_LINE);
+// Beyond the first lines, the hardware's own prefetching takes over.
+static void prefetch(const void *memory, size_t bytes) {
+    for (size_t offset = 0; offset < min_size(bytes, MOST_PREFETCHED); offset += CACHE_LINE)
+        __builtin_prefetch((const char *)memory + offset);
 }
 
 // A short tile is padded with copies of its last query, whose hits are ignored.
@@ -186,9 +186,11 @@ static void scan_tile(Scanner *scanner, const int32_t *slots, size_t first, size
         tile.queries[q] = matrix_row(&scanner->centred, tile_slots[q]);
         tile.limits[q] = scanner->queries[tile_slots[q]].limit;
         scanner->hits[q].count = 0;
-        // What ranking will need, while the filter runs.
-        prefetch_start(scanner->queries[tile_slots[q]].vector);
-        prefetch_start(scanner->best + tile_slots[q] * scanner->k);
+        // A list's visitors lie scattered, so fetch what ranking will need while the filter runs.
+        if (slots) {
+            prefetch(scanner->queries[tile_slots[q]].vector, scanner->block.dim * sizeof(float));
+            prefetch(scanner->best + tile_slots[q] * scanner->k, scanner->k * sizeof(Candidate));
+        }
     }
     scanner->points->kernels->filter(&tile, &scanner->block, scanner->hits);
     for (size_t q = 0; q < count; q++)
