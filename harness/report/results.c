@@ -24,6 +24,9 @@ static Status check_row(const cJSON *row, Error *error) {
 static Status read_lines(const char *path, char *text, size_t size, Results *results,
                          Error *error) {
     char *end = text + size;
+    for (char *at = text; at < end; at++)
+        if (at[0] == '\r' && at[1] != '\n')
+            *at = '\n';
     size_t number = 1;
     for (char *line = text, *line_end; line < end; line = line_end + 1, number++) {
         line_end = memchr(line, '\n', (size_t)(end - line));

@@ -65,6 +65,11 @@ class Tables(Case):
         self.assertRegex(done.stdout, r"M +0.00 +- +- +0.5000")
         self.assertNotIn("warning", done.stderr)
 
+    def test_other_line_ends_lose_no_row(self):
+        for end in "\r\n", "\r":
+            self.write("r", (FIXTURE / "results.jsonl").read_text().replace("\n", end))
+            self.assertEqual(self.report("r"), self.report(FIXTURE))
+
     def test_two_runs_of_one_grid_stay_apart(self):
         self.assertIn("(run 2)", self.report(FIXTURE, FIXTURE))
 
