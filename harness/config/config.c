@@ -9,6 +9,8 @@
 
 static const Param run_entries[] = {
     {PARAM(RunParams, title, PARAM_TEXT, STAGE_DATA), .help = "Heads the tables and plots"},
+    {PARAM(RunParams, data_hint, PARAM_TEXT, STAGE_DATA),
+     .help = "Where to get the data; shown if a dataset cannot be read"},
     {PARAM(RunParams, repeats, PARAM_INTEGER, STAGE_DATA), .most = 10000,
      .help = "Samples of each measurement; 0 takes up to 7, stopping once they have taken 2 s"},
     {PARAM(RunParams, sample, PARAM_INTEGER, STAGE_DATA), .most = MAX_POINTS,

@@ -128,8 +128,11 @@ static Status add_dataset(const Axes *axes, void *context, Error *error) {
     expander->dataset_key =
         extend_key(config->suite->name, entry->kind.name ? entry->kind.name : "files", axes);
     settings_resolve_paths(dataset->settings, entry->kind.params, config->root);
-    if (config->suite->inspect(dataset, expander->questions, error) != STATUS_OK)
+    if (config->suite->inspect(dataset, expander->questions, error) != STATUS_OK) {
+        if (config->run->data_hint)
+            console_warn("%s", config->run->data_hint);
         return document_blame(&config->document, entry->object, error);
+    }
     for (size_t i = 0; i < config->method_count; i++) {
         expander->entry = &config->methods[i];
         TRY(axes_expand(&expander->method_axes[i], &dataset->shape, add_cell, expander, error));

@@ -25,7 +25,7 @@ typedef struct {
 
 // Settings that hold for a whole run.
 typedef struct {
-    const char *title;
+    const char *title, *data_hint;
     size_t repeats, sample;
     double timeout_s;
     const char *cache, *root;

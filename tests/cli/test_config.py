@@ -153,6 +153,9 @@ class Refusals(Case):
         self.refused(["run", self.config([])], "at least one")
         self.refused(["run", "absent"], "quick")
 
+    def test_missing_fashion_mnist_names_the_package(self):
+        self.refused(["run", "fashion-mnist", "--set", "base=absent"], "apt-get install dataset-")
+
     def test_limits(self):
         self.refused(["run", self.config([IVF], title="x" * 2**20)], "limit of 1 MiB")
         many = {"from": 1, "to": 400, "step": 1}
