@@ -4,6 +4,7 @@
 
 #if defined(ANNGRID_EMULATE_AVX512)
 #define SIMDE_ENABLE_NATIVE_ALIASES
+#define SIMDE_FLOAT32_TYPE float // or it pastes literals together, which the linter blames on us
 #include <simde/x86/avx512.h>
 #else
 #include <immintrin.h>

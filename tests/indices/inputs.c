@@ -91,7 +91,7 @@ static Input two_distant_halves(size_t number) {
 
 // All rows, or only some, with squares beyond float32's range.
 static Input extreme_magnitudes(size_t number) {
-    static const float factors[] = {1e36F, 1e19F, 1e-22F, 1e-34F};
+    static const float factors[] = {1e36F, 1e19F, 2e-23F, 1e-34F};
     return transformed(input_clustered(number, 600, 9, 6, 4), number % 2 ? 3 : 1,
                        factors[number / 2], 0);
 }
