@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import re
 import sys
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -10,15 +9,16 @@ parser.add_argument("--lint", choices=["passed", "failed"], help="counts as one 
 parser.add_argument("logs", nargs="+")
 arguments = parser.parse_args()
 
-passed, failed, skipped = int(arguments.lint == "passed"), int(arguments.lint == "failed"), 0
+passed, failed = int(arguments.lint == "passed"), int(arguments.lint == "failed")
 for path in arguments.logs:
     with open(path, encoding="utf-8") as log:
         for test in map(json.loads, log):
-            failures = len(re.findall(r"^not ok \d", test["stdout"], re.MULTILINE))
-            passed += len(re.findall(r"^ok \d", test["stdout"], re.MULTILINE))
+            lines = test["stdout"].splitlines()
+            for line in lines:
+                if "# SKIP" in line:
+                    print(f"Skipped in {test['name']}:{line.partition('# SKIP')[2]}")
+            passed += sum(line.startswith("ok ") and "# SKIP" not in line for line in lines)
+            failures = sum(line.startswith("not ok ") for line in lines)
             failed += max(failures, test["result"] not in ("OK", "SKIP"))
-            skipped += test["result"] == "SKIP"
-if skipped:
-    print(f"Skipped {skipped} test programs that need another processor.")
 print(f"{passed} passed, {failed} failed")
 sys.exit(failed > 0 or passed == 0)

@@ -111,6 +111,7 @@ def main():
         result = unittest.TestResult()
         test.run(result)
         name = test.id().removeprefix("__main__.")
+        name += "".join(f" # SKIP {reason}" for _, reason in result.skipped)
         print(f"{'ok' if result.wasSuccessful() else 'not ok'} {number} - {name}", flush=True)
         for case, trace in result.errors + result.failures:
             print("\n".join(f"# {line}" for line in f"{case}\n{trace}".splitlines()))

@@ -1,6 +1,8 @@
 """The program on simulated hardware: Oclgrind with a GPU's limits, and an old x86 processor."""
 
+import os
 import platform
+import shutil
 
 from support import BUILD, PROGRAM, Case, main
 
@@ -12,6 +14,8 @@ class Simulated(Case):
 
     def oclgrind(self, *command):
         """Returns the output and the findings. Oclgrind exits with 0 whatever it finds."""
+        if not shutil.which("oclgrind") and not os.environ.get("CI"):
+            self.skipTest("oclgrind is not installed")
         done = self.execute("oclgrind", "--data-races", "--check-api", "--local-mem-size", 32768,
                             "--max-wgsize", 256, "--log", "findings", *command)
         return done.stdout, self.read("findings") + done.stderr
@@ -25,12 +29,13 @@ class Simulated(Case):
     def test_a_planted_race_is_found(self):
         self.assertIn("data race", self.oclgrind(BUILD / "tests/planted-race")[1])
 
-    if platform.machine() == "x86_64":
-        def test_a_processor_without_avx_gets_plain_c(self):
-            done = self.execute("qemu-x86_64", "-cpu", "Nehalem", PROGRAM, "selftest", "--small",
-                                "--device", "cpu")
-            self.assertIn("cpu, plain", done.stdout)
-            self.assertNotIn("avx", done.stdout)
+    def test_a_processor_without_avx_gets_plain_c(self):
+        if platform.machine() != "x86_64":
+            self.skipTest("this is not x86")
+        done = self.execute("qemu-x86_64", "-cpu", "Nehalem", PROGRAM, "selftest", "--small",
+                            "--device", "cpu")
+        self.assertIn("cpu, plain", done.stdout)
+        self.assertNotIn("avx", done.stdout)
 
 
 main()
