@@ -82,8 +82,8 @@ static bool same_inode(const char *path, const char *other) {
 
 bool same_file(const char *path, const char *other) {
     char folder[PATH_MAX], other_folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%.*s.", (int)(path_name(path) - path), path);
-    snprintf(other_folder, sizeof other_folder, "%.*s.", (int)(path_name(other) - other), other);
+    path_folder(path, folder);
+    path_folder(other, other_folder);
     return same_inode(path, other) ||
            (strcmp(path_name(path), path_name(other)) == 0 && same_inode(folder, other_folder));
 }
@@ -96,6 +96,10 @@ bool ends_with(const char *text, const char *suffix) {
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
+}
+
+void path_folder(const char *path, char folder[PATH_MAX]) {
+    snprintf(folder, PATH_MAX, "%.*s.", (int)(path_name(path) - path), path);
 }
 
 Status folder_create(const char *path, Error *error) {

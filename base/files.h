@@ -23,6 +23,9 @@ bool ends_with(const char *text, const char *suffix);
 // The part of a path after its last slash.
 const char *path_name(const char *path);
 
+// The folder that holds `path`, in a form that can be opened even if `path` names none.
+void path_folder(const char *path, char folder[PATH_MAX]);
+
 // Creates a folder and its parents, where they are missing.
 MUST_CHECK Status folder_create(const char *path, Error *error);
 

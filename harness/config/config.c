@@ -47,9 +47,9 @@ static Status read_document(const char *path, Config *config, Error *error) {
     const char *name = path_name(path);
     config->name = formatted(
         "%.*s", (int)(strlen(name) - (ends_with(name, ".json") ? strlen(".json") : 0)), name);
-    char *folder = formatted("%.*s.", (int)(name - path), path), resolved[PATH_MAX];
+    char folder[PATH_MAX], resolved[PATH_MAX];
+    path_folder(path, folder);
     config->root = formatted("%s", realpath(folder, resolved) ? resolved : folder);
-    free(folder);
 
     if (!file_exists(path)) {
         char *file = formatted("%s.json", path);
