@@ -18,9 +18,10 @@ typedef enum {
 // When a parameter takes effect. Cells that differ only in the search stage share one build.
 typedef enum { STAGE_DATA, STAGE_BUILD, STAGE_SEARCH } Stage;
 
-// What a default may know of the data.
+// What a default may know of the data, and of what is asked of it.
 typedef struct {
     size_t n, dim, queries;
+    size_t k; // for a build, the largest that the config asks for
 } DataShape;
 
 typedef struct {
@@ -54,6 +55,9 @@ typedef struct {
     double (*automatic)(const void *params, const DataShape *shape);
     size_t (*sweep)(const void *params, const DataShape *shape, double values[MAX_SWEEP]);
     const char *automatic_help, *sweep_help;
+
+    // Optional. Shows this parameter's value to the defaults that follow, in any table.
+    void (*inform)(const void *params, DataShape *shape);
 } Param;
 
 // Entries are in the order of their stages.

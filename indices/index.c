@@ -1,19 +1,35 @@
 #include "indices/index.h"
 
-Status index_check(const IndexType *type, const void *params, const DataShape *shape, size_t k,
+Status index_check(const IndexType *type, const void *params, const DataShape *shape, Mode mode,
                    Error *error) {
-    if (k > shape->n)
-        return FAIL(error, STATUS_UNSUPPORTED, "k %zu is more than the %zu points; lower it", k,
-                    shape->n);
+    if (shape->k > shape->n)
+        return FAIL(error, STATUS_UNSUPPORTED, "k %zu is more than the %zu points; lower it",
+                    shape->k, shape->n);
+    if (mode == MODE_EXTRACT && !type->extract)
+        return FAIL(error, STATUS_UNSUPPORTED, "%s has no graph to extract; use the mode self",
+                    type->name);
+    if (mode == MODE_EXTRACT && shape->k > type->degree(params) + 1)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "k %zu is more than a point and its %zu stored neighbours; raise degree",
+                    shape->k, type->degree(params));
     return type->check ? type->check(params, shape, error) : STATUS_OK;
 }
 
+Status index_answer(const IndexType *type, const void *index, const void *params, Mode mode,
+                    const Matrix *queries, Neighbours *found, uint64_t *evaluations, Error *error) {
+    if (mode == MODE_EXTRACT)
+        return type->extract(index, found, evaluations, error);
+    if (mode == MODE_SELF && type->search_self)
+        return type->search_self(index, params, found, evaluations, error);
+    return type->search(index, params, queries, found, evaluations, error);
+}
+
 Status index_search_once(const IndexType *type, const void *params, const IndexInput *input,
-                         const Matrix *queries, Neighbours *found, Error *error) {
+                         Mode mode, const Matrix *queries, Neighbours *found, Error *error) {
     void *index = NULL;
     Status status = type->build(params, input, &index, error);
     if (status == STATUS_OK)
-        status = type->search(index, params, queries, found, &(uint64_t){0}, error);
+        status = index_answer(type, index, params, mode, queries, found, &(uint64_t){0}, error);
     type->destroy(index);
     return status;
 }

@@ -14,6 +14,9 @@ typedef struct {
     Metric metric;
 } IndexInput;
 
+// In the last two, each point gets its own neighbours: by a search, or as a graph holds them.
+typedef enum { MODE_QUERY, MODE_SELF, MODE_EXTRACT } Mode;
+
 // `params` is the struct that the type's table describes, and has passed `check`.
 typedef struct {
     const char *name;  // in configs
@@ -37,6 +40,17 @@ typedef struct {
     Status (*search)(const void *index, const void *params, const Matrix *queries,
                      Neighbours *found, uint64_t *evaluations, Error *error);
 
+    // Optional. As `search` with the base as the queries, for an index that gains by knowing that.
+    Status (*search_self)(const void *index, const void *params, Neighbours *found,
+                          uint64_t *evaluations, Error *error);
+
+    // Optional, together. Reads out each point and its stored neighbours, of which it has `degree`.
+    Status (*extract)(const void *index, Neighbours *found, uint64_t *evaluations, Error *error);
+    size_t (*degree)(const void *params);
+
+    // Without `--queries`, the knn command reads the graph out instead of searching it.
+    bool prefers_extract;
+
     Footprint (*footprint)(const void *index);
     void (*destroy)(void *index);
 } IndexType;
@@ -48,9 +62,14 @@ extern const IndexType exhaustive_index, ivf_index, kmeans_index;
 
 // STATUS_UNSUPPORTED, with the reason, for what this index cannot be asked of this data.
 MUST_CHECK Status index_check(const IndexType *type, const void *params, const DataShape *shape,
-                              size_t k, Error *error);
+                              Mode mode, Error *error);
 
-// Builds, searches and destroys.
+// Outside MODE_QUERY, `queries` is the whole base.
+MUST_CHECK Status index_answer(const IndexType *type, const void *index, const void *params,
+                               Mode mode, const Matrix *queries, Neighbours *found,
+                               uint64_t *evaluations, Error *error);
+
+// Builds, answers and destroys.
 MUST_CHECK Status index_search_once(const IndexType *type, const void *params,
-                                    const IndexInput *input, const Matrix *queries,
+                                    const IndexInput *input, Mode mode, const Matrix *queries,
                                     Neighbours *found, Error *error);

@@ -55,7 +55,7 @@ static Status open_files(Knn *knn, Error *error) {
 
 static Status search(Knn *knn, Error *error) {
     const Matrix *queries = knn->queries.values ? &knn->queries : &knn->base;
-    const DataShape shape = {knn->base.rows, knn->base.dim, queries->rows};
+    DataShape shape = {.n = knn->base.rows, .dim = knn->base.dim, .queries = queries->rows};
     const Tables tables = {{&knn_params, &knn->type->params, &device_params, &host_params}};
     TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, &shape,
                            &knn->settings, error));
@@ -68,7 +68,8 @@ static Status search(Knn *knn, Error *error) {
         return FAIL(error, STATUS_BAD_INPUT, "k %zu is more than the %zu other points; lower it",
                     params.k, shape.n - 1);
     const size_t k = params.k + exclude_self;
-    TRY(index_check(knn->type, knn->index_params, &shape, k, error));
+    shape.k = k;
+    TRY(index_check(knn->type, knn->index_params, &shape, MODE_QUERY, error));
     TRY(memory_check(matrix_bytes(&knn->base) + knn->type->memory(knn->index_params, &shape) +
                          queries->rows * k * (sizeof(int32_t) + sizeof(float)),
                      memory_limit(), error));
@@ -77,8 +78,8 @@ static Status search(Knn *knn, Error *error) {
     warn_of_zero_vectors(params.metric, &knn->base, &knn->queries);
     TRY(neighbours_create(queries->rows, k, &knn->found, error));
     TRY(index_search_once(knn->type, knn->index_params,
-                          &(IndexInput){&knn->device, knn->base, params.metric}, queries,
-                          &knn->found, error));
+                          &(IndexInput){&knn->device, knn->base, params.metric}, MODE_QUERY,
+                          queries, &knn->found, error));
     if (exclude_self)
         neighbours_drop_self(&knn->found);
     return STATUS_OK;

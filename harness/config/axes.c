@@ -172,7 +172,12 @@ static Status choose(const Expansion *expansion, size_t depth, ParamValue value,
     axis->value = value;
     axis->given = given;
     param_store(axis->param, value, axis->params);
-    return expand_from(expansion, depth + 1, error);
+    if (!axis->param->inform || !expansion->shape)
+        return expand_from(expansion, depth + 1, error);
+    DataShape shape = *expansion->shape;
+    axis->param->inform(axis->params, &shape);
+    return expand_from(&(Expansion){expansion->axes, &shape, expansion->visit, expansion->context},
+                       depth + 1, error);
 }
 
 static Status choose_sweep(const Expansion *expansion, size_t depth, Error *error) {

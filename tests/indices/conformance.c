@@ -8,13 +8,13 @@
 #include "tests/support/tap.h"
 
 // Raises each search parameter as far as the index allows. It then visits every point.
-static void widen(const IndexType *type, const DataShape *shape, size_t k, void *params) {
+static void widen(const IndexType *type, const DataShape *shape, void *params) {
     Error ignored;
     for (size_t i = 0; i < type->params.count; i++) {
         const Param *param = &type->params.params[i];
         for (size_t value = shape->n + 1; param->stage == STAGE_SEARCH && value-- > 0;) {
             param_store(param, (ParamValue){.number = (double)value}, params);
-            if (index_check(type, params, shape, k, &ignored) == STATUS_OK)
+            if (index_check(type, params, shape, MODE_QUERY, &ignored) == STATUS_OK)
                 break;
         }
     }
@@ -43,14 +43,14 @@ done:
 // With its defaults an index must be sound, and at its widest exact.
 static Status test_input(const IndexType *type, const Device *device, Metric metric,
                          const Input *input, Error *error) {
-    const DataShape shape = {input->base.rows, input->base.dim, input->queries.rows};
+    const DataShape shape = {input->base.rows, input->base.dim, input->queries.rows, input->k};
     void *params = params_with(&type->params, &shape, (const Given[]){{0}}), *index = NULL;
     Status status;
-    TRY_OR_DONE(index_check(type, params, &shape, input->k, error));
+    TRY_OR_DONE(index_check(type, params, &shape, MODE_QUERY, error));
     TRY_OR_DONE(type->build(params, &(IndexInput){device, input->base, metric}, &index, error));
     if (!type->exhaustive)
         TRY_OR_DONE(search_and_judge(type, index, params, input, metric, false, error));
-    widen(type, &shape, input->k, params);
+    widen(type, &shape, params);
     TRY_OR_DONE(search_and_judge(type, index, params, input, metric, true, error));
 done:
     type->destroy(index);

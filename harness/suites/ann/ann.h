@@ -1,10 +1,15 @@
 // What the files of the nearest-neighbour suite share.
 #pragma once
 
-#include "base/matrix.h"
 #include "harness/suites/suite.h"
+#include "indices/index.h"
 
-typedef enum { MODE_QUERY, MODE_SELF, MODE_COUNT } Mode;
+// Extract is scored on the queries and the truth of self, so shared data has only these modes.
+enum { SCORED_MODES = MODE_SELF + 1 };
+
+static inline Mode scored_mode(Mode mode) {
+    return mode == MODE_EXTRACT ? MODE_SELF : mode;
+}
 
 typedef struct {
     Mode modes;
@@ -27,7 +32,7 @@ typedef struct {
     struct {
         size_t count, offset; // of the queries that are scored
         size_t k, truth_offset;
-    } modes[MODE_COUNT];
+    } modes[SCORED_MODES];
     size_t sample_offset; // the rows that self is scored on, or 0 if on all
 } SharedData;
 

@@ -90,11 +90,12 @@ static Status load(Loader *loader, Dataset *dataset, const cJSON *questions, Err
         (SharedData){.metric = params.metric, .n = loader->base.rows, .dim = loader->base.dim};
     for (const cJSON *settings = questions->child; settings; settings = settings->next) {
         const Question question = ann_question(settings);
-        header->modes[question.modes].k = max_size(header->modes[question.modes].k, question.k);
+        const Mode mode = scored_mode(question.modes);
+        header->modes[mode].k = max_size(header->modes[mode].k, question.k);
     }
     TRY(append(loader, loader->base.values, matrix_bytes(&loader->base), &header->base_offset,
                error));
-    for (Mode mode = 0; mode < MODE_COUNT; mode++)
+    for (Mode mode = MODE_QUERY; mode <= MODE_SELF; mode++)
         if (header->modes[mode].k > 0)
             TRY(add_mode(loader, mode, error));
     return place(loader, 0, header, sizeof *header, error);

@@ -48,7 +48,7 @@ bool ann_source_at(size_t index, Kind *source) {
 
 static Status inspect_generator(Dataset *dataset, Error *error) {
     GeneratorParams *params = settings_to_struct(dataset->settings, dataset->source.params);
-    dataset->shape = (DataShape){params->n, params->dim, params->n_queries};
+    dataset->shape = (DataShape){.n = params->n, .dim = params->dim, .queries = params->n_queries};
     const Status status = generator_check(dataset->source.descriptor, params, error);
     free(params);
     return status;
@@ -90,7 +90,7 @@ static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *err
                     "\"truth\" needs the \"queries\" that it is for; add them");
     Matrix base;
     TRY(inspect_file(files.base, "n", files.n, &base, error));
-    dataset->shape = (DataShape){base.rows, base.dim, 0};
+    dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
     if (files.queries)
         return inspect_queries(&files, &dataset->shape, error);
     if (!asks_queries(questions))
@@ -102,7 +102,7 @@ static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *err
                     "holding %zu queries out of the %zu rows of %s leaves no points; give "
                     "\"queries\", or lower n_queries",
                     held_out, base.rows, files.base);
-    dataset->shape = (DataShape){base.rows - held_out, base.dim, held_out};
+    dataset->shape = (DataShape){.n = base.rows - held_out, .dim = base.dim, .queries = held_out};
     return STATUS_OK;
 }
 
@@ -149,6 +149,8 @@ static void describe(Dataset *dataset) {
 Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error) {
     TRY(dataset->source.name ? inspect_generator(dataset, error)
                              : inspect_files(dataset, questions, error));
+    for (const cJSON *question = questions->child; question; question = question->next)
+        dataset->shape.k = max_size(dataset->shape.k, ann_question(question).k);
     describe(dataset);
     return STATUS_OK;
 }

@@ -1,8 +1,6 @@
 // The nearest-neighbour suite's descriptor: its columns, questions and methods.
 #include "harness/suites/ann/ann.h"
 
-#include "indices/index.h"
-
 // The program, its libraries and each thread's scratch; and what a driver adds to that.
 #define PROGRAM_BYTES (32 * MIB)
 #define OPENCL_BYTES (512 * MIB)
@@ -16,13 +14,18 @@ static const Column columns[] = {
     {"size_mb", "Size", "MB", 2, LOWER_IS_BETTER, .noisy = false},
 };
 
+static void inform_of_k(const void *params, DataShape *shape) {
+    shape->k = ((const Question *)params)->k;
+}
+
 static const Param question_entries[] = {
     {PARAM(Question, modes, PARAM_CHOICE, STAGE_SEARCH), .singular = "mode", .always_in_key = true,
-     .choices = (const char *const[]){"query", "self", NULL},
-     .help =
-         "Search for the dataset's queries, or for every point, which is its own first neighbour"},
+     .choices = (const char *const[]){"query", "self", "extract", NULL},
+     .help = "Search for the dataset's queries; search for every point, which is its own first "
+             "neighbour; or read the same out of a graph"},
     {PARAM(Question, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K,
-     .fallback.number = 15, .always_in_key = true, .help = "Neighbours a query"},
+     .fallback.number = 15, .always_in_key = true, .inform = inform_of_k,
+     .help = "Neighbours a query"},
 };
 
 const ParamTable ann_question_params = PARAM_TABLE(Question, question_entries);
@@ -53,7 +56,7 @@ static bool method_at(size_t index, Kind *method) {
 static size_t estimate_memory(const DataShape *shape, Question question, size_t index_bytes,
                               bool opencl_in_host_memory) {
     const size_t data = (shape->n + shape->queries) * shape->dim * sizeof(float);
-    const size_t queries = question.modes == MODE_SELF ? shape->n : shape->queries;
+    const size_t queries = question.modes == MODE_QUERY ? shape->queries : shape->n;
     const size_t answers = queries * question.k * (2 * sizeof(int32_t) + sizeof(float));
     const size_t device = opencl_in_host_memory ? 2 * data + OPENCL_BYTES : 0;
     return PROGRAM_BYTES + data + max_size(data, index_bytes + device) + answers;
@@ -62,11 +65,13 @@ static size_t estimate_memory(const DataShape *shape, Question question, size_t 
 static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
                     size_t *memory, Error *error) {
     const IndexType *type = cell->method.descriptor;
-    const DataShape *shape = &dataset->shape;
     const Question question = ann_question(cell->settings);
+    DataShape shape = dataset->shape;
+    shape.k = question.k;
     void *params = settings_to_struct(cell->settings, &type->params);
-    *memory = estimate_memory(shape, question, type->memory(params, shape), opencl_in_host_memory);
-    const Status status = index_check(type, params, shape, question.k, error);
+    *memory =
+        estimate_memory(&shape, question, type->memory(params, &shape), opencl_in_host_memory);
+    const Status status = index_check(type, params, &shape, question.modes, error);
     free(params);
     return status;
 }

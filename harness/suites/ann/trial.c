@@ -3,7 +3,6 @@
 
 #include "harness/suites/ann/score.h"
 #include "harness/support/console.h"
-#include "indices/index.h"
 
 #include <string.h>
 
@@ -14,6 +13,7 @@ typedef struct {
     void *params, *index;
 
     // Of the current cell:
+    Mode mode;
     Matrix queries; // that are searched for, which may be more than are scored
     Answer answer;
     Neighbours found;
@@ -56,7 +56,8 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     Trial *trial = state;
     const SharedData *data = trial->data;
     const Question question = ann_question(cell->settings);
-    const Mode mode = question.modes;
+    const Mode mode = scored_mode(question.modes);
+    trial->mode = question.modes;
     settings_fill(cell->settings, cell->method.params, trial->params);
     trial->answer = (Answer){
         .metric = data->metric,
@@ -82,8 +83,8 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
 Status ann_answer(void *state, Error *error) {
     Trial *trial = state;
     trial->evaluations = 0;
-    return trial->type->search(trial->index, trial->params, &trial->queries, &trial->found,
-                               &trial->evaluations, error);
+    return index_answer(trial->type, trial->index, trial->params, trial->mode, &trial->queries,
+                        &trial->found, &trial->evaluations, error);
 }
 
 static void add_samples(cJSON *samples, const char *name, const Timing *timing, double scale) {

@@ -4,7 +4,6 @@
 #include "datasets/read.h"
 #include "datasets/reference.h"
 #include "harness/support/console.h"
-#include "indices/index.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -100,7 +99,7 @@ static Status write_entry(const char *folder, const char *path, const Neighbours
 static Status compute(const TruthRequest *request, Neighbours *truth, Error *error) {
     console_note("Computing the true neighbours of %zu queries", truth->rows);
     TRY(index_search_once(&exhaustive_index, NULL,
-                          &(IndexInput){request->cpu, *request->base, request->metric},
+                          &(IndexInput){request->cpu, *request->base, request->metric}, MODE_QUERY,
                           request->queries, truth, error));
     if (spot_check(request, truth, OWN_SPOT_CHECKS, error) == STATUS_OK)
         return STATUS_OK;
