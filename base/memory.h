@@ -26,6 +26,13 @@ typedef struct {
 void *memory_zeroed(size_t count, size_t size, Error *error);
 void *memory_aligned(size_t count, size_t size, Error *error);
 
+// Beyond the first lines, the hardware's own prefetching takes over.
+static inline void prefetch(const void *memory, size_t bytes) {
+    enum { MOST_PREFETCHED = 512 };
+    for (size_t offset = 0; offset < min_size(bytes, MOST_PREFETCHED); offset += CACHE_LINE)
+        __builtin_prefetch((const char *)memory + offset);
+}
+
 // The least of the machine's memory, the limits of this process's cgroups, and its address space.
 size_t memory_limit(void);
 

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 Status neighbours_create(size_t rows, size_t k, Neighbours *neighbours, Error *error) {
     *neighbours = (Neighbours){.rows = rows, .k = k};
     TRY(ALLOCATE(neighbours->ids, rows * k, error));
@@ -24,4 +26,10 @@ void neighbours_drop_self(Neighbours *neighbours) {
             neighbours->distances[to] = neighbours->distances[from];
         }
     }
+}
+
+void neighbours_place(Neighbours *all, size_t first, const Neighbours *from) {
+    const size_t count = from->rows * from->k;
+    memcpy(all->ids + first * all->k, from->ids, count * sizeof *from->ids);
+    memcpy(all->distances + first * all->k, from->distances, count * sizeof *from->distances);
 }

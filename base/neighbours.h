@@ -20,6 +20,9 @@ void neighbours_destroy(Neighbours *neighbours);
 // Lowers k by one. Each row loses its own number, or its last place if duplicates crowded that out.
 void neighbours_drop_self(Neighbours *neighbours);
 
+// Copies the rows of `from` into `all`, from the row `first` on.
+void neighbours_place(Neighbours *all, size_t first, const Neighbours *from);
+
 // A view of up to `most` rows from `first` on.
 static inline Neighbours neighbours_slice(const Neighbours *all, size_t first, size_t most) {
     return (Neighbours){all->ids + first * all->k, all->distances + first * all->k,

@@ -34,3 +34,15 @@ static inline size_t round_up(size_t value, size_t multiple) {
 static inline size_t even_part(size_t total, size_t most) {
     return total <= most ? total : divide_up(total, divide_up(total, most));
 }
+
+// Where a part starts, when `total` is cut into `parts` that differ by one at most.
+static inline size_t part_start(size_t part, size_t parts, size_t total) {
+    return part * total / parts;
+}
+
+static inline size_t power_of_two_above(size_t value) {
+    size_t power = 1;
+    while (power < value)
+        power *= 2;
+    return power;
+}

@@ -58,7 +58,7 @@ typedef struct {
 // Ends with NULL.
 extern const IndexType *const index_types[];
 
-extern const IndexType exhaustive_index, ivf_index, kmeans_index;
+extern const IndexType exhaustive_index, ivf_index, kmeans_index, nndescent_index, cagra_index;
 
 // STATUS_UNSUPPORTED, with the reason, for what this index cannot be asked of this data.
 MUST_CHECK Status index_check(const IndexType *type, const void *params, const DataShape *shape,

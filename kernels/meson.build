@@ -20,8 +20,14 @@ foreach isa, flags : isa_flags.get(host_machine.cpu_family(), {})
 endforeach
 
 opencl_programs = files(
+  'opencl/beam.cl',
+  'opencl/descent.cl',
+  'opencl/graph.cl',
+  'opencl/join.cl',
   'opencl/means.cl',
   'opencl/peak.cl',
+  'opencl/prune.cl',
+  'opencl/reverse.cl',
   'opencl/rows.cl',
   'opencl/scan.cl',
   'opencl/scan_cpu.cl',
@@ -29,6 +35,7 @@ opencl_programs = files(
   'opencl/scan_products.cl',
   'opencl/space.cl',
   'opencl/top_k.cl',
+  'opencl/walk.cl',
 )
 opencl_search_sources = files(
   'opencl/batch.c',

@@ -28,6 +28,14 @@ typedef struct {
     uint32_t count;
 } Hits;
 
+// Rows to be read by number. Each counts as multiplied by factors[row * factor_step].
+typedef struct {
+    const float *values, *factors;
+    size_t dim, factor_step;
+} ScaledRows;
+
+enum { PAIR_ROWS = 4 };
+
 typedef struct {
     // panel[d][lane] = rows[lane][d] * scales[lane] - centre[d], and each lane's squared norm.
     void (*pack)(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
@@ -43,6 +51,17 @@ typedef struct {
     double (*distance)(const float *a, const float *b, size_t dim);
     double (*scaled_distance)(const float *a, double a_scale, const float *b, double b_scale,
                               size_t dim);
+
+    // The next two give squared distances in float32, by direct differences. A pair's bits never
+    // depend on its place in the call, so graphs can tell a repeated pair by its distance.
+
+    // From a scaled query to the chosen rows. `distances` has room for PAIR_ROWS more.
+    void (*distances_to)(const float *query, const ScaledRows *rows, const int32_t *chosen,
+                         size_t count, float *distances);
+
+    // From the PAIR_ROWS lanes of a panel that start at `lanes` to every point of a block, a row of
+    // `distances` a lane. The same either way round.
+    void (*pair_distances)(const float *lanes, const Block *block, float *distances);
 
     // Runs `rounds` of independent multiply-adds in registers; returns the operations done.
     double (*burn)(size_t rounds, float *sink);

@@ -60,6 +60,46 @@ static double distance(const float *a, const float *b, size_t dim) {
     return scaled_distance(a, 1, b, 1, dim);
 }
 
+static inline float square(float value) {
+    return value * value;
+}
+
+static void distances_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
+                         size_t count, float *distances) {
+    enum { SUMS = 8 }; // a fixed order of summing, whatever the compiler's vectors are
+    for (size_t i = 0; i < count; i++) {
+        const float *row = rows->values + (size_t)chosen[i] * rows->dim;
+        const float factor = rows->factors[(size_t)chosen[i] * rows->factor_step];
+        float sums[SUMS] = {0}, sum = 0;
+        size_t d = 0;
+        for (; d + SUMS <= rows->dim; d += SUMS) {
+#pragma omp simd
+            for (size_t lane = 0; lane < SUMS; lane++)
+                sums[lane] += square(row[d + lane] * factor - query[d + lane]);
+        }
+        for (; d < rows->dim; d++)
+            sum += square(row[d] * factor - query[d]);
+        for (size_t lane = 0; lane < SUMS; lane++)
+            sum += sums[lane];
+        distances[i] = sum;
+    }
+}
+
+static void pair_distances(const float *lanes, const Block *block, float *distances) {
+    for (size_t row = 0; row < PAIR_ROWS; row++) {
+        for (size_t p = 0; p < block->panel_count; p++, distances += PANEL_WIDTH) {
+            const float *panel = block->panels + p * block->dim * PANEL_WIDTH;
+            float sums[PANEL_WIDTH] = {0};
+            for (size_t at = 0; at < block->dim * PANEL_WIDTH; at += PANEL_WIDTH) {
+#pragma omp simd
+                for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
+                    sums[lane] += square(panel[at + lane] - lanes[at + row]);
+            }
+            memcpy(distances, sums, sizeof sums);
+        }
+    }
+}
+
 static double burn(size_t rounds, float *sink) {
     enum { CHAINS = 48 };
     float chains[CHAINS];
@@ -74,5 +114,6 @@ static double burn(size_t rounds, float *sink) {
 }
 
 void cpu_kernels_plain(CpuKernels *kernels) {
-    *kernels = (CpuKernels){pack, filter, survivors, distance, scaled_distance, burn};
+    *kernels = (CpuKernels){pack,         filter,         survivors, distance, scaled_distance,
+                            distances_to, pair_distances, burn};
 }

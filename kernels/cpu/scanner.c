@@ -6,7 +6,7 @@
 
 // A block's panels stay in the second-level cache while every query passes over them.
 #define BLOCK_BYTES (192 * KIB)
-enum { MIN_BLOCK_PANELS = 4, BISECTIONS = 6, MOST_PREFETCHED = 512 };
+enum { MIN_BLOCK_PANELS = 4, BISECTIONS = 6 };
 
 Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, Scanner *scanner,
                       Error *error) {
@@ -31,15 +31,10 @@ void scanner_destroy(Scanner *scanner) {
     free(scanner->block.biases);
 }
 
-// A scale that float32 cannot hold becomes NaN, which passes every filter.
-static float filter_scale(double scale) {
-    return scale == 0 || isnormal((float)scale) ? (float)scale : NAN;
-}
-
 void scanner_start(Scanner *scanner, size_t slot, const float *query) {
     const Space *space = scanner->points->space;
     const double scale = space_scale(space, query);
-    const float rounded_scale = filter_scale(scale);
+    const float rounded_scale = space_float_scale(scale);
     float *centred = matrix_row(&scanner->centred, slot);
     float squared_norm = 0;
 #pragma omp simd reduction(+ : squared_norm)
@@ -59,14 +54,14 @@ static double without_noise(double value) {
     return spread - (spread - value);
 }
 
-static double squared_distance(const CpuPoints *points, size_t row, const ScannedQuery *query) {
+double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale) {
     const float *point = matrix_row(&points->rows, row);
     if (!points->scales)
-        return points->kernels->distance(point, query->vector, points->rows.dim);
-    if (points->scales[row] == 0 || query->scale == 0)
+        return points->kernels->distance(point, query, points->rows.dim);
+    if (points->scales[row] == 0 || scale == 0)
         return 2; // a zero vector is at a right angle to everything
-    const double chord2 = points->kernels->scaled_distance(
-        point, points->scales[row], query->vector, query->scale, points->rows.dim);
+    const double chord2 = points->kernels->scaled_distance(point, points->scales[row], query, scale,
+                                                           points->rows.dim);
     return chord2 < PARALLEL_SQUARED_CHORD ? 0 : without_noise(chord2);
 }
 
@@ -77,7 +72,7 @@ void scanner_offer(Scanner *scanner, size_t slot, size_t row) {
     const uint32_t id = points->ids ? (uint32_t)points->ids[row] : (uint32_t)row;
     if (id == best[0].id) // a guess that was offered before the scan
         return;
-    const Candidate candidate = {squared_distance(points, row, query), id};
+    const Candidate candidate = {cpu_points_distance(points, row, query->vector, query->scale), id};
     if (!candidate_before(candidate, best[0]))
         return;
     top_k_replace_worst(best, scanner->k, candidate);
@@ -96,7 +91,7 @@ static void pack_block(Scanner *scanner) {
         for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
             const size_t row = scanner->block_first + min_size(first + lane, count - 1);
             rows[lane] = matrix_row(&points->rows, row);
-            scales[lane] = points->scales ? filter_scale(points->scales[row]) : 1;
+            scales[lane] = points->scales ? space_float_scale(points->scales[row]) : 1;
         }
         float *biases = block->biases + first;
         points->kernels->pack(rows, scales, points->space->centre, block->dim,
@@ -170,12 +165,6 @@ static void rank_hits(Scanner *scanner, size_t slot, const Hits *hits) {
     }
 }
 
-// Beyond the first lines, the hardware's own prefetching takes over.
-static void prefetch(const void *memory, size_t bytes) {
-    for (size_t offset = 0; offset < min_size(bytes, MOST_PREFETCHED); offset += CACHE_LINE)
-        __builtin_prefetch((const char *)memory + offset);
-}
-
 // A short tile is padded with copies of its last query, whose hits are ignored.
 static void scan_tile(Scanner *scanner, const int32_t *slots, size_t first, size_t count) {
     size_t tile_slots[TILE_QUERIES];
@@ -208,10 +197,5 @@ void scanner_scan(Scanner *scanner, size_t first, size_t end, const int32_t *slo
 }
 
 void scanner_finish(Scanner *scanner, size_t slot, Neighbours *row) {
-    Candidate *best = scanner->best + slot * scanner->k;
-    for (size_t left = scanner->k; left > 0; left--) {
-        const Candidate worst = top_k_pop(best, scanner->k, left);
-        row->ids[left - 1] = (int32_t)worst.id;
-        row->distances[left - 1] = space_reported_distance(scanner->points->space, worst.distance);
-    }
+    top_k_drain(scanner->best + slot * scanner->k, scanner->points->space, row);
 }

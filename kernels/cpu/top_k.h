@@ -1,7 +1,8 @@
 // The k best candidates of one query, in a max-heap that is always full.
 #pragma once
 
-#include "base/sizes.h"
+#include "base/neighbours.h"
+#include "kernels/space.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -54,4 +55,13 @@ static inline Candidate top_k_pop(Candidate *heap, size_t k, size_t left) {
     const Candidate worst = heap[0];
     heap_replace_worst(heap, left - 1, heap[left - 1]);
     return worst;
+}
+
+// Empties a heap of row->k candidates into the row.
+static inline void top_k_drain(Candidate *heap, const Space *space, Neighbours *row) {
+    for (size_t left = row->k; left > 0; left--) {
+        const Candidate worst = top_k_pop(heap, row->k, left);
+        row->ids[left - 1] = (int32_t)worst.id;
+        row->distances[left - 1] = space_reported_distance(space, worst.distance);
+    }
 }

@@ -82,16 +82,21 @@ static Status decode(const Space *host, const Key *keys, Neighbours *found, Erro
     return STATUS_OK;
 }
 
+Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, Neighbours *found,
+                          Error *error) {
+    Key *keys = NULL;
+    TRY(ALLOCATE(keys, found->rows * found->k, error));
+    Status status = cl_read(sorted, keys, found->rows * found->k * sizeof *keys, error);
+    if (status == STATUS_OK)
+        status = decode(host, keys, found, error);
+    free(keys);
+    return status;
+}
+
 Status cl_batch_read(const ClBatch *batch, Neighbours *found, Error *error) {
     const size_t count = batch->queries.count;
     TRY(CL_LAUNCH(batch->space->device, &batch->space->program, "sort_best", count, error,
                   cl_buffer(&batch->best), cl_number(count), cl_number(batch->k)));
-    Key *keys = NULL;
-    TRY(ALLOCATE(keys, count * batch->k, error));
-    Status status = cl_read(&batch->best, keys, count * batch->k * sizeof *keys, error);
     Neighbours rows = neighbours_slice(found, batch->queries.first, count);
-    if (status == STATUS_OK)
-        status = decode(batch->space->host, keys, &rows, error);
-    free(keys);
-    return status;
+    return cl_read_neighbours(batch->space->host, &batch->best, &rows, error);
 }

@@ -28,6 +28,10 @@ MUST_CHECK Status cl_batch_merge(const ClBatch *batch, size_t slots, Error *erro
 // Sorts the batch's results into its rows of `found`.
 MUST_CHECK Status cl_batch_read(const ClBatch *batch, Neighbours *found, Error *error);
 
+// Fills `found` from a buffer of the keys in top_k.cl, each row nearest first.
+MUST_CHECK Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, Neighbours *found,
+                                     Error *error);
+
 // Mirrors SCAN_PARAMETERS in scan.cl.
 #define CL_SCAN_ARGUMENTS(points, batch)                                                           \
     CL_ROWS_ARGUMENTS(points), CL_ROWS_ARGUMENTS(&(batch)->queries), cl_buffer(&(points)->ids),    \

@@ -38,13 +38,29 @@ void cl_buffer_destroy(ClBuffer *buffer) {
 
 Status cl_write(const ClBuffer *buffer, size_t offset, const void *from, size_t bytes,
                 Error *error) {
+    if (bytes == 0) // an empty transfer is an error too
+        return STATUS_OK;
     return cl_check(clEnqueueWriteBuffer(buffer->device->queue, buffer->handle, CL_TRUE, offset,
                                          bytes, from, 0, NULL, NULL),
                     "writing a buffer", error);
 }
 
 Status cl_read(const ClBuffer *buffer, void *to, size_t bytes, Error *error) {
+    if (bytes == 0)
+        return STATUS_OK;
     return cl_check(clEnqueueReadBuffer(buffer->device->queue, buffer->handle, CL_TRUE, 0, bytes,
                                         to, 0, NULL, NULL),
                     "reading a buffer", error);
+}
+
+Status cl_fill(const ClBuffer *buffer, uint32_t word, Error *error) {
+    return cl_check(clEnqueueFillBuffer(buffer->device->queue, buffer->handle, &word, sizeof word,
+                                        0, buffer->bytes, 0, NULL, NULL),
+                    "filling a buffer", error);
+}
+
+Status cl_buffer_from(ClDevice *device, const void *from, size_t bytes, ClBuffer *buffer,
+                      Error *error) {
+    TRY(cl_buffer_create(device, bytes, buffer, error));
+    return cl_write(buffer, 0, from, bytes, error);
 }

@@ -45,6 +45,12 @@ void cl_buffer_destroy(ClBuffer *buffer);
 MUST_CHECK Status cl_write(const ClBuffer *buffer, size_t offset, const void *from, size_t bytes,
                            Error *error);
 MUST_CHECK Status cl_read(const ClBuffer *buffer, void *to, size_t bytes, Error *error);
+MUST_CHECK Status cl_fill(const ClBuffer *buffer, uint32_t word, Error *error);
+
+// A new buffer that holds a copy of these bytes.
+MUST_CHECK Status cl_buffer_from(ClDevice *device, const void *from, size_t bytes, ClBuffer *buffer,
+                                 Error *error);
+
 size_t cl_memory_left(const ClDevice *device);
 
 // How many items fit in a `divisor`th of the memory left, and in one allocation; at least 1.
@@ -70,18 +76,24 @@ typedef struct {
         uint32_t number;
         float real;
     } value;
+    bool is_local;
 } ClArgument;
 
 static inline ClArgument cl_buffer(const ClBuffer *buffer) {
-    return (ClArgument){sizeof(void *), {.handle = buffer ? buffer->handle : NULL}};
+    return (ClArgument){sizeof(void *), {.handle = buffer ? buffer->handle : NULL}, false};
 }
 
 static inline ClArgument cl_number(size_t number) {
-    return (ClArgument){sizeof(uint32_t), {.number = (uint32_t)number}};
+    return (ClArgument){sizeof(uint32_t), {.number = (uint32_t)number}, false};
 }
 
 static inline ClArgument cl_real(float real) {
-    return (ClArgument){sizeof(float), {.real = real}};
+    return (ClArgument){sizeof(float), {.real = real}, false};
+}
+
+// Local memory for each work-group.
+static inline ClArgument cl_local(size_t bytes) {
+    return (ClArgument){.size = max_size(bytes, sizeof(uint64_t)), .is_local = true};
 }
 
 MUST_CHECK Status cl_launch(ClDevice *device, const ClProgram *program, ClLaunch launch,

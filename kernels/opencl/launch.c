@@ -132,9 +132,9 @@ Status cl_launch(ClDevice *device, const ClProgram *program, ClLaunch launch,
             "kernel %s needs groups of %zu work-items and %s allows %zu; use another device",
             launch.kernel, launch.group, device->info.name, kernel->largest_group);
     for (size_t i = 0; i < count; i++)
-        TRY(cl_check(
-            clSetKernelArg(kernel->handle, (cl_uint)i, arguments[i].size, &arguments[i].value),
-            launch.kernel, error));
+        TRY(cl_check(clSetKernelArg(kernel->handle, (cl_uint)i, arguments[i].size,
+                                    arguments[i].is_local ? NULL : &arguments[i].value),
+                     launch.kernel, error));
     const size_t group = launch.group ? launch.group : min_size(USUAL_GROUP, kernel->largest_group);
     return enqueue(device, kernel, round_up(launch.items, group), group, error);
 }

@@ -45,7 +45,7 @@ kernel void group_rows(global const Key *labels, uint count, uint chunk_rows, ui
 // Up to eight values from `d` on; what lies past the row's end reads as 0.
 float8 load_up_to_eight(global const float *row, uint d, uint dim) {
     if (d + 8 <= dim)
-        return load_eight(row + d);
+        return EIGHT_AT(row + d);
     float rest[8] = {0};
     for (uint i = 0; d + i < dim; i++)
         rest[i] = row[d + i];

@@ -37,9 +37,7 @@ void cl_points_destroy(ClPoints *points) {
 }
 
 Footprint cl_points_footprint(const ClPoints *points) {
-    const ClRows *piece = &points->pieces[0];
-    const size_t piece_bytes =
-        piece->values.bytes + piece->scales.bytes + piece->biases.bytes + piece->ids.bytes;
+    const size_t piece_bytes = cl_rows_bytes(&points->pieces[0]);
     const size_t host_bytes = matrix_bytes(&points->base) +
                               (points->order ? points->base.rows * sizeof *points->order : 0);
     return (Footprint){points->streamed ? host_bytes : 0, points->piece_count * piece_bytes};

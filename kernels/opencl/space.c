@@ -34,8 +34,7 @@ Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape shape, con
              "CPU_TASK_PAIRS=%d",
              host->metric == METRIC_COSINE, PARALLEL_SQUARED_CHORD, CL_GPU_TILE, CL_GPU_GROUP,
              CL_CPU_TASK_PAIRS);
-    TRY(cl_buffer_create(device, host->dim * sizeof(float), &space->centre, error));
-    return cl_write(&space->centre, 0, host->centre, host->dim * sizeof(float), error);
+    return cl_buffer_from(device, host->centre, host->dim * sizeof(float), &space->centre, error);
 }
 
 void cl_space_destroy(ClSpace *space) {

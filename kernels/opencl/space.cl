@@ -46,9 +46,8 @@ float8 difference(float8 a, Scale a_scale, float8 b, Scale b_scale) {
 }
 
 // PoCL splits vload8() into four loads, but joins these into one.
-float8 load_eight(global const float *at) {
-    return (float8)(at[0], at[1], at[2], at[3], at[4], at[5], at[6], at[7]);
-}
+#define EIGHT_AT(at)                                                                               \
+    (float8)((at)[0], (at)[1], (at)[2], (at)[3], (at)[4], (at)[5], (at)[6], (at)[7])
 
 float squared_differences(global const float *a, Scale a_scale, global const float *b,
                           Scale b_scale, uint dim, float factor) {
@@ -58,7 +57,7 @@ float squared_differences(global const float *a, Scale a_scale, global const flo
         float8 block = 0; // one long sum would round more
         for (const uint end = min(d + 256, dim); d + 8 <= end; d += 8) {
             const float8 step =
-                difference(load_eight(a + d), a_scale, load_eight(b + d), b_scale) * factor;
+                difference(EIGHT_AT(a + d), a_scale, EIGHT_AT(b + d), b_scale) * factor;
             block += step * step;
         }
         sums += block;

@@ -36,6 +36,10 @@ typedef struct {
 #define CL_ROWS_ARGUMENTS(rows)                                                                    \
     cl_buffer(&(rows)->values), cl_buffer(&(rows)->scales), cl_buffer(&(rows)->biases)
 
+static inline size_t cl_rows_bytes(const ClRows *rows) {
+    return rows->values.bytes + rows->scales.bytes + rows->biases.bytes + rows->ids.bytes;
+}
+
 // What one row takes on the device, at most.
 size_t cl_row_bytes(const ClSpace *space);
 

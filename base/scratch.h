@@ -1,0 +1,37 @@
+// Working memory for each thread, cut into arrays that start on cache lines.
+//
+// Write one function that takes its arrays from an Arena. Run it on an empty Arena to learn the
+// size for scratch_create(), and then in each thread on scratch_arena().
+#pragma once
+
+#include "base/memory.h"
+
+#include <omp.h>
+
+typedef struct {
+    char *bytes; // or NULL, to measure
+    size_t used;
+} Arena;
+
+static inline void *arena_take(Arena *arena, size_t count, size_t size) {
+    void *taken = arena->bytes ? arena->bytes + arena->used : NULL;
+    arena->used += round_up(count * size, CACHE_LINE);
+    return taken;
+}
+
+// Release `bytes` with free(). They are not zeroed.
+typedef struct {
+    char *bytes;
+    size_t stride;
+} Scratch;
+
+MUST_CHECK static inline Status scratch_create(const Arena *measured, Scratch *scratch,
+                                               Error *error) {
+    scratch->stride = measured->used;
+    return ALLOCATE_ALIGNED(scratch->bytes, (size_t)omp_get_max_threads() * scratch->stride, error);
+}
+
+// The calling thread's share.
+static inline Arena scratch_arena(const Scratch *scratch) {
+    return (Arena){scratch->bytes + (size_t)omp_get_thread_num() * scratch->stride, 0};
+}

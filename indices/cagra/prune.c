@@ -1,0 +1,100 @@
+#include "indices/cagra/prune.h"
+
+#include "base/scratch.h"
+#include "indices/graph/launch.h"
+
+enum { TASK_NODES = 1024, MOST_TABLE_SLOTS = 4096 };
+
+typedef struct {
+    uint16_t *ranks;   // of every node in the current list; 0 outside it, and rank 0 has no detour
+    uint32_t *detours; // by rank
+} Pruner;
+
+static Pruner pruner_in(Arena *arena, const Edges *lists) {
+    uint16_t *ranks = arena_take(arena, lists->nodes, sizeof *ranks);
+    return (Pruner){ranks, arena_take(arena, lists->width, sizeof(uint32_t))};
+}
+
+static void count_detours(const Pruner *pruner, const Edges *lists, const int32_t *list) {
+    const size_t width = lists->width;
+    for (size_t rank = 0; rank < width; rank++) {
+        prefetch(edges_of(lists, list[rank]), width * sizeof *list);
+        pruner->ranks[list[rank]] = (uint16_t)rank;
+        pruner->detours[rank] = 0;
+    }
+    for (size_t first = 0; first + 1 < width; first++) {
+        const int32_t *onward = edges_of(lists, list[first]);
+        for (size_t second = 0; second + 1 < width; second++) {
+            const size_t rank = pruner->ranks[onward[second]];
+            // Misses are spread out, or each would wait for the one before.
+            pruner->detours[rank ? rank : second] += rank > max_size(first, second);
+        }
+    }
+    for (size_t rank = 0; rank < width; rank++)
+        pruner->ranks[list[rank]] = 0;
+}
+
+static void keep_fewest(uint32_t *detours, const int32_t *list, size_t width, size_t degree,
+                        int32_t *kept) {
+    for (size_t rank = 0; rank < width; rank++)
+        detours[rank] = (uint32_t)(detours[rank] * width + rank);
+    for (size_t rank = 0; rank < width; rank++) {
+        uint32_t place = 0;
+        for (size_t other = 0; other < width; other++)
+            place += detours[other] < detours[rank];
+        if (place < degree)
+            kept[place] = list[rank];
+    }
+}
+
+static Status prune_on_cpu(const Edges *lists, Edges *pruned, Error *error) {
+    Arena measured = {0};
+    pruner_in(&measured, lists);
+    Scratch scratch;
+    TRY(scratch_create(&measured, &scratch, error));
+#pragma omp parallel
+    {
+        Arena arena = scratch_arena(&scratch);
+        memset(arena.bytes, 0, scratch.stride);
+        const Pruner pruner = pruner_in(&arena, lists);
+#pragma omp for schedule(dynamic, TASK_NODES)
+        for (size_t node = 0; node < lists->nodes; node++) {
+            count_detours(&pruner, lists, edges_of(lists, node));
+            keep_fewest(pruner.detours, edges_of(lists, node), lists->width, pruned->width,
+                        edges_of(pruned, node));
+        }
+    }
+    free(scratch.bytes);
+    return STATUS_OK;
+}
+
+static Status prune_on_opencl(const Nodes *nodes, const Edges *lists, Edges *pruned, Error *error) {
+    ClDevice *device = nodes->frame->device->opencl;
+    const ClProgram program = graph_build_program(nodes);
+    const size_t group = graph_build_group(nodes), width = lists->width;
+    const size_t slots = min_size(power_of_two_above(16 * width), MOST_TABLE_SLOTS);
+    const size_t step = graph_launch_step(lists->nodes, 8 * width * width);
+    ClBuffer input = {0}, output = {0};
+    Status status;
+    TRY_OR_DONE(cl_buffer_from(device, lists->targets, edges_bytes(lists), &input, error));
+    TRY_OR_DONE(cl_buffer_create(device, edges_bytes(pruned), &output, error));
+    for (size_t first = 0; first < lists->nodes; first += step)
+        TRY_OR_DONE(CL_LAUNCH_GROUPS(
+            device, &program, "prune_detours", min_size(step, lists->nodes - first) * group, group,
+            error, cl_buffer(&input), cl_number(width), cl_number(first),
+            cl_local(width * sizeof(uint32_t)), cl_local(width * sizeof(uint32_t)),
+            cl_local(slots * sizeof(uint16_t)), cl_number(slots), cl_buffer(&output),
+            cl_number(pruned->width)));
+    TRY_OR_DONE(cl_read(&output, pruned->targets, edges_bytes(pruned), error));
+done:
+    cl_buffer_destroy(&input);
+    cl_buffer_destroy(&output);
+    return status;
+}
+
+Status prune_detours(const Nodes *nodes, const Edges *lists, size_t degree, Edges *pruned,
+                     Error *error) {
+    TRY(edges_create(lists->nodes, degree, pruned, error));
+    return nodes->frame->device->opencl ? prune_on_opencl(nodes, lists, pruned, error)
+                                        : prune_on_cpu(lists, pruned, error);
+}

@@ -1,0 +1,10 @@
+// An edge X → Y has a detour X → Z → Y if both of those edges rank before it in their lists.
+// A search can do without the edges that have many.
+#pragma once
+
+#include "indices/graph/edges.h"
+#include "indices/graph/nodes.h"
+
+// Makes a new graph of each list's `degree` edges with the fewest detours, ties by rank.
+MUST_CHECK Status prune_detours(const Nodes *nodes, const Edges *lists, size_t degree,
+                                Edges *pruned, Error *error);

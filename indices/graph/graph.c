@@ -1,0 +1,61 @@
+#include "indices/graph/graph.h"
+
+// A launch and its transfers take about as long as a CPU thread needs for this many queries.
+enum { FEW_QUERIES_A_THREAD = 8 };
+
+Status graph_upload(Graph *graph, Error *error) {
+    ClDevice *device = graph->nodes->frame->device->opencl;
+    if (!device)
+        return STATUS_OK;
+    const Forest *forest = &graph->forest;
+    TRY(cl_buffer_from(device, graph->edges.targets, edges_bytes(&graph->edges),
+                       &graph->opencl.edges, error));
+    TRY(cl_buffer_from(device, graph->nearest.targets, edges_bytes(&graph->nearest),
+                       &graph->opencl.nearest, error));
+    TRY(cl_buffer_from(device, forest->splits, forest_split_bytes(forest), &graph->opencl.splits,
+                       error));
+    TRY(cl_buffer_from(device, forest->orders, forest_order_bytes(forest), &graph->opencl.orders,
+                       error));
+    return cl_buffer_from(device, graph->landmarks.nodes, graph->landmarks.count * sizeof(int32_t),
+                          &graph->opencl.landmarks, error);
+}
+
+void graph_destroy(Graph *graph) {
+    edges_destroy(&graph->edges);
+    edges_destroy(&graph->nearest);
+    forest_destroy(&graph->forest);
+    cl_buffer_destroy(&graph->opencl.edges);
+    cl_buffer_destroy(&graph->opencl.nearest);
+    cl_buffer_destroy(&graph->opencl.splits);
+    cl_buffer_destroy(&graph->opencl.orders);
+    cl_buffer_destroy(&graph->opencl.landmarks);
+}
+
+static bool may_use_cpu(const Device *device) {
+    return !device->opencl || strcmp(device->params.device, "auto") == 0;
+}
+
+Footprint graph_footprint(const Graph *graph) {
+    const Nodes *nodes = graph->nodes;
+    const Device *device = nodes->frame->device;
+    const size_t structure = edges_bytes(&graph->edges) + edges_bytes(&graph->nearest) +
+                             forest_split_bytes(&graph->forest) +
+                             forest_order_bytes(&graph->forest) +
+                             graph->landmarks.count * sizeof(int32_t);
+    const size_t on_cpu = structure + cpu_points_footprint(&nodes->points).host +
+                          nodes->count * nodes->rough.factor_step * sizeof *nodes->factors;
+    return (Footprint){may_use_cpu(device) ? on_cpu : nodes->count * sizeof *nodes->ids,
+                       device->opencl ? structure + cl_rows_bytes(&nodes->opencl) : 0};
+}
+
+Status graph_search(const Graph *graph, const Walk *walk, Neighbours *found, uint64_t *evaluations,
+                    Error *error) {
+    const Device *device = graph->nodes->frame->device;
+    const size_t queries = walk_queries(walk, graph);
+    if (queries == 0)
+        return STATUS_OK;
+    const bool few = queries <= FEW_QUERIES_A_THREAD * device->threads;
+    return !device->opencl || (few && may_use_cpu(device))
+               ? graph_search_cpu(graph, walk, found, evaluations, error)
+               : graph_search_cl(graph, walk, found, evaluations, error);
+}

@@ -1,0 +1,54 @@
+// A graph that can be searched, and the beam search itself.
+//
+// A search first measures some candidates, and enters at the nearest of them. They are a leaf of
+// each tree (or for a node of the graph, its own neighbours), the landmarks, and as many evenly
+// spaced nodes as it is to have entry points. It then keeps expanding the nearest node in its beam
+// that it has not expanded, and at last ranks the best exactly.
+#pragma once
+
+#include "indices/graph/forest.h"
+#include "indices/graph/regions.h"
+
+enum { MOST_ENTRY_TREES = 5, MOST_BEAM = 4096 };
+
+// All but `nodes` and `edges` may be empty.
+typedef struct {
+    const Nodes *nodes;
+    Edges edges;   // that a search follows; a node's spare places name itself
+    Edges nearest; // each node's nearest neighbours, in order
+    Forest forest;
+    Landmarks landmarks;
+    struct {
+        ClBuffer edges, nearest, splits, orders, landmarks;
+    } opencl;
+} Graph;
+
+// Does nothing on the CPU.
+MUST_CHECK Status graph_upload(Graph *graph, Error *error);
+void graph_destroy(Graph *graph);
+
+// What a search needs on the CPU, and on the device; the vectors included.
+Footprint graph_footprint(const Graph *graph);
+
+typedef struct {
+    const Matrix *queries; // or NULL for the nodes, each of which is answered in the row of its id
+    size_t beam_width;     // at least k and `entry_points`
+    size_t entry_points;
+    size_t max_steps;  // with none, a node's stored neighbours are read out
+    bool node_numbers; // stand in for ids
+} Walk;
+
+// Adds the distances that it evaluated to `evaluations`.
+typedef Status GraphSearch(const Graph *graph, const Walk *walk, Neighbours *found,
+                           uint64_t *evaluations, Error *error);
+
+// The first chooses between the others.
+MUST_CHECK GraphSearch graph_search, graph_search_cpu, graph_search_cl;
+
+static inline size_t walk_queries(const Walk *walk, const Graph *graph) {
+    return walk->queries ? walk->queries->rows : graph->nodes->count;
+}
+
+static inline size_t walk_id(const Walk *walk, const Graph *graph, size_t node) {
+    return walk->node_numbers ? node : (size_t)graph->nodes->ids[node];
+}

@@ -1,0 +1,41 @@
+#include "indices/graph/launch.h"
+
+#include <stdio.h>
+
+#define MOST_LAUNCH_WORK ((size_t)1 << 33)
+
+enum { GPU_TEAM = 4 };
+
+size_t graph_build_group(const Nodes *nodes) {
+    return nodes->frame->opencl.shape == SCAN_SHAPE_GPU ? CL_GRAPH_TILE : 1;
+}
+
+size_t graph_walk_group(const Nodes *nodes) {
+    return nodes->frame->opencl.shape == SCAN_SHAPE_GPU ? CL_GRAPH_TILE * GPU_TEAM : 1;
+}
+
+static ClProgram program_of(const Nodes *nodes, const char *const *files, size_t group,
+                            bool spill) {
+    ClProgram program = {.files = files};
+    snprintf(program.options, sizeof program.options,
+             "-D COSINE=%d -D PARALLEL_SQUARED_CHORD=%.0ef -D TILE=%d -D GROUP=%zu -D SPILL=%d",
+             nodes->frame->space.metric == METRIC_COSINE, PARALLEL_SQUARED_CHORD, CL_GRAPH_TILE,
+             group, spill);
+    return program;
+}
+
+ClProgram graph_build_program(const Nodes *nodes) {
+    static const char *const files[] = {"space.cl", "graph.cl",   "join.cl", "descent.cl",
+                                        "prune.cl", "reverse.cl", NULL};
+    return program_of(nodes, files, graph_build_group(nodes), false);
+}
+
+ClProgram graph_walk_program(const Nodes *nodes, bool spill) {
+    static const char *const files[] = {"space.cl", "top_k.cl", "graph.cl",
+                                        "beam.cl",  "walk.cl",  NULL};
+    return program_of(nodes, files, graph_walk_group(nodes), spill);
+}
+
+size_t graph_launch_step(size_t count, size_t work) {
+    return even_part(count, divide_up(MOST_LAUNCH_WORK, work + 1));
+}

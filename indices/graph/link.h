@@ -1,0 +1,55 @@
+// A node with its rough distance and two flags, in one word: integer order is nearest first, ties
+// by node. No thread can pair one node with another's distance. graph.cl has the same layout.
+#pragma once
+
+#include "base/sizes.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+typedef uint64_t Link;
+
+enum { LINK_FLAG_BITS = 2, LINK_FLAGS = 3, LINK_DISTANCE_SHIFT = 33 };
+
+// After every real link. Its distance reads as NaN.
+#define NO_LINK (~(Link)LINK_FLAGS)
+
+// `distance` is not negative, and so has a bit to spare.
+static inline Link link_create(float distance, int32_t node) {
+    uint32_t bits;
+    memcpy(&bits, &distance, sizeof bits);
+    return (Link)bits << LINK_DISTANCE_SHIFT | (Link)node << LINK_FLAG_BITS;
+}
+
+static inline int32_t link_node(Link link) {
+    return (int32_t)(link >> LINK_FLAG_BITS & INT32_MAX);
+}
+
+static inline float link_distance(Link link) {
+    const uint32_t bits = (uint32_t)(link >> LINK_DISTANCE_SHIFT);
+    float distance;
+    memcpy(&distance, &bits, sizeof distance);
+    return distance;
+}
+
+// Where a link without flags belongs in a sorted list whose last link is after it. The search
+// has no branch that depends on the links.
+static inline size_t links_place(const Link *links, size_t count, Link link) {
+    size_t place = 0;
+    for (size_t half; (half = count / 2) > 0; count -= half)
+        place += links[place + half - 1] < link ? half : 0;
+    return place;
+}
+
+// Adds a link to a sorted list, which loses its last, unless it is there already or too far.
+// Returns its place, or `count`.
+static inline size_t links_insert(Link *links, size_t count, Link link, Link flags) {
+    if ((link | LINK_FLAGS) >= links[count - 1])
+        return count;
+    const size_t place = links_place(links, count, link);
+    if ((links[place] ^ link) <= LINK_FLAGS)
+        return count;
+    memmove(links + place + 1, links + place, (count - 1 - place) * sizeof *links);
+    links[place] = link | flags;
+    return place;
+}

@@ -1,0 +1,43 @@
+// The vectors of a graph, stored in the order of its nodes.
+//
+// A graph is built and walked by rough distances: squared, in float32, between rows multiplied by
+// a factor. Only what a search returns is measured exactly.
+#pragma once
+
+#include "indices/graph/link.h"
+#include "kernels/point_set.h"
+
+typedef struct {
+    const Frame *frame;
+    size_t count;
+    int32_t *ids; // each node's row in the base
+    CpuPoints points;
+    float *factors; // for cosine one a node; else one for all, which keeps squares in range
+    ScaledRows rough;
+    ClRows opencl; // after nodes_upload()
+} Nodes;
+
+// Takes over `ids`. Borrows the frame.
+MUST_CHECK Status nodes_create(const Frame *frame, const Matrix *base, int32_t *ids, size_t count,
+                               Nodes *nodes, Error *error);
+void nodes_destroy(Nodes *nodes);
+
+// The node `order[i]` becomes node i, and has to be uploaded again.
+MUST_CHECK Status nodes_reorder(Nodes *nodes, const Matrix *base, const int32_t *order,
+                                Error *error);
+
+// Does nothing on the CPU.
+MUST_CHECK Status nodes_upload(Nodes *nodes, Error *error);
+
+// Writes the vector times its factor, and returns its space_scale().
+double nodes_scale_query(const Nodes *nodes, const float *vector, float *scaled);
+
+static inline const float *nodes_vector(const Nodes *nodes, size_t node) {
+    return matrix_row(&nodes->points.rows, node);
+}
+
+// A rough distance is NaN for a zero vector under cosine, which is at a right angle to everything.
+static inline Link nodes_link(const Nodes *nodes, float distance, int32_t node) {
+    const float unknown = nodes->points.scales ? 2 : INFINITY;
+    return link_create(isnan(distance) ? unknown : distance, node);
+}

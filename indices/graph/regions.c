@@ -1,0 +1,87 @@
+#include "indices/graph/regions.h"
+
+#include <stdbool.h>
+
+// Farther edges may cross a gap, which a search from the other side would not find.
+enum { FOLLOWED_EDGES = 8 };
+
+// About what the second-level cache holds.
+enum { REGION_NODES = 1024 };
+
+typedef struct {
+    const Edges *nearest;
+    bool *reached;
+    int32_t *queue; // every node reached so far
+    size_t end;
+} Flood;
+
+static size_t followed_edges(const Flood *flood) {
+    return min_size(FOLLOWED_EDGES, flood->nearest->width);
+}
+
+static void reach(Flood *flood, int32_t node) {
+    if (!flood->reached[node])
+        flood->queue[flood->end++] = node;
+    flood->reached[node] = true;
+}
+
+// Breadth first, until about `most` more nodes are reached. Returns how many were.
+static size_t spread(Flood *flood, size_t seed, size_t most) {
+    const size_t start = flood->end;
+    reach(flood, (int32_t)seed);
+    for (size_t next = start; next < flood->end && flood->end - start < most; next++)
+        for (size_t i = 0; i < followed_edges(flood); i++)
+            reach(flood, edges_of(flood->nearest, flood->queue[next])[i]);
+    return flood->end - start;
+}
+
+Status regions_order(const Edges *nearest, int32_t *order, Error *error) {
+    Flood flood = {.nearest = nearest};
+    flood.queue = order;
+    TRY(ALLOCATE(flood.reached, nearest->nodes, error));
+    for (size_t seed = 0; seed < nearest->nodes; seed++)
+        spread(&flood, seed, REGION_NODES);
+    free(flood.reached);
+    return STATUS_OK;
+}
+
+typedef struct {
+    int32_t seed, size;
+} Island;
+
+static int largest_first(const void *a, const void *b) {
+    const Island *first = a, *second = b;
+    return first->size != second->size ? second->size - first->size : first->seed - second->seed;
+}
+
+static bool borders_reached(const Flood *flood, size_t node) {
+    bool borders = flood->reached[node];
+    for (size_t i = 0; i < followed_edges(flood); i++)
+        borders |= flood->reached[edges_of(flood->nearest, node)[i]];
+    return borders;
+}
+
+Status regions_find_landmarks(const Edges *nearest, Landmarks *landmarks, Error *error) {
+    Flood flood = {.nearest = nearest};
+    Island *islands = NULL;
+    size_t count = 0;
+    Status status;
+    TRY_OR_DONE(ALLOCATE(flood.reached, nearest->nodes, error));
+    TRY_OR_DONE(ALLOCATE(flood.queue, nearest->nodes, error));
+    TRY_OR_DONE(ALLOCATE(islands, nearest->nodes, error));
+    for (size_t seed = 0; seed < nearest->nodes; seed++) {
+        const bool apart = !borders_reached(&flood, seed);
+        const size_t size = spread(&flood, seed, SIZE_MAX);
+        if (apart)
+            islands[count++] = (Island){(int32_t)seed, (int32_t)size};
+    }
+    qsort(islands, count, sizeof *islands, largest_first);
+    landmarks->count = min_size(count, MOST_LANDMARKS);
+    for (size_t i = 0; i < landmarks->count; i++)
+        landmarks->nodes[i] = islands[i].seed;
+done:
+    free(flood.reached);
+    free(flood.queue);
+    free(islands);
+    return status;
+}

@@ -1,0 +1,18 @@
+// What flooding a graph of nearest neighbours tells: where its islands are, and how to lay it out.
+#pragma once
+
+#include "indices/graph/edges.h"
+
+// Every search measures them all. Beyond so many islands, the smaller are left to the trees.
+enum { MOST_LANDMARKS = 2048 };
+
+// A node of each island: each group of nodes whose nearest neighbours are all within it.
+typedef struct {
+    int32_t nodes[MOST_LANDMARKS];
+    size_t count;
+} Landmarks;
+
+MUST_CHECK Status regions_find_landmarks(const Edges *nearest, Landmarks *landmarks, Error *error);
+
+// Lists all nodes so that neighbours mostly lie close together.
+MUST_CHECK Status regions_order(const Edges *nearest, int32_t *order, Error *error);

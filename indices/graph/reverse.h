@@ -1,0 +1,11 @@
+// Reverse edges, which lead a search to the nodes that no list of nearest neighbours names.
+#pragma once
+
+#include "indices/graph/edges.h"
+#include "indices/graph/nodes.h"
+
+// Makes a new graph of `width` edges a node. The first half are its best `forward` edges. Then come
+// the nodes that have an edge to it, those that rank it highest first, and then its other edges.
+// Spare places name the node itself.
+MUST_CHECK Status reverse_merge(const Nodes *nodes, const Edges *forward, size_t width,
+                                Edges *merged, Error *error);

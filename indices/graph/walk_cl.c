@@ -1,0 +1,123 @@
+// Beam search on OpenCL: batches of queries, and a work-group for each. See walk.cl.
+#include "indices/graph/graph.h"
+
+#include "indices/graph/launch.h"
+#include "kernels/opencl/batch.h"
+
+// With the seen table and the kernel's own arrays, this stays within 32 KiB of local memory.
+#define MOST_LOCAL_STATE (14 * KIB)
+#define MOST_BATCH_BYTES (64 * MIB)
+enum { LEAST_SEEN_SLOTS = 256, MOST_SEEN_SLOTS = 4096 };
+
+typedef struct {
+    const Graph *graph;
+    const Walk *walk;
+    size_t capacity;
+    size_t state_links; // two beams and the query
+    ClRows queries;
+    ClBuffer spilled, best, evaluations;
+    Neighbours by_node; // a batch's answers, before they go to the rows of their ids
+    uint32_t *counts;
+} Search;
+
+static bool spills(const Search *search) {
+    return search->state_links * sizeof(Link) > MOST_LOCAL_STATE;
+}
+
+static size_t choose_capacity(const Search *search, size_t k) {
+    const Graph *graph = search->graph;
+    const Walk *walk = search->walk;
+    const ClSpace *space = &graph->nodes->frame->opencl;
+    const size_t bytes = (walk->queries ? cl_row_bytes(space) : 0) + (k + 1) * sizeof(Link) +
+                         (spills(search) ? search->state_links * sizeof(Link) : 0);
+    const size_t measured = min_size(walk->max_steps, 2 * walk->beam_width) * graph->edges.width +
+                            graph->landmarks.count + graph->forest.trees * MOST_LEAF_NODES;
+    const size_t work = measured * (space->host->dim + walk->beam_width);
+    return graph_launch_step(
+        even_part(walk_queries(walk, graph), min_size(cl_items_that_fit(space->device, bytes, 2),
+                                                      divide_up(MOST_BATCH_BYTES, bytes))),
+        work);
+}
+
+static Status search_create(Search *search, size_t k, Error *error) {
+    const ClSpace *space = &search->graph->nodes->frame->opencl;
+    search->state_links = 2 * search->walk->beam_width + divide_up(space->host->dim, 2);
+    const size_t capacity = search->capacity = choose_capacity(search, k);
+    if (search->walk->queries)
+        TRY(cl_rows_create(space, capacity, false, &search->queries, error));
+    else
+        TRY(neighbours_create(capacity, k, &search->by_node, error));
+    if (spills(search))
+        TRY(cl_buffer_create(space->device, capacity * search->state_links * sizeof(Link),
+                             &search->spilled, error));
+    TRY(cl_buffer_create(space->device, capacity * k * sizeof(Link), &search->best, error));
+    TRY(cl_buffer_create(space->device, capacity * sizeof(uint32_t), &search->evaluations, error));
+    return ALLOCATE(search->counts, capacity, error);
+}
+
+static void search_destroy(Search *search) {
+    cl_rows_destroy(&search->queries);
+    cl_buffer_destroy(&search->spilled);
+    cl_buffer_destroy(&search->best);
+    cl_buffer_destroy(&search->evaluations);
+    neighbours_destroy(&search->by_node);
+    free(search->counts);
+}
+
+static Status launch(const Search *search, size_t first, size_t count, size_t k, Error *error) {
+    const Graph *graph = search->graph;
+    const Walk *walk = search->walk;
+    const Nodes *nodes = graph->nodes;
+    const ClProgram program = graph_walk_program(nodes, spills(search));
+    const size_t group = graph_walk_group(nodes);
+    const size_t slots = power_of_two_above(
+        clamp_size(2 * walk->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
+    const ClRows *queries = walk->queries ? &search->queries : &nodes->opencl;
+    return CL_LAUNCH_GROUPS(
+        nodes->frame->device->opencl, &program, "walk_graph", count * group, group, error,
+        CL_NODES_ARGUMENTS(nodes), cl_buffer(walk->node_numbers ? NULL : &nodes->opencl.ids),
+        cl_buffer(&graph->opencl.edges), cl_number(graph->edges.width),
+        cl_buffer(&graph->opencl.nearest), cl_number(graph->nearest.width),
+        cl_buffer(&graph->opencl.splits), cl_buffer(&graph->opencl.orders),
+        cl_number(graph->forest.trees), cl_number(graph->forest.leaves),
+        cl_buffer(&graph->opencl.landmarks), cl_number(graph->landmarks.count),
+        CL_ROWS_ARGUMENTS(queries), cl_number(walk->queries ? 0 : first), cl_number(!walk->queries),
+        cl_number(walk->beam_width), cl_number(walk->entry_points), cl_number(walk->max_steps),
+        cl_number(k), cl_real(nodes->frame->space.slack),
+        spills(search) ? cl_buffer(&search->spilled) : cl_local(search->state_links * sizeof(Link)),
+        cl_number(search->state_links), cl_local(slots * sizeof(uint32_t)), cl_number(slots),
+        cl_buffer(&search->best), cl_buffer(&search->evaluations));
+}
+
+static Status search_batch(Search *search, size_t first, Neighbours *found, Error *error) {
+    const Walk *walk = search->walk;
+    const ClSpace *space = &search->graph->nodes->frame->opencl;
+    const size_t count = min_size(search->capacity, walk_queries(walk, search->graph) - first);
+    if (walk->queries)
+        TRY(cl_rows_upload(space, walk->queries, NULL, first, count, &search->queries, error));
+    TRY(launch(search, first, count, found->k, error));
+    Neighbours rows = walk->queries ? neighbours_slice(found, first, count)
+                                    : neighbours_slice(&search->by_node, 0, count);
+    TRY(cl_read_neighbours(space->host, &search->best, &rows, error));
+    for (size_t i = 0; !walk->queries && i < count; i++) {
+        const Neighbours row = neighbours_slice(&rows, i, 1);
+        neighbours_place(found, walk_id(walk, search->graph, first + i), &row);
+    }
+    memset(search->counts, 0, search->capacity * sizeof *search->counts);
+    return cl_read(&search->evaluations, search->counts, count * sizeof *search->counts, error);
+}
+
+Status graph_search_cl(const Graph *graph, const Walk *walk, Neighbours *found,
+                       uint64_t *evaluations, Error *error) {
+    Search search = {.graph = graph, .walk = walk};
+    Status status;
+    TRY_OR_DONE(search_create(&search, found->k, error));
+    for (size_t first = 0; first < walk_queries(walk, graph); first += search.capacity) {
+        TRY_OR_DONE(search_batch(&search, first, found, error));
+        for (size_t i = 0; i < search.capacity; i++)
+            *evaluations += search.counts[i];
+    }
+done:
+    search_destroy(&search);
+    return status;
+}

@@ -1,0 +1,133 @@
+#include "indices/nndescent/graph_index.h"
+
+#include "indices/graph/duplicates.h"
+
+typedef struct {
+    Frame frame;
+    Duplicates duplicates;
+    Nodes nodes;
+    Graph graph;
+} GraphIndex;
+
+static Status create_nodes(GraphIndex *index, const Matrix *base, Error *error) {
+    int32_t *distinct = NULL;
+    size_t count = 0;
+    TRY(ALLOCATE(distinct, base->rows, error));
+    const Status status = duplicates_find(base, &index->duplicates, distinct, &count, error);
+    if (status == STATUS_OK)
+        return nodes_create(&index->frame, base, distinct, count, &index->nodes, error);
+    free(distinct);
+    return status;
+}
+
+// Before there is a graph, a tree's order keeps most of a join within the cache.
+static Status order_by_tree(Nodes *nodes, const Matrix *base, size_t seed, Error *error) {
+    Forest tree;
+    Status status;
+    TRY_OR_DONE(forest_create(1, nodes->count, &tree, error));
+    TRY_OR_DONE(forest_grow(&tree, 0, nodes, random_stream(seed, "layout", 0), error));
+    TRY_OR_DONE(nodes_reorder(nodes, base, tree.orders, error));
+done:
+    forest_destroy(&tree);
+    return status;
+}
+
+static Status connect_nodes(GraphIndex *index, const DescentParams *params, Connect *connect,
+                            Error *error) {
+    Graph *graph = &index->graph;
+    Edges lists = {0};
+    Status status;
+    TRY_OR_DONE(nodes_upload(&index->nodes, error));
+    TRY_OR_DONE(descent_run(&index->nodes, params, &lists, &graph->forest, error));
+    const size_t degree = min_size(params->degree, lists.width);
+    TRY_OR_DONE(connect(&index->nodes, &lists, degree, &graph->edges, error));
+    TRY_OR_DONE(edges_first(&lists, degree, &graph->nearest, error));
+done:
+    edges_destroy(&lists);
+    return status;
+}
+
+static Status order_by_graph(GraphIndex *index, const Matrix *base, Error *error) {
+    Graph *graph = &index->graph;
+    const size_t count = index->nodes.count;
+    int32_t *order = NULL;
+    TRY(ALLOCATE(order, 2 * count, error));
+    int32_t *new_numbers = order + count;
+    Status status;
+    TRY_OR_DONE(regions_order(&graph->nearest, order, error));
+    for (size_t place = 0; place < count; place++)
+        new_numbers[order[place]] = (int32_t)place;
+    forest_renumber(&graph->forest, new_numbers);
+    TRY_OR_DONE(edges_renumber(&graph->edges, new_numbers, error));
+    TRY_OR_DONE(edges_renumber(&graph->nearest, new_numbers, error));
+    TRY_OR_DONE(nodes_reorder(&index->nodes, base, order, error));
+done:
+    free(order);
+    return status;
+}
+
+Status graph_index_build(const GraphParams *params, const IndexInput *input, Connect *connect,
+                         void **built, Error *error) {
+    GraphIndex *index = NULL;
+    TRY(ALLOCATE(index, 1, error));
+    *built = index;
+    Graph *graph = &index->graph;
+    graph->nodes = &index->nodes;
+    TRY(frame_create(input->device, &input->base, input->metric, &index->frame, error));
+    TRY(create_nodes(index, &input->base, error));
+    TRY(order_by_tree(&index->nodes, &input->base, params->descent.seed, error));
+    TRY(connect_nodes(index, &params->descent, connect, error));
+    TRY(order_by_graph(index, &input->base, error));
+    TRY(regions_find_landmarks(&graph->nearest, &graph->landmarks, error));
+    TRY(nodes_upload(&index->nodes, error));
+    return graph_upload(graph, error);
+}
+
+static Status answer(const GraphIndex *index, const Walk *walk, Neighbours *found,
+                     uint64_t *evaluations, Error *error) {
+    TRY(graph_search(&index->graph, walk, found, evaluations, error));
+    if (!walk->queries)
+        duplicates_share_answers(&index->duplicates, found);
+    duplicates_expand(&index->duplicates, found);
+    return STATUS_OK;
+}
+
+Status graph_index_search(const void *index, const void *params, const Matrix *queries,
+                          Neighbours *found, uint64_t *evaluations, Error *error) {
+    const GraphParams *search = params;
+    const Walk walk = {.queries = queries,
+                       .beam_width = search->beam_width,
+                       .entry_points = search->n_entry_points,
+                       .max_steps = search->max_beam_iters};
+    return answer(index, &walk, found, evaluations, error);
+}
+
+Status graph_index_search_self(const void *index, const void *params, Neighbours *found,
+                               uint64_t *evaluations, Error *error) {
+    return graph_index_search(index, params, NULL, found, evaluations, error);
+}
+
+Status graph_index_extract(const void *index, Neighbours *found, uint64_t *evaluations,
+                           Error *error) {
+    const size_t stored = ((const GraphIndex *)index)->graph.nearest.width + 1;
+    return answer(index, &(Walk){.beam_width = stored, .entry_points = stored}, found, evaluations,
+                  error);
+}
+
+Footprint graph_index_footprint(const void *built) {
+    const GraphIndex *index = built;
+    Footprint footprint = graph_footprint(&index->graph);
+    footprint.host += index->duplicates.rows * sizeof *index->duplicates.next;
+    return footprint;
+}
+
+void graph_index_destroy(void *built) {
+    GraphIndex *index = built;
+    if (!index)
+        return;
+    graph_destroy(&index->graph);
+    nodes_destroy(&index->nodes);
+    duplicates_destroy(&index->duplicates);
+    frame_destroy(&index->frame);
+    free(index);
+}

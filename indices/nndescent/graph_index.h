@@ -1,0 +1,27 @@
+// An index over the NN-Descent graph: all of nndescent and cagra but the edges that a search takes.
+#pragma once
+
+#include "indices/nndescent/graph_params.h"
+
+// Makes the new graph to search, from lists of nearest neighbours that are at least `degree` long.
+typedef Status Connect(const Nodes *nodes, const Edges *lists, size_t degree, Edges *edges,
+                       Error *error);
+
+MUST_CHECK Status graph_index_build(const GraphParams *params, const IndexInput *input,
+                                    Connect *connect, void **index, Error *error);
+
+// An IndexType's functions.
+MUST_CHECK Status graph_index_search(const void *index, const void *params, const Matrix *queries,
+                                     Neighbours *found, uint64_t *evaluations, Error *error);
+MUST_CHECK Status graph_index_search_self(const void *index, const void *params, Neighbours *found,
+                                          uint64_t *evaluations, Error *error);
+MUST_CHECK Status graph_index_extract(const void *index, Neighbours *found, uint64_t *evaluations,
+                                      Error *error);
+Footprint graph_index_footprint(const void *index);
+void graph_index_destroy(void *index);
+
+// The members of an IndexType that name them.
+#define GRAPH_INDEX_FUNCTIONS                                                                      \
+    .check = graph_check, .memory = graph_memory, .search = graph_index_search,                    \
+    .search_self = graph_index_search_self, .extract = graph_index_extract,                        \
+    .degree = graph_degree, .footprint = graph_index_footprint, .destroy = graph_index_destroy

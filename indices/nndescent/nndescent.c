@@ -1,0 +1,39 @@
+// The graph of nearest neighbours itself. A search follows its edges both ways.
+#include "indices/nndescent/graph_index.h"
+
+#include "indices/graph/reverse.h"
+
+enum { LEAST_AUTO_DEGREE = 24 };
+
+static double auto_degree(const void *params, const DataShape *shape) {
+    (void)params;
+    return graph_fitting_degree(max_size(shape->k, LEAST_AUTO_DEGREE), shape);
+}
+
+static const Param entries[] = {
+    GRAPH_PARAMS(auto_degree, "max(k, 24)", "Neighbours that the graph stores for a point"),
+};
+
+static Status connect(const Nodes *nodes, const Edges *lists, size_t degree, Edges *edges,
+                      Error *error) {
+    Edges nearest;
+    TRY(edges_first(lists, degree, &nearest, error));
+    const Status status = reverse_merge(nodes, &nearest, 2 * degree, edges, error);
+    edges_destroy(&nearest);
+    return status;
+}
+
+static Status build(const void *params, const IndexInput *input, void **index, Error *error) {
+    return graph_index_build(params, input, connect, index, error);
+}
+
+const IndexType nndescent_index = {
+    .name = "nndescent",
+    .label = "NNDescent",
+    .help = "Builds the graph of nearest neighbours by NN-Descent. The mode extract reads it out, "
+            "and a beam search follows its edges both ways.",
+    .params = PARAM_TABLE(GraphParams, entries),
+    .prefers_extract = true,
+    .build = build,
+    GRAPH_INDEX_FUNCTIONS,
+};

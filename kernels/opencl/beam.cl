@@ -1,0 +1,197 @@
+// One query's beam, and how its work-group measures a batch of nodes and merges them in.
+// Every work-item calls these functions together, and holds the same Beam.
+
+// Where the query and the beam are.
+#if SPILL
+#define STATE global
+#else
+#define STATE local
+#endif
+
+// The work-items that share one distance.
+#define TEAM (GROUP > TILE ? GROUP / TILE : 1)
+#define EXPANDED 1UL
+
+typedef struct {
+    Link links[TILE]; // of the measured nodes that enter the beam
+    uint places[TILE];
+    uint nodes[TILE]; // to be measured
+    float sums[TILE * TEAM];
+    uint node_count, link_count;
+} Batch;
+
+typedef struct {
+    Nodes nodes;
+    STATE float *query;        // scaled
+    STATE Link *links, *spare; // sorted, and filled up with NO_LINK
+    uint width, first_unexpanded;
+
+    // A cache of the nodes that were measured. Forgetting one costs a distance, as the beam takes
+    // no node twice.
+    local uint *seen;
+    uint seen_slots;
+
+    local Batch *batch;
+    uint evaluations;
+} Beam;
+
+DEFINE_FIND_PLACE(find_in_beam, STATE)
+
+// Marks the node as seen, and says whether it was not.
+bool see(const Beam *beam, uint node) {
+    local uint *slot = beam->seen + (node & (beam->seen_slots - 1));
+    if (GROUP > 1)
+        return atomic_xchg(slot, node) != node;
+    const bool unseen = *slot != node;
+    *slot = node;
+    return unseen;
+}
+
+// A team's members take turns at eight dimensions, so together they read whole cache lines.
+float share_of_distance(const Beam *beam, uint node, uint member) {
+    const uint dim = beam->nodes.dim;
+    global const float *values = beam->nodes.rows.values + (size_t)node * dim;
+    const float factor = rough_factor(&beam->nodes, beam->nodes.rows, node);
+    float8 sums = 0;
+    for (size_t d = 8 * member; d + 8 <= dim; d += 8 * TEAM) {
+        const float8 step = fma(EIGHT_AT(values + d), (float8)factor, -EIGHT_AT(beam->query + d));
+        sums = fma(step, step, sums);
+    }
+    const float4 halves = sums.lo + sums.hi;
+    float sum = (halves.x + halves.z) + (halves.y + halves.w);
+    for (uint d = dim / 8 * 8 + member; d < dim; d += TEAM) {
+        const float step = fma(values[d], factor, -beam->query[d]);
+        sum = fma(step, step, sum);
+    }
+    return sum;
+}
+
+// Measures the first `count` nodes of the batch.
+void measure(Beam *beam, uint count) {
+    FOR_SHARE (i, count * TEAM) {
+        beam->batch->sums[i] = share_of_distance(beam, beam->batch->nodes[i / TEAM], i % TEAM);
+    }
+    beam->evaluations += count;
+    group_sync();
+}
+
+float measured_distance(const Beam *beam, uint place) {
+    float sum = 0;
+    for (uint member = 0; member < TEAM; member++)
+        sum += beam->batch->sums[place * TEAM + member];
+    return sum;
+}
+
+// Each link works out its own new place, and goes there in the spare beam.
+void merge_links(Beam *beam, uint count) {
+    local const Batch *batch = beam->batch;
+    FOR_SHARE (i, count) {
+        uint place = batch->places[i];
+        for (uint other = 0; other < count; other++)
+            place += batch->links[other] < batch->links[i];
+        if (place < beam->width)
+            beam->spare[place] = batch->links[i];
+    }
+    FOR_SHARE (i, beam->width) {
+        uint place = i;
+        for (uint other = 0; other < count; other++)
+            place += batch->places[other] <= i;
+        if (place < beam->width)
+            beam->spare[place] = beam->links[i];
+    }
+    STATE Link *merged = beam->spare;
+    beam->spare = beam->links;
+    beam->links = merged;
+}
+
+// A lone work-item does better to shift the beam for one link after another.
+void insert_links(Beam *beam, uint count) {
+    for (uint i = 0; i < count; i++) {
+        const Link link = beam->batch->links[i];
+        const uint place = find_in_beam(beam->links, beam->width, link);
+        if (place == beam->width)
+            continue;
+        for (size_t at = beam->width - 1; at > place; at--)
+            beam->links[at] = beam->links[at - 1];
+        beam->links[place] = link;
+        beam->first_unexpanded = min(beam->first_unexpanded, place);
+    }
+}
+
+// Measures the nodes that the batch has gathered, and takes in those that belong in the beam.
+void take_batch(Beam *beam) {
+    local Batch *batch = beam->batch;
+    group_sync();
+    const uint count = batch->node_count;
+    if (LANE == 0)
+        batch->link_count = 0;
+    measure(beam, count);
+    if (LANE == 0)
+        batch->node_count = 0;
+    FOR_SHARE (i, count) {
+        const Link link = make_link(measured_distance(beam, i), batch->nodes[i]);
+        if (GROUP == 1) {
+            batch->links[batch->link_count] = link;
+            batch->link_count += link < beam->links[beam->width - 1];
+            continue;
+        }
+        const uint place = find_in_beam(beam->links, beam->width, link);
+        if (place < beam->width) {
+            const uint entered = group_add(&batch->link_count, 1);
+            batch->links[entered] = link;
+            batch->places[entered] = place;
+        }
+    }
+    group_sync();
+    const uint entering = batch->link_count;
+    if (GROUP == 1)
+        insert_links(beam, entering);
+    else if (entering > 0)
+        merge_links(beam, entering);
+    for (uint i = 0; GROUP > 1 && i < entering; i++)
+        beam->first_unexpanded = min(beam->first_unexpanded, batch->places[i]);
+    group_sync();
+}
+
+void gather(const Beam *beam, uint node) {
+    const bool unseen = see(beam, node);
+    if (GROUP == 1 || unseen) // alone, it may write a place that it does not keep
+        beam->batch->nodes[group_add(&beam->batch->node_count, unseen)] = node;
+}
+
+// No node may come twice in `nodes`, unless the beam has had it.
+void visit(Beam *beam, global const uint *nodes, uint count) {
+    for (uint first = 0; first < count; first += TILE) {
+        FOR_SHARE (i, min((uint)TILE, count - first)) {
+            gather(beam, nodes[first + i]);
+        }
+        take_batch(beam);
+    }
+}
+
+// Visits `count` nodes, evenly spaced over the `total` that start at `start`.
+void visit_spaced(Beam *beam, uint start, uint total, uint count) {
+    for (uint first = 0; first < count; first += TILE) {
+        FOR_SHARE (i, min((uint)TILE, count - first)) {
+            gather(beam, start + part_start(first + i, count, total));
+        }
+        take_batch(beam);
+    }
+}
+
+// Widens the beam, and forgets all nodes but those in it.
+void widen(Beam *beam, uint width) {
+    for (uint i = beam->width + LANE; i < width; i += GROUP)
+        beam->links[i] = NO_LINK;
+    FOR_SHARE (slot, beam->seen_slots) {
+        beam->seen[slot] = NO_NODE;
+    }
+    group_sync();
+    FOR_SHARE (i, beam->width) {
+        if (beam->links[i] != NO_LINK)
+            see(beam, link_node(beam->links[i]));
+    }
+    group_sync();
+    beam->width = width;
+    beam->first_unexpanded = 0;
+}
