@@ -1,4 +1,4 @@
-plot_files = files('build.gp', 'pareto.gp', 'style.gp', 'sweep.gp')
+plot_files = files('build.gp', 'latency.gp', 'pareto.gp', 'style.gp', 'sweep.gp')
 plot_scripts = custom_target(
   input: plot_files,
   output: 'plot_scripts.c',

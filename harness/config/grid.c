@@ -1,9 +1,8 @@
 #include "harness/config/grid.h"
 
+#include "harness/config/key.h"
 #include "harness/support/console.h"
 #include "harness/support/names.h"
-
-#include <string.h>
 
 typedef struct {
     Grid *grid;
@@ -12,12 +11,16 @@ typedef struct {
     const Entry *entry; // being expanded
     char *dataset_key;
     Names keys, builds;
-    size_t visited;
+    size_t visited, visited_questions;
 } Expander;
 
 void questions_add(const Suite *suite, const cJSON *settings, cJSON *questions) {
     cJSON *question = cJSON_CreateObject();
-    settings_copy(settings, suite->question_params, question);
+    const ParamTable *table = suite->question_params;
+    settings_copy(settings, table, question);
+    for (size_t i = 0; i < table->count; i++)
+        if (!table->params[i].always_in_key)
+            cJSON_DeleteItemFromObjectCaseSensitive(question, param_row_name(&table->params[i]));
     const cJSON *known = questions->child;
     while (known && !cJSON_Compare(known, question, true))
         known = known->next;
@@ -25,32 +28,6 @@ void questions_add(const Suite *suite, const cJSON *settings, cJSON *questions) 
         cJSON_Delete(question);
     else
         cJSON_AddItemToArray(questions, question);
-}
-
-static int by_name(const void *a, const void *b) {
-    return strcmp(param_row_name((*(const Axis *const *)a)->param),
-                  param_row_name((*(const Axis *const *)b)->param));
-}
-
-// Sorted by name, so that reordering a parameter table changes no key.
-static char *extend_key(const char *start, const char *kind, const Axes *axes) {
-    const Axis **sorted = must_allocate(axes->count, sizeof(const Axis *));
-    for (size_t i = 0; i < axes->count; i++)
-        sorted[i] = &axes->axes[i];
-    qsort(sorted, axes->count, sizeof(const Axis *), by_name);
-    Text key = {0};
-    text_add(&key, "%s|%s", start, kind);
-    for (size_t i = 0; i < axes->count; i++) {
-        if (!sorted[i]->given && !sorted[i]->param->always_in_key)
-            continue;
-        cJSON *setting = setting_create(sorted[i]->param, sorted[i]->value);
-        char *value = json_value_text(setting);
-        text_add(&key, ",%s=%s", param_row_name(sorted[i]->param), value);
-        free(value);
-        cJSON_Delete(setting);
-    }
-    free(sorted);
-    return text_take(&key);
 }
 
 // Everything that a build depends on, as resolved.
@@ -78,6 +55,16 @@ static const Param *innermost_swept(const Axes *axes, const ParamTable *table) {
     return NULL;
 }
 
+// An optional question with several values comes before the method's own parameters.
+static const Param *find_swept(const Axes *axes, const ParamTable *questions,
+                               const ParamTable *method) {
+    for (const Axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
+        if (param_find(questions, axis->param->name) && !axis->param->always_in_key &&
+            axis_varies(axis) && axis->value.number != axis->param->fallback.number)
+            return axis->param;
+    return innermost_swept(axes, method);
+}
+
 static Status refuse_size(const Config *config, Error *error) {
     return FAIL(error, STATUS_BAD_INPUT,
                 "%s: the grid is past the limit of 100,000 cells; shorten its lists, or split it "
@@ -101,10 +88,11 @@ static Status add_cell(const Axes *axes, void *context, Error *error) {
         .method = expander->entry,
         .settings = axes_settings(axes, false),
         .given = axes_settings(axes, true),
-        .swept = innermost_swept(axes, expander->entry->kind.params),
+        .swept =
+            find_swept(axes, grid->config->suite->question_params, expander->entry->kind.params),
         .position = grid->cell_count,
     };
-    cell.key = extend_key(expander->dataset_key, expander->entry->kind.name, axes);
+    cell.key = key_extend(expander->dataset_key, expander->entry->kind.name, axes);
     cell.build = build_number(expander, axes, cell.settings);
     if (names_add(&expander->keys, cell.key))
         APPEND(grid->cells, grid->cell_count, cell);
@@ -126,7 +114,7 @@ static Status add_dataset(const Axes *axes, void *context, Error *error) {
     APPEND(expander->grid->datasets, expander->grid->dataset_count, dataset);
     free(expander->dataset_key);
     expander->dataset_key =
-        extend_key(config->suite->name, entry->kind.name ? entry->kind.name : "files", axes);
+        key_extend(config->suite->name, entry->kind.name ? entry->kind.name : "files", axes);
     settings_resolve_paths(dataset->settings, entry->kind.params, config->root);
     if (config->suite->inspect(dataset, expander->questions, error) != STATUS_OK) {
         if (config->run->data_hint)
@@ -142,8 +130,9 @@ static Status add_dataset(const Axes *axes, void *context, Error *error) {
 }
 
 static Status add_question(const Axes *axes, void *context, Error *error) {
-    (void)error;
     Expander *expander = context;
+    if (++expander->visited_questions > MOST_CELLS)
+        return refuse_size(expander->grid->config, error);
     cJSON *settings = axes_settings(axes, false);
     questions_add(expander->grid->config->suite, settings, expander->questions);
     cJSON_Delete(settings);

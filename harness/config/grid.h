@@ -9,7 +9,7 @@ typedef struct {
     const Entry *method;
     cJSON *settings;    // the device's, the question's and the method's, all resolved
     cJSON *given;       // those that the config gave
-    const Param *swept; // the method's innermost parameter with several values, or NULL
+    const Param *swept; // the parameter along its curve in plots, or NULL
     char *key;
     size_t build; // cells with one number share a build
     size_t position;
@@ -26,5 +26,6 @@ typedef struct {
 MUST_CHECK Status grid_expand(const Config *config, Grid *grid, Error *error);
 void grid_destroy(Grid *grid);
 
-// Adds the question in `settings` to the array `questions`, unless it is there.
+// Adds the question in `settings` to the array `questions`, unless it is there. Leaves out
+// the optional parameters.
 void questions_add(const Suite *suite, const cJSON *settings, cJSON *questions);

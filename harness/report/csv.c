@@ -3,14 +3,20 @@
 
 #include <string.h>
 
-// The parts of a row whose members become columns.
+// The parts of a row whose members become columns. Optional members come last, so that rows which
+// have them move no other column.
 static const struct {
     const char *object, *prefix; // a NULL object is the row itself
-} parts[] = {{NULL, ""},
-             {"metrics", ""},
-             {"params", "params."},
-             {"dataset", "dataset."},
-             {"environment", "environment."}};
+    bool optional;
+} parts[] = {
+    {NULL, "", false},
+    {"metrics", "", false},
+    {"params", "params.", false},
+    {"dataset", "dataset.", false},
+    {"environment", "environment.", false},
+    {NULL, "", true},
+    {"metrics", "", true},
+};
 
 static const cJSON *part_of(const cJSON *row, size_t part) {
     const cJSON *object = parts[part].object ? json_get(row, parts[part].object) : row;
@@ -47,11 +53,23 @@ static void add_value(Text *out, const cJSON *value) {
     free(joined);
 }
 
-static void collect_columns(const cJSON *row, Names columns[COUNT_OF(parts)]) {
+static bool is_optional(const Suite *suite, size_t part, const char *name) {
+    if (!parts[part].object) {
+        const Param *question = param_find(suite->question_params, name);
+        return question && !question->always_in_key;
+    }
+    for (size_t i = 0; strcmp(parts[part].object, "metrics") == 0 && i < suite->column_count; i++)
+        if (strcmp(suite->columns[i].metric, name) == 0)
+            return suite->columns[i].optional;
+    return false;
+}
+
+static void collect_columns(const Suite *suite, const cJSON *row, Names columns[COUNT_OF(parts)]) {
     for (size_t part = 0; part < COUNT_OF(parts); part++) {
         const cJSON *object = part_of(row, part);
         for (const cJSON *member = object ? object->child : NULL; member; member = member->next)
-            if (!cJSON_IsObject(member))
+            if (!cJSON_IsObject(member) &&
+                is_optional(suite, part, member->string) == parts[part].optional)
                 names_add(&columns[part], member->string);
     }
 }
@@ -81,7 +99,7 @@ void print_csv(const Report *report, Text *out) {
     const ReportTable *end = report->tables + report->count;
     for (const ReportTable *table = report->tables; table < end; table++)
         for (size_t i = 0; i < table->count; i++)
-            collect_columns(table->rows[i], columns);
+            collect_columns(table->suite, table->rows[i], columns);
     add_record(NULL, columns, out);
     for (const ReportTable *table = report->tables; table < end; table++)
         for (size_t i = 0; i < table->count; i++)

@@ -8,11 +8,28 @@
 
 #define ESTIMATE_NOTE "~ marks an estimate: the time of a sample of the queries, scaled up."
 
+typedef struct {
+    Column *items;
+    size_t count;
+} Columns;
+
+static Columns shown_columns(const ReportTable *table) {
+    Columns shown = {must_allocate(table->suite->column_count, sizeof(Column)), 0};
+    for (size_t c = 0; c < table->suite->column_count; c++) {
+        const Column *column = &table->suite->columns[c];
+        bool wanted = !column->optional;
+        for (size_t i = 0; i < table->count && !wanted; i++)
+            wanted = json_get(json_get(table->rows[i], "metrics"), column->metric) != NULL;
+        if (wanted)
+            shown.items[shown.count++] = *column;
+    }
+    return shown;
+}
+
 // Returns whether any figure is an estimate.
-static bool add_figures(const Suite *suite, const cJSON *row, Sheet *sheet) {
+static bool add_figures(Columns columns, const cJSON *row, Sheet *sheet) {
     bool estimates = false;
-    for (const Column *column = suite->columns; column < suite->columns + suite->column_count;
-         column++) {
+    for (const Column *column = columns.items; column < columns.items + columns.count; column++) {
         const double value = json_number(json_get(row, "metrics"), column->metric);
         const bool estimate = row_is_estimate(row, column->metric);
         estimates |= estimate;
@@ -25,10 +42,10 @@ static bool add_figures(const Suite *suite, const cJSON *row, Sheet *sheet) {
 }
 
 // A row that is not ok shows no figures, and points to its reason. Rows share equal reasons.
-static void add_status(const Suite *suite, const cJSON *row, Names *reasons, Sheet *sheet) {
+static void add_status(Columns columns, const cJSON *row, Names *reasons, Sheet *sheet) {
     sheet_add(sheet, "%s (%zu)", json_text(row, "status"),
               1 + names_number(reasons, json_text(row, "reason")));
-    for (size_t i = 1; i < suite->column_count; i++)
+    for (size_t i = 1; i < columns.count; i++)
         sheet_add(sheet, "%s", "");
 }
 
@@ -40,11 +57,10 @@ static void add_line(Text *out, bool markdown, const char *markup, const char *l
 }
 
 static void add_body(const ReportTable *table, bool markdown, Text *out) {
-    const Suite *suite = table->suite;
-    Sheet sheet = {.columns = 1 + suite->column_count, .right_aligned = ~1U};
+    const Columns columns = shown_columns(table);
+    Sheet sheet = {.columns = 1 + columns.count, .right_aligned = ~1U};
     sheet_add(&sheet, "Method");
-    for (const Column *column = suite->columns; column < suite->columns + suite->column_count;
-         column++) {
+    for (const Column *column = columns.items; column < columns.items + columns.count; column++) {
         if (column->unit)
             sheet_add(&sheet, "%s (%s)", column->heading, column->unit);
         else
@@ -55,9 +71,9 @@ static void add_body(const ReportTable *table, bool markdown, Text *out) {
     for (size_t i = 0; i < table->count; i++) {
         sheet_add(&sheet, "%s", json_text(table->rows[i], "method"));
         if (row_is_ok(table->rows[i]))
-            estimates |= add_figures(suite, table->rows[i], &sheet);
+            estimates |= add_figures(columns, table->rows[i], &sheet);
         else
-            add_status(suite, table->rows[i], &reasons, &sheet);
+            add_status(columns, table->rows[i], &reasons, &sheet);
     }
     sheet_finish(&sheet, markdown, out);
     text_add(out, "\n");
@@ -69,6 +85,7 @@ static void add_body(const ReportTable *table, bool markdown, Text *out) {
     }
     text_add(out, "%s", !markdown && (estimates || reasons.count) ? "\n" : "");
     names_destroy(&reasons);
+    free(columns.items);
 }
 
 static void print_tables(const Report *report, bool markdown, Text *out) {

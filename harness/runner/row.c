@@ -13,13 +13,17 @@ static const char *device_name(const Step *step) {
     return step->opencl ? "opencl" : "cpu";
 }
 
+// The default of a later parameter of the method may follow the swept one.
+static bool follows_swept(const Cell *cell, const Param *param) {
+    return cell->swept && param_find(cell->method->kind.params, cell->swept->name) &&
+           param->offset > cell->swept->offset;
+}
+
 static bool in_label(const Cell *cell, const Param *param, LabelPart part) {
     const cJSON *given = json_get(cell->given, param->name);
     if (part == LABEL_BUILD && param->stage == STAGE_SEARCH)
         return false;
-    // The default of a later parameter may follow the swept one.
-    if (part == LABEL_SERIES && cell->swept &&
-        (param == cell->swept || (!given && param->offset > cell->swept->offset)))
+    if (part == LABEL_SERIES && (param == cell->swept || (!given && follows_swept(cell, param))))
         return false;
     return param->label || (given && !setting_is_default(param, given));
 }
@@ -50,6 +54,9 @@ char *row_label(const Plan *plan, const Step *step, LabelPart part) {
     add_params(&label, cell, device_params.params + 1, device_params.count - 1,
                part); // all but "device"
     const ParamTable *questions = plan->config->suite->question_params;
+    for (size_t i = 0; i < questions->count; i++)
+        if (!questions->params[i].always_in_key)
+            add_params(&label, cell, &questions->params[i], 1, part);
     for (size_t i = 0; i < questions->count && part != LABEL_BUILD; i++)
         if (questions->params[i].type == PARAM_CHOICE)
             text_add(&label, " (%s)",
@@ -62,6 +69,15 @@ static void add_label(cJSON *row, const char *name, const Plan *plan, const Step
     char *label = row_label(plan, step, part);
     cJSON_AddStringToObject(row, name, label);
     free(label);
+}
+
+static void add_question(cJSON *row, const Cell *cell, const ParamTable *questions) {
+    for (const Param *param = questions->params; param < questions->params + questions->count;
+         param++) {
+        const cJSON *setting = json_get(cell->settings, param_row_name(param));
+        if (setting && (param->always_in_key || !setting_is_default(param, setting)))
+            json_set(row, setting->string, cJSON_Duplicate(setting, true));
+    }
 }
 
 static cJSON *resolved_params(const Step *step) {
@@ -92,7 +108,7 @@ cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
     cJSON_AddStringToObject(row, "type", cell->method->kind.name);
     cJSON_AddStringToObject(row, "device", device_name(step));
     cJSON_AddStringToObject(row, "key", cell->key);
-    settings_copy(cell->settings, config->suite->question_params, row);
+    add_question(row, cell, config->suite->question_params);
     cJSON_AddItemToObject(row, "dataset", cJSON_Duplicate(cell->dataset->description, true));
     cJSON_AddItemToObject(row, "params", resolved_params(step));
     json_merge(row, outcome);

@@ -13,6 +13,7 @@ typedef struct {
     int decimals;
     enum { LOWER_IS_BETTER, HIGHER_IS_BETTER } better;
     bool noisy;
+    bool optional; // only some rows have it, and a table without them leaves it out
 } Column;
 
 // A type of method, or a source of data.
@@ -63,8 +64,11 @@ typedef struct {
     // Each returns false past the last.
     bool (*method_at)(size_t index, Kind *method);
     bool (*source_at)(size_t index, Kind *source);
-    const ParamTable *data_params;     // of every dataset
-    const ParamTable *question_params; // what is asked of every method, such as k
+    const ParamTable *data_params; // of every dataset
+
+    // What is asked of every method, such as k. Those that are not `always_in_key` are optional:
+    // they say how it is asked, do not bear on the data, and leave no trace at their default.
+    const ParamTable *question_params;
 
     // ---- In the parent. `questions` is an array of settings.
 

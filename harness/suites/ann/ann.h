@@ -14,6 +14,7 @@ static inline Mode scored_mode(Mode mode) {
 typedef struct {
     Mode modes;
     size_t k;
+    size_t batch; // queries a call, or 0 for all at once
 } Question;
 
 typedef struct {

@@ -12,10 +12,16 @@ static const Column columns[] = {
     {"recall", "Recall@k", NULL, 4, HIGHER_IS_BETTER, .noisy = false},
     {"dist_ratio", "Mean dist ratio", NULL, 4, LOWER_IS_BETTER, .noisy = false},
     {"size_mb", "Size", "MB", 2, LOWER_IS_BETTER, .noisy = false},
+    {"latency_p50_ms", "Latency p50", "ms", 3, LOWER_IS_BETTER, .noisy = true, .optional = true},
+    {"latency_p99_ms", "Latency p99", "ms", 3, LOWER_IS_BETTER, .noisy = true, .optional = true},
 };
 
 static void inform_of_k(const void *params, DataShape *shape) {
     shape->k = ((const Question *)params)->k;
+}
+
+static bool asks_queries(const void *params) {
+    return ((const Question *)params)->modes == MODE_QUERY;
 }
 
 static const Param question_entries[] = {
@@ -26,6 +32,10 @@ static const Param question_entries[] = {
     {PARAM(Question, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K,
      .fallback.number = 15, .always_in_key = true, .inform = inform_of_k,
      .help = "Neighbours a query"},
+    {PARAM(Question, batch, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_POINTS,
+     .applies = asks_queries,
+     .help = "In mode query, the queries a call, with the latency of a call measured; 0 is all at "
+             "once"},
 };
 
 const ParamTable ann_question_params = PARAM_TABLE(Question, question_entries);
@@ -73,6 +83,9 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
         estimate_memory(&shape, question, type->memory(params, &shape), opencl_in_host_memory);
     const Status status = index_check(type, params, &shape, question.modes, error);
     free(params);
+    if (status == STATUS_OK && question.batch > shape.queries)
+        return FAIL(error, STATUS_UNSUPPORTED, "batch %zu is more than the %zu queries; lower it",
+                    question.batch, shape.queries);
     return status;
 }
 

@@ -1,6 +1,8 @@
 // The suite in a worker: one index, and its answers to one cell after another.
 #include "harness/suites/ann/ann.h"
 
+#include "base/clock.h"
+#include "harness/suites/ann/latency.h"
 #include "harness/suites/ann/score.h"
 #include "harness/support/console.h"
 
@@ -19,6 +21,8 @@ typedef struct {
     Neighbours found;
     uint64_t evaluations;
     size_t meant_queries; // more than were searched for if the time is an estimate
+    size_t batch;
+    Latencies latencies;
 } Trial;
 
 static void *shared_at(const SharedData *data, size_t offset) {
@@ -58,6 +62,8 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     const Question question = ann_question(cell->settings);
     const Mode mode = scored_mode(question.modes);
     trial->mode = question.modes;
+    trial->batch = question.batch;
+    latencies_destroy(&trial->latencies);
     settings_fill(cell->settings, cell->method.params, trial->params);
     trial->answer = (Answer){
         .metric = data->metric,
@@ -80,9 +86,25 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     return STATUS_OK;
 }
 
+// A short last call counts in the whole time, but is no sample of this batch's latency.
+static Status answer_in_batches(Trial *trial, Error *error) {
+    for (size_t first = 0; first < trial->queries.rows; first += trial->batch) {
+        const Matrix queries = matrix_slice(&trial->queries, first, trial->batch);
+        Neighbours found = neighbours_slice(&trial->found, first, trial->batch);
+        const double start = clock_ms();
+        TRY(trial->type->search(trial->index, trial->params, &queries, &found, &trial->evaluations,
+                                error));
+        if (queries.rows == trial->batch)
+            latencies_add(&trial->latencies, clock_ms() - start);
+    }
+    return STATUS_OK;
+}
+
 Status ann_answer(void *state, Error *error) {
     Trial *trial = state;
     trial->evaluations = 0;
+    if (trial->batch > 0)
+        return answer_in_batches(trial, error);
     return index_answer(trial->type, trial->index, trial->params, trial->mode, &trial->queries,
                         &trial->found, &trial->evaluations, error);
 }
@@ -131,14 +153,23 @@ static void add_results(const Trial *trial, const Score *score, const Timing *bu
             cJSON_CreateStringArray((const char *const[]){"query_ms", "total_ms", "qps"}, 3));
 }
 
+// The runs that count follow the warm-ups.
+static void add_latencies(Trial *trial, const Timing *answer, cJSON *metrics) {
+    latencies_keep_latest(&trial->latencies, answer->count * (trial->queries.rows / trial->batch));
+    cJSON_AddNumberToObject(metrics, "latency_p50_ms", latencies_percentile(&trial->latencies, 50));
+    cJSON_AddNumberToObject(metrics, "latency_p99_ms", latencies_percentile(&trial->latencies, 99));
+}
+
 Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
                  Error *error) {
-    const Trial *trial = state;
+    Trial *trial = state;
     Score score;
     const Status status = score_answer(&trial->answer, &score, error);
     if (status != STATUS_OK && status != STATUS_WRONG)
         return status;
     add_results(trial, &score, build, answer, result);
+    if (trial->batch > 0)
+        add_latencies(trial, answer, json_get(result, "metrics"));
     if (score.beat_truth > 0)
         console_warn("the supplied truth is wrong for at least %zu of the queries, where an index "
                      "found nearer neighbours; remove \"truth\" to have it computed",
@@ -153,6 +184,7 @@ void ann_close(void *state) {
     Trial *trial = state;
     ann_unbuild(trial);
     neighbours_destroy(&trial->found);
+    latencies_destroy(&trial->latencies);
     free(trial->params);
     free(trial);
 }

@@ -1,0 +1,29 @@
+#include "harness/config/key.h"
+
+#include <string.h>
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(param_row_name((*(const Axis *const *)a)->param),
+                  param_row_name((*(const Axis *const *)b)->param));
+}
+
+// Sorted by name, so that reordering a parameter table changes no key.
+char *key_extend(const char *start, const char *kind, const Axes *axes) {
+    const Axis **sorted = must_allocate(axes->count, sizeof(const Axis *));
+    for (size_t i = 0; i < axes->count; i++)
+        sorted[i] = &axes->axes[i];
+    qsort(sorted, axes->count, sizeof(const Axis *), by_name);
+    Text key = {0};
+    text_add(&key, "%s|%s", start, kind);
+    for (size_t i = 0; i < axes->count; i++) {
+        if (!sorted[i]->given && !sorted[i]->param->always_in_key)
+            continue;
+        cJSON *setting = setting_create(sorted[i]->param, sorted[i]->value);
+        char *value = json_value_text(setting);
+        text_add(&key, ",%s=%s", param_row_name(sorted[i]->param), value);
+        free(value);
+        cJSON_Delete(setting);
+    }
+    free(sorted);
+    return text_take(&key);
+}

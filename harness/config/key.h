@@ -1,0 +1,7 @@
+// A row's key: what was asked for, by which rows are matched.
+#pragma once
+
+#include "harness/config/axes.h"
+
+// A new string: `start`, the name of a source or a method, and the axes' current combination.
+char *key_extend(const char *start, const char *kind, const Axes *axes);

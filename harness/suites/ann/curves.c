@@ -1,0 +1,124 @@
+#include "harness/suites/ann/curves.h"
+
+#include "base/sort.h"
+#include "harness/report/plotter.h"
+
+#include <math.h>
+#include <string.h>
+
+static int along_curves(const void *a, const void *b) {
+    const CurvePoint *first = a, *second = b;
+    if (first->series != second->series)
+        return first->series < second->series ? -1 : 1;
+    return compare_doubles(first->swept, second->swept);
+}
+
+static bool sweeps(const cJSON *row, const char *name) {
+    return strcmp(json_text(row, "swept"), name) == 0;
+}
+
+static double swept_value(const cJSON *row) {
+    return json_number(sweeps(row, "batch") ? row : json_get(row, "params"),
+                       json_text(row, "swept"));
+}
+
+Curves curves_collect(const ReportTable *table, const char *mode, const char *swept) {
+    Curves curves = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *row = table->rows[i];
+        CurvePoint point = {row, 0, swept_value(row), row_metric(row, "recall"),
+                            row_metric(row, "qps")};
+        const bool wanted =
+            strcmp(json_text(row, "mode"), mode) == 0 &&
+            (swept ? sweeps(row, swept) && isfinite(point.swept) : !sweeps(row, "batch"));
+        if (!wanted || !row_is_ok(row) ||
+            !(point.recall >= 0 && point.recall <= 1 && point.qps > 0 && isfinite(point.qps)))
+            continue;
+        char *name = formatted("%s%s", row_name(row, "series"),
+                               row_is_estimate(row, "qps") ? ", estimated" : "");
+        point.series = names_number(&curves.series, name);
+        free(name);
+        APPEND(curves.points, curves.count, point);
+    }
+    if (curves.points)
+        qsort(curves.points, curves.count, sizeof *curves.points, along_curves);
+    return curves;
+}
+
+void curves_destroy(Curves *curves) {
+    free(curves->points);
+    names_destroy(&curves->series);
+}
+
+// One method keeps its colour and symbol on both devices, and in every plot of its table.
+static size_t style_number(Names *styles, const cJSON *row) {
+    Text identity = {0};
+    text_add(&identity, "%s %zu", json_text(row, "type"),
+             sweeps(row, "batch") ? 0 : json_size(row, "batch"));
+    const cJSON *params = json_get(row, "params");
+    for (const cJSON *param = cJSON_IsObject(params) ? params->child : NULL; param;
+         param = param->next)
+        if (!sweeps(row, param->string) && !param_find(&device_params, param->string))
+            text_add(&identity, " %g", param->valuedouble);
+    const size_t number = names_number(styles, identity.bytes);
+    free(identity.bytes);
+    return number;
+}
+
+bool row_is_on_opencl(const cJSON *row) {
+    return strcmp(json_text(row, "device"), "cpu") != 0;
+}
+
+void curves_add_points(Text *data, const Curves *curves, const char *const metrics[2],
+                       Names *styles) {
+    Text declarations = {0};
+    text_add(&declarations, "array Name[%zu]\narray Style[|Name|]\narray OpenCL[|Name|]\n",
+             curves->series.count);
+    text_add(data, "# swept value, %s, %s\n$curves << END\n", metrics[0], metrics[1]);
+    for (const CurvePoint *point = curves->points; point < curves->points + curves->count;
+         point++) {
+        if (point == curves->points || point[-1].series != point->series) {
+            const size_t number = point->series + 1;
+            text_add(data, "%s", number > 1 ? "\n\n" : "");
+            text_add(&declarations, "Style[%zu] = %zu; OpenCL[%zu] = %d; Name[%zu] = ", number,
+                     style_number(styles, point->row), number, row_is_on_opencl(point->row),
+                     number);
+            plot_add_string(&declarations, curves->series.names[point->series]);
+        }
+        text_add(data, "%.9g %.9g %.9g\n", isfinite(point->swept) ? point->swept : 0,
+                 row_metric(point->row, metrics[0]), row_metric(point->row, metrics[1]));
+    }
+    text_add(data, "END\n%s", declarations.bytes);
+    free(declarations.bytes);
+}
+
+static int best_recall_first(const void *a, const void *b) {
+    const CurvePoint *first = a, *second = b;
+    if (first->recall != second->recall)
+        return first->recall > second->recall ? -1 : 1;
+    return compare_doubles(second->qps, first->qps);
+}
+
+void curves_add_front(Text *data, Curves *curves) {
+    qsort(curves->points, curves->count, sizeof *curves->points, best_recall_first);
+    text_add(data, "# recall, queries per second\n$front << END\n");
+    double fastest = 0;
+    for (const CurvePoint *point = curves->points; point < curves->points + curves->count;
+         point++) {
+        if (point->qps > fastest)
+            text_add(data, "%.9g %.9g\n", point->recall, point->qps);
+        fastest = fmax(fastest, point->qps);
+    }
+    text_add(data, "END\n");
+}
+
+void curves_add_swept_values(Text *data, const Curves *curves) {
+    double *values = must_allocate(curves->count, sizeof *values);
+    for (size_t i = 0; i < curves->count; i++)
+        values[i] = curves->points[i].swept;
+    sort_doubles(values, curves->count);
+    text_add(data, "array Values[%zu] = [", curves->count);
+    for (size_t i = 0; i < curves->count; i++)
+        text_add(data, "%.9g%s", values[i], i + 1 < curves->count ? ", " : "]\n");
+    free(values);
+}

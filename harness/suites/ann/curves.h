@@ -1,0 +1,42 @@
+// A table's rows as curves, one for each series, and as the text that the plot scripts read.
+#pragma once
+
+#include "harness/report/table.h"
+
+typedef struct {
+    const cJSON *row;
+    size_t series;
+    double swept, recall, qps;
+} CurvePoint;
+
+typedef struct {
+    CurvePoint *points; // by series, and then by the swept value
+    size_t count;
+    Names series;
+} Curves;
+
+// The measured rows of one mode that sweep this parameter. With NULL, all of them but those that
+// sweep the batch, whose speeds are not those of a whole batch.
+Curves curves_collect(const ReportTable *table, const char *mode, const char *swept);
+void curves_destroy(Curves *curves);
+
+// Defines $curves, with the swept value and two metrics, and Name[], Style[] and OpenCL[].
+void curves_add_points(Text *data, const Curves *curves, const char *const metrics[2],
+                       Names *styles);
+
+// Defines Values[], the swept values in order.
+void curves_add_swept_values(Text *data, const Curves *curves);
+
+// Defines $front, the points that no other beats on both recall and speed. Reorders the points.
+void curves_add_front(Text *data, Curves *curves);
+
+static inline double row_metric(const cJSON *row, const char *name) {
+    return json_number(json_get(row, "metrics"), name);
+}
+
+// The label in this field, or the method's if there is none.
+static inline const char *row_name(const cJSON *row, const char *field) {
+    return json_text(row, *json_text(row, field) ? field : "method");
+}
+
+bool row_is_on_opencl(const cJSON *row);
