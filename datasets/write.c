@@ -1,32 +1,26 @@
 #include "datasets/write.h"
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "datasets/layout.h"
+#include "datasets/output.h"
 
-#include <errno.h>
 #include <string.h>
-#include <unistd.h>
-#include <zlib.h>
 
 enum { ELEMENT_BYTES = 4 };
 
-static Status open_draft(const char *path, char kind, Draft *draft, Error *error) {
+static Status check_name(const char *path, char kind, Error *error) {
     const ArrayFormat *format = format_by_suffix(path);
-    const bool text = ends_with(path, ".tsv") || ends_with(path, ".tsv.gz");
-    if (!text && !(format && strchr(format->kinds, kind)))
+    if (!output_is_named(path, ".tsv") && !(format && strchr(format->kinds, kind)))
         return FAIL(
             error, STATUS_BAD_INPUT,
             "cannot write %s to %s; end the name in .npy, %s, .idx or .tsv, and then perhaps .gz",
             kind == 'f' ? "floats" : "ids", path, kind == 'f' ? ".fvecs" : ".ivecs");
-    return draft_open(path, draft, error);
+    return STATUS_OK;
 }
 
 Status array_check_writable(const char *path, char kind, Error *error) {
-    Draft draft;
-    TRY(open_draft(path, kind, &draft, error));
-    draft_discard(&draft);
-    return STATUS_OK;
+    TRY(check_name(path, kind, error));
+    return output_check(path, error);
 }
 
 static void write_text(gzFile stream, const Layout *layout, const void *values) {
@@ -62,22 +56,17 @@ Status array_write(const char *path, char kind, const void *values, size_t rows,
     const ArrayFormat *format = format_by_suffix(path); // none for TSV
     Layout layout = {.rows = rows, .dim = dim, .element = {kind, ELEMENT_BYTES, false}};
     unsigned char *row_bytes = NULL;
-    Draft draft = {0};
+    Output output;
     Status status;
-    TRY_OR_DONE(ALLOCATE(row_bytes, (dim + 1) * ELEMENT_BYTES, error));
-    TRY_OR_DONE(open_draft(path, kind, &draft, error));
-    gzFile stream = gzdopen(dup(fileno(draft.stream)), ends_with(path, ".gz") ? "wb" : "wbT");
+    TRY(check_name(path, kind, error));
+    TRY(ALLOCATE(row_bytes, (dim + 1) * ELEMENT_BYTES, error));
+    TRY_OR_DONE(output_open(path, &output, error));
     if (format)
-        write_binary(stream, format, &layout, values, row_bytes);
+        write_binary(output.stream, format, &layout, values, row_bytes);
     else
-        write_text(stream, &layout, values);
-    int code = Z_OK;
-    gzerror(stream, &code);
-    if (gzclose(stream) != Z_OK || code != Z_OK)
-        TRY_OR_DONE(FAIL(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(errno)));
-    TRY_OR_DONE(draft_commit(&draft, error));
+        write_text(output.stream, &layout, values);
+    TRY_OR_DONE(output_commit(&output, error));
 done:
-    draft_discard(&draft);
     free(row_bytes);
     return status;
 }

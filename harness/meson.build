@@ -40,6 +40,7 @@ harness_sources = files(
   'support/suggestion.c',
   'support/text.c',
   'suites/ann/curves.c',
+  'suites/ann/estimate.c',
   'suites/ann/latency.c',
   'suites/ann/load.c',
   'suites/ann/plots.c',

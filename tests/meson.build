@@ -62,6 +62,7 @@ endif
 
 executable('anngrid-faulty', harness_main, 'cli/faulty_registry.c', isa_dispatch, dependencies: harness, link_with: isa_libraries)
 scripts = ['cli/test_config', 'cli/test_devices', 'cli/test_faults', 'cli/test_files', 'cli/test_report', 'cli/test_run']
+scripts += ['cli/test_knn_graph', 'cli/test_latency']
 
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)

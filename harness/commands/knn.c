@@ -1,10 +1,12 @@
 #include "harness/commands/command.h"
 
+#include "datasets/market.h"
 #include "datasets/read.h"
 #include "datasets/write.h"
+#include "harness/suites/ann/estimate.h"
 #include "harness/suites/ann/warnings.h"
 #include "harness/suites/suite.h"
-#include "indices/index.h"
+#include "harness/support/console.h"
 
 #include <stdio.h>
 
@@ -13,9 +15,15 @@ typedef struct {
     Metric metric;
 } KnnParams;
 
+// The shape's k starts as the place that --exclude-self takes.
+static void inform_of_k(const void *params, DataShape *shape) {
+    shape->k += ((const KnnParams *)params)->k;
+}
+
+// Both are of the first stage, so that every default of an index can follow k.
 static const Param entries[] = {
-    {PARAM(KnnParams, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K, .required = true,
-     .help = "the number of neighbours, as in -k 10"},
+    {PARAM(KnnParams, k, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_K, .required = true,
+     .inform = inform_of_k, .help = "the number of neighbours, as in -k 10"},
     {PARAM(KnnParams, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
      .help = "the distance"},
 };
@@ -25,9 +33,11 @@ static const ParamTable knn_params = PARAM_TABLE(KnnParams, entries);
 typedef struct {
     const Arguments *arguments;
     const IndexType *type;
-    const char *ids_path, *distances_path; // either may be NULL
-    Matrix base, queries;                  // without queries, the base serves
+    const char *ids_path, *distances_path, *graph_path; // each may be NULL
+    bool exclude_self;
+    Matrix base, queries; // without queries, the base serves
     cJSON *settings;
+    KnnParams params;
     void *index_params;
     Device device;
     Neighbours found;
@@ -36,16 +46,19 @@ typedef struct {
 static Status open_files(Knn *knn, Error *error) {
     const Arguments *arguments = knn->arguments;
     const char *base = arguments->operands[0], *queries = argument(arguments, "--queries");
-    if (queries && argument(arguments, "--exclude-self"))
+    if (queries && knn->exclude_self)
         return FAIL(
             error, STATUS_BAD_INPUT,
             "--exclude-self is for the neighbours of the base's own rows; drop it or --queries");
-    TRY(arguments_check_files(arguments, (const char *const[]){"--ids", "--distances", NULL},
+    TRY(arguments_check_files(arguments,
+                              (const char *const[]){"--ids", "--distances", "--graph", NULL},
                               (const char *const[]){base, queries, NULL}, error));
     if (knn->ids_path)
         TRY(array_check_writable(knn->ids_path, 'i', error));
     if (knn->distances_path)
         TRY(array_check_writable(knn->distances_path, 'f', error));
+    if (knn->graph_path)
+        TRY(market_check_writable(knn->graph_path, error));
     TRY(read_and_warn(base, SIZE_MAX, &knn->base, error));
     if (!queries)
         return STATUS_OK;
@@ -53,36 +66,73 @@ static Status open_files(Knn *knn, Error *error) {
     return vectors_check_pair(base, knn->base.dim, queries, knn->queries.dim, error);
 }
 
-static Status search(Knn *knn, Error *error) {
-    const Matrix *queries = knn->queries.values ? &knn->queries : &knn->base;
-    DataShape shape = {.n = knn->base.rows, .dim = knn->base.dim, .queries = queries->rows};
-    const Tables tables = {{&knn_params, &knn->type->params, &device_params, &host_params}};
-    TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, &shape,
-                           &knn->settings, error));
-    KnnParams params;
-    settings_fill(knn->settings, &knn_params, &params);
-    knn->index_params = settings_to_struct(knn->settings, &knn->type->params);
+static const Matrix *queries_of(const Knn *knn) {
+    return knn->queries.values ? &knn->queries : &knn->base;
+}
 
-    const bool exclude_self = argument(knn->arguments, "--exclude-self") != NULL;
-    if (exclude_self && params.k >= shape.n)
+// Finds the parameters, and the shape with the k that the index is asked for.
+static Status resolve(Knn *knn, DataShape *shape, Error *error) {
+    *shape = (DataShape){.n = knn->base.rows,
+                         .dim = knn->base.dim,
+                         .queries = queries_of(knn)->rows,
+                         .k = knn->exclude_self};
+    const Tables tables = {{&knn_params, &knn->type->params, &device_params, &host_params}};
+    TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, shape,
+                           &knn->settings, error));
+    settings_fill(knn->settings, &knn_params, &knn->params);
+    knn->index_params = settings_to_struct(knn->settings, &knn->type->params);
+    inform_of_k(&knn->params, shape);
+    if (knn->exclude_self && knn->params.k >= shape->n)
         return FAIL(error, STATUS_BAD_INPUT, "k %zu is more than the %zu other points; lower it",
-                    params.k, shape.n - 1);
-    const size_t k = params.k + exclude_self;
-    shape.k = k;
-    TRY(index_check(knn->type, knn->index_params, &shape, MODE_QUERY, error));
+                    knn->params.k, shape->n - 1);
+    return STATUS_OK;
+}
+
+static Mode choose_mode(const Knn *knn, const DataShape *shape) {
+    if (knn->queries.values)
+        return MODE_QUERY;
+    const bool extract =
+        knn->type->prefers_extract &&
+        index_check(knn->type, knn->index_params, shape, MODE_EXTRACT, &(Error){0}) == STATUS_OK;
+    return extract ? MODE_EXTRACT : MODE_SELF;
+}
+
+static Status search(Knn *knn, Error *error) {
+    DataShape shape;
+    TRY(resolve(knn, &shape, error));
+    const Mode mode = choose_mode(knn, &shape);
+    TRY(index_check(knn->type, knn->index_params, &shape, mode, error));
     TRY(memory_check(matrix_bytes(&knn->base) + knn->type->memory(knn->index_params, &shape) +
-                         queries->rows * k * (sizeof(int32_t) + sizeof(float)),
+                         shape.queries * shape.k * (sizeof(int32_t) + sizeof(float)),
                      memory_limit(), error));
     TRY(device_open_from(knn->settings, knn->settings, &knn->device, error));
 
-    warn_of_zero_vectors(params.metric, &knn->base, &knn->queries);
-    TRY(neighbours_create(queries->rows, k, &knn->found, error));
+    warn_of_zero_vectors(knn->params.metric, &knn->base, &knn->queries);
+    // These pages take no memory until the search writes them, after the build's peak.
+    TRY(neighbours_create(shape.queries, shape.k, &knn->found, error));
     TRY(index_search_once(knn->type, knn->index_params,
-                          &(IndexInput){&knn->device, knn->base, params.metric}, MODE_QUERY,
-                          queries, &knn->found, error));
-    if (exclude_self)
+                          &(IndexInput){&knn->device, knn->base, knn->params.metric}, mode,
+                          queries_of(knn), &knn->found, error));
+    if (knn->exclude_self)
         neighbours_drop_self(&knn->found);
     return STATUS_OK;
+}
+
+// The CPU judges every device, as it does in a run.
+static Status report_recall(const Knn *knn, Error *error) {
+    Device cpu;
+    TRY(device_open_from(NULL, knn->settings, &cpu, error));
+    const EstimateRequest request = {
+        {&cpu, knn->base, knn->params.metric}, queries_of(knn), &knn->found, knn->exclude_self};
+    Estimate estimate;
+    const Status status = recall_estimate(&request, &estimate, error);
+    device_close(&cpu);
+    if (status == STATUS_OK)
+        console_note(
+            "recall@%zu: %.4f (95%% interval %.4f to %.4f), on a sample of %zu of the %zu queries",
+            knn->found.k, estimate.score.recall, estimate.score.recall_low,
+            estimate.score.recall_high, estimate.sampled, knn->found.rows);
+    return status;
 }
 
 static Status write_neighbours(const Knn *knn, Error *error) {
@@ -91,7 +141,9 @@ static Status write_neighbours(const Knn *knn, Error *error) {
         TRY(array_write(knn->ids_path, 'i', found->ids, found->rows, found->k, error));
     if (knn->distances_path)
         TRY(array_write(knn->distances_path, 'f', found->distances, found->rows, found->k, error));
-    if (knn->ids_path || knn->distances_path)
+    if (knn->graph_path)
+        TRY(market_write(knn->graph_path, found, knn->base.rows, error));
+    if (knn->ids_path || knn->distances_path || knn->graph_path)
         return STATUS_OK;
     puts("query\trank\tid\tdistance");
     for (size_t i = 0; i < found->rows * found->k; i++)
@@ -108,10 +160,14 @@ static Status run(const Arguments *arguments, Error *error) {
     Knn knn = {.arguments = arguments,
                .type = method.descriptor,
                .ids_path = argument(arguments, "--ids"),
-               .distances_path = argument(arguments, "--distances")};
+               .distances_path = argument(arguments, "--distances"),
+               .graph_path = argument(arguments, "--graph"),
+               .exclude_self = argument(arguments, "--exclude-self") != NULL};
     Status status;
     TRY_OR_DONE(open_files(&knn, error));
     TRY_OR_DONE(search(&knn, error));
+    if (!knn.type->exhaustive)
+        TRY_OR_DONE(report_recall(&knn, error));
     TRY_OR_DONE(write_neighbours(&knn, error));
 done:
     matrix_destroy(&knn.base);
@@ -131,6 +187,7 @@ static const Option options[] = {
     {"--exclude-self", NULL, "Leave each row out of its own neighbours", NULL},
     {"--ids", "FILE", "Write the ids there instead of printing: .npy, .ivecs, .idx or .tsv", NULL},
     {"--distances", "FILE", "Likewise the distances: .npy, .fvecs, .idx or .tsv", NULL},
+    {"--graph", "FILE", "Likewise both, as a sparse matrix in Matrix Market: .mtx", NULL},
     OPTION_SET,
     OPTION_DEVICE,
     OPTION_THREADS,

@@ -1,0 +1,22 @@
+// A Draft that is written through zlib, and compressed if its name ends in .gz.
+#pragma once
+
+#include "base/files.h"
+
+#include <zlib.h>
+
+typedef struct {
+    Draft draft;
+    gzFile stream; // remembers a failed write until output_commit()
+} Output;
+
+// Whether the name ends in `suffix`, and then perhaps .gz.
+bool output_is_named(const char *path, const char *suffix);
+
+// Finds a place that cannot be written before the work that would fill the file.
+MUST_CHECK Status output_check(const char *path, Error *error);
+
+MUST_CHECK Status output_open(const char *path, Output *output, Error *error);
+
+// Closes an open output, and leaves any older file as it was if a write has failed.
+MUST_CHECK Status output_commit(Output *output, Error *error);
