@@ -62,6 +62,28 @@ class Graph(Knn):
         self.refused(["knn", self.points("b.mtx", 9), "-k", 3, "--graph", "b.mtx"], "overwrite")
 
 
+class GraphIndices(Knn):
+    def test_defaults_follow_k(self):
+        words = [self.points("b.npy", 500), "-k", 70, "--exclude-self"]
+        exact = self.knn(*words)
+        for index in "nndescent", "cagra":
+            answers = self.knn(*words, "--index", index)
+            for point, found in enumerate(answers):
+                self.assertEqual(len(dict(found).keys() - {point, -1}), 70)
+            self.assertGreater(sum(a == b for a, b in zip(answers, exact)), 450)
+
+    def test_a_graph_is_read_out_if_it_holds_k_and_searched_if_not(self):
+        words = [self.points("b.npy", 500), "--index", "nndescent", "--set", "degree=8",
+                 "--set", "n_trees=0", "--set", "max_iters=0", "--set", "refine_knn=0"]
+        exact = self.knn(words[0], "-k", 2)
+
+        def nearest_found(k):
+            return sum(found[1][0] == true[1][0]
+                       for found, true in zip(self.knn(*words, "-k", k), exact))
+
+        self.assertGreater(nearest_found(10), 2 * nearest_found(9))  # the graph is random
+
+
 class Recall(Knn):
     def reported(self):
         """Returns the recall, its interval, the sample's size and the number of queries."""

@@ -14,10 +14,10 @@ class Latency(Case):
         return self.anngrid("report", "out", "--format", form).stdout
 
     def test_batches_give_the_answers_of_one_call(self):
-        rows = self.run_grid([{"type": "ivf", "nprobe": 1, "device": ["cpu", "opencl"],
-                               "batch": ["auto", 1, 7, 40]}])
-        for whole, *batched in rows[:4], rows[4:]:
-            self.assertLess(whole["metrics"]["recall"], 1)
+        rows = self.run_grid([{"type": "ivf", "nprobe": 1, "device": ["cpu", "opencl"]},
+                              {"type": "cagra"}], batch=["auto", 1, 7, 40])
+        self.assertLess(rows[0]["metrics"]["recall"], 1)
+        for whole, *batched in rows[:4], rows[4:8], rows[8:]:
             for row in batched:
                 for name in "recall", "dist_ratio", "distance_evals", "scored_queries":
                     self.assertEqual(row["metrics"][name], whole["metrics"][name])
@@ -45,6 +45,11 @@ class Latency(Case):
         self.assertIn("more than the 40 queries", rows[1]["reason"])
         self.run_grid([{"type": "exhaustive", "modes": "self", "batch": 2}])
         self.assertIn("batch has no effect", self.done.stderr)
+
+    def test_the_shipped_config_compares_the_devices(self):
+        cells = self.anngrid("run", "latency", "--dry-run").stdout
+        self.assertRegex(cells, r"CAGRA-(?!CL)\S*batch=1 ")
+        self.assertRegex(cells, r"CAGRA-CL\S*batch=1024 ")
 
     def test_refusals(self):
         self.refused(["run", self.config([{"type": "ivf", "batch": -1}])], "batch takes")
