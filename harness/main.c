@@ -10,16 +10,16 @@
 
 enum { EXIT_VERDICT = 1, EXIT_USAGE = 2 };
 
-static const Command *const commands[] = {
-    &run_command,     &report_command,   &generate_command, &knn_command,
-    &devices_command, &selftest_command, &params_command,   NULL};
+static const Command *const commands[] = {&run_command,      &report_command, &reproduce_command,
+                                          &generate_command, &knn_command,    &devices_command,
+                                          &selftest_command, &params_command, NULL};
 
 static void print_overview(FILE *stream) {
     fputs("Usage: anngrid COMMAND [OPTIONS]\n\nBenchmarks nearest-neighbour search over a grid of "
           "datasets, indices and parameters.\n\n",
           stream);
     for (size_t i = 0; commands[i]; i++)
-        fprintf(stream, "  %-10s%s\n", commands[i]->name, commands[i]->help);
+        fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->help);
     fputs("\nTry `anngrid run quick`. `anngrid COMMAND --help` lists a command's options.\n",
           stream);
 }

@@ -132,6 +132,15 @@ Status arguments_check_files(const Arguments *arguments, const char *const *outp
     return STATUS_OK;
 }
 
+Status arguments_choose_folder(const Arguments *arguments, FolderChoice *choice, Error *error) {
+    *choice = (FolderChoice){argument(arguments, "--out"), argument(arguments, "--resume") != NULL,
+                             argument(arguments, "--force") != NULL};
+    if (choice->resume && choice->force)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--resume keeps a folder's rows and --force replaces them; give one");
+    return STATUS_OK;
+}
+
 static void print_options(const Option *options) {
     for (; options->flag; options++)
         printf("  %s %-*s %s\n", options->flag, (int)(20 - strlen(options->flag)),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/config/override.h"
+#include "harness/runner/run_folder.h"
 
 typedef struct {
     const char *flag;  // "--out", or "-k"
@@ -15,6 +16,8 @@ typedef struct {
         "--set", "KEY=VALUE",                                                                      \
             "Set a parameter to JSON or plain text; `anngrid params` lists them", NULL             \
     }
+#define OPTION_SAMPLE                                                                              \
+    { "--sample", "N", "Score self rows on N points, and time exhaustive ones on them", "sample" }
 #define OPTION_DEVICE                                                                              \
     { "--device", "NAME", "cpu, opencl, opencl:N or auto", "device" }
 #define OPTION_THREADS                                                                             \
@@ -45,8 +48,8 @@ typedef struct {
     Status (*run)(const Arguments *arguments, Error *error);
 } Command;
 
-extern const Command run_command, report_command, generate_command, knn_command, devices_command,
-    selftest_command, params_command;
+extern const Command run_command, report_command, reproduce_command, generate_command, knn_command,
+    devices_command, selftest_command, params_command;
 
 // `words` are those after the command's name, and end with NULL.
 MUST_CHECK Status arguments_parse(const Command *command, char *const *words, Arguments *arguments,
@@ -60,5 +63,9 @@ const char *argument(const Arguments *arguments, const char *flag);
 // end with NULL.
 MUST_CHECK Status arguments_check_files(const Arguments *arguments, const char *const *output_flags,
                                         const char *const *inputs, Error *error);
+
+// Reads --out, --resume and --force.
+MUST_CHECK Status arguments_choose_folder(const Arguments *arguments, FolderChoice *choice,
+                                          Error *error);
 
 void command_print_help(const Command *command);

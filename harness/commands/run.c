@@ -64,32 +64,20 @@ done:
 
 static Status run(const Arguments *arguments, Error *error) {
     const char *path = arguments->operands[0];
-    const FolderChoice choice = {argument(arguments, "--out"),
-                                 argument(arguments, "--resume") != NULL,
-                                 argument(arguments, "--force") != NULL};
-    if (choice.resume && choice.force)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "--resume keeps a folder's rows and --force replaces them; give one");
-    Config config = {0};
-    Grid grid = {0};
-    Plan plan = {0};
-    RunFolder folder = {0};
+    FolderChoice choice;
+    TRY(arguments_choose_folder(arguments, &choice, error));
+    Run run;
     Status status;
-    TRY_OR_DONE(config_load(path, &arguments->overrides, &config, error));
-    TRY_OR_DONE(grid_expand(&config, &grid, error));
-    TRY_OR_DONE(plan_create(&grid, &plan, error));
+    TRY_OR_DONE(run_prepare(path, &arguments->overrides, &run, error));
     if (argument(arguments, "--dry-run")) {
-        print_plan(&plan);
+        print_plan(&run.plan);
         goto done;
     }
-    TRY_OR_DONE(run_folder_open(&choice, path, &plan, &folder, error));
-    TRY_OR_DONE(runner_run(&plan, &folder, error));
-    TRY_OR_DONE(report_run(folder.path, error));
+    TRY_OR_DONE(run_folder_open(&choice, path, &run.plan, &run.folder, error));
+    TRY_OR_DONE(runner_run(&run.plan, &run.folder, error));
+    TRY_OR_DONE(report_run(run.folder.path, error));
 done:
-    run_folder_close(&folder);
-    plan_destroy(&plan);
-    grid_destroy(&grid);
-    config_destroy(&config);
+    run_destroy(&run);
     return status;
 }
 
@@ -98,7 +86,7 @@ static const Option options[] = {
     {"--dry-run", NULL, "Check the config, and list the cells and their memory", NULL},
     {"--resume", NULL, "Run only what --out, or the config's latest run, still lacks", NULL},
     {"--force", NULL, "Replace the results that the folder holds", NULL},
-    {"--sample", "N", "Score self rows on N points, and time exhaustive ones on them", "sample"},
+    OPTION_SAMPLE,
     OPTION_SET,
     OPTION_DEVICE,
     OPTION_THREADS,

@@ -36,7 +36,8 @@ static Status refuse_missing(const char *path, Error *error) {
         text_add(&names, "%s%.*s", names.length ? ", " : "", (int)strcspn(file->name, "."),
                  file->name);
     error_set(error,
-              "there is no config file %s; give a JSON file, or one of the shipped configs: %s",
+              "there is no config file %s; give a JSON file, a table that `anngrid reproduce "
+              "--list` shows, or one of the shipped configs: %s",
               path, names.bytes);
     free(names.bytes);
     return STATUS_BAD_INPUT;
@@ -54,6 +55,7 @@ static Status read_document(const char *path, Config *config, Error *error) {
     if (!file_exists(path)) {
         char *file = formatted("%s.json", path);
         const char *text = embedded_text(shipped_configs, file);
+        text = text ? text : embedded_text(published_files, file);
         free(file);
         return text ? document_parse(path, text, strlen(text), &config->document, error)
                     : refuse_missing(path, error);

@@ -6,7 +6,7 @@
 #include "harness/config/override.h"
 #include "harness/suites/suite.h"
 
-extern const EmbeddedFile shipped_configs[];
+extern const EmbeddedFile shipped_configs[], published_files[];
 extern const ParamTable run_params;
 
 // One dataset or method object, read as one of the kinds that it names.

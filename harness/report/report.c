@@ -23,8 +23,8 @@ static Status draw_plots(const Report *report, const char *folder, Error *error)
     return status;
 }
 
-Status report_write(const Results *results, const Format *format, const char *folder,
-                    Error *error) {
+static Status deliver(const Results *results, const Format *format, const char *folder, bool print,
+                      Error *error) {
     Report report = report_create(results);
     Text tables = {0};
     format->print(&report, &tables);
@@ -34,8 +34,10 @@ Status report_write(const Results *results, const Format *format, const char *fo
         TRY_OR_DONE(folder_create(folder, error));
         TRY_OR_DONE(file_write(path, tables.bytes, tables.length, error));
     }
-    fwrite(tables.bytes, 1, tables.length, stdout);
-    fflush(stdout);
+    if (print) {
+        fwrite(tables.bytes, 1, tables.length, stdout);
+        fflush(stdout);
+    }
     if (folder)
         TRY_OR_DONE(draw_plots(&report, folder, error));
 done:
@@ -43,6 +45,15 @@ done:
     free(tables.bytes);
     report_destroy(&report);
     return status;
+}
+
+Status report_write(const Results *results, const Format *format, const char *folder,
+                    Error *error) {
+    return deliver(results, format, folder, true, error);
+}
+
+Status report_save(const Results *results, const char *folder, Error *error) {
+    return deliver(results, &formats[0], folder, false, error);
 }
 
 static void remove_file(char *path) {

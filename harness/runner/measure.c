@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/sort.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { MOST_AUTO_SAMPLES = 7, ENOUGH_MS = 2000 };
@@ -36,4 +37,10 @@ Status measure(const Measured *measured, const Device *device, size_t repeats, T
     }
     timing->median = median(timing->samples, timing->count);
     return STATUS_OK;
+}
+
+double measure_total_ms(double ms, size_t repeats) {
+    const double samples =
+        repeats ? (double)repeats : fmin(MOST_AUTO_SAMPLES, ceil(ENOUGH_MS / ms));
+    return ms * (samples + (ms < ENOUGH_MS));
 }

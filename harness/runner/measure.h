@@ -13,3 +13,6 @@ typedef struct {
 // The caller frees timing->samples.
 MUST_CHECK Status measure(const Measured *measured, const Device *device, size_t repeats,
                           Timing *timing, Error *error);
+
+// How long measure() takes over work of `ms` a run, its warm-up included.
+double measure_total_ms(double ms, size_t repeats);

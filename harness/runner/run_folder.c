@@ -14,7 +14,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define CONFIG_FILE "config.json"
 #define TIME_PATTERN "[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]-[0-9][0-9][0-9][0-9][0-9][0-9]"
 
 typedef struct {
@@ -59,13 +58,16 @@ static Status find_latest(const char *name, char **path, Error *error) {
     return STATUS_OK;
 }
 
+Status run_folder_choose(const FolderChoice *choice, const char *name, char **path, Error *error) {
+    *path = choice->path ? formatted("%s", choice->path) : NULL;
+    if (*path)
+        return STATUS_OK;
+    return choice->resume ? find_latest(name, path, error) : create_default(name, path, error);
+}
+
 static Status lock_folder(const FolderChoice *choice, const char *name, RunFolder *folder,
                           Error *error) {
-    if (choice->path)
-        folder->path = formatted("%s", choice->path);
-    else
-        TRY(choice->resume ? find_latest(name, &folder->path, error)
-                           : create_default(name, &folder->path, error));
+    TRY(run_folder_choose(choice, name, &folder->path, error));
     folder->created = choice->path ? !folder_exists(folder->path) : !choice->resume;
     TRY(folder_create(folder->path, error));
     folder->lock = open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -90,13 +92,17 @@ static const char *changed_key(const cJSON *config, const cJSON *other) {
     return NULL;
 }
 
+const char *configs_differ_in(const cJSON *config, const cJSON *other) {
+    const char *key = changed_key(config, other);
+    return key ? key : changed_key(other, config);
+}
+
 static Status check_same_config(const RunFolder *folder, Error *error) {
     const Path path = inside(folder, CONFIG_FILE);
     char *saved_text = NULL;
     TRY(file_read(path.path, SIZE_MAX, &saved_text, &(size_t){0}, error));
     cJSON *saved = cJSON_Parse(saved_text), *current = cJSON_Parse(folder->config_text);
-    const char *key =
-        changed_key(current, saved) ? changed_key(current, saved) : changed_key(saved, current);
+    const char *key = configs_differ_in(current, saved);
     if (key)
         error_set(error,
                   "the config and its flags differ from %s in \"%s\"; resume with the same ones, "

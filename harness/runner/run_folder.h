@@ -5,6 +5,8 @@
 #include "harness/report/results.h"
 #include "harness/runner/plan.h"
 
+#define CONFIG_FILE "config.json"
+
 typedef struct {
     const char *path; // NULL for the default under results/
     bool resume, force;
@@ -17,6 +19,14 @@ typedef struct {
     int lock, rows;  // descriptors, or -1
     bool created, resumed;
 } RunFolder;
+
+// A new string in `*path`: the chosen folder, or else results/NAME-TIME. That is the latest such
+// folder when resuming, and otherwise a new one.
+MUST_CHECK Status run_folder_choose(const FolderChoice *choice, const char *name, char **path,
+                                    Error *error);
+
+// A top-level key, other than "root", in which two configs differ; or NULL.
+const char *configs_differ_in(const cJSON *config, const cJSON *other);
 
 // Locks the folder. When resuming, marks the plan's finished steps.
 MUST_CHECK Status run_folder_open(const FolderChoice *choice, const char *config_path, Plan *plan,

@@ -174,3 +174,17 @@ Status runner_run(const Plan *plan, RunFolder *folder, Error *error) {
     progress_end();
     return status;
 }
+
+Status run_prepare(const char *path, const Overrides *overrides, Run *run, Error *error) {
+    *run = (Run){0};
+    TRY(config_load(path, overrides, &run->config, error));
+    TRY(grid_expand(&run->config, &run->grid, error));
+    return plan_create(&run->grid, &run->plan, error);
+}
+
+void run_destroy(Run *run) {
+    run_folder_close(&run->folder);
+    plan_destroy(&run->plan);
+    grid_destroy(&run->grid);
+    config_destroy(&run->config);
+}

@@ -1,0 +1,95 @@
+#include "harness/reproduce/reproduce.h"
+
+#include "harness/reproduce/estimate.h"
+#include "harness/runner/runner.h"
+#include "harness/support/sheet.h"
+
+#include <stdio.h>
+
+typedef struct {
+    Sheet sheet;
+    double unit_s, total_s;
+    Results counted;
+    size_t rows, skipped;
+    bool uses_gpu;
+} Listing;
+
+static char *duration(double seconds) {
+    if (seconds < 100)
+        return formatted("%.0f s", seconds);
+    return seconds < 6000 ? formatted("%.0f min", seconds / 60)
+                          : formatted("%.1f h", seconds / 3600);
+}
+
+static void add_duration(Sheet *sheet, double seconds) {
+    char *text = duration(seconds);
+    sheet_add(sheet, "%s", text);
+    free(text);
+}
+
+static void add_plan(const PublishedTable *table, const Plan *plan, Listing *listing) {
+    const DataShape *shape = &plan->steps->cell->dataset->shape;
+    Text size = {0};
+    text_add_number(&size, (double)shape->n, 0);
+    sheet_add(&listing->sheet, "%s", table->name);
+    sheet_add(&listing->sheet, "%s", size.bytes);
+    sheet_add(&listing->sheet, "%zu", shape->dim);
+    sheet_add(&listing->sheet, "%zu", table->count);
+    free(size.bytes);
+
+    Results alone = {0};
+    add_duration(&listing->sheet, estimate_seconds(plan, listing->unit_s, &alone));
+    results_destroy(&alone);
+    listing->total_s += estimate_seconds(plan, listing->unit_s, &listing->counted);
+    listing->rows += table->count;
+    for (const Step *step = plan->steps; step < plan->steps + plan->count; step++) {
+        listing->skipped += step->refusal != NULL;
+        listing->uses_gpu |= cJSON_IsTrue(json_get(step->opencl, "opencl_gpu"));
+    }
+}
+
+static Status add_table(const PublishedTable *table, const Overrides *overrides, Listing *listing,
+                        Error *error) {
+    Run run;
+    Status status;
+    TRY_OR_DONE(run_prepare(table->name, overrides, &run, error));
+    if (listing->unit_s == 0)
+        TRY_OR_DONE(estimate_probe(&run.plan.cpu, &listing->unit_s, error));
+    add_plan(table, &run.plan, listing);
+done:
+    run_destroy(&run);
+    return status;
+}
+
+static void add_total(const Listing *listing, Text *out) {
+    char *total = duration(listing->total_s);
+    text_add(out,
+             "\nAll %zu rows, with shared work done once: about %s. Times are rough, from a brief "
+             "probe of this processor%s.\n",
+             listing->rows, total, listing->uses_gpu ? " and a guess for the GPU" : "");
+    if (listing->skipped > 0)
+        text_add(out,
+                 "%zu cells would be skipped here, and are not counted; `anngrid run TABLE "
+                 "--dry-run` says why.\n",
+                 listing->skipped);
+    free(total);
+}
+
+Status reproduce_list(const Selection *selection, const Overrides *overrides, Error *error) {
+    static const char *const headings[] = {"Table", "Points", "Dim", "Rows", "Estimated time"};
+    Listing listing = {.sheet = {.columns = COUNT_OF(headings), .right_aligned = ~1U}};
+    for (size_t i = 0; i < COUNT_OF(headings); i++)
+        sheet_add(&listing.sheet, "%s", headings[i]);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < selection->published.count && status == STATUS_OK; i++)
+        if (selection->chosen[i])
+            status = add_table(&selection->published.tables[i], overrides, &listing, error);
+    Text out = {0};
+    sheet_finish(&listing.sheet, false, &out);
+    add_total(&listing, &out);
+    if (status == STATUS_OK)
+        fputs(out.bytes, stdout);
+    free(out.bytes);
+    results_destroy(&listing.counted);
+    return status;
+}
