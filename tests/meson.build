@@ -20,6 +20,7 @@ same_everywhere_sources = files('datasets/same_everywhere.c')
 foreach name : [
   'base/base',
   'datasets/generator',
+  'harness/published',
   'harness/score',
   'harness/selftest',
   'indices/partition',
@@ -61,8 +62,10 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 
 executable('anngrid-faulty', harness_main, 'cli/faulty_registry.c', isa_dispatch, dependencies: harness, link_with: isa_libraries)
-scripts = ['cli/test_config', 'cli/test_devices', 'cli/test_faults', 'cli/test_files', 'cli/test_report', 'cli/test_run']
-scripts += ['cli/test_knn_graph', 'cli/test_latency']
+scripts = [
+  'cli/test_config', 'cli/test_devices', 'cli/test_faults', 'cli/test_files', 'cli/test_knn_graph',
+  'cli/test_latency', 'cli/test_report', 'cli/test_reproduce', 'cli/test_run',
+]
 
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)

@@ -69,7 +69,8 @@ static void add_notes(const Comparison *comparison, const Notes *notes, Text *ou
         text_add(out, "Published extract rows leave the point itself out, so 1/15 is added to "
                       "their recall and their ratio is not shown.\n");
     for (size_t i = 0; i < notes->origins.count; i++)
-        add_line(out, "* Not measured again, but copied from the same cell in ", notes->origins.names[i]);
+        add_line(out, "* Not measured again, but copied from the same cell in ",
+                 notes->origins.names[i]);
     for (size_t i = 0; i < notes->reasons.count; i++) {
         text_add(out, "(%zu) ", i + 1);
         add_line(out, "", notes->reasons.names[i]);
