@@ -92,9 +92,9 @@ static const char *changed_key(const cJSON *config, const cJSON *other) {
     return NULL;
 }
 
-const char *configs_differ_in(const cJSON *config, const cJSON *other) {
-    const char *key = changed_key(config, other);
-    return key ? key : changed_key(other, config);
+const char *configs_differ_in(const cJSON *a, const cJSON *b) {
+    const char *key = changed_key(a, b);
+    return key ? key : changed_key(b, a);
 }
 
 static Status check_same_config(const RunFolder *folder, Error *error) {

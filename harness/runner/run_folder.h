@@ -26,7 +26,7 @@ MUST_CHECK Status run_folder_choose(const FolderChoice *choice, const char *name
                                     Error *error);
 
 // A top-level key, other than "root", in which two configs differ; or NULL.
-const char *configs_differ_in(const cJSON *config, const cJSON *other);
+const char *configs_differ_in(const cJSON *a, const cJSON *b);
 
 // Locks the folder. When resuming, marks the plan's finished steps.
 MUST_CHECK Status run_folder_open(const FolderChoice *choice, const char *config_path, Plan *plan,

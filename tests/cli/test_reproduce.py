@@ -248,7 +248,10 @@ class Measured(Case):
         full = seconds()
         self.assertEqual(sorted(full), sorted(TABLES))
         self.assertEqual([list(full)[0], list(full)[-1]], [GAUSSIAN, TABLES[-1]])
-        self.assertLess(seconds(TABLES[-1], "--sample", "100")[TABLES[-1]], full[TABLES[-1]] / 2)
+        # A sample takes the quadratic work away. Ratios leave out the probe, and its noise.
+        small, large = "knn-graph-lowrank-euclidean-500k-32d", TABLES[-1]
+        sampled = seconds(small, large, "--sample", "100")
+        self.assertLess(sampled[large] / sampled[small], 0.9 * full[large] / full[small])
 
     def test_bad_usage(self):
         for words, phrase in [
