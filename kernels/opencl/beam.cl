@@ -11,6 +11,7 @@
 // The work-items that share one distance.
 #define TEAM (GROUP > TILE ? GROUP / TILE : 1)
 #define EXPANDED 1UL
+#define NO_PLACE UINT_MAX
 
 typedef struct {
     Link links[TILE]; // of the measured nodes that enter the beam
@@ -25,6 +26,7 @@ typedef struct {
     STATE float *query;        // scaled
     STATE Link *links, *spare; // sorted, and filled up with NO_LINK
     uint width, first_unexpanded;
+    uint expanding; // the place of a link to mark as expanded, once all have read it
 
     // A cache of the nodes that were measured. Forgetting one costs a distance, as the beam takes
     // no node twice.
@@ -118,13 +120,25 @@ void insert_links(Beam *beam, uint count) {
     }
 }
 
+// Adds the node to the batch, unless it was seen. No node may come twice into one batch, unless the
+// beam has had it.
+void gather(const Beam *beam, uint node) {
+    const bool unseen = see(beam, node);
+    if (GROUP == 1 || unseen) // alone, it may write a place that it does not keep
+        beam->batch->nodes[group_add(&beam->batch->node_count, unseen)] = node;
+}
+
 // Measures the nodes that the batch has gathered, and takes in those that belong in the beam.
 void take_batch(Beam *beam) {
     local Batch *batch = beam->batch;
     group_sync();
     const uint count = batch->node_count;
-    if (LANE == 0)
+    if (LANE == 0) {
         batch->link_count = 0;
+        if (beam->expanding != NO_PLACE)
+            beam->links[beam->expanding] |= EXPANDED;
+    }
+    beam->expanding = NO_PLACE;
     measure(beam, count);
     if (LANE == 0)
         batch->node_count = 0;
@@ -151,32 +165,6 @@ void take_batch(Beam *beam) {
     for (uint i = 0; GROUP > 1 && i < entering; i++)
         beam->first_unexpanded = min(beam->first_unexpanded, batch->places[i]);
     group_sync();
-}
-
-void gather(const Beam *beam, uint node) {
-    const bool unseen = see(beam, node);
-    if (GROUP == 1 || unseen) // alone, it may write a place that it does not keep
-        beam->batch->nodes[group_add(&beam->batch->node_count, unseen)] = node;
-}
-
-// No node may come twice in `nodes`, unless the beam has had it.
-void visit(Beam *beam, global const uint *nodes, uint count) {
-    for (uint first = 0; first < count; first += TILE) {
-        FOR_SHARE (i, min((uint)TILE, count - first)) {
-            gather(beam, nodes[first + i]);
-        }
-        take_batch(beam);
-    }
-}
-
-// Visits `count` nodes, evenly spaced over the `total` that start at `start`.
-void visit_spaced(Beam *beam, uint start, uint total, uint count) {
-    for (uint first = 0; first < count; first += TILE) {
-        FOR_SHARE (i, min((uint)TILE, count - first)) {
-            gather(beam, start + part_start(first + i, count, total));
-        }
-        take_batch(beam);
-    }
 }
 
 // Widens the beam, and forgets all nodes but those in it.

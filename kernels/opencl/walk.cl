@@ -7,46 +7,100 @@ typedef struct {
     float threshold;
 } Split;
 
-// Descends all trees together, and visits the leaf of each.
-void visit_leaves(Beam *beam, global const Split *splits, global const uint *orders, uint trees,
-                  uint leaves) {
-    uint numbers[MOST_ENTRY_TREES] = {1, 1, 1, 1, 1};
+typedef struct {
+    global const uint *edges, *nearest, *orders, *landmarks;
+    global const Split *splits;
+    uint width, nearest_width, trees, leaves, landmark_count;
+} Graph;
+
+// Nodes to visit: a list, or if that is null, nodes evenly spaced over the `span` from `start` on.
+typedef struct {
+    global const uint *list;
+    uint count, start, span;
+} Source;
+
+typedef struct {
+    uint node; // that is the query, or NO_NODE
+    uint max_steps;
+    uint numbers[MOST_ENTRY_TREES]; // of the query's leaves
+} Walk;
+
+// All trees together.
+void descend_trees(Beam *beam, const Graph *graph, Walk *walk) {
+    const uint trees = graph->trees, leaves = graph->leaves;
+    uint *numbers = walk->numbers;
     for (uint parts = 1; parts < leaves; parts *= 2) {
         FOR_SHARE (i, 2 * trees) {
-            beam->batch->nodes[i] = splits[i / 2 * leaves + numbers[i / 2]].ends[i % 2];
+            beam->batch->nodes[i] = graph->splits[i / 2 * leaves + numbers[i / 2]].ends[i % 2];
         }
         group_sync();
         measure(beam, 2 * trees);
         for (uint tree = 0; tree < trees; tree++) {
             const float projection =
                 measured_distance(beam, 2 * tree) - measured_distance(beam, 2 * tree + 1);
-            numbers[tree] +=
-                numbers[tree] + (projection >= splits[tree * leaves + numbers[tree]].threshold);
+            numbers[tree] += numbers[tree] +
+                             (projection >= graph->splits[tree * leaves + numbers[tree]].threshold);
         }
-    }
-    const uint total = beam->nodes.count;
-    for (uint tree = 0; tree < trees; tree++) {
-        const uint leaf = numbers[tree] - leaves, first = part_start(leaf, leaves, total);
-        visit(beam, orders + (size_t)tree * total + first,
-              part_start(leaf + 1, leaves, total) - first);
     }
 }
 
-void advance(Beam *beam, global const uint *edges, uint width, uint max_steps) {
-    for (uint step = 0; step < max_steps; step++) {
-        uint next = beam->first_unexpanded;
-        while (next < beam->width && beam->links[next] != NO_LINK && beam->links[next] & EXPANDED)
-            next++;
-        const Link link = next < beam->width ? beam->links[next] : NO_LINK;
-        group_sync();
-        if (link == NO_LINK)
-            break;
-        if (LANE == 0)
-            beam->links[next] = link | EXPANDED;
-        beam->first_unexpanded = next + 1;
-        visit(beam, edges + (size_t)link_node(link) * width, width);
-        group_sync();
+// Where entry points come from, one source a step. Returns false after the last.
+bool entry_source(const Beam *beam, const Graph *graph, const Walk *walk, uint step,
+                  Source *source) {
+    const uint total = beam->nodes.count, own = walk->node == NO_NODE ? graph->trees : 2;
+    if (step == own) {
+        *source = (Source){graph->landmarks, graph->landmark_count};
+    } else if (step > own) {
+        *source = (Source){0, min(beam->width, total), 0, total};
+    } else if (walk->node == NO_NODE) {
+        const uint leaf = walk->numbers[step] - graph->leaves;
+        const uint first = part_start(leaf, graph->leaves, total);
+        *source = (Source){graph->orders + (size_t)step * total + first,
+                           part_start(leaf + 1, graph->leaves, total) - first};
+    } else if (step == 0) {
+        *source = (Source){0, 1, walk->node, 1};
+    } else {
+        *source = (Source){graph->nearest + (size_t)walk->node * graph->nearest_width,
+                           graph->nearest_width};
     }
+    return step < own + (walk->max_steps ? 2 : 0);
+}
+
+// The edges of the nearest node that is not yet expanded. Returns false if there is none.
+bool edge_source(Beam *beam, const Graph *graph, const Walk *walk, uint step, Source *source) {
+    uint next = beam->first_unexpanded;
+    while (next < beam->width && beam->links[next] != NO_LINK && beam->links[next] & EXPANDED)
+        next++;
+    if (step == walk->max_steps || next == beam->width || beam->links[next] == NO_LINK)
+        return false;
+    beam->expanding = next;
+    beam->first_unexpanded = next + 1;
+    *source =
+        (Source){graph->edges + (size_t)link_node(beam->links[next]) * graph->width, graph->width};
+    return true;
+}
+
+// One flat loop serves both phases, because PoCL takes exponentially longer to compile with every
+// further place that a barrier is called from.
+void visit_sources(Beam *beam, const Graph *graph, const Walk *walk, bool entering) {
+    Source source = {0};
+    uint step = 0, first = 0;
+    bool more = true;
+    do {
+        if (first >= source.count) {
+            more = entering ? entry_source(beam, graph, walk, step, &source)
+                            : edge_source(beam, graph, walk, step, &source);
+            step++;
+            first = 0;
+        }
+        FOR_SHARE (i, more ? min((uint)TILE, source.count - first) : 0) {
+            gather(beam, source.list
+                             ? source.list[first + i]
+                             : source.start + part_start(first + i, source.count, source.span));
+        }
+        take_batch(beam);
+        first += TILE;
+    } while (more);
 }
 
 // How many links have to be ranked: the first k, and those that only rounding may have put later.
@@ -98,6 +152,7 @@ kernel void walk_graph(NODES_PARAMETERS, global const uint *ids, global const ui
                  .query = (STATE float *)(links + 2 * beam_width),
                  .links = links,
                  .spare = links + beam_width,
+                 .expanding = NO_PLACE,
                  .seen = seen,
                  .seen_slots = seen_slots,
                  .batch = &batch};
@@ -108,16 +163,18 @@ kernel void walk_graph(NODES_PARAMETERS, global const uint *ids, global const ui
     if (LANE == 0)
         batch.node_count = 0;
 
-    widen(&beam, entry_points);
-    visit_spaced(&beam, query, 1, of_nodes);
-    visit(&beam, nearest + (of_nodes ? (size_t)query * nearest_width : 0),
-          of_nodes * nearest_width);
-    visit_leaves(&beam, splits, orders, of_nodes ? 0 : trees, of_nodes ? 1 : leaves);
-    visit(&beam, landmarks, max_steps ? landmark_count : 0);
-    visit_spaced(&beam, 0, node_count, max_steps ? min(entry_points, node_count) : 0);
+    const Graph graph = {edges,         nearest, orders,
+                         landmarks,     splits,  width,
+                         nearest_width, trees,   of_nodes ? 1 : leaves,
+                         landmark_count};
+    Walk walk = {of_nodes ? query : NO_NODE, max_steps, {1, 1, 1, 1, 1}};
 
-    widen(&beam, beam_width);
-    advance(&beam, edges, width, max_steps);
+    descend_trees(&beam, &graph, &walk);
+#pragma unroll 1
+    for (uint phase = 0; phase < 2; phase++) {
+        widen(&beam, phase == 0 ? entry_points : beam_width);
+        visit_sources(&beam, &graph, &walk, phase == 0);
+    }
     rank(&beam, count_contenders(&beam, k, slack), ids, queries, query, k, best + group * k);
     if (LANE == 0)
         evaluations[group] = beam.evaluations;
