@@ -32,7 +32,7 @@ static Status merge_on_cpu(const Edges *forward, Edges *merged, Error *error) {
     Edges reverse;
     uint32_t *counts = NULL;
     Status status;
-    TRY_OR_DONE(edges_create(merged->nodes, merged->width, &reverse, error));
+    TRY_OR_DONE(edges_create(merged->nodes, merged->width / 2, &reverse, error));
     TRY_OR_DONE(ALLOCATE(counts, merged->nodes, error));
     for (size_t rank = 0; rank < forward->width; rank++) {
         for (size_t node = 0; node < forward->nodes; node++) {
@@ -57,7 +57,7 @@ static Status merge_on_opencl(const Nodes *nodes, const Edges *forward, Edges *m
     ClBuffer own = {0}, reverse = {0}, counts = {0}, result = {0};
     Status status;
     TRY_OR_DONE(cl_buffer_from(device, forward->targets, edges_bytes(forward), &own, error));
-    TRY_OR_DONE(cl_buffer_create(device, edges_bytes(merged), &reverse, error));
+    TRY_OR_DONE(cl_buffer_create(device, edges_bytes(merged) / 2, &reverse, error));
     TRY_OR_DONE(cl_buffer_create(device, edges_bytes(merged), &result, error));
     TRY_OR_DONE(cl_buffer_create(device, nodes->count * sizeof(uint32_t), &counts, error));
     TRY_OR_DONE(cl_fill(&counts, 0, error));
@@ -65,7 +65,7 @@ static Status merge_on_opencl(const Nodes *nodes, const Edges *forward, Edges *m
         TRY_OR_DONE(CL_LAUNCH(device, &program, "collect_reverse", nodes->count, error,
                               cl_buffer(&own), cl_number(nodes->count), cl_number(forward->width),
                               cl_number(rank), cl_buffer(&reverse), cl_buffer(&counts),
-                              cl_number(merged->width)));
+                              cl_number(merged->width / 2)));
     const size_t step = graph_launch_step(nodes->count, 2 * merged->width * merged->width);
     for (size_t first = 0; first < nodes->count; first += step) {
         const size_t end = min_size(first + step, nodes->count);

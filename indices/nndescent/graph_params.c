@@ -78,7 +78,7 @@ size_t graph_memory(const void *params, const DataShape *shape) {
     const size_t pool =
         max_size(descent_pool_size(descent->build_k, descent->rho), descent->build_k);
     const size_t rounds = descent->build_k * sizeof(Link) + pool * sizeof(int32_t);
-    const size_t graphs = (descent->build_k + 5 * descent->degree) * sizeof(int32_t);
+    const size_t graphs = (descent->build_k + 4 * descent->degree) * sizeof(int32_t);
     const size_t trees = (MOST_ENTRY_TREES + 1) * sizeof(int32_t) + 2 * sizeof(uint64_t);
     const size_t node = shape->dim * sizeof(float) + 3 * sizeof(int32_t) + sizeof(double);
     return shape->n * (node + trees + max_size(rounds, graphs));

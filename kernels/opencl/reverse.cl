@@ -33,10 +33,11 @@ kernel void merge_reverse(global const uint *forward, uint first, uint end, uint
         return;
     global const uint *own = forward + node * forward_width;
     global uint *edges = merged + node * width;
-    const uint kept = (width + 1) / 2;
+    const uint most_reverse = width / 2, kept = width - most_reverse;
     for (uint i = 0; i < kept; i++)
         edges[i] = own[i];
-    uint count = append_new(edges, kept, width, reverse + node * width, min(counts[node], width));
+    uint count = append_new(edges, kept, width, reverse + node * most_reverse,
+                            min(counts[node], most_reverse));
     count = append_new(edges, count, width, own + kept, forward_width - kept);
     while (count < width)
         edges[count++] = node;
