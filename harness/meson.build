@@ -41,6 +41,7 @@ harness_sources = files(
   'runner/runner.c',
   'runner/worker.c',
   'selftest/checks.c',
+  'selftest/graph_check.c',
   'selftest/selftest.c',
   'suites/registry.c',
   'support/console.c',

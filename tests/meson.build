@@ -23,6 +23,8 @@ foreach name : [
   'harness/published',
   'harness/score',
   'harness/selftest',
+  'indices/graph',
+  'indices/graph_edges',
   'indices/partition',
   'kernels/opencl',
 ]

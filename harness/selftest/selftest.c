@@ -24,12 +24,36 @@ static const Case full_cases[] = {
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
 };
 
+static const Case small_graph_cases[] = {{.n = 70, .dim = 33, .queries = 2, .k = 4, .spread = 1}};
+
+static const Case full_graph_cases[] = {
+    {.n = 1, .dim = 1, .queries = 1, .k = 1, .spread = 1},
+    {.n = 5003, .dim = 32, .queries = 30, .k = 15, .spread = 1},
+    {.n = 300, .dim = 784, .queries = 5, .k = 10, .offset = 100, .spread = 50},
+    {.n = 200, .dim = 1536, .queries = 5, .k = 10, .spread = 1},
+    {.n = 500, .dim = 5, .queries = 6, .k = 100, .spread = 1},
+    {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e30F},
+    {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
+};
+
+typedef struct {
+    const Case *cases;
+    size_t count;
+} Cases;
+
+#define CASES(array)                                                                               \
+    { array, COUNT_OF(array) }
+
 static const struct {
     const char *name;
     Check *run;
-} checks[] = {{"scan of all points", check_scan_of_all},
-              {"scan of lists", check_scan_of_lists},
-              {"k-means step", check_kmeans_step}};
+    Cases small, full;
+} checks[] = {
+    {"scan of all points", check_scan_of_all, CASES(small_cases), CASES(full_cases)},
+    {"scan of lists", check_scan_of_lists, CASES(small_cases), CASES(full_cases)},
+    {"k-means step", check_kmeans_step, CASES(small_cases), CASES(full_cases)},
+    {"graph build and search", check_graph, CASES(small_graph_cases), CASES(full_graph_cases)},
+};
 
 static void record(Selftest *test, const char *variant, const char *what, Status status,
                    const Error *error) {
@@ -40,9 +64,9 @@ static void record(Selftest *test, const char *variant, const char *what, Status
     fflush(stdout);
 }
 
-static Status run_cases(Check *check, const Device *device, Metric metric, const Case *cases,
-                        size_t count, Error *error) {
-    for (const Case *input = cases; input < cases + count; input++) {
+static Status run_cases(Check *check, const Device *device, Metric metric, Cases list,
+                        Error *error) {
+    for (const Case *input = list.cases; input < list.cases + list.count; input++) {
         const Status status = check(device, metric, input, error);
         if (status != STATUS_OK) {
             error_prefix(error, "at %zu × %zu, k = %zu: ", input->n, input->dim, input->k);
@@ -52,15 +76,18 @@ static Status run_cases(Check *check, const Device *device, Metric metric, const
     return STATUS_OK;
 }
 
-static void test_variant(Selftest *test, const Device *device, const char *variant) {
+// Graphs have no use for CLBlast, and cannot be split into pieces.
+typedef enum { ALL_CHECKS, SCANS_ONLY } Scope;
+
+static void test_variant(Selftest *test, const Device *device, const char *variant, Scope scope) {
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
+        if (scope == SCANS_ONLY && checks[i].run == check_graph)
+            continue;
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
             Error error;
-            Status status = run_cases(checks[i].run, device, metric, small_cases,
-                                      COUNT_OF(small_cases), &error);
+            Status status = run_cases(checks[i].run, device, metric, checks[i].small, &error);
             if (status == STATUS_OK && !test->small)
-                status = run_cases(checks[i].run, device, metric, full_cases, COUNT_OF(full_cases),
-                                   &error);
+                status = run_cases(checks[i].run, device, metric, checks[i].full, &error);
             char *what = formatted("%s, %s", checks[i].name, metric_names[metric]);
             record(test, variant, what, status, &error);
             free(what);
@@ -75,7 +102,7 @@ static void test_cpu(Selftest *test, Device *device) {
             continue;
         device->cpu = cpu_kernels(isa);
         char *variant = formatted("cpu, %s", isa_names[isa]);
-        test_variant(test, device, variant);
+        test_variant(test, device, variant, ALL_CHECKS);
         free(variant);
     }
 }
@@ -95,10 +122,10 @@ static Status check_all_launched(const ClDevice *device, Error *error) {
 }
 
 static void test_kernels(Selftest *test, Device *device, const char *variant, ScanKernel kernel,
-                         ScanShape shape) {
+                         ScanShape shape, Scope scope) {
     device->params.kernel = kernel;
     device->params.shape = shape;
-    test_variant(test, device, variant);
+    test_variant(test, device, variant, scope);
 }
 
 // Takes away all device memory but a little, by a cap on a device of its own.
@@ -108,7 +135,8 @@ static Status test_pieces(Selftest *test, Error *error) {
     Device device;
     const Status status = device_open(&params, &test->host, &device, error);
     if (status == STATUS_OK)
-        test_kernels(test, &device, "opencl, in pieces", SCAN_KERNEL_FUSED, SCAN_SHAPE_AUTO);
+        test_kernels(test, &device, "opencl, in pieces", SCAN_KERNEL_FUSED, SCAN_SHAPE_AUTO,
+                     SCANS_ONLY);
     device_close(&device);
     return status;
 }
@@ -116,9 +144,9 @@ static Status test_pieces(Selftest *test, Error *error) {
 static Status test_opencl(Selftest *test, Device *device, Error *error) {
     console_note("Testing %s. Compiling may take a minute the first time.",
                  cl_info(device->opencl)->name);
-    test_kernels(test, device, "opencl, GPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_GPU);
-    test_kernels(test, device, "opencl, CPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_CPU);
-    test_kernels(test, device, "opencl, CLBlast", SCAN_KERNEL_CLBLAST, SCAN_SHAPE_AUTO);
+    test_kernels(test, device, "opencl, GPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_GPU, ALL_CHECKS);
+    test_kernels(test, device, "opencl, CPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_CPU, ALL_CHECKS);
+    test_kernels(test, device, "opencl, CLBlast", SCAN_KERNEL_CLBLAST, SCAN_SHAPE_AUTO, SCANS_ONLY);
     record(test, "opencl", "probe loops", peak_verify(device->opencl, error), error);
     record(test, "opencl", "every kernel was launched", check_all_launched(device->opencl, error),
            error);

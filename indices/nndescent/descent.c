@@ -5,6 +5,9 @@
 // One shuffle alone would leave its parts apart for good.
 enum { SHUFFLES = 2 };
 
+// A join takes the square of this, and long lists converge without more.
+enum { MOST_POOL_SIZE = 128 };
+
 typedef struct {
     const Nodes *nodes;
     const DescentParams *params;
@@ -14,7 +17,7 @@ typedef struct {
 } Descent;
 
 size_t descent_pool_size(size_t build_k, double rho) {
-    return max_size(2, (size_t)ceil(2 * rho * (double)build_k));
+    return clamp_size((size_t)ceil(2 * rho * (double)build_k), 2, MOST_POOL_SIZE);
 }
 
 // The first trees stay in `kept`; the others take turns in `spare`.

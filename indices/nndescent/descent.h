@@ -23,7 +23,8 @@ typedef struct {
 MUST_CHECK Status descent_run(const Nodes *nodes, const DescentParams *params, Edges *lists,
                               Forest *forest, Error *error);
 
-// The slots of a pool: the share `rho` of build_k forward and as many reverse neighbours.
+// The slots of a pool: the share `rho` of build_k forward and as many reverse neighbours, up
+// to a limit.
 size_t descent_pool_size(size_t build_k, double rho);
 
 // The flags of a link in a list. Mirrored in join.cl.

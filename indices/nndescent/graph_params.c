@@ -8,7 +8,7 @@ static size_t most_neighbours(const DataShape *shape) {
 }
 
 double graph_fitting_degree(size_t degree, const DataShape *shape) {
-    return (double)min_size(min_size(degree, MAX_K), most_neighbours(shape));
+    return (double)min_size(degree, most_neighbours(shape));
 }
 
 size_t graph_degree(const void *params) {

@@ -41,7 +41,8 @@ double graph_auto_entry_points(const void *params, const DataShape *shape);
      .help = "The rounds stop once one changes less than this share of the neighbours"},           \
     {PARAM(DescentParams, rho, PARAM_REAL, STAGE_BUILD), .least = 0.01, .most = 1,                 \
      .fallback.number = 0.5,                                                                       \
-     .help = "The share of a point's forward and reverse neighbours that a round samples"},        \
+     .help = "The share of a point's forward and reverse neighbours that a round samples, 128 " \
+             "at most"},        \
     {PARAM(DescentParams, refine_knn, PARAM_INTEGER, STAGE_BUILD), .most = 1000,                   \
      .help = "Sweeps over neighbours of neighbours, after the rounds"},                            \
     {PARAM(DescentParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                     \

@@ -3,15 +3,16 @@
 
 #include "indices/graph/reverse.h"
 
-enum { LEAST_AUTO_DEGREE = 24 };
+// For a larger k, a search from every point costs less than a graph that holds them all.
+enum { LEAST_AUTO_DEGREE = 24, MOST_AUTO_DEGREE = 128 };
 
 static double auto_degree(const void *params, const DataShape *shape) {
     (void)params;
-    return graph_fitting_degree(max_size(shape->k, LEAST_AUTO_DEGREE), shape);
+    return graph_fitting_degree(clamp_size(shape->k, LEAST_AUTO_DEGREE, MOST_AUTO_DEGREE), shape);
 }
 
 static const Param entries[] = {
-    GRAPH_PARAMS(auto_degree, "max(k, 24)", "Neighbours that the graph stores for a point"),
+    GRAPH_PARAMS(auto_degree, "k, from 24 to 128", "Neighbours that the graph stores for a point"),
 };
 
 static Status connect(const Nodes *nodes, const Edges *lists, size_t degree, Edges *edges,

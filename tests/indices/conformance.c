@@ -20,20 +20,34 @@ static void widen(const IndexType *type, const DataShape *shape, void *params) {
     }
 }
 
-static Status search_and_judge(const IndexType *type, const void *index, const void *params,
-                               const Input *input, Metric metric, bool exact, Error *error) {
+typedef struct {
+    const IndexType *type;
+    void *params, *index;
+    const Input *input;
+    Metric metric;
+} Built;
+
+// Where every point is a query, a few stand for all.
+static Status search_and_judge(const Built *built, Mode mode, bool exact, Error *error) {
+    enum { JUDGED_POINTS = 8 };
+    const Input *input = built->input;
     const Oracle oracle = {input->base.values, input->base.rows, input->base.dim,
-                           metric == METRIC_COSINE};
+                           built->metric == METRIC_COSINE};
+    const Matrix *queries = mode == MODE_QUERY ? &input->queries : &input->base;
+    const size_t step = mode == MODE_QUERY ? 1 : divide_up(queries->rows, JUDGED_POINTS);
     Neighbours found;
     Status status;
-    TRY_OR_DONE(neighbours_create(input->queries.rows, input->k, &found, error));
-    TRY_OR_DONE(type->search(index, params, &input->queries, &found, &(uint64_t){0}, error));
-    for (size_t query = 0; query < found.rows; query++) {
+    TRY_OR_DONE(neighbours_create(queries->rows, input->k, &found, error));
+    TRY_OR_DONE(index_answer(built->type, built->index, built->params, mode, queries, &found,
+                             &(uint64_t){0}, error));
+    for (size_t query = 0; query < found.rows; query += step) {
         const Neighbours row = neighbours_slice(&found, query, 1);
-        const char *fault = oracle_judge(&oracle, matrix_row(&input->queries, query), row.ids,
+        const char *fault = oracle_judge(&oracle, matrix_row(queries, query), row.ids,
                                          row.distances, row.k, exact, NULL);
+        if (!fault && built->type->extract && row.ids[row.k - 1] == NO_NEIGHBOUR)
+            fault = "a graph left a place empty";
         if (fault)
-            TRY_OR_DONE(FAIL(error, STATUS_WRONG, "query %zu: %s", query, fault));
+            TRY_OR_DONE(FAIL(error, STATUS_WRONG, "mode %d, query %zu: %s", mode, query, fault));
     }
 done:
     neighbours_destroy(&found);
@@ -44,18 +58,28 @@ done:
 static Status test_input(const IndexType *type, const Device *device, Metric metric,
                          const Input *input, Error *error) {
     const DataShape shape = {input->base.rows, input->base.dim, input->queries.rows, input->k};
-    void *params = params_with(&type->params, &shape, (const Given[]){{0}}), *index = NULL;
+    Built built = {type, params_with(&type->params, &shape, (const Given[]){{0}}), NULL, input,
+                   metric};
     Status status;
-    TRY_OR_DONE(index_check(type, params, &shape, MODE_QUERY, error));
-    TRY_OR_DONE(type->build(params, &(IndexInput){device, input->base, metric}, &index, error));
+    TRY_OR_DONE(index_check(type, built.params, &shape, MODE_QUERY, error));
+    TRY_OR_DONE(
+        type->build(built.params, &(IndexInput){device, input->base, metric}, &built.index, error));
     if (!type->exhaustive)
-        TRY_OR_DONE(search_and_judge(type, index, params, input, metric, false, error));
-    widen(type, &shape, params);
-    TRY_OR_DONE(search_and_judge(type, index, params, input, metric, true, error));
+        TRY_OR_DONE(search_and_judge(&built, MODE_QUERY, false, error));
+    if (index_check(type, built.params, &shape, MODE_EXTRACT, error) == STATUS_OK)
+        TRY_OR_DONE(search_and_judge(&built, MODE_EXTRACT, false, error));
+    widen(type, &shape, built.params);
+    TRY_OR_DONE(search_and_judge(&built, MODE_QUERY, true, error));
 done:
-    type->destroy(index);
-    free(params);
+    type->destroy(built.index);
+    free(built.params);
     return status;
+}
+
+// A graph has no use for CLBlast, and cannot be split to fit a cap: graph_test.c has its refusal.
+static bool variant_applies(const IndexType *type, const DeviceParams *params) {
+    return !type->extract ||
+           (params->kernel != SCAN_KERNEL_CLBLAST && params->device_memory_mb == 0);
 }
 
 static void test_family(Tap *tap, const IndexType *type, const Device *device, Metric metric,
@@ -110,7 +134,7 @@ int main(int count, char **words) {
     tap_report(&tap, opened && (count != 3 || device.isa == host.isa), "the device opens",
                error.message);
     for (const IndexType *const *type = index_types; opened && *type; type++)
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+        for (Metric metric = 0; metric < METRIC_COUNT && variant_applies(*type, &params); metric++)
             for (const InputFamily *family = input_families; family->name; family++)
                 test_family(&tap, *type, &device, metric, family);
     if (opened && device.opencl)

@@ -1,0 +1,259 @@
+// What nndescent and cagra promise beyond being sound, on the CPU and in both OpenCL shapes.
+#include "indices/index.h"
+#include "tests/indices/inputs.h"
+#include "tests/support/defaults.h"
+#include "tests/support/oracle.h"
+#include "tests/support/unit.h"
+
+enum { JUDGED = 60 };
+
+static const DeviceParams variants[] = {{.device = "cpu"},
+                                        {.device = "opencl", .shape = SCAN_SHAPE_CPU},
+                                        {.device = "opencl", .shape = SCAN_SHAPE_GPU}};
+static Device devices[COUNT_OF(variants)];
+
+#define FOR_DEVICES(device) for (const Device *device = devices; device < devices + 3; device++)
+#define GIVEN(...) ((const Given[]){__VA_ARGS__, {0}})
+#define DEFAULTS ((const Given[]){{0}})
+
+typedef struct {
+    const IndexType *type;
+    const Device *device;
+    const Input *input;
+    Mode mode;
+    const Given *given;
+} Trial;
+
+static const Matrix *queries_of(const Trial *trial) {
+    return trial->mode == MODE_QUERY ? &trial->input->queries : &trial->input->base;
+}
+
+static Status try_answer(const Trial *trial, Neighbours *found) {
+    const Input *input = trial->input;
+    const DataShape shape = {input->base.rows, input->base.dim, input->queries.rows, input->k};
+    void *params = params_with(&trial->type->params, &shape, trial->given);
+    assert_ok(neighbours_create(queries_of(trial)->rows, input->k, found, &failure));
+    Status status = index_check(trial->type, params, &shape, trial->mode, &failure);
+    if (status == STATUS_OK)
+        status = index_search_once(trial->type, params,
+                                   &(IndexInput){trial->device, input->base, METRIC_EUCLIDEAN},
+                                   trial->mode, queries_of(trial), found, &failure);
+    free(params);
+    return status;
+}
+
+// How many of the found have fewer than k points nearer.
+static size_t count_true(const Oracle *oracle, const float *query, const Neighbours *row) {
+    size_t nearer[MAX_K] = {0}, count = 0;
+    for (size_t id = 0; id < oracle->n; id++) {
+        const long double distance = oracle_distance(oracle, query, id) * (1 + 1e-6L);
+        for (size_t i = row->k; i-- > 0 && distance < row->distances[i];)
+            nearer[i]++;
+    }
+    for (size_t i = 0; i < row->k; i++)
+        count += nearer[i] < row->k;
+    return count;
+}
+
+// Also asserts of every row that its ids are distinct, and that each distance is its id's.
+static double recall_of(const Trial *trial) {
+    const Matrix *base = &trial->input->base, *queries = queries_of(trial);
+    const Oracle oracle = {base->values, base->rows, base->dim, false};
+    Neighbours found;
+    assert_ok(try_answer(trial, &found));
+    size_t hits = 0, asked = 0;
+    for (size_t query = 0; query < queries->rows; query++) {
+        const Neighbours row = neighbours_slice(&found, query, 1);
+        const float *vector = matrix_row(queries, query);
+        assert_null(oracle_judge(&oracle, vector, row.ids, row.distances, row.k, false, NULL));
+        if (query % divide_up(queries->rows, JUDGED) == 0) {
+            hits += count_true(&oracle, vector, &row);
+            asked += row.k;
+        }
+    }
+    neighbours_destroy(&found);
+    return (double)hits / (double)asked;
+}
+
+#define RECALL(type, device, input, mode, given)                                                   \
+    recall_of(&(Trial){type, device, input, mode, given})
+
+static void assert_refused(const Trial *trial, const char *words) {
+    Neighbours found;
+    assert_fails(try_answer(trial, &found), STATUS_UNSUPPORTED, words);
+    neighbours_destroy(&found);
+}
+
+// Tight clusters, far apart; the queries are further points of them.
+static Input islands(size_t count, size_t size, size_t k) {
+    Input input = input_clustered(1, count * size, 24, JUDGED, k);
+    const Matrix matrices[] = {input.base, input.queries};
+    Random noise = random_stream(1, "noise", 0);
+    for (size_t m = 0; m < COUNT_OF(matrices); m++) {
+        for (size_t row = 0; row < matrices[m].rows; row++) {
+            Random centre = random_stream(1, "island", row % count);
+            for (size_t d = 0; d < input.base.dim; d++)
+                matrix_row(&matrices[m], row)[d] =
+                    (float)(random_uniform(&centre, -100, 100) + random_normal(&noise));
+        }
+    }
+    return input;
+}
+
+TEST(each_phase_improves_a_random_graph) {
+    Input input = input_clustered(3, 3000, 8, 1, 10);
+    FOR_DEVICES (device) {
+#define GRAPH_RECALL(trees, rounds, sweeps)                                                        \
+    RECALL(                                                                                        \
+        &nndescent_index, device, &input, MODE_EXTRACT,                                            \
+        GIVEN({"degree", 10}, {"n_trees", trees}, {"max_iters", rounds}, {"refine_knn", sweeps}))
+        assert_true(GRAPH_RECALL(0, 0, 0) < 0.15);
+        assert_true(GRAPH_RECALL(8, 0, 0) > 0.9);
+        assert_true(GRAPH_RECALL(0, 20, 0) > 0.99);
+        assert_true(GRAPH_RECALL(0, 0, 2) > 0.9);
+    }
+    input_destroy(&input);
+}
+
+TEST(a_large_delta_stops_after_one_round) {
+    Input input = input_clustered(3, 2000, 8, 1, 10);
+    const double stopped = RECALL(&nndescent_index, devices, &input, MODE_EXTRACT,
+                                  GIVEN({"degree", 10}, {"n_trees", 0}, {"delta", 1}));
+    assert_true(stopped == RECALL(&nndescent_index, devices, &input, MODE_EXTRACT,
+                                  GIVEN({"degree", 10}, {"n_trees", 0}, {"max_iters", 1})));
+    assert_true(stopped < 0.9);
+    input_destroy(&input);
+}
+
+TEST(a_search_walks_the_graph_and_stops_when_told) {
+    Input input = input_clustered(4, 2000, 16, JUDGED, 15);
+    FOR_DEVICES (device) {
+        assert_true(RECALL(&cagra_index, device, &input, MODE_QUERY, DEFAULTS) > 0.995);
+        assert_true(RECALL(&nndescent_index, device, &input, MODE_SELF,
+                           GIVEN({"degree", 8}, {"beam_width", 32})) > 0.98);
+        assert_true(RECALL(&cagra_index, device, &input, MODE_QUERY,
+                           GIVEN({"degree", 8}, {"n_trees", 0}, {"max_beam_iters", 1})) < 0.5);
+    }
+    input_destroy(&input);
+}
+
+// Without trees, only the landmarks lead to a cluster.
+TEST(clusters_that_no_edge_joins_are_found) {
+    Input input = islands(100, 30, 10), beyond = islands(100, 30, 45);
+    FOR_DEVICES (device) {
+        assert_true(RECALL(&cagra_index, device, &input, MODE_QUERY,
+                           GIVEN({"degree", 12}, {"n_trees", 0})) > 0.99);
+        assert_true(RECALL(&cagra_index, device, &beyond, MODE_QUERY, GIVEN({"degree", 12})) >
+                    0.99);
+    }
+    input_destroy(&input);
+    input_destroy(&beyond);
+}
+
+// Each point has more copies than a list has places.
+TEST(copies_do_not_cut_the_graph) {
+    enum { DISTINCT = 400, COPIES = 20 };
+    Input input = input_clustered(5, (size_t)DISTINCT * COPIES, 16, JUDGED, 50);
+    for (size_t row = DISTINCT; row < input.base.rows; row++)
+        memcpy(matrix_row(&input.base, row), matrix_row(&input.base, row % DISTINCT),
+               input.base.dim * sizeof(float));
+    FOR_DEVICES (device)
+        for (Mode mode = MODE_QUERY; mode <= MODE_SELF; mode++)
+            assert_true(RECALL(&cagra_index, device, &input, mode, GIVEN({"degree", 8})) > 0.99);
+    input_destroy(&input);
+}
+
+// The search meets more nodes than its table of seen nodes has slots.
+TEST(a_full_table_costs_no_neighbour) {
+    Input input = input_clustered(6, 6000, 6, 3, 1000);
+    for (size_t i = 0; i < input.base.rows * input.base.dim; i++)
+        input.base.values[i] = fmodf(input.base.values[i], 1); // no clusters are left
+    FOR_DEVICES (device)
+        assert_true(RECALL(&cagra_index, device, &input, MODE_QUERY,
+                           GIVEN({"degree", 12}, {"beam_width", 4096}, {"n_entry_points", 1})) ==
+                    1);
+    input_destroy(&input);
+}
+
+TEST(the_cpu_gives_one_answer_on_any_number_of_threads) {
+    Input input = input_clustered(7, 5000, 24, 1, 10);
+    Neighbours found[2];
+    for (size_t i = 0; i < 2; i++) {
+        host_apply(&(HostParams){.threads = i ? 1 : 5});
+        assert_ok(try_answer(
+            &(Trial){&cagra_index, devices, &input, MODE_SELF,
+                     GIVEN({"degree", 5}, {"n_trees", 2}, {"refine_knn", 1}, {"beam_width", 10})},
+            &found[i]));
+    }
+    host_apply(&(HostParams){.threads = devices[0].threads});
+    assert_memory_equal(found[0].ids, found[1].ids, input.base.rows * input.k * sizeof(int32_t));
+    neighbours_destroy(&found[0]);
+    neighbours_destroy(&found[1]);
+    input_destroy(&input);
+}
+
+TEST(auto_sends_a_handful_of_queries_to_the_cpu) {
+    Device device = devices[1];
+    device.threads = 1;
+    for (size_t queries = 2; queries <= 20; queries *= 10) {
+        Input input = input_clustered(8, 300, 8, queries, 5);
+        for (int automatic = 0; automatic < 2; automatic++) {
+            device.params.device = automatic ? "auto" : "opencl";
+            const size_t before = cl_launch_count(device.opencl, "walk_graph");
+            assert_true(RECALL(&cagra_index, &device, &input, MODE_QUERY, DEFAULTS) == 1);
+            assert_int_equal(cl_launch_count(device.opencl, "walk_graph") - before,
+                             automatic && queries == 2 ? 0 : 1);
+        }
+        input_destroy(&input);
+    }
+}
+
+// Queries are split to fit the device. A graph cannot be, and is refused instead.
+TEST(a_memory_cap_never_gives_a_wrong_answer) {
+    Device device;
+    assert_ok(device_open(&(DeviceParams){.device = "opencl", .device_memory_mb = 0.25},
+                          &(HostParams){0}, &device, &failure));
+    Input fits = input_clustered(9, 200, 8, 5000, 10), large = input_clustered(9, 2000, 8, 1, 10);
+    assert_true(RECALL(&cagra_index, &device, &fits, MODE_QUERY, GIVEN({"degree", 16})) > 0.99);
+    assert_true(cl_launch_count(device.opencl, "walk_graph") > 2);
+    assert_refused(&(Trial){&cagra_index, &device, &large, MODE_QUERY, DEFAULTS},
+                   "device_memory_mb");
+    input_destroy(&fits);
+    input_destroy(&large);
+    device_close(&device);
+}
+
+TEST(what_cannot_be_served_is_refused_and_not_clamped) {
+    Input input = input_clustered(10, 50, 4, 1, 10);
+#define REFUSED(type, mode, words, ...)                                                            \
+    assert_refused(&(Trial){type, devices, &input, mode, GIVEN(__VA_ARGS__)}, words)
+    REFUSED(&cagra_index, MODE_QUERY, "beam_width 9 is less than k 10", {"beam_width", 9});
+    REFUSED(&cagra_index, MODE_QUERY, "degree 50 is more than the 49", {"degree", 50});
+    REFUSED(&cagra_index, MODE_QUERY, "build_k 50 is more than the 49", {"build_k", 50});
+    REFUSED(&cagra_index, MODE_QUERY, "build_k 8 is less than degree", {"build_k", 8});
+    REFUSED(&cagra_index, MODE_QUERY, "n_entry_points 65 is more", {"n_entry_points", 65});
+    REFUSED(&nndescent_index, MODE_EXTRACT, "raise degree", {"degree", 8});
+    REFUSED(&ivf_index, MODE_EXTRACT, "no graph", {"nlist", 2});
+    input_destroy(&input);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_phase_improves_a_random_graph),
+        cmocka_unit_test(a_large_delta_stops_after_one_round),
+        cmocka_unit_test(a_search_walks_the_graph_and_stops_when_told),
+        cmocka_unit_test(clusters_that_no_edge_joins_are_found),
+        cmocka_unit_test(copies_do_not_cut_the_graph),
+        cmocka_unit_test(a_full_table_costs_no_neighbour),
+        cmocka_unit_test(the_cpu_gives_one_answer_on_any_number_of_threads),
+        cmocka_unit_test(auto_sends_a_handful_of_queries_to_the_cpu),
+        cmocka_unit_test(a_memory_cap_never_gives_a_wrong_answer),
+        cmocka_unit_test(what_cannot_be_served_is_refused_and_not_clamped),
+    };
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
+        assert_ok(device_open(&variants[i], &(HostParams){0}, &devices[i], &failure));
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    for (size_t i = 0; i < COUNT_OF(variants); i++)
+        device_close(&devices[i]);
+    return failures;
+}
