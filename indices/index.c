@@ -1,5 +1,7 @@
 #include "indices/index.h"
 
+#define DRIVER_BYTES (512 * MIB)
+
 Status index_check(const IndexType *type, const void *params, const DataShape *shape, Mode mode,
                    Error *error) {
     if (shape->k > shape->n)
@@ -13,6 +15,16 @@ Status index_check(const IndexType *type, const void *params, const DataShape *s
                     "k %zu is more than a point and its %zu stored neighbours; raise degree",
                     shape->k, type->degree(params));
     return type->check ? type->check(params, shape, error) : STATUS_OK;
+}
+
+size_t index_memory(const IndexType *type, const void *params, const DataShape *shape,
+                    bool opencl_in_host_memory) {
+    const size_t own = type->memory(params, shape);
+    if (!opencl_in_host_memory)
+        return own;
+    const size_t data = (shape->n + shape->queries) * shape->dim * sizeof(float);
+    return own + DRIVER_BYTES + 2 * data +
+           (type->opencl_memory ? type->opencl_memory(params, shape) : 0);
 }
 
 Status index_answer(const IndexType *type, const void *index, const void *params, Mode mode,

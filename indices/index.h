@@ -33,6 +33,9 @@ typedef struct {
     // Roughly the most memory that building and searching take, beyond the data and the results.
     size_t (*memory)(const void *params, const DataShape *shape);
 
+    // Optional. What OpenCL takes on top of that, beyond its copy of the data.
+    size_t (*opencl_memory)(const void *params, const DataShape *shape);
+
     // On failure `*index` may be half built, and still goes to `destroy`.
     Status (*build)(const void *params, const IndexInput *input, void **index, Error *error);
 
@@ -63,6 +66,10 @@ extern const IndexType exhaustive_index, ivf_index, kmeans_index, nndescent_inde
 // STATUS_UNSUPPORTED, with the reason, for what this index cannot be asked of this data.
 MUST_CHECK Status index_check(const IndexType *type, const void *params, const DataShape *shape,
                               Mode mode, Error *error);
+
+// Roughly the most host memory that it takes, beyond the data and the results.
+size_t index_memory(const IndexType *type, const void *params, const DataShape *shape,
+                    bool opencl_in_host_memory);
 
 // Outside MODE_QUERY, `queries` is the whole base.
 MUST_CHECK Status index_answer(const IndexType *type, const void *index, const void *params,

@@ -29,11 +29,6 @@ void space_destroy(Space *space);
 // What a vector is multiplied by: 1, or for cosine 1 / |vector|, and 0 for a zero vector.
 double space_scale(const Space *space, const float *vector);
 
-// A scale that float32 cannot hold becomes NaN, which passes every filter.
-static inline float space_float_scale(double scale) {
-    return scale == 0 || isnormal((float)scale) ? (float)scale : NAN;
-}
-
 // A centred vector whose dot products could overflow gets a bias that passes every filter.
 static inline float space_bias(const Space *space, float squared_norm) {
     return squared_norm < 1e37F ? 0.5F * (1 - space->slack) * squared_norm : -INFINITY;

@@ -102,10 +102,12 @@ static Status search(Knn *knn, Error *error) {
     TRY(resolve(knn, &shape, error));
     const Mode mode = choose_mode(knn, &shape);
     TRY(index_check(knn->type, knn->index_params, &shape, mode, error));
-    TRY(memory_check(matrix_bytes(&knn->base) + knn->type->memory(knn->index_params, &shape) +
+    TRY(device_open_from(knn->settings, knn->settings, &knn->device, error));
+    const bool opencl_in_host_memory = knn->device.opencl && !cl_info(knn->device.opencl)->is_gpu;
+    TRY(memory_check(matrix_bytes(&knn->base) +
+                         index_memory(knn->type, knn->index_params, &shape, opencl_in_host_memory) +
                          shape.queries * shape.k * (sizeof(int32_t) + sizeof(float)),
                      memory_limit(), error));
-    TRY(device_open_from(knn->settings, knn->settings, &knn->device, error));
 
     warn_of_zero_vectors(knn->params.metric, &knn->base, &knn->queries);
     // These pages take no memory until the search writes them, after the build's peak.

@@ -49,6 +49,12 @@ static inline size_t walk_queries(const Walk *walk, const Graph *graph) {
     return walk->queries ? walk->queries->rows : graph->nodes->count;
 }
 
+// A node starts in its own island, and needs others only if that is smaller than k.
+static inline size_t walk_landmarks(const Walk *walk, const Graph *graph) {
+    enum { MOST_FOR_A_NODE = 2048 };
+    return min_size(graph->landmarks.count, walk->queries ? MOST_LANDMARKS : MOST_FOR_A_NODE);
+}
+
 static inline size_t walk_id(const Walk *walk, const Graph *graph, size_t node) {
     return walk->node_numbers ? node : (size_t)graph->nodes->ids[node];
 }

@@ -2,26 +2,43 @@
 
 #include "base/sort.h"
 
-enum { SPREAD_SAMPLE = 31, SAFE_EXPONENT = 30, MOST_EXPONENT = 120 };
+enum { SAMPLE_ROWS = 101, SAFE_EXPONENT = 30, WIDEST_RANGE = 90, MOST_EXPONENT = 120 };
 
-// 1, or for data whose squared distances might leave float32's range, a power of two.
-static float common_factor(const Space *space, const Matrix *rows) {
-    const size_t count = min_size(rows->rows, SPREAD_SAMPLE);
-    double spreads[SPREAD_SAMPLE] = {0};
-    for (size_t i = 0; i < count; i++) {
-        const float *row = matrix_row(rows, part_start(i, count, rows->rows));
+// 1, or for data whose squared distances might leave float32's range, a power of two. It suits both
+// the small and the large rows if it can, and else the typical one.
+static float common_factor(const Matrix *rows) {
+    const size_t sampled = min_size(rows->rows, SAMPLE_ROWS);
+    double exponents[SAMPLE_ROWS] = {0};
+    size_t count = 0;
+    for (size_t i = 0; i < sampled; i++) {
+        const float *row = matrix_row(rows, part_start(i, sampled, rows->rows));
+        double sum = 0;
         for (size_t d = 0; d < rows->dim; d++)
-            spreads[i] = fmax(spreads[i], fabs((double)row[d] - space->centre[d]));
+            sum += fabsf(row[d]);
+        if (sum > 0)
+            exponents[count++] = logb(sum / (double)rows->dim);
     }
-    sort_doubles(spreads, count);
-    const double exponent = spreads[count / 2] > 0 ? logb(spreads[count / 2]) : 0;
-    if (fabs(exponent) <= SAFE_EXPONENT)
+    count = max_size(count, 1);
+    sort_doubles(exponents, count);
+    const double low = exponents[0], high = exponents[count - 1];
+    const double middle =
+        high - low <= WIDEST_RANGE ? floor((low + high) / 2) : exponents[count / 2];
+    if (low >= -SAFE_EXPONENT && high <= SAFE_EXPONENT)
         return 1;
-    return (float)exp2(-fmax(-MOST_EXPONENT, fmin(exponent, MOST_EXPONENT)));
+    return (float)exp2(-fmax(-MOST_EXPONENT, fmin(middle, MOST_EXPONENT)));
 }
 
-static float cosine_factor(double scale) {
-    return scale == 0 ? NAN : space_float_scale(scale);
+static Status cosine_factors(Nodes *nodes, Error *error) {
+    for (size_t node = 0; node < nodes->count; node++) {
+        const double scale = nodes->points.scales[node];
+        nodes->factors[node] = scale == 0 ? NAN : (float)scale;
+        if (scale != 0 && !isnormal(nodes->factors[node]))
+            return FAIL(error, STATUS_UNSUPPORTED,
+                        "row %d has a length of %.3g, which a graph cannot normalise in float32; "
+                        "scale the data",
+                        nodes->ids[node], 1 / scale);
+    }
+    return STATUS_OK;
 }
 
 Status nodes_create(const Frame *frame, const Matrix *base, int32_t *ids, size_t count,
@@ -33,12 +50,11 @@ Status nodes_create(const Frame *frame, const Matrix *base, int32_t *ids, size_t
                           error));
     const double *scales = nodes->points.scales;
     TRY(ALLOCATE(nodes->factors, scales ? count : 1, error));
-    if (!scales)
-        nodes->factors[0] = common_factor(&frame->space, base);
-    for (size_t node = 0; scales && node < count; node++)
-        nodes->factors[node] = cosine_factor(scales[node]);
     nodes->rough =
         (ScaledRows){nodes->points.rows.values, nodes->factors, base->dim, scales != NULL};
+    if (scales)
+        return cosine_factors(nodes, error);
+    nodes->factors[0] = common_factor(&nodes->points.rows);
     return STATUS_OK;
 }
 
@@ -72,8 +88,8 @@ Status nodes_upload(Nodes *nodes, Error *error) {
 
 double nodes_scale_query(const Nodes *nodes, const float *vector, float *scaled) {
     const double scale = space_scale(&nodes->frame->space, vector);
-    const float factor = nodes->points.scales ? cosine_factor(scale) : nodes->factors[0];
+    const double factor = !nodes->points.scales ? nodes->factors[0] : scale == 0 ? NAN : scale;
     for (size_t d = 0; d < nodes->rough.dim; d++)
-        scaled[d] = vector[d] * factor;
+        scaled[d] = (float)(vector[d] * factor);
     return scale;
 }

@@ -3,10 +3,10 @@
 
 #include "indices/graph/edges.h"
 
-// Every search measures them all. Beyond so many islands, the smaller are left to the trees.
-enum { MOST_LANDMARKS = 2048 };
+// A query measures them all. Beyond so many islands, the smaller are left to the trees.
+enum { MOST_LANDMARKS = 16384 };
 
-// A node of each island: each group of nodes whose nearest neighbours are all within it.
+// A node of each island, the largest first. An island's nodes have all their nearest within it.
 typedef struct {
     int32_t nodes[MOST_LANDMARKS];
     size_t count;

@@ -31,7 +31,7 @@ static size_t choose_capacity(const Search *search, size_t k) {
     const size_t bytes = (walk->queries ? cl_row_bytes(space) : 0) + (k + 1) * sizeof(Link) +
                          (spills(search) ? search->state_links * sizeof(Link) : 0);
     const size_t measured = min_size(walk->max_steps, 2 * walk->beam_width) * graph->edges.width +
-                            graph->landmarks.count + graph->forest.trees * MOST_LEAF_NODES;
+                            walk_landmarks(walk, graph) + graph->forest.trees * MOST_LEAF_NODES;
     const size_t work = measured * (space->host->dim + walk->beam_width);
     return graph_launch_step(
         even_part(walk_queries(walk, graph), min_size(cl_items_that_fit(space->device, bytes, 2),
@@ -80,7 +80,7 @@ static Status launch(const Search *search, size_t first, size_t count, size_t k,
         cl_buffer(&graph->opencl.nearest), cl_number(graph->nearest.width),
         cl_buffer(&graph->opencl.splits), cl_buffer(&graph->opencl.orders),
         cl_number(graph->forest.trees), cl_number(graph->forest.leaves),
-        cl_buffer(&graph->opencl.landmarks), cl_number(graph->landmarks.count),
+        cl_buffer(&graph->opencl.landmarks), cl_number(walk_landmarks(walk, graph)),
         CL_ROWS_ARGUMENTS(queries), cl_number(walk->queries ? 0 : first), cl_number(!walk->queries),
         cl_number(walk->beam_width), cl_number(walk->entry_points), cl_number(walk->max_steps),
         cl_number(k), cl_real(nodes->frame->space.slack),

@@ -143,7 +143,7 @@ static void enter(Walker *walker, size_t query) {
             visit(walker, edges_of(&graph->nearest, query), graph->nearest.width);
     }
     if (walker->walk->max_steps > 0) {
-        visit(walker, graph->landmarks.nodes, graph->landmarks.count);
+        visit(walker, graph->landmarks.nodes, walk_landmarks(walker->walk, graph));
         visit_spaced_nodes(walker);
     }
 }

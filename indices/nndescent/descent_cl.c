@@ -39,21 +39,23 @@ static Status open_state(const Nodes *nodes, size_t width, size_t pool_size, voi
     return cl_fill(&state->proposed, UINT32_MAX, error);
 }
 
-// How many of `count` joins of this many members go in one launch.
-static size_t joins_a_launch(const State *state, size_t count, size_t members) {
-    return graph_launch_step(count, members * members * (state->nodes->rough.dim + state->width));
+// How many of `count` groups go in one launch, if each measures this many pairs.
+static size_t joins_a_launch(const State *state, size_t count, size_t pairs) {
+    return graph_launch_step(count, pairs * (state->nodes->rough.dim + state->width));
 }
 
 static Status join_parts(void *opened, const int32_t *order, size_t parts, Error *error) {
     const State *state = opened;
     const size_t group = graph_build_group(state->nodes), total = state->nodes->count;
     TRY(cl_write(&state->order, 0, order, total * sizeof *order, error));
-    const size_t step = joins_a_launch(state, parts, divide_up(total, parts));
-    for (size_t first = 0; first < parts; first += step)
+    const size_t members = divide_up(total, parts), tiles_each = divide_up(members, CL_GRAPH_TILE);
+    const size_t groups = parts * tiles_each;
+    const size_t step = joins_a_launch(state, groups, members * CL_GRAPH_TILE);
+    for (size_t first = 0; first < groups; first += step)
         TRY(CL_LAUNCH_GROUPS(state->device, &state->program, "join_parts",
-                             min_size(step, parts - first) * group, group, error,
-                             LISTS_ARGUMENTS(state), cl_buffer(&state->order), cl_number(first),
-                             cl_number(parts)));
+                             min_size(step, groups - first) * group, group, error,
+                             LISTS_ARGUMENTS(state), cl_buffer(&state->order), cl_number(parts),
+                             cl_number(first), cl_number(tiles_each)));
     return STATUS_OK;
 }
 
@@ -70,7 +72,7 @@ static Status run_round(void *opened, uint32_t salt, size_t *changes, Error *err
     TRY(cl_fill(&state->changes, 0, error));
     TRY(sample_pools(state, "fill_pools", salt, error));
     TRY(sample_pools(state, "settle_pools", salt, error));
-    size_t step = joins_a_launch(state, count, state->pool_size);
+    size_t step = joins_a_launch(state, count, state->pool_size * state->pool_size);
     for (size_t first = 0; first < count; first += step)
         TRY(CL_LAUNCH_GROUPS(
             state->device, &state->program, "join_pools", min_size(step, count - first) * group,

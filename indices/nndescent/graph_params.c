@@ -1,6 +1,6 @@
 #include "indices/nndescent/graph_params.h"
 
-enum { LEAST_AUTO_BEAM = 16, BEAM_LADDER = 5 };
+enum { LEAST_BEAM = 16, BEAM_LADDER = 5 };
 
 // A lone point gets the smallest graph that can be asked for.
 static size_t most_neighbours(const DataShape *shape) {
@@ -25,14 +25,14 @@ double graph_auto_trees(const void *params, const DataShape *shape) {
 }
 
 double graph_auto_beam(const void *params, const DataShape *shape) {
-    return 2 * (double)max_size(max_size(shape->k, graph_degree(params)), LEAST_AUTO_BEAM);
+    return (double)max_size(2 * max_size(shape->k, LEAST_BEAM), 3 * graph_degree(params));
 }
 
 size_t graph_sweep_beam(const void *params, const DataShape *shape, double values[MAX_SWEEP]) {
     (void)params;
     size_t count = 0;
-    for (size_t beam = max_size(shape->k, LEAST_AUTO_BEAM);
-         count < BEAM_LADDER && beam <= MOST_BEAM; beam *= 2)
+    for (size_t beam = max_size(shape->k, LEAST_BEAM); count < BEAM_LADDER && beam <= MOST_BEAM;
+         beam *= 2)
         values[count++] = (double)beam;
     return count;
 }
@@ -82,4 +82,9 @@ size_t graph_memory(const void *params, const DataShape *shape) {
     const size_t trees = (MOST_ENTRY_TREES + 1) * sizeof(int32_t) + 2 * sizeof(uint64_t);
     const size_t node = shape->dim * sizeof(float) + 3 * sizeof(int32_t) + sizeof(double);
     return shape->n * (node + trees + max_size(rounds, graphs));
+}
+
+size_t graph_opencl_memory(const void *params, const DataShape *shape) {
+    const size_t proposal_bytes = sizeof(int32_t) + sizeof(float);
+    return shape->n * ((const DescentParams *)params)->build_k * proposal_bytes;
 }

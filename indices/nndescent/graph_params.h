@@ -16,6 +16,7 @@ double graph_fitting_degree(size_t degree, const DataShape *shape);
 // An IndexType's functions, and the defaults below.
 MUST_CHECK Status graph_check(const void *params, const DataShape *shape, Error *error);
 size_t graph_memory(const void *params, const DataShape *shape);
+size_t graph_opencl_memory(const void *params, const DataShape *shape);
 size_t graph_degree(const void *params);
 double graph_auto_build_k(const void *params, const DataShape *shape);
 double graph_auto_trees(const void *params, const DataShape *shape);
@@ -48,7 +49,7 @@ double graph_auto_entry_points(const void *params, const DataShape *shape);
     {PARAM(DescentParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                     \
      .fallback.number = 42, .help = "Chooses the trees, the random start and the samples"},        \
     {PARAM(GraphParams, beam_width, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MOST_BEAM,   \
-     .label = "bw", .automatic = graph_auto_beam, .automatic_help = "2·max(k, degree, 16)",        \
+     .label = "bw", .automatic = graph_auto_beam, .automatic_help = "max(2k, 3·degree, 32)",        \
      .sweep = graph_sweep_beam, .sweep_help = "1, 2, 4, 8 and 16 times max(k, 16)",                \
      .help = "Candidates that a search keeps; at least k"},                                        \
     {PARAM(GraphParams, max_beam_iters, PARAM_INTEGER, STAGE_SEARCH), .least = 1,                  \

@@ -31,10 +31,15 @@ void scanner_destroy(Scanner *scanner) {
     free(scanner->block.biases);
 }
 
+// A scale that float32 cannot hold becomes NaN, which passes every filter.
+static float filter_scale(double scale) {
+    return scale == 0 || isnormal((float)scale) ? (float)scale : NAN;
+}
+
 void scanner_start(Scanner *scanner, size_t slot, const float *query) {
     const Space *space = scanner->points->space;
     const double scale = space_scale(space, query);
-    const float rounded_scale = space_float_scale(scale);
+    const float rounded_scale = filter_scale(scale);
     float *centred = matrix_row(&scanner->centred, slot);
     float squared_norm = 0;
 #pragma omp simd reduction(+ : squared_norm)
@@ -91,7 +96,7 @@ static void pack_block(Scanner *scanner) {
         for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
             const size_t row = scanner->block_first + min_size(first + lane, count - 1);
             rows[lane] = matrix_row(&points->rows, row);
-            scales[lane] = points->scales ? space_float_scale(points->scales[row]) : 1;
+            scales[lane] = points->scales ? filter_scale(points->scales[row]) : 1;
         }
         float *biases = block->biases + first;
         points->kernels->pack(rows, scales, points->space->centre, block->dim,

@@ -53,7 +53,7 @@ bool see(const Beam *beam, uint node) {
 float share_of_distance(const Beam *beam, uint node, uint member) {
     const uint dim = beam->nodes.dim;
     global const float *values = beam->nodes.rows.values + (size_t)node * dim;
-    const float factor = rough_factor(&beam->nodes, beam->nodes.rows, node);
+    const float factor = rough_factor(&beam->nodes, node);
     float8 sums = 0;
     for (size_t d = 8 * member; d + 8 <= dim; d += 8 * TEAM) {
         const float8 step = fma(EIGHT_AT(values + d), (float8)factor, -EIGHT_AT(beam->query + d));

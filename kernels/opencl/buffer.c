@@ -15,11 +15,13 @@ Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buffer, Error 
     *buffer = (ClBuffer){0};
     bytes = max_size(bytes, sizeof(cl_uint)); // an empty buffer is an error
     const size_t room = min_size(cl_memory_left(device), device->info.largest_allocation);
+    const bool a_higher_cap_helps = device->capped && bytes <= device->info.largest_allocation;
     if (bytes > room)
         return FAIL(error, STATUS_UNSUPPORTED,
                     "a buffer of %.3f MB that cannot be split does not fit the %.3f MB left on the "
-                    "device; raise device_memory_mb",
-                    (double)bytes / MIB, (double)room / MIB);
+                    "device; %s",
+                    (double)bytes / MIB, (double)room / MIB,
+                    a_higher_cap_helps ? "raise device_memory_mb" : "use the device cpu");
     cl_int code = CL_SUCCESS;
     cl_mem handle = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
     TRY(cl_check(code, "allocating a buffer", error));

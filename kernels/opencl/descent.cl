@@ -3,13 +3,15 @@
 // A pool's slot holds the least that was put in: OLD or not, and a node mixed with the salt.
 #define OLD 0x80000000u
 
-// A group for each even part of a permutation, from the part `first` on.
-kernel void join_parts(LISTS_PARAMETERS, global const uint *order, uint first, uint parts) {
+// Each even part of a permutation has `tiles_each` groups. The launch starts at the group `first`.
+kernel void join_parts(LISTS_PARAMETERS, global const uint *order, uint parts, uint first,
+                       uint tiles_each) {
     local Tiles tiles;
     const Lists lists = LISTS;
-    const uint part = first + get_group_id(0), start = part_start(part, parts, node_count);
+    const uint group = first + get_group_id(0), part = group / tiles_each;
+    const uint start = part_start(part, parts, node_count);
     const uint count = part_start(part + 1, parts, node_count) - start;
-    join(&lists, order + start, count, count, true, &tiles);
+    join(&lists, order + start, count, count, group % tiles_each * TILE, true, &tiles);
 }
 
 #define POOL_PARAMETERS global uint *pools, uint pool_size, global uint2 *pool_counts
@@ -59,8 +61,9 @@ kernel void join_pools(LISTS_PARAMETERS, POOL_PARAMETERS, uint first) {
     const Lists lists = LISTS;
     const uint node = first + get_group_id(0);
     const uint2 counts = pool_counts[node];
-    join(&lists, pools + (size_t)node * pool_size, counts.y ? counts.x : 0, counts.y, false,
-         &tiles);
+    for (uint first_row = 0; first_row < counts.x; first_row += TILE)
+        join(&lists, pools + (size_t)node * pool_size, counts.x, counts.y, first_row, false,
+             &tiles);
 }
 
 // A work-item a node. Empties its proposals into its list, and counts those that stay.

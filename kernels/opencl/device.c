@@ -136,6 +136,7 @@ Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
     const size_t usable = infos[chosen].memory / 8 * 7; // the driver and the desktop need some
     **device = (ClDevice){.info = infos[chosen],
                           .id = ids[chosen],
+                          .capped = memory_cap > 0 && memory_cap < usable,
                           .memory_cap = memory_cap ? min_size(memory_cap, usable) : usable};
     return connect_device(*device, error);
 }

@@ -41,11 +41,9 @@ typedef struct {
 #define NODES                                                                                      \
     { ROWS(nodes), node_count, dim, common_factor }
 
-float rough_factor(const Nodes *nodes, Rows rows, uint row) {
-    if (!COSINE)
-        return nodes->common_factor;
-    const float factor = rows.scales[row].x * rows.scales[row].y;
-    return isnormal(factor) ? factor : NAN;
+float rough_factor(const Nodes *nodes, uint node) {
+    const Scale scale = scale_of(nodes->rows, node);
+    return !COSINE ? nodes->common_factor : scale.y == 0 ? NAN : scale.x * scale.y;
 }
 
 typedef ulong Link;

@@ -28,6 +28,7 @@ struct ClDevice {
     cl_context context;
     cl_command_queue queue;
     size_t memory_cap, memory_used;
+    bool capped; // by the user
     CachedProgram *programs;
     double compile_ms;
     bool clblast_warm;

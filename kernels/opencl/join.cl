@@ -64,7 +64,7 @@ void load_tile(const Nodes *nodes, global const uint *members, uint count, uint 
     FOR_SHARE (i, count > TILE / 2 ? TILE : TILE / 2) {
         const uint node = members[min(i, count - 1)];
         global const float *values = nodes->rows.values + (size_t)node * nodes->dim + first_d;
-        const float factor = rough_factor(nodes, nodes->rows, node);
+        const float factor = rough_factor(nodes, node);
         for (uint d = 0; d < depth; d++)
             tile[d].lanes[i] = values[d] * factor;
     }
@@ -136,22 +136,21 @@ void offer_row(const Lists *lists, uint node, global const uint *columns, uint c
     }
 }
 
-// Joins each of the first `new_count` members with every other. If they are `owned`, no other
-// group has any of them, and their lists change at once. Otherwise all lists stay as they are.
-void join(const Lists *lists, global const uint *members, uint count, uint new_count, bool owned,
-          local Tiles *tiles) {
-    for (uint first_row = 0; first_row < count; first_row += TILE) {
-        const uint row_count = min((uint)TILE, count - first_row);
-        const uint end = first_row < new_count ? count : new_count;
-        for (uint first = 0; first < end; first += TILE) {
-            measure_tile(&lists->nodes, members + first_row, row_count, members + first,
-                         min((uint)TILE, end - first), tiles);
-            FOR_SHARE (row, row_count) {
-                const uint row_end = first_row + row < new_count ? count : new_count;
-                if (first < row_end)
-                    offer_row(lists, members[first_row + row], members + first,
-                              min((uint)TILE, row_end - first), &tiles->sums[row], owned);
-            }
+// Joins each of the first `new_count` members with every other, for the lists of one tile of them.
+// If those are `owned`, no other group touches them, and they change at once. Otherwise all lists
+// stay as they are.
+void join(const Lists *lists, global const uint *members, uint count, uint new_count,
+          uint first_row, bool owned, local Tiles *tiles) {
+    const uint row_count = min((uint)TILE, count - first_row);
+    const uint end = first_row >= count ? 0 : first_row < new_count ? count : new_count;
+    for (uint first = 0; first < end; first += TILE) {
+        measure_tile(&lists->nodes, members + first_row, row_count, members + first,
+                     min((uint)TILE, end - first), tiles);
+        FOR_SHARE (row, row_count) {
+            const uint row_end = first_row + row < new_count ? count : new_count;
+            if (first < row_end)
+                offer_row(lists, members[first_row + row], members + first,
+                          min((uint)TILE, row_end - first), &tiles->sums[row], owned);
         }
     }
 }

@@ -156,9 +156,10 @@ kernel void walk_graph(NODES_PARAMETERS, global const uint *ids, global const ui
                  .seen = seen,
                  .seen_slots = seen_slots,
                  .batch = &batch};
-    const float factor = rough_factor(&beam.nodes, queries, query);
+    const Scale scale = scale_of(queries, query);
+    const float factor = !COSINE ? common_factor : scale.y == 0 ? NAN : 1;
     FOR_SHARE (d, dim) {
-        beam.query[d] = queries.values[(size_t)query * dim + d] * factor;
+        beam.query[d] = scaled(queries.values[(size_t)query * dim + d], scale) * factor;
     }
     if (LANE == 0)
         batch.node_count = 0;

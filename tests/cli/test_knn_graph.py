@@ -37,6 +37,17 @@ class Graph(Knn):
         entries = self.assert_graph_is_the_table([self.points("b.npy", 900), "-k", 10], 900)
         self.assertIn((900, 900, 0), entries)
 
+    def test_cosine_lengths_beyond_float32_are_refused_in_the_base_and_served_in_queries(self):
+        draw = random.Random(1)
+        rows = [[draw.gauss(0, 1) for _ in range(6)] for _ in range(500)]
+        tiny = self.write("tiny.npy", npy([[value * 1e-40 for value in row] for row in rows]))
+        words = ["-k", 1, "--index", "cagra", "--metric", "cosine", "--set", "beam_width=8"]
+        self.refused(["knn", tiny, *words], "row 0 has a length", "scale the data")
+        for device in "cpu", "opencl":
+            found = self.knn(self.write("b.npy", npy(rows)), "--queries", tiny, *words,
+                             "--device", device)
+            self.assertEqual([row[0][0] for row in found], list(range(500)))
+
     def test_missing_neighbours_are_left_out(self):
         words = [self.points("b.npy", 60), "--queries", self.points("q.npy", 7, seed=2), "-k", 50,
                  "--index", "kmeans", "--set", "related=0"]

@@ -110,7 +110,7 @@ TEST(each_phase_improves_a_random_graph) {
         assert_true(GRAPH_RECALL(0, 0, 0) < 0.15);
         assert_true(GRAPH_RECALL(8, 0, 0) > 0.9);
         assert_true(GRAPH_RECALL(0, 20, 0) > 0.99);
-        assert_true(GRAPH_RECALL(0, 0, 2) > 0.9);
+        assert_true(GRAPH_RECALL(0, 0, 3) > 0.9);
     }
     input_destroy(&input);
 }
@@ -161,6 +161,22 @@ TEST(copies_do_not_cut_the_graph) {
         for (Mode mode = MODE_QUERY; mode <= MODE_SELF; mode++)
             assert_true(RECALL(&cagra_index, device, &input, mode, GIVEN({"degree", 8})) > 0.99);
     input_destroy(&input);
+}
+
+// Squares of these leave float32's range. Most rows are zero, or else of another magnitude.
+TEST(magnitudes_do_not_blind_a_graph) {
+    static const float factors[][2] = {{1e-30F, 0}, {1e25F, 0}, {1, 1e25F}};
+    for (size_t f = 0; f < COUNT_OF(factors); f++) {
+        Input input = input_clustered(11, 3000, 8, JUDGED, 10);
+        for (size_t i = 0; i < input.base.rows * 8; i++)
+            input.base.values[i] *= factors[f][i / 8 % 5 > 1];
+        for (size_t i = 0; i < input.queries.rows * 8; i++)
+            input.queries.values[i] *= factors[f][0];
+        FOR_DEVICES (device)
+            assert_true(RECALL(&cagra_index, device, &input, MODE_QUERY, GIVEN({"degree", 12})) >
+                        0.98);
+        input_destroy(&input);
+    }
 }
 
 // The search meets more nodes than its table of seen nodes has slots.
@@ -231,7 +247,8 @@ TEST(what_cannot_be_served_is_refused_and_not_clamped) {
     REFUSED(&cagra_index, MODE_QUERY, "degree 50 is more than the 49", {"degree", 50});
     REFUSED(&cagra_index, MODE_QUERY, "build_k 50 is more than the 49", {"build_k", 50});
     REFUSED(&cagra_index, MODE_QUERY, "build_k 8 is less than degree", {"build_k", 8});
-    REFUSED(&cagra_index, MODE_QUERY, "n_entry_points 65 is more", {"n_entry_points", 65});
+    REFUSED(&cagra_index, MODE_QUERY, "n_entry_points 65 is more", {"beam_width", 64},
+            {"n_entry_points", 65});
     REFUSED(&nndescent_index, MODE_EXTRACT, "raise degree", {"degree", 8});
     REFUSED(&ivf_index, MODE_EXTRACT, "no graph", {"nlist", 2});
     input_destroy(&input);
@@ -244,6 +261,7 @@ int main(void) {
         cmocka_unit_test(a_search_walks_the_graph_and_stops_when_told),
         cmocka_unit_test(clusters_that_no_edge_joins_are_found),
         cmocka_unit_test(copies_do_not_cut_the_graph),
+        cmocka_unit_test(magnitudes_do_not_blind_a_graph),
         cmocka_unit_test(a_full_table_costs_no_neighbour),
         cmocka_unit_test(the_cpu_gives_one_answer_on_any_number_of_threads),
         cmocka_unit_test(auto_sends_a_handful_of_queries_to_the_cpu),

@@ -1,9 +1,8 @@
 // The nearest-neighbour suite's descriptor: its columns, questions and methods.
 #include "harness/suites/ann/ann.h"
 
-// The program, its libraries and each thread's scratch; and what a driver adds to that.
+// The program, its libraries and each thread's scratch.
 #define PROGRAM_BYTES (32 * MIB)
-#define OPENCL_BYTES (512 * MIB)
 
 static const Column columns[] = {
     {"build_ms", "Build", "ms", 2, LOWER_IS_BETTER, .noisy = true},
@@ -63,13 +62,11 @@ static bool method_at(size_t index, Kind *method) {
 }
 
 // The data is held twice while it is handed to the workers, and once beside the index after that.
-static size_t estimate_memory(const DataShape *shape, Question question, size_t index_bytes,
-                              bool opencl_in_host_memory) {
+static size_t estimate_memory(const DataShape *shape, Question question, size_t index_bytes) {
     const size_t data = (shape->n + shape->queries) * shape->dim * sizeof(float);
     const size_t queries = question.modes == MODE_QUERY ? shape->queries : shape->n;
     const size_t answers = queries * question.k * (2 * sizeof(int32_t) + sizeof(float));
-    const size_t device = opencl_in_host_memory ? 2 * data + OPENCL_BYTES : 0;
-    return PROGRAM_BYTES + data + max_size(data, index_bytes + device) + answers;
+    return PROGRAM_BYTES + data + max_size(data, index_bytes) + answers;
 }
 
 static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
@@ -79,8 +76,8 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
     DataShape shape = dataset->shape;
     shape.k = question.k;
     void *params = settings_to_struct(cell->settings, &type->params);
-    *memory =
-        estimate_memory(&shape, question, type->memory(params, &shape), opencl_in_host_memory);
+    *memory = estimate_memory(&shape, question,
+                              index_memory(type, params, &shape, opencl_in_host_memory));
     const Status status = index_check(type, params, &shape, question.modes, error);
     free(params);
     if (status == STATUS_OK && question.batch > shape.queries)
