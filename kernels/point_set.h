@@ -1,5 +1,5 @@
-// Exact k-nearest search among stored points, on the CPU or on OpenCL. Every index so far is built
-// from this: exhaustive search, k-means assignment, choosing lists, and scanning them.
+// Exact k-nearest search among stored points, on the CPU or on OpenCL. It is all of exhaustive
+// search, k-means assignment, choosing lists, and scanning them.
 #pragma once
 
 #include "kernels/cpu/points.h"
