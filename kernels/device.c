@@ -39,7 +39,8 @@ static const Param device_entries[] = {
              "dimensions up"},
     {PARAM(DeviceParams, shape, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_opencl,
      .choices = (const char *const[]){"auto", "gpu", "cpu", NULL},
-     .help = "The shape of the fused scan and of the graph kernels; auto follows the device's type"},
+     .help =
+         "The shape of the fused scan and of the graph kernels; auto follows the device's type"},
     {PARAM(DeviceParams, device_memory_mb, PARAM_REAL, STAGE_BUILD), .applies = may_be_opencl,
      .most = 1e9,
      .help =

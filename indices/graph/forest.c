@@ -110,7 +110,8 @@ static void split_part(const Growth *growth, size_t number, size_t parts) {
     const size_t middle = part_start(2 * part + 1, 2 * parts, total), count = end - first;
     Random random = random_stream(growth->seed, "split", number);
     const size_t one = random_below(&random, count);
-    const size_t other = (one + 1 + random_below(&random, count - 1)) % count;
+    size_t other = random_below(&random, count - 1) + one + 1;
+    other -= other >= count ? count : 0;
     Split *split = &growth->splits[number];
     *split = (Split){.ends = {growth->order[first + one], growth->order[first + other]}};
 

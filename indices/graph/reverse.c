@@ -15,13 +15,13 @@ static size_t append_new(int32_t *edges, size_t count, size_t room, const int32_
     return count;
 }
 
-static void merge_node(const Edges *forward, const Edges *reverse, size_t reverse_count,
-                       size_t node, Edges *merged) {
+static void merge_node(const Edges *forward, const Edges *reverse, size_t incoming, size_t node,
+                       Edges *merged) {
     int32_t *edges = edges_of(merged, node);
     const int32_t *own = edges_of(forward, node);
     const size_t width = merged->width, kept = divide_up(width, 2);
     memcpy(edges, own, kept * sizeof *edges);
-    size_t count = append_new(edges, kept, width, edges_of(reverse, node), reverse_count);
+    size_t count = append_new(edges, kept, width, edges_of(reverse, node), incoming);
     count = append_new(edges, count, width, own + kept, forward->width - kept);
     while (count < width)
         edges[count++] = (int32_t)node;

@@ -201,6 +201,11 @@ static void answer(Walker *walker, size_t query, Neighbours *found) {
     rank(walker, vector, scale, &row);
 }
 
+// Several tasks a thread, so that they all end together.
+static size_t task_queries(size_t queries) {
+    return clamp_size(queries / (8 * (size_t)omp_get_max_threads()), 1, MOST_TASK_QUERIES);
+}
+
 Status graph_search_cpu(const Graph *graph, const Walk *walk, Neighbours *found,
                         uint64_t *evaluations, Error *error) {
     Arena measured = {0};
@@ -208,14 +213,12 @@ Status graph_search_cpu(const Graph *graph, const Walk *walk, Neighbours *found,
     Scratch scratch;
     TRY(scratch_create(&measured, &scratch, error));
     const size_t queries = walk_queries(walk, graph);
-    const size_t task =
-        clamp_size(queries / (8 * (size_t)omp_get_max_threads()), 1, MOST_TASK_QUERIES);
     uint64_t total = 0;
 #pragma omp parallel reduction(+ : total) if (queries > 1)
     {
         Arena arena = scratch_arena(&scratch);
         Walker walker = walker_in(&arena, graph, walk, found->k);
-#pragma omp for schedule(dynamic, task) nowait
+#pragma omp for schedule(dynamic, task_queries(queries)) nowait
         for (size_t query = 0; query < queries; query++)
             answer(&walker, query, found);
         total += walker.evaluations;

@@ -8,7 +8,7 @@ typedef Status Connect(const Nodes *nodes, const Edges *lists, size_t degree, Ed
                        Error *error);
 
 MUST_CHECK Status graph_index_build(const GraphParams *params, const IndexInput *input,
-                                    Connect *connect, void **index, Error *error);
+                                    Connect *connect, void **built, Error *error);
 
 // An IndexType's functions.
 MUST_CHECK Status graph_index_search(const void *index, const void *params, const Matrix *queries,
@@ -17,8 +17,8 @@ MUST_CHECK Status graph_index_search_self(const void *index, const void *params,
                                           uint64_t *evaluations, Error *error);
 MUST_CHECK Status graph_index_extract(const void *index, Neighbours *found, uint64_t *evaluations,
                                       Error *error);
-Footprint graph_index_footprint(const void *index);
-void graph_index_destroy(void *index);
+Footprint graph_index_footprint(const void *built);
+void graph_index_destroy(void *built);
 
 // The members of an IndexType that name them.
 #define GRAPH_INDEX_FUNCTIONS                                                                      \

@@ -12,7 +12,8 @@ static const DeviceParams variants[] = {{.device = "cpu"},
                                         {.device = "opencl", .shape = SCAN_SHAPE_GPU}};
 static Device devices[COUNT_OF(variants)];
 
-#define FOR_DEVICES(device) for (const Device *device = devices; device < devices + 3; device++)
+#define FOR_DEVICES(device)                                                                        \
+    for (const Device *(device) = devices; (device) < devices + COUNT_OF(devices); (device)++)
 #define GIVEN(...) ((const Given[]){__VA_ARGS__, {0}})
 #define DEFAULTS ((const Given[]){{0}})
 
