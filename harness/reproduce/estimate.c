@@ -9,14 +9,15 @@
 #include <math.h>
 #include <string.h>
 
-// Every constant of the model. Work is counted in scanned values: an exhaustive search spends
-// dim + scan_overhead of them on a pair of points.
+// Every constant of the model, fitted to results/reference/published. Work is counted in scanned
+// values: an exhaustive search spends dim + scan_overhead of them on a pair of points.
 static const struct {
     double scan_overhead;
     double generated_value;
     double ivf_build, ivf_search;     // a pair, over an exhaustive search's
     double graph_overhead;            // as scan_overhead, for a distance that a graph leads to
     double graph_build, graph_search; // a value of such a distance
+    double scattered_queries;         // over points, which are searched in memory order
     double leaf_pairs, join_pairs, refine_pairs; // a point: per tree, per build_k², and per sweep
     double beam_pairs;                           // a query, per beam_width × degree
     double opencl_scan, opencl_graph;            // OpenCL on the processor, over the CPU path
@@ -26,16 +27,17 @@ static const struct {
     .scan_overhead = 6,
     .generated_value = 1000,
     .ivf_build = 1.7,
-    .ivf_search = 1.6,
+    .ivf_search = 2.2,
     .graph_overhead = 64,
     .graph_build = 6,
-    .graph_search = 10,
-    .leaf_pairs = 24,
-    .join_pairs = 4,
-    .refine_pairs = 0.5,
+    .graph_search = 16,
+    .scattered_queries = 5,
+    .leaf_pairs = 85,
+    .join_pairs = 1.4,
+    .refine_pairs = 0.7,
     .beam_pairs = 0.7,
     .opencl_scan = 1.2,
-    .opencl_graph = 3,
+    .opencl_graph = 1.5,
     .gpu = 0.1,
     .worker_s = 0.3,
     .table_s = 2,
@@ -104,7 +106,8 @@ static Work step_work(const Step *step, const char *mode, double scored) {
                            : strcmp(mode, "self") == 0 ? (double)shape->n
                                                        : 0;
     const bool graph = json_get(params, "build_k") != NULL;
-    const Work work = graph ? graph_work(params, shape, queries)
+    const double scattered = strcmp(mode, "query") == 0 ? model.scattered_queries : 1;
+    const Work work = graph ? graph_work(params, shape, scattered * queries)
                       : json_get(params, "nlist")
                           ? ivf_work(params, shape, queries)
                           : (Work){0, scan_work(shape, scored, (double)shape->n)};
@@ -143,8 +146,10 @@ double estimate_seconds(const Plan *plan, double unit_s, Results *counted) {
                                     json_number(json_get(row, "metrics"), "scored_queries"));
         if (!last || last->dataset != step->cell->dataset)
             seconds += unit_s * model.generated_value * (double)(shape->n * shape->dim);
+        // On OpenCL, the first build and the first search wait for a compiler and do not count.
         if (!last || last->build != step->cell->build)
-            seconds += model.worker_s + measure_total_ms(1e3 * unit_s * work.build, repeats) / 1e3;
+            seconds += model.worker_s + measure_total_ms(1e3 * unit_s * work.build, repeats) / 1e3 +
+                       (step->opencl ? unit_s * (work.build + work.search) : 0);
         seconds += unit_s * truth_work(step, row, counted) +
                    measure_total_ms(1e3 * unit_s * work.search, repeats) / 1e3;
         last = step->cell;

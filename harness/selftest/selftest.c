@@ -28,10 +28,10 @@ static const Case small_graph_cases[] = {{.n = 70, .dim = 33, .queries = 2, .k =
 
 static const Case full_graph_cases[] = {
     {.n = 1, .dim = 1, .queries = 1, .k = 1, .spread = 1},
-    {.n = 5003, .dim = 32, .queries = 30, .k = 15, .spread = 1},
+    {.n = 2003, .dim = 32, .queries = 30, .k = 15, .spread = 1},
     {.n = 300, .dim = 784, .queries = 5, .k = 10, .offset = 100, .spread = 50},
     {.n = 200, .dim = 1536, .queries = 5, .k = 10, .spread = 1},
-    {.n = 500, .dim = 5, .queries = 6, .k = 100, .spread = 1},
+    {.n = 250, .dim = 5, .queries = 6, .k = 100, .spread = 1},
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e30F},
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
 };

@@ -54,12 +54,18 @@ done:
     return status;
 }
 
+// A graph has to be sound however poor it is, and whole builds take minutes under emulation.
+static const Given *given_to(const IndexType *type) {
+    static const Given defaults[] = {{0}};
+    static const Given brief_build[] = {{"n_trees", 2}, {"max_iters", 1}, {"rho", 0.2}, {0}};
+    return type->extract ? brief_build : defaults;
+}
+
 // With its defaults an index must be sound, and at its widest exact.
 static Status test_input(const IndexType *type, const Device *device, Metric metric,
                          const Input *input, Error *error) {
     const DataShape shape = {input->base.rows, input->base.dim, input->queries.rows, input->k};
-    Built built = {type, params_with(&type->params, &shape, (const Given[]){{0}}), NULL, input,
-                   metric};
+    Built built = {type, params_with(&type->params, &shape, given_to(type)), NULL, input, metric};
     Status status;
     TRY_OR_DONE(index_check(type, built.params, &shape, MODE_QUERY, error));
     TRY_OR_DONE(
