@@ -1,6 +1,7 @@
 #include "datasets/layout.h"
 
 #include "base/files.h"
+#include "datasets/sink.h"
 
 #include <string.h>
 
@@ -20,21 +21,8 @@ const ArrayFormat *format_by_suffix(const char *path) {
 static Status fit(const ArrayFormat *format, const FileHead *head, Layout *layout, Error *error) {
     *layout = (Layout){0};
     TRY(format->parse(head, layout, error));
-    if (layout->rows == 0 || layout->dim == 0)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "it holds no vectors (%zu x %zu); save it again with data", layout->rows,
-                    layout->dim);
-    if (layout->dim > MAX_DIM)
-        return FAIL(
-            error, STATUS_BAD_INPUT,
-            "%zu dimensions are past the limit of 65,536; check that each row is one vector",
-            layout->dim);
-    if (layout->rows > MAX_POINTS)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "%zu rows are past the limit of 2,147,483,647; split the file", layout->rows);
-    const size_t row_bytes =
-        layout->dim * layout->element.bytes + (layout->dim_before_rows ? sizeof(int32_t) : 0);
-    const size_t size = layout->header_bytes + layout->rows * row_bytes;
+    TRY(shape_check(layout->rows, layout->dim, error));
+    const size_t size = layout->header_bytes + layout->rows * layout_row_bytes(layout);
     if (size != head->file_size)
         return FAIL(error, STATUS_BAD_INPUT,
                     "as %s, %zu rows of %zu values take %zu bytes, but it has %zu; %s",
@@ -53,7 +41,7 @@ static const ArrayFormat *format_that_fits(const FileHead *head, Layout *layout)
 }
 
 // IDX files have no usual suffix, so a name that says nothing leaves it to the first bytes.
-static const ArrayFormat *format_by_magic(const FileHead *head) {
+const ArrayFormat *format_by_magic(const FileHead *head) {
     Layout layout;
     Error ignored;
     for (const ArrayFormat *const *format = array_formats; *format; format++)
@@ -63,8 +51,6 @@ static const ArrayFormat *format_by_magic(const FileHead *head) {
 }
 
 Status layout_detect(const char *path, const FileHead *head, Layout *layout, Error *error) {
-    if (head->file_size == 0)
-        return FAIL(error, STATUS_BAD_INPUT, "%s is empty; copy or save it again", path);
     const ArrayFormat *format = format_by_suffix(path);
     if (!format)
         format = format_by_magic(head);

@@ -20,6 +20,10 @@ typedef struct {
     bool column_major;
 } Layout;
 
+static inline size_t layout_row_bytes(const Layout *layout) {
+    return layout->dim * layout->element.bytes + (layout->dim_before_rows ? sizeof(int32_t) : 0);
+}
+
 // The start of a file and its whole size, both after any decompression.
 typedef struct {
     const unsigned char *bytes; // followed by a NUL
@@ -47,6 +51,8 @@ extern const ArrayFormat *const array_formats[];
 
 // The format that a name's suffix asks for, looking past ".gz"; or NULL.
 const ArrayFormat *format_by_suffix(const char *path);
+
+const ArrayFormat *format_by_magic(const FileHead *head);
 
 // Chooses the format, and checks the layout against the limits and the file's size.
 MUST_CHECK Status layout_detect(const char *path, const FileHead *head, Layout *layout,

@@ -1,16 +1,17 @@
-// Reading vectors and ids from any format in layout.h, gzipped or not.
+// Reading vectors and ids from any format that docs/data.md lists.
 #pragma once
 
 #include "base/matrix.h"
 #include "base/neighbours.h"
+#include "datasets/sink.h"
 
 #include <stdbool.h>
 
 // Reads the first `most_rows` rows as float32, refusing NaN and infinity. Unless `keep` is set it
 // only checks them, and `values` stays NULL. `blurred` tells whether wider values lay so far from
 // the origin that float32 lost part of what sets them apart.
-MUST_CHECK Status vectors_read(const char *path, size_t most_rows, bool keep, Matrix *vectors,
-                               bool *blurred, Error *error);
+MUST_CHECK Status vectors_read(const char *path, Part part, size_t most_rows, bool keep,
+                               Matrix *vectors, bool *blurred, Error *error);
 
 // Reads a table of ids. `distances` stays NULL.
 MUST_CHECK Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error);

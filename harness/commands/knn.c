@@ -59,10 +59,10 @@ static Status open_files(Knn *knn, Error *error) {
         TRY(array_check_writable(knn->distances_path, 'f', error));
     if (knn->graph_path)
         TRY(market_check_writable(knn->graph_path, error));
-    TRY(read_and_warn(base, SIZE_MAX, &knn->base, error));
+    TRY(read_and_warn(base, PART_BASE, SIZE_MAX, &knn->base, error));
     if (!queries)
         return STATUS_OK;
-    TRY(read_and_warn(queries, SIZE_MAX, &knn->queries, error));
+    TRY(read_and_warn(queries, PART_QUERIES, SIZE_MAX, &knn->queries, error));
     return vectors_check_pair(base, knn->base.dim, queries, knn->queries.dim, error);
 }
 

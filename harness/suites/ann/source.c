@@ -54,18 +54,17 @@ static Status inspect_generator(Dataset *dataset, Error *error) {
     return status;
 }
 
-static Status inspect_file(const char *path, const char *count_name, size_t count, Matrix *shape,
-                           Error *error) {
-    TRY(vectors_read(path, count ? count : SIZE_MAX, false, shape, &(bool){false}, error));
+static Status inspect_file(const char *path, Part part, size_t count, Matrix *shape, Error *error) {
+    TRY(vectors_read(path, part, count ? count : SIZE_MAX, false, shape, &(bool){false}, error));
     if (count > shape->rows)
         return FAIL(error, STATUS_BAD_INPUT, "%s is %zu, but %s has only %zu rows; lower it",
-                    count_name, count, path, shape->rows);
+                    part == PART_BASE ? "n" : "n_queries", count, path, shape->rows);
     return STATUS_OK;
 }
 
 static Status inspect_queries(const FileParams *files, DataShape *shape, Error *error) {
     Matrix queries;
-    TRY(inspect_file(files->queries, "n_queries", files->n_queries, &queries, error));
+    TRY(inspect_file(files->queries, PART_QUERIES, files->n_queries, &queries, error));
     TRY(vectors_check_pair(files->base, shape->dim, files->queries, queries.dim, error));
     shape->queries = queries.rows;
     Neighbours truth = {0};
@@ -89,7 +88,7 @@ static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *err
         return FAIL(error, STATUS_BAD_INPUT,
                     "\"truth\" needs the \"queries\" that it is for; add them");
     Matrix base;
-    TRY(inspect_file(files.base, "n", files.n, &base, error));
+    TRY(inspect_file(files.base, PART_BASE, files.n, &base, error));
     dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
     if (files.queries)
         return inspect_queries(&files, &dataset->shape, error);
@@ -173,9 +172,9 @@ static Status hold_out(size_t count, size_t seed, Matrix *base, Matrix *queries,
     return status;
 }
 
-static Status read_exactly(const char *path, size_t rows, size_t dim, Matrix *vectors,
+static Status read_exactly(const char *path, Part part, size_t rows, size_t dim, Matrix *vectors,
                            Error *error) {
-    TRY(read_and_warn(path, rows, vectors, error));
+    TRY(read_and_warn(path, part, rows, vectors, error));
     if (vectors->rows != rows || vectors->dim != dim)
         return FAIL(error, STATUS_BAD_INPUT, "%s has changed since the run began; start it again",
                     path);
@@ -184,10 +183,11 @@ static Status read_exactly(const char *path, size_t rows, size_t dim, Matrix *ve
 
 static Status read_files(const FileParams *files, const DataShape *shape, Matrix *base,
                          Matrix *queries, Error *error) {
-    TRY(read_exactly(files->base, shape->n + (files->queries ? 0 : shape->queries), shape->dim,
-                     base, error));
+    TRY(read_exactly(files->base, PART_BASE, shape->n + (files->queries ? 0 : shape->queries),
+                     shape->dim, base, error));
     if (files->queries)
-        return read_exactly(files->queries, shape->queries, shape->dim, queries, error);
+        return read_exactly(files->queries, PART_QUERIES, shape->queries, shape->dim, queries,
+                            error);
     return hold_out(shape->queries, files->seed, base, queries, error);
 }
 

@@ -1,11 +1,10 @@
 #include "harness/suites/ann/warnings.h"
 
-#include "datasets/read.h"
 #include "harness/support/console.h"
 
-Status read_and_warn(const char *path, size_t most_rows, Matrix *vectors, Error *error) {
+Status read_and_warn(const char *path, Part part, size_t most_rows, Matrix *vectors, Error *error) {
     bool blurred = false;
-    TRY(vectors_read(path, most_rows, true, vectors, &blurred, error));
+    TRY(vectors_read(path, part, most_rows, true, vectors, &blurred, error));
     if (blurred)
         console_warn("%s lies so far from the origin that rounding it to float32 may change its "
                      "neighbours; subtract the mean before saving it",

@@ -1,0 +1,34 @@
+// A file that is read through zlib, so that it may be gzipped.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <stdbool.h>
+#include <zlib.h>
+
+// Holds any header.
+#define HEAD_BYTES MIB
+
+typedef struct {
+    const char *path;
+    gzFile stream; // zlib passes a plain file through
+    bool gzipped;
+    size_t size_on_disk;
+    unsigned char *head; // the first bytes after any decompression, followed by a NUL
+    size_t head_length;
+} Input;
+
+// Refuses what is missing, empty or no plain file. The stream is left at its start.
+MUST_CHECK Status input_open(const char *path, Input *input, Error *error);
+void input_close(Input *input);
+
+// `length` is less than `most` only at the end of the file.
+MUST_CHECK Status input_read(Input *input, void *bytes, size_t most, size_t *length, Error *error);
+MUST_CHECK Status input_read_exactly(Input *input, void *bytes, size_t count, Error *error);
+
+// The size after any decompression, or `enough` if that is less. Leaves the stream at its start.
+MUST_CHECK Status input_measure(Input *input, size_t enough, size_t *size, Error *error);
+
+// Whether a gzip trailer bears this size out. It has only the last member's, modulo 2^32.
+bool input_trailer_agrees(const Input *input, size_t size);
