@@ -38,25 +38,61 @@ static Status spawn(const ProcessSpec *spec, int input, int output, pid_t *pid, 
     return STATUS_OK;
 }
 
-// The input is a file rather than a pipe, so that neither side can block the other.
-Status process_start(const ProcessSpec *spec, Process *process, Error *error) {
-    *process = (Process){0};
-    int input = -1, ends[2];
+static Status pipe_create(int *reading, int *writing, Error *error) {
+    int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
         return FAIL(error, STATUS_FAILED, "cannot create a pipe: %s", strerror(errno));
+    *reading = ends[0];
+    *writing = ends[1];
+    return STATUS_OK;
+}
+
+// An input that is known whole is a file rather than a pipe, so neither side can block the other.
+static Status input_create(const char *text, int *reading, int *writing, Error *error) {
+    if (!text)
+        return pipe_create(reading, writing, error);
+    TRY(memory_file_create(reading, error));
+    TRY(descriptor_write(*reading, text, strlen(text), error));
+    lseek(*reading, 0, SEEK_SET);
+    return STATUS_OK;
+}
+
+static void close_once(int *descriptor) {
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}
+
+Status process_start(const ProcessSpec *spec, Process *process, Error *error) {
+    *process = (Process){.input = -1, .output = -1};
+    int child_input = -1, child_output = -1;
     Status status;
-    TRY_OR_DONE(memory_file_create(&input, error));
-    TRY_OR_DONE(descriptor_write(input, spec->input, strlen(spec->input), error));
-    lseek(input, 0, SEEK_SET);
-    TRY_OR_DONE(spawn(spec, input, ends[1], &process->pid, error));
-    process->output = ends[0];
+    TRY_OR_DONE(pipe_create(&process->output, &child_output, error));
+    TRY_OR_DONE(input_create(spec->input, &child_input, &process->input, error));
+    TRY_OR_DONE(spawn(spec, child_input, child_output, &process->pid, error));
 done:
-    if (input >= 0)
-        close(input);
-    if (status != STATUS_OK)
-        close(ends[0]);
-    close(ends[1]);
+    close_once(&child_input);
+    close_once(&child_output);
+    if (status != STATUS_OK) {
+        close_once(&process->input);
+        close_once(&process->output);
+    }
     return status;
+}
+
+// A write to a child that has gone raises SIGPIPE, which is held back and then taken.
+void process_send(const Process *process, const char *line) {
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
+    dprintf(process->input, "%s\n", line);
+    sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void process_close_input(Process *process) {
+    close_once(&process->input);
 }
 
 static bool take_line(Process *process, char **line) {
@@ -104,7 +140,8 @@ void process_kill(const Process *process) {
 }
 
 Status process_finish(Process *process, Error *error) {
-    close(process->output);
+    close_once(&process->input);
+    close_once(&process->output);
     free(process->buffer);
     int ending = 0;
     while (waitpid(process->pid, &ending, 0) < 0 && errno == EINTR) {

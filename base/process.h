@@ -13,20 +13,24 @@ enum { PROCESS_SHARED_DESCRIPTOR = 3 };
 typedef struct {
     const char *program;          // searched for in PATH, unless it has a slash
     const char *const *arguments; // from argv[0] on, ending with NULL
-    const char *input;            // all of its standard input
+    const char *input;            // all of its standard input, or NULL for process_send()
     int shared;                   // a descriptor to pass on, or -1
     bool capture_errors; // standard error joins the output, instead of going where ours goes
 } ProcessSpec;
 
 typedef struct {
     pid_t pid;
-    int output;
+    int input, output; // the input is -1 unless it can be sent to
     char *buffer;
     size_t length, capacity, consumed;
 } Process;
 
 // STATUS_UNSUPPORTED if there is no such program.
 MUST_CHECK Status process_start(const ProcessSpec *spec, Process *process, Error *error);
+
+// Sends the text and a newline. If the child has gone, the next read shows it.
+void process_send(const Process *process, const char *line);
+void process_close_input(Process *process);
 
 typedef enum { PROCESS_LINE, PROCESS_QUIET, PROCESS_ENDED } ProcessEvent;
 

@@ -55,6 +55,7 @@ harness_sources = files(
   'suites/ann/latency.c',
   'suites/ann/load.c',
   'suites/ann/plots.c',
+  'suites/ann/portion.c',
   'suites/ann/score.c',
   'suites/ann/source.c',
   'suites/ann/suite.c',

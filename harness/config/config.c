@@ -202,9 +202,8 @@ static Status read_top_level(Config *config, Error *error) {
     return STATUS_OK;
 }
 
-Status config_load(const char *path, const Overrides *overrides, Config *config, Error *error) {
-    *config = (Config){.suite = suites[0]};
-    TRY(read_document(path, config, error));
+static Status read_config(const Overrides *overrides, Config *config, Error *error) {
+    config->suite = suites[0];
     const Document *document = &config->document;
     if (!cJSON_IsObject(document->root))
         return FAIL_AT(document, document->root, error,
@@ -222,6 +221,21 @@ Status config_load(const char *path, const Overrides *overrides, Config *config,
     TRY(check_section_keys(config, config->datasets, config->dataset_count, "generator", error));
     TRY(check_section_keys(config, config->methods, config->method_count, "type", error));
     return read_top_level(config, error);
+}
+
+Status config_load(const char *path, const Overrides *overrides, Config *config, Error *error) {
+    *config = (Config){0};
+    TRY(read_document(path, config, error));
+    return read_config(overrides, config, error);
+}
+
+Status config_from_json(const cJSON *json, const char *name, const char *root,
+                        const Overrides *overrides, Config *config, Error *error) {
+    *config = (Config){.document.root = cJSON_Duplicate(json, true),
+                       .name = formatted("%s", name),
+                       .root = formatted("%s", root)};
+    document_forget_places(&config->document);
+    return read_config(overrides, config, error);
 }
 
 void config_destroy(Config *config) {

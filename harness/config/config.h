@@ -31,6 +31,10 @@ struct Config {
 // `path` is a file, or the bare name of a shipped config.
 MUST_CHECK Status config_load(const char *path, const Overrides *overrides, Config *config,
                               Error *error);
+
+// A config that the program made. Its messages name flags, but no place in a text.
+MUST_CHECK Status config_from_json(const cJSON *json, const char *name, const char *root,
+                                   const Overrides *overrides, Config *config, Error *error);
 void config_destroy(Config *config);
 
 // What may stand at a config's top level, but for "suite", "datasets" and "methods".

@@ -110,6 +110,10 @@ static void set_origin(cJSON *node, int origin) {
         set_origin(child, origin);
 }
 
+void document_forget_places(Document *document) {
+    set_origin(document->root, 0);
+}
+
 cJSON *document_flag_value(Document *document, const char *flag, const char *value, bool as_text) {
     Document parsed;
     Error ignored;

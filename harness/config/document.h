@@ -18,6 +18,9 @@ MUST_CHECK Status document_parse(const char *name, const char *bytes, size_t siz
                                  Document *document, Error *error);
 void document_destroy(Document *document);
 
+// For a root that came from elsewhere: its nodes' places mean nothing here.
+void document_forget_places(Document *document);
+
 // A new node for a flag's value: its JSON, or else the text itself as a string. With `as_text`,
 // only a string or a list counts as JSON, so that a title may be 2024.
 cJSON *document_flag_value(Document *document, const char *flag, const char *value, bool as_text);

@@ -69,7 +69,7 @@ static Status refuse_size(const Config *config, Error *error) {
     return FAIL(error, STATUS_BAD_INPUT,
                 "%s: the grid is past the limit of 100,000 cells; shorten its lists, or split it "
                 "into several configs",
-                config->document.name);
+                config->document.name ? config->document.name : config->name);
 }
 
 static void cell_destroy(Cell *cell) {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_AUTO_SAMPLES = 7, ENOUGH_MS = 2000 };
+enum { MOST_AUTO_SAMPLES = 7, ENOUGH_MS = 2000, HURRIED_WARM_UP_MS = 20 };
 
 static double median(const double *samples, size_t count) {
     double *sorted = memcpy(must_allocate(count, sizeof *sorted), samples, count * sizeof *sorted);
@@ -18,19 +18,20 @@ static double median(const double *samples, size_t count) {
 
 // A run that waited for a compiler is a warm-up. So is the first, unless it is so long that cold
 // caches cannot show in it.
-Status measure(const Measured *measured, const Device *device, size_t repeats, Timing *timing,
+Status measure(const Measured *measured, const Device *device, Effort effort, Timing *timing,
                Error *error) {
-    const size_t most = repeats ? repeats : MOST_AUTO_SAMPLES;
+    const size_t most = effort.repeats ? effort.repeats : MOST_AUTO_SAMPLES;
+    const double warm_ms = effort.hurried ? HURRIED_WARM_UP_MS : ENOUGH_MS;
     *timing = (Timing){.samples = must_allocate(most, sizeof(double))};
     double total_ms = 0;
-    for (bool first = true; timing->count < most && (repeats || total_ms < ENOUGH_MS);
+    for (bool first = true; timing->count < most && (effort.repeats || total_ms < ENOUGH_MS);
          first = false) {
         if (measured->reset)
             measured->reset(measured->state);
         const double compiled_before = device_compile_ms(device), start = clock_ms();
         TRY(measured->work(measured->state, error));
         const double ms = clock_ms() - start;
-        if (device_compile_ms(device) > compiled_before || (first && ms < ENOUGH_MS))
+        if (device_compile_ms(device) > compiled_before || (first && ms < warm_ms))
             continue;
         timing->samples[timing->count++] = ms;
         total_ms += ms;

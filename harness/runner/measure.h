@@ -9,9 +9,13 @@ typedef struct {
     void *state;
 } Measured;
 
-// Takes exactly `repeats` samples; or if that is 0, up to 7, stopping once they have taken 2 s.
+typedef struct {
+    size_t repeats; // samples to take; or if 0, up to 7, stopping once they have taken 2 s
+    bool hurried;   // only very short work gets a warm-up
+} Effort;
+
 // The caller frees timing->samples.
-MUST_CHECK Status measure(const Measured *measured, const Device *device, size_t repeats,
+MUST_CHECK Status measure(const Measured *measured, const Device *device, Effort effort,
                           Timing *timing, Error *error);
 
 // How long measure() takes over work of `ms` a run, its warm-up included.

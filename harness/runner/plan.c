@@ -8,19 +8,20 @@
 
 enum { DEVICE_PATIENCE_S = 120 };
 
-cJSON *plan_job(const Plan *plan) {
+cJSON *plan_job(const Plan *plan, const Cell *cell) {
     cJSON *job = cJSON_CreateObject();
     cJSON_AddStringToObject(job, "suite", plan->config->suite->name);
     cJSON_AddItemToObject(job, "run", cJSON_Duplicate(plan->config->settings, true));
-    cJSON_AddArrayToObject(job, "cells");
+    cJSON_AddStringToObject(job, "type", cell->method->kind.name);
+    cJSON_AddItemToObject(job, "settings", cJSON_Duplicate(cell->settings, true));
     return job;
 }
 
 static cJSON *ask_about_device(const Plan *plan, const Cell *cell) {
     if (strcmp(json_text(cell->settings, "device"), "cpu") == 0)
         return message_create(STATUS_OK, NULL);
-    cJSON *job = plan_job(plan);
-    cJSON_AddItemToArray(json_get(job, "cells"), cJSON_Duplicate(cell->settings, true));
+    cJSON *job = plan_job(plan, cell);
+    cJSON_DeleteItemFromObjectCaseSensitive(job, "type");
     Worker worker;
     worker_start(job, -1, DEVICE_PATIENCE_S, &worker);
     cJSON *message = worker_receive(&worker);
@@ -41,9 +42,9 @@ static Status check_step(const Plan *plan, size_t limit, Step *step, Error *erro
     const Cell *cell = step->cell;
     const bool opencl_in_host_memory =
         step->opencl && !cJSON_IsTrue(json_get(step->opencl, "opencl_gpu"));
-    TRY(plan->config->suite->check(cell->dataset,
-                                   &(Task){cell->method->kind, cell->settings, plan->config->run},
-                                   opencl_in_host_memory, &step->memory, error));
+    TRY(plan->config->suite->check(
+        cell->dataset, &(Task){cell->method->kind, cell->settings, plan->config->run, {0}},
+        opencl_in_host_memory, &step->memory, error));
     return memory_check(step->memory, limit, error);
 }
 

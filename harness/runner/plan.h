@@ -25,5 +25,5 @@ typedef struct {
 MUST_CHECK Status plan_create(const Grid *grid, Plan *plan, Error *error);
 void plan_destroy(Plan *plan);
 
-// A new job for a worker, with no cells yet.
-cJSON *plan_job(const Plan *plan);
+// A new job for a worker: this cell's device and build.
+cJSON *plan_job(const Plan *plan, const Cell *cell);

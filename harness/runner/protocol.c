@@ -30,15 +30,20 @@ Status message_status(const cJSON *message) {
     return strcmp(name, "wrong") == 0 ? STATUS_WRONG : STATUS_FAILED;
 }
 
+static void send_json(const Worker *worker, const cJSON *request) {
+    char *line = cJSON_PrintUnformatted(request);
+    if (worker->running)
+        process_send(&worker->process, line);
+    free(line);
+}
+
 void worker_start(const cJSON *job, int dataset, double timeout_s, Worker *worker) {
-    char *input = cJSON_PrintUnformatted(job);
     const ProcessSpec spec = {.program = "/proc/self/exe",
                               .arguments = (const char *const[]){"anngrid", WORKER_ARGUMENT, NULL},
-                              .input = input,
                               .shared = dataset};
     *worker = (Worker){.timeout_s = timeout_s};
     worker->running = process_start(&spec, &worker->process, &worker->ending) == STATUS_OK;
-    free(input);
+    send_json(worker, job);
 }
 
 static ProcessEvent await_line(Worker *worker, double timeout_s, char **line) {
@@ -74,8 +79,38 @@ cJSON *worker_receive(Worker *worker) {
     return message_create(STATUS_FAILED, &worker->ending);
 }
 
+cJSON *worker_build(const cJSON *job, int dataset, double timeout_s, Worker *worker) {
+    worker_start(job, dataset, timeout_s, worker);
+    for (int stage = 0; stage < 2; stage++) { // the device, and then the build
+        cJSON *message = worker_receive(worker);
+        if (message_status(message) != STATUS_OK) {
+            worker_finish(worker);
+            return message;
+        }
+        cJSON_Delete(message);
+    }
+    return NULL;
+}
+
+cJSON *worker_ask(Worker *worker, const cJSON *settings, Part part) {
+    cJSON *request = cJSON_CreateObject(), *fields = cJSON_AddObjectToObject(request, "part");
+    cJSON_AddItemToObject(request, "settings", cJSON_Duplicate(settings, true));
+    json_add_size(fields, "first", part.first);
+    json_add_size(fields, "count", part.count);
+    json_add_size(fields, "padded", part.padded);
+    send_json(worker, request);
+    cJSON_Delete(request);
+    cJSON *message = worker_receive(worker);
+    if (message_status(message) == STATUS_FAILED)
+        worker_finish(worker);
+    return message;
+}
+
 void worker_finish(Worker *worker) {
+    if (!worker->running)
+        return;
+    process_close_input(&worker->process);
     char *line = NULL;
-    if (worker->running && reap(worker, await_line(worker, EXIT_PATIENCE_S, &line)) != STATUS_OK)
+    if (reap(worker, await_line(worker, EXIT_PATIENCE_S, &line)) != STATUS_OK)
         console_warn("after its work a worker %s", worker->ending.message);
 }

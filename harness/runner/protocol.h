@@ -1,15 +1,15 @@
 // How the runner talks to a worker, which is this program started with WORKER_ARGUMENT.
 //
-// The job comes on standard input, as one JSON object:
-//     {"suite": ..., "type": ..., "run": {settings}, "cells": [{settings}, ...]}
-// and the dataset on PROCESS_SHARED_DESCRIPTOR. The worker answers with one JSON line for opening
-// the device, one for the build, and one for each cell. Each has a "status", and unless that is
-// "ok", a "reason". It stops after a device or build that is not ok, after a cell that failed, and
-// after the device if the job has no "type".
+// Each side sends JSON lines, and the dataset is on PROCESS_SHARED_DESCRIPTOR. First comes the job:
+//     {"suite": ..., "type": ..., "run": {settings}, "settings": {of a cell}, "hurried": ...}
+// The worker answers once for opening the device, and unless the job has no "type", once for the
+// build. Then it answers each {"settings": {of a cell}, "part": {a Part}} until its input ends.
+// An answer has a "status", and unless that is "ok", a "reason". The worker stops after a device or
+// build that is not ok, and after a cell that failed.
 #pragma once
 
 #include "base/process.h"
-#include "harness/support/json.h"
+#include "harness/suites/suite.h"
 
 #define WORKER_ARGUMENT "--worker"
 
@@ -32,6 +32,13 @@ void worker_start(const cJSON *job, int dataset, double timeout_s, Worker *worke
 
 // The next message. If the worker crashes or hangs instead, a "failed" one that says so.
 cJSON *worker_receive(Worker *worker);
+
+// Starts a worker on a job with a "type". Returns NULL once it has built, or else the message that
+// says why it could not.
+cJSON *worker_build(const cJSON *job, int dataset, double timeout_s, Worker *worker);
+
+// Has a cell measured, and returns the message. A cell that fails takes its worker with it.
+cJSON *worker_ask(Worker *worker, const cJSON *settings, Part part);
 
 // Waits for the worker's end, which should be a clean one.
 void worker_finish(Worker *worker);

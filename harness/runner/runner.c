@@ -45,27 +45,16 @@ static void announce(const Runner *runner, const Step *step, LabelPart part) {
     free(label);
 }
 
-// Returns NULL once the worker has built, or else the message that says why it could not.
-static cJSON *start_build(const Runner *runner, Steps steps, Worker *worker) {
-    announce(runner, steps.first, LABEL_BUILD);
-    cJSON *job = plan_job(runner->plan);
-    cJSON_AddStringToObject(job, "type", steps.first->cell->method->kind.name);
-    for (const Step *step = steps.first; step < steps.end; step++)
-        if (is_runnable(step))
-            cJSON_AddItemToArray(json_get(job, "cells"),
-                                 cJSON_Duplicate(step->cell->settings, true));
-    worker_start(job, runner->dataset, runner->plan->config->run->timeout_s, worker);
+static cJSON *start_build(const Runner *runner, const Step *step, Worker *worker) {
+    announce(runner, step, LABEL_BUILD);
+    cJSON *job = plan_job(runner->plan, step->cell);
+    cJSON *failure =
+        worker_build(job, runner->dataset, runner->plan->config->run->timeout_s, worker);
     cJSON_Delete(job);
-    for (int stage = 0; stage < 2; stage++) { // the device, and then the build
-        cJSON *message = worker_receive(worker);
-        if (message_status(message) != STATUS_OK)
-            return message;
-        cJSON_Delete(message);
-    }
-    return NULL;
+    return failure;
 }
 
-// A cell that fails takes its worker with it, and the next cell starts another.
+// After a cell that failed, the next one starts another worker.
 static Status run_build(Runner *runner, Steps steps, Error *error) {
     Worker worker = {0};
     cJSON *build_failure = NULL;
@@ -74,20 +63,16 @@ static Status run_build(Runner *runner, Steps steps, Error *error) {
         if (step->finished_on)
             continue;
         if (!step->refusal && !worker.running && !build_failure)
-            build_failure = start_build(runner, (Steps){step, steps.end}, &worker);
+            build_failure = start_build(runner, step, &worker);
         if (step->refusal || build_failure) {
             status = save(runner, step, step->refusal ? step->refusal : build_failure, error);
             continue;
         }
         announce(runner, step, LABEL_WHOLE);
-        cJSON *outcome = worker_receive(&worker);
+        cJSON *outcome = worker_ask(&worker, step->cell->settings, (Part){0});
         status = save(runner, step, outcome, error);
-        if (message_status(outcome) == STATUS_FAILED)
-            worker_finish(&worker);
         cJSON_Delete(outcome);
     }
-    if (status != STATUS_OK && worker.running)
-        process_kill(&worker.process);
     worker_finish(&worker);
     cJSON_Delete(build_failure);
     return status;

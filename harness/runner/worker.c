@@ -17,6 +17,7 @@ typedef struct {
     FILE *replies;
     const Suite *suite;
     Task build;
+    Effort effort;
     Device device;
     void *data, *state;
     size_t data_bytes;
@@ -50,19 +51,32 @@ static Status build(Job *job, const cJSON *request, Error *error) {
     job->data_bytes = bytes;
     job->state = job->suite->open(data, &job->device, &job->build);
     TRY(measure(&(Measured){job->suite->build, job->suite->unbuild, job->state}, &job->device,
-                job->build.run->repeats, &job->build_timing, error));
+                job->effort, &job->build_timing, error));
     job->build_compile_ms = device_compile_ms(&job->device);
     return STATUS_OK;
 }
 
-static Status run_cell(const Job *job, const cJSON *settings, cJSON *result, Error *error) {
+// NULL at the end of the input.
+static cJSON *next_request(void) {
+    char *line = NULL;
+    cJSON *request = getline(&line, &(size_t){0}, stdin) > 0 ? cJSON_Parse(line) : NULL;
+    free(line);
+    return request;
+}
+
+static Status run_cell(const Job *job, const cJSON *request, cJSON *result, Error *error) {
+    const cJSON *part = json_get(request, "part");
+    const Task cell = {
+        job->build.method,
+        json_get(request, "settings"),
+        job->build.run,
+        {json_size(part, "first"), json_size(part, "count"), json_size(part, "padded")}};
     const double compiled_before = device_compile_ms(&job->device);
     Timing timing = {0};
     Status status;
-    TRY_OR_DONE(job->suite->prepare(job->state,
-                                    &(Task){job->build.method, settings, job->build.run}, error));
+    TRY_OR_DONE(job->suite->prepare(job->state, &cell, error));
     TRY_OR_DONE(measure(&(Measured){job->suite->answer, NULL, job->state}, &job->device,
-                        job->build.run->repeats, &timing, error));
+                        job->effort, &timing, error));
     status = job->suite->score(job->state, &job->build_timing, &timing, result, error);
     cJSON *metrics = json_get(result, "metrics");
     if (metrics) {
@@ -88,8 +102,7 @@ static void run_job(Job *job, const cJSON *request) {
     if (reply(job, build(job, request, &error), &error, NULL) != STATUS_OK)
         return;
     // After a failure the device may be lost, so the other cells are left to a fresh worker.
-    for (const cJSON *cell = job->build.settings; cell && status != STATUS_FAILED;
-         cell = cell->next) {
+    for (cJSON *cell; status != STATUS_FAILED && (cell = next_request()); cJSON_Delete(cell)) {
         cJSON *result = cJSON_CreateObject();
         status = reply(job, run_cell(job, cell, result, &error), &error, result);
     }
@@ -101,11 +114,11 @@ int worker_main(void) {
     Job job = {.replies = fdopen(dup(STDOUT_FILENO), "we")};
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
-    char *input = NULL;
-    cJSON *request = getline(&input, &(size_t){0}, stdin) > 0 ? cJSON_Parse(input) : NULL;
-    free(input);
+    cJSON *request = next_request();
     RunParams *run = settings_to_struct(json_get(request, "run"), &run_params);
-    job.build = (Task){.settings = cJSON_GetArrayItem(json_get(request, "cells"), 0), .run = run};
+    job.build = (Task){.settings = json_get(request, "settings"), .run = run};
+    const bool hurried = cJSON_IsTrue(json_get(request, "hurried"));
+    job.effort = (Effort){hurried ? 1 : run->repeats, hurried};
     if (job.replies && job.build.settings)
         run_job(&job, request);
 

@@ -39,11 +39,18 @@ typedef struct {
     cJSON *description; // for rows: `inspect` starts it, and `load` adds the fingerprint
 } Dataset;
 
+// Some of a dataset's queries, counted along one fixed shuffle of them all.
+typedef struct {
+    size_t first, count; // that are scored; a count of 0 stands for all, unshuffled
+    size_t padded;       // they repeat to fill a batch of this size, which is at most that of all
+} Part;
+
 // A worker's build, or one of its cells.
 typedef struct {
     Kind method;
     const cJSON *settings;
     const RunParams *run;
+    Part part;
 } Task;
 
 // Times in milliseconds.

@@ -130,6 +130,7 @@ static void summarise(const QueryScore *scores, size_t count, size_t k, Score *s
     *score = (Score){0};
     for (const QueryScore *query = scores; query < scores + count; query++) {
         near += query->near;
+        score->hits[query->near]++;
         same_ids += query->same_ids;
         score->missing += query->missing;
         score->beat_truth += query->beats_truth;

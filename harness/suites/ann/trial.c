@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "harness/suites/ann/latency.h"
-#include "harness/suites/ann/score.h"
+#include "harness/suites/ann/portion.h"
 #include "harness/support/console.h"
 
 #include <string.h>
@@ -17,6 +17,7 @@ typedef struct {
     // Of the current cell:
     Mode mode;
     Matrix queries; // that are searched for, which may be more than are scored
+    Portion portion;
     Answer answer;
     Neighbours found;
     uint64_t evaluations;
@@ -73,7 +74,9 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
         .truth_k = data->modes[mode].k,
         .found = &trial->found,
     };
-    trial->queries = trial->answer.queries;
+    if (cell->part.count > 0)
+        TRY(portion_take(cell->part, &trial->answer, &trial->portion, error));
+    trial->queries = cell->part.count > 0 ? trial->portion.queries : trial->answer.queries;
     trial->meant_queries = mode == MODE_SELF ? data->n : trial->queries.rows;
     if (mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
         trial->queries = trial->input.base;
@@ -160,6 +163,12 @@ static void add_latencies(Trial *trial, const Timing *answer, cJSON *metrics) {
     cJSON_AddNumberToObject(metrics, "latency_p99_ms", latencies_percentile(&trial->latencies, 99));
 }
 
+static void add_hits(const Score *score, size_t k, cJSON *result) {
+    cJSON *hits = cJSON_AddArrayToObject(result, "hits");
+    for (size_t i = 0; i <= k; i++)
+        cJSON_AddItemToArray(hits, cJSON_CreateNumber(score->hits[i]));
+}
+
 Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
                  Error *error) {
     Trial *trial = state;
@@ -168,6 +177,8 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
     if (status != STATUS_OK && status != STATUS_WRONG)
         return status;
     add_results(trial, &score, build, answer, result);
+    if (trial->answer.truth == trial->portion.truth)
+        add_hits(&score, trial->found.k, result);
     if (trial->batch > 0)
         add_latencies(trial, answer, json_get(result, "metrics"));
     if (score.beat_truth > 0)
@@ -183,6 +194,7 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
 void ann_close(void *state) {
     Trial *trial = state;
     ann_unbuild(trial);
+    portion_destroy(&trial->portion);
     neighbours_destroy(&trial->found);
     latencies_destroy(&trial->latencies);
     free(trial->params);

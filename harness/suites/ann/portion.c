@@ -1,0 +1,40 @@
+#include "harness/suites/ann/portion.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+// Shuffled, because files are often sorted by class or by time.
+static void choose_rows(Part part, size_t count, int32_t *rows) {
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (int32_t)i;
+    Random random = random_stream(0, "part", 0);
+    random_shuffle(&random, rows, count);
+    memmove(rows, rows + part.first, part.count * sizeof *rows);
+    for (size_t i = part.count; i < part.padded; i++)
+        rows[i] = rows[i - part.count];
+}
+
+Status portion_take(Part part, Answer *answer, Portion *portion, Error *error) {
+    portion_destroy(portion);
+    const size_t k = answer->truth_k;
+    int32_t *rows = NULL;
+    Status status;
+    TRY_OR_DONE(ALLOCATE(rows, answer->queries.rows, error));
+    choose_rows(part, answer->queries.rows, rows);
+    TRY_OR_DONE(matrix_gather(&answer->queries, rows, part.padded, &portion->queries, error));
+    TRY_OR_DONE(ALLOCATE(portion->truth, part.count * k, error));
+    for (size_t i = 0; i < part.count; i++)
+        memcpy(portion->truth + i * k, answer->truth + (size_t)rows[i] * k, k * sizeof(int32_t));
+    answer->queries = matrix_slice(&portion->queries, 0, part.count);
+    answer->truth = portion->truth;
+done:
+    free(rows);
+    return status;
+}
+
+void portion_destroy(Portion *portion) {
+    matrix_destroy(&portion->queries);
+    free(portion->truth);
+    *portion = (Portion){0};
+}
