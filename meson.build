@@ -22,6 +22,7 @@ clblast = dependency('clblast')
 cjson = dependency('libcjson')
 xxhash = dependency('libxxhash')
 zlib = dependency('zlib')
+hdf5 = dependency('hdf5', language: 'c', version: '>= 1.10.5', required: get_option('hdf5'))
 
 subdir('base')
 subdir('kernels')
@@ -33,7 +34,7 @@ core = declare_dependency(
   include_directories: top,
   link_with: static_library(
     'core', base_sources, kernel_sources, opencl_sources, index_sources, dataset_sources,
-    dependencies: [openmp, opencl, clblast, zlib],
+    dependencies: [openmp, opencl, clblast, zlib, hdf5],
   ),
   dependencies: [libm, openmp],
 )

@@ -93,6 +93,12 @@ bool ends_with(const char *text, const char *suffix) {
     return length >= suffix_length && strcasecmp(text + length - suffix_length, suffix) == 0;
 }
 
+bool has_suffix(const char *path, const char *suffix) {
+    const size_t end = strlen(path) - (ends_with(path, ".gz") ? strlen(".gz") : 0);
+    const size_t length = strlen(suffix);
+    return end >= length && strncasecmp(path + end - length, suffix, length) == 0;
+}
+
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;

@@ -20,6 +20,9 @@ bool folder_exists(const char *path);
 bool same_file(const char *path, const char *other);
 bool ends_with(const char *text, const char *suffix);
 
+// Whether the name ends in `suffix`, and then perhaps .gz.
+bool has_suffix(const char *path, const char *suffix);
+
 // The part of a path after its last slash.
 const char *path_name(const char *path);
 

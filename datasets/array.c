@@ -58,11 +58,10 @@ static Status read_rows(Reader *reader, Sink *sink, Error *error) {
     const size_t prefix = layout->dim_before_rows ? sizeof(int32_t) : 0;
     for (size_t row = 0; row < sink->rows; row++) {
         TRY(input_read_exactly(reader->input, reader->bytes, layout_row_bytes(layout), error));
-        if (prefix && load_integer(reader->bytes, prefix, false) != layout->dim)
-            return FAIL(error, STATUS_BAD_INPUT,
-                        "%s: row %zu does not start with the dimension %zu that row 0 has; check "
-                        "its format",
-                        sink->path, row, layout->dim);
+        if (layout_check_row(layout, reader->bytes, row, error) != STATUS_OK) {
+            error_prefix(error, "%s: ", sink->path);
+            return STATUS_BAD_INPUT;
+        }
         decode(reader->bytes + prefix, layout->element, layout->dim, reader->values);
         TRY(sink_put(sink, reader->values, layout->dim, row * layout->dim, 1, error));
     }
@@ -86,17 +85,41 @@ static Status read_columns(Reader *reader, Sink *sink, Error *error) {
     return STATUS_OK;
 }
 
-bool array_recognises(const Input *input, Part part) {
-    (void)part;
-    const FileHead head = {input->head, input->head_length, input->head_length};
-    return format_by_suffix(input->path) || format_by_magic(&head);
+// All that is known of a file before it is measured.
+static FileHead head_alone(const Input *input) {
+    return (FileHead){input->head, input->head_length, input->head_length};
+}
+
+bool array_recognises(const Input *input, FilePart part) {
+    const FileHead head = head_alone(input);
+    return format_choose(input->path, &head, part) != NULL;
+}
+
+// To measure a gzipped file is to inflate it. For a subset it is enough to see the rows that are
+// wanted, if the trailer agrees with the header or each row vouches for the format.
+static Status find_size(Input *input, const Sink *sink, size_t *size, Error *error) {
+    const FileHead head = head_alone(input);
+    const ArrayFormat *format = format_choose(input->path, &head, sink->part);
+    Layout layout;
+    if (!input->gzipped || sink->part == PART_TRUTH || sink->most_rows > MAX_POINTS || !format ||
+        layout_parse(format, &head, &layout, error) != STATUS_OK || layout.column_major)
+        return input_measure(input, SIZE_MAX, size, error);
+    if (layout.dim_before_rows)
+        return input_measure(input, layout_bytes(&layout, sink->most_rows), size, error);
+    const size_t promised = layout_bytes(&layout, layout.rows);
+    const size_t wanted = layout_bytes(&layout, sink->most_rows);
+    const bool trusted = wanted < promised && input_trailer_agrees(input, promised);
+    TRY(input_measure(input, trusted ? wanted : SIZE_MAX, size, error));
+    if (trusted && *size == wanted)
+        *size = promised;
+    return STATUS_OK;
 }
 
 Status array_read(Input *input, Sink *sink, Error *error) {
     Reader reader = {.input = input};
-    FileHead head = {.bytes = input->head, .length = input->head_length};
-    TRY(input_measure(input, SIZE_MAX, &head.file_size, error));
-    TRY(layout_detect(input->path, &head, &reader.layout, error));
+    FileHead head = head_alone(input);
+    TRY(find_size(input, sink, &head.file_size, error));
+    TRY(layout_detect(input->path, &head, sink->part, &reader.layout, error));
     TRY(sink_start(sink, reader.layout.rows, reader.layout.dim, error));
     gzseek(input->stream, (z_off_t)reader.layout.header_bytes, SEEK_SET);
     Status status;

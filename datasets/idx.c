@@ -34,4 +34,4 @@ static void compose(Layout *layout, unsigned char header[MOST_WRITTEN_HEADER]) {
     store_integer(header + 8, 4, true, layout->dim);
 }
 
-const ArrayFormat idx_format = {"IDX", ".idx", true, "fi", parse, compose};
+const ArrayFormat idx_format = {"IDX", ".idx", {0}, "fi", parse, compose};

@@ -1,28 +1,39 @@
 #include "datasets/layout.h"
 
-#include "base/files.h"
-#include "datasets/sink.h"
+#include "datasets/hdf5.h"
 
 #include <string.h>
 
-const ArrayFormat *const array_formats[] = {&npy_format, &fvecs_format, &ivecs_format, &idx_format,
-                                            NULL};
+static const ArrayFormat *const formats[] = {
+    &npy_format,  &idx_format,  &fvecs_format,  &ivecs_format, &bvecs_format,
+    &fbin_format, &ibin_format, &f16bin_format, &u8bin_format, &i8bin_format,
+};
 
 const ArrayFormat *format_by_suffix(const char *path) {
-    char plain[PATH_MAX];
-    snprintf(plain, sizeof plain, "%.*s",
-             (int)(strlen(path) - (ends_with(path, ".gz") ? strlen(".gz") : 0)), path);
-    for (const ArrayFormat *const *format = array_formats; *format; format++)
-        if (ends_with(plain, (*format)->suffix))
-            return *format;
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (has_suffix(path, formats[i]->suffix))
+            return formats[i];
     return NULL;
 }
 
-static Status fit(const ArrayFormat *format, const FileHead *head, Layout *layout, Error *error) {
-    *layout = (Layout){0};
+Status layout_check_row(const Layout *layout, const unsigned char *bytes, size_t row,
+                        Error *error) {
+    if (!layout->dim_before_rows || load_integer(bytes, sizeof(int32_t), false) == layout->dim)
+        return STATUS_OK;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "row %zu does not start with the dimension %zu that row 0 has; check its format",
+                row, layout->dim);
+}
+
+Status layout_parse(const ArrayFormat *format, const FileHead *head, Layout *layout, Error *error) {
+    *layout = (Layout){.element = format->element};
     TRY(format->parse(head, layout, error));
-    TRY(shape_check(layout->rows, layout->dim, error));
-    const size_t size = layout->header_bytes + layout->rows * layout_row_bytes(layout);
+    return shape_check(layout->rows, layout->dim, error);
+}
+
+static Status fit(const ArrayFormat *format, const FileHead *head, Layout *layout, Error *error) {
+    TRY(layout_parse(format, head, layout, error));
+    const size_t size = layout_bytes(layout, layout->rows) + layout->trailing_bytes;
     if (size != head->file_size)
         return FAIL(error, STATUS_BAD_INPUT,
                     "as %s, %zu rows of %zu values take %zu bytes, but it has %zu; %s",
@@ -32,40 +43,62 @@ static Status fit(const ArrayFormat *format, const FileHead *head, Layout *layou
     return STATUS_OK;
 }
 
-static const ArrayFormat *format_that_fits(const FileHead *head, Layout *layout) {
-    Error ignored;
-    for (const ArrayFormat *const *format = array_formats; *format; format++)
-        if (fit(*format, head, layout, &ignored) == STATUS_OK)
-            return *format;
+// IDX files have no usual suffix, so a name that says nothing leaves it to the first bytes.
+static const ArrayFormat *format_by_magic(const FileHead *head) {
+    for (size_t i = 0; i < COUNT_OF(formats); i++)
+        if (!formats[i]->element.kind &&
+            formats[i]->parse(head, &(Layout){0}, &(Error){0}) != STATUS_UNSUPPORTED)
+            return formats[i];
     return NULL;
 }
 
-// IDX files have no usual suffix, so a name that says nothing leaves it to the first bytes.
-const ArrayFormat *format_by_magic(const FileHead *head) {
+const ArrayFormat *format_choose(const char *path, const FileHead *head, FilePart part) {
+    const ArrayFormat *named = format_by_suffix(path);
+    const ArrayFormat *format = named ? named : format_by_magic(head);
     Layout layout;
     Error ignored;
-    for (const ArrayFormat *const *format = array_formats; *format; format++)
-        if ((*format)->has_magic && (*format)->parse(head, &layout, &ignored) != STATUS_UNSUPPORTED)
-            return *format;
-    return NULL;
+    if (part != PART_TRUTH || layout_parse(&truth_format, head, &layout, &ignored) != STATUS_OK)
+        return format;
+    // Big-ann truth goes by any name, even that of a file of floats.
+    if (!format || format == &fbin_format || format == &ibin_format)
+        return &truth_format;
+    const bool only_truth_fits = fit(format, head, &layout, &ignored) != STATUS_OK &&
+                                 fit(&truth_format, head, &layout, &ignored) == STATUS_OK;
+    return only_truth_fits ? &truth_format : format;
 }
 
-Status layout_detect(const char *path, const FileHead *head, Layout *layout, Error *error) {
-    const ArrayFormat *format = format_by_suffix(path);
-    if (!format)
-        format = format_by_magic(head);
+// A size cannot tell floats from integers of one width, so there may be several.
+static bool name_what_fits(const FileHead *head, Error *error) {
+    char names[128] = "", suffixes[128] = "";
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (fit(formats[i], head, &(Layout){0}, &(Error){0}) != STATUS_OK)
+            continue;
+        const char *joint = *names ? " or " : "";
+        snprintf(names + strlen(names), sizeof names - strlen(names), "%s%s", joint,
+                 formats[i]->name);
+        snprintf(suffixes + strlen(suffixes), sizeof suffixes - strlen(suffixes), "%s%s", joint,
+                 formats[i]->suffix);
+    }
+    if (*names)
+        error_prefix(error,
+                     "its contents fit %s, so rename it to end in %s. As it is named: ", names,
+                     suffixes);
+    return *names;
+}
+
+Status layout_detect(const char *path, const FileHead *head, FilePart part, Layout *layout,
+                     Error *error) {
+    const ArrayFormat *format = format_choose(path, head, part);
     if (format && fit(format, head, layout, error) == STATUS_OK)
         return STATUS_OK;
-    if (!format)
-        error_set(
-            error,
-            "not a format that anngrid reads; use .npy, .fvecs, .ivecs or IDX, gzipped or not");
-    const ArrayFormat *fitting = format_that_fits(head, layout);
-    if (fitting)
-        error_prefix(error,
-                     "%s: its contents fit %s, so rename it to end in %s. As it is named: ", path,
-                     fitting->name, fitting->suffix);
-    else
-        error_prefix(error, "%s: ", path);
+    if (!format && hdf5_is_named(path))
+        error_set(error, "it does not start as an HDF5 file does; copy or download it again");
+    else if (!format)
+        error_set(error, "not a format that anngrid reads; use .npy, .fvecs, .fbin and their kin, "
+                         "HDF5, IDX or CSV");
+    if (!name_what_fits(head, error) && fit(&truth_format, head, layout, &(Error){0}) == STATUS_OK)
+        error_prefix(error, "its contents fit %s, which holds no vectors. As it is named: ",
+                     truth_format.name);
+    error_prefix(error, "%s: ", path);
     return STATUS_BAD_INPUT;
 }

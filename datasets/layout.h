@@ -1,10 +1,7 @@
 // Where the values lie in a binary array file. Each format only has to work this out.
 #pragma once
 
-#include "base/error.h"
-#include "base/sizes.h"
-
-#include <stdbool.h>
+#include "datasets/sink.h"
 
 typedef struct {
     char kind; // 'f', 'i' or 'u', as in NumPy
@@ -15,13 +12,18 @@ typedef struct {
 typedef struct {
     size_t rows, dim;
     Element element;
-    size_t header_bytes;
+    size_t header_bytes, trailing_bytes;
     bool dim_before_rows; // each row starts with its dimension, as an int32
     bool column_major;
 } Layout;
 
 static inline size_t layout_row_bytes(const Layout *layout) {
     return layout->dim * layout->element.bytes + (layout->dim_before_rows ? sizeof(int32_t) : 0);
+}
+
+// The header and the first `rows` rows.
+static inline size_t layout_bytes(const Layout *layout, size_t rows) {
+    return layout->header_bytes + rows * layout_row_bytes(layout);
 }
 
 // The start of a file and its whole size, both after any decompression.
@@ -34,7 +36,7 @@ enum { MOST_WRITTEN_HEADER = 128 };
 
 typedef struct {
     const char *name, *suffix;
-    bool has_magic;    // its first bytes identify it, whatever the file is called
+    Element element;   // none if the header tells, and then magic bytes identify it under any name
     const char *kinds; // the element kinds that it can be written with
 
     // STATUS_UNSUPPORTED if the magic is not there. Need not compare the layout with the size.
@@ -44,19 +46,26 @@ typedef struct {
     void (*compose)(Layout *layout, unsigned char header[MOST_WRITTEN_HEADER]);
 } ArrayFormat;
 
-extern const ArrayFormat npy_format, fvecs_format, ivecs_format, idx_format;
-
-// Ends with NULL.
-extern const ArrayFormat *const array_formats[];
+extern const ArrayFormat npy_format, idx_format, fvecs_format, ivecs_format, bvecs_format,
+    fbin_format, ibin_format, f16bin_format, u8bin_format, i8bin_format, truth_format;
 
 // The format that a name's suffix asks for, looking past ".gz"; or NULL.
 const ArrayFormat *format_by_suffix(const char *path);
 
-const ArrayFormat *format_by_magic(const FileHead *head);
+// The format that a file should be in, going by its name and then its first bytes; or NULL.
+const ArrayFormat *format_choose(const char *path, const FileHead *head, FilePart part);
+
+// Checks the layout against the limits only. The message does not name the file.
+MUST_CHECK Status layout_parse(const ArrayFormat *format, const FileHead *head, Layout *layout,
+                               Error *error);
 
 // Chooses the format, and checks the layout against the limits and the file's size.
-MUST_CHECK Status layout_detect(const char *path, const FileHead *head, Layout *layout,
-                                Error *error);
+MUST_CHECK Status layout_detect(const char *path, const FileHead *head, FilePart part,
+                                Layout *layout, Error *error);
+
+// Checks the dimension that a row starts with, if it has one. The message does not name the file.
+MUST_CHECK Status layout_check_row(const Layout *layout, const unsigned char *bytes, size_t row,
+                                   Error *error);
 
 static inline uint64_t load_integer(const unsigned char *bytes, size_t count, bool big_endian) {
     uint64_t value = 0;

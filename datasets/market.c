@@ -77,7 +77,7 @@ Status market_write(const char *path, const Neighbours *neighbours, size_t point
 }
 
 Status market_check_writable(const char *path, Error *error) {
-    if (!output_is_named(path, ".mtx"))
+    if (!has_suffix(path, ".mtx"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "cannot write a graph to %s; end the name in .mtx, and then perhaps .gz", path);
     return output_check(path, error);

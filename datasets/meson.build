@@ -1,6 +1,7 @@
 generator_sources = files('clusters.c', 'correlated.c', 'gaussian.c', 'generator.c', 'lowrank.c')
 file_sources = files(
   'array.c',
+  'bin.c',
   'idx.c',
   'input.c',
   'layout.c',
@@ -12,4 +13,6 @@ file_sources = files(
   'vecs.c',
   'write.c',
 )
+hdf5_absent = files('hdf5_absent.c')
+file_sources += hdf5.found() ? files('hdf5_file.c', 'hdf5_read.c', 'hdf5_write.c') : hdf5_absent
 dataset_sources = generator_sources + file_sources + files('reference.c')

@@ -94,4 +94,4 @@ static void compose(Layout *layout, unsigned char header[MOST_WRITTEN_HEADER]) {
     header[MOST_WRITTEN_HEADER - 1] = '\n';
 }
 
-const ArrayFormat npy_format = {"npy", ".npy", true, "fi", parse, compose};
+const ArrayFormat npy_format = {"npy", ".npy", {0}, "fi", parse, compose};

@@ -4,12 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-bool output_is_named(const char *path, const char *suffix) {
-    const size_t end = strlen(path) - (ends_with(path, ".gz") ? strlen(".gz") : 0);
-    const size_t length = strlen(suffix);
-    return end >= length && strncmp(path + end - length, suffix, length) == 0;
-}
-
 Status output_check(const char *path, Error *error) {
     Draft draft;
     TRY(draft_open(path, &draft, error));

@@ -10,9 +10,6 @@ typedef struct {
     gzFile stream; // remembers a failed write until output_commit()
 } Output;
 
-// Whether the name ends in `suffix`, and then perhaps .gz.
-bool output_is_named(const char *path, const char *suffix);
-
 // Finds a place that cannot be written before the work that would fill the file.
 MUST_CHECK Status output_check(const char *path, Error *error);
 

@@ -1,12 +1,28 @@
 #include "datasets/read.h"
 
+#include "base/params.h"
 #include "datasets/array.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+// The signature may follow a block of the user's own, as in MATLAB's files.
+static bool is_hdf5(const Input *input) {
+    static const char magic[8] = "\x89HDF\r\n\x1a\n";
+    for (size_t at = 0; at + sizeof magic <= input->head_length; at = max_size(2 * at, 512))
+        if (memcmp(input->head + at, magic, sizeof magic) == 0)
+            return true;
+    return false;
+}
 
 // A reader takes an open Input, and delivers to the Sink.
 static Status read_input(Input *input, Sink *sink, Error *error) {
-    if (array_recognises(input, sink->part))
+    if (is_hdf5(input) && input->gzipped)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s is gzipped HDF5, which cannot be read in place; gunzip it", input->path);
+    if (is_hdf5(input))
+        return hdf5_read(sink, error);
+    if (array_recognises(input, sink->part) || hdf5_is_named(input->path))
         return array_read(input, sink, error);
     // Formats that are known by neither a binary suffix nor magic bytes, as text is, go here.
     return array_read(input, sink, error);
@@ -23,7 +39,7 @@ static Status read_file(Sink *sink, Error *error) {
     return status;
 }
 
-Status vectors_read(const char *path, Part part, size_t most_rows, bool keep, Matrix *vectors,
+Status vectors_read(const char *path, FilePart part, size_t most_rows, bool keep, Matrix *vectors,
                     bool *blurred, Error *error) {
     Sink sink = {.path = path, .part = part, .most_rows = most_rows, .keep = keep};
     const Status status = read_file(&sink, error);
@@ -37,6 +53,32 @@ Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *erro
     const Status status = read_file(&sink, error);
     *ids = (Neighbours){.ids = sink.ids, .rows = sink.rows, .k = sink.dim};
     return status;
+}
+
+Status contents_read(const char *path, Contents *contents, Error *error) {
+    *contents = (Contents){0};
+    Input input;
+    Status status = input_open(path, &input, error);
+    if (status == STATUS_OK && is_hdf5(&input) && !input.gzipped)
+        status = hdf5_contents(path, contents, error);
+    input_close(&input);
+    return status;
+}
+
+Status contents_metric(const char *path, const Contents *contents, Metric *metric, Error *error) {
+    // "normalized" is 1 - dot on unit vectors, which is their cosine distance.
+    static const char *const cosines[] = {"angular", "normalized", NULL};
+    const char *name = contents->distance;
+    const int index = !*name                           ? METRIC_EUCLIDEAN
+                      : name_index(cosines, name) >= 0 ? METRIC_COSINE
+                                                       : name_index(metric_names, name);
+    if (index < 0)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s: its attribute \"distance\" is \"%s\", and not euclidean, angular, cosine, "
+                    "normalized or ip; give the metric yourself",
+                    path, name);
+    *metric = (Metric)index;
+    return STATUS_OK;
 }
 
 Status vectors_check_pair(const char *base_path, size_t base_dim, const char *queries_path,

@@ -3,18 +3,25 @@
 
 #include "base/matrix.h"
 #include "base/neighbours.h"
-#include "datasets/sink.h"
+#include "datasets/hdf5.h"
 
 #include <stdbool.h>
 
 // Reads the first `most_rows` rows as float32, refusing NaN and infinity. Unless `keep` is set it
 // only checks them, and `values` stays NULL. `blurred` tells whether wider values lay so far from
 // the origin that float32 lost part of what sets them apart.
-MUST_CHECK Status vectors_read(const char *path, Part part, size_t most_rows, bool keep,
+MUST_CHECK Status vectors_read(const char *path, FilePart part, size_t most_rows, bool keep,
                                Matrix *vectors, bool *blurred, Error *error);
 
 // Reads a table of ids. `distances` stays NULL.
 MUST_CHECK Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error);
+
+// What the file has beside its base: nothing, unless it is HDF5.
+MUST_CHECK Status contents_read(const char *path, Contents *contents, Error *error);
+
+// The metric that the file at `path` names, or Euclidean if it names none.
+MUST_CHECK Status contents_metric(const char *path, const Contents *contents, Metric *metric,
+                                  Error *error);
 
 // STATUS_BAD_INPUT unless the queries have the dimension of the base.
 MUST_CHECK Status vectors_check_pair(const char *base_path, size_t base_dim,

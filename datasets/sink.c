@@ -31,6 +31,10 @@ Status sink_start(Sink *sink, size_t rows, size_t dim, Error *error) {
     TRY(ALLOCATE(sink->anchors, dim, error));
     if (!sink->keep)
         return STATUS_OK;
+    if (memory_check(sink->rows * dim * sizeof(float), memory_limit(), error) != STATUS_OK) {
+        error_prefix(error, "%s: ", sink->path);
+        return STATUS_UNSUPPORTED;
+    }
     return sink->part == PART_TRUTH ? ALLOCATE(sink->ids, sink->rows * dim, error)
                                     : ALLOCATE_ALIGNED(sink->floats, sink->rows * dim, error);
 }

@@ -7,12 +7,12 @@
 #include <stdbool.h>
 
 // What a file is read for. One file may hold all three.
-typedef enum { PART_BASE, PART_QUERIES, PART_TRUTH } Part;
+typedef enum { PART_BASE, PART_QUERIES, PART_TRUTH } FilePart;
 
 typedef struct {
     // What is asked for.
     const char *path;
-    Part part;
+    FilePart part;
     size_t most_rows;
     bool keep; // or else the values are only checked
 

@@ -8,14 +8,23 @@
 
 enum { ELEMENT_BYTES = 4 };
 
+// Between the values of a text format, or else 0.
+static char separator(const char *path) {
+    return has_suffix(path, ".csv") ? ',' : has_suffix(path, ".tsv") ? '\t' : '\0';
+}
+
 static Status check_name(const char *path, char kind, Error *error) {
     const ArrayFormat *format = format_by_suffix(path);
-    if (!output_is_named(path, ".tsv") && !(format && strchr(format->kinds, kind)))
-        return FAIL(
-            error, STATUS_BAD_INPUT,
-            "cannot write %s to %s; end the name in .npy, %s, .idx or .tsv, and then perhaps .gz",
-            kind == 'f' ? "floats" : "ids", path, kind == 'f' ? ".fvecs" : ".ivecs");
+    if (!separator(path) && !(format && strchr(format->kinds, kind)))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "cannot write %s to %s; end the name in .npy, .%cvecs, .%cbin, .idx, .csv or "
+                    ".tsv, and then perhaps .gz",
+                    kind == 'f' ? "floats" : "ids", path, kind, kind);
     return STATUS_OK;
+}
+
+bool array_is_named(const char *path) {
+    return separator(path) || format_by_suffix(path);
 }
 
 Status array_check_writable(const char *path, char kind, Error *error) {
@@ -23,9 +32,10 @@ Status array_check_writable(const char *path, char kind, Error *error) {
     return output_check(path, error);
 }
 
-static void write_text(gzFile stream, const Layout *layout, const void *values) {
+// Nine digits tell any float32 from the next.
+static void write_text(gzFile stream, char between, const Layout *layout, const void *values) {
     for (size_t i = 0; i < layout->rows * layout->dim; i++) {
-        const char end = (i + 1) % layout->dim ? '\t' : '\n';
+        const char end = (i + 1) % layout->dim ? between : '\n';
         if (layout->element.kind == 'f')
             gzprintf(stream, "%.9g%c", ((const float *)values)[i], end);
         else
@@ -53,7 +63,7 @@ static void write_binary(gzFile stream, const ArrayFormat *format, Layout *layou
 
 Status array_write(const char *path, char kind, const void *values, size_t rows, size_t dim,
                    Error *error) {
-    const ArrayFormat *format = format_by_suffix(path); // none for TSV
+    const ArrayFormat *format = format_by_suffix(path); // none for text
     Layout layout = {.rows = rows, .dim = dim, .element = {kind, ELEMENT_BYTES, false}};
     unsigned char *row_bytes = NULL;
     Output output;
@@ -64,7 +74,7 @@ Status array_write(const char *path, char kind, const void *values, size_t rows,
     if (format)
         write_binary(output.stream, format, &layout, values, row_bytes);
     else
-        write_text(output.stream, &layout, values);
+        write_text(output.stream, separator(path), &layout, values);
     TRY_OR_DONE(output_commit(&output, error));
 done:
     free(row_bytes);

@@ -4,9 +4,14 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
+#include <stdbool.h>
+
 // `kind` is 'f' for float32 or 'i' for int32. Any older file stays until the new one is whole.
 MUST_CHECK Status array_write(const char *path, char kind, const void *values, size_t rows,
                               size_t dim, Error *error);
+
+// Whether the name has the suffix of any format of one array.
+bool array_is_named(const char *path);
 
 // Finds a bad name before the work that would fill the file.
 MUST_CHECK Status array_check_writable(const char *path, char kind, Error *error);

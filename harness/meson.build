@@ -1,6 +1,8 @@
 harness_sources = files(
   'commands/command.c',
+  'commands/convert.c',
   'commands/devices.c',
+  'commands/export.c',
   'commands/generate.c',
   'commands/knn.c',
   'commands/params.c',

@@ -116,6 +116,16 @@ const char *argument(const Arguments *arguments, const char *flag) {
     return NULL;
 }
 
+bool arguments_give(const Arguments *arguments, const char *name) {
+    for (size_t i = arguments->overrides.count; i-- > 0;) {
+        const Override *override = &arguments->overrides.items[i];
+        const char *dot = strchr(override->key, '.');
+        if (strcmp(dot ? dot + 1 : override->key, name) == 0)
+            return strcmp(override->value, "auto") != 0;
+    }
+    return false;
+}
+
 Status arguments_check_files(const Arguments *arguments, const char *const *output_flags,
                              const char *const *inputs, Error *error) {
     for (const char *const *flag = output_flags; *flag; flag++) {

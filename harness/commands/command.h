@@ -48,8 +48,8 @@ typedef struct {
     Status (*run)(const Arguments *arguments, Error *error);
 } Command;
 
-extern const Command run_command, report_command, reproduce_command, generate_command, knn_command,
-    devices_command, selftest_command, params_command;
+extern const Command run_command, report_command, reproduce_command, generate_command,
+    convert_command, knn_command, devices_command, selftest_command, params_command;
 
 // `words` are those after the command's name, and end with NULL.
 MUST_CHECK Status arguments_parse(const Command *command, char *const *words, Arguments *arguments,
@@ -58,6 +58,9 @@ void arguments_destroy(Arguments *arguments);
 
 // The flag's last value, "" for a flag that takes none, or NULL if it was not given.
 const char *argument(const Arguments *arguments, const char *flag);
+
+// Whether --set, or a flag that is short for it, gives the parameter a value other than "auto".
+bool arguments_give(const Arguments *arguments, const char *name);
 
 // Refuses a file that two of the `output_flags` name, or that is one of the `inputs`. Both lists
 // end with NULL.

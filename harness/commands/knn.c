@@ -36,6 +36,7 @@ typedef struct {
     const char *ids_path, *distances_path, *graph_path; // each may be NULL
     bool exclude_self;
     Matrix base, queries; // without queries, the base serves
+    Contents contents;    // of the base
     cJSON *settings;
     KnnParams params;
     void *index_params;
@@ -59,6 +60,11 @@ static Status open_files(Knn *knn, Error *error) {
         TRY(array_check_writable(knn->distances_path, 'f', error));
     if (knn->graph_path)
         TRY(market_check_writable(knn->graph_path, error));
+    TRY(contents_read(base, &knn->contents, error));
+    if (!queries && !knn->exclude_self && knn->contents.queries) {
+        console_note("The queries are \"test\" in %s", base);
+        queries = base;
+    }
     TRY(read_and_warn(base, PART_BASE, SIZE_MAX, &knn->base, error));
     if (!queries)
         return STATUS_OK;
@@ -80,6 +86,9 @@ static Status resolve(Knn *knn, DataShape *shape, Error *error) {
     TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, shape,
                            &knn->settings, error));
     settings_fill(knn->settings, &knn_params, &knn->params);
+    if (!arguments_give(knn->arguments, "metric"))
+        TRY(contents_metric(knn->arguments->operands[0], &knn->contents, &knn->params.metric,
+                            error));
     knn->index_params = settings_to_struct(knn->settings, &knn->type->params);
     inform_of_k(&knn->params, shape);
     if (knn->exclude_self && knn->params.k >= shape->n)
@@ -183,12 +192,14 @@ done:
 
 static const Option options[] = {
     {"-k", "K", "Neighbours a query", "k"},
-    {"--queries", "FILE", "The queries (default: the base's own rows)", NULL},
+    {"--queries", "FILE", "The queries (default: an HDF5 file's own, or the base's rows)", NULL},
     {"--index", "TYPE", "The index (default: exhaustive, which is exact)", NULL},
     {"--metric", "METRIC", "euclidean (default) or cosine", "metric"},
     {"--exclude-self", NULL, "Leave each row out of its own neighbours", NULL},
-    {"--ids", "FILE", "Write the ids there instead of printing: .npy, .ivecs, .idx or .tsv", NULL},
-    {"--distances", "FILE", "Likewise the distances: .npy, .fvecs, .idx or .tsv", NULL},
+    {"--ids", "FILE",
+     "Write the ids there instead of printing: .npy, .ivecs, .ibin, .idx, .csv or .tsv", NULL},
+    {"--distances", "FILE", "Likewise the distances: .npy, .fvecs, .fbin, .idx, .csv or .tsv",
+     NULL},
     {"--graph", "FILE", "Likewise both, as a sparse matrix in Matrix Market: .mtx", NULL},
     OPTION_SET,
     OPTION_DEVICE,

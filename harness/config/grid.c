@@ -92,7 +92,7 @@ static Status add_cell(const Axes *axes, void *context, Error *error) {
             find_swept(axes, grid->config->suite->question_params, expander->entry->kind.params),
         .position = grid->cell_count,
     };
-    cell.key = key_extend(expander->dataset_key, expander->entry->kind.name, axes);
+    cell.key = key_extend(expander->dataset_key, expander->entry->kind.name, axes, NULL);
     cell.build = build_number(expander, axes, cell.settings);
     if (names_add(&expander->keys, cell.key))
         APPEND(grid->cells, grid->cell_count, cell);
@@ -112,15 +112,16 @@ static Status add_dataset(const Axes *axes, void *context, Error *error) {
                          {0},
                          cJSON_CreateObject()};
     APPEND(expander->grid->datasets, expander->grid->dataset_count, dataset);
-    free(expander->dataset_key);
-    expander->dataset_key =
-        key_extend(config->suite->name, entry->kind.name ? entry->kind.name : "files", axes);
     settings_resolve_paths(dataset->settings, entry->kind.params, config->root);
     if (config->suite->inspect(dataset, expander->questions, error) != STATUS_OK) {
         if (config->run->data_hint)
             console_warn("%s", config->run->data_hint);
         return document_blame(&config->document, entry->object, error);
     }
+    free(expander->dataset_key);
+    expander->dataset_key =
+        key_extend(config->suite->name, entry->kind.name ? entry->kind.name : "files", axes,
+                   dataset->settings);
     for (size_t i = 0; i < config->method_count; i++) {
         expander->entry = &config->methods[i];
         TRY(axes_expand(&expander->method_axes[i], &dataset->shape, add_cell, expander, error));

@@ -8,7 +8,7 @@ static int by_name(const void *a, const void *b) {
 }
 
 // Sorted by name, so that reordering a parameter table changes no key.
-char *key_extend(const char *start, const char *kind, const Axes *axes) {
+char *key_extend(const char *start, const char *kind, const Axes *axes, const cJSON *settings) {
     const Axis **sorted = must_allocate(axes->count, sizeof(const Axis *));
     for (size_t i = 0; i < axes->count; i++)
         sorted[i] = &axes->axes[i];
@@ -19,7 +19,8 @@ char *key_extend(const char *start, const char *kind, const Axes *axes) {
         if (!sorted[i]->given && !sorted[i]->param->always_in_key)
             continue;
         cJSON *setting = setting_create(sorted[i]->param, sorted[i]->value);
-        char *value = json_value_text(setting);
+        const cJSON *settled = json_get(settings, param_row_name(sorted[i]->param));
+        char *value = json_value_text(settled && !sorted[i]->given ? settled : setting);
         text_add(&key, ",%s=%s", param_row_name(sorted[i]->param), value);
         free(value);
         cJSON_Delete(setting);

@@ -4,4 +4,5 @@
 #include "harness/config/axes.h"
 
 // A new string: `start`, the name of a source or a method, and the axes' current combination.
-char *key_extend(const char *start, const char *kind, const Axes *axes);
+// `settings` has the values of those not given, which the data may have settled; or is NULL.
+char *key_extend(const char *start, const char *kind, const Axes *axes, const cJSON *settings);

@@ -38,6 +38,8 @@ typedef struct {
 } SharedData;
 
 // source.c
+extern const Kind ann_file_source;
+extern const ParamTable ann_subset_params; // those of its parameters that name no file
 bool ann_source_at(size_t index, Kind *source);
 Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error);
 

@@ -21,8 +21,10 @@ static const Param file_entries[] = {
     {PARAM(FileParams, base, PARAM_PATH, STAGE_DATA), .required = true,
      .help = "The file of points; a dataset has this or a generator"},
     {PARAM(FileParams, queries, PARAM_PATH, STAGE_DATA),
-     .automatic_help = "rows held out of the base", .help = "The file of queries"},
-    {PARAM(FileParams, truth, PARAM_PATH, STAGE_DATA), .automatic_help = "computed",
+     .automatic_help = "an HDF5 base's own, or rows held out of the base",
+     .help = "The file of queries"},
+    {PARAM(FileParams, truth, PARAM_PATH, STAGE_DATA),
+     .automatic_help = "an HDF5 base's own, or computed",
      .help = "The ids of each query's true neighbours; recomputed if a spot check fails"},
     {PARAM(FileParams, n, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_POINTS,
      .automatic_help = "all", .help = "Rows to take from the start of the base"},
@@ -34,9 +36,16 @@ static const Param file_entries[] = {
 
 static const ParamTable file_params = PARAM_TABLE(FileParams, file_entries);
 
+enum { PATH_ENTRIES = 3 };
+
+const ParamTable ann_subset_params = {file_entries + PATH_ENTRIES,
+                                      COUNT_OF(file_entries) - PATH_ENTRIES, sizeof(FileParams)};
+
+const Kind ann_file_source = {.help = "Vectors from files.", .params = &file_params};
+
 bool ann_source_at(size_t index, Kind *source) {
     if (index == 0) {
-        *source = (Kind){.help = "Vectors from files.", .params = &file_params};
+        *source = ann_file_source;
         return true;
     }
     const Generator *generator = generators[index - 1];
@@ -54,7 +63,8 @@ static Status inspect_generator(Dataset *dataset, Error *error) {
     return status;
 }
 
-static Status inspect_file(const char *path, Part part, size_t count, Matrix *shape, Error *error) {
+static Status inspect_file(const char *path, FilePart part, size_t count, Matrix *shape,
+                           Error *error) {
     TRY(vectors_read(path, part, count ? count : SIZE_MAX, false, shape, &(bool){false}, error));
     if (count > shape->rows)
         return FAIL(error, STATUS_BAD_INPUT, "%s is %zu, but %s has only %zu rows; lower it",
@@ -81,7 +91,27 @@ static bool asks_queries(const cJSON *questions) {
     return false;
 }
 
+// An HDF5 file may bring its own queries, truth and metric, for what the config leaves open.
+static Status adopt_contents(Dataset *dataset, Error *error) {
+    FileParams files;
+    settings_fill(dataset->settings, &file_params, &files);
+    Contents contents;
+    TRY(contents_read(files.base, &contents, error));
+    if (contents.queries && !files.queries)
+        json_set(dataset->settings, "queries", cJSON_CreateString(files.base));
+    if (contents.truth && !files.truth &&
+        same_file(files.base, json_text(dataset->settings, "queries")))
+        json_set(dataset->settings, "truth", cJSON_CreateString(files.base));
+    if (json_get(dataset->given, "metric"))
+        return STATUS_OK;
+    Metric metric;
+    TRY(contents_metric(files.base, &contents, &metric, error));
+    json_set(dataset->settings, "metric", cJSON_CreateString(metric_names[metric]));
+    return STATUS_OK;
+}
+
 static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *error) {
+    TRY(adopt_contents(dataset, error));
     FileParams files;
     settings_fill(dataset->settings, &file_params, &files);
     if (files.truth && !files.queries)
@@ -172,8 +202,8 @@ static Status hold_out(size_t count, size_t seed, Matrix *base, Matrix *queries,
     return status;
 }
 
-static Status read_exactly(const char *path, Part part, size_t rows, size_t dim, Matrix *vectors,
-                           Error *error) {
+static Status read_exactly(const char *path, FilePart part, size_t rows, size_t dim,
+                           Matrix *vectors, Error *error) {
     TRY(read_and_warn(path, part, rows, vectors, error));
     if (vectors->rows != rows || vectors->dim != dim)
         return FAIL(error, STATUS_BAD_INPUT, "%s has changed since the run began; start it again",

@@ -96,7 +96,7 @@ static Status write_entry(const char *folder, const char *path, const Neighbours
     return draft_commit(&draft, error);
 }
 
-static Status compute(const TruthRequest *request, Neighbours *truth, Error *error) {
+Status truth_compute(const TruthRequest *request, Neighbours *truth, Error *error) {
     console_note("Computing the true neighbours of %zu queries", truth->rows);
     TRY(index_search_once(&exhaustive_index, NULL,
                           &(IndexInput){request->cpu, *request->base, request->metric}, MODE_QUERY,
@@ -117,7 +117,7 @@ static Status use_cache(const TruthRequest *request, Neighbours *truth, Error *e
         spot_check(request, truth, OWN_SPOT_CHECKS, error) != STATUS_OK) {
         if (file_exists(path))
             console_warn("the cached truth %s is damaged, and will be recomputed", path);
-        status = compute(request, truth, error);
+        status = truth_compute(request, truth, error);
         if (status == STATUS_OK && write_entry(folder, path, truth, error) != STATUS_OK)
             console_warn("the truth is not cached: %s", error->message);
     }

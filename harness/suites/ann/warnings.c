@@ -2,7 +2,8 @@
 
 #include "harness/support/console.h"
 
-Status read_and_warn(const char *path, Part part, size_t most_rows, Matrix *vectors, Error *error) {
+Status read_and_warn(const char *path, FilePart part, size_t most_rows, Matrix *vectors,
+                     Error *error) {
     bool blurred = false;
     TRY(vectors_read(path, part, most_rows, true, vectors, &blurred, error));
     if (blurred)

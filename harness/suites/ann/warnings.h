@@ -4,7 +4,7 @@
 #include "datasets/read.h"
 
 // Reads vectors, with a warning if float32 blurs them.
-MUST_CHECK Status read_and_warn(const char *path, Part part, size_t most_rows, Matrix *vectors,
+MUST_CHECK Status read_and_warn(const char *path, FilePart part, size_t most_rows, Matrix *vectors,
                                 Error *error);
 
 // Warns once about all zero vectors under cosine. `queries` may be NULL.
