@@ -10,7 +10,8 @@
 static Status blame_offset(const Document *document, size_t offset, Error *error) {
     size_t line = 1, line_start = 0;
     for (size_t i = 0; i < offset; i++) {
-        if (document->text[i] == '\n') {
+        if (document->text[i] == '\n' ||
+            (document->text[i] == '\r' && document->text[i + 1] != '\n')) {
             line++;
             line_start = i + 1;
         }

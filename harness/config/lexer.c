@@ -15,7 +15,9 @@ typedef struct {
 static Status refuse(Lexer *lexer, const char *cause) {
     lexer->tokens->fault = (size_t)(lexer->at - lexer->text);
     if (lexer->at == lexer->end)
-        cause = "the text ends too soon; close every string, list and object";
+        cause = lexer->text + strspn(lexer->text, " \t\r\n") == lexer->end
+                    ? "it is empty; write one JSON object"
+                    : "the text ends too soon; close every string, list and object";
     return FAIL(lexer->error, STATUS_BAD_INPUT, "%s", cause);
 }
 
@@ -82,6 +84,10 @@ static Status lex_number(Lexer *lexer) {
     return STATUS_OK;
 }
 
+static bool is_word(const char *at, const char *word) {
+    return strncasecmp(at, word, strlen(word)) == 0 && !isalnum((unsigned char)at[strlen(word)]);
+}
+
 static Status lex_word(Lexer *lexer) {
     static const char *const words[] = {"true", "false", "null"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
@@ -90,6 +96,12 @@ static Status lex_word(Lexer *lexer) {
             return STATUS_OK;
         }
     }
+    if (*lexer->at == '`')
+        return refuse(lexer, "a Markdown fence; remove the lines that start with ```");
+    if (is_word(lexer->at, "nan") || is_word(lexer->at, "infinity"))
+        return refuse(lexer, "JSON has no NaN or infinity; write a finite number");
+    if (is_word(lexer->at, "true") || is_word(lexer->at, "false") || is_word(lexer->at, "none"))
+        return refuse(lexer, "JSON spells these true, false and null; write it so");
     return refuse(lexer, "expected a value; put text in double quotes");
 }
 
