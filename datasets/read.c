@@ -2,6 +2,7 @@
 
 #include "base/params.h"
 #include "datasets/array.h"
+#include "datasets/text/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,8 +25,7 @@ static Status read_input(Input *input, Sink *sink, Error *error) {
         return hdf5_read(sink, error);
     if (array_recognises(input, sink->part) || hdf5_is_named(input->path))
         return array_read(input, sink, error);
-    // Formats that are known by neither a binary suffix nor magic bytes, as text is, go here.
-    return array_read(input, sink, error);
+    return text_recognises(input) ? text_read(input, sink, error) : array_read(input, sink, error);
 }
 
 // The sink's values are the caller's to free, even after a failure.
@@ -40,11 +40,11 @@ static Status read_file(Sink *sink, Error *error) {
 }
 
 Status vectors_read(const char *path, FilePart part, size_t most_rows, bool keep, Matrix *vectors,
-                    bool *blurred, Error *error) {
+                    Doubts *doubts, Error *error) {
     Sink sink = {.path = path, .part = part, .most_rows = most_rows, .keep = keep};
     const Status status = read_file(&sink, error);
     *vectors = (Matrix){sink.floats, sink.rows, sink.dim};
-    *blurred = sink_blurred(&sink);
+    *doubts = (Doubts){sink_blurred(&sink), sink.warning};
     return status;
 }
 

@@ -7,11 +7,16 @@
 
 #include <stdbool.h>
 
+// What the user should hear about a file that was read.
+typedef struct {
+    bool blurred;  // wider values lay so far out that float32 lost part of what sets them apart
+    Error guesses; // a line for each that the reader had to make
+} Doubts;
+
 // Reads the first `most_rows` rows as float32, refusing NaN and infinity. Unless `keep` is set it
-// only checks them, and `values` stays NULL. `blurred` tells whether wider values lay so far from
-// the origin that float32 lost part of what sets them apart.
+// only checks them, and `values` stays NULL.
 MUST_CHECK Status vectors_read(const char *path, FilePart part, size_t most_rows, bool keep,
-                               Matrix *vectors, bool *blurred, Error *error);
+                               Matrix *vectors, Doubts *doubts, Error *error);
 
 // Reads a table of ids. `distances` stays NULL.
 MUST_CHECK Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error);

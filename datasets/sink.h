@@ -21,6 +21,8 @@ typedef struct {
     float *floats;
     int32_t *ids;
 
+    Error warning; // a line for each guess that the reader had to make
+
     // Of the values that float32 had to round: the first in each column, the furthest that any lies
     // from its column's first, and the largest rounding.
     double *anchors, spread, rounding;

@@ -4,6 +4,7 @@
 #include "datasets/layout.h"
 #include "datasets/output.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { ELEMENT_BYTES = 4 };
@@ -32,8 +33,21 @@ Status array_check_writable(const char *path, char kind, Error *error) {
     return output_check(path, error);
 }
 
+// A first row of 0,1,2 and so on would read like the header that pandas writes.
+static bool starts_like_a_header(const Layout *layout, const void *values) {
+    for (size_t d = 0; d < layout->dim; d++) {
+        const double value = layout->element.kind == 'f' ? (double)((const float *)values)[d]
+                                                         : ((const int32_t *)values)[d];
+        if (value != (double)d || signbit(value))
+            return false;
+    }
+    return layout->dim > 1;
+}
+
 // Nine digits tell any float32 from the next.
 static void write_text(gzFile stream, char between, const Layout *layout, const void *values) {
+    if (between == ',' && layout->rows > 0 && starts_like_a_header(layout, values))
+        gzputc(stream, '+');
     for (size_t i = 0; i < layout->rows * layout->dim; i++) {
         const char end = (i + 1) % layout->dim ? between : '\n';
         if (layout->element.kind == 'f')

@@ -67,6 +67,7 @@ executable('anngrid-faulty', harness_main, 'cli/faulty_registry.c', isa_dispatch
 scripts = [
   'cli/test_config', 'cli/test_devices', 'cli/test_faults', 'cli/test_files', 'cli/test_knn_graph',
   'cli/test_latency', 'cli/test_report', 'cli/test_reproduce', 'cli/test_run',
+  'cli/test_text_files',
 ]
 
 if not sanitized

@@ -75,7 +75,7 @@ class Reading(Case):
             ("a.fvecs", vecs([[1, 2, 3], [1], [1]]), "row 1 does not start"),
             ("a.fvecs.gz", gzip.compress(vecs(ROWS))[:-9], "cut off"),
             ("labels-idx1-ubyte", idx([[1], [2]], axes=[]), "labels"),
-            ("a.csv", b"1,2\n3,4\n", "not a format"),
+            ("a.xlsx", b"PK\3\4\x14\0\6\0", "not a format"),
         ]:
             with self.subTest(phrases):
                 self.refused(["knn", self.write(name, content), "-k", 1], name, *phrases)

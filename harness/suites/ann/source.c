@@ -65,7 +65,7 @@ static Status inspect_generator(Dataset *dataset, Error *error) {
 
 static Status inspect_file(const char *path, FilePart part, size_t count, Matrix *shape,
                            Error *error) {
-    TRY(vectors_read(path, part, count ? count : SIZE_MAX, false, shape, &(bool){false}, error));
+    TRY(vectors_read(path, part, count ? count : SIZE_MAX, false, shape, &(Doubts){0}, error));
     if (count > shape->rows)
         return FAIL(error, STATUS_BAD_INPUT, "%s is %zu, but %s has only %zu rows; lower it",
                     part == PART_BASE ? "n" : "n_queries", count, path, shape->rows);

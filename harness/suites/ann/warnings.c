@@ -2,11 +2,15 @@
 
 #include "harness/support/console.h"
 
+#include <string.h>
+
 Status read_and_warn(const char *path, FilePart part, size_t most_rows, Matrix *vectors,
                      Error *error) {
-    bool blurred = false;
-    TRY(vectors_read(path, part, most_rows, true, vectors, &blurred, error));
-    if (blurred)
+    Doubts doubts;
+    TRY(vectors_read(path, part, most_rows, true, vectors, &doubts, error));
+    for (char *rest = doubts.guesses.message; rest && *rest;)
+        console_warn("%s", strsep(&rest, "\n"));
+    if (doubts.blurred)
         console_warn("%s lies so far from the origin that rounding it to float32 may change its "
                      "neighbours; subtract the mean before saving it",
                      path);

@@ -1,0 +1,64 @@
+// Cutting a line into cells, and telling what a cell holds.
+#pragma once
+
+#include "datasets/text/lines.h"
+#include "datasets/text/number.h"
+
+// Without its quotes and the space around it.
+typedef struct {
+    const char *start, *end;
+    bool quoted;
+} Cell;
+
+// Starts as {0}, and keeps its memory from one line to the next.
+typedef struct {
+    Cell *items;
+    size_t count, capacity; // empty cells at the end of the line do not count
+    size_t padding;         // the number of those
+} Cells;
+
+// The separator ' ' stands for any run of spaces and tabs.
+MUST_CHECK Status cells_split(Line line, char separator, Cells *cells, Error *error);
+
+// Empty past the end.
+static inline Cell cells_at(const Cells *cells, size_t column) {
+    const char *nothing = "";
+    return column < cells->count ? cells->items[column] : (Cell){nothing, nothing, false};
+}
+
+static inline size_t cell_length(Cell cell) {
+    return (size_t)(cell.end - cell.start);
+}
+
+typedef enum {
+    CELL_EMPTY,
+    CELL_NUMBER,
+    CELL_MISSING, // NA, NaN, infinity, #DIV/0! and the like
+    CELL_GARBLED, // meant as a value, like 1.O, 5% or TRUE
+    CELL_WORD,
+} CellKind;
+
+// Fills in `number` for CELL_NUMBER.
+CellKind cell_kind(Cell cell, Number *number);
+
+// Without regard to case. The list ends with NULL.
+bool cell_is_one_of(Cell cell, const char *const *words);
+
+// Whether it reads like 1,234 or -12.500, where the mark might group thousands.
+bool cell_may_be_thousands(Cell cell);
+
+// A cell's start, made safe to put in a message.
+typedef struct {
+    char text[48];
+} Excerpt;
+
+Excerpt cell_excerpt(Cell cell);
+
+// Says why a cell is no number, and how to mend it.
+void cell_explain(Cell cell, Error *error);
+
+// Whether it has nothing but separators, space and quotes.
+bool line_is_blank(Line line);
+
+// Whether it starts with a # that is not that of a spreadsheet's error value.
+bool line_is_comment(Line line);

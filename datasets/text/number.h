@@ -1,0 +1,14 @@
+// Decimal numbers, read in the same way under every locale.
+#pragma once
+
+#include <stdbool.h>
+
+typedef struct {
+    double value; // rounds to the same float32 as the nearest double does
+    char mark;    // '.', ',', or 0 for none
+    bool whole;   // written with neither a mark nor an exponent
+} Number;
+
+// False unless all of the text is one number. Words such as "nan" and "inf" are none.
+// The text must not be followed by a digit.
+bool number_parse(const char *start, const char *end, Number *number);

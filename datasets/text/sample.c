@@ -1,0 +1,145 @@
+#include "datasets/text/sample.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+// Long lines end the sample early.
+#define ENOUGH_BYTES MIB
+enum { LEAST_SAMPLED_LINES = 8, MOST_LINE_CELLS = 2 * MAX_DIM };
+
+void tally_add(Tally *tally, Cell cell) {
+    Number number;
+    const CellKind kind = cell_kind(cell, &number);
+    tally->of[kind]++;
+    tally->whole += kind == CELL_NUMBER && number.whole;
+    tally->quoted += kind == CELL_NUMBER && cell.quoted;
+}
+
+Tally tally_cells(const Cells *cells, size_t first) {
+    Tally tally = {0};
+    for (size_t column = first; column < cells->count; column++)
+        tally_add(&tally, cells->items[column]);
+    return tally;
+}
+
+Tally tally_column(const Sample *sample, size_t first, size_t column) {
+    Tally tally = {0};
+    for (size_t i = first; i < sample->count; i++)
+        tally_add(&tally, cells_at(&sample->lines[i].cells, column));
+    return tally;
+}
+
+static Status copy_line(Line line, Line *copy, Error *error) {
+    const size_t length = (size_t)(line.end - line.start);
+    char *text = NULL;
+    TRY(ALLOCATE(text, length + 1, error));
+    memcpy(text, line.start, length);
+    free((char *)copy->start);
+    *copy = (Line){text, text + length, line.number};
+    return STATUS_OK;
+}
+
+// Excel's way to name the separator, or 0.
+static char declared_separator(Line line) {
+    const char *at = line.start + (*line.start == '"');
+    const size_t length = strlen("sep=");
+    const bool declares = (size_t)(line.end - at) > length && strncasecmp(at, "sep=", length) == 0;
+    return declares && line_is_blank((Line){at + length + 1, line.end, 0}) ? at[length] : '\0';
+}
+
+static Status collect(Lines *lines, Sample *sample, Error *error) {
+    for (size_t bytes = 0; sample->count < MOST_SAMPLED_LINES &&
+                           (bytes < ENOUGH_BYTES || sample->count < LEAST_SAMPLED_LINES);) {
+        SampledLine *next = &sample->lines[sample->count];
+        Line line;
+        TRY(lines_next(lines, &line, error));
+        if (!line.start)
+            break;
+        if (line_is_blank(line))
+            continue;
+        if (line_is_comment(line)) {
+            line.start = strchr(line.start, '#') + 1;
+            TRY(copy_line(line, &next->comment, error));
+        } else if (sample->count == 0 && declared_separator(line)) {
+            sample->separator = declared_separator(line);
+            sample->declaration = line.number;
+        } else {
+            TRY(copy_line(line, &next->line, error));
+            bytes += (size_t)(line.end - line.start);
+            sample->count++;
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status split_lines(Sample *sample, char separator, Error *error) {
+    for (SampledLine *at = sample->lines; at < sample->lines + sample->count; at++) {
+        TRY(cells_split(at->line, separator, &at->cells, error));
+        if (at->cells.count + at->cells.padding > MOST_LINE_CELLS)
+            return FAIL_IN(sample->path, at->line.number, 0, error,
+                           "%zu columns are past the limit of 65,536 dimensions; check that each "
+                           "row is one vector",
+                           at->cells.count + at->cells.padding);
+    }
+    return STATUS_OK;
+}
+
+// Whether it parts into cells, with a value among them and none spoiled, but perhaps for a name.
+static bool is_tidy(const Cells *cells) {
+    const Tally all = tally_cells(cells, 0);
+    const bool named = cells->count > 0 && !strchr("+-.0123456789", *cells->items[0].start);
+    return cells->count > 1 && all.of[CELL_NUMBER] + all.of[CELL_MISSING] > 0 &&
+           tally_cells(cells, named).of[CELL_GARBLED] == 0;
+}
+
+// The first that makes most lines tidy: 1,5;2,5 has two numbers, and "Sample 1" before a tab is a
+// name. Failing that, the one that yields the most values, and then the fewest other cells.
+static Status choose_separator(Sample *sample, Error *error) {
+    size_t most_values = 0, fewest_others = SIZE_MAX;
+    for (const char *separator = "\t;,| "; *separator; separator++) {
+        TRY(split_lines(sample, *separator, error));
+        size_t values = 0, others = 0, tidy = 0;
+        for (size_t i = 0; i < sample->count; i++) {
+            const Tally tally = tally_cells(&sample->lines[i].cells, 0);
+            values += tally.of[CELL_NUMBER] + tally.of[CELL_MISSING];
+            others += tally.of[CELL_GARBLED] + (tally.of[CELL_NUMBER] ? tally.of[CELL_WORD] : 0);
+            tidy += is_tidy(&sample->lines[i].cells);
+        }
+        if (2 * tidy > sample->count) {
+            sample->separator = *separator;
+            break;
+        }
+        if (values > most_values || (values == most_values && others < fewest_others)) {
+            sample->separator = *separator;
+            most_values = values;
+            fewest_others = others;
+        }
+    }
+    return STATUS_OK;
+}
+
+Status sample_take(Input *input, Sample *sample, Error *error) {
+    *sample = (Sample){.path = input->path};
+    Lines lines;
+    Status status = lines_open(input, &lines, error);
+    if (status == STATUS_OK)
+        status = collect(&lines, sample, error);
+    lines_close(&lines);
+    TRY(status);
+    if (sample->count == 0)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s holds no vectors, only blank lines and comments; save it again with data",
+                    input->path);
+    if (!sample->separator)
+        TRY(choose_separator(sample, error));
+    return split_lines(sample, sample->separator, error);
+}
+
+void sample_destroy(Sample *sample) {
+    for (SampledLine *at = sample->lines; at < sample->lines + MOST_SAMPLED_LINES; at++) {
+        free((char *)at->line.start);
+        free((char *)at->comment.start);
+        free(at->cells.items);
+    }
+}

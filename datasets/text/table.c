@@ -1,0 +1,81 @@
+#include "datasets/text/table.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+bool is_label_name(Cell name) {
+    static const char *const whole_names[] = {
+        "#",        "no",    "no.",     "nr",         "nr.",          "row",      "row.names",
+        "rownames", "rowid", "rownum",  "row_number", "row number",   "key",      "name",
+        "word",     "label", "labels",  "class",      "target",       "category", "cluster",
+        "query",    "...1",  "level_0", "unnamed: 0", "unnamed: 0.1", NULL};
+    static const char *const endings[] = {"id", "ids", "idx", "index", NULL};
+    Cell last_word = {name.end, name.end, false};
+    while (last_word.start > name.start && !strchr("_ .-", last_word.start[-1]))
+        last_word.start--;
+    // A "refractive index" is a measurement.
+    const bool measured = last_word.start > name.start && cell_length(last_word) == strlen("index");
+    const bool camel_case = cell_length(name) > 2 && name.end[-3] >= 'a' && name.end[-2] == 'I' &&
+                            strchr("dD", name.end[-1]);
+    return cell_is_one_of(name, whole_names) || camel_case ||
+           (cell_is_one_of(last_word, endings) && !measured);
+}
+
+// Among names of rows, as among the words of a language, a few may read as numbers.
+bool is_text_column(const Sample *sample, size_t first, size_t column) {
+    const Tally tally = tally_column(sample, first, column);
+    return tally.of[CELL_WORD] > tally.of[CELL_NUMBER] + tally.of[CELL_GARBLED] &&
+           (column == 0 || tally.of[CELL_NUMBER] <= tally.of[CELL_WORD] / 4);
+}
+
+Rise column_rise(const Sample *sample, size_t first, size_t column) {
+    Rise rise = RISE_BY_ONE;
+    double last = 0;
+    for (size_t i = first; i < sample->count; i++) {
+        Number number;
+        if (cell_kind(cells_at(&sample->lines[i].cells, column), &number) != CELL_NUMBER ||
+            number.value != floor(number.value) || (i > first && number.value <= last))
+            return RISE_NONE;
+        if (i > first && number.value != last + 1)
+            rise = RISE_UNEVEN;
+        last = number.value;
+    }
+    return rise;
+}
+
+// Only the digits are compared, since a locale may print another mark.
+static bool is_printed_float(Cell cell) {
+    Number number;
+    if (cell_kind(cell, &number) != CELL_NUMBER || cell.quoted || number.mark == ',')
+        return false;
+    char printed[32];
+    const int length = snprintf(printed, sizeof printed, "%.9g", (float)number.value);
+    Number again;
+    return number.whole ||
+           ((size_t)length == cell_length(cell) &&
+            number_parse(printed, printed + length, &again) && again.value == number.value);
+}
+
+bool may_be_our_own(const Sample *sample) {
+    for (size_t i = 0; i < sample->count; i++) {
+        const Cells *cells = &sample->lines[i].cells;
+        for (size_t column = 0; column < cells->count; column++)
+            if (!is_printed_float(cells->items[column]))
+                return false;
+    }
+    return sample->separator == ',' || sample->separator == '\t';
+}
+
+void table_warn(Table *table, size_t line, size_t column, const char *format, ...) {
+    Error doubt;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(doubt.message, sizeof doubt.message, format, arguments);
+    va_end(arguments);
+    blame_place(table->sample->path, line, column, &doubt);
+    if (*table->warning->message)
+        error_prefix(&doubt, "%s\n", table->warning->message);
+    *table->warning = doubt;
+}

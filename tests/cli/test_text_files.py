@@ -1,0 +1,290 @@
+"""CSV, TSV and text vectors as people save them: the clean file's values, or a clear message."""
+
+import gzip
+import json
+import random
+import struct
+
+from support import Case, main, npy
+
+ROWS = [[0.5, -1.25, 3.0], [2.5, 0.125, -4.75], [7.25, 1.5, 0.75], [-3.5, 6.0, 2.25],
+        [1.75, -0.5, 9.5], [4.5, 8.25, -6.5]]
+WHOLE = [[5, 9, 2], [7, 1, 8], [3, 3, 6], [9, 4, 4], [2, 8, 7]]
+
+
+def table(between=",", before="", after="", end="\n", cell="{}", mark=".", rows=ROWS):
+    """`before` and `after` may hold {i}, which counts rows from 0, and {n}, from 1."""
+    return "".join(
+        before.format(i=i, n=i + 1)
+        + between.join(cell.format(value).replace(".", mark) for value in row)
+        + after.format(i=i, n=i + 1) + end
+        for i, row in enumerate(rows)
+    )
+
+
+def singles(rows):
+    return [struct.pack(f"<{len(row)}f", *row) for row in rows]
+
+
+class TextCase(Case):
+    def values(self, name):
+        """The float32 bytes of each row that anngrid reads."""
+        self.done = self.anngrid("convert", name, "--out", "read.fvecs")
+        data = (self.folder / "read.fvecs").read_bytes()
+        size = 4 + 4 * struct.unpack_from("<i", data)[0]
+        return [data[at + 4:at + size] for at in range(0, len(data), size)]
+
+    def assert_reads(self, content, rows=ROWS, warning=None, name="data.csv"):
+        with self.subTest(content=content[:200]):
+            self.assertEqual(self.values(self.write(name, content)), singles(rows))
+            if warning:
+                self.assertIn(warning, self.done.stderr)
+            else:
+                self.assertNotIn("warning", self.done.stderr)
+
+    def assert_refuses(self, content, *phrases):
+        with self.subTest(content=content[:200]):
+            self.refused(["knn", self.write("data.csv", content), "-k", 1], "data.csv", *phrases)
+
+
+class AsSaved(TextCase):
+    def test_any_separator_under_any_name(self):
+        for between in [",", ";", "\t", " ", "|", ", ", " , ", "   ", " \t "]:
+            self.assert_reads(table(between))
+        for name in ["a.tsv", "a.txt", "a.vec", "a.dat", "A.CSV", "a"]:
+            self.assert_reads(table(), name=name)
+        self.assert_reads(gzip.compress(table().encode()), name="a.csv.gz")
+
+    def test_r(self):
+        self.assert_reads('"","V1","V2","V3"\n' + table(before='"{n}",'))
+        self.assert_reads('"";"V1";"V2";"V3"\n' + table(";", before='"{n}";', mark=","))
+        self.assert_reads('"V1" "V2" "V3"\n' + table(" ", before='"{n}" '))
+        self.assert_reads('"V1" "V2" "V3"\n' + table(" ", before='"{n}7" ', mark=","))
+        self.assert_reads('"X.1" "X.2" "X.3"\n' + table(" ", before='"a \\"b\\" {n}" '))
+        self.assert_reads("V1\tV2\tV3\n" + table("\t", before="{n}\t"))
+        self.assert_reads("a,b,c\n" + table(before="cell{n},"))
+        self.assert_reads(table(" ", before='"{n}" '))
+        self.assert_reads('"10","20","40"\n' + table())
+        self.assert_reads('"x"\n"1" 0.5\n"2" 1.5\n', [[0.5], [1.5]])
+
+    def test_pandas(self):
+        self.assert_reads(",0,1,2\n" + table(before="{i},"))
+        self.assert_reads(",0,1,2\n" + table(before="{i},", rows=WHOLE), WHOLE)
+        self.assert_reads(",0\n0,4\n1,2\n", [[4], [2]])
+        self.assert_reads(",,a,b,c\n" + table(before="x,{n}0,"))
+        self.assert_reads(",Unnamed: 0,0,1,2\n" + table(before="{i},{i},"))
+        self.assert_reads("id,0,1,2\n" + table(before="{i},"))
+        self.assert_reads("day,a,b,c\n" + table(before="2024-01-0{n},"))
+        self.assert_reads(" 0 1 2\n" + table(" ", before="{i} "))
+        self.assert_reads("a,b,c\n" + table(before="{i},"))
+        self.assert_reads("\ta\tb\tc\n" + table("\t", before="Sample {n}\t"))
+        self.assert_reads(",a,b,c\n" + table(before='"Sample {n}\nagain",'))
+        self.assert_reads("0,1,2\n" + table(), warning="line 1: taken as the header")
+        self.assert_reads("gene,0,1,2\n" + table(before="g{i},"), warning="taken as the header")
+
+    def test_numpy(self):
+        self.assert_reads("# x y z\n" + table(" ", cell="{:.18e}") + "# the end\n")
+        self.assert_reads("# made today\n# id,x,y,z\n" + table(before="{i},"))
+        self.assert_reads("# 1,2,3\n" + table(after="\n  # 4,5,6"))
+        self.assert_reads(table("", cell="{:10.4f}"))
+
+    def test_spreadsheets(self):
+        text = "größe;höhe;länge\n" + table(";", mark=",")
+        for encoding in ["utf-8-sig", "utf-16", "cp1252"]:
+            for end in ["\r\n", "\r", "\r\r\n"]:
+                self.assert_reads(text.replace("\n", end).encode(encoding))
+        self.assert_reads(("\ufeff" + table("\t", mark=",")).encode("utf-16-be"))
+        self.assert_reads("sep=;\r\n" + text)
+        self.assert_reads(table(cell='"{}"', mark=","))
+        self.assert_reads('"a","b, ""c""","d\n(cm)"\n' + table(cell='"{}"'))
+        self.assert_reads("a,b,c\n\n,,\n" + table(after=",,", end="\n,,,,\n \n") + "\x1a")
+        self.assert_reads(",,,\n,a,b,c\n" + table(before=","))
+        self.assert_reads("a,b,c\ncm,kg,s\n" + table().rstrip(), warning="line 2: taken as part")
+        self.assert_reads(table(cell="{}\u00a0").replace("-", "\u2212"))
+
+    def test_a_title_is_no_row_and_costs_no_column(self):
+        for title in ["Vectors", "Vectors,,", "Run 7 of 2024\nsecond line", "Mine, all mine",
+                      '"Open quote', "2024-01-31"]:
+            self.assert_reads(f"{title}\n{table()}")
+            self.assert_reads(f"{title}\n\na,b,c\n{table()}")
+        self.assert_reads("Exported,2024\nid,a,b,c\n" + table(before="{n},"))
+        self.assert_reads("One, two, three, four, five\na,b,c\n" + table())
+        self.assert_reads("One, two, three, four\nid,a,b,c\n" + table(before="{n},"))
+        self.assert_reads("My vectors\n" + table(" "))
+        self.assert_reads("The vectors of run 7\nx y z\n" + table(" "))
+
+    def test_word_vectors(self):
+        for words in [['"', "#", "the", ",", "2008", '"'], ["#tag", "nan", ". . .", "a", "b", "c"]]:
+            for between in " \t":
+                text = "".join(w + between + table(between, rows=[row], after=" ")
+                               for w, row in zip(words, ROWS))
+                self.assert_reads(text, name="glove.txt")
+        self.assert_reads("6 3\n" + table(" ", before="w{i} ", after=" "), name="words.vec")
+        self.assert_reads("6 3\n" + table(" ", before="{n}3 "), name="nodes.emb")
+        self.assert_reads("6 3\n" + table(" "))
+
+    def test_labels_are_left_out_aloud(self):
+        self.assert_reads("a,b,c,Species\n" + table(after=",setosa"),
+                          warning='column 4: leaving out the column "Species", as it holds text')
+        self.assert_reads("label,a,b,c\n" + table(before="7,"), warning='"label"')
+        self.assert_reads("a,b,c,user_id\n" + table(after=",{n}5"), warning='"user_id"')
+        self.assert_reads("grid,acid,refractive index\n" + table())
+
+    def test_small_plain_files_keep_every_row_and_column(self):
+        for rows in [[[1, 2, 3], [4, 5, 6]], [[0, 1, 2], [3, 4, 5]], [[0, 1, 2]], [[3, 1], [1, 5]],
+                     [[4097], [4096]], [[1.5]], [[1, 234], [2, 567]]]:
+            for between in ", ":
+                self.assert_reads(table(between, rows=rows), rows)
+        self.assert_reads("0\n0\n5\n", [[0], [0], [5]], warning="taken as a point")
+
+
+class Doubtful(TextCase):
+    def test_row_numbers_are_never_a_dimension_in_silence(self):
+        self.assert_refuses(table(before="{i},"), "line 1, column 1", "row numbers", "index=False")
+        self.assert_refuses("X,a,b,c\n" + table(before="{n},"), "line 2, column 1", '"id"')
+        self.assert_refuses("a b c\n" + table(" ", before="{n}0 "), "line 1", "one cell shorter")
+        self.assert_refuses(",b,c\n" + table(), "line 1, column 1", "name it")
+        numbered = [[i, *row] for i, row in enumerate(ROWS)]
+        self.assert_reads("0.0" + table(rows=numbered)[1:], numbered)
+        self.assert_reads(table(cell="{:e}", rows=numbered), numbered, warning="look like ids")
+        self.assert_reads("My own points\n" + table(" ", before="{i} ", rows=WHOLE), WHOLE,
+                          warning="the header has no name for it")
+        numbered = [[i, *row] for i, row in enumerate(WHOLE)]
+        self.assert_reads(table(rows=numbered), numbered, warning="column 1: taken as a dimension")
+        spaced = [[1000 + 7 * i, *row] for i, row in enumerate(ROWS)]
+        self.assert_reads("customer,a,b,c\n" + table(rows=spaced), spaced, warning="look like ids")
+
+    def test_a_header_of_numbers_is_never_a_point_in_silence(self):
+        self.assert_refuses("0,1,2\n" + table(rows=WHOLE), "line 1", "header=False", "0.0")
+        self.assert_reads("0.0,1,2\n" + table(rows=WHOLE), [[0, 1, 2], *WHOLE])
+        self.assert_reads("1,2,3\n" + table(), [[1, 2, 3], *ROWS], warning="if it is a header")
+        self.assert_refuses("name,400,410,420\n" + table(before="s{i},"), "header of numbers")
+
+    def test_a_faulty_first_row_is_no_header_or_title(self):
+        for first, place in [("1.O,2,3", ", column 1"), ("abc,2,3", ", column 1"),
+                             ("1,2,x", ", column 3"), (",0.5,3", ", column 1"),
+                             ("NA,NA,NA", ", column 1"), ("#N/A,2,3", ", column 1"),
+                             ("1.5,2.5", ", column 3"), ("1.52.5,3.5", ", column 3"),
+                             ("1;2;3", ", column 2"), ("1.5 2.5 3.5", ", column 2"),
+                             ("1,2,3,4", ", column 4"), ("7", ", column 2")]:
+            self.assert_refuses(f"{first}\n{table()}", f"line 1{place}")
+            self.assert_refuses(f"a,b,c\n{first}\n{table()}", f"line 2{place}")
+        for first in ["1.O", "O.5", "1..5", "nan"]:
+            self.assert_refuses(f"{first}\n2.5\n3.5\n", "line 1, column 1")
+        self.assert_refuses("name,a,b,c\nfirst,,,\n" + table(before="s{i},"), "line 2, column 2")
+        self.assert_refuses("first,NA,NA,NA\n" + table(before="s{i},"), "line 1, column 2")
+
+    def test_a_faulty_column_is_no_label(self):
+        self.assert_refuses(table(before="{n}.5%,"), "line 1, column 1", "without a unit")
+        self.assert_refuses(table(after=",TRUE"), "line 1, column 4", "true as 1")
+        self.assert_refuses(table(after=",NA"), "line 1, column 4", "missing value")
+        self.assert_refuses("a,b,c,d\n" + table(after=","), "line 2, column 4", "empty cell")
+        self.assert_refuses(table(before="[", after="]"), "column 1", "brackets")
+        self.assert_refuses("n,v\n" + table(before='w{i},"[', after=']"'), "brackets")
+        self.assert_refuses(table("\t", before="dose 0.{n}\t"), "column 1", "name in quotes")
+        self.assert_refuses(table(before="word\t"), "line 1, column 1", "not a number")
+        self.assert_refuses(table(before=",") * 30 + "1,2,3,4\n", "line 181, column 1", "empty")
+
+    def test_marks_that_may_group_thousands(self):
+        self.assert_refuses("1,234\t17\n5\t12,500\n", "line 1, column 1", "thousands")
+        self.assert_refuses("17;1.234\n5;12.500\n", "line 1, column 2", "thousands")
+        self.assert_refuses("0,5;1.234\n0,25;7\n", "line 1, column 2", "thousands")
+        self.assert_refuses('0.5,"1,234,567"\n', "line 1, column 2", "thousands")
+        for text in ['"-1,234,567.5",0.5', "-1.234.567,5;0,5", "-1\u202f234\u202f567,5\t0,5"]:
+            self.assert_reads(text, [[-1234567.5, 0.5]])
+        self.assert_refuses('"x"\n1,5\n2,25\n', "line 2", "decimal comma")
+        self.assert_reads("1,234;2,500\n", [[1.234, 2.5]])
+        self.assert_reads("1,234\t0,500\n", [[1.234, 0.5]])
+
+    def test_faults_are_refused_with_their_place(self):
+        for row, *phrases in [
+            ("1,,3", "column 2", "empty cell"), ("1,2,", "column 3", "empty cell"),
+            ("1,NaN,3", "column 2", "NaN"), ("1,2,-Inf", "column 3", "infinity"),
+            ("1,1e39,3", "column 2", "float32"), ("1e99999999999,2,3", "column 1", "float32"),
+            ("1,2", "2 columns, but the table has 3"), ("1,2,3,4", "4 columns"),
+            ("a,b,c", "column 1", '"a" is not a number'), ("0x10,2,3", "column 1"),
+            ("1,2,\x1b[2J", '" [2J"'), ("1,2\0,3", "zero byte"),
+        ]:
+            for count in [1, 40]:
+                self.assert_refuses(f"a,b,c\r\n\r\n{table() * count}{row}\n{table()}",
+                                    f"line {3 + 6 * count}", *phrases)
+        self.assert_refuses(f",a,b,c\n{table(before='s{i},')}Total,1,2,3", "line 8", "sum up")
+        self.assert_refuses("1\t\t3\n4\t\t6\n", "line 1, column 2", "empty cell")
+
+    def test_files_that_are_no_table(self):
+        self.assert_refuses("\n# nothing\n", "no vectors")
+        self.assert_refuses("a,b,c\n", "no row of numbers")
+        self.assert_refuses("id\n1\n2\n", "every column")
+        self.assert_refuses(table().encode("utf-16-le"), "byte order mark")
+        self.assert_refuses(table().encode("utf-16")[:-1], "cut off")
+        self.assert_refuses(gzip.compress(table().encode())[:-9], "cut off")
+        self.assert_refuses("1," * 65537, "65,536")
+        self.assert_refuses("1" * (9 << 20), "line 1", "8 MiB")
+        self.assert_refuses("2000000000 3\n" + table(" ", before="w "), "promises 2000000000 rows")
+
+
+class Exactness(TextCase):
+    def test_numbers_round_as_strtod_and_then_a_cast_would(self):
+        draw = random.Random(1)
+        texts = ["-0", "+.5", "5.", "1E5", "1e-46", "3.40282347e+38", "0." + "0" * 40 + "7",
+                 "1" + "0" * 30, "16777217", "1.00000005960464477539062500"]
+        for _ in range(2000):
+            bits = draw.randrange(0x7f000000) if draw.random() < 0.3 else draw.randrange(
+                0x38000000, 0x48000000)
+            low, high = struct.unpack("<2f", struct.pack("<2I", bits, bits + 1))
+            texts += [f"{low:.9g}", f"{-low:.18e}", repr((low + high) / 2), f"{low:.4f}"]
+        self.assertEqual(self.values(self.write("a.txt", "\n".join(["x", *texts]))),
+                         singles([float(text)] for text in texts))
+
+    def test_what_anngrid_writes_reads_back(self):
+        draw = random.Random(2)
+        reals = [[draw.gauss(0, 1) for _ in range(3)] for _ in range(8)]
+        for rows in [reals, [[0, 1, 2], *reals], [[0, 1, 2], *ROWS], [[0, 1, 2], *WHOLE],
+                     [[i, *row] for i, row in enumerate(reals)], [[0], [0.5], [1.5], [2.5], [3.5]],
+                     [[2, 1], [1, 234], [5, 678]], [[-0.0, 1, 2], [1e-45, 3e38, 1e10]],
+                     [[0, 1, 2], [1e10, 1e-10, 1e20], [1e11, 1e-11, 1e21]]]:
+            for name in ["own.csv", "own.tsv.gz"]:
+                with self.subTest(rows=rows, name=name):
+                    self.anngrid("convert", self.write("own.npy", npy(rows)), "--out", name)
+                    self.assertEqual(self.values(name), singles(rows))
+
+    def test_lines_and_characters_may_straddle_any_buffer(self):
+        draw = random.Random(3)
+        rows = [[draw.randrange(10 ** draw.randrange(1, 7)) + 0.5] * 2 for _ in range(20000)]
+        text = table(before='"𝒳\n{i}",', rows=rows, end="\r\n").replace("𝒳\n", "𝒳é\n")
+        for encoding in ["utf-8", "utf-16"]:
+            self.assert_reads(text.encode(encoding), rows)
+            self.assert_refuses(f"{text}a,1,x".encode(encoding), "line 40001, column 3")
+        wide = [[0.5] * 65536] * 2
+        self.assert_reads(table(before="word{i},", rows=wide), wide)
+
+
+class InRuns(TextCase):
+    def run_files(self, **files):
+        return self.run_grid([{"type": "exhaustive"}], [files], k=2)[0]
+
+    def test_n_reads_no_further_than_its_rows(self):
+        draw = random.Random(4)
+        rest = "".join(f"{draw.random()},1,2\n" for _ in range(100000))
+        queries = self.write("queries.npy", npy(ROWS))
+        clean = self.run_files(base=queries, queries=queries)
+        self.write("cut.csv.gz", gzip.compress(f"{table()}1,oops\n{rest}".encode(), 1)[:-100])
+        row = self.run_files(base="cut.csv.gz", queries=queries, n=6)
+        self.assertEqual(row["dataset"]["fingerprint"], clean["dataset"]["fingerprint"])
+
+    def test_truth(self):
+        base = self.write("base.csv", table())
+        ids = [[point for point, _ in row] for row in self.knn(base, "-k", 3)]
+        self.anngrid("knn", base, "-k", 3, "--ids", "own.csv")
+        for text in [self.read("own.csv"), table(" ", cell="{:.18e}", rows=ids),
+                     ",0,1,2\n" + table(before="{i},", rows=ids),
+                     "id_1,id_2,id_3\n" + table(rows=ids),
+                     "query,a,b,c\n" + table(before="{i},", rows=ids)]:
+            self.run_files(base=base, queries=base, truth=self.write("truth.csv", text))
+            self.assertNotIn("truth.csv", self.done.stderr, text)
+        config = {"datasets": [{"base": base, "queries": base, "truth": base}],
+                  "methods": [{"type": "exhaustive"}], "k": 2}
+        self.refused(["run", self.write("c.json", json.dumps(config))], "line 1, column 1", "no id")
+
+
+main()
