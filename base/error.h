@@ -10,6 +10,7 @@ typedef enum {
     STATUS_UNSUPPORTED, // a fair request that this machine or this data cannot serve
     STATUS_FAILED,      // it should have worked
     STATUS_WRONG,       // it ran, and its answer is not right
+    STATUS_UNDECIDED,   // a comparison was too noisy to decide
 } Status;
 
 typedef struct {

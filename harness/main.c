@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EXIT_VERDICT = 1, EXIT_USAGE = 2 };
+enum { EXIT_VERDICT = 1, EXIT_USAGE = 2, EXIT_UNDECIDED = 3 };
 
 static const Command *const commands[] = {
     &run_command, &report_command,  &reproduce_command, &generate_command, &convert_command,
@@ -73,5 +73,7 @@ int main(int count, char **words) {
     if (status == STATUS_OK)
         return EXIT_SUCCESS;
     console_error("%s", error.message);
+    if (status == STATUS_UNDECIDED)
+        return EXIT_UNDECIDED;
     return status == STATUS_BAD_INPUT || status == STATUS_UNSUPPORTED ? EXIT_USAGE : EXIT_VERDICT;
 }

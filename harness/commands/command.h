@@ -44,7 +44,8 @@ typedef struct {
     const char *help;
     const Option *options; // ends with a NULL flag; --quiet and --help go without saying
 
-    // STATUS_BAD_INPUT and STATUS_UNSUPPORTED end the program with 2, and other failures with 1.
+    // STATUS_BAD_INPUT and STATUS_UNSUPPORTED end the program with 2, STATUS_UNDECIDED with 3, and
+    // other failures with 1.
     Status (*run)(const Arguments *arguments, Error *error);
 } Command;
 

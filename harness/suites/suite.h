@@ -6,6 +6,13 @@
 #include "harness/support/text.h"
 #include "kernels/device.h"
 
+// How far a metric that is not noisy may move and still be the same.
+typedef struct {
+    double tight;  // where a run repeats exactly
+    double loose;  // where the row `varies`, or the arithmetic differs
+    bool absolute; // or else they are shares of the baseline
+} Tolerance;
+
 typedef struct {
     const char *metric; // its name in a row
     const char *heading;
@@ -14,6 +21,13 @@ typedef struct {
     enum { LOWER_IS_BETTER, HIGHER_IS_BETTER } better;
     bool noisy;
     bool optional; // only some rows have it, and a table without them leaves it out
+    bool unlisted; // it is compared, and in no table
+
+    // For comparisons:
+    bool derived;      // noisy, and without samples of its own, so it is shown and not judged
+    bool of_build;     // the rows of one build have one measurement of it
+    const char *basis; // the metric that counts the sample it was scored or estimated on, or NULL
+    Tolerance tolerance;
 } Column;
 
 // A type of method, or a source of data.
@@ -104,6 +118,8 @@ typedef struct {
 
     void (*caption)(const cJSON *row, Text *caption);
     Status (*plot)(const ReportTable *table, Plotter *plotter, Error *error);
+    // Whether its steady metrics move a little from run to run on one machine. May be NULL.
+    bool (*varies)(const cJSON *row);
 } Suite;
 
 // Ends with NULL; the first is the default.

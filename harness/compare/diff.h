@@ -1,0 +1,85 @@
+// The differences between two runs of any suite, row by row and metric by metric.
+//
+// diff_create() matches the rows, and judges their statuses and their steady metrics. It leaves
+// each time that can be judged for a test of times, such as that of times.h. diff_conclude() then
+// sums up, and formats.h prints.
+#pragma once
+
+#include "harness/report/table.h"
+
+// From the least grave to the most.
+typedef enum { NOT_JUDGED, SAME, BETTER, UNDECIDED, WORSE, JUDGEMENT_COUNT } Judgement;
+
+extern const char *const judgement_names[JUDGEMENT_COUNT];
+
+// One metric of one row.
+typedef struct Change {
+    const Column *column;
+    double baseline, current; // one of them may be NaN
+    double low, high;         // an interval for current / baseline, or NaN
+    Judgement judgement;
+    const char *note; // why, or NULL: a literal, or from diff_keep()
+
+    // The earlier row's change that is this same measurement, as for a shared build; or NULL.
+    const struct Change *shared;
+} Change;
+
+typedef struct {
+    const cJSON *baseline, *current; // one of them may be NULL
+    const Suite *suite;
+    const char *caption; // of its table
+
+    // Only where both rows are ok and have the same data. In the order of the suite's columns.
+    Change *changes;
+    size_t change_count;
+
+    // Without changes, this is about the row itself. With them, it is the gravest of theirs.
+    Judgement judgement;
+    const char *note; // or NULL
+} DiffRow;
+
+typedef struct {
+    const char *name; // for people: a path, a program or a setting
+    const Results *results;
+} DiffSide;
+
+typedef struct {
+    DiffSide baseline, current;
+    double threshold;  // the least change of a time that counts: 0.1 is 10%
+    bool no_times;     // they are shown, and not judged
+    bool same_machine; // times are judged even where the threads or the hardware differ
+} DiffRequest;
+
+typedef struct {
+    DiffRequest request;
+    DiffRow *rows; // the baseline's, and then those that are new
+    size_t count;
+    Names remarks; // sentences on the whole, which every format prints
+    Names strings; // see diff_keep()
+
+    // From diff_conclude():
+    Judgement judgement;
+    size_t tally[JUDGEMENT_COUNT]; // of rows
+} Diff;
+
+// Matches by "key", and borrows the rows. `diff` goes to diff_destroy() even on failure.
+MUST_CHECK Status diff_create(DiffRequest request, Diff *diff, Error *error);
+void diff_destroy(Diff *diff);
+
+// Whether this is a time that is still UNDECIDED, and not shared. A test of times sets the
+// `judgement` of each, and may set its figures and its note.
+bool change_awaits_test(const Change *change);
+
+// Brings shared changes, the rows' judgements and the tally up to date. May be called again.
+void diff_conclude(Diff *diff);
+
+// After diff_conclude(): STATUS_FAILED if anything is worse, or else STATUS_UNDECIDED if anything
+// is undecided.
+MUST_CHECK Status diff_status(const Diff *diff, Error *error);
+
+// A string that lasts as long as the diff.
+PRINTF_LIKE(2) const char *diff_keep(Diff *diff, const char *format, ...);
+PRINTF_LIKE(2) void diff_remark(Diff *diff, const char *format, ...);
+
+// The current row, or the baseline's if that is missing.
+const cJSON *diff_row_either(const DiffRow *row);

@@ -1,0 +1,15 @@
+// The forms that a concluded diff is printed in.
+#pragma once
+
+#include "harness/compare/diff.h"
+
+typedef struct {
+    const char *name;
+    void (*print)(const Diff *diff, Text *out);
+} DiffFormat;
+
+// A NULL name gives the default.
+MUST_CHECK Status diff_format_find(const char *name, const DiffFormat **format, Error *error);
+
+// Concludes the diff, prints it to standard output, and returns diff_status().
+MUST_CHECK Status diff_deliver(Diff *diff, const DiffFormat *format, Error *error);
