@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const char *const metric_names[METRIC_COUNT + 1] = {"euclidean", "cosine", NULL};
+const char *const metric_names[METRIC_COUNT + 1] = {"euclidean", "cosine", "ip", NULL};
 
 Status matrix_create(size_t rows, size_t dim, Matrix *matrix, Error *error) {
     *matrix = (Matrix){memory_aligned(rows, dim * sizeof(float), error), rows, dim};

@@ -5,7 +5,9 @@
 #include "base/random.h"
 #include "base/sizes.h"
 
-typedef enum { METRIC_EUCLIDEAN, METRIC_COSINE, METRIC_COUNT } Metric;
+// Under METRIC_IP the distance is minus the inner product. It may be negative, and a point need not
+// be the nearest to itself.
+typedef enum { METRIC_EUCLIDEAN, METRIC_COSINE, METRIC_IP, METRIC_COUNT } Metric;
 
 extern const char *const metric_names[METRIC_COUNT + 1];
 

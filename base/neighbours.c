@@ -16,12 +16,13 @@ void neighbours_destroy(Neighbours *neighbours) {
     *neighbours = (Neighbours){0};
 }
 
-void neighbours_drop_self(Neighbours *neighbours) {
+void neighbours_drop_self(Neighbours *neighbours, const int32_t *own_ids) {
     const size_t old_k = neighbours->k--;
     for (size_t row = 0; row < neighbours->rows; row++) {
+        const int32_t own = own_ids ? own_ids[row] : (int32_t)row;
         size_t from = row * old_k;
         for (size_t to = row * neighbours->k; to < (row + 1) * neighbours->k; to++, from++) {
-            from += neighbours->ids[from] == (int32_t)row;
+            from += neighbours->ids[from] == own;
             neighbours->ids[to] = neighbours->ids[from];
             neighbours->distances[to] = neighbours->distances[from];
         }

@@ -6,7 +6,7 @@
 
 enum { NO_NEIGHBOUR = -1 };
 
-// `k` places a query, nearest first and ties by id. Distances are plain Euclidean, or 1 - cos.
+// `k` places a query, nearest first and ties by id. Distances are plain Euclidean, 1 - cos or -dot.
 // An empty place has the id NO_NEIGHBOUR and an infinite distance.
 typedef struct {
     int32_t *ids;
@@ -17,8 +17,9 @@ typedef struct {
 MUST_CHECK Status neighbours_create(size_t rows, size_t k, Neighbours *neighbours, Error *error);
 void neighbours_destroy(Neighbours *neighbours);
 
-// Lowers k by one. Each row loses its own number, or its last place if duplicates crowded that out.
-void neighbours_drop_self(Neighbours *neighbours);
+// Lowers k by one. Each row loses its own id, or its last place if others crowded that out. A row's
+// own id is in `own_ids`, or if that is NULL its number.
+void neighbours_drop_self(Neighbours *neighbours, const int32_t *own_ids);
 
 // Copies the rows of `from` into `all`, from the row `first` on.
 void neighbours_place(Neighbours *all, size_t first, const Neighbours *from);

@@ -10,8 +10,17 @@ static double length(const float *vector, size_t dim) {
     return sqrt(sum);
 }
 
+static double negated_product(const float *a, const float *b, size_t dim) {
+    double sum = 0;
+    for (size_t d = 0; d < dim; d++)
+        sum -= (double)a[d] * b[d];
+    return sum;
+}
+
 // 1 - cos is half the squared distance between unit vectors, a form that does not cancel.
 double reference_distance(Metric metric, const float *a, const float *b, size_t dim) {
+    if (metric == METRIC_IP)
+        return negated_product(a, b, dim);
     const bool cosine = metric == METRIC_COSINE;
     const double a_length = cosine ? length(a, dim) : 1, b_length = cosine ? length(b, dim) : 1;
     if (a_length == 0 || b_length == 0)
@@ -30,19 +39,38 @@ double reference_distance(Metric metric, const float *a, const float *b, size_t 
 // Covers a float32 sum of `dim` squares taken in blocks, and the operations around it. The bound
 // for one long sum, linear in `dim`, would let real misses pass at thousands of dimensions.
 // Normalising adds an error in the chord of some epsilon², relative to the vectors' length.
-double reference_rounding(Metric metric, double distance, size_t dim) {
+static double rounding_of_squares(Metric metric, double distance, size_t dim) {
     const double normalising =
         metric == METRIC_COSINE ? 4 * FLT_EPSILON * FLT_EPSILON * sqrt(2 * distance) : 0;
     return (32 + 2 * sqrt((double)dim)) * (FLT_EPSILON / 2) * distance + normalising;
 }
 
+// Products may cancel, so their sum rounds by a share of their sizes, which add up to |a||b| at
+// most. Far from the origin neighbours differ by a tiny share too, so this has less to spare.
+static double rounding_of_products(const float *a, const float *b, size_t dim) {
+    double sizes = 0;
+    for (size_t d = 0; d < dim; d++)
+        sizes += fabs((double)a[d] * b[d]);
+    return (4 + sqrt((double)dim)) * (FLT_EPSILON / 2) * sizes;
+}
+
+Measurement reference_measure(Metric metric, const float *a, const float *b, size_t dim) {
+    const double distance = reference_distance(metric, a, b, dim);
+    return (Measurement){distance, metric == METRIC_IP
+                                       ? rounding_of_products(a, b, dim)
+                                       : rounding_of_squares(metric, distance, dim)};
+}
+
+double reference_reported(Metric metric, double distance) {
+    if (metric == METRIC_IP)
+        return distance;
+    return metric == METRIC_COSINE ? fmax(0, distance) : sqrt(fmax(0, distance));
+}
+
 // Rounding both bounds to float32 covers its subnormals and its overflow as well.
-bool reference_matches(Metric metric, double distance, float reported, size_t dim) {
-    const double rounding = reference_rounding(metric, distance, dim);
-    const double low = fmax(0, distance - rounding), high = distance + rounding;
-    if (metric == METRIC_COSINE)
-        return reported >= (float)low && reported <= (float)high;
-    return reported >= (float)sqrt(low) && reported <= (float)sqrt(high);
+bool reference_matches(Metric metric, Measurement measured, float reported) {
+    return reported >= (float)reference_reported(metric, measured.distance - measured.rounding) &&
+           reported <= (float)reference_reported(metric, measured.distance + measured.rounding);
 }
 
 static bool listed(const int32_t *ids, size_t count, size_t id) {
@@ -54,15 +82,15 @@ static bool listed(const int32_t *ids, size_t count, size_t id) {
 
 bool reference_confirms(Metric metric, const Matrix *base, const float *query, const int32_t *ids,
                         size_t k) {
-    double least = 0; // no later neighbour, and no row left out, may be nearer than this
+    double least = -INFINITY; // no later neighbour, and no row left out, may be nearer than this
     for (size_t i = 0; i < k; i++) {
         if ((size_t)ids[i] >= base->rows || listed(ids, i, (size_t)ids[i]))
             return false;
-        const double distance =
-            reference_distance(metric, matrix_row(base, ids[i]), query, base->dim);
-        if (distance < least)
+        const Measurement measured =
+            reference_measure(metric, matrix_row(base, ids[i]), query, base->dim);
+        if (measured.distance < least)
             return false;
-        least = fmax(least, distance - reference_rounding(metric, distance, base->dim));
+        least = fmax(least, measured.distance - measured.rounding);
     }
     for (size_t row = 0; row < base->rows; row++)
         if (reference_distance(metric, matrix_row(base, row), query, base->dim) < least &&

@@ -5,14 +5,21 @@
 
 #include <stdbool.h>
 
-// Squared Euclidean distance, or 1 - cos.
+// Squared Euclidean distance, 1 - cos, or -dot.
 double reference_distance(Metric metric, const float *a, const float *b, size_t dim);
 
-// How far a reference distance may move through float32 rounding at this dimension.
-double reference_rounding(Metric metric, double distance, size_t dim);
+typedef struct {
+    double distance;
+    double rounding; // how far float32 rounding may move it at this dimension
+} Measurement;
 
-// Whether an index's plain Euclidean distance, or 1 - cos, is this one but for rounding.
-bool reference_matches(Metric metric, double distance, float reported, size_t dim);
+Measurement reference_measure(Metric metric, const float *a, const float *b, size_t dim);
+
+// What an index reports for a reference distance: the same, but plain Euclidean and not squared.
+double reference_reported(Metric metric, double distance);
+
+// Whether a distance that an index reported is this one but for rounding.
+bool reference_matches(Metric metric, Measurement measured, float reported);
 
 // Whether `ids` are k nearest rows of `base` but for rounding, nearest first. Visits every row.
 bool reference_confirms(Metric metric, const Matrix *base, const float *query, const int32_t *ids,

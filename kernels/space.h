@@ -8,6 +8,9 @@
 //
 // where both sides give away `slack`, enough to cover all rounding. Survivors are ranked by direct
 // differences of the original values. kernels/opencl/space.cl holds the same formulas.
+//
+// Under ip, x·q is the answer itself, and rounds by a share of |x||q|. The centre is the origin,
+// the query is scaled to a length of at most 1, and so a bias of -slack·|x| covers the rounding.
 #pragma once
 
 #include "base/matrix.h"
@@ -26,11 +29,21 @@ typedef struct {
 MUST_CHECK Status space_create(const Matrix *base, Metric metric, Space *space, Error *error);
 void space_destroy(Space *space);
 
+double space_squared_norm(const Space *space, const float *vector);
+
+// The length of the longest row.
+double space_longest(const Space *space, const Matrix *rows);
+
 // What a vector is multiplied by: 1, or for cosine 1 / |vector|, and 0 for a zero vector.
 double space_scale(const Space *space, const float *vector);
 
+// The same for a query; but under ip the power of two that gives it a length from 1/2 to 1.
+double space_query_scale(const Space *space, const float *query);
+
 // A centred vector whose dot products could overflow gets a bias that passes every filter.
 static inline float space_bias(const Space *space, float squared_norm) {
+    if (space->metric == METRIC_IP) // each square may have underflowed
+        return -space->slack * sqrtf(squared_norm + FLT_MIN * MAX_DIM);
     return squared_norm < 1e37F ? 0.5F * (1 - space->slack) * squared_norm : -INFINITY;
 }
 
@@ -43,7 +56,10 @@ static inline float space_limit(const Space *space, double squared_distance, flo
     return (float)(0.5 * (1 + space->slack) * squared_distance + underflow - query_bias);
 }
 
-// The distance that users see, from the squared distance between scaled vectors.
-static inline float space_reported_distance(const Space *space, double squared_distance) {
-    return (float)(space->metric == METRIC_COSINE ? squared_distance / 2 : sqrt(squared_distance));
+// The distance that users see, from the one that ranks: -dot, or else the squared distance between
+// scaled vectors.
+static inline float space_reported_distance(const Space *space, double distance) {
+    if (space->metric == METRIC_IP)
+        return (float)distance + 0.0F; // turns -0 into 0
+    return (float)(space->metric == METRIC_COSINE ? distance / 2 : sqrt(distance));
 }

@@ -125,7 +125,7 @@ static Status search(Knn *knn, Error *error) {
                           &(IndexInput){&knn->device, knn->base, knn->params.metric}, mode,
                           queries_of(knn), &knn->found, error));
     if (knn->exclude_self)
-        neighbours_drop_self(&knn->found);
+        neighbours_drop_self(&knn->found, NULL);
     return STATUS_OK;
 }
 
@@ -194,7 +194,7 @@ static const Option options[] = {
     {"-k", "K", "Neighbours a query", "k"},
     {"--queries", "FILE", "The queries (default: an HDF5 file's own, or the base's rows)", NULL},
     {"--index", "TYPE", "The index (default: exhaustive, which is exact)", NULL},
-    {"--metric", "METRIC", "euclidean (default) or cosine", "metric"},
+    {"--metric", "METRIC", "euclidean (default), cosine or ip (inner product)", "metric"},
     {"--exclude-self", NULL, "Leave each row out of its own neighbours", NULL},
     {"--ids", "FILE",
      "Write the ids there instead of printing: .npy, .ivecs, .ibin, .idx, .csv or .tsv", NULL},

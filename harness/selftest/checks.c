@@ -79,10 +79,10 @@ static Status judge(const Fixture *fixture, size_t query, const int32_t *candida
                         query, found.ids[i]);
         if (i < filled &&
             !reference_matches(fixture->metric,
-                               reference_distance(fixture->metric,
-                                                  matrix_row(&fixture->base, found.ids[i]), vector,
-                                                  fixture->base.dim),
-                               found.distances[i], fixture->base.dim))
+                               reference_measure(fixture->metric,
+                                                 matrix_row(&fixture->base, found.ids[i]), vector,
+                                                 fixture->base.dim),
+                               found.distances[i]))
             return FAIL(error, STATUS_WRONG,
                         "query %zu got the distance %.9g, which is not that of id %d", query,
                         found.distances[i], found.ids[i]);

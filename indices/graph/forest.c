@@ -1,5 +1,6 @@
 #include "indices/graph/forest.h"
 
+#include "base/float_bits.h"
 #include "base/scratch.h"
 
 enum { CHUNK = 64, LEAST_TASK_NODES = 2048 };
@@ -39,22 +40,12 @@ void forest_renumber(Forest *forest, const int32_t *new_numbers) {
             forest->splits[i].ends[end] = new_numbers[forest->splits[i].ends[end]];
 }
 
-// Its own inverse.
-static uint32_t turn_bits(uint32_t bits) {
-    return bits >> 31 ? bits ^ INT32_MAX : bits;
-}
-
 static Projected projected_create(float projection, int32_t node) {
-    uint32_t bits;
-    memcpy(&bits, &projection, sizeof bits);
-    return (Projected)(turn_bits(bits) ^ 1U << 31) << 32 | (uint32_t)node;
+    return (Projected)float_ordered(projection) << 32 | (uint32_t)node;
 }
 
 static float projection_of(Projected projected) {
-    const uint32_t bits = turn_bits((uint32_t)(projected >> 32) ^ 1U << 31);
-    float projection;
-    memcpy(&projection, &bits, sizeof projection);
-    return projection;
+    return float_from_ordered((uint32_t)(projected >> 32));
 }
 
 // Quickselect among distinct values, with no branch that depends on them in the inner loop.

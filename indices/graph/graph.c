@@ -3,10 +3,19 @@
 // A launch and its transfers take about as long as a CPU thread needs for this many queries.
 enum { FEW_QUERIES_A_THREAD = 8 };
 
+static void unload(Graph *graph) {
+    cl_buffer_destroy(&graph->opencl.edges);
+    cl_buffer_destroy(&graph->opencl.nearest);
+    cl_buffer_destroy(&graph->opencl.splits);
+    cl_buffer_destroy(&graph->opencl.orders);
+    cl_buffer_destroy(&graph->opencl.landmarks);
+}
+
 Status graph_upload(Graph *graph, Error *error) {
     ClDevice *device = graph->nodes->frame->device->opencl;
     if (!device)
         return STATUS_OK;
+    unload(graph);
     const Forest *forest = &graph->forest;
     TRY(cl_buffer_from(device, graph->edges.targets, edges_bytes(&graph->edges),
                        &graph->opencl.edges, error));
@@ -24,11 +33,7 @@ void graph_destroy(Graph *graph) {
     edges_destroy(&graph->edges);
     edges_destroy(&graph->nearest);
     forest_destroy(&graph->forest);
-    cl_buffer_destroy(&graph->opencl.edges);
-    cl_buffer_destroy(&graph->opencl.nearest);
-    cl_buffer_destroy(&graph->opencl.splits);
-    cl_buffer_destroy(&graph->opencl.orders);
-    cl_buffer_destroy(&graph->opencl.landmarks);
+    unload(graph);
 }
 
 static bool may_use_cpu(const Device *device) {

@@ -15,7 +15,7 @@ enum { MOST_ENTRY_TREES = 5, MOST_BEAM = 4096 };
 typedef struct {
     const Nodes *nodes;
     Edges edges;   // that a search follows; a node's spare places name itself
-    Edges nearest; // each node's nearest neighbours, in order
+    Edges nearest; // each node's nearest neighbours, in order; under ip perhaps itself too
     Forest forest;
     Landmarks landmarks;
     struct {
@@ -23,7 +23,7 @@ typedef struct {
     } opencl;
 } Graph;
 
-// Does nothing on the CPU.
+// Replaces what was uploaded before. Does nothing on the CPU.
 MUST_CHECK Status graph_upload(Graph *graph, Error *error);
 void graph_destroy(Graph *graph);
 
@@ -45,14 +45,22 @@ typedef Status GraphSearch(const Graph *graph, const Walk *walk, Neighbours *fou
 // The first chooses between the others.
 MUST_CHECK GraphSearch graph_search, graph_search_cpu, graph_search_cl;
 
-static inline size_t walk_queries(const Walk *walk, const Graph *graph) {
-    return walk->queries ? walk->queries->rows : graph->nodes->count;
+static inline const Matrix *walk_vectors(const Walk *walk, const Graph *graph) {
+    return walk->queries ? walk->queries : &graph->nodes->points.rows;
 }
 
-// A node starts in its own island, and needs others only if that is smaller than k.
+static inline size_t walk_queries(const Walk *walk, const Graph *graph) {
+    return walk_vectors(walk, graph)->rows;
+}
+
+// A node starts in its own island, and needs others only if that is smaller than k. A wider beam
+// measures more of the winners.
 static inline size_t walk_landmarks(const Walk *walk, const Graph *graph) {
-    enum { MOST_FOR_A_NODE = 2048 };
-    return min_size(graph->landmarks.count, walk->queries ? MOST_LANDMARKS : MOST_FOR_A_NODE);
+    enum { MOST_FOR_A_NODE = 2048, WINNERS_A_PLACE = 4 };
+    const Landmarks *landmarks = &graph->landmarks;
+    const size_t wanted = landmarks->count - landmarks->winners +
+                          min_size(landmarks->winners, WINNERS_A_PLACE * walk->beam_width);
+    return min_size(wanted, walk->queries ? MOST_LANDMARKS : MOST_FOR_A_NODE);
 }
 
 static inline size_t walk_id(const Walk *walk, const Graph *graph, size_t node) {

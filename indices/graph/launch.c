@@ -1,7 +1,5 @@
 #include "indices/graph/launch.h"
 
-#include <stdio.h>
-
 #define MOST_LAUNCH_WORK ((size_t)1 << 33)
 
 enum { GPU_TEAM = 4 };
@@ -16,12 +14,8 @@ size_t graph_walk_group(const Nodes *nodes) {
 
 static ClProgram program_of(const Nodes *nodes, const char *const *files, size_t group,
                             bool spill) {
-    ClProgram program = {.files = files};
-    snprintf(program.options, sizeof program.options,
-             "-D COSINE=%d -D PARALLEL_SQUARED_CHORD=%.0ef -D TILE=%d -D GROUP=%zu -D SPILL=%d",
-             nodes->frame->space.metric == METRIC_COSINE, PARALLEL_SQUARED_CHORD, CL_GRAPH_TILE,
-             group, spill);
-    return program;
+    return cl_space_program(&nodes->frame->space, files, "-D TILE=%d -D GROUP=%zu -D SPILL=%d",
+                            CL_GRAPH_TILE, group, spill);
 }
 
 ClProgram graph_build_program(const Nodes *nodes) {

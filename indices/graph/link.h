@@ -2,6 +2,7 @@
 // by node. No thread can pair one node with another's distance. graph.cl has the same layout.
 #pragma once
 
+#include "base/float_bits.h"
 #include "base/sizes.h"
 
 #include <stdbool.h>
@@ -16,9 +17,7 @@ enum { LINK_FLAG_BITS = 2, LINK_FLAGS = 3, LINK_DISTANCE_SHIFT = 33 };
 
 // `distance` is not negative, and so has a bit to spare.
 static inline Link link_create(float distance, int32_t node) {
-    uint32_t bits;
-    memcpy(&bits, &distance, sizeof bits);
-    return (Link)bits << LINK_DISTANCE_SHIFT | (Link)node << LINK_FLAG_BITS;
+    return (Link)float_bits(distance) << LINK_DISTANCE_SHIFT | (Link)node << LINK_FLAG_BITS;
 }
 
 static inline int32_t link_node(Link link) {
@@ -26,10 +25,16 @@ static inline int32_t link_node(Link link) {
 }
 
 static inline float link_distance(Link link) {
-    const uint32_t bits = (uint32_t)(link >> LINK_DISTANCE_SHIFT);
-    float distance;
-    memcpy(&distance, &bits, sizeof distance);
-    return distance;
+    return float_from_bits((uint32_t)(link >> LINK_DISTANCE_SHIFT));
+}
+
+// A distance of either sign as one that a link can hold, in the same order. It loses its last bit.
+static inline float link_fold(float distance) {
+    return float_from_bits(float_ordered(distance) >> 1);
+}
+
+static inline float link_unfold(float folded) {
+    return float_from_ordered(float_bits(folded) << 1);
 }
 
 // Where a link without flags belongs in a sorted list whose last link is after it. The search

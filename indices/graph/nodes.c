@@ -41,20 +41,39 @@ static Status cosine_factors(Nodes *nodes, Error *error) {
     return STATUS_OK;
 }
 
+// A row too short for that goes to the origin, among the long ones, where searches pass.
+static void invert_rows(Nodes *nodes) {
+#pragma omp parallel for
+    for (size_t node = 0; node < nodes->count; node++) {
+        float *row = matrix_row(&nodes->points.rows, node);
+        const double squared_norm = space_squared_norm(&nodes->frame->space, row);
+        const double factor = squared_norm < (double)FLT_MIN * FLT_MIN ? 0 : 1 / squared_norm;
+        for (size_t d = 0; d < nodes->points.rows.dim; d++)
+            row[d] = (float)(row[d] * factor);
+    }
+}
+
 Status nodes_create(const Frame *frame, const Matrix *base, int32_t *ids, size_t count,
-                    Nodes *nodes, Error *error) {
-    *nodes = (Nodes){.frame = frame, .count = count};
+                    bool inverted, Nodes *nodes, Error *error) {
+    *nodes =
+        (Nodes){.frame = frame, .count = count, .inverted = inverted, .slack = frame->space.slack};
     nodes->ids = ids;
     const Matrix as_many = matrix_slice(base, 0, count); // the ids may name any row of the base
     TRY(cpu_points_create(&frame->device->cpu, &frame->space, &as_many, ids, &nodes->points,
                           error));
+    if (inverted)
+        invert_rows(nodes);
     const double *scales = nodes->points.scales;
     TRY(ALLOCATE(nodes->factors, scales ? count : 1, error));
     nodes->rough =
         (ScaledRows){nodes->points.rows.values, nodes->factors, base->dim, scales != NULL};
     if (scales)
         return cosine_factors(nodes, error);
-    nodes->factors[0] = common_factor(&nodes->points.rows);
+    if (frame->space.metric == METRIC_IP)
+        nodes->slack = (float)(nodes->slack * space_longest(&frame->space, &nodes->points.rows)) +
+                       FLT_MIN * MAX_DIM;
+    else
+        nodes->factors[0] = common_factor(&nodes->points.rows);
     return STATUS_OK;
 }
 
@@ -66,30 +85,63 @@ void nodes_destroy(Nodes *nodes) {
     *nodes = (Nodes){0};
 }
 
+static void permute(void *items, size_t size, const int32_t *order, size_t count, char *spare) {
+    memcpy(spare, items, count * size);
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)items + i * size, spare + (size_t)order[i] * size, size);
+}
+
+// The rows come from the base again, which spares a second copy of them.
 Status nodes_reorder(Nodes *nodes, const Matrix *base, const int32_t *order, Error *error) {
-    const Frame *frame = nodes->frame;
+    CpuPoints *points = &nodes->points;
+    char *spare = NULL;
+    TRY(ALLOCATE(spare, nodes->count * sizeof *points->scales, error));
+    permute(nodes->ids, sizeof *nodes->ids, order, nodes->count, spare);
+    if (points->scales) {
+        permute(points->scales, sizeof *points->scales, order, nodes->count, spare);
+        permute(nodes->factors, sizeof *nodes->factors, order, nodes->count, spare);
+    }
+    free(spare);
+    cl_rows_destroy(&nodes->opencl);
+    matrix_destroy(&points->rows);
+    TRY(matrix_gather(base, nodes->ids, nodes->count, &points->rows, error));
+    nodes->rough.values = points->rows.values;
+    if (nodes->inverted)
+        invert_rows(nodes);
+    return STATUS_OK;
+}
+
+Status nodes_restore(Nodes *nodes, const Frame *frame, const Matrix *base, Error *error) {
+    int32_t *ids = nodes->ids;
     const size_t count = nodes->count;
-    int32_t *ids = NULL;
-    TRY(ALLOCATE(ids, count, error));
-    for (size_t node = 0; node < count; node++)
-        ids[node] = nodes->ids[order[node]];
+    nodes->ids = NULL;
     nodes_destroy(nodes);
-    return nodes_create(frame, base, ids, count, nodes, error);
+    return nodes_create(frame, base, ids, count, false, nodes, error);
 }
 
 Status nodes_upload(Nodes *nodes, Error *error) {
     if (!nodes->frame->device->opencl)
         return STATUS_OK;
     const ClSpace *space = &nodes->frame->opencl;
-    TRY(cl_rows_create(space, nodes->count, true, &nodes->opencl, error));
+    TRY(cl_rows_create(space, nodes->count, CL_ROWS_ORDERED | CL_ROWS_QUERIES, &nodes->opencl,
+                       error));
     TRY(cl_write(&nodes->opencl.ids, 0, nodes->ids, nodes->count * sizeof *nodes->ids, error));
     return cl_rows_upload(space, &nodes->points.rows, NULL, 0, nodes->count, &nodes->opencl, error);
 }
 
 double nodes_scale_query(const Nodes *nodes, const float *vector, float *scaled) {
-    const double scale = space_scale(&nodes->frame->space, vector);
-    const double factor = !nodes->points.scales ? nodes->factors[0] : scale == 0 ? NAN : scale;
+    const Space *space = &nodes->frame->space;
+    const double scale = space_query_scale(space, vector);
+    const double factor = space->metric == METRIC_EUCLIDEAN ? nodes->factors[0]
+                          : scale == 0                      ? NAN
+                                                            : scale;
     for (size_t d = 0; d < nodes->rough.dim; d++)
         scaled[d] = (float)(vector[d] * factor);
     return scale;
+}
+
+float nodes_reach(const Nodes *nodes, float distance) {
+    const Space *space = &nodes->frame->space;
+    return space->metric == METRIC_IP ? link_fold(link_unfold(distance) + nodes->slack)
+                                      : 2 * space_limit(space, distance, 0);
 }

@@ -10,6 +10,7 @@ enum { MOST_LANDMARKS = 16384 };
 typedef struct {
     int32_t nodes[MOST_LANDMARKS];
     size_t count;
+    size_t winners; // under ip, so many at the end come from winners.h instead
 } Landmarks;
 
 MUST_CHECK Status regions_find_landmarks(const Edges *nearest, Landmarks *landmarks, Error *error);

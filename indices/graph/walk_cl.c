@@ -44,7 +44,7 @@ static Status search_create(Search *search, size_t k, Error *error) {
     search->state_links = 2 * search->walk->beam_width + divide_up(space->host->dim, 2);
     const size_t capacity = search->capacity = choose_capacity(search, k);
     if (search->walk->queries)
-        TRY(cl_rows_create(space, capacity, false, &search->queries, error));
+        TRY(cl_rows_create(space, capacity, CL_ROWS_QUERIES, &search->queries, error));
     else
         TRY(neighbours_create(capacity, k, &search->by_node, error));
     if (spills(search))
@@ -83,7 +83,7 @@ static Status launch(const Search *search, size_t first, size_t count, size_t k,
         cl_buffer(&graph->opencl.landmarks), cl_number(walk_landmarks(walk, graph)),
         CL_ROWS_ARGUMENTS(queries), cl_number(walk->queries ? 0 : first), cl_number(!walk->queries),
         cl_number(walk->beam_width), cl_number(walk->entry_points), cl_number(walk->max_steps),
-        cl_number(k), cl_real(nodes->frame->space.slack),
+        cl_number(k), cl_real(nodes->slack),
         spills(search) ? cl_buffer(&search->spilled) : cl_local(search->state_links * sizeof(Link)),
         cl_number(search->state_links), cl_local(slots * sizeof(uint32_t)), cl_number(slots),
         cl_buffer(&search->best), cl_buffer(&search->evaluations));
@@ -98,7 +98,8 @@ static Status search_batch(Search *search, size_t first, Neighbours *found, Erro
     TRY(launch(search, first, count, found->k, error));
     Neighbours rows = walk->queries ? neighbours_slice(found, first, count)
                                     : neighbours_slice(&search->by_node, 0, count);
-    TRY(cl_read_neighbours(space->host, &search->best, &rows, error));
+    const Matrix asked = matrix_slice(walk_vectors(walk, search->graph), first, count);
+    TRY(cl_read_neighbours(space->host, &search->best, &asked, &rows, error));
     for (size_t i = 0; !walk->queries && i < count; i++) {
         const Neighbours row = neighbours_slice(&rows, i, 1);
         neighbours_place(found, walk_id(walk, search->graph, first + i), &row);

@@ -60,8 +60,14 @@ static void measure(Walker *walker, const int32_t *chosen, size_t count, float *
     const Nodes *nodes = walker->graph->nodes;
     for (size_t i = 0; i < count; i++)
         prefetch(nodes_vector(nodes, chosen[i]), nodes->rough.dim * sizeof(float));
-    nodes->points.kernels->distances_to(walker->query, &nodes->rough, chosen, count, distances);
     walker->evaluations += count;
+    if (nodes->frame->space.metric != METRIC_IP) {
+        nodes->points.kernels->distances_to(walker->query, &nodes->rough, chosen, count, distances);
+        return;
+    }
+    nodes->points.kernels->products_to(walker->query, &nodes->rough, chosen, count, distances);
+    for (size_t i = 0; i < count; i++)
+        distances[i] = link_fold(distances[i]);
 }
 
 static void visit_batch(Walker *walker, const int32_t *nodes, size_t count) {
@@ -175,7 +181,7 @@ static void rank(Walker *walker, const float *vector, double scale, Neighbours *
     const Link *beam = walker->beam;
     const size_t width = walker->walk->beam_width;
     const float reach =
-        2 * space_limit(points->space, link_distance(beam[min_size(row->k, width) - 1]), 0);
+        nodes_reach(walker->graph->nodes, link_distance(beam[min_size(row->k, width) - 1]));
     for (size_t i = 0; i < row->k; i++)
         walker->best[i] = NO_CANDIDATE;
     for (size_t i = 0; i < width && beam[i] != NO_LINK && !(link_distance(beam[i]) > reach); i++) {
@@ -192,7 +198,7 @@ static void rank(Walker *walker, const float *vector, double scale, Neighbours *
 static void answer(Walker *walker, size_t query, Neighbours *found) {
     const Walk *walk = walker->walk;
     const Nodes *nodes = walker->graph->nodes;
-    const float *vector = matrix_row(walk->queries ? walk->queries : &nodes->points.rows, query);
+    const float *vector = matrix_row(walk_vectors(walk, walker->graph), query);
     const double scale = nodes_scale_query(nodes, vector, walker->query);
     enter(walker, query);
     advance(walker);

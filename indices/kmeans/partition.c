@@ -1,7 +1,10 @@
 #include "indices/kmeans/partition.h"
 
+#include "indices/kmeans/products.h"
+
 // Bounds the memory of the lists chosen for one batch of queries.
 #define MOST_CHOSEN ((size_t)1 << 20)
+#define MOST_EXTENDED_BYTES (8 * MIB)
 
 enum { TRAINING_ROWS_PER_LIST = 256, MOST_TRAINING_ROWS = 250000 };
 
@@ -44,16 +47,46 @@ size_t partition_memory(const void *params, const DataShape *shape) {
            MOST_CHOSEN * (sizeof(int32_t) + sizeof(float));
 }
 
-static Status fill_lists(Partition *partition, const Matrix *base, Error *error) {
-    Neighbours nearest;
+// Makes the centroid rows, their point set in this frame, and the lists.
+static Status cluster(Partition *partition, const Frame *frame, const Matrix *rows,
+                      const LloydParams *params, Error *error) {
+    Neighbours nearest = {0};
     Status status;
-    TRY_OR_DONE(neighbours_create(base->rows, 1, &nearest, error));
-    TRY_OR_DONE(point_set_search(&partition->centroids, base, NULL, &nearest, error));
-    TRY_OR_DONE(groups_create(partition->centroid_rows.rows, base->rows, &partition->lists, error));
-    groups_fill(&partition->lists, nearest.ids, base->rows);
+    TRY(lloyd_train(frame, rows, params, &partition->centroid_rows, error));
+    TRY(point_set_create(frame, &partition->centroid_rows, NULL, &partition->centroids, error));
+    TRY_OR_DONE(neighbours_create(rows->rows, 1, &nearest, error));
+    TRY_OR_DONE(point_set_search(&partition->centroids, rows, NULL, &nearest, error));
+    TRY_OR_DONE(groups_create(params->clusters, rows->rows, &partition->lists, error));
+    groups_fill(&partition->lists, nearest.ids, rows->rows);
 done:
     neighbours_destroy(&nearest);
     return status;
+}
+
+static Status cluster_stretched(Partition *partition, const IndexInput *input,
+                                const LloydParams *params, Error *error) {
+    Matrix stretched;
+    Frame frame = {0};
+    Status status;
+    TRY_OR_DONE(products_stretch(&partition->frame.space, &input->base, &stretched, error));
+    TRY_OR_DONE(frame_create(input->device, &stretched, METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(cluster(partition, &frame, &stretched, params, error));
+done:
+    point_set_destroy(&partition->centroids);
+    frame_destroy(&frame);
+    matrix_destroy(&stretched);
+    return status;
+}
+
+static Status cluster_for_products(Partition *partition, const IndexInput *input,
+                                   const LloydParams *params, Error *error) {
+    Matrix *summaries = &partition->summaries;
+    TRY(cluster_stretched(partition, input, params, error));
+    TRY(products_summarise(&input->base, &partition->lists, &partition->centroid_rows, summaries,
+                           error));
+    TRY(frame_create(input->device, summaries, METRIC_IP, &partition->summary_frame, error));
+    return point_set_create(&partition->summary_frame, summaries, NULL, &partition->centroids,
+                            error);
 }
 
 Status partition_build(const void *params, const IndexInput *input, void **index, Error *error) {
@@ -62,16 +95,34 @@ Status partition_build(const void *params, const IndexInput *input, void **index
     *index = partition;
     const Frame *frame = &partition->frame;
     TRY(frame_create(input->device, &input->base, input->metric, &partition->frame, error));
-    TRY(lloyd_train(frame, &input->base, params, &partition->centroid_rows, error));
-    TRY(point_set_create(frame, &partition->centroid_rows, NULL, &partition->centroids, error));
-    TRY(fill_lists(partition, &input->base, error));
+    if (input->metric == METRIC_IP)
+        TRY(cluster_for_products(partition, input, params, error));
+    else
+        TRY(cluster(partition, frame, &input->base, params, error));
     return point_set_create(frame, &input->base, partition->lists.members, &partition->points,
                             error);
+}
+
+static Status search_summaries(const Partition *partition, const Matrix *queries,
+                               Neighbours *chosen, Error *error) {
+    const size_t step = MOST_EXTENDED_BYTES / (partition->summaries.dim * sizeof(float));
+    Status status = STATUS_OK;
+    for (size_t first = 0; first < queries->rows && status == STATUS_OK; first += step) {
+        const Matrix batch = matrix_slice(queries, first, step);
+        Neighbours batch_chosen = neighbours_slice(chosen, first, step);
+        Matrix extended;
+        TRY(products_extend(&partition->frame.space, &batch, &extended, error));
+        status = point_set_search(&partition->centroids, &extended, NULL, &batch_chosen, error);
+        matrix_destroy(&extended);
+    }
+    return status;
 }
 
 Status partition_nearest_lists(const Partition *partition, const Matrix *queries,
                                Neighbours *chosen, uint64_t *evaluations, Error *error) {
     *evaluations += queries->rows * partition->lists.count;
+    if (partition->frame.space.metric == METRIC_IP)
+        return search_summaries(partition, queries, chosen, error);
     return point_set_search(&partition->centroids, queries, NULL, chosen, error);
 }
 
@@ -114,6 +165,8 @@ void partition_destroy(void *index) {
     point_set_destroy(&partition->centroids);
     groups_destroy(&partition->lists);
     matrix_destroy(&partition->centroid_rows);
+    matrix_destroy(&partition->summaries);
+    frame_destroy(&partition->summary_frame);
     frame_destroy(&partition->frame);
     free(partition);
 }

@@ -9,6 +9,10 @@ typedef struct {
     Matrix centroid_rows;
     Groups lists;
     PointSet centroids, points;
+
+    // Under ip, `centroids` holds these instead of the centroid rows: see products.h.
+    Matrix summaries;
+    Frame summary_frame;
 } Partition;
 
 // Writes the `chosen->k` distinct lists that each query is to visit, the most promising first.
@@ -20,7 +24,7 @@ MUST_CHECK Status partition_search(const Partition *partition, ChooseLists *choo
                                    const Matrix *queries, Neighbours *found, uint64_t *evaluations,
                                    Error *error);
 
-// The lists whose centroids are nearest to each query.
+// The lists whose centroids are nearest to each query; under ip, whose summaries are.
 ChooseLists partition_nearest_lists;
 
 // `name` is what the index calls the number of lists.

@@ -88,7 +88,7 @@ static Status refine(const Nodes *nodes, Edges *lists, Error *error) {
     TRY_OR_DONE(graph_upload(&graph, error));
     TRY_OR_DONE(neighbours_create(nodes->count, k, &found, error));
     TRY_OR_DONE(graph_search(&graph, &walk, &found, &(uint64_t){0}, error));
-    neighbours_drop_self(&found);
+    neighbours_drop_self(&found, NULL);
     *lists = (Edges){found.ids, found.rows, found.k};
     found.ids = NULL;
 done:

@@ -1,6 +1,7 @@
 #include "indices/nndescent/graph_index.h"
 
 #include "indices/graph/duplicates.h"
+#include "indices/graph/winners.h"
 
 typedef struct {
     Frame frame;
@@ -9,13 +10,16 @@ typedef struct {
     Graph graph;
 } GraphIndex;
 
-static Status create_nodes(GraphIndex *index, const Matrix *base, Error *error) {
+static Status create_nodes(GraphIndex *index, const Frame *frame, const IndexInput *input,
+                           Error *error) {
+    const Matrix *base = &input->base;
     int32_t *distinct = NULL;
     size_t count = 0;
     TRY(ALLOCATE(distinct, base->rows, error));
     const Status status = duplicates_find(base, &index->duplicates, distinct, &count, error);
     if (status == STATUS_OK)
-        return nodes_create(&index->frame, base, distinct, count, &index->nodes, error);
+        return nodes_create(frame, base, distinct, count, input->metric == METRIC_IP, &index->nodes,
+                            error);
     free(distinct);
     return status;
 }
@@ -66,6 +70,52 @@ done:
     return status;
 }
 
+static Status build_in(const Frame *frame, GraphIndex *index, const DescentParams *params,
+                       const IndexInput *input, Connect *connect, Error *error) {
+    TRY(create_nodes(index, frame, input, error));
+    TRY(order_by_tree(&index->nodes, &input->base, params->seed, error));
+    TRY(connect_nodes(index, params, connect, error));
+    TRY(order_by_graph(index, &input->base, error));
+    return regions_find_landmarks(&index->graph.nearest, &index->graph.landmarks, error);
+}
+
+// Replaces each node's nearest by what a search finds. It gets one more, which may be itself.
+static Status search_for_nearest(Graph *graph, const DescentParams *params, Error *error) {
+    const size_t count = graph->nodes->count, k = min_size(params->degree + 1, count);
+    const size_t beam = params->build_k + 1;
+    const Walk walk = {.beam_width = beam,
+                       .entry_points = k,
+                       .max_steps = STEPS_A_PLACE * beam,
+                       .node_numbers = true};
+    Neighbours found;
+    Status status;
+    TRY_OR_DONE(neighbours_create(count, k, &found, error));
+    TRY_OR_DONE(graph_search(graph, &walk, &found, &(uint64_t){0}, error));
+    edges_destroy(&graph->nearest);
+    graph->nearest = (Edges){found.ids, count, k};
+    found.ids = NULL;
+done:
+    neighbours_destroy(&found);
+    return status;
+}
+
+// By -dot a few long points would fill every list. So the edges are Euclidean, between the rows
+// x / |x|²: that inversion turns a half-space x·q > t into a ball, whose points are neighbours. The
+// trees are of no use to a query, which has no place among those rows.
+static Status build_for_products(GraphIndex *index, const DescentParams *params,
+                                 const IndexInput *input, Connect *connect, Error *error) {
+    Frame euclidean;
+    Status status;
+    TRY_OR_DONE(frame_create(input->device, &input->base, METRIC_EUCLIDEAN, &euclidean, error));
+    TRY_OR_DONE(build_in(&euclidean, index, params, input, connect, error));
+    forest_destroy(&index->graph.forest);
+    TRY_OR_DONE(nodes_restore(&index->nodes, &index->frame, &input->base, error));
+    TRY_OR_DONE(winners_add(&index->nodes, params->seed, &index->graph.landmarks, error));
+done:
+    frame_destroy(&euclidean);
+    return status;
+}
+
 Status graph_index_build(const GraphParams *params, const IndexInput *input, Connect *connect,
                          void **built, Error *error) {
     GraphIndex *index = NULL;
@@ -74,12 +124,15 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
     Graph *graph = &index->graph;
     graph->nodes = &index->nodes;
     TRY(frame_create(input->device, &input->base, input->metric, &index->frame, error));
-    TRY(create_nodes(index, &input->base, error));
-    TRY(order_by_tree(&index->nodes, &input->base, params->descent.seed, error));
-    TRY(connect_nodes(index, &params->descent, connect, error));
-    TRY(order_by_graph(index, &input->base, error));
-    TRY(regions_find_landmarks(&graph->nearest, &graph->landmarks, error));
+    if (input->metric == METRIC_IP)
+        TRY(build_for_products(index, &params->descent, input, connect, error));
+    else
+        TRY(build_in(&index->frame, index, &params->descent, input, connect, error));
     TRY(nodes_upload(&index->nodes, error));
+    TRY(graph_upload(graph, error));
+    if (input->metric != METRIC_IP)
+        return STATUS_OK;
+    TRY(search_for_nearest(graph, &params->descent, error));
     return graph_upload(graph, error);
 }
 

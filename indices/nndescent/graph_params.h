@@ -10,6 +10,9 @@ typedef struct {
     size_t beam_width, max_beam_iters, n_entry_points;
 } GraphParams;
 
+// The steps that a search may take by default, for each place of its beam.
+enum { STEPS_A_PLACE = 3 };
+
 // A default degree, or n - 1 if that is less.
 double graph_fitting_degree(size_t degree, const DataShape *shape);
 

@@ -88,6 +88,11 @@ static inline __m256d load_widened(const float *values) {
     return _mm256_cvtps_pd(_mm_loadu_ps(values));
 }
 
+static inline double total_of(const __m256d sums[4]) {
+    const __m256d lanes = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+}
+
 static inline double scaled_distance(const float *a, double a_scale, const float *b, double b_scale,
                                      size_t dim) {
     __m256d sums[4] = {0};
@@ -99,8 +104,7 @@ static inline double scaled_distance(const float *a, double a_scale, const float
             sums[i] = _mm256_fmadd_pd(difference, difference, sums[i]);
         }
     }
-    const __m256d lanes = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-    double sum = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+    double sum = total_of(sums);
     for (; d < dim; d++) {
         const double difference = a[d] * a_scale - b[d] * b_scale;
         sum += difference * difference;
@@ -112,18 +116,35 @@ static double distance(const float *a, const float *b, size_t dim) {
     return scaled_distance(a, 1, b, 1, dim);
 }
 
+static double product(const float *a, const float *b, size_t dim) {
+    __m256d sums[4] = {0};
+    size_t d = 0;
+    for (; d + 16 <= dim; d += 16)
+        for (size_t i = 0; i < 4; i++)
+            sums[i] =
+                _mm256_fmadd_pd(load_widened(a + d + 4 * i), load_widened(b + d + 4 * i), sums[i]);
+    double sum = total_of(sums);
+    for (; d < dim; d++)
+        sum += (double)a[d] * b[d];
+    return sum;
+}
+
 // Adds one register of dimensions, for each of four rows.
-static inline void add_squares(const __m256 values[4], const __m256 factors[4], __m256 query,
-                               __m256 sums[4]) {
+static inline void add_terms(const __m256 values[4], const __m256 factors[4], __m256 query,
+                             bool products, __m256 sums[4]) {
     for (size_t i = 0; i < 4; i++) {
         const __m256 difference = _mm256_fmsub_ps(values[i], factors[i], query);
-        sums[i] = _mm256_fmadd_ps(difference, difference, sums[i]);
+        sums[i] = products ? _mm256_fnmadd_ps(values[i], query, sums[i])
+                           : _mm256_fmadd_ps(difference, difference, sums[i]);
     }
 }
 
-// Four rows at a time, padded with copies of the last.
-static void distances_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
-                         size_t count, float *distances) {
+// Four rows at a time, padded with copies of the last. Always inlined, so that `products` is a
+// constant.
+static inline __attribute__((always_inline)) void measure_rows(const float *query,
+                                                               const ScaledRows *rows,
+                                                               const int32_t *chosen, size_t count,
+                                                               bool products, float *distances) {
     const size_t dim = rows->dim, whole = dim / LANES * LANES;
     const __m256i rest = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)(dim - whole)),
                                             _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
@@ -138,18 +159,28 @@ static void distances_to(const float *query, const ScaledRows *rows, const int32
         for (size_t d = 0; d < whole; d += LANES) {
             for (size_t i = 0; i < 4; i++)
                 values[i] = _mm256_loadu_ps(starts[i] + d);
-            add_squares(values, factors, _mm256_loadu_ps(query + d), sums);
+            add_terms(values, factors, _mm256_loadu_ps(query + d), products, sums);
         }
         if (whole < dim) {
             for (size_t i = 0; i < 4; i++)
                 values[i] = _mm256_maskload_ps(starts[i] + whole, rest);
-            add_squares(values, factors, _mm256_maskload_ps(query + whole, rest), sums);
+            add_terms(values, factors, _mm256_maskload_ps(query + whole, rest), products, sums);
         }
         const __m256 halves =
             _mm256_hadd_ps(_mm256_hadd_ps(sums[0], sums[1]), _mm256_hadd_ps(sums[2], sums[3]));
         _mm_storeu_ps(distances + first,
                       _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1));
     }
+}
+
+static void distances_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
+                         size_t count, float *distances) {
+    measure_rows(query, rows, chosen, count, false, distances);
+}
+
+static void products_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
+                        size_t count, float *distances) {
+    measure_rows(query, rows, chosen, count, true, distances);
 }
 
 static void pair_distances(const float *lanes, const Block *block, float *distances) {
@@ -187,6 +218,6 @@ static double burn(size_t rounds, float *sink) {
 }
 
 void cpu_kernels_avx2(CpuKernels *kernels) {
-    *kernels = (CpuKernels){pack,         filter,         survivors, distance, scaled_distance,
-                            distances_to, pair_distances, burn};
+    *kernels = (CpuKernels){pack,    filter,       survivors,   distance,       scaled_distance,
+                            product, distances_to, products_to, pair_distances, burn};
 }

@@ -47,17 +47,22 @@ typedef struct {
     // One bit for each score that survives.
     unsigned (*survivors)(const float scores[PANEL_WIDTH], float limit);
 
-    // |a - b|² and |a * a_scale - b * b_scale|², in float64.
+    // |a - b|², |a * a_scale - b * b_scale|² and a·b, in float64.
     double (*distance)(const float *a, const float *b, size_t dim);
     double (*scaled_distance)(const float *a, double a_scale, const float *b, double b_scale,
                               size_t dim);
+    double (*product)(const float *a, const float *b, size_t dim);
 
-    // The next two give squared distances in float32, by direct differences. A pair's bits never
+    // The rest give squared distances in float32, by direct differences. A pair's bits never
     // depend on its place in the call, so graphs can tell a repeated pair by its distance.
 
     // From a scaled query to the chosen rows. `distances` has room for PAIR_ROWS more.
     void (*distances_to)(const float *query, const ScaledRows *rows, const int32_t *chosen,
                          size_t count, float *distances);
+
+    // As distances_to, but -dot, and the rows' factors are ignored.
+    void (*products_to)(const float *query, const ScaledRows *rows, const int32_t *chosen,
+                        size_t count, float *distances);
 
     // From the PAIR_ROWS lanes of a panel that start at `lanes` to every point of a block, a row of
     // `distances` a lane. The same either way round.

@@ -60,12 +60,27 @@ static double distance(const float *a, const float *b, size_t dim) {
     return scaled_distance(a, 1, b, 1, dim);
 }
 
+static double product(const float *a, const float *b, size_t dim) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t d = 0; d < dim; d++)
+        sum += (double)a[d] * b[d];
+    return sum;
+}
+
 static inline float square(float value) {
     return value * value;
 }
 
-static void distances_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
-                         size_t count, float *distances) {
+static inline float term(float value, float factor, float query, bool products) {
+    return products ? -value * query : square(value * factor - query);
+}
+
+// Always inlined, so that `products` is a constant.
+static inline __attribute__((always_inline)) void measure_rows(const float *query,
+                                                               const ScaledRows *rows,
+                                                               const int32_t *chosen, size_t count,
+                                                               bool products, float *distances) {
     enum { SUMS = 8 }; // a fixed order of summing, whatever the compiler's vectors are
     for (size_t i = 0; i < count; i++) {
         const float *row = rows->values + (size_t)chosen[i] * rows->dim;
@@ -75,14 +90,24 @@ static void distances_to(const float *query, const ScaledRows *rows, const int32
         for (; d + SUMS <= rows->dim; d += SUMS) {
 #pragma omp simd
             for (size_t lane = 0; lane < SUMS; lane++)
-                sums[lane] += square(row[d + lane] * factor - query[d + lane]);
+                sums[lane] += term(row[d + lane], factor, query[d + lane], products);
         }
         for (; d < rows->dim; d++)
-            sum += square(row[d] * factor - query[d]);
+            sum += term(row[d], factor, query[d], products);
         for (size_t lane = 0; lane < SUMS; lane++)
             sum += sums[lane];
         distances[i] = sum;
     }
+}
+
+static void distances_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
+                         size_t count, float *distances) {
+    measure_rows(query, rows, chosen, count, false, distances);
+}
+
+static void products_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
+                        size_t count, float *distances) {
+    measure_rows(query, rows, chosen, count, true, distances);
 }
 
 static void pair_distances(const float *lanes, const Block *block, float *distances) {
@@ -114,6 +139,6 @@ static double burn(size_t rounds, float *sink) {
 }
 
 void cpu_kernels_plain(CpuKernels *kernels) {
-    *kernels = (CpuKernels){pack,         filter,         survivors, distance, scaled_distance,
-                            distances_to, pair_distances, burn};
+    *kernels = (CpuKernels){pack,    filter,       survivors,   distance,       scaled_distance,
+                            product, distances_to, products_to, pair_distances, burn};
 }

@@ -38,7 +38,7 @@ static float filter_scale(double scale) {
 
 void scanner_start(Scanner *scanner, size_t slot, const float *query) {
     const Space *space = scanner->points->space;
-    const double scale = space_scale(space, query);
+    const double scale = space_query_scale(space, query);
     const float rounded_scale = filter_scale(scale);
     float *centred = matrix_row(&scanner->centred, slot);
     float squared_norm = 0;
@@ -61,8 +61,10 @@ static double without_noise(double value) {
 
 double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale) {
     const float *point = matrix_row(&points->rows, row);
-    if (!points->scales)
+    if (points->space->metric == METRIC_EUCLIDEAN)
         return points->kernels->distance(point, query, points->rows.dim);
+    if (points->space->metric == METRIC_IP)
+        return -points->kernels->product(point, query, points->rows.dim);
     if (points->scales[row] == 0 || scale == 0)
         return 2; // a zero vector is at a right angle to everything
     const double chord2 = points->kernels->scaled_distance(point, points->scales[row], query, scale,
@@ -81,7 +83,9 @@ void scanner_offer(Scanner *scanner, size_t slot, size_t row) {
     if (!candidate_before(candidate, best[0]))
         return;
     top_k_replace_worst(best, scanner->k, candidate);
-    query->limit = space_limit(points->space, best[0].distance, query->bias);
+    query->limit = points->space->metric == METRIC_IP
+                       ? (float)(best[0].distance * query->scale)
+                       : space_limit(points->space, best[0].distance, query->bias);
 }
 
 // The last panel is padded with copies of the last row, whose infinite bias keeps them out.

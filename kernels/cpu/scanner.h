@@ -16,7 +16,7 @@ typedef struct {
     double *scales;     // for cosine
 } CpuPoints;
 
-// The squared distance that ranks a row. `scale` is the query's space_scale().
+// The squared distance or -dot that ranks a row. `scale` is the query's space_query_scale().
 double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale);
 
 typedef struct {

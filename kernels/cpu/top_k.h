@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    double distance; // squared
+    double distance; // squared, or -dot
     uint32_t id;
 } Candidate;
 

@@ -1,8 +1,7 @@
 #include "kernels/opencl/batch.h"
 
+#include "base/float_bits.h"
 #include "base/memory.h"
-
-#include <string.h>
 
 // Keeps every launch over a batch short, and every count of its items within 32 bits.
 #define MOST_BATCH_BYTES (2048 * MIB)
@@ -23,7 +22,7 @@ Status cl_batch_create(const ClSpace *space, size_t queries, size_t k, size_t sl
     const size_t capacity = even_part(queries, most);
 
     *batch = (ClBatch){.space = space, .capacity = capacity, .k = k, .slots = slots};
-    TRY(cl_rows_create(space, capacity, false, &batch->queries, error));
+    TRY(cl_rows_create(space, capacity, CL_ROWS_QUERIES, &batch->queries, error));
     TRY(cl_buffer_create(device, capacity * vector_bytes, &batch->centred, error));
     TRY(cl_buffer_create(device, capacity * heap_bytes, &batch->best, error));
     TRY(cl_buffer_create(device, capacity * slots * heap_bytes, &batch->found, error));
@@ -62,41 +61,56 @@ Status cl_batch_merge(const ClBatch *batch, size_t slots, Error *error) {
                      cl_number(batch->k));
 }
 
-static Status decode(const Space *host, const Key *keys, Neighbours *found, Error *error) {
-    for (size_t i = 0; i < found->rows * found->k; i++) {
-        const uint32_t bits = (uint32_t)(keys[i] >> 32);
-        float distance;
-        memcpy(&distance, &bits, sizeof distance);
-        found->ids[i] = (int32_t)(uint32_t)keys[i];
-        if (isinf(distance) && found->ids[i] != NO_NEIGHBOUR)
-            return FAIL(
-                error, STATUS_UNSUPPORTED,
-                "distances are too large for float32, in which OpenCL ranks; scale the data down");
-        // The square root of 2, rounded, stands for a right angle and has to come out as exactly 1.
-        if (host->metric == METRIC_COSINE)
-            distance = distance == (float)M_SQRT2
-                           ? 1
-                           : space_reported_distance(host, (double)distance * distance);
-        found->distances[i] = distance;
+// Mirrors key_distance() in top_k.cl.
+static float key_distance(const Space *host, Key key) {
+    const uint32_t bits = (uint32_t)(key >> 32);
+    return host->metric == METRIC_IP ? float_from_ordered(bits) : float_from_bits(bits);
+}
+
+static float reported_distance(const Space *host, float distance, double query_scale) {
+    if (host->metric == METRIC_EUCLIDEAN)
+        return distance;
+    if (host->metric == METRIC_IP)
+        return space_reported_distance(host, distance / query_scale);
+    // The square root of 2, rounded, stands for a right angle and has to come out as exactly 1.
+    return distance == (float)M_SQRT2 ? 1
+                                      : space_reported_distance(host, (double)distance * distance);
+}
+
+static Status decode(const Space *host, const Key *keys, const Matrix *queries, Neighbours *found,
+                     Error *error) {
+    for (size_t row = 0; row < found->rows; row++) {
+        const double scale =
+            host->metric == METRIC_IP ? space_query_scale(host, matrix_row(queries, row)) : 1;
+        for (size_t i = row * found->k; i < (row + 1) * found->k; i++) {
+            const float distance = key_distance(host, keys[i]);
+            found->ids[i] = (int32_t)(uint32_t)keys[i];
+            if (isinf(distance) && found->ids[i] != NO_NEIGHBOUR)
+                return FAIL(error, STATUS_UNSUPPORTED,
+                            "distances are too large for float32, in which OpenCL ranks; scale the "
+                            "data down");
+            found->distances[i] = reported_distance(host, distance, scale);
+        }
     }
     return STATUS_OK;
 }
 
-Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, Neighbours *found,
-                          Error *error) {
+Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, const Matrix *queries,
+                          Neighbours *found, Error *error) {
     Key *keys = NULL;
     TRY(ALLOCATE(keys, found->rows * found->k, error));
     Status status = cl_read(sorted, keys, found->rows * found->k * sizeof *keys, error);
     if (status == STATUS_OK)
-        status = decode(host, keys, found, error);
+        status = decode(host, keys, queries, found, error);
     free(keys);
     return status;
 }
 
-Status cl_batch_read(const ClBatch *batch, Neighbours *found, Error *error) {
+Status cl_batch_read(const ClBatch *batch, const Matrix *queries, Neighbours *found, Error *error) {
     const size_t count = batch->queries.count;
     TRY(CL_LAUNCH(batch->space->device, &batch->space->program, "sort_best", count, error,
                   cl_buffer(&batch->best), cl_number(count), cl_number(batch->k)));
     Neighbours rows = neighbours_slice(found, batch->queries.first, count);
-    return cl_read_neighbours(batch->space->host, &batch->best, &rows, error);
+    const Matrix asked = matrix_slice(queries, batch->queries.first, count);
+    return cl_read_neighbours(batch->space->host, &batch->best, &asked, &rows, error);
 }

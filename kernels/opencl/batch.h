@@ -26,11 +26,13 @@ MUST_CHECK Status cl_batch_clear(const ClBatch *batch, Error *error);
 MUST_CHECK Status cl_batch_merge(const ClBatch *batch, size_t slots, Error *error);
 
 // Sorts the batch's results into its rows of `found`.
-MUST_CHECK Status cl_batch_read(const ClBatch *batch, Neighbours *found, Error *error);
+MUST_CHECK Status cl_batch_read(const ClBatch *batch, const Matrix *queries, Neighbours *found,
+                                Error *error);
 
-// Fills `found` from a buffer of the keys in top_k.cl, each row nearest first.
-MUST_CHECK Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, Neighbours *found,
-                                     Error *error);
+// Fills `found`, a row for each of `queries`, from a buffer of the keys in top_k.cl, each row
+// nearest first.
+MUST_CHECK Status cl_read_neighbours(const Space *host, const ClBuffer *sorted,
+                                     const Matrix *queries, Neighbours *found, Error *error);
 
 // Mirrors SCAN_PARAMETERS in scan.cl.
 #define CL_SCAN_ARGUMENTS(points, batch)                                                           \

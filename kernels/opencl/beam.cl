@@ -56,14 +56,15 @@ float share_of_distance(const Beam *beam, uint node, uint member) {
     const float factor = rough_factor(&beam->nodes, node);
     float8 sums = 0;
     for (size_t d = 8 * member; d + 8 <= dim; d += 8 * TEAM) {
-        const float8 step = fma(EIGHT_AT(values + d), (float8)factor, -EIGHT_AT(beam->query + d));
-        sums = fma(step, step, sums);
+        const float8 value = EIGHT_AT(values + d), negated = -EIGHT_AT(beam->query + d);
+        const float8 step = fma(value, (float8)factor, negated);
+        sums = IP ? fma(value, negated, sums) : fma(step, step, sums);
     }
     const float4 halves = sums.lo + sums.hi;
     float sum = (halves.x + halves.z) + (halves.y + halves.w);
     for (uint d = dim / 8 * 8 + member; d < dim; d += TEAM) {
         const float step = fma(values[d], factor, -beam->query[d]);
-        sum = fma(step, step, sum);
+        sum = IP ? fma(values[d], -beam->query[d], sum) : fma(step, step, sum);
     }
     return sum;
 }
@@ -81,7 +82,7 @@ float measured_distance(const Beam *beam, uint place) {
     float sum = 0;
     for (uint member = 0; member < TEAM; member++)
         sum += beam->batch->sums[place * TEAM + member];
-    return sum;
+    return IP ? link_fold(sum) : sum;
 }
 
 // Each link works out its own new place, and goes there in the spare beam.

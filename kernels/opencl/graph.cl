@@ -63,6 +63,15 @@ float link_distance(Link link) {
     return as_float((uint)(link >> 33));
 }
 
+// Only for IP.
+float link_fold(float distance) {
+    return as_float(distance_bits(distance) >> 1);
+}
+
+float link_unfold(float folded) {
+    return distance_from_bits(as_uint(folded) << 1);
+}
+
 // Defines a function that finds where a link without flags belongs in a sorted list, or returns
 // `count` if it is there already or too far. OpenCL 1.2 needs one for each address space.
 #define DEFINE_FIND_PLACE(name, space)                                                             \

@@ -23,7 +23,8 @@ Status cl_points_create(const ClSpace *space, const Matrix *base, const int32_t 
     TRY(ALLOCATE(points->pieces, piece_count, error));
     points->piece_count = piece_count;
     for (size_t i = 0; i < piece_count; i++) {
-        TRY(cl_rows_create(space, points->piece_rows, order != NULL, &points->pieces[i], error));
+        TRY(cl_rows_create(space, points->piece_rows, order ? CL_ROWS_ORDERED : 0,
+                           &points->pieces[i], error));
         TRY(upload_piece(points, i * points->piece_rows, &points->pieces[i], error));
     }
     return cl_wait(space->device, error);
@@ -81,7 +82,7 @@ Status cl_points_search(const ClPoints *points, const Matrix *queries, const Pro
     for (size_t first = 0; first < queries->rows; first += batch.capacity) {
         TRY_OR_DONE(cl_batch_load(&batch, queries, first, error));
         TRY_OR_DONE(cl_points_scan(points, &batch, probes, error));
-        TRY_OR_DONE(cl_batch_read(&batch, found, error));
+        TRY_OR_DONE(cl_batch_read(&batch, queries, found, error));
     }
 done:
     cl_batch_destroy(&batch);

@@ -23,6 +23,5 @@ kernel void centre_rows(ROWS_PARAMETERS(rows), uint first, uint count, global co
     if (row >= count)
         return;
     const Rows rows = ROWS(rows);
-    centred[item] =
-        scaled(rows.values[(size_t)first * dim + item], scale_of(rows, first + row)) - centre[d];
+    centred[item] = scaled_value(rows, first + row, d, dim) - centre[d];
 }

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 // From here on a GPU does better with a tuned SGEMM than it loses by storing the products.
@@ -21,19 +22,29 @@ void cl_choose_scan(bool is_gpu, size_t dim, ScanKernel *kernel, ScanShape *shap
         *shape = is_gpu ? SCAN_SHAPE_GPU : SCAN_SHAPE_CPU;
 }
 
+ClProgram cl_space_program(const Space *host, const char *const *files, const char *format, ...) {
+    ClProgram program = {.files = files};
+    const size_t used = (size_t)snprintf(program.options, sizeof program.options,
+                                         "-D COSINE=%d -D IP=%d -D PARALLEL_SQUARED_CHORD=%.0ef ",
+                                         host->metric == METRIC_COSINE, host->metric == METRIC_IP,
+                                         PARALLEL_SQUARED_CHORD);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(program.options + used, sizeof program.options - used, format, arguments);
+    va_end(arguments);
+    return program;
+}
+
 Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape shape, const Space *host,
                        ClSpace *space, Error *error) {
     static const char *const files[] = {"space.cl",         "rows.cl",     "top_k.cl",
                                         "scan.cl",          "scan_gpu.cl", "scan_cpu.cl",
                                         "scan_products.cl", "means.cl",    NULL};
     cl_choose_scan(cl_info(device)->is_gpu, host->dim, &kernel, &shape);
-    *space = (ClSpace){
-        .device = device, .host = host, .kernel = kernel, .shape = shape, .program.files = files};
-    snprintf(space->program.options, sizeof space->program.options,
-             "-D COSINE=%d -D PARALLEL_SQUARED_CHORD=%.0ef -D GPU_TILE=%d -D GPU_GROUP=%d -D "
-             "CPU_TASK_PAIRS=%d",
-             host->metric == METRIC_COSINE, PARALLEL_SQUARED_CHORD, CL_GPU_TILE, CL_GPU_GROUP,
-             CL_CPU_TASK_PAIRS);
+    *space = (ClSpace){.device = device, .host = host, .kernel = kernel, .shape = shape};
+    space->program =
+        cl_space_program(host, files, "-D GPU_TILE=%d -D GPU_GROUP=%d -D CPU_TASK_PAIRS=%d",
+                         CL_GPU_TILE, CL_GPU_GROUP, CL_CPU_TASK_PAIRS);
     return cl_buffer_from(device, host->centre, host->dim * sizeof(float), &space->centre, error);
 }
 
@@ -45,14 +56,15 @@ size_t cl_row_bytes(const ClSpace *space) {
     return (space->host->dim + 1) * sizeof(float) + sizeof(SplitScale) + sizeof(int32_t);
 }
 
-Status cl_rows_create(const ClSpace *space, size_t capacity, bool ordered, ClRows *rows,
+Status cl_rows_create(const ClSpace *space, size_t capacity, unsigned uses, ClRows *rows,
                       Error *error) {
     *rows = (ClRows){0};
     TRY(cl_buffer_create(space->device, capacity * space->host->dim * sizeof(float), &rows->values,
                          error));
-    if (space->host->metric == METRIC_COSINE)
+    const Metric metric = space->host->metric;
+    if (metric == METRIC_COSINE || (metric == METRIC_IP && uses & CL_ROWS_QUERIES))
         TRY(cl_buffer_create(space->device, capacity * sizeof(SplitScale), &rows->scales, error));
-    if (ordered)
+    if (uses & CL_ROWS_ORDERED)
         TRY(cl_buffer_create(space->device, capacity * sizeof(int32_t), &rows->ids, error));
     return cl_buffer_create(space->device, capacity * sizeof(float), &rows->biases, error);
 }
@@ -75,12 +87,12 @@ static Status upload_part(const Space *host, const Matrix *part, size_t position
                           Error *error) {
     TRY(cl_write(&rows->values, position * host->dim * sizeof(float), part->values,
                  matrix_bytes(part), error));
-    if (host->metric != METRIC_COSINE)
+    if (rows->scales.bytes == 0)
         return STATUS_OK;
     SplitScale *scales = NULL;
     TRY(ALLOCATE(scales, part->rows, error));
     for (size_t row = 0; row < part->rows; row++)
-        scales[row] = split_scale(space_scale(host, matrix_row(part, row)));
+        scales[row] = split_scale(space_query_scale(host, matrix_row(part, row)));
     const Status status = cl_write(&rows->scales, position * sizeof *scales, scales,
                                    part->rows * sizeof *scales, error);
     free(scales);

@@ -1,12 +1,14 @@
 // Rows, the filter's bounds and exact distances; kernels/space.h explains them. Built with COSINE
-// as 0 or 1. All of it is float32, since float64 is optional in OpenCL and slow on most GPUs.
+// and IP as 0 or 1. All of it is float32, since float64 is optional in OpenCL and slow on most
+// GPUs.
 
 // For cosine a row's 1 / norm is x * (y + z): a power of two, and a float with its rounding error.
+// Under IP only queries have one, a power of two, and distances are those of the scaled query.
 typedef float4 Scale;
 
 typedef struct {
     global const float *values;
-    global const Scale *scales; // null unless COSINE
+    global const Scale *scales; // null unless COSINE, or IP and queries
     global const float *biases;
 } Rows;
 
@@ -24,11 +26,33 @@ float scaled(float value, Scale scale) {
     return COSINE ? value * scale.x * scale.y : value;
 }
 
+// A value of a row that may be a query.
+float scaled_value(Rows rows, uint row, uint d, uint dim) {
+    const float value = rows.values[(size_t)row * dim + d];
+    if (IP && rows.scales)
+        return value * rows.scales[row].x * rows.scales[row].y;
+    return scaled(value, scale_of(rows, row));
+}
+
+// A distance as an integer of the same order: see base/float_bits.h. Only IP has negative ones.
+uint distance_bits(float distance) {
+    const uint bits = as_uint(distance);
+    return !IP ? bits : bits >> 31 ? ~bits : bits | 0x80000000u;
+}
+
+float distance_from_bits(uint bits) {
+    return as_float(!IP ? bits : bits >> 31 ? bits & INT_MAX : ~bits);
+}
+
 float bias_from_norm(float squared_norm, float slack) {
+    if (IP)
+        return -slack * sqrt(squared_norm + FLT_MIN * 65536);
     return squared_norm < 1e37f ? 0.5f * (1 - slack) * squared_norm : -INFINITY;
 }
 
 float limit_from_distance(float distance, float query_bias, float slack, uint dim) {
+    if (IP) // the distance rounded too, but by less than a bias has to spare
+        return distance;
     const float widened = COSINE ? distance + 4 * FLT_EPSILON : distance;
     return 0.5f * (1 + slack) * widened * widened + 4 * FLT_MIN * dim - query_bias;
 }
@@ -71,13 +95,43 @@ float squared_differences(global const float *a, Scale a_scale, global const flo
     return sum;
 }
 
-// The plain Euclidean distance between two scaled rows.
+// Defines a function that adds a * b to `sum`, and what that rounds away to `lost`. The product is
+// a statement of its own, which a compiler may not fuse into the next.
+#define DEFINE_ADD_PRODUCT(name, type)                                                             \
+    void name(type a, type b, type *sum, type *lost) {                                             \
+        const type product = a * b;                                                                \
+        const type total = *sum + product, added = total - *sum;                                   \
+        *lost += ((*sum - (total - added)) + (product - added)) + fma(a, b, -product);             \
+        *sum = total;                                                                              \
+    }
+DEFINE_ADD_PRODUCT(add_product, float)
+DEFINE_ADD_PRODUCT(add_products, float8)
+
+// -point·query, summed to twice float32's precision, so that it keeps its own full precision when
+// the terms cancel. Overflow gives -infinity, which comes first and is refused by the host.
+float negated_product(global const float *point, global const float *query, Scale scale, uint dim) {
+    float8 sums = 0, losses = 0;
+    uint d = 0;
+    for (; d + 8 <= dim; d += 8)
+        add_products(EIGHT_AT(point + d), EIGHT_AT(query + d) * scale.x * scale.y, &sums, &losses);
+    float lanes[8], sum = 0, lost = dot(losses.lo + losses.hi, (float4)1);
+    vstore8(sums, 0, lanes);
+    for (uint lane = 0; lane < 8; lane++)
+        add_product(lanes[lane], 1, &sum, &lost);
+    for (; d < dim; d++)
+        add_product(point[d], query[d] * scale.x * scale.y, &sum, &lost);
+    return isfinite(sum + lost) ? 0 - (sum + lost) : -INFINITY;
+}
+
+// The plain Euclidean distance between two scaled rows, or -dot. The second is the query.
 float row_distance(Rows a, uint a_row, Rows b, uint b_row, uint dim) {
+    global const float *a_values = a.values + (size_t)a_row * dim;
+    global const float *b_values = b.values + (size_t)b_row * dim;
+    if (IP)
+        return negated_product(a_values, b_values, b.scales[b_row], dim);
     const Scale a_scale = scale_of(a, a_row), b_scale = scale_of(b, b_row);
     if (COSINE && (a_scale.y == 0 || b_scale.y == 0))
         return M_SQRT2_F; // a zero vector is at a right angle to everything
-    global const float *a_values = a.values + (size_t)a_row * dim;
-    global const float *b_values = b.values + (size_t)b_row * dim;
     const float sum = squared_differences(a_values, a_scale, b_values, b_scale, dim, 1);
     if (COSINE)
         return sum < PARALLEL_SQUARED_CHORD ? 0 : sqrt(sum);

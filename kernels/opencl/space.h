@@ -26,6 +26,10 @@ MUST_CHECK Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape
                                   const Space *host, ClSpace *space, Error *error);
 void cl_space_destroy(ClSpace *space);
 
+// A program whose `files` start with space.cl, built for this space and with further options.
+__attribute__((format(printf, 3, 4))) ClProgram
+cl_space_program(const Space *host, const char *const *files, const char *format, ...);
+
 typedef struct {
     ClBuffer values, scales, biases;
     ClBuffer ids;        // of rows uploaded in an order
@@ -43,7 +47,13 @@ static inline size_t cl_rows_bytes(const ClRows *rows) {
 // What one row takes on the device, at most.
 size_t cl_row_bytes(const ClSpace *space);
 
-MUST_CHECK Status cl_rows_create(const ClSpace *space, size_t capacity, bool ordered, ClRows *rows,
+// What rows are for; any of these together.
+enum {
+    CL_ROWS_ORDERED = 1, // they have ids
+    CL_ROWS_QUERIES = 2, // they are scaled as queries are
+};
+
+MUST_CHECK Status cl_rows_create(const ClSpace *space, size_t capacity, unsigned uses, ClRows *rows,
                                  Error *error);
 void cl_rows_destroy(ClRows *rows);
 

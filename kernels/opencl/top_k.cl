@@ -4,14 +4,14 @@
 
 // The distance's bits above the id: integer order is nearest first, ties by id.
 typedef ulong Key;
-#define NO_KEY 0x7f800000ffffffffUL
+#define NO_KEY make_key(INFINITY, UINT_MAX)
 
 Key make_key(float distance, uint id) {
-    return (ulong)as_uint(distance) << 32 | id;
+    return (ulong)distance_bits(distance) << 32 | id;
 }
 
 float key_distance(Key key) {
-    return as_float((uint)(key >> 32));
+    return distance_from_bits((uint)(key >> 32));
 }
 
 void heap_push(global Key *heap, uint count, Key key) {

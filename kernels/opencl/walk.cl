@@ -105,8 +105,9 @@ void visit_sources(Beam *beam, const Graph *graph, const Walk *walk, bool enteri
 
 // How many links have to be ranked: the first k, and those that only rounding may have put later.
 uint count_contenders(const Beam *beam, uint k, float slack) {
-    const float last = sqrt(link_distance(beam->links[min(k, beam->width) - 1]));
-    const float reach = 2 * limit_from_distance(last, 0, slack, beam->nodes.dim);
+    const float last = link_distance(beam->links[min(k, beam->width) - 1]);
+    const float reach = IP ? link_fold(link_unfold(last) + slack)
+                           : 2 * limit_from_distance(sqrt(last), 0, slack, beam->nodes.dim);
     uint count = 0;
     while (count < beam->width && beam->links[count] != NO_LINK &&
            !(link_distance(beam->links[count]) > reach))
@@ -156,10 +157,12 @@ kernel void walk_graph(NODES_PARAMETERS, global const uint *ids, global const ui
                  .seen = seen,
                  .seen_slots = seen_slots,
                  .batch = &batch};
-    const Scale scale = scale_of(queries, query);
-    const float factor = !COSINE ? common_factor : scale.y == 0 ? NAN : 1;
+    const float factor = IP                                ? 1
+                         : !COSINE                         ? common_factor
+                         : scale_of(queries, query).y == 0 ? NAN
+                                                           : 1;
     FOR_SHARE (d, dim) {
-        beam.query[d] = scaled(queries.values[(size_t)query * dim + d], scale) * factor;
+        beam.query[d] = scaled_value(queries, query, d, dim) * factor;
     }
     if (LANE == 0)
         batch.node_count = 0;

@@ -40,7 +40,7 @@ TEST(groups_keep_their_members_in_order) {
 
 TEST(dropping_self_takes_the_last_place_when_duplicates_crowd_it_out) {
     Neighbours found = {(int32_t[]){0, 1, 0, 1, 0, 1}, (float[]){1, 2, 3, 4, 5, 6}, 3, 2};
-    neighbours_drop_self(&found);
+    neighbours_drop_self(&found, NULL);
     assert_int_equal(found.k, 1);
     assert_memory_equal(found.ids, ((const int32_t[]){1, 0, 0}), 3 * sizeof(int32_t));
     assert_memory_equal(found.distances, ((const float[]){2, 3, 5}), 3 * sizeof(float));

@@ -37,7 +37,43 @@ TEST(the_allowance_for_rounding_is_relative) {
 }
 
 TEST(a_real_miss_is_no_rounding_even_at_the_most_dimensions) {
-    assert_true(2 * reference_rounding(METRIC_EUCLIDEAN, 1, MAX_DIM) < 1e-4);
+    static const float one[MAX_DIM] = {1}, two[MAX_DIM] = {2};
+    assert_true(2 * reference_measure(METRIC_EUCLIDEAN, one, two, MAX_DIM).rounding < 1e-4);
+    assert_true(2 * reference_measure(METRIC_IP, one, two, MAX_DIM).rounding < 1e-4);
+}
+
+// The query is (1, 1), and the truth the first of two points.
+static Status score_second_product(const float points[4], float distance, Score *score) {
+    const Neighbours found = {(int32_t[]){1}, &distance, 1, 1};
+    const Answer answer = {.metric = METRIC_IP,
+                           .base = {(float *)points, 2, 2},
+                           .queries = {(float[]){1, 1}, 1, 2},
+                           .truth = (const int32_t[]){0},
+                           .truth_k = 1,
+                           .found = &found};
+    return score_answer(&answer, score, &failure);
+}
+
+TEST(a_product_rounds_by_the_size_of_its_terms) {
+    static const struct {
+        float points[4], distance;
+        double recall;
+    } cases[] = {
+        {{3, 0, 0, 3}, -3, 1},                 // a tie
+        {{3, 0, 0, 2.9999F}, -2.9999F, 0},     // a near miss
+        {{-3, 0, 0, -3.0001F}, 3.0001F, 0},    // on the other side of 0
+        {{2e-20F, 0, 0, 1e-20F}, -1e-20F, 0},  // no fixed amount
+        {{1e7F, 1 - 1e7F, 1e7F, -1e7F}, 0, 1}, // float32 cannot tell these apart
+        {{1e5F, 1 - 1e5F, 1e5F, -1e5F}, 0, 0}, // but these
+        {{1, 0, 1e9F, -1e9F}, 0, 0},           // a long vector is not right for every query
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Score score;
+        assert_ok(score_second_product(cases[i].points, cases[i].distance, &score));
+        assert_true(score.recall == cases[i].recall && isnan(score.dist_ratio) &&
+                    !score.beat_truth);
+    }
+    assert_fails(score_second_product(cases[0].points, 3, &(Score){0}), STATUS_WRONG, "is at -3");
 }
 
 TEST(the_ratio_is_of_squared_distances) {
@@ -105,6 +141,7 @@ int main(void) {
         cmocka_unit_test(either_of_two_tied_points_is_right),
         cmocka_unit_test(the_allowance_for_rounding_is_relative),
         cmocka_unit_test(a_real_miss_is_no_rounding_even_at_the_most_dimensions),
+        cmocka_unit_test(a_product_rounds_by_the_size_of_its_terms),
         cmocka_unit_test(the_ratio_is_of_squared_distances),
         cmocka_unit_test(a_repeated_id_counts_once),
         cmocka_unit_test(a_missing_neighbour_is_a_miss_and_leaves_the_ratio),

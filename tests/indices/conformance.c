@@ -32,7 +32,7 @@ static Status search_and_judge(const Built *built, Mode mode, bool exact, Error 
     enum { JUDGED_POINTS = 8 };
     const Input *input = built->input;
     const Oracle oracle = {input->base.values, input->base.rows, input->base.dim,
-                           built->metric == METRIC_COSINE};
+                           oracle_metric(metric_names[built->metric])};
     const Matrix *queries = mode == MODE_QUERY ? &input->queries : &input->base;
     const size_t step = mode == MODE_QUERY ? 1 : divide_up(queries->rows, JUDGED_POINTS);
     Neighbours found;

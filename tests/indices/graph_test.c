@@ -59,7 +59,7 @@ static size_t count_true(const Oracle *oracle, const float *query, const Neighbo
 // Also asserts of every row that its ids are distinct, and that each distance is its id's.
 static double recall_of(const Trial *trial) {
     const Matrix *base = &trial->input->base, *queries = queries_of(trial);
-    const Oracle oracle = {base->values, base->rows, base->dim, false};
+    const Oracle oracle = {base->values, base->rows, base->dim, ORACLE_EUCLIDEAN};
     Neighbours found;
     assert_ok(try_answer(trial, &found));
     size_t hits = 0, asked = 0;

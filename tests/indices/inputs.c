@@ -1,5 +1,6 @@
 #include "tests/indices/inputs.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -96,6 +97,23 @@ static Input extreme_magnitudes(size_t number) {
                        factors[number / 2], 0);
 }
 
+// Lengths over six orders of magnitude. In the second, every product with a query is negative.
+static Input uneven_lengths(size_t number) {
+    Input input = transformed(input_clustered(number, 600, 12, 6, 8), 1, 1, number ? 10 : 0);
+    for (size_t i = 0; i < input.base.rows * input.base.dim; i++)
+        input.base.values[i] *=
+            powf(10, (float)(i / input.base.dim % 13) / 2 - 3) * (number ? -1.0F : 1);
+    return input;
+}
+
+// Far from the origin, with queries at right angles to that, so that the products cancel.
+static Input cancelling_products(size_t number) {
+    Input input = transformed(input_clustered(number, 600, 18, 6, 5), 1, 1, 1e5F);
+    for (size_t i = 0; i < input.queries.rows * input.queries.dim; i += 2)
+        input.queries.values[i] = -input.queries.values[i + 1];
+    return input;
+}
+
 static Input all_equal(size_t number) {
     return transformed(input_clustered(0, 150, 5, 4, 7), 1, 0, number ? 2.5F : 0);
 }
@@ -124,6 +142,8 @@ const InputFamily input_families[] = {
     {"far from the origin", 3, far_from_origin},
     {"two distant halves", 2, two_distant_halves},
     {"extreme magnitudes", 8, extreme_magnitudes},
+    {"uneven lengths", 2, uneven_lengths},
+    {"cancelling products", 1, cancelling_products},
     {"all points equal", 2, all_equal},
     {"zero vectors", 2, zero_vectors},
     {"duplicates", 2, duplicates},

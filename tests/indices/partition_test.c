@@ -5,7 +5,7 @@
 #include "tests/support/oracle.h"
 #include "tests/support/unit.h"
 
-enum { N = 3000, DIM = 12, QUERIES = 40, K = 10, LISTS = 23 };
+enum { N = 3000, DIM = 12, QUERIES = 40, K = 10, LISTS = 23, VISITED = 3 };
 
 typedef struct {
     Device device;
@@ -23,16 +23,18 @@ static void build(Built *built, const IndexType *type, const char *device, size_
     *built = (Built){.input = input_clustered(7, N, DIM, QUERIES, K), .type = type};
     built->params = PARAMS_WITH(
         &type->params, &((DataShape){.n = N, .dim = DIM, .queries = QUERIES}), {"nlist", LISTS},
-        {"clusters", LISTS}, {"nprobe", 3}, {"related", 2}, {"max_iters", 500});
+        {"clusters", LISTS}, {"nprobe", VISITED}, {"related", VISITED - 1}, {"max_iters", 500});
     void *index = NULL;
     assert_ok(device_open(&(DeviceParams){.device = device}, &(HostParams){.threads = threads},
                           &built->device, &failure));
     assert_ok(type->build(built->params, &(IndexInput){&built->device, built->input.base, metric},
                           &index, &failure));
     built->partition = index;
-    built->points = (Oracle){built->input.base.values, N, DIM, metric == METRIC_COSINE};
-    built->centroids =
-        (Oracle){built->partition->centroid_rows.values, LISTS, DIM, metric == METRIC_COSINE};
+    const OracleMetric judged = oracle_metric(metric_names[metric]);
+    const Matrix *centroids =
+        metric == METRIC_IP ? &built->partition->summaries : &built->partition->centroid_rows;
+    built->points = (Oracle){built->input.base.values, N, DIM, judged};
+    built->centroids = (Oracle){centroids->values, LISTS, centroids->dim, judged};
     assert_ok(neighbours_create(QUERIES, K, &built->found, &failure));
     assert_ok(type->search(index, built->params, &built->input.queries, &built->found,
                            &built->evaluations, &failure));
@@ -46,8 +48,14 @@ static void destroy(Built *built) {
     device_close(&built->device);
 }
 
-// The list whose centroid has exactly `rank` others nearer to `vector`.
-static size_t list_of_rank(const Built *built, const float *vector, size_t rank) {
+static long double length_of(const float *vector) {
+    return oracle_distance(&(Oracle){(const float[DIM]){0}, 1, DIM, ORACLE_EUCLIDEAN}, vector, 0);
+}
+
+// The list whose centroid has exactly `rank` others nearer to `query`.
+static size_t list_of_rank(const Built *built, const float *query, size_t rank) {
+    float vector[DIM + 1] = {[DIM] = (float)length_of(query)}; // as a summary needs it
+    memcpy(vector, query, DIM * sizeof *query);
     for (size_t list = 0;; list++) {
         size_t nearer = 0;
         for (size_t other = 0; other < LISTS; other++)
@@ -58,12 +66,12 @@ static size_t list_of_rank(const Built *built, const float *vector, size_t rank)
     }
 }
 
-// Checks one query against the three lists nearest to `anchor`, and returns their members' count.
-static size_t assert_visited(const Built *built, size_t query, const float *anchor) {
+// Checks one query against these lists, and returns their members' count.
+static size_t assert_visited(const Built *built, size_t query, const size_t lists[VISITED]) {
     bool allowed[N] = {0};
     size_t count = 0;
-    for (size_t rank = 0; rank < 3; rank++) {
-        const size_t list = list_of_rank(built, anchor, rank);
+    for (size_t rank = 0; rank < VISITED; rank++) {
+        const size_t list = lists[rank];
         for (size_t i = 0; i < group_size(&built->partition->lists, list); i++, count++)
             allowed[group_members(&built->partition->lists, list)[i]] = true;
     }
@@ -87,9 +95,12 @@ static void for_each_device_and_metric(const IndexType *type, void (*check)(cons
 
 static void check_ivf(const Built *built) {
     size_t evaluations = 0;
-    for (size_t query = 0; query < QUERIES; query++)
-        evaluations +=
-            LISTS + assert_visited(built, query, matrix_row(&built->input.queries, query));
+    for (size_t query = 0; query < QUERIES; query++) {
+        size_t lists[VISITED];
+        for (size_t rank = 0; rank < VISITED; rank++)
+            lists[rank] = list_of_rank(built, matrix_row(&built->input.queries, query), rank);
+        evaluations += LISTS + assert_visited(built, query, lists);
+    }
     assert_int_equal(built->evaluations, evaluations);
 }
 
@@ -99,8 +110,13 @@ TEST(ivf_visits_the_lists_nearest_to_the_query) {
 
 static void check_kmeans(const Built *built) {
     for (size_t query = 0; query < QUERIES; query++) {
-        const size_t own = list_of_rank(built, matrix_row(&built->input.queries, query), 0);
-        assert_visited(built, query, matrix_row(&built->partition->centroid_rows, own));
+        size_t lists[VISITED] = {list_of_rank(built, matrix_row(&built->input.queries, query), 0)};
+        for (size_t count = 1, rank = 0; count < VISITED; rank++) {
+            lists[count] =
+                list_of_rank(built, matrix_row(&built->partition->centroid_rows, lists[0]), rank);
+            count += lists[count] != lists[0];
+        }
+        assert_visited(built, query, lists);
     }
 }
 
@@ -110,15 +126,15 @@ TEST(kmeans_visits_the_clusters_nearest_to_the_querys_own) {
 
 static void check_converged(const Built *built) {
     const Groups *lists = &built->partition->lists;
-    const Oracle origin = {(const float[DIM]){0}, 1, DIM, false};
     for (size_t list = 0; list < LISTS; list++) {
         long double sums[DIM] = {0};
         for (size_t i = 0; i < group_size(lists, list); i++) {
             const float *member = matrix_row(&built->input.base, group_members(lists, list)[i]);
-            assert_int_equal(list_of_rank(built, member, 0), list);
+            if (built->points.metric != ORACLE_IP)
+                assert_int_equal(list_of_rank(built, member, 0), list);
             for (size_t d = 0; d < DIM; d++)
                 sums[d] +=
-                    member[d] / (built->points.cosine ? oracle_distance(&origin, member, 0) : 1);
+                    member[d] / (built->points.metric == ORACLE_COSINE ? length_of(member) : 1);
         }
         for (size_t d = 0; d < DIM; d++)
             assert_near(sums[d] / group_size(lists, list),

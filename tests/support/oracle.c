@@ -2,7 +2,16 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
+
+OracleMetric oracle_metric(const char *name) {
+    static const char *const names[] = {"euclidean", "cosine", "ip"};
+    for (OracleMetric metric = 0; metric <= ORACLE_IP; metric++)
+        if (strcmp(name, names[metric]) == 0)
+            return metric;
+    abort();
+}
 
 // With r = a - (a·b / b·b) b, sin² = r·r / a·a and 1 - cos = sin² / (1 + cos), which keeps its
 // digits at small angles.
@@ -23,17 +32,26 @@ static long double one_minus_cosine(const float *a, const float *b, size_t dim) 
 
 long double oracle_distance(const Oracle *oracle, const float *query, size_t id) {
     const float *point = oracle->points + id * oracle->dim;
-    if (oracle->cosine)
+    if (oracle->metric == ORACLE_COSINE)
         return one_minus_cosine(point, query, oracle->dim);
     long double sum = 0;
+    if (oracle->metric == ORACLE_IP) {
+        for (size_t d = 0; d < oracle->dim; d++)
+            sum -= (long double)point[d] * query[d];
+        return sum;
+    }
     for (size_t d = 0; d < oracle->dim; d++)
         sum += ((long double)point[d] - query[d]) * ((long double)point[d] - query[d]);
     return sqrtl(sum);
 }
 
 // Some float32 roundings that grow like a random walk; and for cosine, the resolution of an angle.
+// A product is rounded once, however much its terms cancel.
 static long double tolerance(const Oracle *oracle, long double distance) {
-    const long double angle = oracle->cosine ? 1e-13L * sqrtl(distance) + 1e-24L : 0;
+    if (oracle->metric == ORACLE_IP)
+        return FLT_EPSILON * fabsl(distance);
+    const long double angle =
+        oracle->metric == ORACLE_COSINE ? 1e-13L * sqrtl(distance) + 1e-24L : 0;
     return (4 + sqrtl((long double)oracle->dim)) * FLT_EPSILON * distance + angle;
 }
 
@@ -55,7 +73,8 @@ static const char *judge_place(const Oracle *oracle, const float *query, const i
     if (holds(ids, place, (size_t)ids[place]))
         return "an id is repeated";
     const long double distance = oracle_distance(oracle, query, (size_t)ids[place]);
-    if (!(fabsl(distances[place] - distance) <= tolerance(oracle, distance)))
+    const bool saturated = distances[place] == (float)distance; // as beyond float32's range
+    if (!saturated && !(fabsl(distances[place] - distance) <= tolerance(oracle, distance)))
         return "a distance is not its id's";
     if (place > 0 && distances[place] < distances[place - 1])
         return "the distances are out of order";

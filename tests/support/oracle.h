@@ -5,13 +5,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef enum { ORACLE_EUCLIDEAN, ORACLE_COSINE, ORACLE_IP } OracleMetric;
+
+// By its name in a config. Aborts for one that the oracle has yet to learn.
+OracleMetric oracle_metric(const char *name);
+
 typedef struct {
     const float *points;
     size_t n, dim;
-    bool cosine;
+    OracleMetric metric;
 } Oracle;
 
-// Plain Euclidean distance, or 1 - cos.
+// Plain Euclidean distance, 1 - cos, or -dot.
 long double oracle_distance(const Oracle *oracle, const float *query, size_t id);
 
 // Says what is wrong with one query's answer, or returns NULL. Always: valid distinct ids, each

@@ -2,17 +2,6 @@
 
 enum { MOST_SAMPLED = 1000 };
 
-// Closes the gap in each row of `truth`. Where duplicates crowded a point out of its own row, the
-// first places are right as they are.
-static void drop_own_ids(Neighbours *truth, const int32_t *rows) {
-    for (size_t row = 0; row < truth->rows; row++) {
-        int32_t *ids = truth->ids + row * truth->k;
-        for (size_t from = 0, to = 0; from < truth->k; from++)
-            if (ids[from] != rows[row])
-                ids[to++] = ids[from];
-    }
-}
-
 Status recall_estimate(const EstimateRequest *request, Estimate *estimate, Error *error) {
     const size_t count = min_size(MOST_SAMPLED, request->queries->rows);
     estimate->sampled = count;
@@ -29,7 +18,7 @@ Status recall_estimate(const EstimateRequest *request, Estimate *estimate, Error
     TRY_OR_DONE(index_search_once(&exhaustive_index, NULL, &request->exact, MODE_QUERY, &sample,
                                   &truth, error));
     if (request->self_excluded)
-        drop_own_ids(&truth, rows);
+        neighbours_drop_self(&truth, rows);
     const Answer answer = {.metric = request->exact.metric,
                            .base = request->exact.base,
                            .queries = sample,

@@ -34,9 +34,9 @@ static Neighbours found_for(const Answer *answer, size_t query) {
                             answer->found_rows ? (size_t)answer->found_rows[query] : query, 1);
 }
 
-static double distance_to(const Answer *answer, size_t query, int32_t id) {
-    return reference_distance(answer->metric, matrix_row(&answer->base, id),
-                              matrix_row(&answer->queries, query), answer->base.dim);
+static Measurement measure(const Answer *answer, size_t query, int32_t id) {
+    return reference_measure(answer->metric, matrix_row(&answer->base, id),
+                             matrix_row(&answer->queries, query), answer->base.dim);
 }
 
 static void note_fault(QueryScore *score, Fault fault, size_t place) {
@@ -49,14 +49,16 @@ static void note_fault(QueryScore *score, Fault fault, size_t place) {
 static QueryScore score_query(const Answer *answer, size_t query) {
     const Neighbours found = found_for(answer, query);
     const int32_t *truth = answer->truth + query * answer->truth_k;
-    const size_t dim = answer->base.dim;
-    double true_sum = 0, found_sum = 0, reach = 0;
+    double true_sum = 0, sum_rounding = 0, found_sum = 0;
+    Measurement farthest = {-INFINITY, 0};
     for (size_t i = 0; i < found.k; i++) {
-        const double distance = distance_to(answer, query, truth[i]);
-        true_sum += distance;
-        reach = fmax(reach, distance);
+        const Measurement measured = measure(answer, query, truth[i]);
+        true_sum += measured.distance;
+        sum_rounding += measured.rounding;
+        if (measured.distance > farthest.distance)
+            farthest = measured;
     }
-    reach += 2 * reference_rounding(answer->metric, reach, dim); // both sides of a comparison round
+    const double reach = farthest.distance + 2 * farthest.rounding; // both sides round
 
     IdSet seen;
     for (seen.size = 0; seen.size < 2 * found.k; seen.size++)
@@ -70,24 +72,23 @@ static QueryScore score_query(const Answer *answer, size_t query) {
                 note_fault(&score, FAULT_ID, i);
             continue;
         }
-        const double distance = distance_to(answer, query, id);
-        if (!reference_matches(answer->metric, distance, found.distances[i], dim))
+        const Measurement measured = measure(answer, query, id);
+        if (!reference_matches(answer->metric, measured, found.distances[i]))
             note_fault(&score, FAULT_DISTANCE, i);
         if (i > 0 && found.ids[i - 1] != NO_NEIGHBOUR &&
             found.distances[i] < found.distances[i - 1])
             note_fault(&score, FAULT_ORDER, i);
         uint32_t *slot = find_id(&seen, id);
         score.repeated += *slot != 0;
-        score.near += *slot == 0 && distance <= reach;
+        score.near += *slot == 0 && measured.distance <= reach;
         *slot = (uint32_t)id + 1;
-        found_sum += distance;
+        found_sum += measured.distance;
     }
     for (size_t i = 0; i < found.k; i++)
         score.same_ids += *find_id(&seen, truth[i]) != 0;
     const bool whole = score.missing == 0 && score.repeated == 0;
-    score.ratio = whole && true_sum > 0 ? found_sum / true_sum : NAN;
-    score.beats_truth =
-        whole && found_sum < true_sum - 2 * reference_rounding(answer->metric, true_sum, dim);
+    score.ratio = whole && true_sum > 0 && answer->metric != METRIC_IP ? found_sum / true_sum : NAN;
+    score.beats_truth = whole && found_sum < true_sum - 2 * sum_rounding;
     return score;
 }
 
@@ -101,10 +102,9 @@ static Status explain_fault(const Answer *answer, size_t query, const QueryScore
     if (score->fault == FAULT_ORDER)
         return FAIL(error, STATUS_WRONG, "the neighbours of query %zu are not nearest first",
                     query);
-    const double distance = distance_to(answer, query, id);
     return FAIL(error, STATUS_WRONG, "query %zu got the distance %.9g for id %d, which is at %.9g",
                 query, found.distances[score->fault_place], id,
-                answer->metric == METRIC_COSINE ? distance : sqrt(distance));
+                reference_reported(answer->metric, measure(answer, query, id).distance));
 }
 
 // Wilson's interval. One query's neighbours are found or missed together, so the number of trials
