@@ -78,6 +78,12 @@ foreach script : scripts
   test(script, python, args: files(script + '.py'), kwargs: usual)
 endforeach
 
+executable('anngrid-no-hdf5', harness_main, hdf5_absent, dependencies: [harness, replaceable])
+# Debian installs h5py for its own Python, whatever comes first in PATH.
+if hdf5.found()
+  test('cli/test_hdf5', find_program('/usr/bin/python3', 'python3'), args: files('cli/test_hdf5.py'), kwargs: usual)
+endif
+
 # NEON under qemu. There are no libraries for that processor here, so only the CPU path is linked.
 if not sanitized and host_machine.cpu_family() != 'aarch64'
   cross_compiler = [

@@ -60,6 +60,9 @@ class Case(unittest.TestCase):
     def read(self, name):
         return (self.folder / name).read_text()
 
+    def bytes_of(self, name):
+        return (self.folder / name).read_bytes()
+
     def execute(self, *command, status=0, **options):
         done = subprocess.run(
             [str(word) for word in command], cwd=self.folder, env=self.environment,

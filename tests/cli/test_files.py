@@ -1,11 +1,12 @@
-"""Reading and writing vector files, through knn and generate."""
+"""Reading and writing vector files, through knn, generate and convert."""
 
 import gzip
 import itertools
 import math
+import random
 import struct
 
-from support import STRUCT_CODES, Case, main, npy, vecs
+from support import BUILD, STRUCT_CODES, Case, main, npy, vecs
 
 ROWS = [[0, 0, 0, 1], [3, 4, 0, 1], [0, 0, 100, 1]]
 NEAREST = [[(1, 5)], [(0, 5)], [(0, 100)]]
@@ -15,6 +16,16 @@ def idx(rows, code=0x08, struct_code="B", axes=(2, 2)):
     values = [value for row in rows for value in row]
     header = struct.pack(f">HBB{1 + len(axes)}I", 0, code, 1 + len(axes), len(rows), *axes)
     return header + struct.pack(f">{len(values)}{struct_code}", *values)
+
+
+def xbin(rows, code="f", width="I", shape=None):
+    values = [value for row in rows for value in row]
+    return struct.pack(f"<2{width}{len(values)}{code}", *shape or (len(rows), len(rows[0])), *values)
+
+
+def noise(count, dim):
+    draw = random.Random(1)
+    return [[draw.random() for _ in range(dim)] for _ in range(count)]
 
 
 class Reading(Case):
@@ -37,14 +48,44 @@ class Reading(Case):
                                         "-k1", "--exclude-self")
         self.assertAlmostEqual(distance / 2**-24, 1)
 
-    def test_vecs_and_idx_plain_or_gzipped(self):
+    def test_vecs_bin_and_idx_plain_or_gzipped(self):
         for name, content in [
             ("a.fvecs", vecs(ROWS)), ("a.ivecs", vecs(ROWS, "i")), ("a.npy", npy(ROWS)),
             ("images-idx3-ubyte", idx(ROWS)), ("a.idx", idx(ROWS, 0x0D, "f", [4])),
             ("a.idx", idx(ROWS, 0x0B, "h")), ("a.idx", idx(ROWS, 0x0E, "d")),
+            ("a.bvecs", vecs(ROWS, "B")),
+            *((f"a.{kind}bin", xbin(ROWS, code, width)) for width in "IQ"
+              for kind, code in zip(("f", "f16", "u8", "i8", "i"), "febBi")),
         ]:
             self.assert_reads(name, content)
             self.assert_reads(name + ".gz", gzip.compress(content[:9]) + gzip.compress(content[9:]))
+
+    def test_bytes_have_the_sign_of_their_format(self):
+        for name, content in [("a.u8bin", xbin([[255], [1]], "B")),
+                              ("a.bvecs", vecs([[255], [1]], "B")),
+                              ("a.i8bin", xbin([[-127], [127]], "b"))]:
+            self.assert_reads(name, content, [[(1, 254)], [(0, 254)]])
+
+    def test_a_subset_reads_no_further(self):
+        rows = noise(100, 16)
+        rows += noise(30000, 16) + [[math.nan] * 16]
+        for name, content in ("a.fbin", xbin(rows)), ("a.fvecs", vecs(rows)), ("a.npy", npy(rows)):
+            packed = gzip.compress(content, 1)
+            damaged = packed[:-3000] + bytes(2992) + packed[-8:]
+            for path in self.write(name, content), self.write(name + ".gz", damaged):
+                with self.subTest(path):
+                    self.anngrid("convert", path, "--set", "n=100", "--out", "part.npy")
+                    self.assertEqual(self.bytes_of("part.npy")[128:], npy(rows[:100])[-6400:])
+                    self.refused(["convert", path, "--out", "all.npy"], path)
+
+    def test_a_subset_of_a_gzipped_file_trusts_neither_name_nor_header(self):
+        lie = xbin(ROWS, shape=(2**30 + 3, 4))  # its size is right modulo 2^32, as gzip notes it
+        for name, content, n, phrase in [("a.u8bin.gz", xbin(ROWS), 1, "fit fbin"),
+                                         ("a.fbin.gz", xbin(ROWS)[:-4], 1, "cut off"),
+                                         ("a.fbin.gz", lie, 2**30, "cut off"),
+                                         ("a.fvecs.gz", vecs(ROWS), 4, "only 3 rows")]:
+            self.write(name, gzip.compress(content))
+            self.refused(["convert", name, "--set", f"n={n}", "--out", "b.npy"], phrase)
 
     def test_a_subset_of_a_fortran_file_is_its_first_rows(self):
         rows = [[row, row * row, -row] for row in range(50)]
@@ -71,6 +112,20 @@ class Reading(Case):
             ("a.npy", vecs(ROWS), "fit fvecs"),
             ("a.fbin", vecs(ROWS), "fit fvecs"),
             ("a.fvecs", npy(ROWS), "fit npy"),
+            ("a.fvecs", xbin(ROWS), "fit fbin or ibin"),
+            ("a.fvecs", vecs(ROWS * 5, "B"), "fit bvecs"),
+            ("a.fbin", xbin(ROWS, "B"), "fit u8bin or i8bin"),
+            ("a.fbin", xbin(ROWS, "e", "Q"), "fit f16bin"),
+            ("a.bin", xbin(ROWS), "rename it to end in .fbin"),
+            ("a.ibin", xbin(ROWS, "i") + bytes(48), "fit big-ann truth"),
+            ("a.hdf5", npy(ROWS)[1:], "does not start as an HDF5 file"),
+            ("a.fbin", xbin(ROWS)[:-1], "take 56 bytes, but it has 55", "cut off"),
+            ("a.fbin", xbin(ROWS)[:7], "cut off"),
+            ("a.fbin", xbin(ROWS, shape=(2**31 - 1, 65536)), "cut off"),
+            ("a.fbin.gz", gzip.compress(xbin(ROWS, shape=(2**31 - 1, 65536))), "cut off"),
+            ("a.fbin", xbin(ROWS, width="Q", shape=(3, 2**63)), "limit of 65,536"),
+            ("a.fbin", xbin([], shape=(0, 4)), "no vectors"),
+            ("a.f16bin", xbin([[1, 2, -math.inf]], "e"), "row 0, column 2", "infinity"),
             ("a.fvecs", vecs(ROWS)[:-4], "cut off"),
             ("a.fvecs", vecs([[1, 2, 3], [1], [1]]), "row 1 does not start"),
             ("a.fvecs.gz", gzip.compress(vecs(ROWS))[:-9], "cut off"),
@@ -86,6 +141,32 @@ class Reading(Case):
                     {"base": self.write("bad.npy", npy([[1], [math.nan]]))}]
         self.refused(["run", self.config([{"type": "ivf"}], datasets)], "datasets[1]", "NaN")
         self.assertFalse((self.folder / "results").exists())
+
+
+class Truth(Case):
+    IDS = [[0, 1], [1, 0], [2, 0]]
+
+    def config_with(self, name, content):
+        base = self.write("base.fbin", xbin(ROWS))
+        dataset = {"base": base, "queries": base, "truth": self.write(name, content)}
+        return self.config([{"type": "exhaustive"}], [dataset], k=2)
+
+    def test_big_ann_truth_goes_by_any_name(self):
+        ids, distances = xbin(self.IDS, "i"), struct.pack("<6f", 0, 5, 0, 5, 0, 100)
+        for name, content in [
+            ("gt.ibin", ids), ("gt.ibin", ids + distances), ("gt.fbin", ids), ("gt", ids),
+            ("gt.bin", xbin(self.IDS, "i", "Q") + distances), ("gt.txt", ids + distances),
+            ("gt.ivecs", ids + distances), ("gt100.gz", gzip.compress(ids + distances)),
+            ("gt.ivecs", vecs(self.IDS, "i")), ("gt.npy", npy(self.IDS, "<i8")),
+        ]:
+            with self.subTest(name=name, size=len(content)):
+                done = self.anngrid("run", self.config_with(name, content), "--out=out", "--force")
+                self.assertNotRegex(done.stderr, "recomputed|Computing")
+                self.assertEqual(self.rows()[0]["metrics"]["recall_ids"], 1)
+
+    def test_cut_off_truth_is_refused(self):
+        for content in xbin(self.IDS, "i")[:-4], xbin(self.IDS, "i") + bytes(20):
+            self.refused(["run", self.config_with("gt.bin", content)], "big-ann truth", "cut off")
 
 
 class Knn(Case):
@@ -135,13 +216,18 @@ class Knn(Case):
         words = ["knn", self.write("base.npy", npy(ROWS)), "-k", 1, "--exclude-self"]
         done = self.anngrid(*words, "--ids", "i.ivecs.gz", "--distances", "d.npy")
         self.assertEqual(done.stdout, "")
-        ids = gzip.decompress((self.folder / "i.ivecs.gz").read_bytes())
+        ids = gzip.decompress(self.bytes_of("i.ivecs.gz"))
         self.assertEqual(ids, vecs([[1], [0], [0]], "i"))
-        distances = (self.folder / "d.npy").read_bytes()
+        distances = self.bytes_of("d.npy")
         self.assertIn(b"{'descr': '<f4', 'fortran_order': False, 'shape': (3, 1), }", distances)
         self.assertEqual(distances[127:], b"\n" + struct.pack("<3f", 5, 5, 100))
         self.anngrid(*words, "--ids", "i.tsv")
         self.assertEqual(self.read("i.tsv"), "1\n0\n0\n")
+        self.anngrid(*words, "--ids", "i.ibin", "--distances", "d.fbin")
+        self.assertEqual(self.bytes_of("i.ibin"), xbin([[1], [0], [0]], "i"))
+        self.assertEqual(self.bytes_of("d.fbin"), xbin([[5], [5], [100]]))
+        self.anngrid(*words, "-k", 2, "--ids", "i.csv")
+        self.assertEqual(self.read("i.csv"), "1,2\n0,2\n0,1\n")
 
     def test_a_refusal_leaves_files_as_they_were(self):
         base, other = self.write("base.npy", npy(ROWS)), self.write("other.npy", npy([[1]]))
@@ -167,13 +253,13 @@ class Knn(Case):
 class Generate(Case):
     def test_files_hold_what_a_config_generates(self):
         datasets = [{"generator": "lowrank", "n": 90, "dim": 20, "seed": 7, "noise": 0.5}]
-        for suffix in "npy", "fvecs.gz", "idx":
+        for suffix in "npy", "fvecs.gz", "idx", "fbin":
             datasets.append({"base": f"b.{suffix}", "queries": f"q.{suffix}"})
             self.anngrid("generate", "lowrank", "--n", 90, "--dim", 20, "--seed", 7, "--set",
                          "noise=0.5", "--out", f"b.{suffix}", "--queries", f"q.{suffix}")
         rows = self.run_grid([{"type": "exhaustive"}], datasets)
         self.assertEqual([row["dataset"]["fingerprint"] for row in rows],
-                         [rows[0]["dataset"]["fingerprint"]] * 4)
+                         [rows[0]["dataset"]["fingerprint"]] * len(datasets))
 
     def test_refusals(self):
         words = ["generate", "gaussian", "--n", 5, "--dim", 2]
@@ -181,6 +267,52 @@ class Generate(Case):
         self.refused([*words, "--out", "a.xyz"], ".npy")
         self.refused([*words, "--out", "a.npy", "--n", "2e9", "--dim", 60000], "MB of memory")
         self.refused(["generate", "gauss1an", "--out", "a.npy"], 'did you mean "gaussian"')
+
+
+class Convert(Case):
+    def test_csv_restores_every_float32(self):
+        draw = random.Random(2)
+        values = [value for [value] in struct.iter_unpack("<f", draw.randbytes(8000))
+                  if math.isfinite(value)][:1896] + [-0.0, 2**-149, 2**127 * (2 - 2**-23), 0.1]
+        original = xbin([values[i:i + 10] for i in range(0, 1900, 10)])
+        self.anngrid("convert", self.write("a.fbin", original), "--out", "a.csv")
+        lines = self.read("a.csv").splitlines()
+        self.assertEqual(xbin([list(map(float, line.split(","))) for line in lines]), original)
+
+    def test_rows_are_held_out_only_for_a_file_of_queries_and_as_a_config_does(self):
+        base = self.write("a.fvecs", vecs(noise(50, 3)))
+        self.anngrid("convert", base, "--out", "all.fbin")
+        self.assertEqual(self.bytes_of("all.fbin"), xbin(noise(50, 3)))
+        self.anngrid("convert", base, "--out", "b.npy", "--out-queries", "q.npy", "--set", "seed=3")
+        first, second = self.run_grid(
+            [{"type": "exhaustive"}], [{"base": base, "seed": 3}, {"base": "b.npy", "queries": "q.npy"}])
+        self.assertEqual((second["dataset"]["n"], second["dataset"]["queries"]), (45, 5))
+        self.assertEqual(first["dataset"]["fingerprint"], second["dataset"]["fingerprint"])
+
+    def test_a_refusal_leaves_files_as_they_were(self):
+        base, queries = self.write("a.npy", npy(ROWS)), self.write("q.npy", npy(ROWS))
+        self.write("old.fbin", "precious")
+        for words, phrase in [
+            (["--out", "./a.npy"], "overwrite the input"),
+            (["--queries", queries, "--out-queries", queries], "overwrite the input"),
+            (["--queries", queries], "no place for queries"),
+            (["--out-queries", "q.xyz"], "cannot write floats"),
+            (["--out", "b.u8bin"], ".fbin"),
+            (["--out", "b.hdf5.gz"], "drop the .gz"),
+            (["--set", "n=4"], "only 3 rows"),
+            (["--set", "base=q.npy"], "base"),
+        ]:
+            with self.subTest(words):
+                self.refused(["convert", base, "--out", "old.fbin", *words], phrase)
+        self.assertEqual(self.read("old.fbin"), "precious")
+        self.assertEqual([self.bytes_of(base), self.bytes_of(queries)], [npy(ROWS)] * 2)
+
+    def test_a_build_without_hdf5_says_so(self):
+        self.program = BUILD / "tests/anngrid-no-hdf5"
+        self.refused(["knn", self.write("a.hdf5", b"\x89HDF\r\n\x1a\n"), "-k1"], "libhdf5-dev")
+        base = self.write("a.npy", npy(ROWS))
+        self.refused(["convert", base, "--out", "b.hdf5"], "b.hdf5", "built without HDF5")
+        self.anngrid("convert", base, "--out", "b.fbin")
 
 
 main()
