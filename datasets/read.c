@@ -65,10 +65,15 @@ Status contents_read(const char *path, Contents *contents, Error *error) {
     return status;
 }
 
-Status contents_metric(const char *path, const Contents *contents, Metric *metric, Error *error) {
+Status metric_read(const char *const *paths, Metric *metric, Error *error) {
+    Contents contents = {0};
+    const char *path = NULL, *name = contents.distance;
+    while (*paths && !*name) {
+        path = *paths++;
+        TRY(contents_read(path, &contents, error));
+    }
     // "normalized" is 1 - dot on unit vectors, which is their cosine distance.
     static const char *const cosines[] = {"angular", "normalized", NULL};
-    const char *name = contents->distance;
     const int index = !*name                           ? METRIC_EUCLIDEAN
                       : name_index(cosines, name) >= 0 ? METRIC_COSINE
                                                        : name_index(metric_names, name);

@@ -24,9 +24,8 @@ MUST_CHECK Status ids_read(const char *path, size_t most_rows, Neighbours *ids, 
 // What the file has beside its base: nothing, unless it is HDF5.
 MUST_CHECK Status contents_read(const char *path, Contents *contents, Error *error);
 
-// The metric that the file at `path` names, or Euclidean if it names none.
-MUST_CHECK Status contents_metric(const char *path, const Contents *contents, Metric *metric,
-                                  Error *error);
+// The first metric that one of the files names, or else Euclidean. `paths` ends with NULL.
+MUST_CHECK Status metric_read(const char *const *paths, Metric *metric, Error *error);
 
 // STATUS_BAD_INPUT unless the queries have the dimension of the base.
 MUST_CHECK Status vectors_check_pair(const char *base_path, size_t base_dim,

@@ -36,7 +36,6 @@ typedef struct {
     const char *ids_path, *distances_path, *graph_path; // each may be NULL
     bool exclude_self;
     Matrix base, queries; // without queries, the base serves
-    Contents contents;    // of the base
     cJSON *settings;
     KnnParams params;
     void *index_params;
@@ -60,8 +59,9 @@ static Status open_files(Knn *knn, Error *error) {
         TRY(array_check_writable(knn->distances_path, 'f', error));
     if (knn->graph_path)
         TRY(market_check_writable(knn->graph_path, error));
-    TRY(contents_read(base, &knn->contents, error));
-    if (!queries && !knn->exclude_self && knn->contents.queries) {
+    Contents contents;
+    TRY(contents_read(base, &contents, error));
+    if (!queries && !knn->exclude_self && contents.queries) {
         console_note("The queries are \"test\" in %s", base);
         queries = base;
     }
@@ -86,9 +86,10 @@ static Status resolve(Knn *knn, DataShape *shape, Error *error) {
     TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, shape,
                            &knn->settings, error));
     settings_fill(knn->settings, &knn_params, &knn->params);
+    const char *const paths[] = {knn->arguments->operands[0], argument(knn->arguments, "--queries"),
+                                 NULL};
     if (!arguments_give(knn->arguments, "metric"))
-        TRY(contents_metric(knn->arguments->operands[0], &knn->contents, &knn->params.metric,
-                            error));
+        TRY(metric_read(paths, &knn->params.metric, error));
     knn->index_params = settings_to_struct(knn->settings, &knn->type->params);
     inform_of_k(&knn->params, shape);
     if (knn->exclude_self && knn->params.k >= shape->n)

@@ -20,7 +20,8 @@ def idx(rows, code=0x08, struct_code="B", axes=(2, 2)):
 
 def xbin(rows, code="f", width="I", shape=None):
     values = [value for row in rows for value in row]
-    return struct.pack(f"<2{width}{len(values)}{code}", *shape or (len(rows), len(rows[0])), *values)
+    shape = shape or (len(rows), len(rows[0]))
+    return struct.pack(f"<2{width}{len(values)}{code}", *shape, *values)
 
 
 def noise(count, dim):
@@ -284,8 +285,8 @@ class Convert(Case):
         self.anngrid("convert", base, "--out", "all.fbin")
         self.assertEqual(self.bytes_of("all.fbin"), xbin(noise(50, 3)))
         self.anngrid("convert", base, "--out", "b.npy", "--out-queries", "q.npy", "--set", "seed=3")
-        first, second = self.run_grid(
-            [{"type": "exhaustive"}], [{"base": base, "seed": 3}, {"base": "b.npy", "queries": "q.npy"}])
+        datasets = [{"base": base, "seed": 3}, {"base": "b.npy", "queries": "q.npy"}]
+        first, second = self.run_grid([{"type": "exhaustive"}], datasets)
         self.assertEqual((second["dataset"]["n"], second["dataset"]["queries"]), (45, 5))
         self.assertEqual(first["dataset"]["fingerprint"], second["dataset"]["fingerprint"])
 

@@ -90,13 +90,14 @@ class Reading(Hdf5Case):
         self.anngrid("convert", base, "--out", "b.npy")
 
     def test_each_part_serves_on_its_own(self):
-        whole = self.save()
+        whole = self.save("cosine", distance="angular")
         np.save(self.folder / "train.npy", self.train)
         np.save(self.folder / "other.npy", self.test[::-1])
-        self.assert_runs({"base": "train.npy", "queries": whole, "truth": whole})
-        self.assertEqual(self.ids("train.npy", "--queries", whole, "-k20"), self.nearest().tolist())
+        self.assert_runs({"base": "train.npy", "queries": whole, "truth": whole}, "cosine")
+        self.assertEqual(self.ids("train.npy", "--queries", whole, "-k20"),
+                         self.nearest("cosine").tolist())
         self.assertEqual(self.ids(whole, "-k1", "--exclude-self"),
-                         self.ids("train.npy", "-k1", "--exclude-self"))
+                         self.ids("train.npy", "-k1", "--exclude-self", "--metric=cosine"))
         self.run_grid(EXACT, [{"base": whole, "queries": "other.npy"}])
         self.assertNotIn("recomputed", self.done.stderr)
         with self.open("train.h5") as file:

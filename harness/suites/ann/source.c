@@ -105,7 +105,8 @@ static Status adopt_contents(Dataset *dataset, Error *error) {
     if (json_get(dataset->given, "metric"))
         return STATUS_OK;
     Metric metric;
-    TRY(contents_metric(files.base, &contents, &metric, error));
+    TRY(metric_read((const char *const[]){files.base, files.queries, files.truth, NULL}, &metric,
+                    error));
     json_set(dataset->settings, "metric", cJSON_CreateString(metric_names[metric]));
     return STATUS_OK;
 }

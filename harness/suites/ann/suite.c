@@ -41,7 +41,7 @@ const ParamTable ann_question_params = PARAM_TABLE(Question, question_entries);
 
 static const Param data_entries[] = {
     {PARAM(AnnDataParams, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
-     .always_in_key = true, .automatic_help = "euclidean, or an HDF5 base's own",
+     .always_in_key = true, .automatic_help = "euclidean, or an HDF5 file's own",
      .help = "The distance"},
     {PARAM(AnnDataParams, name, PARAM_TEXT, STAGE_DATA),
      .automatic_help = "the generator or the file", .help = "What tables call the dataset"},
