@@ -13,9 +13,11 @@ Status hdf5_check_available(const char *path, Error *error) {
 }
 
 static herr_t keep_innermost(unsigned depth, const H5E_error2_t *entry, void *error) {
-    if (depth == 0)
-        error_set(error, "HDF5 says \"%.300s\"; if the file is damaged or cut off, copy it again",
-                  entry->desc);
+    if (depth == 0 && entry->desc)
+        error_set(error, "HDF5 says \"%.300s\"; %s", entry->desc,
+                  strstr(entry->desc, "version")
+                      ? "if a newer HDF5 wrote it, save it without libver=\"latest\""
+                      : "if the file is damaged or cut off, copy it again");
     return 0;
 }
 
@@ -86,14 +88,12 @@ Status hdf5_open_dense(const char *path, hid_t *file, Contents *contents, Error 
     read_attribute(*file, "type", type, sizeof type);
     read_attribute(*file, "distance", contents->distance, sizeof contents->distance);
     const bool sparse = strcmp(type, "sparse") == 0 || holds(*file, "size_train");
-    const char *of_sets = strcmp(contents->distance, "hamming") == 0   ? "Hamming "
-                          : strcmp(contents->distance, "jaccard") == 0 ? "Jaccard "
-                                                                       : "";
-    if (sparse || *of_sets)
+    const char *distance = contents->distance;
+    if (sparse || strcmp(distance, "hamming") == 0 || strcmp(distance, "jaccard") == 0)
         return FAIL(error, STATUS_BAD_INPUT,
-                    "it is a %s%sdataset; anngrid searches dense vectors by Euclidean distance, "
-                    "cosine or inner product, so choose such a file",
-                    sparse ? "sparse " : "", of_sets);
+                    "it is a %s%s dataset, and anngrid searches no sparse, Hamming or Jaccard "
+                    "data; choose dense vectors under euclidean, angular or ip",
+                    sparse && *distance ? "sparse " : "", *distance ? distance : "sparse");
     return STATUS_OK;
 }
 

@@ -86,16 +86,23 @@ static bool name_what_fits(const FileHead *head, Error *error) {
     return *names;
 }
 
+static const char *why_no_format(const char *path, const FileHead *head) {
+    if (hdf5_is_named(path))
+        return "it does not start as an HDF5 file does; copy or download it again";
+    if (strncmp((const char *)head->bytes, "PK\3\4", 4) == 0)
+        return "it is a zip archive, as .npz and .xlsx are; unzip the .npy, or save the sheet as "
+               "CSV";
+    return "not a format that anngrid reads; use .npy, .fvecs, .fbin and their kin, HDF5, IDX or "
+           "CSV";
+}
+
 Status layout_detect(const char *path, const FileHead *head, FilePart part, Layout *layout,
                      Error *error) {
     const ArrayFormat *format = format_choose(path, head, part);
     if (format && fit(format, head, layout, error) == STATUS_OK)
         return STATUS_OK;
-    if (!format && hdf5_is_named(path))
-        error_set(error, "it does not start as an HDF5 file does; copy or download it again");
-    else if (!format)
-        error_set(error, "not a format that anngrid reads; use .npy, .fvecs, .fbin and their kin, "
-                         "HDF5, IDX or CSV");
+    if (!format)
+        error_set(error, "%s", why_no_format(path, head));
     if (!name_what_fits(head, error) && fit(&truth_format, head, layout, &(Error){0}) == STATUS_OK)
         error_prefix(error, "its contents fit %s, which holds no vectors. As it is named: ",
                      truth_format.name);

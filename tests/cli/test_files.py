@@ -119,6 +119,7 @@ class Reading(Case):
             ("a.fbin", xbin(ROWS, "e", "Q"), "fit f16bin"),
             ("a.bin", xbin(ROWS), "rename it to end in .fbin"),
             ("a.ibin", xbin(ROWS, "i") + bytes(48), "fit big-ann truth"),
+            ("a.npz", b"PK\3\4" + bytes(30), "zip archive"),
             ("a.hdf5", npy(ROWS)[1:], "does not start as an HDF5 file"),
             ("a.fbin", xbin(ROWS)[:-1], "take 56 bytes, but it has 55", "cut off"),
             ("a.fbin", xbin(ROWS)[:7], "cut off"),

@@ -128,9 +128,9 @@ class Reading(Hdf5Case):
         self.anngrid("convert", "a.hdf5", "--out", "b.npy", "--set", "n=100")
 
     def test_other_kinds_of_data_are_refused_by_name(self):
-        for attributes, phrase in [({"distance": "hamming"}, "Hamming"),
-                                   ({"distance": "jaccard"}, "Jaccard"),
-                                   ({"type": "sparse", "distance": "ip"}, "sparse")]:
+        for attributes, phrase in [({"distance": "hamming"}, "a hamming dataset"),
+                                   ({"distance": "jaccard"}, "a jaccard dataset"),
+                                   ({"type": "sparse", "distance": "ip"}, "a sparse ip dataset")]:
             dataset = {"base": self.save(**attributes), "metric": "euclidean"}
             self.refused(["run", self.config(EXACT, [dataset])], "a.hdf5", phrase)
 
