@@ -5,12 +5,12 @@
 #include <string.h>
 
 static const ArrayFormat *const formats[] = {
-    &npy_format,  &idx_format,  &fvecs_format,  &ivecs_format, &bvecs_format,
-    &fbin_format, &ibin_format, &f16bin_format, &u8bin_format, &i8bin_format,
+    &npy_format,  &idx_format,    &fvecs_format, &ivecs_format, &bvecs_format, &fbin_format,
+    &ibin_format, &f16bin_format, &u8bin_format, &i8bin_format, NULL,
 };
 
 const ArrayFormat *format_by_suffix(const char *path) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
+    for (size_t i = 0; formats[i]; i++)
         if (has_suffix(path, formats[i]->suffix))
             return formats[i];
     return NULL;
@@ -45,7 +45,7 @@ static Status fit(const ArrayFormat *format, const FileHead *head, Layout *layou
 
 // IDX files have no usual suffix, so a name that says nothing leaves it to the first bytes.
 static const ArrayFormat *format_by_magic(const FileHead *head) {
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
+    for (size_t i = 0; formats[i]; i++)
         if (!formats[i]->element.kind &&
             formats[i]->parse(head, &(Layout){0}, &(Error){0}) != STATUS_UNSUPPORTED)
             return formats[i];
@@ -70,7 +70,7 @@ const ArrayFormat *format_choose(const char *path, const FileHead *head, FilePar
 // A size cannot tell floats from integers of one width, so there may be several.
 static bool name_what_fits(const FileHead *head, Error *error) {
     char names[128] = "", suffixes[128] = "";
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    for (size_t i = 0; formats[i]; i++) {
         if (fit(formats[i], head, &(Layout){0}, &(Error){0}) != STATUS_OK)
             continue;
         const char *joint = *names ? " or " : "";
