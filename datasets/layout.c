@@ -2,6 +2,7 @@
 
 #include "datasets/hdf5.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static const ArrayFormat *const formats[] = {
@@ -67,8 +68,15 @@ const ArrayFormat *format_choose(const char *path, const FileHead *head, FilePar
     return only_truth_fits ? &truth_format : format;
 }
 
+static bool is_printable(const FileHead *head) {
+    for (size_t i = 0; i < head->length; i++)
+        if (head->bytes[i] < ' ' && !isspace(head->bytes[i]))
+            return false;
+    return true;
+}
+
 // A size cannot tell floats from integers of one width, so there may be several.
-static bool name_what_fits(const FileHead *head, Error *error) {
+static void name_what_fits(const FileHead *head, Error *error) {
     char names[128] = "", suffixes[128] = "";
     for (size_t i = 0; formats[i]; i++) {
         if (fit(formats[i], head, &(Layout){0}, &(Error){0}) != STATUS_OK)
@@ -83,7 +91,13 @@ static bool name_what_fits(const FileHead *head, Error *error) {
         error_prefix(error,
                      "its contents fit %s, so rename it to end in %s. As it is named: ", names,
                      suffixes);
-    return *names;
+    else if (fit(&truth_format, head, &(Layout){0}, &(Error){0}) == STATUS_OK)
+        error_prefix(error, "its contents fit %s, which holds no vectors. As it is named: ",
+                     truth_format.name);
+    else if (is_printable(head))
+        error_prefix(
+            error,
+            "it holds text, so if that is a table, rename it to end in .csv. As it is named: ");
 }
 
 static const char *why_no_format(const char *path, const FileHead *head) {
@@ -103,9 +117,7 @@ Status layout_detect(const char *path, const FileHead *head, FilePart part, Layo
         return STATUS_OK;
     if (!format)
         error_set(error, "%s", why_no_format(path, head));
-    if (!name_what_fits(head, error) && fit(&truth_format, head, layout, &(Error){0}) == STATUS_OK)
-        error_prefix(error, "its contents fit %s, which holds no vectors. As it is named: ",
-                     truth_format.name);
+    name_what_fits(head, error);
     error_prefix(error, "%s: ", path);
     return STATUS_BAD_INPUT;
 }

@@ -119,7 +119,8 @@ class Reading(Case):
             ("a.fbin", xbin(ROWS, "e", "Q"), "fit f16bin"),
             ("a.bin", xbin(ROWS), "rename it to end in .fbin"),
             ("a.ibin", xbin(ROWS, "i") + bytes(48), "fit big-ann truth"),
-            ("a.npz", b"PK\3\4" + bytes(30), "zip archive"),
+            ("a.fbin", b"1.5,2.5\r\n3,4\r\n", "holds text", ".csv"),
+            ("a.dat", bytes(30), "not a format"),
             ("a.hdf5", npy(ROWS)[1:], "does not start as an HDF5 file"),
             ("a.fbin", xbin(ROWS)[:-1], "take 56 bytes, but it has 55", "cut off"),
             ("a.fbin", xbin(ROWS)[:7], "cut off"),
@@ -132,7 +133,7 @@ class Reading(Case):
             ("a.fvecs", vecs([[1, 2, 3], [1], [1]]), "row 1 does not start"),
             ("a.fvecs.gz", gzip.compress(vecs(ROWS))[:-9], "cut off"),
             ("labels-idx1-ubyte", idx([[1], [2]], axes=[]), "labels"),
-            ("a.xlsx", b"PK\3\4\x14\0\6\0", "not a format"),
+            ("a.xlsx", b"PK\3\4\x14\0\6\0", "zip archive"),
         ]:
             with self.subTest(phrases):
                 self.refused(["knn", self.write(name, content), "-k", 1], name, *phrases)
@@ -255,7 +256,7 @@ class Knn(Case):
 class Generate(Case):
     def test_files_hold_what_a_config_generates(self):
         datasets = [{"generator": "lowrank", "n": 90, "dim": 20, "seed": 7, "noise": 0.5}]
-        for suffix in "npy", "fvecs.gz", "idx", "fbin":
+        for suffix in "npy", "fvecs.gz", "idx", "fbin", "csv", "tsv.gz":
             datasets.append({"base": f"b.{suffix}", "queries": f"q.{suffix}"})
             self.anngrid("generate", "lowrank", "--n", 90, "--dim", 20, "--seed", 7, "--set",
                          "noise=0.5", "--out", f"b.{suffix}", "--queries", f"q.{suffix}")
@@ -280,6 +281,8 @@ class Convert(Case):
         self.anngrid("convert", self.write("a.fbin", original), "--out", "a.csv")
         lines = self.read("a.csv").splitlines()
         self.assertEqual(xbin([list(map(float, line.split(","))) for line in lines]), original)
+        self.anngrid("convert", "a.csv", "--out", "b.fbin")
+        self.assertEqual(self.bytes_of("b.fbin"), original)
 
     def test_rows_are_held_out_only_for_a_file_of_queries_and_as_a_config_does(self):
         base = self.write("a.fvecs", vecs(noise(50, 3)))
