@@ -13,6 +13,7 @@ harness_sources = files(
   'config/axes.c',
   'config/config.c',
   'config/document.c',
+  'config/floors.c',
   'config/grid.c',
   'config/key.c',
   'config/lexer.c',

@@ -70,6 +70,8 @@ scripts = [
   'cli/test_text_files',
 ]
 
+scripts += ['cli/test_floors']
+
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)
   scripts += ['kernels/test_simulated', 'test_project']

@@ -1,6 +1,7 @@
 #include "harness/commands/command.h"
 
 #include "base/memory.h"
+#include "harness/config/floors.h"
 #include "harness/report/report.h"
 #include "harness/runner/row.h"
 #include "harness/runner/runner.h"
@@ -46,12 +47,14 @@ static void print_plan(const Plan *plan) {
 }
 
 // The report is made from what was saved, as any later one will be.
-static Status report_run(const char *folder, Error *error) {
+static Status report_run(const Run *run, Error *error) {
+    const char *folder = run->folder.path;
     Results results = {0};
     Status status;
     TRY_OR_DONE(results_read(folder, &results, error));
     TRY_OR_DONE(report_write(&results, &formats[0], folder, error));
     console_note("Results: %s", folder);
+    status = floors_enforce(&run->grid, &results, error);
     const size_t bad = results_count_bad(&results);
     if (bad > 0)
         status = FAIL(error, STATUS_WRONG,
@@ -75,7 +78,7 @@ static Status run(const Arguments *arguments, Error *error) {
     }
     TRY_OR_DONE(run_folder_open(&choice, path, &run.plan, &run.folder, error));
     TRY_OR_DONE(runner_run(&run.plan, &run.folder, error));
-    TRY_OR_DONE(report_run(run.folder.path, error));
+    TRY_OR_DONE(report_run(&run, error));
 done:
     run_destroy(&run);
     return status;

@@ -1,6 +1,7 @@
 #include "harness/config/config.h"
 
 #include "base/files.h"
+#include "harness/config/floors.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -167,12 +168,11 @@ static Status check_keys(const Config *config, const Entry *entries, size_t coun
 }
 
 static Status check_section_keys(const Config *config, const Entry *entries, size_t count,
-                                 const char *selector, Error *error) {
+                                 const char *const *structural, Error *error) {
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && entries[end].object == entries[first].object)
             end++;
-        TRY(check_keys(config, entries + first, end - first, (const char *const[]){selector, NULL},
-                       error));
+        TRY(check_keys(config, entries + first, end - first, structural, error));
     }
     return STATUS_OK;
 }
@@ -180,8 +180,8 @@ static Status check_section_keys(const Config *config, const Entry *entries, siz
 static Status read_top_level(Config *config, Error *error) {
     const Document *document = &config->document;
     const Entry top = {.object = document->root, .tables = config_top_tables(config->suite)};
-    TRY(check_keys(config, &top, 1, (const char *const[]){"suite", "datasets", "methods", NULL},
-                   error));
+    TRY(check_keys(config, &top, 1,
+                   (const char *const[]){"suite", "datasets", "methods", FLOORS_KEY, NULL}, error));
 
     // Defaults are checked even where every method overrides them.
     Axes defaults;
@@ -218,8 +218,11 @@ static Status read_config(const Overrides *overrides, Config *config, Error *err
         TRY(override_config(&overrides->items[i], config, error));
         TRY(read_entries(config, error));
     }
-    TRY(check_section_keys(config, config->datasets, config->dataset_count, "generator", error));
-    TRY(check_section_keys(config, config->methods, config->method_count, "type", error));
+    TRY(check_section_keys(config, config->datasets, config->dataset_count,
+                           (const char *const[]){"generator", NULL}, error));
+    TRY(check_section_keys(config, config->methods, config->method_count,
+                           (const char *const[]){"type", FLOORS_KEY, NULL}, error));
+    TRY(floors_validate(config, error));
     return read_top_level(config, error);
 }
 

@@ -37,7 +37,7 @@ MUST_CHECK Status config_from_json(const cJSON *json, const char *name, const ch
                                    const Overrides *overrides, Config *config, Error *error);
 void config_destroy(Config *config);
 
-// What may stand at a config's top level, but for "suite", "datasets" and "methods".
+// What may stand at a config's top level, but for "suite", "datasets", "methods" and "floors".
 Tables config_top_tables(const Suite *suite);
 
 // A new string: the config with its overrides, which gives the same grid from any folder.

@@ -76,6 +76,7 @@ static void cell_destroy(Cell *cell) {
     cJSON_Delete(cell->settings);
     cJSON_Delete(cell->given);
     free(cell->key);
+    free(cell->askers);
 }
 
 static Status add_cell(const Axes *axes, void *context, Error *error) {
@@ -94,10 +95,12 @@ static Status add_cell(const Axes *axes, void *context, Error *error) {
     };
     cell.key = key_extend(expander->dataset_key, expander->entry->kind.name, axes, NULL);
     cell.build = build_number(expander, axes, cell.settings);
-    if (names_add(&expander->keys, cell.key))
+    const size_t position = names_number(&expander->keys, cell.key);
+    if (position == grid->cell_count)
         APPEND(grid->cells, grid->cell_count, cell);
     else
         cell_destroy(&cell);
+    APPEND(grid->cells[position].askers, grid->cells[position].asker_count, expander->entry);
     return STATUS_OK;
 }
 

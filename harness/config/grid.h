@@ -13,6 +13,8 @@ typedef struct {
     char *key;
     size_t build; // cells with one number share a build
     size_t position;
+    const Entry **askers; // `method`, and any later entries that give the same cell
+    size_t asker_count;
 } Cell;
 
 // Cells are in order of dataset, and then of build. No two have the same key.

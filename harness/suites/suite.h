@@ -81,6 +81,7 @@ typedef struct {
     const char *name;
     const Column *columns;
     size_t column_count;
+    const char *const *other_metrics; // of a row, which floors may name too; ends with NULL
 
     // Each returns false past the last.
     bool (*method_at)(size_t index, Kind *method);

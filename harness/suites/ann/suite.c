@@ -15,6 +15,20 @@ static const Column columns[] = {
     {"latency_p99_ms", "Latency p99", "ms", 3, LOWER_IS_BETTER, .noisy = true, .optional = true},
 };
 
+static const char *const other_metrics[] = {"qps",
+                                            "recall_ids",
+                                            "recall_low",
+                                            "recall_high",
+                                            "distance_evals",
+                                            "device_mb",
+                                            "scored_queries",
+                                            "left_out_of_ratio",
+                                            "missing_neighbours",
+                                            "repeated_ids",
+                                            "compile_ms",
+                                            "peak_rss_mb",
+                                            NULL};
+
 static void inform_of_k(const void *params, DataShape *shape) {
     shape->k = ((const Question *)params)->k;
 }
@@ -106,6 +120,7 @@ const Suite ann_suite = {
     .name = "ann",
     .columns = columns,
     .column_count = COUNT_OF(columns),
+    .other_metrics = other_metrics,
     .method_at = method_at,
     .source_at = ann_source_at,
     .data_params = &ann_data_params,
