@@ -53,6 +53,7 @@ anngrid = executable(
   install: true,
 )
 
+subdir('tests/fuzz')
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')

@@ -36,6 +36,9 @@ foreach name : [
 endforeach
 test('datasets/same everywhere', executable('same-everywhere', same_everywhere_sources, dependencies: core), kwargs: usual)
 
+replay = executable('fuzz-replay', 'fuzz/replay.c', dependencies: fuzz_targets)
+test('fuzz/replay', replay, args: meson.current_source_dir() / 'fuzz/corpus', kwargs: usual)
+
 conformance = executable('conformance', conformance_sources, dependencies: [core, replaceable])
 variants = [
   ['cpu', 'plain'],

@@ -1,0 +1,87 @@
+// Reads the input as vectors and as ids. What is accepted has to come out the same when it is only
+// checked, read in part, gzipped, or written as text and read again.
+#include "tests/fuzz/fuzz.h"
+
+#include "datasets/read.h"
+#include "datasets/write.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+enum { MOST_REWRITTEN_VALUES = 1000 };
+
+static bool read_vectors(const char *name, size_t most_rows, bool keep, Matrix *vectors) {
+    Error error = {{0}};
+    const Status status =
+        vectors_read(name, PART_BASE, most_rows, keep, vectors, &(Doubts){0}, &error);
+    CHECK(status == STATUS_OK || (status != STATUS_FAILED && strstr(error.message, name)));
+    return status == STATUS_OK;
+}
+
+static void check_same(const char *name, size_t rows, const Matrix *whole) {
+    Matrix again;
+    CHECK(read_vectors(name, rows, true, &again));
+    CHECK(again.rows == min_size(rows, whole->rows) && again.dim == whole->dim);
+    CHECK(memcmp(again.values, whole->values, matrix_bytes(&again)) == 0);
+    matrix_destroy(&again);
+}
+
+static void check_gzipped(const char *name, const char *bytes, size_t size, const Matrix *whole) {
+    if (size >= 2 && memcmp(bytes, "\x1f\x8b", 2) == 0)
+        return;
+    char zipped[32];
+    snprintf(zipped, sizeof zipped, "%s%s", name, strstr(name, ".gz") ? "" : ".gz");
+    gzFile stream = gzopen(zipped, "wb1e");
+    CHECK(stream && gzfwrite(bytes, 1, size, stream) == size && gzclose(stream) == Z_OK);
+    check_same(zipped, SIZE_MAX, whole);
+    check_same(zipped, divide_up(whole->rows, 2), whole);
+}
+
+static void check_rewritten(const char *name, const Matrix *whole) {
+    CHECK(array_write(name, 'f', whole->values, whole->rows, whole->dim, &(Error){0}) == STATUS_OK);
+    check_same(name, SIZE_MAX, whole);
+}
+
+static void check_accepted(const char *name, const char *bytes, size_t size, const Matrix *whole) {
+    CHECK(whole->rows > 0 && whole->dim > 0 && whole->dim <= MAX_DIM);
+    for (size_t i = 0; i < whole->rows * whole->dim; i++)
+        CHECK(isfinite(whole->values[i]));
+    Matrix shape;
+    CHECK(read_vectors(name, SIZE_MAX, false, &shape));
+    CHECK(shape.rows == whole->rows && shape.dim == whole->dim && !shape.values);
+    check_same(name, divide_up(whole->rows, 2), whole);
+    check_gzipped(name, bytes, size, whole);
+    if (whole->rows * whole->dim <= MOST_REWRITTEN_VALUES)
+        check_rewritten(size % 2 ? "again.csv" : "again.tsv", whole);
+}
+
+static bool try_ids(const char *name) {
+    Neighbours ids;
+    Error error = {{0}};
+    const Status status = ids_read(name, SIZE_MAX, &ids, &error);
+    CHECK(status == STATUS_OK ? ids.rows > 0 && ids.k > 0 : strstr(error.message, name) != NULL);
+    neighbours_destroy(&ids);
+    return status == STATUS_OK;
+}
+
+bool fuzz_arrays(const FuzzTarget *target, const char *bytes, size_t size) {
+    bool accepted = false;
+    for (const char *const *name = target->files; *name; name++) {
+        sandbox_write(*name, bytes, size);
+        accepted |= try_ids(*name);
+        Matrix vectors;
+        if (read_vectors(*name, SIZE_MAX, true, &vectors)) {
+            check_accepted(*name, bytes, size, &vectors);
+            accepted = true;
+        } else {
+            // A subset has checks of its own, since it need not see the whole file.
+            matrix_destroy(&vectors);
+            read_vectors(*name, 2, true, &vectors);
+        }
+        matrix_destroy(&vectors);
+    }
+    return accepted;
+}

@@ -1,0 +1,9 @@
+fuzz_targets = declare_dependency(
+  sources: files('arrays.c', 'config.c', 'results.c', 'sandbox.c', 'targets.c'),
+  link_args: '-Wl,--wrap=input_open,--wrap=process_start,--wrap=memory_limit',
+  dependencies: [harness, replaceable, zlib],
+)
+
+if get_option('fuzzer')
+  executable('fuzzer', 'entry.c', dependencies: fuzz_targets, link_args: '-fsanitize=fuzzer')
+endif
