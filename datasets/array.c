@@ -123,8 +123,9 @@ Status array_read(Input *input, Sink *sink, Error *error) {
     TRY(sink_start(sink, reader.layout.rows, reader.layout.dim, error));
     gzseek(input->stream, (z_off_t)reader.layout.header_bytes, SEEK_SET);
     Status status;
-    TRY_OR_DONE(ALLOCATE(reader.bytes, (MAX_DIM + 1) * sizeof(double), error));
-    TRY_OR_DONE(ALLOCATE(reader.values, MAX_DIM, error));
+    const size_t at_once = reader.layout.column_major ? min_size(MAX_DIM, sink->rows) : sink->dim;
+    TRY_OR_DONE(ALLOCATE(reader.bytes, (at_once + 1) * sizeof(double), error));
+    TRY_OR_DONE(ALLOCATE(reader.values, at_once, error));
     status = reader.layout.column_major ? read_columns(&reader, sink, error)
                                         : read_rows(&reader, sink, error);
 done:

@@ -8,6 +8,9 @@
 #include <string.h>
 #include <sys/stat.h>
 
+// No deflate stream grows by more than this factor.
+enum { MOST_INFLATION = 1032 };
+
 Status input_open(const char *path, Input *input, Error *error) {
     *input = (Input){.path = path};
     struct stat facts = {0};
@@ -19,11 +22,13 @@ Status input_open(const char *path, Input *input, Error *error) {
         return FAIL(error, STATUS_BAD_INPUT,
                     "cannot read %s: %s; check the path and its permissions", path,
                     strerror(errno));
-    gzbuffer(input->stream, 128 * KIB);
+    gzbuffer(input->stream, (unsigned)clamp_size((size_t)facts.st_size, 4 * KIB, 128 * KIB));
     input->gzipped = !gzdirect(input->stream);
     input->size_on_disk = (size_t)facts.st_size;
-    TRY(ALLOCATE(input->head, HEAD_BYTES + 1, error));
-    TRY(input_read(input, input->head, HEAD_BYTES, &input->head_length, error));
+    const size_t most =
+        min_size(HEAD_BYTES, input->size_on_disk * (input->gzipped ? MOST_INFLATION : 1));
+    TRY(ALLOCATE(input->head, most + 1, error));
+    TRY(input_read(input, input->head, most, &input->head_length, error));
     if (input->head_length == 0)
         return FAIL(error, STATUS_BAD_INPUT, "%s is empty; copy or save it again", path);
     gzrewind(input->stream);
