@@ -40,6 +40,7 @@ core = declare_dependency(
 )
 replaceable = declare_dependency(sources: [index_registry, isa_dispatch], link_with: isa_libraries)
 
+subdir('adapters')
 subdir('plots')
 subdir('configs')
 subdir('harness')

@@ -39,6 +39,10 @@ void param_store(const Param *param, ParamValue value, void *params) {
     case PARAM_PATH:
         *(const char **)field = value.text;
         break;
+    case PARAM_WORDS:
+    case PARAM_GROUP:
+    case PARAM_MEMBER:
+        break;
     }
 }
 
@@ -63,6 +67,15 @@ void param_describe(const Param *param, char *description, size_t capacity) {
     case PARAM_PATH:
         snprintf(description, capacity, "a file's path");
         break;
+    case PARAM_WORDS:
+        snprintf(description, capacity, "a list of texts");
+        break;
+    case PARAM_GROUP:
+        snprintf(description, capacity, "an object");
+        break;
+    case PARAM_MEMBER:
+        snprintf(description, capacity, "a number, a text, true or false");
+        break;
     }
 }
 
@@ -78,7 +91,8 @@ Status param_from_number(const Param *param, double number, ParamValue *value, E
     *value = (ParamValue){.number = number + 0.0}; // adding 0 turns -0 into 0
     const bool right_type =
         param->type == PARAM_REAL || (param->type == PARAM_INTEGER && number == floor(number));
-    if (right_type && number >= param->least && number <= param->most)
+    if (param->type == PARAM_MEMBER ||
+        (right_type && number >= param->least && number <= param->most))
         return STATUS_OK;
     error_set(error, "%.15g", number);
     return refuse(param, error);

@@ -13,6 +13,11 @@ typedef enum {
     PARAM_CHOICE,  // an int or enum field, holding an index into `choices`
     PARAM_TEXT,    // a const char * field, NULL when not given
     PARAM_PATH,    // as PARAM_TEXT, naming a file
+
+    // These are only passed on to another program, and have no field.
+    PARAM_WORDS,  // a list of texts, which is one value
+    PARAM_GROUP,  // an object whose members a config chooses
+    PARAM_MEMBER, // one of those, named "group.member": a number, a text, true or false
 } ParamType;
 
 // When a parameter takes effect. Cells that differ only in the search stage share one build.
@@ -27,6 +32,7 @@ typedef struct {
 typedef struct {
     double number;    // of an integer, a real or a choice
     const char *text; // of a text or a path
+    const void *node; // of words or a member, unless it is a number: the config's own JSON
 } ParamValue;
 
 enum { MAX_SWEEP = 16 };
@@ -45,9 +51,14 @@ typedef struct {
     Status (*check)(const char *text, Error *error); // optional, for a text
     ParamValue fallback;                             // the default, unless `automatic` is set
     bool required;
-    bool always_in_key; // a row's key has it even where the config leaves it to its default
+    const char *alternative; // optional; a config gives either that parameter or this one
+    bool passed_on;          // it concerns another program, and has no value unless it is given
+    bool local;              // a method does not take it from the config's top level
+    bool always_in_key;      // a row's key has it even where the config leaves it to its default
     bool (*applies)(const void *params); // optional; where it is false, this is not an axis
-    const char *label; // a short name that puts the value in every label: "nl" in IVF-nl273
+    // A short name that puts the value in every label: "nl" in IVF-nl273. Of a group, the member
+    // that labels show by its value alone.
+    const char *label;
     const char *help;
 
     // A default and a usual ladder that depend on the data. Both may read the fields that come

@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#define MOST_LINE_BYTES (4 * MIB)
+
 Status memory_file_create(int *descriptor, Error *error) {
     *descriptor = memfd_create("anngrid", MFD_CLOEXEC);
     if (*descriptor < 0)
@@ -20,18 +22,27 @@ Status memory_file_create(int *descriptor, Error *error) {
     return STATUS_OK;
 }
 
-static Status spawn(const ProcessSpec *spec, int input, int output, pid_t *pid, Error *error) {
+// `ends` are the child's standard input, output and error; the last may be -1.
+static Status spawn(const ProcessSpec *spec, const int ends[3], pid_t *pid, Error *error) {
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, spec->group ? POSIX_SPAWN_SETPGROUP : 0);
+    posix_spawnattr_setpgroup(&attributes, spec->group == PROCESS_NEW_GROUP ? 0 : spec->group);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    if (spec->capture_errors)
-        posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    if (spec->capture_errors || spec->separate_errors)
+        posix_spawn_file_actions_adddup2(&actions, ends[spec->separate_errors ? 2 : 1],
+                                         STDERR_FILENO);
+    if (spec->folder)
+        posix_spawn_file_actions_addchdir_np(&actions, spec->folder);
     if (spec->shared >= 0)
         posix_spawn_file_actions_adddup2(&actions, spec->shared, PROCESS_SHARED_DESCRIPTOR);
-    const int code =
-        posix_spawnp(pid, spec->program, &actions, NULL, (char *const *)spec->arguments, environ);
+    const int code = posix_spawnp(pid, spec->program, &actions, &attributes,
+                                  (char *const *)spec->arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     if (code != 0)
         return FAIL(error, code == ENOENT ? STATUS_UNSUPPORTED : STATUS_FAILED,
                     "cannot start %s: %s", spec->arguments[0], strerror(code));
@@ -63,20 +74,26 @@ static void close_once(int *descriptor) {
     *descriptor = -1;
 }
 
+static void close_all(Process *process) {
+    close_once(&process->input);
+    close_once(&process->output);
+    close_once(&process->errors);
+}
+
 Status process_start(const ProcessSpec *spec, Process *process, Error *error) {
-    *process = (Process){.input = -1, .output = -1};
-    int child_input = -1, child_output = -1;
+    *process = (Process){.input = -1, .output = -1, .errors = -1};
+    int ends[] = {-1, -1, -1};
     Status status;
-    TRY_OR_DONE(pipe_create(&process->output, &child_output, error));
-    TRY_OR_DONE(input_create(spec->input, &child_input, &process->input, error));
-    TRY_OR_DONE(spawn(spec, child_input, child_output, &process->pid, error));
+    TRY_OR_DONE(input_create(spec->input, &ends[0], &process->input, error));
+    TRY_OR_DONE(pipe_create(&process->output, &ends[1], error));
+    if (spec->separate_errors)
+        TRY_OR_DONE(pipe_create(&process->errors, &ends[2], error));
+    TRY_OR_DONE(spawn(spec, ends, &process->pid, error));
 done:
-    close_once(&child_input);
-    close_once(&child_output);
-    if (status != STATUS_OK) {
-        close_once(&process->input);
-        close_once(&process->output);
-    }
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        close_once(&ends[i]);
+    if (status != STATUS_OK)
+        close_all(process);
     return status;
 }
 
@@ -126,6 +143,8 @@ static bool read_more(Process *process) {
 
 ProcessEvent process_read_line(Process *process, int patience_ms, char **line) {
     while (!take_line(process, line)) {
+        if (process->length - process->consumed > MOST_LINE_BYTES)
+            return PROCESS_FLOOD;
         struct pollfd watched = {.fd = process->output, .events = POLLIN};
         if (poll(&watched, 1, patience_ms) <= 0)
             return PROCESS_QUIET;
@@ -135,13 +154,18 @@ ProcessEvent process_read_line(Process *process, int patience_ms, char **line) {
     return PROCESS_LINE;
 }
 
+bool process_has_ended(const Process *process) {
+    siginfo_t ending = {0};
+    return waitid(P_PID, (id_t)process->pid, &ending, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           ending.si_pid != 0;
+}
+
 void process_kill(const Process *process) {
     kill(process->pid, SIGKILL);
 }
 
 Status process_finish(Process *process, Error *error) {
-    close_once(&process->input);
-    close_once(&process->output);
+    close_all(process);
     free(process->buffer);
     int ending = 0;
     while (waitpid(process->pid, &ending, 0) < 0 && errno == EINTR) {

@@ -10,17 +10,22 @@
 // The descriptor on which a child finds ProcessSpec.shared.
 enum { PROCESS_SHARED_DESCRIPTOR = 3 };
 
+enum { PROCESS_NEW_GROUP = -1 };
+
 typedef struct {
     const char *program;          // searched for in PATH, unless it has a slash
     const char *const *arguments; // from argv[0] on, ending with NULL
     const char *input;            // all of its standard input, or NULL for process_send()
     int shared;                   // a descriptor to pass on, or -1
-    bool capture_errors; // standard error joins the output, instead of going where ours goes
+    bool capture_errors;  // standard error joins the output, instead of going where ours goes
+    bool separate_errors; // or it goes to Process.errors, which the caller must keep reading
+    const char *folder;   // to run in, or NULL for ours
+    pid_t group;          // a process group to join, PROCESS_NEW_GROUP, or 0 for ours
 } ProcessSpec;
 
 typedef struct {
     pid_t pid;
-    int input, output; // the input is -1 unless it can be sent to
+    int input, output, errors; // the first and the last may be -1
     char *buffer;
     size_t length, capacity, consumed;
 } Process;
@@ -32,11 +37,13 @@ MUST_CHECK Status process_start(const ProcessSpec *spec, Process *process, Error
 void process_send(const Process *process, const char *line);
 void process_close_input(Process *process);
 
-typedef enum { PROCESS_LINE, PROCESS_QUIET, PROCESS_ENDED } ProcessEvent;
+// A flood is a line that has not ended after some MiB.
+typedef enum { PROCESS_LINE, PROCESS_QUIET, PROCESS_ENDED, PROCESS_FLOOD } ProcessEvent;
 
 // Waits up to `patience_ms` for more output. A line stays valid until the next call.
 ProcessEvent process_read_line(Process *process, int patience_ms, char **line);
 
+bool process_has_ended(const Process *process);
 void process_kill(const Process *process);
 
 // Waits for the child and releases it. Fails, saying how it ended, unless it exited with 0.

@@ -1,4 +1,4 @@
-config_files = files('cagra-defaults.json', 'fashion-mnist.json', 'latency.json', 'quick.json', 'speed.json')
+config_files = files('cagra-defaults.json', 'fashion-mnist.json', 'latency.json', 'peers.json', 'quick.json', 'speed.json')
 shipped_configs = custom_target(
   input: config_files,
   output: 'shipped_configs.c',

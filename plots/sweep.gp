@@ -4,7 +4,7 @@ stats $curves using 1:2 nooutput
 
 # A wide sweep gets a log scale, shifted where it has to show 0.
 shift = STATS_min_x > 0 ? 0 : 1
-wide = STATS_max_x + shift > 6 * (STATS_min_x + shift)
+wide = STATS_min_x >= 0 && STATS_max_x + shift > 6 * (STATS_min_x + shift)
 place(value) = wide ? log(value + shift) : value
 span = STATS_max_x > STATS_min_x ? place(STATS_max_x) - place(STATS_min_x) : 1
 

@@ -75,6 +75,10 @@ scripts = [
 
 scripts += ['cli/test_floors']
 
+executable('external-example', '../adapters/example.c', dependencies: cjson)
+scripts += ['cli/test_external']
+test('cli/test_peers', python, args: [files('cli/test_peers.py'), sanitized ? [] : '--slow'], kwargs: usual)
+
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)
   scripts += ['kernels/test_simulated', 'test_project']

@@ -169,6 +169,10 @@ static Status run(const Arguments *arguments, Error *error) {
     Kind method;
     TRY(kind_find(ann_suite.method_at, index ? index : exhaustive_index.name, "--index", &method,
                   error));
+    if (is_external(&method))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "--index: knn uses the built-in indices alone; an external one is for `anngrid "
+                    "run` and `anngrid tune`, with a config");
     Knn knn = {.arguments = arguments,
                .type = method.descriptor,
                .ids_path = argument(arguments, "--ids"),

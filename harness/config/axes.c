@@ -16,7 +16,8 @@ const Param *tables_find(const Tables *tables, const char *name) {
 void tables_suggest(const Tables *tables, Suggestion *suggestion) {
     for (size_t t = 0; t < MOST_TABLES && tables->tables[t]; t++)
         for (size_t i = 0; i < tables->tables[t]->count; i++)
-            suggestion_offer(suggestion, tables->tables[t]->params[i].name);
+            if (tables->tables[t]->params[i].type != PARAM_MEMBER)
+                suggestion_offer(suggestion, tables->tables[t]->params[i].name);
 }
 
 static Status add_choice(Axis *axis, Choice choice, Error *error) {
@@ -71,16 +72,47 @@ static Status add_range(Axis *axis, const cJSON *range, Error *error) {
         return FAIL(error, STATUS_BAD_INPUT,
                     "a range must rise: from at most to, and a step above 0, or times above 1 and "
                     "from above 0");
+    const bool integers =
+        axis->param->type == PARAM_INTEGER ||
+        (axis->param->type == PARAM_MEMBER && from == floor(from) && to == floor(to));
     for (size_t i = 0;; i++) {
         const double term = tidy(step > 0 ? from + (double)i * step : from * pow(times, (double)i));
         if (term > to)
             return STATUS_OK;
-        const bool rounded = i > 0 && isnan(step) && axis->param->type == PARAM_INTEGER;
+        const bool rounded = i > 0 && isnan(step) && integers;
         TRY(add_number(axis, rounded ? round(term) : term, error));
     }
 }
 
+// A member's text or boolean, which only the program that gets it understands.
+static Status add_literal(Axis *axis, const cJSON *item, Error *error) {
+    const char *text = cJSON_IsString(item) ? item->valuestring : "";
+    if (strcmp(text, "sweep") == 0)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "another program's parameter has no usual ladder; give a list or a range");
+    return add_choice(
+        axis, (Choice){strcmp(text, "auto") == 0 ? CHOICE_AUTO : CHOICE_VALUE, {.node = item}},
+        error);
+}
+
+static Status read_words(const Document *document, const cJSON *node, Axis *axis, Error *error) {
+    bool fit = cJSON_IsArray(node) && cJSON_IsString(node->child) && *node->child->valuestring;
+    const cJSON *blamed = node;
+    for (const cJSON *word = node->child; fit && word; word = word->next) {
+        fit = cJSON_IsString(word);
+        blamed = word;
+    }
+    if (fit)
+        return add_choice(axis, (Choice){CHOICE_VALUE, {.node = node}}, error);
+    return FAIL_AT(document, blamed, error,
+                   "%s takes a program and its arguments, each in quotes, like [\"python3\", "
+                   "\"my_index.py\"]",
+                   axis->param->name);
+}
+
 static Status add_item(Axis *axis, const cJSON *item, Error *error) {
+    if (axis->param->type == PARAM_MEMBER && (cJSON_IsString(item) || cJSON_IsBool(item)))
+        return add_literal(axis, item, error);
     if (cJSON_IsNumber(item))
         return add_number(axis, item->valuedouble, error);
     if (cJSON_IsString(item))
@@ -100,8 +132,14 @@ static Status read_axis(const Document *document, const cJSON *object, const cJS
     if (!node && axis->param->required)
         return FAIL_AT(document, object, error, "\"%s\" is missing; add it (%s)", axis->param->name,
                        axis->param->help);
+    const char *name = axis->param->name, *other = axis->param->alternative;
+    if (other && !node == !json_get(object, other))
+        return FAIL_AT(document, node ? node : object, error, "give either \"%s\" or \"%s\"%s",
+                       name, other, node ? ", not both" : "");
     if (!node)
         return add_choice(axis, (Choice){.kind = CHOICE_AUTO}, error);
+    if (axis->param->type == PARAM_WORDS)
+        return read_words(document, node, axis, error);
     const bool list = cJSON_IsArray(node);
     if (list && !node->child)
         return FAIL_AT(document, node, error, "the list is empty; give at least one value");
@@ -116,12 +154,13 @@ static Status read_stage(const Document *document, const cJSON *object, const cJ
     for (size_t t = 0; t < MOST_TABLES && tables->tables[t]; t++) {
         for (size_t i = 0; i < tables->tables[t]->count; i++) {
             const Param *param = &tables->tables[t]->params[i];
-            if (param->stage != stage)
+            if (param->stage != stage || param->type == PARAM_GROUP)
                 continue;
-            const cJSON *node = json_get(object, param->name);
+            const cJSON *node = json_get_path(object, param->name);
+            if (!node && !param->local)
+                node = json_get(defaults, param->name);
             APPEND(axes->axes, axes->count, (Axis){.param = param, .params = axes->structs[t]});
-            TRY(read_axis(document, object, node ? node : json_get(defaults, param->name),
-                          &axes->axes[axes->count - 1], error));
+            TRY(read_axis(document, object, node, &axes->axes[axes->count - 1], error));
         }
     }
     return STATUS_OK;
@@ -171,6 +210,8 @@ static Status choose(const Expansion *expansion, size_t depth, ParamValue value,
     Axis *axis = &expansion->axes->axes[depth];
     axis->value = value;
     axis->given = given;
+    if (axis->param->passed_on)
+        axis->unused = !given;
     param_store(axis->param, value, axis->params);
     if (!axis->param->inform || !expansion->shape)
         return expand_from(expansion, depth + 1, error);

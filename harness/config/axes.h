@@ -31,7 +31,7 @@ typedef struct {
     // Of the current combination:
     ParamValue value;
     bool given;  // rather than a default
-    bool unused; // the parameter does not apply
+    bool unused; // the parameter does not apply, or is left to another program
 } Axis;
 
 // In the order of their stages, so that later stages vary fastest.

@@ -2,6 +2,8 @@
 
 #include "base/files.h"
 #include "harness/config/floors.h"
+#include "harness/config/members.h"
+#include "harness/external/method.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -90,6 +92,12 @@ static Status add_entry(const Config *config, const Section *section, cJSON *obj
                     : FAIL_AT(&config->document, object, error,
                               "\"%s\" is missing; write it like %s", section->selector,
                               section->example);
+    if (is_external(&entry.kind)) {
+        TRY(members_table_create(&config->document, object, entry.kind.params, &entry.own_params,
+                                 error));
+        entry.kind.params = entry.own_params;
+        entry.tables.tables[0] = &external_device_params;
+    }
     size_t free_place = 0;
     while (entry.tables.tables[free_place])
         free_place++;
@@ -98,10 +106,16 @@ static Status add_entry(const Config *config, const Section *section, cJSON *obj
     return STATUS_OK;
 }
 
+static void forget_entries(Entry *entries, size_t *count) {
+    for (size_t i = 0; i < *count; i++)
+        members_table_destroy(entries[i].own_params);
+    *count = 0;
+}
+
 static Status read_section(const Config *config, const Section *section, Error *error) {
     const Document *document = &config->document;
     const cJSON *list = json_get(document->root, section->key);
-    *section->count = 0;
+    forget_entries(*section->entries, section->count);
     if (!list || !cJSON_IsArray(list) || !list->child)
         return FAIL_AT(document, list ? list : document->root, error,
                        "\"%s\" must list at least one object, like [%s]", section->key,
@@ -147,7 +161,7 @@ static Status check_keys(const Config *config, const Entry *entries, size_t coun
                          const char *const *structural, Error *error) {
     for (const cJSON *member = entries->object->child; member; member = member->next) {
         bool known = name_index(structural, member->string) >= 0;
-        for (size_t i = 0; i < count; i++)
+        for (size_t i = 0; i < count && !strchr(member->string, '.'); i++)
             known |= tables_find(&entries[i].tables, member->string) != NULL;
         if (known)
             continue;
@@ -197,6 +211,7 @@ static Status read_top_level(Config *config, Error *error) {
         free(folder);
     }
     settings_resolve_paths(config->settings, &run_params, config->root);
+    json_set(config->settings, "root", cJSON_CreateString(config->root));
     config->run = settings_to_struct(config->settings, &run_params);
     config->host = settings_to_struct(config->settings, &host_params);
     return STATUS_OK;
@@ -247,6 +262,7 @@ void config_destroy(Config *config) {
     free(config->name);
     free(config->root);
     free(config->datasets);
+    forget_entries(config->methods, &config->method_count);
     free(config->methods);
     free(config->run);
     free(config->host);
@@ -267,6 +283,8 @@ char *config_as_run(const Config *config) {
     bool needs_root = has_relative_path(config->document.root, &(Tables){{&run_params}});
     for (size_t i = 0; i < config->dataset_count; i++)
         needs_root |= has_relative_path(config->datasets[i].object, &config->datasets[i].tables);
+    for (size_t i = 0; i < config->method_count; i++)
+        needs_root |= external_needs_root(config->methods[i].object);
     cJSON *copy = cJSON_Duplicate(config->document.root, true);
     if (needs_root)
         json_set(copy, "root", cJSON_CreateString(config->root));

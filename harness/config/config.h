@@ -14,6 +14,7 @@ typedef struct {
     cJSON *object;
     Kind kind;
     Tables tables;
+    ParamTable *own_params; // kind.params, if they were made for this entry's groups
 } Entry;
 
 struct Config {

@@ -30,25 +30,19 @@ void questions_add(const Suite *suite, const cJSON *settings, cJSON *questions) 
         cJSON_AddItemToArray(questions, question);
 }
 
-// Everything that a build depends on, as resolved.
-static size_t build_number(Expander *expander, const Axes *axes, const cJSON *settings) {
-    Text identity = {0};
-    text_add(&identity, "%zu %s", expander->grid->dataset_count, expander->entry->kind.name);
-    for (const Axis *axis = axes->axes;
-         axis < axes->axes + axes->count && axis->param->stage < STAGE_SEARCH; axis++) {
-        char *value = json_value_text(json_get(settings, axis->param->name));
-        text_add(&identity, " %s", value);
-        free(value);
-    }
-    const size_t number = names_number(&expander->builds, identity.bytes);
-    free(identity.bytes);
+static size_t build_number(Expander *expander, const Axes *axes) {
+    char *identity = key_of_build(expander->dataset_key, expander->entry->kind.name, axes);
+    const size_t number = names_number(&expander->builds, identity);
+    free(identity);
     return number;
 }
 
 static const Param *innermost_swept(const Axes *axes, const ParamTable *table) {
     for (size_t i = axes->count; i-- > 0;) {
         const Param *param = axes->axes[i].param;
-        const bool numeric = param->type == PARAM_INTEGER || param->type == PARAM_REAL;
+        const bool numeric =
+            param->type == PARAM_INTEGER || param->type == PARAM_REAL ||
+            (param->type == PARAM_MEMBER && axes->axes[i].given && !axes->axes[i].value.node);
         if (numeric && axis_varies(&axes->axes[i]) && param_find(table, param->name) == param)
             return param;
     }
@@ -94,7 +88,7 @@ static Status add_cell(const Axes *axes, void *context, Error *error) {
         .position = grid->cell_count,
     };
     cell.key = key_extend(expander->dataset_key, expander->entry->kind.name, axes, NULL);
-    cell.build = build_number(expander, axes, cell.settings);
+    cell.build = build_number(expander, axes);
     const size_t position = names_number(&expander->keys, cell.key);
     if (position == grid->cell_count)
         APPEND(grid->cells, grid->cell_count, cell);
@@ -226,6 +220,15 @@ Status grid_expand(const Config *config, Grid *grid, Error *error) {
     names_destroy(&expander.keys);
     names_destroy(&expander.builds);
     return status;
+}
+
+cJSON *cell_as_method(const Cell *cell) {
+    cJSON *method = cJSON_CreateObject();
+    cJSON_AddStringToObject(method, "type", cell->method->kind.name);
+    cJSON_AddStringToObject(method, "device", json_text(cell->settings, "device"));
+    settings_copy(cell->given, &device_params, method);
+    settings_copy(cell->given, cell->method->kind.params, method);
+    return method;
 }
 
 void grid_destroy(Grid *grid) {

@@ -28,6 +28,10 @@ typedef struct {
 MUST_CHECK Status grid_expand(const Config *config, Grid *grid, Error *error);
 void grid_destroy(Grid *grid);
 
+// A new object for a config's "methods" that gives exactly this cell, its question aside. Its
+// relative paths count from the root of the cell's config.
+cJSON *cell_as_method(const Cell *cell);
+
 // Adds the question in `settings` to the array `questions`, unless it is there. Leaves out
 // the optional parameters.
 void questions_add(const Suite *suite, const cJSON *settings, cJSON *questions);

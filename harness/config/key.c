@@ -8,7 +8,8 @@ static int by_name(const void *a, const void *b) {
 }
 
 // Sorted by name, so that reordering a parameter table changes no key.
-char *key_extend(const char *start, const char *kind, const Axes *axes, const cJSON *settings) {
+static char *compose(const char *start, const char *kind, const Axes *axes, const cJSON *settings,
+                     bool (*counts)(const Axis *)) {
     const Axis **sorted = must_allocate(axes->count, sizeof(const Axis *));
     for (size_t i = 0; i < axes->count; i++)
         sorted[i] = &axes->axes[i];
@@ -16,7 +17,7 @@ char *key_extend(const char *start, const char *kind, const Axes *axes, const cJ
     Text key = {0};
     text_add(&key, "%s|%s", start, kind);
     for (size_t i = 0; i < axes->count; i++) {
-        if (!sorted[i]->given && !sorted[i]->param->always_in_key)
+        if (!counts(sorted[i]))
             continue;
         cJSON *setting = setting_create(sorted[i]->param, sorted[i]->value);
         const cJSON *settled = json_get(settings, param_row_name(sorted[i]->param));
@@ -27,4 +28,20 @@ char *key_extend(const char *start, const char *kind, const Axes *axes, const cJ
     }
     free(sorted);
     return text_take(&key);
+}
+
+static bool was_asked_for(const Axis *axis) {
+    return axis->given || axis->param->always_in_key;
+}
+
+char *key_extend(const char *start, const char *kind, const Axes *axes, const cJSON *settings) {
+    return compose(start, kind, axes, settings, was_asked_for);
+}
+
+static bool bears_on_build(const Axis *axis) {
+    return !axis->unused && axis->param->stage < STAGE_SEARCH;
+}
+
+char *key_of_build(const char *start, const char *kind, const Axes *axes) {
+    return compose(start, kind, axes, NULL, bears_on_build);
 }

@@ -6,3 +6,6 @@
 // A new string: `start`, the name of a source or a method, and the axes' current combination.
 // `settings` has the values of those not given, which the data may have settled; or is NULL.
 char *key_extend(const char *start, const char *kind, const Axes *axes, const cJSON *settings);
+
+// Likewise, but with all that a method's build depends on, given or not.
+char *key_of_build(const char *start, const char *kind, const Axes *axes);

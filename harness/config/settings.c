@@ -3,7 +3,9 @@
 #include "harness/support/text.h"
 
 cJSON *setting_create(const Param *param, ParamValue value) {
-    if (param->type == PARAM_INTEGER || param->type == PARAM_REAL)
+    if (value.node)
+        return cJSON_Duplicate(value.node, true);
+    if (param->type == PARAM_INTEGER || param->type == PARAM_REAL || param->type == PARAM_MEMBER)
         return cJSON_CreateNumber(value.number);
     const char *text =
         param->type == PARAM_CHOICE ? param->choices[(size_t)value.number] : value.text;
@@ -12,7 +14,8 @@ cJSON *setting_create(const Param *param, ParamValue value) {
 
 bool setting_is_default(const Param *param, const cJSON *setting) {
     cJSON *fallback = setting_create(param, param->fallback);
-    const bool same = !param->automatic && cJSON_Compare(fallback, setting, true);
+    const bool same =
+        !param->automatic && param->type != PARAM_MEMBER && cJSON_Compare(fallback, setting, true);
     cJSON_Delete(fallback);
     return same;
 }
@@ -25,7 +28,7 @@ void settings_fill(const cJSON *settings, const ParamTable *table, void *params)
         if (setting && param->type == PARAM_CHOICE)
             value.number = name_index(param->choices, setting->valuestring);
         else if (setting)
-            value = (ParamValue){setting->valuedouble, setting->valuestring};
+            value = (ParamValue){setting->valuedouble, setting->valuestring, NULL};
         param_store(param, value, params);
     }
 }
@@ -40,7 +43,9 @@ void settings_copy(const cJSON *from, const ParamTable *table, cJSON *to) {
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *setting = json_get(from, param_row_name(&table->params[i]));
         if (setting)
-            json_set(to, setting->string, cJSON_Duplicate(setting, true));
+            json_set_path(to, setting->string, cJSON_Duplicate(setting, true));
+        else if (table->params[i].type == PARAM_GROUP)
+            cJSON_AddObjectToObject(to, table->params[i].name);
     }
 }
 

@@ -15,7 +15,8 @@ void settings_fill(const cJSON *settings, const ParamTable *table, void *params)
 // Likewise, into a new struct.
 void *settings_to_struct(const cJSON *settings, const ParamTable *table);
 
-// Copies those of the table's parameters that `from` has.
+// Copies those of the table's parameters that `from` has. A group's members go inside it, as in a
+// config.
 void settings_copy(const cJSON *from, const ParamTable *table, cJSON *to);
 
 // Makes the table's paths ready to open, counting from the folder `root`.

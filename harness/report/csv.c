@@ -64,13 +64,25 @@ static bool is_optional(const Suite *suite, size_t part, const char *name) {
     return false;
 }
 
+// Each member gets a column, such as params.search.efSearch.
+static void collect_group(const cJSON *group, Names *columns) {
+    for (const cJSON *member = group->child; member; member = member->next) {
+        char *path = formatted("%s.%s", group->string, member->string);
+        names_add(columns, path);
+        free(path);
+    }
+}
+
 static void collect_columns(const Suite *suite, const cJSON *row, Names columns[COUNT_OF(parts)]) {
     for (size_t part = 0; part < COUNT_OF(parts); part++) {
         const cJSON *object = part_of(row, part);
-        for (const cJSON *member = object ? object->child : NULL; member; member = member->next)
-            if (!cJSON_IsObject(member) &&
-                is_optional(suite, part, member->string) == parts[part].optional)
+        for (const cJSON *member = object ? object->child : NULL; member; member = member->next) {
+            if (cJSON_IsObject(member) && object == json_get(row, "params"))
+                collect_group(member, &columns[part]);
+            else if (!cJSON_IsObject(member) &&
+                     is_optional(suite, part, member->string) == parts[part].optional)
                 names_add(&columns[part], member->string);
+        }
     }
 }
 
@@ -80,7 +92,7 @@ static void add_record(const cJSON *row, const Names columns[COUNT_OF(parts)], T
         for (size_t i = 0; i < columns[part].count; i++) {
             text_add(out, "%s", part + i > 0 ? "," : "");
             if (row) {
-                add_value(out, json_get(part_of(row, part), columns[part].names[i]));
+                add_value(out, json_get_path(part_of(row, part), columns[part].names[i]));
             } else {
                 char *heading = formatted("%s%s", parts[part].prefix, columns[part].names[i]);
                 add_text(out, heading);

@@ -14,6 +14,12 @@ static void add_hardware(ReportTable *table, const cJSON *row) {
     if (line)
         names_add(&table->hardware, line);
     free(line);
+    if (!*json_text(environment, "peer_version"))
+        return;
+    line = formatted("External: %s %s", json_text(environment, "peer"),
+                     json_text(environment, "peer_version"));
+    names_add(&table->hardware, line);
+    free(line);
 }
 
 // How many rows with this one's key came before it.

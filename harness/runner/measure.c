@@ -27,7 +27,7 @@ Status measure(const Measured *measured, const Device *device, Effort effort, Ti
     for (bool first = true; timing->count < most && (effort.repeats || total_ms < ENOUGH_MS);
          first = false) {
         if (measured->reset)
-            measured->reset(measured->state);
+            TRY(measured->reset(measured->state, error));
         const double compiled_before = device_compile_ms(device), start = clock_ms();
         TRY(measured->work(measured->state, error));
         const double ms = clock_ms() - start;

@@ -5,7 +5,7 @@
 
 typedef struct {
     Status (*work)(void *state, Error *error);
-    void (*reset)(void *state); // optional; before each run of `work`, outside the clock
+    Status (*reset)(void *state, Error *error); // optional; before each run, outside the clock
     void *state;
 } Measured;
 

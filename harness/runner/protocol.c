@@ -4,9 +4,10 @@
 #include "harness/support/console.h"
 #include "harness/support/text.h"
 
+#include <signal.h>
 #include <string.h>
 
-enum { TICK_MS = 250, EXIT_PATIENCE_S = 30 };
+enum { TICK_MS = 250, LAST_WORDS_PATIENCE_S = 2, EXIT_PATIENCE_S = 30 };
 
 cJSON *message_create(Status status, const Error *error) {
     static const char *const names[] = {[STATUS_OK] = "ok",
@@ -63,6 +64,19 @@ static Status reap(Worker *worker, ProcessEvent last_event) {
     return process_finish(&worker->process, &worker->ending);
 }
 
+// The alarm ends a worker, unless it is waiting for an external program: then it reports on that.
+static void stop_for_time(Worker *worker) {
+    kill(worker->process.pid, SIGALRM);
+    char *line = NULL;
+    const ProcessEvent event = await_line(worker, LAST_WORDS_PATIENCE_S, &line);
+    cJSON *message = event == PROCESS_LINE ? cJSON_Parse(line) : NULL;
+    (void)reap(worker, event);
+    const char *reason = json_text(message, "reason");
+    error_set(&worker->ending, "the worker was stopped after timeout_s, %g s%s%s",
+              worker->timeout_s, *reason ? ": " : "", reason);
+    cJSON_Delete(message);
+}
+
 cJSON *worker_receive(Worker *worker) {
     if (worker->running) {
         char *line = NULL;
@@ -70,11 +84,12 @@ cJSON *worker_receive(Worker *worker) {
         cJSON *message = event == PROCESS_LINE ? cJSON_Parse(line) : NULL;
         if (message)
             return message;
-        if (reap(worker, event) == STATUS_OK)
-            error_set(&worker->ending, "ended without an answer");
         if (event == PROCESS_QUIET)
-            error_set(&worker->ending, "was stopped after timeout_s, %g s", worker->timeout_s);
-        error_prefix(&worker->ending, "the worker ");
+            stop_for_time(worker);
+        else if (reap(worker, event) == STATUS_OK)
+            error_set(&worker->ending, "the worker ended without an answer");
+        else
+            error_prefix(&worker->ending, "the worker ");
     }
     return message_create(STATUS_FAILED, &worker->ending);
 }

@@ -1,5 +1,7 @@
 #include "harness/runner/row.h"
 
+#include "harness/config/members.h"
+#include "harness/external/method.h"
 #include "harness/report/results.h"
 #include "harness/runner/environment.h"
 
@@ -21,6 +23,8 @@ static bool follows_swept(const Cell *cell, const Param *param) {
 
 static bool in_label(const Cell *cell, const Param *param, LabelPart part) {
     const cJSON *given = json_get(cell->given, param->name);
+    if (param->type == PARAM_GROUP || (param->passed_on && (param->type != PARAM_MEMBER || !given)))
+        return false;
     if (part == LABEL_BUILD && param->stage == STAGE_SEARCH)
         return false;
     if (part == LABEL_SERIES && (param == cell->swept || (!given && follows_swept(cell, param))))
@@ -37,7 +41,7 @@ static void add_params(Text *label, const Cell *cell, const Param *params, size_
         if (params[i].label)
             text_add(label, "-%s%s", params[i].label, value);
         else
-            text_add(label, "-%s=%s", params[i].name, value);
+            text_add(label, "-%s=%s", member_name(&params[i]), value);
         free(value);
     }
 }
@@ -47,7 +51,10 @@ char *row_label(const Plan *plan, const Step *step, LabelPart part) {
     const Kind *method = &cell->method->kind;
     const char *device = device_name(step);
     Text label = {0};
-    text_add(&label, "%s", method->label);
+    if (is_external(method))
+        external_add_name(&label, cell->settings);
+    else
+        text_add(&label, "%s", method->label);
     if (strcmp(device, "cpu") != 0)
         text_add(&label, "-CL%s", device + strlen("opencl"));
     add_params(&label, cell, method->params->params, method->params->count, part);
@@ -126,6 +133,8 @@ cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
     cJSON *environment = environment_of_host(&plan->cpu);
     json_merge(environment, step->opencl);
     cJSON_DeleteItemFromObjectCaseSensitive(environment, "status");
+    json_merge(environment, json_get(outcome, "environment"));
+    cJSON_DeleteItemFromObjectCaseSensitive(row, "environment");
     cJSON_AddItemToObject(row, "environment", environment);
     return row;
 }

@@ -8,6 +8,8 @@
 #include "harness/runner/measure.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -49,8 +51,8 @@ static Status build(Job *job, const cJSON *request, Error *error) {
         return FAIL(error, STATUS_FAILED, "cannot map the dataset: %s", strerror(errno));
     job->data = data;
     job->data_bytes = bytes;
-    job->state = job->suite->open(data, &job->device, &job->build);
-    TRY(measure(&(Measured){job->suite->build, job->suite->unbuild, job->state}, &job->device,
+    TRY(job->suite->open(data, &job->device, &job->build, &job->state, error));
+    TRY(measure(&(Measured){job->suite->build, job->suite->before_build, job->state}, &job->device,
                 job->effort, &job->build_timing, error));
     job->build_compile_ms = device_compile_ms(&job->device);
     return STATUS_OK;
@@ -75,15 +77,16 @@ static Status run_cell(const Job *job, const cJSON *request, cJSON *result, Erro
     Timing timing = {0};
     Status status;
     TRY_OR_DONE(job->suite->prepare(job->state, &cell, error));
-    TRY_OR_DONE(measure(&(Measured){job->suite->answer, NULL, job->state}, &job->device,
-                        job->effort, &timing, error));
+    TRY_OR_DONE(measure(&(Measured){job->suite->answer, job->suite->before_answer, job->state},
+                        &job->device, job->effort, &timing, error));
     status = job->suite->score(job->state, &job->build_timing, &timing, result, error);
     cJSON *metrics = json_get(result, "metrics");
     if (metrics) {
         cJSON_AddNumberToObject(metrics, "compile_ms",
                                 job->build_compile_ms + device_compile_ms(&job->device) -
                                     compiled_before);
-        cJSON_AddNumberToObject(metrics, "peak_rss_mb", (double)memory_peak() / MIB);
+        cJSON_AddNumberToObject(metrics, "peak_rss_mb",
+                                is_external(&cell.method) ? NAN : (double)memory_peak() / MIB);
     }
 done:
     free(timing.samples);
@@ -111,7 +114,8 @@ static void run_job(Job *job, const cJSON *request) {
 int worker_main(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Drivers print to standard output, so replies get a descriptor of their own.
-    Job job = {.replies = fdopen(dup(STDOUT_FILENO), "we")};
+    Job job = {.replies = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w")};
+    fcntl(PROCESS_SHARED_DESCRIPTOR, F_SETFD, FD_CLOEXEC); // an external program must not get it
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
     cJSON *request = next_request();

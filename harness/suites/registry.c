@@ -6,6 +6,10 @@
 
 const Suite *const suites[] = {&ann_suite, NULL};
 
+bool is_external(const Kind *kind) {
+    return kind->name && strcmp(kind->name, EXTERNAL_TYPE) == 0;
+}
+
 Status suite_find(const char *name, const Suite **suite, Error *error) {
     for (size_t i = 0; suites[i]; i++) {
         *suite = suites[i];

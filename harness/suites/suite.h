@@ -38,6 +38,11 @@ typedef struct {
     const void *descriptor; // the suite's own
 } Kind;
 
+// The type of method whose work another program does, in any suite: see harness/external/.
+#define EXTERNAL_TYPE "external"
+
+bool is_external(const Kind *kind);
+
 // Settings that hold for a whole run.
 typedef struct {
     const char *title, *data_hint;
@@ -105,12 +110,16 @@ typedef struct {
 
     // ---- In a worker. `data` is what `load` wrote. Only `build` and `answer` are timed.
 
-    void *(*open)(const void *data, const Device *device, const Task *build);
+    // `*state` goes to `close` even on failure.
+    Status (*open)(const void *data, const Device *device, const Task *build, void **state,
+                   Error *error);
+    Status (*before_build)(void *state, Error *error); // each time; drops the last one
     Status (*build)(void *state, Error *error);
-    void (*unbuild)(void *state);
-    Status (*prepare)(void *state, const Task *cell, Error *error);
+    Status (*prepare)(void *state, const Task *cell, Error *error); // once a cell
+    Status (*before_answer)(void *state, Error *error);
     Status (*answer)(void *state, Error *error);
-    // Adds "metrics" and "samples" to `result`, even when it returns STATUS_WRONG.
+    // Adds "metrics" and "samples" to `result`, even when it returns STATUS_WRONG. It may add an
+    // "environment", for what the worker alone knows of it.
     Status (*score)(void *state, const Timing *build, const Timing *answer, cJSON *result,
                     Error *error);
     void (*close)(void *state);

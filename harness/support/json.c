@@ -3,6 +3,7 @@
 #include "harness/support/text.h"
 
 #include <math.h>
+#include <string.h>
 
 static void *allocate(size_t size) {
     return must_allocate(1, size);
@@ -40,6 +41,29 @@ void json_set(cJSON *object, const char *name, cJSON *value) {
         cJSON_ReplaceItemInObjectCaseSensitive(object, name, value);
     else
         cJSON_AddItemToObject(object, name, value);
+}
+
+cJSON *json_get_path(const cJSON *object, const char *path) {
+    const char *dot = strchr(path, '.');
+    if (!dot)
+        return json_get(object, path);
+    char *outer = formatted("%.*s", (int)(dot - path), path);
+    cJSON *member = json_get(json_get(object, outer), dot + 1);
+    free(outer);
+    return member;
+}
+
+void json_set_path(cJSON *object, const char *path, cJSON *value) {
+    const char *dot = strchr(path, '.');
+    if (!dot) {
+        json_set(object, path, value);
+        return;
+    }
+    char *outer = formatted("%.*s", (int)(dot - path), path);
+    if (!cJSON_IsObject(json_get(object, outer)))
+        json_set(object, outer, cJSON_CreateObject());
+    json_set(json_get(object, outer), dot + 1, value);
+    free(outer);
 }
 
 void json_merge(cJSON *object, const cJSON *from) {

@@ -20,6 +20,10 @@ void json_add_size(cJSON *object, const char *name, size_t value);
 // Adds or replaces a member, and takes over `value`.
 void json_set(cJSON *object, const char *name, cJSON *value);
 
+// In a path, "build.M" is the member M of the member build. Only the first dot counts.
+cJSON *json_get_path(const cJSON *object, const char *path);
+void json_set_path(cJSON *object, const char *path, cJSON *value);
+
 // Copies every member of `from` into `object`.
 void json_merge(cJSON *object, const cJSON *from);
 

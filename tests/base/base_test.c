@@ -73,8 +73,10 @@ TEST(a_discarded_draft_leaves_the_old_file) {
 }
 
 TEST(a_child_gets_its_input_and_its_ending_is_told) {
-    const ProcessSpec spec = {"sh", (const char *const[]){"sh", "-c", "cat; exit 3", NULL},
-                              "one\ntwo\n", -1, false};
+    const ProcessSpec spec = {.program = "sh",
+                              .arguments = (const char *const[]){"sh", "-c", "cat; exit 3", NULL},
+                              .input = "one\ntwo\n",
+                              .shared = -1};
     Process process;
     char *line = NULL;
     assert_ok(process_start(&spec, &process, &failure));

@@ -52,10 +52,12 @@ Status ann_load(Dataset *dataset, const cJSON *questions, const RunParams *run, 
                 int descriptor, Error *error);
 
 // trial.c
-void *ann_open(const void *data, const Device *device, const Task *build);
+Status ann_open(const void *data, const Device *device, const Task *build, void **state,
+                Error *error);
+Status ann_before_build(void *state, Error *error);
 Status ann_build(void *state, Error *error);
-void ann_unbuild(void *state);
 Status ann_prepare(void *state, const Task *cell, Error *error);
+Status ann_before_answer(void *state, Error *error);
 Status ann_answer(void *state, Error *error);
 Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
                  Error *error);

@@ -18,8 +18,8 @@ static bool sweeps(const cJSON *row, const char *name) {
 }
 
 static double swept_value(const cJSON *row) {
-    return json_number(sweeps(row, "batch") ? row : json_get(row, "params"),
-                       json_text(row, "swept"));
+    return cJSON_GetNumberValue(json_get_path(sweeps(row, "batch") ? row : json_get(row, "params"),
+                                              json_text(row, "swept")));
 }
 
 Curves curves_collect(const ReportTable *table, const char *mode, const char *swept) {
@@ -52,16 +52,20 @@ void curves_destroy(Curves *curves) {
 
 // One method keeps its colour and symbol on both devices, and in every plot of its table.
 static size_t style_number(Names *styles, const cJSON *row) {
-    Text identity = {0};
-    text_add(&identity, "%s %zu", json_text(row, "type"),
-             sweeps(row, "batch") ? 0 : json_size(row, "batch"));
-    const cJSON *params = json_get(row, "params");
-    for (const cJSON *param = cJSON_IsObject(params) ? params->child : NULL; param;
-         param = param->next)
-        if (!sweeps(row, param->string) && !param_find(&device_params, param->string))
-            text_add(&identity, " %g", param->valuedouble);
-    const size_t number = names_number(styles, identity.bytes);
-    free(identity.bytes);
+    cJSON *params = cJSON_CreateObject();
+    if (cJSON_IsObject(json_get(row, "params")))
+        json_merge(params, json_get(row, "params"));
+    for (size_t i = 0; i < device_params.count; i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(params, device_params.params[i].name);
+    if (json_get_path(params, json_text(row, "swept")))
+        json_set_path(params, json_text(row, "swept"), cJSON_CreateNull());
+    char *values = json_value_text(params);
+    char *identity = formatted("%s %zu %s", json_text(row, "type"),
+                               sweeps(row, "batch") ? 0 : json_size(row, "batch"), values);
+    const size_t number = names_number(styles, identity);
+    free(identity);
+    free(values);
+    cJSON_Delete(params);
     return number;
 }
 

@@ -70,13 +70,13 @@ static Status plot_latency(const ReportTable *table, Names *styles, Plotter *plo
 static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *error) {
     Names builds = {0};
     Text data = {0};
-    text_add(&data, "# build ms, size MB, on OpenCL\n$builds << END\n");
+    text_add(&data, "# build ms, size MB or -1 if unknown, on OpenCL\n$builds << END\n");
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
         const double build_ms = row_metric(row, "build_ms"), size_mb = row_metric(row, "size_mb");
-        if (row_is_ok(row) && isfinite(build_ms + size_mb) &&
-            names_add(&builds, row_name(row, "build")))
-            text_add(&data, "%.9g %.9g %d\n", build_ms, size_mb, row_is_on_opencl(row));
+        if (row_is_ok(row) && isfinite(build_ms) && names_add(&builds, row_name(row, "build")))
+            text_add(&data, "%.9g %.9g %d\n", build_ms, isfinite(size_mb) ? size_mb : -1,
+                     row_is_on_opencl(row));
     }
     text_add(&data, "END\nWidth = %zu\narray Name[%zu]\n", width_for(&builds), builds.count);
     for (size_t i = 0; i < builds.count; i++) {

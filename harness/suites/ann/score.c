@@ -30,8 +30,10 @@ static uint32_t *find_id(IdSet *set, int32_t id) {
 }
 
 static Neighbours found_for(const Answer *answer, size_t query) {
-    return neighbours_slice(answer->found,
-                            answer->found_rows ? (size_t)answer->found_rows[query] : query, 1);
+    const Neighbours *all = answer->found;
+    const size_t row = answer->found_rows ? (size_t)answer->found_rows[query] : query;
+    return all->distances ? neighbours_slice(all, row, 1)
+                          : (Neighbours){all->ids + row * all->k, NULL, 1, all->k};
 }
 
 static Measurement measure(const Answer *answer, size_t query, int32_t id) {
@@ -73,9 +75,9 @@ static QueryScore score_query(const Answer *answer, size_t query) {
             continue;
         }
         const Measurement measured = measure(answer, query, id);
-        if (!reference_matches(answer->metric, measured, found.distances[i]))
+        if (found.distances && !reference_matches(answer->metric, measured, found.distances[i]))
             note_fault(&score, FAULT_DISTANCE, i);
-        if (i > 0 && found.ids[i - 1] != NO_NEIGHBOUR &&
+        if (found.distances && i > 0 && found.ids[i - 1] != NO_NEIGHBOUR &&
             found.distances[i] < found.distances[i - 1])
             note_fault(&score, FAULT_ORDER, i);
         uint32_t *slot = find_id(&seen, id);

@@ -9,7 +9,7 @@ typedef struct {
     Matrix base, queries;
     const int32_t *truth; // `truth_k` ids a query, at least as many as were found
     size_t truth_k;
-    const Neighbours *found;
+    const Neighbours *found;   // if it has no distances, neither they nor the order are checked
     const int32_t *found_rows; // each query's row in `found`, or NULL if they are in step
 } Answer;
 

@@ -1,6 +1,9 @@
 // The nearest-neighbour suite's descriptor: its columns, questions and methods.
 #include "harness/suites/ann/ann.h"
 
+#include "harness/external/method.h"
+#include "harness/suites/ann/driver.h"
+
 // The program, its libraries and each thread's scratch.
 #define PROGRAM_BYTES (32 * MIB)
 
@@ -69,11 +72,16 @@ Question ann_question(const cJSON *settings) {
     return question;
 }
 
+// External indices come after ours.
 static bool method_at(size_t index, Kind *method) {
-    const IndexType *type = index_types[index];
-    if (type)
-        *method = (Kind){type->name, type->label, type->help, &type->params, type};
-    return type != NULL;
+    size_t ours = 0;
+    while (index_types[ours])
+        ours++;
+    const bool external = index >= ours;
+    const IndexType *type = external ? &external_index : index_types[index];
+    *method = (Kind){type->name, type->label, type->help,
+                     external ? &external_params : &type->params, type};
+    return index <= ours;
 }
 
 // The data is held twice while it is handed to the workers, and once beside the index after that.
@@ -129,9 +137,10 @@ const Suite ann_suite = {
     .check = check,
     .load = ann_load,
     .open = ann_open,
+    .before_build = ann_before_build,
     .build = ann_build,
-    .unbuild = ann_unbuild,
     .prepare = ann_prepare,
+    .before_answer = ann_before_answer,
     .answer = ann_answer,
     .score = ann_score,
     .close = ann_close,

@@ -2,6 +2,7 @@
 #include "harness/suites/ann/ann.h"
 
 #include "base/clock.h"
+#include "harness/suites/ann/driver.h"
 #include "harness/suites/ann/latency.h"
 #include "harness/suites/ann/portion.h"
 #include "harness/support/console.h"
@@ -12,15 +13,14 @@ typedef struct {
     const SharedData *data;
     const IndexType *type;
     IndexInput input;
-    void *params, *index;
+    const Driver *driver;
+    void *index; // the driver's state
 
     // Of the current cell:
-    Mode mode;
-    Matrix queries; // that are searched for, which may be more than are scored
+    Search search; // its queries may be more than are scored
     Portion portion;
     Answer answer;
     Neighbours found;
-    uint64_t evaluations;
     size_t meant_queries; // more than were searched for if the time is an estimate
     size_t batch;
     Latencies latencies;
@@ -30,29 +30,29 @@ static void *shared_at(const SharedData *data, size_t offset) {
     return (char *)data + offset;
 }
 
-void *ann_open(const void *data, const Device *device, const Task *build) {
+Status ann_open(const void *data, const Device *device, const Task *build, void **state,
+                Error *error) {
     const SharedData *shared = data;
-    Trial *trial = must_allocate(1, sizeof *trial);
+    Trial *trial = *state = must_allocate(1, sizeof *trial);
     *trial = (Trial){
         .data = shared,
         .type = build->method.descriptor,
         .input = {device,
                   {shared_at(shared, shared->base_offset), shared->n, shared->dim},
                   shared->metric},
-        .params = settings_to_struct(build->settings, build->method.params),
+        .driver = is_external(&build->method) ? &external_driver : &native_driver,
     };
-    return trial;
+    return trial->driver->open(build, &trial->input, &trial->index, error);
+}
+
+Status ann_before_build(void *state, Error *error) {
+    Trial *trial = state;
+    return trial->driver->before_build(trial->index, error);
 }
 
 Status ann_build(void *state, Error *error) {
     Trial *trial = state;
-    return trial->type->build(trial->params, &trial->input, &trial->index, error);
-}
-
-void ann_unbuild(void *state) {
-    Trial *trial = state;
-    trial->type->destroy(trial->index);
-    trial->index = NULL;
+    return trial->driver->build(trial->index, error);
 }
 
 // With a sample, an approximate index still searches for every point, since its time a query
@@ -62,10 +62,9 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     const SharedData *data = trial->data;
     const Question question = ann_question(cell->settings);
     const Mode mode = scored_mode(question.modes);
-    trial->mode = question.modes;
+    trial->search = (Search){.mode = question.modes, .found = &trial->found};
     trial->batch = question.batch;
     latencies_destroy(&trial->latencies);
-    settings_fill(cell->settings, cell->method.params, trial->params);
     trial->answer = (Answer){
         .metric = data->metric,
         .base = trial->input.base,
@@ -76,28 +75,36 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     };
     if (cell->part.count > 0)
         TRY(portion_take(cell->part, &trial->answer, &trial->portion, error));
-    trial->queries = cell->part.count > 0 ? trial->portion.queries : trial->answer.queries;
-    trial->meant_queries = mode == MODE_SELF ? data->n : trial->queries.rows;
+    trial->search.queries = cell->part.count > 0 ? trial->portion.queries : trial->answer.queries;
+    trial->meant_queries = mode == MODE_SELF ? data->n : trial->search.queries.rows;
     if (mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
-        trial->queries = trial->input.base;
+        trial->search.queries = trial->input.base;
         trial->answer.found_rows = shared_at(data, data->sample_offset);
     }
     neighbours_destroy(&trial->found);
-    TRY(neighbours_create(trial->queries.rows, question.k, &trial->found, error));
+    TRY(neighbours_create(trial->search.queries.rows, question.k, &trial->found, error));
+    if (trial->driver->ids_only) {
+        free(trial->found.distances);
+        trial->found.distances = NULL;
+    }
     // A place that the index never writes must not pass for a neighbour.
-    memset(trial->found.ids, 0x80, trial->queries.rows * question.k * sizeof *trial->found.ids);
-    return STATUS_OK;
+    memset(trial->found.ids, 0x80,
+           trial->search.queries.rows * question.k * sizeof *trial->found.ids);
+    return trial->driver->prepare(trial->index, cell, &trial->search, error);
+}
+
+Status ann_before_answer(void *state, Error *error) {
+    Trial *trial = state;
+    return trial->driver->before_search(trial->index, error);
 }
 
 // A short last call counts in the whole time, but is no sample of this batch's latency.
 static Status answer_in_batches(Trial *trial, Error *error) {
-    for (size_t first = 0; first < trial->queries.rows; first += trial->batch) {
-        const Matrix queries = matrix_slice(&trial->queries, first, trial->batch);
-        Neighbours found = neighbours_slice(&trial->found, first, trial->batch);
+    for (size_t first = 0; first < trial->search.queries.rows; first += trial->batch) {
+        const size_t count = min_size(trial->batch, trial->search.queries.rows - first);
         const double start = clock_ms();
-        TRY(trial->type->search(trial->index, trial->params, &queries, &found, &trial->evaluations,
-                                error));
-        if (queries.rows == trial->batch)
+        TRY(trial->driver->search(trial->index, first, count, error));
+        if (count == trial->batch)
             latencies_add(&trial->latencies, clock_ms() - start);
     }
     return STATUS_OK;
@@ -105,11 +112,9 @@ static Status answer_in_batches(Trial *trial, Error *error) {
 
 Status ann_answer(void *state, Error *error) {
     Trial *trial = state;
-    trial->evaluations = 0;
     if (trial->batch > 0)
         return answer_in_batches(trial, error);
-    return index_answer(trial->type, trial->index, trial->params, trial->mode, &trial->queries,
-                        &trial->found, &trial->evaluations, error);
+    return trial->driver->search(trial->index, 0, trial->search.queries.rows, error);
 }
 
 static void add_samples(cJSON *samples, const char *name, const Timing *timing, double scale) {
@@ -118,11 +123,10 @@ static void add_samples(cJSON *samples, const char *name, const Timing *timing, 
         cJSON_AddItemToArray(list, cJSON_CreateNumber(timing->samples[i] * scale));
 }
 
-static void add_results(const Trial *trial, const Score *score, const Timing *build,
-                        const Timing *answer, cJSON *result) {
-    const double scale = (double)trial->meant_queries / (double)trial->queries.rows;
+static void add_results(const Trial *trial, const Score *score, Account account,
+                        const Timing *build, const Timing *answer, cJSON *result) {
+    const double scale = (double)trial->meant_queries / (double)trial->search.queries.rows;
     const double query_ms = answer->median * scale;
-    const Footprint footprint = trial->type->footprint(trial->index);
     const struct {
         const char *name;
         double value;
@@ -132,13 +136,13 @@ static void add_results(const Trial *trial, const Score *score, const Timing *bu
         {"total_ms", build->median + query_ms},
         {"recall", score->recall},
         {"dist_ratio", score->dist_ratio},
-        {"size_mb", (double)(footprint.host + footprint.device) / MIB},
-        {"device_mb", (double)footprint.device / MIB},
+        {"size_mb", account.bytes / MIB},
+        {"device_mb", account.device_bytes / MIB},
         {"qps", (double)trial->meant_queries / query_ms * 1e3},
         {"recall_low", score->recall_low},
         {"recall_high", score->recall_high},
         {"recall_ids", score->recall_ids},
-        {"distance_evals", (double)trial->evaluations / (double)trial->queries.rows},
+        {"distance_evals", account.evaluations},
         {"scored_queries", (double)trial->answer.queries.rows},
         {"left_out_of_ratio", (double)score->left_out_of_ratio},
         {"missing_neighbours", (double)score->missing},
@@ -158,7 +162,8 @@ static void add_results(const Trial *trial, const Score *score, const Timing *bu
 
 // The runs that count follow the warm-ups.
 static void add_latencies(Trial *trial, const Timing *answer, cJSON *metrics) {
-    latencies_keep_latest(&trial->latencies, answer->count * (trial->queries.rows / trial->batch));
+    latencies_keep_latest(&trial->latencies,
+                          answer->count * (trial->search.queries.rows / trial->batch));
     cJSON_AddNumberToObject(metrics, "latency_p50_ms", latencies_percentile(&trial->latencies, 50));
     cJSON_AddNumberToObject(metrics, "latency_p99_ms", latencies_percentile(&trial->latencies, 99));
 }
@@ -172,11 +177,16 @@ static void add_hits(const Score *score, size_t k, cJSON *result) {
 Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
                  Error *error) {
     Trial *trial = state;
+    Account account;
+    const Status collected = trial->driver->collect(trial->index, &account, result, error);
+    if (collected != STATUS_OK && collected != STATUS_WRONG)
+        return collected;
     Score score;
-    const Status status = score_answer(&trial->answer, &score, error);
+    Status status = score_answer(&trial->answer, &score, error);
     if (status != STATUS_OK && status != STATUS_WRONG)
         return status;
-    add_results(trial, &score, build, answer, result);
+    status = status == STATUS_OK ? collected : status;
+    add_results(trial, &score, account, build, answer, result);
     if (trial->answer.truth == trial->portion.truth)
         add_hits(&score, trial->found.k, result);
     if (trial->batch > 0)
@@ -193,10 +203,9 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
 
 void ann_close(void *state) {
     Trial *trial = state;
-    ann_unbuild(trial);
+    trial->driver->close(trial->index);
     portion_destroy(&trial->portion);
     neighbours_destroy(&trial->found);
     latencies_destroy(&trial->latencies);
-    free(trial->params);
     free(trial);
 }

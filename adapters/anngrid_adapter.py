@@ -1,0 +1,181 @@
+"""Makes a Python class an external index of anngrid. docs/protocol.md has the conversation.
+
+Subclass Index, and call serve() with the class. anngrid puts this module on the PYTHONPATH of the
+programs that it starts.
+"""
+
+from __future__ import annotations
+
+import gc
+import json
+import mmap
+import os
+import sys
+import traceback
+from collections.abc import Iterable, Mapping
+from typing import Any, ClassVar, TextIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+PROTOCOL = 1
+
+Params = dict[str, Any]
+Vectors = NDArray[np.float32]
+Ids = NDArray[np.integer[Any]]
+
+
+class UnsupportedError(Exception):
+    """Skips the row: a fair request, which this index cannot serve."""
+
+
+class ParameterError(Exception):
+    """Fails the row, with no traceback."""
+
+
+class Index:
+    """One index. Each build gets a new instance, and only build() and search() are timed."""
+
+    name: ClassVar[str] = ""
+    version: ClassVar[str] = ""
+
+    # Every parameter that a config may give, with its default. None lets any through.
+    build_defaults: ClassVar[Params | None] = {}
+    search_defaults: ClassVar[Params | None] = {}
+
+    def __init__(self, base: Vectors, metric: str, threads: int, params: Params) -> None:
+        self.base = base  # read-only
+        self.metric = metric  # "euclidean", "cosine" or "ip"
+        self.threads = threads
+        self.params = params
+
+    def build(self) -> None:
+        """Makes the index ready to search."""
+
+    def prepare(self, queries: Vectors, k: int, params: Params) -> None:
+        """Takes the parameters of the searches that follow. None of the earlier ones may linger."""
+        self.search_params = params
+
+    def search(self, queries: Vectors, k: int) -> Ids:
+        """Returns k rows of the base for each query, with -1 where there is no neighbour."""
+        raise NotImplementedError
+
+    def size_bytes(self) -> int | None:
+        """What the index needs to search, vectors included. Asked once a build."""
+        return None
+
+    def distance_evals(self) -> int | None:
+        """The distances evaluated since prepare()."""
+        return None
+
+
+def refuse_unknown(given: Iterable[str], known: Iterable[str], stage: str) -> None:
+    names = sorted(known)
+    for name in given:
+        if name not in names:
+            listed = ", ".join(names) or "none"
+            raise ParameterError(f'unknown {stage} parameter "{name}"; it has {listed}')
+
+
+def with_defaults(given: Params, defaults: Params | None, stage: str) -> Params:
+    if defaults is None:
+        return given
+    refuse_unknown(given, defaults, stage)
+    return {**defaults, **given}
+
+
+def map_array(array: Mapping[str, Any]) -> NDArray[Any]:
+    """Maps every page now, so that no timed step has to."""
+    writable = array["writable"]
+    with open(array["path"], "r+b" if writable else "rb") as file:
+        memory = mmap.mmap(
+            file.fileno(),
+            0,
+            flags=mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0),
+            prot=mmap.PROT_READ | (mmap.PROT_WRITE if writable else 0),
+        )
+    values: NDArray[Any] = np.frombuffer(memory, array["dtype"]).reshape(array["shape"])
+    return values
+
+
+class AnnSession:
+    """The operations of the suite "ann". Each takes a request, and returns its reply's fields."""
+
+    OPERATIONS = ("hello", "load", "build", "prepare", "search", "describe")
+
+    def __init__(self, kind: type[Index]) -> None:
+        self.kind = kind
+
+    def hello(self, request: Params) -> Params:
+        name = self.kind.name or self.kind.__name__
+        return {"protocol": PROTOCOL, "name": name, "version": self.kind.version}
+
+    def load(self, request: Params) -> Params:
+        if hasattr(self, "index"):
+            del self.index
+            gc.collect()
+        params = with_defaults(request["params"], self.kind.build_defaults, "build")
+        base = map_array(request["arrays"]["base"])
+        self.index: Index = self.kind(base, request["metric"], request["threads"], params)
+        self.size_bytes: int | None = None
+        return {}
+
+    def build(self, request: Params) -> Params:
+        self.index.build()
+        return {}
+
+    def prepare(self, request: Params) -> Params:
+        params = with_defaults(request["params"], self.kind.search_defaults, "search")
+        self.queries = map_array(request["arrays"]["queries"])
+        self.ids = map_array(request["arrays"]["ids"])
+        self.index.prepare(self.queries, request["k"], params)
+        return {}
+
+    def search(self, request: Params) -> Params:
+        rows = slice(request["first"], request["first"] + request["count"])
+        ids = self.ids[rows]
+        found = np.asarray(self.index.search(self.queries[rows], ids.shape[1]))
+        if found.shape != ids.shape or found.dtype.kind not in "iu":
+            raise TypeError(
+                f"search() must return integers of shape {ids.shape}, "
+                f"not {found.dtype} of shape {found.shape}"
+            )
+        ids[:] = found
+        return {}
+
+    def describe(self, request: Params) -> Params:
+        if self.size_bytes is None:
+            self.size_bytes = self.index.size_bytes()
+        amounts = {"size_bytes": self.size_bytes, "distance_evals": self.index.distance_evals()}
+        return {name: int(amount) for name, amount in amounts.items() if amount is not None}
+
+
+def answer(session: AnnSession, request: Params) -> Params:
+    operation = request["operation"]
+    try:
+        if request["suite"] != "ann" or operation not in session.OPERATIONS:
+            raise UnsupportedError(f'it has no "{operation}" of the suite "{request["suite"]}"')
+        return {"status": "ok", **getattr(session, operation)(request)}
+    except UnsupportedError as error:
+        return {"status": "unsupported", "reason": str(error)}
+    except ParameterError as error:
+        return {"status": "error", "reason": str(error)}
+    except Exception as error:
+        traceback.print_tb(error.__traceback__, limit=-3)
+        return {"status": "error", "reason": f"{type(error).__name__}: {error}"}
+
+
+def serve(kind: type[Index], replies: TextIO | None = None) -> None:
+    """Answers requests until the input ends. Meanwhile, whatever is printed goes to stderr."""
+    if replies is None:
+        replies = os.fdopen(os.dup(1), "w")
+        os.dup2(2, 1)
+    sys.stdout.flush()
+    sys.stdout = sys.stderr
+    session = AnnSession(kind)
+    for line in sys.stdin.buffer:
+        request = json.loads(line)
+        reply = {"id": request["id"], **answer(session, request)}
+        sys.stderr.flush()
+        replies.write(json.dumps(reply) + "\n")
+        replies.flush()

@@ -1,0 +1,160 @@
+// The driver of an index in another program: this suite's operations in docs/protocol.md.
+// The program gets copies, so it can neither change what it is scored on nor see the truth.
+#include "harness/suites/ann/driver.h"
+
+#include "harness/external/array.h"
+#include "harness/external/method.h"
+#include "harness/external/peer.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// Fills the ids before each search, so that a place that is not written cannot pass.
+enum { UNWRITTEN_BYTE = 0x80 };
+#define UNWRITTEN_ID (-INT64_C(0x7f7f7f7f7f7f7f80))
+
+typedef struct {
+    Peer peer;
+    const IndexInput *input;
+    const cJSON *build_settings;
+    SharedArray base, queries, ids;
+    const Search *search;
+    size_t searched; // queries, since `prepare`
+} External;
+
+static Status open_index(const Task *build, const IndexInput *input, void **state, Error *error) {
+    External *external = *state = must_allocate(1, sizeof *external);
+    *external = (External){.input = input, .build_settings = build->settings};
+    TRY(peer_open(ann_suite.name, build, input->device->threads, &external->peer, error));
+    return shared_array_create(ELEMENT_FLOAT32, input->base.rows, input->base.dim,
+                               input->base.values, &external->base, error);
+}
+
+static Status before_build(void *state, Error *error) {
+    External *external = state;
+    cJSON *fields = cJSON_CreateObject();
+    cJSON_AddStringToObject(fields, "metric", metric_names[external->input->metric]);
+    cJSON_AddItemToObject(fields, "params", external_group(external->build_settings, "build"));
+    shared_array_describe(&external->base, "base", false, fields);
+    return peer_call(&external->peer, "load", fields, error);
+}
+
+static Status build(void *state, Error *error) {
+    return peer_call(&((External *)state)->peer, "build", NULL, error);
+}
+
+static Status prepare(void *state, const Task *cell, const Search *search, Error *error) {
+    External *external = state;
+    external->search = search;
+    external->searched = 0;
+    const Matrix *queries = &search->queries;
+    const bool is_base = queries->values == external->input->base.values;
+    if (!is_base)
+        TRY(shared_array_create(ELEMENT_FLOAT32, queries->rows, queries->dim, queries->values,
+                                &external->queries, error));
+    TRY(shared_array_create(ELEMENT_INT64, queries->rows, search->found->k, NULL, &external->ids,
+                            error));
+    cJSON *fields = cJSON_CreateObject();
+    cJSON_AddStringToObject(fields, "mode", json_text(cell->settings, "mode"));
+    json_add_size(fields, "k", search->found->k);
+    cJSON_AddItemToObject(fields, "params", external_group(cell->settings, "search"));
+    shared_array_describe(is_base ? &external->base : &external->queries, "queries", false, fields);
+    shared_array_describe(&external->ids, "ids", true, fields);
+    return peer_call(&external->peer, "prepare", fields, error);
+}
+
+static Status before_search(void *state, Error *error) {
+    return shared_array_fill(&((External *)state)->ids, UNWRITTEN_BYTE, error);
+}
+
+static Status search(void *state, size_t first, size_t count, Error *error) {
+    External *external = state;
+    external->searched += count;
+    cJSON *fields = cJSON_CreateObject();
+    json_add_size(fields, "first", first);
+    json_add_size(fields, "count", count);
+    return peer_call(&external->peer, "search", fields, error);
+}
+
+static Status refuse_id(const External *external, size_t place, int64_t id, Error *error) {
+    const size_t query = place / external->search->found->k;
+    if (id == UNWRITTEN_ID)
+        return FAIL(error, STATUS_WRONG,
+                    "an id of query %zu was never written; write -1 where there is no neighbour",
+                    query);
+    return FAIL(error, STATUS_WRONG, "query %zu got the id %" PRId64 ", and there are %zu points",
+                query, id, external->input->base.rows);
+}
+
+// Ids are checked before they are narrowed. One that is no point's counts as missing.
+static Status read_ids(const External *external, Error *error) {
+    const Neighbours *found = external->search->found;
+    const size_t total = found->rows * found->k;
+    Status status = STATUS_OK;
+    int64_t ids[4 * KIB];
+    for (size_t first = 0; first < total; first += COUNT_OF(ids)) {
+        const size_t count = min_size(COUNT_OF(ids), total - first);
+        TRY(shared_array_read(&external->ids, first, count, ids, error));
+        for (size_t i = 0; i < count; i++) {
+            const bool valid =
+                ids[i] >= NO_NEIGHBOUR && ids[i] < (int64_t)external->input->base.rows;
+            found->ids[first + i] = valid ? (int32_t)ids[i] : NO_NEIGHBOUR;
+            if (!valid && status == STATUS_OK)
+                status = refuse_id(external, first + i, ids[i], error);
+        }
+    }
+    return status;
+}
+
+static double amount(const cJSON *reply, const char *name) {
+    const double number = json_number(reply, name);
+    return number >= 0 && isfinite(number) ? number : NAN;
+}
+
+// The ids are read first: whatever comes after the last search was answered is too late.
+static Status collect(void *state, Account *account, cJSON *result, Error *error) {
+    External *external = state;
+    const Status verdict = read_ids(external, error);
+    if (verdict == STATUS_FAILED)
+        return verdict;
+    TRY(peer_call(&external->peer, "describe", NULL, error));
+    const cJSON *reply = external->peer.reply;
+    *account = (Account){amount(reply, "size_bytes"), NAN,
+                         amount(reply, "distance_evals") / (double)external->searched};
+    json_set(result, "environment", cJSON_Duplicate(external->peer.environment, true));
+    return verdict;
+}
+
+static void close_index(void *state) {
+    External *external = state;
+    peer_close(&external->peer);
+    shared_array_destroy(&external->base);
+    shared_array_destroy(&external->queries);
+    shared_array_destroy(&external->ids);
+    free(external);
+}
+
+const Driver external_driver = {
+    .ids_only = true,
+    .open = open_index,
+    .before_build = before_build,
+    .build = build,
+    .prepare = prepare,
+    .before_search = before_search,
+    .search = search,
+    .collect = collect,
+    .close = close_index,
+};
+
+// The program's copy of the data, and an index of that size again.
+static size_t memory(const void *params, const DataShape *shape) {
+    (void)params;
+    return (2 * shape->n + shape->queries) * shape->dim * sizeof(float);
+}
+
+const IndexType external_index = {
+    .name = EXTERNAL_TYPE,
+    .label = EXTERNAL_TYPE,
+    .help = "An index in another program, which the config has anngrid run.",
+    .memory = memory,
+};

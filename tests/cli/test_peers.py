@@ -1,0 +1,110 @@
+"""The shipped adapters against the real libraries, which scripts/peers installs."""
+
+import os
+import pathlib
+import sys
+
+from support import SOURCE, Case, main
+
+DATA_HOME = os.environ.get("XDG_DATA_HOME") or pathlib.Path.home() / ".local/share"
+PYTHON = f"{DATA_HOME}/anngrid/peers/bin/python"
+
+# Off the origin and of many lengths, so that each metric has other neighbours.
+DATA = {"generator": "gaussian", "n": 1000, "dim": 32}
+METRICS = [{**DATA, "metric": ["euclidean", "cosine", "ip"]}]
+
+
+def method(adapter, build=(), **search):
+    return {"type": "external", "adapter": adapter, "build": dict(build), "search": search}
+
+
+def figures(rows, name="recall"):
+    return [row["metrics"][name] for row in rows]
+
+
+class Peers(Case):
+    def measure(self, *methods, datasets=(DATA,), **options):
+        rows = self.run_grid(methods, datasets, k=10, **options)
+        self.assertEqual([row.get("reason") for row in rows], [None] * len(rows))
+        return rows
+
+    def assert_failures(self, cases):
+        rows = self.run_grid([case for case, _ in cases], [DATA], status=1)
+        self.assertEqual([row["status"] for row in rows], ["failed"] * len(cases))
+        for row, (_, phrase) in zip(rows, cases):
+            self.assertIn(phrase, row["reason"])
+
+    def test_faiss_is_exact_in_every_metric(self):
+        rows = self.measure(method("faiss"), datasets=METRICS, modes=["query", "self"])
+        self.assertGreater(min(figures(rows)), 0.999)
+        self.assertEqual(figures(rows, "distance_evals"), [1000] * 6)
+        self.assertAlmostEqual(rows[0]["metrics"]["size_mb"], 1000 * 32 * 4 / 2**20, places=3)
+        self.assertRegex(self.done.stdout, r"External: faiss \d+\.\d+")
+
+    def test_no_search_parameter_of_faiss_lingers(self):
+        for factory, name, value in [
+            ("IVF16,Flat", "nprobe", 16),
+            ("HNSW4", "efSearch", 200),
+            ("PCA8,IVF16,SQ4,RFlat", "k_factor_rf", 20),
+        ]:
+            build = {"factory": factory}
+            rows = self.measure(method("faiss", build, unused="auto"),
+                                method("faiss", build, **{name: value}),
+                                {**method("faiss", build), "batch": 7})
+            before, raised, after = figures(rows)
+            self.assertGreater(raised, before, factory)
+            self.assertAlmostEqual(after, before, delta=0.002, msg=factory)
+
+    def test_faiss_takes_build_settings(self):
+        build = {"factory": "HNSW8", "efConstruction": [1, 100]}
+        poor, good = figures(self.measure(method("faiss", build), threads=1))
+        self.assertGreater(good, poor + 0.02)
+
+    def test_faiss_skips_what_it_would_clamp(self):
+        rows = self.run_grid([method("faiss", {"factory": ["IVF4,Flat", "IVF500,Flat"]}, nprobe=5)])
+        self.assertEqual([row["status"] for row in rows], ["skipped"] * 2)
+
+    def test_unknown_parameters_are_errors(self):
+        self.assert_failures([
+            (method("faiss", {"factory": "HNSW8"}, nprobe=2), 'no parameter "nprobe"'),
+            (method("faiss", {"factory": "HNSW9"}, efSearch=2.5), "does not take 2.5"),
+            (method("faiss", {"factory": "IVF4,Flat", "nlist": 8}), "factory string"),
+            (method("faiss", {"factory": "Nonsense"}), '"Nonsense" does not fit'),
+            (method("hnswlib", {"m": 8}), "it has M, ef_construction"),
+            (method("hnswlib", efSearch=8), "it has ef"),
+        ])
+
+    def test_hnswlib_in_every_metric(self):
+        rows = self.measure(method("hnswlib", {"M": 4}, ef=[300, "auto"]), datasets=METRICS)
+        for wide, usual in zip(figures(rows[::2]), figures(rows[1::2])):
+            self.assertGreater(wide, max(usual, 0.9))
+        self.assertGreater(rows[0]["metrics"]["size_mb"], 1000 * 32 * 4 / 2**20)
+
+    def test_pynndescent_compiles_outside_the_clock(self):
+        if "--slow" not in sys.argv:
+            self.skipTest("it is compiled only once, in the build without sanitizers")
+        searches = method("pynndescent", {"n_neighbors": 10}, epsilon=[0, 0.3, "wrong"])
+        narrow, wide, _, unknown = self.run_grid(
+            [searches, method("pynndescent", {"n_neighbors": 10}, ef=1)], [DATA], status=1)
+        self.assertGreater(wide["metrics"]["recall"], max(narrow["metrics"]["recall"], 0.95))
+        self.assertIn('unknown search parameter "ef"', unknown["reason"])
+
+    def test_a_users_script_imports_the_helper_and_may_print(self):
+        example = (SOURCE / "adapters/example.py").read_text()
+        self.write("mine.py", example.replace("self.points = ", "print('x'); self.points = "))
+        self.write("bad.py", example.replace("self.points = ", "1 / 0; self.points = "))
+        methods = [{"type": "external", "command": [PYTHON, name]} for name in ("mine.py", "bad.py")]
+        good, bad = self.run_grid(methods, [DATA], status=1)
+        self.assertEqual(good["metrics"]["recall"], 1)
+        self.assertRegex(bad["reason"], 'ZeroDivisionError.*bad.py", line')
+
+    def test_a_library_may_print_as_it_loads(self):
+        self.write("noisy/hnswlib.py", (
+            "import os, sys\nos.write(1, b'hello\\n')\n"
+            "sys.path.remove(os.path.dirname(__file__))\n"
+            "del sys.modules['hnswlib']\nimport hnswlib\n"))
+        self.environment["PYTHONPATH"] = str(self.folder / "noisy")
+        self.measure(method("hnswlib"))
+
+
+main()
