@@ -1,5 +1,6 @@
 harness_sources = files(
   'commands/command.c',
+  'commands/compare.c',
   'commands/convert.c',
   'commands/devices.c',
   'commands/export.c',
@@ -10,6 +11,15 @@ harness_sources = files(
   'commands/reproduce.c',
   'commands/run.c',
   'commands/selftest.c',
+  'compare/diff.c',
+  'compare/formats.c',
+  'compare/json.c',
+  'compare/judge.c',
+  'compare/junit.c',
+  'compare/phrases.c',
+  'compare/readable.c',
+  'compare/statistics.c',
+  'compare/times.c',
   'config/axes.c',
   'config/config.c',
   'config/document.c',
@@ -25,13 +35,16 @@ harness_sources = files(
   'external/launch.c',
   'external/method.c',
   'external/peer.c',
+  'report/benchmark.c',
   'report/csv.c',
   'report/formats.c',
+  'report/page.c',
   'report/plotter.c',
   'report/readable.c',
   'report/report.c',
   'report/results.c',
   'report/table.c',
+  'report/trend.c',
   'reproduce/comparison.c',
   'reproduce/estimate.c',
   'reproduce/list.c',
@@ -55,7 +68,9 @@ harness_sources = files(
   'suites/registry.c',
   'support/console.c',
   'support/json.c',
+  'support/markup.c',
   'support/names.c',
+  'support/prose.c',
   'support/sheet.c',
   'support/suggestion.c',
   'support/text.c',
@@ -75,6 +90,13 @@ harness_sources = files(
   'suites/ann/warnings.c',
 )
 
+page_files = custom_target(
+  input: files('report/page.css', 'report/page.js'),
+  output: 'page_files.c',
+  command: [embed, 'page_files', '@INPUT@'],
+  capture: true,
+)
+
 version = vcs_tag(
   command: ['git', 'describe', '--always', '--dirty', '--abbrev=12', '--exclude=*'],
   fallback: 'unknown',
@@ -90,7 +112,8 @@ harness = declare_dependency(
   sources: version,
   include_directories: include_directories('.'),
   link_with: static_library(
-    'harness', harness_sources, version, plot_scripts, shipped_configs, published_files, adapter_files,
+    'harness', harness_sources, version, page_files, plot_scripts, shipped_configs, published_files,
+    adapter_files,
     dependencies: [core, cjson, xxhash, zlib],
   ),
   dependencies: [core, cjson],

@@ -23,6 +23,7 @@ foreach name : [
   'harness/published',
   'harness/score',
   'harness/selftest',
+  'harness/statistics',
   'indices/graph',
   'indices/graph_edges',
   'indices/partition',
@@ -68,6 +69,7 @@ endif
 
 executable('anngrid-faulty', harness_main, 'cli/faulty_registry.c', isa_dispatch, dependencies: harness, link_with: isa_libraries)
 scripts = [
+  'cli/test_compare',
   'cli/test_config', 'cli/test_devices', 'cli/test_faults', 'cli/test_files', 'cli/test_knn_graph',
   'cli/test_latency', 'cli/test_report', 'cli/test_reproduce', 'cli/test_run',
   'cli/test_text_files',

@@ -42,7 +42,7 @@ class Layers(Case):
 
     def test_the_runner_and_the_report_know_no_suite(self):
         self.assert_nowhere(r'"ann"|\bann_|suites/ann', "harness/runner", "harness/report",
-                            "harness/config")
+                            "harness/config", "harness/compare")
 
 
 class Shipping(Case):

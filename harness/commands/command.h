@@ -49,8 +49,9 @@ typedef struct {
     Status (*run)(const Arguments *arguments, Error *error);
 } Command;
 
-extern const Command run_command, report_command, reproduce_command, generate_command,
-    convert_command, knn_command, devices_command, selftest_command, params_command;
+extern const Command run_command, report_command, compare_command, reproduce_command,
+    generate_command, convert_command, knn_command, devices_command, selftest_command,
+    params_command;
 
 // `words` are those after the command's name, and end with NULL.
 MUST_CHECK Status arguments_parse(const Command *command, char *const *words, Arguments *arguments,

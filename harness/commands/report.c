@@ -47,14 +47,17 @@ static Status run(const Arguments *arguments, Error *error) {
                              arguments->operands[i]));
     }
     TRY_OR_DONE(report_write(&results, format, argument(arguments, "--out"), error));
+    if (argument(arguments, "--out"))
+        TRY_OR_DONE(report_export(&results, argument(arguments, "--out"), error));
 done:
     results_destroy(&results);
     return status;
 }
 
 static const Option options[] = {
-    {"--format", "FORMAT", "text (default), markdown, csv or json", NULL},
-    {"--out", "DIR", "Save the tables there too, and draw the plots", NULL},
+    {"--format", "FORMAT",
+     "text (default), markdown, csv, json, html, benchmark-smaller or benchmark-bigger", NULL},
+    {"--out", "DIR", "Save the report there too, with its page, plots and benchmark files", NULL},
     {0},
 };
 

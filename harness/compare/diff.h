@@ -20,7 +20,7 @@ typedef struct Change {
     Judgement judgement;
     const char *note; // why, or NULL: a literal, or from diff_keep()
 
-    // The earlier row's change that is this same measurement, as for a shared build; or NULL.
+    // An earlier row's change that is this same measurement, as for a shared build; or NULL.
     const struct Change *shared;
 } Change;
 
@@ -52,7 +52,7 @@ typedef struct {
 
 typedef struct {
     DiffRequest request;
-    DiffRow *rows; // the baseline's, and then those that are new
+    DiffRow *rows; // table by table
     size_t count;
     Names remarks; // sentences on the whole, which every format prints
     Names strings; // see diff_keep()
@@ -83,3 +83,6 @@ PRINTF_LIKE(2) void diff_remark(Diff *diff, const char *format, ...);
 
 // The current row, or the baseline's if that is missing.
 const cJSON *diff_row_either(const DiffRow *row);
+
+// Past the last row that is in one table with row `first`.
+size_t diff_table_end(const Diff *diff, size_t first);

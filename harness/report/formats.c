@@ -17,9 +17,12 @@ static void print_json(const Report *report, Text *out) {
 }
 
 const Format formats[] = {
-    {"text", TABLES_FILE, print_text},
-    {"markdown", "tables.md", print_markdown},
-    {"csv", "tables.csv", print_csv},
-    {"json", "tables.json", print_json},
+    {"text", TABLES_FILE, print_text, false},
+    {"markdown", "tables.md", print_markdown, false},
+    {"csv", "tables.csv", print_csv, false},
+    {"json", "tables.json", print_json, false},
+    {"html", PAGE_FILE, print_html, false},
+    {"benchmark-smaller", "benchmark-smaller.json", print_benchmark_smaller, true},
+    {"benchmark-bigger", "benchmark-bigger.json", print_benchmark_bigger, true},
     {0},
 };

@@ -6,9 +6,11 @@
 typedef struct {
     const char *name, *file;
     void (*print)(const Report *report, Text *out);
+    bool exported; // report_export() saves it
 } Format;
 
 #define TABLES_FILE "tables.txt"
+#define PAGE_FILE "report.html"
 
 // Ends with a NULL name; the first is the default.
 extern const Format formats[];
@@ -16,3 +18,6 @@ extern const Format formats[];
 void print_text(const Report *report, Text *out);
 void print_markdown(const Report *report, Text *out);
 void print_csv(const Report *report, Text *out);
+void print_html(const Report *report, Text *out);
+void print_benchmark_smaller(const Report *report, Text *out);
+void print_benchmark_bigger(const Report *report, Text *out);

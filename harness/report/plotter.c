@@ -16,12 +16,24 @@ typedef struct {
     bool rendered_here; // with this machine's fonts
 } Image;
 
+// SVG comes first.
 static const Image images[] = {
     {"svg", "svg noenhanced font 'Helvetica,14' background 'white'", 1, "</svg>", false},
     {"png",
      "pngcairo noenhanced font 'Helvetica,10.5' fontscale 2 linewidth 2 pointscale 2 dashlength 1",
      2, "IEND", true},
 };
+
+size_t plot_width(size_t letters) {
+    enum { USUAL_WIDTH = 900, LETTER_WIDTH = 8, USUAL_LETTERS = 26, MOST_LETTERS = 100 };
+    const size_t shown = min_size(max_size(letters, USUAL_LETTERS), MOST_LETTERS);
+    return USUAL_WIDTH + LETTER_WIDTH * (shown - USUAL_LETTERS);
+}
+
+size_t plot_height(size_t lines) {
+    enum { USUAL_HEIGHT = 540, LINE_HEIGHT = 22 };
+    return max_size(USUAL_HEIGHT, PLOT_MARGINS + LINE_HEIGHT * lines);
+}
 
 // Backticks run a shell even within quotes, so all but the plainest bytes go as octal escapes.
 // gnuplot reads four digits when the first is 0.
@@ -167,6 +179,15 @@ static void add_slug(Text *path, const char *text, size_t length) {
     }
 }
 
+static Status add_picture(Report *gallery, const ReportTable *table, const Plot *plot,
+                          const char *path, Error *error) {
+    char *svg = NULL;
+    TRY(file_read(path, SIZE_MAX, &svg, &(size_t){0}, error));
+    APPEND(gallery->pictures, gallery->picture_count,
+           (Picture){table->number, formatted("%s", plot->name), svg});
+    return STATUS_OK;
+}
+
 Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot, Error *error) {
     Text stem = {0};
     text_add(&stem, "%s/%02zu", plotter->folder, table->number);
@@ -174,10 +195,12 @@ Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot
     add_slug(&stem, plot->name, strlen(plot->name));
     char *script = compose(table, plot, false), *script_path = formatted("%s.gp", stem.bytes);
     const Status status = file_write(script_path, script, strlen(script), error);
-    for (size_t i = 0; i < COUNT_OF(images) && status == STATUS_OK && !plotter->gnuplot_missing;
-         i++) {
+    const size_t image_count = plotter->svg_only ? 1 : COUNT_OF(images);
+    for (size_t i = 0; i < image_count && status == STATUS_OK && !plotter->gnuplot_missing; i++) {
         char *path = formatted("%s.%s", stem.bytes, images[i].suffix);
-        const Status drawn = draw_image(path, &images[i], table, plot, error);
+        Status drawn = draw_image(path, &images[i], table, plot, error);
+        if (drawn == STATUS_OK && i == 0 && plotter->gallery)
+            drawn = add_picture(plotter->gallery, table, plot, path, error);
         plotter->drawn += drawn == STATUS_OK;
         plotter->gnuplot_missing = drawn == STATUS_UNSUPPORTED;
         if (drawn != STATUS_OK && !plotter->gnuplot_missing)

@@ -10,7 +10,12 @@ struct Plotter {
     char *folder;
     bool gnuplot_missing;
     size_t drawn;
+    Report *gallery; // gets each SVG as a picture; or NULL
+    bool svg_only;
 };
+
+// The pixels of a plot's height that its headings and its axis take.
+enum { PLOT_MARGINS = 170 };
 
 typedef struct {
     const char *name;   // the end of the files' names
@@ -18,6 +23,10 @@ typedef struct {
     const char *data;   // gnuplot text that defines what the script reads
     size_t width, height;
 } Plot;
+
+// The size of a plot whose legend has names of this many letters, and this many lines.
+size_t plot_width(size_t letters);
+size_t plot_height(size_t lines);
 
 // Fails only if the script cannot be saved. Trouble with gnuplot is a warning.
 MUST_CHECK Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot,

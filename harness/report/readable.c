@@ -1,7 +1,7 @@
-// Tables for people: plain text, and Markdown.
+// Tables for people: plain text, Markdown, and a page.
 #include "harness/report/formats.h"
 
-#include "harness/support/sheet.h"
+#include "harness/report/page.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,7 +20,7 @@ static Columns shown_columns(const ReportTable *table) {
         bool wanted = !column->optional;
         for (size_t i = 0; i < table->count && !wanted; i++)
             wanted = json_get(json_get(table->rows[i], "metrics"), column->metric) != NULL;
-        if (wanted)
+        if (wanted && !column->unlisted)
             shown.items[shown.count++] = *column;
     }
     return shown;
@@ -30,7 +30,7 @@ static Columns shown_columns(const ReportTable *table) {
 static bool add_figures(Columns columns, const cJSON *row, Sheet *sheet) {
     bool estimates = false;
     for (const Column *column = columns.items; column < columns.items + columns.count; column++) {
-        const double value = json_number(json_get(row, "metrics"), column->metric);
+        const double value = row_metric(row, column->metric);
         const bool estimate = row_is_estimate(row, column->metric);
         estimates |= estimate;
         if (isnan(value))
@@ -49,22 +49,14 @@ static void add_status(Columns columns, const cJSON *row, Names *reasons, Sheet 
         sheet_add(sheet, "%s", "");
 }
 
-// In Markdown, `markup` goes first and the line is a paragraph.
-static void add_line(Text *out, bool markdown, const char *markup, const char *line) {
-    text_add(out, "%s", markdown ? markup : "");
-    (markdown ? markdown_add : text_add_printable)(out, line);
-    text_add(out, "%s", markdown ? "\n\n" : "\n");
-}
-
-static void add_body(const ReportTable *table, bool markdown, Text *out) {
+static void add_body(const ReportTable *table, Prose prose) {
     const Columns columns = shown_columns(table);
     Sheet sheet = {.columns = 1 + columns.count, .right_aligned = ~1U};
     sheet_add(&sheet, "Method");
     for (const Column *column = columns.items; column < columns.items + columns.count; column++) {
-        if (column->unit)
-            sheet_add(&sheet, "%s (%s)", column->heading, column->unit);
-        else
-            sheet_add(&sheet, "%s", column->heading);
+        Text heading = {0};
+        column_add_heading(&heading, column);
+        sheet_take(&sheet, &heading);
     }
     Names reasons = {0};
     bool estimates = false;
@@ -75,40 +67,45 @@ static void add_body(const ReportTable *table, bool markdown, Text *out) {
         else
             add_status(columns, table->rows[i], &reasons, &sheet);
     }
-    sheet_finish(&sheet, markdown, out);
-    text_add(out, "\n");
-    if (estimates)
-        add_line(out, markdown, "", ESTIMATE_NOTE);
-    for (size_t i = 0; i < reasons.count; i++) {
-        text_add(out, "(%zu) ", i + 1);
-        add_line(out, markdown, "", reasons.names[i]);
-    }
-    text_add(out, "%s", !markdown && (estimates || reasons.count) ? "\n" : "");
+    prose_sheet(prose, &sheet, estimates ? ESTIMATE_NOTE : NULL, &reasons);
     names_destroy(&reasons);
     free(columns.items);
 }
 
-static void print_tables(const Report *report, bool markdown, Text *out) {
+static void add_plots(const Report *report, const ReportTable *table, Text *out) {
+    for (size_t i = 0; i < report->picture_count; i++)
+        if (report->pictures[i].table == table->number)
+            page_add_plot(out, report->pictures[i].name, report->pictures[i].svg);
+}
+
+static void print_tables(const Report *report, Prose prose) {
     const char *title = "";
     for (const ReportTable *table = report->tables; table < report->tables + report->count;
          table++) {
-        if (*table->title && strcmp(table->title, title) != 0) {
-            add_line(out, markdown, "# ", table->title);
-            text_add(out, "%s", markdown ? "" : "\n");
-        }
+        if (*table->title && strcmp(table->title, title) != 0)
+            prose_heading(prose, 1, table->title);
         title = table->title;
-        add_line(out, markdown, "## ", table->caption);
+        prose_heading(prose, 2, table->caption);
         for (size_t i = 0; i < table->hardware.count; i++)
-            add_line(out, markdown, "", table->hardware.names[i]);
-        text_add(out, "%s", markdown ? "" : "\n");
-        add_body(table, markdown, out);
+            prose_line(prose, table->hardware.names[i]);
+        text_add(prose.out, "%s", prose.style == STYLE_TEXT ? "\n" : "");
+        add_body(table, prose);
+        if (prose.style == STYLE_HTML)
+            add_plots(report, table, prose.out);
     }
 }
 
 void print_text(const Report *report, Text *out) {
-    print_tables(report, false, out);
+    print_tables(report, (Prose){out, STYLE_TEXT});
 }
 
 void print_markdown(const Report *report, Text *out) {
-    print_tables(report, true, out);
+    print_tables(report, (Prose){out, STYLE_MARKDOWN});
+}
+
+void print_html(const Report *report, Text *out) {
+    page_begin(out, report->count && *report->tables->title ? report->tables->title : "anngrid");
+    print_tables(report, (Prose){out, STYLE_HTML});
+    page_add_environment(out, "Environment", report->results);
+    page_end(out);
 }

@@ -3,12 +3,16 @@
 
 #include "harness/report/formats.h"
 
-// Prints the tables. Unless `folder` is NULL, also saves them there, with the plots under plots/.
+// Prints the tables. Unless `folder` is NULL, also saves them there, with the page, and the plots
+// under plots/.
 MUST_CHECK Status report_write(const Results *results, const Format *format, const char *folder,
                                Error *error);
 
 // As report_write() in the default format, but prints nothing.
 MUST_CHECK Status report_save(const Results *results, const char *folder, Error *error);
 
-// Removes the tables and plots that report_write() may have saved, and nothing else.
+// Saves the files that other tools read, in a folder that exists.
+MUST_CHECK Status report_export(const Results *results, const char *folder, Error *error);
+
+// Removes the files that the functions above may have saved, and nothing else.
 void report_remove(const char *folder);

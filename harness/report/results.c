@@ -76,6 +76,15 @@ bool row_is_ok(const cJSON *row) {
     return strcmp(json_text(row, "status"), "ok") == 0;
 }
 
+bool row_is_on_opencl(const cJSON *row) {
+    return strcmp(json_text(row, "device"), "cpu") != 0;
+}
+
+const cJSON *row_samples(const cJSON *row, const char *metric) {
+    const cJSON *samples = json_get(json_get(row, "samples"), metric);
+    return cJSON_IsArray(samples) ? samples : NULL;
+}
+
 bool row_is_estimate(const cJSON *row, const char *metric) {
     const cJSON *estimated = json_get(row, "estimated");
     for (const cJSON *name = estimated ? estimated->child : NULL; name; name = name->next)

@@ -19,6 +19,19 @@ MUST_CHECK Status results_read(const char *path, Results *results, Error *error)
 void results_destroy(Results *results);
 
 bool row_is_ok(const cJSON *row);
+bool row_is_on_opencl(const cJSON *row);
+
+static inline double row_metric(const cJSON *row, const char *name) {
+    return json_number(json_get(row, "metrics"), name);
+}
+
+// An array, or NULL.
+const cJSON *row_samples(const cJSON *row, const char *metric);
+
+// The label in this field, or the method's if there is none.
+static inline const char *row_name(const cJSON *row, const char *field) {
+    return json_text(row, *json_text(row, field) ? field : "method");
+}
 
 // Whether this metric was scaled up from a sample.
 bool row_is_estimate(const cJSON *row, const char *metric);

@@ -34,14 +34,32 @@ static size_t count_repeats(Names *seen, const char *table_identity, const cJSON
     }
 }
 
-static ReportTable *find_table(Report *report, Names *identities, Names *seen, const cJSON *row) {
+static const Suite *suite_of(const cJSON *row) {
     const Suite *suite = NULL;
     if (suite_find(json_text(row, "suite"), &suite, &(Error){0}) != STATUS_OK)
         abort(); // results_read() lets no such row through
+    return suite;
+}
+
+char *row_subject(const cJSON *row) {
+    Text subject = {0};
+    text_add(&subject, "%s\n%s\n", json_text(row, "suite"), json_text(row, "title"));
+    suite_of(row)->caption(row, &subject);
+    return text_take(&subject);
+}
+
+void column_add_heading(Text *out, const Column *column) {
+    text_add(out, "%s", column->heading);
+    if (column->unit)
+        text_add(out, " (%s)", column->unit);
+}
+
+static ReportTable *find_table(Report *report, Names *identities, Names *seen, const cJSON *row) {
+    const Suite *suite = suite_of(row);
+    char *subject = row_subject(row);
     Text caption = {0}, identity = {0};
     suite->caption(row, &caption);
-    text_add(&identity, "%s\n%s\n%s\n%s", suite->name, json_text(row, "title"), caption.bytes,
-             json_text(json_get(row, "dataset"), "fingerprint"));
+    text_add(&identity, "%s\n%s", subject, json_text(json_get(row, "dataset"), "fingerprint"));
     const size_t repeats = count_repeats(seen, identity.bytes, row);
     if (repeats > 0) {
         text_add(&identity, "\n%zu", repeats);
@@ -53,14 +71,16 @@ static ReportTable *find_table(Report *report, Names *identities, Names *seen, c
                (ReportTable){.suite = suite,
                              .number = number + 1,
                              .title = json_text(row, "title"),
-                             .caption = text_take(&caption)});
+                             .caption = text_take(&caption),
+                             .subject = formatted("%s", subject)});
+    free(subject);
     free(caption.bytes);
     free(identity.bytes);
     return &report->tables[number];
 }
 
 Report report_create(const Results *results) {
-    Report report = {0};
+    Report report = {.results = results};
     Names identities = {0}, seen = {0};
     for (size_t i = 0; i < results->count; i++) {
         ReportTable *table = find_table(&report, &identities, &seen, results->rows[i]);
@@ -75,9 +95,15 @@ Report report_create(const Results *results) {
 void report_destroy(Report *report) {
     for (size_t i = 0; i < report->count; i++) {
         free(report->tables[i].caption);
+        free(report->tables[i].subject);
         free(report->tables[i].rows);
         names_destroy(&report->tables[i].hardware);
     }
+    for (size_t i = 0; i < report->picture_count; i++) {
+        free(report->pictures[i].name);
+        free(report->pictures[i].svg);
+    }
+    free(report->pictures);
     free(report->tables);
     *report = (Report){0};
 }

@@ -10,16 +10,31 @@ struct ReportTable {
     size_t number;     // from 1
     const char *title; // may be ""
     char *caption;
+    char *subject;  // see row_subject()
     Names hardware; // a line for each device
     const cJSON **rows;
     size_t count;
 };
 
 typedef struct {
+    size_t table; // its number
+    char *name, *svg;
+} Picture;
+
+typedef struct {
+    const Results *results;
     ReportTable *tables;
     size_t count;
+    Picture *pictures; // the plots that have been drawn
+    size_t picture_count;
 } Report;
 
 // Borrows the rows. Where several runs measured one cell, each run's rows get a table of their own.
 Report report_create(const Results *results);
 void report_destroy(Report *report);
+
+// A new string that is equal for the rows of one table, and for those of its other runs.
+char *row_subject(const cJSON *row);
+
+// With its unit.
+void column_add_heading(Text *out, const Column *column);

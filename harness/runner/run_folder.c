@@ -138,7 +138,7 @@ static Status resume(RunFolder *folder, Plan *plan, Error *error) {
 
 static Status check_overwrite(const FolderChoice *choice, const char *config_path,
                               const RunFolder *folder, Error *error) {
-    static const char *const written[] = {RESULTS_FILE, CONFIG_FILE, TABLES_FILE};
+    static const char *const written[] = {RESULTS_FILE, CONFIG_FILE, TABLES_FILE, PAGE_FILE};
     if (same_file(config_path, inside(folder, CONFIG_FILE).path))
         return FAIL(error, STATUS_BAD_INPUT,
                     "a run in %s would overwrite its own config; choose another --out",

@@ -11,7 +11,18 @@ void sheet_add(Sheet *sheet, const char *format, ...) {
     va_start(arguments, format);
     text_add_list(&cell, format, arguments);
     va_end(arguments);
-    APPEND(sheet->cells, sheet->count, text_take(&cell));
+    sheet_take(sheet, &cell);
+}
+
+void sheet_take(Sheet *sheet, Text *cell) {
+    APPEND(sheet->cells, sheet->count, text_take(cell));
+}
+
+void sheet_destroy(Sheet *sheet) {
+    for (size_t i = 0; i < sheet->count; i++)
+        free(sheet->cells[i]);
+    free(sheet->cells);
+    *sheet = (Sheet){0};
 }
 
 // An underscore within a word means nothing to Markdown, and names are full of them.
@@ -77,9 +88,6 @@ void sheet_finish(Sheet *sheet, bool markdown, Text *out) {
         if (first == 0)
             add_row(sheet, NULL, widths, markdown, out);
     }
-    for (size_t i = 0; i < sheet->count; i++)
-        free(sheet->cells[i]);
-    free(sheet->cells);
     free(widths);
-    *sheet = (Sheet){0};
+    sheet_destroy(sheet);
 }

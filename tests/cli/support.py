@@ -1,5 +1,6 @@
 """What the end-to-end tests share: a scratch folder, the program, file writers and TAP output."""
 
+import html.parser
 import json
 import os
 import pathlib
@@ -13,6 +14,7 @@ SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("ANNGRID_BUILD", SOURCE / "build"))
 PROGRAM = BUILD / "anngrid"
 SMALL = {"generator": "gaussian", "n": 400, "dim": 8}
+HOSTILE = "=`touch hit` \"q\" 'r' <script>]]> a_b^c|d %s @x $1 (1\\n\nnext é\x1b[2J"
 STRUCT_CODES = dict(zip("f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8".split(), "efdbhiqBHIQ"))
 
 
@@ -30,6 +32,33 @@ def npy(rows, dtype="<f4", fortran=False, version=1, shape=None):
 
 def vecs(rows, code="f"):
     return b"".join(struct.pack(f"<i{len(row)}{code}", len(row), *row) for row in rows)
+
+
+class Page(html.parser.HTMLParser):
+    """An HTML page's table rows, the addresses that it loads, and the text of its elements."""
+
+    def __init__(self, text):
+        super().__init__()
+        self.rows, self.addresses, self.elements, self.tag = [], [], [], None
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+        self.rows += [[]] if tag == "tr" else []
+        self.elements.append([tag, ""])
+        self.tag = tag
+
+    def handle_data(self, data):
+        if self.tag:
+            self.elements[-1][1] += data
+
+    def handle_endtag(self, tag):
+        if tag in ("td", "th"):
+            self.rows[-1].append(self.elements[-1][1])
+        self.tag = None
+
+    def texts(self, tag):
+        return [text for name, text in self.elements if name == tag]
 
 
 class Case(unittest.TestCase):

@@ -1,15 +1,15 @@
 """Tables and plots from saved rows."""
 
+import base64
 import csv
 import io
 import json
 import re
 from xml.etree import ElementTree
 
-from support import SMALL, SOURCE, Case, main
+from support import HOSTILE, SMALL, SOURCE, Case, Page, main
 
 FIXTURE = SOURCE / "tests/fixtures/format-1"
-HOSTILE = "=`touch hit` \"q\" 'r' <script>]]> a_b^c|d %s @x $1 (1\\n\nnext é\x1b[2J"
 
 
 def svg_texts(path):
@@ -88,6 +88,90 @@ class Tables(Case):
         self.assertRegex(markdown, r"^# =\\`touch hit\\` .*&lt;script&gt;.*c\\\|d .* next é")
         [record] = csv.DictReader(io.StringIO(self.report("out", "--format", "csv")))
         self.assertEqual((record["title"], record["dataset.name"]), ("'" + HOSTILE, "'@a|b"))
+
+
+class Benchmarks(Case):
+    def test_each_direction_has_a_file_of_unique_names(self):
+        self.anngrid("report", FIXTURE, "--out", "out")
+        smaller, bigger = (json.loads(self.read(f"out/benchmark-{name}.json"))
+                           for name in ("smaller", "bigger"))
+        rows = [row for row in self.rows(FIXTURE) if row["status"] == "ok"]
+        self.assertCountEqual([entry["value"] for entry in bigger],
+                              [row["metrics"]["recall"] for row in rows])
+        self.assertEqual({tuple(entry) for entry in smaller + bigger}, {("name", "unit", "value")})
+        named = {entry["name"].split(" / ", 1)[1]: entry for entry in smaller}
+        self.assertEqual(len(named), len(smaller))
+        query = named["Exhaustive (self) / query_ms (estimate)"]
+        self.assertEqual((query["value"], query["unit"]), (rows[1]["metrics"]["query_ms"], "ms"))
+        self.assertEqual({name.split(" / ")[0] for name in named if name.endswith("build_ms")},
+                         {row["build"] for row in rows})
+        self.assertEqual(self.anngrid("report", FIXTURE, "--format", "benchmark-bigger").stdout,
+                         self.read("out/benchmark-bigger.json"))
+
+    def test_a_null_is_left_out(self):
+        row = {"format": 1, "suite": "ann", "method": "M", "status": "ok",
+               "metrics": {"size_mb": None, "query_ms": 3}}
+        done = self.anngrid("report", self.write("r", json.dumps(row)), "--format",
+                            "benchmark-smaller")
+        self.assertEqual([entry["value"] for entry in json.loads(done.stdout)], [3])
+
+
+class Pages(Case):
+    def test_a_run_has_its_page_without_gnuplot(self):
+        [row] = self.run_grid([{"type": "ivf"}], title=HOSTILE)
+        page = Page(self.read("out/report.html"))
+        self.assertEqual(page.rows, [re.split(" {2,}", line) for line in
+                                     self.done.stdout.splitlines() if "Recall" in line or "IVF" in line])
+        self.assertEqual(page.texts("h1"), [HOSTILE.replace("\n", " ").replace("\x1b", " ")])
+        self.assertEqual((len(page.texts("script")), page.addresses), (1, []))
+        self.assertIn(row["environment"]["compiler"], page.texts("dd"))
+        self.assertEqual(self.anngrid("report", "out", "--format", "html").stdout,
+                         self.read("out/report.html"))
+
+    def test_the_plots_are_inside_it(self):
+        self.with_tools()
+        self.run_grid([{"type": "ivf"}])
+        prefix = "data:image/svg+xml;base64,"
+        self.assertCountEqual(
+            [base64.b64decode(address.removeprefix(prefix), validate=True)
+             for address in Page(self.read("out/report.html")).addresses],
+            [path.read_bytes() for path in self.folder.glob("out/plots/*.svg")])
+        self.environment["TMPDIR"] = str(self.folder / "bin")
+        self.assertEqual(self.anngrid("report", "out", "--format", "html").stdout,
+                         self.read("out/report.html"))
+        self.assertEqual([path.name for path in (self.folder / "bin").iterdir()], ["ld"])
+
+    def test_a_page_is_replaced_only_by_force_and_old_exports_go_with_it(self):
+        self.write("out/report.html", "mine")
+        self.refused(["run", self.config([{"type": "ivf"}]), "--out", "out"], "report.html")
+        self.write("out/benchmark-bigger.json", "[]")
+        self.run_grid([{"type": "ivf"}])
+        self.assertIn("IVF", self.read("out/report.html"))
+        self.assertEqual(list(self.folder.glob("out/benchmark*")), [])
+
+
+class Trends(Case):
+    def save(self, name, recalls):
+        return self.write(name, "".join(json.dumps({
+            "format": 1, "suite": "ann", "method": f"{HOSTILE} {key} in {name}", "key": key,
+            "status": "ok", "metrics": {"recall": recall}, "environment": {"commit": f"`{name}`"},
+        }) + "\n" for key, recall in recalls.items()))
+
+    def test_a_line_follows_its_key_through_the_runs(self):
+        self.with_tools()
+        runs = [self.save("a", {"x": 0.5, "y": 0.7}), self.save("b", {"x": 0.6}),
+                self.save("c", {"x": 0.4, "y": 0.8})]
+        self.assertNotIn("warning", self.anngrid("report", *runs, "--out", "out").stderr)
+        [script] = self.folder.glob("out/plots/*trend*.gp")
+        self.assertIn("END\n1 0.5\n2 0.6\n3 0.4\n\n\n1 0.7\n\n3 0.8\n\n\nEND", script.read_text())
+        texts = svg_texts(script.with_suffix(".svg"))
+        self.assertLessEqual({"Recall@k", "`a`", "`c`"}, set(texts))
+        self.assertEqual([text[-6:] for text in texts if "<script>" in text], ["x in c", "y in c"])
+        self.assertEqual(len(Page(self.read("out/report.html")).addresses), 1)
+
+    def test_parts_of_one_run_are_no_trend(self):
+        self.anngrid("report", self.save("a", {"x": 0.5}), self.save("b", {"y": 0.6}), "--out", "out")
+        self.assertEqual(list(self.folder.glob("out/plots/*trend*")), [])
 
 
 class Plots(Case):

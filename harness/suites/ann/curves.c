@@ -69,10 +69,6 @@ static size_t style_number(Names *styles, const cJSON *row) {
     return number;
 }
 
-bool row_is_on_opencl(const cJSON *row) {
-    return strcmp(json_text(row, "device"), "cpu") != 0;
-}
-
 void curves_add_points(Text *data, const Curves *curves, const char *const metrics[2],
                        Names *styles) {
     Text declarations = {0};

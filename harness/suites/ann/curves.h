@@ -29,14 +29,3 @@ void curves_add_swept_values(Text *data, const Curves *curves);
 
 // Defines $front, the points that no other beats on both recall and speed. Reorders the points.
 void curves_add_front(Text *data, Curves *curves);
-
-static inline double row_metric(const cJSON *row, const char *name) {
-    return json_number(json_get(row, "metrics"), name);
-}
-
-// The label in this field, or the method's if there is none.
-static inline const char *row_name(const cJSON *row, const char *field) {
-    return json_text(row, *json_text(row, field) ? field : "method");
-}
-
-bool row_is_on_opencl(const cJSON *row);

@@ -7,21 +7,19 @@
 #include <math.h>
 #include <string.h>
 
-// In pixels.
-enum { PLOT_WIDTH = 900, PLOT_HEIGHT = 540, LEGEND_ROW = 22, BAR_ROW = 28, MARGINS = 170 };
-enum { LETTER_WIDTH = 8, USUAL_NAME_LETTERS = 26, MOST_NAME_LETTERS = 100 };
+enum { BAR_ROW = 28 }; // in pixels
 
 static size_t width_for(const Names *names) {
-    size_t letters = USUAL_NAME_LETTERS;
+    size_t letters = 0;
     for (size_t i = 0; i < names->count; i++)
-        letters = max_size(letters, strnlen(names->names[i], MOST_NAME_LETTERS));
-    return PLOT_WIDTH + LETTER_WIDTH * (letters - USUAL_NAME_LETTERS);
+        letters = max_size(letters, strlen(names->names[i]));
+    return plot_width(letters);
 }
 
 static Status draw_curves(const ReportTable *table, const Curves *curves, Plot plot,
                           Plotter *plotter, Error *error) {
     plot.width = width_for(&curves->series);
-    plot.height = max_size(PLOT_HEIGHT, MARGINS + LEGEND_ROW * curves->series.count);
+    plot.height = plot_height(curves->series.count);
     return plotter_draw(plotter, table, &plot, error);
 }
 
@@ -84,7 +82,7 @@ static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *erro
         plot_add_string(&data, builds.names[i]);
     }
     const Plot plot = {"build", "build.gp", data.bytes, width_for(&builds),
-                       MARGINS + BAR_ROW * builds.count};
+                       PLOT_MARGINS + BAR_ROW * builds.count};
     const Status status = builds.count ? plotter_draw(plotter, table, &plot, error) : STATUS_OK;
     free(data.bytes);
     names_destroy(&builds);

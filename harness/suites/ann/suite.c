@@ -2,35 +2,37 @@
 #include "harness/suites/ann/ann.h"
 
 #include "harness/external/method.h"
+#include "harness/report/results.h"
 #include "harness/suites/ann/driver.h"
+
+#include <string.h>
 
 // The program, its libraries and each thread's scratch.
 #define PROGRAM_BYTES (32 * MIB)
 
+#define SCORED "scored_queries"
+
 static const Column columns[] = {
-    {"build_ms", "Build", "ms", 2, LOWER_IS_BETTER, .noisy = true},
-    {"query_ms", "Query", "ms", 2, LOWER_IS_BETTER, .noisy = true},
-    {"total_ms", "Total", "ms", 2, LOWER_IS_BETTER, .noisy = true},
-    {"recall", "Recall@k", NULL, 4, HIGHER_IS_BETTER, .noisy = false},
-    {"dist_ratio", "Mean dist ratio", NULL, 4, LOWER_IS_BETTER, .noisy = false},
-    {"size_mb", "Size", "MB", 2, LOWER_IS_BETTER, .noisy = false},
-    {"latency_p50_ms", "Latency p50", "ms", 3, LOWER_IS_BETTER, .noisy = true, .optional = true},
-    {"latency_p99_ms", "Latency p99", "ms", 3, LOWER_IS_BETTER, .noisy = true, .optional = true},
+    {"build_ms", "Build", "ms", 2, LOWER_IS_BETTER, .noisy = true, .of_build = true},
+    {"query_ms", "Query", "ms", 2, LOWER_IS_BETTER, .noisy = true, .basis = SCORED},
+    {"total_ms", "Total", "ms", 2, LOWER_IS_BETTER, .noisy = true, .derived = true},
+    {"recall", "Recall@k", NULL, 4, HIGHER_IS_BETTER, .basis = SCORED,
+     .tolerance = {0.0001, 0.008, .absolute = true}},
+    {"dist_ratio", "Mean dist ratio", NULL, 4, LOWER_IS_BETTER, .basis = SCORED,
+     .tolerance = {0.001, 0.02}},
+    {"size_mb", "Size", "MB", 2, LOWER_IS_BETTER, .of_build = true, .tolerance = {0.001, 0.02}},
+    {"latency_p50_ms", "Latency p50", "ms", 3, LOWER_IS_BETTER, .noisy = true, .optional = true,
+     .derived = true},
+    {"latency_p99_ms", "Latency p99", "ms", 3, LOWER_IS_BETTER, .noisy = true, .optional = true,
+     .derived = true},
+    {"distance_evals", "Distance evals", NULL, 1, LOWER_IS_BETTER, .unlisted = true,
+     .tolerance = {0.001, 0.05}},
 };
 
-static const char *const other_metrics[] = {"qps",
-                                            "recall_ids",
-                                            "recall_low",
-                                            "recall_high",
-                                            "distance_evals",
-                                            "device_mb",
-                                            "scored_queries",
-                                            "left_out_of_ratio",
-                                            "missing_neighbours",
-                                            "repeated_ids",
-                                            "compile_ms",
-                                            "peak_rss_mb",
-                                            NULL};
+static const char *const other_metrics[] = {
+    "qps",          "recall_ids",     "recall_low",        "recall_high",
+    "device_mb",    "scored_queries", "left_out_of_ratio", "missing_neighbours",
+    "repeated_ids", "compile_ms",     "peak_rss_mb",       NULL};
 
 static void inform_of_k(const void *params, DataShape *shape) {
     shape->k = ((const Question *)params)->k;
@@ -124,6 +126,15 @@ static void caption(const cJSON *row, Text *text) {
     text_add(text, "k = %zu", json_size(row, "k"));
 }
 
+// On OpenCL, the order in which a graph takes its edges is the device's. Of an index that is not
+// ours, nothing is known.
+static bool varies(const cJSON *row) {
+    for (size_t i = 0; index_types[i]; i++)
+        if (strcmp(index_types[i]->name, json_text(row, "type")) == 0)
+            return index_types[i]->extract && row_is_on_opencl(row);
+    return true;
+}
+
 const Suite ann_suite = {
     .name = "ann",
     .columns = columns,
@@ -146,4 +157,5 @@ const Suite ann_suite = {
     .close = ann_close,
     .caption = caption,
     .plot = ann_plot,
+    .varies = varies,
 };

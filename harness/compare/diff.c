@@ -1,0 +1,203 @@
+// Matching rows, and summing up.
+#include "harness/compare/diff.h"
+
+#include "harness/compare/judge.h"
+
+#include <string.h>
+
+const char *const judgement_names[JUDGEMENT_COUNT] = {"not judged", "same", "better", "undecided",
+                                                      "worse"};
+
+static size_t add_formatted(Names *names, const char *format, va_list arguments) {
+    Text text = {0};
+    text_add_list(&text, format, arguments);
+    const size_t number = names_number(names, text.bytes);
+    free(text.bytes);
+    return number;
+}
+
+const char *diff_keep(Diff *diff, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t number = add_formatted(&diff->strings, format, arguments);
+    va_end(arguments);
+    return diff->strings.names[number];
+}
+
+void diff_remark(Diff *diff, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    add_formatted(&diff->remarks, format, arguments);
+    va_end(arguments);
+}
+
+const cJSON *diff_row_either(const DiffRow *row) {
+    return row->current ? row->current : row->baseline;
+}
+
+static Status match_side(Diff *diff, const DiffSide *side, Names *keys, Error *error) {
+    for (size_t i = 0; i < side->results->count; i++) {
+        const cJSON *row = side->results->rows[i];
+        if (!*json_text(row, "key"))
+            return FAIL(error, STATUS_BAD_INPUT,
+                        "%s: row %zu has no key to match it by; give results that anngrid saved",
+                        side->name, i + 1);
+        const size_t number = names_number(keys, json_text(row, "key"));
+        if (number >= diff->count)
+            APPEND(diff->rows, diff->count, (DiffRow){0});
+        DiffRow *pair = &diff->rows[number];
+        const cJSON **place = side == &diff->request.baseline ? &pair->baseline : &pair->current;
+        if (*place && !cJSON_Compare(*place, row, true))
+            return FAIL(error, STATUS_BAD_INPUT,
+                        "%s: row %zu is a second measurement of %.200s; give one run a side",
+                        side->name, i + 1, json_text(row, "method"));
+        if (*place)
+            diff_remark(diff, "%s holds copies of its rows, which count once.", side->name);
+        *place = row;
+    }
+    return STATUS_OK;
+}
+
+static Status describe(Diff *diff, DiffRow *row, Error *error) {
+    TRY(suite_find(json_text(diff_row_either(row), "suite"), &row->suite, error));
+    Text caption = {0};
+    row->suite->caption(diff_row_either(row), &caption);
+    row->caption = diff_keep(diff, "%s", caption.bytes);
+    free(caption.bytes);
+    return STATUS_OK;
+}
+
+// Each table's rows keep their order.
+static void gather_tables(Diff *diff) {
+    Names captions = {0};
+    size_t *starts = must_allocate(diff->count + 1, sizeof *starts);
+    for (size_t i = 0; i < diff->count; i++)
+        starts[names_number(&captions, diff->rows[i].caption) + 1]++;
+    for (size_t i = 1; i < captions.count; i++)
+        starts[i] += starts[i - 1];
+    DiffRow *gathered = must_allocate(diff->count + 1, sizeof *gathered);
+    for (size_t i = 0; i < diff->count; i++)
+        gathered[starts[names_number(&captions, diff->rows[i].caption)]++] = diff->rows[i];
+    free(diff->rows);
+    diff->rows = gathered;
+    free(starts);
+    names_destroy(&captions);
+}
+
+// Equal for the changes that are one measurement of one build, on both sides.
+static char *identify_measurement(const DiffRow *row, const Change *change) {
+    const char *metric = change->column->metric;
+    Text identity = {0};
+    text_add(&identity, "%s %a %a %d\n%s\n%s", metric, change->baseline, change->current,
+             change->judgement, json_text(json_get(row->current, "dataset"), "fingerprint"),
+             row_name(row->current, "build"));
+    for (int side = 0; side < 2; side++) {
+        const cJSON *samples = row_samples(side ? row->current : row->baseline, metric);
+        for (const cJSON *sample = samples ? samples->child : NULL; sample; sample = sample->next)
+            text_add(&identity, "\n%d %a", side, sample->valuedouble);
+    }
+    return text_take(&identity);
+}
+
+static void link_shared_builds(Diff *diff) {
+    Names identities = {0};
+    const Change **firsts = NULL;
+    size_t count = 0;
+    for (DiffRow *row = diff->rows; row < diff->rows + diff->count; row++) {
+        for (size_t i = 0; i < row->change_count; i++) {
+            if (!row->changes[i].column->of_build)
+                continue;
+            char *identity = identify_measurement(row, &row->changes[i]);
+            const size_t number = names_number(&identities, identity);
+            if (number < count)
+                row->changes[i].shared = firsts[number];
+            else
+                APPEND(firsts, count, &row->changes[i]);
+            free(identity);
+        }
+    }
+    free(firsts);
+    names_destroy(&identities);
+}
+
+Status diff_create(DiffRequest request, Diff *diff, Error *error) {
+    *diff = (Diff){.request = request};
+    Names keys = {0};
+    Status status;
+    TRY_OR_DONE(match_side(diff, &diff->request.baseline, &keys, error));
+    TRY_OR_DONE(match_side(diff, &diff->request.current, &keys, error));
+    bool any_matched = false;
+    for (size_t i = 0; i < diff->count; i++) {
+        TRY_OR_DONE(describe(diff, &diff->rows[i], error));
+        judge_row(diff, &diff->rows[i]);
+        any_matched |= diff->rows[i].baseline && diff->rows[i].current;
+    }
+    if (!any_matched)
+        diff_remark(diff, "The runs have no row in common. Rows match by what the config asked "
+                          "for, so check that both had the same config and flags.");
+    gather_tables(diff);
+    link_shared_builds(diff);
+done:
+    names_destroy(&keys);
+    return status;
+}
+
+void diff_destroy(Diff *diff) {
+    for (size_t i = 0; i < diff->count; i++)
+        free(diff->rows[i].changes);
+    free(diff->rows);
+    names_destroy(&diff->remarks);
+    names_destroy(&diff->strings);
+    *diff = (Diff){0};
+}
+
+size_t diff_table_end(const Diff *diff, size_t first) {
+    size_t end = first;
+    while (end < diff->count && diff->rows[end].caption == diff->rows[first].caption)
+        end++;
+    return end;
+}
+
+bool change_awaits_test(const Change *change) {
+    return change->column->noisy && change->judgement == UNDECIDED && !change->shared;
+}
+
+static Judgement graver(Judgement a, Judgement b) {
+    return a > b ? a : b;
+}
+
+// A build counts in its first row alone.
+static void conclude_row(DiffRow *row) {
+    if (row->change_count > 0)
+        row->judgement = SAME;
+    for (size_t i = 0; i < row->change_count; i++) {
+        const Change *shared = row->changes[i].shared;
+        if (shared) {
+            row->changes[i] = *shared;
+            row->changes[i].shared = shared;
+        } else {
+            row->judgement = graver(row->judgement, row->changes[i].judgement);
+        }
+    }
+}
+
+void diff_conclude(Diff *diff) {
+    memset(diff->tally, 0, sizeof diff->tally);
+    diff->judgement = NOT_JUDGED;
+    for (size_t i = 0; i < diff->count; i++) {
+        conclude_row(&diff->rows[i]);
+        diff->tally[diff->rows[i].judgement]++;
+        diff->judgement = graver(diff->judgement, diff->rows[i].judgement);
+    }
+}
+
+Status diff_status(const Diff *diff, Error *error) {
+    const size_t count = diff->tally[diff->judgement];
+    if (diff->judgement == WORSE)
+        return FAIL(error, STATUS_FAILED, "%zu of %zu rows %s worse", count, diff->count,
+                    count == 1 ? "is" : "are");
+    if (diff->judgement == UNDECIDED)
+        return FAIL(error, STATUS_UNDECIDED, "%zu of %zu rows could not be decided", count,
+                    diff->count);
+    return STATUS_OK;
+}

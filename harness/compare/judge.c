@@ -1,0 +1,194 @@
+#include "harness/compare/judge.h"
+
+#include <math.h>
+#include <string.h>
+
+// What a difference in a field of the environment does to a comparison.
+static const struct {
+    const char *field, *name;
+    bool pace;       // times cannot be compared
+    bool arithmetic; // rounding may differ, and so may an index
+} conditions[] = {
+    {"cpu", "CPU", true, false},
+    {"isa", "instruction set", true, true},
+    {"threads", "number of threads", true, false},
+    {"opencl_device", "OpenCL device", true, true},
+    {"opencl_platform", "OpenCL platform", true, true},
+    {"opencl_driver", "OpenCL driver", false, true},
+    {"version", "version", false, false},
+    {"commit", "commit", false, false},
+    {"compiler", "compiler", false, false},
+    {"peer_version", "external program's version", false, false},
+};
+
+typedef struct {
+    bool other_pace, loose;
+    const char *other_params; // or NULL
+} Setting;
+
+// "was A, and is B", or NULL if the member is equal in both objects.
+static const char *member_change(Diff *diff, const cJSON *baseline, const cJSON *current,
+                                 const char *name) {
+    const cJSON *before = json_get(baseline, name), *after = json_get(current, name);
+    if ((!before && !after) || cJSON_Compare(before, after, true))
+        return NULL;
+    char *was = before ? json_value_text(before) : formatted("unknown"),
+         *is = after ? json_value_text(after) : formatted("unknown");
+    const char *change = diff_keep(diff, "was %s, and is %s", was, is);
+    free(was);
+    free(is);
+    return change;
+}
+
+// A retuned default is the usual cause of a steady metric's move.
+static const char *describe_params(Diff *diff, const DiffRow *row) {
+    const cJSON *before = json_get(row->baseline, "params"),
+                *after = json_get(row->current, "params");
+    for (const cJSON *param = cJSON_IsObject(before) ? before->child : NULL; param;
+         param = param->next) {
+        const char *change = member_change(diff, before, after, param->string);
+        if (change)
+            return diff_keep(diff, "%s %s", param->string, change);
+    }
+    return NULL;
+}
+
+static Setting compare_settings(Diff *diff, const DiffRow *row) {
+    Setting setting = {.loose = row->suite->varies && row->suite->varies(row->current),
+                       .other_params = describe_params(diff, row)};
+    for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+        const char *change =
+            member_change(diff, json_get(row->baseline, "environment"),
+                          json_get(row->current, "environment"), conditions[i].field);
+        if (!change)
+            continue;
+        const bool other_pace = conditions[i].pace && !diff->request.same_machine;
+        setting.other_pace |= other_pace;
+        setting.loose |= conditions[i].arithmetic;
+        diff_remark(diff, "The %s %s.%s%s", conditions[i].name, change,
+                    other_pace ? " On different hardware, times are shown but not judged." : "",
+                    conditions[i].arithmetic
+                        ? " Rounding may differ, so steady metrics get the looser tolerance."
+                        : "");
+    }
+    return setting;
+}
+
+// Why the two figures do not come from one sample of the data, or NULL.
+static const char *other_basis(Diff *diff, const DiffRow *row, const Column *column) {
+    const char *change = column->basis
+                             ? member_change(diff, json_get(row->baseline, "metrics"),
+                                             json_get(row->current, "metrics"), column->basis)
+                             : NULL;
+    return change
+               ? diff_keep(diff, "%s %s; give both runs the same --sample", column->basis, change)
+               : NULL;
+}
+
+// Why a time is only shown, or NULL.
+static const char *reason_not_to_time(Diff *diff, const DiffRow *row, const Column *column,
+                                      Setting setting) {
+    const bool estimate = row_is_estimate(row->current, column->metric);
+    if (diff->request.no_times)
+        return "times were left out";
+    if (setting.other_pace)
+        return "the hardware differs";
+    if (column->derived)
+        return "it follows from the times that are judged";
+    if (estimate != row_is_estimate(row->baseline, column->metric) ||
+        (estimate && other_basis(diff, row, column))) {
+        diff_remark(diff, "Times are not judged where they were estimated in one run alone, or "
+                          "from different samples.");
+        return "the runs did not estimate it alike";
+    }
+    return NULL;
+}
+
+static Judgement judge_steady(const Change *change, bool loose) {
+    const double rounding = 1e-12; // of a figure that was printed and read again
+    const Column *column = change->column;
+    const double allowed = (loose ? column->tolerance.loose : column->tolerance.tight) *
+                           (column->tolerance.absolute ? 1 : fabs(change->baseline));
+    const double rise = change->current - change->baseline;
+    if (fabs(rise) <= allowed + rounding * fabs(change->baseline))
+        return SAME;
+    return (rise > 0) == (column->better == HIGHER_IS_BETTER) ? BETTER : WORSE;
+}
+
+static void judge_change(Diff *diff, const DiffRow *row, Setting setting, Change *change) {
+    if (isnan(change->baseline)) {
+        change->note = "the baseline has no figure";
+    } else if (isnan(change->current)) {
+        change->judgement = WORSE;
+        change->note = "the current run has no figure";
+    } else if (change->column->noisy) {
+        change->note = reason_not_to_time(diff, row, change->column, setting);
+        change->judgement = change->note ? NOT_JUDGED : UNDECIDED;
+    } else {
+        change->note = other_basis(diff, row, change->column);
+        change->judgement = change->note ? UNDECIDED : judge_steady(change, setting.loose);
+        if (change->judgement == BETTER || change->judgement == WORSE)
+            change->note = setting.other_params;
+    }
+}
+
+static double finite_metric(const cJSON *row, const Column *column) {
+    const double value = row_metric(row, column->metric);
+    return isfinite(value) ? value : NAN;
+}
+
+static void judge_metrics(Diff *diff, DiffRow *row) {
+    const Setting setting = compare_settings(diff, row);
+    for (size_t i = 0; i < row->suite->column_count; i++) {
+        const Column *column = &row->suite->columns[i];
+        Change change = {.column = column,
+                         .baseline = finite_metric(row->baseline, column),
+                         .current = finite_metric(row->current, column),
+                         .low = NAN,
+                         .high = NAN};
+        if (isnan(change.baseline) && isnan(change.current))
+            continue;
+        judge_change(diff, row, setting, &change);
+        APPEND(row->changes, row->change_count, change);
+    }
+}
+
+static const char *fingerprint(const cJSON *row) {
+    return json_text(json_get(row, "dataset"), "fingerprint");
+}
+
+// A row that was not ok before, and is so in the same way now, has not regressed.
+static void judge_not_ok(Diff *diff, DiffRow *row) {
+    const char *was = json_text(row->baseline, "status"), *is = json_text(row->current, "status");
+    const char *reason = json_text(row->current, "reason");
+    if (!row->baseline) {
+        row->judgement = strcmp(is, "skipped") == 0 ? NOT_JUDGED : WORSE;
+        row->note = diff_keep(diff, "new, and %s: %s", is, reason);
+    } else if (strcmp(was, is) == 0) {
+        row->judgement = SAME;
+        row->note = diff_keep(diff, "%s in both runs: %s", is, reason);
+    } else {
+        row->judgement = WORSE;
+        row->note = diff_keep(diff, "%s before, and %s now: %s", was, is, reason);
+    }
+}
+
+void judge_row(Diff *diff, DiffRow *row) {
+    if (!row->current) {
+        row->judgement = WORSE;
+        row->note = "missing from the current run";
+    } else if (!row_is_ok(row->current)) {
+        judge_not_ok(diff, row);
+    } else if (!row->baseline) {
+        row->note = "new in the current run";
+    } else if (!row_is_ok(row->baseline)) {
+        row->judgement = BETTER;
+        row->note = diff_keep(diff, "%s before, and ok now", json_text(row->baseline, "status"));
+    } else if (strcmp(fingerprint(row->baseline), fingerprint(row->current)) != 0) {
+        row->judgement = WORSE;
+        row->note = "the data's fingerprint changed; restore the data, or save a new baseline";
+    } else {
+        row->judgement = SAME;
+        judge_metrics(diff, row);
+    }
+}

@@ -1,0 +1,90 @@
+// A diff as JUnit's XML: a suite for each table and a case for each row. A row that is worse fails,
+// and one that is undecided is skipped.
+#include "harness/compare/formats.h"
+
+#include "harness/compare/phrases.h"
+#include "harness/support/markup.h"
+
+static void add_attribute(Text *out, const char *name, const char *value) {
+    text_add(out, " %s=\"", name);
+    markup_add(out, value);
+    text_add(out, "\"");
+}
+
+static void add_counts(Text *out, const DiffRow *rows, size_t count) {
+    size_t tally[JUDGEMENT_COUNT] = {0};
+    for (size_t i = 0; i < count; i++)
+        tally[rows[i].judgement]++;
+    text_add(out, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n", count,
+             tally[WORSE], tally[UNDECIDED]);
+}
+
+static void add_sentence(Text *out, const DiffRow *row, const Change *change) {
+    text_add(out, "%s: %s, from ", change->column->metric, judgement_names[change->judgement]);
+    phrase_figure(out, row, change, false);
+    text_add(out, " to ");
+    phrase_figure(out, row, change, true);
+    if (change->note)
+        text_add(out, " (%s)", change->note);
+}
+
+static char *findings_of(const DiffRow *row) {
+    Text message = {0};
+    text_add(&message, "%s", row->note ? row->note : "");
+    for (size_t i = 0; i < row->change_count; i++) {
+        if (!change_is_finding(&row->changes[i]))
+            continue;
+        text_add(&message, "%s", message.length ? "; " : "");
+        add_sentence(&message, row, &row->changes[i]);
+    }
+    return text_take(&message);
+}
+
+static void add_output(Text *out, const DiffRow *row) {
+    text_add(out, "      <system-out>");
+    markup_add(out, row->note ? row->note : "");
+    for (size_t i = 0; i < row->change_count; i++) {
+        Text line = {0};
+        add_sentence(&line, row, &row->changes[i]);
+        markup_add(out, line.bytes);
+        text_add(out, "\n");
+        free(line.bytes);
+    }
+    text_add(out, "</system-out>\n");
+}
+
+static void add_case(Text *out, const DiffRow *row) {
+    text_add(out, "    <testcase");
+    add_attribute(out, "classname", row->caption);
+    add_attribute(out, "name", json_text(diff_row_either(row), "method"));
+    text_add(out, ">\n");
+    if (row->judgement == WORSE || row->judgement == UNDECIDED) {
+        char *message = findings_of(row);
+        text_add(out, "      <%s", row->judgement == WORSE ? "failure" : "skipped");
+        add_attribute(out, "message", message);
+        text_add(out, "/>\n");
+        free(message);
+    }
+    add_output(out, row);
+    text_add(out, "    </testcase>\n");
+}
+
+void diff_print_junit(const Diff *diff, Text *out) {
+    text_add(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"anngrid\"");
+    add_counts(out, diff->rows, diff->count);
+    for (size_t first = 0, end; first < diff->count; first = end) {
+        end = diff_table_end(diff, first);
+        text_add(out, "  <testsuite");
+        add_attribute(out, "name", diff->rows[first].caption);
+        add_counts(out, diff->rows + first, end - first);
+        for (size_t i = first; i < end; i++)
+            add_case(out, &diff->rows[i]);
+        text_add(out, "    <system-out>");
+        for (size_t i = 0; i < diff->remarks.count; i++) {
+            markup_add(out, diff->remarks.names[i]);
+            text_add(out, "\n");
+        }
+        text_add(out, "</system-out>\n  </testsuite>\n");
+    }
+    text_add(out, "</testsuites>\n");
+}

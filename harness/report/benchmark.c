@@ -1,0 +1,62 @@
+// The custom JSON of github-action-benchmark, which takes one direction of "better" a file.
+#include "harness/report/formats.h"
+
+#include <math.h>
+
+// The action follows a name from commit to commit, so each must be unique.
+static char *unique_name(const ReportTable *table, const cJSON *row, const Column *column,
+                         Names *taken) {
+    for (size_t copy = 1;; copy++) {
+        Text name = {0};
+        text_add(&name, "%s / %s / %s%s", table->caption,
+                 row_name(row, column->of_build ? "build" : "method"), column->metric,
+                 row_is_estimate(row, column->metric) ? " (estimate)" : "");
+        if (copy > 1)
+            text_add(&name, " (%zu)", copy);
+        if (names_add(taken, name.bytes))
+            return name.bytes;
+        free(name.bytes);
+    }
+}
+
+static void add_column(const ReportTable *table, const Column *column, Names *taken,
+                       cJSON *entries) {
+    Names builds = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *row = table->rows[i];
+        const double value = row_metric(row, column->metric);
+        if (!row_is_ok(row) || !isfinite(value) ||
+            (column->of_build && !names_add(&builds, row_name(row, "build"))))
+            continue;
+        char *name = unique_name(table, row, column, taken);
+        cJSON *entry = cJSON_CreateObject();
+        cJSON_AddStringToObject(entry, "name", name);
+        cJSON_AddStringToObject(entry, "unit", column->unit ? column->unit : column->heading);
+        cJSON_AddNumberToObject(entry, "value", value);
+        cJSON_AddItemToArray(entries, entry);
+        free(name);
+    }
+    names_destroy(&builds);
+}
+
+static void print_entries(const Report *report, bool bigger, Text *out) {
+    cJSON *entries = cJSON_CreateArray();
+    Names taken = {0};
+    for (const ReportTable *table = report->tables; table < report->tables + report->count; table++)
+        for (size_t c = 0; c < table->suite->column_count; c++)
+            if ((table->suite->columns[c].better == HIGHER_IS_BETTER) == bigger)
+                add_column(table, &table->suite->columns[c], &taken, entries);
+    char *printed = cJSON_Print(entries);
+    text_add(out, "%s\n", printed);
+    free(printed);
+    names_destroy(&taken);
+    cJSON_Delete(entries);
+}
+
+void print_benchmark_smaller(const Report *report, Text *out) {
+    print_entries(report, false, out);
+}
+
+void print_benchmark_bigger(const Report *report, Text *out) {
+    print_entries(report, true, out);
+}
