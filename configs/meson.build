@@ -1,4 +1,7 @@
-config_files = files('cagra-defaults.json', 'fashion-mnist.json', 'latency.json', 'peers.json', 'quick.json', 'speed.json')
+config_files = files(
+  'cagra-defaults.json', 'fashion-mnist.json', 'latency.json', 'peers.json', 'quick.json',
+  'speed.json', 'tuning.json', 'tuning-faiss.json',
+)
 shipped_configs = custom_target(
   input: config_files,
   output: 'shipped_configs.c',

@@ -24,6 +24,7 @@ foreach name : [
   'harness/score',
   'harness/selftest',
   'harness/statistics',
+  'harness/tune',
   'indices/graph',
   'indices/graph_edges',
   'indices/partition',
@@ -76,6 +77,7 @@ scripts = [
 ]
 
 scripts += ['cli/test_floors']
+scripts += ['cli/test_tune']
 
 executable('external-example', '../adapters/example.c', dependencies: cjson)
 scripts += ['cli/test_external']

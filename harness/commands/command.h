@@ -49,7 +49,7 @@ typedef struct {
     Status (*run)(const Arguments *arguments, Error *error);
 } Command;
 
-extern const Command run_command, report_command, compare_command, reproduce_command,
+extern const Command run_command, report_command, compare_command, reproduce_command, tune_command,
     generate_command, convert_command, knn_command, devices_command, selftest_command,
     params_command;
 

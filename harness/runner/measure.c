@@ -8,7 +8,7 @@
 
 enum { MOST_AUTO_SAMPLES = 7, ENOUGH_MS = 2000, HURRIED_WARM_UP_MS = 20 };
 
-static double median(const double *samples, size_t count) {
+double samples_median(const double *samples, size_t count) {
     double *sorted = memcpy(must_allocate(count, sizeof *sorted), samples, count * sizeof *sorted);
     sort_doubles(sorted, count);
     const double middle = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
@@ -36,7 +36,7 @@ Status measure(const Measured *measured, const Device *device, Effort effort, Ti
         timing->samples[timing->count++] = ms;
         total_ms += ms;
     }
-    timing->median = median(timing->samples, timing->count);
+    timing->median = samples_median(timing->samples, timing->count);
     return STATUS_OK;
 }
 

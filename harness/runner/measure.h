@@ -18,5 +18,7 @@ typedef struct {
 MUST_CHECK Status measure(const Measured *measured, const Device *device, Effort effort,
                           Timing *timing, Error *error);
 
+double samples_median(const double *samples, size_t count);
+
 // How long measure() takes over work of `ms` a run, its warm-up included.
 double measure_total_ms(double ms, size_t repeats);

@@ -72,6 +72,16 @@ void text_add_printable(Text *text, const char *string) {
     }
 }
 
+void text_add_shell_word(Text *text, const char *word) {
+    bool plain = *word;
+    for (const char *at = word; *at; at++)
+        plain &= isalnum((unsigned char)*at) || strchr("_-./", *at);
+    text_add(text, "%s", plain ? "" : "'");
+    for (const char *at = word; *at; at++)
+        text_add(text, *at == '\'' ? "'\\%c'" : "%c", *at);
+    text_add(text, "%s", plain ? "" : "'");
+}
+
 void text_add_number(Text *text, double value, int decimals) {
     char *plain = formatted("%.*f", decimals, value);
     for (const char *at = plain, *point = plain + strcspn(plain, "."); *at; at++) {

@@ -30,6 +30,9 @@ void text_add_bytes(Text *text, const char *bytes, size_t count);
 // With control characters as spaces, and without invalid UTF-8.
 void text_add_printable(Text *text, const char *string);
 
+// Quoted if need be, so that a shell reads it as one word.
+void text_add_shell_word(Text *text, const char *word);
+
 // With thousands separators.
 void text_add_number(Text *text, double value, int decimals);
 

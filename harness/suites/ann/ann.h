@@ -63,5 +63,8 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
                  Error *error);
 void ann_close(void *state);
 
+// Notes in a result or a row that its query time was scaled up from fewer queries.
+void ann_mark_estimated(cJSON *result);
+
 // plots.c
 Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error);

@@ -23,6 +23,16 @@ static Status draw_curves(const ReportTable *table, const Curves *curves, Plot p
     return plotter_draw(plotter, table, &plot, error);
 }
 
+// Defines Target, which is 0 unless the rows are a tuning's, and $winner.
+static void add_tuning(Text *data, const Curves *curves) {
+    const double target = json_number(json_get(curves->points->row, "tune"), "target");
+    text_add(data, "Target = %.9g\n$winner << END\n", target > 0 && target <= 1 ? target : 0);
+    for (const CurvePoint *point = curves->points; point < curves->points + curves->count; point++)
+        if (cJSON_IsTrue(json_get(json_get(point->row, "tune"), "winner")))
+            text_add(data, "%.9g %.9g\n", point->recall, point->qps);
+    text_add(data, "END\n");
+}
+
 // Draws recall against the parameter `swept`, or if that is NULL, against speed.
 static Status plot_recall(const ReportTable *table, const char *mode, const char *swept,
                           Names *styles, Plotter *plotter, Error *error) {
@@ -33,10 +43,12 @@ static Status plot_recall(const ReportTable *table, const char *mode, const char
         text_add(&data, "K = %zu\nSwept = ", json_size(table->rows[0], "k"));
         plot_add_string(&data, swept ? swept : "");
         curves_add_points(&data, &curves, (const char *const[]){"recall", "qps"}, styles);
-        if (swept)
+        if (swept) {
             curves_add_swept_values(&data, &curves);
-        else
+        } else {
+            add_tuning(&data, &curves);
             curves_add_front(&data, &curves);
+        }
         char *name = formatted("%s-%s", mode, swept ? swept : "pareto");
         const Plot plot = {
             .name = name, .script = swept ? "sweep.gp" : "pareto.gp", .data = data.bytes};

@@ -123,6 +123,12 @@ static void add_samples(cJSON *samples, const char *name, const Timing *timing, 
         cJSON_AddItemToArray(list, cJSON_CreateNumber(timing->samples[i] * scale));
 }
 
+void ann_mark_estimated(cJSON *result) {
+    cJSON_AddItemToObject(
+        result, "estimated",
+        cJSON_CreateStringArray((const char *const[]){"query_ms", "total_ms", "qps"}, 3));
+}
+
 static void add_results(const Trial *trial, const Score *score, Account account,
                         const Timing *build, const Timing *answer, cJSON *result) {
     const double scale = (double)trial->meant_queries / (double)trial->search.queries.rows;
@@ -155,9 +161,7 @@ static void add_results(const Trial *trial, const Score *score, Account account,
     add_samples(samples, "build_ms", build, 1);
     add_samples(samples, "query_ms", answer, scale);
     if (scale > 1)
-        cJSON_AddItemToObject(
-            result, "estimated",
-            cJSON_CreateStringArray((const char *const[]){"query_ms", "total_ms", "qps"}, 3));
+        ann_mark_estimated(result);
 }
 
 // The runs that count follow the warm-ups.

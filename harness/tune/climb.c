@@ -1,0 +1,112 @@
+#include "harness/tune/climb.h"
+
+#include "harness/tune/bound.h"
+#include "harness/tune/explore.h"
+
+#include <math.h>
+
+typedef struct {
+    const Bench *bench;
+    Ladder *ladder;
+    Look look;
+    Reading enough; // of the lowest rung that was
+    Error last_miss;
+} Climb;
+
+void ladder_dismiss(Ladder *ladder, const char *format, ...) {
+    Text reason = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&reason, format, arguments);
+    va_end(arguments);
+    free(ladder->dismissal);
+    ladder->dismissal = text_take(&reason);
+    ladder->cost_ms = INFINITY;
+}
+
+void ladder_set_time(const Goal *goal, double ms_a_query, Ladder *ladder) {
+    ladder->ms_a_query = ms_a_query;
+    ladder->cost_ms = goal_cost_ms(goal, ladder->build->build_ms, ms_a_query);
+}
+
+static void check_build(const Goal *goal, const Reading *reading, Ladder *ladder) {
+    const bool too_large = goal->max_size_mb > 0 && reading->size_mb > goal->max_size_mb;
+    const bool too_slow = goal->max_build_s > 0 && reading->build_ms > goal->max_build_s * 1e3;
+    if (too_large)
+        ladder_dismiss(ladder, "its size, %.4g MB, is over --max-size", reading->size_mb);
+    else if (too_slow)
+        ladder_dismiss(ladder, "its build, %.3g s, is over --max-build", reading->build_ms / 1e3);
+    else if (goal->max_size_mb > 0 && isnan(reading->size_mb))
+        ladder_dismiss(ladder, "it does not tell its size, which --max-size needs");
+    ladder->build->too_costly |= too_large || too_slow;
+}
+
+void ladder_check_limits(const Goal *goal, const Reading *reading, Ladder *ladder) {
+    if (goal->max_p99_ms > 0 && reading->p99_ms > goal->max_p99_ms)
+        ladder_dismiss(ladder, "its p99 latency, %.3g ms, is over --max-p99", reading->p99_ms);
+    check_build(goal, reading, ladder);
+}
+
+// Where the queries are too few to confirm anything, no miss at all is the best to be had.
+static bool promises(const Bench *bench, const Reading *reading) {
+    return reading->recall == 1 ||
+           recall_bound(reading->hits, bench->k, confirmation_risk(0)) >= bench->goal->recall;
+}
+
+// Few queries may be slower each than many, but are never slower all together. Higher rungs are
+// slower still. The cost stays, as a floor, to show how this build compares.
+static void check_pace(const Bench *bench, const Reading *reading, Ladder *ladder) {
+    const double least_ms = reading->whole_ms / (double)bench->parts[LOOK_TRIAL].padded;
+    if (!bench->leader ||
+        goal_cost_ms(bench->goal, 0, least_ms) <= HOPELESS_RATIO * bench->leader->cost_ms)
+        return;
+    ladder_dismiss(ladder, "too slow already at recall %.4f", reading->recall);
+    ladder_set_time(bench->goal, least_ms, ladder);
+}
+
+static RungVerdict judge(void *context, size_t rung) {
+    Climb *climb = context;
+    const Bench *bench = climb->bench;
+    Ladder *ladder = climb->ladder;
+    Reading reading;
+    const Status status =
+        bench_spare_ms(bench) > 0
+            ? bench_look(bench, ladder, rung, climb->look, &reading, &climb->last_miss)
+            : FAIL(&climb->last_miss, STATUS_FAILED, "the budget ran out");
+    if (status == STATUS_UNSUPPORTED)
+        return RUNG_SHORT;
+    if (status != STATUS_OK) {
+        ladder_dismiss(ladder, "%s", climb->last_miss.message);
+        return RUNG_GIVE_UP;
+    }
+    ladder->build->build_ms = reading.build_ms;
+    ladder->ms_a_query = reading.ms_a_query;
+    const bool enough = promises(bench, &reading);
+    if (enough)
+        climb->enough = reading;
+    else
+        error_set(&climb->last_miss, "its best recall, %.4f, is too low to confirm",
+                  reading.recall);
+
+    // Without a leader, even a build past a limit is climbed: it may be the best there is to show.
+    if (bench->leader)
+        check_build(bench->goal, &reading, ladder);
+    if (!ladder->dismissal && !enough)
+        check_pace(bench, &reading, ladder);
+    return ladder->dismissal ? RUNG_GIVE_UP : enough ? RUNG_ENOUGH : RUNG_SHORT;
+}
+
+void ladder_climb(const Bench *bench, Ladder *ladder) {
+    Climb climb = {.bench = bench, .ladder = ladder};
+    size_t rung = 0;
+    for (climb.look = LOOK_GLANCE; climb.look <= LOOK_TRIAL; climb.look++)
+        if (!explore_ladder(ladder->count, judge, &climb, &rung))
+            return;
+    if (rung == ladder->count) {
+        ladder_dismiss(ladder, "%s", climb.last_miss.message);
+        return;
+    }
+    ladder->chosen = rung;
+    ladder_set_time(bench->goal, climb.enough.ms_a_query, ladder);
+    ladder_check_limits(bench->goal, &climb.enough, ladder);
+}

@@ -1,0 +1,73 @@
+// Which setting is tested next depends on the confirming queries only through the failure of those
+// before it. So the sequence is fixed beforehand, and its risks simply add up.
+#include "harness/tune/search.h"
+
+#include "harness/suites/ann/curves.h"
+#include "harness/support/console.h"
+#include "harness/tune/bound.h"
+#include "harness/tune/climb.h"
+
+#include <math.h>
+
+// A rival has to be built again, and may well fail as the leader did.
+#define LEADER_ADVANTAGE 1.1
+
+static void choose_leader(Bench *bench, const Field *field) {
+    size_t count = 0;
+    Ladder **ranking = field_ranking(field, &count), *leader = bench->leader;
+    Ladder *best = count > 0 && !ranking[0]->dismissal ? ranking[0] : NULL;
+    free(ranking);
+    const bool can_stay = leader && !leader->dismissal;
+    if (can_stay && (leader->cost_ms <= LEADER_ADVANTAGE * best->cost_ms ||
+                     bench_spare_ms(bench) < best->build->build_ms))
+        return;
+    if (leader && (!best || best->build != leader->build))
+        worker_finish(&leader->build->worker);
+    bench->leader = best;
+}
+
+// Each failure takes a longer step, since each leaves less risk to spend.
+static Status step_up(const Bench *bench, size_t failures, Ladder *ladder, Error *error) {
+    const double qps_before = row_metric(ladder_row(ladder), "qps");
+    ladder->chosen = min_size(ladder->chosen + failures, ladder->count - 1);
+    Reading reading;
+    TRY(bench_look(bench, ladder, ladder->chosen, LOOK_TRIAL, &reading, error));
+    const double slowdown = fmax(1, qps_before / row_metric(ladder_row(ladder), "qps"));
+    ladder_set_time(bench->goal, ladder->ms_a_query * slowdown, ladder);
+    return STATUS_OK;
+}
+
+static Status test(const Bench *bench, size_t attempt, Ladder *ladder, double *bound,
+                   Error *error) {
+    if (bench->parts[LOOK_CONFIRM].count == 0)
+        return FAIL(error, STATUS_UNSUPPORTED, "no queries are left to confirm it");
+    Reading reading;
+    TRY(bench_build(bench, ladder->build, INFINITY, error));
+    TRY(bench_look(bench, ladder, ladder->chosen, LOOK_CONFIRM, &reading, error));
+    *bound = recall_bound(reading.hits, bench->k, confirmation_risk(attempt));
+    ladder_check_limits(bench->goal, &reading, ladder);
+    if (ladder->dismissal || *bound >= bench->goal->recall)
+        return STATUS_OK;
+    console_note("%s: not confirmed: recall %.4f on unseen queries, but perhaps as low as %.4f",
+                 json_text(ladder_row(ladder), "method"), reading.recall, *bound);
+    if (reading.recall == 1 || ladder->chosen + 1 == ladder->count)
+        return FAIL(error, STATUS_WRONG,
+                    "on unseen queries its recall, %.4f, may be as low as %.4f", reading.recall,
+                    *bound);
+    return step_up(bench, attempt + 1, ladder, error);
+}
+
+double confirm_leader(Bench *bench, Field *field) {
+    for (size_t attempt = 0;; attempt++) {
+        choose_leader(bench, field);
+        Ladder *leader = bench->leader;
+        if (!leader || leader->exact)
+            return leader ? 1 : NAN;
+        double bound = 0;
+        Error error;
+        if (test(bench, attempt, leader, &bound, &error) != STATUS_OK)
+            ladder_dismiss(leader, "%s", error.message);
+        if (!leader->dismissal && bound >= bench->goal->recall)
+            return bound;
+    }
+}

@@ -1,0 +1,140 @@
+// The tuner's bound on recall, and its way through ladders and builds whose answers are known.
+#include "base/random.h"
+#include "harness/tune/bound.h"
+#include "harness/tune/explore.h"
+#include "tests/support/unit.h"
+
+#include <math.h>
+
+enum { K = 10, REPEATS = 400 };
+
+// A query misses everything with the chance `lost`, and otherwise each neighbour with `missed`.
+static double bound_of_sample(Random *random, size_t queries, double lost, double missed,
+                              double risk) {
+    double hits[K + 1] = {0};
+    for (size_t query = 0; query < queries; query++) {
+        const size_t chances = random_uniform(random, 0, 1) < lost ? 0 : K;
+        size_t found = 0;
+        for (size_t i = 0; i < chances; i++)
+            found += random_uniform(random, 0, 1) >= missed;
+        hits[found]++;
+    }
+    return recall_bound(hits, K, risk);
+}
+
+// The first case defeats a normal interval: over a third of its samples have no lost query.
+TEST(the_bound_keeps_its_risk_however_misses_are_spread) {
+    const double cases[][2] = {{0.005, 0.001}, {0, 0.05}, {0.05, 0}, {0.2, 0.3}}, risk = 0.05;
+    Random random = random_stream(1, "bound", 0);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const double truth = (1 - cases[i][0]) * (1 - cases[i][1]);
+        double too_high = 0;
+        for (size_t repeat = 0; repeat < REPEATS; repeat++)
+            too_high += bound_of_sample(&random, 200, cases[i][0], cases[i][1], risk) > truth;
+        assert_true(too_high <= risk * REPEATS);
+    }
+}
+
+TEST(the_bound_is_close_on_many_queries) {
+    Random random = random_stream(2, "bound", 0);
+    assert_near(bound_of_sample(&random, 5000, 0, 0.05, confirmation_risk(0)), 0.946, 0.004);
+    assert_near(bound_of_sample(&random, 5000, 0, 0.01, confirmation_risk(0)), 0.988, 0.002);
+    assert_true(recall_bound((double[]){0, 0}, 1, 0.01) == 0);
+    assert_true(recall_bound((double[]){1e6, 0}, 1, 0.01) == 0);
+}
+
+// No valid test needs fewer: a method that loses 5% of queries is perfect on 103 once in 197 times.
+TEST(a_perfect_sample_confirms_only_when_it_is_large_enough) {
+    const double least = least_confirming_queries(0.95);
+    assert_in_range(least, 104, 135);
+    assert_true(recall_bound((double[]){0, least}, 1, confirmation_risk(0)) >= 0.95);
+    assert_true(recall_bound((double[]){0, least - 1}, 1, confirmation_risk(0)) < 0.95);
+    assert_true(isinf(least_confirming_queries(1)));
+}
+
+TEST(all_confirmations_together_risk_one_percent) {
+    double sum = 0;
+    for (size_t attempt = 0; attempt < 40; attempt++)
+        sum += confirmation_risk(attempt);
+    assert_true(sum <= 0.01 && sum > 0.0099);
+}
+
+typedef struct {
+    size_t lowest_enough, judged, highest;
+} Judge;
+
+static RungVerdict judge(void *context, size_t rung) {
+    Judge *state = context;
+    state->judged++;
+    state->highest = max_size(state->highest, rung);
+    return rung >= state->lowest_enough ? RUNG_ENOUGH : RUNG_SHORT;
+}
+
+TEST(a_ladder_gives_its_lowest_good_rung_from_any_start) {
+    for (size_t count = 1; count <= 40; count++) {
+        for (size_t answer = 0; answer <= count; answer++) {
+            for (size_t start = 0; start <= count; start++) {
+                Judge state = {.lowest_enough = answer};
+                size_t rung = start;
+                assert_true(explore_ladder(count, judge, &state, &rung));
+                assert_int_equal(rung, answer);
+                assert_in_range(state.judged, 1, start == answer ? 2 : 13);
+                assert_in_range(state.highest, 0, min_size(count - 1, max_size(start, answer + 4)));
+            }
+        }
+    }
+}
+
+enum { SIDE = 5, FAMILIES = 2 };
+
+// Explores two families of five builds with these costs, and spells the order: a to e, and A to E.
+// A negative cost is a build that is too costly, and an infinite one misses the goal otherwise.
+static void assert_order(const double costs[FAMILIES][SIDE], const char *expected) {
+    Ladder ladders[FAMILIES * SIDE];
+    Build builds[FAMILIES * SIDE], *members[FAMILIES * SIDE];
+    int places[FAMILIES * SIDE];
+    for (int i = 0; i < FAMILIES * SIDE; i++) {
+        places[i] = i % SIDE - SIDE / 2;
+        ladders[i] = (Ladder){.build = &builds[i], .cost_ms = INFINITY};
+        builds[i] = (Build){.ladders = &ladders[i], .count = 1, .place = &places[i]};
+        members[i] = &builds[i];
+    }
+    Family families[] = {{members, SIDE, 1}, {members + SIDE, SIDE, 1}};
+    const Field field = {builds, families, COUNT_OF(builds), FAMILIES};
+    char order[FAMILIES * SIDE + 1] = {0}, *next = order;
+    double leading = INFINITY;
+    for (Build *build; (build = explore_next_build(&field, &(Goal){0}, leading));) {
+        const ptrdiff_t i = build - builds;
+        const double cost = costs[i / SIDE][i % SIDE];
+        *next++ = "abcdeABCDE"[i];
+        build->tried = true;
+        build->too_costly = cost < 0;
+        ladders[i].cost_ms = ladders[i].ms_a_query = cost < 0 ? INFINITY : cost;
+        leading = fmin(leading, ladders[i].cost_ms);
+    }
+    assert_string_equal(order, expected);
+}
+
+TEST(builds_are_tried_downhill_and_a_hopeless_family_once) {
+    assert_order((const double[][SIDE]){{9, 8, 7, 6, 5}, {1, 1, 20, 1, 1}}, "cCbde");
+    assert_order((const double[][SIDE]){{7, 6, 7, 8, 9}, {9, 9, 8, 4, 5}}, "cCbaBDE");
+}
+
+TEST(past_a_costly_build_none_is_tried_and_past_a_weak_one_all_may_be) {
+    assert_order(
+        (const double[][SIDE]){{5, -1, -1, 1, 1}, {INFINITY, INFINITY, INFINITY, INFINITY, 6}},
+        "cCbaBDAE");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_bound_keeps_its_risk_however_misses_are_spread),
+        cmocka_unit_test(the_bound_is_close_on_many_queries),
+        cmocka_unit_test(a_perfect_sample_confirms_only_when_it_is_large_enough),
+        cmocka_unit_test(all_confirmations_together_risk_one_percent),
+        cmocka_unit_test(a_ladder_gives_its_lowest_good_rung_from_any_start),
+        cmocka_unit_test(builds_are_tried_downhill_and_a_hopeless_family_once),
+        cmocka_unit_test(past_a_costly_build_none_is_tried_and_past_a_weak_one_all_may_be),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
