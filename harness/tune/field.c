@@ -55,7 +55,7 @@ static int by_knob(const void *a, const void *b, void *knob) {
 
 static size_t ladder_number(Names *ladders, const Cell *cell, const char *knob) {
     Text identity = {0};
-    text_add(&identity, "\n");
+    text_add(&identity, "%p\n", (const void *)cell->method);
     for (const cJSON *setting = cell->given->child; setting; setting = setting->next)
         if (at_stage(cell, setting, STAGE_SEARCH) &&
             !(cJSON_IsNumber(setting) && strcmp(setting->string, knob) == 0))
