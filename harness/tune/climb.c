@@ -9,7 +9,9 @@ typedef struct {
     const Bench *bench;
     Ladder *ladder;
     Look look;
-    Reading enough; // of the lowest rung that was
+    size_t lowest_run;    // the lowest rung that the index has accepted
+    size_t lowest_enough; // in this look
+    Reading enough;       // of that rung
     Error last_miss;
 } Climb;
 
@@ -69,24 +71,32 @@ static RungVerdict judge(void *context, size_t rung) {
     const Bench *bench = climb->bench;
     Ladder *ladder = climb->ladder;
     Reading reading;
-    const Status status =
-        bench_spare_ms(bench) > 0
-            ? bench_look(bench, ladder, rung, climb->look, &reading, &climb->last_miss)
-            : FAIL(&climb->last_miss, STATUS_FAILED, "the budget ran out");
-    if (status == STATUS_UNSUPPORTED)
+    Error error;
+    const Status status = bench_spare_ms(bench) > 0
+                              ? bench_look(bench, ladder, rung, climb->look, &reading, &error)
+                              : FAIL(&error, STATUS_FAILED, "the budget ran out");
+    // An external index may refuse either end of its range; the answer lies the other way.
+    if (status == STATUS_UNSUPPORTED && rung > climb->lowest_run)
+        return RUNG_ENOUGH;
+    if (status == STATUS_UNSUPPORTED) {
+        climb->last_miss = error;
         return RUNG_SHORT;
+    }
     if (status != STATUS_OK) {
-        ladder_dismiss(ladder, "%s", climb->last_miss.message);
+        ladder_dismiss(ladder, "%s", error.message);
         return RUNG_GIVE_UP;
     }
+    climb->lowest_run = min_size(climb->lowest_run, rung);
     ladder->build->build_ms = reading.build_ms;
     ladder->ms_a_query = reading.ms_a_query;
     const bool enough = promises(bench, &reading);
-    if (enough)
+    if (enough) {
         climb->enough = reading;
-    else
+        climb->lowest_enough = rung;
+    } else {
         error_set(&climb->last_miss, "its best recall, %.4f, is too low to confirm",
                   reading.recall);
+    }
 
     // Without a leader, even a build past a limit is climbed: it may be the best there is to show.
     if (bench->leader)
@@ -97,12 +107,14 @@ static RungVerdict judge(void *context, size_t rung) {
 }
 
 void ladder_climb(const Bench *bench, Ladder *ladder) {
-    Climb climb = {.bench = bench, .ladder = ladder};
+    Climb climb = {.bench = bench, .ladder = ladder, .lowest_run = SIZE_MAX};
     size_t rung = 0;
-    for (climb.look = LOOK_GLANCE; climb.look <= LOOK_TRIAL; climb.look++)
+    for (climb.look = LOOK_GLANCE; climb.look <= LOOK_TRIAL; climb.look++) {
+        climb.lowest_enough = SIZE_MAX;
         if (!explore_ladder(ladder->count, judge, &climb, &rung))
             return;
-    if (rung == ladder->count) {
+    }
+    if (rung != climb.lowest_enough) {
         ladder_dismiss(ladder, "%s", climb.last_miss.message);
         return;
     }
