@@ -2,8 +2,9 @@
 
 import json
 import random
+import sys
 
-from support import BUILD, Case, main, npy
+from support import BUILD, SOURCE, Case, main, npy
 
 
 def points(count, seed):
@@ -136,6 +137,43 @@ class Faults(Tuning):
         for flags in (["--budget", "8"], ["--total-queries", "10"], ["--max-build", "0.5"]):
             self.assertEqual(self.tune_grid(methods, *flags)["type"], "faulty_exact")
             self.assertIn("its build was stopped", self.done.stderr)
+
+
+class External(Tuning):
+    def tune_graded(self, *words, status=0, **build):
+        self.write("line.npy", npy([[i] for i in range(2000)]))
+        (self.folder / "asked.jsonl").unlink(missing_ok=True)
+        method = {"type": "external", "build": build,
+                  "command": [sys.executable, str(SOURCE / "tests/cli/graded_peer.py")],
+                  "search": {"level": {"from": 2, "to": 140, "step": 2}}}
+        config = self.config([method], [{"base": "line.npy", "queries": "line.npy"}], k=1)
+        return self.tune(config, *words, recall=0.6, status=status)
+
+    def test_only_the_winner_meets_the_confirming_queries(self):
+        winner = self.tune_graded()
+        self.assertIn(winner["params"]["search"]["level"], range(62, 72))
+        *search, last = map(json.loads, self.read("asked.jsonl").splitlines())
+        self.assertLess(len(search), 25)
+        searched = {query for look in search for query in look["queries"]}
+        self.assertEqual((len(searched), len(set(last["queries"]) - searched)), (1000, 1000))
+        self.assertEqual(len(last["queries"]), 2000)
+        self.anngrid("run", "out/winner.json", "--out", "again")
+        self.assertEqual([row["params"] for row in self.rows("again")], [winner["params"]])
+
+    def test_a_winner_that_only_suits_the_searchs_queries_is_not_promised(self):
+        winner = self.tune_graded(familiar=1000, handicap=20)
+        self.assertIn("not confirmed", self.done.stderr)
+        self.assertIn(winner["params"]["search"]["level"], range(82, 104))
+        self.assertFalse(self.tune_graded(familiar=1000, handicap=100, status=1)["met"])
+
+    def test_refused_ends_of_a_range_are_passed_over(self):
+        level = self.tune_graded()["params"]["search"]["level"]
+        self.assertEqual(self.tune_graded(least=20, most=level)["params"]["search"]["level"], level)
+        self.assertEqual(self.tune_graded(most=40, status=1)["params"]["search"]["level"], 40)
+
+    def test_an_untold_size_keeps_no_limit(self):
+        self.tune_graded("--max-size", "100", status=1)
+        self.assertIn("does not tell its size", self.done.stderr)
 
 
 class Mistakes(Tuning):
