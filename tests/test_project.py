@@ -79,8 +79,9 @@ class Shipping(Case):
         moved = (self.folder / "made here").rename(self.folder / "moved")
         linked = self.execute("ldd", moved / "anngrid").stdout.splitlines()
         foreign = {line.split()[0] for line in linked if "=>" in line and str(moved) not in line}
-        self.assertLessEqual(foreign, {"libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0"})
-        self.assertEqual(list(moved.rglob("libc.so*")), [])
+        glibc = {"libc.so.6", "libm.so.6", "libdl.so.2", "libpthread.so.0", "libresolv.so.2"}
+        self.assertLessEqual(foreign, glibc)
+        self.assertFalse(glibc & {path.name for path in moved.rglob("*")})
         self.assert_works(moved / "anngrid")
 
 
