@@ -15,6 +15,7 @@ file_sources = files(
   'text/header.c',
   'text/lines.c',
   'text/number.c',
+  'text/numbered.c',
   'text/sample.c',
   'text/table.c',
   'text/text.c',

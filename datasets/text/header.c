@@ -2,14 +2,7 @@
 // counts as a row, so that it is refused and not lost.
 #include "datasets/text/table.h"
 
-// Fewer values than this are too few to tell how a file's numbers are written.
-enum { LEAST_EVIDENCE = 4, LEAST_SURE_RUN = 3 };
-
-static const Cells *cells_of(const Table *table, size_t index) {
-    return &table->sample->lines[index].cells;
-}
-
-// The commonest among the lines that hold values, and on a tie the greatest.
+// The commonest among the lines that hold values, and on a tie the last, since titles come first.
 static size_t usual_width(const Sample *sample) {
     size_t widths[MOST_SAMPLED_LINES], count = 0, best = 0, best_votes = 0;
     for (size_t i = 0; i < sample->count; i++)
@@ -19,7 +12,7 @@ static size_t usual_width(const Sample *sample) {
         size_t votes = 0;
         for (size_t j = 0; j < count; j++)
             votes += widths[j] == widths[i];
-        if (votes > best_votes || (votes == best_votes && widths[i] > best)) {
+        if (votes >= best_votes) {
             best = widths[i];
             best_votes = votes;
         }
@@ -43,19 +36,6 @@ static bool take_count_line(Table *table) {
     table->promised_rows = (size_t)rows.value;
     table->first_row = 1;
     return true;
-}
-
-// Whether the cells from `first` on count up by one, and from what.
-static bool is_run(const Cells *cells, size_t first, size_t end, double *start) {
-    for (size_t column = first; column < end; column++) {
-        Number number;
-        if (cell_kind(cells_at(cells, column), &number) != CELL_NUMBER || !number.whole ||
-            (column > first && number.value != *start + (double)(column - first)))
-            return false;
-        if (column == first)
-            *start = number.value;
-    }
-    return first < end;
 }
 
 // Whether it has a name for each column, or for each but the first, and no value.
@@ -83,105 +63,6 @@ static bool is_title(const Table *table, size_t index) {
     return table->sample->separator == ' ' && above_header && tally.of[CELL_WORD] > 0;
 }
 
-// How a line with numbers in it differs from the lines below.
-typedef struct {
-    size_t first, end; // of its columns of numbers
-    size_t names;      // words above numbers
-    bool label_name;   // one of those is like "id"
-    bool set_off;      // its numbers are all quoted, and those below are not
-    bool above_reals;  // a column of its whole numbers goes on with none that is whole
-} Contrast;
-
-static Contrast contrast_with_rows(const Table *table, size_t index) {
-    const Cells *cells = cells_of(table, index);
-    const size_t shift = table->width - cells->count, below = table->sample->count - index - 1;
-    Contrast contrast = {.set_off = below > 0};
-    size_t reals = 0;
-    for (size_t column = 0; column < cells->count; column++) {
-        const Cell cell = cells->items[column];
-        const Tally tally = tally_column(table->sample, index + 1, column + shift);
-        Number number;
-        const CellKind kind = cell_kind(cell, &number);
-        if (kind == CELL_NUMBER) {
-            contrast.first = contrast.end ? contrast.first : column;
-            contrast.end = column + 1;
-            contrast.set_off &= cell.quoted && tally.quoted == 0;
-            reals += number.whole && tally.whole == 0 ? tally.of[CELL_NUMBER] : 0;
-        } else if (kind == CELL_WORD && tally.of[CELL_NUMBER] > tally.of[CELL_WORD] &&
-                   tally.of[CELL_WORD] == 0) {
-            contrast.names++;
-            contrast.label_name |= is_label_name(cell);
-        }
-    }
-    contrast.set_off &= contrast.end > 0;
-    contrast.above_reals = reals >= LEAST_EVIDENCE;
-    return contrast;
-}
-
-// pandas names its columns 0, 1, 2 and so on, which a point may be too.
-static Status judge_run_from_zero(Table *table, size_t index, Contrast contrast, bool *is_header,
-                                  Error *error) {
-    const Sample *sample = table->sample;
-    const size_t line = sample->lines[index].line.number;
-    const bool own = may_be_our_own(sample);
-    const bool sure = contrast.end - contrast.first >= LEAST_SURE_RUN;
-    if (index + 1 == sample->count ||
-        (sure && is_run(cells_of(table, index + 1), contrast.first, contrast.end, &(double){0})))
-        return STATUS_OK;
-    *is_header = contrast.above_reals && !own;
-    if (*is_header)
-        table_warn(table, line, 0,
-                   "taken as the header 0, 1, ... that pandas writes; if it is a point, write its "
-                   "0 as 0.0");
-    else if (sure && !(own && sample->separator == '\t'))
-        return FAIL_IN(sample->path, line, 0, error,
-                       "0, 1, 2, ... may be a point, or the header that pandas writes; remove a "
-                       "header (header=False), or write a point's 0 as 0.0");
-    else if (!table->of_ids)
-        table_warn(table, line, 0,
-                   "taken as a point; if it is the header 0, 1, ... that pandas writes, remove it "
-                   "(header=False)");
-    return STATUS_OK;
-}
-
-// For a line that has numbers, and as many cells as a row or one fewer.
-static Status judge_numbered_header(Table *table, size_t index, bool *is_header, Error *error) {
-    const Sample *sample = table->sample;
-    const Cells *cells = cells_of(table, index);
-    const Contrast contrast = contrast_with_rows(table, index);
-    const Tally tally = tally_cells(cells, 0);
-    double start = 0;
-    const bool run = is_run(cells, contrast.first, contrast.end, &start) &&
-                     tally.of[CELL_GARBLED] + tally.of[CELL_MISSING] == 0;
-    const bool from_zero = run && start == 0 && *cells->items[contrast.first].start == '0';
-    const bool long_run = run && contrast.end - contrast.first > 1;
-    const bool corner =
-        cell_length(cells->items[0]) == 0 && tally_column(sample, index + 1, 0).of[CELL_EMPTY] == 0;
-    const bool mostly_names = contrast.names > 2 && contrast.names > tally_values(tally);
-    const bool above_names = is_text_column(sample, index + 1, 0);
-    const bool short_header =
-        cells->count < table->width && long_run &&
-        (above_names || (from_zero && column_rise(sample, index + 1, 0) == RISE_BY_ONE));
-    *is_header = contrast.set_off || contrast.label_name || mostly_names || short_header ||
-                 (corner && (from_zero || long_run)) ||
-                 (contrast.names > 0 && from_zero && long_run);
-    if (*is_header || cells->count < table->width)
-        return STATUS_OK;
-    if (from_zero)
-        return judge_run_from_zero(table, index, contrast, is_header, error);
-    if (above_names && is_label_name(cells->items[0]) && sample->separator != ' ')
-        return FAIL_IN(sample->path, sample->lines[index].line.number, 0, error,
-                       "this may be a header of numbers, or a row named \"%s\"; remove a header, "
-                       "or rename a row",
-                       cell_excerpt(cells->items[0]).text);
-    if (contrast.above_reals && tally.whole == tally.of[CELL_NUMBER] && (long_run || above_names) &&
-        !may_be_our_own(sample))
-        table_warn(table, sample->lines[index].line.number, 0,
-                   "taken as a point, though it alone has whole numbers; if it is a header, "
-                   "remove it");
-    return STATUS_OK;
-}
-
 static Status take_header(Table *table, Line line, Error *error) {
     TRY(cells_split(line, table->sample->separator, &table->header, error));
     table->unnamed = table->header.count + table->header.padding < table->width;
@@ -194,8 +75,7 @@ static Status pass_second_header(Table *table, bool *passed, Error *error) {
     *passed = at->cells.count == table->width && is_named_header(table, table->first_row);
     if (*passed && is_label_name(at->cells.items[0]))
         return take_header(table, at->line, error);
-    if (*passed)
-        table_warn(table, at->line.number, 0, "taken as part of the header, as it has no numbers");
+    table->has_second_header |= *passed;
     return STATUS_OK;
 }
 
@@ -242,5 +122,10 @@ Status find_header(Table *table, Error *error) {
                        "one number to a cell, without brackets");
     table->last_top_line =
         table->first_row ? sample->lines[table->first_row - 1].line.number : sample->declaration;
+    // Where a row has one value, one slip makes it look like a header.
+    const bool one_value = table->width == 1 + (size_t)is_text_column(sample, table->first_row, 0);
+    if (table->has_second_header || (one_value && table->first_row > 1))
+        table_warn(table, table->last_top_line, 0,
+                   "taken as part of the header, as it has no numbers");
     return table->promised_rows ? STATUS_OK : take_commented_header(table, error);
 }

@@ -102,7 +102,8 @@ static Status choose_separator(Sample *sample, Error *error) {
         size_t values = 0, others = 0, tidy = 0;
         for (size_t i = 0; i < sample->count; i++) {
             const Tally tally = tally_cells(&sample->lines[i].cells, 0);
-            values += tally.of[CELL_NUMBER] + tally.of[CELL_MISSING];
+            const bool is_prose = tally.of[CELL_WORD] > tally_values(tally) + 1;
+            values += is_prose ? 0 : tally.of[CELL_NUMBER] + tally.of[CELL_MISSING];
             others += tally.of[CELL_GARBLED] + (tally.of[CELL_NUMBER] ? tally.of[CELL_WORD] : 0);
             tidy += is_tidy(&sample->lines[i].cells);
         }

@@ -19,18 +19,26 @@ typedef struct {
     size_t first_row;     // in the sample
     size_t last_top_line; // of the title and header, or 0
     size_t width;
-    Cells header;         // with no cells if there is none
-    size_t unnamed;       // 1 if the header starts at the second column
-    bool has_word_column; // as a count line implies
-    size_t promised_rows; // by that line, or 0
+    Cells header;           // with no cells if there is none
+    bool has_second_header; // such as a line of units
+    size_t unnamed;         // 1 if the header starts at the second column
+    bool has_word_column;   // as a count line implies
+    size_t promised_rows;   // by that line, or 0
 
     // What find_columns() settles.
     ColumnRole *roles;
     size_t dim;
 } Table;
 
+static inline const Cells *cells_of(const Table *table, size_t index) {
+    return &table->sample->lines[index].cells;
+}
+
 MUST_CHECK Status find_header(Table *table, Error *error);
 MUST_CHECK Status find_columns(Table *table, Error *error);
+
+// For a line of the sample that has numbers, and as many cells as a row or one fewer.
+MUST_CHECK Status judge_numbered_header(Table *table, size_t index, bool *is_header, Error *error);
 
 // Whether a column with this name tells rows apart, as "id" does, rather than placing them.
 bool is_label_name(Cell name);

@@ -110,6 +110,7 @@ class AsSaved(TextCase):
         self.assert_reads("Exported,2024\nid,a,b,c\n" + table(before="{n},"))
         self.assert_reads("One, two, three, four, five\na,b,c\n" + table())
         self.assert_reads("One, two, three, four\nid,a,b,c\n" + table(before="{n},"))
+        self.assert_reads("Results of run 3\na\tb\tc\n" + table("\t", rows=ROWS[:1]), ROWS[:1])
         self.assert_reads("My vectors\n" + table(" "))
         self.assert_reads("The vectors of run 7\nx y z\n" + table(" "))
 
@@ -172,6 +173,7 @@ class Doubtful(TextCase):
         for first in ["1.O", "O.5", "1..5", "nan"]:
             self.assert_refuses(f"{first}\n2.5\n3.5\n", "line 1, column 1")
         self.assert_refuses("name,a,b,c\nfirst,,,\n" + table(before="s{i},"), "line 2, column 2")
+        self.assert_reads("x\nfirst;oops\nsecond;2\nthird;3\n", [[2], [3]], warning="line 2: taken")
         self.assert_refuses("first,NA,NA,NA\n" + table(before="s{i},"), "line 1, column 2")
 
     def test_a_faulty_column_is_no_label(self):
