@@ -86,6 +86,7 @@ harness_sources = files(
   'tune/space.c',
   'tune/tune.c',
   'tune/verdict.c',
+  'tune/whole.c',
   'suites/ann/curves.c',
   'suites/ann/estimate.c',
   'suites/ann/external.c',

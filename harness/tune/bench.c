@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "harness/external/method.h"
 #include "harness/runner/measure.h"
 #include "harness/runner/row.h"
 #include "harness/suites/ann/ann.h"
@@ -26,7 +27,7 @@ enum { LONGEST_EXACT_TRIAL_MS = 2000 };
 // Half of the queries confirm, or more where they are scarce.
 static void split_queries(size_t queries, size_t batch, Bench *bench) {
     const size_t most = queries - divide_up(queries, LEAST_SEARCH_SHARE);
-    const size_t wanted = (size_t)fmin(ample_confirming_queries(bench->goal->recall), (double)most);
+    const size_t wanted = (size_t)fmin(ample_confirming_queries(bench_aim(bench)), (double)most);
     const size_t confirming = max_size(wanted, queries / 2), searching = queries - confirming;
     const size_t few = min_size(searching, max_size(LEAST_GLANCE, searching / GLANCES_A_TRIAL));
     const size_t whole = batch ? max_size(batch, max_size(searching, confirming)) : queries;
@@ -35,22 +36,33 @@ static void split_queries(size_t queries, size_t batch, Bench *bench) {
     bench->parts[LOOK_CONFIRM] = (Part){searching, confirming, whole};
 }
 
+Status bench_load(const Bench *bench, Dataset *dataset, const cJSON *settings, const RunParams *run,
+                  int descriptor, Error *error) {
+    cJSON *questions = cJSON_CreateArray();
+    questions_add(&ann_suite, settings, questions);
+    const Status status =
+        ann_suite.load(dataset, questions, run, &bench->plan->cpu, descriptor, error);
+    cJSON_Delete(questions);
+    return status;
+}
+
 Status bench_open(const Plan *plan, const Goal *goal, double start_ms, Bench *bench, Error *error) {
     const Cell *cell = plan->steps->cell;
     const Question question = ann_question(cell->settings);
+    const DataShape *shape = &cell->dataset->shape;
+    const bool held_out = cJSON_IsTrue(json_get(cell->dataset->description, "held_out"));
     *bench =
         (Bench){.plan = plan,
                 .goal = goal,
                 .k = question.k,
+                .share = (double)shape->n / (double)(shape->n + held_out * shape->queries),
                 .deadline_ms = goal->budget_s > 0 ? start_ms + goal->budget_s * 1e3 : INFINITY};
-    split_queries(cell->dataset->shape.queries, question.batch, bench);
+    split_queries(shape->queries, question.batch, bench);
     TRY(memory_file_create(&bench->dataset, error));
-    cJSON *questions = cJSON_CreateArray();
-    questions_add(&ann_suite, cell->settings, questions);
-    const Status status = ann_suite.load(cell->dataset, questions, plan->config->run, &plan->cpu,
-                                         bench->dataset, error);
-    cJSON_Delete(questions);
-    return status;
+    const double start = clock_ms();
+    TRY(bench_load(bench, cell->dataset, cell->settings, plan->config->run, bench->dataset, error));
+    bench->load_ms = clock_ms() - start;
+    return STATUS_OK;
 }
 
 void bench_close(Bench *bench) {
@@ -58,11 +70,24 @@ void bench_close(Bench *bench) {
         close(bench->dataset);
 }
 
+// Our graphs hardly vary from build to build, and would pass whatever their recall.
+bool bench_checks_whole(const Bench *bench, const Ladder *ladder) {
+    const IndexType *type = ladder->rungs->step->cell->method->kind.descriptor;
+    return bench->share < 1 && !type->exhaustive && !type->extract && bench->k < MAX_K;
+}
+
+double bench_bound(const Bench *bench, const double *hits, double risk) {
+    return fmax(0, 1 - (1 - recall_bound(hits, bench->k, risk)) / bench->share);
+}
+
 double bench_spare_ms(const Bench *bench) {
     const Ladder *leader = bench->leader;
-    const double trial_ms =
-        leader && !leader->exact ? leader->ms_a_query * (double)bench->parts[LOOK_TRIAL].padded : 0;
-    return bench->deadline_ms - clock_ms() - RESERVED_TRIALS * trial_ms;
+    double spare_ms = bench->deadline_ms - clock_ms();
+    if (leader && !leader->exact)
+        spare_ms -= RESERVED_TRIALS * leader->ms_a_query * (double)bench->parts[LOOK_TRIAL].padded;
+    if (leader && bench_checks_whole(bench, leader))
+        spare_ms -= bench->load_ms + leader->build->build_ms;
+    return spare_ms;
 }
 
 // The sooner of `most_ms` and the config's own limit, as a Worker takes it.
@@ -83,11 +108,13 @@ static Status keep_failure(const Bench *bench, Rung *rung, cJSON *message, Error
     return status;
 }
 
-static bool starts_quickly(const Step *step) {
-    const IndexType *const *type = index_types;
-    while (*type && *type != step->cell->method->kind.descriptor)
-        type++;
-    return *type && !step->opencl;
+cJSON *bench_start_worker(const Bench *bench, const Build *build, int dataset, double most_ms,
+                          Worker *worker) {
+    cJSON *job = plan_job(bench->plan, build_step(build)->cell);
+    cJSON_AddTrueToObject(job, "hurried");
+    cJSON *failure = worker_build(job, dataset, timeout_s(bench, most_ms), worker);
+    cJSON_Delete(job);
+    return failure;
 }
 
 Status bench_build(const Bench *bench, Build *build, double most_ms, Error *error) {
@@ -98,16 +125,14 @@ Status bench_build(const Bench *bench, Build *build, double most_ms, Error *erro
     if (leading && build_step(leading)->memory + step->memory > memory_limit())
         worker_finish(&leading->worker);
 
-    // With a leader in hand, one build may not stake all of the budget; a smaller may follow it.
-    const double patience_ms =
-        fmin(most_ms + (starts_quickly(step) ? QUICK_START_MS : SLOW_START_MS),
-             bench_spare_ms(bench) * (leading ? 0.75 : 1));
-    cJSON *job = plan_job(bench->plan, step->cell);
-    cJSON_AddTrueToObject(job, "hurried");
+    const bool starts_slowly = step->opencl || is_external(&step->cell->method->kind);
+    // With a leader in hand, a build leaves time for its searches, and for its twin on the whole
+    // base.
+    const double stake = !leading ? 1 : bench_checks_whole(bench, build->ladders) ? 0.4 : 0.75;
+    const double patience_ms = fmin(most_ms + (starts_slowly ? SLOW_START_MS : QUICK_START_MS),
+                                    bench_spare_ms(bench) * stake);
     const double start = clock_ms();
-    cJSON *failure =
-        worker_build(job, bench->dataset, timeout_s(bench, patience_ms), &build->worker);
-    cJSON_Delete(job);
+    cJSON *failure = bench_start_worker(bench, build, bench->dataset, patience_ms, &build->worker);
     if (!failure)
         return STATUS_OK;
     build->too_costly = clock_ms() - start >= patience_ms;
@@ -123,8 +148,8 @@ static void read_outcome(const Bench *bench, const cJSON *outcome, Part part, Re
     *reading = (Reading){.recall = json_number(metrics, "recall"),
                          .ms_a_query = json_number(metrics, "query_ms") / (double)part.padded,
                          .whole_ms = json_number(metrics, "query_ms"),
-                         .build_ms = json_number(metrics, "build_ms"),
-                         .size_mb = json_number(metrics, "size_mb"),
+                         .build_ms = json_number(metrics, "build_ms") / bench->share,
+                         .size_mb = json_number(metrics, "size_mb") / bench->share,
                          .p99_ms = json_number(metrics, "latency_p99_ms")};
     const double scale = (double)bench->parts[LOOK_CONFIRM].count / (double)part.count;
     size_t found = 0;
@@ -149,7 +174,7 @@ static void keep_row(const Bench *bench, Rung *rung, const cJSON *outcome, Part 
     free(samples);
     cJSON *metrics = json_get(row, "metrics");
     json_set(metrics, "query_ms", cJSON_CreateNumber(query_ms));
-    json_set(metrics, "total_ms", cJSON_CreateNumber(reading->build_ms + query_ms));
+    json_set(metrics, "total_ms", cJSON_CreateNumber(json_number(metrics, "build_ms") + query_ms));
     json_set(metrics, "qps", cJSON_CreateNumber((double)whole / query_ms * 1e3));
     if (part.padded < whole)
         ann_mark_estimated(row);

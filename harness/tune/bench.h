@@ -16,6 +16,8 @@ typedef struct {
     int dataset;
     size_t k;
     Part parts[LOOK_CONFIRM + 1];
+    double share; // of the user's points that the indices hold; the rest are held out as queries
+    double load_ms;
     double deadline_ms; // of the budget
     Ladder *leader;     // the cheapest that meets the goal so far, or NULL; its worker stays
 } Bench;
@@ -25,8 +27,26 @@ MUST_CHECK Status bench_open(const Plan *plan, const Goal *goal, double start_ms
                              Error *error);
 void bench_close(Bench *bench);
 
+// Has the suite write a dataset, and the truth for the question in `settings`, to `descriptor`.
+MUST_CHECK Status bench_load(const Bench *bench, Dataset *dataset, const cJSON *settings,
+                             const RunParams *run, int descriptor, Error *error);
+
+// Whether this ladder's winner gets the test of whole.h.
+bool bench_checks_whole(const Bench *bench, const Ladder *ladder);
+
+// Misses are taken to grow in proportion to the points, so that a bound allows for the held-out
+// rows. These convert between the recall of all points, and that of the indices' share.
+static inline double bench_aim(const Bench *bench) {
+    return 1 - (1 - bench->goal->recall) * bench->share;
+}
+double bench_bound(const Bench *bench, const double *hits, double risk);
+
 // What is left of the budget, less the time to confirm the leader.
 double bench_spare_ms(const Bench *bench);
+
+// As worker_build(), in a hurry.
+cJSON *bench_start_worker(const Bench *bench, const Build *build, int dataset, double most_ms,
+                          Worker *worker);
 
 // Has a worker hold the build, if none does. One that takes over `most_ms` may be stopped, and is
 // then too costly. A build that fails gets a row.
@@ -35,8 +55,9 @@ MUST_CHECK Status bench_build(const Bench *bench, Build *build, double most_ms, 
 typedef struct {
     double recall, ms_a_query;
     double whole_ms; // what the look's batch took
-    double build_ms, size_mb, p99_ms;
-    double hits[MAX_K + 1]; // as recall_bound() takes them, scaled to the confirming queries
+    double p99_ms;
+    double build_ms, size_mb; // scaled to all points
+    double hits[MAX_K + 1];   // as bench_bound() takes them, scaled to the confirming queries
 } Reading;
 
 // Measures a rung. All but a sound glance go into its row, whose times are the median so far.

@@ -52,7 +52,7 @@ void ladder_check_limits(const Goal *goal, const Reading *reading, Ladder *ladde
 // Where the queries are too few to confirm anything, no miss at all is the best to be had.
 static bool promises(const Bench *bench, const Reading *reading) {
     return reading->recall == 1 ||
-           recall_bound(reading->hits, bench->k, confirmation_risk(0)) >= bench->goal->recall;
+           bench_bound(bench, reading->hits, confirmation_risk(0)) >= bench->goal->recall;
 }
 
 // Few queries may be slower each than many, but are never slower all together. Higher rungs are

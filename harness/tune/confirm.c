@@ -6,6 +6,7 @@
 #include "harness/support/console.h"
 #include "harness/tune/bound.h"
 #include "harness/tune/climb.h"
+#include "harness/tune/whole.h"
 
 #include <math.h>
 
@@ -37,37 +38,46 @@ static Status step_up(const Bench *bench, size_t failures, Ladder *ladder, Error
     return STATUS_OK;
 }
 
-static Status test(const Bench *bench, size_t attempt, Ladder *ladder, double *bound,
+static Status test(const Bench *bench, size_t attempt, Ladder *ladder, Whole *whole, double *bound,
                    Error *error) {
     if (bench->parts[LOOK_CONFIRM].count == 0)
         return FAIL(error, STATUS_UNSUPPORTED, "no queries are left to confirm it");
+    const double target = bench->goal->recall, risk = confirmation_risk(attempt);
     Reading reading;
     TRY(bench_build(bench, ladder->build, INFINITY, error));
     TRY(bench_look(bench, ladder, ladder->chosen, LOOK_CONFIRM, &reading, error));
-    *bound = recall_bound(reading.hits, bench->k, confirmation_risk(attempt));
     ladder_check_limits(bench->goal, &reading, ladder);
-    if (ladder->dismissal || *bound >= bench->goal->recall)
+    if (ladder->dismissal)
         return STATUS_OK;
-    console_note("%s: not confirmed: recall %.4f on unseen queries, but perhaps as low as %.4f",
-                 json_text(ladder_row(ladder), "method"), reading.recall, *bound);
-    if (reading.recall == 1 || ladder->chosen + 1 == ladder->count)
-        return FAIL(error, STATUS_WRONG,
-                    "on unseen queries its recall, %.4f, may be as low as %.4f", reading.recall,
-                    *bound);
+    *bound = bench_bound(bench, reading.hits, risk);
+    const bool unseen_pass = *bound >= target;
+    if (unseen_pass)
+        TRY(whole_check(bench, ladder, risk, whole, bound, error));
+    if (*bound >= target)
+        return STATUS_OK;
+    error_set(error, "not confirmed: on %s its recall may be as low as %.4f",
+              unseen_pass ? "the whole base" : "unseen queries", *bound);
+    console_note("%s: %s", json_text(ladder_row(ladder), "method"), error->message);
+    const bool too_few_queries = !unseen_pass && reading.recall == 1;
+    if (too_few_queries || ladder->chosen + 1 == ladder->count)
+        return STATUS_WRONG;
     return step_up(bench, attempt + 1, ladder, error);
 }
 
 double confirm_leader(Bench *bench, Field *field) {
-    for (size_t attempt = 0;; attempt++) {
+    Whole whole = {0};
+    double bound = 0;
+    for (size_t attempt = 0; bound < bench->goal->recall; attempt++) {
         choose_leader(bench, field);
         Ladder *leader = bench->leader;
-        if (!leader || leader->exact)
-            return leader ? 1 : NAN;
-        double bound = 0;
         Error error;
-        if (test(bench, attempt, leader, &bound, &error) != STATUS_OK)
+        if (!leader || leader->exact)
+            bound = leader ? 1 : NAN;
+        else if (test(bench, attempt, leader, &whole, &bound, &error) != STATUS_OK)
             ladder_dismiss(leader, "%s", error.message);
-        if (!leader->dismissal && bound >= bench->goal->recall)
-            return bound;
+        if (leader && leader->dismissal)
+            bound = 0;
     }
+    whole_close(&whole);
+    return bound;
 }

@@ -123,7 +123,7 @@ static void trace_leader(const Bench *bench) {
 }
 
 static bool can_confirm(const Bench *bench) {
-    const double needed = least_confirming_queries(bench->goal->recall);
+    const double needed = least_confirming_queries(bench_aim(bench));
     const size_t confirming = bench->parts[LOOK_CONFIRM].count;
     if (bench->goal->recall < 1 && (double)confirming < needed)
         console_warn("only exact search can meet the target: a recall of %g takes %.0f queries to "

@@ -8,6 +8,7 @@
 #include "harness/support/console.h"
 #include "harness/tune/search.h"
 #include "harness/tune/verdict.h"
+#include "harness/tune/whole.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -87,7 +88,7 @@ static Status save_winner(const Tuning *tuning, Error *error) {
     if (question.batch > 0)
         json_set(config, "batch", cJSON_CreateNumber((double)question.batch));
     json_set(config, "methods", cJSON_CreateArray());
-    cJSON_AddItemToArray(json_get(config, "methods"), cell_as_method(cell));
+    cJSON_AddItemToArray(json_get(config, "methods"), whole_method(&tuning->bench, winner));
     char *json = cJSON_Print(config), *text = formatted("%s\n", json);
     const Status status = file_write(tuning->winner_path, text, strlen(text), error);
     free(text);

@@ -4,22 +4,26 @@
 #include "harness/suites/ann/curves.h"
 #include "harness/support/sheet.h"
 #include "harness/tune/chart.h"
+#include "harness/tune/whole.h"
 
 #include <math.h>
 #include <stdio.h>
 
 enum { MOST_RUNNERS_UP = 5, MOST_DISMISSED = 20 };
 
-static bool within_limits(const Goal *goal, const cJSON *row) {
-    return (!goal->max_size_mb || row_metric(row, "size_mb") <= goal->max_size_mb) &&
-           (!goal->max_build_s || row_metric(row, "build_ms") <= goal->max_build_s * 1e3) &&
-           (!goal->max_p99_ms || row_metric(row, "latency_p99_ms") <= goal->max_p99_ms);
+static bool within_limits(const Bench *bench, const cJSON *row) {
+    const Goal *goal = bench->goal;
+    const double size_mb = row_metric(row, "size_mb") / bench->share;
+    const double build_s = row_metric(row, "build_ms") / 1e3 / bench->share;
+    return (goal->max_size_mb == 0 || size_mb <= goal->max_size_mb) &&
+           (goal->max_build_s == 0 || build_s <= goal->max_build_s) &&
+           (goal->max_p99_ms == 0 || row_metric(row, "latency_p99_ms") <= goal->max_p99_ms);
 }
 
 // Keeping the limits comes first, then recall, and then speed.
-static bool comes_closer(const Goal *goal, const cJSON *row, const cJSON *other) {
-    if (within_limits(goal, row) != within_limits(goal, other))
-        return within_limits(goal, row);
+static bool comes_closer(const Bench *bench, const cJSON *row, const cJSON *other) {
+    if (within_limits(bench, row) != within_limits(bench, other))
+        return within_limits(bench, row);
     if (row_metric(row, "recall") != row_metric(other, "recall"))
         return row_metric(row, "recall") > row_metric(other, "recall");
     return row_metric(row, "qps") > row_metric(other, "qps");
@@ -32,7 +36,7 @@ static const cJSON *best_row(const Verdict *verdict) {
     const cJSON *best = NULL;
     for (size_t i = 0; i < verdict->results->count; i++) {
         const cJSON *row = verdict->results->rows[i];
-        if (row_is_ok(row) && (!best || comes_closer(verdict->bench->goal, row, best)))
+        if (row_is_ok(row) && (!best || comes_closer(verdict->bench, row, best)))
             best = row;
     }
     return best;
@@ -123,7 +127,7 @@ static void add_promise(const Verdict *verdict, Text *out) {
         text_add_number(out, (double)bench->parts[LOOK_CONFIRM].count, 0);
         text_add(out, " queries that the search never saw.\n");
     }
-    cJSON *method = cell_as_method(bench->leader->rungs[bench->leader->chosen].step->cell);
+    cJSON *method = whole_method(bench, bench->leader);
     char *setting = cJSON_PrintUnformatted(method);
     text_add(out, "Setting: %s\nRerun it: anngrid run ", setting);
     text_add_shell_word(out, verdict->config);

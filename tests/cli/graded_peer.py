@@ -1,32 +1,47 @@
-"""An external index for the points 0, 1, 2, ... on a line, at k = 1, with a recall of level / 100.
+"""An external index for 2,000 points that rise along a line, with a recall of level / 100 at k = 1.
 
-Past its first `familiar` distinct queries it does worse by `handicap`. It refuses levels outside
-`least` and `most`, and logs each set of queries to asked.jsonl.
+It does worse by `handicap` past its first `familiar` distinct queries, and by `whole_handicap` if
+it holds every point. It refuses levels outside `least` and `most`, and logs queries to asked.jsonl.
 """
 
+import bisect
+import heapq
 import json
 import struct
 import sys
+
+DEFAULTS = {"familiar": 0, "handicap": 0, "whole_handicap": 0, "least": 0, "most": 1000}
+
+
+def values_of(array):
+    with open(array["path"], "rb") as file:
+        return [int(value) for value, in struct.iter_unpack("f", file.read())]
+
+
+def answer(query, k):
+    place = bisect.bisect(base, query)
+    around = range(max(0, place - k), min(len(base), place + k))
+    ids = heapq.nsmallest(k, around, lambda i: abs(base[i] - query))
+    strange = seen.setdefault(query, len(seen)) >= build["familiar"]
+    loss = strange * build["handicap"] + (len(base) == 2000) * build["whole_handicap"]
+    return ids if query * 37 % 100 < level - loss else [*ids[:-1], -1]
+
 
 seen = {}
 for line in sys.stdin:
     request = json.loads(line)
     reply = {"id": request["id"], "status": "ok", "protocol": 1, "name": "graded"}
     if request["operation"] == "load":
-        build = {"familiar": 0, "handicap": 0, "least": 0, "most": 1000, **request["params"]}
+        build, base = {**DEFAULTS, **request["params"]}, values_of(request["arrays"]["base"])
     if request["operation"] == "prepare":
-        level, arrays = request["params"]["level"], request["arrays"]
-        with open(arrays["queries"]["path"], "rb") as file:
-            queries = [int(value) for value, in struct.iter_unpack("f", file.read())]
+        level, k, arrays = request["params"]["level"], request["k"], request["arrays"]
+        queries = values_of(arrays["queries"])
         with open("asked.jsonl", "a") as file:
             print(json.dumps({"level": level, "queries": queries}), file=file)
         if not build["least"] <= level <= build["most"]:
             reply.update(status="unsupported", reason="out of range")
     if request["operation"] == "search":
-        ids = []
-        for query in queries:
-            strange = seen.setdefault(query, len(seen)) >= build["familiar"]
-            ids.append(query if query * 37 % 100 < level - strange * build["handicap"] else -1)
+        ids = [point for query in queries for point in answer(query, k)]
         with open(arrays["ids"]["path"], "r+b") as file:
             file.write(struct.pack(f"{len(ids)}q", *ids))
     print(json.dumps(reply), flush=True)

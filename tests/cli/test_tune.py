@@ -69,7 +69,7 @@ class Winners(Tuning):
         self.assertLess(len(self.rows()), 12)
         self.anngrid("run", "out/winner.json", "--out", "again")
         [row], [tuned] = self.rows("again"), [row for row in self.rows() if row["tune"]["winner"]]
-        for field in ("key", "params", "dataset", "k"):
+        for field in ("params", "dataset", "k"):
             self.assertEqual(row[field], tuned[field])
         self.assertEqual(tuned["metrics"]["recall"], winner["recall"])
 
@@ -140,13 +140,13 @@ class Faults(Tuning):
 
 
 class External(Tuning):
-    def tune_graded(self, *words, status=0, **build):
+    def tune_graded(self, *words, status=0, queries="line.npy", **build):
         self.write("line.npy", npy([[i] for i in range(2000)]))
         (self.folder / "asked.jsonl").unlink(missing_ok=True)
         method = {"type": "external", "build": build,
                   "command": [sys.executable, str(SOURCE / "tests/cli/graded_peer.py")],
                   "search": {"level": {"from": 2, "to": 140, "step": 2}}}
-        config = self.config([method], [{"base": "line.npy", "queries": "line.npy"}], k=1)
+        config = self.config([method], [{"base": "line.npy", "queries": queries}], k=1)
         return self.tune(config, *words, recall=0.6, status=status)
 
     def test_only_the_winner_meets_the_confirming_queries(self):
@@ -165,6 +165,13 @@ class External(Tuning):
         self.assertIn("not confirmed", self.done.stderr)
         self.assertIn(winner["params"]["search"]["level"], range(82, 104))
         self.assertFalse(self.tune_graded(familiar=1000, handicap=100, status=1)["met"])
+
+    def test_a_winner_must_hold_on_the_whole_base_too(self):
+        level = self.tune_graded(queries="auto")["params"]["search"]["level"]
+        self.assertNotIn("on the whole base", self.done.stderr)
+        winner = self.tune_graded(queries="auto", whole_handicap=30)
+        self.assertIn("not confirmed: on the whole base", self.done.stderr)
+        self.assertGreater(winner["params"]["search"]["level"], level + 15)
 
     def test_refused_ends_of_a_range_are_passed_over(self):
         level = self.tune_graded()["params"]["search"]["level"]

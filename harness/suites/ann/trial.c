@@ -62,7 +62,8 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     const SharedData *data = trial->data;
     const Question question = ann_question(cell->settings);
     const Mode mode = scored_mode(question.modes);
-    trial->search = (Search){.mode = question.modes, .found = &trial->found};
+    const bool whole = cell->part.count == 0; // a part of the points is searched for as any queries
+    trial->search = (Search){.mode = whole ? question.modes : MODE_QUERY, .found = &trial->found};
     trial->batch = question.batch;
     latencies_destroy(&trial->latencies);
     trial->answer = (Answer){
@@ -73,11 +74,11 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
         .truth_k = data->modes[mode].k,
         .found = &trial->found,
     };
-    if (cell->part.count > 0)
+    if (!whole)
         TRY(portion_take(cell->part, &trial->answer, &trial->portion, error));
-    trial->search.queries = cell->part.count > 0 ? trial->portion.queries : trial->answer.queries;
+    trial->search.queries = whole ? trial->answer.queries : trial->portion.queries;
     trial->meant_queries = mode == MODE_SELF ? data->n : trial->search.queries.rows;
-    if (mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
+    if (whole && mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
         trial->search.queries = trial->input.base;
         trial->answer.found_rows = shared_at(data, data->sample_offset);
     }
