@@ -1,5 +1,5 @@
 config_files = files(
-  'cagra-defaults.json', 'fashion-mnist.json', 'latency.json', 'peers.json', 'quick.json',
+  'cagra-defaults.json', 'ci.json', 'fashion-mnist.json', 'latency.json', 'peers.json', 'quick.json',
   'speed.json', 'tuning.json', 'tuning-faiss.json',
 )
 shipped_configs = custom_target(

@@ -20,6 +20,7 @@ same_everywhere_sources = files('datasets/same_everywhere.c')
 foreach name : [
   'base/base',
   'datasets/generator',
+  'harness/pairs',
   'harness/published',
   'harness/score',
   'harness/selftest',
@@ -82,6 +83,14 @@ scripts += ['cli/test_tune']
 executable('external-example', '../adapters/example.c', dependencies: cjson)
 scripts += ['cli/test_external']
 test('cli/test_peers', python, args: [files('cli/test_peers.py'), sanitized ? [] : '--slow'], kwargs: usual)
+
+executable(
+  'anngrid-planted', harness_main, 'gate/planted.c',
+  dependencies: [harness, replaceable],
+  link_args: '-Wl,--wrap=index_answer',
+)
+executable('gate-replay', 'gate/replay.c', dependencies: [harness, replaceable])
+scripts += ['cli/test_gate']
 
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)

@@ -33,23 +33,39 @@ static Status find_option(const Command *command, const char *flag, const Option
     return STATUS_BAD_INPUT;
 }
 
+bool option_overrides(const Option *option) {
+    return option->key || strcmp(option->flag, "--set") == 0;
+}
+
+Status overrides_add(Overrides *overrides, const GivenOption *given, Error *error) {
+    const char *flag = given->option->flag, *key = given->option->key, *value = given->value;
+    const size_t key_length = strcspn(value, "=");
+    if (!key && (key_length == 0 || !value[key_length]))
+        return FAIL(error, STATUS_BAD_INPUT, "%s %.200s: write KEY=VALUE, as in %s nprobe=[4,16]",
+                    flag, value, flag);
+    const Override override = {
+        formatted("%s %s", flag, value),
+        key ? formatted("%s", key) : formatted("%.*s", (int)key_length, value),
+        key ? value : value + key_length + 1,
+    };
+    APPEND(overrides->items, overrides->count, override);
+    return STATUS_OK;
+}
+
+void overrides_destroy(Overrides *overrides) {
+    for (size_t i = 0; i < overrides->count; i++) {
+        free(overrides->items[i].flag);
+        free(overrides->items[i].key);
+    }
+    free(overrides->items);
+}
+
 static Status add_option(const Option *option, const char *value, Arguments *arguments,
                          Error *error) {
-    APPEND(arguments->options, arguments->option_count, (GivenOption){option, value});
-    const bool is_set = strcmp(option->flag, "--set") == 0;
-    if (!is_set && !option->key)
-        return STATUS_OK;
-    const size_t key_length = strcspn(value, "=");
-    if (is_set && (key_length == 0 || !value[key_length]))
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "--set %.200s: write KEY=VALUE, as in --set nprobe=[4,16]", value);
-    const Override override = {
-        formatted("%s %s", option->flag, value),
-        is_set ? formatted("%.*s", (int)key_length, value) : formatted("%s", option->key),
-        is_set ? value + key_length + 1 : value,
-    };
-    APPEND(arguments->overrides.items, arguments->overrides.count, override);
-    return STATUS_OK;
+    const GivenOption given = {option, value};
+    APPEND(arguments->options, arguments->option_count, given);
+    return option_overrides(option) ? overrides_add(&arguments->overrides, &given, error)
+                                    : STATUS_OK;
 }
 
 // Takes --flag VALUE, --flag=VALUE, -k VALUE and -kVALUE, and moves past them.
@@ -100,11 +116,7 @@ Status arguments_parse(const Command *command, char *const *words, Arguments *ar
 }
 
 void arguments_destroy(Arguments *arguments) {
-    for (size_t i = 0; i < arguments->overrides.count; i++) {
-        free(arguments->overrides.items[i].flag);
-        free(arguments->overrides.items[i].key);
-    }
-    free(arguments->overrides.items);
+    overrides_destroy(&arguments->overrides);
     free(arguments->operands);
     free(arguments->options);
 }
@@ -114,6 +126,18 @@ const char *argument(const Arguments *arguments, const char *flag) {
         if (strcmp(arguments->options[i].option->flag, flag) == 0)
             return arguments->options[i].value;
     return NULL;
+}
+
+Status argument_positive(const Arguments *arguments, const char *flag, double most,
+                         const char *expected, double *number, Error *error) {
+    const char *text = argument(arguments, flag);
+    if (!text)
+        return STATUS_OK;
+    char *end = NULL;
+    *number = strtod(text, &end);
+    if (*end || !(*number > 0 && *number <= most))
+        return FAIL(error, STATUS_BAD_INPUT, "%s takes %s, not \"%.200s\"", flag, expected, text);
+    return STATUS_OK;
 }
 
 bool arguments_give(const Arguments *arguments, const char *name) {

@@ -49,8 +49,8 @@ typedef struct {
     Status (*run)(const Arguments *arguments, Error *error);
 } Command;
 
-extern const Command run_command, report_command, compare_command, reproduce_command, tune_command,
-    generate_command, convert_command, knn_command, devices_command, selftest_command,
+extern const Command run_command, report_command, compare_command, gate_command, reproduce_command,
+    tune_command, generate_command, convert_command, knn_command, devices_command, selftest_command,
     params_command;
 
 // `words` are those after the command's name, and end with NULL.
@@ -60,6 +60,17 @@ void arguments_destroy(Arguments *arguments);
 
 // The flag's last value, "" for a flag that takes none, or NULL if it was not given.
 const char *argument(const Arguments *arguments, const char *flag);
+
+// Leaves `*number` as it is if the flag was not given. `expected` describes a good value.
+MUST_CHECK Status argument_positive(const Arguments *arguments, const char *flag, double most,
+                                    const char *expected, double *number, Error *error);
+
+// Whether it is --set, or short for it.
+bool option_overrides(const Option *option);
+
+// Adds what such an option says, or any other whose value is KEY=VALUE.
+MUST_CHECK Status overrides_add(Overrides *overrides, const GivenOption *given, Error *error);
+void overrides_destroy(Overrides *overrides);
 
 // Whether --set, or a flag that is short for it, gives the parameter a value other than "auto".
 bool arguments_give(const Arguments *arguments, const char *name);

@@ -4,37 +4,24 @@
 
 #include <math.h>
 
-// Leaves `*number` as it is if the flag was not given.
-static Status read_positive(const Arguments *arguments, const char *flag, double most,
-                            const char *expected, double *number, Error *error) {
-    const char *text = argument(arguments, flag);
-    if (!text)
-        return STATUS_OK;
-    char *end = NULL;
-    *number = strtod(text, &end);
-    if (*end || !(*number > 0 && *number <= most))
-        return FAIL(error, STATUS_BAD_INPUT, "%s takes %s, not \"%.200s\"", flag, expected, text);
-    return STATUS_OK;
-}
-
 static Status read_goal(const Arguments *arguments, Goal *goal, Error *error) {
     const double most = 1e15;
     double queries = 0;
     *goal = (Goal){0};
     if (!argument(arguments, "--recall"))
         return FAIL(error, STATUS_BAD_INPUT, "the target is missing; add it, as in --recall 0.95");
-    TRY(read_positive(arguments, "--recall", 1, "a share above 0 and at most 1, such as 0.95",
-                      &goal->recall, error));
-    TRY(read_positive(arguments, "--total-queries", most, "a count above 0", &queries, error));
+    TRY(argument_positive(arguments, "--recall", 1, "a share above 0 and at most 1, such as 0.95",
+                          &goal->recall, error));
+    TRY(argument_positive(arguments, "--total-queries", most, "a count above 0", &queries, error));
     goal->total_queries = (size_t)ceil(queries);
-    TRY(read_positive(arguments, "--max-size", most, "a number of MB above 0", &goal->max_size_mb,
-                      error));
-    TRY(read_positive(arguments, "--max-build", most, "a number of seconds above 0",
-                      &goal->max_build_s, error));
-    TRY(read_positive(arguments, "--max-p99", most, "a number of milliseconds above 0",
-                      &goal->max_p99_ms, error));
-    return read_positive(arguments, "--budget", most, "a number of seconds above 0",
-                         &goal->budget_s, error);
+    TRY(argument_positive(arguments, "--max-size", most, "a number of MB above 0",
+                          &goal->max_size_mb, error));
+    TRY(argument_positive(arguments, "--max-build", most, "a number of seconds above 0",
+                          &goal->max_build_s, error));
+    TRY(argument_positive(arguments, "--max-p99", most, "a number of milliseconds above 0",
+                          &goal->max_p99_ms, error));
+    return argument_positive(arguments, "--budget", most, "a number of seconds above 0",
+                             &goal->budget_s, error);
 }
 
 static Status run(const Arguments *arguments, Error *error) {

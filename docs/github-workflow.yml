@@ -1,0 +1,53 @@
+# Fails a pull request that makes a row of configs/ci.json slower, less exact or larger.
+# Copy this to .github/workflows/gate.yml. regressions.md says how to gate your own index instead.
+name: Regression gate
+
+on: pull_request
+
+permissions:
+  contents: read
+
+concurrency:
+  group: gate-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  gate:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          path: candidate
+          persist-credentials: false
+      - uses: actions/checkout@v4
+        with:
+          ref: ${{ github.event.pull_request.base.sha }}
+          path: baseline
+          persist-credentials: false
+
+      - name: Build both
+        run: |
+          baseline/scripts/build
+          candidate/scripts/build
+
+      # Status 3 says that the runner was too noisy to decide, which here is only a warning.
+      - name: Measure both
+        run: |
+          status=0
+          candidate/build/anngrid gate candidate/configs/ci.json \
+            --baseline-program baseline/build/anngrid --budget 180 \
+            --format markdown --out samples > gate.md || status=$?
+          tee -a "$GITHUB_STEP_SUMMARY" < gate.md
+          if [ "$status" = 3 ]; then
+            echo "::warning::The runner was too noisy to decide; see the summary"
+            status=0
+          fi
+          exit "$status"
+
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: gate-samples
+          path: samples
+          if-no-files-found: ignore
