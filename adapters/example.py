@@ -16,7 +16,9 @@ class Scan(Index):
 
     def search(self, queries: Vectors, k: int) -> Ids:
         n = max(k, int(len(self.points) * self.search_params["share"]))
-        ranks = (np.argpartition(self.squares[:n] - 2 * (self.points[:n] @ q), k - 1) for q in queries)
+        ranks = (
+            np.argpartition(self.squares[:n] - 2 * (self.points[:n] @ q), k - 1) for q in queries
+        )
         return np.array([rank[:k].copy() for rank in ranks])
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import faiss
+import numpy as np
 
 from anngrid_adapter import Ids, Index, ParameterError, Params, UnsupportedError, Vectors, serve
 
@@ -31,6 +32,9 @@ def settings_of(part: Any) -> Params:
     members = ((name, getattr(type(part), name)) for name in dir(type(part)))
     names = (name for name, member in members if isinstance(member, property) and member.fset)
     values = {name: getattr(part, name) for name in names if not name.startswith(("own", "this"))}
+    for value in values.values():
+        if hasattr(value, "disown"):  # a C++ value that SWIG cannot free, and would complain of
+            value.disown()
     return {name: value for name, value in values.items() if isinstance(value, (int, float))}
 
 
@@ -41,7 +45,8 @@ def apply(index: Any, name: str, value: Any) -> None:
     try:
         for part in parts(index):
             if name in settings_of(part):
-                setattr(part, name, value)
+                is_switch = isinstance(getattr(part, name), bool) and value in (0, 1)
+                setattr(part, name, bool(value) if is_switch else value)
                 return
         faiss.ParameterSpace().set_index_parameter(index, name, value)
     except (TypeError, OverflowError) as error:
@@ -68,18 +73,15 @@ class Adapter(Index):
         self.as_built: list[tuple[Any, Params]] = []
 
     def create(self, factory: str) -> Any:
-        # Between unit vectors both rank alike, and some indices have only the second.
-        kinds = {
-            "euclidean": [faiss.METRIC_L2],
-            "cosine": [faiss.METRIC_INNER_PRODUCT, faiss.METRIC_L2],
-            "ip": [faiss.METRIC_INNER_PRODUCT],
-        }
-        for kind in kinds[self.metric]:
-            try:
-                return faiss.index_factory(self.base.shape[1], str(factory), kind)
-            except RuntimeError as error:
-                cause = str(error).rpartition("Error")[2].lstrip(": ")
-        raise ParameterError(f'the factory string "{factory}" does not fit: {cause}')
+        # Unit vectors rank alike by both, and quantisers keep distances far better than products.
+        # But a zero vector stays one, and would seem near to everything.
+        has_zeros = self.metric == "cosine" and not self.base.any(axis=1).all()
+        kind = faiss.METRIC_INNER_PRODUCT if self.metric == "ip" or has_zeros else faiss.METRIC_L2
+        try:
+            return faiss.index_factory(self.base.shape[1], str(factory), kind)
+        except RuntimeError as error:
+            cause = str(error).rpartition("Error")[2].lstrip(": ")
+            raise ParameterError(f'the factory string "{factory}" does not fit: {cause}') from error
 
     def scaled(self, vectors: Vectors) -> Vectors:
         if self.metric == "cosine":
@@ -90,7 +92,10 @@ class Adapter(Index):
     def build(self) -> None:
         base = self.scaled(self.base)
         self.index.train(base)
-        self.index.add(base)
+        if isinstance(self.index, faiss.IndexIDMap):
+            self.index.add_with_ids(base, np.arange(len(base)))
+        else:
+            self.index.add(base)
 
     def prepare(self, queries: Vectors, k: int, params: Params) -> None:
         if not self.as_built:
@@ -116,8 +121,11 @@ class Adapter(Index):
 
     def size_bytes(self) -> int | None:
         """The index as FAISS saves it, and the tables that it derives on loading."""
-        sizes = [4 * part.precomputed_table.size() for part in parts(self.index) if
-                 hasattr(part, "precomputed_table")]
+        sizes = [
+            4 * part.precomputed_table.size()
+            for part in parts(self.index)
+            if hasattr(part, "precomputed_table")
+        ]
 
         def count(chunk: bytes) -> int:
             sizes.append(len(chunk))

@@ -82,7 +82,12 @@ scripts += ['cli/test_tune']
 
 executable('external-example', '../adapters/example.c', dependencies: cjson)
 scripts += ['cli/test_external']
-test('cli/test_peers', python, args: [files('cli/test_peers.py'), sanitized ? [] : '--slow'], kwargs: usual)
+test(
+  'cli/test_peers', python,
+  args: [files('cli/test_peers.py'), sanitized ? [] : '--slow'],
+  priority: 1, # it is the longest
+  kwargs: usual,
+)
 
 executable(
   'anngrid-planted', harness_main, 'gate/planted.c',

@@ -63,6 +63,7 @@ class Page(html.parser.HTMLParser):
 
 class Case(unittest.TestCase):
     program = PROGRAM
+    patience_s = 600
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory()
@@ -95,7 +96,8 @@ class Case(unittest.TestCase):
     def execute(self, *command, status=0, **options):
         done = subprocess.run(
             [str(word) for word in command], cwd=self.folder, env=self.environment,
-            capture_output=True, encoding="utf-8", errors="replace", timeout=600, **options,
+            capture_output=True, encoding="utf-8", errors="replace", timeout=self.patience_s,
+            **options,
         )
         self.assertNotRegex(done.stderr, "Sanitizer|runtime error|after its work")
         self.assertEqual(done.returncode, status, done.stdout + done.stderr)

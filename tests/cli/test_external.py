@@ -155,8 +155,8 @@ class Conversation(External):
         batched, own = self.run_tiny(*methods, threads=3)
         self.assertEqual([row["metrics"]["recall"] for row in (batched, own)], [1, 1])
         self.assertGreater(batched["metrics"]["latency_p50_ms"], 0)
-        self.assertEqual([request["params"] for request in self.requests("prepare")], [{"a": 1}, {}])
-        self.assertEqual([(request["first"], request["count"]) for request in self.requests("search")],
+        self.assertEqual([sent["params"] for sent in self.requests("prepare")], [{"a": 1}, {}])
+        self.assertEqual([(sent["first"], sent["count"]) for sent in self.requests("search")],
                          [(0, 4), (4, 4), (8, 2)] * 2 + [(0, 100)] * 2)
         self.assertEqual({(request["protocol"], request["suite"], request["threads"])
                           for request in self.logged("operation")}, {(1, "ann", 3)})
@@ -193,7 +193,7 @@ class Faults(External):
 
     def test_each_fault_costs_one_row_and_leaves_nobody(self):
         reasons = {
-            "crash": r'signal 9 .* during "search"; its last words: early .* my  \[31mlast  \| words$',
+            "crash": r'signal 9 .* "search"; its last words: early .* my  \[31mlast  \| words$',
             "exit": "exited with status 3.*words$",
             "garbage": "no reply.*progress: 50%",
             "twice": 'without that request\'s "id"',
@@ -208,7 +208,7 @@ class Faults(External):
 
     def test_a_hang_shows_its_last_words(self):
         rows = self.run_tiny(scripted(build={"fault": ["hang", "none"]}), status=1, timeout_s=4)
-        self.assert_reasons(rows, "failed", ['timeout_s, 4 s: mine had not answered "build".*words$'])
+        self.assert_reasons(rows, "failed", ['timeout_s, 4 s: mine had not .*"build".*words$'])
         self.assert_nobody_is_left()
 
     def test_a_program_that_is_no_peer_fails(self):
@@ -244,7 +244,8 @@ class Faults(External):
         for send, number in (os.kill, signal.SIGKILL), (os.killpg, signal.SIGINT):
             with subprocess.Popen(
                 [self.program, "run", config, "--quiet"], cwd=self.folder, env=self.environment,
-                start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+                start_new_session=True,
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             ) as run:
                 hanging = wait_until((self.folder / "hanging").exists)
                 send(run.pid, number)

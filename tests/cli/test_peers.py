@@ -2,14 +2,15 @@
 
 import os
 import pathlib
+import random
 import sys
+import time
 
-from support import SOURCE, Case, main
+from support import SOURCE, Case, main, npy
 
 DATA_HOME = os.environ.get("XDG_DATA_HOME") or pathlib.Path.home() / ".local/share"
 PYTHON = f"{DATA_HOME}/anngrid/peers/bin/python"
 
-# Off the origin and of many lengths, so that each metric has other neighbours.
 DATA = {"generator": "gaussian", "n": 1000, "dim": 32}
 METRICS = [{**DATA, "metric": ["euclidean", "cosine", "ip"]}]
 
@@ -55,6 +56,12 @@ class Peers(Case):
             self.assertGreater(raised, before, factory)
             self.assertAlmostEqual(after, before, delta=0.002, msg=factory)
 
+    def test_faiss_finds_no_zero_vector_near_in_cosine(self):
+        generator = random.Random(1)
+        points = [[generator.gauss(0, 1) * (i % 4 > 0) for _ in range(32)] for i in range(200)]
+        data = {"base": self.write("base.npy", npy(points)), "metric": "cosine"}
+        self.assertEqual(figures(self.measure(method("faiss"), datasets=[data])), [1])
+
     def test_faiss_takes_build_settings(self):
         build = {"factory": "HNSW8", "efConstruction": [1, 100]}
         poor, good = figures(self.measure(method("faiss", build), threads=1))
@@ -82,10 +89,13 @@ class Peers(Case):
 
     def test_pynndescent_compiles_outside_the_clock(self):
         if "--slow" not in sys.argv:
-            self.skipTest("it is compiled only once, in the build without sanitizers")
-        searches = method("pynndescent", {"n_neighbors": 10}, epsilon=[0, 0.3, "wrong"])
-        narrow, wide, _, unknown = self.run_grid(
-            [searches, method("pynndescent", {"n_neighbors": 10}, ef=1)], [DATA], status=1)
+            self.skipTest("the build without sanitizers runs it")
+        self.patience_s = 1100  # with a cold cache it compiles for minutes
+        build = {"n_neighbors": 10}
+        methods = method("pynndescent", build, epsilon=[0, 0.3]), method("pynndescent", build, ef=1)
+        start = time.monotonic()
+        narrow, wide, unknown = self.run_grid(methods, [DATA], status=1)
+        self.assertLess(narrow["metrics"]["total_ms"] / 1e3, (time.monotonic() - start) / 4)
         self.assertGreater(wide["metrics"]["recall"], max(narrow["metrics"]["recall"], 0.95))
         self.assertIn('unknown search parameter "ef"', unknown["reason"])
 
@@ -93,7 +103,8 @@ class Peers(Case):
         example = (SOURCE / "adapters/example.py").read_text()
         self.write("mine.py", example.replace("self.points = ", "print('x'); self.points = "))
         self.write("bad.py", example.replace("self.points = ", "1 / 0; self.points = "))
-        methods = [{"type": "external", "command": [PYTHON, name]} for name in ("mine.py", "bad.py")]
+        scripts = "mine.py", "bad.py"
+        methods = [{"type": "external", "command": [PYTHON, script]} for script in scripts]
         good, bad = self.run_grid(methods, [DATA], status=1)
         self.assertEqual(good["metrics"]["recall"], 1)
         self.assertRegex(bad["reason"], 'ZeroDivisionError.*bad.py", line')

@@ -117,7 +117,9 @@ static Status collect(void *state, Account *account, cJSON *result, Error *error
     const Status verdict = read_ids(external, error);
     if (verdict == STATUS_FAILED)
         return verdict;
-    TRY(peer_call(&external->peer, "describe", NULL, error));
+    Error failure;
+    if (peer_call(&external->peer, "describe", NULL, &failure) == STATUS_FAILED)
+        return FAIL(error, STATUS_FAILED, "%s", failure.message);
     const cJSON *reply = external->peer.reply;
     *account = (Account){amount(reply, "size_bytes"), NAN,
                          amount(reply, "distance_evals") / (double)external->searched};
