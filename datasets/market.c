@@ -23,6 +23,10 @@ static char *put_decimal(char *at, uint32_t digits, size_t decimals) {
 
 // Nine significant digits, which tell any float32 from the next.
 static char *put_distance(char *at, float distance) {
+    if (distance < 0) {
+        *at++ = '-';
+        distance = -distance;
+    }
     if (distance == 0)
         return put_decimal(at, 0, 0);
     if (!(distance >= 1e-7F && distance < 1e9F))

@@ -78,6 +78,7 @@ scripts = [
 ]
 
 scripts += ['cli/test_floors']
+scripts += ['cli/test_inner_product']
 scripts += ['cli/test_tune']
 
 executable('external-example', '../adapters/example.c', dependencies: cjson)

@@ -2,13 +2,15 @@
 
 enum { MOST_DIRECTIONS = 1024 };
 
-// From one node to another, since those are the directions in which the data varies.
+// From one node to another, since those are the directions in which the data varies. A few lead
+// from or to the origin instead, for queries that are like the data, or opposite to it.
 static void draw_directions(const Nodes *nodes, Random random, Matrix *directions) {
     for (size_t row = 0; row < directions->rows; row++) {
         const float *from = nodes_vector(nodes, random_below(&random, nodes->count));
         const float *to = nodes_vector(nodes, random_below(&random, nodes->count));
+        const float from_weight = row % 8 == 0 ? 0 : 0.5F, to_weight = row % 8 == 1 ? 0 : 0.5F;
         for (size_t d = 0; d < directions->dim; d++)
-            matrix_row(directions, row)[d] = to[d] / 2 - from[d] / 2;
+            matrix_row(directions, row)[d] = to_weight * to[d] - from_weight * from[d];
     }
 }
 

@@ -40,6 +40,7 @@ Status partition_check(const LloydParams *params, const char *name, const DataSh
 }
 
 // The training sample is gone before the lists are filled, and is never larger than they are.
+// Under ip so are the stretched rows, which live beside the sample for a while.
 size_t partition_memory(const void *params, const DataShape *shape) {
     const size_t point_bytes = shape->dim * sizeof(float) + 3 * sizeof(int32_t) + sizeof(double);
     const size_t list_bytes = shape->dim * (sizeof(float) + sizeof(double));

@@ -45,8 +45,8 @@ static bool asks_queries(const void *params) {
 static const Param question_entries[] = {
     {PARAM(Question, modes, PARAM_CHOICE, STAGE_SEARCH), .singular = "mode", .always_in_key = true,
      .choices = (const char *const[]){"query", "self", "extract", NULL},
-     .help = "Search for the dataset's queries; search for every point, which is its own first "
-             "neighbour; or read the same out of a graph"},
+     .help = "Search for the dataset's queries; search for every point, which counts among its "
+             "own neighbours; or read the same out of a graph"},
     {PARAM(Question, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K,
      .fallback.number = 15, .always_in_key = true, .inform = inform_of_k,
      .help = "Neighbours a query"},
