@@ -82,7 +82,8 @@ typedef struct {
 static Line *collect_lines(const Trend *trend, const Column *column, size_t *count) {
     Line *lines = NULL;
     Names identities = {0};
-    for (const TrendPoint *point = trend->points; point < trend->points + trend->count; point++) {
+    for (size_t i = 0; i < trend->count; i++) {
+        const TrendPoint *point = &trend->points[i];
         const double value = row_metric(point->row, column->metric);
         if (!row_is_ok(point->row) || !isfinite(value))
             continue;
