@@ -55,6 +55,8 @@ anngrid = executable(
 )
 
 subdir('tests/fuzz')
+install_data('scripts/slurm', rename: 'anngrid-slurm', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('tests')

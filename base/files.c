@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -108,6 +109,13 @@ void path_folder(const char *path, char folder[PATH_MAX]) {
     snprintf(folder, PATH_MAX, "%.*s.", (int)(path_name(path) - path), path);
 }
 
+Path path_join(const char *folder, const char *name) {
+    Path joined;
+    if (snprintf(joined.text, sizeof joined.text, "%s/%s", folder, name) >= PATH_MAX)
+        joined.text[0] = '\0';
+    return joined;
+}
+
 Status folder_create(const char *path, Error *error) {
     char parent[PATH_MAX];
     for (size_t end = 1; end <= strlen(path); end++) {
@@ -145,9 +153,52 @@ static Status find_target(const char *path, Draft *draft, Error *error) {
     return STATUS_OK;
 }
 
+// The temporary names of the open drafts. No command has more than a few.
+static char open_drafts[8][PATH_MAX];
+
+static void replace_open_draft(const char *old, const char *new) {
+    for (size_t i = 0; i < COUNT_OF(open_drafts); i++) {
+        if (strcmp(open_drafts[i], old) == 0) {
+            snprintf(open_drafts[i], PATH_MAX, "%s", new);
+            return;
+        }
+    }
+}
+
+void drafts_abandon(void) {
+    for (size_t i = 0; i < COUNT_OF(open_drafts); i++)
+        if (*open_drafts[i])
+            unlink(open_drafts[i]);
+}
+
+// A file and its note in `open_drafts` come and go together, as far as a signal handler can tell.
+static sigset_t block_signals(void) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+// Gives the file its real name if it is `whole`, and otherwise removes it. Returns whether it did
+// the first.
+static bool draft_close(Draft *draft, bool whole) {
+    const sigset_t before = block_signals();
+    whole = whole && rename(draft->temporary, draft->path) == 0;
+    const int reason = errno;
+    if (!whole)
+        unlink(draft->temporary);
+    replace_open_draft(draft->temporary, "");
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    fclose(draft->stream);
+    draft->stream = NULL;
+    errno = reason;
+    return whole;
+}
+
 Status draft_open(const char *path, Draft *draft, Error *error) {
     draft->stream = NULL;
     TRY(find_target(path, draft, error));
+    const sigset_t before = block_signals();
     // A killed process leaves its draft behind, and another may be writing the same file now.
     errno = EEXIST;
     for (unsigned attempt = 0; !draft->stream && errno == EEXIST; attempt++) {
@@ -155,28 +206,23 @@ Status draft_open(const char *path, Draft *draft, Error *error) {
         if (snprintf(draft->temporary, PATH_MAX, "%s.%u.part", draft->path, attempt) < PATH_MAX)
             draft->stream = fopen(draft->temporary, "wbxe");
     }
+    if (draft->stream)
+        replace_open_draft("", draft->temporary);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return draft->stream ? STATUS_OK : cannot("write", path, error);
 }
 
 Status draft_commit(Draft *draft, Error *error) {
     const bool whole =
         fflush(draft->stream) == 0 && !ferror(draft->stream) && fsync(fileno(draft->stream)) == 0;
-    if (!whole || rename(draft->temporary, draft->path) != 0) {
-        error_set(error, "cannot write %s: %s", draft->path, strerror(errno));
-        draft_discard(draft);
-        return STATUS_FAILED;
-    }
-    fclose(draft->stream);
-    draft->stream = NULL;
+    if (!draft_close(draft, whole))
+        return FAIL(error, STATUS_FAILED, "cannot write %s: %s", draft->path, strerror(errno));
     return STATUS_OK;
 }
 
 void draft_discard(Draft *draft) {
-    if (!draft->stream)
-        return;
-    fclose(draft->stream);
-    draft->stream = NULL;
-    unlink(draft->temporary);
+    if (draft->stream)
+        draft_close(draft, false);
 }
 
 Status file_write(const char *path, const void *bytes, size_t size, Error *error) {

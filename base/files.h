@@ -29,6 +29,13 @@ const char *path_name(const char *path);
 // The folder that holds `path`, in a form that can be opened even if `path` names none.
 void path_folder(const char *path, char folder[PATH_MAX]);
 
+typedef struct {
+    char text[PATH_MAX];
+} Path;
+
+// Empty, and so no file's, if it is too long.
+Path path_join(const char *folder, const char *name);
+
 // Creates a folder and its parents, where they are missing.
 MUST_CHECK Status folder_create(const char *path, Error *error);
 
@@ -45,6 +52,10 @@ MUST_CHECK Status draft_commit(Draft *draft, Error *error);
 
 // Does nothing to a draft that was committed or never opened.
 void draft_discard(Draft *draft);
+
+// Removes the open drafts of a process that is about to end. Safe in a signal handler on the thread
+// that opened them.
+void drafts_abandon(void);
 
 // Writes a whole file through a Draft.
 MUST_CHECK Status file_write(const char *path, const void *bytes, size_t size, Error *error);

@@ -1,6 +1,7 @@
 #include "harness/commands/command.h"
 #include "harness/runner/protocol.h"
 #include "harness/support/console.h"
+#include "harness/support/interrupt.h"
 #include "version.h"
 
 #include <errno.h>
@@ -76,6 +77,7 @@ int main(int count, char **words) {
     if (strcmp(words[1], WORKER_ARGUMENT) == 0)
         return worker_main();
 
+    interrupt_install();
     Error error;
     Status status = dispatch(words + 1, &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_OK)

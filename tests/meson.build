@@ -77,7 +77,12 @@ scripts = [
   'cli/test_text_files',
 ]
 
-scripts += ['cli/test_floors']
+injected = []
+foreach name : ['memory_zeroed', 'memory_aligned', 'clCreateBuffer', 'clEnqueueNDRangeKernel', 'clEnqueueReadBuffer']
+  injected += '-Wl,--wrap=' + name
+endforeach
+executable('anngrid-injected', harness_main, 'cli/injected_failures.c', dependencies: [harness, replaceable], link_args: injected)
+scripts += ['cli/test_floors', 'cli/test_shards', 'cli/test_survival']
 scripts += ['cli/test_inner_product']
 scripts += ['cli/test_tune']
 
@@ -100,7 +105,7 @@ scripts += ['cli/test_gate']
 
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)
-  scripts += ['kernels/test_simulated', 'test_project']
+  scripts += ['cli/test_slurm', 'kernels/test_simulated', 'test_project']
 endif
 foreach script : scripts
   test(script, python, args: files(script + '.py'), kwargs: usual)

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "harness/report/report.h"
+#include "harness/runner/merge.h"
 
 #include <string.h>
 
@@ -35,10 +36,14 @@ static Status check_folder(const Arguments *arguments, Error *error) {
 static Status run(const Arguments *arguments, Error *error) {
     const Format *format = NULL;
     Results results = {0};
+    Merge merge = {0};
     Status status;
-    TRY_OR_DONE(check_folder(arguments, error));
     TRY_OR_DONE(find_format(argument(arguments, "--format"), &format, error));
-    for (size_t i = 0; i < arguments->operand_count; i++) {
+    TRY_OR_DONE(merge_shards(arguments->operands, arguments->operand_count,
+                             argument(arguments, "--out"), &results, &merge, error));
+    if (!merge.found)
+        TRY_OR_DONE(check_folder(arguments, error));
+    for (size_t i = 0; i < arguments->operand_count && !merge.found; i++) {
         const size_t before = results.count;
         TRY_OR_DONE(results_read(arguments->operands[i], &results, error));
         if (results.count == before)
@@ -46,10 +51,13 @@ static Status run(const Arguments *arguments, Error *error) {
                              "%s holds no rows; give the folder of a run that has measured some",
                              arguments->operands[i]));
     }
-    TRY_OR_DONE(report_write(&results, format, argument(arguments, "--out"), error));
-    if (argument(arguments, "--out"))
+    if (results.count > 0)
+        TRY_OR_DONE(report_write(&results, format, argument(arguments, "--out"), error));
+    if (results.count > 0 && argument(arguments, "--out"))
         TRY_OR_DONE(report_export(&results, argument(arguments, "--out"), error));
+    status = merge_verdict(&merge, error);
 done:
+    merge_destroy(&merge);
     results_destroy(&results);
     return status;
 }
@@ -66,6 +74,6 @@ const Command report_command = {
     "RESULTS...",
     1,
     SIZE_MAX,
-    "Print the tables of saved runs: their folders or results.jsonl files",
+    "Print the tables of saved runs, or merge shards: their folders or results.jsonl files",
     options,
     run};

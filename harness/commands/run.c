@@ -69,14 +69,22 @@ static Status run(const Arguments *arguments, Error *error) {
     const char *path = arguments->operands[0];
     FolderChoice choice;
     TRY(arguments_choose_folder(arguments, &choice, error));
+    Shard shard = {0};
+    if (argument(arguments, "--shard"))
+        TRY(shard_parse(argument(arguments, "--shard"), &shard, error));
     Run run;
     Status status;
-    TRY_OR_DONE(run_prepare(path, &arguments->overrides, &run, error));
+    TRY_OR_DONE(run_prepare_shard(path, &arguments->overrides, shard, &run, error));
     if (argument(arguments, "--dry-run")) {
         print_plan(&run.plan);
         goto done;
     }
     TRY_OR_DONE(run_folder_open(&choice, path, &run.plan, &run.folder, error));
+    if (run.plan.count == 0) {
+        console_note("The grid has fewer builds than shards, so %s gets no rows", run.folder.path);
+        status = run_folder_start(&run.folder, error);
+        goto done;
+    }
     TRY_OR_DONE(runner_run(&run.plan, &run.folder, error));
     TRY_OR_DONE(report_run(&run, error));
 done:
@@ -89,6 +97,7 @@ static const Option options[] = {
     {"--dry-run", NULL, "Check the config, and list the cells and their memory", NULL},
     {"--resume", NULL, "Run only what --out, or the config's latest run, still lacks", NULL},
     {"--force", NULL, "Replace the results that the folder holds", NULL},
+    {"--shard", "I/N", "Run part I, from 0, of N parts of about equal cost", NULL},
     OPTION_SAMPLE,
     OPTION_SET,
     OPTION_DEVICE,

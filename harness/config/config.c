@@ -23,6 +23,8 @@ static const Param run_entries[] = {
     {PARAM(RunParams, cache, PARAM_PATH, STAGE_DATA),
      .automatic_help = "$XDG_CACHE_HOME/anngrid, or ~/.cache/anngrid",
      .help = "The folder of cached ground truth"},
+    {PARAM(RunParams, cache_mb, PARAM_REAL, STAGE_DATA), .most = 1e9, .fallback.number = 4096,
+     .help = "The cache's size, past which the least recently used entries go; 0 is no limit"},
     {PARAM(RunParams, root, PARAM_PATH, STAGE_DATA), .automatic_help = "the config's folder",
      .help = "The folder that relative paths start from"},
 };

@@ -66,7 +66,7 @@ static Status refuse_size(const Config *config, Error *error) {
                 config->document.name ? config->document.name : config->name);
 }
 
-static void cell_destroy(Cell *cell) {
+void cell_destroy(Cell *cell) {
     cJSON_Delete(cell->settings);
     cJSON_Delete(cell->given);
     free(cell->key);

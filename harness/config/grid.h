@@ -27,6 +27,7 @@ typedef struct {
 
 MUST_CHECK Status grid_expand(const Config *config, Grid *grid, Error *error);
 void grid_destroy(Grid *grid);
+void cell_destroy(Cell *cell);
 
 // A new object for a config's "methods" that gives exactly this cell, its question aside. Its
 // relative paths count from the root of the cell's config.

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "harness/support/console.h"
+#include "harness/support/interrupt.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -198,7 +199,9 @@ Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot
     const size_t image_count = plotter->svg_only ? 1 : COUNT_OF(images);
     for (size_t i = 0; i < image_count && status == STATUS_OK && !plotter->gnuplot_missing; i++) {
         char *path = formatted("%s.%s", stem.bytes, images[i].suffix);
+        interrupt_hold(); // or gnuplot would outlive us, and write its draft again
         Status drawn = draw_image(path, &images[i], table, plot, error);
+        interrupt_release();
         if (drawn == STATUS_OK && i == 0 && plotter->gallery)
             drawn = add_picture(plotter->gallery, table, plot, path, error);
         plotter->drawn += drawn == STATUS_OK;

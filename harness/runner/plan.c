@@ -77,6 +77,7 @@ void plan_destroy(Plan *plan) {
         cJSON_Delete(plan->steps[i].refusal);
     for (size_t i = 0; i < plan->device_names.count; i++)
         cJSON_Delete(plan->devices[i]);
+    cJSON_Delete(plan->shard);
     free(plan->devices);
     free(plan->steps);
     names_destroy(&plan->device_names);

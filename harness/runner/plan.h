@@ -1,7 +1,7 @@
 // A grid on this machine: each cell's real device, its memory, and whether it can run at all.
 #pragma once
 
-#include "harness/config/grid.h"
+#include "harness/runner/shard.h"
 #include "harness/support/names.h"
 
 typedef struct {
@@ -16,6 +16,7 @@ typedef struct {
     const Config *config;
     Step *steps; // one for each cell
     size_t count;
+    cJSON *shard; // what SHARD_FILE is to hold, or NULL for a whole grid
     Device cpu;
     Names device_names;
     cJSON **devices; // a worker's message on opening each

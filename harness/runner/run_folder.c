@@ -4,65 +4,18 @@
 #include "harness/report/report.h"
 #include "harness/runner/protocol.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#define TIME_PATTERN "[0-9][0-9][0-9][0-9][0-9][0-9][0-9][0-9]-[0-9][0-9][0-9][0-9][0-9][0-9]"
-
-typedef struct {
-    char path[PATH_MAX];
-} Path;
-
 static Path inside(const RunFolder *folder, const char *name) {
-    Path joined;
-    snprintf(joined.path, sizeof joined.path, "%s/%s", folder->path, name);
-    return joined;
+    return path_join(folder->path, name);
 }
 
-// Takes the first second from now on that no other run has.
-static Status create_default(const char *name, char **path, Error *error) {
-    TRY(folder_create("results", error));
-    for (time_t moment = time(NULL);; moment++) {
-        char stamp[32];
-        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", localtime_r(&moment, &(struct tm){0}));
-        free(*path);
-        *path = formatted("results/%s-%s", name, stamp);
-        if (mkdir(*path, 0777) == 0 || errno != EEXIST)
-            return STATUS_OK; // any other failure shows when the folder is opened
-    }
-}
-
-static Status find_latest(const char *name, char **path, Error *error) {
-    struct dirent **entries = NULL;
-    const int count = scandir("results", &entries, NULL, alphasort);
-    for (int i = 0; i < count; i++) {
-        const char *entry = entries[i]->d_name;
-        if (strncmp(entry, name, strlen(name)) == 0 &&
-            fnmatch("-" TIME_PATTERN, entry + strlen(name), 0) == 0) {
-            free(*path);
-            *path = formatted("results/%s", entry);
-        }
-        free(entries[i]);
-    }
-    free(entries);
-    if (!*path)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "--resume found no run of %s under results/; name its folder with --out", name);
-    return STATUS_OK;
-}
-
-Status run_folder_choose(const FolderChoice *choice, const char *name, char **path, Error *error) {
-    *path = choice->path ? formatted("%s", choice->path) : NULL;
-    if (*path)
-        return STATUS_OK;
-    return choice->resume ? find_latest(name, path, error) : create_default(name, path, error);
+static bool holds(const RunFolder *folder, const char *name) {
+    return file_exists(inside(folder, name).text);
 }
 
 static Status lock_folder(const FolderChoice *choice, const char *name, RunFolder *folder,
@@ -81,70 +34,100 @@ static Status lock_folder(const FolderChoice *choice, const char *name, RunFolde
     return STATUS_OK;
 }
 
-// A key of `config` with another value in `other`, or NULL. The root may differ, as when a project
-// has moved: fingerprints guard the data.
-static const char *changed_key(const cJSON *config, const cJSON *other) {
+static const char *changed_key(const cJSON *config, const cJSON *other,
+                               const char *const *ignored) {
     for (const cJSON *member = cJSON_IsObject(config) ? config->child : NULL; member;
          member = member->next)
-        if (strcmp(member->string, "root") != 0 &&
+        if (name_index(ignored, member->string) < 0 &&
             !cJSON_Compare(member, json_get(other, member->string), true))
             return member->string;
     return NULL;
 }
 
+const char *configs_differ_apart_from(const cJSON *a, const cJSON *b, const char *const *ignored) {
+    const char *key = changed_key(a, b, ignored);
+    return key ? key : changed_key(b, a, ignored);
+}
+
 const char *configs_differ_in(const cJSON *a, const cJSON *b) {
-    const char *key = changed_key(a, b);
-    return key ? key : changed_key(b, a);
+    return configs_differ_apart_from(a, b, (const char *const[]){"root", NULL});
+}
+
+bool row_is_finished(const cJSON *row) {
+    return message_status(row) == STATUS_OK || message_status(row) == STATUS_WRONG;
 }
 
 static Status check_same_config(const RunFolder *folder, Error *error) {
     const Path path = inside(folder, CONFIG_FILE);
-    char *saved_text = NULL;
-    TRY(file_read(path.path, SIZE_MAX, &saved_text, &(size_t){0}, error));
-    cJSON *saved = cJSON_Parse(saved_text), *current = cJSON_Parse(folder->config_text);
-    const char *key = configs_differ_in(current, saved);
+    cJSON *saved = NULL;
+    Status status = json_read(path.text, &saved, error);
+    const char *key = status == STATUS_OK ? configs_differ_in(folder->config, saved) : NULL;
     if (key)
-        error_set(error,
-                  "the config and its flags differ from %s in \"%s\"; resume with the same ones, "
-                  "or choose another --out",
-                  path.path, key);
+        status =
+            FAIL(error, STATUS_BAD_INPUT,
+                 "the config and its flags differ from %s in \"%s\"; resume with the same ones, "
+                 "or choose another --out",
+                 path.text, key);
     cJSON_Delete(saved);
-    cJSON_Delete(current);
-    free(saved_text);
-    return key ? STATUS_BAD_INPUT : STATUS_OK;
+    return status;
 }
 
-// A skipped or failed row gets another try, since its cause may have been mended.
-static bool is_finished(const cJSON *row) {
-    return message_status(row) == STATUS_OK || message_status(row) == STATUS_WRONG;
+static Status check_same_shard(const RunFolder *folder, Error *error) {
+    cJSON *saved = NULL;
+    Status status = shard_read(folder->path, &saved, error);
+    const size_t index = json_size(saved, "index"), count = json_size(saved, "count");
+    if (status == STATUS_OK &&
+        (index != json_size(folder->shard, "index") || count != json_size(folder->shard, "count")))
+        status = saved
+                     ? FAIL(error, STATUS_BAD_INPUT,
+                            "%s holds another shard; resume with --shard %zu/%zu, or give this "
+                            "run its own --out",
+                            folder->path, index, count)
+                     : FAIL(error, STATUS_BAD_INPUT,
+                            "%s holds a whole run; resume without --shard, or choose another --out",
+                            folder->path);
+    cJSON_Delete(saved);
+    return status;
 }
 
+// A run that ended before its first row may have no config yet, and has nothing to guard.
 static Status resume(RunFolder *folder, Plan *plan, Error *error) {
-    TRY(check_same_config(folder, error));
-    TRY(results_read(inside(folder, RESULTS_FILE).path, &folder->earlier, error));
+    TRY(results_read(inside(folder, RESULTS_FILE).text, &folder->earlier, error));
+    if (holds(folder, CONFIG_FILE) || folder->earlier.count > 0) {
+        TRY(check_same_config(folder, error));
+        TRY(check_same_shard(folder, error));
+    }
     folder->resumed = true;
     Names keys = {0};
     for (size_t i = 0; i < plan->count; i++)
         names_add(&keys, plan->steps[i].cell->key);
-    for (size_t i = 0; i < folder->earlier.count; i++) {
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < folder->earlier.count && status == STATUS_OK; i++) {
         const cJSON *row = folder->earlier.rows[i];
         const size_t step = names_number(&keys, json_text(row, "key"));
-        if (step < plan->count && is_finished(row))
+        if (row_is_finished(row) && step < plan->count)
             plan->steps[step].finished_on = json_text(json_get(row, "dataset"), "fingerprint");
+        else if (row_is_finished(row))
+            status = FAIL(error, STATUS_BAD_INPUT,
+                          "the row %s in %s is no longer one of this run's, so the dataset %s or "
+                          "the program has changed; restore it, or choose another --out",
+                          json_text(row, "method"), folder->path,
+                          json_text(json_get(row, "dataset"), "name"));
     }
     names_destroy(&keys);
-    return STATUS_OK;
+    return status;
 }
 
 static Status check_overwrite(const FolderChoice *choice, const char *config_path,
                               const RunFolder *folder, Error *error) {
-    static const char *const written[] = {RESULTS_FILE, CONFIG_FILE, TABLES_FILE, PAGE_FILE};
-    if (same_file(config_path, inside(folder, CONFIG_FILE).path))
+    static const char *const written[] = {RESULTS_FILE, CONFIG_FILE, SHARD_FILE, TABLES_FILE,
+                                          PAGE_FILE};
+    if (same_file(config_path, inside(folder, CONFIG_FILE).text))
         return FAIL(error, STATUS_BAD_INPUT,
                     "a run in %s would overwrite its own config; choose another --out",
                     folder->path);
     for (size_t i = 0; i < COUNT_OF(written) && !choice->force; i++)
-        if (file_exists(inside(folder, written[i]).path))
+        if (holds(folder, written[i]))
             return FAIL(error, STATUS_BAD_INPUT,
                         "%s already holds %s; add --resume to finish that run or --force to "
                         "replace it, or choose another --out",
@@ -156,7 +139,7 @@ static Status check_worth_replacing(const Plan *plan, const RunFolder *folder, E
     for (size_t i = 0; i < plan->count; i++)
         if (!plan->steps[i].refusal)
             return STATUS_OK;
-    if (!file_exists(inside(folder, RESULTS_FILE).path))
+    if (plan->count == 0 || !holds(folder, RESULTS_FILE))
         return STATUS_OK;
     return FAIL(error, STATUS_BAD_INPUT,
                 "the results in %s are kept, because every cell would be skipped: %s", folder->path,
@@ -165,60 +148,25 @@ static Status check_worth_replacing(const Plan *plan, const RunFolder *folder, E
 
 Status run_folder_open(const FolderChoice *choice, const char *config_path, Plan *plan,
                        RunFolder *folder, Error *error) {
-    *folder = (RunFolder){.config_text = config_as_run(plan->config), .lock = -1, .rows = -1};
-    TRY(lock_folder(choice, plan->config->name, folder, error));
-    if (choice->resume && file_exists(inside(folder, RESULTS_FILE).path))
+    char *text = config_as_run(plan->config);
+    *folder =
+        (RunFolder){.config = cJSON_Parse(text), .shard = plan->shard, .lock = -1, .rows = -1};
+    free(text);
+    char *name = plan->shard
+                     ? formatted("%s-shard-%zu-of-%zu", plan->config->name,
+                                 json_size(plan->shard, "index"), json_size(plan->shard, "count"))
+                     : formatted("%s", plan->config->name);
+    const Status status = lock_folder(choice, name, folder, error);
+    free(name);
+    TRY(status);
+    if (choice->resume && holds(folder, RESULTS_FILE))
         return resume(folder, plan, error);
     TRY(check_overwrite(choice, config_path, folder, error));
     return check_worth_replacing(plan, folder, error);
 }
 
-static void add_line(Text *lines, const cJSON *row) {
-    char *line = cJSON_PrintUnformatted(row);
-    text_add(lines, "%s\n", line);
-    free(line);
-}
-
-// The rows go first: a crash in between must not leave old rows beside a new config.
-static Status start_writing(RunFolder *folder, Error *error) {
-    Text kept = {0};
-    text_add_bytes(&kept, "", 0);
-    for (size_t i = 0; i < folder->earlier.count; i++)
-        if (is_finished(folder->earlier.rows[i]))
-            add_line(&kept, folder->earlier.rows[i]);
-    const Path rows = inside(folder, RESULTS_FILE);
-    const Status status = file_write(rows.path, kept.bytes, kept.length, error);
-    free(kept.bytes);
-    TRY(status);
-    if (!folder->resumed)
-        TRY(file_write(inside(folder, CONFIG_FILE).path, folder->config_text,
-                       strlen(folder->config_text), error));
-    report_remove(folder->path);
-    folder->rows = open(rows.path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    if (folder->rows < 0)
-        return FAIL(error, STATUS_FAILED, "cannot write %s: %s", rows.path, strerror(errno));
-    return STATUS_OK;
-}
-
-Status run_folder_save(RunFolder *folder, const cJSON *row, Error *error) {
-    if (folder->rows < 0)
-        TRY(start_writing(folder, error));
-    Text line = {0};
-    add_line(&line, row);
-    const Status status = descriptor_write(folder->rows, line.bytes, line.length, error);
-    free(line.bytes);
-    if (status == STATUS_OK)
-        fdatasync(folder->rows);
-    else
-        error_prefix(
-            error,
-            "the rows so far are kept, and --resume will finish the run once %s can be written: ",
-            inside(folder, RESULTS_FILE).path);
-    return status;
-}
-
 void run_folder_close(RunFolder *folder) {
-    if (!folder->config_text)
+    if (!folder->config)
         return;
     if (folder->created && folder->rows < 0)
         rmdir(folder->path);
@@ -228,6 +176,40 @@ void run_folder_close(RunFolder *folder) {
         close(folder->lock);
     results_destroy(&folder->earlier);
     free(folder->path);
-    free(folder->config_text);
+    cJSON_Delete(folder->config);
     *folder = (RunFolder){0};
+}
+
+static bool loses_a_row(const Results *earlier, const Results *results) {
+    Names lines = {0};
+    bool lost = false;
+    for (size_t i = 0; i < results->count + earlier->count && !lost; i++) {
+        const bool is_earlier = i >= results->count;
+        const cJSON *row = is_earlier ? earlier->rows[i - results->count] : results->rows[i];
+        char *line = cJSON_PrintUnformatted(row);
+        lost = names_add(&lines, line) && is_earlier && row_is_finished(row);
+        free(line);
+    }
+    names_destroy(&lines);
+    return lost;
+}
+
+Status run_folder_save_merged(const char *path, const cJSON *config, const Results *results,
+                              Error *error) {
+    RunFolder folder = {.config = cJSON_Duplicate(config, true), .lock = -1, .rows = -1};
+    Status status;
+    TRY_OR_DONE(lock_folder(&(FolderChoice){.path = path}, NULL, &folder, error));
+    if (holds(&folder, RESULTS_FILE))
+        TRY_OR_DONE(results_read(path, &folder.earlier, error));
+    const bool foreign_config = !holds(&folder, RESULTS_FILE) && holds(&folder, CONFIG_FILE);
+    if (foreign_config || holds(&folder, SHARD_FILE) || loses_a_row(&folder.earlier, results))
+        status = FAIL(error, STATUS_BAD_INPUT,
+                      "%s holds a shard, a config or rows that the merge would replace; choose "
+                      "another --out",
+                      path);
+    else
+        status = run_folder_replace(&folder, results, false, error);
+done:
+    run_folder_close(&folder);
+    return status;
 }

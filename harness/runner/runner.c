@@ -5,6 +5,7 @@
 #include "harness/runner/protocol.h"
 #include "harness/runner/row.h"
 #include "harness/support/console.h"
+#include "harness/support/interrupt.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -51,6 +52,8 @@ static cJSON *start_build(const Runner *runner, const Step *step, Worker *worker
     cJSON *failure =
         worker_build(job, runner->dataset, runner->plan->config->run->timeout_s, worker);
     cJSON_Delete(job);
+    if (failure && message_status(failure) == STATUS_FAILED)
+        interrupt_await();
     return failure;
 }
 
@@ -70,6 +73,8 @@ static Status run_build(Runner *runner, Steps steps, Error *error) {
         }
         announce(runner, step, LABEL_WHOLE);
         cJSON *outcome = worker_ask(&worker, step->cell->settings, (Part){0});
+        if (message_status(outcome) == STATUS_FAILED)
+            interrupt_await();
         status = save(runner, step, outcome, error);
         cJSON_Delete(outcome);
     }
@@ -141,6 +146,7 @@ Status runner_run(const Plan *plan, RunFolder *folder, Error *error) {
     if (folder->resumed)
         console_note("Resuming %s: %zu of %zu rows are left", folder->path, unfinished,
                      plan->count);
+    interrupt_mention(folder->path);
     progress_start(unfinished);
 
     Status status = STATUS_OK;
@@ -161,10 +167,18 @@ Status runner_run(const Plan *plan, RunFolder *folder, Error *error) {
 }
 
 Status run_prepare(const char *path, const Overrides *overrides, Run *run, Error *error) {
+    return run_prepare_shard(path, overrides, (Shard){0}, run, error);
+}
+
+Status run_prepare_shard(const char *path, const Overrides *overrides, Shard shard, Run *run,
+                         Error *error) {
     *run = (Run){0};
     TRY(config_load(path, overrides, &run->config, error));
     TRY(grid_expand(&run->config, &run->grid, error));
-    return plan_create(&run->grid, &run->plan, error);
+    cJSON *description = shard.count > 0 ? shard_select(shard, &run->grid) : NULL;
+    const Status status = plan_create(&run->grid, &run->plan, error);
+    run->plan.shard = description;
+    return status;
 }
 
 void run_destroy(Run *run) {

@@ -47,7 +47,7 @@ bool is_external(const Kind *kind);
 typedef struct {
     const char *title, *data_hint;
     size_t repeats, sample;
-    double timeout_s;
+    double timeout_s, cache_mb;
     const char *cache, *root;
 } RunParams;
 
@@ -79,6 +79,13 @@ typedef struct {
     double median;
 } Timing;
 
+// Work, in units of one multiply-add of an exhaustive search on the CPU.
+typedef struct {
+    double load, truth;   // of the dataset, and of what this cell is scored against
+    double build, answer; // once each
+    double opencl_factor; // on those two, for OpenCL on the same processor
+} Cost;
+
 typedef struct ReportTable ReportTable;
 typedef struct Plotter Plotter;
 
@@ -104,6 +111,8 @@ typedef struct {
     // Estimates the memory, and gives STATUS_UNSUPPORTED for a cell that is to be skipped.
     Status (*check)(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
                     size_t *memory, Error *error);
+    // Estimates the work of a cell that passes `check`, with no regard to the machine.
+    Cost (*cost)(const Dataset *dataset, const Task *cell);
     // Writes what workers need to answer and score these questions to `descriptor`.
     Status (*load)(Dataset *dataset, const cJSON *questions, const RunParams *run,
                    const Device *cpu, int descriptor, Error *error);

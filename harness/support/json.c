@@ -1,5 +1,6 @@
 #include "harness/support/json.h"
 
+#include "base/files.h"
 #include "harness/support/text.h"
 
 #include <math.h>
@@ -75,4 +76,24 @@ char *json_value_text(const cJSON *value) {
     if (!value || cJSON_IsString(value))
         return formatted("%s", value ? value->valuestring : "");
     return cJSON_PrintUnformatted(value);
+}
+
+Status json_read(const char *path, cJSON **object, Error *error) {
+    char *text = NULL;
+    *object = NULL;
+    TRY(file_read(path, SIZE_MAX, &text, &(size_t){0}, error));
+    *object = cJSON_Parse(text);
+    free(text);
+    if (!cJSON_IsObject(*object))
+        return FAIL(error, STATUS_BAD_INPUT, "%s is damaged: it is not a JSON object; restore it",
+                    path);
+    return STATUS_OK;
+}
+
+Status json_write(const char *path, const cJSON *object, Error *error) {
+    char *json = cJSON_Print(object), *text = formatted("%s\n", json);
+    const Status status = file_write(path, text, strlen(text), error);
+    free(json);
+    free(text);
+    return status;
 }

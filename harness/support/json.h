@@ -27,5 +27,9 @@ void json_set_path(cJSON *object, const char *path, cJSON *value);
 // Copies every member of `from` into `object`.
 void json_merge(cJSON *object, const cJSON *from);
 
+// For files that the program wrote itself.
+MUST_CHECK Status json_read(const char *path, cJSON **object, Error *error);
+MUST_CHECK Status json_write(const char *path, const cJSON *object, Error *error);
+
 // A new string: a text as it is, and anything else as JSON.
 char *json_value_text(const cJSON *value);

@@ -34,6 +34,14 @@ def vecs(rows, code="f"):
     return b"".join(struct.pack(f"<i{len(row)}{code}", len(row), *row) for row in rows)
 
 
+def untimed(rows):
+    """The rows without what differs from one run to the next."""
+    return [{**row, "samples": None,
+             "metrics": {name: value for name, value in row["metrics"].items()
+                         if not name.endswith("_ms") and name not in ("qps", "peak_rss_mb")}}
+            for row in rows]
+
+
 class Page(html.parser.HTMLParser):
     """An HTML page's table rows, the addresses that it loads, and the text of its elements."""
 

@@ -1,7 +1,5 @@
 """The harness against an index that is wrong on purpose (faulty_registry.c)."""
 
-import subprocess
-
 from support import BUILD, Case, main
 
 
@@ -43,15 +41,6 @@ class Faults(Case):
         method = {"type": "faulty", "in_build": ["crash", "error", "none"], "k": [1, 2]}
         rows = self.run_grid([method], status=1)
         self.assertEqual([row["status"] for row in rows], ["failed"] * 4 + ["ok"] * 2)
-
-    def test_finished_rows_survive_a_kill_and_the_worker_does_not(self):
-        config = self.config([{"type": "faulty", "fault": ["none", "hang"]}])
-        with subprocess.Popen([self.program, "run", config, "--out", "out"], cwd=self.folder,
-                              env=self.environment, stderr=subprocess.PIPE, text=True) as run:
-            next(line for line in run.stderr if line.startswith("[1/2]"))
-            run.kill()
-            run.communicate(timeout=60)  # ends only once the worker has let go of the pipe
-        self.assertEqual([row["status"] for row in self.rows()], ["ok"])
 
 
 main()

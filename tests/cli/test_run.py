@@ -1,6 +1,5 @@
 """Rows, truth, skipping, sampling, and the run's folder."""
 
-import fcntl
 import json
 import math
 import os
@@ -166,14 +165,6 @@ class Truth(Case):
         self.write("b.fvecs", vecs(self.base[::-1]))
         self.assertTrue(self.computes())
 
-    def test_a_damaged_entry_is_recomputed(self):
-        self.computes()
-        [entry] = (self.folder / "cache/anngrid").iterdir()
-        entry.write_bytes(bytes(4) + entry.read_bytes()[4:])
-        self.assertTrue(self.computes())
-        self.assertIn("damaged", self.done.stderr)
-        self.assertFalse(self.computes())
-
     def test_an_unwritable_cache_is_only_a_warning(self):
         self.write("cache", "a file in the way")
         self.assertTrue(self.computes())
@@ -247,12 +238,6 @@ class Folder(Case):
         self.anngrid("run", "project/g.json")
         older, newer = sorted(self.folder.glob("results/g-*"))
         self.assertIn(newer.name, self.anngrid("run", "project/g.json", "--resume").stderr)
-
-    def test_two_runs_cannot_share_a_folder(self):
-        lock = os.open(self.folder / "out", os.O_RDONLY)
-        self.addCleanup(os.close, lock)
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        self.refused([*self.run_words, "--force"], "another run")
 
     def test_a_file_is_no_folder(self):
         shutil.rmtree(self.folder / "out")

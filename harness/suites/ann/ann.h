@@ -47,6 +47,10 @@ Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error);
 MUST_CHECK Status ann_read_source(const Dataset *dataset, Matrix *base, Matrix *queries,
                                   const char **truth_path, Error *error);
 
+// cost.c
+Cost ann_cost(const Dataset *dataset, const Task *cell);
+double ann_scan_work(size_t dim, double queries, double points);
+
 // load.c
 Status ann_load(Dataset *dataset, const cJSON *questions, const RunParams *run, const Device *cpu,
                 int descriptor, Error *error);

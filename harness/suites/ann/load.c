@@ -65,7 +65,7 @@ static Status add_mode(Loader *loader, Mode mode, Error *error) {
                                   queries,
                                   header->modes[mode].k,
                                   mode == MODE_QUERY ? loader->supplied_truth : NULL,
-                                  loader->run->cache,
+                                  loader->run,
                                   loader->cpu};
     Neighbours truth;
     Status status = truth_find(&request, &truth, error);

@@ -146,6 +146,7 @@ const Suite ann_suite = {
     .question_params = &ann_question_params,
     .inspect = ann_inspect,
     .check = check,
+    .cost = ann_cost,
     .load = ann_load,
     .open = ann_open,
     .before_build = ann_before_build,

@@ -1,8 +1,8 @@
 #include "harness/suites/ann/truth.h"
 
-#include "base/files.h"
 #include "datasets/read.h"
 #include "datasets/reference.h"
+#include "harness/suites/ann/truth_cache.h"
 #include "harness/support/console.h"
 
 #include <string.h>
@@ -58,44 +58,6 @@ done:
     return status;
 }
 
-// ---- The cache. An entry is the ids as they lie in memory, and then their hash.
-
-static char *cache_folder(const TruthRequest *request) {
-    const char *cache_home = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    if (request->cache)
-        return formatted("%s", request->cache);
-    if (cache_home && *cache_home)
-        return formatted("%s/anngrid", cache_home);
-    return formatted("%s/.cache/anngrid", home && *home ? home : ".");
-}
-
-static size_t ids_bytes(const Neighbours *truth) {
-    return truth->rows * truth->k * sizeof *truth->ids;
-}
-
-static bool read_entry(const char *path, Neighbours *truth) {
-    FILE *stream = fopen(path, "rbe");
-    if (!stream)
-        return false;
-    XXH64_hash_t hash = 0;
-    const bool whole = fread(truth->ids, ids_bytes(truth), 1, stream) == 1 &&
-                       fread(&hash, sizeof hash, 1, stream) == 1 &&
-                       hash == XXH3_64bits(truth->ids, ids_bytes(truth));
-    fclose(stream);
-    return whole;
-}
-
-static Status write_entry(const char *folder, const char *path, const Neighbours *truth,
-                          Error *error) {
-    Draft draft;
-    TRY(folder_create(folder, error));
-    TRY(draft_open(path, &draft, error));
-    const XXH64_hash_t hash = XXH3_64bits(truth->ids, ids_bytes(truth));
-    fwrite(truth->ids, ids_bytes(truth), 1, draft.stream);
-    fwrite(&hash, sizeof hash, 1, draft.stream);
-    return draft_commit(&draft, error);
-}
-
 Status truth_compute(const TruthRequest *request, Neighbours *truth, Error *error) {
     console_note("Computing the true neighbours of %zu queries", truth->rows);
     TRY(index_search_once(&exhaustive_index, NULL,
@@ -108,21 +70,17 @@ Status truth_compute(const TruthRequest *request, Neighbours *truth, Error *erro
 }
 
 static Status use_cache(const TruthRequest *request, Neighbours *truth, Error *error) {
-    char *folder = cache_folder(request),
-         *fingerprint = content_fingerprint(request->base, request->queries);
-    char *path = formatted("%s/truth-%s-%s-k%zu", folder, fingerprint,
-                           metric_names[request->metric], request->k);
+    char *path = truth_cache_path(request);
+    const CacheLookup lookup = truth_cache_read(path, truth);
     Status status = STATUS_OK;
-    if (!read_entry(path, truth) ||
-        spot_check(request, truth, OWN_SPOT_CHECKS, error) != STATUS_OK) {
-        if (file_exists(path))
+    if (lookup != CACHE_HIT || spot_check(request, truth, OWN_SPOT_CHECKS, error) != STATUS_OK) {
+        if (lookup != CACHE_MISS)
             console_warn("the cached truth %s is damaged, and will be recomputed", path);
         status = truth_compute(request, truth, error);
-        if (status == STATUS_OK && write_entry(folder, path, truth, error) != STATUS_OK)
+        if (status == STATUS_OK && truth_cache_write(path, truth, request->run, error) != STATUS_OK)
             console_warn("the truth is not cached: %s", error->message);
     }
-    free(folder);
-    free(fingerprint);
+    truth_cache_trim(request->run);
     free(path);
     return status;
 }

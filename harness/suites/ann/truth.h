@@ -9,7 +9,7 @@ typedef struct {
     const Matrix *base, *queries;
     size_t k;
     const char *supplied; // a file of ids to try first, or NULL
-    const char *cache;    // a folder, or NULL for the usual one
+    const RunParams *run; // says where the cache is
     const Device *cpu;
 } TruthRequest;
 

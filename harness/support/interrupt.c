@@ -1,0 +1,82 @@
+#include "harness/support/interrupt.h"
+
+#include "base/files.h"
+#include "harness/support/text.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { AWAIT_MS = 200 };
+
+static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP};
+
+static pthread_t main_thread;
+static volatile sig_atomic_t held, pending;
+static char farewell[PATH_MAX + 256];
+
+static void end_by(int number) {
+    drafts_abandon();
+    __attribute__((unused)) const ssize_t written =
+        write(STDERR_FILENO, farewell, strlen(farewell));
+    signal(number, SIG_DFL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, number);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+    raise(number);
+    _exit(128 + number); // a container's first process outlives the signal
+}
+
+// Only the main thread writes files, so it is the one that must stop first.
+static void on_interruption(int number) {
+    if (!pthread_equal(pthread_self(), main_thread))
+        pthread_kill(main_thread, number);
+    else if (held && !pending)
+        pending = number;
+    else
+        end_by(number);
+}
+
+static void on_file_too_large(int number) {
+    (void)number; // the write fails, as on a full disk
+}
+
+void interrupt_install(void) {
+    main_thread = pthread_self();
+    struct sigaction action = {.sa_handler = on_interruption, .sa_flags = SA_RESTART}, before;
+    for (size_t i = 0; i < COUNT_OF(interruptions); i++)
+        if (sigaction(interruptions[i], NULL, &before) == 0 &&
+            before.sa_handler != SIG_IGN) // as under nohup
+            sigaction(interruptions[i], &action, NULL);
+    action.sa_handler = on_file_too_large;
+    sigaction(SIGXFSZ, &action, NULL);
+}
+
+void interrupt_mention(const char *folder) {
+    Text name = {0};
+    text_add_printable(&name, folder);
+    interrupt_hold();
+    snprintf(farewell, sizeof farewell,
+             "%sanngrid: interrupted; the finished rows are in %s, and the same command with "
+             "--resume, and without --force, measures the rest\n",
+             isatty(STDERR_FILENO) ? "\n" : "", name.bytes);
+    interrupt_release();
+    free(name.bytes);
+}
+
+void interrupt_hold(void) {
+    held = true;
+}
+
+void interrupt_release(void) {
+    held = false;
+    if (pending)
+        end_by(pending);
+}
+
+void interrupt_await(void) {
+    nanosleep(&(struct timespec){.tv_nsec = AWAIT_MS * 1000000L}, NULL);
+}
