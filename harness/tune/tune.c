@@ -80,7 +80,7 @@ static Status save_ladder(Tuning *tuning, const Ladder *ladder, Error *error) {
 static Status save_winner(const Tuning *tuning, Error *error) {
     const Ladder *winner = tuning->bench.leader;
     const Cell *cell = winner->rungs[winner->chosen].step->cell;
-    cJSON *config = cJSON_Parse(tuning->run.folder.config_text);
+    cJSON *config = cJSON_Duplicate(tuning->run.folder.config, true);
     for (size_t i = 0; i < device_params.count; i++)
         cJSON_DeleteItemFromObjectCaseSensitive(config, device_params.params[i].name);
     const Question question = ann_question(cell->settings);
@@ -89,10 +89,7 @@ static Status save_winner(const Tuning *tuning, Error *error) {
         json_set(config, "batch", cJSON_CreateNumber((double)question.batch));
     json_set(config, "methods", cJSON_CreateArray());
     cJSON_AddItemToArray(json_get(config, "methods"), whole_method(&tuning->bench, winner));
-    char *json = cJSON_Print(config), *text = formatted("%s\n", json);
-    const Status status = file_write(tuning->winner_path, text, strlen(text), error);
-    free(text);
-    free(json);
+    const Status status = json_write(tuning->winner_path, config, error);
     cJSON_Delete(config);
     return status;
 }

@@ -73,7 +73,7 @@ class Merging(Case):
             done = self.anngrid("report", *paths, "--out", "out")
             self.assertEqual(untimed(self.rows()), untimed(self.rows("whole")))
         self.assertEqual(done.stdout, self.anngrid("report", "out").stdout)
-        self.anngrid("compare", "whole", "out", "--threshold", 1000)
+        self.anngrid("compare", "whole", "out", "--no-times")
         self.assertEqual(self.read("out/config.json"), self.read("whole/config.json"))
         self.assertIn("2 of 18", self.anngrid("run", "grid.json", "--out=out", "--resume").stderr)
 

@@ -220,7 +220,8 @@ class Cache(Started):
         stale = self.write(f"{name}.0.part", "left by a kill")
         for path in *others[:3], stale:
             os.utime(self.folder / path, (0, 0))
-        computed = [self.computes(seed, cache_mb=2.5 * self.ENTRY_MB) for seed in (1, 2, 1, 3, 1, 2)]
+        cap = 2.5 * self.ENTRY_MB
+        computed = [self.computes(seed, cache_mb=cap) for seed in (1, 2, 1, 3, 1, 2)]
         self.assertEqual(computed, [True, True, False, True, False, True])
         self.assertEqual(len(list(self.folder.glob("cache/*-k15"))), 2)
         self.assertEqual([(self.folder / path).exists() for path in (*others, name, stale)],
