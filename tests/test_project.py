@@ -56,6 +56,9 @@ class Shipping(Case):
         self.assertEqual({(row["device"], row["status"]) for row in self.rows()},
                          {("cpu", "ok"), ("opencl", "ok")})
         self.assertTrue((self.folder / "out/plots/01-gaussian-build.png").exists())
+        peer = self.config([{"type": "external", "adapter": "hnswlib"}])
+        self.execute(program, "run", peer, "--out", "peer")
+        self.assertEqual([row["status"] for row in self.rows("peer")], ["ok"])
 
     def test_the_parameter_reference_is_current(self):
         self.assertEqual(self.anngrid("params", "--markdown").stdout,

@@ -98,7 +98,7 @@ static Status explain_fault(const Answer *answer, size_t query, const QueryScore
                             Error *error) {
     const Neighbours found = found_for(answer, query);
     const int32_t id = found.ids[score->fault_place];
-    if (score->fault == FAULT_ID)
+    if (score->fault == FAULT_ID || !found.distances)
         return FAIL(error, STATUS_WRONG, "query %zu got the id %d, and there are %zu points", query,
                     id, answer->base.rows);
     if (score->fault == FAULT_ORDER)
