@@ -105,7 +105,7 @@ static Status explain_fault(const Answer *answer, size_t query, const QueryScore
         return FAIL(error, STATUS_WRONG, "the neighbours of query %zu are not nearest first",
                     query);
     return FAIL(error, STATUS_WRONG, "query %zu got the distance %.9g for id %d, which is at %.9g",
-                query, found.distances[score->fault_place], id,
+                query, found.distances ? found.distances[score->fault_place] : NAN, id,
                 reference_reported(answer->metric, measure(answer, query, id).distance));
 }
 
