@@ -89,8 +89,7 @@ static char *identify_measurement(const DiffRow *row, const Change *change) {
     const char *metric = change->column->metric;
     Text identity = {0};
     text_add(&identity, "%s %a %a %d\n%s\n%s", metric, change->baseline, change->current,
-             change->judgement, json_text(json_get(row->current, "dataset"), "fingerprint"),
-             row_name(row->current, "build"));
+             change->judgement, row_fingerprint(row->current), row_name(row->current, "build"));
     for (int side = 0; side < 2; side++) {
         const cJSON *samples = row_samples(side ? row->current : row->baseline, metric);
         for (const cJSON *sample = samples ? samples->child : NULL; sample; sample = sample->next)

@@ -153,10 +153,6 @@ static void judge_metrics(Diff *diff, DiffRow *row) {
     }
 }
 
-static const char *fingerprint(const cJSON *row) {
-    return json_text(json_get(row, "dataset"), "fingerprint");
-}
-
 // A row that was not ok before, and is so in the same way now, has not regressed.
 static void judge_not_ok(Diff *diff, DiffRow *row) {
     const char *was = json_text(row->baseline, "status"), *is = json_text(row->current, "status");
@@ -184,7 +180,7 @@ void judge_row(Diff *diff, DiffRow *row) {
     } else if (!row_is_ok(row->baseline)) {
         row->judgement = BETTER;
         row->note = diff_keep(diff, "%s before, and ok now", json_text(row->baseline, "status"));
-    } else if (strcmp(fingerprint(row->baseline), fingerprint(row->current)) != 0) {
+    } else if (strcmp(row_fingerprint(row->baseline), row_fingerprint(row->current)) != 0) {
         row->judgement = WORSE;
         row->note = "the data's fingerprint changed; restore the data, or save a new baseline";
     } else {

@@ -3,7 +3,7 @@
 
 #include "harness/compare/diff.h"
 
-// "Worse: 1 row worse, 2 undecided, 20 same".
+// "Regression: 1 row worse, 2 undecided, 20 same".
 void phrase_summary(Text *out, const Diff *diff);
 
 // The figure of one side, or "-". An estimate starts with ~.

@@ -15,10 +15,11 @@
 
 enum {
     LEAST_SAMPLES = 3,
-    LEAST_TO_SEPARATE = 5, // so many a side fall wholly apart by chance once in 126
-    LEAST_TABLE = 5,       // fewer times say nothing of the machine
-    BORROWED_DEGREES = 4,  // the weight of the table's scatter in that of one time
-    MOST_DEGREES = 15,     // times have longer tails than a normal law, however many they are
+    LEAST_TO_SEPARATE = 5,   // so many a side fall wholly apart by chance once in 126
+    LEAST_TABLE = 5,         // fewer times say nothing of the machine
+    BORROWED_DEGREES = 4,    // the weight of the table's scatter in that of one time
+    MOST_DEGREES = 15,       // times have longer tails than a normal law, however many they are
+    MOST_SPREAD_DEGREES = 8, // and their changes from run to run have longer ones still
 };
 
 typedef struct {
@@ -85,7 +86,7 @@ static Table survey(const Time *times, size_t count) {
         values[i] = times[i].shift;
     sort_doubles(values, count);
     table.spread_margin = pairwise_spread(values, count) *
-                          student_quantile(table.chance, min_size(count - 1, MOST_DEGREES));
+                          student_quantile(table.chance, min_size(count - 1, MOST_SPREAD_DEGREES));
     const double pace = sorted_median(values, count);
     table.drift[0] = fmin(fmax(-pace, 0), log(MOST_DRIFT));
     table.drift[1] = fmin(fmax(pace, 0), log(MOST_DRIFT));

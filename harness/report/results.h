@@ -25,6 +25,10 @@ static inline double row_metric(const cJSON *row, const char *name) {
     return json_number(json_get(row, "metrics"), name);
 }
 
+static inline const char *row_fingerprint(const cJSON *row) {
+    return json_text(json_get(row, "dataset"), "fingerprint");
+}
+
 // An array, or NULL.
 const cJSON *row_samples(const cJSON *row, const char *metric);
 

@@ -59,7 +59,7 @@ static ReportTable *find_table(Report *report, Names *identities, Names *seen, c
     char *subject = row_subject(row);
     Text caption = {0}, identity = {0};
     suite->caption(row, &caption);
-    text_add(&identity, "%s\n%s", subject, json_text(json_get(row, "dataset"), "fingerprint"));
+    text_add(&identity, "%s\n%s", subject, row_fingerprint(row));
     const size_t repeats = count_repeats(seen, identity.bytes, row);
     if (repeats > 0) {
         text_add(&identity, "\n%zu", repeats);

@@ -154,7 +154,7 @@ class Trends(Case):
     def save(self, name, recalls):
         return self.write(name, "".join(json.dumps({
             "format": 1, "suite": "ann", "method": f"{HOSTILE} {key} in {name}", "key": key,
-            "status": "ok", "metrics": {"recall": recall}, "environment": {"commit": f"`{name}`"},
+            "status": "ok", "metrics": {"recall": recall}, "environment": {"commit": f"`{name}`%n"},
         }) + "\n" for key, recall in recalls.items()))
 
     def test_a_line_follows_its_key_through_the_runs(self):
