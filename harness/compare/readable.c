@@ -183,9 +183,7 @@ void diff_print_html(const Diff *diff, Text *out) {
     add_findings(prose, diff);
     prose_heading(prose, 2, "Every metric");
     add_every_row(prose, diff);
-    const DiffSide *sides[] = {&diff->request.baseline, &diff->request.current};
-    for (size_t i = 0; i < COUNT_OF(sides); i++)
-        page_add_environment(out, i ? "Current environment" : "Baseline environment",
-                             sides[i]->results);
+    page_add_environment(out, "Baseline environment", diff->request.baseline.results);
+    page_add_environment(out, "Current environment", diff->request.current.results);
     page_end(out);
 }

@@ -53,8 +53,10 @@ static History history_create(const Report *report) {
                    json_text(json_get(row, "environment"), "commit"));
         }
         char *subject = row_subject(row);
-        Trend *trend = &history.trends[names_number(&captions, subject)];
-        APPEND(trend->points, trend->count, (TrendPoint){row, history.run_count - 1});
+        const size_t number = names_number(&captions, subject);
+        if (number < history.count)
+            APPEND(history.trends[number].points, history.trends[number].count,
+                   (TrendPoint){row, history.run_count - 1});
         free(subject);
     }
     names_destroy(&captions);

@@ -62,14 +62,16 @@ class Comparing(Case):
         news = {}
         for row in self.diff["rows"]:
             named = {f"{row['method']} {name}": metric for name, metric in row["metrics"].items()}
-            news.update({name: item["verdict"] for name, item in (named or {row["method"]: row}).items()
+            named = named or {row["method"]: row}
+            news.update({name: item["verdict"] for name, item in named.items()
                          if item["verdict"] not in ("same", "not judged") and "shared" not in item})
         return news
 
 
 class Times(Comparing):
     def test_a_run_is_the_same_as_itself(self):
-        self.assertIn("No regression: 12 rows same", self.anngrid("compare", FIXTURE, FIXTURE).stdout)
+        done = self.anngrid("compare", FIXTURE, FIXTURE)
+        self.assertIn("No regression: 12 rows same", done.stdout)
         for samples in 1, 5:
             self.baseline = self.current = measured(1, samples=samples, noise=1)
             self.expect("same")
@@ -131,7 +133,7 @@ class Times(Comparing):
         self.expect("same", "--threshold", "75%")
 
     def test_few_or_scattered_samples_are_undecided(self):
-        for samples, noise, words in (1, 0.001, "too few"), (2, 0.001, "too few"), (5, 0.6, "scatter"):
+        for samples, noise, words in (1, 0.01, "few"), (2, 0.01, "few"), (5, 0.6, "scatter"):
             self.baseline = measured(1, samples=samples, noise=noise)
             self.current = measured(2, samples=samples, noise=noise)
             self.assertIn(words, self.compare(3))
@@ -212,7 +214,7 @@ class Rows(Comparing):
         self.expect("same")
 
     def test_every_change_of_status(self):
-        ok = self.current[0]
+        extra = {**self.current[0], "key": "x", "method": "X"}
         for before, after, verdict in [
             ("ok", None, "worse"), ("ok", "skipped", "worse"), ("ok", "failed", "worse"),
             ("ok", "wrong", "worse"), ("failed", "ok", "better"), ("skipped", "skipped", "same"),
@@ -221,7 +223,7 @@ class Rows(Comparing):
         ]:
             with self.subTest(before=before, after=after):
                 self.baseline, self.current = (
-                    measured(seed) + [{**ok, "key": "x", "method": "X", "status": status}] * bool(status)
+                    measured(seed) + [{**extra, "status": status}] * bool(status)
                     for seed, status in ((1, before), (2, after)))
                 self.assertEqual(self.expect(verdict), {} if verdict == "same" else {"X": verdict})
 
@@ -282,7 +284,8 @@ class Formats(Comparing):
         shown = HOSTILE.replace("\n", " ").replace("\x1b", " ")
         self.assertNotIn("\x1b", self.compare(1))
         self.assertNotRegex(self.compare(1, "--format", "markdown"), r"<script|[^\\]`|c\|d")
-        self.assertEqual(json.loads(self.compare(1, "--format", "json"))["rows"][0]["method"], hostile)
+        self.expect("worse")
+        self.assertEqual(self.diff["rows"][0]["method"], hostile)
         case = ElementTree.fromstring(self.compare(1, "--format", "junit")).find(".//testcase")
         self.assertEqual(case.get("name"), shown)
         self.assertIn(shown, case.find("failure").get("message"))

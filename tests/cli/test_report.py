@@ -120,8 +120,8 @@ class Pages(Case):
     def test_a_run_has_its_page_without_gnuplot(self):
         [row] = self.run_grid([{"type": "ivf"}], title=HOSTILE)
         page = Page(self.read("out/report.html"))
-        self.assertEqual(page.rows, [re.split(" {2,}", line) for line in
-                                     self.done.stdout.splitlines() if "Recall" in line or "IVF" in line])
+        lines = [line for line in self.done.stdout.splitlines() if re.match("Method|IVF", line)]
+        self.assertEqual(page.rows, [re.split(" {2,}", line) for line in lines])
         self.assertEqual(page.texts("h1"), [HOSTILE.replace("\n", " ").replace("\x1b", " ")])
         self.assertEqual((len(page.texts("script")), page.addresses), (1, []))
         self.assertIn(row["environment"]["compiler"], page.texts("dd"))
@@ -170,7 +170,8 @@ class Trends(Case):
         self.assertEqual(len(Page(self.read("out/report.html")).addresses), 1)
 
     def test_parts_of_one_run_are_no_trend(self):
-        self.anngrid("report", self.save("a", {"x": 0.5}), self.save("b", {"y": 0.6}), "--out", "out")
+        parts = [self.save("a", {"x": 0.5}), self.save("b", {"y": 0.6})]
+        self.anngrid("report", *parts, "--out", "out")
         self.assertEqual(list(self.folder.glob("out/plots/*trend*")), [])
 
 
