@@ -82,7 +82,7 @@ static Status grow(Cells *cells, Error *error) {
 Status cells_split(Line line, char separator, Cells *cells, Error *error) {
     size_t total = 0;
     cells->count = 0;
-    for (const char *at = line.start; at <= line.end; at++) {
+    for (const char *at = line.start; at <= line.end && total < TOO_MANY_CELLS; at++) {
         at = skip_space(at, line.end, separator);
         const char *quote = *at == '"' ? closing_quote(at, line.end, separator) : NULL;
         const char *stop = find_separator(quote ? quote : at, line.end, separator);
@@ -90,7 +90,7 @@ Status cells_split(Line line, char separator, Cells *cells, Error *error) {
             TRY(grow(cells, error));
         const Cell cell = trimmed(quote ? (Cell){at + 1, quote, true} : (Cell){at, stop, false});
         cells->items[total++] = cell;
-        if (cell.start < cell.end)
+        if (cell.start < cell.end || total == TOO_MANY_CELLS)
             cells->count = total;
         at = stop;
     }

@@ -17,7 +17,9 @@ typedef struct {
     size_t padding;         // the number of those
 } Cells;
 
-// The separator ' ' stands for any run of spaces and tabs.
+enum { TOO_MANY_CELLS = 2 * MAX_DIM + 1 };
+
+// The separator ' ' stands for any run of spaces and tabs. Stops at a count of TOO_MANY_CELLS.
 MUST_CHECK Status cells_split(Line line, char separator, Cells *cells, Error *error);
 
 // Empty past the end.

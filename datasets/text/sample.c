@@ -6,7 +6,7 @@
 
 // Long lines end the sample early.
 #define ENOUGH_BYTES MIB
-enum { LEAST_SAMPLED_LINES = 8, MOST_LINE_CELLS = 2 * MAX_DIM };
+enum { LEAST_SAMPLED_LINES = 8 };
 
 void tally_add(Tally *tally, Cell cell) {
     Number number;
@@ -76,11 +76,10 @@ static Status collect(Lines *lines, Sample *sample, Error *error) {
 static Status split_lines(Sample *sample, char separator, Error *error) {
     for (SampledLine *at = sample->lines; at < sample->lines + sample->count; at++) {
         TRY(cells_split(at->line, separator, &at->cells, error));
-        if (at->cells.count + at->cells.padding > MOST_LINE_CELLS)
+        if (at->cells.count == TOO_MANY_CELLS)
             return FAIL_IN(sample->path, at->line.number, 0, error,
-                           "%zu columns are past the limit of 65,536 dimensions; check that each "
-                           "row is one vector",
-                           at->cells.count + at->cells.padding);
+                           "far more columns than the limit of 65,536 dimensions; check that each "
+                           "row is one vector");
     }
     return STATUS_OK;
 }

@@ -221,6 +221,7 @@ class Doubtful(TextCase):
         self.assert_refuses(table().encode("utf-16")[:-1], "cut off")
         self.assert_refuses(gzip.compress(table().encode())[:-9], "cut off")
         self.assert_refuses("1," * 65537, "65,536")
+        self.assert_refuses("1" + "," * (4 << 20), "line 1", "65,536")
         self.assert_refuses("1" * (9 << 20), "line 1", "8 MiB")
         self.assert_refuses("2000000000 3\n" + table(" ", before="w "), "promises 2000000000 rows")
 
