@@ -101,7 +101,7 @@ executable(
   link_args: '-Wl,--wrap=index_answer',
 )
 executable('gate-replay', 'gate/replay.c', dependencies: [harness, replaceable])
-scripts += ['cli/test_gate']
+scripts += ['cli/test_gate', 'gate/test_replay']
 
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)

@@ -35,10 +35,11 @@ void pairs_destroy(Pairs *pairs) {
 }
 
 static double wealth(size_t wins, size_t losses) {
+    const size_t count = COUNT_OF(guesses);
     double sum = 0;
-    for (size_t i = 0; i < COUNT_OF(guesses); i++)
+    for (size_t i = 0; i < count; i++)
         sum += exp((double)wins * log(2 * guesses[i]) + (double)losses * log(2 - 2 * guesses[i]));
-    return sum / (double)COUNT_OF(guesses);
+    return sum / (double)count;
 }
 
 typedef struct {

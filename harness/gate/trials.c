@@ -59,12 +59,25 @@ size_t trials_holder(const Trials *trials, size_t row, size_t column) {
     return holder;
 }
 
+// Other work only ever adds time, so a process is known by its fastest repeat.
+static void keep_fastest(const Suite *suite, cJSON *row) {
+    for (const Column *column = suite->columns; column < suite->columns + suite->column_count;
+         column++) {
+        cJSON *figure = json_get(json_get(row, "metrics"), column->metric);
+        const cJSON *repeat;
+        cJSON_ArrayForEach(repeat, row_samples(row, column->metric)) {
+            if (column->noisy && cJSON_IsNumber(figure) && cJSON_IsNumber(repeat))
+                cJSON_SetNumberValue(figure, fmin(figure->valuedouble, repeat->valuedouble));
+        }
+    }
+}
+
 static void add_pairs(Trials *trials, size_t row, cJSON *const measured[SIDE_COUNT]) {
     const Suite *suite = trials->sides[CANDIDATE].plan->config->suite;
     for (size_t m = 0; m < suite->column_count; m++) {
         const Column *column = &suite->columns[m];
-        const double a = json_number(json_get(measured[BASELINE], "metrics"), column->metric);
-        const double b = json_number(json_get(measured[CANDIDATE], "metrics"), column->metric);
+        const double a = row_metric(measured[BASELINE], column->metric);
+        const double b = row_metric(measured[CANDIDATE], column->metric);
         if (!column->noisy || column->derived || !isfinite(a + b) ||
             trials_holder(trials, row, m) != row)
             continue;
@@ -79,6 +92,7 @@ static void record(Trials *trials, size_t row, const Sample samples[SIDE_COUNT])
     for (SideName name = BASELINE; name < SIDE_COUNT; name++) {
         Results *kept = &trials->sides[name].samples[row];
         measured[name] = find_row(&trials->sides[name], row, &samples[name]);
+        keep_fastest(trials->sides[name].plan->config->suite, measured[name]);
         APPEND(kept->rows, kept->count, measured[name]);
     }
     if (row_is_ok(measured[BASELINE]) && row_is_ok(measured[CANDIDATE]))

@@ -28,6 +28,7 @@ rows = [json.loads(line) for line in open(path)]
 with open(path, "w") as file:
     for row in rows:
         metrics = row["metrics"]
+        row["samples"] = {{}}
         {edit}
         print(json.dumps(row), file=file)
 """
@@ -78,7 +79,8 @@ class Times(Gate):
 
     def test_a_slower_row_fails(self):
         work = {**SMALL, "n": 4000, "dim": 64, "n_queries": 400}  # 200 MFLOP outlast 0.2 ms
-        baseline = self.mock("metrics.update(build_ms=1e9, query_ms=0)")
+        baseline = self.mock("metrics.update(build_ms=1e9, query_ms=1e9); "
+                             "row['samples']['query_ms'] = [1e9, 0, 1e9]")  # the fastest counts
         self.assertEqual(self.gate([EXACT], *baseline, datasets=[work], status=1), ["worse"])
         self.assertEqual(self.metric(0, "build_ms")["verdict"], "better")
         self.assertGreater(self.metric(0, "query_ms")["ratio_low"], 1)

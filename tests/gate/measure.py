@@ -139,8 +139,12 @@ def record(name: str, seconds: float) -> None:
         f'{{"seconds": {outcome["seconds"]}, "rows": [\n{body}\n]}}\n')
 
 
-def replay(noise: str, runs: int, slowdown: float) -> list[Json]:
-    command = [BUILD / "tests/gate-replay", HERE / f"noise-{noise}.json", runs, slowdown]
+def recordings() -> list[str]:
+    return sorted(path.stem.removeprefix("noise-") for path in HERE.glob("noise-*.json"))
+
+
+def replay(noise: str, runs: int, slowdown: float, budget_s: float = 60) -> list[Json]:
+    command = [BUILD / "tests/gate-replay", HERE / f"noise-{noise}.json", runs, slowdown, budget_s]
     output = subprocess.check_output([str(word) for word in command], text=True)
     return [json.loads(line) for line in output.splitlines()]
 
@@ -148,7 +152,7 @@ def replay(noise: str, runs: int, slowdown: float) -> list[Json]:
 def simulate(runs: int) -> list[Json]:
     return [
         {"kind": f"slowdown, {noise}" if slowdown else noise, **outcome}
-        for slowdown in (0, SLOWDOWN) for noise in ("quiet", "bursty")
+        for slowdown in (0, SLOWDOWN) for noise in recordings()
         for outcome in replay(noise, runs, slowdown)
     ]
 
@@ -199,7 +203,7 @@ def main() -> None:
     real.add_argument("file", type=pathlib.Path)
     real.add_argument("--runs", type=int, default=70, help="that the file is to hold")
     recording = actions.add_parser("record", help="replace a recording of noise")
-    recording.add_argument("noise", choices=["quiet", "bursty"])
+    recording.add_argument("noise", choices=["quiet", "bursty", "crowded"])
     recording.add_argument("--seconds", type=float, default=90)
     simulation = actions.add_parser("simulate", help="replay the recordings, and sum them up")
     simulation.add_argument("--runs", type=int, default=1000, help="of each kind")

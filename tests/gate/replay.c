@@ -1,5 +1,5 @@
-// gate-replay NOISE RUNS SLOWDOWN: plays gates on recorded noise, through the gate's own rounds and
-// test, and prints the outcome of each as a line of JSON. measure.py records the noise.
+// gate-replay NOISE RUNS SLOWDOWN BUDGET_S: plays gates on recorded noise, through the gate's own
+// rounds and test, and prints the outcome of each as a line of JSON. measure.py records the noise.
 //
 // A gate starts at a random round of the recording and follows it from there, so bursts keep their
 // length. The recorded sides ran the same code, and the gate's random order decides which is which.
@@ -13,7 +13,6 @@ enum { BUILD, SEARCH, TIME_COUNT };
 static const char *const recorded_names[TIME_COUNT] = {"build", "search"};
 
 #define THRESHOLD 0.1
-#define BUDGET_S 60
 #define SHORTEST_MS 0.1
 
 typedef struct {
@@ -31,7 +30,7 @@ typedef struct {
     const Noise *noise;
     Rounds rounds;
     size_t start, planted_row;
-    double slowdown, seconds;
+    double slowdown, budget_s, seconds;
 } Game;
 
 static Noise read_noise(const cJSON *json) {
@@ -75,7 +74,7 @@ static Status replay_pair(void *context, const size_t *rows, size_t count, bool 
     (void)error;
     Game *game = context;
     charge(game, game->noise->rows[rows[0]].build);
-    *spent = game->seconds > BUDGET_S;
+    *spent = game->seconds > game->budget_s;
     for (const size_t *row = rows; row < rows + count && !*spent; row++) {
         for (size_t m = 0; m < TIME_COUNT; m++) {
             const Pairs *recorded = &game->noise->rows[*row].times[m];
@@ -92,9 +91,9 @@ static Status replay_pair(void *context, const size_t *rows, size_t count, bool 
     return STATUS_OK;
 }
 
-static Status play(const Noise *noise, size_t run, double slowdown, Error *error) {
+static Status play(const Noise *noise, size_t run, double slowdown, double budget_s, Error *error) {
     Game game = {noise, rounds_create(noise->count, TIME_COUNT, THRESHOLD, run),
-                 .planted_row = run % noise->count, .slowdown = slowdown};
+                 .planted_row = run % noise->count, .slowdown = slowdown, .budget_s = budget_s};
     game.start = random_below(&game.rounds.random, 1000000);
     game.rounds.sample = replay_pair;
     game.rounds.context = &game;
@@ -120,16 +119,16 @@ static Status play(const Noise *noise, size_t run, double slowdown, Error *error
 }
 
 int main(int count, char **words) {
-    Error error = {"usage: gate-replay NOISE RUNS SLOWDOWN"};
+    Error error = {"usage: gate-replay NOISE RUNS SLOWDOWN BUDGET_S"};
     char *text = NULL;
     Status status =
-        count == 4 ? file_read(words[1], SIZE_MAX, &text, &(size_t){0}, &error) : STATUS_BAD_INPUT;
+        count == 5 ? file_read(words[1], SIZE_MAX, &text, &(size_t){0}, &error) : STATUS_BAD_INPUT;
     cJSON *json = cJSON_Parse(text);
     const Noise noise = read_noise(json);
     if (status == STATUS_OK && noise.count == 0)
         status = FAIL(&error, STATUS_BAD_INPUT, "%s holds no recording", words[1]);
     for (size_t run = 0; status == STATUS_OK && run < strtoul(words[2], NULL, 10); run++)
-        status = play(&noise, run, strtod(words[3], NULL), &error);
+        status = play(&noise, run, strtod(words[3], NULL), strtod(words[4], NULL), &error);
     if (status != STATUS_OK)
         fprintf(stderr, "%s\n", error.message);
     for (size_t i = 0; i < noise.count; i++)
