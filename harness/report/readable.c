@@ -88,6 +88,8 @@ static void print_tables(const Report *report, Prose prose) {
         prose_heading(prose, 2, table->caption);
         for (size_t i = 0; i < table->hardware.count; i++)
             prose_line(prose, table->hardware.names[i]);
+        for (size_t i = 0; i < table->peers.count; i++)
+            prose_line(prose, table->peers.names[i]);
         text_add(prose.out, "%s", prose.style == STYLE_TEXT ? "\n" : "");
         add_body(table, prose);
         if (prose.style == STYLE_HTML)

@@ -14,11 +14,15 @@ static void add_hardware(ReportTable *table, const cJSON *row) {
     if (line)
         names_add(&table->hardware, line);
     free(line);
+}
+
+static void add_peer(ReportTable *table, const cJSON *row) {
+    const cJSON *environment = json_get(row, "environment");
     if (!*json_text(environment, "peer_version"))
         return;
-    line = formatted("External: %s %s", json_text(environment, "peer"),
-                     json_text(environment, "peer_version"));
-    names_add(&table->hardware, line);
+    char *line = formatted("External: %s %s", json_text(environment, "peer"),
+                           json_text(environment, "peer_version"));
+    names_add(&table->peers, line);
     free(line);
 }
 
@@ -86,6 +90,7 @@ Report report_create(const Results *results) {
         ReportTable *table = find_table(&report, &identities, &seen, results->rows[i]);
         APPEND(table->rows, table->count, results->rows[i]);
         add_hardware(table, results->rows[i]);
+        add_peer(table, results->rows[i]);
     }
     names_destroy(&identities);
     names_destroy(&seen);
@@ -98,6 +103,7 @@ void report_destroy(Report *report) {
         free(report->tables[i].subject);
         free(report->tables[i].rows);
         names_destroy(&report->tables[i].hardware);
+        names_destroy(&report->tables[i].peers);
     }
     for (size_t i = 0; i < report->picture_count; i++) {
         free(report->pictures[i].name);

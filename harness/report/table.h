@@ -12,6 +12,7 @@ struct ReportTable {
     char *caption;
     char *subject;  // see row_subject()
     Names hardware; // a line for each device
+    Names peers;    // and for each external program that gave its version
     const cJSON **rows;
     size_t count;
 };
