@@ -76,8 +76,13 @@ bool bench_checks_whole(const Bench *bench, const Ladder *ladder) {
     return bench->share < 1 && !type->exhaustive && !type->extract && bench->k < MAX_K;
 }
 
-double bench_bound(const Bench *bench, const double *hits, double risk) {
-    return fmax(0, 1 - (1 - recall_bound(hits, bench->k, risk)) / bench->share);
+// Misses grow with the points: for a graph, with up to about their cube. An external index may be
+// one.
+double bench_bound(const Bench *bench, const Ladder *ladder, const double *hits, double risk) {
+    const Kind *method = &ladder->rungs->step->cell->method->kind;
+    const bool has_lists = bench_checks_whole(bench, ladder) && !is_external(method);
+    const double misses = 1 - recall_bound(hits, bench->k, risk);
+    return fmax(0, 1 - misses / pow(bench->share, has_lists ? 1 : 3));
 }
 
 double bench_spare_ms(const Bench *bench) {

@@ -34,12 +34,13 @@ MUST_CHECK Status bench_load(const Bench *bench, Dataset *dataset, const cJSON *
 // Whether this ladder's winner gets the test of whole.h.
 bool bench_checks_whole(const Bench *bench, const Ladder *ladder);
 
-// Misses are taken to grow in proportion to the points, so that a bound allows for the held-out
-// rows. These convert between the recall of all points, and that of the indices' share.
+// The lower bound on the recall that the ladder's index will have on all points, held-out rows too.
+double bench_bound(const Bench *bench, const Ladder *ladder, const double *hits, double risk);
+
+// The least recall that an index must be shown to have here, for that bound to meet the goal.
 static inline double bench_aim(const Bench *bench) {
     return 1 - (1 - bench->goal->recall) * bench->share;
 }
-double bench_bound(const Bench *bench, const double *hits, double risk);
 
 // What is left of the budget, less the time to confirm the leader.
 double bench_spare_ms(const Bench *bench);

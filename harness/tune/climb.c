@@ -50,9 +50,9 @@ void ladder_check_limits(const Goal *goal, const Reading *reading, Ladder *ladde
 }
 
 // Where the queries are too few to confirm anything, no miss at all is the best to be had.
-static bool promises(const Bench *bench, const Reading *reading) {
+static bool promises(const Bench *bench, const Ladder *ladder, const Reading *reading) {
     return reading->recall == 1 ||
-           bench_bound(bench, reading->hits, confirmation_risk(0)) >= bench->goal->recall;
+           bench_bound(bench, ladder, reading->hits, confirmation_risk(0)) >= bench->goal->recall;
 }
 
 // Few queries may be slower each than many, but are never slower all together. Higher rungs are
@@ -89,7 +89,7 @@ static RungVerdict judge(void *context, size_t rung) {
     climb->lowest_run = min_size(climb->lowest_run, rung);
     ladder->build->build_ms = reading.build_ms;
     ladder->ms_a_query = reading.ms_a_query;
-    const bool enough = promises(bench, &reading);
+    const bool enough = promises(bench, ladder, &reading);
     if (enough) {
         climb->enough = reading;
         climb->lowest_enough = rung;

@@ -49,7 +49,7 @@ static Status test(const Bench *bench, size_t attempt, Ladder *ladder, Whole *wh
     ladder_check_limits(bench->goal, &reading, ladder);
     if (ladder->dismissal)
         return STATUS_OK;
-    *bound = bench_bound(bench, reading.hits, risk);
+    *bound = bench_bound(bench, ladder, reading.hits, risk);
     const bool unseen_pass = *bound >= target;
     if (unseen_pass)
         TRY(whole_check(bench, ladder, risk, whole, bound, error));

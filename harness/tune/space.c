@@ -14,7 +14,8 @@
 
 // Lists range over √n times or divided by this. Further iterations of k-means gain little recall.
 enum { LIST_SPREAD = 8, FEW_ITERATIONS = 2, ENOUGH_ITERATIONS = 10 };
-enum { LEAST_DEGREE = 6, MOST_DEGREE = 96, MOST_HELD_OUT_SHARE = 5 };
+enum { LEAST_DEGREE = 6, MOST_DEGREE = 96 };
+enum { LEAST_HELD_OUT_SHARE = 20, MOST_HELD_OUT_SHARE = 5 };
 
 // kmeans is left out: on the same lists, ivf chooses better ones to visit.
 static const char *const usual_types[] = {"exhaustive", "ivf", "cagra", "nndescent", NULL};
@@ -71,15 +72,16 @@ static cJSON *method_with_ladders(const Entry *entry, const DataShape *shape, co
     return method;
 }
 
-// A high target needs more queries than a run would hold out.
+// A high target needs many queries, but each row held out makes the index less like the user's.
 static void hold_out_enough(const Dataset *dataset, const Goal *goal, cJSON *object) {
     if (!cJSON_IsTrue(json_get(dataset->description, "held_out")) ||
-        json_get(dataset->given, "n_queries"))
+        json_get(dataset->given, "n_queries") || goal->recall == 1)
         return;
-    const size_t most = (dataset->shape.n + dataset->shape.queries) / MOST_HELD_OUT_SHARE;
-    const double count = fmin(2 * ample_confirming_queries(goal->recall), (double)most);
-    if (goal->recall < 1 && count > (double)dataset->shape.queries)
-        json_set(object, "n_queries", cJSON_CreateNumber(count));
+    const size_t rows = dataset->shape.n + dataset->shape.queries;
+    const size_t wanted = (size_t)(2 * ample_confirming_queries(goal->recall));
+    const size_t least = clamp_size(rows / LEAST_HELD_OUT_SHARE, 1, dataset->shape.queries);
+    const size_t count = clamp_size(wanted, least, rows / MOST_HELD_OUT_SHARE);
+    json_set(object, "n_queries", cJSON_CreateNumber((double)count));
 }
 
 static Status check_one_question(const Grid *grid, Error *error) {

@@ -12,7 +12,7 @@ Status read_and_warn(const char *path, FilePart part, size_t most_rows, Matrix *
         console_warn("%s", strsep(&rest, "\n"));
     if (doubts.blurred)
         console_warn("%s lies so far from the origin that rounding it to float32 may change its "
-                     "neighbours; subtract the mean before saving it",
+                     "neighbours; if the metric is euclidean, subtract the mean before saving it",
                      path);
     return STATUS_OK;
 }
