@@ -66,7 +66,7 @@ static void keep_fastest(const Suite *suite, cJSON *row) {
         cJSON *figure = json_get(json_get(row, "metrics"), column->metric);
         const cJSON *repeat;
         cJSON_ArrayForEach(repeat, row_samples(row, column->metric)) {
-            if (column->noisy && cJSON_IsNumber(figure) && cJSON_IsNumber(repeat))
+            if (column->noisy && figure && cJSON_IsNumber(figure) && cJSON_IsNumber(repeat))
                 cJSON_SetNumberValue(figure, fmin(figure->valuedouble, repeat->valuedouble));
         }
     }
