@@ -25,6 +25,7 @@ harness_sources = files(
   'config/axes.c',
   'config/config.c',
   'config/document.c',
+  'config/entries.c',
   'config/expansion.c',
   'config/floors.c',
   'config/grid.c',
