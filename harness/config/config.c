@@ -138,9 +138,7 @@ void config_destroy(Config *config) {
     cJSON_Delete(config->settings);
     free(config->name);
     free(config->root);
-    free(config->datasets);
-    forget_entries(config->methods, &config->method_count);
-    free(config->methods);
+    entries_destroy(config);
     free(config->run);
     free(config->host);
     *config = (Config){0};

@@ -129,8 +129,8 @@ static Status check_overwrite(const FolderChoice *choice, const char *config_pat
     for (size_t i = 0; i < COUNT_OF(written) && !choice->force; i++)
         if (holds(folder, written[i]))
             return FAIL(error, STATUS_BAD_INPUT,
-                        "%s already holds %s; add --resume to finish that run or --force to "
-                        "replace it, or choose another --out",
+                        "%s already holds %s; add --force to replace it, or choose another --out. "
+                        "An unfinished `anngrid run` goes on with --resume",
                         folder->path, written[i]);
     return STATUS_OK;
 }

@@ -27,7 +27,8 @@ enum { LONGEST_EXACT_TRIAL_MS = 2000 };
 // Half of the queries confirm, or more where they are scarce.
 static void split_queries(size_t queries, size_t batch, Bench *bench) {
     const size_t most = queries - divide_up(queries, LEAST_SEARCH_SHARE);
-    const size_t wanted = (size_t)fmin(ample_confirming_queries(bench_aim(bench)), (double)most);
+    const double aim = 1 - (1 - bench->goal->recall) * bench->share;
+    const size_t wanted = (size_t)fmin(ample_confirming_queries(aim), (double)most);
     const size_t confirming = max_size(wanted, queries / 2), searching = queries - confirming;
     const size_t few = min_size(searching, max_size(LEAST_GLANCE, searching / GLANCES_A_TRIAL));
     const size_t whole = batch ? max_size(batch, max_size(searching, confirming)) : queries;
@@ -76,13 +77,19 @@ bool bench_checks_whole(const Bench *bench, const Ladder *ladder) {
     return bench->share < 1 && !type->exhaustive && !type->extract && bench->k < MAX_K;
 }
 
-// Misses grow with the points: for a graph, with up to about their cube. An external index may be
-// one.
-double bench_bound(const Bench *bench, const Ladder *ladder, const double *hits, double risk) {
+// Misses grow with the points: a graph's with up to their cube. An external index may be a graph.
+static double growth_of_misses(const Bench *bench, const Ladder *ladder) {
     const Kind *method = &ladder->rungs->step->cell->method->kind;
-    const bool has_lists = bench_checks_whole(bench, ladder) && !is_external(method);
-    const double misses = 1 - recall_bound(hits, bench->k, risk);
-    return fmax(0, 1 - misses / pow(bench->share, has_lists ? 1 : 3));
+    return pow(bench->share, bench_checks_whole(bench, ladder) && !is_external(method) ? -1 : -3);
+}
+
+double bench_bound(const Bench *bench, const Ladder *ladder, const double *hits, double risk) {
+    return fmax(0, 1 - (1 - recall_bound(hits, bench->k, risk)) * growth_of_misses(bench, ladder));
+}
+
+double bench_queries_needed(const Bench *bench, const Ladder *ladder) {
+    const double misses = (1 - bench->goal->recall) / growth_of_misses(bench, ladder);
+    return ladder->exact ? 0 : least_confirming_queries(1 - misses);
 }
 
 double bench_spare_ms(const Bench *bench) {
@@ -131,9 +138,8 @@ Status bench_build(const Bench *bench, Build *build, double most_ms, Error *erro
         worker_finish(&leading->worker);
 
     const bool starts_slowly = step->opencl || is_external(&step->cell->method->kind);
-    // With a leader in hand, a build leaves time for its searches, and for its twin on the whole
-    // base.
-    const double stake = !leading ? 1 : bench_checks_whole(bench, build->ladders) ? 0.4 : 0.75;
+    // A build leaves time for its searches, and for its twin on the whole base.
+    const double stake = bench_checks_whole(bench, build->ladders) ? 0.4 : 0.75;
     const double patience_ms = fmin(most_ms + (starts_slowly ? SLOW_START_MS : QUICK_START_MS),
                                     bench_spare_ms(bench) * stake);
     const double start = clock_ms();
@@ -144,8 +150,9 @@ Status bench_build(const Bench *bench, Build *build, double most_ms, Error *erro
     if (!build->too_costly)
         return keep_failure(bench, build->ladders->rungs, failure, error);
     cJSON_Delete(failure);
-    return FAIL(error, STATUS_UNSUPPORTED, "its build was stopped after %.1f s, too late to help",
-                (clock_ms() - start) / 1e3);
+    return FAIL(error, STATUS_UNSUPPORTED,
+                "its build was stopped after %.1f s, past what %s allows",
+                (clock_ms() - start) / 1e3, patience_ms < most_ms ? "the budget" : "the goal");
 }
 
 static void read_outcome(const Bench *bench, const cJSON *outcome, Part part, Reading *reading) {

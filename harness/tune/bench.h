@@ -37,10 +37,8 @@ bool bench_checks_whole(const Bench *bench, const Ladder *ladder);
 // The lower bound on the recall that the ladder's index will have on all points, held-out rows too.
 double bench_bound(const Bench *bench, const Ladder *ladder, const double *hits, double risk);
 
-// The least recall that an index must be shown to have here, for that bound to meet the goal.
-static inline double bench_aim(const Bench *bench) {
-    return 1 - (1 - bench->goal->recall) * bench->share;
-}
+// How many confirming queries it takes for that bound to meet the goal, if none of them misses.
+double bench_queries_needed(const Bench *bench, const Ladder *ladder);
 
 // What is left of the budget, less the time to confirm the leader.
 double bench_spare_ms(const Bench *bench);

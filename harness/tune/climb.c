@@ -35,9 +35,11 @@ static void check_build(const Goal *goal, const Reading *reading, Ladder *ladder
     const bool too_large = goal->max_size_mb > 0 && reading->size_mb > goal->max_size_mb;
     const bool too_slow = goal->max_build_s > 0 && reading->build_ms > goal->max_build_s * 1e3;
     if (too_large)
-        ladder_dismiss(ladder, "its size, %.4g MB, is over --max-size", reading->size_mb);
+        ladder_dismiss(ladder, "its size on all points, %.4g MB, is over --max-size",
+                       reading->size_mb);
     else if (too_slow)
-        ladder_dismiss(ladder, "its build, %.3g s, is over --max-build", reading->build_ms / 1e3);
+        ladder_dismiss(ladder, "its build on all points, %.3g s, is over --max-build",
+                       reading->build_ms / 1e3);
     else if (goal->max_size_mb > 0 && isnan(reading->size_mb))
         ladder_dismiss(ladder, "it does not tell its size, which --max-size needs");
     ladder->build->too_costly |= too_large || too_slow;

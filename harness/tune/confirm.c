@@ -2,6 +2,7 @@
 // before it. So the sequence is fixed beforehand, and its risks simply add up.
 #include "harness/tune/search.h"
 
+#include "base/clock.h"
 #include "harness/suites/ann/curves.h"
 #include "harness/support/console.h"
 #include "harness/tune/bound.h"
@@ -13,18 +14,49 @@
 // A rival has to be built again, and may well fail as the leader did.
 #define LEADER_ADVANTAGE 1.1
 
-static void choose_leader(Bench *bench, const Field *field) {
+// NULL if no ladder can win.
+static Ladder *cheapest(const Field *field) {
     size_t count = 0;
-    Ladder **ranking = field_ranking(field, &count), *leader = bench->leader;
+    Ladder **ranking = field_ranking(field, &count);
     Ladder *best = count > 0 && !ranking[0]->dismissal ? ranking[0] : NULL;
     free(ranking);
-    const bool can_stay = leader && !leader->dismissal;
-    if (can_stay && (leader->cost_ms <= LEADER_ADVANTAGE * best->cost_ms ||
-                     bench_spare_ms(bench) < best->build->build_ms))
+    return best;
+}
+
+// Those that were too slow beside a leader that has since fallen get another climb.
+static void reopen_outpaced(Bench *bench, const Field *field) {
+    size_t count = 0;
+    Ladder **ranking = field_ranking(field, &count);
+    for (size_t i = 0; i < count && bench_spare_ms(bench) > 0; i++) {
+        Ladder *ladder = ranking[i];
+        bench->leader = cheapest(field);
+        if (!ladder->dismissal ||
+            !(ladder->cost_ms < (bench->leader ? bench->leader->cost_ms : INFINITY)))
+            continue;
+        free(ladder->dismissal);
+        ladder->dismissal = NULL;
+        Error error;
+        if (bench_build(bench, ladder->build, INFINITY, &error) == STATUS_OK)
+            ladder_climb(bench, ladder);
+        else
+            ladder_dismiss(ladder, "%s", error.message);
+        if (cheapest(field) != ladder)
+            worker_finish(&ladder->build->worker);
+    }
+    free(ranking);
+}
+
+static void choose_leader(Bench *bench, const Field *field) {
+    const Ladder *leader = bench->leader, *best = cheapest(field);
+    if (leader && best && !leader->dismissal &&
+        (leader->cost_ms <= LEADER_ADVANTAGE * best->cost_ms ||
+         bench_spare_ms(bench) < best->build->build_ms))
         return;
     if (leader && (!best || best->build != leader->build))
         worker_finish(&leader->build->worker);
-    bench->leader = best;
+    if (leader)
+        reopen_outpaced(bench, field);
+    bench->leader = cheapest(field);
 }
 
 // Each failure takes a longer step, since each leaves less risk to spend.
@@ -42,6 +74,8 @@ static Status test(const Bench *bench, size_t attempt, Ladder *ladder, Whole *wh
                    Error *error) {
     if (bench->parts[LOOK_CONFIRM].count == 0)
         return FAIL(error, STATUS_UNSUPPORTED, "no queries are left to confirm it");
+    if (attempt > 0 && clock_ms() > bench->deadline_ms)
+        return FAIL(error, STATUS_FAILED, "the budget ran out before it was confirmed");
     const double target = bench->goal->recall, risk = confirmation_risk(attempt);
     Reading reading;
     TRY(bench_build(bench, ladder->build, INFINITY, error));
@@ -53,7 +87,7 @@ static Status test(const Bench *bench, size_t attempt, Ladder *ladder, Whole *wh
     const bool unseen_pass = *bound >= target;
     if (unseen_pass)
         TRY(whole_check(bench, ladder, risk, whole, bound, error));
-    if (*bound >= target)
+    if (*bound >= target || ladder->dismissal)
         return STATUS_OK;
     error_set(error, "not confirmed: on %s its recall may be as low as %.4f",
               unseen_pass ? "the whole base" : "unseen queries", *bound);

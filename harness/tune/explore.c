@@ -39,8 +39,8 @@ static Build *nearest_untried(const Family *family, const Build *from, int reach
             steps += abs(build->place[d] - (from ? from->place[d] : 0));
             height += build->place[d];
         }
-        if (build->tried || steps > reach || (steps == reach && height >= lowest) ||
-            is_past_a_costly_build(family, build))
+        if (build->tried || build->left_out || steps > reach ||
+            (steps == reach && height >= lowest) || is_past_a_costly_build(family, build))
             continue;
         nearest = build;
         reach = steps;
@@ -51,7 +51,7 @@ static Build *nearest_untried(const Family *family, const Build *from, int reach
 
 static bool is_untouched(const Family *family) {
     for (size_t i = 0; i < family->count; i++)
-        if (family->builds[i]->tried)
+        if (family->builds[i]->tried || family->builds[i]->left_out)
             return false;
     return true;
 }

@@ -55,7 +55,7 @@ static int by_knob(const void *a, const void *b, void *knob) {
 
 static size_t ladder_number(Names *ladders, const Cell *cell, const char *knob) {
     Text identity = {0};
-    text_add(&identity, "%p\n", (const void *)cell->method);
+    text_add(&identity, "\n");
     for (const cJSON *setting = cell->given->child; setting; setting = setting->next)
         if (at_stage(cell, setting, STAGE_SEARCH) &&
             !(cJSON_IsNumber(setting) && strcmp(setting->string, knob) == 0))
@@ -65,18 +65,20 @@ static size_t ladder_number(Names *ladders, const Cell *cell, const char *knob) 
     return number;
 }
 
+// Of one method's cells.
 static void add_ladders(const Rung *rungs, size_t count, Build *build) {
     const char *knob = find_knob(rungs, count);
     const IndexType *type = rungs->step->cell->method->kind.descriptor;
+    const size_t first = build->count;
     Names names = {0};
     for (const Rung *rung = rungs; rung < rungs + count; rung++) {
-        const size_t number = ladder_number(&names, rung->step->cell, knob);
+        const size_t number = first + ladder_number(&names, rung->step->cell, knob);
         if (number == build->count)
             APPEND(build->ladders, build->count,
                    (Ladder){.build = build, .exact = type->exhaustive, .cost_ms = INFINITY});
         APPEND(build->ladders[number].rungs, build->ladders[number].count, *rung);
     }
-    for (Ladder *ladder = build->ladders; ladder < build->ladders + build->count; ladder++)
+    for (Ladder *ladder = build->ladders + first; ladder < build->ladders + build->count; ladder++)
         qsort_r(ladder->rungs, ladder->count, sizeof(Rung), by_knob, (void *)knob);
     names_destroy(&names);
 }
@@ -88,10 +90,13 @@ static void add_builds(const Plan *plan, Field *field) {
         const Step *step = &plan->steps[i];
         if (!step->refusal)
             rungs[count++] = (Rung){.step = step};
-        if (count > 0 && (i + 1 == plan->count || step[1].cell->build != step->cell->build)) {
-            add_ladders(rungs, count, &field->builds[field->build_count++]);
+        const bool ends_build = i + 1 == plan->count || step[1].cell->build != step->cell->build;
+        Build *build = &field->builds[field->build_count];
+        if (count > 0 && (ends_build || step[1].cell->method != step->cell->method)) {
+            add_ladders(rungs, count, build);
             count = 0;
         }
+        field->build_count += ends_build && build->count > 0;
     }
     free(rungs);
 }

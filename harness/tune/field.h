@@ -39,6 +39,7 @@ struct Build {
     Worker worker;
     double build_ms;
     bool tried;
+    bool left_out;   // the queries are too few to confirm it
     bool too_costly; // to make or to hold, so a build with larger numbers would be too
 };
 

@@ -4,7 +4,7 @@
 #include "harness/runner/row.h"
 #include "harness/suites/ann/curves.h"
 #include "harness/support/console.h"
-#include "harness/tune/bound.h"
+
 #include "harness/tune/climb.h"
 #include "harness/tune/explore.h"
 
@@ -122,21 +122,45 @@ static void trace_leader(const Bench *bench) {
     }
 }
 
-static bool can_confirm(const Bench *bench) {
-    const double needed = least_confirming_queries(bench_aim(bench));
-    const size_t confirming = bench->parts[LOOK_CONFIRM].count;
-    if (bench->goal->recall < 1 && (double)confirming < needed)
-        console_warn("only exact search can meet the target: a recall of %g takes %.0f queries to "
-                     "confirm, and %zu can be spared for that; give more queries, or none, to have "
-                     "rows held out",
-                     bench->goal->recall, needed, confirming);
-    return (double)confirming >= needed;
+static bool can_confirm(const Bench *bench, const Build *build) {
+    return bench_queries_needed(bench, build->ladders) <= (double)bench->parts[LOOK_CONFIRM].count;
+}
+
+static void warn_of_few_queries(const Bench *bench, const Build *build) {
+    const char *type = build_step(build)->cell->method->kind.name;
+    if (bench->goal->recall == 1)
+        console_warn("%s cannot win: only exact search is sure of a recall of 1", type);
+    else
+        console_warn("%s cannot win: confirming its recall takes %.0f queries, and %zu can be "
+                     "spared for that; give more with --queries, or lower --recall",
+                     type, bench_queries_needed(bench, build->ladders),
+                     bench->parts[LOOK_CONFIRM].count);
+}
+
+// A build that could never be confirmed must not lead, and have others dropped as slower. If all
+// are such, they are searched for the best there is to show.
+static void leave_out_unconfirmable(const Bench *bench, Field *field) {
+    Names warned = {0};
+    size_t left_out = 0;
+    for (size_t i = 0; i < field->family_count; i++) {
+        const Family *family = &field->families[i];
+        if (can_confirm(bench, family->builds[0]))
+            continue;
+        if (names_add(&warned, build_step(family->builds[0])->cell->method->kind.name))
+            warn_of_few_queries(bench, family->builds[0]);
+        for (size_t b = 0; b < family->count; b++)
+            family->builds[b]->left_out = true;
+        left_out += family->count;
+    }
+    for (size_t i = 0; i < field->build_count && left_out == field->build_count; i++)
+        field->builds[i].left_out = false;
+    names_destroy(&warned);
 }
 
 void search_field(Bench *bench, Field *field) {
-    const bool approximations_count = can_confirm(bench);
+    leave_out_unconfirmable(bench, field);
     progress_start(field->build_count);
-    while (approximations_count || !bench->leader || !bench->leader->exact) {
+    for (;;) {
         Build *build = explore_next_build(field, bench->goal,
                                           bench->leader ? bench->leader->cost_ms : INFINITY);
         if (build && bench_spare_ms(bench) <= 0)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/files.h"
+#include "harness/config/floors.h"
 #include "harness/report/report.h"
 #include "harness/runner/row.h"
 #include "harness/suites/ann/ann.h"
@@ -83,6 +84,7 @@ static Status save_winner(const Tuning *tuning, Error *error) {
     cJSON *config = cJSON_Duplicate(tuning->run.folder.config, true);
     for (size_t i = 0; i < device_params.count; i++)
         cJSON_DeleteItemFromObjectCaseSensitive(config, device_params.params[i].name);
+    cJSON_DeleteItemFromObjectCaseSensitive(config, FLOORS_KEY);
     const Question question = ann_question(cell->settings);
     json_set(config, "k", cJSON_CreateNumber((double)question.k));
     if (question.batch > 0)
@@ -128,11 +130,13 @@ static Status search_and_report(Tuning *tuning, Error *error) {
                              &tuning->results,    bound,
                              tuning->winner_path, (clock_ms() - tuning->start_ms) / 1e3};
     (request->json ? verdict_print_json : verdict_print)(&verdict);
+    if (clock_ms() > tuning->bench.deadline_ms)
+        console_warn("the tuning took %.1f s, past its budget", verdict.seconds);
     if (tuning->bench.leader)
         return STATUS_OK;
     return FAIL(error, STATUS_WRONG,
-                "no setting was confirmed to reach recall %g; lower it, or widen the ranges or "
-                "the limits",
+                "no setting was confirmed to reach recall %g; lower it, or mend what the lines "
+                "above name",
                 request->space.goal->recall);
 }
 

@@ -104,7 +104,8 @@ static void add_dismissed(const Verdict *verdict, Text *out) {
     for (size_t i = 0; i < count; i++) {
         if (!ranking[i]->dismissal || shown++ >= MOST_DISMISSED)
             continue;
-        char *label = row_label(verdict->bench->plan, ranking[i]->rungs->step, LABEL_SERIES);
+        char *label = row_label(verdict->bench->plan, ranking[i]->rungs->step,
+                                ranking[i]->count > 1 ? LABEL_SERIES : LABEL_WHOLE);
         char *line = formatted("  %s: %s", label, ranking[i]->dismissal);
         text_add(out, "%s", shown == 1 ? "\nSet aside:\n" : "");
         text_add_printable(out, line);

@@ -1,8 +1,10 @@
 #include "harness/tune/whole.h"
 
 #include "base/memory.h"
+#include "harness/report/results.h"
 #include "harness/support/console.h"
 #include "harness/tune/bound.h"
+#include "harness/tune/climb.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -43,8 +45,8 @@ static double bound_without_self(const cJSON *outcome, size_t k, double risk) {
     return recall_bound(hits, k, risk);
 }
 
-Status whole_check(const Bench *bench, const Ladder *ladder, double risk, Whole *whole,
-                   double *bound, Error *error) {
+Status whole_check(const Bench *bench, Ladder *ladder, double risk, Whole *whole, double *bound,
+                   Error *error) {
     if (!bench_checks_whole(bench, ladder))
         return STATUS_OK;
     const Step *step = ladder->rungs[ladder->chosen].step;
@@ -62,8 +64,12 @@ Status whole_check(const Bench *bench, const Ladder *ladder, double risk, Whole 
         status = message_status(outcome);
         error_set(error, "on the whole base, %s", json_text(outcome, "reason"));
     }
-    if (status == STATUS_OK)
+    if (status == STATUS_OK) {
         *bound = fmin(*bound, bound_without_self(outcome, bench->k, risk));
+        const Reading built = {.build_ms = row_metric(outcome, "build_ms"),
+                               .size_mb = row_metric(outcome, "size_mb")};
+        ladder_check_limits(bench->goal, &built, ladder);
+    }
     cJSON_Delete(outcome);
     cJSON_Delete(settings);
     return status;

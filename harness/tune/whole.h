@@ -16,7 +16,8 @@ typedef struct {
 } Whole;
 
 // Lowers `*bound` to what the chosen rung shows on the whole base, where that is worth a build.
-MUST_CHECK Status whole_check(const Bench *bench, const Ladder *ladder, double risk, Whole *whole,
+// Dismisses the ladder if that build breaks a limit.
+MUST_CHECK Status whole_check(const Bench *bench, Ladder *ladder, double risk, Whole *whole,
                               double *bound, Error *error);
 void whole_close(Whole *whole);
 

@@ -63,7 +63,8 @@ class Winners(Tuning):
     def test_the_winner_is_low_on_its_ladder_and_its_config_reruns_it_from_anywhere(self):
         self.write("data/base.npy", points(2500, 1))
         config = self.config([{"type": "ivf", "nlist": 50, "k": 7}], [{"base": "base.npy"}],
-                             name="data/grid.json", modes=["self", "query"])
+                             name="data/grid.json", modes=["self", "query"],
+                             floors={"recall": {"least": 1}})
         winner = self.tune(config, "--set", "metric=cosine")
         self.assertLess(winner["recall"], 0.99)
         self.assertLess(len(self.rows()), 12)
@@ -78,12 +79,24 @@ class Winners(Tuning):
         self.assertEqual(winner["device"], "opencl")
         self.assertEqual(json.loads(self.read("out/winner.json"))["methods"][0]["device"], "opencl")
 
+    def test_a_graph_that_cannot_be_confirmed_gives_way_to_lists_that_can(self):
+        methods = [{"type": "cagra", "degree": 16}, {"type": "ivf", "nlist": 8, "nprobe": [4, 8]}]
+        self.assertEqual(self.tune_grid(methods, "--set", "n=1000", recall=0.93)["type"], "ivf")
+        self.assertIn("cagra cannot win", self.done.stderr)
+
+    def test_methods_that_share_a_build_each_have_their_ladder(self):
+        graph = {"type": "cagra", "degree": 16}
+        winner = self.tune_grid([{**graph, "beam_width": [20, 40, 60, 80]},
+                                 {**graph, "beam_width": 90, "max_beam_iters": [100, 200]}])
+        self.assertEqual((winner["builds_tried"], len(winner["runners_up"])), (1, 1))
+
     def test_too_few_queries_leave_only_exact_search(self):
         self.write("few.npy", points(40, 3))
         winner = self.tune_base("--queries", "few.npy", recall=0.95)
         self.assertEqual((winner["type"], winner["recall_bound"]), ("exhaustive", 1))
-        self.assertIn("only exact search can meet the target", self.done.stderr)
-        self.assertEqual(self.tune_base(recall=1)["type"], "exhaustive")
+        self.assertIn("ivf cannot win: confirming its recall takes 142 queries", self.done.stderr)
+        exact = self.tune_base("--set", 'device=["opencl","cpu"]', recall=1)
+        self.assertEqual((exact["type"], exact["builds_tried"]), ("exhaustive", 2))
         self.write("one.npy", points(1, 3))
         self.assertFalse(self.tune_base("--queries", "one.npy", "--index", "ivf", status=1)["met"])
 
@@ -208,7 +221,7 @@ class Mistakes(Tuning):
         self.refused([*words, "--out", "mine"], "mine/winner.json")
         self.assertEqual(self.read("mine/winner.json"), "mine")
         self.anngrid(*words, "--out", "out")
-        self.refused([*words, "--out", "out"], "--force")
+        self.refused([*words, "--out", "out"], "add --force")
         self.refused(["tune", "out/winner.json", "--recall", "0.9", "--out", "out", "--force"],
                      "would overwrite")
 
