@@ -1,18 +1,17 @@
-// Lloyd's algorithm. Under cosine it clusters directions: rows count at unit length.
+// Lloyd's algorithm, which the indices and every variant of fit.h share.
 #pragma once
 
-#include "kernels/point_set.h"
+#include "indices/kmeans/fit.h"
 
-typedef struct {
-    size_t clusters; // at most train_size
-    size_t max_iters;
-    size_t train_size; // rows sampled to learn from
-    size_t seed;
-} LloydParams;
+// Moves `clustering->centroids` until they settle, reseeding empty clusters from `random`, and adds
+// to the counts. If `clustering->labels` is not NULL, it ends by labelling the rows there. Of
+// `params` it reads max_iters, tolerance and bounds. Under cosine, centroids keep any length.
+MUST_CHECK Status lloyd_run(const Frame *frame, const Matrix *rows, const FitParams *params,
+                            Random *random, Clustering *clustering, Error *error);
 
-// Starts from random rows, and stops early once no centroid moves.
-MUST_CHECK Status lloyd_train(const Frame *frame, const Matrix *base, const LloydParams *params,
-                              Matrix *centroids, Error *error);
+// The mean over dimensions of the rows' variance, which a tolerance is a share of.
+MUST_CHECK Status lloyd_variance(const Space *space, const Matrix *rows, double *variance,
+                                 Error *error);
 
 // What the rows nearest to each centroid add up to, and how many they are.
 typedef struct {
@@ -20,14 +19,25 @@ typedef struct {
     size_t *sizes;
 } ClusterTotals;
 
+// One assignment of every row to its nearest centroid.
+typedef struct {
+    const Matrix *centroid_rows;
+    const PointSet *centroids;
+    // No less than how far each centroid has moved since the last pass, by the distance between
+    // scaled vectors. It is 0 only if the centroid is the same, and may be infinite. NULL at first.
+    const float *moves;
+    ClusterTotals *totals; // as the last pass left them, to be brought up to date; or NULL
+    int32_t *labels;       // to be written, or NULL
+    uint64_t *evaluations; // to be added to
+} LloydPass;
+
 // The heavy half of an iteration, on one device. `state` keeps the rows and their labels there.
 typedef struct {
-    // On failure `*state` may be half built, and still goes to `close`.
-    Status (*open)(const Frame *frame, const Matrix *rows, size_t clusters, void **state,
-                   Error *error);
-    // Assigns every row to its nearest centroid, and adds it to that cluster's totals.
-    Status (*accumulate)(void *state, const PointSet *centroids, ClusterTotals *totals,
-                         Error *error);
+    // On failure `*state` may be half built, and still goes to `close`. Bounds may skip work, and
+    // never change a label.
+    Status (*open)(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
+                   void **state, Error *error);
+    Status (*assign)(void *state, const LloydPass *pass, Error *error);
     void (*close)(void *state);
 } LloydSteps;
 

@@ -1,0 +1,34 @@
+// How good a clustering is, in float64 and by scikit-learn's definitions. Under cosine, rows and
+// centroids count at unit length. A figure that is not defined for these labels is NaN.
+#pragma once
+
+#include "indices/kmeans/fit.h"
+
+// Labels lie from 0 to below the number of centroids.
+typedef struct {
+    const Matrix *rows, *centroids;
+    const int32_t *labels;
+    Metric metric;
+} Labelled;
+
+typedef struct {
+    size_t least, most, empty;
+    double mean, median, deviation;
+} SizeStatistics;
+
+typedef struct {
+    double inertia, silhouette, davies_bouldin, calinski_harabasz;
+    size_t silhouette_rows; // that it was averaged over; fewer than all where the data is large
+    SizeStatistics sizes;
+} Quality;
+
+// The sum of squared distances from the rows to their centroids; the same on any thread count.
+double quality_inertia(const CpuKernels *kernels, const Labelled *labelled);
+
+// `cpu` is a device without OpenCL.
+MUST_CHECK Status quality_measure(const Device *cpu, const Labelled *labelled, Quality *quality,
+                                  Error *error);
+
+// The adjusted Rand index of two labellings, by any integers.
+MUST_CHECK Status quality_adjusted_rand(const int32_t *labels, const int32_t *other, size_t count,
+                                        double *index, Error *error);
