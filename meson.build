@@ -30,15 +30,22 @@ subdir('indices')
 subdir('datasets')
 
 # Tests link the rest with other versions of the three parts that are left out here.
-core = declare_dependency(
+engine = declare_dependency(
   include_directories: top,
   link_with: static_library(
-    'core', base_sources, kernel_sources, opencl_sources, index_sources, dataset_sources,
-    dependencies: [openmp, opencl, clblast, zlib, hdf5],
+    'engine', base_sources, kernel_sources, opencl_sources, index_sources,
+    dependencies: [openmp, opencl, clblast, xxhash],
   ),
-  dependencies: [libm, openmp],
+  dependencies: [libm, openmp, dependency('threads')],
 )
 replaceable = declare_dependency(sources: [index_registry, isa_dispatch], link_with: isa_libraries)
+
+subdir('library')
+
+core = declare_dependency(
+  link_with: [library_archive, static_library('datasets', dataset_sources, dependencies: [engine, zlib, hdf5])],
+  dependencies: engine,
+)
 
 subdir('adapters')
 subdir('plots')

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -155,14 +156,17 @@ static Status find_target(const char *path, Draft *draft, Error *error) {
 
 // The temporary names of the open drafts. No command has more than a few.
 static char open_drafts[8][PATH_MAX];
+static pthread_mutex_t open_drafts_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void replace_open_draft(const char *old, const char *new) {
+    pthread_mutex_lock(&open_drafts_lock);
     for (size_t i = 0; i < COUNT_OF(open_drafts); i++) {
         if (strcmp(open_drafts[i], old) == 0) {
             snprintf(open_drafts[i], PATH_MAX, "%s", new);
-            return;
+            break;
         }
     }
+    pthread_mutex_unlock(&open_drafts_lock);
 }
 
 void drafts_abandon(void) {

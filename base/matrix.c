@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const metric_names[METRIC_COUNT + 1] = {"euclidean", "cosine", "ip", NULL};
@@ -9,6 +10,12 @@ const char *const metric_names[METRIC_COUNT + 1] = {"euclidean", "cosine", "ip",
 Status matrix_create(size_t rows, size_t dim, Matrix *matrix, Error *error) {
     *matrix = (Matrix){memory_aligned(rows, dim * sizeof(float), error), rows, dim};
     return matrix->values ? STATUS_OK : STATUS_FAILED;
+}
+
+Status matrix_copy(const Matrix *source, Matrix *copy, Error *error) {
+    TRY(matrix_create(source->rows, source->dim, copy, error));
+    memcpy(copy->values, source->values, matrix_bytes(source));
+    return STATUS_OK;
 }
 
 Status matrix_gather(const Matrix *source, const int32_t *rows, size_t count, Matrix *matrix,
@@ -44,4 +51,21 @@ size_t matrix_count_zero_rows(const Matrix *matrix) {
         count += zeros == matrix->dim;
     }
     return count;
+}
+
+// A block at a time, because a loop that may stop anywhere is not vectorised.
+size_t matrix_find_non_finite(const Matrix *matrix) {
+    enum { BLOCK = 1024 };
+    const size_t count = matrix->rows * matrix->dim;
+    size_t place = 0;
+    for (; place + BLOCK <= count; place += BLOCK) {
+        int finite = 0;
+        for (size_t i = 0; i < BLOCK; i++)
+            finite += isfinite(matrix->values[place + i]) != 0;
+        if (finite < BLOCK)
+            break;
+    }
+    while (place < count && isfinite(matrix->values[place]))
+        place++;
+    return place;
 }

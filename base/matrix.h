@@ -23,6 +23,8 @@ typedef struct {
 // The values are not initialised.
 MUST_CHECK Status matrix_create(size_t rows, size_t dim, Matrix *matrix, Error *error);
 
+MUST_CHECK Status matrix_copy(const Matrix *source, Matrix *copy, Error *error);
+
 // A new matrix of the listed rows of `source`.
 MUST_CHECK Status matrix_gather(const Matrix *source, const int32_t *rows, size_t count,
                                 Matrix *matrix, Error *error);
@@ -34,6 +36,9 @@ MUST_CHECK Status matrix_sample(const Matrix *source, size_t count, Random *rand
 void matrix_destroy(Matrix *matrix);
 
 size_t matrix_count_zero_rows(const Matrix *matrix);
+
+// The place of the first value that is NaN or infinite, or else the number of values.
+size_t matrix_find_non_finite(const Matrix *matrix);
 
 static inline float *matrix_row(const Matrix *matrix, size_t row) {
     return matrix->values + row * matrix->dim;

@@ -8,4 +8,5 @@ base_sources = files(
   'params.c',
   'process.c',
   'random.c',
+  'store.c',
 )

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/files.h"
-#include "base/sizes.h"
+#include "base/matrix.h"
 
 typedef struct {
     const char *name; // in the file and in messages; at most 15 bytes
@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     Draft draft;
     void *hash;
+    size_t position;
 } StoreWriter;
 
 // Whatever comes of these three, the writer goes to store_discard().
@@ -27,6 +28,7 @@ typedef struct {
     const char *bytes;
     size_t size, position;
     uint32_t version;
+    const char *path; // borrowed; every message names it
 } StoreReader;
 
 // Maps the file and checks all of it. STATUS_BAD_INPUT says if it is missing, damaged, cut off, of
@@ -38,4 +40,23 @@ MUST_CHECK Status store_open(const char *path, const StoreFormat *format, StoreR
 // stays valid until store_close().
 MUST_CHECK Status store_take(StoreReader *reader, size_t count, size_t size, const void **items,
                              Error *error);
+
+// As store_take(), for numbers that have to lie from 0 to below `bound`.
+MUST_CHECK Status store_take_ids(StoreReader *reader, size_t count, size_t bound,
+                                 const int32_t **ids, Error *error);
+
+// A new matrix of the next array, whose values have to be finite. `dim` is within the limits.
+MUST_CHECK Status store_take_matrix(StoreReader *reader, size_t rows, size_t dim, Matrix *matrix,
+                                    Error *error);
+
+// Refuses a file that has more than was taken.
+MUST_CHECK Status store_check_end(const StoreReader *reader, Error *error);
+
 void store_close(StoreReader *reader);
+
+// The refusal of contents that make no sense, though the checksum may hold.
+MUST_CHECK static inline Status store_damaged(const StoreReader *reader, const char *fault,
+                                              Error *error) {
+    return FAIL(error, STATUS_BAD_INPUT, "%s is damaged: %s; restore a copy, or make it again",
+                reader->path, fault);
+}

@@ -6,6 +6,8 @@
 
 enum { MOST_THREADS = 1024 };
 
+static const char *const device_names[] = {"cpu", "opencl", "auto", NULL};
+
 // The N of "opencl:N", or CL_BEST_DEVICE for any other name.
 static int device_number(const char *name) {
     const char prefix[] = "opencl:";
@@ -18,8 +20,7 @@ static int device_number(const char *name) {
 }
 
 static Status check_device_name(const char *name, Error *error) {
-    static const char *const names[] = {"cpu", "opencl", "auto", NULL};
-    if (name_index(names, name) >= 0 || device_number(name) != CL_BEST_DEVICE)
+    if (name_index(device_names, name) >= 0 || device_number(name) != CL_BEST_DEVICE)
         return STATUS_OK;
     return FAIL(error, STATUS_BAD_INPUT,
                 "device takes cpu, opencl, opencl:N or auto, not \"%.200s\"", name);
@@ -78,6 +79,8 @@ Status device_open(const DeviceParams *params, const HostParams *host, Device *d
     host_apply(host);
     const Isa isa = isa_best(host->isa);
     *device = (Device){*params, isa, (size_t)omp_get_max_threads(), cpu_kernels(isa), NULL};
+    const int name = name_index(device_names, params->device);
+    device->params.device = name < 0 ? "opencl" : device_names[name]; // outlives the caller's text
     if (!may_be_opencl(params) || (strcmp(params->device, "auto") == 0 && !gpu_exists()))
         return STATUS_OK;
     return cl_open(device_number(params->device), (size_t)ceil(params->device_memory_mb * MIB),

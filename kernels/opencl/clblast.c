@@ -5,6 +5,9 @@
 
 #include <clblast_c.h>
 
+// Its caches belong to the process, whatever the device.
+static pthread_mutex_t clblast_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static Status multiply(ClProductShape shape, const ClBuffer *a, const ClBuffer *b,
                        const ClBuffer *product, ClBuffer *scratch, Error *error) {
     ClDevice *device = a->device;
@@ -26,11 +29,9 @@ static Status multiply(ClProductShape shape, const ClBuffer *a, const ClBuffer *
                     "CLBlast's SGEMM", error);
 }
 
-Status cl_multiply(ClProductShape shape, const ClBuffer *a, const ClBuffer *b,
-                   const ClBuffer *product, ClBuffer *scratch, Error *error) {
+static Status multiply_first(ClProductShape shape, const ClBuffer *a, const ClBuffer *b,
+                             const ClBuffer *product, ClBuffer *scratch, Error *error) {
     ClDevice *device = a->device;
-    if (device->clblast_warm)
-        return multiply(shape, a, b, product, scratch, error);
     TRY(cl_wait(device, error));
     const double start = clock_ms();
     device->clblast_warm = true;
@@ -40,7 +41,20 @@ Status cl_multiply(ClProductShape shape, const ClBuffer *a, const ClBuffer *b,
     return STATUS_OK;
 }
 
+Status cl_multiply(ClProductShape shape, const ClBuffer *a, const ClBuffer *b,
+                   const ClBuffer *product, ClBuffer *scratch, Error *error) {
+    pthread_mutex_lock(&clblast_lock);
+    const Status status = a->device->clblast_warm
+                              ? multiply(shape, a, b, product, scratch, error)
+                              : multiply_first(shape, a, b, product, scratch, error);
+    pthread_mutex_unlock(&clblast_lock);
+    return status;
+}
+
 void cl_release_clblast(ClDevice *device) {
-    if (device->clblast_warm)
-        CLBlastClearCache();
+    if (!device->clblast_warm)
+        return;
+    pthread_mutex_lock(&clblast_lock);
+    CLBlastClearCache();
+    pthread_mutex_unlock(&clblast_lock);
 }

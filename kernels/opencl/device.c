@@ -18,19 +18,26 @@ Status cl_check(cl_int code, const char *doing, Error *error) {
                           : "; `anngrid selftest` checks the device");
 }
 
+// Starting a driver touches what the whole process shares, so one thread does it at a time.
+static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool started;
+
 // PoCL replaces the process's signal handlers as it starts, and swallows some signals.
 typedef struct {
     struct sigaction actions[STANDARD_SIGNALS];
 } SignalHandlers;
 
-static void save_handlers(SignalHandlers *saved) {
+static void begin_start(SignalHandlers *saved) {
+    pthread_mutex_lock(&start_lock);
+    started = true;
     for (int number = 1; number < STANDARD_SIGNALS; number++)
         sigaction(number, NULL, &saved->actions[number]);
 }
 
-static void restore_handlers(const SignalHandlers *saved) {
+static void end_start(const SignalHandlers *saved) {
     for (int number = 1; number < STANDARD_SIGNALS; number++)
         sigaction(number, &saved->actions[number], NULL);
+    pthread_mutex_unlock(&start_lock);
 }
 
 static ClDeviceInfo describe(cl_platform_id platform, cl_device_id id) {
@@ -59,7 +66,7 @@ static ClDeviceInfo describe(cl_platform_id platform, cl_device_id id) {
 static Status find_devices(cl_device_id ids[CL_MOST_DEVICES], ClDeviceInfo infos[CL_MOST_DEVICES],
                            size_t *count, Error *error) {
     SignalHandlers handlers;
-    save_handlers(&handlers);
+    begin_start(&handlers);
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint platform_count = 0;
     if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
@@ -73,7 +80,7 @@ static Status find_devices(cl_device_id ids[CL_MOST_DEVICES], ClDeviceInfo infos
         for (; found > 0 && *count < CL_MOST_DEVICES; found--, ++*count)
             infos[*count] = describe(platforms[p], ids[*count]);
     }
-    restore_handlers(&handlers);
+    end_start(&handlers);
     if (platform_count == 0)
         return FAIL(
             error, STATUS_UNSUPPORTED,
@@ -108,18 +115,22 @@ size_t cl_best_device(const ClDeviceInfo *devices, size_t count) {
 void cl_limit_threads(size_t threads) {
     char count[24];
     snprintf(count, sizeof count, "%zu", threads);
-    setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
-    setenv("POCL_CPU_MAX_CU_COUNT", count, 1); // its name from PoCL 4 on
+    pthread_mutex_lock(&start_lock);
+    if (!started) {
+        setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
+        setenv("POCL_CPU_MAX_CU_COUNT", count, 1); // its name from PoCL 4 on
+    }
+    pthread_mutex_unlock(&start_lock);
 }
 
 static Status connect_device(ClDevice *device, Error *error) {
     SignalHandlers handlers;
-    save_handlers(&handlers);
+    begin_start(&handlers);
     cl_int code = CL_SUCCESS;
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
     if (code == CL_SUCCESS)
         device->queue = clCreateCommandQueue(device->context, device->id, 0, &code);
-    restore_handlers(&handlers);
+    end_start(&handlers);
     return cl_check(code, "opening the device", error);
 }
 
@@ -138,6 +149,7 @@ Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
                           .id = ids[chosen],
                           .capped = memory_cap > 0 && memory_cap < usable,
                           .memory_cap = memory_cap ? min_size(memory_cap, usable) : usable};
+    pthread_mutex_init(&(*device)->turn, NULL);
     return connect_device(*device, error);
 }
 
@@ -152,6 +164,7 @@ void cl_close(ClDevice *device) {
     cl_release_clblast(device);
     if (device->context)
         clReleaseContext(device->context);
+    pthread_mutex_destroy(&device->turn);
     free(device);
 }
 
@@ -161,4 +174,12 @@ const ClDeviceInfo *cl_info(const ClDevice *device) {
 
 Status cl_wait(ClDevice *device, Error *error) {
     return cl_check(clFinish(device->queue), "waiting for the device", error);
+}
+
+void cl_lock(ClDevice *device) {
+    pthread_mutex_lock(&device->turn);
+}
+
+void cl_unlock(ClDevice *device) {
+    pthread_mutex_unlock(&device->turn);
 }

@@ -32,6 +32,10 @@ void cl_close(ClDevice *device);
 const ClDeviceInfo *cl_info(const ClDevice *device);
 MUST_CHECK Status cl_wait(ClDevice *device, Error *error);
 
+// A device and all that lies on it serve one thread at a time. Those that share it take turns.
+void cl_lock(ClDevice *device);
+void cl_unlock(ClDevice *device);
+
 // ---- Buffers. The device counts them against its cap. Transfers wait for earlier launches.
 
 typedef struct {

@@ -5,6 +5,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <pthread.h>
 
 typedef struct CachedKernel {
     struct CachedKernel *next;
@@ -32,6 +33,7 @@ struct ClDevice {
     CachedProgram *programs;
     double compile_ms;
     bool clblast_warm;
+    pthread_mutex_t turn;
 };
 
 MUST_CHECK Status cl_check(cl_int code, const char *doing, Error *error);
