@@ -46,6 +46,13 @@ void param_store(const Param *param, ParamValue value, void *params) {
     }
 }
 
+double param_number(const Param *param, const void *params) {
+    const void *field = (const char *)params + param->offset;
+    return param->type == PARAM_INTEGER ? (double)*(const size_t *)field
+           : param->type == PARAM_REAL  ? *(const double *)field
+                                        : *(const int *)field;
+}
+
 void param_describe(const Param *param, char *description, size_t capacity) {
     switch (param->type) {
     case PARAM_INTEGER:

@@ -93,6 +93,9 @@ const Param *param_find(const ParamTable *table, const char *name);
 ParamValue param_default(const Param *param, const void *params, const DataShape *shape);
 void param_store(const Param *param, ParamValue value, void *params);
 
+// The number in the field of an integer, a real or a choice.
+double param_number(const Param *param, const void *params);
+
 // Checks a number or a text against the parameter's type, range and choices.
 MUST_CHECK Status param_from_number(const Param *param, double number, ParamValue *value,
                                     Error *error);

@@ -27,6 +27,16 @@ size_t index_memory(const IndexType *type, const void *params, const DataShape *
            (type->opencl_memory ? type->opencl_memory(params, shape) : 0);
 }
 
+Status index_check_memory(const IndexType *type, const void *params, const DataShape *shape,
+                          const Device *device, size_t other_bytes, Error *error) {
+    const bool opencl_in_host_memory = device->opencl && !cl_info(device->opencl)->is_gpu;
+    return memory_check(shape->n * shape->dim * sizeof(float) +
+                            index_memory(type, params, shape, opencl_in_host_memory) +
+                            shape->queries * shape->k * (sizeof(int32_t) + sizeof(float)) +
+                            other_bytes,
+                        memory_limit(), error);
+}
+
 Status index_answer(const IndexType *type, const void *index, const void *params, Mode mode,
                     const Matrix *queries, Neighbours *found, uint64_t *evaluations, Error *error) {
     if (mode == MODE_EXTRACT)

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/neighbours.h"
 #include "base/params.h"
+#include "base/store.h"
 #include "kernels/device.h"
 
 // An index borrows both the device and the base's values for as long as it lives.
@@ -54,6 +55,12 @@ typedef struct {
     // Without `--queries`, the knn command reads the graph out instead of searching it.
     bool prefers_extract;
 
+    // What `build` worked out, without the base; docs/formats.md lists it. `load` gets the same
+    // parameters and base on any device, trusts nothing in the file, and fails as `build` does.
+    Status (*save)(const void *index, StoreWriter *writer, Error *error);
+    Status (*load)(const void *params, const IndexInput *input, StoreReader *reader, void **index,
+                   Error *error);
+
     Footprint (*footprint)(const void *index);
     void (*destroy)(void *index);
 } IndexType;
@@ -70,6 +77,11 @@ MUST_CHECK Status index_check(const IndexType *type, const void *params, const D
 // Roughly the most host memory that it takes, beyond the data and the results.
 size_t index_memory(const IndexType *type, const void *params, const DataShape *shape,
                     bool opencl_in_host_memory);
+
+// Refuses an index that would not fit in memory beside the base, the results and `other_bytes`.
+MUST_CHECK Status index_check_memory(const IndexType *type, const void *params,
+                                     const DataShape *shape, const Device *device,
+                                     size_t other_bytes, Error *error);
 
 // Outside MODE_QUERY, `queries` is the whole base.
 MUST_CHECK Status index_answer(const IndexType *type, const void *index, const void *params,

@@ -7,6 +7,7 @@ index_sources = files(
   'graph/edges.c',
   'graph/forest.c',
   'graph/graph.c',
+  'graph/graph_file.c',
   'graph/launch.c',
   'graph/nodes.c',
   'graph/regions.c',

@@ -1,5 +1,9 @@
 library_sources = files(
   'call.c',
+  'index.c',
+  'index_file.c',
+  'index_handle.c',
+  'knn_graph.c',
   'options.c',
 )
 

@@ -32,6 +32,18 @@ static Status search(const void *index, const void *params, const Matrix *querie
     return point_set_search(&exhaustive->points, queries, NULL, found, error);
 }
 
+// The base is all there is to it.
+static Status save(const void *index, StoreWriter *writer, Error *error) {
+    (void)index, (void)writer, (void)error;
+    return STATUS_OK;
+}
+
+static Status load(const void *params, const IndexInput *input, StoreReader *reader, void **index,
+                   Error *error) {
+    (void)reader;
+    return build(params, input, index, error);
+}
+
 static Footprint footprint(const void *index) {
     return point_set_footprint(&((const Exhaustive *)index)->points);
 }
@@ -53,6 +65,8 @@ const IndexType exhaustive_index = {
     .memory = memory,
     .build = build,
     .search = search,
+    .save = save,
+    .load = load,
     .footprint = footprint,
     .destroy = destroy,
 };

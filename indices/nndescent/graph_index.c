@@ -1,6 +1,7 @@
 #include "indices/nndescent/graph_index.h"
 
 #include "indices/graph/duplicates.h"
+#include "indices/graph/graph_file.h"
 #include "indices/graph/winners.h"
 
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     Graph graph;
 } GraphIndex;
 
+// In a frame of another metric than the input's, the rows are inverted: see build_for_products().
 static Status create_nodes(GraphIndex *index, const Frame *frame, const IndexInput *input,
                            Error *error) {
     const Matrix *base = &input->base;
@@ -18,8 +20,8 @@ static Status create_nodes(GraphIndex *index, const Frame *frame, const IndexInp
     TRY(ALLOCATE(distinct, base->rows, error));
     const Status status = duplicates_find(base, &index->duplicates, distinct, &count, error);
     if (status == STATUS_OK)
-        return nodes_create(frame, base, distinct, count, input->metric == METRIC_IP, &index->nodes,
-                            error);
+        return nodes_create(frame, base, distinct, count, frame->space.metric != input->metric,
+                            &index->nodes, error);
     free(distinct);
     return status;
 }
@@ -165,6 +167,23 @@ Status graph_index_extract(const void *index, Neighbours *found, uint64_t *evalu
     const size_t stored = ((const GraphIndex *)index)->graph.nearest.width + 1;
     return answer(index, &(Walk){.beam_width = stored, .entry_points = stored}, found, evaluations,
                   error);
+}
+
+Status graph_index_save(const void *index, StoreWriter *writer, Error *error) {
+    return graph_save(&((const GraphIndex *)index)->graph, writer, error);
+}
+
+Status graph_index_load(const void *params, const IndexInput *input, StoreReader *reader,
+                        void **loaded, Error *error) {
+    (void)params;
+    GraphIndex *index = NULL;
+    TRY(ALLOCATE(index, 1, error));
+    *loaded = index;
+    TRY(frame_create(input->device, &input->base, input->metric, &index->frame, error));
+    TRY(create_nodes(index, &index->frame, input, error));
+    TRY(graph_load(reader, &input->base, &index->nodes, &index->graph, error));
+    TRY(nodes_upload(&index->nodes, error));
+    return graph_upload(&index->graph, error);
 }
 
 Footprint graph_index_footprint(const void *built) {

@@ -17,6 +17,9 @@ MUST_CHECK Status graph_index_search_self(const void *index, const void *params,
                                           uint64_t *evaluations, Error *error);
 MUST_CHECK Status graph_index_extract(const void *index, Neighbours *found, uint64_t *evaluations,
                                       Error *error);
+MUST_CHECK Status graph_index_save(const void *index, StoreWriter *writer, Error *error);
+MUST_CHECK Status graph_index_load(const void *params, const IndexInput *input, StoreReader *reader,
+                                   void **loaded, Error *error);
 Footprint graph_index_footprint(const void *built);
 void graph_index_destroy(void *built);
 
@@ -25,4 +28,4 @@ void graph_index_destroy(void *built);
     .check = graph_check, .memory = graph_memory, .opencl_memory = graph_opencl_memory,            \
     .search = graph_index_search, .search_self = graph_index_search_self,                          \
     .extract = graph_index_extract, .degree = graph_degree, .footprint = graph_index_footprint,    \
-    .destroy = graph_index_destroy
+    .save = graph_index_save, .load = graph_index_load, .destroy = graph_index_destroy
