@@ -7,6 +7,7 @@ harness_sources = files(
   'commands/gate.c',
   'commands/generate.c',
   'commands/knn.c',
+  'commands/library.c',
   'commands/params.c',
   'commands/report.c',
   'commands/reproduce.c',

@@ -3,6 +3,7 @@
 #include "datasets/market.h"
 #include "datasets/read.h"
 #include "datasets/write.h"
+#include "harness/commands/library.h"
 #include "harness/suites/ann/estimate.h"
 #include "harness/suites/ann/warnings.h"
 #include "harness/suites/suite.h"
@@ -39,7 +40,6 @@ typedef struct {
     cJSON *settings;
     KnnParams params;
     void *index_params;
-    Device device;
     Neighbours found;
 } Knn;
 
@@ -98,33 +98,52 @@ static Status resolve(Knn *knn, DataShape *shape, Error *error) {
     return STATUS_OK;
 }
 
-static Mode choose_mode(const Knn *knn, const DataShape *shape) {
-    if (knn->queries.values)
-        return MODE_QUERY;
-    const bool extract =
-        knn->type->prefers_extract &&
-        index_check(knn->type, knn->index_params, shape, MODE_EXTRACT, &(Error){0}) == STATUS_OK;
-    return extract ? MODE_EXTRACT : MODE_SELF;
+// The library checks as it goes, but cannot know before a build what will be asked of it.
+static Status check_beforehand(const Knn *knn, const DataShape *shape, Error *error) {
+    TRY(index_check(knn->type, knn->index_params, shape, MODE_QUERY, error));
+    Device device;
+    Status status = device_open_from(knn->settings, knn->settings, &device, error);
+    if (status == STATUS_OK)
+        status = index_check_memory(knn->type, knn->index_params, shape, &device, 0, error);
+    device_close(&device);
+    return status;
+}
+
+static anngrid_status ask_library(const Knn *knn, LibraryOptions *options) {
+    const Neighbours *found = &knn->found;
+    const anngrid_vectors base = library_vectors(&knn->base);
+    if (!knn->queries.values) {
+        library_options_add(options, "self=include"); // and drop it in place, which needs no copy
+        return anngrid_knn_graph(knn->type->name, base, found->k, library_options_list(options),
+                                 found->ids, found->distances);
+    }
+    library_options_add(options, "vectors=borrow");
+    anngrid_index *index = NULL;
+    anngrid_status status =
+        anngrid_index_build(knn->type->name, base, library_options_list(options), &index);
+    if (status == ANNGRID_OK)
+        status = anngrid_index_search(index, library_vectors(&knn->queries), found->k, NULL,
+                                      found->ids, found->distances);
+    anngrid_index_free(index);
+    return status;
 }
 
 static Status search(Knn *knn, Error *error) {
     DataShape shape;
     TRY(resolve(knn, &shape, error));
-    const Mode mode = choose_mode(knn, &shape);
-    TRY(index_check(knn->type, knn->index_params, &shape, mode, error));
-    TRY(device_open_from(knn->settings, knn->settings, &knn->device, error));
-    const bool opencl_in_host_memory = knn->device.opencl && !cl_info(knn->device.opencl)->is_gpu;
-    TRY(memory_check(matrix_bytes(&knn->base) +
-                         index_memory(knn->type, knn->index_params, &shape, opencl_in_host_memory) +
-                         shape.queries * shape.k * (sizeof(int32_t) + sizeof(float)),
-                     memory_limit(), error));
-
+    TRY(check_beforehand(knn, &shape, error));
     warn_of_zero_vectors(knn->params.metric, &knn->base, &knn->queries);
     // These pages take no memory until the search writes them, after the build's peak.
     TRY(neighbours_create(shape.queries, shape.k, &knn->found, error));
-    TRY(index_search_once(knn->type, knn->index_params,
-                          &(IndexInput){&knn->device, knn->base, knn->params.metric}, mode,
-                          queries_of(knn), &knn->found, error));
+
+    LibraryOptions options = {0};
+    library_options_add(&options, "metric=%s", metric_names[knn->params.metric]);
+    library_options_copy(&options, knn->settings, &knn->type->params);
+    library_options_copy(&options, knn->settings, &device_params);
+    library_options_copy(&options, knn->settings, &host_params);
+    const anngrid_status status = ask_library(knn, &options);
+    library_options_destroy(&options);
+    TRY(library_status(status, error));
     if (knn->exclude_self)
         neighbours_drop_self(&knn->found, NULL);
     return STATUS_OK;
@@ -189,7 +208,6 @@ done:
     matrix_destroy(&knn.base);
     matrix_destroy(&knn.queries);
     neighbours_destroy(&knn.found);
-    device_close(&knn.device);
     free(knn.index_params);
     cJSON_Delete(knn.settings);
     return status;

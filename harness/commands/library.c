@@ -1,0 +1,44 @@
+#include "harness/commands/library.h"
+
+#include "harness/support/text.h"
+
+void library_options_add(LibraryOptions *options, const char *format, ...) {
+    Text text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_add_list(&text, format, arguments);
+    va_end(arguments);
+    char **texts = must_allocate(options->count + 2, sizeof *texts);
+    for (size_t i = 0; i < options->count; i++)
+        texts[i] = options->texts[i];
+    texts[options->count++] = text_take(&text);
+    free(options->texts);
+    options->texts = texts;
+}
+
+void library_options_copy(LibraryOptions *options, const cJSON *settings, const ParamTable *table) {
+    for (size_t i = 0; i < table->count; i++) {
+        const Param *param = &table->params[i];
+        const cJSON *setting = json_get(settings, param_row_name(param));
+        if (cJSON_IsString(setting))
+            library_options_add(options, "%s=%s", param->name, setting->valuestring);
+        else if (cJSON_IsNumber(setting))
+            library_options_add(options, "%s=%.17g", param->name, setting->valuedouble);
+    }
+}
+
+void library_options_destroy(LibraryOptions *options) {
+    for (size_t i = 0; i < options->count; i++)
+        free(options->texts[i]);
+    free(options->texts);
+    *options = (LibraryOptions){0};
+}
+
+Status library_status(anngrid_status status, Error *error) {
+    if (status == ANNGRID_OK)
+        return STATUS_OK;
+    error_set(error, "%s", anngrid_error());
+    return status == ANNGRID_BAD_INPUT     ? STATUS_BAD_INPUT
+           : status == ANNGRID_UNSUPPORTED ? STATUS_UNSUPPORTED
+                                           : STATUS_FAILED;
+}
