@@ -3,6 +3,7 @@ kernel_sources = files(
   'peak.c',
   'point_set.c',
   'space.c',
+  'cpu/bounds.c',
   'cpu/plain.c',
   'cpu/points.c',
   'cpu/scanner.c',

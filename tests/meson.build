@@ -28,6 +28,7 @@ foreach name : [
   'harness/tune',
   'indices/graph',
   'indices/graph_edges',
+  'indices/lloyd',
   'indices/partition',
   'kernels/opencl',
 ]

@@ -140,7 +140,7 @@ Status check_scan_of_lists(const Device *device, Metric metric, const Case *inpu
 }
 
 // Here the base is the centroids and the queries are the rows, whose labels a search has found.
-static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals, double steps,
+static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals,
                            Error *error) {
     const size_t dim = fixture->base.dim;
     for (size_t cluster = 0; cluster < fixture->base.rows; cluster++) {
@@ -155,8 +155,8 @@ static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals, 
                 sum += value;
                 magnitude += fabs(value);
             }
-            if ((double)totals->sizes[cluster] != steps * size ||
-                !(fabs(totals->sums[cluster * dim + d] / steps - sum) <=
+            if ((double)totals->sizes[cluster] != size ||
+                !(fabs(totals->sums[cluster * dim + d] - sum) <=
                   8 * FLT_EPSILON * magnitude))
                 return FAIL(error, STATUS_WRONG, "cluster %zu has the wrong size or sum", cluster);
         }
@@ -164,7 +164,7 @@ static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals, 
     return STATUS_OK;
 }
 
-// Two steps add up to twice the totals. The second starts from the labels of the first.
+// The second step starts from the labels of the first.
 Status check_kmeans_step(const Device *device, Metric metric, const Case *input, Error *error) {
     enum { STEPS = 2 };
     const Case swapped = {LISTS, input->dim, input->n, 1, input->offset, input->spread};
@@ -180,10 +180,15 @@ Status check_kmeans_step(const Device *device, Metric metric, const Case *input,
         TRY_OR_DONE(
             judge(&fixture, row, (const int32_t[LISTS]){0, 1, 2, 3, 4, 5, 6}, LISTS, error));
     TRY_OR_DONE(ALLOCATE(totals.sums, LISTS * input->dim, error));
-    TRY_OR_DONE(steps->open(&fixture.frame, &fixture.queries, LISTS, &state, error));
-    for (size_t step = 0; step < STEPS; step++)
-        TRY_OR_DONE(steps->accumulate(state, &fixture.points, &totals, error));
-    TRY_OR_DONE(judge_totals(&fixture, &totals, STEPS, error));
+    TRY_OR_DONE(steps->open(&fixture.frame, &fixture.queries, LISTS, BOUNDS_AUTO, &state, error));
+    const float moves[LISTS] = {0};
+    uint64_t evaluations = 0;
+    for (size_t step = 0; step < STEPS; step++) {
+        const LloydPass pass = {&fixture.base, &fixture.points, step ? moves : NULL, &totals,
+                                .evaluations = &evaluations};
+        TRY_OR_DONE(steps->assign(state, &pass, error));
+    }
+    TRY_OR_DONE(judge_totals(&fixture, &totals, error));
 done:
     steps->close(state);
     free(totals.sums);

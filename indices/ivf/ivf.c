@@ -2,7 +2,7 @@
 #include "indices/kmeans/partition.h"
 
 typedef struct {
-    LloydParams training;
+    PartitionParams training;
     size_t nprobe;
 } IvfParams;
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 typedef struct {
-    LloydParams training;
+    PartitionParams training;
     size_t related;
 } KmeansParams;
 

@@ -2,6 +2,8 @@
 // centroids and cluster sizes cross in an iteration. kernels/opencl/means.cl has the method.
 #include "indices/kmeans/lloyd.h"
 
+#include <string.h>
+
 enum { MOST_CHUNKS = 256, MEAN_LANES = 8 };
 
 typedef struct {
@@ -15,8 +17,9 @@ typedef struct {
     Matrix means; // of as many clusters as fit at once, padded to whole float8s
 } State;
 
-static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, void **opened,
-                         Error *error) {
+static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
+                         void **opened, Error *error) {
+    (void)bounds;
     State *state = NULL;
     TRY(ALLOCATE(state, 1, error));
     *opened = state;
@@ -89,17 +92,36 @@ static Status add_batch(State *state, ClusterTotals *totals, Error *error) {
     return STATUS_OK;
 }
 
-static Status accumulate(void *opened, const PointSet *centroids, ClusterTotals *totals,
-                         Error *error) {
+static Status finish_batch(State *state, const LloydPass *pass, Error *error) {
+    if (pass->totals)
+        TRY(add_batch(state, pass->totals, error));
+    if (!pass->labels)
+        return STATUS_OK;
+    const ClRows *rows = &state->batch.queries;
+    uint64_t *keys = NULL;
+    TRY(ALLOCATE(keys, rows->count, error));
+    const Status status = cl_read(&state->batch.best, keys, rows->count * sizeof *keys, error);
+    for (size_t i = 0; i < rows->count; i++)
+        pass->labels[rows->first + i] = (int32_t)(uint32_t)keys[i];
+    free(keys);
+    return status;
+}
+
+static Status assign(void *opened, const LloydPass *pass, Error *error) {
     State *state = opened;
+    if (pass->totals) {
+        memset(pass->totals->sums, 0, state->clusters * state->rows.dim * sizeof(double));
+        memset(pass->totals->sizes, 0, state->clusters * sizeof(size_t));
+    }
+    *pass->evaluations += state->rows.rows * state->clusters;
     if (state->labelled) {
-        TRY(cl_points_improve(&centroids->opencl, &state->batch, error));
-        return add_batch(state, totals, error);
+        TRY(cl_points_improve(&pass->centroids->opencl, &state->batch, error));
+        return finish_batch(state, pass, error);
     }
     for (size_t first = 0; first < state->rows.rows; first += state->batch.capacity) {
         TRY(cl_batch_load(&state->batch, &state->rows, first, error));
-        TRY(cl_points_scan(&centroids->opencl, &state->batch, NULL, error));
-        TRY(add_batch(state, totals, error));
+        TRY(cl_points_scan(&pass->centroids->opencl, &state->batch, NULL, error));
+        TRY(finish_batch(state, pass, error));
     }
     state->labelled = state->batch.capacity >= state->rows.rows;
     return STATUS_OK;
@@ -120,4 +142,4 @@ static void close_state(void *opened) {
     free(state);
 }
 
-const LloydSteps lloyd_cl_steps = {open_state, accumulate, close_state};
+const LloydSteps lloyd_cl_steps = {open_state, assign, close_state};

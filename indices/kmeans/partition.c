@@ -1,5 +1,6 @@
 #include "indices/kmeans/partition.h"
 
+#include "indices/kmeans/lloyd.h"
 #include "indices/kmeans/products.h"
 
 // Bounds the memory of the lists chosen for one batch of queries.
@@ -22,12 +23,12 @@ size_t partition_sweep_clusters(const void *params, const DataShape *shape,
 }
 
 double partition_auto_train_size(const void *params, const DataShape *shape) {
-    const size_t clusters = ((const LloydParams *)params)->clusters;
+    const size_t clusters = ((const PartitionParams *)params)->clusters;
     return (double)min_size(
         shape->n, clamp_size(TRAINING_ROWS_PER_LIST * clusters, clusters, MOST_TRAINING_ROWS));
 }
 
-Status partition_check(const LloydParams *params, const char *name, const DataShape *shape,
+Status partition_check(const PartitionParams *params, const char *name, const DataShape *shape,
                        Error *error) {
     if (params->clusters > shape->n)
         return FAIL(error, STATUS_UNSUPPORTED, "%s %zu is more than the %zu points; lower it", name,
@@ -43,17 +44,37 @@ Status partition_check(const LloydParams *params, const char *name, const DataSh
 // Under ip so are the stretched rows, which live beside the sample for a while.
 size_t partition_memory(const void *params, const DataShape *shape) {
     const size_t point_bytes = shape->dim * sizeof(float) + 3 * sizeof(int32_t) + sizeof(double);
-    const size_t list_bytes = shape->dim * (sizeof(float) + sizeof(double));
-    return shape->n * point_bytes + ((const LloydParams *)params)->clusters * list_bytes +
+    const PartitionParams *training = params;
+    return shape->n * point_bytes +
+           lloyd_memory(training->train_size, shape->dim, training->clusters, BOUNDS_AUTO) +
            MOST_CHOSEN * (sizeof(int32_t) + sizeof(float));
+}
+
+// Starts from random rows, and stops early only once no centroid moves.
+static Status train(const Frame *frame, const Matrix *base, const PartitionParams *params,
+                    Matrix *centroids, Error *error) {
+    Random random = random_stream(params->seed, "k-means", 0);
+    Matrix sample = {0};
+    Clustering clustering = {0};
+    Status status;
+    if (params->train_size < base->rows)
+        TRY_OR_DONE(matrix_sample(base, params->train_size, &random, &sample, error));
+    const Matrix *rows = sample.values ? &sample : base;
+    TRY_OR_DONE(matrix_sample(rows, params->clusters, &random, &clustering.centroids, error));
+    TRY_OR_DONE(lloyd_run(frame, rows, &(FitParams){.max_iters = params->max_iters}, &random,
+                          &clustering, error));
+done:
+    *centroids = clustering.centroids;
+    matrix_destroy(&sample);
+    return status;
 }
 
 // Makes the centroid rows, their point set in this frame, and the lists.
 static Status cluster(Partition *partition, const Frame *frame, const Matrix *rows,
-                      const LloydParams *params, Error *error) {
+                      const PartitionParams *params, Error *error) {
     Neighbours nearest = {0};
     Status status;
-    TRY(lloyd_train(frame, rows, params, &partition->centroid_rows, error));
+    TRY(train(frame, rows, params, &partition->centroid_rows, error));
     TRY(point_set_create(frame, &partition->centroid_rows, NULL, &partition->centroids, error));
     TRY_OR_DONE(neighbours_create(rows->rows, 1, &nearest, error));
     TRY_OR_DONE(point_set_search(&partition->centroids, rows, NULL, &nearest, error));
@@ -65,7 +86,7 @@ done:
 }
 
 static Status cluster_stretched(Partition *partition, const IndexInput *input,
-                                const LloydParams *params, Error *error) {
+                                const PartitionParams *params, Error *error) {
     Matrix stretched;
     Frame frame = {0};
     Status status;
@@ -80,7 +101,7 @@ done:
 }
 
 static Status cluster_for_products(Partition *partition, const IndexInput *input,
-                                   const LloydParams *params, Error *error) {
+                                   const PartitionParams *params, Error *error) {
     Matrix *summaries = &partition->summaries;
     TRY(cluster_stretched(partition, input, params, error));
     TRY(products_summarise(&input->base, &partition->lists, &partition->centroid_rows, summaries,

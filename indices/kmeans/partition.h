@@ -2,7 +2,14 @@
 #pragma once
 
 #include "indices/index.h"
-#include "indices/kmeans/lloyd.h"
+#include "kernels/point_set.h"
+
+typedef struct {
+    size_t clusters; // at most train_size
+    size_t max_iters;
+    size_t train_size; // rows sampled to learn from
+    size_t seed;
+} PartitionParams;
 
 typedef struct {
     Frame frame;
@@ -28,10 +35,10 @@ MUST_CHECK Status partition_search(const Partition *partition, ChooseLists *choo
 ChooseLists partition_nearest_lists;
 
 // `name` is what the index calls the number of lists.
-MUST_CHECK Status partition_check(const LloydParams *params, const char *name,
+MUST_CHECK Status partition_check(const PartitionParams *params, const char *name,
                                   const DataShape *shape, Error *error);
 
-// An IndexType's functions and defaults, for parameter structs that start with a LloydParams.
+// An IndexType's functions and defaults, for parameter structs that start with a PartitionParams.
 size_t partition_memory(const void *params, const DataShape *shape);
 MUST_CHECK Status partition_build(const void *params, const IndexInput *input, void **index,
                                   Error *error);
@@ -42,19 +49,19 @@ size_t partition_sweep_clusters(const void *params, const DataShape *shape,
                                 double values[MAX_SWEEP]);
 double partition_auto_train_size(const void *params, const DataShape *shape);
 
-// The table entries of that LloydParams.
+// The table entries of that PartitionParams.
 // clang-format off
 #define PARTITION_PARAMS(clusters_name, clusters_label)                                            \
-    {.name = (clusters_name), .type = PARAM_INTEGER, .offset = offsetof(LloydParams, clusters),    \
+    {.name = (clusters_name), .type = PARAM_INTEGER, .offset = offsetof(PartitionParams, clusters),    \
      .stage = STAGE_BUILD, .least = 1, .most = MAX_POINTS, .label = (clusters_label),              \
      .automatic = partition_auto_clusters, .automatic_help = "√n",                                 \
      .sweep = partition_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",                         \
      .help = "Lists that k-means splits the points into"},                                         \
-    {PARAM(LloydParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                       \
+    {PARAM(PartitionParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                       \
      .fallback.number = 30, .help = "Most iterations of Lloyd's algorithm"},                       \
-    {PARAM(LloydParams, train_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,   \
+    {PARAM(PartitionParams, train_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,   \
      .automatic = partition_auto_train_size, .automatic_help = "min(256 a list, 250,000, n)",      \
      .help = "Rows that k-means learns from"},                                                     \
-    {PARAM(LloydParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                       \
+    {PARAM(PartitionParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                       \
      .fallback.number = 42, .help = "Chooses the training rows and the first centroids"}
 // clang-format on

@@ -72,6 +72,12 @@ double cpu_points_distance(const CpuPoints *points, size_t row, const float *que
     return chord2 < PARALLEL_SQUARED_CHORD ? 0 : without_noise(chord2);
 }
 
+double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b) {
+    double scale = space_scale(space, a);
+    const CpuPoints one = {kernels, space, {(float *)a, 1, space->dim}, NULL, &scale};
+    return cpu_points_distance(&one, 0, b, space_scale(space, b));
+}
+
 void scanner_offer(Scanner *scanner, size_t slot, size_t row) {
     const CpuPoints *points = scanner->points;
     ScannedQuery *query = &scanner->queries[slot];
@@ -182,7 +188,7 @@ static void scan_tile(Scanner *scanner, const int32_t *slots, size_t first, size
         const size_t position = first + min_size(q, count - 1);
         tile_slots[q] = slots ? (size_t)slots[position] : position;
         tile.queries[q] = matrix_row(&scanner->centred, tile_slots[q]);
-        tile.limits[q] = scanner->queries[tile_slots[q]].limit;
+        tile.limits[q] = scanner->witness.see ? INFINITY : scanner->queries[tile_slots[q]].limit;
         scanner->hits[q].count = 0;
         // A list's visitors lie scattered, so fetch what ranking will need while the filter runs.
         if (slots) {
@@ -191,6 +197,9 @@ static void scan_tile(Scanner *scanner, const int32_t *slots, size_t first, size
         }
     }
     scanner->points->kernels->filter(&tile, &scanner->block, scanner->hits);
+    for (size_t q = 0; scanner->witness.see && q < count; q++)
+        scanner->witness.see(scanner->witness.context, tile_slots[q],
+                             (const float *)scanner->hits[q].scores);
     for (size_t q = 0; q < count; q++)
         rank_hits(scanner, tile_slots[q], &scanner->hits[q]);
 }

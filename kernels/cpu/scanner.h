@@ -19,11 +19,20 @@ typedef struct {
 // The squared distance or -dot that ranks a row. `scale` is the query's space_query_scale().
 double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale);
 
+// The same between any two vectors.
+double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b);
+
 typedef struct {
     const float *vector;
     double scale;
     float bias, limit;
 } ScannedQuery;
+
+// Is shown the scores of one query for the whole block, before any is ranked.
+typedef struct {
+    void (*see)(void *context, size_t slot, const float *scores);
+    void *context;
+} Witness;
 
 // A query is known by its slot, from 0 to the capacity.
 typedef struct {
@@ -35,6 +44,7 @@ typedef struct {
     Candidate *best; // k a slot
     Block block;
     size_t block_capacity, block_first, block_end; // in rows
+    Witness witness;                               // optional
 } Scanner;
 
 MUST_CHECK Status scanner_create(const CpuPoints *points, size_t capacity, size_t k,
