@@ -40,6 +40,15 @@ foreach name : [
 endforeach
 test('datasets/same everywhere', executable('same-everywhere', same_everywhere_sources, dependencies: core), kwargs: usual)
 
+foreach name : ['index', 'index_file', 'threads']
+  unit = executable(
+    'library_' + name, 'library' / name + '_test.c', oracle_sources,
+    c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
+    dependencies: [core, replaceable, cmocka, xxhash],
+  )
+  test('library/' + name, unit, kwargs: usual)
+endforeach
+
 replay = executable('fuzz-replay', 'fuzz/replay.c', dependencies: fuzz_targets)
 test('fuzz/replay', replay, args: meson.current_source_dir() / 'fuzz/corpus', kwargs: usual)
 
@@ -107,6 +116,7 @@ scripts += ['cli/test_gate', 'gate/test_replay']
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)
   scripts += ['cli/test_slurm', 'kernels/test_simulated', 'test_project']
+  scripts += ['library/test_installed']
 endif
 foreach script : scripts
   test(script, python, args: files(script + '.py'), kwargs: usual)

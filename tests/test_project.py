@@ -9,7 +9,8 @@ MAY_INCLUDE = {
     "kernels": {"base"},
     "indices": {"kernels", "base"},
     "datasets": {"kernels", "base"},
-    "harness": {"indices", "datasets", "kernels", "base"},
+    "library": {"indices", "kernels", "base"},
+    "harness": {"library", "indices", "datasets", "kernels", "base"},
 }
 
 
@@ -28,6 +29,9 @@ class Layers(Case):
             for name, text in sources(folder):
                 included = set(re.findall(r'#include "([^/"]+)/', text))
                 self.assertLessEqual(included, allowed | {folder}, name)
+
+    def test_the_harness_sees_only_the_public_header_of_the_library(self):
+        self.assert_nowhere(r'#include "library/(?!anngrid\.h)', "harness")
 
     def test_raw_opencl_stays_under_kernels(self):
         self.assert_nowhere(r"<CL/|<clblast|opencl/internal\.h|\bcl[A-Z]\w+\(",

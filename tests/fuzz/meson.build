@@ -1,7 +1,7 @@
 fuzz_targets = declare_dependency(
-  sources: files('arrays.c', 'config.c', 'results.c', 'sandbox.c', 'targets.c'),
+  sources: files('arrays.c', 'config.c', 'index.c', 'results.c', 'sandbox.c', 'targets.c'),
   link_args: '-Wl,--wrap=input_open,--wrap=process_start,--wrap=memory_limit',
-  dependencies: [harness, replaceable, zlib],
+  dependencies: [harness, replaceable, xxhash, zlib],
 )
 
 if get_option('fuzzer')

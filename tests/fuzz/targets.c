@@ -13,6 +13,7 @@ const FuzzTarget fuzz_targets[] = {
     {"truth", fuzz_arrays, {"a.gt100"}},
     {"idx", fuzz_arrays, {"a.idx"}},
     {"gzip", fuzz_arrays, {"a.gz", "a.fvecs.gz", "a.u8bin.gz"}},
+    {"index", fuzz_index, {"a.index"}},
     {0},
 };
 
