@@ -51,6 +51,8 @@ const IndexType ivf_index = {
     .memory = partition_memory,
     .build = partition_build,
     .search = search,
+    .save = partition_save,
+    .load = partition_load,
     .footprint = partition_footprint,
     .destroy = partition_destroy,
 };

@@ -100,10 +100,9 @@ done:
     return status;
 }
 
-static Status cluster_for_products(Partition *partition, const IndexInput *input,
-                                   const PartitionParams *params, Error *error) {
+// Under ip, what a query chooses its lists by.
+static Status summarise(Partition *partition, const IndexInput *input, Error *error) {
     Matrix *summaries = &partition->summaries;
-    TRY(cluster_stretched(partition, input, params, error));
     TRY(products_summarise(&input->base, &partition->lists, &partition->centroid_rows, summaries,
                            error));
     TRY(frame_create(input->device, summaries, METRIC_IP, &partition->summary_frame, error));
@@ -117,12 +116,53 @@ Status partition_build(const void *params, const IndexInput *input, void **index
     *index = partition;
     const Frame *frame = &partition->frame;
     TRY(frame_create(input->device, &input->base, input->metric, &partition->frame, error));
-    if (input->metric == METRIC_IP)
-        TRY(cluster_for_products(partition, input, params, error));
-    else
+    if (input->metric == METRIC_IP) {
+        TRY(cluster_stretched(partition, input, params, error));
+        TRY(summarise(partition, input, error));
+    } else {
         TRY(cluster(partition, frame, &input->base, params, error));
+    }
     return point_set_create(frame, &input->base, partition->lists.members, &partition->points,
                             error);
+}
+
+// The lists go as each row's label, which cannot name a row twice or leave one out.
+Status partition_save(const void *index, StoreWriter *writer, Error *error) {
+    const Partition *partition = index;
+    const Matrix *centroids = &partition->centroid_rows;
+    const Groups *lists = &partition->lists;
+    const size_t rows = lists->starts[lists->count];
+    TRY(store_put(writer, centroids->values, matrix_bytes(centroids), 1, error));
+    int32_t *labels = NULL;
+    TRY(ALLOCATE(labels, rows, error));
+    for (size_t list = 0; list < lists->count; list++)
+        for (size_t i = 0; i < group_size(lists, list); i++)
+            labels[group_members(lists, list)[i]] = (int32_t)list;
+    const Status status = store_put(writer, labels, rows, sizeof *labels, error);
+    free(labels);
+    return status;
+}
+
+Status partition_load(const void *params, const IndexInput *input, StoreReader *reader,
+                      void **index, Error *error) {
+    const size_t clusters = ((const PartitionParams *)params)->clusters;
+    const Matrix *base = &input->base;
+    Partition *partition = NULL;
+    TRY(ALLOCATE(partition, 1, error));
+    *index = partition;
+    const int32_t *labels = NULL;
+    TRY(store_take_matrix(reader, clusters, base->dim, &partition->centroid_rows, error));
+    TRY(store_take_ids(reader, base->rows, clusters, &labels, error));
+    TRY(groups_create(clusters, base->rows, &partition->lists, error));
+    groups_fill(&partition->lists, labels, base->rows);
+
+    const Frame *frame = &partition->frame;
+    TRY(frame_create(input->device, base, input->metric, &partition->frame, error));
+    if (input->metric == METRIC_IP)
+        TRY(summarise(partition, input, error));
+    else
+        TRY(point_set_create(frame, &partition->centroid_rows, NULL, &partition->centroids, error));
+    return point_set_create(frame, base, partition->lists.members, &partition->points, error);
 }
 
 static Status search_summaries(const Partition *partition, const Matrix *queries,

@@ -42,6 +42,9 @@ MUST_CHECK Status partition_check(const PartitionParams *params, const char *nam
 size_t partition_memory(const void *params, const DataShape *shape);
 MUST_CHECK Status partition_build(const void *params, const IndexInput *input, void **index,
                                   Error *error);
+MUST_CHECK Status partition_save(const void *index, StoreWriter *writer, Error *error);
+MUST_CHECK Status partition_load(const void *params, const IndexInput *input, StoreReader *reader,
+                                 void **index, Error *error);
 Footprint partition_footprint(const void *index);
 void partition_destroy(void *index);
 double partition_auto_clusters(const void *params, const DataShape *shape);
