@@ -8,6 +8,7 @@
 #ifndef ANNGRID_H
 #define ANNGRID_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -52,7 +53,73 @@ void anngrid_index_free(anngrid_index *index);
 anngrid_status anngrid_knn_graph(const char *type, anngrid_vectors base, size_t k,
                                  const char *const *options, int32_t *ids, float *distances);
 
-// ---- Cluster models.
+// ---- Cluster models. An item's id is its place among all that were fitted and added. A call that
+// fails leaves the model, and its file, as they were.
+
+typedef struct anngrid_model anngrid_model;
+
+// Without "clusters=K", the gap statistic chooses. With "borrow=1" the model keeps no copy of the
+// values, which then have to outlive it unchanged.
+anngrid_status anngrid_model_fit(anngrid_vectors items, const char *const *options,
+                                 anngrid_model **model);
+// Each vector's nearest cluster. `distances` may be NULL.
+anngrid_status anngrid_model_predict(const anngrid_model *model, anngrid_vectors vectors,
+                                     const char *const *options, int32_t *labels, float *distances);
+anngrid_status anngrid_model_add(anngrid_model *model, anngrid_vectors items,
+                                 const char *const *options);
+anngrid_status anngrid_model_refit(anngrid_model *model, const char *const *options);
+
+// The other items of an item's cluster, and of the `similar` clusters nearest to that one. Counts
+// them all, and writes the first `capacity`.
+anngrid_status anngrid_model_related(const anngrid_model *model, size_t item, size_t similar,
+                                     size_t capacity, int32_t *ids, size_t *count);
+// The k of those that are nearest to the item. Here and below, `distances` may be NULL.
+anngrid_status anngrid_model_rank(const anngrid_model *model, size_t item, size_t similar, size_t k,
+                                  int32_t *ids, float *distances);
+anngrid_status anngrid_model_similar(const anngrid_model *model, size_t cluster, size_t k,
+                                     int32_t *clusters, float *distances);
+
+typedef struct {
+    size_t clusters;
+    double inertia, gap, error; // the inertia is an item's, and the error is the gap's
+} anngrid_gap;
+
+typedef struct {
+    size_t items, dim, clusters;
+    const char *metric;
+    const char *const *options; // that the model keeps
+    const float *centroids;
+    const int32_t *labels;
+    const size_t *sizes;
+    size_t iterations; // of the last fit
+    bool converged;
+    size_t added, refit_threshold;                    // items since the last fit
+    double expected_error, added_error, latest_error; // mean squared distances; NaN without items
+    bool too_many, drifted;                           // either calls for a refit
+    const anngrid_gap *gaps;                          // if the gap statistic chose; not saved
+    size_t gap_count, gap_sample;
+    bool gap_at_limit;
+} anngrid_stats;
+
+// Takes no time. All of it belongs to the model, and holds until that changes.
+const anngrid_stats *anngrid_model_stats(const anngrid_model *model);
+
+// What is not defined is NaN.
+typedef struct {
+    double inertia, silhouette, davies_bouldin, calinski_harabasz, adjusted_rand;
+    size_t silhouette_sample, size_min, size_max, empty_clusters;
+    double size_mean, size_median, size_deviation;
+} anngrid_quality;
+
+// `true_labels` has one for each item, or is NULL.
+anngrid_status anngrid_model_quality(const anngrid_model *model, const int32_t *true_labels,
+                                     const char *const *options, anngrid_quality *quality);
+
+anngrid_status anngrid_model_save(anngrid_model *model, const char *path);
+anngrid_status anngrid_model_load(const char *path, anngrid_model **model);
+// Loads, and until the handle is freed makes all others wait that would edit or save that file.
+anngrid_status anngrid_model_edit(const char *path, anngrid_model **model);
+void anngrid_model_free(anngrid_model *model);
 
 #ifdef __cplusplus
 }

@@ -1,0 +1,28 @@
+// A model's vectors, in two parts, so that adding a few never copies those that were fitted.
+#pragma once
+
+#include "base/matrix.h"
+
+#include <stdbool.h>
+
+// What it does not own lies in a file's mapping, or is the caller's.
+typedef struct {
+    Matrix fitted, added;
+    bool owns_fitted;
+    size_t added_capacity; // in rows; 0 unless it owns them
+} Items;
+
+// Borrows the values, unless `copy` is set.
+MUST_CHECK Status items_create(const Matrix *rows, bool copy, Items *items, Error *error);
+void items_destroy(Items *items);
+
+// A failure changes nothing.
+MUST_CHECK Status items_append(Items *items, const Matrix *rows, Error *error);
+
+// The same vectors with all of them in `joined->fitted`, which is a copy only if it has to be.
+MUST_CHECK Status items_join(const Items *items, Items *joined, Error *error);
+
+static inline const float *items_row(const Items *items, size_t id) {
+    return id < items->fitted.rows ? matrix_row(&items->fitted, id)
+                                   : matrix_row(&items->added, id - items->fitted.rows);
+}

@@ -1,0 +1,16 @@
+// The parameters of a model, beside those of k-means in fit.h.
+#pragma once
+
+#include "base/matrix.h"
+#include "base/params.h"
+
+typedef struct {
+    Metric metric;
+    size_t max_clusters;
+    size_t refit_threshold;
+    double drift_threshold;
+    size_t move_centroids;
+} ModelParams;
+
+// What a first fit takes; the thresholds alone, which a model keeps; and what an addition takes.
+extern const ParamTable model_fit_params, model_threshold_params, model_add_params;

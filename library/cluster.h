@@ -1,0 +1,40 @@
+// What the functions of cluster models share.
+#pragma once
+
+#include "indices/cluster/file.h"
+#include "indices/cluster/params.h"
+#include "library/call.h"
+
+struct anngrid_model {
+    Model model;
+    ModelLock lock;
+    anngrid_gap *gaps;
+    anngrid_stats stats;
+    const char *options[MOST_RECIPE_OPTIONS + 1]; // of the recipe
+};
+
+// What the options of a call come to, on top of those that the model keeps.
+typedef struct {
+    ModelParams model;
+    FitParams fit;
+    DeviceParams device;
+    HostParams host;
+    Recipe recipe; // for the model to keep from now on
+} ClusterSettings;
+
+typedef struct {
+    const char *const *options;
+    const ParamTable *table; // of ModelParams
+    const Recipe *kept;      // or NULL
+    size_t clusters;         // in place of what the options say; or 0
+    DataShape shape;
+} ClusterRequest;
+
+MUST_CHECK Status cluster_settings(const ClusterRequest *request, ClusterSettings *settings,
+                                   Error *error);
+
+// Keeps the settings, and brings the stats up to date.
+void cluster_adopt(anngrid_model *handle, const ClusterSettings *settings);
+
+// Opens the device for a call that takes no other options.
+MUST_CHECK Status cluster_open_device(const char *const *options, Device *device, Error *error);
