@@ -20,6 +20,7 @@ static const Command *const commands[] = {&run_command,
                                           &generate_command,
                                           &convert_command,
                                           &knn_command,
+                                          &cluster_command,
                                           &devices_command,
                                           &selftest_command,
                                           &params_command,
@@ -56,6 +57,11 @@ static Status dispatch(char *const *words, Error *error) {
     if (strcmp(words[0], "--version") == 0) {
         printf("anngrid %s (%s)\n", ANNGRID_VERSION, ANNGRID_COMMIT);
         return STATUS_OK;
+    }
+    if (strcmp(words[0], cluster_command.name) == 0) {
+        const Command *action = NULL;
+        TRY(cluster_find_action(words[1], &action, error));
+        return run(action, words + 2, error);
     }
     for (size_t i = 0; commands[i]; i++)
         if (strcmp(commands[i]->name, words[0]) == 0)

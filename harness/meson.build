@@ -1,4 +1,8 @@
 harness_sources = files(
+  'commands/cluster.c',
+  'commands/cluster_actions.c',
+  'commands/cluster_lookup.c',
+  'commands/cluster_report.c',
   'commands/command.c',
   'commands/compare.c',
   'commands/convert.c',

@@ -58,8 +58,8 @@ anngrid_status anngrid_knn_graph(const char *type, anngrid_vectors base, size_t 
 
 typedef struct anngrid_model anngrid_model;
 
-// Without "clusters=K", the gap statistic chooses. With "borrow=1" the model keeps no copy of the
-// values, which then have to outlive it unchanged.
+// Without "clusters=K", the gap statistic chooses. With "vectors=borrow" the model keeps no copy
+// of the values, which then have to outlive it unchanged.
 anngrid_status anngrid_model_fit(anngrid_vectors items, const char *const *options,
                                  anngrid_model **model);
 // Each vector's nearest cluster. `distances` may be NULL.

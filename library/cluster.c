@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-static DataShape shape_of(size_t rows, size_t dim) {
-    return (DataShape){.n = rows, .dim = dim};
-}
-
 static Status check_fit(const ClusterSettings *settings, const DataShape *shape, Metric metric,
                         size_t copies, Error *error) {
     TRY(fit_check(&settings->fit, shape, metric, error));
@@ -45,11 +41,11 @@ static Status fit(anngrid_model *handle, anngrid_vectors items, const char *cons
     const char *clusters = call_option(options, "clusters");
     const bool automatic = !clusters || strcmp(clusters, "auto") == 0;
     ClusterRequest request = {options, &model_fit_params, NULL, automatic ? 1 : 0,
-                              shape_of(rows.rows, rows.dim)};
+                              {.n = rows.rows, .dim = rows.dim}};
     ClusterSettings settings;
     TRY(cluster_settings(&request, &settings, error));
     const Metric metric = settings.model.metric;
-    const bool copy = !settings.model.borrow;
+    const bool copy = !settings.borrows;
     TRY(check_fit(&settings, &request.shape, metric, 1 + copy, error));
     Device device = {0};
     Status status;
@@ -67,7 +63,7 @@ done:
     return status;
 }
 
-static Status handle_create(anngrid_model **model, Error *error) {
+static Status create_empty(anngrid_model **model, Error *error) {
     TRY(CALL_NEEDS(model, error));
     return ALLOCATE(*model, 1, error);
 }
@@ -85,7 +81,7 @@ anngrid_status anngrid_model_fit(anngrid_vectors items, const char *const *optio
                                  anngrid_model **model) {
     Call call;
     call_begin(&call);
-    Status status = handle_create(model, &call.error);
+    Status status = create_empty(model, &call.error);
     if (status == STATUS_OK)
         status = fit(*model, items, options, &call.error);
     return hand_over(&call, status, model);
@@ -95,7 +91,7 @@ anngrid_status anngrid_model_fit(anngrid_vectors items, const char *const *optio
 static Status settings_of(const Model *model, const char *const *options, const ParamTable *table,
                           size_t fitted, ClusterSettings *settings, Error *error) {
     return cluster_settings(&(ClusterRequest){options, table, &model->recipe, model->centroids.rows,
-                                              shape_of(fitted, model->centroids.dim)},
+                                              {.n = fitted, .dim = model->centroids.dim}},
                             settings, error);
 }
 
@@ -138,7 +134,7 @@ static Status refit(anngrid_model *model, const char *const *options, Error *err
                     "a refit starts from the model's %zu centroids; for another number of "
                     "clusters, fit a new model",
                     inner->centroids.rows);
-    const DataShape shape = shape_of(inner->members.count, inner->centroids.dim);
+    const DataShape shape = {.n = inner->members.count, .dim = inner->centroids.dim};
     ClusterSettings settings;
     TRY(settings_of(inner, options, &model_threshold_params, shape.n, &settings, error));
     TRY(check_fit(&settings, &shape, inner->metric, inner->items.added.rows > 0, error));
@@ -171,7 +167,7 @@ anngrid_status anngrid_model_save(anngrid_model *model, const char *path) {
 }
 
 static Status load(const char *path, bool locked, anngrid_model **handle, Error *error) {
-    TRY(handle_create(handle, error));
+    TRY(create_empty(handle, error));
     TRY(CALL_NEEDS(path, error));
     if (locked)
         TRY(model_lock(path, &(*handle)->lock, error));

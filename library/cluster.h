@@ -19,13 +19,14 @@ typedef struct {
     FitParams fit;
     DeviceParams device;
     HostParams host;
+    int borrows; // the vectors of a first fit
     Recipe recipe; // for the model to keep from now on
 } ClusterSettings;
 
 typedef struct {
     const char *const *options;
     const ParamTable *table; // of ModelParams
-    const Recipe *kept;      // or NULL
+    const Recipe *kept;      // or NULL, in a first fit
     size_t clusters;         // in place of what the options say; or 0
     DataShape shape;
 } ClusterRequest;

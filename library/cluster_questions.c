@@ -3,6 +3,7 @@
 
 #include "indices/cluster/lookup.h"
 #include "indices/kmeans/quality.h"
+#include "library/index_handle.h"
 
 static Status predict(const anngrid_model *model, anngrid_vectors vectors,
                       const char *const *options, int32_t *labels, float *distances, Error *error) {
@@ -54,12 +55,11 @@ anngrid_status anngrid_model_related(const anngrid_model *model, size_t item, si
                     related(model, (Relatives){item, similar}, capacity, ids, count, &call.error));
 }
 
-// The caller's arrays as a row of neighbours. `*spare` stands in for missing distances.
+// The caller's arrays as a row of neighbours. `spare` stands in for missing distances.
 static Status view_answer(size_t k, int32_t *ids, float *distances, float spare[MAX_K],
                           Neighbours *found, Error *error) {
     TRY(CALL_NEEDS(ids, error));
-    if (k == 0 || k > MAX_K)
-        return FAIL(error, STATUS_BAD_INPUT, "k takes an integer from 1 to 1024, not %zu", k);
+    TRY(check_k(k, MAX_K, error));
     *found = (Neighbours){ids, distances ? distances : spare, 1, k};
     return STATUS_OK;
 }

@@ -2,24 +2,31 @@
 
 #include <string.h>
 
+static const Param first_fit_entries[] = {
+    {.name = "vectors",
+     .type = PARAM_CHOICE,
+     .offset = offsetof(ClusterSettings, borrows),
+     .choices = (const char *const[]){"copy", "borrow", NULL}},
+};
+
+static const ParamTable first_fit_params = PARAM_TABLE(ClusterSettings, first_fit_entries);
+
 // An automatic value stays "auto", so that it follows the data through refits.
-static void write_option(const Param *param, const char *given, char option[RECIPE_OPTION_BYTES]) {
-    const bool usual = !given || strcmp(given, "auto") == 0;
-    if (usual && param->automatic)
+static void write_option(const Param *param, const char *given, double number,
+                         char option[RECIPE_OPTION_BYTES]) {
+    if (param->automatic && (!given || strcmp(given, "auto") == 0))
         snprintf(option, RECIPE_OPTION_BYTES, "%s=auto", param->name);
     else if (param->type == PARAM_CHOICE)
-        snprintf(option, RECIPE_OPTION_BYTES, "%s=%s", param->name,
-                 usual ? param->choices[(size_t)param->fallback.number] : given);
+        snprintf(option, RECIPE_OPTION_BYTES, "%s=%s", param->name, param->choices[(size_t)number]);
     else
-        snprintf(option, RECIPE_OPTION_BYTES, "%s=%.15g", param->name,
-                 usual ? param->fallback.number : strtod(given, NULL));
+        snprintf(option, RECIPE_OPTION_BYTES, "%s=%.15g", param->name, number);
 }
 
 static void keep_options(const char *const *options, const ParamTable *table, const void *params,
                          Recipe *recipe) {
     for (const Param *param = table->params; param < table->params + table->count; param++)
         if (strcmp(param->name, "clusters") != 0 && (!param->applies || param->applies(params)))
-            write_option(param, call_option(options, param->name),
+            write_option(param, call_option(options, param->name), param_number(param, params),
                          recipe->options[recipe->count++]);
 }
 
@@ -46,9 +53,11 @@ Status cluster_settings(const ClusterRequest *request, ClusterSettings *settings
     const OptionTarget targets[] = {{request->table, &settings->model},
                                     {&fit_params, &settings->fit},
                                     {&device_params, &settings->device},
-                                    {&host_params, &settings->host}};
+                                    {&host_params, &settings->host},
+                                    {&first_fit_params, settings}};
+    const size_t count = COUNT_OF(targets) - (request->kept ? 1 : 0);
     DataShape shape = request->shape;
-    const Status status = call_options(options, targets, COUNT_OF(targets), &shape, error);
+    const Status status = call_options(options, targets, count, &shape, error);
     if (status == STATUS_OK) {
         keep_options(options, &fit_params, &settings->fit, &settings->recipe);
         keep_options(options, &model_threshold_params, &settings->model, &settings->recipe);

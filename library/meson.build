@@ -1,5 +1,8 @@
 library_sources = files(
   'call.c',
+  'cluster.c',
+  'cluster_questions.c',
+  'cluster_settings.c',
   'index.c',
   'index_file.c',
   'index_handle.c',

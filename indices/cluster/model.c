@@ -55,17 +55,13 @@ static Status expect_errors(const Model *model, const Matrix *rows, const Matrix
     return STATUS_OK;
 }
 
-// Whatever the variant, the labels end up as a prediction would give them.
 static Status cluster_rows(const Model *model, const Device *device, const Matrix *rows,
                            const FitParams *params, Clustering *clustering, Error *error) {
     const Matrix *start = model->centroids.values ? &model->centroids : NULL;
     Frame frame;
-    Status status;
-    TRY_OR_DONE(frame_create(device, rows, model->metric, &frame, error));
-    TRY_OR_DONE(kmeans_fit(&frame, rows, params, start, clustering, error));
-    if (params->variant == VARIANT_HIERARCHICAL || params->variant == VARIANT_PQ)
-        TRY_OR_DONE(kmeans_assign(&frame, rows, &clustering->centroids, clustering->labels, error));
-done:
+    Status status = frame_create(device, rows, model->metric, &frame, error);
+    if (status == STATUS_OK)
+        status = kmeans_fit(&frame, rows, params, start, clustering, error);
     frame_destroy(&frame);
     return status;
 }
