@@ -40,7 +40,7 @@ foreach name : [
 endforeach
 test('datasets/same everywhere', executable('same-everywhere', same_everywhere_sources, dependencies: core), kwargs: usual)
 
-foreach name : ['index', 'index_file', 'threads']
+foreach name : ['index', 'index_file', 'model', 'threads']
   unit = executable(
     'library_' + name, 'library' / name + '_test.c', oracle_sources,
     c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
@@ -127,6 +127,9 @@ executable('anngrid-no-hdf5', harness_main, hdf5_absent, dependencies: [harness,
 if hdf5.found()
   test('cli/test_hdf5', find_program('/usr/bin/python3', 'python3'), args: files('cli/test_hdf5.py'), kwargs: usual)
 endif
+
+# Likewise numpy.
+test('cli/test_cluster', find_program('/usr/bin/python3', 'python3'), args: files('cli/test_cluster.py'), kwargs: usual)
 
 # NEON under qemu. There are no libraries for that processor here, so only the CPU path is linked.
 if not sanitized and host_machine.cpu_family() != 'aarch64'

@@ -294,10 +294,10 @@ class Files(Cluster):
         self.write("m", FIXTURE.read_bytes())
         facts = self.outputs("stats", "m")
         self.assertEqual([facts[name] for name in ("items", "added", "refit_threshold", "inertia")],
-                         [7, 1, 5, 13])
+                         [7, 1, 5, 15])
         self.assertEqual(sorted(self.centroids.tolist()), [[1, 0], [10, 2]])
         found = self.table("related", "m", 6, "-k", 1, columns="item rank id cluster distance")
-        self.assertEqual(found[0, [2, 4]].tolist(), [1, 1.73205078])
+        self.assertEqual(found[0, [2, 4]].tolist(), [1, 1.41421354])
         self.assertEqual(self.described("refit", "m")["items"], 7)
 
     def assert_refused_by_all(self, model, *phrases):

@@ -1,25 +1,12 @@
-// Gives the input the size and checksum that it should end with, so that it gets past those to the
-// model's own checks. A model that is accepted has to answer, take items, and load again.
+// Loads the input as a model, with a checksum that holds. What is accepted has to answer, to take
+// an item, and to load again once it is saved.
 #include "tests/fuzz/fuzz.h"
 
 #include "harness/support/text.h"
 #include "library/anngrid.h"
+#include "tests/support/seal.h"
 
 #include <string.h>
-#include <xxhash.h>
-
-static void write_sealed(const char *name, const char *bytes, size_t size) {
-    char *sealed = must_allocate(size + 1, 1);
-    memcpy(sealed, bytes, size);
-    if (size >= 2 * sizeof(uint64_t)) {
-        char *checksum = sealed + size - sizeof(uint64_t);
-        memcpy(checksum - sizeof(uint64_t), &(uint64_t){size}, sizeof(uint64_t));
-        memcpy(checksum, &(uint64_t){XXH3_64bits(sealed, size - sizeof(uint64_t))},
-               sizeof(uint64_t));
-    }
-    sandbox_write(name, sealed, size);
-    free(sealed);
-}
 
 static void use(anngrid_model *model, const char *path) {
     const anngrid_stats *stats = anngrid_model_stats(model);
@@ -42,7 +29,11 @@ static void use(anngrid_model *model, const char *path) {
 
 bool fuzz_model(const FuzzTarget *target, const char *bytes, size_t size) {
     const char *path = target->files[0];
-    write_sealed(path, bytes, size);
+    char *sealed = memcpy(must_allocate(size + 1, 1), bytes, size);
+    seal(sealed, size);
+    sandbox_write(path, sealed, size);
+    free(sealed);
+
     anngrid_model *model = NULL;
     const bool accepted = anngrid_model_edit(path, &model) == ANNGRID_OK;
     CHECK(accepted || strstr(anngrid_error(), path));

@@ -14,6 +14,7 @@ const FuzzTarget fuzz_targets[] = {
     {"idx", fuzz_arrays, {"a.idx"}},
     {"gzip", fuzz_arrays, {"a.gz", "a.fvecs.gz", "a.u8bin.gz"}},
     {"index", fuzz_index, {"a.index"}},
+    {"model", fuzz_model, {"a.model"}},
     {0},
 };
 
