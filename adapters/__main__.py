@@ -1,4 +1,4 @@
-"""Runs the shipped adapter that the argument names, or says why it cannot."""
+"""Runs the shipped adapter that the arguments name, with its suite, or says why it cannot."""
 
 import importlib
 import json
@@ -6,13 +6,13 @@ import os
 import sys
 
 
-def main() -> None:
+def main(name: str, suite: str = "ann") -> None:
     # Before any import, as a library may print while it loads.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
     try:
         helper = importlib.import_module("anngrid_adapter")
-        adapter = importlib.import_module(f"{sys.argv[1]}_index")
+        adapter = importlib.import_module(f"{name}_index" if suite == "ann" else f"{name}_{suite}")
     except ImportError as error:
         reason = (
             f"{error} in {sys.executable}; run scripts/peers, "
@@ -25,4 +25,4 @@ def main() -> None:
         helper.serve(adapter.Adapter, replies)
 
 
-main()
+main(*sys.argv[1:])

@@ -1,11 +1,12 @@
-"""Makes a Python class an external index of anngrid. docs/protocol.md has the conversation.
+"""Makes a Python class an external method of anngrid. docs/protocol.md has the conversation.
 
-Subclass Index, and call serve() with the class. anngrid puts this module on the PYTHONPATH of the
-programs that it starts.
+Subclass Index or Clusterer, and call serve() with the class. anngrid puts this module on the
+PYTHONPATH of the programs that it starts.
 """
 
 from __future__ import annotations
 
+import contextlib
 import gc
 import json
 import mmap
@@ -69,6 +70,33 @@ class Index:
         return None
 
 
+class Clusterer:
+    """One k-means. Each fit gets a new instance, and only fit() is timed."""
+
+    name: ClassVar[str] = ""
+    version: ClassVar[str] = ""
+
+    # Every parameter that a config may give, with its default. None lets any through.
+    build_defaults: ClassVar[Params | None] = {}
+
+    def __init__(self, base: Vectors, request: Params) -> None:
+        self.base = base  # read-only
+        self.metric: str = request["metric"]  # "euclidean" or "cosine"
+        self.threads: int = request["threads"]
+        self.clusters: int = request["clusters"]
+        self.max_iters: int = request["max_iters"]
+        self.seed: int = request["seed"]
+        self.params = with_defaults(request["params"], self.build_defaults, "build")
+
+    def fit(self) -> Vectors:
+        """Returns the centroids."""
+        raise NotImplementedError
+
+    def iterations(self) -> int | None:
+        """How many the fit took."""
+        return None
+
+
 def refuse_unknown(given: Iterable[str], known: Iterable[str], stage: str) -> None:
     names = sorted(known)
     for name in given:
@@ -82,6 +110,12 @@ def with_defaults(given: Params, defaults: Params | None, stage: str) -> Params:
         return given
     refuse_unknown(given, defaults, stage)
     return {**defaults, **given}
+
+
+def normalise(vectors: Vectors) -> None:
+    """Scales each row to unit length, in place. A zero vector stays one."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+    vectors /= np.where(lengths > 0, lengths, 1)[:, None]
 
 
 def map_array(array: Mapping[str, Any]) -> NDArray[Any]:
@@ -98,17 +132,28 @@ def map_array(array: Mapping[str, Any]) -> NDArray[Any]:
     return values
 
 
-class AnnSession:
-    """The operations of the suite "ann". Each takes a request, and returns its reply's fields."""
+def known(amounts: Mapping[str, int | None]) -> Params:
+    return {name: int(amount) for name, amount in amounts.items() if amount is not None}
 
-    OPERATIONS = ("hello", "load", "build", "prepare", "search", "describe")
 
-    def __init__(self, kind: type[Index]) -> None:
+class Session:
+    """The operations of one suite. Each takes a request, and returns its reply's fields."""
+
+    SUITE: ClassVar[str]
+    OPERATIONS: ClassVar[tuple[str, ...]]
+
+    def __init__(self, kind: type[Index] | type[Clusterer]) -> None:
         self.kind = kind
 
     def hello(self, request: Params) -> Params:
         name = self.kind.name or self.kind.__name__
         return {"protocol": PROTOCOL, "name": name, "version": self.kind.version}
+
+
+class AnnSession(Session):
+    SUITE = "ann"
+    OPERATIONS = ("hello", "load", "build", "prepare", "search", "describe")
+    kind: type[Index]
 
     def load(self, request: Params) -> Params:
         if hasattr(self, "index"):
@@ -147,13 +192,49 @@ class AnnSession:
         if self.size_bytes is None:
             self.size_bytes = self.index.size_bytes()
         amounts = {"size_bytes": self.size_bytes, "distance_evals": self.index.distance_evals()}
-        return {name: int(amount) for name, amount in amounts.items() if amount is not None}
+        return known(amounts)
 
 
-def answer(session: AnnSession, request: Params) -> Params:
+def status_bytes(field: str) -> int:
+    with open("/proc/self/status") as status:
+        return next(int(line.split()[1]) * 1024 for line in status if line.startswith(field))
+
+
+class KmeansSession(Session):
+    SUITE = "kmeans"
+    OPERATIONS = ("hello", "load", "fit", "describe")
+    kind: type[Clusterer]
+
+    def load(self, request: Params) -> Params:
+        if hasattr(self, "clusterer"):
+            del self.clusterer
+            gc.collect()
+        self.clusterer: Clusterer = self.kind(map_array(request["arrays"]["base"]), request)
+        self.centroids = map_array(request["arrays"]["centroids"])
+        with contextlib.suppress(OSError), open("/proc/self/clear_refs", "w") as control:
+            control.write("5")  # restarts the peak of resident memory
+        self.resident = status_bytes("VmRSS:")
+        return {}
+
+    def fit(self, request: Params) -> Params:
+        centroids = np.asarray(self.clusterer.fit())
+        if centroids.shape != self.centroids.shape:
+            raise TypeError(
+                f"fit() must return centroids of shape {self.centroids.shape}, "
+                f"not {centroids.shape}"
+            )
+        self.centroids[:] = centroids
+        return {}
+
+    def describe(self, request: Params) -> Params:
+        extra = max(0, status_bytes("VmHWM:") - self.resident)
+        return known({"extra_bytes": extra, "iterations": self.clusterer.iterations()})
+
+
+def answer(session: Session, request: Params) -> Params:
     operation = request["operation"]
     try:
-        if request["suite"] != "ann" or operation not in session.OPERATIONS:
+        if request["suite"] != session.SUITE or operation not in session.OPERATIONS:
             raise UnsupportedError(f'it has no "{operation}" of the suite "{request["suite"]}"')
         return {"status": "ok", **getattr(session, operation)(request)}
     except UnsupportedError as error:
@@ -165,14 +246,14 @@ def answer(session: AnnSession, request: Params) -> Params:
         return {"status": "error", "reason": f"{type(error).__name__}: {error}"}
 
 
-def serve(kind: type[Index], replies: TextIO | None = None) -> None:
+def serve(kind: type[Index] | type[Clusterer], replies: TextIO | None = None) -> None:
     """Answers requests until the input ends. Meanwhile, whatever is printed goes to stderr."""
     if replies is None:
         replies = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)
     sys.stdout.flush()
     sys.stdout = sys.stderr
-    session = AnnSession(kind)
+    session = KmeansSession(kind) if issubclass(kind, Clusterer) else AnnSession(kind)
     for line in sys.stdin.buffer:
         request = json.loads(line)
         reply = {"id": request["id"], **answer(session, request)}

@@ -1,6 +1,7 @@
 config_files = files(
   'cagra-defaults.json', 'ci.json', 'fashion-mnist.json', 'latency.json', 'peers.json', 'quick.json',
   'speed.json', 'tuning.json', 'tuning-faiss.json',
+  'kmeans-drift.json', 'kmeans-peers.json', 'kmeans-scale.json', 'kmeans-variants.json',
 )
 shipped_configs = custom_target(
   input: config_files,

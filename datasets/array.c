@@ -87,7 +87,7 @@ static Status read_columns(Reader *reader, Sink *sink, Error *error) {
 
 // All that is known of a file before it is measured.
 static FileHead head_alone(const Input *input) {
-    return (FileHead){input->head, input->head_length, input->head_length};
+    return (FileHead){input->head, input->head_length, input->head_length, false};
 }
 
 bool array_recognises(const Input *input, FilePart part) {
@@ -118,6 +118,7 @@ static Status find_size(Input *input, const Sink *sink, size_t *size, Error *err
 Status array_read(Input *input, Sink *sink, Error *error) {
     Reader reader = {.input = input};
     FileHead head = head_alone(input);
+    head.of_labels = sink->of_labels;
     TRY(find_size(input, sink, &head.file_size, error));
     TRY(layout_detect(input->path, &head, sink->part, &reader.layout, error));
     TRY(sink_start(sink, reader.layout.rows, reader.layout.dim, error));

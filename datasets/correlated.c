@@ -95,13 +95,18 @@ static void draw_row(const CorrelatedParams *params, const Model *model, size_t 
                                 (1 - params->rho) * values[d]);
 }
 
+static Status label(const void *params, int32_t **labels, Error *error) {
+    const CorrelatedParams *correlated = params;
+    return cluster_labels(&correlated->common, &correlated->sizes, labels, error);
+}
+
 static Status fill(const void *params, Matrix *base, Error *error) {
     const CorrelatedParams *correlated = params;
     int32_t *labels = NULL;
     Model model = {0};
     Status status;
     TRY_OR_DONE(draw_model(correlated, &model, error));
-    TRY_OR_DONE(cluster_labels(&correlated->common, &correlated->sizes, &labels, error));
+    TRY_OR_DONE(label(params, &labels, error));
 #pragma omp parallel for
     for (size_t row = 0; row < base->rows; row++)
         draw_row(correlated, &model, labels[row], row, matrix_row(base, row));
@@ -119,4 +124,5 @@ const Generator correlated_generator = {
     .params = PARAM_TABLE(CorrelatedParams, entries),
     .check = check,
     .fill = fill,
+    .label = label,
 };

@@ -33,6 +33,11 @@ static void draw_row(const GaussianParams *params, const Matrix *centres, size_t
         values[d] = (float)(matrix_row(centres, cluster)[d] + deviation * random_normal(&random));
 }
 
+static Status label(const void *params, int32_t **labels, Error *error) {
+    const GaussianParams *gaussian = params;
+    return cluster_labels(&gaussian->common, &gaussian->sizes, labels, error);
+}
+
 static Status fill(const void *params, Matrix *base, Error *error) {
     const GaussianParams *gaussian = params;
     int32_t *labels = NULL;
@@ -40,7 +45,7 @@ static Status fill(const void *params, Matrix *base, Error *error) {
     Status status;
     TRY_OR_DONE(
         cluster_centres(&gaussian->common, base->dim, gaussian->centre_range, 0, &centres, error));
-    TRY_OR_DONE(cluster_labels(&gaussian->common, &gaussian->sizes, &labels, error));
+    TRY_OR_DONE(label(params, &labels, error));
 #pragma omp parallel for
     for (size_t row = 0; row < base->rows; row++)
         draw_row(gaussian, &centres, labels[row], row, matrix_row(base, row));
@@ -56,4 +61,5 @@ const Generator gaussian_generator = {
     .params = PARAM_TABLE(GaussianParams, entries),
     .check = check,
     .fill = fill,
+    .label = label,
 };

@@ -21,6 +21,9 @@ typedef struct {
 
     // Fills `base`, which is n x dim.
     Status (*fill)(const void *params, Matrix *base, Error *error);
+
+    // A new array with the cluster that each row is drawn from.
+    Status (*label)(const void *params, int32_t **labels, Error *error);
 } Generator;
 
 // Ends with NULL.

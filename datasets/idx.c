@@ -14,7 +14,7 @@ static Status parse(const FileHead *head, Layout *layout, Error *error) {
                     "it does not start as an IDX file does; check its format");
     const size_t axes = bytes[3];
     *layout = (Layout){.dim = 1, .element = elements[type], .header_bytes = 4 + 4 * axes};
-    if (axes < 2)
+    if (axes < (head->of_labels ? 1U : 2U))
         return FAIL(error, STATUS_BAD_INPUT,
                     "it has one value a row, as a file of labels does; give the file of images");
     if (layout->header_bytes > head->length)

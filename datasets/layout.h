@@ -30,6 +30,7 @@ static inline size_t layout_bytes(const Layout *layout, size_t rows) {
 typedef struct {
     const unsigned char *bytes; // followed by a NUL
     size_t length, file_size;
+    bool of_labels; // so an array of one axis is welcome
 } FileHead;
 
 enum { MOST_WRITTEN_HEADER = 128 };

@@ -75,6 +75,10 @@ static void draw_row(const LowRankParams *params, const double *mapping, const f
                             params->noise * random_normal(&random));
 }
 
+static Status label(const void *params, int32_t **labels, Error *error) {
+    return cluster_labels(params, NULL, labels, error);
+}
+
 static Status fill(const void *params, Matrix *base, Error *error) {
     const LowRankParams *lowrank = params;
     const double range = lowrank->scale * sqrt((double)lowrank->rank);
@@ -84,7 +88,7 @@ static Status fill(const void *params, Matrix *base, Error *error) {
     Status status;
     TRY_OR_DONE(cluster_centres(&lowrank->common, lowrank->rank, range, lowrank->separation * range,
                                 &centres, error));
-    TRY_OR_DONE(cluster_labels(&lowrank->common, NULL, &labels, error));
+    TRY_OR_DONE(label(params, &labels, error));
     TRY_OR_DONE(ALLOCATE(mapping, base->dim * lowrank->rank, error));
     draw_mapping(lowrank, mapping);
 #pragma omp parallel for
@@ -103,4 +107,5 @@ const Generator lowrank_generator = {
     .params = PARAM_TABLE(LowRankParams, entries),
     .check = check,
     .fill = fill,
+    .label = label,
 };

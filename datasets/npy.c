@@ -31,7 +31,7 @@ static Status parse_element(const char *text, Element *element, Error *error) {
 }
 
 // Axes after the first are flattened, as for a stack of images.
-static Status parse_shape(const char *text, Layout *layout, Error *error) {
+static Status parse_shape(const char *text, size_t least_axes, Layout *layout, Error *error) {
     size_t axes = 0;
     layout->dim = 1;
     for (text += *text == '('; *text >= '0' && *text <= '9'; axes++) {
@@ -46,7 +46,7 @@ static Status parse_shape(const char *text, Layout *layout, Error *error) {
     if (*text != ')')
         return FAIL(error, STATUS_BAD_INPUT,
                     "its header has no readable shape; save it again with numpy.save");
-    if (axes < 2)
+    if (axes < least_axes)
         return FAIL(error, STATUS_BAD_INPUT,
                     "its array is not rows x dimensions; save array.reshape(1, -1) for one vector, "
                     "or reshape(-1, 1) for one dimension");
@@ -77,7 +77,7 @@ static Status parse(const FileHead *head, Layout *layout, Error *error) {
             "its header does not give the order of the values; save it again with numpy.save");
     layout->column_major = order == 'T';
     TRY(parse_element(value_of(header, end, "descr"), &layout->element, error));
-    return parse_shape(value_of(header, end, "shape"), layout, error);
+    return parse_shape(value_of(header, end, "shape"), head->of_labels ? 1 : 2, layout, error);
 }
 
 static void compose(Layout *layout, unsigned char header[MOST_WRITTEN_HEADER]) {

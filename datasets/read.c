@@ -55,6 +55,19 @@ Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *erro
     return status;
 }
 
+Status labels_read(const char *path, size_t most, int32_t **labels, size_t *count, Error *error) {
+    Sink sink = {
+        .path = path, .part = PART_TRUTH, .most_rows = most, .keep = true, .of_labels = true};
+    const Status status = read_file(&sink, error);
+    *labels = sink.ids;
+    *count = sink.rows;
+    if (status == STATUS_OK && sink.dim != 1)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s has %zu values a row, and labels are one integer a row; save them alone",
+                    path, sink.dim);
+    return status;
+}
+
 Status contents_read(const char *path, Contents *contents, Error *error) {
     *contents = (Contents){0};
     Input input;

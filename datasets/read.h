@@ -21,6 +21,10 @@ MUST_CHECK Status vectors_read(const char *path, FilePart part, size_t most_rows
 // Reads a table of ids. `distances` stays NULL.
 MUST_CHECK Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error);
 
+// Reads up to `most` integers, one a row, into a new array, which is the caller's even on failure.
+MUST_CHECK Status labels_read(const char *path, size_t most, int32_t **labels, size_t *count,
+                              Error *error);
+
 // What the file has beside its base: nothing, unless it is HDF5.
 MUST_CHECK Status contents_read(const char *path, Contents *contents, Error *error);
 

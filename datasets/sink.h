@@ -15,6 +15,7 @@ typedef struct {
     FilePart part;
     size_t most_rows;
     bool keep; // or else the values are only checked
+    bool of_labels; // the ids are one a row
 
     // What sink_start() settles. Kept values go to `ids` for PART_TRUTH, and else to `floats`.
     size_t rows, dim;

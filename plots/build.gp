@@ -1,10 +1,14 @@
-# Build time and size, as bars. Reads $builds, Name[], and the picture's Width in pixels.
-stats $builds using 1:2 nooutput
+# A panel of bars for each Heading[]. Reads $builds, Name[], and the picture's Width in pixels.
+array Most[|Heading|]
+do for [panel = 1:|Heading|] {
+    stats $builds using panel nooutput
+    Most[panel] = STATS_max
+}
 
 longest = 0
 do for [i = 1:|Name|] { longest = strlen(Name[i]) > longest ? strlen(Name[i]) : longest }
 left = (40.0 + 8 * (longest < 100 ? longest : 100)) / Width
-panel_width = (0.93 - left) / 2
+panel_width = (1.01 - left) / |Heading| - 0.04
 extent(value) = value > 0 ? value : 0
 figure(value) = value < 0 ? "unknown" : sprintf(value < 10 ? "%.2f" : value < 100 ? "%.1f" : "%.0f", value)
 shade(opencl) = opencl > 0 ? 0x56B4E9 : 0x0072B2
@@ -21,15 +25,15 @@ round_step(lead) = lead > 6 ? 2 : lead > 3 ? 1 : lead > 1.2 ? 0.5 : 0.25
 step(most) = (power = 10.0**floor(log10(most)), power * round_step(most / power))
 
 set multiplot
-do for [panel = 1:2] {
-    most = 1.25 * extent(panel == 1 ? STATS_max_x : STATS_max_y) + 0.01
+do for [panel = 1:|Heading|] {
+    most = 1.25 * extent(Most[panel]) + 0.01
     set lmargin at screen left + (panel - 1) * (panel_width + 0.04)
     set rmargin at screen left + (panel - 1) * (panel_width + 0.04) + panel_width
-    set xlabel (panel == 1 ? "Build (ms)" : "Size (MB)")
+    set xlabel Heading[panel]
     set xrange [0:most]
     set xtics step(most)
     set format x "%g"
-    plot $builds using (0):0:(0):(extent(column(panel))):($0 - 0.33):($0 + 0.33):(shade($3)) \
+    plot $builds using (0):0:(0):(extent(column(panel))):($0 - 0.33):($0 + 0.33):(shade(column(|Heading| + 1))) \
              with boxxyerror linecolor rgb variable, \
          $builds using (extent(column(panel))):0:(figure(column(panel))) \
              with labels left offset 0.5, 0

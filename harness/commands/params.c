@@ -30,10 +30,18 @@ static void add_param(const Param *param, Sheet *sheet) {
     cJSON_Delete(fallback);
 }
 
+// A suite's name stands for all of its sections.
+static bool is_wanted(const Reference *reference, const char *name) {
+    if (!reference->wanted)
+        return true;
+    const size_t length = strlen(reference->wanted);
+    return strncmp(name, reference->wanted, length) == 0 && (!name[length] || name[length] == '/');
+}
+
 static void add_section(Reference *reference, const char *name, const char *help,
                         const Tables *tables) {
     suggestion_offer(&reference->names, name);
-    if (reference->wanted && strcmp(reference->wanted, name) != 0)
+    if (!is_wanted(reference, name))
         return;
     text_add(&reference->out, "%s%s%s\n\n%s\n", reference->out.length ? "\n" : "",
              reference->markdown ? "## " : "", name, help);
@@ -53,16 +61,29 @@ static void add_section(Reference *reference, const char *name, const char *help
     free(table.bytes);
 }
 
+// The sections of any suite but the first are named like kmeans/method.
+static void add_suite_section(Reference *reference, const Suite *suite, const char *name,
+                              const char *help, const Tables *tables) {
+    char *full = suite == suites[0] ? formatted("%s", name) : formatted("%s/%s", suite->name, name);
+    add_section(reference, full, help, tables);
+    free(full);
+}
+
+// Every suite has the same devices and generators, which the first one lists.
 static void add_suite(Reference *reference, const Suite *suite) {
+    const bool first = suite == suites[0];
     Kind kind;
-    add_section(reference, "method", "In any method, or at the top level for all of them.",
-                &(Tables){{suite->question_params, &device_params}});
+    add_suite_section(
+        reference, suite, "method", "In any method, or at the top level for all of them.",
+        &(Tables){{suite->question_params, first ? &device_params : suite->common_params}});
     for (size_t i = 0; suite->method_at(i, &kind); i++)
-        add_section(reference, kind.name, kind.help, &(Tables){{kind.params}});
-    add_section(reference, "dataset", "In any dataset.", &(Tables){{suite->data_params}});
+        add_suite_section(reference, suite, kind.name, kind.help, &(Tables){{kind.params}});
+    add_suite_section(reference, suite, "dataset", "In any dataset.",
+                      &(Tables){{suite->data_params}});
     for (size_t i = 0; suite->source_at(i, &kind); i++)
-        add_section(reference, kind.name ? kind.name : "files", kind.help,
-                    &(Tables){{kind.params}});
+        if (first || !kind.name)
+            add_suite_section(reference, suite, kind.name ? kind.name : "files", kind.help,
+                              &(Tables){{kind.params}});
 }
 
 static Status run(const Arguments *arguments, Error *error) {
@@ -93,5 +114,5 @@ static const Option options[] = {
 };
 
 const Command params_command = {
-    "params", "[SECTION]", 0, 1, "List the parameters of configs, or of one index or generator",
+    "params", "[SECTION]", 0, 1, "List the parameters of configs, or of one index, generator or suite",
     options,  run};

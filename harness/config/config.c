@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "harness/config/entries.h"
 #include "harness/config/floors.h"
+#include "harness/config/pairing.h"
 #include "harness/external/method.h"
 
 #include <string.h>
@@ -32,7 +33,7 @@ static const Param run_entries[] = {
 const ParamTable run_params = PARAM_TABLE(RunParams, run_entries);
 
 Tables config_top_tables(const Suite *suite) {
-    return (Tables){{&run_params, &host_params, suite->question_params, &device_params}};
+    return (Tables){{&run_params, &host_params, suite->question_params, &device_params, suite->common_params}};
 }
 
 static Status refuse_missing(const char *path, Error *error) {
@@ -115,6 +116,7 @@ static Status read_config(const Overrides *overrides, Config *config, Error *err
     }
     TRY(entries_check_keys(config, error));
     TRY(floors_validate(config, error));
+    TRY(pairing_validate(config, error));
     return read_top_level(config, error);
 }
 

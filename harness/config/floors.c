@@ -1,5 +1,6 @@
 #include "harness/config/floors.h"
 
+#include "harness/report/table.h"
 #include "harness/support/console.h"
 
 #include <math.h>
@@ -109,13 +110,18 @@ void floors_find_breaches(const Grid *grid, const Results *results, Names *breac
     for (size_t i = 0; i < grid->cell_count; i++)
         names_add(&keys, grid->cells[i].key);
     const cJSON **rows = must_allocate(grid->cell_count, sizeof(const cJSON *));
-    for (size_t i = 0; i < results->count; i++) {
-        const size_t cell = names_number(&keys, json_text(results->rows[i], "key"));
-        if (cell < grid->cell_count)
-            rows[cell] = results->rows[i];
+    Report report = report_create(results); // for the figures that it works out
+    for (size_t t = 0; t < report.count; t++) {
+        for (size_t i = 0; i < report.tables[t].count; i++) {
+            const cJSON *row = report.tables[t].rows[i];
+            const size_t cell = names_number(&keys, json_text(row, "key"));
+            if (cell < grid->cell_count)
+                rows[cell] = row;
+        }
     }
     for (size_t i = 0; i < grid->cell_count; i++)
         judge_cell(grid->config, &grid->cells[i], rows[i], breaches);
+    report_destroy(&report);
     free(rows);
     names_destroy(&keys);
 }

@@ -1,6 +1,7 @@
 #include "harness/config/grid.h"
 
 #include "harness/config/key.h"
+#include "harness/config/pairing.h"
 #include "harness/support/console.h"
 #include "harness/support/names.h"
 
@@ -121,7 +122,8 @@ static Status add_dataset(const Axes *axes, void *context, Error *error) {
                    dataset->settings);
     for (size_t i = 0; i < config->method_count; i++) {
         expander->entry = &config->methods[i];
-        TRY(axes_expand(&expander->method_axes[i], &dataset->shape, add_cell, expander, error));
+        if (pairing_allows(expander->entry, entry))
+            TRY(axes_expand(&expander->method_axes[i], &dataset->shape, add_cell, expander, error));
     }
     expander->entry = entry;
     return STATUS_OK;

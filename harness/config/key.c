@@ -31,7 +31,7 @@ static char *compose(const char *start, const char *kind, const Axes *axes, cons
 }
 
 static bool was_asked_for(const Axis *axis) {
-    return axis->given || axis->param->always_in_key;
+    return axis->given || (axis->param->always_in_key && !axis->unused);
 }
 
 char *key_extend(const char *start, const char *kind, const Axes *axes, const cJSON *settings) {

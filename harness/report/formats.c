@@ -1,6 +1,6 @@
 #include "harness/report/formats.h"
 
-// An array of the rows as they were saved.
+// An array of the rows as they were saved, with any figure that the report works out.
 static void print_json(const Report *report, Text *out) {
     const char *separator = "";
     text_add(out, "[");

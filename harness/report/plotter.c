@@ -31,6 +31,13 @@ size_t plot_width(size_t letters) {
     return USUAL_WIDTH + LETTER_WIDTH * (shown - USUAL_LETTERS);
 }
 
+size_t plot_width_for(const Names *legend) {
+    size_t letters = 0;
+    for (size_t i = 0; i < legend->count; i++)
+        letters = max_size(letters, strlen(legend->names[i]));
+    return plot_width(letters);
+}
+
 size_t plot_height(size_t lines) {
     enum { USUAL_HEIGHT = 540, LINE_HEIGHT = 22 };
     return max_size(USUAL_HEIGHT, PLOT_MARGINS + LINE_HEIGHT * lines);
@@ -56,6 +63,14 @@ void plot_add_string(Text *script, const char *text) {
         end[2] = ' '; // SVG cannot hold this sequence
     add_quoted(script, printable.bytes);
     free(printable.bytes);
+}
+
+void plot_add_names(Text *script, const char *variable, const Names *names) {
+    text_add(script, "array %s[%zu]\n", variable, names->count);
+    for (size_t i = 0; i < names->count; i++) {
+        text_add(script, "%s[%zu] = ", variable, i + 1);
+        plot_add_string(script, names->names[i]);
+    }
 }
 
 // Asks fontconfig about all but Latin letters and signs.

@@ -27,6 +27,7 @@ typedef struct {
 // The size of a plot whose legend has names of this many letters, and this many lines.
 size_t plot_width(size_t letters);
 size_t plot_height(size_t lines);
+size_t plot_width_for(const Names *legend);
 
 // Fails only if the script cannot be saved. Trouble with gnuplot is a warning.
 MUST_CHECK Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot,
@@ -34,3 +35,6 @@ MUST_CHECK Status plotter_draw(Plotter *plotter, const ReportTable *table, const
 
 // Adds a gnuplot string that holds exactly this text, and ends the line.
 void plot_add_string(Text *script, const char *text);
+
+// Defines the array `variable`, of these texts.
+void plot_add_names(Text *script, const char *variable, const Names *names);

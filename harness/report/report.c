@@ -19,6 +19,9 @@ static Status draw_plots(Report *report, const char *folder, bool passing, Error
     TRY_OR_DONE(trends_draw(report, &plotter, error));
     for (size_t i = 0; i < report->count; i++)
         TRY_OR_DONE(report->tables[i].suite->plot(&report->tables[i], &plotter, error));
+    for (size_t i = 0; suites[i]; i++)
+        if (suites[i]->plot_across)
+            TRY_OR_DONE(suites[i]->plot_across(report, &plotter, error));
     if (plotter.gnuplot_missing)
         console_warn("no plots were drawn, because gnuplot is not installed; install it "
                      "(gnuplot-nox), and run: anngrid report RESULTS --out %s",

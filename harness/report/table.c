@@ -1,5 +1,7 @@
 #include "harness/report/table.h"
 
+#include <math.h>
+
 static void add_hardware(ReportTable *table, const cJSON *row) {
     const cJSON *environment = json_get(row, "environment");
     char *line = NULL;
@@ -83,6 +85,22 @@ static ReportTable *find_table(Report *report, Names *identities, Names *seen, c
     return &report->tables[number];
 }
 
+// Saved rows stay as they are, so a row that gains a figure is copied.
+static void relate_row(Report *report, ReportTable *table, size_t place) {
+    cJSON *copy = NULL;
+    for (size_t c = 0; c < table->suite->column_count; c++) {
+        const Column *column = &table->suite->columns[c];
+        const double value = column->relate ? column->relate(table, table->rows[place]) : NAN;
+        if (!isfinite(value))
+            continue;
+        if (!copy) {
+            table->rows[place] = copy = cJSON_Duplicate(table->rows[place], true);
+            APPEND(report->copies.rows, report->copies.count, copy);
+        }
+        json_set(json_get(copy, "metrics"), column->metric, cJSON_CreateNumber(value));
+    }
+}
+
 Report report_create(const Results *results) {
     Report report = {.results = results};
     Names identities = {0}, seen = {0};
@@ -92,6 +110,9 @@ Report report_create(const Results *results) {
         add_hardware(table, results->rows[i]);
         add_peer(table, results->rows[i]);
     }
+    for (size_t t = 0; t < report.count; t++)
+        for (size_t i = 0; i < report.tables[t].count; i++)
+            relate_row(&report, &report.tables[t], i);
     names_destroy(&identities);
     names_destroy(&seen);
     return report;
@@ -111,5 +132,6 @@ void report_destroy(Report *report) {
     }
     free(report->pictures);
     free(report->tables);
+    results_destroy(&report->copies);
     *report = (Report){0};
 }

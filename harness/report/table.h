@@ -22,13 +22,14 @@ typedef struct {
     char *name, *svg;
 } Picture;
 
-typedef struct {
+struct Report {
     const Results *results;
     ReportTable *tables;
     size_t count;
     Picture *pictures; // the plots that have been drawn
     size_t picture_count;
-} Report;
+    Results copies; // of the rows that gained a figure from other rows; tables hold these instead
+};
 
 // Borrows the rows. Where several runs measured one cell, each run's rows get a table of their own.
 Report report_create(const Results *results);

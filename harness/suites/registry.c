@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-const Suite *const suites[] = {&ann_suite, NULL};
+const Suite *const suites[] = {&ann_suite, &kmeans_suite, NULL};
 
 bool is_external(const Kind *kind) {
     return kind->name && strcmp(kind->name, EXTERNAL_TYPE) == 0;

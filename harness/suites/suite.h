@@ -6,6 +6,9 @@
 #include "harness/support/text.h"
 #include "kernels/device.h"
 
+typedef struct Report Report;
+typedef struct ReportTable ReportTable;
+
 // How far a metric that is not noisy may move and still be the same.
 typedef struct {
     double tight;  // where a run repeats exactly
@@ -22,6 +25,9 @@ typedef struct {
     bool noisy;
     bool optional; // only some rows have it, and a table without them leaves it out
     bool unlisted; // it is compared, and in no table
+
+    // For a figure that no row saves: works it out from the other rows of the table, or gives NaN.
+    double (*relate)(const ReportTable *table, const cJSON *row);
 
     // For comparisons:
     bool derived;      // noisy, and without samples of its own, so it is shown and not judged
@@ -86,7 +92,6 @@ typedef struct {
     double opencl_factor; // on those two, for OpenCL on the same processor
 } Cost;
 
-typedef struct ReportTable ReportTable;
 typedef struct Plotter Plotter;
 
 typedef struct {
@@ -99,6 +104,9 @@ typedef struct {
     bool (*method_at)(size_t index, Kind *method);
     bool (*source_at)(size_t index, Kind *source);
     const ParamTable *data_params; // of every dataset
+
+    // Optional. Parameters that every method has, which may stand at the top level too.
+    const ParamTable *common_params;
 
     // What is asked of every method, such as k. Those that are not `always_in_key` are optional:
     // they say how it is asked, do not bear on the data, and leave no trace at their default.
@@ -137,6 +145,8 @@ typedef struct {
 
     void (*caption)(const cJSON *row, Text *caption);
     Status (*plot)(const ReportTable *table, Plotter *plotter, Error *error);
+    // Optional. Draws what spans several tables, of those that are this suite's.
+    Status (*plot_across)(const Report *report, Plotter *plotter, Error *error);
     // Whether its steady metrics move a little from run to run on one machine. May be NULL.
     bool (*varies)(const cJSON *row);
 } Suite;
@@ -144,7 +154,7 @@ typedef struct {
 // Ends with NULL; the first is the default.
 extern const Suite *const suites[];
 
-extern const Suite ann_suite;
+extern const Suite ann_suite, kmeans_suite;
 
 MUST_CHECK Status suite_find(const char *name, const Suite **suite, Error *error);
 

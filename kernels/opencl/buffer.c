@@ -5,6 +5,10 @@ size_t cl_memory_left(const ClDevice *device) {
     return device->memory_cap - device->memory_used;
 }
 
+size_t cl_memory_peak(const ClDevice *device) {
+    return device->memory_peak;
+}
+
 size_t cl_items_that_fit(const ClDevice *device, size_t item_bytes, size_t divisor) {
     const size_t bytes =
         min_size(cl_memory_left(device) / divisor, device->info.largest_allocation);
@@ -27,6 +31,7 @@ Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buffer, Error 
     TRY(cl_check(code, "allocating a buffer", error));
     *buffer = (ClBuffer){device, handle, bytes};
     device->memory_used += bytes;
+    device->memory_peak = max_size(device->memory_peak, device->memory_used);
     return STATUS_OK;
 }
 

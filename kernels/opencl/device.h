@@ -57,6 +57,9 @@ MUST_CHECK Status cl_buffer_from(ClDevice *device, const void *from, size_t byte
 
 size_t cl_memory_left(const ClDevice *device);
 
+// The most that its buffers have held at once.
+size_t cl_memory_peak(const ClDevice *device);
+
 // How many items fit in a `divisor`th of the memory left, and in one allocation; at least 1.
 size_t cl_items_that_fit(const ClDevice *device, size_t item_bytes, size_t divisor);
 

@@ -28,7 +28,7 @@ struct ClDevice {
     cl_device_id id;
     cl_context context;
     cl_command_queue queue;
-    size_t memory_cap, memory_used;
+    size_t memory_cap, memory_used, memory_peak;
     bool capped; // by the user
     CachedProgram *programs;
     double compile_ms;

@@ -1,7 +1,7 @@
 // What the files of the nearest-neighbour suite share.
 #pragma once
 
-#include "harness/suites/suite.h"
+#include "harness/suites/source.h"
 #include "indices/index.h"
 
 // Extract is scored on the queries and the truth of self, so shared data has only these modes.
@@ -16,11 +16,6 @@ typedef struct {
     size_t k;
     size_t batch; // queries a call, or 0 for all at once
 } Question;
-
-typedef struct {
-    Metric metric;
-    const char *name;
-} AnnDataParams;
 
 extern const ParamTable ann_question_params, ann_data_params;
 

@@ -40,3 +40,4 @@ extern const Driver native_driver, external_driver;
 
 // What the checks before a run may assume of any external index. It has no functions but `memory`.
 extern const IndexType external_index;
+extern const ParamTable external_index_params;

@@ -106,11 +106,6 @@ static Status read_ids(const External *external, Error *error) {
     return status;
 }
 
-static double amount(const cJSON *reply, const char *name) {
-    const double number = json_number(reply, name);
-    return number >= 0 && isfinite(number) ? number : NAN;
-}
-
 // The ids are read first: whatever comes after the last search was answered is too late.
 static Status collect(void *state, Account *account, cJSON *result, Error *error) {
     External *external = state;
@@ -120,9 +115,8 @@ static Status collect(void *state, Account *account, cJSON *result, Error *error
     Error failure;
     if (peer_call(&external->peer, "describe", NULL, &failure) == STATUS_FAILED)
         return FAIL(error, STATUS_FAILED, "%s", failure.message);
-    const cJSON *reply = external->peer.reply;
-    *account = (Account){amount(reply, "size_bytes"), NAN,
-                         amount(reply, "distance_evals") / (double)external->searched};
+    *account = (Account){peer_amount(&external->peer, "size_bytes"), NAN,
+                         peer_amount(&external->peer, "distance_evals") / (double)external->searched};
     json_set(result, "environment", cJSON_Duplicate(external->peer.environment, true));
     return verdict;
 }
@@ -160,3 +154,23 @@ const IndexType external_index = {
     .help = "An index in another program, which the config has anngrid run.",
     .memory = memory,
 };
+
+static Status check_adapter(const char *name, Error *error) {
+    return external_check_adapter(
+        name, (const char *const[]){"faiss", "hnswlib", "pynndescent", NULL}, error);
+}
+
+static const Param entries[] = {
+    EXTERNAL_PARAMS(check_adapter, "faiss, hnswlib or pynndescent"),
+    {.name = "build",
+     .type = PARAM_GROUP,
+     .stage = STAGE_BUILD,
+     .label = "factory",
+     .help = "The program's own build parameters, each with a value, a list or a range"},
+    {.name = "search",
+     .type = PARAM_GROUP,
+     .stage = STAGE_SEARCH,
+     .help = "Likewise, those that need no new build"},
+};
+
+const ParamTable external_index_params = PARAM_TABLE(ExternalParams, entries);

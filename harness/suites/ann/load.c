@@ -1,36 +1,18 @@
 // Lays a dataset and its truth out in shared memory, as SharedData describes.
 #include "harness/suites/ann/truth.h"
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "harness/suites/ann/warnings.h"
-
-#include <unistd.h>
+#include "harness/suites/handover.h"
 
 typedef struct {
     const RunParams *run;
     const Device *cpu;
-    int descriptor;
-    size_t end;
+    Handover handover;
     SharedData header;
     Matrix base, queries, sample;
     const char *supplied_truth;
 } Loader;
-
-static Status place(const Loader *loader, size_t offset, const void *bytes, size_t size,
-                    Error *error) {
-    lseek(loader->descriptor, (off_t)offset, SEEK_SET);
-    const Status status = descriptor_write(loader->descriptor, bytes, size, error);
-    if (status != STATUS_OK)
-        error_prefix(error, "cannot share the dataset with the workers: ");
-    return status;
-}
-
-static Status append(Loader *loader, const void *bytes, size_t size, size_t *offset, Error *error) {
-    *offset = round_up(loader->end, CACHE_LINE);
-    loader->end = *offset + size;
-    return place(loader, *offset, bytes, size, error);
-}
 
 // The same rows for every method and every run on data of this size.
 static Status add_sample(Loader *loader, Error *error) {
@@ -41,7 +23,7 @@ static Status add_sample(Loader *loader, Error *error) {
     random_sample(&random, loader->base.rows, count, rows);
     Status status = matrix_gather(&loader->base, rows, count, &loader->sample, error);
     if (status == STATUS_OK)
-        status = append(loader, rows, count * sizeof *rows, &loader->header.sample_offset, error);
+        status = handover_append(&loader->handover, rows, count * sizeof *rows, &loader->header.sample_offset, error);
     free(rows);
     return status;
 }
@@ -57,7 +39,7 @@ static Status add_mode(Loader *loader, Mode mode, Error *error) {
     header->modes[mode].count = queries->rows;
     header->modes[mode].offset = header->base_offset;
     if (queries != &loader->base)
-        TRY(append(loader, queries->values, matrix_bytes(queries), &header->modes[mode].offset,
+        TRY(handover_append(&loader->handover, queries->values, matrix_bytes(queries), &header->modes[mode].offset,
                    error));
 
     const TruthRequest request = {header->metric,
@@ -70,7 +52,7 @@ static Status add_mode(Loader *loader, Mode mode, Error *error) {
     Neighbours truth;
     Status status = truth_find(&request, &truth, error);
     if (status == STATUS_OK)
-        status = append(loader, truth.ids, truth.rows * truth.k * sizeof *truth.ids,
+        status = handover_append(&loader->handover, truth.ids, truth.rows * truth.k * sizeof *truth.ids,
                         &header->modes[mode].truth_offset, error);
     neighbours_destroy(&truth);
     return status;
@@ -82,7 +64,7 @@ static Status load(Loader *loader, Dataset *dataset, const cJSON *questions, Err
     cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint);
     free(fingerprint);
 
-    AnnDataParams params;
+    SourceParams params;
     settings_fill(dataset->settings, &ann_data_params, &params);
     warn_of_zero_vectors(params.metric, &loader->base, &loader->queries);
     SharedData *header = &loader->header;
@@ -93,17 +75,17 @@ static Status load(Loader *loader, Dataset *dataset, const cJSON *questions, Err
         const Mode mode = scored_mode(question.modes);
         header->modes[mode].k = max_size(header->modes[mode].k, question.k);
     }
-    TRY(append(loader, loader->base.values, matrix_bytes(&loader->base), &header->base_offset,
+    TRY(handover_append(&loader->handover, loader->base.values, matrix_bytes(&loader->base), &header->base_offset,
                error));
     for (Mode mode = MODE_QUERY; mode <= MODE_SELF; mode++)
         if (header->modes[mode].k > 0)
             TRY(add_mode(loader, mode, error));
-    return place(loader, 0, header, sizeof *header, error);
+    return handover_place(&loader->handover, 0, header, sizeof *header, error);
 }
 
 Status ann_load(Dataset *dataset, const cJSON *questions, const RunParams *run, const Device *cpu,
                 int descriptor, Error *error) {
-    Loader loader = {.run = run, .cpu = cpu, .descriptor = descriptor, .end = sizeof(SharedData)};
+    Loader loader = {.run = run, .cpu = cpu, .handover = {descriptor, sizeof(SharedData)}};
     const Status status = load(&loader, dataset, questions, error);
     matrix_destroy(&loader.base);
     matrix_destroy(&loader.queries);

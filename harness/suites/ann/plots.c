@@ -1,24 +1,14 @@
 // The data behind the suite's plots. The scripts in plots/ draw it.
 #include "harness/suites/ann/ann.h"
 
-#include "harness/report/plotter.h"
 #include "harness/suites/ann/curves.h"
+#include "harness/suites/bars.h"
 
-#include <math.h>
 #include <string.h>
-
-enum { BAR_ROW = 28 }; // in pixels
-
-static size_t width_for(const Names *names) {
-    size_t letters = 0;
-    for (size_t i = 0; i < names->count; i++)
-        letters = max_size(letters, strlen(names->names[i]));
-    return plot_width(letters);
-}
 
 static Status draw_curves(const ReportTable *table, const Curves *curves, Plot plot,
                           Plotter *plotter, Error *error) {
-    plot.width = width_for(&curves->series);
+    plot.width = plot_width_for(&curves->series);
     plot.height = plot_height(curves->series.count);
     return plotter_draw(plotter, table, &plot, error);
 }
@@ -77,31 +67,8 @@ static Status plot_latency(const ReportTable *table, Names *styles, Plotter *plo
     return status;
 }
 
-static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *error) {
-    Names builds = {0};
-    Text data = {0};
-    text_add(&data, "# build ms, size MB or -1 if unknown, on OpenCL\n$builds << END\n");
-    for (size_t i = 0; i < table->count; i++) {
-        const cJSON *row = table->rows[i];
-        const double build_ms = row_metric(row, "build_ms"), size_mb = row_metric(row, "size_mb");
-        if (row_is_ok(row) && isfinite(build_ms) && names_add(&builds, row_name(row, "build")))
-            text_add(&data, "%.9g %.9g %d\n", build_ms, isfinite(size_mb) ? size_mb : -1,
-                     row_is_on_opencl(row));
-    }
-    text_add(&data, "END\nWidth = %zu\narray Name[%zu]\n", width_for(&builds), builds.count);
-    for (size_t i = 0; i < builds.count; i++) {
-        text_add(&data, "Name[%zu] = ", i + 1);
-        plot_add_string(&data, builds.names[i]);
-    }
-    const Plot plot = {"build", "build.gp", data.bytes, width_for(&builds),
-                       PLOT_MARGINS + BAR_ROW * builds.count};
-    const Status status = builds.count ? plotter_draw(plotter, table, &plot, error) : STATUS_OK;
-    free(data.bytes);
-    names_destroy(&builds);
-    return status;
-}
-
 Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error) {
+    static const BarPanel costs[] = {{"build_ms", "Build (ms)"}, {"size_mb", "Size (MB)"}};
     Names modes = {0}, swept = {0}, styles = {0};
     for (size_t i = 0; i < table->count; i++) {
         names_add(&modes, json_text(table->rows[i], "mode"));
@@ -117,7 +84,7 @@ Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error) {
                 plot_recall(table, modes.names[m], swept.names[s], &styles, plotter, error));
     }
     TRY_OR_DONE(plot_latency(table, &styles, plotter, error));
-    TRY_OR_DONE(plot_costs(table, plotter, error));
+    TRY_OR_DONE(bars_draw(table, "build", costs, COUNT_OF(costs), plotter, error));
 done:
     names_destroy(&modes);
     names_destroy(&swept);

@@ -1,14 +1,11 @@
 // The nearest-neighbour suite's descriptor: its columns, questions and methods.
 #include "harness/suites/ann/ann.h"
 
-#include "harness/external/method.h"
 #include "harness/report/results.h"
 #include "harness/suites/ann/driver.h"
+#include "harness/suites/handover.h"
 
 #include <string.h>
-
-// The program, its libraries and each thread's scratch.
-#define PROGRAM_BYTES (32 * MIB)
 
 #define SCORED "scored_queries"
 
@@ -58,15 +55,9 @@ static const Param question_entries[] = {
 
 const ParamTable ann_question_params = PARAM_TABLE(Question, question_entries);
 
-static const Param data_entries[] = {
-    {PARAM(AnnDataParams, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
-     .always_in_key = true, .automatic_help = "euclidean, or an HDF5 file's own",
-     .help = "The distance"},
-    {PARAM(AnnDataParams, name, PARAM_TEXT, STAGE_DATA),
-     .automatic_help = "the generator or the file", .help = "What tables call the dataset"},
-};
+static const Param data_entries[] = {SOURCE_PARAMS};
 
-const ParamTable ann_data_params = PARAM_TABLE(AnnDataParams, data_entries);
+const ParamTable ann_data_params = PARAM_TABLE(SourceParams, data_entries);
 
 Question ann_question(const cJSON *settings) {
     Question question;
@@ -82,16 +73,15 @@ static bool method_at(size_t index, Kind *method) {
     const bool external = index >= ours;
     const IndexType *type = external ? &external_index : index_types[index];
     *method = (Kind){type->name, type->label, type->help,
-                     external ? &external_params : &type->params, type};
+                     external ? &external_index_params : &type->params, type};
     return index <= ours;
 }
 
-// The data is held twice while it is handed to the workers, and once beside the index after that.
 static size_t estimate_memory(const DataShape *shape, Question question, size_t index_bytes) {
     const size_t data = (shape->n + shape->queries) * shape->dim * sizeof(float);
     const size_t queries = question.modes == MODE_QUERY ? shape->queries : shape->n;
     const size_t answers = queries * question.k * (2 * sizeof(int32_t) + sizeof(float));
-    return PROGRAM_BYTES + data + max_size(data, index_bytes) + answers;
+    return handover_memory(data, index_bytes) + answers;
 }
 
 static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
@@ -113,10 +103,8 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
 
 static void caption(const cJSON *row, Text *text) {
     const cJSON *dataset = json_get(row, "dataset");
-    if (*json_text(dataset, "name"))
-        text_add(text, "%s: ", json_text(dataset, "name"));
-    text_add_number(text, (double)json_size(dataset, "n"), 0);
-    text_add(text, " × %zu, %s, ", json_size(dataset, "dim"), json_text(dataset, "metric"));
+    source_add_caption(row, text);
+    text_add(text, ", ");
     const size_t queries = json_size(dataset, "queries");
     if (queries > 0) {
         text_add_number(text, (double)queries, 0);

@@ -5,6 +5,8 @@
 #include "harness/suites/ann/driver.h"
 #include "harness/suites/ann/latency.h"
 #include "harness/suites/ann/portion.h"
+#include "harness/suites/figures.h"
+#include "harness/suites/handover.h"
 #include "harness/support/console.h"
 
 #include <string.h>
@@ -26,10 +28,6 @@ typedef struct {
     Latencies latencies;
 } Trial;
 
-static void *shared_at(const SharedData *data, size_t offset) {
-    return (char *)data + offset;
-}
-
 Status ann_open(const void *data, const Device *device, const Task *build, void **state,
                 Error *error) {
     const SharedData *shared = data;
@@ -38,7 +36,7 @@ Status ann_open(const void *data, const Device *device, const Task *build, void 
         .data = shared,
         .type = build->method.descriptor,
         .input = {device,
-                  {shared_at(shared, shared->base_offset), shared->n, shared->dim},
+                  {handover_at(shared, shared->base_offset), shared->n, shared->dim},
                   shared->metric},
         .driver = is_external(&build->method) ? &external_driver : &native_driver,
     };
@@ -69,8 +67,8 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     trial->answer = (Answer){
         .metric = data->metric,
         .base = trial->input.base,
-        .queries = {shared_at(data, data->modes[mode].offset), data->modes[mode].count, data->dim},
-        .truth = shared_at(data, data->modes[mode].truth_offset),
+        .queries = {handover_at(data, data->modes[mode].offset), data->modes[mode].count, data->dim},
+        .truth = handover_at(data, data->modes[mode].truth_offset),
         .truth_k = data->modes[mode].k,
         .found = &trial->found,
     };
@@ -80,7 +78,7 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     trial->meant_queries = mode == MODE_SELF ? data->n : trial->search.queries.rows;
     if (whole && mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
         trial->search.queries = trial->input.base;
-        trial->answer.found_rows = shared_at(data, data->sample_offset);
+        trial->answer.found_rows = handover_at(data, data->sample_offset);
     }
     neighbours_destroy(&trial->found);
     TRY(neighbours_create(trial->search.queries.rows, question.k, &trial->found, error));
@@ -118,12 +116,6 @@ Status ann_answer(void *state, Error *error) {
     return trial->driver->search(trial->index, 0, trial->search.queries.rows, error);
 }
 
-static void add_samples(cJSON *samples, const char *name, const Timing *timing, double scale) {
-    cJSON *list = cJSON_AddArrayToObject(samples, name);
-    for (size_t i = 0; i < timing->count; i++)
-        cJSON_AddItemToArray(list, cJSON_CreateNumber(timing->samples[i] * scale));
-}
-
 void ann_mark_estimated(cJSON *result) {
     cJSON_AddItemToObject(
         result, "estimated",
@@ -134,10 +126,7 @@ static void add_results(const Trial *trial, const Score *score, Account account,
                         const Timing *build, const Timing *answer, cJSON *result) {
     const double scale = (double)trial->meant_queries / (double)trial->search.queries.rows;
     const double query_ms = answer->median * scale;
-    const struct {
-        const char *name;
-        double value;
-    } figures[] = {
+    const Figure figures[] = {
         {"build_ms", build->median},
         {"query_ms", query_ms},
         {"total_ms", build->median + query_ms},
@@ -155,12 +144,9 @@ static void add_results(const Trial *trial, const Score *score, Account account,
         {"missing_neighbours", (double)score->missing},
         {"repeated_ids", (double)score->repeated},
     };
-    cJSON *metrics = cJSON_AddObjectToObject(result, "metrics");
-    for (size_t i = 0; i < COUNT_OF(figures); i++)
-        cJSON_AddNumberToObject(metrics, figures[i].name, figures[i].value);
-    cJSON *samples = cJSON_AddObjectToObject(result, "samples");
-    add_samples(samples, "build_ms", build, 1);
-    add_samples(samples, "query_ms", answer, scale);
+    result_add_metrics(result, figures, COUNT_OF(figures));
+    result_add_samples(result, "build_ms", build, 1);
+    result_add_samples(result, "query_ms", answer, scale);
     if (scale > 1)
         ann_mark_estimated(result);
 }

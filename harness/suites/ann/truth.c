@@ -6,19 +6,9 @@
 #include "harness/support/console.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 // Our own truth fails everywhere or nowhere; a supplied one may be wrong for only some queries.
 enum { OWN_SPOT_CHECKS = 16, SUPPLIED_SPOT_CHECKS = 128 };
-
-char *content_fingerprint(const Matrix *base, const Matrix *queries) {
-    const XXH128_hash_t of_base =
-        XXH3_128bits_withSeed(base->values, matrix_bytes(base), base->dim);
-    const XXH128_hash_t of_queries =
-        XXH3_128bits_withSeed(queries->values, matrix_bytes(queries), of_base.low64);
-    return formatted("%016llx%016llx", (unsigned long long)(of_base.high64 ^ of_queries.high64),
-                     (unsigned long long)of_queries.low64);
-}
 
 static Status spot_check(const TruthRequest *request, const Neighbours *truth, size_t checks,
                          Error *error) {

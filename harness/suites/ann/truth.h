@@ -18,6 +18,3 @@ MUST_CHECK Status truth_find(const TruthRequest *request, Neighbours *truth, Err
 
 // Fills the ids and distances of a `truth` that is already made, with no file or cache.
 MUST_CHECK Status truth_compute(const TruthRequest *request, Neighbours *truth, Error *error);
-
-// A new string that stands for the shapes and values of both matrices.
-char *content_fingerprint(const Matrix *base, const Matrix *queries);

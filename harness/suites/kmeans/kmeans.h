@@ -1,0 +1,47 @@
+// What the files of the k-means suite share. A build is a fit, and an answer is what becomes of it
+// when more rows arrive.
+#pragma once
+
+#include "harness/suites/source.h"
+#include "indices/index.h"
+
+typedef enum { KMEANS_FIT, KMEANS_ADD, KMEANS_REFIT } KmeansMode;
+
+typedef struct {
+    KmeansMode modes;
+    size_t added, related, k;
+} KmeansQuestion;
+
+extern const ParamTable kmeans_data_params;
+
+KmeansQuestion kmeans_question(const cJSON *settings);
+
+// The start of what `load` writes and workers map. The additions follow the rows without a gap.
+// A dataset's shape counts them as its `queries`.
+typedef struct {
+    Metric metric;
+    size_t n, dim, rows_offset;
+    size_t labels_offset; // of the n true labels, or 0 if they are not known
+} KmeansData;
+
+// source.c
+bool kmeans_source_at(size_t index, Kind *source);
+Status kmeans_inspect(Dataset *dataset, const cJSON *questions, Error *error);
+Status kmeans_load(Dataset *dataset, const cJSON *questions, const RunParams *run,
+                   const Device *cpu, int descriptor, Error *error);
+
+// trial.c
+Status kmeans_open(const void *data, const Device *device, const Task *build, void **state,
+                   Error *error);
+Status kmeans_before_build(void *state, Error *error);
+Status kmeans_build(void *state, Error *error);
+Status kmeans_prepare(void *state, const Task *cell, Error *error);
+Status kmeans_before_answer(void *state, Error *error);
+Status kmeans_answer(void *state, Error *error);
+Status kmeans_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
+                    Error *error);
+void kmeans_close(void *state);
+
+// plots.c
+Status kmeans_plot(const ReportTable *table, Plotter *plotter, Error *error);
+Status kmeans_plot_sizes(const Report *report, Plotter *plotter, Error *error);

@@ -1,0 +1,126 @@
+// What the suite's plots show.
+#include "harness/suites/kmeans/kmeans.h"
+
+#include "harness/suites/bars.h"
+#include "harness/suites/kmeans/chart.h"
+
+#include <math.h>
+#include <string.h>
+
+static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *error) {
+    static const BarPanel panels[] = {{"fit_ms", "Fit (ms)"},
+                                      {"iteration_ms", "Iteration (ms)"},
+                                      {"extra_mb", "Extra memory (MB)"}};
+    return bars_draw(table, "fit", panels, COUNT_OF(panels), plotter, error);
+}
+
+static Status plot_speed_ups(const ReportTable *table, Plotter *plotter, Error *error) {
+    static const BarPanel panel = {"speed_up", "OpenCL's speed-up: the CPU's time over its own"};
+    return bars_draw(table, "speed-up", &panel, 1, plotter, error);
+}
+
+static Status plot_quality(const ReportTable *table, Plotter *plotter, Error *error) {
+    double least = INFINITY;
+    for (size_t i = 0; i < table->count; i++)
+        if (row_is_ok(table->rows[i]) && row_metric(table->rows[i], "inertia") < least)
+            least = row_metric(table->rows[i], "inertia");
+    Chart chart = {.name = "quality",
+                   .x = {"Fit (ms)", true},
+                   .y = {{"Inertia above the least (%)", false}, {"Silhouette", false}}};
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *row = table->rows[i];
+        chart_add(&chart, row_name(row, "series"), row, row_metric(row, "fit_ms"),
+                  (const double[]){100 * (row_metric(row, "inertia") / least - 1),
+                                   row_metric(row, "silhouette")});
+    }
+    return chart_finish(&chart, table, plotter, error);
+}
+
+static Status plot_drift(const ReportTable *table, Plotter *plotter, Error *error) {
+    char *recall = formatted("Recall@%zu", json_size(table->rows[0], "k"));
+    Chart chart = {.name = "drift",
+                   .x = {"Rows added since the first fit", false},
+                   .y = {{recall, false}, {"Candidates ranked by a lookup", false}},
+                   .joined = true};
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *row = table->rows[i];
+        Text line = {0};
+        text_add(&line, "%s", row_name(row, "build"));
+        if (json_size(row, "related") > 0)
+            text_add(&line, "-related=%zu", json_size(row, "related"));
+        text_add(&line, " (%s)", json_text(row, "mode"));
+        chart_add(&chart, line.bytes, row, (double)json_size(row, "added"),
+                  (const double[]){row_metric(row, "recall"), row_metric(row, "candidates")});
+        free(line.bytes);
+    }
+    const Status status = chart_finish(&chart, table, plotter, error);
+    free(recall);
+    return status;
+}
+
+static bool is_of_lookups(const ReportTable *table) {
+    return json_get(table->rows[0], "k") != NULL;
+}
+
+Status kmeans_plot(const ReportTable *table, Plotter *plotter, Error *error) {
+    if (is_of_lookups(table))
+        return plot_drift(table, plotter, error);
+    TRY(plot_costs(table, plotter, error));
+    TRY(plot_speed_ups(table, plotter, error));
+    return plot_quality(table, plotter, error);
+}
+
+// A new string that tables share if their data differs only in size; empty if they show no fits.
+static char *family_of(const ReportTable *table) {
+    if (table->suite != &kmeans_suite || is_of_lookups(table))
+        return formatted("%s", "");
+    const cJSON *dataset = json_get(table->rows[0], "dataset");
+    const char *generator = json_text(dataset, "generator");
+    return formatted("%s: %zu dimensions, %s", *generator ? generator : json_text(dataset, "name"),
+                     json_size(dataset, "dim"), json_text(dataset, "metric"));
+}
+
+// A line follows a variant or a program, whatever its clusters at each size.
+static void add_sizes(Chart *chart, const ReportTable *table) {
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *row = table->rows[i];
+        const char *variant = json_text(json_get(row, "params"), "variant");
+        char *line = formatted("%s, %s", *variant ? variant : json_text(json_get(row, "environment"), "peer"),
+                               json_text(row, "device"));
+        chart_add(chart, line, row, (double)json_size(json_get(row, "dataset"), "n"),
+                  (const double[]){row_metric(row, "iteration_ms"), row_metric(row, "speed_up")});
+        free(line);
+    }
+}
+
+static Status plot_family(const Report *report, char *family, Plotter *plotter, Error *error) {
+    Chart chart = {.name = "sizes",
+                   .x = {"Points", true},
+                   .y = {{"Iteration (ms)", true}, {"OpenCL's speed-up over the CPU", false}},
+                   .joined = true};
+    ReportTable heading = {0};
+    for (const ReportTable *table = report->tables; table < report->tables + report->count;
+         table++) {
+        char *other = family_of(table);
+        if (strcmp(other, family) == 0) {
+            heading = heading.suite ? heading : *table;
+            add_sizes(&chart, table);
+        }
+        free(other);
+    }
+    heading.caption = family;
+    return chart_finish(&chart, &heading, plotter, error);
+}
+
+Status kmeans_plot_sizes(const Report *report, Plotter *plotter, Error *error) {
+    Names families = {0};
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < report->count && status == STATUS_OK; i++) {
+        char *family = family_of(&report->tables[i]);
+        if (*family && names_add(&families, family))
+            status = plot_family(report, family, plotter, error);
+        free(family);
+    }
+    names_destroy(&families);
+    return status;
+}

@@ -1,0 +1,216 @@
+// The k-means suite's descriptor: its columns, questions and methods.
+#include "harness/suites/kmeans/fitter.h"
+
+#include "harness/report/table.h"
+#include "harness/suites/handover.h"
+
+#include <math.h>
+#include <string.h>
+
+// What an OpenCL driver and its compiler take.
+#define DRIVER_BYTES (512 * MIB)
+
+// For the estimate of a cell's work: fits rarely take more iterations, and a value costs about this
+// many multiply-adds to generate.
+enum { USUAL_ITERATIONS = 30, GENERATED_VALUE = 1000 };
+
+static bool asks_the_same(const cJSON *on_cpu, const cJSON *row) {
+    static const char *const fields[] = {"type", "mode", "added", "related", NULL};
+    for (const char *const *field = fields; *field; field++) {
+        const cJSON *ours = json_get(on_cpu, *field), *theirs = json_get(row, *field);
+        if ((ours || theirs) && !cJSON_Compare(ours, theirs, true))
+            return false;
+    }
+    const cJSON *param;
+    cJSON_ArrayForEach(param, json_get(on_cpu, "params")) {
+        if (!param->string ||
+            !cJSON_Compare(param, json_get(json_get(row, "params"), param->string), true))
+            return false;
+    }
+    return true;
+}
+
+static double speed_up(const ReportTable *table, const cJSON *row) {
+    if (!row_is_ok(row) || !row_is_on_opencl(row))
+        return NAN;
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *other = table->rows[i];
+        if (row_is_ok(other) && !row_is_on_opencl(other) && asks_the_same(other, row))
+            return row_metric(other, "fit_ms") / row_metric(row, "fit_ms");
+    }
+    return NAN;
+}
+
+static const Column columns[] = {
+    {"fit_ms", "Fit", "ms", 2, LOWER_IS_BETTER, .noisy = true, .of_build = true},
+    {"iteration_ms", "Iteration", "ms", 2, LOWER_IS_BETTER, .noisy = true, .derived = true,
+     .of_build = true},
+    {"iterations", "Iterations", NULL, 0, LOWER_IS_BETTER, .of_build = true,
+     .tolerance = {0.001, 1}},
+    {"speed_up", "CL speed-up", NULL, 2, HIGHER_IS_BETTER, .noisy = true, .optional = true,
+     .derived = true, .of_build = true, .relate = speed_up},
+    {"extra_mb", "Extra memory", "MB", 1, LOWER_IS_BETTER, .of_build = true,
+     .tolerance = {16, 128, .absolute = true}},
+    {"inertia", "Inertia", NULL, 2, LOWER_IS_BETTER, .tolerance = {0.0001, 0.02}},
+    {"silhouette", "Silhouette", NULL, 4, HIGHER_IS_BETTER, .optional = true,
+     .tolerance = {0.001, 0.02, .absolute = true}},
+    {"davies_bouldin", "Davies-Bouldin", NULL, 4, LOWER_IS_BETTER, .optional = true,
+     .tolerance = {0.001, 0.05}},
+    {"calinski_harabasz", "Calinski-Harabasz", NULL, 1, HIGHER_IS_BETTER, .optional = true,
+     .tolerance = {0.001, 0.05}},
+    {"adjusted_rand", "Adjusted Rand", NULL, 4, HIGHER_IS_BETTER, .optional = true,
+     .tolerance = {0.001, 0.05, .absolute = true}},
+    {"update_ms", "Update", "ms", 2, LOWER_IS_BETTER, .noisy = true, .optional = true},
+    {"recall", "Recall@k", NULL, 4, HIGHER_IS_BETTER, .optional = true,
+     .tolerance = {0.0001, 0.02, .absolute = true}},
+    {"candidates", "Candidates", NULL, 1, LOWER_IS_BETTER, .optional = true,
+     .tolerance = {0.001, 0.05}},
+    {"distance_evals", "Distance evals", NULL, 1, LOWER_IS_BETTER, .unlisted = true,
+     .of_build = true, .tolerance = {0.001, 1}},
+};
+
+static const char *const other_metrics[] = {
+    "device_mb",      "converged", "silhouette_rows",
+    "size_least",     "size_median",       "size_most", "size_deviation",
+    "empty_clusters", "update_iterations", "lookups",   "compile_ms",
+    "peak_rss_mb",    NULL};
+
+static bool adds_rows(const void *params) {
+    return ((const KmeansQuestion *)params)->modes != KMEANS_FIT;
+}
+
+static const Param question_entries[] = {
+    {PARAM(KmeansQuestion, modes, PARAM_CHOICE, STAGE_SEARCH), .singular = "mode",
+     .always_in_key = true, .choices = (const char *const[]){"fit", "add", "refit", NULL},
+     .help = "Score the fit; or score lookups of related items, once more rows are assigned to its "
+             "centroids, or once it is refitted to all rows from those centroids"},
+    {PARAM(KmeansQuestion, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K - 1,
+     .fallback.number = 15, .always_in_key = true, .applies = adds_rows,
+     .help = "In modes add and refit, the related items that a lookup wants"},
+    {PARAM(KmeansQuestion, related, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_K - 1,
+     .applies = adds_rows,
+     .help = "In modes add and refit, further clusters that a lookup ranks: those most like the "
+             "item's own"},
+    {PARAM(KmeansQuestion, added, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_POINTS,
+     .applies = adds_rows,
+     .help = "In modes add and refit, how many of the dataset's additions have arrived"},
+};
+
+static const ParamTable question_params = PARAM_TABLE(KmeansQuestion, question_entries);
+
+KmeansQuestion kmeans_question(const cJSON *settings) {
+    KmeansQuestion question;
+    settings_fill(settings, &question_params, &question);
+    return question;
+}
+
+static bool method_at(size_t index, Kind *method) {
+    static const Kind methods[] = {
+        {"kmeans", "KMeans", "Our k-means, in any of its variants.", &fit_params, NULL},
+        {EXTERNAL_TYPE, EXTERNAL_TYPE,
+         "K-means in another program, which the config has anngrid run.", &external_fit_params,
+         NULL},
+    };
+    if (index < COUNT_OF(methods))
+        *method = methods[index];
+    return index < COUNT_OF(methods);
+}
+
+static Status check_lookups(const Dataset *dataset, const Task *cell, size_t clusters,
+                            Error *error) {
+    const KmeansQuestion question = kmeans_question(cell->settings);
+    if (question.modes == KMEANS_FIT)
+        return STATUS_OK;
+    if (is_external(&cell->method))
+        return FAIL(error, STATUS_UNSUPPORTED, "an external method has only the mode fit");
+    if (question.added > dataset->shape.queries)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "added %zu is more than the dataset's %zu additions; lower it, or give the "
+                    "dataset more with n_additions or additions",
+                    question.added, dataset->shape.queries);
+    if (question.k >= dataset->shape.n + question.added)
+        return FAIL(error, STATUS_UNSUPPORTED, "k %zu is more than the %zu other points; lower it",
+                    question.k, dataset->shape.n + question.added - 1);
+    if (question.related >= clusters)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "related %zu is more than the %zu other clusters; lower it", question.related,
+                    clusters - 1);
+    return STATUS_OK;
+}
+
+// An external program gets a copy of the rows, and is taken to need twice as much again.
+static size_t estimate_memory(const Dataset *dataset, const Task *cell, const FitParams *params,
+                              bool opencl_in_host_memory) {
+    const size_t row_bytes = dataset->shape.dim * sizeof(float);
+    DataShape present = dataset->shape;
+    present.n += min_size(kmeans_question(cell->settings).added, dataset->shape.queries);
+    size_t work = is_external(&cell->method) ? 3 * present.n * row_bytes
+                                             : fit_memory(params, &present);
+    const double cap = json_number(cell->settings, "device_memory_mb") * MIB;
+    if (opencl_in_host_memory)
+        work += DRIVER_BYTES + min_size(present.n * row_bytes, cap > 0 ? (size_t)cap : SIZE_MAX);
+    return handover_memory((dataset->shape.n + dataset->shape.queries) * row_bytes, work);
+}
+
+// An external method is asked for what our defaults could do.
+static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
+                    size_t *memory, Error *error) {
+    FitParams params;
+    settings_fill(cell->settings, &fit_params, &params);
+    const Metric metric = (Metric)name_index(metric_names, json_text(dataset->settings, "metric"));
+    *memory = estimate_memory(dataset, cell, &params, opencl_in_host_memory);
+    TRY(fit_check(&params, &dataset->shape, metric, error));
+    return check_lookups(dataset, cell, params.clusters, error);
+}
+
+static Cost cost(const Dataset *dataset, const Task *cell) {
+    const DataShape *shape = &dataset->shape;
+    const KmeansQuestion question = kmeans_question(cell->settings);
+    const double a_row = json_number(cell->settings, "clusters") * (double)shape->dim;
+    const double passes = 1 + fmin(json_number(cell->settings, "max_iters"), USUAL_ITERATIONS);
+    const double updated = question.modes == KMEANS_REFIT
+                               ? passes * (double)(shape->n + question.added)
+                               : (double)question.added;
+    return (Cost){.load = GENERATED_VALUE * (double)((shape->n + shape->queries) * shape->dim),
+                  .build = passes * (double)shape->n * a_row,
+                  .answer = updated * a_row,
+                  .opencl_factor = 1};
+}
+
+static void caption(const cJSON *row, Text *text) {
+    source_add_caption(row, text);
+    if (json_get(row, "k"))
+        text_add(text, ", lookups of k = %zu", json_size(row, "k"));
+}
+
+static bool varies(const cJSON *row) {
+    return row_is_on_opencl(row) || strcmp(json_text(row, "type"), EXTERNAL_TYPE) == 0;
+}
+
+const Suite kmeans_suite = {
+    .name = "kmeans",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .other_metrics = other_metrics,
+    .method_at = method_at,
+    .source_at = kmeans_source_at,
+    .data_params = &kmeans_data_params,
+    .common_params = &common_fit_params,
+    .question_params = &question_params,
+    .inspect = kmeans_inspect,
+    .check = check,
+    .cost = cost,
+    .load = kmeans_load,
+    .open = kmeans_open,
+    .before_build = kmeans_before_build,
+    .build = kmeans_build,
+    .prepare = kmeans_prepare,
+    .before_answer = kmeans_before_answer,
+    .answer = kmeans_answer,
+    .score = kmeans_score,
+    .close = kmeans_close,
+    .caption = caption,
+    .plot = kmeans_plot,
+    .plot_across = kmeans_plot_sizes,
+    .varies = varies,
+};

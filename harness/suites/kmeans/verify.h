@@ -1,0 +1,19 @@
+// Whether a fit's centroids and labels can be right. Each check gives STATUS_WRONG if they cannot.
+#pragma once
+
+#include "indices/kmeans/quality.h"
+
+// Centroids are finite, and under Euclidean distance lie among the rows, as all means of rows do.
+// The labels are not read.
+MUST_CHECK Status verify_centroids(const Labelled *labelled, Error *error);
+
+// Every label names a centroid, and in a sample of the rows, the nearest.
+MUST_CHECK Status verify_labels(const Device *cpu, const Labelled *labelled, Error *error);
+
+// Each centroid is the mean of its rows, as it is once Lloyd's algorithm has come to rest.
+MUST_CHECK Status verify_means(const Labelled *labelled, Error *error);
+
+// A new array with each row's nearest centroid, by the exhaustive index and not by the code of a
+// fit. It is the caller's even on failure.
+MUST_CHECK Status nearest_labels(const Device *cpu, const Labelled *labelled, int32_t **labels,
+                                 Error *error);

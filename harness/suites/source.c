@@ -1,0 +1,105 @@
+#include "harness/suites/source.h"
+
+#include "base/files.h"
+#include "datasets/generator.h"
+#include "harness/suites/ann/warnings.h"
+
+#include <xxhash.h>
+
+bool source_after(const Kind *files, size_t index, Kind *source) {
+    if (index == 0) {
+        *source = *files;
+        return true;
+    }
+    const Generator *generator = generators[index - 1];
+    if (generator)
+        *source = (Kind){generator->name, generator->name, generator->help, &generator->params,
+                         generator};
+    return generator != NULL;
+}
+
+Status source_inspect_generator(Dataset *dataset, Error *error) {
+    GeneratorParams *params = settings_to_struct(dataset->settings, dataset->source.params);
+    dataset->shape = (DataShape){.n = params->n, .dim = params->dim, .queries = params->n_queries};
+    const Status status = generator_check(dataset->source.descriptor, params, error);
+    free(params);
+    return status;
+}
+
+Status source_inspect_file(const char *path, FilePart part, const char *count_name, size_t count,
+                           Matrix *shape, Error *error) {
+    TRY(vectors_read(path, part, count ? count : SIZE_MAX, false, shape, &(Doubts){0}, error));
+    if (count > shape->rows)
+        return FAIL(error, STATUS_BAD_INPUT, "%s is %zu, but %s has only %zu rows; lower it",
+                    count_name, count, path, shape->rows);
+    return STATUS_OK;
+}
+
+Status source_adopt_metric(Dataset *dataset, const char *const *paths, Error *error) {
+    if (json_get(dataset->given, "metric"))
+        return STATUS_OK;
+    Metric metric;
+    TRY(metric_read(paths, &metric, error));
+    json_set(dataset->settings, "metric", cJSON_CreateString(metric_names[metric]));
+    return STATUS_OK;
+}
+
+// The name, and whatever sets this dataset apart that a caption does not show anyway.
+static char *display_name(const Dataset *dataset) {
+    static const char *const shown[] = {"n", "dim", "n_queries", NULL};
+    const char *name = json_text(dataset->settings, "name");
+    if (!*name)
+        name = dataset->source.name ? dataset->source.name
+                                    : path_name(json_text(dataset->settings, "base"));
+    Text text = {0};
+    text_add_printable(&text, name);
+    for (size_t i = 0; i < dataset->source.params->count; i++) {
+        const Param *param = &dataset->source.params->params[i];
+        const cJSON *given = json_get(dataset->given, param->name);
+        if (given && cJSON_IsNumber(given) && name_index(shown, param->name) < 0 &&
+            !setting_is_default(param, given))
+            text_add(&text, ", %s %.15g", param->name, given->valuedouble);
+    }
+    return text_take(&text);
+}
+
+void source_describe(Dataset *dataset, const char *others) {
+    cJSON *description = dataset->description;
+    char *name = display_name(dataset);
+    cJSON_AddStringToObject(description, "name", name);
+    free(name);
+    json_add_size(description, "n", dataset->shape.n);
+    json_add_size(description, "dim", dataset->shape.dim);
+    json_add_size(description, others, dataset->shape.queries);
+    cJSON_AddStringToObject(description, "metric", json_text(dataset->settings, "metric"));
+    settings_copy(dataset->source.name ? dataset->settings : dataset->given, dataset->source.params,
+                  cJSON_AddObjectToObject(description, "params"));
+    if (dataset->source.name)
+        cJSON_AddStringToObject(description, "generator", dataset->source.name);
+}
+
+Status source_read(const char *path, FilePart part, size_t rows, size_t dim, Matrix *vectors,
+                   Error *error) {
+    TRY(read_and_warn(path, part, rows, vectors, error));
+    if (vectors->rows != rows || vectors->dim != dim)
+        return FAIL(error, STATUS_BAD_INPUT, "%s has changed since the run began; start it again",
+                    path);
+    return STATUS_OK;
+}
+
+char *content_fingerprint(const Matrix *base, const Matrix *queries) {
+    const XXH128_hash_t of_base =
+        XXH3_128bits_withSeed(base->values, matrix_bytes(base), base->dim);
+    const XXH128_hash_t of_queries =
+        XXH3_128bits_withSeed(queries->values, matrix_bytes(queries), of_base.low64);
+    return formatted("%016llx%016llx", (unsigned long long)(of_base.high64 ^ of_queries.high64),
+                     (unsigned long long)of_queries.low64);
+}
+
+void source_add_caption(const cJSON *row, Text *text) {
+    const cJSON *dataset = json_get(row, "dataset");
+    if (*json_text(dataset, "name"))
+        text_add(text, "%s: ", json_text(dataset, "name"));
+    text_add_number(text, (double)json_size(dataset, "n"), 0);
+    text_add(text, " × %zu, %s", json_size(dataset, "dim"), json_text(dataset, "metric"));
+}
