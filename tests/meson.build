@@ -96,6 +96,13 @@ scripts += ['cli/test_floors', 'cli/test_shards', 'cli/test_survival']
 scripts += ['cli/test_inner_product']
 scripts += ['cli/test_tune']
 
+executable(
+  'anngrid-spoiled', harness_main, 'cli/spoiled_fit.c',
+  dependencies: [harness, replaceable],
+  link_args: '-Wl,--wrap=kmeans_fit',
+)
+scripts += ['cli/test_kmeans_peers', 'cli/test_kmeans_suite']
+
 executable('external-example', '../adapters/example.c', dependencies: cjson)
 scripts += ['cli/test_external']
 test(
