@@ -4,7 +4,7 @@
 
 #include "datasets/output.h"
 #include "datasets/write.h"
-#include "harness/suites/ann/warnings.h"
+#include "harness/suites/warnings.h"
 #include "harness/support/console.h"
 
 #include <stdio.h>

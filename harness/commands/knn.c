@@ -5,7 +5,7 @@
 #include "datasets/write.h"
 #include "harness/commands/library.h"
 #include "harness/suites/ann/estimate.h"
-#include "harness/suites/ann/warnings.h"
+#include "harness/suites/warnings.h"
 #include "harness/suites/suite.h"
 #include "harness/support/console.h"
 

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "datasets/generator.h"
-#include "harness/suites/ann/warnings.h"
+#include "harness/suites/warnings.h"
 
 #include <xxhash.h>
 

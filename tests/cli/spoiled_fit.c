@@ -5,7 +5,7 @@
 
 enum { LABEL_PAST_END = 1, LABEL_NOT_NEAREST, CENTROID_NAN, CENTROID_ASTRAY, CENTROID_NUDGED };
 
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 __typeof__(kmeans_fit) __real_kmeans_fit, __wrap_kmeans_fit;
 
 Status __wrap_kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
@@ -24,4 +24,4 @@ Status __wrap_kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams
         clustering->centroids.values[0] += 0.02F;
     return STATUS_OK;
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)

@@ -2,7 +2,7 @@
 #include "harness/suites/ann/truth.h"
 
 #include "base/memory.h"
-#include "harness/suites/ann/warnings.h"
+#include "harness/suites/warnings.h"
 #include "harness/suites/handover.h"
 
 typedef struct {

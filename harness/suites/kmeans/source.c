@@ -2,7 +2,7 @@
 #include "harness/suites/kmeans/kmeans.h"
 
 #include "datasets/generator.h"
-#include "harness/suites/ann/warnings.h"
+#include "harness/suites/warnings.h"
 #include "harness/suites/handover.h"
 
 #include <xxhash.h>

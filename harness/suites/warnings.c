@@ -1,4 +1,4 @@
-#include "harness/suites/ann/warnings.h"
+#include "harness/suites/warnings.h"
 
 #include "harness/support/console.h"
 
