@@ -84,6 +84,7 @@ harness_sources = files(
   'runner/runner.c',
   'runner/shard.c',
   'runner/worker.c',
+  'selftest/bounds_check.c',
   'selftest/checks.c',
   'selftest/graph_check.c',
   'selftest/selftest.c',

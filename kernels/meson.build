@@ -22,6 +22,7 @@ endforeach
 
 opencl_programs = files(
   'opencl/beam.cl',
+  'opencl/bounds.cl',
   'opencl/descent.cl',
   'opencl/graph.cl',
   'opencl/join.cl',

@@ -26,9 +26,11 @@ foreach name : [
   'harness/selftest',
   'harness/statistics',
   'harness/tune',
+  'indices/gap',
   'indices/graph',
   'indices/graph_edges',
   'indices/lloyd',
+  'indices/lloyd_cl',
   'indices/partition',
   'kernels/opencl',
 ]
@@ -102,6 +104,8 @@ executable(
   link_args: '-Wl,--wrap=kmeans_fit',
 )
 scripts += ['cli/test_kmeans_peers', 'cli/test_kmeans_suite']
+executable('print-quality', 'indices/print_quality.c', dependencies: [core, replaceable])
+scripts += ['indices/test_quality']
 
 executable('external-example', '../adapters/example.c', dependencies: cjson)
 scripts += ['cli/test_external']

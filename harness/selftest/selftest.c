@@ -24,6 +24,15 @@ static const Case full_cases[] = {
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
 };
 
+static const Case small_bounds_cases[] = {{.n = 60, .dim = 49, .k = 17, .spread = 1}};
+
+static const Case full_bounds_cases[] = {
+    {.n = 3001, .dim = 100, .k = 130, .spread = 1},
+    {.n = 700, .dim = 784, .k = 20, .offset = 1e4F, .spread = 50},
+    {.n = 200, .dim = 64, .k = 9, .spread = 1e30F},
+    {.n = 200, .dim = 64, .k = 9, .spread = 1e-28F},
+};
+
 static const Case small_graph_cases[] = {{.n = 70, .dim = 33, .queries = 2, .k = 4, .spread = 1}};
 
 static const Case full_graph_cases[] = {
@@ -52,6 +61,7 @@ static const struct {
     {"scan of all points", check_scan_of_all, CASES(small_cases), CASES(full_cases)},
     {"scan of lists", check_scan_of_lists, CASES(small_cases), CASES(full_cases)},
     {"k-means step", check_kmeans_step, CASES(small_cases), CASES(full_cases)},
+    {"k-means bounds", check_kmeans_bounds, CASES(small_bounds_cases), CASES(full_bounds_cases)},
     {"graph build and search", check_graph, CASES(small_graph_cases), CASES(full_graph_cases)},
 };
 
@@ -76,14 +86,20 @@ static Status run_cases(Check *check, const Device *device, Metric metric, Cases
     return STATUS_OK;
 }
 
-// Graphs have no use for CLBlast, and cannot be split into pieces.
-typedef enum { ALL_CHECKS, SCANS_ONLY } Scope;
+// Graphs have no use for CLBlast. Neither they nor bounds can be split into pieces.
+typedef enum { ALL_CHECKS, SCANS_ONLY, IN_PIECES } Scope;
+
+static bool applies(Check *check, Scope scope, Metric metric) {
+    if (check == check_kmeans_bounds)
+        return scope != IN_PIECES && metric != METRIC_IP;
+    return check != check_graph || scope == ALL_CHECKS;
+}
 
 static void test_variant(Selftest *test, const Device *device, const char *variant, Scope scope) {
     for (size_t i = 0; i < COUNT_OF(checks); i++) {
-        if (scope == SCANS_ONLY && checks[i].run == check_graph)
-            continue;
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+            if (!applies(checks[i].run, scope, metric))
+                continue;
             Error error;
             Status status = run_cases(checks[i].run, device, metric, checks[i].small, &error);
             if (status == STATUS_OK && !test->small)
@@ -136,7 +152,7 @@ static Status test_pieces(Selftest *test, Error *error) {
     const Status status = device_open(&params, &test->host, &device, error);
     if (status == STATUS_OK)
         test_kernels(test, &device, "opencl, in pieces", SCAN_KERNEL_FUSED, SCAN_SHAPE_AUTO,
-                     SCANS_ONLY);
+                     IN_PIECES);
     device_close(&device);
     return status;
 }

@@ -1,144 +1,134 @@
-// The rows and their labels stay on the device if they fit, and stream through it otherwise. Only
-// centroids and cluster sizes cross in an iteration. kernels/opencl/means.cl has the method.
-#include "indices/kmeans/lloyd.h"
+// The rows and their labels stay on the device if they fit, in as many parts as it takes, and stream
+// through one batch otherwise. Rows that stay have bounds, if there is room for those too.
+#include "indices/kmeans/elkan_cl.h"
+#include "indices/kmeans/totals_cl.h"
 
-#include <string.h>
-
-enum { MOST_CHUNKS = 256, MEAN_LANES = 8 };
+typedef struct {
+    ClResident rows;
+    ClBuffer summed; // the labels that the totals are of
+} Part;
 
 typedef struct {
     const ClSpace *space;
     Matrix rows;
-    size_t clusters, chunks;
-    ClBatch batch;
-    bool labelled; // the batch holds every row, with its last label
-    ClBuffer places, starts, members, device_means;
-    uint32_t *sizes, *host_starts;
-    Matrix means; // of as many clusters as fit at once, padded to whole float8s
+    size_t part_rows;
+    ClBatch streamed; // if there are no parts
+    Part *parts;
+    size_t part_count;
+    ClBuffer members;
+    ClTotals *totals;
 } State;
 
-static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
-                         void **opened, Error *error) {
-    (void)bounds;
-    State *state = NULL;
-    TRY(ALLOCATE(state, 1, error));
-    *opened = state;
-    ClDevice *device = frame->opencl.device;
-    const size_t counts_bytes = clusters * sizeof(uint32_t);
-    *state = (State){.space = &frame->opencl,
-                     .rows = *rows,
-                     .clusters = clusters,
-                     .chunks = min_size(MOST_CHUNKS, cl_items_that_fit(device, counts_bytes, 16))};
-    TRY(ALLOCATE(state->sizes, clusters, error));
-    TRY(ALLOCATE(state->host_starts, clusters + 1, error));
-    const size_t padded_dim = round_up(rows->dim, MEAN_LANES);
-    TRY(matrix_create(min_size(clusters, cl_items_that_fit(device, padded_dim * sizeof(float), 8)),
-                      padded_dim, &state->means, error));
-    TRY(cl_buffer_create(device, matrix_bytes(&state->means), &state->device_means, error));
-    TRY(cl_buffer_create(device, state->chunks * counts_bytes, &state->places, error));
-    TRY(cl_buffer_create(device, counts_bytes + sizeof(uint32_t), &state->starts, error));
-    TRY(cl_batch_create(state->space, rows->rows, 1, 1, &state->batch, error));
-    return cl_buffer_create(device, state->batch.capacity * sizeof(uint32_t), &state->members,
-                            error);
-}
-
-// `starts` first carries the sizes to the host, which needs them anyway and sums them.
-static Status group_by_label(State *state, Error *error) {
+static Status create_parts(State *state, size_t count, size_t bounds_bytes, Error *error) {
+    TRY(ALLOCATE(state->parts, count, error));
+    state->part_count = count;
+    state->parts[0].rows.batch = state->streamed;
+    state->streamed = (ClBatch){0};
     ClDevice *device = state->space->device;
-    const ClProgram *program = &state->space->program;
-    const ClBuffer *labels = &state->batch.best;
-    const size_t count = state->batch.queries.count, clusters = state->clusters;
-    const size_t chunk_rows = divide_up(count, state->chunks),
-                 chunks = divide_up(count, chunk_rows);
-    TRY(CL_LAUNCH(device, program, "count_labels", chunks, error, cl_buffer(labels),
-                  cl_number(count), cl_number(chunk_rows), cl_number(clusters),
-                  cl_buffer(&state->places)));
-    TRY(CL_LAUNCH(device, program, "total_labels", clusters, error, cl_buffer(&state->places),
-                  cl_number(chunks), cl_number(clusters), cl_buffer(&state->starts)));
-    TRY(cl_read(&state->starts, state->sizes, clusters * sizeof(uint32_t), error));
-    for (size_t cluster = 0; cluster < clusters; cluster++)
-        state->host_starts[cluster + 1] = state->host_starts[cluster] + state->sizes[cluster];
-    TRY(cl_write(&state->starts, 0, state->host_starts, (clusters + 1) * sizeof(uint32_t), error));
-    return CL_LAUNCH(device, program, "group_rows", chunks, error, cl_buffer(labels),
-                     cl_number(count), cl_number(chunk_rows), cl_number(clusters),
-                     cl_buffer(&state->places), cl_buffer(&state->starts),
-                     cl_buffer(&state->members));
-}
-
-static Status add_means(State *state, size_t first, size_t end, ClusterTotals *totals,
-                        Error *error) {
-    const size_t dim = state->rows.dim, eights = state->means.dim / MEAN_LANES;
-    TRY(CL_LAUNCH(state->space->device, &state->space->program, "average_groups",
-                  (end - first) * eights, error, CL_ROWS_ARGUMENTS(&state->batch.queries),
-                  cl_number(dim), cl_buffer(&state->starts), cl_buffer(&state->members),
-                  cl_number(first), cl_number(end), cl_number(eights),
-                  cl_buffer(&state->device_means)));
-    TRY(cl_read(&state->device_means, state->means.values,
-                (end - first) * state->means.dim * sizeof(float), error));
-    for (size_t cluster = first; cluster < end; cluster++) {
-        const float *mean = matrix_row(&state->means, cluster - first);
-        for (size_t d = 0; d < dim; d++)
-            totals->sums[cluster * dim + d] += (double)mean[d] * state->sizes[cluster];
-        totals->sizes[cluster] += state->sizes[cluster];
+    for (Part *part = state->parts; part < state->parts + count; part++) {
+        ClBatch *batch = &part->rows.batch;
+        if (part > state->parts)
+            TRY(cl_batch_create(state->space, state->part_rows, 1, 1, batch, error));
+        TRY(cl_buffer_create(device, state->part_rows * sizeof(uint32_t), &part->summed, error));
+        TRY(cl_fill(&part->summed, 0, error));
+        if (bounds_bytes > 0) {
+            TRY(cl_buffer_create(device, bounds_bytes, &batch->scores, error));
+            TRY(cl_fill(&batch->scores, 0, error)); // not every scan writes the padding
+        }
     }
     return STATUS_OK;
 }
 
-static Status add_batch(State *state, ClusterTotals *totals, Error *error) {
-    TRY(group_by_label(state, error));
-    for (size_t first = 0; first < state->clusters; first += state->means.rows)
-        TRY(add_means(state, first, min_size(first + state->means.rows, state->clusters), totals,
-                      error));
+static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
+                         void **opened, Error *error) {
+    State *state = NULL;
+    TRY(ALLOCATE(state, 1, error));
+    *opened = state;
+    *state = (State){.space = &frame->opencl, .rows = *rows};
+    ClDevice *device = frame->opencl.device;
+    TRY(cl_totals_create(state->space, rows->rows, clusters, &state->totals, error));
+    const size_t left = cl_memory_left(device);
+    TRY(cl_batch_create(state->space, rows->rows, 1, 1, &state->streamed, error));
+    state->part_rows = state->streamed.capacity;
+    TRY(cl_buffer_create(device, state->part_rows * sizeof(uint32_t), &state->members, error));
+
+    // The rest is for the centroids and the scans, and where memory is shared for the host's rows.
+    const size_t room = left / (cl_info(device)->shares_host_memory ? 4 : 2);
+    const size_t count = divide_up(rows->rows, state->part_rows),
+                 part_bytes = left - cl_memory_left(device),
+                 bounds_bytes = state->part_rows * cl_elkan_row_bytes(&frame->space, clusters);
+    if (count > 1 && count * part_bytes > room)
+        return STATUS_OK;
+    const bool bounded = bounds == BOUNDS_AUTO && count * (part_bytes + bounds_bytes) <= room &&
+                         bounds_bytes <= cl_info(device)->largest_allocation;
+    return create_parts(state, count, bounded ? bounds_bytes : 0, error);
+}
+
+static Status read_labels(const State *state, const ClBatch *batch, int32_t *labels, Error *error) {
+    const Matrix rows = matrix_slice(&state->rows, batch->queries.first, batch->queries.count);
+    Neighbours nearest = {.rows = rows.rows, .k = 1};
+    nearest.ids = labels + batch->queries.first;
+    TRY(ALLOCATE(nearest.distances, rows.rows, error));
+    const Status status =
+        cl_read_neighbours(batch->space->host, &batch->best, &rows, &nearest, error);
+    free(nearest.distances);
+    return status;
+}
+
+static Status hand_over(const State *state, const ClBatch *batch, const LloydPass *pass,
+                        Error *error) {
+    if (pass->totals)
+        TRY(cl_totals_add(state->totals, batch, &state->members, pass->totals, error));
+    return pass->labels ? read_labels(state, batch, pass->labels, error) : STATUS_OK;
+}
+
+static Status assign_streamed(State *state, const LloydPass *pass, Error *error) {
+    ClBatch *batch = &state->streamed;
+    if (pass->totals)
+        TRY(cl_totals_begin(state->totals, false, pass->totals, error));
+    for (size_t first = 0; first < state->rows.rows; first += state->part_rows) {
+        TRY(cl_batch_load(batch, &state->rows, first, error));
+        TRY(cl_points_scan(&pass->centroids->opencl, batch, NULL, error));
+        TRY(hand_over(state, batch, pass, error));
+    }
+    *pass->evaluations += state->rows.rows * pass->centroid_rows->rows;
     return STATUS_OK;
 }
 
-static Status finish_batch(State *state, const LloydPass *pass, Error *error) {
+static Status assign_resident(const State *state, const LloydPass *pass, Error *error) {
+    for (size_t i = 0; i < state->part_count; i++) {
+        Part *part = &state->parts[i];
+        if (!pass->moves)
+            TRY(cl_batch_load(&part->rows.batch, &state->rows, i * state->part_rows, error));
+        TRY(cl_elkan_assign(&part->rows, pass, error));
+        if (pass->totals)
+            TRY(cl_totals_note_changes(state->totals, &part->rows.batch, &part->summed, error));
+    }
     if (pass->totals)
-        TRY(add_batch(state, pass->totals, error));
-    if (!pass->labels)
-        return STATUS_OK;
-    const ClRows *rows = &state->batch.queries;
-    uint64_t *keys = NULL;
-    TRY(ALLOCATE(keys, rows->count, error));
-    const Status status = cl_read(&state->batch.best, keys, rows->count * sizeof *keys, error);
-    for (size_t i = 0; i < rows->count; i++)
-        pass->labels[rows->first + i] = (int32_t)(uint32_t)keys[i];
-    free(keys);
-    return status;
+        TRY(cl_totals_begin(state->totals, true, pass->totals, error));
+    for (size_t i = 0; i < state->part_count; i++)
+        TRY(hand_over(state, &state->parts[i].rows.batch, pass, error));
+    return STATUS_OK;
 }
 
 static Status assign(void *opened, const LloydPass *pass, Error *error) {
     State *state = opened;
-    if (pass->totals) {
-        memset(pass->totals->sums, 0, state->clusters * state->rows.dim * sizeof(double));
-        memset(pass->totals->sizes, 0, state->clusters * sizeof(size_t));
-    }
-    *pass->evaluations += state->rows.rows * state->clusters;
-    if (state->labelled) {
-        TRY(cl_points_improve(&pass->centroids->opencl, &state->batch, error));
-        return finish_batch(state, pass, error);
-    }
-    for (size_t first = 0; first < state->rows.rows; first += state->batch.capacity) {
-        TRY(cl_batch_load(&state->batch, &state->rows, first, error));
-        TRY(cl_points_scan(&pass->centroids->opencl, &state->batch, NULL, error));
-        TRY(finish_batch(state, pass, error));
-    }
-    state->labelled = state->batch.capacity >= state->rows.rows;
-    return STATUS_OK;
+    return state->parts ? assign_resident(state, pass, error)
+                           : assign_streamed(state, pass, error);
 }
 
 static void close_state(void *opened) {
     State *state = opened;
     if (!state)
         return;
-    cl_batch_destroy(&state->batch);
-    cl_buffer_destroy(&state->places);
-    cl_buffer_destroy(&state->starts);
+    for (size_t i = 0; i < state->part_count; i++) {
+        cl_batch_destroy(&state->parts[i].rows.batch);
+        cl_buffer_destroy(&state->parts[i].summed);
+    }
+    free(state->parts);
+    cl_batch_destroy(&state->streamed);
     cl_buffer_destroy(&state->members);
-    cl_buffer_destroy(&state->device_means);
-    free(state->sizes);
-    free(state->host_starts);
-    matrix_destroy(&state->means);
+    cl_totals_destroy(state->totals);
     free(state);
 }
 

@@ -37,6 +37,7 @@ void cl_batch_destroy(ClBatch *batch) {
     cl_buffer_destroy(&batch->found);
     cl_buffer_destroy(&batch->found_counts);
     cl_buffer_destroy(&batch->pairs);
+    cl_buffer_destroy(&batch->scores);
 }
 
 Status cl_batch_load(ClBatch *batch, const Matrix *queries, size_t first, Error *error) {

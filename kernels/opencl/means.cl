@@ -1,6 +1,17 @@
-// The mean of each cluster, without float atomics: a stable counting sort groups rows by label,
-// and each group is then summed in order, so every run gives the same bits. Rows are cut into
+// The sum of each cluster, without float atomics: a stable counting sort groups rows by label, and
+// segments of each group are then summed in order, so every run gives the same bits. Rows are cut into
 // chunks, and `places` is chunks x clusters. A row's label is the id in its key.
+
+// One work-item a row. Marks the clusters that it has left and joined since it was in `summed`.
+kernel void note_changes(global const Key *labels, uint count, global uint *summed,
+                         global uint *changed) {
+    const uint row = get_global_id(0);
+    if (row >= count || summed[row] == (uint)labels[row])
+        return;
+    atomic_or(&changed[summed[row]], 1);
+    summed[row] = (uint)labels[row];
+    atomic_or(&changed[summed[row]], 1);
+}
 
 // One work-item a chunk.
 kernel void count_labels(global const Key *labels, uint count, uint chunk_rows, uint clusters,
@@ -52,26 +63,24 @@ float8 load_up_to_eight(global const float *row, uint d, uint dim) {
     return vload8(0, rest);
 }
 
-// One work-item for eight dimensions of a cluster; `means` has rows of `eights` float8s. The sum
-// is compensated, and its terms are divided first so that it cannot overflow.
-kernel void average_groups(ROWS_PARAMETERS(rows), uint dim, global const uint *starts,
-                           global const uint *members, uint first_cluster, uint end_cluster,
-                           uint eights, global float8 *means) {
-    const uint item = get_global_id(0), cluster = first_cluster + item / eights,
-               d = item % eights * 8;
-    if (cluster >= end_cluster)
+// One work-item for eight dimensions of a segment, which is a range of `members`. It writes their
+// sums and then what those rounded away. `weight` is a power of two that keeps a sum finite.
+kernel void sum_segments(ROWS_PARAMETERS(rows), uint dim, global const uint *members,
+                         global const uint2 *segments, uint segment_count, float weight,
+                         global float16 *sums) {
+    const uint item = get_global_id(0), eights = (dim + 7) / 8, d = item % eights * 8;
+    if (item / eights >= segment_count)
         return;
     const Rows rows = ROWS(rows);
-    const uint first = starts[cluster], end = starts[cluster + 1];
-    const float weight = 1.0f / max(end - first, 1u);
+    const uint2 segment = segments[item / eights];
     float8 sum = 0, lost = 0;
-    for (uint i = first; i < end; i++) {
+    for (uint i = segment.x; i < segment.y; i++) {
         const Scale scale = scale_of(rows, members[i]);
-        const float8 values = load_up_to_eight(rows.values + (size_t)members[i] * dim, d, dim);
-        const float8 term = values * scale.x * (scale.y * weight) - lost;
-        const float8 total = sum + term;
-        lost = (total - sum) - term;
-        sum = total;
+        const float8 values =
+            load_up_to_eight(rows.values + (size_t)members[i] * dim, d, dim) * scale.x;
+        add_products(values, (float8)(scale.y * weight), &sum, &lost);
+        if (COSINE)
+            lost += values * (scale.z * weight);
     }
-    means[item] = sum;
+    sums[item] = (float16)(sum, lost);
 }

@@ -13,6 +13,7 @@ typedef struct {
     global const Key *best;
     global Key *found;
     global uint *found_counts;
+    global float *scores; // null unless every score is to be kept
     uint query_count, k, dim;
     float slack;
 } Scan;
@@ -20,13 +21,18 @@ typedef struct {
 // Mirrors CL_SCAN_ARGUMENTS on the host.
 #define SCAN_PARAMETERS                                                                            \
     ROWS_PARAMETERS(points), ROWS_PARAMETERS(queries), global const uint *ids, uint first_id,      \
-        global const Key *best, global Key *found, global uint *found_counts, uint query_count,    \
-        uint k, uint dim, float slack
+        global const Key *best, global Key *found, global uint *found_counts, global float *kept_scores, \
+        uint query_count, uint k, uint dim, float slack
 #define SCAN                                                                                       \
     {                                                                                              \
-        ROWS(points), ROWS(queries), ids, first_id, best, found, found_counts, query_count, k,     \
+        ROWS(points), ROWS(queries), ids, first_id, best, found, found_counts, kept_scores, query_count, k, \
             dim, slack                                                                             \
     }
+
+// Scores lie in panels of 16 rows, so that neighbouring queries have theirs side by side.
+global float *score_at(const Scan *scan, uint query, uint row) {
+    return scan->scores + ((size_t)(row / 16) * scan->query_count + query) * 16 + row % 16;
+}
 
 // One work-item's hold on a pair.
 typedef struct {

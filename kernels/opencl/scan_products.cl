@@ -7,8 +7,11 @@ kernel void scan_products(SCAN_PARAMETERS, global const float *products, uint fi
         return;
     const Scan scan = SCAN;
     Seeker seeker = seeker_start(&scan, pair);
-    for (uint i = pair / query_count; i < row_count; i += slots)
-        seeker_consider(&scan, &seeker, first_row + i,
-                        points_biases[first_row + i] - products[i * query_count + seeker.query]);
+    for (uint i = pair / query_count; i < row_count; i += slots) {
+        const float score = points_biases[first_row + i] - products[i * query_count + seeker.query];
+        if (scan.scores)
+            *score_at(&scan, seeker.query, first_row + i) = score;
+        seeker_consider(&scan, &seeker, first_row + i, score);
+    }
     seeker_finish(&scan, &seeker);
 }

@@ -39,7 +39,7 @@ Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape shape, con
                        ClSpace *space, Error *error) {
     static const char *const files[] = {"space.cl",         "rows.cl",     "top_k.cl",
                                         "scan.cl",          "scan_gpu.cl", "scan_cpu.cl",
-                                        "scan_products.cl", "means.cl",    NULL};
+                                        "scan_products.cl", "means.cl",    "bounds.cl", NULL};
     cl_choose_scan(cl_info(device)->is_gpu, host->dim, &kernel, &shape);
     *space = (ClSpace){.device = device, .host = host, .kernel = kernel, .shape = shape};
     space->program =

@@ -13,6 +13,8 @@ import unittest
 SOURCE = pathlib.Path(__file__).resolve().parents[2]
 BUILD = pathlib.Path(os.environ.get("ANNGRID_BUILD", SOURCE / "build"))
 PROGRAM = BUILD / "anngrid"
+DATA_HOME = os.environ.get("XDG_DATA_HOME") or pathlib.Path.home() / ".local/share"
+PEERS_PYTHON = f"{DATA_HOME}/anngrid/peers/bin/python"
 SMALL = {"generator": "gaussian", "n": 400, "dim": 8}
 HOSTILE = "=`touch hit` \"q\" 'r' <script>]]> a_b^c|d %s @x $1 (1\\n\nnext é\x1b[2J"
 STRUCT_CODES = dict(zip("f2 f4 f8 i1 i2 i4 i8 u1 u2 u4 u8".split(), "efdbhiqBHIQ"))

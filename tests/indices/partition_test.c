@@ -141,7 +141,7 @@ static void check_converged(const Built *built) {
                         matrix_row(&built->partition->centroid_rows, list)[d], 1e-5);
     }
     if (built->device.opencl)
-        assert_true(cl_launch_count(built->device.opencl, "average_groups") > 1);
+        assert_true(cl_launch_count(built->device.opencl, "sum_segments") > 1);
 }
 
 TEST(training_ends_with_each_centroid_at_the_mean_of_its_nearest_points) {

@@ -1,0 +1,49 @@
+// Lloyd's algorithm has to take the very same course with bounds as without. A case's k is the
+// number of clusters.
+#include "harness/selftest/checks.h"
+
+#include "indices/kmeans/lloyd.h"
+
+#include <string.h>
+
+enum { ITERATIONS = 3 };
+
+// Along a curve, where each row is near few centroids, and the centroids keep creeping.
+static void draw(const Case *input, Matrix *rows) {
+    Random random = random_stream(input->n, "curve", 0);
+    for (size_t row = 0; row < rows->rows; row++) {
+        const double along = random_uniform(&random, 0, 3);
+        for (size_t d = 0; d < rows->dim; d++)
+            matrix_row(rows, row)[d] =
+                (float)(input->offset + input->spread * cos(along + (double)d));
+    }
+}
+
+static Status run(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
+                  Clustering *clustering, Error *error) {
+    Random random = random_stream(0, "centroids", 0);
+    TRY(ALLOCATE(clustering->labels, rows->rows, error));
+    TRY(matrix_sample(rows, clusters, &random, &clustering->centroids, error));
+    return lloyd_run(frame, rows, &(FitParams){.max_iters = ITERATIONS, .bounds = bounds}, &random,
+                     clustering, error);
+}
+
+Status check_kmeans_bounds(const Device *device, Metric metric, const Case *input, Error *error) {
+    Matrix rows;
+    Frame frame = {0};
+    Clustering bounded = {0}, plain = {0};
+    Status status;
+    TRY(matrix_create(input->n, input->dim, &rows, error));
+    draw(input, &rows);
+    TRY_OR_DONE(frame_create(device, &rows, metric, &frame, error));
+    TRY_OR_DONE(run(&frame, &rows, input->k, BOUNDS_AUTO, &bounded, error));
+    TRY_OR_DONE(run(&frame, &rows, input->k, BOUNDS_NONE, &plain, error));
+    if (memcmp(bounded.labels, plain.labels, rows.rows * sizeof *plain.labels) != 0)
+        status = FAIL(error, STATUS_WRONG, "bounds changed a label");
+done:
+    clustering_destroy(&bounded);
+    clustering_destroy(&plain);
+    frame_destroy(&frame);
+    matrix_destroy(&rows);
+    return status;
+}

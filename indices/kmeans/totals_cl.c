@@ -1,0 +1,169 @@
+// A cluster is cut into short segments, so a huge one is work for many items. Each is summed to
+// twice float32's precision, and the host adds them in float64.
+#include "indices/kmeans/totals_cl.h"
+
+#include <string.h>
+
+#define MOST_SUMS_BYTES (16 * MIB)
+#define SEGMENT_WEIGHT (0.5F / SEGMENT_ROWS)
+
+enum { MOST_CHUNKS = 256, SEGMENT_ROWS = 1024, LANES = 8 };
+
+// Both mirror what sum_segments takes.
+typedef struct {
+    uint32_t first, end;
+} Segment;
+
+typedef struct {
+    float sums[LANES], lost[LANES];
+} Eight;
+
+struct ClTotals {
+    const ClSpace *space;
+    size_t clusters, chunks, eights;
+    struct {
+        ClBuffer changed, places, starts, segments, sums;
+    } device;
+    uint32_t *changed, *sizes, *starts;
+
+    // Of the next launch.
+    Segment *segments;
+    size_t *owners;
+    Eight *sums;
+    size_t count, capacity;
+};
+
+static Status create_segments(ClTotals *totals, size_t rows, Error *error) {
+    ClDevice *device = totals->space->device;
+    const size_t bytes = totals->eights * sizeof(Eight);
+    const size_t capacity =
+        min_size(min_size(totals->clusters + rows / SEGMENT_ROWS, MOST_SUMS_BYTES / bytes),
+                 cl_items_that_fit(device, bytes + sizeof(Segment), 8));
+    totals->capacity = capacity;
+    TRY(ALLOCATE(totals->segments, capacity, error));
+    TRY(ALLOCATE(totals->owners, capacity, error));
+    TRY(ALLOCATE(totals->sums, capacity * totals->eights, error));
+    TRY(cl_buffer_create(device, capacity * sizeof(Segment), &totals->device.segments, error));
+    return cl_buffer_create(device, capacity * bytes, &totals->device.sums, error);
+}
+
+Status cl_totals_create(const ClSpace *space, size_t rows, size_t clusters, ClTotals **totals,
+                        Error *error) {
+    TRY(ALLOCATE(*totals, 1, error));
+    ClTotals *made = *totals;
+    ClDevice *device = space->device;
+    const size_t counts_bytes = clusters * sizeof(uint32_t);
+    *made = (ClTotals){.space = space,
+                       .clusters = clusters,
+                       .chunks = min_size(MOST_CHUNKS, cl_items_that_fit(device, counts_bytes, 16)),
+                       .eights = divide_up(space->host->dim, LANES)};
+    TRY(ALLOCATE(made->changed, clusters, error));
+    TRY(ALLOCATE(made->sizes, clusters, error));
+    TRY(ALLOCATE(made->starts, clusters + 1, error));
+    TRY(create_segments(made, rows, error));
+    TRY(cl_buffer_create(device, made->chunks * counts_bytes, &made->device.places, error));
+    TRY(cl_buffer_create(device, counts_bytes, &made->device.starts, error));
+    TRY(cl_buffer_create(device, counts_bytes, &made->device.changed, error));
+    return cl_fill(&made->device.changed, 1, error);
+}
+
+void cl_totals_destroy(ClTotals *totals) {
+    if (!totals)
+        return;
+    cl_buffer_destroy(&totals->device.changed);
+    cl_buffer_destroy(&totals->device.places);
+    cl_buffer_destroy(&totals->device.starts);
+    cl_buffer_destroy(&totals->device.segments);
+    cl_buffer_destroy(&totals->device.sums);
+    free(totals->changed);
+    free(totals->sizes);
+    free(totals->starts);
+    free(totals->segments);
+    free(totals->owners);
+    free(totals->sums);
+    free(totals);
+}
+
+Status cl_totals_note_changes(ClTotals *totals, const ClBatch *batch, const ClBuffer *summed,
+                              Error *error) {
+    return CL_LAUNCH(totals->space->device, &totals->space->program, "note_changes",
+                     batch->queries.count, error, cl_buffer(&batch->best),
+                     cl_number(batch->queries.count), cl_buffer(summed),
+                     cl_buffer(&totals->device.changed));
+}
+
+Status cl_totals_begin(ClTotals *totals, bool tracked, ClusterTotals *host, Error *error) {
+    const size_t dim = totals->space->host->dim;
+    TRY(cl_read(&totals->device.changed, totals->changed, totals->clusters * sizeof(uint32_t),
+                error));
+    for (size_t cluster = 0; cluster < totals->clusters; cluster++) {
+        if (totals->changed[cluster]) {
+            memset(host->sums + cluster * dim, 0, dim * sizeof *host->sums);
+            host->sizes[cluster] = 0;
+        }
+    }
+    return tracked ? cl_fill(&totals->device.changed, 0, error) : STATUS_OK;
+}
+
+// The device's `starts` first carries the sizes to the host, which needs them anyway and sums them.
+static Status group_by_label(ClTotals *totals, const ClBatch *batch, const ClBuffer *members,
+                             Error *error) {
+    ClDevice *device = totals->space->device;
+    const ClProgram *program = &totals->space->program;
+    const ClBuffer *places = &totals->device.places, *starts = &totals->device.starts;
+    const size_t count = batch->queries.count, clusters = totals->clusters;
+    const size_t chunk_rows = divide_up(count, totals->chunks),
+                 chunks = divide_up(count, chunk_rows);
+    TRY(CL_LAUNCH(device, program, "count_labels", chunks, error, cl_buffer(&batch->best),
+                  cl_number(count), cl_number(chunk_rows), cl_number(clusters), cl_buffer(places)));
+    TRY(CL_LAUNCH(device, program, "total_labels", clusters, error, cl_buffer(places),
+                  cl_number(chunks), cl_number(clusters), cl_buffer(starts)));
+    TRY(cl_read(starts, totals->sizes, clusters * sizeof(uint32_t), error));
+    for (size_t cluster = 0; cluster < clusters; cluster++)
+        totals->starts[cluster + 1] = totals->starts[cluster] + totals->sizes[cluster];
+    TRY(cl_write(starts, 0, totals->starts, clusters * sizeof(uint32_t), error));
+    return CL_LAUNCH(device, program, "group_rows", chunks, error, cl_buffer(&batch->best),
+                     cl_number(count), cl_number(chunk_rows), cl_number(clusters),
+                     cl_buffer(places), cl_buffer(starts), cl_buffer(members));
+}
+
+static Status add_segments(ClTotals *totals, const ClBatch *batch, const ClBuffer *members,
+                           ClusterTotals *host, Error *error) {
+    const size_t dim = totals->space->host->dim, count = totals->count;
+    if (count == 0)
+        return STATUS_OK;
+    totals->count = 0;
+    TRY(cl_write(&totals->device.segments, 0, totals->segments, count * sizeof(Segment), error));
+    TRY(CL_LAUNCH(totals->space->device, &totals->space->program, "sum_segments",
+                  count * totals->eights, error, CL_ROWS_ARGUMENTS(&batch->queries), cl_number(dim),
+                  cl_buffer(members), cl_buffer(&totals->device.segments), cl_number(count),
+                  cl_real(SEGMENT_WEIGHT), cl_buffer(&totals->device.sums)));
+    TRY(cl_read(&totals->device.sums, totals->sums, count * totals->eights * sizeof(Eight), error));
+    for (size_t i = 0; i < count; i++) {
+        double *sums = host->sums + totals->owners[i] * dim;
+        for (size_t d = 0; d < dim; d++) {
+            const Eight *eight = &totals->sums[i * totals->eights + d / LANES];
+            sums[d] += ((double)eight->sums[d % LANES] + eight->lost[d % LANES]) / SEGMENT_WEIGHT;
+        }
+        host->sizes[totals->owners[i]] += totals->segments[i].end - totals->segments[i].first;
+    }
+    return STATUS_OK;
+}
+
+Status cl_totals_add(ClTotals *totals, const ClBatch *batch, const ClBuffer *members,
+                     ClusterTotals *host, Error *error) {
+    TRY(group_by_label(totals, batch, members, error));
+    for (size_t cluster = 0; cluster < totals->clusters; cluster++) {
+        if (!totals->changed[cluster])
+            continue;
+        const uint32_t end = totals->starts[cluster + 1];
+        for (uint32_t first = totals->starts[cluster]; first < end; first += SEGMENT_ROWS) {
+            if (totals->count == totals->capacity)
+                TRY(add_segments(totals, batch, members, host, error));
+            totals->owners[totals->count] = cluster;
+            totals->segments[totals->count++] =
+                (Segment){first, (uint32_t)min_size(first + SEGMENT_ROWS, end)};
+        }
+    }
+    return add_segments(totals, batch, members, host, error);
+}

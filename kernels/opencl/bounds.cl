@@ -1,0 +1,100 @@
+// Elkan's lower bounds on the distance from each row to each centroid. The rows are a scan's queries
+// and the centroids its points. The bounds lie in the batch's `scores`, which a scan leaves `raw`.
+
+#define MOST_DOUBTS 32
+
+typedef struct {
+    global const float16 *values;
+    global const float16 *moves; // of the centroids, since the values were written
+    uint raw, clusters;
+} Bounds;
+
+// The inverse of limit_from_distance(). A score that is NaN bounds nothing.
+float16 bounds_from_scores(const Scan *scan, uint row, float16 scores) {
+    const float16 halves = scores + scan->queries.biases[row] - 4 * FLT_MIN * scan->dim;
+    return sqrt(fmax(halves, (float16)0) * (2 / (1 + scan->slack)));
+}
+
+// One that has not moved stays as it is, so that rounding does not wear it away.
+float16 current_bounds(const Scan *scan, const Bounds *bounds, uint row, uint panel) {
+    float16 lower = bounds->values[(size_t)panel * scan->query_count + row];
+    if (bounds->raw)
+        lower = bounds_from_scores(scan, row, lower);
+    const float16 moves = bounds->moves[panel];
+    return select(lower, (lower - moves) * (1 - 2 * FLT_EPSILON), moves > 0);
+}
+
+// A centroid whose bound is beyond this is sure to be measured as farther than the best.
+float reach_of(const Scan *scan, Key best) {
+    return key_distance(best) * (1 + scan->slack) + (COSINE ? 8 * FLT_EPSILON : 4 * FLT_MIN);
+}
+
+// One bit for each centroid of a panel, other than the row's own, that may be the nearest.
+uint doubted_lanes(const Scan *scan, const Bounds *bounds, uint panel, float16 lower, Key best) {
+    const uint real = (1u << min(16u, bounds->clusters - 16 * panel)) - 1;
+    const uint own = (uint)best / 16 == panel ? 1u << (uint)best % 16 : 0;
+    return surviving_lanes(lower, reach_of(scan, best)) & real & ~own;
+}
+
+// Tests the move's bits, since a device may read a tiny float as 0.
+bool own_centroid_moved(const Bounds *bounds, Key best) {
+    return ((global const uint *)bounds->moves)[(uint)best] != 0;
+}
+
+Key measure_centroid(const Scan *scan, uint row, uint centroid) {
+    return make_key(row_distance(scan->points, centroid, scan->queries, row, scan->dim), centroid);
+}
+
+// One work-item for every `step`th row. Adds up the distances that settle_rows would start on.
+kernel void count_doubts(SCAN_PARAMETERS, global const float16 *moves, uint raw, uint clusters,
+                         uint step, global uint *doubts) {
+    const size_t row = get_global_id(0) * step;
+    if (row >= query_count)
+        return;
+    const Scan scan = SCAN;
+    const Bounds bounds = {(global const float16 *)scan.scores, moves, raw, clusters};
+    const Key own = measure_centroid(&scan, row, (uint)best[row]);
+    uint count = 0;
+    for (uint panel = 0; 16 * panel < clusters; panel++)
+        count += popcount(
+            doubted_lanes(&scan, &bounds, panel, current_bounds(&scan, &bounds, row, panel), own));
+    atomic_add(doubts, count);
+}
+
+// One work-item a row. Doubts are listed first and measured together, which keeps the work-items
+// of a GPU in step. `nearest` is the batch's best.
+kernel void settle_rows(SCAN_PARAMETERS, global const float16 *moves, uint raw, uint clusters,
+                        uint first_row, uint end_row, global Key *nearest,
+                        global uint *evaluations) {
+    const uint row = first_row + get_global_id(0);
+    if (row >= end_row)
+        return;
+    const Scan scan = SCAN;
+    const Bounds bounds = {(global const float16 *)scan.scores, moves, raw, clusters};
+    Key key = nearest[row];
+    uint measured = own_centroid_moved(&bounds, key);
+    if (measured)
+        key = measure_centroid(&scan, row, (uint)key);
+    for (uint panel = 0; 16 * panel < clusters;) {
+        uint doubted[MOST_DOUBTS], count = 0;
+        for (; 16 * panel < clusters && count + 16 <= MOST_DOUBTS; panel++) {
+            const float16 lower = current_bounds(&scan, &bounds, row, panel);
+            *(global float16 *)score_at(&scan, row, 16 * panel) = lower;
+            for (uint lanes = doubted_lanes(&scan, &bounds, panel, lower, key); lanes;
+                 lanes &= lanes - 1)
+                doubted[count++] = 16 * panel + 31 - clz(lanes & -lanes);
+        }
+        for (uint i = 0; i < count; i++) {
+            global float *lower = score_at(&scan, row, doubted[i]);
+            if (*lower > reach_of(&scan, key))
+                continue;
+            const Key other = measure_centroid(&scan, row, doubted[i]);
+            *lower = fmin(key_distance(other), FLT_MAX) * (1 - slack);
+            key = min(key, other);
+            measured++;
+        }
+    }
+    nearest[row] = key;
+    if (measured)
+        atomic_add(evaluations, measured);
+}
