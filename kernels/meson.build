@@ -4,6 +4,7 @@ kernel_sources = files(
   'point_set.c',
   'space.c',
   'cpu/bounds.c',
+  'cpu/doubts.c',
   'cpu/plain.c',
   'cpu/points.c',
   'cpu/scanner.c',

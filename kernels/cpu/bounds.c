@@ -1,4 +1,4 @@
-#include "kernels/cpu/bounds.h"
+#include "kernels/cpu/bounds_pass.h"
 
 #include "base/memory.h"
 #include "base/sort.h"
@@ -9,32 +9,10 @@
 #define BATCH_BYTES (4 * MIB)
 
 enum {
-    FAR = INT16_MAX,
     MOST_BATCH = 1024,
     DIMS_A_MEMBER = 8, // a group may have one member for each so many dimensions
-    TILE_ADVANTAGE = 3, // a pair costs so much more on its own than in a tile
     UNIT_SAMPLE = 31,
 };
-
-typedef struct {
-    CpuBounds *bounds;
-    const CpuPoints *centroids;
-    const float *moves;
-    int32_t *labels;
-    float per_unit;
-    float relative, absolute; // cover the rounding of a distance in float32
-} Pass;
-
-// One thread's scratch.
-typedef struct {
-    Scanner scanner;
-    const Pass *pass;
-    size_t *scanned; // the row in each slot
-    float *scaled;   // a row, under cosine
-    int32_t *doubted;
-    float *distances; // squared, to those
-    uint64_t evaluations;
-} Worker;
 
 size_t cpu_bounds_group_size(size_t rows, size_t dim, size_t centroids, size_t bytes) {
     const size_t groups = bytes / (rows * sizeof(int16_t));
@@ -58,150 +36,6 @@ void cpu_bounds_destroy(CpuBounds *bounds) {
     free(bounds->factors);
     *bounds = (CpuBounds){0};
 }
-
-// ---- From a squared distance to bounds on the distance. One that is not finite bounds nothing.
-
-static inline float below(const Pass *pass, float squared) {
-    const float root = sqrtf(squared > 0 && squared <= FLT_MAX ? squared : 0);
-    return root * (1 - pass->relative) - pass->absolute;
-}
-
-static inline float above(const Pass *pass, float squared) {
-    return squared <= FLT_MAX ? sqrtf(squared) * (1 + pass->relative) + pass->absolute : INFINITY;
-}
-
-static inline int16_t units_below(const Pass *pass, float distance) {
-    const float units = distance * pass->per_unit, positive = units > 0 ? units : 0;
-    return (int16_t)(positive < FAR ? positive : FAR);
-}
-
-static inline int16_t units_above(const Pass *pass, float distance) {
-    const float units = distance * pass->per_unit * (1 + 2 * FLT_EPSILON);
-    return (int16_t)(units < FAR - 1 ? units + 1 : FAR);
-}
-
-// A factor that float32 cannot hold, or a zero vector's, leaves every distance to float64.
-static float factor_of(double scale) {
-    return isnormal((float)scale) ? (float)scale : NAN;
-}
-
-static inline int16_t least_of(int16_t a, int16_t b) {
-    return (int16_t)(a < b ? a : b);
-}
-
-// ---- A row with few centroids in doubt.
-
-// Returns the least of them.
-static int16_t lower_bounds(int16_t *restrict lowers, const int16_t *restrict drifts,
-                            size_t groups) {
-    int16_t least = FAR;
-    for (size_t group = 0; group < groups; group++) {
-        lowers[group] = (int16_t)(lowers[group] - least_of(lowers[group], drifts[group]));
-        least = least_of(least, lowers[group]);
-    }
-    return least;
-}
-
-// Lists the members of the groups whose bounds are within `reach`, and counts them.
-static size_t list_doubted(const Pass *pass, const int16_t *lowers, int16_t reach,
-                           int32_t *doubted) {
-    const size_t size = pass->bounds->group_size, groups = pass->bounds->groups;
-    size_t count = 0;
-    for (size_t group = 0; group < groups; group++) {
-        if (lowers[group] > reach)
-            continue;
-        const size_t end = min_size((group + 1) * size, pass->centroids->rows.rows);
-        for (size_t member = group * size; member < end; member++)
-            doubted[count++] = (int32_t)member;
-    }
-    return count;
-}
-
-// The place of the nearest. Those that float32 cannot tell apart are ranked as a scan ranks them.
-static size_t choose_nearest(const Worker *worker, size_t count, const float *row, double scale) {
-    const Pass *pass = worker->pass;
-    float least = INFINITY;
-    for (size_t i = 0; i < count; i++)
-        least = worker->distances[i] < least ? worker->distances[i] : least;
-    const float reach = above(pass, least);
-    size_t nearest = 0, close = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (below(pass, worker->distances[i]) <= reach) {
-            nearest = i;
-            close++;
-        }
-    }
-    double best = INFINITY;
-    for (size_t i = 0; close > 1 && i < count; i++) {
-        if (below(pass, worker->distances[i]) > reach)
-            continue;
-        const double distance = cpu_points_distance(pass->centroids, worker->doubted[i], row, scale);
-        if (distance < best) {
-            best = distance;
-            nearest = i;
-        }
-    }
-    return nearest;
-}
-
-static void renew_doubted(const Worker *worker, size_t count, size_t nearest, int16_t *lowers) {
-    const Pass *pass = worker->pass;
-    const uint32_t size = (uint32_t)pass->bounds->group_size;
-    for (size_t first = 0; first < count; first += size) {
-        int16_t least = FAR;
-        for (size_t i = first; i < min_size(first + size, count); i++)
-            if (i != nearest)
-                least = least_of(least, units_below(pass, below(pass, worker->distances[i])));
-        lowers[(uint32_t)worker->doubted[first] / size] = least;
-    }
-}
-
-static const float *scale_row(Worker *worker, const float *row, double scale) {
-    const float factor = factor_of(scale);
-    if (factor == 1)
-        return row;
-    for (size_t d = 0; d < worker->pass->bounds->rows.dim; d++)
-        worker->scaled[d] = row[d] * factor;
-    return worker->scaled;
-}
-
-// False if the row is left for a scan.
-static bool settle(Worker *worker, size_t row) {
-    const Pass *pass = worker->pass;
-    const CpuBounds *bounds = pass->bounds;
-    const CpuPoints *centroids = pass->centroids;
-    int16_t *lowers = bounds->lowers + row * bounds->groups;
-    int32_t *label = &pass->labels[row];
-    float *upper = &bounds->uppers[row];
-    *upper = (*upper + pass->moves[*label]) * (1 + 2 * FLT_EPSILON);
-    const int16_t least = lower_bounds(lowers, bounds->drifts, bounds->groups);
-    if (least > units_above(pass, *upper))
-        return true;
-
-    const float *vector = matrix_row(&bounds->rows, row);
-    const double scale = space_scale(centroids->space, vector);
-    const float *scaled = scale_row(worker, vector, scale);
-    const ScaledRows rows = {centroids->rows.values, bounds->factors, centroids->rows.dim, 1};
-    centroids->kernels->distances_to(scaled, &rows, label, 1, worker->distances);
-    worker->evaluations++;
-    *upper = above(pass, worker->distances[0]);
-    if (least > units_above(pass, *upper))
-        return true;
-
-    lowers[(size_t)*label / bounds->group_size] = 0; // so that its own centroid is listed
-    const size_t count = list_doubted(pass, lowers, units_above(pass, *upper), worker->doubted);
-    if (count * TILE_ADVANTAGE > round_up(centroids->rows.rows, PANEL_WIDTH))
-        return false;
-    centroids->kernels->distances_to(scaled, &rows, worker->doubted, count, worker->distances);
-    worker->evaluations += count;
-    const size_t nearest = choose_nearest(worker, count, vector, scale);
-    renew_doubted(worker, count, nearest, lowers);
-    *label = worker->doubted[nearest];
-    *upper = above(pass, worker->distances[nearest]);
-    return true;
-}
-
-// ---- A row that is scanned.
 
 // A score and the query's bias add up to no more than half the squared distance: kernels/space.h.
 static void renew_block(void *context, size_t slot, const float *scores) {
@@ -228,7 +62,7 @@ static void assign_batch(Worker *worker, size_t first, size_t end) {
     Scanner *scanner = &worker->scanner;
     size_t count = 0;
     for (size_t row = first; row < end; row++) {
-        if (pass->moves && settle(worker, row))
+        if (pass->moves && doubts_settle(worker, row))
             continue;
         scanner_start(scanner, count, matrix_row(&pass->bounds->rows, row));
         if (pass->moves)
@@ -243,8 +77,6 @@ static void assign_batch(Worker *worker, size_t first, size_t end) {
             above(pass, (float)scanner->best[slot].distance);
     }
 }
-
-// ---- A pass.
 
 // Bounds top out at twice the usual distance between centroids. Any unit gives the same labels.
 static float choose_unit(const CpuPoints *centroids) {
