@@ -17,13 +17,16 @@ typedef struct {
     double tolerance; // of the centroids' squared moves, over the data's variance a dimension
     size_t seed;
     BoundsUse bounds;
+    size_t batch_size;            // of minibatch
+    size_t branching, split_dims; // of hierarchical
+    size_t subspaces;             // of pq
 } FitParams;
 
 extern const ParamTable fit_params;
 
 typedef struct {
     Matrix centroids;
-    int32_t *labels; // each row's nearest centroid, unless the variant approximates that
+    int32_t *labels; // each row's nearest centroid
     size_t iterations;
     bool converged;
     uint64_t evaluations; // of distances
