@@ -86,6 +86,7 @@ harness_sources = files(
   'runner/worker.c',
   'selftest/bounds_check.c',
   'selftest/checks.c',
+  'selftest/codes_check.c',
   'selftest/graph_check.c',
   'selftest/selftest.c',
   'suites/bars.c',

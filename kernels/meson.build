@@ -24,6 +24,7 @@ endforeach
 opencl_programs = files(
   'opencl/beam.cl',
   'opencl/bounds.cl',
+  'opencl/codes.cl',
   'opencl/descent.cl',
   'opencl/graph.cl',
   'opencl/join.cl',

@@ -27,11 +27,13 @@ foreach name : [
   'harness/statistics',
   'harness/tune',
   'indices/gap',
+  'indices/fit',
   'indices/graph',
   'indices/graph_edges',
   'indices/lloyd',
   'indices/lloyd_cl',
   'indices/partition',
+  'indices/variants',
   'kernels/opencl',
 ]
   unit = executable(

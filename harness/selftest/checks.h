@@ -11,4 +11,5 @@ typedef struct {
 // STATUS_WRONG if the reference disagrees.
 typedef Status Check(const Device *device, Metric metric, const Case *input, Error *error);
 
-Check check_scan_of_all, check_scan_of_lists, check_kmeans_step, check_kmeans_bounds, check_graph;
+Check check_scan_of_all, check_scan_of_lists, check_scan_of_codes;
+Check check_kmeans_step, check_kmeans_bounds, check_graph;

@@ -45,7 +45,7 @@ static Status judge(const CodeScan *scan, const Matrix *centroids, const Neighbo
     return STATUS_OK;
 }
 
-// The case's `queries` are the codewords, and its `k` the subspaces. Codes know of no metric.
+// The case's `queries` are the codewords, and its `k` the subspaces.
 Status check_scan_of_codes(const Device *device, Metric metric, const Case *input, Error *error) {
     (void)metric;
     Random random = random_stream(input->n, "codes", 0);

@@ -24,6 +24,16 @@ static const Case full_cases[] = {
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
 };
 
+static const Case small_code_cases[] = {{.n = 900, .dim = 7, .queries = 11, .k = 3, .spread = 1}};
+
+static const Case full_code_cases[] = {
+    {.n = 1, .dim = 1, .queries = 1, .k = 1, .spread = 1},
+    {.n = 30011, .dim = 16, .queries = 256, .k = 16, .spread = 1},
+    {.n = 100, .dim = 784, .queries = 100, .k = 25, .offset = 1e6F, .spread = 1},
+    {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e30F},
+    {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
+};
+
 static const Case small_bounds_cases[] = {{.n = 60, .dim = 49, .k = 17, .spread = 1}};
 
 static const Case full_bounds_cases[] = {
@@ -60,6 +70,7 @@ static const struct {
 } checks[] = {
     {"scan of all points", check_scan_of_all, CASES(small_cases), CASES(full_cases)},
     {"scan of lists", check_scan_of_lists, CASES(small_cases), CASES(full_cases)},
+    {"scan of codes", check_scan_of_codes, CASES(small_code_cases), CASES(full_code_cases)},
     {"k-means step", check_kmeans_step, CASES(small_cases), CASES(full_cases)},
     {"k-means bounds", check_kmeans_bounds, CASES(small_bounds_cases), CASES(full_bounds_cases)},
     {"graph build and search", check_graph, CASES(small_graph_cases), CASES(full_graph_cases)},
@@ -90,6 +101,8 @@ static Status run_cases(Check *check, const Device *device, Metric metric, Cases
 typedef enum { ALL_CHECKS, SCANS_ONLY, IN_PIECES } Scope;
 
 static bool applies(Check *check, Scope scope, Metric metric) {
+    if (check == check_scan_of_codes) // codes know of no metric
+        return metric == METRIC_EUCLIDEAN;
     if (check == check_kmeans_bounds)
         return scope != IN_PIECES && metric != METRIC_IP;
     return check != check_graph || scope == ALL_CHECKS;

@@ -4,7 +4,7 @@
 #include "indices/kmeans/labels.h"
 
 // A batch's inertia is noisy, so a fit compares those of whole windows of batches.
-enum { WINDOW_BATCHES = 16 };
+enum { LEAST_WINDOW_BATCHES = 16, LEAST_WINDOW_ROWS = 16384 };
 
 // A given centroid counts as this many rows, so that its first few do not throw it about.
 enum { START_WEIGHT = 16 };
@@ -51,6 +51,7 @@ static Status deal(Deck *deck, size_t count, Matrix *batch, Error *error) {
 static Status iterate(const Frame *frame, Deck *deck, const FitParams *params, double *weights,
                       Clustering *clustering, Error *error) {
     const size_t batch_size = min_size(params->batch_size, deck->rows->rows);
+    const size_t window = max_size(LEAST_WINDOW_BATCHES, min_size(LEAST_WINDOW_ROWS, deck->rows->rows) / batch_size);
     double inertia = 0, last_inertia = 0;
     while (clustering->iterations < params->max_iters && !clustering->converged) {
         Matrix batch;
@@ -60,9 +61,9 @@ static Status iterate(const Frame *frame, Deck *deck, const FitParams *params, d
         matrix_destroy(&batch);
         TRY(status);
         clustering->evaluations += batch_size * params->clusters;
-        if (++clustering->iterations % WINDOW_BATCHES != 0)
+        if (++clustering->iterations % window != 0)
             continue;
-        clustering->converged = params->tolerance > 0 && clustering->iterations > WINDOW_BATCHES &&
+        clustering->converged = params->tolerance > 0 && clustering->iterations > window &&
                                 inertia >= (1 - params->tolerance) * last_inertia;
         last_inertia = inertia;
         inertia = 0;
