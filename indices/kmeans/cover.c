@@ -31,7 +31,8 @@ void cover_add(Cover *cover, size_t row) {
 }
 
 Status cover_measure(Cover *cover, Error *error) {
-    const Matrix fresh = matrix_slice(&cover->seeds, cover->measured, cover->count - cover->measured);
+    const Matrix fresh =
+        matrix_slice(&cover->seeds, cover->measured, cover->count - cover->measured);
     if (fresh.rows == 0)
         return STATUS_OK;
     const bool cosine = cover->frame->space.metric == METRIC_COSINE;

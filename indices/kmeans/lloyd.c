@@ -98,7 +98,8 @@ Status lloyd_run(const Frame *frame, const Matrix *rows, const FitParams *params
     TRY_OR_DONE(ALLOCATE(training.totals.sizes, clusters, error));
     TRY_OR_DONE(ALLOCATE(training.moves, clusters, error));
     TRY_OR_DONE(ALLOCATE(training.next, rows->dim, error));
-    TRY_OR_DONE(training.steps->open(frame, rows, clusters, params->bounds, &training.state, error));
+    TRY_OR_DONE(
+        training.steps->open(frame, rows, clusters, params->bounds, &training.state, error));
     clustering->converged = false;
     for (size_t i = 0; i < params->max_iters && !clustering->converged; i++) {
         TRY_OR_DONE(assign(&training, (LloydPass){.totals = &training.totals}, error));

@@ -1,7 +1,7 @@
 // Greedy k-means++ draws a few rows in proportion to their squared distance from the seeds, and
-// keeps the one that brings the rows nearest. Done on all rows, that is a pass over the data a seed.
-// So it is done on a pool, itself drawn in that proportion and weighted to stand for all the rows,
-// and the data is read again only when the seeds have halved the pool's distances.
+// keeps the one that brings the rows nearest. Done on all rows, that is a pass over the data a
+// seed. So it is done on a pool, itself drawn in that proportion and weighted to stand for all the
+// rows, and the data is read again only when the seeds have halved the pool's distances.
 //
 // K-means‖ (Bahmani and others, 2012) draws many rows in each of a few passes, weights each by the
 // rows that are nearest to it, and seeds among those by k-means++.
@@ -46,7 +46,8 @@ static Status pool_fill(Pool *pool, Error *error) {
     Cover *cover = pool->cover;
     TRY(cover_measure(cover, error));
     const bool whole = cover->rows->rows <= POOL_ROWS;
-    pool->count = whole ? cover->rows->rows : cover_draw(cover, pool->random, POOL_ROWS, pool->sources);
+    pool->count =
+        whole ? cover->rows->rows : cover_draw(cover, pool->random, POOL_ROWS, pool->sources);
     pool->potential = 0;
     for (size_t i = 0; i < pool->count; i++) {
         const size_t source = whole ? i : (size_t)pool->sources[i];
@@ -106,7 +107,8 @@ static size_t pool_choose(Pool *pool) {
 }
 
 static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const double *weights,
-                             size_t clusters, Random *random, Clustering *clustering, Error *error) {
+                             size_t clusters, Random *random, Clustering *clustering,
+                             Error *error) {
     Cover cover;
     Pool pool = {0};
     Status status;
@@ -116,7 +118,8 @@ static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const doubl
         if (pool.potential < pool.least_potential)
             TRY_OR_DONE(pool_fill(&pool, error));
         // Without potential, every distinct row is a seed already.
-        cover_add(&cover, pool.potential > 0 ? pool_choose(&pool) : random_below(random, rows->rows));
+        cover_add(&cover,
+                  pool.potential > 0 ? pool_choose(&pool) : random_below(random, rows->rows));
     }
     clustering->evaluations += cover.evaluations;
     clustering->centroids = cover.seeds;

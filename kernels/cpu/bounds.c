@@ -48,7 +48,8 @@ static void renew_block(void *context, size_t slot, const float *scores) {
     int16_t each[MAX_BLOCK_PANELS * PANEL_WIDTH];
     for (size_t i = 0; i < count; i++)
         each[i] = units_below(&pass, below(&pass, 2 * (scores[i] + bias)));
-    int16_t *lower = pass.bounds->lowers + worker->scanned[slot] * pass.bounds->groups + first / size;
+    int16_t *lower =
+        pass.bounds->lowers + worker->scanned[slot] * pass.bounds->groups + first / size;
     for (size_t i = 0, member = first % size; i < count; lower++, member = 0) {
         int16_t least = member ? *lower : (int16_t)FAR; // the group began in the last block
         for (; member < size && i < count; member++, i++)

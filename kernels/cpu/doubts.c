@@ -48,7 +48,8 @@ static size_t choose_nearest(const Worker *worker, size_t count, const float *ro
     for (size_t i = 0; close > 1 && i < count; i++) {
         if (below(pass, worker->distances[i]) > reach)
             continue;
-        const double distance = cpu_points_distance(pass->centroids, worker->doubted[i], row, scale);
+        const double distance =
+            cpu_points_distance(pass->centroids, worker->doubted[i], row, scale);
         if (distance < best) {
             best = distance;
             nearest = i;
