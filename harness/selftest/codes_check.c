@@ -18,7 +18,8 @@ static Status draw(const Case *input, size_t rows, Random *random, Matrix *vecto
 static double squared_distance(const Codes *codes, size_t row, const float *centroid) {
     double sum = 0;
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
-        const float *word = matrix_row(&codes->book, codes->bytes[row * codes->subspaces + subspace]);
+        const float *word =
+            matrix_row(&codes->book, codes->bytes[row * codes->subspaces + subspace]);
         for (size_t d = codes_start(codes, subspace); d < codes_start(codes, subspace + 1); d++)
             sum += ((double)word[d] - centroid[d]) * ((double)word[d] - centroid[d]);
     }

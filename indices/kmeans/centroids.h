@@ -1,4 +1,5 @@
-// What the variants do to centroids on the host. Under cosine, all of it leaves them of unit length.
+// What the variants do to centroids on the host. Under cosine, all of it leaves them of unit
+// length.
 #pragma once
 
 #include "indices/kmeans/fit.h"

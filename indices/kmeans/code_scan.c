@@ -20,8 +20,9 @@ static Status create_on_device(CodeScan *scan, Error *error) {
                  panel_bytes = codes->book.dim * sizeof(float); // of one centroid
     TRY(cl_buffer_from(device, codes->book.values, matrix_bytes(&codes->book), &scan->opencl.book,
                        error));
-    scan->width = min_size(CL_MOST_WIDTH,
-                           CL_LANES * cl_items_that_fit(device, CL_LANES * (table_bytes + panel_bytes), 4));
+    scan->width =
+        min_size(CL_MOST_WIDTH,
+                 CL_LANES * cl_items_that_fit(device, CL_LANES * (table_bytes + panel_bytes), 4));
     TRY(cl_buffer_create(device, scan->width * panel_bytes, &scan->opencl.panel, error));
     TRY(cl_buffer_create(device, scan->width * table_bytes, &scan->opencl.table, error));
     const size_t row_bytes = codes->subspaces + sizeof(int32_t) + sizeof(float);

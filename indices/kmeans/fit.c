@@ -95,8 +95,9 @@ static Status check_dimensions(const char *name, size_t value, size_t dim, Error
 
 Status fit_check(const FitParams *params, const DataShape *shape, Metric metric, Error *error) {
     if (metric == METRIC_IP)
-        return FAIL(error, STATUS_UNSUPPORTED,
-                    "k-means needs a distance, which ip is not; use the metric euclidean or cosine");
+        return FAIL(
+            error, STATUS_UNSUPPORTED,
+            "k-means needs a distance, which ip is not; use the metric euclidean or cosine");
     if (params->clusters > shape->n)
         return FAIL(error, STATUS_UNSUPPORTED, "clusters %zu is more than the %zu points; lower it",
                     params->clusters, shape->n);
@@ -118,16 +119,18 @@ static size_t variant_memory(const FitParams *params, const DataShape *shape) {
 }
 
 size_t fit_memory(const FitParams *params, const DataShape *shape) {
-    const size_t result = params->clusters * shape->dim * sizeof(float) + shape->n * sizeof(int32_t);
+    const size_t result =
+        params->clusters * shape->dim * sizeof(float) + shape->n * sizeof(int32_t);
     return result + max_size(variant_memory(params, shape), labels_memory(shape));
 }
 
 static Status copy_start(const Matrix *start, size_t clusters, size_t dim, Matrix *centroids,
                          Error *error) {
     if (start->rows != clusters || start->dim != dim)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "a fit of %zu clusters in %zu dimensions cannot start from %zu centroids in %zu",
-                    clusters, dim, start->rows, start->dim);
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "a fit of %zu clusters in %zu dimensions cannot start from %zu centroids in %zu",
+            clusters, dim, start->rows, start->dim);
     TRY(matrix_create(clusters, dim, centroids, error));
     memcpy(centroids->values, start->values, matrix_bytes(start));
     return STATUS_OK;

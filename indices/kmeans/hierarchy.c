@@ -41,7 +41,8 @@ static size_t training_rows(size_t count, size_t parts) {
     return min_size(count, max_size(TRAINING_ROWS_PER_PART * parts, count / TRAINING_SHARE));
 }
 
-// Fills the spreads, and returns their total. Measuring from the first row keeps it from cancelling.
+// Fills the spreads, and returns their total. Measuring from the first row keeps it from
+// cancelling.
 static double measure(Tree *tree, const int32_t *members, size_t count) {
     const Matrix *rows = &tree->data.rows;
     const float *origin = matrix_row(rows, members[0]);
@@ -139,7 +140,8 @@ static Status grow(Tree *tree, Error *error) {
     return STATUS_OK;
 }
 
-// Where the leaves ran short, the other centroids repeat the first: so they are empty, and reseeded.
+// Where the leaves ran short, the other centroids repeat the first: so they are empty, and
+// reseeded.
 static Status average_leaves(const Tree *tree, const Space *space, Error *error) {
     Matrix *centroids = &tree->clustering->centroids;
     int32_t *labels = tree->clustering->labels;
@@ -155,7 +157,8 @@ static Status average_leaves(const Tree *tree, const Space *space, Error *error)
 
 Status hierarchy_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
                      Random *random, Clustering *clustering, Error *error) {
-    Tree tree = {.device = frame->device, .params = params, .random = random, .clustering = clustering};
+    Tree tree = {
+        .device = frame->device, .params = params, .random = random, .clustering = clustering};
     Status status;
     TRY_OR_DONE(
         cpu_points_create(&frame->device->cpu, &frame->space, rows, NULL, &tree.data, error));
