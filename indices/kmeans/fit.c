@@ -4,6 +4,7 @@
 #include "indices/kmeans/centroids.h"
 #include "indices/kmeans/hierarchy.h"
 #include "indices/kmeans/labels.h"
+#include "indices/kmeans/lloyd.h"
 #include "indices/kmeans/minibatch.h"
 #include "indices/kmeans/partition.h"
 #include "indices/kmeans/quantised.h"
