@@ -40,8 +40,8 @@ static Status fit(anngrid_model *handle, anngrid_vectors items, const char *cons
     TRY(call_vectors(items, "the items", 0, &rows, error));
     const char *clusters = call_option(options, "clusters");
     const bool automatic = !clusters || strcmp(clusters, "auto") == 0;
-    ClusterRequest request = {options, &model_fit_params, NULL, automatic ? 1 : 0,
-                              {.n = rows.rows, .dim = rows.dim}};
+    ClusterRequest request = {
+        options, &model_fit_params, NULL, automatic ? 1 : 0, {.n = rows.rows, .dim = rows.dim}};
     ClusterSettings settings;
     TRY(cluster_settings(&request, &settings, error));
     const Metric metric = settings.model.metric;
@@ -90,7 +90,10 @@ anngrid_status anngrid_model_fit(anngrid_vectors items, const char *const *optio
 // Automatic values follow the `fitted` items.
 static Status settings_of(const Model *model, const char *const *options, const ParamTable *table,
                           size_t fitted, ClusterSettings *settings, Error *error) {
-    return cluster_settings(&(ClusterRequest){options, table, &model->recipe, model->centroids.rows,
+    return cluster_settings(&(ClusterRequest){options,
+                                              table,
+                                              &model->recipe,
+                                              model->centroids.rows,
                                               {.n = fitted, .dim = model->centroids.dim}},
                             settings, error);
 }
@@ -174,8 +177,8 @@ static Status load(const char *path, bool locked, anngrid_model **handle, Error 
     Model *model = &(*handle)->model;
     TRY(model_read(path, model, error));
     ClusterSettings settings;
-    const Status status =
-        settings_of(model, NULL, &model_threshold_params, model->items.fitted.rows, &settings, error);
+    const Status status = settings_of(model, NULL, &model_threshold_params,
+                                      model->items.fitted.rows, &settings, error);
     if (status == STATUS_OK)
         cluster_adopt(*handle, &settings);
     else if (status == STATUS_BAD_INPUT)

@@ -19,7 +19,7 @@ typedef struct {
     FitParams fit;
     DeviceParams device;
     HostParams host;
-    int borrows; // the vectors of a first fit
+    int borrows;   // the vectors of a first fit
     Recipe recipe; // for the model to keep from now on
 } ClusterSettings;
 

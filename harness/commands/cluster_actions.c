@@ -69,7 +69,8 @@ static Status load_with_data(ClusterJob *job, bool edit, Error *error) {
     return STATUS_OK;
 }
 
-// Measures the model, writes what was asked for, saves it to `path` unless that is NULL, and prints.
+// Measures the model, writes what was asked for, saves it to `path` unless that is NULL, and
+// prints.
 static Status conclude(const ClusterJob *job, const char *path, Error *error) {
     const anngrid_stats *stats = job->stats;
     const bool sizes = argument(job->arguments, "--sizes");
@@ -230,7 +231,8 @@ Status cluster_refit(ClusterJob *job, Error *error) {
     TRY(output_check(path, error));
     TRY(read_true_labels(job, job->stats->items, error));
     console_note("Refitting %zu items, %zu of them new", job->stats->items, job->stats->added);
-    TRY(library_status(anngrid_model_refit(job->model, library_options_list(&job->options)), error));
+    TRY(library_status(anngrid_model_refit(job->model, library_options_list(&job->options)),
+                       error));
     warn_of_empty_clusters(job->stats);
     return conclude(job, path, error);
 }

@@ -110,11 +110,13 @@ void cluster_advise(const anngrid_stats *stats, const char *model_path) {
         return;
     Text advice = {0};
     if (stats->too_many)
-        text_add(&advice, "%zu items have come since the last fit, more than the refit_threshold of %zu; ",
+        text_add(&advice,
+                 "%zu items have come since the last fit, more than the refit_threshold of %zu; ",
                  stats->added, stats->refit_threshold);
     if (stats->drifted) {
         const bool latest = stats->latest_error > stats->added_error;
-        text_add(&advice, "the %s items have drifted, with a mean error of %.4g where %.4g was expected; ",
+        text_add(&advice,
+                 "the %s items have drifted, with a mean error of %.4g where %.4g was expected; ",
                  latest ? "latest" : "added", latest ? stats->latest_error : stats->added_error,
                  stats->expected_error);
     }
@@ -134,9 +136,9 @@ Status cluster_plot(const anngrid_stats *stats, const char *data_path, const cha
     const ReportTable heading = {
         .number = 1,
         .title = path_name(data_path),
-        .caption = formatted("Clusters: %zu, chosen on %zu of %zu vectors, %zu dimensions, %s",
-                             stats->clusters, stats->gap_sample, stats->items, stats->dim,
-                             stats->metric)};
+        .caption =
+            formatted("Clusters: %zu, chosen on %zu of %zu vectors, %zu dimensions, %s",
+                      stats->clusters, stats->gap_sample, stats->items, stats->dim, stats->metric)};
     Plotter plotter = {.folder = formatted("%s", folder)};
     const Status status =
         plotter_draw(&plotter, &heading, &(Plot){"gap", "gap.gp", data.bytes, 1100, 480}, error);

@@ -1,5 +1,5 @@
-// Each item's cluster, and each cluster's items. Those are a chain and not Groups, so that adding an
-// item takes the same time however many there are.
+// Each item's cluster, and each cluster's items. Those are a chain and not Groups, so that adding
+// an item takes the same time however many there are.
 #pragma once
 
 #include "base/neighbours.h"
