@@ -1,6 +1,7 @@
 // What the actions say and draw of a model.
 #include "harness/commands/cluster.h"
 
+#include "base/files.h"
 #include "harness/report/plotter.h"
 #include "harness/support/console.h"
 
