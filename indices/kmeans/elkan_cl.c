@@ -52,9 +52,9 @@ static Status estimate_work(const Step *step, size_t *work, Error *error) {
     TRY(CL_LAUNCH(space->device, &space->program, "count_doubts", surveyed, error,
                   STEP_ARGUMENTS(step), cl_number(stride), cl_buffer(&step->count)));
     TRY(collect_count(step, &doubts, error));
-    const size_t pair_work = space->host->dim * (cl_info(space->device)->is_gpu
-                                                     ? GPU_DIMENSION_WORK
-                                                     : CPU_DIMENSION_WORK);
+    const size_t pair_work =
+        space->host->dim *
+        (cl_info(space->device)->is_gpu ? GPU_DIMENSION_WORK : CPU_DIMENSION_WORK);
     *work = doubts * pair_work / surveyed + round_up(clusters, PANEL) * BOUND_WORK;
     return STATUS_OK;
 }
@@ -65,8 +65,8 @@ static Status settle(const Step *step, size_t row_work, uint64_t *evaluations, E
     const ClSpace *space = batch->space;
     const size_t count = batch->queries.count;
     const size_t launch_work = LAUNCH_WORK_PER_UNIT * cl_info(space->device)->compute_units;
-    const size_t launch_rows =
-        even_part(count, clamp_size(launch_work / row_work, 1, UINT32_MAX / step->centroids->count));
+    const size_t launch_rows = even_part(
+        count, clamp_size(launch_work / row_work, 1, UINT32_MAX / step->centroids->count));
     for (size_t first = 0; first < count; first += launch_rows) {
         const size_t end = min_size(first + launch_rows, count);
         TRY(CL_LAUNCH(space->device, &space->program, "settle_rows", end - first, error,
@@ -86,7 +86,8 @@ static Status try_bounds(ClResident *rows, const LloydPass *pass, bool *settled,
     TRY_OR_DONE(cl_buffer_create(space->device, padded * sizeof(float), &step.moves, error));
     TRY_OR_DONE(cl_fill(&step.moves, 0, error));
     TRY_OR_DONE(cl_write(&step.moves, 0, pass->moves, clusters * sizeof(float), error));
-    TRY_OR_DONE(cl_buffer_from(space->device, &(uint32_t){0}, sizeof(uint32_t), &step.count, error));
+    TRY_OR_DONE(
+        cl_buffer_from(space->device, &(uint32_t){0}, sizeof(uint32_t), &step.count, error));
     TRY_OR_DONE(estimate_work(&step, &work, error));
     *settled = work < padded * space->host->dim;
     if (*settled)

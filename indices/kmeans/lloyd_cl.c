@@ -1,5 +1,5 @@
-// The rows and their labels stay on the device if they fit, in as many parts as it takes, and stream
-// through one batch otherwise. Rows that stay have bounds, if there is room for those too.
+// The rows and their labels stay on the device if they fit, in as many parts as it takes, and
+// stream through one batch otherwise. Rows that stay have bounds, if there is room for those too.
 #include "indices/kmeans/elkan_cl.h"
 #include "indices/kmeans/totals_cl.h"
 
@@ -113,8 +113,7 @@ static Status assign_resident(const State *state, const LloydPass *pass, Error *
 
 static Status assign(void *opened, const LloydPass *pass, Error *error) {
     State *state = opened;
-    return state->parts ? assign_resident(state, pass, error)
-                           : assign_streamed(state, pass, error);
+    return state->parts ? assign_resident(state, pass, error) : assign_streamed(state, pass, error);
 }
 
 static void close_state(void *opened) {

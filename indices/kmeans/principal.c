@@ -46,7 +46,8 @@ static double remove_earlier(const CpuKernels *kernels, Matrix *axes, size_t num
     return sqrt(kernels->product(axis, axis, axes->dim));
 }
 
-// An axis that shrinks again the second time was only rounding: the rows span no more. It becomes 0.
+// An axis that shrinks again the second time was only rounding: the rows span no more. It becomes
+// 0.
 static void orthonormalise(const CpuKernels *kernels, Matrix *axes) {
     for (size_t number = 0; number < axes->rows; number++) {
         const double once = remove_earlier(kernels, axes, number),
@@ -75,7 +76,8 @@ static void turn_axes(const Matrix *centred, const Matrix *projected, Matrix *ax
         for (size_t row = 0; row < centred->rows; row++)
             for (size_t i = 0; i < axes->rows; i++)
                 for (size_t d = 0; d < width; d++)
-                    sums[i][d] += matrix_row(projected, row)[i] * matrix_row(centred, row)[first + d];
+                    sums[i][d] +=
+                        matrix_row(projected, row)[i] * matrix_row(centred, row)[first + d];
         for (size_t i = 0; i < axes->rows; i++)
             memcpy(matrix_row(axes, i) + first, sums[i], width * sizeof(float));
     }

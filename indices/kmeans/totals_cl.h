@@ -16,7 +16,8 @@ void cl_totals_destroy(ClTotals *totals);
 MUST_CHECK Status cl_totals_note_changes(ClTotals *totals, const ClBatch *batch,
                                          const ClBuffer *summed, Error *error);
 
-// Empties the changed clusters of `host`. With `tracked`, they then count as unchanged until marked.
+// Empties the changed clusters of `host`. With `tracked`, they then count as unchanged until
+// marked.
 MUST_CHECK Status cl_totals_begin(ClTotals *totals, bool tracked, ClusterTotals *host,
                                   Error *error);
 

@@ -1,5 +1,6 @@
-// Elkan's lower bounds on the distance from each row to each centroid. The rows are a scan's queries
-// and the centroids its points. The bounds lie in the batch's `scores`, which a scan leaves `raw`.
+// Elkan's lower bounds on the distance from each row to each centroid. The rows are a scan's
+// queries and the centroids its points. The bounds lie in the batch's `scores`, which a scan leaves
+// `raw`.
 
 #define MOST_DOUBTS 32
 

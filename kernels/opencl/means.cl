@@ -1,6 +1,6 @@
 // The sum of each cluster, without float atomics: a stable counting sort groups rows by label, and
-// segments of each group are then summed in order, so every run gives the same bits. Rows are cut into
-// chunks, and `places` is chunks x clusters. A row's label is the id in its key.
+// segments of each group are then summed in order, so every run gives the same bits. Rows are cut
+// into chunks, and `places` is chunks x clusters. A row's label is the id in its key.
 
 // One work-item a row. Marks the clusters that it has left and joined since it was in `summed`.
 kernel void note_changes(global const Key *labels, uint count, global uint *summed,

@@ -21,12 +21,12 @@ typedef struct {
 // Mirrors CL_SCAN_ARGUMENTS on the host.
 #define SCAN_PARAMETERS                                                                            \
     ROWS_PARAMETERS(points), ROWS_PARAMETERS(queries), global const uint *ids, uint first_id,      \
-        global const Key *best, global Key *found, global uint *found_counts, global float *kept_scores, \
-        uint query_count, uint k, uint dim, float slack
+        global const Key *best, global Key *found, global uint *found_counts,                      \
+        global float *kept_scores, uint query_count, uint k, uint dim, float slack
 #define SCAN                                                                                       \
     {                                                                                              \
-        ROWS(points), ROWS(queries), ids, first_id, best, found, found_counts, kept_scores, query_count, k, \
-            dim, slack                                                                             \
+        ROWS(points), ROWS(queries), ids, first_id, best, found, found_counts, kept_scores,        \
+            query_count, k, dim, slack                                                             \
     }
 
 // Scores lie in panels of 16 rows, so that neighbouring queries have theirs side by side.

@@ -74,7 +74,8 @@ void scan_tile(const Scan *scan, global const float *centred_queries, Seeker *se
         if (scan->scores) {
 #pragma unroll
             for (uint q = 0; q < TILE_QUERIES; q++)
-                *(global float16 *)score_at(scan, seekers[min(q, count - 1)].query, row) = scores[q];
+                *(global float16 *)score_at(scan, seekers[min(q, count - 1)].query, row) =
+                    scores[q];
         }
         int8 above = -1;
 #pragma unroll

@@ -95,7 +95,8 @@ scan_gpu(SCAN_PARAMETERS, global const float *centred_queries, global const floa
 #pragma unroll
         for (uint i = 0; i < 4; i++)
             if (scan.scores && 4 * down + i < task.pair_count && 4 * across < row_count)
-                *(global float4 *)score_at(&scan, shared.query_of[4 * down + i], first_row + 4 * across) = scores[i];
+                *(global float4 *)score_at(&scan, shared.query_of[4 * down + i],
+                                           first_row + 4 * across) = scores[i];
 
         uint bits = 0;
 #pragma unroll

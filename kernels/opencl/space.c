@@ -37,9 +37,9 @@ ClProgram cl_space_program(const Space *host, const char *const *files, const ch
 
 Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape shape, const Space *host,
                        ClSpace *space, Error *error) {
-    static const char *const files[] = {"space.cl",         "rows.cl",     "top_k.cl",
-                                        "scan.cl",          "scan_gpu.cl", "scan_cpu.cl",
-                                        "scan_products.cl", "means.cl",    "bounds.cl", NULL};
+    static const char *const files[] = {
+        "space.cl",    "rows.cl",          "top_k.cl", "scan.cl",   "scan_gpu.cl",
+        "scan_cpu.cl", "scan_products.cl", "means.cl", "bounds.cl", NULL};
     cl_choose_scan(cl_info(device)->is_gpu, host->dim, &kernel, &shape);
     *space = (ClSpace){.device = device, .host = host, .kernel = kernel, .shape = shape};
     space->program =

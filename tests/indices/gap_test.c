@@ -21,7 +21,8 @@ static GapCurve curve_of(Matrix rows, Metric metric, size_t most_clusters, size_
                           &device, &failure));
     assert_ok(gap_choose(&device, &rows, metric, most_clusters, 42, &curve, &failure));
     for (size_t i = 0; i < curve.count; i++)
-        assert_true(isfinite(curve.points[i].inertia + curve.points[i].gap + curve.points[i].error));
+        assert_true(
+            isfinite(curve.points[i].inertia + curve.points[i].gap + curve.points[i].error));
     device_close(&device);
     matrix_destroy(&rows);
     return curve;
@@ -48,8 +49,8 @@ static Matrix uniform(size_t dim, float shared) {
     Random random = random_stream(dim, "uniform", 0);
     assert_ok(matrix_create(600, dim, &rows, &failure));
     for (size_t i = 0; i < rows.rows * dim; i++)
-        rows.values[i] =
-            (float)random_uniform(&random, 0, 1) + (i % dim ? shared * rows.values[i - i % dim] : 0);
+        rows.values[i] = (float)random_uniform(&random, 0, 1) +
+                         (i % dim ? shared * rows.values[i - i % dim] : 0);
     return rows;
 }
 

@@ -1,4 +1,5 @@
-// For test_quality.py: prints the scores of raw arrays on standard input, a name and a value a line.
+// For test_quality.py: prints the scores of raw arrays on standard input, a name and a value a
+// line.
 //
 //     print-quality ROWS                                 two arrays of labels
 //     print-quality ROWS DIM CLUSTERS METRIC THREADS     labels, rows and centroids
