@@ -14,7 +14,7 @@ typedef struct {
     const char *path;
     FilePart part;
     size_t most_rows;
-    bool keep; // or else the values are only checked
+    bool keep;      // or else the values are only checked
     bool of_labels; // the ids are one a row
 
     // What sink_start() settles. Kept values go to `ids` for PART_TRUTH, and else to `floats`.

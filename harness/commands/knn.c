@@ -5,8 +5,8 @@
 #include "datasets/write.h"
 #include "harness/commands/library.h"
 #include "harness/suites/ann/estimate.h"
-#include "harness/suites/warnings.h"
 #include "harness/suites/suite.h"
+#include "harness/suites/warnings.h"
 #include "harness/support/console.h"
 
 #include <stdio.h>

@@ -118,5 +118,10 @@ static const Option options[] = {
 };
 
 const Command params_command = {
-    "params", "[SECTION]", 0, 1, "List the parameters of configs, or of one index, generator or suite",
-    options,  run};
+    "params",
+    "[SECTION]",
+    0,
+    1,
+    "List the parameters of configs, or of one index, generator or suite",
+    options,
+    run};

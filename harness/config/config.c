@@ -33,7 +33,8 @@ static const Param run_entries[] = {
 const ParamTable run_params = PARAM_TABLE(RunParams, run_entries);
 
 Tables config_top_tables(const Suite *suite) {
-    return (Tables){{&run_params, &host_params, suite->question_params, &device_params, suite->common_params}};
+    return (Tables){
+        {&run_params, &host_params, suite->question_params, &device_params, suite->common_params}};
 }
 
 static Status refuse_missing(const char *path, Error *error) {

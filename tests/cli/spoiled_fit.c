@@ -1,4 +1,5 @@
-// Linked with --wrap into a build of the program whose fits are wrong in the way that the seed says.
+// Linked with --wrap into a build of the program whose fits are wrong in the way that the seed
+// says.
 #include "indices/kmeans/fit.h"
 
 #include <math.h>

@@ -115,8 +115,9 @@ static Status collect(void *state, Account *account, cJSON *result, Error *error
     Error failure;
     if (peer_call(&external->peer, "describe", NULL, &failure) == STATUS_FAILED)
         return FAIL(error, STATUS_FAILED, "%s", failure.message);
-    *account = (Account){peer_amount(&external->peer, "size_bytes"), NAN,
-                         peer_amount(&external->peer, "distance_evals") / (double)external->searched};
+    *account =
+        (Account){peer_amount(&external->peer, "size_bytes"), NAN,
+                  peer_amount(&external->peer, "distance_evals") / (double)external->searched};
     json_set(result, "environment", cJSON_Duplicate(external->peer.environment, true));
     return verdict;
 }

@@ -2,8 +2,8 @@
 #include "harness/suites/ann/truth.h"
 
 #include "base/memory.h"
-#include "harness/suites/warnings.h"
 #include "harness/suites/handover.h"
+#include "harness/suites/warnings.h"
 
 typedef struct {
     const RunParams *run;
@@ -23,7 +23,8 @@ static Status add_sample(Loader *loader, Error *error) {
     random_sample(&random, loader->base.rows, count, rows);
     Status status = matrix_gather(&loader->base, rows, count, &loader->sample, error);
     if (status == STATUS_OK)
-        status = handover_append(&loader->handover, rows, count * sizeof *rows, &loader->header.sample_offset, error);
+        status = handover_append(&loader->handover, rows, count * sizeof *rows,
+                                 &loader->header.sample_offset, error);
     free(rows);
     return status;
 }
@@ -39,8 +40,8 @@ static Status add_mode(Loader *loader, Mode mode, Error *error) {
     header->modes[mode].count = queries->rows;
     header->modes[mode].offset = header->base_offset;
     if (queries != &loader->base)
-        TRY(handover_append(&loader->handover, queries->values, matrix_bytes(queries), &header->modes[mode].offset,
-                   error));
+        TRY(handover_append(&loader->handover, queries->values, matrix_bytes(queries),
+                            &header->modes[mode].offset, error));
 
     const TruthRequest request = {header->metric,
                                   &loader->base,
@@ -52,8 +53,9 @@ static Status add_mode(Loader *loader, Mode mode, Error *error) {
     Neighbours truth;
     Status status = truth_find(&request, &truth, error);
     if (status == STATUS_OK)
-        status = handover_append(&loader->handover, truth.ids, truth.rows * truth.k * sizeof *truth.ids,
-                        &header->modes[mode].truth_offset, error);
+        status =
+            handover_append(&loader->handover, truth.ids, truth.rows * truth.k * sizeof *truth.ids,
+                            &header->modes[mode].truth_offset, error);
     neighbours_destroy(&truth);
     return status;
 }
@@ -75,8 +77,8 @@ static Status load(Loader *loader, Dataset *dataset, const cJSON *questions, Err
         const Mode mode = scored_mode(question.modes);
         header->modes[mode].k = max_size(header->modes[mode].k, question.k);
     }
-    TRY(handover_append(&loader->handover, loader->base.values, matrix_bytes(&loader->base), &header->base_offset,
-               error));
+    TRY(handover_append(&loader->handover, loader->base.values, matrix_bytes(&loader->base),
+                        &header->base_offset, error));
     for (Mode mode = MODE_QUERY; mode <= MODE_SELF; mode++)
         if (header->modes[mode].k > 0)
             TRY(add_mode(loader, mode, error));

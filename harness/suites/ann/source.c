@@ -45,7 +45,8 @@ bool ann_source_at(size_t index, Kind *source) {
 
 static Status inspect_queries(const FileParams *files, DataShape *shape, Error *error) {
     Matrix queries;
-    TRY(source_inspect_file(files->queries, PART_QUERIES, "n_queries", files->n_queries, &queries, error));
+    TRY(source_inspect_file(files->queries, PART_QUERIES, "n_queries", files->n_queries, &queries,
+                            error));
     TRY(vectors_check_pair(files->base, shape->dim, files->queries, queries.dim, error));
     shape->queries = queries.rows;
     Neighbours truth = {0};
@@ -73,7 +74,8 @@ static Status adopt_contents(Dataset *dataset, Error *error) {
     if (contents.truth && !files.truth &&
         same_file(files.base, json_text(dataset->settings, "queries")))
         json_set(dataset->settings, "truth", cJSON_CreateString(files.base));
-    return source_adopt_metric(dataset, (const char *const[]){files.base, files.queries, files.truth, NULL}, error);
+    return source_adopt_metric(
+        dataset, (const char *const[]){files.base, files.queries, files.truth, NULL}, error);
 }
 
 static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *error) {
@@ -108,7 +110,9 @@ Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error) {
         dataset->shape.k = max_size(dataset->shape.k, ann_question(question).k);
     source_describe(dataset, "queries");
     if (!dataset->source.name)
-        cJSON_AddBoolToObject(dataset->description, "held_out", dataset->shape.queries > 0 && !*json_text(dataset->settings, "queries"));
+        cJSON_AddBoolToObject(dataset->description, "held_out",
+                              dataset->shape.queries > 0 &&
+                                  !*json_text(dataset->settings, "queries"));
     return STATUS_OK;
 }
 
@@ -133,10 +137,10 @@ static Status hold_out(size_t count, size_t seed, Matrix *base, Matrix *queries,
 static Status read_files(const FileParams *files, const DataShape *shape, Matrix *base,
                          Matrix *queries, Error *error) {
     TRY(source_read(files->base, PART_BASE, shape->n + (files->queries ? 0 : shape->queries),
-                     shape->dim, base, error));
+                    shape->dim, base, error));
     if (files->queries)
         return source_read(files->queries, PART_QUERIES, shape->queries, shape->dim, queries,
-                            error);
+                           error);
     return hold_out(shape->queries, files->seed, base, queries, error);
 }
 

@@ -67,7 +67,8 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     trial->answer = (Answer){
         .metric = data->metric,
         .base = trial->input.base,
-        .queries = {handover_at(data, data->modes[mode].offset), data->modes[mode].count, data->dim},
+        .queries = {handover_at(data, data->modes[mode].offset), data->modes[mode].count,
+                    data->dim},
         .truth = handover_at(data, data->modes[mode].truth_offset),
         .truth_k = data->modes[mode].k,
         .found = &trial->found,

@@ -85,7 +85,8 @@ static void add_sizes(Chart *chart, const ReportTable *table) {
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
         const char *variant = json_text(json_get(row, "params"), "variant");
-        char *line = formatted("%s, %s", *variant ? variant : json_text(json_get(row, "environment"), "peer"),
+        char *line = formatted("%s, %s",
+                               *variant ? variant : json_text(json_get(row, "environment"), "peer"),
                                json_text(row, "device"));
         chart_add(chart, line, row, (double)json_size(json_get(row, "dataset"), "n"),
                   (const double[]){row_metric(row, "iteration_ms"), row_metric(row, "speed_up")});

@@ -2,8 +2,8 @@
 #include "harness/suites/kmeans/kmeans.h"
 
 #include "datasets/generator.h"
-#include "harness/suites/warnings.h"
 #include "harness/suites/handover.h"
+#include "harness/suites/warnings.h"
 
 #include <xxhash.h>
 

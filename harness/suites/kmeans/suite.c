@@ -69,11 +69,19 @@ static const Column columns[] = {
      .of_build = true, .tolerance = {0.001, 1}},
 };
 
-static const char *const other_metrics[] = {
-    "device_mb",      "converged", "silhouette_rows",
-    "size_least",     "size_median",       "size_most", "size_deviation",
-    "empty_clusters", "update_iterations", "lookups",   "compile_ms",
-    "peak_rss_mb",    NULL};
+static const char *const other_metrics[] = {"device_mb",
+                                            "converged",
+                                            "silhouette_rows",
+                                            "size_least",
+                                            "size_median",
+                                            "size_most",
+                                            "size_deviation",
+                                            "empty_clusters",
+                                            "update_iterations",
+                                            "lookups",
+                                            "compile_ms",
+                                            "peak_rss_mb",
+                                            NULL};
 
 static bool adds_rows(const void *params) {
     return ((const KmeansQuestion *)params)->modes != KMEANS_FIT;
@@ -144,8 +152,8 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Fi
     const size_t row_bytes = dataset->shape.dim * sizeof(float);
     DataShape present = dataset->shape;
     present.n += min_size(kmeans_question(cell->settings).added, dataset->shape.queries);
-    size_t work = is_external(&cell->method) ? 3 * present.n * row_bytes
-                                             : fit_memory(params, &present);
+    size_t work =
+        is_external(&cell->method) ? 3 * present.n * row_bytes : fit_memory(params, &present);
     const double cap = json_number(cell->settings, "device_memory_mb") * MIB;
     if (opencl_in_host_memory)
         work += DRIVER_BYTES + min_size(present.n * row_bytes, cap > 0 ? (size_t)cap : SIZE_MAX);

@@ -128,7 +128,8 @@ static Status verify(Trial *trial, Labelled *labelled, cJSON *result, Error *err
     TRY(verify_labels(&trial->cpu, labelled, error));
     result_add_metrics(result, &(Figure){"converged", latest->converged}, 1);
     const bool at_rest = latest->converged && trial->params.tolerance == 0 && mode != KMEANS_ADD;
-    return at_rest && trial->params.variant == VARIANT_LLOYD ? verify_means(labelled, error) : STATUS_OK;
+    return at_rest && trial->params.variant == VARIANT_LLOYD ? verify_means(labelled, error)
+                                                             : STATUS_OK;
 }
 
 static Status score_fit(const Trial *trial, const Labelled *labelled, cJSON *result, Error *error) {

@@ -69,7 +69,8 @@ static bool is_farther(const Labelled *labelled, size_t row, int32_t nearest) {
         labelled->metric, values, matrix_row(labelled->centroids, labelled->labels[row]), dim);
     const double least =
         reference_distance(labelled->metric, values, matrix_row(labelled->centroids, nearest), dim);
-    const double turn = labelled->metric == METRIC_COSINE ? 4 * FLT_EPSILON * sqrt(own.distance) : 0;
+    const double turn =
+        labelled->metric == METRIC_COSINE ? 4 * FLT_EPSILON * sqrt(own.distance) : 0;
     return own.distance > least + 2 * own.rounding + turn;
 }
 
