@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { BAR_ROW = 28, USUAL_PANELS = 2, PANEL_WIDTH = 260 }; // in pixels
+enum { BAR_ROW = 28, USUAL_PANELS = 2, BAR_PANEL = 260 }; // in pixels
 
 static void add_builds(Text *data, const ReportTable *table, const BarPanel *panels, size_t count,
                        Names *builds) {
@@ -29,7 +29,7 @@ Status bars_draw(const ReportTable *table, const char *name, const BarPanel *pan
     for (size_t panel = 0; panel < count; panel++)
         names_add(&headings, panels[panel].heading);
     const size_t width =
-        plot_width_for(&builds) + PANEL_WIDTH * (max_size(count, USUAL_PANELS) - USUAL_PANELS);
+        plot_width_for(&builds) + BAR_PANEL * (max_size(count, USUAL_PANELS) - USUAL_PANELS);
     text_add(&data, "Width = %zu\n", width);
     plot_add_names(&data, "Name", &builds);
     plot_add_names(&data, "Heading", &headings);
