@@ -7,17 +7,19 @@
 // What bounds may take beyond half the data's size.
 #define SPARE_BYTES (32 * MIB)
 
+// A value that leaves a sum this many times smaller has taken too many of its bits along.
+#define MOST_CANCELLATION 1024
+
 typedef struct {
     const Space *space;
     Matrix rows;
-    Neighbours labels; // without bounds, the last iteration's are the next one's guesses
-    CpuBounds bounds;  // zeroed if there are none
-    int32_t *summed;   // the labels that the totals are of
-    bool *changed;     // each cluster, since then
-    Groups clusters;
+    Neighbours labels;       // without bounds, the last iteration's are the next one's guesses
+    CpuBounds bounds;        // zeroed if there are none
+    int32_t *summed;         // the labels that the totals are of
+    Groups clusters, former; // by `labels` and by `summed`
 } State;
 
-// A row has labels, a place in its cluster and a distance; a cluster has its centroid and its sums.
+// A row has labels, places in clusters and a distance; a cluster has its centroid and its sums.
 static size_t memory_without_bounds(size_t rows, size_t dim, size_t clusters) {
     return rows * 6 * sizeof(int32_t) + clusters * dim * (sizeof(float) + sizeof(double));
 }
@@ -48,7 +50,7 @@ static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters
         TRY(cpu_bounds_create(rows, clusters, size, &state->bounds, error));
     TRY(neighbours_create(rows->rows, 1, &state->labels, error));
     TRY(ALLOCATE(state->summed, rows->rows, error));
-    TRY(ALLOCATE(state->changed, clusters, error));
+    TRY(groups_create(clusters, rows->rows, &state->former, error));
     return groups_create(clusters, rows->rows, &state->clusters, error);
 }
 
@@ -61,43 +63,73 @@ static Status label_rows(State *state, const LloydPass *pass, Error *error) {
     return cpu_points_improve(centroids, &state->rows, &state->labels, error);
 }
 
-static void sum_cluster(const State *state, size_t cluster, double *sums) {
+static void add_row(const State *state, size_t number, double sign, double *sums) {
+    const float *row = matrix_row(&state->rows, number);
+    const double scale = sign * space_scale(state->space, row);
+    for (size_t d = 0; d < state->rows.dim; d++)
+        sums[d] += row[d] * scale;
+}
+
+static void sum_afresh(const State *state, size_t cluster, double *sums) {
     const int32_t *members = group_members(&state->clusters, cluster);
     const size_t size = group_size(&state->clusters, cluster), dim = state->rows.dim;
     memset(sums, 0, dim * sizeof *sums);
     for (size_t i = 0; i < size; i++) {
         prefetch(matrix_row(&state->rows, members[min_size(i + 2, size - 1)]), dim * sizeof(float));
-        const float *row = matrix_row(&state->rows, members[i]);
-        const double scale = space_scale(state->space, row);
-        for (size_t d = 0; d < dim; d++)
-            sums[d] += row[d] * scale;
+        add_row(state, members[i], 1, sums);
     }
 }
 
-// A cluster that gained or lost a row is summed afresh, so that no rounding builds up.
-static void update_totals(State *state, bool first, ClusterTotals *totals) {
-    const int32_t *labels = state->labels.ids;
-    memset(state->changed, first, state->clusters.count * sizeof *state->changed);
-    for (size_t row = 0; row < state->rows.rows; row++) {
-        if (labels[row] != state->summed[row]) {
-            state->changed[labels[row]] = state->changed[state->summed[row]] = true;
-            state->summed[row] = labels[row];
-        }
+// Adds the rows that joined and takes out those that left. False if summing afresh is less work, or
+// is needed for accuracy.
+static bool amend_sums(const State *state, size_t cluster, double *sums) {
+    const int32_t *members = group_members(&state->clusters, cluster),
+                  *former = group_members(&state->former, cluster);
+    const size_t size = group_size(&state->clusters, cluster),
+                 former_size = group_size(&state->former, cluster);
+    size_t stayed = 0;
+    for (size_t i = 0; i < size; i++)
+        stayed += (size_t)state->summed[members[i]] == cluster;
+    if (2 * stayed <= former_size)
+        return false;
+    for (size_t i = 0; i < size; i++)
+        if ((size_t)state->summed[members[i]] != cluster)
+            add_row(state, members[i], 1, sums);
+    double longest_left = 0, squared_sum = 0;
+    for (size_t i = 0; i < former_size; i++) {
+        if ((size_t)state->labels.ids[former[i]] == cluster)
+            continue;
+        const Matrix row = matrix_slice(&state->rows, former[i], 1);
+        const double length =
+            state->space->metric == METRIC_COSINE ? 1 : space_longest(state->space, &row);
+        longest_left = length > longest_left ? length : longest_left;
+        add_row(state, former[i], -1, sums);
     }
-    groups_fill(&state->clusters, labels, state->rows.rows);
+    for (size_t d = 0; d < state->rows.dim; d++)
+        squared_sum += sums[d] * sums[d];
+    return longest_left <= MOST_CANCELLATION * sqrt(squared_sum);
+}
+
+static void update_totals(State *state, ClusterTotals *totals) {
+    const Groups spare = state->former;
+    state->former = state->clusters;
+    state->clusters = spare;
+    groups_fill(&state->clusters, state->labels.ids, state->rows.rows);
 #pragma omp parallel for schedule(dynamic)
     for (size_t cluster = 0; cluster < state->clusters.count; cluster++) {
-        if (state->changed[cluster])
-            sum_cluster(state, cluster, totals->sums + cluster * state->rows.dim);
+        double *sums = totals->sums + cluster * state->rows.dim;
+        if (group_size(&state->former, cluster) == 0 || !amend_sums(state, cluster, sums))
+            sum_afresh(state, cluster, sums);
         totals->sizes[cluster] = group_size(&state->clusters, cluster);
     }
+    memcpy(state->summed, state->labels.ids, state->rows.rows * sizeof *state->summed);
 }
 
 static Status assign(void *opened, const LloydPass *pass, Error *error) {
     State *state = opened;
     TRY(label_rows(state, pass, error));
     if (pass->totals)
-        update_totals(state, !pass->moves, pass->totals);
+        update_totals(state, pass->totals);
     if (pass->labels)
         memcpy(pass->labels, state->labels.ids, state->rows.rows * sizeof *pass->labels);
     return STATUS_OK;
@@ -110,7 +142,7 @@ static void close_state(void *opened) {
     neighbours_destroy(&state->labels);
     cpu_bounds_destroy(&state->bounds);
     free(state->summed);
-    free(state->changed);
+    groups_destroy(&state->former);
     groups_destroy(&state->clusters);
     free(state);
 }

@@ -110,7 +110,7 @@ static Status worker_create(const Pass *pass, size_t batch, Worker *worker, Erro
     worker->scanner.witness = (Witness){renew_block, worker};
     TRY(ALLOCATE(worker->scanned, batch, error));
     TRY(ALLOCATE(worker->scaled, centroids->dim, error));
-    TRY(ALLOCATE(worker->doubted, centroids->rows, error));
+    TRY(ALLOCATE(worker->doubted, centroids->rows + pass->bounds->group_size, error));
     return ALLOCATE(worker->distances, centroids->rows + PAIR_ROWS, error);
 }
 

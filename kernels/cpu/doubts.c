@@ -1,6 +1,8 @@
 // Measures one row against the centroids that its bounds leave in doubt.
 #include "kernels/cpu/bounds_pass.h"
 
+#include <string.h>
+
 // A pair costs so much more on its own than in a tile.
 enum { TILE_ADVANTAGE = 3 };
 
@@ -15,18 +17,35 @@ static int16_t lower_bounds(int16_t *restrict lowers, const int16_t *restrict dr
     return least;
 }
 
-// Lists the members of the groups whose bounds are within `reach`, and counts them.
-static size_t list_doubted(const Pass *pass, const int16_t *lowers, int16_t reach,
-                           int32_t *doubted) {
+// Tests four bounds in one word: a lane keeps its top bit unless it has to borrow.
+static bool any_within(const int16_t lowers[4], int16_t reach) {
+    const uint64_t ones = 0x0001000100010001, tops = ones << 15;
+    uint64_t word;
+    memcpy(&word, lowers, sizeof word);
+    return (((uint64_t)reach * ones | tops) - word) & tops;
+}
+
+// Lists the members of the groups that may hold a centroid within `upper`, and counts them.
+static size_t list_doubted(const Pass *pass, const int16_t *lowers, float upper, int32_t *doubted) {
     const size_t size = pass->bounds->group_size, groups = pass->bounds->groups;
+    const int16_t reach = units_above(pass, upper);
     size_t count = 0;
-    for (size_t group = 0; group < groups; group++) {
-        if (lowers[group] > reach)
+    for (size_t first = 0; first < groups; first += 4) {
+        if (first + 4 <= groups && !any_within(lowers + first, reach))
             continue;
-        const size_t end = min_size((group + 1) * size, pass->centroids->rows.rows);
-        for (size_t member = group * size; member < end; member++)
-            doubted[count++] = (int32_t)member;
+        for (size_t group = first; group < min_size(first + 4, groups); group++) {
+            doubted[count] = (int32_t)group;
+            count += lowers[group] <= reach;
+        }
     }
+    if (size == 1)
+        return count;
+    // From the last group back, so that its members overwrite none that is yet to be read.
+    for (size_t i = count * size; i-- > 0;)
+        doubted[i] = doubted[i / size] * (int32_t)size + (int32_t)(i % size);
+    count *= size;
+    while ((size_t)doubted[count - 1] >= pass->centroids->rows.rows)
+        count--;
     return count;
 }
 
@@ -95,14 +114,13 @@ bool doubts_settle(Worker *worker, size_t row) {
     const double scale = space_scale(centroids->space, vector);
     const float *scaled = scale_row(worker, vector, scale);
     const ScaledRows rows = {centroids->rows.values, bounds->factors, centroids->rows.dim, 1};
-    centroids->kernels->distances_to(scaled, &rows, label, 1, worker->distances);
-    worker->evaluations++;
-    *upper = above(pass, worker->distances[0]);
-    if (least > units_above(pass, *upper))
-        return true;
-
     lowers[(size_t)*label / bounds->group_size] = 0; // so that its own centroid is listed
-    const size_t count = list_doubted(pass, lowers, units_above(pass, *upper), worker->doubted);
+    size_t count = list_doubted(pass, lowers, *upper, worker->doubted);
+    if (count > 2 * (size_t)PAIR_ROWS) { // then a tight upper bound is worth its distance
+        centroids->kernels->distances_to(scaled, &rows, label, 1, worker->distances);
+        worker->evaluations++;
+        count = list_doubted(pass, lowers, above(pass, worker->distances[0]), worker->doubted);
+    }
     if (count * TILE_ADVANTAGE > round_up(centroids->rows.rows, PANEL_WIDTH))
         return false;
     centroids->kernels->distances_to(scaled, &rows, worker->doubted, count, worker->distances);

@@ -170,6 +170,19 @@ TEST(an_empty_cluster_is_reseeded) {
     place_close(&place);
 }
 
+TEST(a_huge_row_that_leaves_a_cluster_takes_no_accuracy_along) {
+    const Matrix rows = {(float[]){1, 2, 6, 1e30F, 1.6e30F}, 5, 1};
+    Place place;
+    place_open("cpu", 0, &rows, METRIC_EUCLIDEAN, &place);
+    // The first centroid starts with 1e30, and loses it once the second has come down to 1.6e30.
+    Clustering clustering = {{(float[]){0, 3e30F}, 2, 1}, .iterations = 0};
+    Random random = random_stream(0, "test", 0);
+    assert_ok(lloyd_run(&place.frame, &rows, &(FitParams){.max_iters = 9}, &random, &clustering,
+                        &failure));
+    assert_near(clustering.centroids.values[0], 3, 0);
+    place_close(&place);
+}
+
 // Island i lies along axis i. The first holds nearly every row, and the others three each.
 static void assert_every_island_is_seeded(const char *device, Metric metric, Seeding seeding,
                                           size_t count) {
@@ -216,6 +229,7 @@ int main(void) {
         cmocka_unit_test(memory_stays_under_half_the_data_and_a_little),
         cmocka_unit_test(a_tolerance_stops_the_run_early),
         cmocka_unit_test(an_empty_cluster_is_reseeded),
+        cmocka_unit_test(a_huge_row_that_leaves_a_cluster_takes_no_accuracy_along),
         cmocka_unit_test(seeding_by_distance_finds_tiny_islands),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
