@@ -22,7 +22,7 @@ plot $curve using 1:($2 - $3):($2 + $3) with filledcurves fillstyle solid 0.25 n
 
 # The headings are drawn once.
 unset for [i = 1:4] label i
-set ylabel "Inertia a vector (the elbow curve)"
+set ylabel "Inertia per vector (the elbow curve)"
 set yrange [0 : Rest_max_y > 0 ? 1.05 * Rest_max_y : 1]
 plot $curve using 1:4 with linespoints linewidth 1.5 linecolor rgb colour(2) pointtype 7 pointsize 0.3, \
      $curve using 1:($1 == Chosen ? $4 : NaN) with points linecolor rgb colour(1) pointtype 7

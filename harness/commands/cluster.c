@@ -35,7 +35,7 @@ static Status carry_out(ClusterAction *action, const Tables *tables, const Argum
         status = action(&job, error);
     anngrid_model_free(job.model);
     matrix_destroy(&job.data);
-    neighbours_destroy(&job.true_labels);
+    free(job.true_labels);
     neighbours_destroy(&job.found);
     library_options_destroy(&job.options);
     library_options_destroy(&job.host_options);

@@ -10,7 +10,8 @@ typedef struct {
     const Arguments *arguments;
     LibraryOptions options, host_options; // those given, and threads and isa among them
     Matrix data;
-    Neighbours true_labels, found;
+    int32_t *true_labels;
+    Neighbours found;
     anngrid_model *model;
     const anngrid_stats *stats; // of the model
 } ClusterJob;

@@ -41,12 +41,12 @@ static Status read_true_labels(ClusterJob *job, size_t items, Error *error) {
     const char *path = argument(job->arguments, "--true-labels");
     if (!path)
         return STATUS_OK;
-    const Neighbours *labels = &job->true_labels;
-    TRY(ids_read(path, SIZE_MAX, &job->true_labels, error));
-    if (labels->rows * labels->k != items || min_size(labels->rows, labels->k) != 1)
+    size_t count = 0;
+    TRY(labels_read(path, SIZE_MAX, &job->true_labels, &count, error));
+    if (count != items)
         return FAIL(error, STATUS_BAD_INPUT,
-                    "%s holds %zu x %zu labels, but there are %zu items; give one label for each",
-                    path, labels->rows, labels->k, items);
+                    "%s holds %zu labels, but there are %zu items; give one for each", path, count,
+                    items);
     return STATUS_OK;
 }
 
@@ -77,7 +77,7 @@ static Status conclude(const ClusterJob *job, const char *path, Error *error) {
     const bool measured = !sizes && !argument(job->arguments, "--brief");
     anngrid_quality quality;
     if (measured)
-        TRY(library_status(anngrid_model_quality(job->model, job->true_labels.ids,
+        TRY(library_status(anngrid_model_quality(job->model, job->true_labels,
                                                  library_options_list(&job->host_options),
                                                  &quality),
                            error));

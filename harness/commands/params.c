@@ -4,7 +4,6 @@
 #include "harness/config/config.h"
 #include "harness/support/sheet.h"
 #include "indices/cluster/params.h"
-#include "indices/kmeans/fit.h"
 
 #include <stdio.h>
 
@@ -100,8 +99,8 @@ static Status run(const Arguments *arguments, Error *error) {
                 &(Tables){{&run_params, &host_params}});
     for (size_t i = 0; suites[i]; i++)
         add_suite(&reference, suites[i]);
-    add_section(&reference, "cluster", "For `anngrid cluster fit`, through --set.",
-                &(Tables){{&model_fit_params, &fit_params}});
+    add_section(&reference, "cluster", "For `anngrid cluster fit`, beside those of kmeans/kmeans.",
+                &(Tables){{&model_fit_params}});
     if (!reference.out.bytes) {
         suggestion_explain(&reference.names, "section", error);
         return STATUS_BAD_INPUT;

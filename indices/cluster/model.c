@@ -29,29 +29,36 @@ static Status measure_errors(const Model *model, const Matrix *rows, const Matri
 }
 
 // What an item that is alone in its cluster would have had to make do with.
-static double error_elsewhere(const Model *model, const Matrix *centroids, size_t own,
-                              const float *vector) {
+static double error_elsewhere(const Model *model, const Matrix *centroids, size_t own) {
     double least = INFINITY;
     for (size_t other = 0; other < centroids->rows; other++) {
-        const double distance = model_squared_distance(model, matrix_row(centroids, other), vector);
+        const double distance =
+            model_squared_distance(model, matrix_row(centroids, other), matrix_row(centroids, own));
         least = other != own && distance < least ? distance : least;
     }
     return centroids->rows > 1 ? least : 0;
 }
 
 // An item has pulled its own centroid nearer, which a new one cannot. Without it, a mean of m
-// items lies m / (m - 1) times as far away.
+// items lies m / (m - 1) times as far away. A lone item counts as no worse than the worst of the
+// others, or one stray vector would hide all drift.
 static Status expect_errors(const Model *model, const Matrix *rows, const Matrix *centroids,
                             const Members *members, Moments *expected, Error *error) {
-    double *errors = NULL;
+    double *errors = NULL, worst = 0;
     TRY(measure_errors(model, rows, centroids, members->labels, &errors, error));
     for (size_t row = 0; row < rows->rows; row++) {
-        const size_t cluster = (size_t)members->labels[row], size = members->sizes[cluster];
-        moments_add(expected,
-                    size > 1 ? errors[row] * pow((double)size / (double)(size - 1), 2)
-                             : error_elsewhere(model, centroids, cluster, matrix_row(rows, row)));
+        const double size = (double)members->sizes[members->labels[row]];
+        if (size == 1)
+            continue;
+        const double unseen = errors[row] * (size * size) / ((size - 1) * (size - 1));
+        moments_add(expected, unseen);
+        worst = unseen > worst ? unseen : worst;
     }
     free(errors);
+    const double most = expected->count > 0 ? worst : INFINITY;
+    for (size_t cluster = 0; cluster < centroids->rows; cluster++)
+        if (members->sizes[cluster] == 1)
+            moments_add(expected, fmin(most, error_elsewhere(model, centroids, cluster)));
     return STATUS_OK;
 }
 

@@ -62,7 +62,7 @@ class Cluster(Case):
         self.done = self.anngrid("cluster", *words)
         heading, *lines = self.done.stdout.splitlines()
         self.assertEqual(heading.split("\t"), columns.split())
-        return np.array([line.split("\t") for line in lines], "f8").reshape(-1, heading.count("\t") + 1)
+        return np.array([line.split("\t") for line in lines], "f8")
 
     def described(self, *words):
         self.done = self.anngrid("cluster", *words, "--json")
@@ -242,6 +242,11 @@ class Add(Cluster):
         self.assertFalse(self.add(blobs(1, 2)[0] + 1000)["drifted"])
         self.assertFalse(self.add(blobs(100, 3)[0])["drifted"])
 
+    def test_a_fitted_outlier_hides_no_drift(self):
+        self.fit(rows=np.vstack([blobs(600, 1)[0], np.full(8, 1e4)]), clusters=7)
+        self.assertFalse(self.add(blobs(100, 2)[0])["drifted"])
+        self.assertTrue(self.add(blobs(100, 3, 1.6)[0])["drifted"])
+
     def test_drift_shows_in_small_steps_and_after_a_long_good_run(self):
         self.fit()
         verdicts = [self.add(blobs(10, seed, 1.6)[0])["drifted"] for seed in range(2, 6)]
@@ -338,6 +343,7 @@ class Files(Cluster):
         before = {name: self.bytes_of(name) for name in ("m", "data.npy", "l.npy")}
         wide, holed = self.save("wide.npy", np.ones((3, 9))), self.save("nan.npy", [[np.nan] * 8])
         self.write("m.npy", before["m"])
+        self.save("few.npy", [1, 2, 3])
         for words, *phrases in [
             ("", "an action is missing"), ("fitt", '"fit"'), ("fit data.npy", "--clusters"),
             ("fit data.npy --clusters 601 --model m", "600 points"),
@@ -348,7 +354,7 @@ class Files(Cluster):
             ("fit data.npy --clusters 2 --true-labels l.npy --labels l.npy", "overwrite the input"),
             ("fit data.npy --clusters 2 --model l.npy --labels l.npy", "both name"),
             ("fit data.npy --clusters 2 --model m --labels l.doc", "l.doc"),
-            (f"fit data.npy --clusters 2 --model m --true-labels {wide}", "3 x 9", "600 items"),
+            ("refit m --true-labels few.npy", "3 labels", "600 items"),
             (f"add m {wide}", "wide.npy has 9 dimensions", "has 8"),
             (f"predict m {wide}", "wide.npy has 9 dimensions"), (f"add m {holed}", "NaN"),
             ("add m data.npy --labels data.npy", "overwrite the input"),
