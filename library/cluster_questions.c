@@ -60,7 +60,9 @@ static Status view_answer(size_t k, int32_t *ids, float *distances, float spare[
                           Neighbours *found, Error *error) {
     TRY(CALL_NEEDS(ids, error));
     TRY(check_k(k, MAX_K, error));
-    *found = (Neighbours){ids, distances ? distances : spare, 1, k};
+    *found = (Neighbours){.rows = 1, .k = k};
+    found->ids = ids;
+    found->distances = distances ? distances : spare;
     return STATUS_OK;
 }
 

@@ -74,7 +74,7 @@ static Status load_with_data(ClusterJob *job, bool edit, Error *error) {
 static Status conclude(const ClusterJob *job, const char *path, Error *error) {
     const anngrid_stats *stats = job->stats;
     const bool sizes = argument(job->arguments, "--sizes");
-    const bool measured = !sizes && !argument(job->arguments, "--brief");
+    const bool measured = job->true_labels || !(sizes || argument(job->arguments, "--brief"));
     anngrid_quality quality;
     if (measured)
         TRY(library_status(anngrid_model_quality(job->model, job->true_labels,
