@@ -4,7 +4,7 @@
 #include <string.h>
 
 // A pair costs so much more on its own than in a tile.
-enum { TILE_ADVANTAGE = 3 };
+enum { TILE_ADVANTAGE = 5 };
 
 // Returns the least of them.
 static int16_t lower_bounds(int16_t *restrict lowers, const int16_t *restrict drifts,
@@ -18,33 +18,46 @@ static int16_t lower_bounds(int16_t *restrict lowers, const int16_t *restrict dr
 }
 
 // Tests four bounds in one word: a lane keeps its top bit unless it has to borrow.
-static bool any_within(const int16_t lowers[4], int16_t reach) {
+static uint64_t lanes_within(const int16_t lowers[4], int16_t reach) {
     const uint64_t ones = 0x0001000100010001, tops = ones << 15;
     uint64_t word;
     memcpy(&word, lowers, sizeof word);
     return (((uint64_t)reach * ones | tops) - word) & tops;
 }
 
-// Lists the members of the groups that may hold a centroid within `upper`, and counts them.
-static size_t list_doubted(const Pass *pass, const int16_t *lowers, float upper, int32_t *doubted) {
-    const size_t size = pass->bounds->group_size, groups = pass->bounds->groups;
-    const int16_t reach = units_above(pass, upper);
-    size_t count = 0;
-    for (size_t first = 0; first < groups; first += 4) {
-        if (first + 4 <= groups && !any_within(lowers + first, reach))
-            continue;
-        for (size_t group = first; group < min_size(first + 4, groups); group++) {
-            doubted[count] = (int32_t)group;
-            count += lowers[group] <= reach;
-        }
+// Lists the groups whose bounds are within `reach`, and counts them.
+static size_t list_groups(const int16_t *lowers, size_t groups, int16_t reach, int32_t *listed) {
+    size_t count = 0, group = 0;
+    for (; group + 4 <= groups; group += 4) {
+        uint64_t lanes = lanes_within(lowers + group, reach);
+        for (; lanes; lanes &= lanes - 1)
+            listed[count++] = (int32_t)group + __builtin_ctzll(lanes) / 16;
     }
-    if (size == 1)
-        return count;
-    // From the last group back, so that its members overwrite none that is yet to be read.
-    for (size_t i = count * size; i-- > 0;)
-        doubted[i] = doubted[i / size] * (int32_t)size + (int32_t)(i % size);
+    for (; group < groups; group++)
+        if (lowers[group] <= reach)
+            listed[count++] = (int32_t)group;
+    return count;
+}
+
+static size_t keep_groups(const int16_t *lowers, int16_t reach, int32_t *listed, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        listed[kept] = listed[i];
+        kept += lowers[listed[i]] <= reach;
+    }
+    return kept;
+}
+
+// Replaces the listed groups by their members, from the last back so as to overwrite none early.
+static size_t list_members(const Pass *pass, int32_t *listed, size_t count) {
+    const size_t size = pass->bounds->group_size;
+    for (size_t i = count; size > 1 && i-- > 0;) {
+        const size_t first = (size_t)listed[i] * size;
+        for (size_t member = 0; member < size; member++)
+            listed[i * size + member] = (int32_t)(first + member);
+    }
     count *= size;
-    while ((size_t)doubted[count - 1] >= pass->centroids->rows.rows)
+    while ((size_t)listed[count - 1] >= pass->centroids->rows.rows)
         count--;
     return count;
 }
@@ -115,12 +128,14 @@ bool doubts_settle(Worker *worker, size_t row) {
     const float *scaled = scale_row(worker, vector, scale);
     const ScaledRows rows = {centroids->rows.values, bounds->factors, centroids->rows.dim, 1};
     lowers[(size_t)*label / bounds->group_size] = 0; // so that its own centroid is listed
-    size_t count = list_doubted(pass, lowers, *upper, worker->doubted);
-    if (count > 2 * (size_t)PAIR_ROWS) { // then a tight upper bound is worth its distance
+    size_t count = list_groups(lowers, bounds->groups, units_above(pass, *upper), worker->doubted);
+    if (count * bounds->group_size > 2 * (size_t)PAIR_ROWS) { // a tight upper bound pays
         centroids->kernels->distances_to(scaled, &rows, label, 1, worker->distances);
         worker->evaluations++;
-        count = list_doubted(pass, lowers, above(pass, worker->distances[0]), worker->doubted);
+        count = keep_groups(lowers, units_above(pass, above(pass, worker->distances[0])),
+                            worker->doubted, count);
     }
+    count = list_members(pass, worker->doubted, count);
     if (count * TILE_ADVANTAGE > round_up(centroids->rows.rows, PANEL_WIDTH))
         return false;
     centroids->kernels->distances_to(scaled, &rows, worker->doubted, count, worker->distances);
