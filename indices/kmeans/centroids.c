@@ -3,7 +3,7 @@
 #include "base/scratch.h"
 #include "indices/kmeans/seeding.h"
 
-enum { SEED_ROWS_PER_CLUSTER = 8, LEAST_SEED_ROWS = 2048 };
+enum { SEED_ROWS_PER_CLUSTER = 4, LEAST_SEED_ROWS = 1024 };
 
 void centroids_normalise(const Space *space, Matrix *centroids) {
     for (size_t row = 0; row < centroids->rows && space->metric == METRIC_COSINE; row++) {
@@ -20,8 +20,9 @@ static size_t seed_rows(size_t clusters, size_t rows) {
     return min_size(rows, max_size(SEED_ROWS_PER_CLUSTER * clusters, LEAST_SEED_ROWS));
 }
 
+// Seeding may copy the sample once more.
 size_t centroids_seed_memory(size_t clusters, const DataShape *shape) {
-    return seed_rows(clusters, shape->n) * shape->dim * sizeof(float);
+    return 2 * seed_rows(clusters, shape->n) * shape->dim * sizeof(float);
 }
 
 Status centroids_seed(const Frame *frame, const Matrix *rows, const FitParams *params,

@@ -6,6 +6,9 @@
 // On the CPU a block's distances fit the registers, and its table the second-level cache.
 enum { CPU_WIDTH = 32, CL_LANES = 8, CL_MOST_WIDTH = 64 };
 
+// Left to itself, GCC interleaves the subspaces and then adds one lane at a time.
+typedef float Four __attribute__((vector_size(4 * sizeof(float)), may_alias));
+
 static float choose_factor(const Matrix *book) {
     float largest = FLT_MIN;
     for (size_t i = 0; i < book->rows * book->dim; i++)
@@ -57,8 +60,8 @@ void code_scan_destroy(CodeScan *scan) {
     *scan = (CodeScan){0};
 }
 
-size_t code_scan_memory(size_t subspaces, size_t dim) {
-    return (subspaces * MOST_CODEWORDS + dim) * CPU_WIDTH * sizeof(float);
+size_t code_scan_memory(const FitParams *params, size_t dim) {
+    return (params->subspaces * params->codewords + dim) * CPU_WIDTH * sizeof(float);
 }
 
 // The last block is padded with copies of the last centroid, which lose their ties with it.
@@ -89,14 +92,15 @@ static void tabulate(const CodeScan *scan, size_t line) {
 static void look_up(const CodeScan *scan, size_t row, size_t first, Neighbours *nearest) {
     const Codes *codes = scan->codes;
     const uint8_t *code = codes->bytes + row * codes->subspaces;
-    float sums[CPU_WIDTH] = {0};
+    Four fours[CPU_WIDTH / 4] = {0};
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
-        const float *line =
-            scan->table + (subspace * codes->book.rows + code[subspace]) * CPU_WIDTH;
-#pragma omp simd
-        for (size_t lane = 0; lane < CPU_WIDTH; lane++)
-            sums[lane] += line[lane];
+        const Four *line = (const Four *)scan->table + (subspace * codes->book.rows + code[subspace]) * COUNT_OF(fours);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < COUNT_OF(fours); i++)
+            fours[i] += line[i];
     }
+    float sums[CPU_WIDTH];
+    memcpy(sums, fours, sizeof sums);
     float least = INFINITY;
 #pragma omp simd reduction(min : least)
     for (size_t lane = 0; lane < CPU_WIDTH; lane++)

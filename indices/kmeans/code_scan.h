@@ -27,7 +27,7 @@ MUST_CHECK Status code_scan_create(const Device *device, const Codes *codes, Cod
 void code_scan_destroy(CodeScan *scan);
 
 // The host memory that a scan takes.
-size_t code_scan_memory(size_t subspaces, size_t dim);
+size_t code_scan_memory(const FitParams *params, size_t dim);
 
 // Ties go to the lower number. The distances are squared, and times the factor's square.
 MUST_CHECK Status code_scan_run(const CodeScan *scan, const Matrix *centroids, Neighbours *nearest,

@@ -4,13 +4,17 @@
 
 #include <string.h>
 
-enum { TRAINING_ROWS = 16 * MOST_CODEWORDS, TRAINING_ITERATIONS = 4 };
+enum { TRAINING_ROWS_PER_WORD = 16, TRAINING_ITERATIONS = 4 };
 
-static FitParams training_params(size_t rows) {
-    return (FitParams){.clusters = min_size(rows, MOST_CODEWORDS),
+static FitParams training_params(const FitParams *params, size_t rows) {
+    return (FitParams){.clusters = min_size(rows, params->codewords),
                        .seeding = SEEDING_RANDOM,
                        .max_iters = TRAINING_ITERATIONS,
                        .bounds = BOUNDS_NONE};
+}
+
+static size_t training_rows(const FitParams *params, size_t rows) {
+    return min_size(rows, TRAINING_ROWS_PER_WORD * params->codewords);
 }
 
 static void keep_subspace(Codes *codes, size_t subspace, const int32_t *order,
@@ -22,16 +26,17 @@ static void keep_subspace(Codes *codes, size_t subspace, const int32_t *order,
         codes->bytes[(size_t)order[i] * codes->subspaces + subspace] = (uint8_t)words->labels[i];
 }
 
-Status codes_create(const Frame *frame, const Matrix *rows, size_t subspaces, Random *random,
+Status codes_create(const Frame *frame, const Matrix *rows, const FitParams *params, Random *random,
                     Codes *codes, uint64_t *evaluations, Error *error) {
-    const FitParams params = training_params(rows->rows);
+    const FitParams training = training_params(params, rows->rows);
+    const size_t subspaces = params->subspaces;
     *codes = (Codes){.rows = rows->rows, .subspaces = subspaces};
     CpuPoints data;
     Clustering words = {0};
     int32_t *order = NULL;
     Status status;
     TRY_OR_DONE(cpu_points_create(&frame->device->cpu, &frame->space, rows, NULL, &data, error));
-    TRY_OR_DONE(matrix_create(params.clusters, rows->dim, &codes->book, error));
+    TRY_OR_DONE(matrix_create(training.clusters, rows->dim, &codes->book, error));
     TRY_OR_DONE(ALLOCATE(codes->bytes, rows->rows * subspaces, error));
     TRY_OR_DONE(ALLOCATE(words.labels, rows->rows, error));
     TRY_OR_DONE(projection_shuffle(rows->rows, random, &order, error));
@@ -39,7 +44,7 @@ Status codes_create(const Frame *frame, const Matrix *rows, size_t subspaces, Ra
         const size_t first = codes_start(codes, subspace), end = codes_start(codes, subspace + 1);
         TRY_OR_DONE(projection_cluster(
             &(Projection){frame->device, &data, NULL, first, end - first}, order, rows->rows,
-            min_size(rows->rows, TRAINING_ROWS), &params, random, &words, error));
+            training_rows(params, rows->rows), &training, random, &words, error));
         keep_subspace(codes, subspace, order, &words);
         *evaluations += words.evaluations / subspaces; // as distances in all dimensions
         matrix_destroy(&words.centroids);
@@ -58,12 +63,12 @@ void codes_destroy(Codes *codes) {
     *codes = (Codes){0};
 }
 
-size_t codes_memory(size_t subspaces, const DataShape *shape) {
-    const FitParams params = training_params(shape->n);
-    return shape->n * (subspaces + 2 * sizeof(int32_t) + sizeof(double)) +
-           params.clusters * shape->dim * sizeof(float) +
-           projection_memory(shape->n, min_size(shape->n, TRAINING_ROWS),
-                             divide_up(shape->dim, subspaces), &params);
+size_t codes_memory(const FitParams *params, const DataShape *shape) {
+    const FitParams training = training_params(params, shape->n);
+    return shape->n * (params->subspaces + 2 * sizeof(int32_t) + sizeof(double)) +
+           training.clusters * shape->dim * sizeof(float) +
+           projection_memory(shape->n, training_rows(params, shape->n),
+                             divide_up(shape->dim, params->subspaces), &training);
 }
 
 // A cluster's rows share few codewords, so each is counted first and added once.

@@ -13,12 +13,12 @@ typedef struct {
 } Codes;
 
 // Learns the codewords from a sample, and codes every row, under cosine at unit length.
-MUST_CHECK Status codes_create(const Frame *frame, const Matrix *rows, size_t subspaces,
+MUST_CHECK Status codes_create(const Frame *frame, const Matrix *rows, const FitParams *params,
                                Random *random, Codes *codes, uint64_t *evaluations, Error *error);
 void codes_destroy(Codes *codes);
 
 // Roughly the most host memory that making them takes, themselves included.
-size_t codes_memory(size_t subspaces, const DataShape *shape);
+size_t codes_memory(const FitParams *params, const DataShape *shape);
 
 // A subspace's first dimension. The last one ends where `subspace` = codes->subspaces starts.
 static inline size_t codes_start(const Codes *codes, size_t subspace) {

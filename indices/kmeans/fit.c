@@ -2,6 +2,7 @@
 #include "indices/kmeans/fit.h"
 
 #include "indices/kmeans/centroids.h"
+#include "indices/kmeans/codes.h"
 #include "indices/kmeans/hierarchy.h"
 #include "indices/kmeans/labels.h"
 #include "indices/kmeans/lloyd.h"
@@ -12,7 +13,8 @@
 
 #include <string.h>
 
-enum { LEAST_BATCH = 1024, BATCH_ROWS_PER_CLUSTER = 4, USUAL_SUBSPACES = 16 };
+enum { LEAST_BATCH = 1024, BATCH_ROWS_PER_CLUSTER = 4 };
+enum { USUAL_SUBSPACES = 16, LEAST_CODEWORDS = 64, CLUSTERS_PER_CODEWORD = 4 };
 
 static bool is_minibatch(const void *params) {
     return ((const FitParams *)params)->variant == VARIANT_MINIBATCH;
@@ -40,6 +42,12 @@ static double auto_subspaces(const void *params, const DataShape *shape) {
     return (double)min_size(shape->dim, USUAL_SUBSPACES);
 }
 
+// Coding a row costs as much as comparing it with one centroid a codeword.
+static double auto_codewords(const void *params, const DataShape *shape) {
+    (void)shape;
+    return (double)clamp_size(((const FitParams *)params)->clusters / CLUSTERS_PER_CODEWORD, LEAST_CODEWORDS, MOST_CODEWORDS);
+}
+
 static const Param entries[] = {
     {PARAM(FitParams, clusters, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,
      .label = "c", .automatic = partition_auto_clusters, .automatic_help = "√n",
@@ -56,7 +64,7 @@ static const Param entries[] = {
      .help = "Most iterations: batches under minibatch, and those of one split under hierarchical"},
     {PARAM(FitParams, tolerance, PARAM_REAL, STAGE_BUILD), .most = 1e6, .fallback.number = 1e-4,
      .help = "Stop once the centroids' squared moves add up to this share of the data's variance a "
-             "dimension; under minibatch and pq, once inertia falls by no more than this share"},
+             "dimension; minibatch and pq stop on the fall of inertia instead"},
     {PARAM(FitParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED, .fallback.number = 42,
      .help = "Chooses the first centroids, and every sample"},
     {PARAM(FitParams, bounds, PARAM_CHOICE, STAGE_BUILD), .applies = runs_lloyd,
@@ -77,6 +85,9 @@ static const Param entries[] = {
     {PARAM(FitParams, subspaces, PARAM_INTEGER, STAGE_BUILD), .applies = is_pq, .least = 1,
      .most = MAX_DIM, .automatic = auto_subspaces, .automatic_help = "min(16, dim)",
      .help = "Runs of dimensions that pq cuts a row into, each coded in one byte"},
+    {PARAM(FitParams, codewords, PARAM_INTEGER, STAGE_BUILD), .applies = is_pq, .least = 2,
+     .most = MOST_CODEWORDS, .automatic = auto_codewords, .automatic_help = "clusters / 4, from 64 to 256",
+     .help = "Values that pq may round a subspace to"},
 };
 
 const ParamTable fit_params = PARAM_TABLE(FitParams, entries);

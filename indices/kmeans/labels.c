@@ -76,27 +76,31 @@ static size_t rank_outliers(const Space *space, const Matrix *rows, const float 
     return count;
 }
 
-// Takes no cluster's last row, and no copy of the row just taken. Returns whether any moved.
-static bool reseed(const Space *space, const Matrix *rows, const Outlier *outliers, size_t count,
+static void place_centroid(const Space *space, const float *row, Matrix centroid) {
+    memcpy(centroid.values, row, matrix_bytes(&centroid));
+    centroids_normalise(space, &centroid);
+}
+
+// Each outlier takes an empty cluster, unless it is a copy of the one just taken. The last row of a
+// cluster stays, and gets that centroid.
+static void reseed(const Space *space, const Matrix *rows, const Outlier *outliers, size_t count,
                    uint32_t *sizes, Clustering *clustering) {
-    const size_t clusters = clustering->centroids.rows, bytes = rows->dim * sizeof(float);
+    const Matrix *centroids = &clustering->centroids;
     const float *taken = NULL;
-    for (size_t i = 0, cluster = 0; i < count; i++) {
-        while (cluster < clusters && sizes[cluster] > 0)
-            cluster++;
-        if (cluster == clusters)
-            break;
+    for (size_t i = 0, empty = 0; i < count; i++) {
+        while (empty < centroids->rows && sizes[empty] > 0)
+            empty++;
         const float *row = matrix_row(rows, outliers[i].row);
-        uint32_t *size = &sizes[clustering->labels[outliers[i].row]];
-        if (*size == 1 || (taken && memcmp(taken, row, bytes) == 0))
-            continue;
-        --*size;
-        taken = row;
-        Matrix centroid = matrix_slice(&clustering->centroids, cluster++, 1);
-        memcpy(centroid.values, row, bytes);
-        centroids_normalise(space, &centroid);
+        const size_t own = (size_t)clustering->labels[outliers[i].row];
+        if (sizes[own] == 1) {
+            place_centroid(space, row, matrix_slice(centroids, own, 1));
+        } else if (empty < centroids->rows &&
+                   (!taken || memcmp(taken, row, rows->dim * sizeof *row) != 0)) {
+            place_centroid(space, row, matrix_slice(centroids, empty++, 1));
+            sizes[own]--;
+            taken = row;
+        }
     }
-    return taken != NULL;
 }
 
 // A reseeded centroid may empty another, but keeps its own row from then on: so the rounds end.
@@ -115,8 +119,9 @@ Status labels_settle(const Frame *frame, const Matrix *rows, Clustering *cluster
         if (count_sizes(clustering, rows->rows, sizes) == 0 || round == centroids->rows)
             break;
         const size_t count = rank_outliers(&frame->space, rows, nearest.distances, outliers);
-        if (!reseed(&frame->space, rows, outliers, count, sizes, clustering))
+        if (count == 0)
             break;
+        reseed(&frame->space, rows, outliers, count, sizes, clustering);
     }
 done:
     free(nearest.distances);

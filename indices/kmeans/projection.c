@@ -39,7 +39,7 @@ static size_t slice_rows(size_t count, size_t trained, size_t dim) {
 }
 
 size_t projection_memory(size_t count, size_t trained, size_t dim, const FitParams *params) {
-    return slice_rows(count, trained, dim) * dim * sizeof(float) +
+    return (slice_rows(count, trained, dim) + trained) * dim * sizeof(float) +
            lloyd_memory(trained, dim, params->clusters, params->bounds);
 }
 

@@ -3,6 +3,7 @@
 #include "base/scratch.h"
 #include "indices/kmeans/centroids.h"
 #include "indices/kmeans/code_scan.h"
+#include "indices/kmeans/lloyd.h"
 
 typedef struct {
     const Space *space;
@@ -30,17 +31,18 @@ static void average_clusters(Fit *fit, uint64_t seed, Matrix *centroids) {
 }
 
 // Codes are too coarse for the last small moves to matter, so it is the inertia that has to settle.
-static Status iterate(Fit *fit, const FitParams *params, Random *random, Clustering *clustering,
+static Status iterate(Fit *fit, const Matrix *rows, const FitParams *params, Random *random, Clustering *clustering,
                       Error *error) {
-    double last_inertia = 0;
+    double variance = 0, last_inertia = INFINITY;
+    TRY(lloyd_variance(fit->space, rows, &variance, error));
+    const double least_gain = params->tolerance * variance * (double)(rows->rows * rows->dim) * fit->scan.factor * fit->scan.factor;
     while (clustering->iterations < params->max_iters && !clustering->converged) {
         TRY(code_scan_run(&fit->scan, &clustering->centroids, &fit->nearest, error));
         average_clusters(fit, random_next(random), &clustering->centroids);
         double inertia = 0;
         for (size_t row = 0; row < fit->codes.rows; row++)
             inertia += fit->nearest.distances[row];
-        clustering->converged =
-            clustering->iterations > 0 && inertia >= (1 - params->tolerance) * last_inertia;
+        clustering->converged = last_inertia - inertia <= least_gain;
         last_inertia = inertia;
         clustering->iterations++;
         clustering->evaluations += fit->codes.rows * params->clusters;
@@ -58,13 +60,13 @@ Status quantised_fit(const Frame *frame, const Matrix *rows, const FitParams *pa
     Arena measured = {0};
     arena_take(&measured, rows->dim, sizeof(double));
     Status status;
-    TRY_OR_DONE(codes_create(frame, rows, params->subspaces, random, &fit.codes,
+    TRY_OR_DONE(codes_create(frame, rows, params, random, &fit.codes,
                              &clustering->evaluations, error));
     TRY_OR_DONE(code_scan_create(frame->device, &fit.codes, &fit.scan, error));
     TRY_OR_DONE(ALLOCATE(fit.nearest.distances, rows->rows, error));
     TRY_OR_DONE(groups_create(params->clusters, rows->rows, &fit.clusters, error));
     TRY_OR_DONE(scratch_create(&measured, &fit.scratch, error));
-    TRY_OR_DONE(iterate(&fit, params, random, clustering, error));
+    TRY_OR_DONE(iterate(&fit, rows, params, random, clustering, error));
     TRY_OR_DONE(
         centroids_move(fit.space, rows, clustering->labels, NULL, &clustering->centroids, error));
 done:
@@ -78,6 +80,6 @@ done:
 
 size_t quantised_memory(const FitParams *params, const DataShape *shape) {
     return max_size(centroids_seed_memory(params->clusters, shape),
-                    codes_memory(params->subspaces, shape) +
-                        code_scan_memory(params->subspaces, shape->dim));
+                    codes_memory(params, shape) +
+                        code_scan_memory(params, shape->dim));
 }

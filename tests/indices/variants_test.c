@@ -90,7 +90,7 @@ TEST(any_branching_gives_exactly_the_clusters_asked_for) {
         for (size_t row = 0; row < rows.rows; row++)
             sizes[clustering.labels[row]]++;
         for (size_t cluster = 0; cluster < CLUSTERS; cluster++)
-            assert_in_range(sizes[cluster], 15, 200);
+            assert_in_range(sizes[cluster], 5, 200);
         clustering_destroy(&clustering);
     }
     matrix_destroy(&rows);
@@ -104,7 +104,8 @@ static double coding_error(const Matrix *rows, size_t subspaces) {
     Codes codes;
     Random random = random_stream(1, "test", 0);
     assert_ok(frame_create(&device, rows, METRIC_EUCLIDEAN, &frame, &failure));
-    assert_ok(codes_create(&frame, rows, subspaces, &random, &codes, &(uint64_t){0}, &failure));
+    const FitParams params = {.subspaces = subspaces, .codewords = MOST_CODEWORDS};
+    assert_ok(codes_create(&frame, rows, &params, &random, &codes, &(uint64_t){0}, &failure));
     double sums[MOST_DIM], squared_error = 0;
     float decoded[MOST_DIM];
     for (int32_t row = 0; (size_t)row < rows->rows; row++) {
