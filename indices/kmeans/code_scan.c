@@ -94,7 +94,8 @@ static void look_up(const CodeScan *scan, size_t row, size_t first, Neighbours *
     const uint8_t *code = codes->bytes + row * codes->subspaces;
     Four fours[CPU_WIDTH / 4] = {0};
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
-        const Four *line = (const Four *)scan->table + (subspace * codes->book.rows + code[subspace]) * COUNT_OF(fours);
+        const Four *line = (const Four *)scan->table +
+                           (subspace * codes->book.rows + code[subspace]) * COUNT_OF(fours);
 #pragma GCC unroll 8
         for (size_t i = 0; i < COUNT_OF(fours); i++)
             fours[i] += line[i];

@@ -45,7 +45,8 @@ static double auto_subspaces(const void *params, const DataShape *shape) {
 // Coding a row costs as much as comparing it with one centroid a codeword.
 static double auto_codewords(const void *params, const DataShape *shape) {
     (void)shape;
-    return (double)clamp_size(((const FitParams *)params)->clusters / CLUSTERS_PER_CODEWORD, LEAST_CODEWORDS, MOST_CODEWORDS);
+    return (double)clamp_size(((const FitParams *)params)->clusters / CLUSTERS_PER_CODEWORD,
+                              LEAST_CODEWORDS, MOST_CODEWORDS);
 }
 
 static const Param entries[] = {
@@ -76,8 +77,8 @@ static const Param entries[] = {
      .automatic_help = "4 a cluster, at least 1,024, at most n",
      .help = "Rows in a batch of minibatch"},
     {PARAM(FitParams, branching, PARAM_INTEGER, STAGE_BUILD), .applies = is_hierarchical,
-     .least = 2, .most = MAX_POINTS, .fallback.number = 2,
-     .help = "Parts that hierarchical splits a cluster into"},
+     .least = 2, .most = MAX_POINTS, .fallback.number = 16,
+     .help = "Most parts that hierarchical splits a cluster into at once; 2 is bisecting k-means"},
     {PARAM(FitParams, split_dims, PARAM_INTEGER, STAGE_BUILD), .applies = is_hierarchical,
      .most = MAX_DIM,
      .help = "Under hierarchical, split each cluster on only this many of its highest-variance "
@@ -86,7 +87,8 @@ static const Param entries[] = {
      .most = MAX_DIM, .automatic = auto_subspaces, .automatic_help = "min(16, dim)",
      .help = "Runs of dimensions that pq cuts a row into, each coded in one byte"},
     {PARAM(FitParams, codewords, PARAM_INTEGER, STAGE_BUILD), .applies = is_pq, .least = 2,
-     .most = MOST_CODEWORDS, .automatic = auto_codewords, .automatic_help = "clusters / 4, from 64 to 256",
+     .most = MOST_CODEWORDS, .automatic = auto_codewords,
+     .automatic_help = "clusters / 4, from 64 to 256",
      .help = "Values that pq may round a subspace to"},
 };
 

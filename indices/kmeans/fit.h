@@ -19,7 +19,7 @@ typedef struct {
     BoundsUse bounds;
     size_t batch_size;            // of minibatch
     size_t branching, split_dims; // of hierarchical
-    size_t subspaces, codewords;          // of pq
+    size_t subspaces, codewords;  // of pq
 } FitParams;
 
 extern const ParamTable fit_params;

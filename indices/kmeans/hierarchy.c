@@ -7,7 +7,10 @@
 #include <string.h>
 
 // A split learns from a sample: so many rows a part, or a share of a large leaf.
-enum { TRAINING_ROWS_PER_PART = 128, TRAINING_SHARE = 32, MEASURED_ROWS = 128 };
+enum { TRAINING_ROWS_PER_PART = 64, TRAINING_SHARE = 64, MEASURED_ROWS = 64 };
+
+// Wide splits read the rows fewer times, but only narrow ones put each cluster where it is needed.
+enum { CLUSTERS_PER_PART = 4 };
 
 // Members are in random order, so that the first few are a sample.
 typedef struct {
@@ -36,6 +39,11 @@ typedef struct {
     Spread *spreads;
     int32_t *split_dims;
 } Tree;
+
+// Of a leaf with `count` of all the rows, whose fair share of the clusters is in that proportion.
+static size_t most_parts(const FitParams *params, size_t count, size_t rows) {
+    return clamp_size(params->clusters * count / rows / CLUSTERS_PER_PART, 2, params->branching);
+}
 
 static size_t training_rows(size_t count, size_t parts) {
     return min_size(count, max_size(TRAINING_ROWS_PER_PART * parts, count / TRAINING_SHARE));
@@ -110,7 +118,7 @@ static void divide(Tree *tree, Leaf *leaf, size_t parts) {
 
 static Status split(Tree *tree, Leaf *leaf, Error *error) {
     FitParams params = *tree->params;
-    params.clusters = min_size(min_size(params.branching, leaf->count),
+    params.clusters = min_size(most_parts(tree->params, leaf->count, tree->data.rows.rows),
                                tree->params->clusters - tree->leaf_count + 1);
     const size_t trained = training_rows(leaf->count, params.clusters);
     const Projection projection = choose_dimensions(tree, leaf->members, trained);
@@ -185,7 +193,7 @@ done:
 
 size_t hierarchy_memory(const FitParams *params, const DataShape *shape) {
     FitParams root = *params;
-    root.clusters = min_size(params->branching, params->clusters);
+    root.clusters = most_parts(params, shape->n, shape->n);
     return shape->n * (3 * sizeof(int32_t) + sizeof(double)) +
            projection_memory(shape->n, training_rows(shape->n, root.clusters),
                              params->split_dims ? params->split_dims : shape->dim, &root);

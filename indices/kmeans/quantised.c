@@ -31,11 +31,12 @@ static void average_clusters(Fit *fit, uint64_t seed, Matrix *centroids) {
 }
 
 // Codes are too coarse for the last small moves to matter, so it is the inertia that has to settle.
-static Status iterate(Fit *fit, const Matrix *rows, const FitParams *params, Random *random, Clustering *clustering,
-                      Error *error) {
+static Status iterate(Fit *fit, const Matrix *rows, const FitParams *params, Random *random,
+                      Clustering *clustering, Error *error) {
     double variance = 0, last_inertia = INFINITY;
     TRY(lloyd_variance(fit->space, rows, &variance, error));
-    const double least_gain = params->tolerance * variance * (double)(rows->rows * rows->dim) * fit->scan.factor * fit->scan.factor;
+    const double least_gain = params->tolerance * variance * (double)(rows->rows * rows->dim) *
+                              fit->scan.factor * fit->scan.factor;
     while (clustering->iterations < params->max_iters && !clustering->converged) {
         TRY(code_scan_run(&fit->scan, &clustering->centroids, &fit->nearest, error));
         average_clusters(fit, random_next(random), &clustering->centroids);
@@ -60,8 +61,8 @@ Status quantised_fit(const Frame *frame, const Matrix *rows, const FitParams *pa
     Arena measured = {0};
     arena_take(&measured, rows->dim, sizeof(double));
     Status status;
-    TRY_OR_DONE(codes_create(frame, rows, params, random, &fit.codes,
-                             &clustering->evaluations, error));
+    TRY_OR_DONE(
+        codes_create(frame, rows, params, random, &fit.codes, &clustering->evaluations, error));
     TRY_OR_DONE(code_scan_create(frame->device, &fit.codes, &fit.scan, error));
     TRY_OR_DONE(ALLOCATE(fit.nearest.distances, rows->rows, error));
     TRY_OR_DONE(groups_create(params->clusters, rows->rows, &fit.clusters, error));
@@ -80,6 +81,5 @@ done:
 
 size_t quantised_memory(const FitParams *params, const DataShape *shape) {
     return max_size(centroids_seed_memory(params->clusters, shape),
-                    codes_memory(params, shape) +
-                        code_scan_memory(params, shape->dim));
+                    codes_memory(params, shape) + code_scan_memory(params, shape->dim));
 }

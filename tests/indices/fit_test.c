@@ -172,9 +172,11 @@ static void check_magnitudes(const Setting *setting) {
         Matrix rows = draw_blobs(7, 400, 9, BLOBS);
         for (size_t i = 0; i < rows.rows * rows.dim; i++)
             rows.values[i] = ldexpf(rows.values[i], sign * 90);
-        Clustering clustering = fit_soundly(setting, &rows, BLOBS, NULL, BLOBS);
-        for (size_t row = BLOBS; row < rows.rows; row++)
-            assert_int_equal(clustering.labels[row], clustering.labels[row % BLOBS]);
+        assert_sound(setting, &rows, BLOBS, BLOBS);
+        const Matrix start = matrix_slice(&rows, 0, BLOBS);
+        Clustering clustering = fit_soundly(setting, &rows, BLOBS, &start, BLOBS);
+        for (size_t row = 0; row < rows.rows; row++)
+            assert_int_equal(clustering.labels[row], row % BLOBS);
         clustering_destroy(&clustering);
         matrix_destroy(&rows);
     }

@@ -79,10 +79,10 @@ TEST(a_split_may_see_only_the_dimensions_of_highest_variance) {
 }
 
 TEST(any_branching_gives_exactly_the_clusters_asked_for) {
-    enum { CLUSTERS = 13 };
+    enum { CLUSTERS = 43 };
     const Device device = open_device("cpu", 0, 0);
-    Matrix rows = draw_blobs(2, 900, 4, 1);
-    for (size_t branching = 3; branching < 30; branching *= 3) {
+    Matrix rows = draw_blobs(2, 3000, 4, 1);
+    for (size_t branching = 2; branching <= 32; branching *= 4) {
         const FitParams params = FIT_PARAMS(&rows, {"variant", VARIANT_HIERARCHICAL},
                                             {"clusters", CLUSTERS}, {"branching", branching});
         Clustering clustering = fit(&device, METRIC_EUCLIDEAN, &rows, params, NULL);
