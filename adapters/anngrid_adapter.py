@@ -7,6 +7,7 @@ PYTHONPATH of the programs that it starts.
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import gc
 import json
 import mmap
@@ -200,6 +201,15 @@ def status_bytes(field: str) -> int:
         return next(int(line.split()[1]) * 1024 for line in status if line.startswith(field))
 
 
+def restart_peak() -> int:
+    """Returns what is resident. Freed memory goes back first, or a fit would find it for free."""
+    with contextlib.suppress(AttributeError):  # only glibc has it
+        ctypes.CDLL(None).malloc_trim(0)
+    with contextlib.suppress(OSError), open("/proc/self/clear_refs", "w") as control:
+        control.write("5")
+    return status_bytes("VmRSS:")
+
+
 class KmeansSession(Session):
     SUITE = "kmeans"
     OPERATIONS = ("hello", "load", "fit", "describe")
@@ -211,9 +221,7 @@ class KmeansSession(Session):
             gc.collect()
         self.clusterer: Clusterer = self.kind(map_array(request["arrays"]["base"]), request)
         self.centroids = map_array(request["arrays"]["centroids"])
-        with contextlib.suppress(OSError), open("/proc/self/clear_refs", "w") as control:
-            control.write("5")  # restarts the peak of resident memory
-        self.resident = status_bytes("VmRSS:")
+        self.resident = restart_peak()
         return {}
 
     def fit(self, request: Params) -> Params:

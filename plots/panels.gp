@@ -15,7 +15,7 @@ heading(i) = Label[i] . (Log[i] ? ", log scale" : "")
 longest = 0
 do for [i = 1:|Name|] { longest = strlen(Name[i]) > longest ? strlen(Name[i]) : longest }
 right = 1 - (90.0 + 8 * (longest < 100 ? longest : 100)) / Width
-gap = 100.0 / Width
+gap = 115.0 / Width
 
 set xlabel heading(1) noenhanced
 set xrange [Low[1] : High[1]]

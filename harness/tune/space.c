@@ -85,8 +85,6 @@ static void hold_out_enough(const Dataset *dataset, const Goal *goal, cJSON *obj
 }
 
 static Status check_one_question(const Grid *grid, Error *error) {
-    if (grid->config->suite != &ann_suite)
-        return FAIL(error, STATUS_BAD_INPUT, "tune is for the suite ann");
     if (grid->dataset_count > 1)
         return FAIL(error, STATUS_BAD_INPUT,
                     "tune takes one dataset, and the config has %zu; keep one",
@@ -152,6 +150,10 @@ static Status load_as_given(const SpaceRequest *request, Config *config, Error *
                                            &overrides, config, error);
     cJSON_Delete(usual);
     free(overrides.items);
+    if (config->suite && config->suite != &ann_suite)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "tune is for the suite ann, and this config is of the suite %s; use run",
+                    config->suite->name);
     return status;
 }
 

@@ -108,7 +108,7 @@ class Fits(KmeansCase):
         self.assertGreater(many["metrics"]["extra_mb"], 1000 * 2048 * 4 / 2**20)
 
     def test_a_spoiled_fit_is_wrong(self):
-        self.program = BUILD / "anngrid-spoiled"
+        self.program = BUILD / "tests/anngrid-spoiled"
         rows = self.fit([{**OURS, "tolerance": 0}], self.squares(), clusters=2,
                         seed=[1, 2, 3, 4, 5, 6], status=1)
         self.assertEqual([row["status"] for row in rows], ["wrong"] * 5 + ["ok"])
