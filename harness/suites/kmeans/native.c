@@ -6,10 +6,10 @@
 #include <malloc.h>
 #include <math.h>
 
-enum { LEAST_WARM_UP_ROWS = 4096, WARM_UP_ROWS_A_CLUSTER = 4, WARM_UP_ITERATIONS = 3 };
+// A driver may compile a kernel once for small launches, and again for large ones.
+static const size_t warm_up_rows[] = {4096, 65536};
 
-// A fit of fewer times the warm-up's rows is as quickly run twice.
-enum { WARM_UP_GAIN = 8 };
+enum { WARM_UP_ITERATIONS = 3 };
 
 typedef struct {
     const IndexInput *input;
@@ -28,19 +28,19 @@ Status native_fit(const IndexInput *input, const FitParams *params, const Matrix
     return status;
 }
 
-// A fit that waits for a compiler is run again, so a short one has the kernels compiled first.
-// Whether the fit can be done is for the real one to say.
+// A fit that waits for a compiler is run again, so short ones of the first rows have the kernels
+// compiled before a longer one. Whether it can be done at all is for that one to say.
 static void warm_up(const Native *native) {
-    IndexInput input = *native->input;
     FitParams params = native->params;
-    const size_t rows = max_size(LEAST_WARM_UP_ROWS, WARM_UP_ROWS_A_CLUSTER * params.clusters);
-    if (!input.device->opencl || input.base.rows < WARM_UP_GAIN * rows)
-        return;
-    input.base.rows = rows;
     params.max_iters = min_size(params.max_iters, WARM_UP_ITERATIONS);
-    Clustering clustering = {0};
-    (void)!native_fit(&input, &params, NULL, &clustering, &(Error){0});
-    clustering_destroy(&clustering);
+    for (size_t i = 0; i < COUNT_OF(warm_up_rows); i++) {
+        IndexInput input = *native->input;
+        input.base.rows = max_size(warm_up_rows[i], params.clusters);
+        Clustering clustering = {0};
+        if (input.base.rows <= native->input->base.rows)
+            (void)!native_fit(&input, &params, NULL, &clustering, &(Error){0});
+        clustering_destroy(&clustering);
+    }
 }
 
 static Status open_fitter(const Task *build, const IndexInput *input, void **state, Error *error) {
@@ -48,7 +48,8 @@ static Status open_fitter(const Task *build, const IndexInput *input, void **sta
     Native *native = *state = must_allocate(1, sizeof *native);
     native->input = input;
     settings_fill(build->settings, &fit_params, &native->params);
-    warm_up(native);
+    if (input->device->opencl)
+        warm_up(native);
     return STATUS_OK;
 }
 

@@ -147,6 +147,7 @@ static Status check_lookups(const Dataset *dataset, const Task *cell, size_t clu
 }
 
 // An external program gets a copy of the rows, and is taken to need twice as much again.
+// OpenCL holds the rows and their bounds.
 static size_t estimate_memory(const Dataset *dataset, const Task *cell, const FitParams *params,
                               bool opencl_in_host_memory) {
     const size_t row_bytes = dataset->shape.dim * sizeof(float);
@@ -156,7 +157,8 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Fi
         is_external(&cell->method) ? 3 * present.n * row_bytes : fit_memory(params, &present);
     const double cap = json_number(cell->settings, "device_memory_mb") * MIB;
     if (opencl_in_host_memory)
-        work += DRIVER_BYTES + min_size(present.n * row_bytes, cap > 0 ? (size_t)cap : SIZE_MAX);
+        work +=
+            DRIVER_BYTES + min_size(2 * present.n * row_bytes, cap > 0 ? (size_t)cap : SIZE_MAX);
     return handover_memory((dataset->shape.n + dataset->shape.queries) * row_bytes, work);
 }
 
