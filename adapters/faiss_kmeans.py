@@ -19,7 +19,9 @@ class Adapter(Clusterer):
         super().__init__(base, request)
         faiss.omp_set_num_threads(self.threads)
         for name in COMMON.keys() & self.params.keys():
-            raise ParameterError(f'remove "{name}" from build, and give the method "{COMMON[name]}"')
+            raise ParameterError(
+                f'remove "{name}" from build, and give the method "{COMMON[name]}"'
+            )
         if self.metric == "cosine":
             self.base = base.copy()  # to be normalised in place
         settings = {

@@ -202,7 +202,8 @@ class Programs(KmeansCase):
         for row in ours, theirs:
             self.assertEqual([row["params"][name] for name in ("clusters", "max_iters", "seed")],
                              [2, 9, 5])
-        self.assertEqual([theirs["metrics"][name] for name in ("inertia", "iterations", "extra_mb")],
+        metrics = theirs["metrics"]
+        self.assertEqual([metrics["inertia"], metrics["iterations"], metrics["extra_mb"]],
                          [20, 4, 3])
         self.assertIn("External: listed 7", self.done.stdout)
         requests = [json.loads(line) for line in self.read("requests.jsonl").splitlines()]
@@ -336,11 +337,13 @@ class StoredRun(KmeansCase):
         on_cpu, on_opencl = (next(row for row in self.stored() if row["device"] == device)
                              for device in ("cpu", "opencl"))
         expected = on_cpu["metrics"]["fit_ms"] / on_opencl["metrics"]["fit_ms"]
-        found = [row["metrics"].get("speed_up") for row in json.loads(self.report("--format", "json"))]
+        rows = json.loads(self.report("--format", "json"))
+        found = [row["metrics"].get("speed_up") for row in rows]
         self.assertIsNone(found[0])
         self.assertAlmostEqual(next(filter(None, found)), expected)
         records = csv.DictReader(io.StringIO(self.report("--format", "csv")))
-        self.assertAlmostEqual(float(next(filter(None, (r["speed_up"] for r in records)))), expected)
+        self.assertAlmostEqual(next(float(r["speed_up"]) for r in records if r["speed_up"]),
+                               expected)
         self.assertIn(f" {expected:.2f} |", self.report("--format", "markdown"))
         self.assertIn(f"{expected:.2f}", Page(self.report("--format", "html")).texts("td"))
         self.assertIn("speed_up", self.report("--format", "benchmark-bigger"))
