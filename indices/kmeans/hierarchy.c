@@ -40,9 +40,10 @@ typedef struct {
     int32_t *split_dims;
 } Tree;
 
-// Of a leaf with `count` of all the rows, whose fair share of the clusters is in that proportion.
-static size_t most_parts(const FitParams *params, size_t count, size_t rows) {
-    return clamp_size(params->clusters * count / rows / CLUSTERS_PER_PART, 2, params->branching);
+// Of a leaf with this share of the rows, which is due about that share of the clusters.
+static size_t most_parts(const FitParams *params, double share) {
+    const size_t due = (size_t)(share * (double)params->clusters);
+    return clamp_size(due / CLUSTERS_PER_PART, 2, params->branching);
 }
 
 static size_t training_rows(size_t count, size_t parts) {
@@ -118,8 +119,9 @@ static void divide(Tree *tree, Leaf *leaf, size_t parts) {
 
 static Status split(Tree *tree, Leaf *leaf, Error *error) {
     FitParams params = *tree->params;
-    params.clusters = min_size(most_parts(tree->params, leaf->count, tree->data.rows.rows),
-                               tree->params->clusters - tree->leaf_count + 1);
+    params.clusters =
+        min_size(most_parts(tree->params, (double)leaf->count / (double)tree->data.rows.rows),
+                 tree->params->clusters - tree->leaf_count + 1);
     const size_t trained = training_rows(leaf->count, params.clusters);
     const Projection projection = choose_dimensions(tree, leaf->members, trained);
     Clustering *whole = tree->clustering, parts = {.labels = whole->labels};
@@ -193,7 +195,7 @@ done:
 
 size_t hierarchy_memory(const FitParams *params, const DataShape *shape) {
     FitParams root = *params;
-    root.clusters = most_parts(params, shape->n, shape->n);
+    root.clusters = most_parts(params, 1);
     return shape->n * (3 * sizeof(int32_t) + sizeof(double)) +
            projection_memory(shape->n, training_rows(shape->n, root.clusters),
                              params->split_dims ? params->split_dims : shape->dim, &root);

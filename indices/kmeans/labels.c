@@ -29,7 +29,7 @@ size_t labels_memory(const DataShape *shape) {
 
 Status labels_find(const Frame *frame, const Matrix *rows, const Matrix *centroids,
                    Neighbours *nearest, Error *error) {
-    const size_t step = even_part(rows->rows, slice_rows(rows->rows));
+    const size_t step = slice_rows(rows->rows);
     PointSet set;
     Status status = point_set_create(frame, centroids, NULL, &set, error);
     for (size_t first = 0; first < rows->rows && status == STATUS_OK; first += step) {

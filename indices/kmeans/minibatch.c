@@ -50,7 +50,7 @@ static Status deal(Deck *deck, size_t count, Matrix *batch, Error *error) {
 
 static Status iterate(const Frame *frame, Deck *deck, const FitParams *params, double *weights,
                       Clustering *clustering, Error *error) {
-    const size_t batch_size = min_size(params->batch_size, deck->rows->rows);
+    const size_t batch_size = clamp_size(params->batch_size, 1, deck->rows->rows);
     const size_t window =
         max_size(LEAST_WINDOW_BATCHES, min_size(LEAST_WINDOW_ROWS, deck->rows->rows) / batch_size);
     double inertia = 0, last_inertia = 0;
