@@ -15,9 +15,13 @@ typedef struct {
     Drift drift;
 } Summary;
 
+// No float32 vectors have errors near this, and sums that start below it cannot overflow.
+#define MOST_ERROR 1e100
+
 static bool moments_make_sense(const Moments *moments) {
-    return moments->count <= MAX_POINTS && isfinite(moments->mean) && moments->mean >= 0 &&
-           isfinite(moments->squared_deviations) && moments->squared_deviations >= 0;
+    const double count = (double)moments->count, most = count > 0 ? MOST_ERROR : 0;
+    return count <= MAX_POINTS && moments->mean >= 0 && moments->mean <= most &&
+           moments->squared_deviations >= 0 && moments->squared_deviations <= count * most * most;
 }
 
 static bool summary_makes_sense(const Summary *summary) {
