@@ -44,7 +44,7 @@ foreach name : [
 endforeach
 test('datasets/same everywhere', executable('same-everywhere', same_everywhere_sources, dependencies: core), kwargs: usual)
 
-foreach name : ['index', 'index_file', 'model', 'threads']
+foreach name : ['index', 'index_file', 'index_format_1', 'model', 'threads']
   unit = executable(
     'library_' + name, 'library' / name + '_test.c', oracle_sources,
     c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
