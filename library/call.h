@@ -14,7 +14,8 @@ typedef struct {
     ClDevice *held;
 } Call;
 
-// Between the two, numbers are read and written as in the C locale, and the thread count may change.
+// Between the two, numbers are read and written as in the C locale, and the thread count may
+// change.
 void call_begin(Call *call);
 
 // Restores the caller's thread count, and keeps a failure's message for anngrid_error().

@@ -96,8 +96,8 @@ anngrid_status anngrid_index_search(const anngrid_index *index, anngrid_vectors 
     call_begin(&call);
     Status status = queries.rows > 0 ? CALL_NEEDS(ids, &call.error) : STATUS_OK;
     if (status == STATUS_OK)
-        status = search(&call, index, queries, options,
-                        (Neighbours){ids, distances, queries.rows, k});
+        status =
+            search(&call, index, queries, options, (Neighbours){ids, distances, queries.rows, k});
     return call_end(&call, status);
 }
 

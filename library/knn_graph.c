@@ -22,8 +22,8 @@ static const ParamTable self_params = PARAM_TABLE(SelfParams, self_entries);
 static Status find(const anngrid_index *index, const DataShape *shape, Neighbours *found,
                    Error *error) {
     const IndexType *type = index->type;
-    const bool extract = type->prefers_extract && index_check(type, index->params, shape,
-                                                              MODE_EXTRACT, error) == STATUS_OK;
+    const bool extract = type->prefers_extract &&
+                         index_check(type, index->params, shape, MODE_EXTRACT, error) == STATUS_OK;
     return index_search_once(type, index->params, &index->input, extract ? MODE_EXTRACT : MODE_SELF,
                              &index->input.base, found, error);
 }

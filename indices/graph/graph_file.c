@@ -51,7 +51,8 @@ static Status load_order(StoreReader *reader, const Matrix *base, Nodes *nodes, 
     Status status;
     TRY_OR_DONE(ALLOCATE(order, nodes->count, error));
     for (size_t node = 0; node < nodes->count; node++) {
-        const int32_t *id = bsearch(ids + node, nodes->ids, nodes->count, sizeof *ids, ids_ascending);
+        const int32_t *id =
+            bsearch(ids + node, nodes->ids, nodes->count, sizeof *ids, ids_ascending);
         TRY_OR_DONE(id ? STATUS_OK : store_damaged(reader, "a node is a copy of another", error));
         order[node] = (int32_t)(id - nodes->ids);
     }

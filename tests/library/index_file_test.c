@@ -48,18 +48,18 @@ static void assert_no_load(const char *path, const char *words) {
 
 // A graph is a poor one, so that its answers show any change to it.
 static anngrid_index *build_briefly(const IndexType *type, const Input *input, Metric metric,
-                                    const char *device) {
+                                    const char *extra) {
     const Option option = metric_option(metric);
     return build(type->name, input,
-                 type->extract ? OPTIONS(option.text, device, "n_trees=2", "max_iters=1", "rho=0.2",
+                 type->extract ? OPTIONS(option.text, extra, "n_trees=2", "max_iters=1", "rho=0.2",
                                          "max_beam_iters=2")
-                               : OPTIONS(option.text, device));
+                               : OPTIONS(option.text, extra));
 }
 
-// Returns the index as the device `to` loads it, which has to save the same bytes again.
-static anngrid_index *reload(const anngrid_index *index, const char *to) {
+// Returns the index as it loads with this option, which has to save the same bytes again.
+static anngrid_index *reload(const anngrid_index *index, const char *option) {
     const File first = save(index);
-    anngrid_index *loaded = load(SAVED, OPTIONS(to));
+    anngrid_index *loaded = load(SAVED, OPTIONS(option));
     const File second = save(loaded);
     assert_int_equal(first.size, second.size);
     assert_memory_equal(first.bytes, second.bytes, first.size);
@@ -68,37 +68,36 @@ static anngrid_index *reload(const anngrid_index *index, const char *to) {
     return loaded;
 }
 
-static void check_round_trip(const IndexType *type, const Input *input, Metric metric,
-                             const char *device) {
-    anngrid_index *built = build_briefly(type, input, metric, device),
-                  *loaded = reload(built, device);
+static void check_round_trip(const anngrid_index *built, const Input *input, const char *option) {
+    anngrid_index *loaded = reload(built, option);
     assert_true(same_answers(search(built, input, NULL), search(loaded, input, NULL)));
-    anngrid_index_free(built);
     anngrid_index_free(loaded);
 }
 
-TEST(a_loaded_index_answers_as_before_on_every_input) {
+// The first of each family, which includes a single row and rows that are all equal.
+TEST(a_loaded_index_answers_as_before_on_every_kind_of_input) {
     for (const InputFamily *family = input_families; family->name; family++) {
-        for (size_t number = 0; number < min_size(family->count, 2); number++) {
-            Input input = family->make(number);
-            for (const IndexType *const *type = index_types; *type; type++)
-                for (Metric metric = 0; metric < METRIC_COUNT; metric++)
-                    check_round_trip(*type, &input, metric, "device=cpu");
-            input_destroy(&input);
+        Input input = family->make(0);
+        for (const IndexType *const *type = index_types; *type; type++) {
+            for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+                anngrid_index *built = build_briefly(*type, &input, metric, "threads=1");
+                check_round_trip(built, &input, "threads=1");
+                anngrid_index_free(built);
+            }
         }
+        input_destroy(&input);
     }
 }
 
 // The devices round their distances differently.
-static void check_crossing(const IndexType *type, const Input *input, Metric metric,
-                           const char *from, const char *to) {
+static void check_crossing(const IndexType *type, const anngrid_index *built, const Input *input,
+                           const char *device) {
     const char *const *thorough = type->extract ? OPTIONS("max_beam_iters=auto") : NULL;
-    anngrid_index *built = build_briefly(type, input, metric, from), *loaded = reload(built, to);
+    anngrid_index *loaded = reload(built, device);
     Neighbours before = search(built, input, thorough), after = search(loaded, input, thorough);
     assert_memory_equal(before.ids, after.ids, before.rows * before.k * sizeof *before.ids);
     neighbours_destroy(&before);
     neighbours_destroy(&after);
-    anngrid_index_free(built);
     anngrid_index_free(loaded);
 }
 
@@ -107,9 +106,13 @@ TEST(a_file_from_one_device_loads_on_either) {
     memcpy(matrix_row(&input.base, 7), matrix_row(&input.base, 3), 6 * sizeof(float));
     for (const IndexType *const *type = index_types; *type; type++) {
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-            check_round_trip(*type, &input, metric, "device=opencl");
-            check_crossing(*type, &input, metric, "device=cpu", "device=opencl");
-            check_crossing(*type, &input, metric, "device=opencl", "device=cpu");
+            anngrid_index *on_cpu = build_briefly(*type, &input, metric, "device=cpu"),
+                          *on_opencl = build_briefly(*type, &input, metric, "device=opencl");
+            check_round_trip(on_opencl, &input, "device=opencl");
+            check_crossing(*type, on_opencl, &input, "device=cpu");
+            check_crossing(*type, on_cpu, &input, "device=opencl");
+            anngrid_index_free(on_cpu);
+            anngrid_index_free(on_opencl);
         }
     }
     input_destroy(&input);
@@ -263,7 +266,7 @@ TEST(a_save_that_fails_leaves_the_old_file) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_loaded_index_answers_as_before_on_every_input),
+        cmocka_unit_test(a_loaded_index_answers_as_before_on_every_kind_of_input),
         cmocka_unit_test(a_file_from_one_device_loads_on_either),
         cmocka_unit_test(loading_does_not_build_again),
         cmocka_unit_test(a_load_may_change_how_to_search_and_not_what_was_built),

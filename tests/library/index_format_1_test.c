@@ -8,7 +8,13 @@ static const struct {
     const char *name;
     int32_t ids[QUERIES * K];
 } fixtures[] = {
-    {"exhaustive-cosine", {0}},
+    {"exhaustive-cosine", {3, 46, 59, 22, 66, 10, 30, 14, 35, 2, 34, 51}},
+    {"ivf-euclidean", {3, 22, 31, 54, 66, 30, 57, 16, 35, 38, 65, 17}},
+    {"ivf-ip", {20, 26, 58, 59, 56, 13, 62, 28, 45, 6, 9, -1}},
+    {"kmeans-cosine", {3, 46, 59, 22, 66, 10, 30, 44, 35, 2, 34, 51}},
+    {"nndescent-cosine", {3, 46, 54, -1, 66, 10, 30, -1, 35, 2, 38, -1}},
+    {"cagra-euclidean", {3, 22, 46, -1, 66, 30, 57, -1, 51, 19, 61, -1}},
+    {"cagra-ip", {20, 26, 58, -1, 10, 64, 66, -1, 45, 6, 9, -1}},
 };
 
 TEST(each_file_answers_as_it_did) {

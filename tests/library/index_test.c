@@ -149,9 +149,9 @@ TEST(bad_questions_are_refused) {
     anngrid_index *index = build("ivf", &input, NULL);
     const anngrid_vectors base = vectors_of(&input.base), query = {base.values, 1, DIM};
     int32_t id = 7;
-    assert_refused(anngrid_index_search(index, (anngrid_vectors){base.values, 1, 3}, 1, NULL, &id,
-                                        NULL),
-                   ANNGRID_BAD_INPUT, "3 dimensions, where 8 are expected");
+    assert_refused(
+        anngrid_index_search(index, (anngrid_vectors){base.values, 1, 3}, 1, NULL, &id, NULL),
+        ANNGRID_BAD_INPUT, "3 dimensions, where 8 are expected");
     assert_refused(anngrid_index_search(index, query, 0, NULL, &id, NULL), ANNGRID_BAD_INPUT,
                    "from 1 to 1024, not 0");
     assert_refused(anngrid_index_search(index, query, N + 1, NULL, &id, NULL), ANNGRID_UNSUPPORTED,

@@ -14,7 +14,8 @@ static inline Status with_message(anngrid_status status) {
 }
 
 #define assert_done(call) assert_ok(with_message(call))
-#define assert_refused(call, status, words) assert_fails(with_message(call), (Status)(status), words)
+#define assert_refused(call, status, words)                                                        \
+    assert_fails(with_message(call), (Status)(status), words)
 
 static inline anngrid_vectors vectors_of(const Matrix *matrix) {
     return (anngrid_vectors){matrix->values, matrix->rows, matrix->dim};
