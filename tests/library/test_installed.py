@@ -57,7 +57,7 @@ class Installed(Case):
             self.assertEqual(self.run_source(source), output)
 
     def test_the_header_serves_cplusplus_and_the_versions_agree(self):
-        source = "#include <anngrid.h>\n#include <cstdio>\nint main() { std::puts(anngrid_version()); }"
+        source = "#include <anngrid.h>\n#include <stdio.h>\nint main() { puts(anngrid_version()); }"
         version = self.run_source(source, ("c++", "-std=c++11"), "main.cpp")
         self.assertEqual(version, self.execute("pkg-config", "--modversion", "anngrid").stdout)
         self.assertEqual(version.strip(), self.anngrid("--version").stdout.split()[1])
