@@ -45,7 +45,7 @@ static Lookups tally(const Labelled *labelled, const size_t *sizes, const int32_
 Status lookups_score(const Device *cpu, const Labelled *labelled, size_t k, size_t related,
                      Lookups *lookups, Error *error) {
     const size_t rows = labelled->rows->rows, count = min_size(rows, MOST_LOOKUPS);
-    int32_t items[MOST_LOOKUPS], own[MOST_LOOKUPS];
+    int32_t items[MOST_LOOKUPS], own[MOST_LOOKUPS] = {0};
     Random random = random_stream(0, "lookups", 0);
     random_sample(&random, rows, count, items);
     for (size_t i = 0; i < count; i++)
