@@ -2,16 +2,16 @@
 #include "harness/suites/kmeans/kmeans.h"
 
 #include "harness/suites/bars.h"
-#include "harness/suites/kmeans/chart.h"
+#include "harness/suites/kmeans/panels.h"
 
 #include <math.h>
 #include <string.h>
 
 static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *error) {
-    static const BarPanel panels[] = {{"fit_ms", "Fit (ms)"},
-                                      {"iteration_ms", "Iteration (ms)"},
-                                      {"extra_mb", "Extra memory (MB)"}};
-    return bars_draw(table, "fit", panels, COUNT_OF(panels), plotter, error);
+    static const BarPanel bars[] = {{"fit_ms", "Fit (ms)"},
+                                    {"iteration_ms", "Iteration (ms)"},
+                                    {"extra_mb", "Extra memory (MB)"}};
+    return bars_draw(table, "fit", bars, COUNT_OF(bars), plotter, error);
 }
 
 static Status plot_speed_ups(const ReportTable *table, Plotter *plotter, Error *error) {
@@ -24,24 +24,24 @@ static Status plot_quality(const ReportTable *table, Plotter *plotter, Error *er
     for (size_t i = 0; i < table->count; i++)
         if (row_is_ok(table->rows[i]) && row_metric(table->rows[i], "inertia") < least)
             least = row_metric(table->rows[i], "inertia");
-    Chart chart = {.name = "quality",
-                   .x = {"Fit (ms)", true},
-                   .y = {{"Inertia above the least (%)", false}, {"Silhouette", false}}};
+    Panels panels = {.name = "quality",
+                     .x = {"Fit (ms)", true},
+                     .y = {{"Inertia above the least (%)", false}, {"Silhouette", false}}};
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
-        chart_add(&chart, row_name(row, "series"), row, row_metric(row, "fit_ms"),
-                  (const double[]){100 * (row_metric(row, "inertia") / least - 1),
-                                   row_metric(row, "silhouette")});
+        panels_add(&panels, row_name(row, "series"), row, row_metric(row, "fit_ms"),
+                   (const double[]){100 * (row_metric(row, "inertia") / least - 1),
+                                    row_metric(row, "silhouette")});
     }
-    return chart_finish(&chart, table, plotter, error);
+    return panels_finish(&panels, table, plotter, error);
 }
 
 static Status plot_drift(const ReportTable *table, Plotter *plotter, Error *error) {
     char *recall = formatted("Recall@%zu", json_size(table->rows[0], "k"));
-    Chart chart = {.name = "drift",
-                   .x = {"Rows added since the first fit", false},
-                   .y = {{recall, false}, {"Candidates ranked by a lookup", false}},
-                   .joined = true};
+    Panels panels = {.name = "drift",
+                     .x = {"Rows added since the first fit", false},
+                     .y = {{recall, false}, {"Candidates ranked by a lookup", false}},
+                     .joined = true};
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
         Text line = {0};
@@ -49,11 +49,11 @@ static Status plot_drift(const ReportTable *table, Plotter *plotter, Error *erro
         if (json_size(row, "related") > 0)
             text_add(&line, "-related=%zu", json_size(row, "related"));
         text_add(&line, " (%s)", json_text(row, "mode"));
-        chart_add(&chart, line.bytes, row, (double)json_size(row, "added"),
-                  (const double[]){row_metric(row, "recall"), row_metric(row, "candidates")});
+        panels_add(&panels, line.bytes, row, (double)json_size(row, "added"),
+                   (const double[]){row_metric(row, "recall"), row_metric(row, "candidates")});
         free(line.bytes);
     }
-    const Status status = chart_finish(&chart, table, plotter, error);
+    const Status status = panels_finish(&panels, table, plotter, error);
     free(recall);
     return status;
 }
@@ -81,36 +81,36 @@ static char *family_of(const ReportTable *table) {
 }
 
 // A line follows a variant or a program, whatever its clusters at each size.
-static void add_sizes(Chart *chart, const ReportTable *table) {
+static void add_sizes(Panels *panels, const ReportTable *table) {
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
         const char *variant = json_text(json_get(row, "params"), "variant");
         char *line = formatted("%s, %s",
                                *variant ? variant : json_text(json_get(row, "environment"), "peer"),
                                json_text(row, "device"));
-        chart_add(chart, line, row, (double)json_size(json_get(row, "dataset"), "n"),
-                  (const double[]){row_metric(row, "iteration_ms"), row_metric(row, "speed_up")});
+        panels_add(panels, line, row, (double)json_size(json_get(row, "dataset"), "n"),
+                   (const double[]){row_metric(row, "iteration_ms"), row_metric(row, "speed_up")});
         free(line);
     }
 }
 
 static Status plot_family(const Report *report, char *family, Plotter *plotter, Error *error) {
-    Chart chart = {.name = "sizes",
-                   .x = {"Points", true},
-                   .y = {{"Iteration (ms)", true}, {"OpenCL's speed-up over the CPU", false}},
-                   .joined = true};
+    Panels panels = {.name = "sizes",
+                     .x = {"Points", true},
+                     .y = {{"Iteration (ms)", true}, {"OpenCL's speed-up over the CPU", false}},
+                     .joined = true};
     ReportTable heading = {0};
     for (const ReportTable *table = report->tables; table < report->tables + report->count;
          table++) {
         char *other = family_of(table);
         if (strcmp(other, family) == 0) {
             heading = heading.suite ? heading : *table;
-            add_sizes(&chart, table);
+            add_sizes(&panels, table);
         }
         free(other);
     }
     heading.caption = family;
-    return chart_finish(&chart, &heading, plotter, error);
+    return panels_finish(&panels, &heading, plotter, error);
 }
 
 Status kmeans_plot_sizes(const Report *report, Plotter *plotter, Error *error) {

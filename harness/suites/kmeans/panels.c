@@ -1,0 +1,81 @@
+#include "harness/suites/kmeans/panels.h"
+
+#include "base/sort.h"
+
+#include <math.h>
+
+enum { SECOND_PANEL_WIDTH = 340 }; // in pixels
+
+static bool can_show(const PanelAxis *axis, double value) {
+    return isfinite(value) && (value > 0 || !axis->logarithmic);
+}
+
+void panels_add(Panels *panels, const char *line, const cJSON *row, double x,
+                const double y[MOST_PANELS]) {
+    if (!row_is_ok(row) || !can_show(&panels->x, x) || !can_show(panels->y, y[0]))
+        return;
+    Dot dot = {names_number(&panels->lines, line), row_is_on_opencl(row), x, {0}};
+    for (size_t panel = 0; panel < MOST_PANELS; panel++)
+        dot.y[panel] = can_show(&panels->y[panel], y[panel]) ? y[panel] : NAN;
+    APPEND(panels->dots, panels->count, dot);
+}
+
+static int along_lines(const void *a, const void *b) {
+    const Dot *first = a, *second = b;
+    if (first->line != second->line)
+        return first->line < second->line ? -1 : 1;
+    return compare_doubles(first->x, second->x);
+}
+
+static void add_dots(Text *data, const Panels *panels) {
+    Text devices = {0};
+    text_add(data, "# x, and each panel's y\n$lines << END\n");
+    for (const Dot *dot = panels->dots, *end = dot + panels->count; dot < end; dot++) {
+        text_add(data, "%.9g %.9g %.9g\n", dot->x, dot->y[0], dot->y[1]);
+        if (dot + 1 < end && dot[1].line == dot->line)
+            continue;
+        text_add(data, "\n\n");
+        text_add(&devices, "OpenCL[%zu] = %d\n", dot->line + 1, dot->opencl);
+    }
+    text_add(data, "END\narray OpenCL[%zu]\n%s", panels->lines.count, devices.bytes);
+    plot_add_names(data, "Name", &panels->lines);
+    free(devices.bytes);
+}
+
+// The first of the axes is x.
+static void add_axes(Text *data, const Panels *panels, size_t count) {
+    text_add(data, "Joined = %d\narray Label[%zu]\narray Log[%zu]\n", panels->joined, 1 + count,
+             1 + count);
+    for (size_t i = 0; i <= count; i++) {
+        const PanelAxis *axis = i ? &panels->y[i - 1] : &panels->x;
+        text_add(data, "Log[%zu] = %d\nLabel[%zu] = ", i + 1, axis->logarithmic, i + 1);
+        plot_add_string(data, axis->label);
+    }
+}
+
+static Status draw(Panels *panels, size_t count, const ReportTable *table, Plotter *plotter,
+                   Error *error) {
+    qsort(panels->dots, panels->count, sizeof *panels->dots, along_lines);
+    const size_t width = plot_width_for(&panels->lines) + SECOND_PANEL_WIDTH * (count - 1);
+    Text data = {0};
+    text_add(&data, "Width = %zu\n", width);
+    add_axes(&data, panels, count);
+    add_dots(&data, panels);
+    const Plot plot = {panels->name, "panels.gp", data.bytes, width,
+                       plot_height(panels->lines.count)};
+    const Status status = plotter_draw(plotter, table, &plot, error);
+    free(data.bytes);
+    return status;
+}
+
+Status panels_finish(Panels *panels, const ReportTable *table, Plotter *plotter, Error *error) {
+    bool spread = false, second = false;
+    for (size_t i = 0; i < panels->count; i++) {
+        spread |= panels->dots[i].x != panels->dots->x;
+        second |= !isnan(panels->dots[i].y[1]);
+    }
+    const Status status = spread ? draw(panels, second ? 2 : 1, table, plotter, error) : STATUS_OK;
+    names_destroy(&panels->lines);
+    free(panels->dots);
+    return status;
+}
