@@ -9,14 +9,15 @@
 
 #include "indices/kmeans/cover.h"
 
-enum { POOL_ROWS = 4096, TRIALS = 2 * PAIR_ROWS, PARALLEL_ROUNDS = 5 };
+enum { POOL_ROWS = 4096, TRIALS = 2 * PAIR_ROWS, PARALLEL_ROUNDS = 5, ZOOMED_EXPONENT = 60 };
 
 typedef struct {
     Cover *cover;
     Random *random;
     size_t count;
     int32_t *sources; // the row behind each member
-    Matrix members;   // scaled
+    Matrix members;   // scaled, and times a power of two that keeps their squares within float32
+    double unzoom;    // takes that back from a squared distance
     double *weights, *gaps;
     float (*distances)[TRIALS + PAIR_ROWS]; // squared, from each member to the trials
     double potential;                       // the sum of weight times gap
@@ -41,6 +42,16 @@ static void pool_destroy(Pool *pool) {
     free(pool->distances);
 }
 
+static void zoom_members(Pool *pool) {
+    const Matrix members = matrix_slice(&pool->members, 0, pool->count);
+    int exponent;
+    frexp(space_longest(&pool->cover->frame->space, &members), &exponent);
+    const double zoom = ldexp(1, ZOOMED_EXPONENT - exponent);
+    for (size_t i = 0; i < members.rows * members.dim; i++)
+        members.values[i] = (float)(members.values[i] * zoom);
+    pool->unzoom = 1 / (zoom * zoom);
+}
+
 // Data that fits the pool is taken whole, once.
 static Status pool_fill(Pool *pool, Error *error) {
     Cover *cover = pool->cover;
@@ -60,6 +71,7 @@ static Status pool_fill(Pool *pool, Error *error) {
         pool->weights[i] = whole ? cover_weight(cover, source) : 1 / pool->gaps[i];
         pool->potential += pool->weights[i] * pool->gaps[i];
     }
+    zoom_members(pool);
     pool->least_potential = whole ? 0 : pool->potential / 2;
     return STATUS_OK;
 }
@@ -76,7 +88,7 @@ static int32_t pool_draw(Pool *pool) {
 }
 
 static double gap_with(const Pool *pool, size_t member, size_t trial) {
-    const double distance = pool->distances[member][trial];
+    const double distance = pool->distances[member][trial] * pool->unzoom;
     return distance < pool->gaps[member] ? distance : pool->gaps[member];
 }
 

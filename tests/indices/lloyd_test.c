@@ -185,7 +185,7 @@ TEST(a_huge_row_that_leaves_a_cluster_takes_no_accuracy_along) {
 
 // Island i lies along axis i. The first holds nearly every row, and the others three each.
 static void assert_every_island_is_seeded(const char *device, Metric metric, Seeding seeding,
-                                          size_t count) {
+                                          size_t count, float unit) {
     enum { ISLANDS = 12, SMALL = 3 };
     Matrix rows;
     Random random = random_stream(count, "rows", 0);
@@ -194,6 +194,8 @@ static void assert_every_island_is_seeded(const char *device, Metric metric, See
         for (size_t d = 0; d < ISLANDS; d++)
             matrix_row(&rows, row)[d] = (float)random_normal(&random) +
                                         (d == (row / SMALL < ISLANDS ? row / SMALL : 0) ? 1e3F : 0);
+    for (size_t i = 0; i < count * ISLANDS; i++)
+        rows.values[i] *= unit;
     Place place;
     place_open(device, 0, &rows, metric, &place);
     Clustering clustering = {0};
@@ -203,7 +205,7 @@ static void assert_every_island_is_seeded(const char *device, Metric metric, See
     for (size_t island = 0; island < ISLANDS; island++) {
         size_t seeds = 0;
         for (size_t i = 0; i < ISLANDS; i++)
-            seeds += matrix_row(&clustering.centroids, i)[island] > 500;
+            seeds += matrix_row(&clustering.centroids, i)[island] > 500 * unit;
         assert_int_equal(seeds, 1);
     }
     clustering_destroy(&clustering);
@@ -214,9 +216,10 @@ static void assert_every_island_is_seeded(const char *device, Metric metric, See
 TEST(seeding_by_distance_finds_tiny_islands) {
     for (Metric metric = METRIC_EUCLIDEAN; metric <= METRIC_COSINE; metric++) {
         for (Seeding seeding = SEEDING_PLUS_PLUS; seeding <= SEEDING_PARALLEL; seeding++) {
-            assert_every_island_is_seeded("cpu", metric, seeding, 300);
-            assert_every_island_is_seeded("cpu", metric, seeding, 20000);
-            assert_every_island_is_seeded("opencl", metric, seeding, 20000);
+            assert_every_island_is_seeded("cpu", metric, seeding, 300, 0x1p-90F);
+            assert_every_island_is_seeded("cpu", metric, seeding, 300, 0x1p90F);
+            assert_every_island_is_seeded("cpu", metric, seeding, 20000, 1);
+            assert_every_island_is_seeded("opencl", metric, seeding, 20000, 1);
         }
     }
 }
