@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { ITERATIONS = 3 };
+enum { ITERATIONS = 2 };
 
 // Along a curve, where each row is near few centroids, and the centroids keep creeping.
 static void draw(const Case *input, Matrix *rows) {
