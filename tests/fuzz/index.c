@@ -6,7 +6,7 @@
 #include "library/anngrid.h"
 #include "tests/support/seal.h"
 
-enum { MOST_K = 5 };
+enum { MOST_K = 4 }; // the narrowest beam in the corpus
 
 static const char *const options[] = {"threads=1", NULL};
 
