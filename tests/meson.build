@@ -49,6 +49,7 @@ foreach name : ['index', 'index_file', 'index_format_1', 'model', 'threads']
     'library_' + name, 'library' / name + '_test.c', oracle_sources,
     c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),
     dependencies: [core, replaceable, cmocka, xxhash],
+    link_args: name == 'model' ? '-Wl,--wrap=memory_zeroed,--wrap=memory_aligned' : [],
   )
   test('library/' + name, unit, kwargs: usual)
 endforeach

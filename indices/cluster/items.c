@@ -31,19 +31,21 @@ void items_destroy(Items *items) {
     *items = (Items){0};
 }
 
-Status items_append(Items *items, const Matrix *rows, Error *error) {
-    const size_t needed = items->added.rows + rows->rows;
-    if (needed > items->added_capacity) {
-        const size_t capacity = max_size(needed, 2 * items->added_capacity);
-        Matrix grown;
-        TRY(copy_with_room(&items->added, capacity, &grown, error));
-        if (items->added_capacity > 0)
-            matrix_destroy(&items->added);
-        items->added = grown;
-        items->added_capacity = capacity;
-    }
-    push_rows(&items->added, rows);
+Status items_reserve(Items *items, size_t more, Error *error) {
+    if (items->added.rows + more <= items->added_capacity)
+        return STATUS_OK;
+    const size_t capacity = max_size(items->added.rows + more, 2 * items->added_capacity);
+    Matrix grown;
+    TRY(copy_with_room(&items->added, capacity, &grown, error));
+    if (items->added_capacity > 0)
+        matrix_destroy(&items->added);
+    items->added = grown;
+    items->added_capacity = capacity;
     return STATUS_OK;
+}
+
+void items_append(Items *items, const Matrix *rows) {
+    push_rows(&items->added, rows);
 }
 
 Status items_join(const Items *items, Items *joined, Error *error) {

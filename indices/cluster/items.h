@@ -16,8 +16,9 @@ typedef struct {
 MUST_CHECK Status items_create(const Matrix *rows, bool copy, Items *items, Error *error);
 void items_destroy(Items *items);
 
-// A failure changes nothing.
-MUST_CHECK Status items_append(Items *items, const Matrix *rows, Error *error);
+// Makes room for `more` vectors, after which appending them cannot fail.
+MUST_CHECK Status items_reserve(Items *items, size_t more, Error *error);
+void items_append(Items *items, const Matrix *rows);
 
 // The same vectors with all of them in `joined->fitted`, which is a copy only if it has to be.
 MUST_CHECK Status items_join(const Items *items, Items *joined, Error *error);

@@ -40,8 +40,8 @@ Status members_reserve(Members *members, size_t more, Error *error) {
     if (members->count + more <= members->capacity)
         return STATUS_OK;
     const size_t capacity = max_size(members->count + more, 2 * members->capacity);
-    TRY(grow(&members->labels, members->count, capacity, error));
     TRY(grow(&members->next, members->count, capacity, error));
+    TRY(grow(&members->labels, members->count, capacity, error));
     members->capacity = capacity;
     return STATUS_OK;
 }

@@ -16,6 +16,7 @@ MUST_CHECK Status members_create(size_t clusters, const int32_t *labels, size_t 
 void members_destroy(Members *members);
 
 // Makes room for `more` items, after which appending them cannot fail.
+// A failure leaves the labels where they are.
 MUST_CHECK Status members_reserve(Members *members, size_t more, Error *error);
 void members_append(Members *members, const int32_t *labels, size_t count);
 

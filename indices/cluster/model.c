@@ -158,8 +158,10 @@ Status model_add(Model *model, const Device *device, const Matrix *rows, bool mo
     TRY_OR_DONE(move_centroids ? predict_and_move(model, device, rows, labels, &moved, error)
                                : model_predict(model, device, rows, labels, NULL, error));
     TRY_OR_DONE(measure_errors(model, rows, &model->centroids, labels, &errors, error));
+    TRY_OR_DONE(items_reserve(&model->items, rows->rows, error));
+    // Callers may hold the labels, so nothing can fail once those have moved.
     TRY_OR_DONE(members_reserve(&model->members, rows->rows, error));
-    TRY_OR_DONE(items_append(&model->items, rows, error));
+    items_append(&model->items, rows);
     members_append(&model->members, labels, rows->rows);
     if (move_centroids)
         SWAP(model->centroids, moved);

@@ -12,7 +12,7 @@ MUST_CHECK Status lloyd_run(const Frame *frame, const Matrix *rows, const FitPar
 // Roughly the most host memory that it takes beyond the data, the centroids and labels included.
 size_t lloyd_memory(size_t rows, size_t dim, size_t clusters, BoundsUse bounds);
 
-// The mean over dimensions of the variance of some evenly spaced rows. A tolerance is a share of it.
+// The mean variance a dimension, of some evenly spaced rows. A tolerance is a share of it.
 MUST_CHECK Status lloyd_variance(const Space *space, const Matrix *rows, double *variance,
                                  Error *error);
 

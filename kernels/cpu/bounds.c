@@ -6,7 +6,9 @@
 #include <omp.h>
 #include <string.h>
 
+// The centred rows of one thread, and of all together.
 #define BATCH_BYTES (4 * MIB)
+#define ALL_BATCHES_BYTES (32 * MIB)
 
 enum {
     MOST_BATCH = 1024,
@@ -135,7 +137,8 @@ Status cpu_bounds_assign(CpuBounds *bounds, const CpuPoints *centroids, const fl
         measure_centroids(&pass);
 
     const size_t rows = bounds->rows.rows, most_threads = (size_t)omp_get_max_threads();
-    const size_t most = min_size(MOST_BATCH, BATCH_BYTES / (space->dim * sizeof(float)));
+    const size_t bytes = min_size(BATCH_BYTES, ALL_BATCHES_BYTES / most_threads);
+    const size_t most = clamp_size(bytes / (space->dim * sizeof(float)), 1, MOST_BATCH);
     const size_t batch = round_up(even_part(divide_up(rows, most_threads), most), TILE_QUERIES);
     const size_t threads = min_size(most_threads, divide_up(rows, batch));
     Worker *workers = NULL;

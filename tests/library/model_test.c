@@ -122,9 +122,49 @@ TEST(an_edit_keeps_its_lock_through_every_save) {
     assert_false(is_locked());
 }
 
+// The linker sends every allocation here. The one that brings the countdown to 0 fails.
+static int countdown;
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+void *__real_memory_zeroed(size_t count, size_t size, Error *error);
+void *__real_memory_aligned(size_t count, size_t size, Error *error);
+
+static bool fails(void) {
+    return countdown > 0 && --countdown == 0;
+}
+
+void *__wrap_memory_zeroed(size_t count, size_t size, Error *error) {
+    return fails() ? NULL : __real_memory_zeroed(count, size, error);
+}
+
+void *__wrap_memory_aligned(size_t count, size_t size, Error *error) {
+    return fails() ? NULL : __real_memory_aligned(count, size, error);
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+TEST(an_addition_that_runs_out_of_memory_leaves_the_labels_where_they_were) {
+    anngrid_status status = ANNGRID_FAILED;
+    for (int failing = 1; status == ANNGRID_FAILED; failing++) {
+        anngrid_model *model = fit_first_rows();
+        const int32_t *labels = anngrid_model_stats(model)->labels;
+        int32_t before[FITTED];
+        memcpy(before, labels, sizeof before);
+        countdown = failing;
+        status = anngrid_model_add(model, rows_from(FITTED, 9), NULL);
+        assert_int_equal(status, countdown > 0 ? ANNGRID_OK : ANNGRID_FAILED);
+        countdown = 0;
+        if (status == ANNGRID_FAILED) {
+            assert_memory_equal(labels, before, sizeof before);
+            assert_int_equal(anngrid_model_stats(model)->items, FITTED);
+        }
+        anngrid_model_free(model);
+    }
+}
+
 int main(void) {
     input = input_clustered(3, N, DIM, 1, K);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_addition_that_runs_out_of_memory_leaves_the_labels_where_they_were),
         cmocka_unit_test(items_come_one_at_a_time_between_saves_and_refits),
         cmocka_unit_test(answers_keep_to_the_room_that_they_have),
         cmocka_unit_test(a_refused_call_changes_nothing),
