@@ -6,14 +6,14 @@
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, LABEL_BITS = 32 };
 
 // Stable.
-static void sort_by_digit(const uint64_t *keys, size_t count, unsigned shift, uint64_t *sorted) {
+static void sort_by_digit(const uint64_t *from, size_t count, unsigned shift, uint64_t *to) {
     size_t places[DIGITS + 1] = {0};
     for (size_t i = 0; i < count; i++)
-        places[(keys[i] >> shift) % DIGITS + 1]++;
+        places[(from[i] >> shift) % DIGITS + 1]++;
     for (size_t digit = 1; digit < DIGITS; digit++)
         places[digit] += places[digit - 1];
     for (size_t i = 0; i < count; i++)
-        sorted[places[(keys[i] >> shift) % DIGITS]++] = keys[i];
+        to[places[(from[i] >> shift) % DIGITS]++] = from[i];
 }
 
 static void sort_by_label(uint64_t *keys, size_t count, unsigned first_bit, uint64_t *spare) {

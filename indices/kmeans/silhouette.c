@@ -108,9 +108,11 @@ static double judge(const Survey *survey, size_t i) {
     const int32_t *near = survey->near.ids + i * survey->near.k;
     double other = INFINITY;
     if (survey->exact) {
-        try_cluster(survey, i, near[(size_t)near[0] == judged->cluster], &other);
+        const size_t likeliest = (size_t)near[(size_t)near[0] == judged->cluster];
+        try_cluster(survey, i, likeliest, &other);
         for (size_t cluster = 0; cluster < survey->shapes->count; cluster++)
-            try_cluster(survey, i, cluster, &other);
+            if (cluster != likeliest)
+                try_cluster(survey, i, cluster, &other);
     } else {
         for (size_t rank = 0; rank < survey->near.k; rank++)
             try_cluster(survey, i, near[rank], &other);

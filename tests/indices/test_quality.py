@@ -24,8 +24,8 @@ def fitted(n, dim, clusters):
     """Overlapping blobs of uneven widths, and a rough clustering of them."""
     random = np.random.default_rng(n)
     blob = random.integers(8, size=n)
-    rows = random.normal(size=(8, dim))[blob] + random.normal(size=(n, dim)) * (0.3 + blob / 8)[:, None]
-    rows = rows.astype(np.float32)
+    noise = random.normal(size=(n, dim)) * (0.3 + blob / 8)[:, None]
+    rows = (random.normal(size=(8, dim))[blob] + noise).astype(np.float32)
     fit = KMeans(clusters, init="random", n_init=1, max_iter=3, random_state=0).fit(rows)
     return rows, fit.cluster_centers_, fit.labels_
 
