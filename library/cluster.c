@@ -1,7 +1,7 @@
 // The calls that make, change, save and load a cluster model.
 #include "library/cluster.h"
 
-#include "indices/kmeans/gap.h"
+#include "indices/kmeans/quality/gap.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "library/cluster.h"
 
 #include "indices/cluster/lookup.h"
-#include "indices/kmeans/quality.h"
+#include "indices/kmeans/quality/quality.h"
 #include "library/index_handle.h"
 
 static Status predict(const anngrid_model *model, anngrid_vectors vectors,

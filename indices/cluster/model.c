@@ -1,7 +1,7 @@
 #include "indices/cluster/model.h"
 
 #include "indices/cluster/lookup.h"
-#include "indices/kmeans/minibatch.h"
+#include "indices/kmeans/variants/minibatch.h"
 
 #include <string.h>
 

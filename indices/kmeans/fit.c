@@ -2,14 +2,14 @@
 #include "indices/kmeans/fit.h"
 
 #include "indices/kmeans/centroids.h"
-#include "indices/kmeans/codes.h"
-#include "indices/kmeans/hierarchy.h"
 #include "indices/kmeans/labels.h"
 #include "indices/kmeans/lloyd.h"
-#include "indices/kmeans/minibatch.h"
 #include "indices/kmeans/partition.h"
-#include "indices/kmeans/quantised.h"
 #include "indices/kmeans/seeding.h"
+#include "indices/kmeans/variants/codes.h"
+#include "indices/kmeans/variants/hierarchy.h"
+#include "indices/kmeans/variants/minibatch.h"
+#include "indices/kmeans/variants/quantised.h"
 
 #include <string.h>
 

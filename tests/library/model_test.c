@@ -125,7 +125,7 @@ TEST(an_edit_keeps_its_lock_through_every_save) {
 // The linker sends every allocation here. The one that brings the countdown to 0 fails.
 static int countdown;
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
 void *__real_memory_zeroed(size_t count, size_t size, Error *error);
 void *__real_memory_aligned(size_t count, size_t size, Error *error);
 
@@ -140,7 +140,7 @@ void *__wrap_memory_zeroed(size_t count, size_t size, Error *error) {
 void *__wrap_memory_aligned(size_t count, size_t size, Error *error) {
     return fails() ? NULL : __real_memory_aligned(count, size, error);
 }
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+// NOLINTEND(bugprone-reserved-identifier)
 
 TEST(an_addition_that_runs_out_of_memory_leaves_the_labels_where_they_were) {
     anngrid_status status = ANNGRID_FAILED;

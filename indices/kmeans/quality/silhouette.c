@@ -1,7 +1,7 @@
 // A row's silhouette sets its mean distance to its own cluster against the least such distance to
 // another. On large data a sample of the rows is judged, but against clusters of all the rows: the
 // silhouette of a subsample alone falls apart once that holds only a few rows of each cluster.
-#include "indices/kmeans/silhouette.h"
+#include "indices/kmeans/quality/silhouette.h"
 
 #include "kernels/point_set.h"
 

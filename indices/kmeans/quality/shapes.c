@@ -1,5 +1,5 @@
 // One thread measures each cluster, in row order, so the thread count never changes the result.
-#include "indices/kmeans/shapes.h"
+#include "indices/kmeans/quality/shapes.h"
 
 #include "base/memory.h"
 

@@ -1,5 +1,5 @@
 // kernels/opencl/codes.cl mirrors tabulate() and look_up().
-#include "indices/kmeans/code_scan.h"
+#include "indices/kmeans/variants/code_scan.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
-#include "indices/kmeans/quantised.h"
+#include "indices/kmeans/variants/quantised.h"
 
 #include "base/scratch.h"
 #include "indices/kmeans/centroids.h"
-#include "indices/kmeans/code_scan.h"
 #include "indices/kmeans/lloyd.h"
+#include "indices/kmeans/variants/code_scan.h"
 
 typedef struct {
     const Space *space;

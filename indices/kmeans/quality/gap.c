@@ -1,13 +1,13 @@
 // The gap at k is how much further the logarithm of the inertia has fallen, from one cluster to k,
 // than it does in uniform data. docs/kmeans-quality.md says how this departs from the paper.
-#include "indices/kmeans/gap.h"
+#include "indices/kmeans/quality/gap.h"
 
 #include "indices/kmeans/lloyd.h"
-#include "indices/kmeans/principal.h"
-#include "indices/kmeans/quality.h"
+#include "indices/kmeans/quality/principal.h"
+#include "indices/kmeans/quality/quality.h"
+#include "indices/kmeans/quality/shapes.h"
+#include "indices/kmeans/quality/ward.h"
 #include "indices/kmeans/seeding.h"
-#include "indices/kmeans/shapes.h"
-#include "indices/kmeans/ward.h"
 
 enum {
     REFERENCES = 6,

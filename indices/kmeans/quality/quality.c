@@ -1,7 +1,7 @@
-#include "indices/kmeans/quality.h"
+#include "indices/kmeans/quality/quality.h"
 
 #include "base/sort.h"
-#include "indices/kmeans/silhouette.h"
+#include "indices/kmeans/quality/silhouette.h"
 
 static double unit_scale(const CpuKernels *kernels, const float *vector, size_t dim) {
     const double squared_norm = kernels->product(vector, vector, dim);

@@ -4,7 +4,7 @@
 // centroids, within its subspace, so a row's distances are the sum of one line a subspace.
 #pragma once
 
-#include "indices/kmeans/codes.h"
+#include "indices/kmeans/variants/codes.h"
 
 typedef struct {
     const Codes *codes;

@@ -1,6 +1,6 @@
 // Orthogonal iteration from random axes. It is slow only to tell apart axes of nearly the same
 // variance, and those serve equally well.
-#include "indices/kmeans/principal.h"
+#include "indices/kmeans/quality/principal.h"
 
 #include "base/memory.h"
 

@@ -1,6 +1,6 @@
-#include "indices/kmeans/codes.h"
+#include "indices/kmeans/variants/codes.h"
 
-#include "indices/kmeans/projection.h"
+#include "indices/kmeans/variants/projection.h"
 
 #include <string.h>
 

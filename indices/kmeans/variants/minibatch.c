@@ -1,4 +1,4 @@
-#include "indices/kmeans/minibatch.h"
+#include "indices/kmeans/variants/minibatch.h"
 
 #include "indices/kmeans/centroids.h"
 #include "indices/kmeans/labels.h"

@@ -1,8 +1,8 @@
-#include "indices/kmeans/hierarchy.h"
+#include "indices/kmeans/variants/hierarchy.h"
 
 #include "base/sort.h"
 #include "indices/kmeans/centroids.h"
-#include "indices/kmeans/projection.h"
+#include "indices/kmeans/variants/projection.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // Each cluster remembers its cheapest partner. A join never makes a cheaper one for a third
 // cluster, so only those that lost their partner have to look again.
-#include "indices/kmeans/ward.h"
+#include "indices/kmeans/quality/ward.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The adjusted Rand index (Hubert and Arabie, 1985) counts the pairs of rows that each labelling
 // puts together, and that both do. Sorting the rows by their two labels counts them without a table
 // of all labels against all others.
-#include "indices/kmeans/quality.h"
+#include "indices/kmeans/quality/quality.h"
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS, LABEL_BITS = 32 };
 

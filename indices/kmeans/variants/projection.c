@@ -1,4 +1,4 @@
-#include "indices/kmeans/projection.h"
+#include "indices/kmeans/variants/projection.h"
 
 #include "indices/kmeans/lloyd.h"
 #include "indices/kmeans/seeding.h"
