@@ -80,7 +80,8 @@ static Status measure_elbow(const Study *study, const int32_t *labels, GapPoint 
 static Status settle(Study *study, const Frame *frame, const Matrix *rows, Clustering *clustering,
                      Error *error) {
     const FitParams params = {.max_iters = LEAST_ITERATIONS +
-                                           ITERATIONS_TIMES_CLUSTERS / clustering->centroids.rows};
+                                           ITERATIONS_TIMES_CLUSTERS / clustering->centroids.rows,
+                              .bounds = BOUNDS_NONE}; // so short a run would not repay them
     return lloyd_run(frame, rows, &params, &study->random, clustering, error);
 }
 
