@@ -140,8 +140,7 @@ Status check_scan_of_lists(const Device *device, Metric metric, const Case *inpu
 }
 
 // Here the base is the centroids and the queries are the rows, whose labels a search has found.
-static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals,
-                           Error *error) {
+static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals, Error *error) {
     const size_t dim = fixture->base.dim;
     for (size_t cluster = 0; cluster < fixture->base.rows; cluster++) {
         for (size_t d = 0; d < dim; d++) {
@@ -156,8 +155,7 @@ static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals,
                 magnitude += fabs(value);
             }
             if ((double)totals->sizes[cluster] != size ||
-                !(fabs(totals->sums[cluster * dim + d] - sum) <=
-                  8 * FLT_EPSILON * magnitude))
+                !(fabs(totals->sums[cluster * dim + d] - sum) <= 8 * FLT_EPSILON * magnitude))
                 return FAIL(error, STATUS_WRONG, "cluster %zu has the wrong size or sum", cluster);
         }
     }

@@ -1,5 +1,6 @@
-// The nearest centroid to each product-quantised row: indices/kmeans/variants/code_scan.h has the method.
-// A block of centroids is `eights` float8s wide, both in its panel and in a line of its table.
+// The nearest centroid to each product-quantised row: indices/kmeans/variants/code_scan.h has the
+// method. A block of centroids is `eights` float8s wide, both in its panel and in a line of its
+// table.
 
 // One work-item for eight centroids and one codeword of one subspace.
 kernel void tabulate_codewords(global const float *book, uint words, uint dim, uint subspaces,

@@ -1,12 +1,8 @@
 """The shipped k-means adapters against the real libraries, which scripts/peers installs."""
 
-import os
-import pathlib
 
-from support import Case, main
+from support import PEERS_PYTHON, Case, main
 
-DATA_HOME = os.environ.get("XDG_DATA_HOME") or pathlib.Path.home() / ".local/share"
-PYTHON = f"{DATA_HOME}/anngrid/peers/bin/python"
 
 # More rows a cluster than FAISS or SuperKMeans would train on if left alone.
 DATA = {"generator": "gaussian", "n": 3000, "dim": 160}
@@ -86,7 +82,7 @@ class Peers(Case):
             self.assertIn(phrase, row["reason"])
 
     def test_the_helper_serves_a_users_class_and_measures_its_memory(self):
-        own = {"type": "external", "command": [PYTHON, self.write("own.py", OWN)]}
+        own = {"type": "external", "command": [PEERS_PYTHON, self.write("own.py", OWN)]}
         ours, light, heavy, misshapen = self.fit(
             {"type": "kmeans"}, {**own, "build": {"ballast_mb": [0, 64]}}, {**own, "clusters": 2},
             clusters=1, status=1)

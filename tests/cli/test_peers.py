@@ -1,15 +1,11 @@
 """The shipped adapters against the real libraries, which scripts/peers installs."""
 
-import os
-import pathlib
 import random
 import sys
 import time
 
-from support import SOURCE, Case, main, npy
+from support import PEERS_PYTHON, SOURCE, Case, main, npy
 
-DATA_HOME = os.environ.get("XDG_DATA_HOME") or pathlib.Path.home() / ".local/share"
-PYTHON = f"{DATA_HOME}/anngrid/peers/bin/python"
 
 DATA = {"generator": "gaussian", "n": 1000, "dim": 32}
 METRICS = [{**DATA, "metric": ["euclidean", "cosine", "ip"]}]
@@ -104,7 +100,7 @@ class Peers(Case):
         self.write("mine.py", example.replace("self.points = ", "print('x'); self.points = "))
         self.write("bad.py", example.replace("self.points = ", "1 / 0; self.points = "))
         scripts = "mine.py", "bad.py"
-        methods = [{"type": "external", "command": [PYTHON, script]} for script in scripts]
+        methods = [{"type": "external", "command": [PEERS_PYTHON, script]} for script in scripts]
         good, bad = self.run_grid(methods, [DATA], status=1)
         self.assertEqual(good["metrics"]["recall"], 1)
         self.assertRegex(bad["reason"], 'ZeroDivisionError.*bad.py", line')
