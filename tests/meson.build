@@ -4,6 +4,7 @@ sanitized = get_option('b_sanitize') != 'none'
 # One kernel cache serves every build folder: leaks can be told from PoCL's own only when it is warm.
 test_environment = {
   'ANNGRID_BUILD': meson.project_build_root(),
+  'ASAN_OPTIONS': 'use_sigaltstack=0', # PoCL's LLVM replaces that stack, and ASan then frees LLVM's
   'CMOCKA_MESSAGE_OUTPUT': 'TAP',
   'POCL_CACHE_DIR': meson.project_source_root() / '.cache' / 'pocl',
   'PYTHONDONTWRITEBYTECODE': '1',
