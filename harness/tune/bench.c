@@ -133,9 +133,8 @@ Status bench_build(const Bench *bench, Build *build, double most_ms, Error *erro
     if (build->worker.running)
         return STATUS_OK;
     const Step *step = build_step(build);
-    Build *leading = bench->leader ? bench->leader->build : NULL;
-    if (leading && build_step(leading)->memory + step->memory > memory_limit())
-        worker_finish(&leading->worker);
+    if (bench->leader && build_step(bench->leader->build)->memory + step->memory > memory_limit())
+        worker_finish(&bench->leader->build->worker);
 
     const bool starts_slowly = step->opencl || is_external(&step->cell->method->kind);
     // A build leaves time for its searches, and for its twin on the whole base.

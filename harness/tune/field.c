@@ -137,7 +137,7 @@ static void add_families(const Plan *plan, Field *field) {
     Names names = {0};
     for (Build *build = field->builds; build < field->builds + field->build_count; build++) {
         const size_t number = family_number(&names, plan, build_step(build)->cell);
-        if (number == field->family_count)
+        if (number >= field->family_count)
             APPEND(field->families, field->family_count, (Family){0});
         APPEND(field->families[number].builds, field->families[number].count, build);
     }

@@ -46,7 +46,7 @@ static Ladder **runners_up(const Verdict *verdict, size_t *count) {
     size_t ranked = 0;
     Ladder **ranking = field_ranking(verdict->field, &ranked);
     *count = 0;
-    for (size_t i = 0; i < ranked && *count < MOST_RUNNERS_UP; i++)
+    for (size_t i = 0; verdict->bench->leader && i < ranked && *count < MOST_RUNNERS_UP; i++)
         if (!ranking[i]->dismissal && ranking[i] != verdict->bench->leader)
             ranking[(*count)++] = ranking[i];
     return ranking;

@@ -114,7 +114,7 @@ static void follow_wandering_centroids(const Matrix *rows, Metric metric, size_t
         point_set_destroy(&set);
         wander(&place, &random, &centroids, moves);
     }
-    assert_true(evaluations < STEPS * CENTROIDS * rows->rows);
+    assert_true(evaluations < rows->rows * STEPS * CENTROIDS);
     neighbours_destroy(&exact);
     neighbours_destroy(&followed);
     cpu_bounds_destroy(&bounds);
