@@ -36,7 +36,7 @@ class ParameterError(Exception):
 
 
 class Index:
-    """One index. Each build gets a new instance, and only build() and search() are timed."""
+    """One index. Each build gets a new instance, and build(), search() and extract() are timed."""
 
     name: ClassVar[str] = ""
     version: ClassVar[str] = ""
@@ -61,6 +61,10 @@ class Index:
     def search(self, queries: Vectors, k: int) -> Ids:
         """Returns k rows of the base for each query, with -1 where there is no neighbour."""
         raise NotImplementedError
+
+    def extract(self, k: int) -> Ids:
+        """Returns each row of the base and its k - 1 nearest, as the index has stored them."""
+        raise UnsupportedError("it has no graph to extract; use the mode self")
 
     def size_bytes(self) -> int | None:
         """What the index needs to search, vectors included. Asked once a build."""
@@ -174,13 +178,18 @@ class AnnSession(Session):
         params = with_defaults(request["params"], self.kind.search_defaults, "search")
         self.queries = map_array(request["arrays"]["queries"])
         self.ids = map_array(request["arrays"]["ids"])
-        self.index.prepare(self.queries, request["k"], params)
+        self.extracts = request["mode"] == "extract"
+        if not self.extracts:
+            self.index.prepare(self.queries, request["k"], params)
         return {}
 
     def search(self, request: Params) -> Params:
         rows = slice(request["first"], request["first"] + request["count"])
         ids = self.ids[rows]
-        found = np.asarray(self.index.search(self.queries[rows], ids.shape[1]))
+        k = ids.shape[1]
+        found = np.asarray(
+            self.index.extract(k) if self.extracts else self.index.search(self.queries[rows], k)
+        )
         if found.shape != ids.shape or found.dtype.kind not in "iu":
             raise TypeError(
                 f"search() must return integers of shape {ids.shape}, "

@@ -69,6 +69,8 @@ static const char *answer(const cJSON *request) {
             return "\"status\": \"unsupported\", \"reason\": \"it is Euclidean search only\"";
         map(request, "base", sizeof(float), &base);
     } else if (IS(request, "operation", "prepare")) {
+        if (IS(request, "mode", "extract"))
+            return "\"status\": \"unsupported\", \"reason\": \"it has no graph to extract\"";
         share = has_share ? NUMBER(params, "share") : 1;
         map(request, "queries", sizeof(float), &queries);
         map(request, "ids", sizeof(int64_t), &ids);

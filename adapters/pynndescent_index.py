@@ -10,9 +10,12 @@ import numpy as np
 import pynndescent
 from pynndescent import NNDescent
 
-from anngrid_adapter import Ids, Index, Params, Vectors, refuse_unknown, serve
+from anngrid_adapter import Ids, Index, Params, UnsupportedError, Vectors, refuse_unknown, serve
 
 METRICS = {"euclidean": "euclidean", "cosine": "cosine", "ip": "mips"}
+
+# What gets compiled depends on the data's size: up to about this many rows, or under cosine, to any.
+WARM_UP_ROWS = 40_000
 
 
 def arguments(function: Callable[..., Any], *taken: str) -> set[str]:
@@ -27,21 +30,28 @@ class Adapter(Index):
     compiled: ClassVar[bool] = False
 
     def __init__(self, base: Vectors, metric: str, threads: int, params: Params) -> None:
-        refuse_unknown(params, arguments(NNDescent, "data", "metric", "n_jobs"), "build")
+        known = arguments(NNDescent, "data", "metric", "n_jobs") | {"searchable"}
+        refuse_unknown(params, known, "build")
         # Without the first, it answers on one thread. Its compiled code wants writable arrays.
         params = {"parallel_batch_queries": threads > 1, "random_state": 42, **params}
+        self.searchable = params.pop("searchable", True)
         super().__init__(base.copy(), metric, threads, params)
-        # What gets compiled depends on the data's size too, so only the real build warms it all.
         if not Adapter.compiled:
-            self.build()
-            del self.index
+            self.create(self.base if metric == "cosine" else self.base[:WARM_UP_ROWS])
             Adapter.compiled = True
 
+    def create(self, base: Vectors) -> Any:
+        index = NNDescent(base, METRICS[self.metric], n_jobs=self.threads, **self.params)
+        if self.searchable:
+            index.prepare()
+        return index
+
     def build(self) -> None:
-        self.index = NNDescent(self.base, METRICS[self.metric], n_jobs=self.threads, **self.params)
-        self.index.prepare()
+        self.index = self.create(self.base)
 
     def prepare(self, queries: Vectors, k: int, params: Params) -> None:
+        if not self.searchable:
+            raise UnsupportedError('with "searchable" false it serves only the mode extract')
         refuse_unknown(params, arguments(NNDescent.query, "query_data", "k"), "search")
         super().prepare(queries, k, params)
         for count in (1, 256):  # compiles
@@ -51,9 +61,19 @@ class Adapter(Index):
         ids: Ids = self.index.query(queries, k, **self.search_params)[0]
         return ids
 
+    def extract(self, k: int) -> Ids:
+        if self.metric == "ip" or self.index.compressed:
+            raise UnsupportedError("under ip, or compressed, it keeps no graph; use the mode self")
+        if k > self.index.n_neighbors:
+            raise UnsupportedError(f"k {k} is more than its n_neighbors; raise that")
+        ids: Ids = self.index.neighbor_graph[0][:, :k]
+        return ids
+
     def size_bytes(self) -> int:
-        """The vectors, the search graph and the trees; the library has no figure of its own."""
+        """The vectors, the graph and the trees; the library has no figure of its own."""
         index = self.index
+        if not self.searchable:
+            return int(index._raw_data.nbytes + index._neighbor_graph[0].nbytes)
         held = [index._raw_data, index._vertex_order, getattr(index, "_quantized_data", None)]
         held += [index._search_graph.indptr, index._search_graph.indices]
         held += [member for tree in index._search_forest for member in tree]

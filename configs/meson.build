@@ -1,5 +1,6 @@
 config_files = files(
-  'cagra-defaults.json', 'ci.json', 'fashion-mnist.json', 'latency.json', 'peers.json', 'quick.json',
+  'cagra-defaults.json', 'ci.json', 'fashion-mnist.json', 'latency.json', 'quick.json',
+  'peers.json', 'peers-quick.json',
   'speed.json', 'tuning.json', 'tuning-faiss.json',
   'kmeans-drift.json', 'kmeans-peers.json', 'kmeans-scale.json', 'kmeans-variants.json',
 )

@@ -128,6 +128,7 @@ harness_sources = files(
   'suites/ann/score.c',
   'suites/ann/source.c',
   'suites/ann/suite.c',
+  'suites/ann/summary.c',
   'suites/ann/trial.c',
   'suites/ann/truth.c',
   'suites/ann/truth_cache.c',

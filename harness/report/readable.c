@@ -92,6 +92,8 @@ static void print_tables(const Report *report, Prose prose) {
             prose_line(prose, table->peers.names[i]);
         text_add(prose.out, "%s", prose.style == STYLE_TEXT ? "\n" : "");
         add_body(table, prose);
+        if (table->suite->summarise)
+            table->suite->summarise(table, prose);
         if (prose.style == STYLE_HTML)
             add_plots(report, table, prose.out);
     }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "harness/config/settings.h"
-#include "harness/support/text.h"
+#include "harness/support/prose.h"
 #include "kernels/device.h"
 
 typedef struct Report Report;
@@ -144,6 +144,7 @@ typedef struct {
     // ---- In a report. Rows with one caption and one fingerprint share a table.
 
     void (*caption)(const cJSON *row, Text *caption);
+    void (*summarise)(const ReportTable *table, Prose prose); // optional; follows the table
     Status (*plot)(const ReportTable *table, Plotter *plotter, Error *error);
     // Optional. Draws what spans several tables, of those that are this suite's.
     Status (*plot_across)(const Report *report, Plotter *plotter, Error *error);

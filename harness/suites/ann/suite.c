@@ -93,7 +93,9 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
     void *params = settings_to_struct(cell->settings, &type->params);
     *memory = estimate_memory(&shape, question,
                               index_memory(type, params, &shape, opencl_in_host_memory));
-    const Status status = index_check(type, params, &shape, question.modes, error);
+    // Only an external program knows whether it has a graph to extract.
+    const Mode mode = is_external(&cell->method) ? MODE_QUERY : question.modes;
+    const Status status = index_check(type, params, &shape, mode, error);
     free(params);
     if (status == STATUS_OK && question.batch > shape.queries)
         return FAIL(error, STATUS_UNSUPPORTED, "batch %zu is more than the %zu queries; lower it",
@@ -145,6 +147,7 @@ const Suite ann_suite = {
     .score = ann_score,
     .close = ann_close,
     .caption = caption,
+    .summarise = ann_summarise,
     .plot = ann_plot,
     .varies = varies,
 };

@@ -1,0 +1,153 @@
+// Under a table: each method's best speed at some recalls, among the rows that were measured.
+#include "harness/suites/ann/ann.h"
+
+#include "harness/external/method.h"
+#include "harness/report/table.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+static const char *const levels[] = {"0.90", "0.95", "0.99", "0.999"};
+
+typedef struct {
+    char *name;
+    size_t task; // methods are compared within one
+    bool external;
+    const cJSON *best[COUNT_OF(levels)];
+} Method;
+
+typedef struct {
+    Method *methods;
+    size_t count;
+    Names names, tasks;
+} Summary;
+
+static bool makes_graph(const cJSON *row) {
+    return strcmp(json_text(row, "mode"), "query") != 0;
+}
+
+// A kNN graph is made once, so its build counts.
+static double speed_of(const cJSON *row) {
+    return makes_graph(row)
+               ? 1e3 * json_number(json_get(row, "dataset"), "n") / row_metric(row, "total_ms")
+               : row_metric(row, "qps");
+}
+
+static char *task_of(const cJSON *row) {
+    if (makes_graph(row))
+        return formatted("kNN graph");
+    const size_t batch = json_size(row, "batch");
+    return batch ? formatted("query, batch %zu", batch) : formatted("query");
+}
+
+// Factory strings that differ only in their numbers are one method.
+static void add_external_name(Text *name, const cJSON *params) {
+    external_add_name(name, params);
+    const char *factory = json_text(json_get(params, "build"), "factory");
+    text_add(name, "%s", *factory ? "-" : "");
+    for (const char *at = factory; *at; at++)
+        if (!isdigit((unsigned char)*at))
+            text_add_bytes(name, at, 1);
+}
+
+static void add_our_name(Text *name, const cJSON *row) {
+    const char *label = json_text(row, "type");
+    for (size_t i = 0; index_types[i]; i++)
+        if (strcmp(index_types[i]->name, label) == 0)
+            label = index_types[i]->label;
+    const char *device = json_text(row, "device");
+    text_add(name, "%s", label);
+    if (strncmp(device, "opencl", strlen("opencl")) == 0)
+        text_add(name, "-CL%s", device + strlen("opencl"));
+}
+
+static Method *method_of(Summary *summary, const cJSON *row) {
+    const bool external = strcmp(json_text(row, "type"), EXTERNAL_TYPE) == 0;
+    Text name = {0};
+    if (external)
+        add_external_name(&name, json_get(row, "params"));
+    else
+        add_our_name(&name, row);
+    char *task = task_of(row);
+    text_add(&name, " (%s)", task);
+    const size_t number = names_number(&summary->names, name.bytes);
+    if (number >= summary->count)
+        APPEND(
+            summary->methods, summary->count,
+            (Method){
+                summary->names.names[number], names_number(&summary->tasks, task), external, {0}});
+    free(task);
+    free(name.bytes);
+    return &summary->methods[number];
+}
+
+static void take_row(Summary *summary, const cJSON *row) {
+    const cJSON **best = method_of(summary, row)->best;
+    for (size_t level = 0; level < COUNT_OF(levels); level++)
+        if (row_metric(row, "recall") >= strtod(levels[level], NULL) &&
+            (!best[level] || speed_of(row) > speed_of(best[level])))
+            best[level] = row;
+}
+
+// Of the fastest external method that reaches the level, or if none does, of the fastest of all.
+static double reference_speed(const Summary *summary, size_t task, size_t level) {
+    double fastest = 0, fastest_external = 0;
+    for (const Method *method = summary->methods; method < summary->methods + summary->count;
+         method++) {
+        if (method->task != task || !method->best[level])
+            continue;
+        const double speed = speed_of(method->best[level]);
+        fastest = fmax(fastest, speed);
+        fastest_external = fmax(fastest_external, method->external ? speed : 0);
+    }
+    return fastest_external > 0 ? fastest_external : fastest;
+}
+
+static void add_method(const Summary *summary, const Method *method, Sheet *sheet) {
+    sheet_add(sheet, "%s", method->name);
+    for (size_t level = 0; level < COUNT_OF(levels); level++) {
+        const cJSON *row = method->best[level];
+        if (row) {
+            sheet_add(sheet, "%s%.0f", row_is_estimate(row, "qps") ? "~" : "", speed_of(row));
+            sheet_add(sheet, "%.2f", speed_of(row) / reference_speed(summary, method->task, level));
+        } else {
+            sheet_add(sheet, "-");
+            sheet_add(sheet, "-");
+        }
+    }
+}
+
+static void print_summary(const Summary *summary, Prose prose) {
+    Sheet sheet = {.columns = 1 + 2 * COUNT_OF(levels), .right_aligned = ~1U};
+    sheet_add(&sheet, "Best at recall");
+    for (size_t level = 0; level < COUNT_OF(levels); level++) {
+        sheet_add(&sheet, "%s", levels[level]);
+        sheet_add(&sheet, "Ratio");
+    }
+    for (size_t task = 0; task < summary->tasks.count; task++)
+        for (size_t i = 0; i < summary->count; i++)
+            if (summary->methods[i].task == task)
+                add_method(summary, &summary->methods[i], &sheet);
+    prose_sheet(prose, &sheet,
+                "Queries a second; for a kNN graph, points a second with the build. A ratio is to "
+                "the fastest external method there, or else to the fastest.",
+                &(Names){0});
+}
+
+void ann_summarise(const ReportTable *table, Prose prose) {
+    Summary summary = {0};
+    size_t measured = 0;
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *row = table->rows[i];
+        if (row_is_ok(row) && speed_of(row) > 0 && isfinite(speed_of(row))) {
+            take_row(&summary, row);
+            measured++;
+        }
+    }
+    if (measured > summary.tasks.count) // there is a choice
+        print_summary(&summary, prose);
+    free(summary.methods);
+    names_destroy(&summary.names);
+    names_destroy(&summary.tasks);
+}
