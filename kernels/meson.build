@@ -7,11 +7,18 @@ kernel_sources = files(
   'cpu/doubts.c',
   'cpu/plain.c',
   'cpu/points.c',
+  'cpu/ranking.c',
   'cpu/scanner.c',
+  'cpu/shortlist.c',
+  'cpu/sorting.c',
 )
 
 isa_dispatch = files('cpu/dispatch.c')
-isa_sources = {'avx2': files('cpu/avx2.c'), 'avx512': files('cpu/avx512.c'), 'neon': files('cpu/neon.c')}
+isa_sources = {
+  'avx2': files('cpu/avx2.c', 'cpu/avx2_codes.c'),
+  'avx512': files('cpu/avx512.c'),
+  'neon': files('cpu/neon.c'),
+}
 isa_flags = {
   'x86_64': {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mfma']},
   'aarch64': {'neon': []},

@@ -47,13 +47,30 @@ static inline float space_bias(const Space *space, float squared_norm) {
     return squared_norm < 1e37F ? 0.5F * (1 - space->slack) * squared_norm : -INFINITY;
 }
 
+// Normalising rounds too.
+static inline double space_widened(const Space *space, double squared_distance) {
+    if (space->metric != METRIC_COSINE)
+        return squared_distance;
+    const double chord = sqrt(squared_distance) + 4 * FLT_EPSILON;
+    return chord * chord;
+}
+
+static inline double space_underflow(const Space *space) {
+    return 4 * (double)FLT_MIN * (double)space->dim;
+}
+
 static inline float space_limit(const Space *space, double squared_distance, float query_bias) {
-    if (space->metric == METRIC_COSINE) {
-        const double chord = sqrt(squared_distance) + 4 * FLT_EPSILON; // normalising rounds too
-        squared_distance = chord * chord;
-    }
-    const double underflow = 4 * (double)FLT_MIN * (double)space->dim;
-    return (float)(0.5 * (1 + space->slack) * squared_distance + underflow - query_bias);
+    return (float)(0.5 * (1 + space->slack) * space_widened(space, squared_distance) +
+                   space_underflow(space) - query_bias);
+}
+
+// The most that a squared distance can be, given its `estimate`, a finite sum of a score and the
+// query's bias. `margin` is the slack times the query's squared norm. The point's is unknown, but
+// at most 1.5 times that plus 3 times the squared distance.
+static inline double space_farthest(const Space *space, float estimate, float margin) {
+    const double most =
+        (estimate + 2.6 * margin + space_underflow(space)) / (0.5 - 3 * space->slack);
+    return space_widened(space, most > 0 ? most : 0);
 }
 
 // The distance that users see, from the one that ranks: -dot, or else the squared distance between

@@ -36,6 +36,7 @@ foreach name : [
   'indices/partition',
   'indices/variants',
   'kernels/opencl',
+  'kernels/scanner',
 ]
   unit = executable(
     name.underscorify(), name + '_test.c', oracle_sources,

@@ -1,9 +1,5 @@
 // AVX2 with FMA. A tile is 6 queries x 16 points, in 12 of the 16 registers.
-#include "kernels/cpu/kernels.h"
-
-#include <immintrin.h>
-
-enum { LANES = 8 };
+#include "kernels/cpu/avx2.h"
 
 // Dimensions d to d + 3 of eight rows, as one register a dimension.
 static inline void load_transposed(const float *const rows[LANES], size_t d, __m256 columns[4]) {
@@ -40,14 +36,26 @@ static void pack(const float *const rows[PANEL_WIDTH], const float scales[PANEL_
     cpu_pack_rest(rows, scales, centre, whole, dim, panel, squared_norms);
 }
 
-static inline __m256 survives(__m256 scores, float limit) {
-    return _mm256_cmp_ps(scores, _mm256_set1_ps(limit), _CMP_NGT_UQ);
+static float centre_row(const float *row, float scale, const float *centre, size_t dim,
+                        float *centred) {
+    __m256 norms[2] = {0};
+    size_t d = 0;
+    for (; d + PANEL_WIDTH <= dim; d += PANEL_WIDTH) {
+        for (size_t half = 0, at = d; half < 2; half++, at += LANES) {
+            const __m256 value = _mm256_fmsub_ps(_mm256_loadu_ps(row + at), _mm256_set1_ps(scale),
+                                                 _mm256_loadu_ps(centre + at));
+            _mm256_storeu_ps(centred + at, value);
+            norms[half] = _mm256_fmadd_ps(value, value, norms[half]);
+        }
+    }
+    const __m256 lanes = norms[0] + norms[1];
+    const __m128 sums = _mm256_castps256_ps128(lanes) + _mm256_extractf128_ps(lanes, 1);
+    const float rest = d < dim ? cpu_centre(row + d, scale, centre + d, dim - d, centred + d) : 0;
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]) + rest;
 }
 
 static unsigned survivors(const float scores[PANEL_WIDTH], float limit) {
-    const int low = _mm256_movemask_ps(survives(_mm256_load_ps(scores), limit));
-    const int high = _mm256_movemask_ps(survives(_mm256_load_ps(scores + LANES), limit));
-    return (unsigned)(low | high << LANES);
+    return surviving_lanes(_mm256_load_ps(scores), _mm256_load_ps(scores + LANES), limit);
 }
 
 static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
@@ -68,19 +76,7 @@ static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]
                 high[q] = _mm256_fnmadd_ps(query, points_high, high[q]);
             }
         }
-        __m256 any = _mm256_setzero_ps();
-        for (size_t q = 0; q < TILE_QUERIES; q++)
-            any = _mm256_or_ps(any, _mm256_or_ps(survives(low[q], tile->limits[q]),
-                                                 survives(high[q], tile->limits[q])));
-        if (_mm256_movemask_ps(any) == 0)
-            continue;
-#pragma GCC unroll 6
-        for (size_t q = 0; q < TILE_QUERIES; q++) {
-            float *scores = hits[q].scores[hits[q].count];
-            _mm256_store_ps(scores, low[q]);
-            _mm256_store_ps(scores + LANES, high[q]);
-            hits_keep(&hits[q], p, survivors(scores, tile->limits[q]) != 0);
-        }
+        keep_survivors(tile, p, low, high, hits);
     }
 }
 
@@ -218,6 +214,15 @@ static double burn(size_t rounds, float *sink) {
 }
 
 void cpu_kernels_avx2(CpuKernels *kernels) {
-    *kernels = (CpuKernels){pack,    filter,       survivors,   distance,       scaled_distance,
-                            product, distances_to, products_to, pair_distances, burn};
+    *kernels = (CpuKernels){.pack = pack,
+                            .centre = centre_row,
+                            .filter = filter,
+                            .survivors = survivors,
+                            .distance = distance,
+                            .scaled_distance = scaled_distance,
+                            .product = product,
+                            .distances_to = distances_to,
+                            .products_to = products_to,
+                            .pair_distances = pair_distances,
+                            .burn = burn};
 }

@@ -46,7 +46,7 @@ static inline __attribute__((always_inline)) void filter_panels(const Tile *tile
 #pragma GCC unroll 4
         for (size_t p = 0; p < width; p++) {
             _mm512_store_ps(hits[q].scores[hits[q].count], scores[q][p]);
-            hits_keep(&hits[q], first + p, surviving_lanes(scores[q][p], limit) != 0);
+            hits_keep(&hits[q], first + p, surviving_lanes(scores[q][p], limit));
         }
     }
 }

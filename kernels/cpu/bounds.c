@@ -40,18 +40,18 @@ void cpu_bounds_destroy(CpuBounds *bounds) {
 }
 
 // A score and the query's bias add up to no more than half the squared distance: kernels/space.h.
-static void renew_block(void *context, size_t slot, const float *scores) {
+static void renew_block(void *context, const Visitor *visitor, const float *scores) {
     const Worker *worker = context;
     const Scanner *scanner = &worker->scanner;
     const Pass pass = *worker->pass;
     const size_t size = pass.bounds->group_size, first = scanner->block_first,
                  count = scanner->block_end - first;
-    const float bias = scanner->queries[slot].bias;
+    const float bias = visitor->bias;
     int16_t each[MAX_BLOCK_PANELS * PANEL_WIDTH];
     for (size_t i = 0; i < count; i++)
         each[i] = units_below(&pass, below(&pass, 2 * (scores[i] + bias)));
     int16_t *lower =
-        pass.bounds->lowers + worker->scanned[slot] * pass.bounds->groups + first / size;
+        pass.bounds->lowers + worker->scanned[visitor->slot] * pass.bounds->groups + first / size;
     for (size_t i = 0, member = first % size; i < count; lower++, member = 0) {
         int16_t least = member ? *lower : (int16_t)FAR; // the group began in the last block
         for (; member < size && i < count; member++, i++)
@@ -69,15 +69,15 @@ static void assign_batch(Worker *worker, size_t first, size_t end) {
             continue;
         scanner_start(scanner, count, matrix_row(&pass->bounds->rows, row));
         if (pass->moves)
-            scanner_offer(scanner, count, pass->labels[row]);
+            scanner_guess(scanner, count, pass->labels[row]);
         worker->scanned[count++] = row;
     }
-    scanner_scan(scanner, 0, pass->centroids->rows.rows, NULL, count);
+    scanner_scan_all(scanner, count);
     worker->evaluations += count * pass->centroids->rows.rows;
     for (size_t slot = 0; slot < count; slot++) {
-        pass->labels[worker->scanned[slot]] = (int32_t)scanner->best[slot].id;
-        pass->bounds->uppers[worker->scanned[slot]] =
-            above(pass, (float)scanner->best[slot].distance);
+        const Candidate nearest = *scanner_settle(scanner, slot);
+        pass->labels[worker->scanned[slot]] = (int32_t)nearest.id;
+        pass->bounds->uppers[worker->scanned[slot]] = above(pass, (float)nearest.distance);
     }
 }
 
@@ -108,8 +108,8 @@ static void measure_centroids(const Pass *pass) {
 static Status worker_create(const Pass *pass, size_t batch, Worker *worker, Error *error) {
     const Matrix *centroids = &pass->centroids->rows;
     worker->pass = pass;
-    TRY(scanner_create(pass->centroids, batch, 1, &worker->scanner, error));
-    worker->scanner.witness = (Witness){renew_block, worker};
+    TRY(scanner_create(pass->centroids, batch, 1, (Witness){renew_block, worker}, &worker->scanner,
+                       error));
     TRY(ALLOCATE(worker->scanned, batch, error));
     TRY(ALLOCATE(worker->scaled, centroids->dim, error));
     TRY(ALLOCATE(worker->doubted, centroids->rows + pass->bounds->group_size, error));

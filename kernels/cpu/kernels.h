@@ -10,21 +10,29 @@
 // one panel, or against several where the registers allow.
 enum { PANEL_WIDTH = 16, TILE_QUERIES = 6, MAX_BLOCK_PANELS = 32 };
 
+// A vector's codes are its values in whole units, of which its length is CODE_LENGTH at most. So
+// they fit 16 bits, and a dot product of codes fits 32.
+enum { CODE_LENGTH = 32000 };
+typedef int32_t CodePair;
+
 // Consecutive panels, each 64-byte aligned, and their points' biases.
 typedef struct {
     float *panels, *biases;
     size_t panel_count, dim;
+    CodePair *codes; // the same panels for filter_codes, with a pair of dimensions to a place
+    float *units;
 } Block;
 
 typedef struct {
     const float *queries[TILE_QUERIES]; // centred
-    float limits[TILE_QUERIES];
+    const CodePair *codes[TILE_QUERIES];
+    float units[TILE_QUERIES], limits[TILE_QUERIES];
 } Tile;
 
 // The panels of a block in which one query has a survivor, and their scores: bias - dot product.
 typedef struct {
     _Alignas(64) float scores[MAX_BLOCK_PANELS][PANEL_WIDTH];
-    uint32_t panels[MAX_BLOCK_PANELS];
+    uint16_t panels[MAX_BLOCK_PANELS], lanes[MAX_BLOCK_PANELS]; // a bit for each survivor
     uint32_t count;
 } Hits;
 
@@ -41,8 +49,18 @@ typedef struct {
     void (*pack)(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
                  const float *centre, size_t dim, float *panel, float squared_norms[PANEL_WIDTH]);
 
+    // The same for one row, whose squared norm it returns.
+    float (*centre)(const float *row, float scale, const float *centre, size_t dim, float *centred);
+
     // Appends to each query's hits. A score survives unless it is above the limit, so NaN does.
     void (*filter)(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]);
+
+    // Optional, together: for processors that multiply codes faster than floats. An encoder takes
+    // centred vectors and their units, and fills the last pair with a zero if `dim` is odd.
+    void (*encode_panel)(const float *panel, const float units[PANEL_WIDTH], size_t dim,
+                         CodePair *codes);
+    void (*encode_query)(const float *query, float unit, size_t dim, CodePair *codes);
+    void (*filter_codes)(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]);
 
     // One bit for each score that survives.
     unsigned (*survivors)(const float scores[PANEL_WIDTH], float limit);
@@ -86,6 +104,7 @@ CpuKernels cpu_kernels(Isa isa);
 // Each is compiled with its own flags, and may be called only where isa_supported() says so.
 void cpu_kernels_plain(CpuKernels *kernels);
 void cpu_kernels_avx2(CpuKernels *kernels);
+void cpu_kernels_avx2_codes(CpuKernels *kernels);
 void cpu_kernels_avx512(CpuKernels *kernels);
 void cpu_kernels_neon(CpuKernels *kernels);
 
@@ -94,8 +113,12 @@ void cpu_pack_rest(const float *const rows[PANEL_WIDTH], const float scales[PANE
                    const float *centre, size_t first, size_t dim, float *panel,
                    float squared_norms[PANEL_WIDTH]);
 
+// The plain `centre`, and so every other's remainder.
+float cpu_centre(const float *row, float scale, const float *centre, size_t dim, float *centred);
+
 // Keeps the scores just written to hits->scores[hits->count], if any survived.
-static inline void hits_keep(Hits *hits, size_t panel, bool survived) {
-    hits->panels[hits->count] = (uint32_t)panel;
-    hits->count += survived;
+static inline void hits_keep(Hits *hits, size_t panel, unsigned lanes) {
+    hits->panels[hits->count] = (uint16_t)panel;
+    hits->lanes[hits->count] = (uint16_t)lanes;
+    hits->count += lanes != 0;
 }

@@ -70,7 +70,7 @@ static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]
                 continue;
             for (size_t i = 0; i < PARTS; i++)
                 vst1q_f32(hits[q].scores[hits[q].count] + i * LANES, scores[q][i]);
-            hits_keep(&hits[q], p, true);
+            hits_keep(&hits[q], p, survivors(hits[q].scores[hits[q].count], tile->limits[q]));
         }
     }
 }

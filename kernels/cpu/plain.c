@@ -21,6 +21,16 @@ static void pack(const float *const rows[PANEL_WIDTH], const float scales[PANEL_
     cpu_pack_rest(rows, scales, centre, 0, dim, panel, squared_norms);
 }
 
+float cpu_centre(const float *row, float scale, const float *centre, size_t dim, float *centred) {
+    float squared_norm = 0;
+#pragma omp simd reduction(+ : squared_norm)
+    for (size_t d = 0; d < dim; d++) {
+        centred[d] = row[d] * scale - centre[d];
+        squared_norm += centred[d] * centred[d];
+    }
+    return squared_norm;
+}
+
 static unsigned survivors(const float scores[PANEL_WIDTH], float limit) {
     unsigned mask = 0;
     for (unsigned lane = 0; lane < PANEL_WIDTH; lane++)
@@ -40,7 +50,7 @@ static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]
                     scores[lane] -= tile->queries[q][d] * panel[d * PANEL_WIDTH + lane];
             }
             memcpy(hits[q].scores[hits[q].count], scores, sizeof scores);
-            hits_keep(&hits[q], p, survivors(scores, tile->limits[q]) != 0);
+            hits_keep(&hits[q], p, survivors(scores, tile->limits[q]));
         }
     }
 }
@@ -139,6 +149,15 @@ static double burn(size_t rounds, float *sink) {
 }
 
 void cpu_kernels_plain(CpuKernels *kernels) {
-    *kernels = (CpuKernels){pack,    filter,       survivors,   distance,       scaled_distance,
-                            product, distances_to, products_to, pair_distances, burn};
+    *kernels = (CpuKernels){.pack = pack,
+                            .centre = cpu_centre,
+                            .filter = filter,
+                            .survivors = survivors,
+                            .distance = distance,
+                            .scaled_distance = scaled_distance,
+                            .product = product,
+                            .distances_to = distances_to,
+                            .products_to = products_to,
+                            .pair_distances = pair_distances,
+                            .burn = burn};
 }

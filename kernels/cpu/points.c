@@ -5,10 +5,10 @@
 #include <string.h>
 
 // A larger batch packs each block for more queries; a smaller one stays in the cache.
-#define BATCH_BYTES (8 * MIB)
-// A scan of all points comes back to every heap for every block.
-#define FLAT_HEAP_BYTES (256 * KIB)
-enum { LEAST_FLAT_BATCH = 24, MOST_FLAT_BATCH = 1024 };
+#define BATCH_BYTES (32 * MIB)
+// A scan of all points comes back to every shortlist for every block.
+#define FLAT_LISTED_BYTES (512 * KIB)
+enum { LEAST_FLAT_BATCH = 120, MOST_FLAT_BATCH = 1024 };
 
 Status cpu_points_create(const CpuKernels *kernels, const Space *space, const Matrix *base,
                          const int32_t *order, CpuPoints *points, Error *error) {
@@ -76,9 +76,9 @@ static void scan_lists(const Search *search, Worker *worker, size_t first, size_
         for (size_t i = 0; i < count * ranks; i++)
             worker->visitors.members[i] /= (int32_t)ranks;
         for (size_t list = 0; list < probes->lists->count; list++)
-            scanner_scan(&worker->scanner, probes->lists->starts[list],
-                         probes->lists->starts[list + 1], group_members(&worker->visitors, list),
-                         group_size(&worker->visitors, list));
+            scanner_scan_list(
+                &worker->scanner, probes->lists->starts[list], probes->lists->starts[list + 1],
+                group_members(&worker->visitors, list), group_size(&worker->visitors, list));
     }
 }
 
@@ -88,12 +88,12 @@ static void search_batch(const Search *search, Worker *worker, size_t first) {
         const size_t query = query_at(search, first + slot);
         scanner_start(&worker->scanner, slot, matrix_row(search->queries, query));
         if (search->guessed)
-            scanner_offer(&worker->scanner, slot, search->found->ids[query]);
+            scanner_guess(&worker->scanner, slot, search->found->ids[query]);
     }
     if (search->probes)
         scan_lists(search, worker, first, count);
     else
-        scanner_scan(&worker->scanner, 0, search->points->rows.rows, NULL, count);
+        scanner_scan_all(&worker->scanner, count);
     for (size_t slot = 0; slot < count; slot++) {
         Neighbours row = neighbours_slice(search->found, query_at(search, first + slot), 1);
         scanner_finish(&worker->scanner, slot, &row);
@@ -101,8 +101,8 @@ static void search_batch(const Search *search, Worker *worker, size_t first) {
 }
 
 static Status worker_create(const Search *search, Worker *worker, Error *error) {
-    TRY(scanner_create(search->points, search->batch_size, search->found->k, &worker->scanner,
-                       error));
+    TRY(scanner_create(search->points, search->batch_size, search->found->k, (Witness){0},
+                       &worker->scanner, error));
     if (!search->probes)
         return STATUS_OK;
     const size_t visits = search->batch_size * search->probes->width;
@@ -132,12 +132,14 @@ static Status order_by_first_list(Search *search, Error *error) {
 // Whole tiles, and the same number of batches for every thread.
 static size_t choose_batch_size(const Search *search, size_t threads) {
     const size_t visit_bytes = search->probes ? 2 * search->probes->width * sizeof(int32_t) : 0;
-    const size_t heap_bytes = search->found->k * sizeof(Candidate);
+    const size_t listed_bytes =
+        search->found->k * sizeof(Candidate) +
+        shortlist_capacity(search->found->k) * (sizeof(float) + sizeof(uint32_t));
     size_t most =
-        divide_up(BATCH_BYTES, search->queries->dim * sizeof(float) + heap_bytes + visit_bytes);
+        divide_up(BATCH_BYTES, search->queries->dim * sizeof(float) + listed_bytes + visit_bytes);
     if (!search->probes)
         most = min_size(
-            most, clamp_size(FLAT_HEAP_BYTES / heap_bytes, LEAST_FLAT_BATCH, MOST_FLAT_BATCH));
+            most, clamp_size(FLAT_LISTED_BYTES / listed_bytes, LEAST_FLAT_BATCH, MOST_FLAT_BATCH));
     return round_up(even_part(divide_up(search->queries->rows, threads), most), TILE_QUERIES);
 }
 

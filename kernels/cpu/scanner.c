@@ -1,3 +1,4 @@
+// Prepares queries and blocks of points for the filter, and runs it. ranking.c takes it from there.
 #include "kernels/cpu/scanner.h"
 
 #include "base/memory.h"
@@ -6,214 +7,219 @@
 
 // A block's panels stay in the second-level cache while every query passes over them.
 #define BLOCK_BYTES (192 * KIB)
-enum { MIN_BLOCK_PANELS = 4, BISECTIONS = 6 };
+enum { MIN_BLOCK_PANELS = 4, LEAST_CODED_DIM = 8 };
 
-Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, Scanner *scanner,
-                      Error *error) {
+// Codes save less than it costs to rank one pair in so many exactly.
+enum { PAIRS_A_RANKING = 32, TRIAL_PAIRS = 1 << 14 };
+
+static size_t code_pairs(const Scanner *scanner) {
+    return divide_up(scanner->block.dim, 2);
+}
+
+// Rounding moves a vector by at most √dim / 2 units.
+static float code_slack(size_t dim) {
+    return 1.02F * sqrtf((float)dim) / CODE_LENGTH;
+}
+
+// Each square may have underflowed.
+static float code_unit(float squared_norm) {
+    return sqrtf(squared_norm + FLT_MIN * MAX_DIM) * (1.0F / CODE_LENGTH);
+}
+
+Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, Witness witness,
+                      Scanner *scanner, Error *error) {
     const size_t dim = points->rows.dim;
-    const size_t panels = clamp_size(BLOCK_BYTES / (dim * PANEL_WIDTH * sizeof(float)) /
-                                         MIN_BLOCK_PANELS * MIN_BLOCK_PANELS,
-                                     MIN_BLOCK_PANELS, MAX_BLOCK_PANELS);
-    *scanner = (Scanner){
-        .points = points, .k = k, .block.dim = dim, .block_capacity = panels * PANEL_WIDTH};
-    TRY(ALLOCATE(scanner->queries, capacity, error));
+    const bool coded = points->kernels->filter_codes && dim >= LEAST_CODED_DIM && !witness.see;
+    const size_t panel_bytes = dim * PANEL_WIDTH * (coded ? sizeof(int16_t) : sizeof(float));
+    const size_t panels =
+        clamp_size(BLOCK_BYTES / panel_bytes / MIN_BLOCK_PANELS * MIN_BLOCK_PANELS,
+                   MIN_BLOCK_PANELS, MAX_BLOCK_PANELS);
+    const size_t rows = panels * PANEL_WIDTH;
+    *scanner = (Scanner){.points = points,
+                         .k = k,
+                         .witness = witness,
+                         .coded = coded,
+                         .space = *points->space,
+                         .block.dim = dim,
+                         .block_capacity = rows};
+    scanner->space.slack += coded ? code_slack(dim) : 0;
+    TRY(ALLOCATE_ALIGNED(scanner->queries, capacity, error));
+    TRY(ALLOCATE_ALIGNED(scanner->best, capacity * k, error));
+    TRY(ALLOCATE_ALIGNED(scanner->listed_estimates, capacity * shortlist_capacity(k), error));
+    TRY(ALLOCATE_ALIGNED(scanner->listed_rows, capacity * shortlist_capacity(k), error));
+    TRY(sorter_create(k + shortlist_capacity(k), &scanner->sorter, error));
+    TRY(ALLOCATE_ALIGNED(scanner->centre, dim, error));
+    TRY(ALLOCATE_ALIGNED(scanner->visitors, capacity, error));
     TRY(matrix_create(capacity, dim, &scanner->centred, error));
-    TRY(ALLOCATE(scanner->best, capacity * k, error));
-    TRY(ALLOCATE_ALIGNED(scanner->block.panels, scanner->block_capacity * dim, error));
-    return ALLOCATE_ALIGNED(scanner->block.biases, scanner->block_capacity, error);
+    TRY(ALLOCATE_ALIGNED(scanner->block.panels, rows * dim, error));
+    TRY(ALLOCATE_ALIGNED(scanner->block.biases, rows, error));
+    if (!coded)
+        return STATUS_OK;
+    TRY(ALLOCATE_ALIGNED(scanner->codes, capacity * code_pairs(scanner), error));
+    TRY(ALLOCATE_ALIGNED(scanner->block.codes, rows * code_pairs(scanner), error));
+    return ALLOCATE_ALIGNED(scanner->block.units, rows, error);
 }
 
 void scanner_destroy(Scanner *scanner) {
     free(scanner->queries);
-    matrix_destroy(&scanner->centred);
     free(scanner->best);
+    free(scanner->listed_estimates);
+    free(scanner->listed_rows);
+    sorter_destroy(&scanner->sorter);
+    free(scanner->centre);
+    free(scanner->visitors);
+    matrix_destroy(&scanner->centred);
+    free(scanner->codes);
     free(scanner->block.panels);
     free(scanner->block.biases);
+    free(scanner->block.codes);
+    free(scanner->block.units);
 }
 
-// A scale that float32 cannot hold becomes NaN, which passes every filter.
+// A zero vector's scale, or one that float32 cannot hold, becomes NaN, which passes every filter.
 static float filter_scale(double scale) {
-    return scale == 0 || isnormal((float)scale) ? (float)scale : NAN;
+    return isnormal((float)scale) ? (float)scale : NAN;
+}
+
+static const Space *filter_space(const Scanner *scanner) {
+    return scanner->coded ? &scanner->space : scanner->points->space;
 }
 
 void scanner_start(Scanner *scanner, size_t slot, const float *query) {
-    const Space *space = scanner->points->space;
-    const double scale = space_query_scale(space, query);
-    const float rounded_scale = filter_scale(scale);
-    float *centred = matrix_row(&scanner->centred, slot);
-    float squared_norm = 0;
-#pragma omp simd reduction(+ : squared_norm)
-    for (size_t d = 0; d < space->dim; d++) {
-        centred[d] = query[d] * rounded_scale - space->centre[d];
-        squared_norm += centred[d] * centred[d];
+    const size_t listed = slot * shortlist_capacity(scanner->k);
+    scanner->queries[slot] = (ScannedQuery){
+        query, space_query_scale(&scanner->space, query), INFINITY,
+        .shortlist = {scanner->listed_estimates + listed, scanner->listed_rows + listed}};
+}
+
+static void prepare_visitors(Scanner *scanner, const int32_t *slots, size_t count) {
+    const CpuKernels *kernels = scanner->points->kernels;
+    const Space *space = filter_space(scanner);
+    for (size_t place = 0; place < count; place++) {
+        if (slots && place + 2 < count)
+            prefetch(scanner->queries[slots[place + 2]].vector, space->dim * sizeof(float));
+        Visitor *visitor = &scanner->visitors[place];
+        *visitor = (Visitor){.slot = slots ? (size_t)slots[place] : place};
+        const ScannedQuery *query = &scanner->queries[visitor->slot];
+        float *centred = matrix_row(&scanner->centred, scanner->coded ? 0 : place);
+        const float squared_norm = kernels->centre(query->vector, filter_scale(query->scale),
+                                                   scanner->centre, space->dim, centred);
+        if (space->metric != METRIC_IP) {
+            visitor->bias = space_bias(space, squared_norm);
+            visitor->margin = space->slack * squared_norm;
+        }
+        if (!scanner->coded)
+            continue;
+        visitor->unit = code_unit(squared_norm);
+        kernels->encode_query(centred, visitor->unit, space->dim,
+                              scanner->codes + place * code_pairs(scanner));
     }
-    scanner->queries[slot] =
-        (ScannedQuery){query, scale, space_bias(space, squared_norm), INFINITY};
-    for (size_t i = 0; i < scanner->k; i++)
-        scanner->best[slot * scanner->k + i] = NO_CANDIDATE;
-}
-
-// Rounds to 36 bits, so that equal angles tie although normalising rounded them apart.
-static double without_noise(double value) {
-    const double spread = value * (0x1p17 + 1);
-    return spread - (spread - value);
-}
-
-double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale) {
-    const float *point = matrix_row(&points->rows, row);
-    if (points->space->metric == METRIC_EUCLIDEAN)
-        return points->kernels->distance(point, query, points->rows.dim);
-    if (points->space->metric == METRIC_IP)
-        return -points->kernels->product(point, query, points->rows.dim);
-    if (points->scales[row] == 0 || scale == 0)
-        return 2; // a zero vector is at a right angle to everything
-    const double chord2 = points->kernels->scaled_distance(point, points->scales[row], query, scale,
-                                                           points->rows.dim);
-    return chord2 < PARALLEL_SQUARED_CHORD ? 0 : without_noise(chord2);
-}
-
-double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b) {
-    double scale = space_scale(space, a);
-    const CpuPoints one = {kernels, space, {(float *)a, 1, space->dim}, NULL, &scale};
-    return cpu_points_distance(&one, 0, b, space_scale(space, b));
-}
-
-void scanner_offer(Scanner *scanner, size_t slot, size_t row) {
-    const CpuPoints *points = scanner->points;
-    ScannedQuery *query = &scanner->queries[slot];
-    Candidate *best = scanner->best + slot * scanner->k;
-    const uint32_t id = points->ids ? (uint32_t)points->ids[row] : (uint32_t)row;
-    if (id == best[0].id) // a guess that was offered before the scan
-        return;
-    const Candidate candidate = {cpu_points_distance(points, row, query->vector, query->scale), id};
-    if (!candidate_before(candidate, best[0]))
-        return;
-    top_k_replace_worst(best, scanner->k, candidate);
-    query->limit = points->space->metric == METRIC_IP
-                       ? (float)(best[0].distance * query->scale)
-                       : space_limit(points->space, best[0].distance, query->bias);
 }
 
 // The last panel is padded with copies of the last row, whose infinite bias keeps them out.
-static void pack_block(Scanner *scanner) {
+static void pack_panel(Scanner *scanner, size_t first) {
     const CpuPoints *points = scanner->points;
-    Block *block = &scanner->block;
-    const size_t count = scanner->block_end - scanner->block_first;
-    block->panel_count = divide_up(count, PANEL_WIDTH);
-    for (size_t first = 0; first < count; first += PANEL_WIDTH) {
-        const float *rows[PANEL_WIDTH];
-        float scales[PANEL_WIDTH];
-        for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
-            const size_t row = scanner->block_first + min_size(first + lane, count - 1);
-            rows[lane] = matrix_row(&points->rows, row);
-            scales[lane] = points->scales ? filter_scale(points->scales[row]) : 1;
-        }
-        float *biases = block->biases + first;
-        points->kernels->pack(rows, scales, points->space->centre, block->dim,
-                              block->panels + first * block->dim, biases);
-        for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
-            biases[lane] =
-                first + lane < count ? space_bias(points->space, biases[lane]) : INFINITY;
+    const Block *block = &scanner->block;
+    const size_t count = min_size(PANEL_WIDTH, scanner->block_end - scanner->block_first - first);
+    const float *rows[PANEL_WIDTH];
+    float scales[PANEL_WIDTH], squared_norms[PANEL_WIDTH];
+    for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
+        const size_t row = scanner->block_first + first + min_size(lane, count - 1);
+        rows[lane] = matrix_row(&points->rows, row);
+        scales[lane] = points->scales ? filter_scale(points->scales[row]) : 1;
     }
-}
-
-static void rank_lanes(Scanner *scanner, size_t slot, const Hits *hits, size_t hit,
-                       unsigned lanes) {
-    const size_t first = scanner->block_first + (size_t)hits->panels[hit] * PANEL_WIDTH;
-    for (; lanes; lanes &= lanes - 1) {
-        const size_t lane = (size_t)__builtin_ctz(lanes);
-        if (first + lane < scanner->block_end &&
-            !(hits->scores[hit][lane] > scanner->queries[slot].limit))
-            scanner_offer(scanner, slot, first + lane);
-    }
-}
-
-// A score that k of the hits' scores reach, and not many more: about the k-th of the minima of
-// `groups` times PANEL_WIDTH disjoint sets of them.
-static float likely_score(const Hits *hits, size_t groups, size_t k) {
-    float minima[MAX_BLOCK_PANELS * PANEL_WIDTH];
-    for (size_t group = 0; group < groups; group++) {
-        float least[PANEL_WIDTH];
-        memcpy(least, hits->scores[group], sizeof least);
-        for (size_t hit = group + groups; hit < hits->count; hit += groups) {
-#pragma omp simd
-            for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
-                least[lane] =
-                    hits->scores[hit][lane] < least[lane] ? hits->scores[hit][lane] : least[lane];
-        }
-        memcpy(minima + group * PANEL_WIDTH, least, sizeof least);
-    }
-    float low = FLT_MAX, high = -FLT_MAX;
-#pragma omp simd reduction(min : low) reduction(max : high)
-    for (size_t i = 0; i < groups * PANEL_WIDTH; i++) {
-        low = minima[i] < low ? minima[i] : low;
-        high = minima[i] > high ? minima[i] : high;
-    }
-    for (size_t step = 0; step < BISECTIONS; step++) {
-        const float middle = 0.5F * (low + high);
-        unsigned reached = 0;
-        for (size_t i = 0; i < groups * PANEL_WIDTH; i++)
-            reached += minima[i] <= middle;
-        *(reached >= k ? &high : &low) = middle;
-    }
-    return high;
-}
-
-// In a query's first block everything survives. Ranking the likeliest points first sets a tight
-// limit at once, which spares most of the others. The order never changes the result.
-static void rank_hits(Scanner *scanner, size_t slot, const Hits *hits) {
-    const CpuKernels *kernels = scanner->points->kernels;
-    const ScannedQuery *query = &scanner->queries[slot];
-    const size_t groups = divide_up(2 * scanner->k, PANEL_WIDTH);
-    const bool likeliest_first = query->limit == INFINITY && 2 * groups <= hits->count;
-    unsigned ranked[MAX_BLOCK_PANELS];
-    if (likeliest_first) {
-        const float likely = likely_score(hits, groups, scanner->k);
-        for (size_t hit = 0; hit < hits->count; hit++) {
-            ranked[hit] = kernels->survivors(hits->scores[hit], likely);
-            rank_lanes(scanner, slot, hits, hit, ranked[hit]);
-        }
-    }
-    for (size_t hit = 0; hit < hits->count; hit++) {
-        const unsigned lanes = kernels->survivors(hits->scores[hit], query->limit);
-        rank_lanes(scanner, slot, hits, hit, likeliest_first ? lanes & ~ranked[hit] : lanes);
-    }
+    float *panel = block->panels + (scanner->coded ? 0 : first * block->dim);
+    points->kernels->pack(rows, scales, scanner->centre, block->dim, panel, squared_norms);
+    const Space space = *filter_space(scanner);
+    float *biases = block->biases + first;
+    for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
+        biases[lane] = space_bias(&space, squared_norms[lane]);
+    for (size_t lane = 0; lane < count && space.metric == METRIC_IP; lane++)
+        scanner->block_margin = fmaxf(scanner->block_margin, -biases[lane]);
+    for (size_t lane = count; lane < PANEL_WIDTH; lane++)
+        biases[lane] = INFINITY;
+    if (!scanner->coded)
+        return;
+    for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
+        block->units[first + lane] = code_unit(squared_norms[lane]);
+    points->kernels->encode_panel(panel, block->units + first, block->dim,
+                                  block->codes + first * code_pairs(scanner));
 }
 
 // A short tile is padded with copies of its last query, whose hits are ignored.
-static void scan_tile(Scanner *scanner, const int32_t *slots, size_t first, size_t count) {
-    size_t tile_slots[TILE_QUERIES];
+static void scan_tile(Scanner *scanner, size_t first, size_t count) {
+    const CpuKernels *kernels = scanner->points->kernels;
+    const Witness *witness = &scanner->witness;
     Tile tile;
     for (size_t q = 0; q < TILE_QUERIES; q++) {
-        const size_t position = first + min_size(q, count - 1);
-        tile_slots[q] = slots ? (size_t)slots[position] : position;
-        tile.queries[q] = matrix_row(&scanner->centred, tile_slots[q]);
-        tile.limits[q] = scanner->witness.see ? INFINITY : scanner->queries[tile_slots[q]].limit;
+        const size_t place = first + min_size(q, count - 1);
+        const Visitor *visitor = &scanner->visitors[place];
+        const ScannedQuery *query = &scanner->queries[visitor->slot];
+        tile.queries[q] = matrix_row(&scanner->centred, place);
+        tile.codes[q] = scanner->coded ? scanner->codes + place * code_pairs(scanner) : NULL;
+        tile.units[q] = visitor->unit;
+        tile.limits[q] = witness->see ? INFINITY : query->limit - visitor->bias;
         scanner->hits[q].count = 0;
-        // A list's visitors lie scattered, so fetch what ranking will need while the filter runs.
-        if (slots) {
-            prefetch(scanner->queries[tile_slots[q]].vector, scanner->block.dim * sizeof(float));
-            prefetch(scanner->best + tile_slots[q] * scanner->k, scanner->k * sizeof(Candidate));
-        }
     }
-    scanner->points->kernels->filter(&tile, &scanner->block, scanner->hits);
-    for (size_t q = 0; scanner->witness.see && q < count; q++)
-        scanner->witness.see(scanner->witness.context, tile_slots[q],
-                             (const float *)scanner->hits[q].scores);
-    for (size_t q = 0; q < count; q++)
-        rank_hits(scanner, tile_slots[q], &scanner->hits[q]);
+    (scanner->coded ? kernels->filter_codes : kernels->filter)(&tile, &scanner->block,
+                                                               scanner->hits);
+    for (size_t q = 0; q < count; q++) {
+        const Visitor *visitor = &scanner->visitors[first + q];
+        if (witness->see)
+            witness->see(witness->context, visitor, (const float *)scanner->hits[q].scores);
+        if (scanner->hits[q].count > 0)
+            scanner_take_hits(scanner, visitor, &scanner->hits[q], tile.limits[q]);
+    }
 }
 
-void scanner_scan(Scanner *scanner, size_t first, size_t end, const int32_t *slots, size_t count) {
+static void scan(Scanner *scanner, size_t first, size_t end, const int32_t *slots, size_t count) {
     for (size_t row = first; row < end && count > 0; row = scanner->block_end) {
+        const bool gives_up = scanner->coded && scanner->ranked_in_vain * PAIRS_A_RANKING >
+                                                    scanner->pairs + TRIAL_PAIRS;
+        scanner->coded &= !gives_up;
+        if (row == first || gives_up)
+            prepare_visitors(scanner, slots, count);
+        const size_t rows = min_size(end - row, scanner->block_capacity);
         scanner->block_first = row;
-        scanner->block_end = min_size(end, row + scanner->block_capacity);
-        pack_block(scanner);
-        for (size_t position = 0; position < count; position += TILE_QUERIES)
-            scan_tile(scanner, slots, position, min_size(TILE_QUERIES, count - position));
+        scanner->block_end = row + rows;
+        scanner->block_margin = 0;
+        scanner->block.panel_count = divide_up(rows, PANEL_WIDTH);
+        scanner->pairs += rows * count;
+        for (size_t lane = 0; lane < rows; lane += PANEL_WIDTH)
+            pack_panel(scanner, lane);
+        for (size_t place = 0; place < count; place += TILE_QUERIES)
+            scan_tile(scanner, place, min_size(TILE_QUERIES, count - place));
     }
 }
 
-void scanner_finish(Scanner *scanner, size_t slot, Neighbours *row) {
-    top_k_drain(scanner->best + slot * scanner->k, scanner->points->space, row);
+void scanner_scan_all(Scanner *scanner, size_t count) {
+    memcpy(scanner->centre, scanner->space.centre, scanner->space.dim * sizeof(float));
+    scan(scanner, 0, scanner->points->rows.rows, NULL, count);
+}
+
+// The median of three rows, which one outlier cannot move far. Under ip, the origin.
+static void centre_list(Scanner *scanner, size_t first, size_t end) {
+    const CpuPoints *points = scanner->points;
+    const size_t chosen[] = {first, (first + end) / 2, end - 1};
+    const float *rows[COUNT_OF(chosen)];
+    float scales[COUNT_OF(chosen)];
+    for (size_t i = 0; i < COUNT_OF(chosen); i++) {
+        rows[i] = matrix_row(&points->rows, chosen[i]);
+        scales[i] = points->scales ? (float)fmin(points->scales[chosen[i]], FLT_MAX)
+                                   : (float)(scanner->space.metric != METRIC_IP);
+    }
+    for (size_t d = 0; d < points->rows.dim; d++) {
+        const float a = rows[0][d] * scales[0], b = rows[1][d] * scales[1],
+                    c = rows[2][d] * scales[2];
+        const float low = a < b ? a : b, high = a > b ? a : b, capped = c < high ? c : high;
+        scanner->centre[d] = capped > low ? capped : low;
+    }
+}
+
+void scanner_scan_list(Scanner *scanner, size_t first, size_t end, const int32_t *slots,
+                       size_t count) {
+    if (first == end || count == 0)
+        return;
+    centre_list(scanner, first, end);
+    scan(scanner, first, end, slots, count);
 }

@@ -3,11 +3,12 @@
 
 #include "base/neighbours.h"
 #include "kernels/cpu/kernels.h"
-#include "kernels/cpu/top_k.h"
+#include "kernels/cpu/shortlist.h"
+#include "kernels/cpu/sorting.h"
 #include "kernels/space.h"
 
 // Points stay as plain rows, the only copy. A scan packs them into panels a block at a time, which
-// costs about as much as five more queries, and leaves the rows in the cache for ranking.
+// costs about as much as five more queries.
 typedef struct {
     const CpuKernels *kernels;
     const Space *space;
@@ -22,15 +23,26 @@ double cpu_points_distance(const CpuPoints *points, size_t row, const float *que
 // The same between any two vectors.
 double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b);
 
+// An estimate is a score plus its query's bias: at most half the squared distance, wherever the
+// centre was. Under ip it is the score.
 typedef struct {
     const float *vector;
     double scale;
-    float bias, limit;
+    float limit;         // on estimates
+    float margin;        // for the rounding of those on the shortlist: see space_farthest()
+    Shortlist shortlist; // of survivors that are not ranked yet
+    size_t ranked;       // the first of its `best` that are in use
 } ScannedQuery;
+
+// A query as the current scan has centred it.
+typedef struct {
+    size_t slot;
+    float bias, margin, unit; // under ip the first two are 0
+} Visitor;
 
 // Is shown the scores of one query for the whole block, before any is ranked.
 typedef struct {
-    void (*see)(void *context, size_t slot, const float *scores);
+    void (*see)(void *context, const Visitor *visitor, const float *scores);
     void *context;
 } Witness;
 
@@ -38,25 +50,52 @@ typedef struct {
 typedef struct {
     Hits hits[TILE_QUERIES];
     const CpuPoints *points;
+    Space space; // the points', with the slack that codes need if it may use them
     size_t k;
+    Witness witness;
+
     ScannedQuery *queries;
-    Matrix centred;
-    Candidate *best; // k a slot
+    Candidate *best; // k a slot, nearest first
+    float *listed_estimates;
+    uint32_t *listed_rows;
+    Sorter sorter;
+
+    // It filters by codes for as long as they leave few pairs to be ranked in vain.
+    bool coded;
+    uint64_t pairs, ranked_in_vain;
+
+    float *centre;
+    Visitor *visitors;
+    Matrix centred; // a row a visitor; with codes, only the first is in use
+    CodePair *codes;
+
     Block block;
     size_t block_capacity, block_first, block_end; // in rows
-    Witness witness;                               // optional
+    float block_margin;                            // under ip, its lowest bias, negated
 } Scanner;
 
+// `witness` may be zeroed. One that is not sees scores from floats, never from codes.
 MUST_CHECK Status scanner_create(const CpuPoints *points, size_t capacity, size_t k,
-                                 Scanner *scanner, Error *error);
+                                 Witness witness, Scanner *scanner, Error *error);
 void scanner_destroy(Scanner *scanner);
 
 void scanner_start(Scanner *scanner, size_t slot, const float *query);
 
-// Ranks one row for one query, without filtering.
-void scanner_offer(Scanner *scanner, size_t slot, size_t row);
+// With k = 1, ranks a row before the scan. The nearer it is, the faster the scan.
+void scanner_guess(Scanner *scanner, size_t slot, size_t row);
 
-// Searches rows `first` to `end` for the queries in `slots`, or if NULL in the first `count`.
-void scanner_scan(Scanner *scanner, size_t first, size_t end, const int32_t *slots, size_t count);
+// Searches all rows for the queries in the first `count` slots.
+void scanner_scan_all(Scanner *scanner, size_t count);
+
+// Searches rows that lie near one another, and so are filtered best around a centre of their own.
+void scanner_scan_list(Scanner *scanner, size_t first, size_t end, const int32_t *slots,
+                       size_t count);
+
+// Ranks what is left on the query's shortlist. Returns its k nearest, until the next call.
+const Candidate *scanner_settle(Scanner *scanner, size_t slot);
 
 void scanner_finish(Scanner *scanner, size_t slot, Neighbours *row);
+
+// From ranking.c, for scanner.c: shortlists a visitor's survivors of a filter with this limit.
+void scanner_take_hits(Scanner *scanner, const Visitor *visitor, const Hits *hits,
+                       float filtered_by);

@@ -15,7 +15,9 @@ static double distance_that_skips_a_dimension(const float *a, const float *b, si
 }
 
 static void pairs_that_see_one_dimension(const float *lanes, const Block *block, float *distances) {
-    sound.pair_distances(lanes, &(Block){block->panels, NULL, block->panel_count, 1}, distances);
+    sound.pair_distances(
+        lanes, &(Block){.panels = block->panels, .panel_count = block->panel_count, .dim = 1},
+        distances);
 }
 
 static void assert_checks_give(const Device *device, Status expected) {
@@ -39,6 +41,7 @@ TEST(broken_kernels_fail_every_check) {
     device.cpu.pair_distances = pairs_that_see_one_dimension;
     assert_fails(graph_status(&device), STATUS_WRONG, "recall");
     device.cpu.filter = filter_that_loses_a_panel;
+    device.cpu.filter_codes = NULL;
     assert_checks_give(&device, STATUS_WRONG);
     device.cpu = sound;
     device.cpu.distance = distance_that_skips_a_dimension;

@@ -1,0 +1,140 @@
+// What becomes of a scan's survivors. They wait on a shortlist, whose own estimates tighten the
+// query's limit, so that in the end few more than k are measured exactly.
+#include "kernels/cpu/scanner.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+// Rounds to 36 bits, so that equal angles tie although normalising rounded them apart.
+static double without_noise(double value) {
+    const double spread = value * (0x1p17 + 1);
+    return spread - (spread - value);
+}
+
+double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale) {
+    const float *point = matrix_row(&points->rows, row);
+    if (points->space->metric == METRIC_EUCLIDEAN)
+        return points->kernels->distance(point, query, points->rows.dim);
+    if (points->space->metric == METRIC_IP)
+        return -points->kernels->product(point, query, points->rows.dim);
+    if (points->scales[row] == 0 || scale == 0)
+        return 2; // a zero vector is at a right angle to everything
+    const double chord2 = points->kernels->scaled_distance(point, points->scales[row], query, scale,
+                                                           points->rows.dim);
+    return chord2 < PARALLEL_SQUARED_CHORD ? 0 : without_noise(chord2);
+}
+
+double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b) {
+    double scale = space_scale(space, a);
+    const CpuPoints one = {kernels, space, {(float *)a, 1, space->dim}, NULL, &scale};
+    return cpu_points_distance(&one, 0, b, space_scale(space, b));
+}
+
+static void tighten(ScannedQuery *query, float limit) {
+    query->limit = limit < query->limit ? limit : query->limit;
+}
+
+// k points reach this estimate. Under ip, a margin is what rounding may add or take away.
+static void heed_estimate(const Scanner *scanner, ScannedQuery *query, float estimate) {
+    const Space *space = &scanner->space;
+    tighten(query, space->metric == METRIC_IP
+                       ? estimate + 2.5F * query->margin
+                       : space_limit(space, space_farthest(space, estimate, query->margin), 0));
+}
+
+// Empties the shortlist, and returns the query's k nearest so far.
+static const Candidate *rank_shortlist(Scanner *scanner, size_t slot) {
+    const CpuPoints *points = scanner->points;
+    ScannedQuery *query = &scanner->queries[slot];
+    Shortlist *list = &query->shortlist;
+    Candidate *candidates = scanner->sorter.unsorted;
+    size_t count = query->ranked;
+    memcpy(candidates, scanner->best + slot * scanner->k, count * sizeof *candidates);
+    const uint32_t guess = count ? candidates[0].id : NO_CANDIDATE.id;
+    for (size_t i = 0; i < list->count; i++)
+        prefetch(matrix_row(&points->rows, list->rows[i]), points->rows.dim * sizeof(float));
+    for (size_t i = 0; i < list->count; i++) {
+        const size_t row = list->rows[i];
+        const uint32_t id = points->ids ? (uint32_t)points->ids[row] : (uint32_t)row;
+        if (id != guess)
+            candidates[count++] =
+                (Candidate){cpu_points_distance(points, row, query->vector, query->scale), id};
+    }
+    list->count = 0;
+    query->margin = 0;
+    query->ranked = min_size(count, scanner->k);
+    scanner->ranked_in_vain += count - query->ranked;
+    return sorter_sort(&scanner->sorter, count, scanner->k);
+}
+
+static void rank_early(Scanner *scanner, size_t slot) {
+    ScannedQuery *query = &scanner->queries[slot];
+    const Candidate *best = rank_shortlist(scanner, slot);
+    memcpy(scanner->best + slot * scanner->k, best, query->ranked * sizeof *best);
+    const double worst = best[scanner->k - 1].distance;
+    tighten(query, scanner->space.metric == METRIC_IP ? (float)(worst * query->scale)
+                                                      : space_limit(&scanner->space, worst, 0));
+}
+
+void scanner_guess(Scanner *scanner, size_t slot, size_t row) {
+    Shortlist *list = &scanner->queries[slot].shortlist;
+    list->rows[list->count++] = (uint32_t)row;
+    rank_early(scanner, slot);
+}
+
+static void thin_out(const Scanner *scanner, ScannedQuery *query) {
+    Shortlist *list = &query->shortlist;
+    if (list->count > scanner->k)
+        heed_estimate(scanner, query, shortlist_reached(list, scanner->k));
+    shortlist_cut(list, query->limit);
+}
+
+// Where the estimates cannot tell the rows apart, exact distances have to.
+static void make_room(Scanner *scanner, size_t slot) {
+    ScannedQuery *query = &scanner->queries[slot];
+    thin_out(scanner, query);
+    if (2 * query->shortlist.count > shortlist_full(scanner->k) + scanner->k)
+        rank_early(scanner, slot);
+}
+
+void scanner_take_hits(Scanner *scanner, const Visitor *visitor, const Hits *hits,
+                       float filtered_by) {
+    ScannedQuery *query = &scanner->queries[visitor->slot];
+    Shortlist *list = &query->shortlist;
+    const size_t full = shortlist_full(scanner->k);
+    const float bias = visitor->bias, margin = visitor->margin + scanner->block_margin;
+    for (size_t hit = 0; hit < hits->count; hit++) {
+        query->margin = margin > query->margin ? margin : query->margin;
+        if (hit == 0 && query->limit == INFINITY && isfinite(bias))
+            heed_estimate(scanner, query, hits_reached(hits, scanner->k) + bias);
+        const size_t first = scanner->block_first + (size_t)hits->panels[hit] * PANEL_WIDTH;
+        const float limit = query->limit - bias;
+        unsigned lanes = limit < filtered_by
+                             ? scanner->points->kernels->survivors(hits->scores[hit], limit)
+                             : hits->lanes[hit];
+        lanes &= (1U << min_size(PANEL_WIDTH, scanner->block_end - first)) - 1;
+        size_t count = list->count;
+        for (; lanes; lanes &= lanes - 1, count++) {
+            const size_t lane = (size_t)__builtin_ctz(lanes);
+            list->estimates[count] = hits->scores[hit][lane] + bias;
+            list->rows[count] = (uint32_t)(first + lane);
+        }
+        list->count = count;
+        if (count >= full)
+            make_room(scanner, visitor->slot);
+    }
+}
+
+const Candidate *scanner_settle(Scanner *scanner, size_t slot) {
+    thin_out(scanner, &scanner->queries[slot]);
+    return rank_shortlist(scanner, slot);
+}
+
+void scanner_finish(Scanner *scanner, size_t slot, Neighbours *row) {
+    const Candidate *best = scanner_settle(scanner, slot);
+    for (size_t i = 0; i < row->k; i++) {
+        row->ids[i] = (int32_t)best[i].id;
+        row->distances[i] = space_reported_distance(&scanner->space, best[i].distance);
+    }
+}

@@ -1,0 +1,98 @@
+// Sorts words that hold a distance in float32 and a place, and then mends what rounding left open.
+#include "kernels/cpu/sorting.h"
+
+#include "base/float_bits.h"
+#include "base/memory.h"
+
+// Up to this many, counting the keys below each is the fastest.
+enum { MOST_COUNTED = 40, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+Status sorter_create(size_t capacity, Sorter *sorter, Error *error) {
+    TRY(ALLOCATE_ALIGNED(sorter->unsorted, capacity, error));
+    TRY(ALLOCATE_ALIGNED(sorter->sorted, capacity, error));
+    TRY(ALLOCATE_ALIGNED(sorter->keys, capacity, error));
+    return ALLOCATE_ALIGNED(sorter->spare_keys, capacity, error);
+}
+
+void sorter_destroy(Sorter *sorter) {
+    free(sorter->unsorted);
+    free(sorter->sorted);
+    free(sorter->keys);
+    free(sorter->spare_keys);
+}
+
+// The place replaces the lowest bits, which makes the keys distinct and 32 bits wide.
+static void order_by_counting(const Sorter *sorter, size_t count) {
+    enum { PLACES = 64, STEP = 8 };
+    int32_t keys[MOST_COUNTED + STEP];
+    for (size_t i = 0; i < count; i++)
+        keys[i] =
+            (int32_t)(float_ordered((float)sorter->unsorted[i].distance) / 2 / PLACES * PLACES + i);
+    for (size_t i = 0; i < STEP; i++)
+        keys[count + i] = INT32_MAX;
+    for (size_t first = 0; first < count; first += STEP) {
+        int32_t below[STEP] = {0};
+        for (size_t other = 0; other < count; other++) {
+#pragma omp simd
+            for (size_t lane = 0; lane < STEP; lane++)
+                below[lane] += keys[other] < keys[first + lane];
+        }
+        for (size_t lane = 0; lane < min_size(STEP, count - first); lane++)
+            sorter->sorted[below[lane]] = sorter->unsorted[first + lane];
+    }
+}
+
+// By the digits of the distance's upper 24 bits, from the lowest up.
+static void order_by_digits(const Sorter *sorter, size_t count) {
+    uint64_t *keys = sorter->keys, *spare = sorter->spare_keys;
+    for (size_t i = 0; i < count; i++)
+        keys[i] = (uint64_t)float_ordered((float)sorter->unsorted[i].distance) << 32 | i;
+    for (unsigned shift = 32 + DIGIT_BITS; shift < 64; shift += DIGIT_BITS) {
+        uint16_t starts[DIGITS + 1] = {0};
+        for (size_t i = 0; i < count; i++)
+            starts[(keys[i] >> shift) % DIGITS + 1]++;
+        for (size_t digit = 1; digit < DIGITS; digit++)
+            starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[starts[(keys[i] >> shift) % DIGITS]++] = keys[i];
+        uint64_t *const filled = spare;
+        spare = keys;
+        keys = filled;
+    }
+    for (size_t i = 0; i < count; i++)
+        sorter->sorted[i] = sorter->unsorted[(uint32_t)keys[i]];
+}
+
+static int nearest_first(const void *a, const void *b) {
+    const Candidate *first = a, *second = b;
+    return candidate_before(*second, *first) - candidate_before(*first, *second);
+}
+
+// By insertion, unless many distances were too close for their keys.
+static void mend(Candidate *sorted, size_t count) {
+    enum { MOST_MOVES_EACH = 16 };
+    for (size_t i = 1, moves = 0; i < count; i++) {
+        const Candidate candidate = sorted[i];
+        size_t place = i;
+        for (; place > 0 && candidate_before(candidate, sorted[place - 1]); place--, moves++)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = candidate;
+        if (moves > MOST_MOVES_EACH * count) {
+            qsort(sorted, count, sizeof *sorted, nearest_first);
+            return;
+        }
+    }
+}
+
+const Candidate *sorter_sort(const Sorter *sorter, size_t count, size_t least) {
+    if (count == 1)
+        sorter->sorted[0] = sorter->unsorted[0];
+    else if (count <= MOST_COUNTED)
+        order_by_counting(sorter, count);
+    else
+        order_by_digits(sorter, count);
+    mend(sorter->sorted, count);
+    for (size_t i = count; i < least; i++)
+        sorter->sorted[i] = NO_CANDIDATE;
+    return sorter->sorted;
+}

@@ -1,0 +1,15 @@
+// Sorts candidates with next to no branch that depends on them.
+#pragma once
+
+#include "kernels/cpu/top_k.h"
+
+typedef struct {
+    Candidate *unsorted, *sorted;
+    uint64_t *keys, *spare_keys;
+} Sorter;
+
+MUST_CHECK Status sorter_create(size_t capacity, Sorter *sorter, Error *error);
+void sorter_destroy(Sorter *sorter);
+
+// Sorts the first `count` of `unsorted`, nearest first, and fills up to `least` with NO_CANDIDATE.
+const Candidate *sorter_sort(const Sorter *sorter, size_t count, size_t least);
