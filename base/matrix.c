@@ -18,12 +18,16 @@ Status matrix_copy(const Matrix *source, Matrix *copy, Error *error) {
     return STATUS_OK;
 }
 
+void matrix_fill(const Matrix *matrix, const Matrix *source, const int32_t *rows) {
+#pragma omp parallel for if (matrix_bytes(matrix) > MIB)
+    for (size_t i = 0; i < matrix->rows; i++)
+        memcpy(matrix_row(matrix, i), matrix_row(source, rows[i]), source->dim * sizeof(float));
+}
+
 Status matrix_gather(const Matrix *source, const int32_t *rows, size_t count, Matrix *matrix,
                      Error *error) {
     TRY(matrix_create(count, source->dim, matrix, error));
-#pragma omp parallel for if (matrix_bytes(matrix) > MIB)
-    for (size_t i = 0; i < count; i++)
-        memcpy(matrix_row(matrix, i), matrix_row(source, rows[i]), source->dim * sizeof(float));
+    matrix_fill(matrix, source, rows);
     return STATUS_OK;
 }
 

@@ -25,6 +25,9 @@ MUST_CHECK Status matrix_create(size_t rows, size_t dim, Matrix *matrix, Error *
 
 MUST_CHECK Status matrix_copy(const Matrix *source, Matrix *copy, Error *error);
 
+// Overwrites each row of `matrix` with the listed row of `source`.
+void matrix_fill(const Matrix *matrix, const Matrix *source, const int32_t *rows);
+
 // A new matrix of the listed rows of `source`.
 MUST_CHECK Status matrix_gather(const Matrix *source, const int32_t *rows, size_t count,
                                 Matrix *matrix, Error *error);

@@ -19,6 +19,7 @@ index_sources = files(
   'graph/nodes.c',
   'graph/regions.c',
   'graph/reverse.c',
+  'graph/route.c',
   'graph/walk_cl.c',
   'graph/walk_cpu.c',
   'graph/winners.c',
@@ -36,7 +37,7 @@ index_sources = files(
   'kmeans/products.c',
   'kmeans/quality/adjusted_rand.c',
   'kmeans/quality/gap.c',
-  'kmeans/quality/principal.c',
+  'kmeans/principal.c',
   'kmeans/quality/quality.c',
   'kmeans/quality/shapes.c',
   'kmeans/quality/silhouette.c',
@@ -56,5 +57,7 @@ index_sources = files(
   'nndescent/graph_params.c',
   'nndescent/join_cpu.c',
   'nndescent/nndescent.c',
+  'nndescent/probed_lists.c',
+  'nndescent/reduced.c',
 )
 index_registry = files('registry.c')

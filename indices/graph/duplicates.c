@@ -30,9 +30,13 @@ Status duplicates_find(const Matrix *base, Duplicates *duplicates, int32_t *dist
     const size_t mask = power_of_two_above(2 * base->rows) - 1;
     uint32_t *last_copies = NULL; // a hash table of row + 1
     TRY(ALLOCATE(last_copies, mask + 1, error));
+    uint32_t *slots = (uint32_t *)duplicates->next; // each is read before its row gets a next
+#pragma omp parallel for
+    for (size_t row = 0; row < base->rows; row++)
+        slots[row] = (uint32_t)(hash_row(matrix_row(base, row), base->dim) & mask);
     *count = 0;
     for (size_t row = 0; row < base->rows; row++) {
-        size_t slot = hash_row(matrix_row(base, row), base->dim) & mask;
+        size_t slot = slots[row];
         while (last_copies[slot] && !same_rows(base, last_copies[slot] - 1, row))
             slot = (slot + 1) & mask;
         if (last_copies[slot])

@@ -21,6 +21,8 @@ Status edges_first(const Edges *edges, size_t width, Edges *first, Error *error)
 }
 
 Status edges_renumber(Edges *edges, const int32_t *new_numbers, Error *error) {
+    if (edges->nodes == 0)
+        return STATUS_OK;
     Edges renumbered;
     TRY(edges_create(edges->nodes, edges->width, &renumbered, error));
 #pragma omp parallel for

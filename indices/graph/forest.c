@@ -106,7 +106,13 @@ static void split_part(const Growth *growth, size_t number, size_t parts) {
     Split *split = &growth->splits[number];
     *split = (Split){.ends = {growth->order[first + one], growth->order[first + other]}};
 
-    project(growth, split, first, end);
+    if (parts < (size_t)omp_get_num_threads()) { // too few splits to go round
+#pragma omp taskloop
+        for (size_t at = first; at < end; at += LEAST_TASK_NODES)
+            project(growth, split, at, min_size(end, at + LEAST_TASK_NODES));
+    } else {
+        project(growth, split, first, end);
+    }
     memcpy(growth->spare + first, growth->projected + first, count * sizeof(Projected));
     const Projected median = select_rank(growth->spare + first, count, middle - first, &random);
     split->threshold = projection_of(median);

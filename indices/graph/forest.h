@@ -5,7 +5,7 @@
 
 #include "indices/graph/nodes.h"
 
-enum { MOST_LEAF_NODES = 64 };
+enum { MOST_LEAF_NODES = 64, MOST_ENTRY_TREES = 5 };
 
 // A vector goes right if its rough distance to ends[0], less that to ends[1], reaches the
 // threshold. Mirrored in walk.cl.

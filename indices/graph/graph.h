@@ -9,7 +9,7 @@
 #include "indices/graph/forest.h"
 #include "indices/graph/regions.h"
 
-enum { MOST_ENTRY_TREES = 5, MOST_BEAM = 4096 };
+enum { MOST_BEAM = 4096 };
 
 // All but `nodes` and `edges` may be empty.
 typedef struct {
@@ -65,4 +65,9 @@ static inline size_t walk_landmarks(const Walk *walk, const Graph *graph) {
 
 static inline size_t walk_id(const Walk *walk, const Graph *graph, size_t node) {
     return walk->node_numbers ? node : (size_t)graph->nodes->ids[node];
+}
+
+// The row that answers a query or a node.
+static inline size_t walk_row(const Walk *walk, const Graph *graph, size_t query) {
+    return walk->queries ? query : walk_id(walk, graph, query);
 }

@@ -103,9 +103,7 @@ Status nodes_reorder(Nodes *nodes, const Matrix *base, const int32_t *order, Err
     }
     free(spare);
     cl_rows_destroy(&nodes->opencl);
-    matrix_destroy(&points->rows);
-    TRY(matrix_gather(base, nodes->ids, nodes->count, &points->rows, error));
-    nodes->rough.values = points->rows.values;
+    matrix_fill(&points->rows, base, nodes->ids);
     if (nodes->inverted)
         invert_rows(nodes);
     return STATUS_OK;

@@ -1,52 +1,71 @@
 #include "indices/graph/reverse.h"
 
+#include "base/lock.h"
 #include "indices/graph/launch.h"
 
-// Appends those of `offered` that are not there yet, while there is room. Returns the new count.
-static size_t append_new(int32_t *edges, size_t count, size_t room, const int32_t *offered,
-                         size_t offered_count) {
-    for (size_t i = 0; i < offered_count && count < room; i++) {
-        int known = 0;
-        for (size_t j = 0; j < count; j++)
-            known |= edges[j] == offered[i];
-        edges[count] = offered[i];
-        count += !known;
-    }
-    return count;
+// Appends the target unless it is there already, and returns the new count.
+static size_t append_new(int32_t *edges, size_t count, int32_t target) {
+    int known = 0;
+    for (size_t i = 0; i < count; i++)
+        known |= edges[i] == target;
+    edges[count] = target;
+    return count + !known;
 }
 
-static void merge_node(const Edges *forward, const Edges *reverse, size_t incoming, size_t node,
-                       Edges *merged) {
+// Each node's best incoming edges: a link holds the edge's rank, and where it comes from.
+typedef struct {
+    Link *links;
+    Lock *locks;
+    size_t width;
+} Incoming;
+
+static void offer_edges(const Edges *forward, size_t node, const Incoming *incoming) {
+    const int32_t *targets = edges_of(forward, node);
+    for (size_t rank = 0; rank < forward->width; rank++)
+        __builtin_prefetch(incoming->links + targets[rank] * incoming->width, 1);
+    for (size_t rank = 0; rank < forward->width; rank++) {
+        lock_take(&incoming->locks[targets[rank]]);
+        links_insert(incoming->links + targets[rank] * incoming->width, incoming->width,
+                     link_create((float)rank, (int32_t)node), 0);
+        lock_release(&incoming->locks[targets[rank]]);
+    }
+}
+
+static void merge_node(const Edges *forward, const Incoming *incoming, size_t node, Edges *merged) {
     int32_t *edges = edges_of(merged, node);
     const int32_t *own = edges_of(forward, node);
-    const size_t width = merged->width, kept = divide_up(width, 2);
-    memcpy(edges, own, kept * sizeof *edges);
-    size_t count = append_new(edges, kept, width, edges_of(reverse, node), incoming);
-    count = append_new(edges, count, width, own + kept, forward->width - kept);
+    const Link *links = incoming->links + node * incoming->width;
+    const size_t width = merged->width;
+    size_t count = divide_up(width, 2);
+    memcpy(edges, own, count * sizeof *edges);
+    for (size_t i = 0; i < incoming->width && links[i] != NO_LINK; i++)
+        count = append_new(edges, count, link_node(links[i]));
+    for (size_t i = divide_up(width, 2); i < forward->width && count < width; i++)
+        count = append_new(edges, count, own[i]);
     while (count < width)
         edges[count++] = (int32_t)node;
 }
 
-// One thread collects the reverse edges, so that their order is always the same.
 static Status merge_on_cpu(const Edges *forward, Edges *merged, Error *error) {
-    Edges reverse;
-    uint32_t *counts = NULL;
+    Incoming incoming = {.width = merged->width / 2};
     Status status;
-    TRY_OR_DONE(edges_create(merged->nodes, merged->width / 2, &reverse, error));
-    TRY_OR_DONE(ALLOCATE(counts, merged->nodes, error));
-    for (size_t rank = 0; rank < forward->width; rank++) {
-        for (size_t node = 0; node < forward->nodes; node++) {
-            const size_t target = (size_t)edges_of(forward, node)[rank];
-            if (counts[target] < reverse.width)
-                edges_of(&reverse, target)[counts[target]++] = (int32_t)node;
-        }
+    TRY_OR_DONE(ALLOCATE_ALIGNED(incoming.links, merged->nodes * incoming.width, error));
+    TRY_OR_DONE(ALLOCATE(incoming.locks, merged->nodes, error));
+#pragma omp parallel
+    {
+#pragma omp for
+        for (size_t i = 0; i < merged->nodes * incoming.width; i++)
+            incoming.links[i] = NO_LINK;
+#pragma omp for
+        for (size_t node = 0; node < (incoming.width ? merged->nodes : 0); node++)
+            offer_edges(forward, node, &incoming);
+#pragma omp for
+        for (size_t node = 0; node < merged->nodes; node++)
+            merge_node(forward, &incoming, node, merged);
     }
-#pragma omp parallel for
-    for (size_t node = 0; node < merged->nodes; node++)
-        merge_node(forward, &reverse, counts[node], node, merged);
 done:
-    edges_destroy(&reverse);
-    free(counts);
+    free(incoming.links);
+    free(incoming.locks);
     return status;
 }
 

@@ -2,6 +2,7 @@
 #include "indices/graph/graph.h"
 
 #include "indices/graph/launch.h"
+#include "indices/graph/route.h"
 #include "kernels/opencl/batch.h"
 
 // With the seen table and the kernel's own arrays, this stays within 32 KiB of local memory.
@@ -16,7 +17,9 @@ typedef struct {
     size_t state_links; // two beams and the query
     ClRows queries;
     ClBuffer spilled, best, evaluations;
-    Neighbours by_node; // a batch's answers, before they go to the rows of their ids
+    Route route;
+    Matrix gathered;    // a batch's queries, if the route orders them
+    Neighbours in_turn; // its answers, before they go to their rows
     uint32_t *counts;
 } Search;
 
@@ -45,8 +48,12 @@ static Status search_create(Search *search, size_t k, Error *error) {
     const size_t capacity = search->capacity = choose_capacity(search, k);
     if (search->walk->queries)
         TRY(cl_rows_create(space, capacity, CL_ROWS_QUERIES, &search->queries, error));
-    else
-        TRY(neighbours_create(capacity, k, &search->by_node, error));
+    if (!cl_info(space->device)->is_gpu) // a GPU would wait for the host
+        TRY(route_create(&search->graph->forest, search->graph->nodes, search->walk->queries,
+                         &search->route, error));
+    if (search->route.by_leaf.members)
+        TRY(matrix_create(capacity, space->host->dim, &search->gathered, error));
+    TRY(neighbours_create(capacity, k, &search->in_turn, error));
     if (spills(search))
         TRY(cl_buffer_create(space->device, capacity * search->state_links * sizeof(Link),
                              &search->spilled, error));
@@ -60,7 +67,9 @@ static void search_destroy(Search *search) {
     cl_buffer_destroy(&search->spilled);
     cl_buffer_destroy(&search->best);
     cl_buffer_destroy(&search->evaluations);
-    neighbours_destroy(&search->by_node);
+    route_destroy(&search->route);
+    matrix_destroy(&search->gathered);
+    neighbours_destroy(&search->in_turn);
     free(search->counts);
 }
 
@@ -93,16 +102,20 @@ static Status search_batch(Search *search, size_t first, Neighbours *found, Erro
     const Walk *walk = search->walk;
     const ClSpace *space = &search->graph->nodes->frame->opencl;
     const size_t count = min_size(search->capacity, walk_queries(walk, search->graph) - first);
+    Matrix asked = matrix_slice(walk_vectors(walk, search->graph), first, count);
+    if (search->gathered.values) {
+        asked = matrix_slice(&search->gathered, 0, count);
+        matrix_fill(&asked, walk->queries, search->route.by_leaf.members + first);
+    }
     if (walk->queries)
-        TRY(cl_rows_upload(space, walk->queries, NULL, first, count, &search->queries, error));
+        TRY(cl_rows_upload(space, &asked, NULL, 0, count, &search->queries, error));
     TRY(launch(search, first, count, found->k, error));
-    Neighbours rows = walk->queries ? neighbours_slice(found, first, count)
-                                    : neighbours_slice(&search->by_node, 0, count);
-    const Matrix asked = matrix_slice(walk_vectors(walk, search->graph), first, count);
+    Neighbours rows = neighbours_slice(&search->in_turn, 0, count);
     TRY(cl_read_neighbours(space->host, &search->best, &asked, &rows, error));
-    for (size_t i = 0; !walk->queries && i < count; i++) {
-        const Neighbours row = neighbours_slice(&rows, i, 1);
-        neighbours_place(found, walk_id(walk, search->graph, first + i), &row);
+    for (size_t turn = first; turn < first + count; turn++) {
+        const Neighbours row = neighbours_slice(&rows, turn - first, 1);
+        neighbours_place(found, walk_row(walk, search->graph, route_query(&search->route, turn)),
+                         &row);
     }
     memset(search->counts, 0, search->capacity * sizeof *search->counts);
     return cl_read(&search->evaluations, search->counts, count * sizeof *search->counts, error);

@@ -2,13 +2,15 @@
 #include "indices/graph/graph.h"
 
 #include "base/scratch.h"
+#include "indices/graph/route.h"
 
-enum { EXPANDED = 1, BATCH = 64, MOST_TASK_QUERIES = 64 };
+enum { EXPANDED = 1, BATCH = 64, MOST_TASK_QUERIES = 256 };
 enum { LEAST_SEEN_SLOTS = 4096, MOST_SEEN_SLOTS = 1 << 18 };
 
 typedef struct {
     const Graph *graph;
     const Walk *walk;
+    const Route *route;
     float *query; // scaled
     Link *beam;   // sorted, and filled up with NO_LINK
     size_t width, first_unexpanded;
@@ -97,27 +99,10 @@ static void visit(Walker *walker, const int32_t *nodes, size_t count) {
         visit_batch(walker, nodes + first, min_size(BATCH, count - first));
 }
 
-// Descends all trees together, so that their loads overlap.
-static void visit_leaves(Walker *walker) {
+static void visit_leaves(Walker *walker, size_t query) {
     const Forest *forest = &walker->graph->forest;
-    size_t numbers[MOST_ENTRY_TREES];
-    for (size_t tree = 0; tree < forest->trees; tree++)
-        numbers[tree] = 1;
-    for (size_t parts = 1; parts < forest->leaves && forest->trees > 0; parts *= 2) {
-        int32_t ends[2 * MOST_ENTRY_TREES];
-        float thresholds[MOST_ENTRY_TREES], distances[2 * MOST_ENTRY_TREES + PAIR_ROWS];
-        for (size_t tree = 0; tree < forest->trees; tree++) {
-            const Split *split = &forest->splits[tree * forest->leaves + numbers[tree]];
-            memcpy(ends + 2 * tree, split->ends, sizeof split->ends);
-            thresholds[tree] = split->threshold;
-        }
-        measure(walker, ends, 2 * forest->trees, distances);
-        for (size_t tree = 0; tree < forest->trees; tree++)
-            numbers[tree] +=
-                numbers[tree] + (distances[2 * tree] - distances[2 * tree + 1] >= thresholds[tree]);
-    }
     for (size_t tree = 0; tree < forest->trees; tree++) {
-        const size_t leaf = numbers[tree] - forest->leaves;
+        const size_t leaf = (size_t)route_leaf(walker->route, tree, query);
         const size_t first = part_start(leaf, forest->leaves, forest->nodes);
         visit(walker, forest_order(forest, tree) + first,
               part_start(leaf + 1, forest->leaves, forest->nodes) - first);
@@ -142,7 +127,7 @@ static void enter(Walker *walker, size_t query) {
     walker->width = walker->walk->entry_points;
     forget_all(walker);
     if (walker->walk->queries) {
-        visit_leaves(walker);
+        visit_leaves(walker, query);
     } else {
         visit(walker, &(int32_t){(int32_t)query}, 1);
         if (graph->nearest.width > 0)
@@ -202,8 +187,7 @@ static void answer(Walker *walker, size_t query, Neighbours *found) {
     const double scale = nodes_scale_query(nodes, vector, walker->query);
     enter(walker, query);
     advance(walker);
-    Neighbours row =
-        neighbours_slice(found, walk->queries ? query : walk_id(walk, walker->graph, query), 1);
+    Neighbours row = neighbours_slice(found, walk_row(walk, walker->graph, query), 1);
     rank(walker, vector, scale, &row);
 }
 
@@ -216,20 +200,26 @@ Status graph_search_cpu(const Graph *graph, const Walk *walk, Neighbours *found,
                         uint64_t *evaluations, Error *error) {
     Arena measured = {0};
     walker_in(&measured, graph, walk, found->k);
-    Scratch scratch;
-    TRY(scratch_create(&measured, &scratch, error));
+    Scratch scratch = {0};
+    Route route;
+    Status status;
+    TRY_OR_DONE(route_create(&graph->forest, graph->nodes, walk->queries, &route, error));
+    TRY_OR_DONE(scratch_create(&measured, &scratch, error));
     const size_t queries = walk_queries(walk, graph);
     uint64_t total = 0;
 #pragma omp parallel reduction(+ : total) if (queries > 1)
     {
         Arena arena = scratch_arena(&scratch);
         Walker walker = walker_in(&arena, graph, walk, found->k);
+        walker.route = &route;
 #pragma omp for schedule(dynamic, task_queries(queries)) nowait
-        for (size_t query = 0; query < queries; query++)
-            answer(&walker, query, found);
+        for (size_t turn = 0; turn < queries; turn++)
+            answer(&walker, route_query(&route, turn), found);
         total += walker.evaluations;
     }
-    *evaluations += total;
+    *evaluations += route.evaluations + total;
+done:
     free(scratch.bytes);
-    return STATUS_OK;
+    route_destroy(&route);
+    return status;
 }

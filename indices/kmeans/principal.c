@@ -1,12 +1,10 @@
 // Orthogonal iteration from random axes. It is slow only to tell apart axes of nearly the same
 // variance, and those serve equally well.
-#include "indices/kmeans/quality/principal.h"
+#include "indices/kmeans/principal.h"
 
 #include "base/memory.h"
 
 #include <string.h>
-
-enum { ROUNDS = 10, STRIPE = 64 };
 
 static Status standardise(const Matrix *rows, Metric metric, Matrix *centred, Error *error) {
     const Space space = {.metric = metric, .dim = rows->dim};
@@ -70,37 +68,38 @@ static void project(const CpuKernels *kernels, const Matrix *centred, const Matr
 // Each axis becomes the sum of the rows, weighted by how far they reach along it.
 static void turn_axes(const Matrix *centred, const Matrix *projected, Matrix *axes) {
 #pragma omp parallel for
-    for (size_t first = 0; first < axes->dim; first += STRIPE) {
-        const size_t width = min_size(STRIPE, axes->dim - first);
-        float sums[MOST_PRINCIPAL_AXES][STRIPE] = {0};
-        for (size_t row = 0; row < centred->rows; row++)
-            for (size_t i = 0; i < axes->rows; i++)
-                for (size_t d = 0; d < width; d++)
-                    sums[i][d] +=
-                        matrix_row(projected, row)[i] * matrix_row(centred, row)[first + d];
-        for (size_t i = 0; i < axes->rows; i++)
-            memcpy(matrix_row(axes, i) + first, sums[i], width * sizeof(float));
+    for (size_t i = 0; i < axes->rows; i++) {
+        float *restrict axis = memset(matrix_row(axes, i), 0, axes->dim * sizeof(float));
+        for (size_t row = 0; row < centred->rows; row++) {
+            const float weight = matrix_row(projected, row)[i], *values = matrix_row(centred, row);
+            for (size_t d = 0; d < axes->dim; d++)
+                axis[d] += weight * values[d];
+        }
     }
 }
 
-Status principal_project(const CpuKernels *kernels, const Matrix *rows, Metric metric,
-                         Random *random, Matrix *projected, Error *error) {
-    const size_t count = min_size(rows->dim, MOST_PRINCIPAL_AXES);
-    Matrix centred = {0}, axes = {0};
+Status principal_find(const CpuKernels *kernels, const Matrix *rows, Metric metric, size_t count,
+                      size_t rounds, Random *random, Principal *principal, Error *error) {
+    Matrix centred = {0}, *axes = &principal->axes, *projected = &principal->projected;
+    *principal = (Principal){0};
     Status status;
     TRY(matrix_create(rows->rows, count, projected, error));
     TRY_OR_DONE(standardise(rows, metric, &centred, error));
-    TRY_OR_DONE(matrix_create(count, rows->dim, &axes, error));
+    TRY_OR_DONE(matrix_create(count, rows->dim, axes, error));
     for (size_t i = 0; i < count * rows->dim; i++)
-        axes.values[i] = (float)random_normal(random);
-    for (size_t round = 0; round < ROUNDS; round++) {
+        axes->values[i] = (float)random_normal(random);
+    for (size_t round = 0; round < rounds; round++) {
         if (round > 0)
-            turn_axes(&centred, projected, &axes);
-        orthonormalise(kernels, &axes);
-        project(kernels, &centred, &axes, projected);
+            turn_axes(&centred, projected, axes);
+        orthonormalise(kernels, axes);
+        project(kernels, &centred, axes, projected);
     }
 done:
     matrix_destroy(&centred);
-    matrix_destroy(&axes);
     return status;
+}
+
+void principal_destroy(Principal *principal) {
+    matrix_destroy(&principal->axes);
+    matrix_destroy(&principal->projected);
 }

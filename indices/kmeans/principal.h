@@ -3,9 +3,13 @@
 
 #include "kernels/device.h"
 
-enum { MOST_PRINCIPAL_AXES = 32 };
+typedef struct {
+    Matrix axes;      // orthonormal, but zero past the rows' rank
+    Matrix projected; // the scaled, centred rows, in units of the farthest value from its mean
+} Principal;
 
-// A new matrix of the scaled rows, centred, along up to MOST_PRINCIPAL_AXES axes. Its unit is the
-// farthest that a value lies from its mean. It is the same on any thread count.
-MUST_CHECK Status principal_project(const CpuKernels *kernels, const Matrix *rows, Metric metric,
-                                    Random *random, Matrix *projected, Error *error);
+// Turns `count` axes for so many rounds. The result is the same on any thread count.
+MUST_CHECK Status principal_find(const CpuKernels *kernels, const Matrix *rows, Metric metric,
+                                 size_t count, size_t rounds, Random *random, Principal *principal,
+                                 Error *error);
+void principal_destroy(Principal *principal);

@@ -1,6 +1,8 @@
 #include "indices/nndescent/descent.h"
 
 #include "indices/graph/graph.h"
+#include "indices/nndescent/probed_lists.h"
+#include "indices/nndescent/reduced.h"
 
 // One shuffle alone would leave its parts apart for good.
 enum { SHUFFLES = 2 };
@@ -76,11 +78,26 @@ static Status descend(Descent *descent, Edges *lists, Forest *forest, Error *err
     return descent->steps->read(descent->state, lists, error);
 }
 
-// A sweep over neighbours of neighbours is a search from each node, with a step for each of them.
-// A nearer neighbour that it finds on the way takes the step of the one that it displaces.
-static Status refine(const Nodes *nodes, Edges *lists, Error *error) {
+static Status find_lists(const Nodes *nodes, const DescentParams *params, Edges *lists,
+                         Forest *forest, Error *error) {
+    const size_t width = min_size(params->build_k, nodes->count - 1);
+    if (params->build_nprobe)
+        return probed_lists_find(nodes, params, width, lists, error);
+    forest_destroy(forest);
+    TRY(forest_create(min_size(params->n_trees, MOST_ENTRY_TREES), nodes->count, forest, error));
+    Descent descent = {nodes, params, width,
+                       nodes->frame->device->opencl ? &descent_cl_steps : &descent_cpu_steps, NULL};
+    const Status status = descend(&descent, lists, forest, error);
+    descent.steps->close(descent.state);
+    return status;
+}
+
+// A search from each node. One step only sorts its list. With one more for each neighbour it sweeps
+// over their neighbours, where a nearer one takes the step of the one that it displaces.
+static Status search_around(const Nodes *nodes, size_t steps, Edges *lists, Error *error) {
     const size_t k = lists->width + 1;
-    const Walk walk = {.beam_width = k, .entry_points = 1, .max_steps = k, .node_numbers = true};
+    const Walk walk = {
+        .beam_width = k, .entry_points = 1, .max_steps = steps, .node_numbers = true};
     Graph graph = {.nodes = nodes, .edges = *lists};
     *lists = (Edges){0};
     Neighbours found = {0};
@@ -97,17 +114,25 @@ done:
     return status;
 }
 
+static Status find_lists_reduced(const Nodes *nodes, const DescentParams *params, Edges *lists,
+                                 Error *error) {
+    Reduced reduced;
+    Forest unwanted = {0};
+    Status status = reduced_create(nodes, params->build_dim, params->seed, &reduced, error);
+    if (status == STATUS_OK)
+        status = find_lists(&reduced.nodes, params, lists, &unwanted, error);
+    forest_destroy(&unwanted);
+    reduced_destroy(&reduced);
+    return status == STATUS_OK ? search_around(nodes, 1, lists, error) : status;
+}
+
 Status descent_run(const Nodes *nodes, const DescentParams *params, Edges *lists, Forest *forest,
                    Error *error) {
     if (nodes->count == 1)
         return edges_create(1, 0, lists, error);
-    TRY(forest_create(min_size(params->n_trees, MOST_ENTRY_TREES), nodes->count, forest, error));
-    Descent descent = {nodes, params, min_size(params->build_k, nodes->count - 1),
-                       nodes->frame->device->opencl ? &descent_cl_steps : &descent_cpu_steps, NULL};
-    const Status status = descend(&descent, lists, forest, error);
-    descent.steps->close(descent.state);
-    TRY(status);
+    TRY(params->build_dim ? find_lists_reduced(nodes, params, lists, error)
+                          : find_lists(nodes, params, lists, forest, error));
     for (size_t sweep = 0; sweep < params->refine_knn; sweep++)
-        TRY(refine(nodes, lists, error));
+        TRY(search_around(nodes, lists->width + 1, lists, error));
     return STATUS_OK;
 }

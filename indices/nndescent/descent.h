@@ -13,13 +13,14 @@
 #include "indices/graph/forest.h"
 
 typedef struct {
-    size_t degree, build_k, n_trees, max_iters;
+    size_t degree, build_k, build_dim, build_nprobe, n_trees, max_iters;
     double delta, rho;
     size_t refine_knn, seed;
 } DescentParams;
 
 // Makes new lists of each node's build_k nearest, or of all other nodes if those are fewer, nearest
-// first. Leaves its first trees in a new `forest`. The nodes are uploaded.
+// first. Its first trees replace the `forest`, unless there is a build_dim or a build_nprobe. The
+// nodes are uploaded.
 MUST_CHECK Status descent_run(const Nodes *nodes, const DescentParams *params, Edges *lists,
                               Forest *forest, Error *error);
 

@@ -26,16 +26,25 @@ static Status create_nodes(GraphIndex *index, const Frame *frame, const IndexInp
     return status;
 }
 
+// The node `order[i]` becomes node i. `order` has room for as many again.
+static Status reorder(GraphIndex *index, const Matrix *base, int32_t *order, Error *error) {
+    Graph *graph = &index->graph;
+    int32_t *new_numbers = order + index->nodes.count;
+    for (size_t place = 0; place < index->nodes.count; place++)
+        new_numbers[order[place]] = (int32_t)place;
+    forest_renumber(&graph->forest, new_numbers);
+    TRY(edges_renumber(&graph->edges, new_numbers, error));
+    TRY(edges_renumber(&graph->nearest, new_numbers, error));
+    return nodes_reorder(&index->nodes, base, order, error);
+}
+
 // Before there is a graph, a tree's order keeps most of a join within the cache.
-static Status order_by_tree(Nodes *nodes, const Matrix *base, size_t seed, Error *error) {
-    Forest tree;
-    Status status;
-    TRY_OR_DONE(forest_create(1, nodes->count, &tree, error));
-    TRY_OR_DONE(forest_grow(&tree, 0, nodes, random_stream(seed, "layout", 0), error));
-    TRY_OR_DONE(nodes_reorder(nodes, base, tree.orders, error));
-done:
-    forest_destroy(&tree);
-    return status;
+static Status order_by_tree(GraphIndex *index, size_t seed, int32_t *order, Error *error) {
+    Forest *forest = &index->graph.forest;
+    TRY(forest_create(1, index->nodes.count, forest, error));
+    TRY(forest_grow(forest, 0, &index->nodes, random_stream(seed, "layout", 0), error));
+    memcpy(order, forest->orders, forest_order_bytes(forest));
+    return STATUS_OK;
 }
 
 static Status connect_nodes(GraphIndex *index, const DescentParams *params, Connect *connect,
@@ -53,32 +62,22 @@ done:
     return status;
 }
 
-static Status order_by_graph(GraphIndex *index, const Matrix *base, Error *error) {
+static Status build_in(const Frame *frame, GraphIndex *index, const DescentParams *params,
+                       const IndexInput *input, Connect *connect, Error *error) {
     Graph *graph = &index->graph;
-    const size_t count = index->nodes.count;
     int32_t *order = NULL;
-    TRY(ALLOCATE(order, 2 * count, error));
-    int32_t *new_numbers = order + count;
+    TRY(create_nodes(index, frame, input, error));
+    TRY(ALLOCATE(order, 2 * index->nodes.count, error));
     Status status;
+    TRY_OR_DONE(order_by_tree(index, params->seed, order, error));
+    TRY_OR_DONE(reorder(index, &input->base, order, error));
+    TRY_OR_DONE(connect_nodes(index, params, connect, error));
     TRY_OR_DONE(regions_order(&graph->nearest, order, error));
-    for (size_t place = 0; place < count; place++)
-        new_numbers[order[place]] = (int32_t)place;
-    forest_renumber(&graph->forest, new_numbers);
-    TRY_OR_DONE(edges_renumber(&graph->edges, new_numbers, error));
-    TRY_OR_DONE(edges_renumber(&graph->nearest, new_numbers, error));
-    TRY_OR_DONE(nodes_reorder(&index->nodes, base, order, error));
+    TRY_OR_DONE(reorder(index, &input->base, order, error));
+    TRY_OR_DONE(regions_find_landmarks(&graph->nearest, &graph->landmarks, error));
 done:
     free(order);
     return status;
-}
-
-static Status build_in(const Frame *frame, GraphIndex *index, const DescentParams *params,
-                       const IndexInput *input, Connect *connect, Error *error) {
-    TRY(create_nodes(index, frame, input, error));
-    TRY(order_by_tree(&index->nodes, &input->base, params->seed, error));
-    TRY(connect_nodes(index, params, connect, error));
-    TRY(order_by_graph(index, &input->base, error));
-    return regions_find_landmarks(&index->graph.nearest, &index->graph.landmarks, error);
 }
 
 // Replaces each node's nearest by what a search finds. It gets one more, which may be itself.

@@ -56,6 +56,13 @@ static Status check_build(const DescentParams *params, const DataShape *shape, E
     if (params->build_k < params->degree)
         return FAIL(error, STATUS_UNSUPPORTED, "build_k %zu is less than degree %zu; raise it",
                     params->build_k, params->degree);
+    if (params->build_dim > shape->dim)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "build_dim %zu is more than the %zu dimensions; lower it", params->build_dim,
+                    shape->dim);
+    if (params->build_nprobe && params->build_k >= MAX_K)
+        return FAIL(error, STATUS_UNSUPPORTED, "with build_nprobe, build_k is at most %d; lower it",
+                    MAX_K - 1);
     return STATUS_OK;
 }
 
@@ -77,14 +84,20 @@ size_t graph_memory(const void *params, const DataShape *shape) {
     const DescentParams *descent = params;
     const size_t pool =
         max_size(descent_pool_size(descent->build_k, descent->rho), descent->build_k);
-    const size_t rounds = descent->build_k * sizeof(Link) + pool * sizeof(int32_t);
-    const size_t graphs = (descent->build_k + 4 * descent->degree) * sizeof(int32_t);
+    const size_t beside_lists = descent->build_nprobe
+                                    ? shape->dim * sizeof(float) + 8 * sizeof(int32_t)
+                                    : pool * sizeof(int32_t);
+    const size_t rounds =
+        descent->build_k * sizeof(Link) + beside_lists + 2 * descent->build_dim * sizeof(float);
+    const size_t graphs = (descent->build_k + 5 * descent->degree) * sizeof(int32_t);
     const size_t trees = (MOST_ENTRY_TREES + 1) * sizeof(int32_t) + 2 * sizeof(uint64_t);
     const size_t node = shape->dim * sizeof(float) + 3 * sizeof(int32_t) + sizeof(double);
     return shape->n * (node + trees + max_size(rounds, graphs));
 }
 
 size_t graph_opencl_memory(const void *params, const DataShape *shape) {
+    const DescentParams *descent = params;
     const size_t proposal_bytes = sizeof(int32_t) + sizeof(float);
-    return shape->n * ((const DescentParams *)params)->build_k * proposal_bytes;
+    return shape->n *
+           (descent->build_nprobe ? shape->dim * sizeof(float) : descent->build_k * proposal_bytes);
 }

@@ -4,6 +4,7 @@
 #include "indices/graph/graph.h"
 #include "indices/index.h"
 #include "indices/nndescent/descent.h"
+#include "indices/nndescent/reduced.h"
 
 typedef struct {
     DescentParams descent;
@@ -36,6 +37,12 @@ double graph_auto_entry_points(const void *params, const DataShape *shape);
     {PARAM(DescentParams, build_k, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 2 * MAX_K,     \
      .automatic = graph_auto_build_k, .automatic_help = "2·degree",                                \
      .help = "Neighbours that a point keeps during the build"},                                    \
+    {PARAM(DescentParams, build_dim, PARAM_INTEGER, STAGE_BUILD), .most = MOST_REDUCED_DIM,        \
+     .help = "Above 0, neighbours are sought along so many principal axes, and then sorted by "    \
+             "all dimensions"},                                                                    \
+    {PARAM(DescentParams, build_nprobe, PARAM_INTEGER, STAGE_BUILD), .most = MAX_POINTS,           \
+     .help = "Above 0, a point's neighbours come from so many of about √n k-means lists, in "      \
+             "place of the trees' start and the rounds"},                                          \
     {PARAM(DescentParams, n_trees, PARAM_INTEGER, STAGE_BUILD), .most = 1000,                      \
      .automatic = graph_auto_trees, .automatic_help = "min(20, 5 + n^¼)",                          \
      .help = "Random-projection trees that start the graph; the first 5 find entry points"},       \

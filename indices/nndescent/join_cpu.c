@@ -1,7 +1,5 @@
 #include "indices/nndescent/join_cpu.h"
 
-#include <sched.h>
-
 Joiner joiner_in(Arena *arena, const Lists *lists, size_t most_members) {
     const size_t dim = lists->nodes->rough.dim;
     const size_t padded = round_up(min_size(most_members, lists->nodes->count), PANEL_WIDTH);
@@ -41,9 +39,7 @@ static void offer(const Joiner *joiner, const int32_t *members, size_t row, size
     const Nodes *nodes = lists->nodes;
     const size_t width = lists->width;
     Link *list = lists_of(lists, members[row]);
-    atomic_bool *lock = &lists->locks[members[row]];
-    while (atomic_exchange_explicit(lock, true, memory_order_acquire))
-        sched_yield();
+    lock_take(&lists->locks[members[row]]);
     const float worst = link_distance(list[width - 1]);
     size_t count = 0;
     for (size_t first = 0; first < columns; first += PANEL_WIDTH) {
@@ -57,7 +53,7 @@ static void offer(const Joiner *joiner, const int32_t *members, size_t row, size
     }
     for (size_t i = 0; i < count; i++)
         links_insert(list, width, joiner->offers[i], LINK_NEW | LINK_FRESH);
-    atomic_store_explicit(lock, false, memory_order_release);
+    lock_release(&lists->locks[members[row]]);
 }
 
 // A pair is measured once for each of its lists. That costs less than locking a list for each pair.

@@ -2,17 +2,16 @@
 // lists.
 #pragma once
 
+#include "base/lock.h"
 #include "base/scratch.h"
 #include "indices/nndescent/descent.h"
-
-#include <stdatomic.h>
 
 // Every node's nearest so far, sorted.
 typedef struct {
     const Nodes *nodes;
     Link *links;
     size_t width;
-    atomic_bool *locks;
+    Lock *locks;
 } Lists;
 
 static inline Link *lists_of(const Lists *lists, size_t node) {

@@ -67,6 +67,11 @@ class Peers(Case):
         rows = self.run_grid([method("faiss", {"factory": ["IVF4,Flat", "IVF500,Flat"]}, nprobe=5)])
         self.assertEqual([row["status"] for row in rows], ["skipped"] * 2)
 
+    def test_an_index_without_a_graph_skips_extract(self):
+        extract, search = self.run_grid([method("faiss")], modes=["extract", "self"])
+        self.assertEqual((extract["status"], search["status"]), ("skipped", "ok"))
+        self.assertIn("no graph to extract", extract["reason"])
+
     def test_unknown_parameters_are_errors(self):
         self.assert_failures([
             (method("faiss", {"factory": "HNSW8"}, nprobe=2), 'no parameter "nprobe"'),
@@ -88,9 +93,13 @@ class Peers(Case):
             self.skipTest("the build without sanitizers runs it")
         self.patience_s = 1100  # with a cold cache it compiles for minutes
         build = {"n_neighbors": 10}
-        methods = method("pynndescent", build, epsilon=[0, 0.3]), method("pynndescent", build, ef=1)
+        graph_only = method("pynndescent", {"n_neighbors": 20, "searchable": False})
+        methods = [method("pynndescent", build, epsilon=[0, 0.3]), method("pynndescent", build, ef=1),
+                   {**graph_only, "modes": ["query", "extract"]}]
         start = time.monotonic()
-        narrow, wide, unknown = self.run_grid(methods, [DATA], status=1)
+        narrow, wide, unknown, unsearchable, graph = self.run_grid(methods, [DATA], status=1)
+        self.assertEqual(unsearchable["status"], "skipped")
+        self.assertGreater(graph["metrics"]["recall"], 0.95)
         self.assertLess(narrow["metrics"]["total_ms"] / 1e3, (time.monotonic() - start) / 4)
         self.assertGreater(wide["metrics"]["recall"], max(narrow["metrics"]["recall"], 0.95))
         self.assertIn('unknown search parameter "ef"', unknown["reason"])

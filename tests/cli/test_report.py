@@ -22,7 +22,8 @@ class Tables(Case):
         return self.anngrid("report", *words).stdout
 
     def test_a_stored_run_of_format_1_opens_whole(self):
-        self.assertEqual(self.report(FIXTURE), (FIXTURE / "tables.txt").read_text())
+        tables = re.sub(r"Best at recall.*?\n\n.*?\n\n", "", self.report(FIXTURE), flags=re.S)
+        self.assertEqual(tables, (FIXTURE / "tables.txt").read_text())
         stored = (FIXTURE / "results.jsonl").read_text().splitlines()
         self.assertEqual(json.loads(self.report(FIXTURE / "results.jsonl", "--format", "json")),
                          [json.loads(line) for line in stored])
@@ -37,6 +38,32 @@ class Tables(Case):
         for now, then in zip(self.rows(), self.rows(FIXTURE)):
             self.assertGreaterEqual(now["metrics"].get("recall", 0) + 0.02,
                                     then["metrics"].get("recall", 0))
+
+    def test_the_summary_has_each_methods_best_speed_at_each_recall(self):
+        model = next(row for row in self.rows(FIXTURE) if row["status"] == "ok")
+
+        def row(kind, recall, speed, factory=None, **fields):
+            params = {"adapter": "faiss", "build": {"factory": factory}} if factory else {}
+            total_ms = 1000 * model["dataset"]["n"] / speed
+            metrics = {"recall": recall, "qps": speed if "mode" not in fields else 1, "total_ms": total_ms}
+            return {**model, "key": f"{kind} {speed}", "type": kind, "device": "cpu", "mode": "query",
+                    "params": params, "metrics": metrics, **fields}
+
+        rows = [row("ivf", 0.8999, 900), row("ivf", 0.95, 600), row("ivf", 0.999, 100),
+                row("ivf", 1, 999, status="wrong"), row("ivf", 1, 7, batch=1),
+                row("external", 0.91, 400, "IVF16,Flat"), row("external", 0.99, 200, "IVF64,Flat"),
+                row("ivf", 1, 20, mode="self"), row("nndescent", 0.96, 80, mode="extract")]
+        self.write("made.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+        summary = self.report("made.jsonl").partition("Best at recall")[2].splitlines()[2:7]
+        self.assertEqual([re.split(" {2,}", line) for line in summary], [
+            ["IVF, queries", "600", "1.50", "600", "3.00", "100", "0.50", "100", "1.00"],
+            ["faiss-IVF,Flat, queries", "400", "1.00", "200", "1.00", "200", "1.00", "-", "-"],
+            ["IVF, queries by 1", *["7", "1.00"] * 4],
+            ["IVF, kNN graph", "20", "0.25", "20", "0.25", "20", "1.00", "20", "1.00"],
+            ["NNDescent, kNN graph", "80", "1.00", "80", "1.00", "-", "-", "-", "-"],
+        ])
+        for style in "markdown", "html":
+            self.assertIn("NNDescent, kNN graph", self.report("made.jsonl", "--format", style))
 
     def test_every_format_has_the_figures(self):
         row = next(row for row in self.rows(FIXTURE) if row["metrics"].get("recall", 1) < 1)

@@ -55,17 +55,18 @@ done:
 }
 
 // A graph has to be sound however poor it is, and whole builds take minutes under emulation.
-static const Given *given_to(const IndexType *type) {
+static const Given *given_to(const IndexType *type, size_t number) {
     static const Given defaults[] = {{0}};
     static const Given brief_build[] = {{"n_trees", 2}, {"max_iters", 1}, {"rho", 0.2}, {0}};
-    return type->extract ? brief_build : defaults;
+    static const Given shortcuts[] = {{"build_dim", 1}, {"build_nprobe", 1}, {0}};
+    return !type->extract ? defaults : number % 3 == 1 ? shortcuts : brief_build;
 }
 
 // With its defaults an index must be sound, and at its widest exact.
 static Status test_input(const IndexType *type, const Device *device, Metric metric,
-                         const Input *input, Error *error) {
+                         const Input *input, const Given *given, Error *error) {
     const DataShape shape = {input->base.rows, input->base.dim, input->queries.rows, input->k};
-    Built built = {type, params_with(&type->params, &shape, given_to(type)), NULL, input, metric};
+    Built built = {type, params_with(&type->params, &shape, given), NULL, input, metric};
     Status status;
     TRY_OR_DONE(index_check(type, built.params, &shape, MODE_QUERY, error));
     TRY_OR_DONE(
@@ -96,7 +97,7 @@ static void test_family(Tap *tap, const IndexType *type, const Device *device, M
         Input input = family->make(number);
         // A cap of a fraction of a megabyte cannot hold even one panel of the longest rows.
         if (device->params.device_memory_mb == 0 || input.base.dim < 100)
-            status = test_input(type, device, metric, &input, &error);
+            status = test_input(type, device, metric, &input, given_to(type, number), &error);
         if (status != STATUS_OK)
             error_prefix(&error, "input %zu, %zu x %zu, k = %zu: ", number, input.base.rows,
                          input.base.dim, input.k);

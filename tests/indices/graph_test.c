@@ -101,6 +101,54 @@ static Input islands(size_t count, size_t size, size_t k) {
     return input;
 }
 
+TEST(more_lists_or_axes_give_a_better_graph) {
+    Input input = input_clustered(3, 3000, 20, 1, 10);
+    FOR_DEVICES (device) {
+#define SHORTCUT_RECALL(nprobe, dim)                                                               \
+    RECALL(&nndescent_index, device, &input, MODE_EXTRACT,                                         \
+           GIVEN({"degree", 10}, {"build_nprobe", nprobe}, {"build_dim", dim}))
+        assert_true(SHORTCUT_RECALL(1, 0) < 0.8);
+        assert_true(SHORTCUT_RECALL(1000, 0) == 1);
+        assert_true(SHORTCUT_RECALL(1000, 6) < 0.8);
+        assert_true(SHORTCUT_RECALL(1000, 20) == 1);
+        assert_true(SHORTCUT_RECALL(0, 20) > 0.97);
+    }
+    assert_refused(&(Trial){&cagra_index, devices, &input, MODE_QUERY, GIVEN({"build_dim", 21})},
+                   "more than the 20 dimensions");
+    assert_refused(&(Trial){&cagra_index, devices, &input, MODE_QUERY,
+                            GIVEN({"build_nprobe", 2}, {"build_k", MAX_K})},
+                   "at most 1023");
+    input_destroy(&input);
+}
+
+TEST(a_few_axes_serve_points_that_span_no_more) {
+    Input input = input_clustered(4, 2000, 40, JUDGED, 10);
+    for (size_t i = 0; i < input.base.rows * input.base.dim; i++)
+        if (i % input.base.dim >= 5)
+            input.base.values[i] = input.base.values[i - 5] / 2 + 7;
+    FOR_DEVICES (device)
+        assert_true(RECALL(&cagra_index, device, &input, MODE_EXTRACT,
+                           GIVEN({"degree", 10}, {"build_dim", 5}, {"build_nprobe", 1000})) == 1);
+    input_destroy(&input);
+}
+
+// A large batch is answered in another order than it was asked in, and a small one is not.
+TEST(an_answer_does_not_depend_on_its_batch) {
+    enum { FEW = 20 };
+    const Input many = input_clustered(5, 2000, 12, 300, 5);
+    const Input few = {many.base, matrix_slice(&many.queries, 0, FEW), many.k};
+    const Given *narrow = GIVEN({"degree", 6}, {"build_nprobe", 2}, {"beam_width", 5});
+    Neighbours all, first;
+    assert_ok(try_answer(&(Trial){&cagra_index, devices, &many, MODE_QUERY, narrow}, &all));
+    assert_ok(try_answer(&(Trial){&cagra_index, devices, &few, MODE_QUERY, narrow}, &first));
+    assert_memory_equal(all.ids, first.ids, FEW * many.k * sizeof *all.ids);
+    FOR_DEVICES (device)
+        assert_true(RECALL(&cagra_index, device, &many, MODE_QUERY, DEFAULTS) > 0.99);
+    neighbours_destroy(&all);
+    neighbours_destroy(&first);
+    input_destroy(&(Input){many.base, many.queries, many.k});
+}
+
 TEST(each_phase_improves_a_random_graph) {
     Input input = input_clustered(3, 3000, 8, 1, 10);
     FOR_DEVICES (device) {
@@ -258,6 +306,9 @@ TEST(what_cannot_be_served_is_refused_and_not_clamped) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_phase_improves_a_random_graph),
+        cmocka_unit_test(more_lists_or_axes_give_a_better_graph),
+        cmocka_unit_test(a_few_axes_serve_points_that_span_no_more),
+        cmocka_unit_test(an_answer_does_not_depend_on_its_batch),
         cmocka_unit_test(a_large_delta_stops_after_one_round),
         cmocka_unit_test(a_search_walks_the_graph_and_stops_when_told),
         cmocka_unit_test(clusters_that_no_edge_joins_are_found),

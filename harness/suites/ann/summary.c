@@ -38,7 +38,7 @@ static char *task_of(const cJSON *row) {
     if (makes_graph(row))
         return formatted("kNN graph");
     const size_t batch = json_size(row, "batch");
-    return batch ? formatted("query, batch %zu", batch) : formatted("query");
+    return batch ? formatted("queries by %zu", batch) : formatted("queries");
 }
 
 // Factory strings that differ only in their numbers are one method.
@@ -70,7 +70,7 @@ static Method *method_of(Summary *summary, const cJSON *row) {
     else
         add_our_name(&name, row);
     char *task = task_of(row);
-    text_add(&name, " (%s)", task);
+    text_add(&name, ", %s", task);
     const size_t number = names_number(&summary->names, name.bytes);
     if (number >= summary->count)
         APPEND(

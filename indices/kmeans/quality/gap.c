@@ -3,7 +3,7 @@
 #include "indices/kmeans/quality/gap.h"
 
 #include "indices/kmeans/lloyd.h"
-#include "indices/kmeans/quality/principal.h"
+#include "indices/kmeans/principal.h"
 #include "indices/kmeans/quality/quality.h"
 #include "indices/kmeans/quality/shapes.h"
 #include "indices/kmeans/quality/ward.h"
@@ -11,6 +11,8 @@
 
 enum {
     REFERENCES = 6,
+    MOST_AXES = 32,
+    AXIS_ROUNDS = 10,
     USUAL_LIMIT = 128,
     LEAST_SAMPLE = 4096,
     SAMPLE_PER_CLUSTER = 20,
@@ -168,17 +170,19 @@ Status gap_choose(const Device *device, const Matrix *rows, Metric metric, size_
     Study study = {
         .cpu = *device, .metric = metric, .random = random_stream(seed, "gap", 0), .curve = curve};
     study.cpu.opencl = NULL; // the fits are many and tiny
-    Matrix projected = {0}, reference = {0};
+    Principal principal = {0};
+    const Matrix *projected = &principal.projected;
+    Matrix reference = {0};
     Status status;
     TRY_OR_DONE(lay_out_points(limit, curve, error));
     TRY_OR_DONE(ALLOCATE(study.falls, (1 + REFERENCES) * curve->count, error));
     TRY_OR_DONE(matrix_sample(rows, curve->sampled, &study.random, &study.sample, error));
-    TRY_OR_DONE(
-        principal_project(&device->cpu, &study.sample, metric, &study.random, &projected, error));
-    TRY_OR_DONE(trace(&study, &projected, true, study.falls, error));
-    TRY_OR_DONE(matrix_create(projected.rows, projected.dim, &reference, error));
+    TRY_OR_DONE(principal_find(&device->cpu, &study.sample, metric, min_size(rows->dim, MOST_AXES),
+                               AXIS_ROUNDS, &study.random, &principal, error));
+    TRY_OR_DONE(trace(&study, projected, true, study.falls, error));
+    TRY_OR_DONE(matrix_create(projected->rows, projected->dim, &reference, error));
     for (size_t i = 1; i <= REFERENCES; i++) {
-        draw_reference(&projected, &study.random, &reference);
+        draw_reference(projected, &study.random, &reference);
         TRY_OR_DONE(trace(&study, &reference, false, study.falls + i * curve->count, error));
     }
     find_gaps(study.falls, curve);
@@ -186,7 +190,7 @@ Status gap_choose(const Device *device, const Matrix *rows, Metric metric, size_
 done:
     free(study.falls);
     matrix_destroy(&study.sample);
-    matrix_destroy(&projected);
+    principal_destroy(&principal);
     matrix_destroy(&reference);
     return status;
 }

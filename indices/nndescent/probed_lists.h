@@ -1,0 +1,9 @@
+// Each node's nearest by a search of an inverted file, in place of NN-Descent. That measures more
+// pairs, but in dense tiles, where a pair costs a small part of what it does in a join.
+#pragma once
+
+#include "indices/nndescent/descent.h"
+
+// Makes new lists of each node's `width` nearest among params->build_nprobe k-means lists.
+MUST_CHECK Status probed_lists_find(const Nodes *nodes, const DescentParams *params, size_t width,
+                                    Edges *lists, Error *error);
