@@ -62,9 +62,13 @@ class Index:
         """Returns k rows of the base for each query, with -1 where there is no neighbour."""
         raise NotImplementedError
 
+    def prepare_extract(self, k: int, params: Params) -> None:
+        """Takes the place of prepare() in the mode extract, for an index that has a graph."""
+        raise UnsupportedError("it has no graph to extract; use the mode self")
+
     def extract(self, k: int) -> Ids:
         """Returns each row of the base and its k - 1 nearest, as the index has stored them."""
-        raise UnsupportedError("it has no graph to extract; use the mode self")
+        raise NotImplementedError
 
     def size_bytes(self) -> int | None:
         """What the index needs to search, vectors included. Asked once a build."""
@@ -179,7 +183,9 @@ class AnnSession(Session):
         self.queries = map_array(request["arrays"]["queries"])
         self.ids = map_array(request["arrays"]["ids"])
         self.extracts = request["mode"] == "extract"
-        if not self.extracts:
+        if self.extracts:
+            self.index.prepare_extract(request["k"], params)
+        else:
             self.index.prepare(self.queries, request["k"], params)
         return {}
 

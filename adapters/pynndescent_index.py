@@ -22,6 +22,9 @@ def arguments(function: Callable[..., Any], *taken: str) -> set[str]:
     return set(inspect.signature(function).parameters) - {"self", *taken}
 
 
+SEARCH_PARAMS = arguments(NNDescent.query, "query_data", "k")
+
+
 class Adapter(Index):
     name = "pynndescent"
     version = pynndescent.__version__
@@ -52,7 +55,7 @@ class Adapter(Index):
     def prepare(self, queries: Vectors, k: int, params: Params) -> None:
         if not self.searchable:
             raise UnsupportedError('with "searchable" false it serves only the mode extract')
-        refuse_unknown(params, arguments(NNDescent.query, "query_data", "k"), "search")
+        refuse_unknown(params, SEARCH_PARAMS, "search")
         super().prepare(queries, k, params)
         for count in (1, 256):  # compiles
             self.search(queries[:count], k)
@@ -61,11 +64,14 @@ class Adapter(Index):
         ids: Ids = self.index.query(queries, k, **self.search_params)[0]
         return ids
 
-    def extract(self, k: int) -> Ids:
+    def prepare_extract(self, k: int, params: Params) -> None:
+        refuse_unknown(params, SEARCH_PARAMS, "search")
         if self.metric == "ip" or self.index.compressed:
             raise UnsupportedError("under ip, or compressed, it keeps no graph; use the mode self")
         if k > self.index.n_neighbors:
             raise UnsupportedError(f"k {k} is more than its n_neighbors; raise that")
+
+    def extract(self, k: int) -> Ids:
         ids: Ids = self.index.neighbor_graph[0][:, :k]
         return ids
 

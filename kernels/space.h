@@ -59,9 +59,10 @@ static inline double space_underflow(const Space *space) {
     return 4 * (double)FLT_MIN * (double)space->dim;
 }
 
-static inline float space_limit(const Space *space, double squared_distance, float query_bias) {
+// On a score plus the query's bias.
+static inline float space_limit(const Space *space, double squared_distance) {
     return (float)(0.5 * (1 + space->slack) * space_widened(space, squared_distance) +
-                   space_underflow(space) - query_bias);
+                   space_underflow(space));
 }
 
 // The most that a squared distance can be, given its `estimate`, a finite sum of a score and the

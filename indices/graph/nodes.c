@@ -141,5 +141,5 @@ double nodes_scale_query(const Nodes *nodes, const float *vector, float *scaled)
 float nodes_reach(const Nodes *nodes, float distance) {
     const Space *space = &nodes->frame->space;
     return space->metric == METRIC_IP ? link_fold(link_unfold(distance) + nodes->slack)
-                                      : 2 * space_limit(space, distance, 0);
+                                      : 2 * space_limit(space, distance);
 }

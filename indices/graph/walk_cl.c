@@ -48,9 +48,11 @@ static Status search_create(Search *search, size_t k, Error *error) {
     const size_t capacity = search->capacity = choose_capacity(search, k);
     if (search->walk->queries)
         TRY(cl_rows_create(space, capacity, CL_ROWS_QUERIES, &search->queries, error));
+    Forest first_tree = search->graph->forest; // only for the order: the kernel descends them all
+    first_tree.trees = min_size(first_tree.trees, 1);
     if (!cl_info(space->device)->is_gpu) // a GPU would wait for the host
-        TRY(route_create(&search->graph->forest, search->graph->nodes, search->walk->queries,
-                         &search->route, error));
+        TRY(route_create(&first_tree, search->graph->nodes, search->walk->queries, &search->route,
+                         error));
     if (search->route.by_leaf.members)
         TRY(matrix_create(capacity, space->host->dim, &search->gathered, error));
     TRY(neighbours_create(capacity, k, &search->in_turn, error));

@@ -45,7 +45,8 @@ double graph_auto_entry_points(const void *params, const DataShape *shape);
              "place of the trees' start and the rounds"},                                          \
     {PARAM(DescentParams, n_trees, PARAM_INTEGER, STAGE_BUILD), .most = 1000,                      \
      .automatic = graph_auto_trees, .automatic_help = "min(20, 5 + n^¼)",                          \
-     .help = "Random-projection trees that start the graph; the first 5 find entry points"},       \
+     .help = "Random-projection trees that start the graph; the first 5 find entry points, "  \
+             "unless there is a build_dim or a build_nprobe"},       \
     {PARAM(DescentParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                     \
      .fallback.number = 20, .help = "Most rounds of local joins"},                                 \
     {PARAM(DescentParams, delta, PARAM_REAL, STAGE_BUILD), .most = 1, .fallback.number = 0.0005,   \

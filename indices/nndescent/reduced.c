@@ -28,8 +28,16 @@ static Status pack_axes(const Matrix *axes, Block *block, Error *error) {
     return STATUS_OK;
 }
 
+static size_t sample_rows(size_t nodes, size_t dim) {
+    return min_size(nodes, max_size(LEAST_SAMPLE, SAMPLE_AN_AXIS * dim));
+}
+
+size_t reduced_sample_bytes(size_t nodes, size_t full_dim, size_t dim) {
+    return dim ? 2 * (sample_rows(nodes, dim) + dim) * full_dim * sizeof(float) : 0;
+}
+
 static Status find_axes(const Nodes *nodes, size_t dim, size_t seed, Block *axes, Error *error) {
-    const size_t count = min_size(nodes->count, max_size(LEAST_SAMPLE, SAMPLE_AN_AXIS * dim));
+    const size_t count = sample_rows(nodes->count, dim);
     Random random = random_stream(seed, "axes", 0);
     Matrix sample = {0};
     Principal principal = {0};

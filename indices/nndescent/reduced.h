@@ -14,3 +14,6 @@ typedef struct {
 MUST_CHECK Status reduced_create(const Nodes *nodes, size_t dim, size_t seed, Reduced *reduced,
                                  Error *error);
 void reduced_destroy(Reduced *reduced);
+
+// What finding the axes takes.
+size_t reduced_sample_bytes(size_t nodes, size_t full_dim, size_t dim);

@@ -4,8 +4,9 @@
 #include <omp.h>
 #include <string.h>
 
-// A larger batch packs each block for more queries; a smaller one stays in the cache.
+// Of one thread's batch, and of all together. A larger one packs each block for more queries.
 #define BATCH_BYTES (32 * MIB)
+#define ALL_BATCHES_BYTES (256 * MIB)
 // A scan of all points comes back to every shortlist for every block.
 #define FLAT_LISTED_BYTES (512 * KIB)
 enum { LEAST_FLAT_BATCH = 120, MOST_FLAT_BATCH = 1024 };
@@ -135,8 +136,8 @@ static size_t choose_batch_size(const Search *search, size_t threads) {
     const size_t listed_bytes =
         search->found->k * sizeof(Candidate) +
         shortlist_capacity(search->found->k) * (sizeof(float) + sizeof(uint32_t));
-    size_t most =
-        divide_up(BATCH_BYTES, search->queries->dim * sizeof(float) + listed_bytes + visit_bytes);
+    size_t most = divide_up(min_size(BATCH_BYTES, ALL_BATCHES_BYTES / threads),
+                            search->queries->dim * sizeof(float) + listed_bytes + visit_bytes);
     if (!search->probes)
         most = min_size(
             most, clamp_size(FLAT_LISTED_BYTES / listed_bytes, LEAST_FLAT_BATCH, MOST_FLAT_BATCH));

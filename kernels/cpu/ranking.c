@@ -40,7 +40,7 @@ static void heed_estimate(const Scanner *scanner, ScannedQuery *query, float est
     const Space *space = &scanner->space;
     tighten(query, space->metric == METRIC_IP
                        ? estimate + 2.5F * query->margin
-                       : space_limit(space, space_farthest(space, estimate, query->margin), 0));
+                       : space_limit(space, space_farthest(space, estimate, query->margin)));
 }
 
 // Empties the shortlist, and returns the query's k nearest so far.
@@ -74,7 +74,7 @@ static void rank_early(Scanner *scanner, size_t slot) {
     memcpy(scanner->best + slot * scanner->k, best, query->ranked * sizeof *best);
     const double worst = best[scanner->k - 1].distance;
     tighten(query, scanner->space.metric == METRIC_IP ? (float)(worst * query->scale)
-                                                      : space_limit(&scanner->space, worst, 0));
+                                                      : space_limit(&scanner->space, worst));
 }
 
 void scanner_guess(Scanner *scanner, size_t slot, size_t row) {

@@ -48,7 +48,7 @@ static void order_by_digits(const Sorter *sorter, size_t count) {
     for (size_t i = 0; i < count; i++)
         keys[i] = (uint64_t)float_ordered((float)sorter->unsorted[i].distance) << 32 | i;
     for (unsigned shift = 32 + DIGIT_BITS; shift < 64; shift += DIGIT_BITS) {
-        uint16_t starts[DIGITS + 1] = {0};
+        uint32_t starts[DIGITS + 1] = {0};
         for (size_t i = 0; i < count; i++)
             starts[(keys[i] >> shift) % DIGITS + 1]++;
         for (size_t digit = 1; digit < DIGITS; digit++)

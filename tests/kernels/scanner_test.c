@@ -87,7 +87,7 @@ TEST(a_reached_estimate_has_k_finite_ones_within_it) {
 }
 
 TEST(candidates_are_sorted_however_close_or_far) {
-    enum { MOST = 700 };
+    enum { MOST = 70000 }; // nprobe has no limit of its own
     static const size_t counts[] = {0, 1, 2, 17, 40, 41, MOST};
     static const double spreads[] = {0, 1e-12, 1e-3, 1, 1e300};
     Sorter sorter = {0};

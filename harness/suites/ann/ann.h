@@ -66,5 +66,7 @@ void ann_close(void *state);
 void ann_mark_estimated(cJSON *result);
 
 // plots.c
-void ann_summarise(const ReportTable *table, Prose prose);
 Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error);
+
+// summary.c
+void ann_summarise(const ReportTable *table, Prose prose);

@@ -65,6 +65,7 @@ static void add_our_name(Text *name, const cJSON *row) {
 static Method *method_of(Summary *summary, const cJSON *row) {
     const bool external = strcmp(json_text(row, "type"), EXTERNAL_TYPE) == 0;
     Text name = {0};
+    text_add(&name, "%d", external); // a program may take the name of one of ours
     if (external)
         add_external_name(&name, json_get(row, "params"));
     else
@@ -73,10 +74,11 @@ static Method *method_of(Summary *summary, const cJSON *row) {
     text_add(&name, ", %s", task);
     const size_t number = names_number(&summary->names, name.bytes);
     if (number >= summary->count)
-        APPEND(
-            summary->methods, summary->count,
-            (Method){
-                summary->names.names[number], names_number(&summary->tasks, task), external, {0}});
+        APPEND(summary->methods, summary->count,
+               (Method){summary->names.names[number] + 1,
+                        names_number(&summary->tasks, task),
+                        external,
+                        {0}});
     free(task);
     free(name.bytes);
     return &summary->methods[number];
