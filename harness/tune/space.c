@@ -14,7 +14,7 @@
 
 // Lists range over √n times or divided by this. Further iterations of k-means gain little recall.
 enum { LIST_SPREAD = 8, FEW_ITERATIONS = 2, ENOUGH_ITERATIONS = 10 };
-enum { LEAST_DEGREE = 6, MOST_DEGREE = 96 };
+enum { LEAST_DEGREE = 6, MOST_DEGREE = 96, BUILD_NPROBE = 16 };
 enum { LEAST_HELD_OUT_SHARE = 20, MOST_HELD_OUT_SHARE = 5 };
 
 // kmeans is left out: on the same lists, ivf chooses better ones to visit.
@@ -54,6 +54,9 @@ static void offer_lists(const Entry *entry, const DataShape *shape, const Goal *
 static void offer_graphs(const Entry *entry, const DataShape *shape, cJSON *method) {
     const size_t least = clamp_size(shape->n - 1, 1, LEAST_DEGREE);
     offer(entry, method, "degree", range((double)least, MOST_DEGREE, 2));
+    if (entry->kind.descriptor == &cagra_index)
+        offer(entry, method, "build_nprobe",
+              cJSON_CreateIntArray((const int[]){0, BUILD_NPROBE}, 2));
     offer(entry, method, "beam_width", range((double)shape->k, MOST_BEAM, RUNG_RATIO));
 }
 

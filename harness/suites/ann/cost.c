@@ -9,7 +9,6 @@ static const struct {
     double ivf_build, ivf_search;     // a pair, over an exhaustive search's
     double graph_overhead;            // as scan_overhead, for a distance that a graph leads to
     double graph_build, graph_search; // a value of such a distance
-    double scattered_queries;         // over points, which are searched in memory order
     double leaf_pairs, join_pairs, refine_pairs; // a point: per tree, per build_k², and per sweep
     double beam_pairs;                           // a query, per beam_width × degree
     double opencl_scan, opencl_graph;            // OpenCL on the processor, over the CPU path
@@ -21,7 +20,6 @@ static const struct {
     .graph_overhead = 64,
     .graph_build = 6,
     .graph_search = 16,
-    .scattered_queries = 5,
     .leaf_pairs = 85,
     .join_pairs = 1.4,
     .refine_pairs = 0.7,
@@ -52,9 +50,14 @@ static void add_graph(const cJSON *params, const DataShape *shape, double querie
         model.leaf_pairs * json_number(params, "n_trees") +
         (model.join_pairs + model.refine_pairs * json_number(params, "refine_knn")) * build_k *
             build_k;
+    const double probed = json_number(params, "build_nprobe"), n = (double)shape->n;
+    const size_t build_dim = json_size(params, "build_dim");
+    const size_t dim = build_dim ? build_dim : shape->dim;
     const double search_pairs =
         model.beam_pairs * json_number(params, "beam_width") * json_number(params, "degree");
-    cost->build = model.graph_build * (double)shape->n * build_pairs * values;
+    cost->build = probed > 0
+                      ? model.ivf_search * ann_scan_work(dim, n, fmin(n, (1 + probed) * sqrt(n)))
+                      : model.graph_build * n * build_pairs * ((double)dim + model.graph_overhead);
     cost->answer = model.graph_search * queries * search_pairs * values;
     cost->opencl_factor = model.opencl_graph;
 }
@@ -70,8 +73,7 @@ Cost ann_cost(const Dataset *dataset, const Task *cell) {
                  .truth = ann_scan_work(shape->dim, scored, (double)shape->n),
                  .opencl_factor = model.opencl_scan};
     if (json_get(cell->settings, "build_k"))
-        add_graph(cell->settings, shape,
-                  queries * (mode == MODE_QUERY ? model.scattered_queries : 1), &cost);
+        add_graph(cell->settings, shape, queries, &cost);
     else if (json_get(cell->settings, "train_size"))
         add_lists(cell->settings, shape, queries, &cost);
     else
