@@ -1,13 +1,15 @@
-// AVX-512F. A tile is 6 queries x 4 panels, in 24 of the 32 registers. Packing and ranking are
-// bound by memory, so they stay with AVX2.
+// AVX-512F, and VNNI for codes. A tile is 6 queries x 4 panels, in 24 of the 32 registers. Packing,
+// encoding and ranking are bound by memory, so they stay with AVX2.
 #include "kernels/cpu/kernels.h"
 
 #if defined(ANNGRID_EMULATE_AVX512)
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #define SIMDE_FLOAT32_TYPE float // or it pastes literals together, which the linter blames on us
 #include <simde/x86/avx512.h>
+#define HAS_VNNI true
 #else
 #include <immintrin.h>
+#define HAS_VNNI __builtin_cpu_supports("avx512vnni")
 #endif
 
 enum { TILE_PANELS = 4 };
@@ -16,11 +18,25 @@ static inline unsigned surviving_lanes(__m512 scores, float limit) {
     return 0xffffU ^ _mm512_cmp_ps_mask(scores, _mm512_set1_ps(limit), _CMP_GT_OQ);
 }
 
-// Always inlined, so that `width` is a constant and the scores stay in registers.
-static inline __attribute__((always_inline)) void filter_panels(const Tile *tile,
-                                                                const Block *block, size_t first,
-                                                                size_t width,
-                                                                Hits hits[TILE_QUERIES]) {
+// These are always inlined, so that `width` is a constant and the scores stay in registers.
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED void keep_survivors(const __m512 scores[TILE_PANELS], size_t first, size_t width,
+                            float limit, Hits *hits) {
+    unsigned any = 0;
+    for (size_t p = 0; p < width; p++)
+        any |= surviving_lanes(scores[p], limit);
+    if (!any)
+        return;
+#pragma GCC unroll 4
+    for (size_t p = 0; p < width; p++) {
+        _mm512_store_ps(hits->scores[hits->count], scores[p]);
+        hits_keep(hits, first + p, surviving_lanes(scores[p], limit));
+    }
+}
+
+INLINED void filter_panels(const Tile *tile, const Block *block, size_t first, size_t width,
+                           Hits hits[TILE_QUERIES]) {
     const size_t dim = block->dim;
     const float *panels = block->panels + first * dim * PANEL_WIDTH;
     __m512 scores[TILE_QUERIES][TILE_PANELS];
@@ -36,19 +52,8 @@ static inline __attribute__((always_inline)) void filter_panels(const Tile *tile
         }
     }
 #pragma GCC unroll 6
-    for (size_t q = 0; q < TILE_QUERIES; q++) {
-        const float limit = tile->limits[q];
-        unsigned any = 0;
-        for (size_t p = 0; p < width; p++)
-            any |= surviving_lanes(scores[q][p], limit);
-        if (!any)
-            continue;
-#pragma GCC unroll 4
-        for (size_t p = 0; p < width; p++) {
-            _mm512_store_ps(hits[q].scores[hits[q].count], scores[q][p]);
-            hits_keep(&hits[q], first + p, surviving_lanes(scores[q][p], limit));
-        }
-    }
+    for (size_t q = 0; q < TILE_QUERIES; q++)
+        keep_survivors(scores[q], first, width, tile->limits[q], &hits[q]);
 }
 
 static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
@@ -57,6 +62,51 @@ static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]
         filter_panels(tile, block, p, TILE_PANELS, hits);
     for (; p < block->panel_count; p++)
         filter_panels(tile, block, p, 1, hits);
+}
+
+typedef int32_t Sums __attribute__((vector_size(64)));
+
+// Given the intrinsic, gcc copies every sum through the stack.
+INLINED Sums add_products(Sums sum, __m512i query, __m512i points) {
+#if defined(ANNGRID_EMULATE_AVX512)
+    return (Sums)_mm512_dpwssd_epi32((__m512i)sum, query, points);
+#else
+    __asm__("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(query), "v"(points));
+    return sum;
+#endif
+}
+
+INLINED void filter_coded_panels(const Tile *tile, const Block *block, size_t first, size_t width,
+                                 Hits hits[TILE_QUERIES]) {
+    const size_t pairs = divide_up(block->dim, 2);
+    const __m512i *panels = (const __m512i *)block->codes + first * pairs;
+    Sums sums[TILE_QUERIES][TILE_PANELS] = {0};
+    for (size_t pair = 0; pair < pairs; pair++) {
+        for (size_t q = 0; q < TILE_QUERIES; q++) {
+            const __m512i query = _mm512_set1_epi32(tile->codes[q][pair]);
+            for (size_t p = 0; p < width; p++)
+                sums[q][p] = add_products(sums[q][p], query, panels[p * pairs + pair]);
+        }
+    }
+#pragma GCC unroll 6
+    for (size_t q = 0; q < TILE_QUERIES; q++) {
+        __m512 scores[TILE_PANELS];
+        for (size_t p = 0; p < width; p++) {
+            const size_t point = (first + p) * PANEL_WIDTH;
+            scores[p] = _mm512_fnmadd_ps(
+                __builtin_convertvector(sums[q][p], __m512) * _mm512_load_ps(block->units + point),
+                _mm512_set1_ps(tile->units[q]), _mm512_load_ps(block->biases + point));
+        }
+        keep_survivors(scores, first, width, tile->limits[q], &hits[q]);
+    }
+}
+
+static void filter_codes(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
+    size_t p = 0;
+    for (; p + TILE_PANELS <= block->panel_count; p += TILE_PANELS)
+        filter_coded_panels(tile, block, p, TILE_PANELS, hits);
+    for (; p < block->panel_count; p++)
+        filter_coded_panels(tile, block, p, 1, hits);
 }
 
 static double burn(size_t rounds, float *sink) {
@@ -75,4 +125,6 @@ static double burn(size_t rounds, float *sink) {
 void cpu_kernels_avx512(CpuKernels *kernels) {
     kernels->filter = filter;
     kernels->burn = burn;
+    // Without VNNI, 16 floats are multiplied as fast as codes.
+    kernels->filter_codes = kernels->encode_panel && HAS_VNNI ? filter_codes : NULL;
 }

@@ -32,10 +32,10 @@ CpuKernels cpu_kernels(Isa isa) {
     CpuKernels kernels;
     cpu_kernels_plain(&kernels);
 #if defined(__x86_64__)
-    if (isa >= ISA_AVX2 && isa_supported(ISA_AVX2))
+    if (isa >= ISA_AVX2 && isa_supported(ISA_AVX2)) {
         cpu_kernels_avx2(&kernels);
-    if (isa == ISA_AVX2) // with AVX-512, floats are as fast
         cpu_kernels_avx2_codes(&kernels);
+    }
     if (isa == ISA_AVX512)
         cpu_kernels_avx512(&kernels);
 #elif defined(__aarch64__)

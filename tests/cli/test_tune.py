@@ -85,7 +85,7 @@ class Winners(Tuning):
         self.assertIn("cagra cannot win", self.done.stderr)
 
     def test_methods_that_share_a_build_each_have_their_ladder(self):
-        graph = {"type": "cagra", "degree": 16}
+        graph = {"type": "cagra", "degree": 16, "build_nprobe": 0}
         winner = self.tune_grid([{**graph, "beam_width": [20, 40, 60, 80]},
                                  {**graph, "beam_width": 90, "max_beam_iters": [100, 200]}])
         self.assertEqual((winner["builds_tried"], len(winner["runners_up"])), (1, 1))
