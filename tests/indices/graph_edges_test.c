@@ -1,5 +1,7 @@
-// Pruning and reverse edges against their definitions, on the CPU and in both OpenCL shapes.
+// Pruning, reverse edges and landmarks against their definitions, on the CPU and in both OpenCL
+// shapes.
 #include "indices/cagra/prune.h"
+#include "indices/graph/regions.h"
 #include "indices/graph/reverse.h"
 #include "tests/support/unit.h"
 
@@ -118,10 +120,21 @@ TEST(the_best_reverse_edges_take_up_to_half_the_places) {
     check_everywhere(check_reverse);
 }
 
+// Node 0 points into two rings, and no edge leaves either.
+TEST(a_stray_point_hides_no_island) {
+    int32_t targets[] = {1, 4, 2, 3, 3, 1, 1, 2, 5, 6, 6, 7, 7, 4, 4, 5};
+    static Landmarks landmarks;
+    assert_ok(regions_find_landmarks(&(Edges){targets, 8, 2}, &landmarks, &failure));
+    assert_int_equal(landmarks.count, 2);
+    assert_in_range(landmarks.nodes[0], 4, 7);
+    assert_in_range(landmarks.nodes[1], 1, 3);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(pruning_keeps_the_edges_with_the_fewest_detours),
         cmocka_unit_test(the_best_reverse_edges_take_up_to_half_the_places),
+        cmocka_unit_test(a_stray_point_hides_no_island),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
