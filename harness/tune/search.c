@@ -109,7 +109,8 @@ static void try_build(Bench *bench, Build *build) {
 // A few rungs on each side, to show in the plot what more or less recall would cost.
 static void trace_leader(const Bench *bench) {
     Ladder *leader = bench->leader;
-    const ptrdiff_t stride = (ptrdiff_t)divide_up(leader->count, (size_t)TRACE_STRIDES * TRACED_EACH_WAY);
+    const ptrdiff_t stride =
+        (ptrdiff_t)divide_up(leader->count, (size_t)TRACE_STRIDES * TRACED_EACH_WAY);
     Reading reading = {0};
     for (ptrdiff_t step = -TRACED_EACH_WAY; step <= TRACED_EACH_WAY; step++) {
         const size_t rung = leader->chosen + (size_t)(step * stride);
