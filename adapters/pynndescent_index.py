@@ -14,7 +14,7 @@ from anngrid_adapter import Ids, Index, Params, UnsupportedError, Vectors, refus
 
 METRICS = {"euclidean": "euclidean", "cosine": "cosine", "ip": "mips"}
 
-# What gets compiled depends on the data's size: up to about this many rows, or under cosine, to any.
+# What gets compiled depends on the data's size, up to about this many rows (any, under cosine).
 WARM_UP_ROWS = 40_000
 
 

@@ -94,7 +94,8 @@ class Peers(Case):
         self.patience_s = 1100  # with a cold cache it compiles for minutes
         build = {"n_neighbors": 10}
         graph_only = method("pynndescent", {"n_neighbors": 20, "searchable": False})
-        methods = [method("pynndescent", build, epsilon=[0, 0.3]), method("pynndescent", build, ef=1),
+        methods = [method("pynndescent", build, epsilon=[0, 0.3]),
+                   method("pynndescent", build, ef=1),
                    {**graph_only, "modes": ["query", "extract"]}]
         start = time.monotonic()
         narrow, wide, unknown, unsearchable, graph = self.run_grid(methods, [DATA], status=1)

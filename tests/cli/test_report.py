@@ -45,9 +45,10 @@ class Tables(Case):
         def row(kind, recall, speed, factory=None, **fields):
             params = {"adapter": "faiss", "build": {"factory": factory}} if factory else {}
             total_ms = 1000 * model["dataset"]["n"] / speed
-            metrics = {"recall": recall, "qps": speed if "mode" not in fields else 1, "total_ms": total_ms}
-            return {**model, "key": f"{kind} {speed}", "type": kind, "device": "cpu", "mode": "query",
-                    "params": params, "metrics": metrics, **fields}
+            qps = speed if "mode" not in fields else 1
+            metrics = {"recall": recall, "qps": qps, "total_ms": total_ms}
+            return {**model, "key": f"{kind} {speed}", "type": kind, "device": "cpu",
+                    "mode": "query", "params": params, "metrics": metrics, **fields}
 
         rows = [row("ivf", 0.8999, 900), row("ivf", 0.95, 600), row("ivf", 0.999, 100),
                 row("ivf", 1, 999, status="wrong"), row("ivf", 1, 7, batch=1),
