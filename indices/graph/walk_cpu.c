@@ -19,6 +19,7 @@ typedef struct {
     // high bits and the epoch. Forgetting one costs a distance, as the beam takes no node twice.
     uint32_t *seen;
     uint32_t seen_mask, epoch;
+    int32_t unseen[BATCH];
 
     Candidate *best;
     uint64_t evaluations;
@@ -74,7 +75,7 @@ static void measure(Walker *walker, const int32_t *chosen, size_t count, float *
 
 static void visit_batch(Walker *walker, const int32_t *nodes, size_t count) {
     const Graph *graph = walker->graph;
-    int32_t unseen[BATCH];
+    int32_t *unseen = walker->unseen;
     float distances[BATCH + PAIR_ROWS];
     count = see(walker, nodes, count, unseen);
     measure(walker, unseen, count, distances);

@@ -25,9 +25,10 @@ void sorter_destroy(Sorter *sorter) {
 static void order_by_counting(const Sorter *sorter, size_t count) {
     enum { PLACES = 64, STEP = 8 };
     int32_t keys[MOST_COUNTED + STEP];
-    for (size_t i = 0; i < count; i++)
-        keys[i] =
-            (int32_t)(float_ordered((float)sorter->unsorted[i].distance) / 2 / PLACES * PLACES + i);
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t bits = float_ordered((float)sorter->unsorted[i].distance) / 2;
+        keys[i] = (int32_t)(bits - bits % PLACES + i);
+    }
     for (size_t i = 0; i < STEP; i++)
         keys[count + i] = INT32_MAX;
     for (size_t first = 0; first < count; first += STEP) {

@@ -1,4 +1,5 @@
 // The CPU's scan stays exact where its estimates are at their worst.
+#include "base/memory.h"
 #include "kernels/point_set.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/oracle.h"
@@ -11,7 +12,8 @@ static void assert_exact(const Device *device, Metric metric, const Input *input
     const Matrix *base = &input->base, *queries = &input->queries;
     const Oracle oracle = {base->values, base->rows, base->dim,
                            oracle_metric(metric_names[metric])};
-    int32_t *numbers = calloc(base->rows + queries->rows * LISTS, sizeof *numbers);
+    int32_t *numbers;
+    assert_ok(ALLOCATE(numbers, base->rows + queries->rows * LISTS, &failure));
     for (size_t i = 0; i < base->rows + queries->rows * LISTS; i++)
         numbers[i] = (int32_t)(i % LISTS);
     Groups lists;
