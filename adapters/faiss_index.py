@@ -9,6 +9,7 @@ import faiss
 import numpy as np
 
 from anngrid_adapter import Ids, Index, ParameterError, Params, UnsupportedError, Vectors, serve
+from anngrid_blas import with_blas
 
 # The members in which an index keeps other indices, and structs of settings.
 INNER_INDICES = ("index", "base_index")
@@ -57,7 +58,7 @@ def apply(index: Any, name: str, value: Any) -> None:
 
 class Adapter(Index):
     name = "faiss"
-    version = f"{faiss.__version__} ({faiss.get_compile_options().strip()})"
+    version = with_blas(f"{faiss.__version__} ({faiss.get_compile_options().strip()})")
     build_defaults = None
     search_defaults = None
 

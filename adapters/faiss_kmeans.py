@@ -5,6 +5,7 @@ from __future__ import annotations
 import faiss
 
 from anngrid_adapter import Clusterer, ParameterError, Params, Vectors, serve
+from anngrid_blas import with_blas
 
 # What a method says beside "build", under another name.
 COMMON = {"niter": "max_iters", "seed": "seed"}
@@ -12,7 +13,7 @@ COMMON = {"niter": "max_iters", "seed": "seed"}
 
 class Adapter(Clusterer):
     name = "faiss"
-    version = f"{faiss.__version__} ({faiss.get_compile_options().strip()})"
+    version = with_blas(f"{faiss.__version__} ({faiss.get_compile_options().strip()})")
     build_defaults = None
 
     def __init__(self, base: Vectors, request: Params) -> None:

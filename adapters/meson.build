@@ -1,6 +1,6 @@
 adapter_sources = files(
-  '__main__.py', 'anngrid_adapter.py', 'faiss_index.py', 'hnswlib_index.py', 'pynndescent_index.py',
-  'faiss_kmeans.py', 'sklearn_kmeans.py', 'superkmeans_kmeans.py',
+  '__main__.py', 'anngrid_adapter.py', 'anngrid_blas.py', 'faiss_index.py', 'hnswlib_index.py',
+  'pynndescent_index.py', 'faiss_kmeans.py', 'sklearn_kmeans.py', 'superkmeans_kmeans.py',
 )
 adapter_files = custom_target(
   input: adapter_sources,

@@ -6,11 +6,12 @@ import sklearn
 from sklearn.cluster import KMeans
 
 from anngrid_adapter import Clusterer, Params, Vectors, normalise, serve
+from anngrid_blas import with_blas
 
 
 class Adapter(Clusterer):
     name = "scikit-learn"
-    version = sklearn.__version__
+    version = with_blas(sklearn.__version__)
     # Its own defaults, but that it would fit ten times from random rows.
     build_defaults = {"algorithm": "lloyd", "init": "k-means++", "tol": 1e-4, "n_init": 1}
 

@@ -7,6 +7,7 @@ import inspect
 import superkmeans
 
 from anngrid_adapter import Clusterer, Params, Vectors, normalise, serve
+from anngrid_blas import with_blas
 
 # These follow from the data, the run and the method's own keys.
 FIXED = ("n_clusters", "dimensionality", "iters", "seed", "n_threads", "angular")
@@ -15,7 +16,7 @@ ARGUMENTS = inspect.signature(superkmeans.SuperKMeans).parameters
 
 class Adapter(Clusterer):
     name = "superkmeans"
-    version = superkmeans.__version__
+    version = with_blas(superkmeans.__version__)
     build_defaults = {
         **{name: argument.default for name, argument in ARGUMENTS.items() if name not in FIXED},
         "hierarchical": False,

@@ -36,7 +36,7 @@ class Peers(Case):
         self.assertGreater(min(figures(rows)), 0.999)
         self.assertEqual(figures(rows, "distance_evals"), [1000] * 6)
         self.assertAlmostEqual(rows[0]["metrics"]["size_mb"], 1000 * 32 * 4 / 2**20, places=3)
-        self.assertRegex(self.done.stdout, r"External: faiss \d+\.\d+")
+        self.assertRegex(self.done.stdout, r"External: faiss \d+\.\d+.* on OpenBLAS \w+")
 
     def test_no_search_parameter_of_faiss_lingers(self):
         for factory, name, value in [
