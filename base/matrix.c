@@ -18,10 +18,24 @@ Status matrix_copy(const Matrix *source, Matrix *copy, Error *error) {
     return STATUS_OK;
 }
 
+static void copy_rows(Matrix to, Matrix from, const int32_t *rows, size_t first, size_t end) {
+    enum { AHEAD = 8 };
+    const size_t bytes = from.dim * sizeof(float);
+    for (size_t i = first; i < end; i++) {
+        prefetch(matrix_row(&from, rows[min_size(i + AHEAD, end - 1)]), bytes);
+        memcpy(matrix_row(&to, i), matrix_row(&from, rows[i]), bytes);
+    }
+}
+
 void matrix_fill(const Matrix *matrix, const Matrix *source, const int32_t *rows) {
-#pragma omp parallel for if (matrix_bytes(matrix) > MIB)
-    for (size_t i = 0; i < matrix->rows; i++)
-        memcpy(matrix_row(matrix, i), matrix_row(source, rows[i]), source->dim * sizeof(float));
+    enum { CHUNK = 64 };
+    if (matrix_bytes(matrix) <= MIB) { // even a team of one thread costs a system call
+        copy_rows(*matrix, *source, rows, 0, matrix->rows);
+        return;
+    }
+#pragma omp parallel for
+    for (size_t first = 0; first < matrix->rows; first += CHUNK)
+        copy_rows(*matrix, *source, rows, first, min_size(first + CHUNK, matrix->rows));
 }
 
 Status matrix_gather(const Matrix *source, const int32_t *rows, size_t count, Matrix *matrix,

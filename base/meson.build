@@ -7,6 +7,7 @@ base_sources = files(
   'neighbours.c',
   'params.c',
   'process.c',
+  'radix.c',
   'random.c',
   'store.c',
 )

@@ -35,7 +35,7 @@ index_sources = files(
   'kmeans/lloyd_cpu.c',
   'kmeans/partition.c',
   'kmeans/products.c',
-  'kmeans/quality/adjusted_rand.c',
+  'kmeans/quality/agreement.c',
   'kmeans/quality/gap.c',
   'kmeans/principal.c',
   'kmeans/quality/quality.c',

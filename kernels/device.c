@@ -95,3 +95,8 @@ void device_close(Device *device) {
 double device_compile_ms(const Device *device) {
     return device->opencl ? cl_compile_ms(device->opencl) : 0;
 }
+
+bool device_has_gpu_shape(const Device *device) {
+    const ScanShape shape = device->params.shape;
+    return shape == SCAN_SHAPE_AUTO ? cl_info(device->opencl)->is_gpu : shape == SCAN_SHAPE_GPU;
+}

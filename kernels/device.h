@@ -39,5 +39,8 @@ MUST_CHECK Status device_open(const DeviceParams *params, const HostParams *host
                               Error *error);
 void device_close(Device *device);
 
+// Whether its OpenCL kernels are to have a GPU's shape: many work-items that each do little.
+bool device_has_gpu_shape(const Device *device);
+
 // Grows whenever work on the device had to wait for a compiler.
 double device_compile_ms(const Device *device);

@@ -34,9 +34,11 @@ opencl_programs = files(
   'opencl/codes.cl',
   'opencl/descent.cl',
   'opencl/graph.cl',
+  'opencl/group.cl',
   'opencl/join.cl',
   'opencl/means.cl',
   'opencl/peak.cl',
+  'opencl/prefix.cl',
   'opencl/prune.cl',
   'opencl/reverse.cl',
   'opencl/rows.cl',
@@ -50,7 +52,9 @@ opencl_programs = files(
 )
 opencl_search_sources = files(
   'opencl/batch.c',
+  'opencl/group.c',
   'opencl/points.c',
+  'opencl/prefix.c',
   'opencl/scan_clblast.c',
   'opencl/scan_fused.c',
   'opencl/space.c',

@@ -131,15 +131,15 @@ static Status measure(const anngrid_model *model, const int32_t *true_labels,
     const Labelled labelled = {&joined.fitted, &inner->centroids, inner->members.labels,
                                inner->metric};
     Quality measured;
-    double adjusted_rand = NAN;
+    Agreement agreement = {NAN, NAN};
     Status status;
     TRY_OR_DONE(call_open_device(&(DeviceParams){.device = "cpu"}, &host, &cpu, error));
     TRY_OR_DONE(items_join(&inner->items, &joined, error));
     TRY_OR_DONE(quality_measure(&cpu, &labelled, &measured, error));
     if (true_labels)
-        TRY_OR_DONE(quality_adjusted_rand(labelled.labels, true_labels, inner->members.count,
-                                          &adjusted_rand, error));
-    *quality = publish(&measured, adjusted_rand);
+        TRY_OR_DONE(quality_agreement(labelled.labels, true_labels, inner->members.count,
+                                      &agreement, error));
+    *quality = publish(&measured, agreement.adjusted_rand);
 done:
     items_destroy(&joined);
     device_close(&cpu);

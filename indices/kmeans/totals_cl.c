@@ -2,12 +2,14 @@
 // twice float32's precision, and the host adds them in float64.
 #include "indices/kmeans/totals_cl.h"
 
+#include "kernels/opencl/group.h"
+
 #include <string.h>
 
 #define MOST_SUMS_BYTES (16 * MIB)
 #define SEGMENT_WEIGHT (0.5F / SEGMENT_ROWS)
 
-enum { MOST_CHUNKS = 256, SEGMENT_ROWS = 1024, LANES = 8 };
+enum { SEGMENT_ROWS = 1024, LANES = 8 };
 
 // Both mirror what sum_segments takes.
 typedef struct {
@@ -20,11 +22,12 @@ typedef struct {
 
 struct ClTotals {
     const ClSpace *space;
-    size_t clusters, chunks, eights;
+    size_t clusters, eights;
+    ClGroups groups;
     struct {
-        ClBuffer changed, places, starts, segments, sums;
+        ClBuffer changed, segments, sums;
     } device;
-    uint32_t *changed, *sizes, *starts;
+    uint32_t *changed;
 
     // Of the next launch.
     Segment *segments;
@@ -53,16 +56,11 @@ Status cl_totals_create(const ClSpace *space, size_t rows, size_t clusters, ClTo
     ClTotals *made = *totals;
     ClDevice *device = space->device;
     const size_t counts_bytes = clusters * sizeof(uint32_t);
-    *made = (ClTotals){.space = space,
-                       .clusters = clusters,
-                       .chunks = min_size(MOST_CHUNKS, cl_items_that_fit(device, counts_bytes, 16)),
-                       .eights = divide_up(space->host->dim, LANES)};
+    *made = (ClTotals){
+        .space = space, .clusters = clusters, .eights = divide_up(space->host->dim, LANES)};
     TRY(ALLOCATE(made->changed, clusters, error));
-    TRY(ALLOCATE(made->sizes, clusters, error));
-    TRY(ALLOCATE(made->starts, clusters + 1, error));
     TRY(create_segments(made, rows, error));
-    TRY(cl_buffer_create(device, made->chunks * counts_bytes, &made->device.places, error));
-    TRY(cl_buffer_create(device, counts_bytes, &made->device.starts, error));
+    TRY(cl_groups_create(device, clusters, &made->groups, error));
     TRY(cl_buffer_create(device, counts_bytes, &made->device.changed, error));
     return cl_fill(&made->device.changed, 1, error);
 }
@@ -71,13 +69,10 @@ void cl_totals_destroy(ClTotals *totals) {
     if (!totals)
         return;
     cl_buffer_destroy(&totals->device.changed);
-    cl_buffer_destroy(&totals->device.places);
-    cl_buffer_destroy(&totals->device.starts);
+    cl_groups_destroy(&totals->groups);
     cl_buffer_destroy(&totals->device.segments);
     cl_buffer_destroy(&totals->device.sums);
     free(totals->changed);
-    free(totals->sizes);
-    free(totals->starts);
     free(totals->segments);
     free(totals->owners);
     free(totals->sums);
@@ -105,28 +100,6 @@ Status cl_totals_begin(ClTotals *totals, bool tracked, ClusterTotals *host, Erro
     return tracked ? cl_fill(&totals->device.changed, 0, error) : STATUS_OK;
 }
 
-// The device's `starts` first carries the sizes to the host, which needs them anyway and sums them.
-static Status group_by_label(ClTotals *totals, const ClBatch *batch, const ClBuffer *members,
-                             Error *error) {
-    ClDevice *device = totals->space->device;
-    const ClProgram *program = &totals->space->program;
-    const ClBuffer *places = &totals->device.places, *starts = &totals->device.starts;
-    const size_t count = batch->queries.count, clusters = totals->clusters;
-    const size_t chunk_rows = divide_up(count, totals->chunks),
-                 chunks = divide_up(count, chunk_rows);
-    TRY(CL_LAUNCH(device, program, "count_labels", chunks, error, cl_buffer(&batch->best),
-                  cl_number(count), cl_number(chunk_rows), cl_number(clusters), cl_buffer(places)));
-    TRY(CL_LAUNCH(device, program, "total_labels", clusters, error, cl_buffer(places),
-                  cl_number(chunks), cl_number(clusters), cl_buffer(starts)));
-    TRY(cl_read(starts, totals->sizes, clusters * sizeof(uint32_t), error));
-    for (size_t cluster = 0; cluster < clusters; cluster++)
-        totals->starts[cluster + 1] = totals->starts[cluster] + totals->sizes[cluster];
-    TRY(cl_write(starts, 0, totals->starts, clusters * sizeof(uint32_t), error));
-    return CL_LAUNCH(device, program, "group_rows", chunks, error, cl_buffer(&batch->best),
-                     cl_number(count), cl_number(chunk_rows), cl_number(clusters),
-                     cl_buffer(places), cl_buffer(starts), cl_buffer(members));
-}
-
 static Status add_segments(ClTotals *totals, const ClBatch *batch, const ClBuffer *members,
                            ClusterTotals *host, Error *error) {
     const size_t dim = totals->space->host->dim, count = totals->count;
@@ -152,12 +125,12 @@ static Status add_segments(ClTotals *totals, const ClBatch *batch, const ClBuffe
 
 Status cl_totals_add(ClTotals *totals, const ClBatch *batch, const ClBuffer *members,
                      ClusterTotals *host, Error *error) {
-    TRY(group_by_label(totals, batch, members, error));
+    TRY(cl_groups_fill(&totals->groups, &batch->best, batch->queries.count, members, error));
     for (size_t cluster = 0; cluster < totals->clusters; cluster++) {
         if (!totals->changed[cluster])
             continue;
-        const uint32_t end = totals->starts[cluster + 1];
-        for (uint32_t first = totals->starts[cluster]; first < end; first += SEGMENT_ROWS) {
+        const uint32_t end = totals->groups.starts[cluster + 1];
+        for (uint32_t first = totals->groups.starts[cluster]; first < end; first += SEGMENT_ROWS) {
             if (totals->count == totals->capacity)
                 TRY(add_segments(totals, batch, members, host, error));
             totals->owners[totals->count] = cluster;

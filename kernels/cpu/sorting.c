@@ -3,9 +3,10 @@
 
 #include "base/float_bits.h"
 #include "base/memory.h"
+#include "base/radix.h"
 
 // Up to this many, counting the keys below each is the fastest.
-enum { MOST_COUNTED = 40, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { MOST_COUNTED = 40 };
 
 Status sorter_create(size_t capacity, Sorter *sorter, Error *error) {
     TRY(ALLOCATE_ALIGNED(sorter->unsorted, capacity, error));
@@ -45,21 +46,9 @@ static void order_by_counting(const Sorter *sorter, size_t count) {
 
 // By the digits of the distance's upper 24 bits, from the lowest up.
 static void order_by_digits(const Sorter *sorter, size_t count) {
-    uint64_t *keys = sorter->keys, *spare = sorter->spare_keys;
     for (size_t i = 0; i < count; i++)
-        keys[i] = (uint64_t)float_ordered((float)sorter->unsorted[i].distance) << 32 | i;
-    for (unsigned shift = 32 + DIGIT_BITS; shift < 64; shift += DIGIT_BITS) {
-        uint32_t starts[DIGITS + 1] = {0};
-        for (size_t i = 0; i < count; i++)
-            starts[(keys[i] >> shift) % DIGITS + 1]++;
-        for (size_t digit = 1; digit < DIGITS; digit++)
-            starts[digit] += starts[digit - 1];
-        for (size_t i = 0; i < count; i++)
-            spare[starts[(keys[i] >> shift) % DIGITS]++] = keys[i];
-        uint64_t *const filled = spare;
-        spare = keys;
-        keys = filled;
-    }
+        sorter->keys[i] = (uint64_t)float_ordered((float)sorter->unsorted[i].distance) << 32 | i;
+    const uint64_t *keys = radix_sort(sorter->keys, sorter->spare_keys, count, 64 - 24, 64);
     for (size_t i = 0; i < count; i++)
         sorter->sorted[i] = sorter->unsorted[(uint32_t)keys[i]];
 }

@@ -107,10 +107,15 @@ Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, const Matri
     return status;
 }
 
+Status cl_batch_sort(const ClBatch *batch, Error *error) {
+    const size_t count = batch->queries.count;
+    return CL_LAUNCH(batch->space->device, &batch->space->program, "sort_best", count, error,
+                     cl_buffer(&batch->best), cl_number(count), cl_number(batch->k));
+}
+
 Status cl_batch_read(const ClBatch *batch, const Matrix *queries, Neighbours *found, Error *error) {
     const size_t count = batch->queries.count;
-    TRY(CL_LAUNCH(batch->space->device, &batch->space->program, "sort_best", count, error,
-                  cl_buffer(&batch->best), cl_number(count), cl_number(batch->k)));
+    TRY(cl_batch_sort(batch, error));
     Neighbours rows = neighbours_slice(found, batch->queries.first, count);
     const Matrix asked = matrix_slice(queries, batch->queries.first, count);
     return cl_read_neighbours(batch->space->host, &batch->best, &asked, &rows, error);

@@ -29,6 +29,9 @@ MUST_CHECK Status cl_batch_clear(const ClBatch *batch, Error *error);
 // Folds in what the last scan found in its first `slots` slots.
 MUST_CHECK Status cl_batch_merge(const ClBatch *batch, size_t slots, Error *error);
 
+// Turns each heap of `best` into a list, nearest first.
+MUST_CHECK Status cl_batch_sort(const ClBatch *batch, Error *error);
+
 // Sorts the batch's results into its rows of `found`.
 MUST_CHECK Status cl_batch_read(const ClBatch *batch, const Matrix *queries, Neighbours *found,
                                 Error *error);

@@ -52,11 +52,11 @@ Status cl_write(const ClBuffer *buffer, size_t offset, const void *from, size_t 
                     "writing a buffer", error);
 }
 
-Status cl_read(const ClBuffer *buffer, void *to, size_t bytes, Error *error) {
+Status cl_read_at(const ClBuffer *buffer, size_t offset, void *to, size_t bytes, Error *error) {
     if (bytes == 0)
         return STATUS_OK;
-    return cl_check(clEnqueueReadBuffer(buffer->device->queue, buffer->handle, CL_TRUE, 0, bytes,
-                                        to, 0, NULL, NULL),
+    return cl_check(clEnqueueReadBuffer(buffer->device->queue, buffer->handle, CL_TRUE, offset,
+                                        bytes, to, 0, NULL, NULL),
                     "reading a buffer", error);
 }
 

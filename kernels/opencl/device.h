@@ -48,7 +48,14 @@ MUST_CHECK Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buf
 void cl_buffer_destroy(ClBuffer *buffer);
 MUST_CHECK Status cl_write(const ClBuffer *buffer, size_t offset, const void *from, size_t bytes,
                            Error *error);
-MUST_CHECK Status cl_read(const ClBuffer *buffer, void *to, size_t bytes, Error *error);
+MUST_CHECK Status cl_read_at(const ClBuffer *buffer, size_t offset, void *to, size_t bytes,
+                             Error *error);
+
+MUST_CHECK static inline Status cl_read(const ClBuffer *buffer, void *to, size_t bytes,
+                                        Error *error) {
+    return cl_read_at(buffer, 0, to, bytes, error);
+}
+
 MUST_CHECK Status cl_fill(const ClBuffer *buffer, uint32_t word, Error *error);
 
 // A new buffer that holds a copy of these bytes.
@@ -81,6 +88,7 @@ typedef struct {
     union {
         void *handle;
         uint32_t number;
+        uint64_t wide;
         float real;
     } value;
     bool is_local;
@@ -92,6 +100,10 @@ static inline ClArgument cl_buffer(const ClBuffer *buffer) {
 
 static inline ClArgument cl_number(size_t number) {
     return (ClArgument){sizeof(uint32_t), {.number = (uint32_t)number}, false};
+}
+
+static inline ClArgument cl_wide(uint64_t wide) {
+    return (ClArgument){sizeof wide, {.wide = wide}, false};
 }
 
 static inline ClArgument cl_real(float real) {

@@ -1,6 +1,5 @@
-// The sum of each cluster, without float atomics: a stable counting sort groups rows by label, and
-// segments of each group are then summed in order, so every run gives the same bits. Rows are cut
-// into chunks, and `places` is chunks x clusters. A row's label is the id in its key.
+// The sum of each cluster, without float atomics: rows are grouped by label, and segments of each
+// group are summed in order, so every run gives the same bits. A row's label is the id in its key.
 
 // One work-item a row. Marks the clusters that it has left and joined since it was in `summed`.
 kernel void note_changes(global const Key *labels, uint count, global uint *summed,
@@ -11,46 +10,6 @@ kernel void note_changes(global const Key *labels, uint count, global uint *summ
     atomic_or(&changed[summed[row]], 1);
     summed[row] = (uint)labels[row];
     atomic_or(&changed[summed[row]], 1);
-}
-
-// One work-item a chunk.
-kernel void count_labels(global const Key *labels, uint count, uint chunk_rows, uint clusters,
-                         global uint *places) {
-    const uint chunk = get_global_id(0), first = chunk * chunk_rows;
-    if (first >= count)
-        return;
-    places += chunk * clusters;
-    for (uint cluster = 0; cluster < clusters; cluster++)
-        places[cluster] = 0;
-    for (uint row = first; row < min(first + chunk_rows, count); row++)
-        places[(uint)labels[row]]++;
-}
-
-// One work-item a cluster. Turns each chunk's count into its first place within the cluster.
-kernel void total_labels(global uint *places, uint chunks, uint clusters, global uint *sizes) {
-    const uint cluster = get_global_id(0);
-    if (cluster >= clusters)
-        return;
-    uint total = 0;
-    for (uint chunk = 0; chunk < chunks; chunk++) {
-        const uint count = places[chunk * clusters + cluster];
-        places[chunk * clusters + cluster] = total;
-        total += count;
-    }
-    sizes[cluster] = total;
-}
-
-// One work-item a chunk.
-kernel void group_rows(global const Key *labels, uint count, uint chunk_rows, uint clusters,
-                       global uint *places, global const uint *starts, global uint *members) {
-    const uint chunk = get_global_id(0), first = chunk * chunk_rows;
-    if (first >= count)
-        return;
-    places += chunk * clusters;
-    for (uint row = first; row < min(first + chunk_rows, count); row++) {
-        const uint cluster = (uint)labels[row];
-        members[starts[cluster] + places[cluster]++] = row;
-    }
 }
 
 // Up to eight values from `d` on; what lies past the row's end reads as 0.

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/neighbours.h"
 #include "base/process.h"
+#include "base/radix.h"
 #include "base/random.h"
 #include "tests/support/unit.h"
 
@@ -88,9 +89,30 @@ TEST(a_child_gets_its_input_and_its_ending_is_told) {
     assert_fails(process_finish(&process, &failure), STATUS_FAILED, "exited with status 3");
 }
 
+// A word's low half is its first place, so a stable sort by the high half leaves all ascending.
+TEST(threads_sort_words_stably) {
+    enum { MOST = 70001 };
+    static uint64_t words[MOST], spare[MOST];
+    Random random = random_stream(1, "words", 0);
+    for (size_t count = 0; count <= MOST; count = count * 15 + 1) {
+        for (unsigned bits = 1; bits <= 31; bits += 6) {
+            uint64_t sum = 0;
+            for (size_t i = 0; i < count; i++)
+                sum += words[i] = (uint64_t)random_below(&random, (size_t)1 << bits) << 32 | i;
+            assert_ok(radix_sort_shared(words, spare, count, 32, 32 + bits, &failure));
+            for (size_t i = 0; i < count; i++) {
+                assert_true(i == 0 || words[i - 1] < words[i]);
+                sum -= words[i];
+            }
+            assert_int_equal(sum, 0);
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(normals_have_the_right_moments_and_tails),
+        cmocka_unit_test(threads_sort_words_stably),
         cmocka_unit_test(groups_keep_their_members_in_order),
         cmocka_unit_test(dropping_self_takes_the_last_place_when_duplicates_crowd_it_out),
         cmocka_unit_test(a_size_that_overflows_is_a_failure),

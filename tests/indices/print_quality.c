@@ -18,9 +18,9 @@ static void *take(size_t words) {
 
 static Status print_rand(const int32_t *labels, size_t rows, Error *error) {
     int32_t *other = take(rows);
-    double index = NAN;
-    const Status status = quality_adjusted_rand(labels, other, rows, &index, error);
-    printf("rand %.17g\n", index);
+    Agreement agreement = {NAN, NAN};
+    const Status status = quality_agreement(labels, other, rows, &agreement, error);
+    printf("rand %.17g\n", agreement.adjusted_rand);
     free(other);
     return status;
 }

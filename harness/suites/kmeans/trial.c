@@ -150,11 +150,10 @@ static Status score_fit(const Trial *trial, const Labelled *labelled, cJSON *res
     result_add_metrics(result, figures, COUNT_OF(figures));
     if (!trial->data->labels_offset)
         return STATUS_OK;
-    Figure agreement = {"adjusted_rand", 0};
-    TRY(quality_adjusted_rand(labelled->labels,
-                              handover_at(trial->data, trial->data->labels_offset), trial->data->n,
-                              &agreement.value, error));
-    result_add_metrics(result, &agreement, 1);
+    Agreement agreement;
+    TRY(quality_agreement(labelled->labels, handover_at(trial->data, trial->data->labels_offset),
+                          trial->data->n, &agreement, error));
+    result_add_metrics(result, &(Figure){"adjusted_rand", agreement.adjusted_rand}, 1);
     return STATUS_OK;
 }
 

@@ -29,6 +29,11 @@ double quality_inertia(const CpuKernels *kernels, const Labelled *labelled);
 MUST_CHECK Status quality_measure(const Device *cpu, const Labelled *labelled, Quality *quality,
                                   Error *error);
 
-// The adjusted Rand index of two labellings, by any integers.
-MUST_CHECK Status quality_adjusted_rand(const int32_t *labels, const int32_t *other, size_t count,
-                                        double *index, Error *error);
+typedef struct {
+    double adjusted_rand;
+    double hit_rate; // the share of rows whose two labels are matched, one to one and greedily
+} Agreement;
+
+// Of two labellings, by any integers.
+MUST_CHECK Status quality_agreement(const int32_t *labels, const int32_t *other, size_t count,
+                                    Agreement *agreement, Error *error);
