@@ -1,4 +1,6 @@
 base_sources = files(
+  'csr_build.c',
+  'csr_tidy.c',
   'error.c',
   'files.c',
   'groups.c',

@@ -2,6 +2,14 @@ generator_sources = files('clusters.c', 'correlated.c', 'gaussian.c', 'generator
 file_sources = files(
   'array.c',
   'bin.c',
+  'graph/edge_line.c',
+  'graph/edge_table.c',
+  'graph/edge_text.c',
+  'graph/file.c',
+  'graph/id_table.c',
+  'graph/list_header.c',
+  'graph/pairs.c',
+  'graph/sized_header.c',
   'idx.c',
   'input.c',
   'layout.c',
@@ -24,4 +32,5 @@ file_sources = files(
 )
 hdf5_absent = files('hdf5_absent.c')
 file_sources += hdf5.found() ? files('hdf5_file.c', 'hdf5_read.c', 'hdf5_write.c') : hdf5_absent
-dataset_sources = generator_sources + file_sources + files('reference.c')
+graph_generator_sources = files('graph/nearest.c', 'graph/planted.c', 'graph/rmat.c', 'graph/road.c')
+dataset_sources = generator_sources + graph_generator_sources + file_sources + files('reference.c')

@@ -87,9 +87,10 @@ static void compose(Layout *layout, unsigned char header[MOST_WRITTEN_HEADER]) {
     memcpy(header, magic, MAGIC_BYTES);
     store_integer(header + MAGIC_BYTES, 2, false, 1); // version 1.0
     store_integer(header + LENGTH_OFFSET, 2, false, LENGTH);
-    const int used = snprintf((char *)header + START, LENGTH,
-                              "{'descr': '<%c4', 'fortran_order': False, 'shape': (%zu, %zu), }",
-                              layout->element.kind, layout->rows, layout->dim);
+    const int used =
+        snprintf((char *)header + START, LENGTH,
+                 "{'descr': '<%c%zu', 'fortran_order': False, 'shape': (%zu, %zu), }",
+                 layout->element.kind, layout->element.bytes, layout->rows, layout->dim);
     header[START + used] = ' ';
     header[MOST_WRITTEN_HEADER - 1] = '\n';
 }

@@ -6,7 +6,11 @@
 
 #include <stdbool.h>
 
-// `kind` is 'f' for float32 or 'i' for int32. Any older file stays until the new one is whole.
+// Of a float64 in text: all that it is sure to hold.
+enum { DOUBLE_DIGITS = 15 };
+
+// `kind` is 'f' for float32, 'i' for int32, or 'd' for float64, which binary formats other than
+// .npy round to float32. Any older file stays until the new one is whole.
 MUST_CHECK Status array_write(const char *path, char kind, const void *values, size_t rows,
                               size_t dim, Error *error);
 

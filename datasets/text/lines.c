@@ -54,7 +54,7 @@ static Status refill(Lines *lines, Error *error) {
     lines->length -= lines->at;
     if (lines->length > MOST_LINE_BYTES)
         return FAIL_IN(lines->input->path, lines->lines_read + 1, 0, error,
-                       "longer than the limit of 8 MiB; put each vector on its own line");
+                       "longer than the limit of 8 MiB; put each vector or edge on its own line");
     if (lines->length + 2 * CHUNK_BYTES >= lines->capacity) {
         char *larger = NULL;
         lines->capacity = 2 * (lines->length + CHUNK_BYTES) + 1;

@@ -31,6 +31,17 @@ void lines_close(Lines *lines);
 // line breaks inside a quoted cell.
 MUST_CHECK Status lines_next(Lines *lines, Line *line, Error *error);
 
+// The text that is ready, up to a NUL that may come in the middle of a line.
+static inline const char *lines_ahead(const Lines *lines) {
+    return lines->text + lines->at;
+}
+
+// Passes one line of that text, whose `length` counts its line break. Returns its number.
+static inline size_t lines_pass(Lines *lines, size_t length) {
+    lines->at += length;
+    return ++lines->lines_read;
+}
+
 // Puts the place before the message. Columns count from 1, and 0 stands for the whole line.
 void blame_place(const char *path, size_t line, size_t column, Error *error);
 

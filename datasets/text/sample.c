@@ -8,7 +8,7 @@
 #define ENOUGH_BYTES MIB
 enum { LEAST_SAMPLED_LINES = 8 };
 
-void tally_add(Tally *tally, Cell cell) {
+static void tally_add(Tally *tally, Cell cell) {
     Number number;
     const CellKind kind = cell_kind(cell, &number);
     tally->of[kind]++;

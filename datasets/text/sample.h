@@ -31,7 +31,6 @@ typedef struct {
     size_t whole, quoted; // of the numbers
 } Tally;
 
-void tally_add(Tally *tally, Cell cell);
 Tally tally_cells(const Cells *cells, size_t first);
 
 // Over the lines from `first` on.

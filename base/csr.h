@@ -1,0 +1,68 @@
+// A graph in compressed sparse rows.
+#pragma once
+
+#include "base/error.h"
+#include "base/sizes.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+
+#define NO_VERTEX UINT32_MAX
+
+// The arcs that leave vertex v are offsets[v] up to offsets[v + 1]. Their targets ascend, and none
+// is repeated or is v.
+typedef struct {
+    size_t vertices, arcs;
+    bool directed; // or else an edge is an arc each way
+    uint64_t *offsets;
+    uint32_t *targets;
+    float *weights; // finite and not negative; or NULL, where every arc weighs 1
+} Csr;
+
+static inline void csr_destroy(Csr *csr) {
+    free(csr->offsets);
+    free(csr->targets);
+    free(csr->weights);
+    *csr = (Csr){0};
+}
+
+static inline size_t csr_degree(const Csr *csr, size_t vertex) {
+    return csr->offsets[vertex + 1] - csr->offsets[vertex];
+}
+
+static inline uint32_t *csr_row(const Csr *csr, size_t vertex) {
+    return csr->targets + csr->offsets[vertex];
+}
+
+// Whether `a` comes before `b` in the order of degrees, with ties by number.
+static inline bool csr_is_lesser(const Csr *csr, size_t a, size_t b) {
+    return (csr_degree(csr, a) << 32 | a) < (csr_degree(csr, b) << 32 | b);
+}
+
+static inline float csr_weight(const Csr *csr, size_t arc) {
+    return csr->weights ? csr->weights[arc] : 1;
+}
+
+static inline size_t csr_edges(const Csr *csr) {
+    return csr->directed ? csr->arcs : csr->arcs / 2;
+}
+
+static inline size_t csr_bytes_for(size_t vertices, size_t arcs, bool weighted) {
+    return (vertices + 1) * sizeof(uint64_t) +
+           arcs * (sizeof(uint32_t) + (weighted ? sizeof(float) : 0));
+}
+
+static inline size_t csr_bytes(const Csr *csr) {
+    return csr_bytes_for(csr->vertices, csr->arcs, csr->weights);
+}
+
+// A graph with its arcs by target too. It borrows them; an undirected graph's are the same.
+typedef struct {
+    Csr out, in;
+} Network;
+
+// Pairs of vertices, which need not be edges.
+typedef struct {
+    uint32_t *ends; // two to a pair; NULL where no list was given
+    size_t count;
+} Pairs;

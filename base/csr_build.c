@@ -1,0 +1,161 @@
+#include "base/csr_build.h"
+
+#include "base/csr_tidy.h"
+#include "base/memory.h"
+#include "base/scan.h"
+
+#include <omp.h>
+
+enum { SIFTED = 512, LEAST_SHARED = 4096 };
+
+// While arcs are counted, offsets[v + 2] counts those of v. While they are placed, offsets[v + 1]
+// is where its next goes, which leaves it at the end of the row.
+struct ArcSink {
+    Csr *csr;
+    bool placing;
+    size_t loops;
+    uint64_t checksum;
+};
+
+static void count_or_place(const ArcSink *sink, const Arc *arcs, size_t count) {
+    const Csr *csr = sink->csr;
+    if (!sink->placing) {
+        for (size_t i = 0; i < count; i++)
+            csr->offsets[arcs[i].from + 2]++;
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const size_t place = csr->offsets[arcs[i].from + 1]++;
+        if (place >= csr->arcs) // the source has changed, as the checksum will tell
+            continue;
+        csr->targets[place] = arcs[i].to;
+        if (csr->weights)
+            csr->weights[place] = arcs[i].weight;
+    }
+}
+
+// Each thread sifts out the arcs of its own rows, so none needs an atomic.
+static void take_own(const ArcSink *sink, const Arc *arcs, size_t count) {
+    const size_t thread = (size_t)omp_get_thread_num(), threads = (size_t)omp_get_num_threads();
+    const size_t first = part_start(thread, threads, sink->csr->vertices);
+    const size_t rows = part_start(thread + 1, threads, sink->csr->vertices) - first;
+    const bool both_ways = !sink->csr->directed;
+    Arc own[2 * SIFTED + 1] = {0};
+    for (size_t start = 0; start < count; start += SIFTED) {
+        size_t kept = 0;
+        for (size_t i = start; i < min_size(start + SIFTED, count); i++) {
+            const Arc arc = arcs[i];
+            own[kept] = arc;
+            kept += (arc.from - first < rows) & (arc.from != arc.to);
+            own[kept] = (Arc){arc.to, arc.from, arc.weight};
+            kept += (arc.to - first < rows) & (arc.from != arc.to) & both_ways;
+        }
+        count_or_place(sink, own, kept);
+    }
+}
+
+static Status changed(Error *error) {
+    return FAIL(error, STATUS_BAD_INPUT, "the edges changed while they were read; try again");
+}
+
+Status arcs_add(ArcSink *sink, const Arc *arcs, size_t count, Error *error) {
+    size_t highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t ends = (uint64_t)arcs[i].from << 32 | arcs[i].to;
+        sink->checksum += (ends ^ ends >> 29) * 0xbf58476d1ce4e5b9 + 1;
+        sink->loops += arcs[i].from == arcs[i].to;
+        highest = max_size(highest, max_size(arcs[i].from, arcs[i].to));
+    }
+    if (count > 0 && highest >= sink->csr->vertices)
+        return changed(error);
+#pragma omp parallel if (count >= LEAST_SHARED)
+    take_own(sink, arcs, count);
+    return STATUS_OK;
+}
+
+Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *error) {
+    *csr = (Csr){.vertices = source->vertices, .directed = source->directed};
+    ArcSink counted = {.csr = csr}, placed = {.csr = csr, .placing = true};
+    TRY(ALLOCATE(csr->offsets, csr->vertices + 2, error));
+    TRY(source->emit(source->context, &counted, error));
+    running_sums(csr->offsets, csr->vertices + 2, csr->offsets);
+    const size_t given = csr->arcs = csr->offsets[csr->vertices + 1];
+
+    TRY(ALLOCATE_ALIGNED(csr->targets, given, error));
+    if (source->weighted)
+        TRY(ALLOCATE_ALIGNED(csr->weights, given, error));
+    TRY(source->emit(source->context, &placed, error));
+    if (placed.checksum != counted.checksum)
+        return changed(error);
+    TRY(csr_tidy(csr, error));
+    if (dropped)
+        *dropped = (Dropped){counted.loops, (given - csr->arcs) / (csr->directed ? 1 : 2)};
+    return STATUS_OK;
+}
+
+typedef struct {
+    const Arc *arcs;
+    size_t count;
+} ArcList;
+
+static Status emit_list(const void *context, ArcSink *sink, Error *error) {
+    const ArcList *list = context;
+    return arcs_add(sink, list->arcs, list->count, error);
+}
+
+Status csr_from_arcs(ArcSource shape, const Arc *arcs, size_t count, Csr *csr, Error *error) {
+    shape.emit = emit_list;
+    shape.context = &(ArcList){arcs, count};
+    return csr_build(&shape, csr, NULL, error);
+}
+
+typedef struct {
+    Arc (*edge)(const void *context, size_t number);
+    const void *context;
+    size_t count;
+} ArcFunction;
+
+static Status emit_computed(const void *context, ArcSink *sink, Error *error) {
+    const ArcFunction *function = context;
+    Arc *batch = NULL;
+    Status status = ALLOCATE(batch, ARC_BATCH, error);
+    for (size_t first = 0; status == STATUS_OK && first < function->count; first += ARC_BATCH) {
+        const size_t count = min_size(ARC_BATCH, function->count - first);
+#pragma omp parallel for
+        for (size_t i = 0; i < count; i++)
+            batch[i] = function->edge(function->context, first + i);
+        status = arcs_add(sink, batch, count, error);
+    }
+    free(batch);
+    return status;
+}
+
+Status csr_from_function(ArcSource shape, Arc (*edge)(const void *context, size_t number),
+                         size_t count, Csr *csr, Error *error) {
+    const ArcFunction function = {edge, shape.context, count};
+    shape.emit = emit_computed;
+    shape.context = &function;
+    return csr_build(&shape, csr, NULL, error);
+}
+
+static Status emit_reversed(const void *context, ArcSink *sink, Error *error) {
+    const Csr *csr = context;
+    Arc *batch = NULL;
+    Status status = ALLOCATE(batch, ARC_BATCH, error);
+    for (size_t first = 0, from = 0; status == STATUS_OK && first < csr->arcs; first += ARC_BATCH) {
+        const size_t count = min_size(ARC_BATCH, csr->arcs - first);
+        for (size_t i = 0; i < count; i++) {
+            while (csr->offsets[from + 1] <= first + i)
+                from++;
+            batch[i] = (Arc){csr->targets[first + i], (uint32_t)from, csr_weight(csr, first + i)};
+        }
+        status = arcs_add(sink, batch, count, error);
+    }
+    free(batch);
+    return status;
+}
+
+Status csr_reverse(const Csr *csr, Csr *reversed, Error *error) {
+    return csr_build(&(ArcSource){csr->vertices, true, csr->weights, emit_reversed, csr}, reversed,
+                     NULL, error);
+}

@@ -1,0 +1,107 @@
+#include "base/csr_tidy.h"
+
+#include "base/float_bits.h"
+#include "base/radix.h"
+#include "base/scratch.h"
+
+enum { ROWS_A_TURN = 256, LEAST_ROOM = 4096 };
+
+static bool ascends(const uint32_t *targets, size_t count) {
+    for (size_t i = 1; i < count; i++)
+        if (targets[i] <= targets[i - 1])
+            return false;
+    return true;
+}
+
+// Leaves NO_VERTEX in the places that it empties. `words` has room for the arcs twice.
+static void sort_and_merge(const Csr *csr, size_t first, size_t count, uint64_t *words) {
+    uint32_t *targets = csr->targets + first;
+    for (size_t i = 0; i < count; i++)
+        words[i] = (uint64_t)targets[i] << 32 | float_bits(csr_weight(csr, first + i));
+    const uint64_t *sorted =
+        radix_sort(words, words + count, count, 32, 32 + bits_below(csr->vertices));
+    size_t kept = 0;
+    for (size_t i = 0; i < count; kept++) {
+        uint64_t lightest = sorted[i];
+        while (++i < count && sorted[i] >> 32 == lightest >> 32)
+            lightest = min_size(lightest, sorted[i]);
+        targets[kept] = (uint32_t)(lightest >> 32);
+        if (csr->weights)
+            csr->weights[first + kept] = float_from_bits((uint32_t)lightest);
+    }
+    while (kept < count)
+        targets[kept++] = NO_VERTEX;
+}
+
+// Moves the arcs whose targets have the bit to the end, and returns the place of the first.
+static size_t split_by_bit(const Csr *csr, size_t first, size_t end, unsigned bit) {
+    size_t middle = first;
+    for (size_t arc = first; arc < end; arc++) {
+        const uint32_t target = csr->targets[arc];
+        csr->targets[arc] = csr->targets[middle];
+        csr->targets[middle] = target;
+        if (csr->weights) {
+            const float weight = csr->weights[arc];
+            csr->weights[arc] = csr->weights[middle];
+            csr->weights[middle] = weight;
+        }
+        middle += !(target >> bit & 1);
+    }
+    return middle;
+}
+
+static void merge_equals(const Csr *csr, size_t first, size_t end) {
+    for (size_t arc = first + 1; arc < end; arc++) {
+        csr->targets[arc] = NO_VERTEX;
+        if (csr->weights && csr->weights[arc] < csr->weights[first])
+            csr->weights[first] = csr->weights[arc];
+    }
+}
+
+// The targets differ only in their lowest `bits`. A hub's are split in place until they fit `room`.
+static void tidy_arcs(const Csr *csr, size_t first, size_t end, unsigned bits, uint64_t *words,
+                      size_t room) {
+    if (ascends(csr->targets + first, end - first))
+        return;
+    if (end - first <= room) {
+        sort_and_merge(csr, first, end - first, words);
+    } else if (bits == 0) {
+        merge_equals(csr, first, end);
+    } else {
+        const size_t middle = split_by_bit(csr, first, end, bits - 1);
+        tidy_arcs(csr, first, middle, bits - 1, words, room);
+        tidy_arcs(csr, middle, end, bits - 1, words, room);
+    }
+}
+
+static void close_gaps(Csr *csr) {
+    size_t kept = 0;
+    for (size_t vertex = 0, arc = 0; vertex < csr->vertices; vertex++) {
+        for (const size_t end = csr->offsets[vertex + 1]; arc < end; arc++) {
+            csr->targets[kept] = csr->targets[arc];
+            if (csr->weights)
+                csr->weights[kept] = csr->weights[arc];
+            kept += csr->targets[arc] != NO_VERTEX;
+        }
+        csr->offsets[vertex + 1] = kept;
+    }
+    csr->arcs = kept;
+}
+
+Status csr_tidy(Csr *csr, Error *error) {
+    size_t widest = 0;
+    for (size_t vertex = 0; vertex < csr->vertices; vertex++)
+        widest = max_size(widest, csr_degree(csr, vertex));
+    // All threads together take a byte for each arc, however wide the rows.
+    const size_t share = csr->arcs / (2 * sizeof(uint64_t) * (size_t)omp_get_max_threads());
+    const size_t room = min_size(widest, max_size(share, LEAST_ROOM));
+    Scratch scratch;
+    TRY(scratch_create(&(Arena){.used = 2 * room * sizeof(uint64_t)}, &scratch, error));
+#pragma omp parallel for schedule(dynamic, ROWS_A_TURN)
+    for (size_t vertex = 0; vertex < csr->vertices; vertex++)
+        tidy_arcs(csr, csr->offsets[vertex], csr->offsets[vertex + 1], bits_below(csr->vertices),
+                  (uint64_t *)scratch_arena(&scratch).bytes, room);
+    free(scratch.bytes);
+    close_gaps(csr);
+    return STATUS_OK;
+}

@@ -1,0 +1,96 @@
+// Vertices stand in a shuffled order, which is cut into blocks of one size. Each starts half of its
+// edges. The first leads to the next vertex of its block, so that every block is connected.
+#include "datasets/graph/generator.h"
+
+#include "base/memory.h"
+
+typedef struct {
+    size_t n, clusters, degree;
+    double mixing;
+    size_t seed;
+} PlantedParams;
+
+static const Param entries[] = {
+    {PARAM(PlantedParams, n, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = 1e9, .required = true,
+     .help = "Vertices"},
+    {PARAM(PlantedParams, clusters, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = 1e9,
+     .fallback.number = 10, .help = "Blocks of one size, which are the known labels; at most n"},
+    {PARAM(PlantedParams, degree, PARAM_INTEGER, STAGE_DATA), .least = 2, .most = 1e4,
+     .fallback.number = 20, .help = "The mean degree, before repeated edges are dropped"},
+    {PARAM(PlantedParams, mixing, PARAM_REAL, STAGE_DATA), .most = 1, .fallback.number = 0.2,
+     .help = "The share of edges between blocks, as far as one edge a vertex stays within"},
+    GRAPH_SEED_PARAM(PlantedParams),
+};
+
+typedef struct {
+    PlantedParams params;
+    size_t blocks;
+    int32_t *order;
+} Plan;
+
+static GraphShape shape(const void *given) {
+    const PlantedParams *params = given;
+    return (GraphShape){params->n, .edges = params->n * params->degree / 2};
+}
+
+static Status plan_create(const PlantedParams *params, Plan *plan, Error *error) {
+    *plan = (Plan){*params, .blocks = min_size(params->clusters, params->n)};
+    TRY(ALLOCATE(plan->order, params->n, error));
+    for (size_t place = 0; place < params->n; place++)
+        plan->order[place] = (int32_t)place;
+    Random random = random_stream(params->seed, "planted order", 0);
+    random_shuffle(&random, plan->order, params->n);
+    return STATUS_OK;
+}
+
+// The inverse of part_start().
+static size_t block_of(const Plan *plan, size_t place) {
+    return ((place + 1) * plan->blocks - 1) / plan->params.n;
+}
+
+static Arc edge_at(const void *context, size_t edge) {
+    const Plan *plan = context;
+    const size_t n = plan->params.n, from = edge % n, block = block_of(plan, from);
+    const size_t first = part_start(block, plan->blocks, n);
+    const size_t size = part_start(block + 1, plan->blocks, n) - first;
+    const double degree = (double)plan->params.degree;
+    Random random = random_stream(plan->params.seed, "planted edge", edge);
+    size_t to;
+    if (edge < n)
+        to = first + (from - first + 1) % size;
+    else if (size < n && random_uniform(&random, 0, degree - 2) < plan->params.mixing * degree)
+        to = (first + size + random_below(&random, n - size)) % n;
+    else
+        to = first + random_below(&random, size);
+    return (Arc){(uint32_t)plan->order[from], (uint32_t)plan->order[to], 1};
+}
+
+static Status generate(const void *params, bool directed, Csr *csr, Error *error) {
+    Plan plan;
+    *csr = (Csr){0};
+    TRY(plan_create(params, &plan, error));
+    const Status status = csr_from_function((ArcSource){plan.params.n, directed, .context = &plan},
+                                            edge_at, shape(params).edges, csr, error);
+    free(plan.order);
+    return status;
+}
+
+static Status label(const void *params, int32_t **labels, Error *error) {
+    Plan plan;
+    TRY(plan_create(params, &plan, error));
+    const Status status = ALLOCATE(*labels, plan.params.n, error);
+    for (size_t place = 0; status == STATUS_OK && place < plan.params.n; place++)
+        (*labels)[plan.order[place]] = (int32_t)block_of(&plan, place);
+    free(plan.order);
+    return status;
+}
+
+const GraphGenerator planted_generator = {
+    .name = "planted",
+    .help = "A planted partition: connected blocks with random edges within and between them, and "
+            "no weights.",
+    .params = PARAM_TABLE(PlantedParams, entries),
+    .shape = shape,
+    .generate = generate,
+    .label = label,
+};
