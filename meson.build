@@ -19,6 +19,7 @@ libm = cc.find_library('m')
 openmp = dependency('openmp')
 opencl = dependency('OpenCL')
 clblast = dependency('clblast')
+lapacke = dependency('lapacke')
 cjson = dependency('libcjson')
 xxhash = dependency('libxxhash')
 zlib = dependency('zlib')
@@ -27,6 +28,7 @@ hdf5 = dependency('hdf5', language: 'c', version: '>= 1.10.5', required: get_opt
 subdir('base')
 subdir('kernels')
 subdir('indices')
+subdir('graphs')
 subdir('datasets')
 
 # Tests link the rest with other versions of the three parts that are left out here.
@@ -43,7 +45,11 @@ replaceable = declare_dependency(sources: [index_registry, isa_dispatch], link_w
 subdir('library')
 
 core = declare_dependency(
-  link_with: [library_archive, static_library('datasets', dataset_sources, dependencies: [engine, zlib, hdf5])],
+  link_with: [
+    library_archive,
+    static_library('graphs', graph_sources, dependencies: [engine, lapacke]),
+    static_library('datasets', dataset_sources, dependencies: [engine, zlib, hdf5]),
+  ],
   dependencies: engine,
 )
 

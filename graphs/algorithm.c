@@ -1,0 +1,57 @@
+#include "graphs/algorithm.h"
+
+size_t algorithm_bytes(const Algorithm *algorithm, const void *params, const Csr *graph) {
+    return graph->vertices * algorithm->vertex_bytes + graph->arcs * algorithm->arc_bytes +
+           (algorithm->more_bytes ? algorithm->more_bytes(params, graph->vertices) : 0);
+}
+
+Status algorithm_check(const Algorithm *algorithm, const void *params, const Csr *graph,
+                       bool on_opencl, Error *error) {
+    if (algorithm->reads.undirected && graph->directed)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "%s is for undirected graphs; set direction to undirected", algorithm->name);
+    return algorithm->check && params ? algorithm->check(params, graph->vertices, on_opencl, error)
+                                      : STATUS_OK;
+}
+
+Status algorithm_start_answer(const Algorithm *algorithm, size_t count, GraphAnswer *answer,
+                              Error *error) {
+    *answer = (GraphAnswer){.count = count};
+    if (algorithm->values == VALUES_REAL)
+        return ALLOCATE_ALIGNED(answer->reals, count, error);
+    return ALLOCATE_ALIGNED(answer->wholes, count, error);
+}
+
+Status algorithm_run(const Algorithm *algorithm, const Site *site, const void *params,
+                     GraphAnswer *answer, Error *error) {
+    TRY(algorithm_start_answer(algorithm, algorithm_count(algorithm, site), answer, error));
+    TRY(algorithm_check(algorithm, params, &site->network.out, site->device->opencl, error));
+    Workspace workspace = {.opencl = site->device->opencl};
+    const Status status = algorithm->run(&(Job){site, params, &workspace, answer}, error);
+    answer->bytes = workspace.bytes;
+    answer->bytes.host += answer->count * (answer->reals ? sizeof(double) : sizeof(int32_t));
+    workspace_destroy(&workspace);
+    return status;
+}
+
+Status algorithm_verify(const Algorithm *algorithm, const Site *site, const void *params,
+                        GraphAnswer *answer, Error *error) {
+    Workspace workspace = {0};
+    const Status status = algorithm->verify(&(Job){site, params, &workspace, answer}, error);
+    workspace_destroy(&workspace);
+    return status;
+}
+
+Status algorithm_run_verified(const Algorithm *algorithm, const Site *site, const void *params,
+                              GraphAnswer *answer, Error *error) {
+    TRY(algorithm_run(algorithm, site, params, answer, error));
+    return algorithm_verify(algorithm, site, params, answer, error);
+}
+
+Status check_vertex(const char *name, size_t vertex, size_t vertices, Error *error) {
+    if (vertex < vertices)
+        return STATUS_OK;
+    return FAIL(error, STATUS_UNSUPPORTED,
+                "%s %zu is not among the graph's %zu vertices, which count from 0; lower it", name,
+                vertex, vertices);
+}

@@ -1,0 +1,47 @@
+// PageRank by power iteration. The rank of vertices with no way out is spread over all as one sum.
+#pragma once
+
+#include "graphs/product.h"
+
+typedef enum { WEIGHTS_IGNORED, WEIGHTS_USED } WeightUse;
+
+typedef struct {
+    Balance variant;
+    double damping, tolerance;
+    size_t iterations; // 0 to go on until the tolerance is met
+    WeightUse weights;
+} PagerankParams;
+
+// What PageRank is asked, whoever computes it. Each starts an entry of a parameter table.
+// clang-format off
+#define DAMPING_PARAM(Struct)                                                                      \
+    PARAM(Struct, damping, PARAM_REAL, STAGE_BUILD),  .most = 0.999, .fallback.number = 0.85,      \
+        .help = "The chance that a walk follows an arc, and does not jump"
+#define TOLERANCE_PARAM(Struct)                                                                    \
+    PARAM(Struct, tolerance, PARAM_REAL, STAGE_BUILD),  .least = 1e-12, .most = 1,                 \
+        .fallback.number = 1e-6,                                                                   \
+        .help = "Stop when an iteration changes the ranks by no more than this in all"
+#define WEIGHTS_PARAM(Struct)                                                                      \
+    PARAM(Struct, weights, PARAM_CHOICE, STAGE_BUILD),                                             \
+        .choices = (const char *const[]){"ignore", "use", NULL},                                   \
+        .help = "Whether heavier edges count for more. Those of a kNN graph are distances"
+// clang-format on
+
+static inline bool pagerank_is_weighted(const Job *job) {
+    return ((const PagerankParams *)job->params)->weights == WEIGHTS_USED &&
+           job->site->network.out.weights;
+}
+
+// A device's iteration, which gives the sum of the changes' sizes.
+typedef Status PagerankStep(void *state, double *change, Error *error);
+
+MUST_CHECK Status pagerank_iterate(const Job *job, PagerankStep *step, void *state, Error *error);
+
+// For each vertex, 1 over its arcs' count or weight; or 0, if it has no way out.
+MUST_CHECK Status pagerank_inverse_totals(const Job *job, double **inverses, Error *error);
+
+// These read only the offsets of the arcs by source, and take repeated arcs, where unweighted.
+MUST_CHECK Status pagerank_on_cpu(const Job *job, Error *error);
+MUST_CHECK Status pagerank_on_opencl(const Job *job, Error *error);
+
+MUST_CHECK Status pagerank_verify(const Job *job, Error *error);

@@ -1,0 +1,82 @@
+#include "graphs/pagerank/pagerank.h"
+
+static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "pagerank.cl", NULL}};
+
+typedef struct {
+    const Site *site;
+    ClProduct product;
+    double damping, dangling;
+    ClBuffer ways_out; // offsets, whose differences divide a vertex's rank
+    ClBuffer ranks, shares, sums, totals;
+} Walk;
+
+static Status update(Walk *walk, double damping, double *change, Error *error) {
+    const Site *site = walk->site;
+    const double base = (1 - damping + damping * walk->dangling) / (double)site->in.vertices;
+    TRY(cl_fill(&walk->totals, 0, error));
+    TRY(CL_LAUNCH(site->device->opencl, &program, "pagerank_update",
+                  site_items(site, site->in.vertices), error, cl_buffer(&walk->ways_out),
+                  cl_number(site->in.vertices), cl_number(site->span), cl_buffer(&walk->sums),
+                  cl_wide((uint64_t)(base * FIXED_ONE)), cl_wide((uint64_t)(damping * 0x1p64)),
+                  cl_buffer(&walk->ranks), cl_buffer(&walk->shares), cl_buffer(&walk->totals)));
+    uint64_t totals[2];
+    TRY(cl_read(&walk->totals, totals, sizeof totals, error));
+    *change = (double)totals[0] / FIXED_ONE;
+    walk->dangling = (double)totals[1] / FIXED_ONE;
+    return STATUS_OK;
+}
+
+static Status step(void *state, double *change, Error *error) {
+    Walk *walk = state;
+    TRY(cl_product_apply(&walk->product, &walk->shares, &walk->sums, error));
+    return update(walk, walk->damping, change, error);
+}
+
+// Each arc's share of its source's weight needs float64, so the host works it out. A vertex then
+// has one way out, or none.
+static Status weigh(const Job *job, Walk *walk, Error *error) {
+    const Csr *in = &job->site->network.in;
+    double *inverses = NULL;
+    uint64_t *factors = NULL, *ways_out = NULL;
+    TRY(pagerank_inverse_totals(job, &inverses, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, factors, in->arcs, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, ways_out, in->vertices + 1, error));
+#pragma omp parallel for
+    for (size_t arc = 0; arc < in->arcs; arc++)
+        factors[arc] = (uint64_t)(in->weights[arc] * inverses[in->targets[arc]] * FIXED_ONE);
+    ways_out[0] = 0;
+    for (size_t vertex = 0; vertex < in->vertices; vertex++)
+        ways_out[vertex + 1] = ways_out[vertex] + (inverses[vertex] > 0);
+    TRY(workspace_upload(job->workspace, factors, in->arcs * sizeof *factors,
+                         &walk->product.factors, error));
+    return workspace_upload(job->workspace, ways_out, (in->vertices + 1) * sizeof *ways_out,
+                            &walk->ways_out, error);
+}
+
+static Status collect(const Job *job, const Walk *walk, Error *error) {
+    GraphAnswer *answer = job->answer;
+    int64_t *ranks = NULL;
+    TRY(WORKSPACE_ARRAY(job->workspace, ranks, answer->count, error));
+    TRY(cl_read(&walk->ranks, ranks, answer->count * sizeof *ranks, error));
+    for (size_t vertex = 0; vertex < answer->count; vertex++)
+        answer->reals[vertex] = (double)ranks[vertex] / FIXED_ONE;
+    answer->epsilon = 4 / FIXED_ONE;
+    return STATUS_OK;
+}
+
+Status pagerank_on_opencl(const Job *job, Error *error) {
+    const PagerankParams *params = job->params;
+    const Site *site = job->site;
+    const size_t bytes = site->in.vertices * sizeof(uint64_t);
+    Walk walk = {.site = site, .damping = params->damping, .ways_out = site->out.offsets};
+    TRY(cl_product_create(job, &site->in, params->variant, &walk.product, error));
+    if (pagerank_is_weighted(job))
+        TRY(weigh(job, &walk, error));
+    TRY(workspace_filled(job->workspace, bytes, 0, &walk.ranks, error));
+    TRY(workspace_filled(job->workspace, bytes, 0, &walk.sums, error));
+    TRY(workspace_buffer(job->workspace, bytes, &walk.shares, error));
+    TRY(workspace_buffer(job->workspace, 2 * sizeof(uint64_t), &walk.totals, error));
+    TRY(update(&walk, 0, &(double){0}, error)); // with no damping, the ranks are even
+    TRY(pagerank_iterate(job, step, &walk, error));
+    return collect(job, &walk, error);
+}

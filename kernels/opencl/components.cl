@@ -1,0 +1,64 @@
+// Connected components: see graphs/components/components_cl.c. A parent is never higher than its
+// child.
+
+// Rows ascend, so a vertex's first neighbour is its lowest.
+kernel void components_start(global const ulong *offsets, global const uint *targets, uint vertices,
+                             uint span, global uint *parents, global ulong *work) {
+    uint examined = 0;
+    FOR_SPAN (vertex, span, vertices) {
+        const bool has_arcs = offsets[vertex] < offsets[vertex + 1];
+        parents[vertex] = has_arcs ? min((uint)vertex, targets[offsets[vertex]]) : vertex;
+        examined += has_arcs;
+    }
+    tally(work, examined);
+}
+
+kernel void components_hook(global const ulong *offsets, global const uint *targets, uint vertices,
+                            uint span, uint most, uint skipped, global const uint *labels,
+                            global uint *hooks, global uint *changed, global ulong *work) {
+    ulong examined = 0;
+    bool hooked = false;
+    FOR_SPAN (vertex, span, vertices) {
+        const uint own = labels[vertex];
+        if (own == skipped)
+            continue;
+        const ulong end = min(offsets[vertex] + most, offsets[vertex + 1]);
+        uint last = own;
+        for (ulong arc = offsets[vertex]; arc < end; arc++) {
+            examined++;
+            const uint other = labels[targets[arc]];
+            if (other == own || other == last)
+                continue;
+            atomic_min(hooks + max(own, other), min(own, other));
+            hooked = true;
+            last = other;
+        }
+    }
+    if (hooked)
+        atomic_or(changed, 1);
+    tally(work, examined);
+}
+
+// The climb is bounded, or a chain would cost the square of its length.
+#define MOST_HOPS 8
+
+kernel void components_jump(global const uint *parents, uint vertices, uint span,
+                            global uint *ancestors, global uint *changed) {
+    bool moved = false;
+    FOR_SPAN (vertex, span, vertices) {
+        uint ancestor = parents[parents[vertex]];
+        for (uint hop = 1; hop < MOST_HOPS && parents[ancestor] != ancestor; hop++)
+            ancestor = parents[ancestor];
+        ancestors[vertex] = ancestor;
+        moved |= ancestor != parents[vertex];
+    }
+    if (moved)
+        atomic_or(changed, 1);
+}
+
+kernel void components_sample(global const uint *labels, uint vertices, uint count,
+                              global uint *sample) {
+    const ulong place = get_global_id(0);
+    if (place < count)
+        sample[place] = labels[place * vertices / count];
+}

@@ -1,0 +1,47 @@
+// Counts of common neighbours: see graphs/jaccard/jaccard.h.
+
+// Rows whose lengths are within this factor are merged; otherwise the shorter is looked up.
+#define MOST_MERGED 8
+
+uint common_of(global const ulong *offsets, global const uint *targets, uint lesser, uint greater) {
+    const bool merged = degree_of(offsets, greater) / MOST_MERGED < degree_of(offsets, lesser);
+    const ulong short_end = offsets[lesser + 1], long_end = offsets[greater + 1];
+    uint common = 0;
+    for (ulong i = offsets[lesser], j = offsets[greater]; i < short_end && j < long_end;) {
+        const uint a = targets[i];
+        if (!merged)
+            j += count_below(targets + j, long_end - 1 - j, a);
+        const uint b = targets[j];
+        common += a == b;
+        i += a <= b;
+        j += b <= a;
+    }
+    return common;
+}
+
+kernel void common_of_pairs(global const ulong *offsets, global const uint *targets,
+                            global const uint2 *pairs, ulong first, ulong last,
+                            global uint *common) {
+    const ulong place = first + get_global_id(0);
+    if (place >= last)
+        return;
+    const uint2 pair = pairs[place];
+    const uint2 ends = is_lesser(offsets, pair.x, pair.y) ? pair : pair.yx;
+    common[place] = common_of(offsets, targets, ends.x, ends.y);
+}
+
+// The arc from an edge's greater end answers for both.
+kernel void common_of_arcs(global const ulong *offsets, global const uint *targets, uint vertices,
+                           uint span, ulong first, ulong last, global uint *common) {
+    for (Share share = share_of_slice(offsets, vertices, span, first, last);
+         share_next(&share, offsets, 0, offsets);) {
+        for (ulong arc = share.first; arc < share.last; arc++) {
+            const uint other = targets[arc];
+            if (!is_lesser(offsets, other, share.slot))
+                continue;
+            const ulong back = offsets[other] + count_below(targets + offsets[other],
+                                                            degree_of(offsets, other), share.slot);
+            common[arc] = common[back] = common_of(offsets, targets, other, share.slot);
+        }
+    }
+}
