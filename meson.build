@@ -29,6 +29,7 @@ subdir('base')
 subdir('kernels')
 subdir('indices')
 subdir('graphs')
+subdir('arrays')
 subdir('datasets')
 
 # Tests link the rest with other versions of the three parts that are left out here.
@@ -48,6 +49,7 @@ core = declare_dependency(
   link_with: [
     library_archive,
     static_library('graphs', graph_sources, dependencies: [engine, lapacke]),
+    static_library('arrays', array_sources, dependencies: engine, link_with: routine_libraries),
     static_library('datasets', dataset_sources, dependencies: [engine, zlib, hdf5]),
   ],
   dependencies: engine,

@@ -33,6 +33,7 @@ opencl_programs = files(
   'opencl/bfs.cl',
   'opencl/bounds.cl',
   'opencl/codes.cl',
+  'opencl/columns.cl',
   'opencl/components.cl',
   'opencl/descent.cl',
   'opencl/frontier.cl',

@@ -1,0 +1,94 @@
+// Select, reverse, reshape and transpose, for one_type.h.
+
+// A block's indices are checked together, which vectorises.
+static bool OWN(select)(const Call *call, Array *out) {
+    enum { BLOCK = 512 };
+    const VALUE *restrict table = call->y.values;
+    const uint32_t *restrict indices = call->x.values;
+    VALUE *restrict results = out->values;
+    for (size_t first = 0, count = out->count; first < count; first += BLOCK) {
+        const size_t end = min_size(first + BLOCK, count);
+        uint32_t highest = 0;
+        for (size_t i = first; i < end; i++)
+            highest = indices[i] > highest ? indices[i] : highest;
+        if (highest >= call->y.count)
+            return false;
+#pragma GCC unroll 4
+        for (size_t i = first; i < end; i++)
+            results[i] = table[indices[i]];
+    }
+    return true;
+}
+
+static bool OWN(reverse)(const Call *call, Array *out) {
+    const VALUE *restrict x = call->x.values;
+    VALUE *restrict results = out->values;
+    for (size_t i = 0, count = out->count; i < count; i++)
+        results[i] = x[count - 1 - i];
+    return true;
+}
+
+static bool OWN(reshape)(const Call *call, Array *out) {
+    const size_t period = min_size(call->x.count, out->count) * sizeof(VALUE);
+    repeat_bytes(memcpy(out->values, call->x.values, period), period, out->count * sizeof(VALUE));
+    return true;
+}
+
+// A tile has twice as many rows as columns.
+enum { OWN(SIDE) = 16 / sizeof(VALUE) };
+
+#if defined(__AVX2__)
+// Each half of a register is a row of its own square, which rounds of interleaving transpose.
+INLINE void OWN(transpose_tile)(const VALUE *from, size_t width, VALUE *to, size_t height) {
+    enum { SIDE = OWN(SIDE) };
+    __m256i rows[SIDE], next[SIDE];
+#pragma GCC unroll 16
+    for (size_t i = 0; i < SIDE; i++)
+        rows[i] = _mm256_loadu2_m128i((const void *)(from + (SIDE + i) * width),
+                                      (const void *)(from + i * width));
+#pragma GCC unroll 4
+    for (size_t round = 1; round < SIDE; round *= 2) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < SIDE / 2; i++) {
+            next[2 * i] = JOIN(_mm256_unpacklo, _epi, BITS)(rows[i], rows[SIDE / 2 + i]);
+            next[2 * i + 1] = JOIN(_mm256_unpackhi, _epi, BITS)(rows[i], rows[SIDE / 2 + i]);
+        }
+#pragma GCC unroll 16
+        for (size_t i = 0; i < SIDE; i++)
+            rows[i] = next[i];
+    }
+#pragma GCC unroll 16
+    for (size_t i = 0; i < SIDE; i++)
+        _mm256_storeu_si256((void *)(to + i * height), rows[i]);
+}
+#else
+INLINE void OWN(transpose_tile)(const VALUE *from, size_t width, VALUE *to, size_t height) {
+    for (size_t column = 0; column < OWN(SIDE); column++)
+        for (size_t row = 0; row < 2 * (size_t)OWN(SIDE); row++)
+            to[column * height + row] = from[row * width + column];
+}
+#endif
+
+// It goes through a band of rows at a time, whose cache lines are each fetched once. The last tile
+// each way overlaps the one before.
+static bool OWN(transpose)(const Call *call, Array *out) {
+    enum { WIDE_BY = OWN(SIDE), HIGH_BY = 2 * WIDE_BY, BAND = 64 };
+    const VALUE *restrict x = call->x.values;
+    VALUE *restrict results = out->values;
+    const size_t width = call->width, height = call->x.count / width;
+    const bool tiled = width >= WIDE_BY && height >= HIGH_BY;
+    for (size_t top = 0; top < height; top += BAND) {
+        const size_t bottom = min_size(top + BAND, height);
+        for (size_t column = 0; tiled && column < width; column += WIDE_BY) {
+            for (size_t row = top; row < bottom; row += HIGH_BY) {
+                const size_t i = min_size(row, height - HIGH_BY),
+                             j = min_size(column, width - WIDE_BY);
+                OWN(transpose_tile)(x + i * width + j, width, results + j * height + i, height);
+            }
+        }
+        for (size_t column = 0; !tiled && column < width; column++)
+            for (size_t row = top; row < bottom; row++)
+                results[column * height + row] = x[row * width + column];
+    }
+    return true;
+}
