@@ -1,7 +1,7 @@
 """Makes a Python class an external method of anngrid. docs/protocol.md has the conversation.
 
-Subclass Index or Clusterer, and call serve() with the class. anngrid puts this module on the
-PYTHONPATH of the programs that it starts.
+Subclass Index, Clusterer, anngrid_graph.Analyser or anngrid_array.Primitives, and call serve() with
+the class. anngrid puts this module on the PYTHONPATH of the programs that it starts.
 """
 
 from __future__ import annotations
@@ -130,6 +130,8 @@ def normalise(vectors: Vectors) -> None:
 def map_array(array: Mapping[str, Any]) -> NDArray[Any]:
     """Maps every page now, so that no timed step has to."""
     writable = array["writable"]
+    if 0 in array["shape"]:  # an empty file cannot be mapped
+        return np.empty(array["shape"], array["dtype"])
     with open(array["path"], "r+b" if writable else "rb") as file:
         memory = mmap.mmap(
             file.fileno(),
@@ -149,9 +151,10 @@ class Session:
     """The operations of one suite. Each takes a request, and returns its reply's fields."""
 
     SUITE: ClassVar[str]
+    SERVES: ClassVar[type]
     OPERATIONS: ClassVar[tuple[str, ...]]
 
-    def __init__(self, kind: type[Index] | type[Clusterer]) -> None:
+    def __init__(self, kind: type[Any]) -> None:
         self.kind = kind
 
     def hello(self, request: Params) -> Params:
@@ -161,6 +164,7 @@ class Session:
 
 class AnnSession(Session):
     SUITE = "ann"
+    SERVES = object
     OPERATIONS = ("hello", "load", "build", "prepare", "search", "describe")
     kind: type[Index]
 
@@ -227,6 +231,7 @@ def restart_peak() -> int:
 
 class KmeansSession(Session):
     SUITE = "kmeans"
+    SERVES = Clusterer
     OPERATIONS = ("hello", "load", "fit", "describe")
     kind: type[Clusterer]
 
@@ -269,14 +274,15 @@ def answer(session: Session, request: Params) -> Params:
         return {"status": "error", "reason": f"{type(error).__name__}: {error}"}
 
 
-def serve(kind: type[Index] | type[Clusterer], replies: TextIO | None = None) -> None:
+def serve(kind: type[Any], replies: TextIO | None = None) -> None:
     """Answers requests until the input ends. Meanwhile, whatever is printed goes to stderr."""
     if replies is None:
         replies = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)
     sys.stdout.flush()
     sys.stdout = sys.stderr
-    session = KmeansSession(kind) if issubclass(kind, Clusterer) else AnnSession(kind)
+    sessions = [each for each in Session.__subclasses__() if issubclass(kind, each.SERVES)]
+    session = sessions[-1](kind)  # the first takes any class
     for line in sys.stdin.buffer:
         request = json.loads(line)
         reply = {"id": request["id"], **answer(session, request)}

@@ -1,6 +1,8 @@
 adapter_sources = files(
   '__main__.py', 'anngrid_adapter.py', 'anngrid_blas.py', 'faiss_index.py', 'hnswlib_index.py',
   'pynndescent_index.py', 'faiss_kmeans.py', 'sklearn_kmeans.py', 'superkmeans_kmeans.py',
+  'anngrid_graph.py', 'igraph_graph.py', 'networkit_graph.py', 'sklearn_graph.py',
+  'anngrid_array.py', 'numpy_array.py',
 )
 adapter_files = custom_target(
   input: adapter_sources,

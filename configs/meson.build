@@ -1,8 +1,11 @@
 config_files = files(
+  'array.json', 'array-peers.json',
   'cagra-defaults.json', 'ci.json', 'fashion-mnist.json', 'latency.json', 'quick.json',
   'peers.json', 'peers-quick.json',
   'speed.json', 'tuning.json', 'tuning-faiss.json',
   'kmeans-drift.json', 'kmeans-peers.json', 'kmeans-scale.json', 'kmeans-variants.json',
+  'graph-delta.json', 'graph-peers.json', 'graph-scale.json',
+  'graph-communities.json', 'graph-dynamic.json', 'graph-recall.json', 'graph-spectral.json',
 )
 shipped_configs = custom_target(
   input: config_files,

@@ -12,13 +12,13 @@
 enum { EXIT_VERDICT = 1, EXIT_USAGE = 2, EXIT_UNDECIDED = 3 };
 
 static const Command *const commands[] = {
-    &run_command,     &report_command,   &compare_command, &gate_command, &reproduce_command,
-    &tune_command,    &generate_command, &convert_command, &knn_command,  &cluster_command,
-    &devices_command, &selftest_command, &params_command,  NULL};
+    &run_command,   &report_command,   &compare_command,  &gate_command,   &reproduce_command,
+    &tune_command,  &generate_command, &convert_command,  &knn_command,    &cluster_command,
+    &graph_command, &devices_command,  &selftest_command, &params_command, NULL};
 
 static void print_overview(FILE *stream) {
-    fputs("Usage: anngrid COMMAND [OPTIONS]\n\nBenchmarks nearest-neighbour search over a grid of "
-          "datasets, indices and parameters.\n\n",
+    fputs("Usage: anngrid COMMAND [OPTIONS]\n\nBenchmarks nearest-neighbour search, k-means, "
+          "graph algorithms and array primitives over a grid.\n\n",
           stream);
     for (size_t i = 0; commands[i]; i++)
         fprintf(stream, "  %-11s%s\n", commands[i]->name, commands[i]->help);

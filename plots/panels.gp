@@ -1,5 +1,6 @@
 # Panels side by side that share their x. Reads Label[] and Log[] for x and then for each panel,
-# Joined, $lines with Name[] and OpenCL[], and the picture's Width in pixels.
+# Joined, $lines with Name[] and OpenCL[], and the picture's Width in pixels. Unless Floor is "", it
+# names the third column, which is drawn dotted. There are Marks upright lines: Mark[] at Place[].
 panels = |Label| - 1
 array Low[|Label|]
 array High[|Label|]
@@ -9,7 +10,12 @@ do for [i = 1:|Label|] {
     Low[i] = Log[i] ? STATS_min / 1.5 : STATS_min - room
     High[i] = Log[i] ? STATS_max * 1.5 : STATS_max + room
 }
+if (Floor ne "") {
+    stats $lines using 3 nooutput
+    Low[2] = STATS_min / 1.5 < Low[2] ? STATS_min / 1.5 : Low[2]
+}
 steps(i) = High[i] > 300 * Low[i] ? "1" : "1 2 5"
+tick(x) = x >= 1e6 ? sprintf("%gM", x / 1e6) : x >= 1e4 ? sprintf("%gk", x / 1e3) : sprintf("%.10g", x)
 heading(i) = Label[i] . (Log[i] ? ", log scale" : "")
 
 longest = 0
@@ -23,8 +29,15 @@ set format x "%.10g"
 if (Log[1]) {
     set logscale x
     set xtics ()
-    do for [power = -3:9] {
-        do for [step in steps(1)] { set xtics add (sprintf("%.10g", step * 10.0**power) step * 10.0**power) }
+    do for [power = -4:9] {
+        do for [step in steps(1)] { set xtics add (tick(step * 10.0**power) step * 10.0**power) }
+    }
+}
+
+do for [i = 1:Marks] {
+    if (Place[i] > Low[1] && Place[i] < High[1]) {
+        set arrow from Place[i], graph 0 to Place[i], graph 1 nohead linecolor rgb "#888888"
+        set label Mark[i] at Place[i], graph 1 right offset -0.5, -0.5 font ",8" noenhanced textcolor rgb "#555555"
     }
 }
 
@@ -40,15 +53,17 @@ do for [i = 2:|Label|] {
     if (Log[i]) {
         set logscale y
         set ytics ()
-        do for [power = -3:9] {
-            do for [step in steps(i)] { set ytics add (sprintf("%.10g", step * 10.0**power) step * 10.0**power) }
+        do for [power = -4:9] {
+            do for [step in steps(i)] { set ytics add (tick(step * 10.0**power) step * 10.0**power) }
         }
     }
     if (i == 2) { set key at screen right + 0.01, graph 1 left top } else { unset key }
     plot for [line = 1:|Name|] $lines index line - 1 using 1:i \
              linewidth 1.5 dashtype 1 + OpenCL[line] \
              linecolor rgb colour(line - 1) pointtype symbol(line - 1, OpenCL[line]) \
-             pointsize 0.9 + 0.3 * OpenCL[line] title Name[line]
+             pointsize 0.9 + 0.3 * OpenCL[line] title Name[line], \
+         for [line = 1:|Name| * (Floor ne "")] $lines index line - 1 using 1:3 with lines \
+             dashtype 3 linecolor rgb colour(line - 1) title (line == 1 ? Floor : "")
     unset label
 }
 unset multiplot

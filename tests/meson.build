@@ -19,8 +19,13 @@ conformance_sources = files('indices/conformance.c') + oracle_sources
 same_everywhere_sources = files('datasets/same_everywhere.c')
 
 foreach name : [
+  'arrays/primitive',
   'base/base',
+  'base/csr',
   'datasets/generator',
+  'datasets/graph_generator',
+  'graphs/dynamic',
+  'graphs/verify',
   'harness/pairs',
   'harness/published',
   'harness/score',
@@ -44,6 +49,8 @@ foreach name : [
   )
   test(name, unit, kwargs: usual)
 endforeach
+graph_file = executable('datasets_graph_file', 'datasets/graph_file_test.c', dependencies: [core, cmocka, zlib], link_args: '-Wl,--wrap=memory_limit')
+test('datasets/graph_file', graph_file, kwargs: usual)
 test('datasets/same everywhere', executable('same-everywhere', same_everywhere_sources, dependencies: core), kwargs: usual)
 
 foreach name : ['index', 'index_file', 'index_format_1', 'model', 'threads']
@@ -111,6 +118,11 @@ executable(
 scripts += ['cli/test_kmeans_peers', 'cli/test_kmeans_suite']
 executable('print-quality', 'indices/print_quality.c', dependencies: [core, replaceable])
 scripts += ['indices/test_quality']
+
+scripts += ['cli/test_array_suite', 'cli/test_graph_command', 'cli/test_graph_suite']
+foreach script : ['graphs/test_communities', 'graphs/test_oracles']
+  test(script, python, args: files('cli/support.py', script + '.py'), kwargs: usual)
+endforeach
 
 executable('external-example', '../adapters/example.c', dependencies: cjson)
 scripts += ['cli/test_external']

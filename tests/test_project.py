@@ -8,9 +8,11 @@ MAY_INCLUDE = {
     "base": set(),
     "kernels": {"base"},
     "indices": {"kernels", "base"},
+    "graphs": {"kernels", "base"},
+    "arrays": {"kernels", "base"},
     "datasets": {"kernels", "base"},
     "library": {"indices", "kernels", "base"},
-    "harness": {"library", "indices", "datasets", "kernels", "base"},
+    "harness": {"library", "indices", "graphs", "arrays", "datasets", "kernels", "base"},
 }
 
 

@@ -51,7 +51,7 @@ typedef struct {
 
 extern const Command run_command, report_command, compare_command, gate_command, reproduce_command,
     tune_command, generate_command, convert_command, knn_command, devices_command, selftest_command,
-    params_command, cluster_command;
+    params_command, cluster_command, graph_command;
 
 // The command that the word after `cluster` names. `word` may be NULL.
 MUST_CHECK Status cluster_find_action(const char *word, const Command **action, Error *error);

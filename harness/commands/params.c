@@ -70,7 +70,15 @@ static void add_suite_section(Reference *reference, const Suite *suite, const ch
     free(full);
 }
 
-// Every suite has the same devices and generators, which the first one lists.
+static bool is_source_of(const Suite *suite, const Kind *source) {
+    Kind kind;
+    for (size_t i = 0; suite->source_at(i, &kind); i++)
+        if (kind.params == source->params)
+            return true;
+    return false;
+}
+
+// Every suite has the devices and generators of the first, which lists them.
 static void add_suite(Reference *reference, const Suite *suite) {
     const bool first = suite == suites[0];
     Kind kind;
@@ -82,7 +90,7 @@ static void add_suite(Reference *reference, const Suite *suite) {
     add_suite_section(reference, suite, "dataset", "In any dataset.",
                       &(Tables){{suite->data_params}});
     for (size_t i = 0; suite->source_at(i, &kind); i++)
-        if (first || !kind.name)
+        if (first || !kind.name || !is_source_of(suites[0], &kind))
             add_suite_section(reference, suite, kind.name ? kind.name : "files", kind.help,
                               &(Tables){{kind.params}});
 }

@@ -46,7 +46,7 @@ static void judge_statuses(const Trials *trials, size_t index, DiffRow *row, Dif
     if (!trials->rounds.contests[index].sampled) {
         overrule(row, UNDECIDED, "the budget ran out before its first pair of samples");
         diff_remark(diff, MORE_BUDGET);
-    } else if (!row_is_ok(row->current) && strcmp(status, "skipped") != 0) {
+    } else if (!row_is_ok(row->current) && !row_is_skipped(row->current)) {
         overrule(row, WORSE, diff_keep(diff, "%s: %s", status, json_text(row->current, "reason")));
     } else if (!row_is_ok(row->baseline)) {
         overrule(row, trials->sides[BASELINE].samples[index].count > 1 ? UNDECIDED : NOT_JUDGED,

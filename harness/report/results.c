@@ -76,6 +76,10 @@ bool row_is_ok(const cJSON *row) {
     return strcmp(json_text(row, "status"), "ok") == 0;
 }
 
+bool row_is_skipped(const cJSON *row) {
+    return strcmp(json_text(row, "status"), "skipped") == 0;
+}
+
 bool row_is_on_opencl(const cJSON *row) {
     return strcmp(json_text(row, "device"), "cpu") != 0;
 }
@@ -96,7 +100,6 @@ bool row_is_estimate(const cJSON *row, const char *metric) {
 size_t results_count_bad(const Results *results) {
     size_t count = 0;
     for (size_t i = 0; i < results->count; i++)
-        count += !row_is_ok(results->rows[i]) &&
-                 strcmp(json_text(results->rows[i], "status"), "skipped") != 0;
+        count += !row_is_ok(results->rows[i]) && !row_is_skipped(results->rows[i]);
     return count;
 }

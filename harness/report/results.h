@@ -19,7 +19,13 @@ MUST_CHECK Status results_read(const char *path, Results *results, Error *error)
 void results_destroy(Results *results);
 
 bool row_is_ok(const cJSON *row);
+bool row_is_skipped(const cJSON *row);
 bool row_is_on_opencl(const cJSON *row);
+
+// What tells its dataset from others of the same fingerprint, or "".
+static inline const char *row_dataset_variant(const cJSON *row) {
+    return json_text(json_get(row, "dataset"), "variant");
+}
 
 static inline double row_metric(const cJSON *row, const char *name) {
     return json_number(json_get(row, "metrics"), name);

@@ -107,7 +107,8 @@ Report report_create(const Results *results) {
     for (size_t i = 0; i < results->count; i++) {
         ReportTable *table = find_table(&report, &identities, &seen, results->rows[i]);
         APPEND(table->rows, table->count, results->rows[i]);
-        add_hardware(table, results->rows[i]);
+        if (!row_is_skipped(results->rows[i]))
+            add_hardware(table, results->rows[i]);
         add_peer(table, results->rows[i]);
     }
     for (size_t t = 0; t < report.count; t++)

@@ -68,6 +68,8 @@ char *row_label(const Plan *plan, const Step *step, LabelPart part) {
         if (questions->params[i].type == PARAM_CHOICE)
             text_add(&label, " (%s)",
                      json_text(cell->settings, param_row_name(&questions->params[i])));
+    if (*json_text(cell->dataset->description, "variant"))
+        text_add(&label, " (%s)", json_text(cell->dataset->description, "variant"));
     return text_take(&label);
 }
 

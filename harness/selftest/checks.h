@@ -1,7 +1,8 @@
 // The checks that a selftest makes of each variant of a device.
 #pragma once
 
-#include "kernels/device.h"
+#include "arrays/routine.h"
+#include "graphs/algorithm.h"
 
 typedef struct {
     size_t n, dim, queries, k;
@@ -13,3 +14,11 @@ typedef Status Check(const Device *device, Metric metric, const Case *input, Err
 
 Check check_scan_of_all, check_scan_of_lists, check_scan_of_codes;
 Check check_kmeans_step, check_kmeans_bounds, check_graph;
+
+// Every variant that the device has, on generated graphs, against the algorithm's own verifier.
+// STATUS_UNSUPPORTED if it has none.
+MUST_CHECK Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small,
+                                  Error *error);
+
+// Likewise, against the obvious loop.
+MUST_CHECK Status check_primitive(Op op, const Device *device, bool small, Error *error);

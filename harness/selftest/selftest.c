@@ -124,16 +124,37 @@ static void test_variant(Selftest *test, const Device *device, const char *varia
     }
 }
 
+static void test_algorithms(Selftest *test, const Device *device, const char *variant) {
+    for (const Algorithm *const *algorithm = algorithms; *algorithm; algorithm++) {
+        Error error;
+        const Status status = check_algorithm(*algorithm, device, test->small, &error);
+        if (status != STATUS_UNSUPPORTED)
+            record(test, variant, (*algorithm)->name, status, &error);
+    }
+}
+
+static void test_primitives(Selftest *test, const Device *device, const char *variant) {
+    Error error;
+    Status status = STATUS_OK;
+    for (Op op = 0; op < OP_COUNT && status == STATUS_OK; op++) {
+        status = check_primitive(op, device, test->small, &error);
+        status = status == STATUS_UNSUPPORTED ? STATUS_OK : status;
+    }
+    record(test, variant, "array primitives", status, &error);
+}
+
 static void test_cpu(Selftest *test, Device *device) {
     const Isa highest = device->isa;
     for (Isa isa = ISA_PLAIN; isa <= highest; isa++) {
         if (!isa_supported(isa))
             continue;
-        device->cpu = cpu_kernels(isa);
+        device->cpu = cpu_kernels(device->isa = isa);
         char *variant = formatted("cpu, %s", isa_names[isa]);
         test_variant(test, device, variant, ALL_CHECKS);
+        test_primitives(test, device, variant);
         free(variant);
     }
+    test_algorithms(test, device, "cpu");
 }
 
 // A kernel that is added without a check fails here.
@@ -155,6 +176,8 @@ static void test_kernels(Selftest *test, Device *device, const char *variant, Sc
     device->params.kernel = kernel;
     device->params.shape = shape;
     test_variant(test, device, variant, scope);
+    if (scope == ALL_CHECKS)
+        test_algorithms(test, device, variant);
 }
 
 // Takes away all device memory but a little, by a cap on a device of its own.
@@ -176,6 +199,8 @@ static Status test_opencl(Selftest *test, Device *device, Error *error) {
     test_kernels(test, device, "opencl, GPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_GPU, ALL_CHECKS);
     test_kernels(test, device, "opencl, CPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_CPU, ALL_CHECKS);
     test_kernels(test, device, "opencl, CLBlast", SCAN_KERNEL_CLBLAST, SCAN_SHAPE_AUTO, SCANS_ONLY);
+    device->params.kernel = SCAN_KERNEL_FUSED;
+    test_primitives(test, device, "opencl");
     record(test, "opencl", "probe loops", peak_verify(device->opencl, error), error);
     record(test, "opencl", "every kernel was launched", check_all_launched(device->opencl, error),
            error);

@@ -4,10 +4,18 @@
 
 #include <string.h>
 
-const Suite *const suites[] = {&ann_suite, &kmeans_suite, NULL};
+const Suite *const suites[] = {&ann_suite, &kmeans_suite, &graph_suite, &array_suite, NULL};
 
 bool is_external(const Kind *kind) {
     return kind->name && strcmp(kind->name, EXTERNAL_TYPE) == 0;
+}
+
+bool row_is_external(const cJSON *row) {
+    return strcmp(json_text(row, "type"), EXTERNAL_TYPE) == 0;
+}
+
+bool task_is_on_opencl(const Task *task) {
+    return strncmp(json_text(task->settings, "device"), "opencl", strlen("opencl")) == 0;
 }
 
 Status suite_find(const char *name, const Suite **suite, Error *error) {

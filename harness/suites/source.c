@@ -48,9 +48,10 @@ Status source_adopt_metric(Dataset *dataset, const char *const *paths, Error *er
 static char *display_name(const Dataset *dataset) {
     static const char *const shown[] = {"n", "dim", "n_queries", NULL};
     const char *name = json_text(dataset->settings, "name");
+    const char *file = *json_text(dataset->settings, "base") ? "base" : "graph";
     if (!*name)
         name = dataset->source.name ? dataset->source.name
-                                    : path_name(json_text(dataset->settings, "base"));
+                                    : path_name(json_text(dataset->settings, file));
     Text text = {0};
     text_add_printable(&text, name);
     for (size_t i = 0; i < dataset->source.params->count; i++) {
@@ -85,6 +86,27 @@ Status source_read(const char *path, FilePart part, size_t rows, size_t dim, Mat
         return FAIL(error, STATUS_BAD_INPUT, "%s has changed since the run began; start it again",
                     path);
     return STATUS_OK;
+}
+
+Status source_read_labels(const char *path, const char *base, size_t rows, bool whole,
+                          int32_t **labels, Error *error) {
+    size_t count = 0;
+    TRY(labels_read(path, whole ? SIZE_MAX : rows, labels, &count, error));
+    if (count != rows)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s has %zu labels, for the %zu rows of %s; give one label a row", path, count,
+                    rows, base);
+    return STATUS_OK;
+}
+
+void source_set_fingerprint(Dataset *dataset, const char *of_content, const int32_t *labels) {
+    Text fingerprint = {0};
+    text_add(&fingerprint, "%s", of_content);
+    if (labels && !dataset->source.name)
+        text_add(&fingerprint, "-%016llx",
+                 (unsigned long long)XXH3_64bits(labels, dataset->shape.n * sizeof *labels));
+    cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint.bytes);
+    free(fingerprint.bytes);
 }
 
 char *content_fingerprint(const Matrix *base, const Matrix *queries) {

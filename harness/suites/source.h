@@ -47,6 +47,14 @@ void source_describe(Dataset *dataset, const char *others);
 MUST_CHECK Status source_read(const char *path, FilePart part, size_t rows, size_t dim,
                               Matrix *vectors, Error *error);
 
+// One label for each of the `rows` of `base`, in a new array that is the caller's even on failure.
+// Where the base is taken `whole`, so must its labels be.
+MUST_CHECK Status source_read_labels(const char *path, const char *base, size_t rows, bool whole,
+                                     int32_t **labels, Error *error);
+
+// A file's labels count in the fingerprint too, since rows are scored on them. They may be NULL.
+void source_set_fingerprint(Dataset *dataset, const char *of_content, const int32_t *labels);
+
 // A new string that stands for the shapes and values of both matrices.
 char *content_fingerprint(const Matrix *base, const Matrix *queries);
 

@@ -48,6 +48,7 @@ typedef struct {
 #define EXTERNAL_TYPE "external"
 
 bool is_external(const Kind *kind);
+bool row_is_external(const cJSON *row);
 
 // Settings that hold for a whole run.
 typedef struct {
@@ -61,7 +62,9 @@ typedef struct {
     Kind source;
     cJSON *settings, *given; // paths are ready to open in the first, and as written in the second
     DataShape shape;
-    cJSON *description; // for rows: `inspect` starts it, and `load` adds the fingerprint
+    // For rows: `inspect` starts it, and `load` adds the fingerprint. Datasets with one fingerprint
+    // may differ in a "variant", which labels then show.
+    cJSON *description;
 } Dataset;
 
 // Some of a dataset's queries, counted along one fixed shuffle of them all.
@@ -77,6 +80,9 @@ typedef struct {
     const RunParams *run;
     Part part;
 } Task;
+
+// Whether it names OpenCL. Where `auto` runs is known only to its worker.
+bool task_is_on_opencl(const Task *task);
 
 // Times in milliseconds.
 typedef struct {
@@ -130,10 +136,10 @@ typedef struct {
     // `*state` goes to `close` even on failure.
     Status (*open)(const void *data, const Device *device, const Task *build, void **state,
                    Error *error);
-    Status (*before_build)(void *state, Error *error); // each time; drops the last one
+    Status (*before_build)(void *state, Error *error); // optional; each time; drops the last one
     Status (*build)(void *state, Error *error);
     Status (*prepare)(void *state, const Task *cell, Error *error); // once a cell
-    Status (*before_answer)(void *state, Error *error);
+    Status (*before_answer)(void *state, Error *error);             // optional
     Status (*answer)(void *state, Error *error);
     // Adds "metrics" and "samples" to `result`, even when it returns STATUS_WRONG. It may add an
     // "environment", for what the worker alone knows of it.
@@ -155,7 +161,7 @@ typedef struct {
 // Ends with NULL; the first is the default.
 extern const Suite *const suites[];
 
-extern const Suite ann_suite, kmeans_suite;
+extern const Suite ann_suite, kmeans_suite, graph_suite, array_suite;
 
 MUST_CHECK Status suite_find(const char *name, const Suite **suite, Error *error);
 

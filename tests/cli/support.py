@@ -146,6 +146,27 @@ class Case(unittest.TestCase):
         return list(answers.values())
 
 
+class StoredRun:
+    """Beside Case: the tests of a suite's run in tests/fixtures."""
+
+    def stored(self):
+        lines = (self.fixture / "results.jsonl").read_text().splitlines()
+        return [json.loads(line) for line in lines]
+
+    def report_of(self, rows, *words):
+        self.write("rows.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+        return self.anngrid("report", "rows.jsonl", *words)
+
+    def test_it_gives_the_same_tables(self):
+        self.assertEqual(self.anngrid("report", self.fixture).stdout,
+                         (self.fixture / "tables.txt").read_text())
+
+    def test_its_config_gives_the_same_keys_and_data(self):
+        self.anngrid("run", self.fixture / "config.json", "--out", "out")
+        self.assertEqual(*[[(row["key"], row["dataset"], row["status"]) for row in rows]
+                           for rows in (self.rows(), self.stored())])
+
+
 def main():
     """Runs the calling file's tests, and prints TAP."""
     suites = unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"])
@@ -159,3 +180,7 @@ def main():
         print(f"{'ok' if result.wasSuccessful() else 'not ok'} {number} - {name}", flush=True)
         for case, trace in result.errors + result.failures:
             print("\n".join(f"# {line}" for line in f"{case}\n{trace}".splitlines()))
+
+
+if __name__ == "__main__":  # runs a test that imports the peers
+    os.execv(PEERS_PYTHON, [PEERS_PYTHON, *sys.argv[1:]])

@@ -8,7 +8,7 @@ import math
 import struct
 import sys
 
-from support import BUILD, HOSTILE, SOURCE, Case, Page, main, npy
+from support import BUILD, HOSTILE, SOURCE, Case, Page, StoredRun, main, npy
 
 FIXTURE = SOURCE / "tests/fixtures/format-1-kmeans"
 BLOBS = {"generator": "gaussian", "n": 600, "dim": 24, "clusters": 4}
@@ -318,20 +318,11 @@ class Commands(KmeansCase):
         self.assertNotIn("seeding", self.anngrid("params", "kmeans/files").stdout)
 
 
-class StoredRun(KmeansCase):
-    def stored(self):
-        return [json.loads(line) for line in (FIXTURE / "results.jsonl").read_text().splitlines()]
+class Stored(StoredRun, KmeansCase):
+    fixture = FIXTURE
 
     def report(self, *words):
         return self.anngrid("report", FIXTURE, *words).stdout
-
-    def test_it_gives_the_same_tables(self):
-        self.assertEqual(self.report(), (FIXTURE / "tables.txt").read_text())
-
-    def test_its_config_gives_the_same_keys_and_data(self):
-        self.anngrid("run", FIXTURE / "config.json", "--out", "out")
-        self.assertEqual(*[[(row["key"], row["dataset"], row["status"]) for row in rows]
-                           for rows in (self.rows(), self.stored())])
 
     def test_every_format_has_the_speed_up(self):
         on_cpu, on_opencl = (next(row for row in self.stored() if row["device"] == device)

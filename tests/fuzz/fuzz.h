@@ -21,6 +21,7 @@ extern const FuzzTarget fuzz_targets[];
 
 bool fuzz_arrays(const FuzzTarget *target, const char *bytes, size_t size);
 bool fuzz_config(const FuzzTarget *target, const char *bytes, size_t size);
+bool fuzz_graphs(const FuzzTarget *target, const char *bytes, size_t size);
 bool fuzz_index(const FuzzTarget *target, const char *bytes, size_t size);
 bool fuzz_model(const FuzzTarget *target, const char *bytes, size_t size);
 bool fuzz_results(const FuzzTarget *target, const char *bytes, size_t size);

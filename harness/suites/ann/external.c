@@ -9,10 +9,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-// Fills the ids before each search, so that a place that is not written cannot pass.
-enum { UNWRITTEN_BYTE = 0x80 };
-#define UNWRITTEN_ID (-INT64_C(0x7f7f7f7f7f7f7f80))
-
 typedef struct {
     Peer peer;
     const IndexInput *input;
@@ -64,7 +60,7 @@ static Status prepare(void *state, const Task *cell, const Search *search, Error
 }
 
 static Status before_search(void *state, Error *error) {
-    return shared_array_fill(&((External *)state)->ids, UNWRITTEN_BYTE, error);
+    return shared_array_spoil(&((External *)state)->ids, error);
 }
 
 static Status search(void *state, size_t first, size_t count, Error *error) {
@@ -78,7 +74,7 @@ static Status search(void *state, size_t first, size_t count, Error *error) {
 
 static Status refuse_id(const External *external, size_t place, int64_t id, Error *error) {
     const size_t query = place / external->search->found->k;
-    if (id == UNWRITTEN_ID)
+    if (id == SPOILED_INT64)
         return FAIL(error, STATUS_WRONG,
                     "an id of query %zu was never written; write -1 where there is no neighbour",
                     query);

@@ -63,7 +63,7 @@ static void add_our_name(Text *name, const cJSON *row) {
 }
 
 static Method *method_of(Summary *summary, const cJSON *row) {
-    const bool external = strcmp(json_text(row, "type"), EXTERNAL_TYPE) == 0;
+    const bool external = row_is_external(row);
     Text name = {0};
     text_add(&name, "%d", external); // a program may take the name of one of ours
     if (external)

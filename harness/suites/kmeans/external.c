@@ -8,9 +8,6 @@
 
 #include <math.h>
 
-// Makes every float a NaN, so that a centroid that is not written cannot pass.
-enum { UNWRITTEN_BYTE = 0xff };
-
 typedef struct {
     ExternalParams program;
     size_t clusters, max_iters, seed;
@@ -64,7 +61,7 @@ static Status open_fitter(const Task *build, const IndexInput *input, void **sta
 
 static Status before_fit(void *state, Error *error) {
     External *external = state;
-    TRY(shared_array_fill(&external->centroids, UNWRITTEN_BYTE, error));
+    TRY(shared_array_spoil(&external->centroids, error));
     cJSON *fields = cJSON_CreateObject();
     cJSON_AddStringToObject(fields, "metric", metric_names[external->input->metric]);
     settings_copy(external->settings, &common_fit_params, fields);

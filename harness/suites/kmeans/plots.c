@@ -2,10 +2,9 @@
 #include "harness/suites/kmeans/kmeans.h"
 
 #include "harness/suites/bars.h"
-#include "harness/suites/kmeans/panels.h"
+#include "harness/suites/panels.h"
 
 #include <math.h>
-#include <string.h>
 
 static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *error) {
     static const BarPanel bars[] = {{"fit_ms", "Fit (ms)"},
@@ -70,10 +69,10 @@ Status kmeans_plot(const ReportTable *table, Plotter *plotter, Error *error) {
     return plot_quality(table, plotter, error);
 }
 
-// A new string that tables share if their data differs only in size; empty if they show no fits.
+// A new string that tables share if their data differs only in size; NULL if they show no fits.
 static char *family_of(const ReportTable *table) {
     if (table->suite != &kmeans_suite || is_of_lookups(table))
-        return formatted("%s", "");
+        return NULL;
     const cJSON *dataset = json_get(table->rows[0], "dataset");
     const char *generator = json_text(dataset, "generator");
     return formatted("%s: %zu dimensions, %s", *generator ? generator : json_text(dataset, "name"),
@@ -94,34 +93,11 @@ static void add_sizes(Panels *panels, const ReportTable *table) {
     }
 }
 
-static Status plot_family(const Report *report, char *family, Plotter *plotter, Error *error) {
-    Panels panels = {.name = "sizes",
-                     .x = {"Points", true},
-                     .y = {{"Iteration (ms)", true}, {"OpenCL's speed-up over the CPU", false}},
-                     .joined = true};
-    ReportTable heading = {0};
-    for (const ReportTable *table = report->tables; table < report->tables + report->count;
-         table++) {
-        char *other = family_of(table);
-        if (strcmp(other, family) == 0) {
-            heading = heading.suite ? heading : *table;
-            add_sizes(&panels, table);
-        }
-        free(other);
-    }
-    heading.caption = family;
-    return panels_finish(&panels, &heading, plotter, error);
-}
-
 Status kmeans_plot_sizes(const Report *report, Plotter *plotter, Error *error) {
-    Names families = {0};
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < report->count && status == STATUS_OK; i++) {
-        char *family = family_of(&report->tables[i]);
-        if (*family && names_add(&families, family))
-            status = plot_family(report, family, plotter, error);
-        free(family);
-    }
-    names_destroy(&families);
-    return status;
+    const Panels empty = {
+        .name = "sizes",
+        .x = {"Points", true},
+        .y = {{"Iteration (ms)", true}, {"OpenCL's speed-up over the CPU", false}},
+        .joined = true};
+    return panels_by_family(&empty, family_of, add_sizes, report, plotter, error);
 }

@@ -5,8 +5,6 @@
 #include "harness/suites/handover.h"
 #include "harness/suites/warnings.h"
 
-#include <xxhash.h>
-
 typedef struct {
     SourceParams source;
     size_t n_additions;
@@ -43,15 +41,10 @@ bool kmeans_source_at(size_t index, Kind *source) {
                         source);
 }
 
-// Where the base is taken whole, so are its labels.
 static Status read_labels(const FileParams *files, size_t rows, int32_t **labels, Error *error) {
-    size_t count = 0;
-    TRY(labels_read(files->labels, files->n ? rows : SIZE_MAX, labels, &count, error));
-    if (count != rows)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "%s has %zu labels, for the %zu rows of %s; give one label a row",
-                    files->labels, count, rows, files->base);
-    return STATUS_OK;
+    return files->labels
+               ? source_read_labels(files->labels, files->base, rows, files->n == 0, labels, error)
+               : STATUS_OK;
 }
 
 static Status inspect_additions(const FileParams *files, size_t count, DataShape *shape,
@@ -81,7 +74,7 @@ static Status inspect_files(Dataset *dataset, size_t additions, Error *error) {
     dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
     TRY(inspect_additions(&files, additions, &dataset->shape, error));
     int32_t *labels = NULL;
-    const Status status = files.labels ? read_labels(&files, base.rows, &labels, error) : STATUS_OK;
+    const Status status = read_labels(&files, base.rows, &labels, error);
     free(labels);
     return status;
 }
@@ -123,20 +116,12 @@ static Status read_files(const FileParams *files, const DataShape *shape, Loaded
     if (files->additions)
         TRY(source_read(files->additions, PART_BASE, shape->queries, shape->dim, &loaded->additions,
                         error));
-    return files->labels ? read_labels(files, shape->n, &loaded->labels, error) : STATUS_OK;
+    return read_labels(files, shape->n, &loaded->labels, error);
 }
 
-// A file's labels count too, since rows are scored on them.
 static void add_fingerprint(Dataset *dataset, const Loaded *loaded) {
     char *of_vectors = content_fingerprint(&loaded->base, &loaded->additions);
-    Text fingerprint = {0};
-    text_add(&fingerprint, "%s", of_vectors);
-    if (loaded->labels && !dataset->source.name)
-        text_add(&fingerprint, "-%016llx",
-                 (unsigned long long)XXH3_64bits(loaded->labels,
-                                                 loaded->base.rows * sizeof *loaded->labels));
-    cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint.bytes);
-    free(fingerprint.bytes);
+    source_set_fingerprint(dataset, of_vectors, loaded->labels);
     free(of_vectors);
 }
 

@@ -1,44 +1,17 @@
 // The k-means suite's descriptor: its columns, questions and methods.
 #include "harness/suites/kmeans/fitter.h"
 
-#include "harness/report/table.h"
 #include "harness/suites/handover.h"
+#include "harness/suites/speed_up.h"
 
 #include <math.h>
-#include <string.h>
-
-// What an OpenCL driver and its compiler take.
-#define DRIVER_BYTES (512 * MIB)
 
 // For the estimate of a cell's work: fits rarely take more iterations, and a value costs about this
 // many multiply-adds to generate.
 enum { USUAL_ITERATIONS = 30, GENERATED_VALUE = 1000 };
 
-static bool asks_the_same(const cJSON *on_cpu, const cJSON *row) {
-    static const char *const fields[] = {"type", "mode", "added", "related", NULL};
-    for (const char *const *field = fields; *field; field++) {
-        const cJSON *ours = json_get(on_cpu, *field), *theirs = json_get(row, *field);
-        if ((ours || theirs) && !cJSON_Compare(ours, theirs, true))
-            return false;
-    }
-    const cJSON *param;
-    cJSON_ArrayForEach(param, json_get(on_cpu, "params")) {
-        if (!param->string ||
-            !cJSON_Compare(param, json_get(json_get(row, "params"), param->string), true))
-            return false;
-    }
-    return true;
-}
-
 static double speed_up(const ReportTable *table, const cJSON *row) {
-    if (!row_is_ok(row) || !row_is_on_opencl(row))
-        return NAN;
-    for (size_t i = 0; i < table->count; i++) {
-        const cJSON *other = table->rows[i];
-        if (row_is_ok(other) && !row_is_on_opencl(other) && asks_the_same(other, row))
-            return row_metric(other, "fit_ms") / row_metric(row, "fit_ms");
-    }
-    return NAN;
+    return opencl_speed_up(table, row, "fit_ms");
 }
 
 static const Column columns[] = {
@@ -194,7 +167,7 @@ static void caption(const cJSON *row, Text *text) {
 }
 
 static bool varies(const cJSON *row) {
-    return row_is_on_opencl(row) || strcmp(json_text(row, "type"), EXTERNAL_TYPE) == 0;
+    return row_is_on_opencl(row) || row_is_external(row);
 }
 
 const Suite kmeans_suite = {

@@ -1,8 +1,9 @@
-#include "harness/suites/kmeans/panels.h"
+#include "harness/suites/panels.h"
 
 #include "base/sort.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { SECOND_PANEL_WIDTH = 340 }; // in pixels
 
@@ -18,6 +19,11 @@ void panels_add(Panels *panels, const char *line, const cJSON *row, double x,
     for (size_t panel = 0; panel < MOST_PANELS; panel++)
         dot.y[panel] = can_show(&panels->y[panel], y[panel]) ? y[panel] : NAN;
     APPEND(panels->dots, panels->count, dot);
+}
+
+void panels_mark(Panels *panels, const char *name, double x) {
+    if (can_show(&panels->x, x) && panels->marks.count < MOST_MARKS)
+        panels->mark_places[names_number(&panels->marks, name)] = x;
 }
 
 static int along_lines(const void *a, const void *b) {
@@ -53,6 +59,16 @@ static void add_axes(Text *data, const Panels *panels, size_t count) {
     }
 }
 
+static void add_guides(Text *data, const Panels *panels) {
+    text_add(data, "Floor = ");
+    plot_add_string(data, panels->floor ? panels->floor : "");
+    text_add(data, "Marks = %zu\narray Place[%d]\n", panels->marks.count, MOST_MARKS);
+    for (size_t i = 0; i < panels->marks.count; i++)
+        text_add(data, "Place[%zu] = %.9g\n", i + 1, panels->mark_places[i]);
+    if (panels->marks.count > 0)
+        plot_add_names(data, "Mark", &panels->marks);
+}
+
 static Status draw(Panels *panels, size_t count, const ReportTable *table, Plotter *plotter,
                    Error *error) {
     qsort(panels->dots, panels->count, sizeof *panels->dots, along_lines);
@@ -60,9 +76,10 @@ static Status draw(Panels *panels, size_t count, const ReportTable *table, Plott
     Text data = {0};
     text_add(&data, "Width = %zu\n", width);
     add_axes(&data, panels, count);
+    add_guides(&data, panels);
     add_dots(&data, panels);
     const Plot plot = {panels->name, "panels.gp", data.bytes, width,
-                       plot_height(panels->lines.count)};
+                       plot_height(panels->lines.count + (panels->floor != NULL))};
     const Status status = plotter_draw(plotter, table, &plot, error);
     free(data.bytes);
     return status;
@@ -74,8 +91,35 @@ Status panels_finish(Panels *panels, const ReportTable *table, Plotter *plotter,
         spread |= panels->dots[i].x != panels->dots->x;
         second |= !isnan(panels->dots[i].y[1]);
     }
-    const Status status = spread ? draw(panels, second ? 2 : 1, table, plotter, error) : STATUS_OK;
+    panels->floor = second ? panels->floor : NULL;
+    const Status status =
+        spread ? draw(panels, second && !panels->floor ? 2 : 1, table, plotter, error) : STATUS_OK;
     names_destroy(&panels->lines);
+    names_destroy(&panels->marks);
     free(panels->dots);
+    return status;
+}
+
+Status panels_by_family(const Panels *empty, char *(*family_of)(const ReportTable *),
+                        void (*add)(Panels *, const ReportTable *), const Report *report,
+                        Plotter *plotter, Error *error) {
+    Names families = {0};
+    Status status = STATUS_OK;
+    for (size_t first = 0; first < report->count && status == STATUS_OK; first++) {
+        ReportTable heading = report->tables[first];
+        heading.caption = family_of(&heading);
+        if (heading.caption && names_add(&families, heading.caption)) {
+            Panels panels = *empty;
+            for (size_t i = first; i < report->count; i++) {
+                char *family = family_of(&report->tables[i]);
+                if (family && strcmp(family, heading.caption) == 0)
+                    add(&panels, &report->tables[i]);
+                free(family);
+            }
+            status = panels_finish(&panels, &heading, plotter, error);
+        }
+        free(heading.caption);
+    }
+    names_destroy(&families);
     return status;
 }

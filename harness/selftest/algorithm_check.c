@@ -1,0 +1,103 @@
+// A graph algorithm, with each combination of its choices and its other parameters' defaults.
+#include "harness/selftest/checks.h"
+
+#include "harness/suites/graph/graph.h"
+#include "harness/support/text.h"
+
+typedef struct {
+    size_t scale, roads; // of RMAT, or else the vertices of a road network
+    bool directed;
+    bool asks; // for the pairs below
+} Specimen;
+
+// The first has enough vertices for prefix sums of two levels.
+static const Specimen specimens[] = {
+    {.scale = 8, .directed = true},
+    {.scale = 5},
+    {.roads = 30, .asks = true},
+    {.roads = 1},
+    {.scale = 13, .directed = true},
+    {.scale = 12},
+    {.roads = 2000},
+};
+
+static uint32_t pairs[] = {0, 1, 2, 0, 3, 3, 4, 29, 11, 10, 20, 22};
+
+enum { SMALL_SPECIMENS = 4, SEED = 1 };
+
+// Returns false when `combination` is past the last. Names the choices in `chosen`.
+static bool choose(const ParamTable *table, size_t combination, const DataShape *shape,
+                   void *params, Text *chosen) {
+    for (const Param *param = table->params; param < table->params + table->count; param++) {
+        ParamValue value = param_default(param, params, shape);
+        size_t count = 0;
+        while (param->choices && param->choices[count])
+            count++;
+        if (count > 0) {
+            value.number = (double)(combination % count);
+            text_add(chosen, ", %s", param->choices[combination % count]);
+            combination /= count;
+        }
+        param_store(param, value, params);
+    }
+    return combination == 0;
+}
+
+static Status run_and_verify(const Algorithm *algorithm, const Site *site, const void *params,
+                             Error *error) {
+    GraphAnswer answer = {0};
+    const Status status = algorithm_run_verified(algorithm, site, params, &answer, error);
+    answer_destroy(&answer);
+    return status;
+}
+
+static Status check_variants(const Algorithm *algorithm, const Site *site, size_t *passed,
+                             Error *error) {
+    const Csr *graph = &site->network.out;
+    void *params = must_allocate(1, algorithm->params->struct_size);
+    Status status = STATUS_OK;
+    for (size_t i = 0, more = true; more && status == STATUS_OK; i++) {
+        Text what = {0};
+        text_add(&what, "on %zu vertices%s", graph->vertices, graph->directed ? ", directed" : "");
+        more = choose(algorithm->params, i, &(DataShape){.n = graph->vertices}, params, &what);
+        status = more ? run_and_verify(algorithm, site, params, error) : STATUS_UNSUPPORTED;
+        *passed += status == STATUS_OK;
+        status = status == STATUS_UNSUPPORTED ? STATUS_OK : status;
+        if (status != STATUS_OK)
+            error_prefix(error, "%s: ", what.bytes);
+        free(what.bytes);
+    }
+    free(params);
+    return status;
+}
+
+static Status check_specimen(const Algorithm *algorithm, const Device *device, Specimen specimen,
+                             size_t *passed, Error *error) {
+    const Rmat recipe = rmat_of(specimen.scale, SEED);
+    Csr out = {0}, in = {0};
+    Site site = {device, .recipe = &recipe, .kmeans = graph_kmeans};
+    if (specimen.asks)
+        site.asked = (Pairs){pairs, COUNT_OF(pairs) / 2};
+    Status status;
+    TRY_OR_DONE(specimen.scale ? rmat_generator.generate(&(RmatParams){specimen.scale, SEED},
+                                                         specimen.directed, &out, error)
+                               : road_generator.generate(&(RoadParams){specimen.roads, SEED}, false,
+                                                         &out, error));
+    TRY_OR_DONE(csr_reverse(&out, &in, error));
+    site.network = (Network){out, in};
+    TRY_OR_DONE(site_open(&site, algorithm->reads, error));
+    TRY_OR_DONE(check_variants(algorithm, &site, passed, error));
+done:
+    site_close(&site);
+    csr_destroy(&out);
+    csr_destroy(&in);
+    return status;
+}
+
+Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small, Error *error) {
+    size_t passed = 0;
+    for (size_t i = 0; i < (small ? SMALL_SPECIMENS : COUNT_OF(specimens)); i++)
+        if (!algorithm->reads.recipe || specimens[i].directed)
+            TRY(check_specimen(algorithm, device, specimens[i], &passed, error));
+    return passed > 0 ? STATUS_OK : STATUS_UNSUPPORTED;
+}

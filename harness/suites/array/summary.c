@@ -1,0 +1,76 @@
+// How ours compare with other programs, and the length from which a device is the faster.
+#include "harness/suites/array/array.h"
+
+#include "harness/report/table.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool asks_the_same(const cJSON *row, const cJSON *other) {
+    const cJSON *ours = json_get(row, "params"), *theirs = json_get(other, "params");
+    for (size_t i = 0; i < common_array_params.count; i++) {
+        const char *name = common_array_params.params[i].name;
+        if (json_get(ours, name) &&
+            !cJSON_Compare(json_get(ours, name), json_get(theirs, name), true))
+            return false;
+    }
+    return true;
+}
+
+double array_lead(const ReportTable *table, const cJSON *row) {
+    double least = NAN;
+    for (size_t i = 0; i < table->count && row_is_ok(row) && !row_is_external(row); i++) {
+        const cJSON *other = table->rows[i];
+        if (row_is_external(other) && row_is_ok(other) && asks_the_same(row, other))
+            least = fmin(least, row_metric(other, "ns_per_value"));
+    }
+    return least / row_metric(row, "ns_per_value");
+}
+
+// The least length of the series from which it is always the faster. NaN if there is none.
+static double winning_length(const ReportTable *table, const char *series, const char *metric) {
+    double lost = 0, won = NAN;
+    for (size_t pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < table->count; i++) {
+            const cJSON *row = table->rows[i];
+            if (isnan(row_metric(row, "speed_up")) || strcmp(row_name(row, "series"), series) != 0)
+                continue;
+            const double on_cpu = row_metric(row, "speed_up") * row_metric(row, "ns_per_value");
+            const double length = row_metric(row, "values");
+            if (!(row_metric(row, metric) < on_cpu))
+                lost = fmax(lost, length);
+            else if (pass == 1 && length > lost)
+                won = fmin(won, length);
+        }
+    }
+    return won;
+}
+
+static void add_verdict(Text *line, double length) {
+    text_add(line, isnan(length) ? "at no length here" : "from ");
+    if (isnan(length))
+        return;
+    text_add_number(line, length, 0);
+    text_add(line, " values");
+}
+
+void array_summarise(const ReportTable *table, Prose prose) {
+    Names series = {0};
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *row = table->rows[i];
+        const char *name = row_name(row, "series");
+        if (isnan(row_metric(row, "speed_up")) || strcmp(json_text(row, "swept"), "length") != 0 ||
+            !names_add(&series, name))
+            continue;
+        Text line = {0};
+        text_add(&line, "%s beats the CPU ", name);
+        add_verdict(&line, winning_length(table, name, "ns_per_value"));
+        text_add(&line, "; with transfer, ");
+        add_verdict(&line, winning_length(table, name, "with_transfer_ns"));
+        text_add(&line, ".");
+        prose_line(prose, line.bytes);
+        free(line.bytes);
+    }
+    text_add(prose.out, "%s", prose.style == STYLE_TEXT && series.count > 0 ? "\n" : "");
+    names_destroy(&series);
+}

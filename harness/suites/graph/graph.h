@@ -1,0 +1,101 @@
+// What the files of the graph suite share.
+#pragma once
+
+#include "datasets/graph/generator.h"
+#include "graphs/algorithm.h"
+#include "harness/suites/source.h"
+
+// ---- Datasets. A shape's `n` is the vertices, and its `queries` the most edges there can be.
+
+typedef struct {
+    SourceParams source;
+    Direction direction;
+    size_t k;
+    const char *index;
+} GraphDataParams;
+
+// One of the first two is given. A count of 0 was not.
+typedef struct {
+    const char *graph, *base, *labels;
+    IdUse ids;
+    size_t n;
+} GraphFileParams;
+
+extern const ParamTable graph_data_params, graph_file_params;
+
+// clang-format off
+#define DIRECTION_PARAM(Struct)                                                                    \
+    {PARAM(Struct, direction, PARAM_CHOICE, STAGE_DATA),                                           \
+     .choices = (const char *const[]){"auto", "directed", "undirected", NULL},                     \
+     .help = "Whether an edge runs one way. With auto, a file says; other graphs are undirected"}
+#define IDS_PARAM(Struct)                                                                          \
+    {PARAM(Struct, ids, PARAM_CHOICE, STAGE_DATA),                                                 \
+     .choices = (const char *const[]){"keep", "compact", NULL},                                    \
+     .help = "Each id is a vertex's number; or only the ids that are used become vertices"}
+// clang-format on
+
+bool graph_source_at(size_t index, Kind *source);
+
+// NULL for a file, and for vectors.
+const GraphGenerator *graph_generator_of(const Dataset *dataset);
+
+// A new array of each vertex's known community, or NULL. It is the caller's even on failure.
+MUST_CHECK Status graph_known_labels(const Dataset *dataset, int32_t **labels, Error *error);
+
+// The dataset's graph without its arrays, and with as many arcs as it can have.
+Csr graph_outline(const Dataset *dataset);
+
+Status graph_suite_inspect(Dataset *dataset, const cJSON *questions, Error *error);
+Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParams *run,
+                        const Device *cpu, int descriptor, Error *error);
+
+// Where a Csr's arrays are in the handover. An offset of 0 stands for none.
+typedef struct {
+    size_t offsets, targets, weights;
+} CsrPlaces;
+
+// The header of what `load` hands over.
+typedef struct {
+    Csr outline;
+    CsrPlaces out, in;
+    size_t ids, labels;
+    Rmat recipe;               // of scale 0 for other graphs
+    double knn_recall, knn_ms; // NaN unless it is the graph of vectors
+} GraphData;
+
+// ---- Methods
+
+extern const ParamTable external_graph_params, common_graph_params;
+
+// Of a native method or an external one.
+const Algorithm *graph_algorithm_of(const Kind *method, const cJSON *settings);
+
+// Turns an id of a compacted file into its vertex. Without `ids`, it is one already.
+MUST_CHECK Status graph_find_vertex(const char *name, const uint64_t *ids, size_t vertices,
+                                    size_t *vertex, Error *error);
+
+// A new struct of the algorithm's parameters, whose source is a vertex. It is made even on failure.
+MUST_CHECK Status graph_params_from(const Algorithm *algorithm, const cJSON *settings,
+                                    const uint64_t *ids, size_t vertices, void **params,
+                                    Error *error);
+
+MUST_CHECK Kmeans graph_kmeans;
+
+Status graph_suite_open(const void *data, const Device *device, const Task *build, void **state,
+                        Error *error);
+Status graph_suite_before_build(void *state, Error *error);
+Status graph_suite_build(void *state, Error *error);
+Status graph_suite_prepare(void *state, const Task *cell, Error *error);
+Status graph_suite_before_answer(void *state, Error *error);
+Status graph_suite_answer(void *state, Error *error);
+Status graph_suite_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
+                         Error *error);
+void graph_suite_close(void *state);
+
+// ---- Reports
+
+// NULL for one that this version does not have.
+const Algorithm *graph_algorithm_in(const cJSON *row);
+
+Status graph_plot(const ReportTable *table, Plotter *plotter, Error *error);
+Status graph_plot_scales(const Report *report, Plotter *plotter, Error *error);

@@ -1,0 +1,145 @@
+// The suite's datasets, before they are loaded: generated graphs, files of graphs, and the kNN
+// graphs of vectors.
+#include "harness/suites/graph/graph.h"
+
+#include "datasets/generator.h"
+#include "harness/suites/graph/nearest.h"
+
+static const Param data_entries[] = {
+    {PARAM(SourceParams, name, PARAM_TEXT, STAGE_DATA),
+     .automatic_help = "the generator or the file", .help = "What tables call the dataset"},
+    DIRECTION_PARAM(GraphDataParams),
+    {PARAM(GraphDataParams, k, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_K - 1,
+     .fallback.number = 15, .help = "Of vectors: the neighbours that each is joined to"},
+    {PARAM(SourceParams, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
+     .automatic_help = "euclidean, or an HDF5 file's own",
+     .help = "Of vectors: the distance, which is an edge's weight"},
+    {PARAM(GraphDataParams, index, PARAM_TEXT, STAGE_DATA), .check = nearest_check_index,
+     .automatic_help = NEAREST_DEFAULT_HELP,
+     .help = "Of vectors: the index that finds the neighbours, and its parameters, as in \"ivf "
+             "nlist=1000 nprobe=4\""},
+};
+
+const ParamTable graph_data_params = PARAM_TABLE(GraphDataParams, data_entries);
+
+static const Param file_entries[] = {
+    {PARAM(GraphFileParams, graph, PARAM_PATH, STAGE_DATA), .alternative = "base",
+     .help = "The file of a graph; a dataset has this, a base or a generator"},
+    IDS_PARAM(GraphFileParams),
+    {PARAM(GraphFileParams, base, PARAM_PATH, STAGE_DATA), .alternative = "graph",
+     .help = "Instead, a file of vectors, for their kNN graph"},
+    {PARAM(GraphFileParams, labels, PARAM_PATH, STAGE_DATA),
+     .help = "Each vertex's known community, as one integer a row"},
+    SOURCE_ROWS_PARAM(GraphFileParams),
+};
+
+const ParamTable graph_file_params = PARAM_TABLE(GraphFileParams, file_entries);
+
+static const GraphGenerator *const graph_generators[] = {&rmat_generator, &road_generator,
+                                                         &planted_generator};
+
+bool graph_source_at(size_t index, Kind *source) {
+    if (index >= COUNT_OF(graph_generators))
+        return source_after(
+            &(Kind){.help = "A graph, or vectors, from a file.", .params = &graph_file_params},
+            index - COUNT_OF(graph_generators), source);
+    const GraphGenerator *generator = graph_generators[index];
+    *source =
+        (Kind){generator->name, generator->name, generator->help, &generator->params, generator};
+    return true;
+}
+
+const GraphGenerator *graph_generator_of(const Dataset *dataset) {
+    for (size_t i = 0; i < COUNT_OF(graph_generators); i++)
+        if (dataset->source.descriptor == graph_generators[i])
+            return graph_generators[i];
+    return NULL;
+}
+
+Status graph_known_labels(const Dataset *dataset, int32_t **labels, Error *error) {
+    *labels = NULL;
+    if (!dataset->source.name) {
+        GraphFileParams files;
+        settings_fill(dataset->settings, &graph_file_params, &files);
+        return files.labels
+                   ? source_read_labels(files.labels, files.graph ? files.graph : files.base,
+                                        dataset->shape.n, files.n == 0, labels, error)
+                   : STATUS_OK;
+    }
+    const GraphGenerator *of_graphs = graph_generator_of(dataset);
+    const Generator *of_vectors = dataset->source.descriptor;
+    if (of_graphs && !of_graphs->label)
+        return STATUS_OK;
+    void *params = settings_to_struct(dataset->settings, dataset->source.params);
+    const Status status = (of_graphs ? of_graphs->label : of_vectors->label)(params, labels, error);
+    free(params);
+    return status;
+}
+
+static Status refuse_given(const Dataset *dataset, const char *const *names, const char *what,
+                           Error *error) {
+    for (; *names; names++)
+        if (json_get(dataset->given, *names))
+            return FAIL(error, STATUS_BAD_INPUT, "%s is for %s only; drop it", *names, what);
+    return STATUS_OK;
+}
+
+static Status inspect_graph(const Dataset *dataset, const void *params, Direction direction,
+                            GraphShape *shape, Error *error) {
+    const GraphGenerator *generator = graph_generator_of(dataset);
+    TRY(refuse_given(dataset,
+                     (const char *const[]){"k", "metric", "index", generator ? NULL : "n", NULL},
+                     "the kNN graph of vectors", error));
+    if (generator) {
+        *shape = generator->shape(params);
+        return STATUS_OK;
+    }
+    const GraphFileParams *files = params;
+    return graph_file_inspect(&(GraphFile){files->graph, direction, files->ids}, shape, error);
+}
+
+static void describe(Dataset *dataset, const GraphShape *shape, bool of_vectors) {
+    cJSON *description = dataset->description;
+    dataset->shape.n = shape->vertices;
+    dataset->shape.queries = shape->edges;
+    source_describe(dataset, "edges_given");
+    cJSON_AddBoolToObject(description, "directed", shape->directed);
+    cJSON_AddBoolToObject(description, "weighted", shape->weighted);
+    if (of_vectors) {
+        nearest_describe(dataset);
+    } else {
+        cJSON_DeleteItemFromObjectCaseSensitive(description, "dim");
+        cJSON_DeleteItemFromObjectCaseSensitive(description, "metric");
+    }
+}
+
+Status graph_suite_inspect(Dataset *dataset, const cJSON *questions, Error *error) {
+    (void)questions;
+    GraphDataParams data;
+    settings_fill(dataset->settings, &graph_data_params, &data);
+    const bool of_file = *json_text(dataset->settings, "graph");
+    const bool of_vectors = !of_file && !graph_generator_of(dataset);
+    if (of_vectors)
+        TRY(refuse_given(dataset, (const char *const[]){"ids", NULL}, "a graph's file", error));
+    void *params = settings_to_struct(dataset->settings, dataset->source.params);
+    GraphShape shape = {0};
+    const Status status = of_vectors
+                              ? nearest_inspect(dataset, &shape, error)
+                              : inspect_graph(dataset, params, data.direction, &shape, error);
+    free(params);
+    TRY(status);
+    shape.directed |= data.direction == DIRECTION_DIRECTED;
+    describe(dataset, &shape, of_vectors);
+    int32_t *labels = NULL;
+    const Status read =
+        dataset->source.name ? STATUS_OK : graph_known_labels(dataset, &labels, error);
+    free(labels);
+    return read;
+}
+
+Csr graph_outline(const Dataset *dataset) {
+    const bool directed = cJSON_IsTrue(json_get(dataset->description, "directed"));
+    const bool both_ways = !directed || graph_generator_of(dataset) == &road_generator;
+    return (Csr){dataset->shape.n, dataset->shape.queries * (both_ways ? 2 : 1),
+                 .directed = directed};
+}

@@ -1,0 +1,188 @@
+// The graph suite's descriptor: its columns and methods, and what a cell will take.
+#include "harness/suites/graph/nearest.h"
+
+#include "harness/suites/handover.h"
+#include "harness/suites/speed_up.h"
+
+#include <string.h>
+
+// For estimates: what another program holds for an arc, and the multiply-adds that take as long as
+// loading an arc, as finding a neighbour, and as a usual algorithm's visits to an arc.
+enum { PEER_ARC_BYTES = 96, LOADED_ARC = 2000, FOUND_NEIGHBOUR = 100000, VISITED_ARC = 500 };
+
+static double speed_up(const ReportTable *table, const cJSON *row) {
+    return opencl_speed_up(table, row, "time_ms");
+}
+
+#define STAGE_COLUMN(metric, heading)                                                              \
+    { metric, heading, "ms", 1, LOWER_IS_BETTER, .noisy = true, .optional = true, .derived = true }
+
+#define SCORE_COLUMN(metric, heading, loose)                                                       \
+    {                                                                                              \
+        metric, heading, NULL, 4, HIGHER_IS_BETTER, .optional = true, .tolerance = {               \
+            0.0001,                                                                                \
+            loose,                                                                                 \
+            .absolute = true                                                                       \
+        }                                                                                          \
+    }
+
+// Threads race to relax arcs, so rounds, work and memory move a little from run to run.
+static const Column columns[] = {
+    {"time_ms", "Time", "ms", 2, LOWER_IS_BETTER, .noisy = true},
+    {"million_edges_per_s", "Edges", "M/s", 1, HIGHER_IS_BETTER, .noisy = true, .optional = true,
+     .derived = true},
+    {"rounds", "Rounds", NULL, 0, LOWER_IS_BETTER, .optional = true, .tolerance = {0.001, 0.35}},
+    {"work", "Work", NULL, 2, LOWER_IS_BETTER, .optional = true, .tolerance = {0.001, 0.35}},
+    {"memory_mb", "Memory", "MB", 1, LOWER_IS_BETTER, .tolerance = {1, 128, .absolute = true}},
+    {"speed_up", "CL speed-up", NULL, 2, HIGHER_IS_BETTER, .noisy = true, .optional = true,
+     .derived = true, .relate = speed_up},
+    {"setup_ms", "Set-up", "ms", 1, LOWER_IS_BETTER, .noisy = true, .optional = true,
+     .of_build = true},
+    STAGE_COLUMN("generate_ms", "Generate"),
+    STAGE_COLUMN("sort_ms", "Sort"),
+    STAGE_COLUMN("filter_ms", "Filter"),
+    STAGE_COLUMN("iterate_ms", "Iterate"),
+    {"update_ms", "Update", "ms", 3, LOWER_IS_BETTER, .noisy = true, .optional = true,
+     .derived = true},
+    {"million_updates_per_s", "Updates", "M/s", 2, HIGHER_IS_BETTER, .noisy = true,
+     .optional = true, .derived = true},
+    STAGE_COLUMN("rebuild_ms", "Rebuild"),
+    {"reached", "Reached", NULL, 0, HIGHER_IS_BETTER, .optional = true, .tolerance = {0, 0}},
+    {"components", "Components", NULL, 0, LOWER_IS_BETTER, .optional = true, .tolerance = {0, 0}},
+    {"triangles", "Triangles", NULL, 0, HIGHER_IS_BETTER, .optional = true, .tolerance = {0, 0}},
+    SCORE_COLUMN("modularity", "Modularity", 0.02),
+    {"edge_cut", "Edge cut", NULL, 0, LOWER_IS_BETTER, .optional = true,
+     .tolerance = {0.001, 0.35}},
+    {"communities", "Communities", NULL, 0, LOWER_IS_BETTER, .optional = true,
+     .tolerance = {0, 0.35}},
+    SCORE_COLUMN("adjusted_rand", "Adjusted Rand", 0.1),
+    SCORE_COLUMN("hit_rate", "Hit rate", 0.1),
+    SCORE_COLUMN("knn_recall", "kNN recall", 0.02),
+    STAGE_COLUMN("knn_ms", "kNN"),
+};
+
+static const char *const other_metrics[] = {
+    "delta",           "residual",  "largest_component", "largest_community", "levels",
+    "mean_similarity", "insert_ms", "delete_ms",         "snapshot_ms",       "pool_mb",
+    "edges",           "device_mb", "compile_ms",        "peak_rss_mb",       NULL};
+
+static bool method_at(size_t index, Kind *method) {
+    size_t count = 0;
+    while (algorithms[count])
+        count++;
+    if (index < count) {
+        const Algorithm *algorithm = algorithms[index];
+        *method = (Kind){algorithm->name, algorithm->label, algorithm->help, algorithm->params,
+                         algorithm};
+    } else if (index == count) {
+        *method = (Kind){EXTERNAL_TYPE, EXTERNAL_TYPE,
+                         "A graph algorithm in another program, which the config has anngrid run.",
+                         &external_graph_params, NULL};
+    }
+    return index <= count;
+}
+
+static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,
+                              const void *params, bool opencl_in_host_memory) {
+    const Csr graph = graph_outline(dataset);
+    const bool weighted = cJSON_IsTrue(json_get(dataset->description, "weighted"));
+    const size_t data =
+        csr_bytes_for(graph.vertices, graph.arcs, weighted) * (graph.directed ? 2 : 1);
+    size_t work = algorithm_bytes(algorithm, params, &graph);
+    if (is_external(&cell->method))
+        work += graph.arcs * PEER_ARC_BYTES;
+    if (opencl_in_host_memory)
+        work += DRIVER_BYTES + site_bytes(&graph, weighted, algorithm->reads);
+    return handover_memory(data, max_size(work, dataset->shape.k ? nearest_memory(dataset) : 0));
+}
+
+static Status check_served(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,
+                           const void *params, Error *error) {
+    const bool external = is_external(&cell->method);
+    if (algorithm->reads.recipe && (graph_generator_of(dataset) != &rmat_generator || external))
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "%s makes its own edges, so it is built in, and needs the generator rmat",
+                    algorithm->name);
+    if (algorithm == &dynamic_algorithm && external)
+        return FAIL(error, STATUS_UNSUPPORTED, "dynamic makes its own updates, so it is built in");
+    // A compacted file's ids are not known until it is loaded.
+    const bool waits = strcmp(json_text(dataset->settings, "ids"), "compact") == 0 &&
+                       param_find(algorithm->params, "source");
+    const Csr graph = graph_outline(dataset);
+    return algorithm_check(algorithm, waits ? NULL : params, &graph, task_is_on_opencl(cell),
+                           error);
+}
+
+static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
+                    size_t *memory, Error *error) {
+    const Algorithm *algorithm = graph_algorithm_of(&cell->method, cell->settings);
+    void *params = settings_to_struct(cell->settings, algorithm->params);
+    *memory = estimate_memory(dataset, cell, algorithm, params, opencl_in_host_memory);
+    const Status status = check_served(dataset, cell, algorithm, params, error);
+    free(params);
+    return status;
+}
+
+static Cost cost(const Dataset *dataset, const Task *cell) {
+    const double arcs = (double)graph_outline(dataset).arcs;
+    const bool external = is_external(&cell->method);
+    return (Cost){.load = arcs * (dataset->shape.k ? FOUND_NEIGHBOUR : LOADED_ARC),
+                  .build = external ? arcs * LOADED_ARC : 0,
+                  .answer = arcs * VISITED_ARC * (external ? 10 : 1),
+                  .opencl_factor = 3};
+}
+
+// A kNN graph's edges depend on its index, which labels show.
+static void caption(const cJSON *row, Text *text) {
+    const cJSON *dataset = json_get(row, "dataset");
+    const Algorithm *algorithm = graph_algorithm_in(row);
+    text_add(text, "%s on ", algorithm ? algorithm->label : json_text(row, "type"));
+    if (json_get(dataset, "k")) {
+        text_add(text, "the %zu-NN graph of ", json_size(dataset, "k"));
+        source_add_caption(row, text);
+    } else {
+        text_add(text, "%s: ", json_text(dataset, "name"));
+        text_add_number(text, (double)json_size(dataset, "n"), 0);
+        text_add(text, " vertices");
+    }
+    if (!json_get(dataset, "k") && json_get(dataset, "edges")) {
+        text_add(text, ", ");
+        text_add_number(text, (double)json_size(dataset, "edges"), 0);
+        text_add(text, " edges");
+    }
+    if (cJSON_IsTrue(json_get(dataset, "directed")))
+        text_add(text, ", directed");
+}
+
+static bool varies(const cJSON *row) {
+    const Algorithm *algorithm = graph_algorithm_in(row);
+    return !algorithm || algorithm->races || row_is_external(row);
+}
+
+const Suite graph_suite = {
+    .name = "graph",
+    .columns = columns,
+    .column_count = COUNT_OF(columns),
+    .other_metrics = other_metrics,
+    .method_at = method_at,
+    .source_at = graph_source_at,
+    .data_params = &graph_data_params,
+    .common_params = &common_graph_params,
+    .question_params = &(const ParamTable){NULL, 0, 1},
+    .inspect = graph_suite_inspect,
+    .check = check,
+    .cost = cost,
+    .load = graph_suite_load,
+    .open = graph_suite_open,
+    .before_build = graph_suite_before_build,
+    .build = graph_suite_build,
+    .prepare = graph_suite_prepare,
+    .before_answer = graph_suite_before_answer,
+    .answer = graph_suite_answer,
+    .score = graph_suite_score,
+    .close = graph_suite_close,
+    .caption = caption,
+    .plot = graph_plot,
+    .plot_across = graph_plot_scales,
+    .varies = varies,
+};
