@@ -91,7 +91,6 @@ typedef struct {
     size_t width;   // by default
     size_t queries; // of tile and nearest
     bool panelled;  // its rows come in whole panels
-    bool streams;   // it goes once through its arrays, in order
     bool branches;  // on its values, so that a predictor could learn them
     size_t scratch; // the bytes that it takes for each value of its longer argument
     const Staged *staged_on_cpu, *on_opencl;
