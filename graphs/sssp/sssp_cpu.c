@@ -10,9 +10,12 @@
 
 enum { WINDOW = 256, SHARE = 64, LEAST_SHARED_ARCS = 2048, AHEAD = 8, MOST_PREFETCHED = 32 };
 
+// A lane's piles are the window's buckets, the far pile after them, and last the vertices whose
+// heavy arcs are still to be relaxed.
+enum { SETTLED = WINDOW + 1, PILES };
+
 typedef struct {
-    _Alignas(CACHE_LINE) Pile buckets[WINDOW + 1]; // the far pile follows the window
-    Pile settled;                                  // their heavy arcs are still to be relaxed
+    _Alignas(CACHE_LINE) Pile piles[PILES];
     size_t work;
     bool failed;
 } Lane;
@@ -51,7 +54,7 @@ static void improve(const Search *search, Lane *lane, Waiting to, double known) 
                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         if (known <= to.distance)
             return;
-    add(lane, &lane->buckets[bucket_of(search, to.distance)], to);
+    add(lane, &lane->piles[bucket_of(search, to.distance)], to);
 }
 
 static inline void relax_row(const Search *search, Lane *lane, Waiting from, ArcChoice choice) {
@@ -71,7 +74,7 @@ static inline void relax_row(const Search *search, Lane *lane, Waiting from, Arc
     }
     lane->work += relaxed;
     if (choice == ARCS_LIGHT && relaxed < csr_degree(&graph, from.vertex))
-        add(lane, &lane->settled, from);
+        add(lane, &lane->piles[SETTLED], from);
 }
 
 static inline __attribute__((always_inline)) void prefetch_row(const Csr *graph, uint32_t vertex) {
@@ -120,13 +123,12 @@ static void relax_frontier(const Search *search, ArcChoice choice, GraphAnswer *
         relax_share(search, &search->lanes[omp_get_thread_num()], first, choice);
 }
 
-// Makes the frontier of every lane's pile that stands where `first_lanes` does in the first lane.
-static bool gather(Search *search, const Pile *first_lanes) {
-    const ptrdiff_t offset = (const char *)first_lanes - (const char *)search->lanes;
+// Makes the frontier of every lane's pile of that number.
+static bool gather(Search *search, size_t number) {
     Pile *frontier = &search->frontier;
     frontier->count = 0;
     for (Lane *lane = search->lanes; lane < search->lanes + search->lane_count; lane++) {
-        Pile *pile = (Pile *)((char *)lane + offset);
+        Pile *pile = &lane->piles[number];
         lane->failed |= !pile_reserve(frontier, pile->count);
         if (pile->count > 0 && !lane->failed) {
             memcpy(frontier->items + frontier->count, pile->items, pile->count * sizeof(Waiting));
@@ -140,9 +142,9 @@ static bool gather(Search *search, const Pile *first_lanes) {
 // Rounding can put the target of a heavy arc in the same bucket, so that is looked at again.
 static void empty_bucket(Search *search, size_t bucket, bool split, GraphAnswer *answer) {
     for (;;) {
-        if (gather(search, &search->lanes->buckets[bucket]))
+        if (gather(search, bucket))
             relax_frontier(search, split ? ARCS_LIGHT : ARCS_ALL, answer);
-        else if (gather(search, &search->lanes->settled))
+        else if (gather(search, SETTLED))
             relax_frontier(search, ARCS_HEAVY, answer);
         else
             return;
@@ -166,12 +168,12 @@ static double sift_far(const Search *search, Pile *far) {
 }
 
 static void deal_far(const Search *search, Lane *lane) {
-    Pile *far = &lane->buckets[search->window];
+    Pile *far = &lane->piles[search->window];
     size_t kept = 0;
     for (size_t i = 0; i < far->count; i++) {
         const size_t bucket = bucket_of(search, far->items[i].distance);
         if (bucket < search->window)
-            add(lane, &lane->buckets[bucket], far->items[i]);
+            add(lane, &lane->piles[bucket], far->items[i]);
         else
             far->items[kept++] = far->items[i];
     }
@@ -181,7 +183,7 @@ static void deal_far(const Search *search, Lane *lane) {
 static size_t count_far(const Search *search) {
     size_t count = 0;
     for (size_t i = 0; i < search->lane_count; i++)
-        count += search->lanes[i].buckets[search->window].count;
+        count += search->lanes[i].piles[search->window].count;
     return count;
 }
 
@@ -198,7 +200,7 @@ static bool move_window(Search *search) {
     double least = INFINITY;
 #pragma omp parallel for reduction(min : least) if (shared)
     for (size_t i = 0; i < search->lane_count; i++)
-        least = fmin(least, sift_far(search, &search->lanes[i].buckets[search->window]));
+        least = fmin(least, sift_far(search, &search->lanes[i].piles[search->window]));
     const size_t pile = count_far(search);
     search->start = least;
     search->per_width = 1 / search->delta.width;
@@ -213,9 +215,8 @@ static Status finish(Search *search, const Job *job, Error *error) {
     size_t bytes = pile_destroy(&search->frontier);
     bool failed = false;
     for (Lane *lane = search->lanes; lane < search->lanes + search->lane_count; lane++) {
-        for (size_t bucket = 0; bucket <= WINDOW; bucket++)
-            bytes += pile_destroy(&lane->buckets[bucket]);
-        bytes += pile_destroy(&lane->settled);
+        for (size_t number = 0; number < PILES; number++)
+            bytes += pile_destroy(&lane->piles[number]);
         failed |= lane->failed;
     }
     job->answer->work = count_work(search);
@@ -238,8 +239,7 @@ Status sssp_on_cpu(const Job *job, Delta delta, Error *error) {
     for (size_t vertex = 0; vertex < search.graph.vertices; vertex++)
         search.distances[vertex] = INFINITY;
     search.distances[params->source] = 0;
-    add(search.lanes, &search.lanes->buckets[search.window],
-        (Waiting){0, (uint32_t)params->source});
+    add(search.lanes, &search.lanes->piles[search.window], (Waiting){0, (uint32_t)params->source});
     while (move_window(&search))
         for (size_t bucket = 0; bucket < search.window; bucket++)
             empty_bucket(&search, bucket, split, job->answer);
