@@ -43,6 +43,16 @@ static inline float csr_weight(const Csr *csr, size_t arc) {
     return csr->weights ? csr->weights[arc] : 1;
 }
 
+// The sum of the weights of a vertex's arcs.
+static inline double csr_strength(const Csr *csr, size_t vertex) {
+    if (!csr->weights)
+        return (double)csr_degree(csr, vertex);
+    double strength = 0;
+    for (size_t arc = csr->offsets[vertex]; arc < csr->offsets[vertex + 1]; arc++)
+        strength += csr->weights[arc];
+    return strength;
+}
+
 static inline size_t csr_edges(const Csr *csr) {
     return csr->directed ? csr->arcs : csr->arcs / 2;
 }

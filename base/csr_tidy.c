@@ -40,11 +40,8 @@ static size_t split_by_bit(const Csr *csr, size_t first, size_t end, unsigned bi
         const uint32_t target = csr->targets[arc];
         csr->targets[arc] = csr->targets[middle];
         csr->targets[middle] = target;
-        if (csr->weights) {
-            const float weight = csr->weights[arc];
-            csr->weights[arc] = csr->weights[middle];
-            csr->weights[middle] = weight;
-        }
+        if (csr->weights)
+            SWAP(csr->weights[arc], csr->weights[middle]);
         middle += !(target >> bit & 1);
     }
     return middle;

@@ -26,6 +26,13 @@ typedef struct {
 void *memory_zeroed(size_t count, size_t size, Error *error);
 void *memory_aligned(size_t count, size_t size, Error *error);
 
+#define SWAP(a, b)                                                                                 \
+    do {                                                                                           \
+        const __typeof__(a) swapped = (a);                                                         \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
 // Beyond the first lines, the hardware's own prefetching takes over.
 static inline void prefetch(const void *memory, size_t bytes) {
     enum { MOST_PREFETCHED = 512 };

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+const ParamTable no_params = {NULL, 0, 1};
+
 int name_index(const char *const *names, const char *name) {
     for (int i = 0; names[i]; i++)
         if (strcmp(names[i], name) == 0)

@@ -78,6 +78,8 @@ typedef struct {
     size_t struct_size;
 } ParamTable;
 
+extern const ParamTable no_params;
+
 // Starts a table entry for `Struct.field`.
 #define PARAM(Struct, field, param_type, param_stage)                                              \
     .name = #field, .type = (param_type), .offset = offsetof(Struct, field), .stage = (param_stage)

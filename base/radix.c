@@ -31,9 +31,7 @@ uint64_t *radix_sort(uint64_t *words, uint64_t *spare, size_t count, unsigned fi
         running_sums(starts, DIGITS, starts);
         for (size_t i = 0; i < count; i++)
             spare[starts[(words[i] >> shift) % DIGITS]++] = words[i];
-        uint64_t *const filled = spare;
-        spare = words;
-        words = filled;
+        SWAP(words, spare);
     }
     return words;
 }

@@ -31,10 +31,3 @@ MUST_CHECK Status workspace_upload(Workspace *workspace, const void *from, size_
                                    ClBuffer *buffer, Error *error);
 
 void workspace_destroy(Workspace *workspace);
-
-#define SWAP(a, b)                                                                                 \
-    do {                                                                                           \
-        const __typeof__(a) swapped = (a);                                                         \
-        (a) = (b);                                                                                 \
-        (b) = swapped;                                                                             \
-    } while (0)

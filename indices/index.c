@@ -1,7 +1,5 @@
 #include "indices/index.h"
 
-#define DRIVER_BYTES (512 * MIB)
-
 Status index_check(const IndexType *type, const void *params, const DataShape *shape, Mode mode,
                    Error *error) {
     if (shape->k > shape->n)

@@ -97,6 +97,5 @@ double device_compile_ms(const Device *device) {
 }
 
 bool device_has_gpu_shape(const Device *device) {
-    const ScanShape shape = device->params.shape;
-    return shape == SCAN_SHAPE_AUTO ? cl_info(device->opencl)->is_gpu : shape == SCAN_SHAPE_GPU;
+    return cl_choose_shape(cl_info(device->opencl)->is_gpu, device->params.shape) == SCAN_SHAPE_GPU;
 }

@@ -34,6 +34,9 @@ typedef struct {
     ClDevice *opencl; // NULL on the CPU
 } Device;
 
+// What an OpenCL driver and its compiler take.
+#define DRIVER_BYTES (512 * MIB)
+
 // Applies `host` too. STATUS_UNSUPPORTED, with the mend, if it is not there.
 MUST_CHECK Status device_open(const DeviceParams *params, const HostParams *host, Device *device,
                               Error *error);

@@ -59,7 +59,7 @@ Status handle_settle(anngrid_index *index, const char *const *options, const Opt
                                     {&index->type->params, index->params},
                                     {&device_params, &index->placement},
                                     {&host_params, &index->host},
-                                    own ? *own : (OptionTarget){&(ParamTable){0}, NULL}};
+                                    own ? *own : (OptionTarget){&no_params, NULL}};
     TRY(call_options(options, targets, COUNT_OF(targets), shape, error));
     keep_settings(index, options);
     return STATUS_OK;

@@ -171,6 +171,16 @@ Status graph_file_read(const GraphFile *file, FileGraph *graph, Error *error) {
     return status;
 }
 
+static int compare_ids(const void *a, const void *b) {
+    const uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
+    return (first > second) - (first < second);
+}
+
+size_t vertex_of_id(const uint64_t *ids, size_t vertices, uint64_t id) {
+    const uint64_t *found = bsearch(&id, ids, vertices, sizeof id, compare_ids);
+    return found ? (size_t)(found - ids) : vertices;
+}
+
 void file_graph_destroy(FileGraph *graph) {
     csr_destroy(&graph->csr);
     free(graph->ids);

@@ -37,6 +37,9 @@ static inline uint64_t file_graph_id(const FileGraph *graph, size_t vertex) {
     return graph->ids ? graph->ids[vertex] : vertex;
 }
 
+// Among a FileGraph's `ids`. Returns `vertices` for an id that is not there.
+size_t vertex_of_id(const uint64_t *ids, size_t vertices, uint64_t id);
+
 // `graph` goes to file_graph_destroy() even on failure.
 MUST_CHECK Status graph_file_read(const GraphFile *file, FileGraph *graph, Error *error);
 void file_graph_destroy(FileGraph *graph);

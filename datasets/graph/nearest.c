@@ -1,7 +1,6 @@
 #include "datasets/graph/nearest.h"
 
 #include "base/csr_build.h"
-#include "base/memory.h"
 
 #include <float.h>
 #include <math.h>
@@ -11,24 +10,15 @@ static float weight_of(float distance) {
     return distance > 0 ? fminf(distance, FLT_MAX) : 0;
 }
 
-static Status emit(const void *context, ArcSink *sink, Error *error) {
+// An empty place gives a self-loop, which the graph drops.
+static Arc edge_at(const void *context, size_t place) {
     const Neighbours *neighbours = context;
-    const size_t places = neighbours->rows * neighbours->k;
-    Arc *batch = NULL;
-    Status status = ALLOCATE(batch, ARC_BATCH, error);
-    for (size_t first = 0; status == STATUS_OK && first < places; first += ARC_BATCH) {
-        size_t count = 0;
-        for (size_t i = first; i < min_size(first + ARC_BATCH, places); i++)
-            if (neighbours->ids[i] >= 0)
-                batch[count++] = (Arc){(uint32_t)(i / neighbours->k), (uint32_t)neighbours->ids[i],
-                                       weight_of(neighbours->distances[i])};
-        status = arcs_add(sink, batch, count, error);
-    }
-    free(batch);
-    return status;
+    const uint32_t from = (uint32_t)(place / neighbours->k);
+    const int32_t to = neighbours->ids[place];
+    return (Arc){from, to < 0 ? from : (uint32_t)to, weight_of(neighbours->distances[place])};
 }
 
 Status nearest_graph(const Neighbours *neighbours, bool directed, Csr *csr, Error *error) {
-    return csr_build(&(ArcSource){neighbours->rows, directed, true, emit, neighbours}, csr, NULL,
-                     error);
+    return csr_from_function((ArcSource){neighbours->rows, directed, true, .context = neighbours},
+                             edge_at, neighbours->rows * neighbours->k, csr, error);
 }

@@ -5,19 +5,10 @@
 
 #include <inttypes.h>
 
-static int compare_ids(const void *a, const void *b) {
-    const uint64_t first = *(const uint64_t *)a, second = *(const uint64_t *)b;
-    return (first > second) - (first < second);
-}
-
 static Status find_vertex(const EdgeText *text, const FileGraph *graph, uint64_t id,
                           uint32_t *vertex, Error *error) {
     const size_t vertices = graph->csr.vertices;
-    const uint64_t *found =
-        graph->ids ? bsearch(&id, graph->ids, vertices, sizeof id, compare_ids) : NULL;
-    const size_t place = !graph->ids ? id - text->first_id
-                         : found     ? (size_t)(found - graph->ids)
-                                     : vertices;
+    const size_t place = graph->ids ? vertex_of_id(graph->ids, vertices, id) : id - text->first_id;
     if (place >= vertices)
         return FAIL_IN(text->path, text->last_line, 0, error,
                        "%" PRIu64 " is not one of the graph's %zu vertices; correct it, or add it "

@@ -39,12 +39,7 @@ Status affinity_graph(const Job *job, Affinity affinity, Csr *graph, double *uni
 
 double affinity_strengths(const Csr *graph, double *strengths) {
     double total = 0;
-    for (size_t vertex = 0; vertex < graph->vertices; vertex++) {
-        double strength = graph->weights ? 0 : (double)csr_degree(graph, vertex);
-        for (size_t arc = graph->offsets[vertex];
-             graph->weights && arc < graph->offsets[vertex + 1]; arc++)
-            strength += graph->weights[arc];
-        total += strengths[vertex] = strength;
-    }
+    for (size_t vertex = 0; vertex < graph->vertices; vertex++)
+        total += strengths[vertex] = csr_strength(graph, vertex);
     return total;
 }

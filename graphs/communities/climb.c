@@ -44,6 +44,15 @@ void climb_rise(Climb *climb, const int32_t *groups, size_t count) {
     climb->min_gain /= GAIN_DIVISOR;
 }
 
+void climb_rooms(const Climb *climb, const uint64_t *offsets, const int32_t *groups, size_t count,
+                 uint64_t *rooms) {
+    memset(rooms, 0, (count + 1) * sizeof *rooms);
+    for (size_t vertex = 0; vertex < climb->vertices; vertex++)
+        rooms[groups[vertex] + 1] += offsets[vertex + 1] - offsets[vertex];
+    for (size_t group = 0; group < count; group++)
+        rooms[group + 1] = rooms[group] + min_size(rooms[group + 1], count);
+}
+
 bool climb_goes_on(const Climb *climb, size_t vertices, size_t arcs, double gain) {
     answer_add_round(climb->answer, vertices);
     climb->answer->work += arcs;

@@ -28,6 +28,11 @@ void climb_restart(Climb *climb);
 // Makes each group a vertex. They are numbered as by partition_number().
 void climb_rise(Climb *climb, const int32_t *groups, size_t count);
 
+// Where each group's row starts, and the last ends, if each has room for as many arcs as it can
+// have. `offsets` are those of this level's graph.
+void climb_rooms(const Climb *climb, const uint64_t *offsets, const int32_t *groups, size_t count,
+                 uint64_t *rooms);
+
 // Joining a community costs this, times its strength and the vertex's.
 static inline double climb_penalty(const Climb *climb) {
     return climb->total > 0 ? climb->params->resolution / climb->total : 0;

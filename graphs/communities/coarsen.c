@@ -43,13 +43,9 @@ static size_t gather_row(const Mover *mover, const int32_t *groups, size_t group
     return count;
 }
 
-static Status make_room(const Csr *graph, const int32_t *groups, Csr *coarse, Error *error) {
+static Status make_room(const Mover *mover, const int32_t *groups, Csr *coarse, Error *error) {
     TRY(ALLOCATE(coarse->offsets, coarse->vertices + 1, error));
-    for (size_t vertex = 0; vertex < graph->vertices; vertex++)
-        coarse->offsets[groups[vertex] + 1] += csr_degree(graph, vertex);
-    for (size_t group = 0; group < coarse->vertices; group++)
-        coarse->offsets[group + 1] =
-            coarse->offsets[group] + min_size(coarse->offsets[group + 1], coarse->vertices);
+    climb_rooms(&mover->climb, mover->graph.offsets, groups, coarse->vertices, coarse->offsets);
     coarse->arcs = coarse->offsets[coarse->vertices];
     TRY(ALLOCATE_ALIGNED(coarse->targets, coarse->arcs, error));
     return ALLOCATE_ALIGNED(coarse->weights, coarse->arcs, error);
@@ -73,7 +69,7 @@ static void close_gaps(Csr *coarse, const int32_t *degrees) {
 Status mover_coarsen(void *state, const int32_t *groups, size_t count, Error *error) {
     Mover *mover = state;
     Csr coarse = {.vertices = count};
-    if (make_room(&mover->graph, groups, &coarse, error) != STATUS_OK) {
+    if (make_room(mover, groups, &coarse, error) != STATUS_OK) {
         csr_destroy(&coarse);
         return STATUS_FAILED;
     }

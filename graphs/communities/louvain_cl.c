@@ -71,12 +71,7 @@ static Status move(void *state, Error *error) {
 static Status fill_tables(const Level *level, const int32_t *groups, size_t count, Error *error) {
     const ClCsr *graph = &level->graph;
     uint64_t *rooms = level->rooms;
-    for (size_t group = 0; group <= count; group++)
-        rooms[group] = 0;
-    for (size_t vertex = 0; vertex < graph->vertices; vertex++)
-        rooms[groups[vertex] + 1] += level->offsets[vertex + 1] - level->offsets[vertex];
-    for (size_t group = 0; group < count; group++)
-        rooms[group + 1] = rooms[group] + min_size(rooms[group + 1], count);
+    climb_rooms(&level->climb, level->offsets, groups, count, rooms);
     TRY(cl_write(&level->room_starts, 0, rooms, (count + 1) * sizeof *rooms, error));
     TRY(cl_write(&level->labels, 0, groups, graph->vertices * sizeof *groups, error));
     return CL_LAUNCH(level->site->device->opencl, &program, "louvain_gather",

@@ -34,7 +34,7 @@ const Algorithm components_algorithm = {
         "their lowest vertices.",
     .value_name = "component",
     .values = VALUES_WHOLE,
-    .params = &(const ParamTable){NULL, 0, 1},
+    .params = &no_params,
     .reads = {.arcs_in = true},
     .races = true,
     .vertex_bytes = 16,

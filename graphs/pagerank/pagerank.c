@@ -29,9 +29,7 @@ Status pagerank_inverse_totals(const Job *job, double **inverses, Error *error) 
     TRY(WORKSPACE_ARRAY(job->workspace, *inverses, out->vertices, error));
 #pragma omp parallel for
     for (size_t vertex = 0; vertex < out->vertices; vertex++) {
-        double total = weighted ? 0 : (double)csr_degree(out, vertex);
-        for (size_t arc = out->offsets[vertex]; weighted && arc < out->offsets[vertex + 1]; arc++)
-            total += out->weights[arc];
+        const double total = weighted ? csr_strength(out, vertex) : (double)csr_degree(out, vertex);
         (*inverses)[vertex] = total > 0 ? 1 / total : 0;
     }
     return STATUS_OK;

@@ -38,7 +38,7 @@ const Algorithm pipeline_algorithm = {
             "filters the edges, and iterates 20 times. Each stage is timed.",
     .value_name = "rank",
     .values = VALUES_REAL,
-    .params = &(const ParamTable){NULL, 0, 1},
+    .params = &no_params,
     .reads = {.recipe = true},
     .vertex_bytes = 80 + RMAT_EDGES_A_VERTEX * 20,
     .run = run,

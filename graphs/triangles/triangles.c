@@ -34,7 +34,7 @@ const Algorithm triangles_algorithm = {
     .help = "The exact count of triangles, in all and at each vertex.",
     .value_name = "triangles",
     .values = VALUES_REAL,
-    .params = &(const ParamTable){NULL, 0, 1},
+    .params = &no_params,
     .reads = {.undirected = true},
     .vertex_bytes = 64,
     .arc_bytes = 4,

@@ -72,8 +72,7 @@ static Status resolve(Analysis *analysis, Error *error) {
     const ParamTable own = {entries, COUNT_OF(entries) - (algorithm != &sssp_algorithm),
                             sizeof(OwnParams)};
     // The parameters of dynamic are those of its seeded batches.
-    const ParamTable *params =
-        algorithm == &dynamic_algorithm ? &(ParamTable){0} : algorithm->params;
+    const ParamTable *params = algorithm == &dynamic_algorithm ? &no_params : algorithm->params;
     TRY(overrides_settings(&analysis->arguments->overrides, algorithm->name,
                            &(Tables){{&own, params, &device_params, &host_params}}, &(DataShape){0},
                            &analysis->settings, error));

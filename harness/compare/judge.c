@@ -158,7 +158,7 @@ static void judge_not_ok(Diff *diff, DiffRow *row) {
     const char *was = json_text(row->baseline, "status"), *is = json_text(row->current, "status");
     const char *reason = json_text(row->current, "reason");
     if (!row->baseline) {
-        row->judgement = strcmp(is, "skipped") == 0 ? NOT_JUDGED : WORSE;
+        row->judgement = row_is_skipped(row->current) ? NOT_JUDGED : WORSE;
         row->note = diff_keep(diff, "new, and %s: %s", is, reason);
     } else if (strcmp(was, is) == 0) {
         row->judgement = SAME;

@@ -4,9 +4,6 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
-// What an OpenCL driver and its compiler take.
-#define DRIVER_BYTES (512 * MIB)
-
 typedef struct {
     int descriptor;
     size_t end; // starts as the header's size

@@ -73,13 +73,6 @@ static Status cluster_rows(const Model *model, const Device *device, const Matri
     return status;
 }
 
-#define SWAP(a, b)                                                                                 \
-    do {                                                                                           \
-        const __typeof__(a) swapped = (a);                                                         \
-        (a) = (b);                                                                                 \
-        (b) = swapped;                                                                             \
-    } while (0)
-
 Status model_fit(Model *model, const Device *device, const FitParams *params, Error *error) {
     Items joined;
     const Matrix *rows = &joined.fitted;

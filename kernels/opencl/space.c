@@ -18,8 +18,7 @@ void cl_choose_scan(bool is_gpu, size_t dim, ScanKernel *kernel, ScanShape *shap
     const bool clblast = is_gpu && *shape == SCAN_SHAPE_AUTO && dim >= CLBLAST_LEAST_DIM;
     if (*kernel == SCAN_KERNEL_AUTO)
         *kernel = clblast ? SCAN_KERNEL_CLBLAST : SCAN_KERNEL_FUSED;
-    if (*shape == SCAN_SHAPE_AUTO)
-        *shape = is_gpu ? SCAN_SHAPE_GPU : SCAN_SHAPE_CPU;
+    *shape = cl_choose_shape(is_gpu, *shape);
 }
 
 ClProgram cl_space_program(const Space *host, const char *const *files, const char *format, ...) {

@@ -7,6 +7,10 @@
 typedef enum { SCAN_KERNEL_AUTO, SCAN_KERNEL_FUSED, SCAN_KERNEL_CLBLAST } ScanKernel;
 typedef enum { SCAN_SHAPE_AUTO, SCAN_SHAPE_GPU, SCAN_SHAPE_CPU } ScanShape;
 
+static inline ScanShape cl_choose_shape(bool is_gpu, ScanShape asked) {
+    return asked != SCAN_SHAPE_AUTO ? asked : is_gpu ? SCAN_SHAPE_GPU : SCAN_SHAPE_CPU;
+}
+
 // Replaces AUTO in both.
 void cl_choose_scan(bool is_gpu, size_t dim, ScanKernel *kernel, ScanShape *shape);
 

@@ -48,8 +48,7 @@ static const Param seed_entries[] = {
      .help = "Chooses the values"},
 };
 
-static const ParamTable seed_params = PARAM_TABLE(SeedParams, seed_entries),
-                        no_params = {NULL, 0, 1};
+static const ParamTable seed_params = PARAM_TABLE(SeedParams, seed_entries);
 
 static bool source_at(size_t index, Kind *source) {
     *source = (Kind){"random", "random", "Seeded values, drawn to suit each primitive.",

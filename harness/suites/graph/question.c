@@ -20,11 +20,10 @@ Status graph_find_vertex(const char *name, const uint64_t *ids, size_t vertices,
                          Error *error) {
     if (!ids)
         return check_vertex(name, *vertex, vertices, error);
-    for (size_t i = 0; i < vertices; i++) {
-        if (ids[i] == *vertex) {
-            *vertex = i;
-            return STATUS_OK;
-        }
+    const size_t found = vertex_of_id(ids, vertices, *vertex);
+    if (found < vertices) {
+        *vertex = found;
+        return STATUS_OK;
     }
     return FAIL(error, STATUS_UNSUPPORTED,
                 "%s %zu is not among the file's ids; give one that is, such as %llu", name, *vertex,
