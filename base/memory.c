@@ -1,10 +1,8 @@
 #include "base/memory.h"
 
+#include "base/cgroup.h"
 #include "base/files.h"
 
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -34,27 +32,9 @@ void *memory_aligned(size_t count, size_t size, Error *error) {
     return checked(memory, count, size, error);
 }
 
-size_t memory_cgroup_limit(const char *root, const char *group, const char *file) {
-    size_t limit = SIZE_MAX;
-    for (size_t end = 0; end <= strlen(group); end++) {
-        if (group[end] != '/' && group[end] != '\0')
-            continue;
-        char path[PATH_MAX], value[32];
-        snprintf(path, sizeof path, "%s%.*s/%s", root, (int)end, group, file);
-        if (file_find_line(path, "", value, sizeof value) && value[0] >= '0' && value[0] <= '9')
-            limit = min_size(limit, strtoull(value, NULL, 10));
-    }
-    return limit;
-}
-
 size_t memory_limit(void) {
     size_t limit = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    char group[PATH_MAX];
-    if (file_find_line("/proc/self/cgroup", "0::", group, sizeof group))
-        limit = min_size(limit, memory_cgroup_limit("/sys/fs/cgroup", group, "memory.max"));
-    if (file_find_line("/proc/self/cgroup", ":memory:", group, sizeof group))
-        limit = min_size(
-            limit, memory_cgroup_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
+    limit = min_size(limit, cgroup_memory_bytes(""));
     struct rlimit address_space;
     if (getrlimit(RLIMIT_AS, &address_space) == 0 && address_space.rlim_cur != RLIM_INFINITY)
         limit = min_size(limit, address_space.rlim_cur);

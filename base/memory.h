@@ -46,8 +46,5 @@ size_t memory_limit(void);
 // STATUS_UNSUPPORTED, with both figures, if `needed` bytes are more than `limit`.
 MUST_CHECK Status memory_check(size_t needed, size_t limit, Error *error);
 
-// The lowest limit in `file` of the cgroup `group` and its ancestors, under the mount `root`.
-size_t memory_cgroup_limit(const char *root, const char *group, const char *file);
-
 // The most that this process has had resident, or 0 if the system does not say.
 size_t memory_peak(void);

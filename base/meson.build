@@ -1,4 +1,5 @@
 base_sources = files(
+  'cgroup.c',
   'csr_build.c',
   'csr_tidy.c',
   'error.c',
@@ -12,4 +13,5 @@ base_sources = files(
   'radix.c',
   'random.c',
   'store.c',
+  'threads.c',
 )

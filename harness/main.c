@@ -1,3 +1,4 @@
+#include "base/threads.h"
 #include "harness/commands/command.h"
 #include "harness/runner/protocol.h"
 #include "harness/support/console.h"
@@ -64,6 +65,7 @@ static Status dispatch(char *const *words, Error *error) {
 }
 
 int main(int count, char **words) {
+    threads_follow_quota();
     json_start();
     signal(SIGCHLD, SIG_DFL); // if a parent had it ignored, how a worker ended would be lost
     if (count < 2) {

@@ -1,5 +1,7 @@
 #include "kernels/device.h"
 
+#include "base/threads.h"
+
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,7 +54,7 @@ const ParamTable device_params = PARAM_TABLE(DeviceParams, device_entries);
 
 static const Param host_entries[] = {
     {PARAM(HostParams, threads, PARAM_INTEGER, STAGE_BUILD), .most = MOST_THREADS,
-     .help = "CPU threads, PoCL's included; 0 is every core"},
+     .help = "CPU threads, PoCL's included; 0 is every core, or the CPU quota"},
     {PARAM(HostParams, isa, PARAM_CHOICE, STAGE_BUILD), .choices = isa_names,
      .help = "The highest instruction set to use"},
 };
@@ -68,10 +70,9 @@ static bool gpu_exists(void) {
 }
 
 void host_apply(const HostParams *host) {
-    if (host->threads > 0) {
-        omp_set_num_threads((int)host->threads);
+    threads_use(host->threads);
+    if (host->threads > 0)
         cl_limit_threads(host->threads);
-    }
 }
 
 Status device_open(const DeviceParams *params, const HostParams *host, Device *device,

@@ -1,5 +1,7 @@
 #include "library/call.h"
 
+#include "base/threads.h"
+
 #include <math.h>
 #include <omp.h>
 #include <string.h>
@@ -19,11 +21,13 @@ void call_begin(Call *call) {
     *call = (Call){.callers_threads = omp_get_max_threads(),
                    .plain_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
     call->callers_locale = uselocale(call->plain_locale);
+    threads_follow_quota();
 }
 
 anngrid_status call_end(const Call *call, Status status) {
     if (call->held)
         cl_unlock(call->held);
+    threads_release();
     omp_set_num_threads(call->callers_threads);
     uselocale(call->callers_locale);
     if (call->plain_locale)
@@ -36,20 +40,15 @@ anngrid_status call_end(const Call *call, Status status) {
                                           : ANNGRID_FAILED;
 }
 
-static void use_threads(size_t threads) {
-    if (threads > 0)
-        omp_set_num_threads((int)threads);
-}
-
 Status call_open_device(const DeviceParams *params, const HostParams *host, Device *device,
                         Error *error) {
-    use_threads(host->threads);
+    threads_use(host->threads);
     const bool on_cpu = strcmp(params->device, "cpu") == 0;
     return device_open(params, on_cpu ? &(HostParams){.isa = host->isa} : host, device, error);
 }
 
 void call_use_device(Call *call, const Device *device, size_t threads) {
-    use_threads(threads);
+    threads_use(threads);
     call->held = device->opencl;
     if (call->held)
         cl_lock(call->held);

@@ -10,7 +10,6 @@ test_environment = {
   'PYTHONDONTWRITEBYTECODE': '1',
   'PYTHONPATH': meson.current_source_dir() / 'cli',
   'UBSAN_OPTIONS': 'halt_on_error=1:print_stacktrace=1',
-  'OMP_WAIT_POLICY': 'passive', # tests share the cores
 }
 usual = {'env': test_environment, 'protocol': 'tap', 'timeout': 1200, 'workdir': meson.current_build_dir()}
 

@@ -21,7 +21,7 @@ typedef struct {
 #define OPTION_DEVICE                                                                              \
     { "--device", "NAME", "cpu, opencl, opencl:N or auto", "device" }
 #define OPTION_THREADS                                                                             \
-    { "--threads", "N", "CPU threads (default: every core)", "threads" }
+    { "--threads", "N", "CPU threads (default: every core, or the CPU quota)", "threads" }
 #define OPTION_ISA                                                                                 \
     { "--isa", "NAME", "The highest instruction set to use: plain, avx2, avx512 or neon", "isa" }
 

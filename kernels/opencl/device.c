@@ -2,6 +2,7 @@
 #include "kernels/opencl/internal.h"
 
 #include "base/memory.h"
+#include "base/threads.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -22,6 +23,16 @@ Status cl_check(cl_int code, const char *doing, Error *error) {
 static pthread_mutex_t start_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool started;
 
+// PoCL reads these once, as it starts. The second is the name from PoCL 4 on.
+static void limit_pocl_threads(size_t threads, bool overwrite) {
+    if (started || threads == 0)
+        return;
+    char count[24];
+    snprintf(count, sizeof count, "%zu", threads);
+    setenv("POCL_MAX_PTHREAD_COUNT", count, overwrite);
+    setenv("POCL_CPU_MAX_CU_COUNT", count, overwrite);
+}
+
 // PoCL replaces the process's signal handlers as it starts, and swallows some signals.
 typedef struct {
     struct sigaction actions[STANDARD_SIGNALS];
@@ -29,6 +40,7 @@ typedef struct {
 
 static void begin_start(SignalHandlers *saved) {
     pthread_mutex_lock(&start_lock);
+    limit_pocl_threads(threads_quota(), false);
     started = true;
     for (int number = 1; number < STANDARD_SIGNALS; number++)
         sigaction(number, NULL, &saved->actions[number]);
@@ -113,13 +125,8 @@ size_t cl_best_device(const ClDeviceInfo *devices, size_t count) {
 }
 
 void cl_limit_threads(size_t threads) {
-    char count[24];
-    snprintf(count, sizeof count, "%zu", threads);
     pthread_mutex_lock(&start_lock);
-    if (!started) {
-        setenv("POCL_MAX_PTHREAD_COUNT", count, 1);
-        setenv("POCL_CPU_MAX_CU_COUNT", count, 1); // its name from PoCL 4 on
-    }
+    limit_pocl_threads(threads, true);
     pthread_mutex_unlock(&start_lock);
 }
 

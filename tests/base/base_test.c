@@ -1,3 +1,4 @@
+#include "base/cgroup.h"
 #include "base/files.h"
 #include "base/groups.h"
 #include "base/matrix.h"
@@ -53,12 +54,42 @@ TEST(a_size_that_overflows_is_a_failure) {
                  "out of memory");
 }
 
+// Writes a file of a mock system, and the folders above it.
+static void write_below(const char *root, const char *name, const char *text) {
+    const Path path = path_join(root, name);
+    char folder[PATH_MAX];
+    path_folder(path.text, folder);
+    assert_ok(folder_create(folder, &failure));
+    write_text(path.text, text);
+}
+
 TEST(the_lowest_limit_of_a_cgroup_and_its_ancestors_counts) {
-    assert_ok(folder_create("cgroup/job/step", &failure));
-    write_text("cgroup/job/memory.max", "1000\n");
-    write_text("cgroup/job/step/memory.max", "max\n");
-    assert_int_equal(memory_cgroup_limit("cgroup", "/job/step", "memory.max"), 1000);
-    assert_int_equal(memory_cgroup_limit("cgroup", "/other", "memory.max"), SIZE_MAX);
+    write_below("v2", "proc/self/cgroup", "0::/job/step\n");
+    write_below("v2", "sys/fs/cgroup/job/memory.max", "1000\n");
+    write_below("v2", "sys/fs/cgroup/job/step/memory.max", "max\n");
+    write_below("v2", "sys/fs/cgroup/job/cpu.max", "150000 100000\n");
+    write_below("v2", "sys/fs/cgroup/job/step/cpu.max", "max 100000\n");
+    assert_int_equal(cgroup_memory_bytes("v2"), 1000);
+    assert_int_equal(cgroup_cpus("v2"), 2);
+    write_below("v2", "proc/self/cgroup", "0::/other\n");
+    assert_int_equal(cgroup_memory_bytes("v2"), SIZE_MAX);
+    assert_int_equal(cgroup_cpus("v2"), SIZE_MAX);
+}
+
+TEST(a_container_of_version_1_has_its_limits_at_the_mount) {
+    write_below("v1", "sys/fs/cgroup/memory/memory.limit_in_bytes", "2000\n");
+    write_below("v1", "sys/fs/cgroup/cpu/cpu.cfs_period_us", "50000\n");
+    write_below("v1", "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "150000\n");
+    const char *const listings[] = {"5:cpuset:/a\n4:memory:/docker/a\n3:cpu,cpuacct:/docker/a\n",
+                                    "4:memory:/docker/a\n3:cpuacct,cpu:/docker/a\n",
+                                    "4:memory:/\n2:cpuacct:/\n1:cpu:/\n0::/\n"};
+    for (size_t i = 0; i < COUNT_OF(listings); i++) {
+        write_below("v1", "proc/self/cgroup", listings[i]);
+        assert_int_equal(cgroup_memory_bytes("v1"), 2000);
+        assert_int_equal(cgroup_cpus("v1"), 3);
+    }
+    write_below("v1", "sys/fs/cgroup/cpu/cpu.cfs_quota_us", "-1\n");
+    assert_int_equal(cgroup_cpus("v1"), SIZE_MAX);
 }
 
 TEST(a_discarded_draft_leaves_the_old_file) {
@@ -117,6 +148,7 @@ int main(void) {
         cmocka_unit_test(dropping_self_takes_the_last_place_when_duplicates_crowd_it_out),
         cmocka_unit_test(a_size_that_overflows_is_a_failure),
         cmocka_unit_test(the_lowest_limit_of_a_cgroup_and_its_ancestors_counts),
+        cmocka_unit_test(a_container_of_version_1_has_its_limits_at_the_mount),
         cmocka_unit_test(a_discarded_draft_leaves_the_old_file),
         cmocka_unit_test(a_child_gets_its_input_and_its_ending_is_told),
     };

@@ -1,0 +1,11 @@
+// The limits that a container or a batch scheduler sets on this process, in cgroups of version 1 or
+// 2. Each is the lowest of the process's group and its ancestors, or SIZE_MAX if there is none.
+#pragma once
+
+#include <stddef.h>
+
+// `root` stands in front of /proc and /sys, and is "" for the system's own.
+size_t cgroup_memory_bytes(const char *root);
+
+// The CPU quota, rounded up to whole CPUs.
+size_t cgroup_cpus(const char *root);

@@ -1,0 +1,140 @@
+// Between two parallel loops OpenMP's threads spin for some milliseconds, which is the fastest way
+// to wait on an idle machine. On a busy one, the spinning thread holds the core that a teammate
+// needs, and each short loop costs a whole time slice.
+//
+// libgomp takes its wait policy from the environment as it loads, before a library has any say. But
+// it also cuts the spinning short while it has more threads than there are cores (see
+// GOMP_SPINCOUNT in its manual). So a monitor thread watches how long our threads wait for a core,
+// and while that is long, it keeps a team of sleeping threads that takes libgomp past that number.
+#include "base/threads.h"
+
+#include "base/cgroup.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/memory.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <omp.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+enum { LEAST_PERIOD_MS = 20, LEAST_SLEEP_MS = 100, MOST_SLEEP_MS = 1600 };
+
+#define MONITOR_SHARE 0.005 // of one core's time, however many threads there are to read
+#define BUSY_SHARE 0.2      // of a period, spent waiting for a core
+
+static size_t quota;
+
+static void find_quota(void) {
+    const size_t cpus = cgroup_cpus("");
+    quota = cpus < (size_t)omp_get_num_procs() ? cpus : 0;
+}
+
+size_t threads_quota(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_quota);
+    return quota;
+}
+
+void threads_follow_quota(void) {
+    if (threads_quota() > 0 && omp_get_max_threads() == omp_get_num_procs())
+        omp_set_num_threads((int)quota);
+}
+
+static atomic_int users, team_size; // the threads between use and release, and the latest count
+static atomic_bool monitoring, used_lately;
+static _Thread_local bool is_user;
+
+// How long this process's other threads have been ready to run without a core, in all.
+static double total_wait_ms(void) {
+    double total = 0;
+    DIR *threads = opendir("/proc/self/task");
+    for (const struct dirent *entry; threads && (entry = readdir(threads));) {
+        const long id = strtol(entry->d_name, NULL, 10);
+        char path[64], wait_ns[64];
+        snprintf(path, sizeof path, "/proc/self/task/%ld/schedstat", id);
+        if (id > 0 && id != gettid() && file_find_line(path, " ", wait_ns, sizeof wait_ns))
+            total += (double)strtoull(wait_ns, NULL, 10) / 1e6;
+    }
+    if (threads)
+        closedir(threads);
+    return total;
+}
+
+static double own_cpu_ms(void) {
+    struct timespec used;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+    return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
+}
+
+// The threads of a nested team end with it, where those of an outermost one would stay.
+static void stop_spinning_for(unsigned milliseconds) {
+    const int spare_cores = omp_get_num_procs() - team_size;
+    omp_set_dynamic(0);
+#pragma omp parallel num_threads(1)
+#pragma omp parallel num_threads(2 + (spare_cores > 0 ? spare_cores : 0))
+#pragma omp master
+    usleep(milliseconds * 1000);
+}
+
+// A sleeping thread waits for a core each time it wakes, even on an idle machine. So the threads
+// spin again for one period, ever more rarely, to find out whether the other work has ended.
+static void monitor_while_in_use(void) {
+    unsigned sleep_ms = LEAST_SLEEP_MS;
+    double before = total_wait_ms(), period_ms = LEAST_PERIOD_MS;
+    while (atomic_exchange(&used_lately, false) || users > 0) {
+        const double start_ms = clock_ms(), start_cpu_ms = own_cpu_ms();
+        usleep((unsigned)(period_ms * 1e3));
+        const double after = total_wait_ms();
+        period_ms = fmax(LEAST_PERIOD_MS, (own_cpu_ms() - start_cpu_ms) / MONITOR_SHARE);
+        if (after - before > BUSY_SHARE * (clock_ms() - start_ms)) {
+            stop_spinning_for(sleep_ms);
+            sleep_ms = (unsigned)min_size(2 * (size_t)sleep_ms, MOST_SLEEP_MS);
+            before = total_wait_ms();
+        } else {
+            sleep_ms = LEAST_SLEEP_MS;
+            before = after;
+        }
+    }
+}
+
+// A user that came just as the monitor was ending has not started another.
+static void *monitor(void *unused) {
+    do {
+        monitor_while_in_use();
+        monitoring = false;
+    } while (users > 0 && !atomic_exchange(&monitoring, true));
+    return unused;
+}
+
+// Signals are for the threads that the program knows of. Without a monitor the work is only slower.
+static void start_monitor(void) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, monitor, NULL) == 0)
+        pthread_detach(thread);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void threads_use(size_t count) {
+    if (count > 0)
+        omp_set_num_threads((int)count);
+    if (omp_get_max_threads() == 1)
+        return;
+    team_size = omp_get_max_threads();
+    users += !is_user;
+    used_lately = is_user = true;
+    if (!atomic_exchange(&monitoring, true))
+        start_monitor();
+}
+
+void threads_release(void) {
+    if (is_user)
+        users--;
+    is_user = false;
+}

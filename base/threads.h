@@ -1,0 +1,15 @@
+// How many OpenMP threads there are, on a machine that other jobs share.
+#pragma once
+
+#include <stddef.h>
+
+// The CPU quota if it is less than the cores that this process may run on, and otherwise 0.
+size_t threads_quota(void);
+
+// Lowers the calling thread's count to the quota, if it is still OpenMP's default of every core.
+void threads_follow_quota(void);
+
+// Sets the calling thread's count, unless `count` is 0. Until threads_release(), OpenMP's waiting
+// threads sleep instead of spinning whenever other work wants their cores.
+void threads_use(size_t count);
+void threads_release(void);
