@@ -6,6 +6,10 @@
 #include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <sys/types.h>
+
+// "cannot VERB PATH", with the reason that errno gives.
+Status file_cannot(const char *verb, const char *path, Error *error);
 
 // Reads a file of at most `limit` bytes into a new NUL-terminated buffer.
 MUST_CHECK Status file_read(const char *path, size_t limit, char **bytes, size_t *size,
@@ -41,14 +45,29 @@ MUST_CHECK Status folder_create(const char *path, Error *error);
 
 MUST_CHECK Status descriptor_write(int descriptor, const void *bytes, size_t size, Error *error);
 
-// A file written under a temporary name, which takes its real name only once it is whole.
+// As open() and dup(), closed on exec and never 0, 1 or 2. Where a process has closed those, its
+// next message would otherwise land in the file.
+int descriptor_open(const char *path, int flags, mode_t mode);
+int descriptor_copy(int descriptor);
+
+enum { MOST_DRAFTS = 8 };
+
+// A file written under a temporary name, which takes its real name only once it is whole. It has
+// the owner and the permissions of the file that it replaces.
 typedef struct {
     FILE *stream;
     char path[PATH_MAX], temporary[PATH_MAX];
+    bool replaced; // draft_publish() found an older file
 } Draft;
 
 MUST_CHECK Status draft_open(const char *path, Draft *draft, Error *error);
 MUST_CHECK Status draft_commit(Draft *draft, Error *error);
+
+// A commit in steps, for several files that change together. After a sync, draft_publish() gives
+// the file its real name, and draft_revert() can bring the old one back until draft_discard().
+MUST_CHECK Status draft_sync(const Draft *draft, Error *error);
+MUST_CHECK Status draft_publish(Draft *draft, Error *error);
+void draft_revert(const Draft *draft);
 
 // Does nothing to a draft that was committed or never opened.
 void draft_discard(Draft *draft);

@@ -2,6 +2,7 @@ base_sources = files(
   'cgroup.c',
   'csr_build.c',
   'csr_tidy.c',
+  'draft.c',
   'error.c',
   'files.c',
   'groups.c',

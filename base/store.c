@@ -92,11 +92,9 @@ static Status map_descriptor(int descriptor, StoreReader *reader, Error *error) 
 
 static Status map(StoreReader *reader, Error *error) {
     // A pipe without a writer would block.
-    const int descriptor = open(reader->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    const int descriptor = descriptor_open(reader->path, O_RDONLY | O_NONBLOCK, 0);
     if (descriptor < 0)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "cannot read %s: %s; check the path and its permissions", reader->path,
-                    strerror(errno));
+        return file_cannot("read", reader->path, error);
     const Status status = map_descriptor(descriptor, reader, error);
     close(descriptor);
     return status;

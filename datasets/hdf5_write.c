@@ -1,4 +1,5 @@
 #include "datasets/hdf5_file.h"
+#include "datasets/output.h"
 
 #include "base/files.h"
 
@@ -59,7 +60,7 @@ Status hdf5_write(const char *path, Metric metric, const Matrix *base, const Mat
         write_array(file, "distances", H5T_NATIVE_FLOAT, truth->distances, truth->rows, truth->k);
     const Status status =
         H5Fclose(file) >= 0 && written
-            ? draft_commit(&draft, error)
+            ? output_commit_draft(&draft, error)
             : FAIL(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
     draft_discard(&draft);
     return status;

@@ -4,6 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
+static struct {
+    bool deferring;
+    Draft drafts[MOST_DRAFTS];
+    size_t count, published;
+} outputs;
+
 Status output_check(const char *path, Error *error) {
     Draft draft;
     TRY(draft_open(path, &draft, error));
@@ -22,9 +28,43 @@ Status output_commit(Output *output, Error *error) {
     int code = Z_OK;
     gzerror(output->stream, &code);
     const Status status = gzclose(output->stream) == Z_OK && code == Z_OK
-                              ? draft_commit(&output->draft, error)
+                              ? output_commit_draft(&output->draft, error)
                               : FAIL(error, STATUS_FAILED, "cannot write %s: %s",
                                      output->draft.path, strerror(errno));
     draft_discard(&output->draft);
     return status;
+}
+
+Status output_commit_draft(Draft *draft, Error *error) {
+    if (!outputs.deferring)
+        return draft_commit(draft, error);
+    TRY(draft_sync(draft, error));
+    if (outputs.count == MOST_DRAFTS)
+        return FAIL(error, STATUS_FAILED, "cannot write %s: too many outputs", draft->path);
+    outputs.drafts[outputs.count++] = *draft;
+    draft->stream = NULL; // the copy owns the file
+    return STATUS_OK;
+}
+
+void outputs_defer(void) {
+    outputs.deferring = true;
+}
+
+size_t outputs_deferred(void) {
+    return outputs.count;
+}
+
+Status outputs_publish(Error *error) {
+    for (; outputs.published < outputs.count; outputs.published++)
+        TRY(draft_publish(&outputs.drafts[outputs.published], error));
+    return STATUS_OK;
+}
+
+void outputs_settle(bool kept) {
+    for (size_t i = 0; i < outputs.count; i++) {
+        if (!kept && i < outputs.published)
+            draft_revert(&outputs.drafts[i]);
+        draft_discard(&outputs.drafts[i]);
+    }
+    outputs.count = outputs.published = 0;
 }

@@ -17,3 +17,14 @@ MUST_CHECK Status output_open(const char *path, Output *output, Error *error);
 
 // Closes an open output, and leaves any older file as it was if a write has failed.
 MUST_CHECK Status output_commit(Output *output, Error *error);
+
+// Likewise for a draft that was written by other means.
+MUST_CHECK Status output_commit_draft(Draft *draft, Error *error);
+
+// A command's outputs change together or not at all. After outputs_defer(), a committed output
+// keeps its temporary name until outputs_publish(). outputs_settle() then drops the old files, or
+// brings them back if the new ones are not to be `kept`.
+void outputs_defer(void);
+size_t outputs_deferred(void);
+MUST_CHECK Status outputs_publish(Error *error);
+void outputs_settle(bool kept);

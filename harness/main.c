@@ -1,11 +1,11 @@
 #include "base/threads.h"
 #include "harness/commands/command.h"
+#include "harness/commands/delivery.h"
 #include "harness/runner/protocol.h"
 #include "harness/support/console.h"
 #include "harness/support/interrupt.h"
 #include "version.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -65,6 +65,8 @@ static Status dispatch(char *const *words, Error *error) {
 }
 
 int main(int count, char **words) {
+    delivery_prepare();
+    interrupt_survive_failed_writes();
     threads_follow_quota();
     json_start();
     signal(SIGCHLD, SIG_DFL); // if a parent had it ignored, how a worker ended would be lost
@@ -78,8 +80,12 @@ int main(int count, char **words) {
     interrupt_install();
     Error error;
     Status status = dispatch(words + 1, &error);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_OK)
-        status = FAIL(&error, STATUS_FAILED, "cannot write the output: %s", strerror(errno));
+    if (status == STATUS_OK) {
+        delivery_end_if_unread();
+        status = delivery_complete(&error);
+    }
+    delivery_settle(status);
+    fflush(stdout); // so that a message comes last
     if (status == STATUS_OK)
         return EXIT_SUCCESS;
     console_error("%s", error.message);

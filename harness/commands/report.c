@@ -1,6 +1,7 @@
 #include "harness/commands/command.h"
 
 #include "base/files.h"
+#include "harness/report/ownership.h"
 #include "harness/report/report.h"
 #include "harness/runner/merge.h"
 
@@ -39,6 +40,8 @@ static Status run(const Arguments *arguments, Error *error) {
     Merge merge = {0};
     Status status;
     TRY_OR_DONE(find_format(argument(arguments, "--format"), &format, error));
+    if (argument(arguments, "--out") && !argument(arguments, "--force"))
+        TRY_OR_DONE(report_check_folder(argument(arguments, "--out"), error));
     TRY_OR_DONE(merge_shards(arguments->operands, arguments->operand_count,
                              argument(arguments, "--out"), &results, &merge, error));
     if (!merge.found)
@@ -66,6 +69,7 @@ static const Option options[] = {
     {"--format", "FORMAT",
      "text (default), markdown, csv, json, html, benchmark-smaller or benchmark-bigger", NULL},
     {"--out", "DIR", "Save the report there too, with its page, plots and benchmark files", NULL},
+    {"--force", NULL, "Replace files there that are not from an earlier report", NULL},
     {0},
 };
 

@@ -1,6 +1,7 @@
 #include "harness/runner/run_folder.h"
 
 #include "base/files.h"
+#include "harness/report/ownership.h"
 #include "harness/report/report.h"
 #include "harness/runner/protocol.h"
 
@@ -159,9 +160,13 @@ Status run_folder_open(const FolderChoice *choice, const char *config_path, Plan
     const Status status = lock_folder(choice, name, folder, error);
     free(name);
     TRY(status);
-    if (choice->resume && holds(folder, RESULTS_FILE))
+    const bool resuming = choice->resume && holds(folder, RESULTS_FILE);
+    if (!resuming)
+        TRY(check_overwrite(choice, config_path, folder, error));
+    if (!choice->force)
+        TRY(report_check_folder(folder->path, error));
+    if (resuming)
         return resume(folder, plan, error);
-    TRY(check_overwrite(choice, config_path, folder, error));
     return check_worth_replacing(plan, folder, error);
 }
 

@@ -40,8 +40,15 @@ static void on_interruption(int number) {
         end_by(number);
 }
 
-static void on_file_too_large(int number) {
-    (void)number; // the write fails, as on a full disk
+static void on_failed_write(int number) {
+    (void)number;
+}
+
+// A handler, unlike SIG_IGN, is not passed on to the programs that we start.
+void interrupt_survive_failed_writes(void) {
+    const struct sigaction action = {.sa_handler = on_failed_write, .sa_flags = SA_RESTART};
+    sigaction(SIGPIPE, &action, NULL);
+    sigaction(SIGXFSZ, &action, NULL);
 }
 
 void interrupt_install(void) {
@@ -51,8 +58,6 @@ void interrupt_install(void) {
         if (sigaction(interruptions[i], NULL, &before) == 0 &&
             before.sa_handler != SIG_IGN) // as under nohup
             sigaction(interruptions[i], &action, NULL);
-    action.sa_handler = on_file_too_large;
-    sigaction(SIGXFSZ, &action, NULL);
 }
 
 void interrupt_mention(const char *folder) {

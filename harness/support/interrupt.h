@@ -4,6 +4,10 @@
 
 void interrupt_install(void);
 
+// A write to a closed pipe, or past the limit on a file's size, then fails as on a full disk
+// instead of ending the program.
+void interrupt_survive_failed_writes(void);
+
 // From now on an interruption says how to resume the run in this folder.
 void interrupt_mention(const char *folder);
 

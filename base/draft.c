@@ -1,0 +1,174 @@
+// A file is written beside its place under a temporary name, and renamed once it is whole.
+#include "base/files.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+// The temporary names of the open drafts. No command has more than a few.
+static char open_drafts[MOST_DRAFTS][PATH_MAX];
+static pthread_mutex_t open_drafts_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void replace_open_draft(const char *old, const char *new) {
+    pthread_mutex_lock(&open_drafts_lock);
+    for (size_t i = 0; i < COUNT_OF(open_drafts); i++) {
+        if (strcmp(open_drafts[i], old) == 0) {
+            snprintf(open_drafts[i], PATH_MAX, "%s", new);
+            break;
+        }
+    }
+    pthread_mutex_unlock(&open_drafts_lock);
+}
+
+void drafts_abandon(void) {
+    for (size_t i = 0; i < COUNT_OF(open_drafts); i++)
+        if (*open_drafts[i])
+            unlink(open_drafts[i]);
+}
+
+// A file and its note in `open_drafts` come and go together, as far as a signal handler can tell.
+static sigset_t block_signals(void) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    return before;
+}
+
+// A rename would replace a link, a pipe, a device or a write-protected file, where a write would
+// go through it or fail.
+static Status find_target(const char *path, const struct stat *old, Draft *draft, Error *error) {
+    if (!old)
+        snprintf(draft->path, sizeof draft->path, "%s", path);
+    else if (!S_ISREG(old->st_mode))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "cannot write %s: it is not a plain file; choose another name", path);
+    else if (!realpath(path, draft->path) || eaccess(path, W_OK) != 0)
+        return file_cannot("write", path, error);
+    return STATUS_OK;
+}
+
+// The new file is for the same people as the old one. Where its group cannot be kept, the group
+// that it has instead gets no more than everyone does.
+static void keep_access(const char *path, const struct stat *old, int descriptor) {
+    static const char acl_name[] = "system.posix_acl_access";
+    mode_t mode = old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0 &&
+        fchown(descriptor, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG | (mode & S_IRWXO) << 3;
+    char acl[4 * KIB];
+    const ssize_t acl_size = getxattr(path, acl_name, acl, sizeof acl);
+    if (acl_size > 0)
+        fsetxattr(descriptor, acl_name, acl, (size_t)acl_size, 0);
+    else
+        fremovexattr(descriptor, acl_name); // which the folder may have passed down
+    fchmod(descriptor, mode);
+}
+
+// A killed process leaves its draft behind, and another may be writing the same file now.
+static int create_temporary(Draft *draft, mode_t mode) {
+    int descriptor = -1;
+    errno = EEXIST;
+    for (unsigned attempt = 0; descriptor < 0 && errno == EEXIST; attempt++) {
+        errno = ENAMETOOLONG;
+        if (snprintf(draft->temporary, PATH_MAX, "%s.%u.part", draft->path, attempt) < PATH_MAX)
+            descriptor = descriptor_open(draft->temporary, O_WRONLY | O_CREAT | O_EXCL, mode);
+    }
+    return descriptor;
+}
+
+Status draft_open(const char *path, Draft *draft, Error *error) {
+    draft->stream = NULL;
+    struct stat facts;
+    const struct stat *old = stat(path, &facts) == 0 ? &facts : NULL;
+    TRY(find_target(path, old, draft, error));
+    const sigset_t before = block_signals();
+    const int descriptor = create_temporary(draft, old ? 0600 : 0666);
+    draft->stream = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    const Status status = draft->stream ? STATUS_OK : file_cannot("write", path, error);
+    if (draft->stream) {
+        replace_open_draft("", draft->temporary);
+    } else if (descriptor >= 0) {
+        close(descriptor);
+        unlink(draft->temporary);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (draft->stream && old)
+        keep_access(path, old, descriptor);
+    return status;
+}
+
+static Status write_failed(const Draft *draft, Error *error) {
+    return FAIL(error, STATUS_FAILED, "cannot write %s: %s", draft->path, strerror(errno));
+}
+
+// Gives the file its real name if it is to be `kept`, and otherwise removes it.
+static Status draft_close(Draft *draft, bool kept, Error *error) {
+    const sigset_t before = block_signals();
+    const bool renamed = kept && rename(draft->temporary, draft->path) == 0;
+    const Status status = kept && !renamed ? write_failed(draft, error) : STATUS_OK;
+    if (!renamed)
+        unlink(draft->temporary);
+    replace_open_draft(draft->temporary, "");
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    fclose(draft->stream);
+    draft->stream = NULL;
+    return status;
+}
+
+Status draft_sync(const Draft *draft, Error *error) {
+    if (fflush(draft->stream) != 0 || ferror(draft->stream) || fsync(fileno(draft->stream)) != 0)
+        return write_failed(draft, error);
+    return STATUS_OK;
+}
+
+Status draft_commit(Draft *draft, Error *error) {
+    const Status status = draft_sync(draft, error);
+    TRY(draft_close(draft, status == STATUS_OK, error));
+    return status;
+}
+
+static bool exchange(const Draft *draft) {
+    return renameat2(AT_FDCWD, draft->temporary, AT_FDCWD, draft->path, RENAME_EXCHANGE) == 0;
+}
+
+// Some network file systems cannot exchange two names. There an old file is gone once replaced.
+Status draft_publish(Draft *draft, Error *error) {
+    draft->replaced = file_exists(draft->path);
+    if (draft->replaced && exchange(draft))
+        return STATUS_OK;
+    const sigset_t before = block_signals();
+    const bool renamed = rename(draft->temporary, draft->path) == 0;
+    const Status status = renamed ? STATUS_OK : write_failed(draft, error);
+    if (renamed) { // the name is free for another writer's draft
+        replace_open_draft(draft->temporary, "");
+        draft->temporary[0] = '\0';
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status;
+}
+
+void draft_revert(const Draft *draft) {
+    if (draft->replaced)
+        exchange(draft);
+    else
+        unlink(draft->path);
+}
+
+void draft_discard(Draft *draft) {
+    if (draft->stream)
+        draft_close(draft, false, NULL);
+}
+
+Status file_write(const char *path, const void *bytes, size_t size, Error *error) {
+    Draft draft;
+    TRY(draft_open(path, &draft, error));
+    fwrite(bytes, 1, size, draft.stream);
+    return draft_commit(&draft, error);
+}
