@@ -108,7 +108,7 @@ executable('anngrid-injected', harness_main, 'cli/injected_failures.c', dependen
 scripts += ['cli/test_floors', 'cli/test_shards', 'cli/test_survival']
 scripts += ['cli/test_inner_product']
 scripts += ['cli/test_tune']
-scripts += ['cli/test_delivery']
+scripts += ['cli/test_delivery', 'kernels/test_mask_spills']
 
 executable(
   'anngrid-spoiled', harness_main, 'cli/spoiled_fit.c',

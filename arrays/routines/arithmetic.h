@@ -100,8 +100,8 @@ INLINE uint64_t OWN(compare_word)(const VALUE *x, const VALUE *y, size_t count, 
         uint64_t word = 0;
         for (size_t i = 0; i < WORD_BITS; i += LANES) {
             const VECTOR a = (VECTOR)register_load(x + i), b = (VECTOR)register_load(y + i);
-            const uint64_t bits =
-                less ? JOIN(TYPED(cmplt), _, mask)(a, b) : JOIN(TYPED(cmpeq), _, mask)(a, b);
+            const uint64_t bits = less ? WIDENED_MASK(JOIN(TYPED(cmplt), _, mask)(a, b))
+                                       : WIDENED_MASK(JOIN(TYPED(cmpeq), _, mask)(a, b));
             word |= bits << i;
         }
         return word;

@@ -4,6 +4,7 @@
 #include "arrays/routine.h"
 #include "base/groups.h"
 #include "base/memory.h"
+#include "base/opaque.h"
 #include "base/radix.h"
 #include "base/scan.h"
 
@@ -12,9 +13,6 @@
 
 // So that an argument which is a constant chooses the code.
 #define INLINE static inline __attribute__((always_inline))
-
-// Hides a variable's value from the compiler, so that the code around it stays as it is written.
-#define OPAQUE(variable) __asm__("" : "+r"(variable))
 
 #define JOIN_NOW(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_NOW(a, b, c)

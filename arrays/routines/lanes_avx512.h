@@ -43,8 +43,9 @@ INLINE void OWN(store_first)(VALUE *to, size_t count, VECTOR values) {
 }
 
 INLINE unsigned OWN(lanes_below)(VECTOR values, VALUE pivot, bool or_equal) {
-    return or_equal ? JOIN(TYPED(cmple), _, mask)(values, TYPED(set1)(pivot))
-                    : JOIN(TYPED(cmplt), _, mask)(values, TYPED(set1)(pivot));
+    const VECTOR pivots = TYPED(set1)(pivot);
+    return or_equal ? WIDENED_MASK(JOIN(TYPED(cmple), _, mask)(values, pivots))
+                    : WIDENED_MASK(JOIN(TYPED(cmplt), _, mask)(values, pivots));
 }
 
 // The chosen lanes in their order, and then the others.

@@ -2,6 +2,8 @@
 // encoding and ranking are bound by memory, so they stay with AVX2.
 #include "kernels/cpu/kernels.h"
 
+#include "base/opaque.h"
+
 #if defined(ANNGRID_EMULATE_AVX512)
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #define SIMDE_FLOAT32_TYPE float // or it pastes literals together, which the linter blames on us
@@ -15,7 +17,7 @@
 enum { TILE_PANELS = 4 };
 
 static inline unsigned surviving_lanes(__m512 scores, float limit) {
-    return 0xffffU ^ _mm512_cmp_ps_mask(scores, _mm512_set1_ps(limit), _CMP_GT_OQ);
+    return 0xffffU ^ WIDENED_MASK(_mm512_cmp_ps_mask(scores, _mm512_set1_ps(limit), _CMP_GT_OQ));
 }
 
 // These are always inlined, so that `width` is a constant and the scores stay in registers.
