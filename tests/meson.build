@@ -21,6 +21,7 @@ foreach name : [
   'arrays/primitive',
   'base/base',
   'base/csr',
+  'base/threads',
   'datasets/generator',
   'datasets/graph_generator',
   'graphs/dynamic',
