@@ -36,29 +36,32 @@ double reference_distance(Metric metric, const float *a, const float *b, size_t 
     return sum < PARALLEL_SQUARED_CHORD ? 0 : sum / 2;
 }
 
-// Covers a float32 sum of `dim` squares taken in blocks, and the operations around it. The bound
-// for one long sum, linear in `dim`, would let real misses pass at thousands of dimensions.
-// Normalising adds an error in the chord of some epsilon², relative to the vectors' length.
-static double rounding_of_squares(Metric metric, double distance, size_t dim) {
-    const double normalising =
-        metric == METRIC_COSINE ? 4 * FLT_EPSILON * FLT_EPSILON * sqrt(2 * distance) : 0;
-    return (32 + 2 * sqrt((double)dim)) * (FLT_EPSILON / 2) * distance + normalising;
+// `rounding` covers a float32 sum of `dim` squares taken in blocks, and the operations around it.
+// The bound for one long sum, linear in `dim`, would let real misses pass at thousands of
+// dimensions. Normalising moves the chord by some epsilon of float64, or epsilon² of float32.
+static Measurement measure_squares(Metric metric, double distance, size_t dim) {
+    const double chord = metric == METRIC_COSINE ? sqrt(2 * distance) : 0;
+    return (Measurement){.distance = distance,
+                         .rounding = (32 + 2 * sqrt((double)dim)) * (FLT_EPSILON / 2) * distance +
+                                     4 * FLT_EPSILON * FLT_EPSILON * chord,
+                         .noise = DBL_EPSILON * ((8 + (double)dim) * distance + 2 * chord)};
 }
 
 // Products may cancel, so their sum rounds by a share of their sizes, which add up to |a||b| at
 // most. Far from the origin neighbours differ by a tiny share too, so this has less to spare.
-static double rounding_of_products(const float *a, const float *b, size_t dim) {
+static Measurement measure_products(const float *a, const float *b, size_t dim) {
     double sizes = 0;
     for (size_t d = 0; d < dim; d++)
         sizes += fabs((double)a[d] * b[d]);
-    return (4 + sqrt((double)dim)) * (FLT_EPSILON / 2) * sizes;
+    return (Measurement){.distance = negated_product(a, b, dim),
+                         .rounding = (4 + sqrt((double)dim)) * (FLT_EPSILON / 2) * sizes,
+                         .noise = (double)dim * (DBL_EPSILON / 2) * sizes};
 }
 
 Measurement reference_measure(Metric metric, const float *a, const float *b, size_t dim) {
-    const double distance = reference_distance(metric, a, b, dim);
-    return (Measurement){distance, metric == METRIC_IP
-                                       ? rounding_of_products(a, b, dim)
-                                       : rounding_of_squares(metric, distance, dim)};
+    return metric == METRIC_IP
+               ? measure_products(a, b, dim)
+               : measure_squares(metric, reference_distance(metric, a, b, dim), dim);
 }
 
 double reference_reported(Metric metric, double distance) {

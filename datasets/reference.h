@@ -11,6 +11,7 @@ double reference_distance(Metric metric, const float *a, const float *b, size_t 
 typedef struct {
     double distance;
     double rounding; // how far float32 rounding may move it at this dimension
+    double noise;    // how far its own float64 rounding may have
 } Measurement;
 
 Measurement reference_measure(Metric metric, const float *a, const float *b, size_t dim);

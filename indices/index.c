@@ -1,5 +1,7 @@
 #include "indices/index.h"
 
+#include <string.h>
+
 Status index_check(const IndexType *type, const void *params, const DataShape *shape, Mode mode,
                    Error *error) {
     if (shape->k > shape->n)
@@ -13,6 +15,14 @@ Status index_check(const IndexType *type, const void *params, const DataShape *s
                     "k %zu is more than a point and its %zu stored neighbours; raise degree",
                     shape->k, type->degree(params));
     return type->check ? type->check(params, shape, error) : STATUS_OK;
+}
+
+Status index_copy_params(const IndexType *type, const void *params, void **copy, Error *error) {
+    *copy = memory_zeroed(type->params.struct_size, 1, error);
+    if (!*copy)
+        return STATUS_FAILED;
+    memcpy(*copy, params, type->params.struct_size);
+    return STATUS_OK;
 }
 
 size_t index_memory(const IndexType *type, const void *params, const DataShape *shape,

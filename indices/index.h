@@ -6,6 +6,7 @@
 #include "base/neighbours.h"
 #include "base/params.h"
 #include "base/store.h"
+#include "indices/work.h"
 #include "kernels/device.h"
 
 // An index borrows both the device and the base's values for as long as it lives.
@@ -27,6 +28,11 @@ typedef struct {
 
     // Compares each query with every point: a miss is an error, and time is linear in the queries.
     bool exhaustive;
+
+    // Optional, together. The search parameter that buys recall with time, an integer whose value
+    // the later search parameters' defaults may follow; and what the index costs.
+    const char *effort;
+    Work (*work)(const void *params, const DataShape *shape, const Device *device);
 
     // Optional. STATUS_UNSUPPORTED, with the reason, if these parameters cannot serve this data.
     Status (*check)(const void *params, const DataShape *shape, Error *error);
@@ -52,7 +58,7 @@ typedef struct {
     Status (*extract)(const void *index, Neighbours *found, uint64_t *evaluations, Error *error);
     size_t (*degree)(const void *params);
 
-    // Without `--queries`, the knn command reads the graph out instead of searching it.
+    // A kNN graph is first read out of it, and is searched for only if that falls short.
     bool prefers_extract;
 
     // What `build` worked out, without the base; docs/formats.md lists it. `load` gets the same
@@ -73,6 +79,10 @@ extern const IndexType exhaustive_index, ivf_index, kmeans_index, nndescent_inde
 // STATUS_UNSUPPORTED, with the reason, for what this index cannot be asked of this data.
 MUST_CHECK Status index_check(const IndexType *type, const void *params, const DataShape *shape,
                               Mode mode, Error *error);
+
+// A copy of the type's parameter struct, to free().
+MUST_CHECK Status index_copy_params(const IndexType *type, const void *params, void **copy,
+                                    Error *error);
 
 // Roughly the most host memory that it takes, beyond the data and the results.
 size_t index_memory(const IndexType *type, const void *params, const DataShape *shape,

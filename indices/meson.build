@@ -1,5 +1,6 @@
 index_sources = files(
   'index.c',
+  'work.c',
   'cagra/cagra.c',
   'cagra/prune.c',
   'cluster/drift.c',
@@ -59,5 +60,8 @@ index_sources = files(
   'nndescent/nndescent.c',
   'nndescent/probed_lists.c',
   'nndescent/reduced.c',
+  'recall/effort.c',
+  'recall/knn_job.c',
+  'recall/sample.c',
 )
 index_registry = files('registry.c')

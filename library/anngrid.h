@@ -49,7 +49,8 @@ anngrid_status anngrid_index_load(const char *path, const char *const *options,
                                   anngrid_index **index);
 void anngrid_index_free(anngrid_index *index);
 
-// Each row's k nearest other rows.
+// Each row's k nearest other rows. Unless a search parameter is given, their recall is at least
+// 0.95, or what the option "recall" says, and the search is exact where that costs less.
 anngrid_status anngrid_knn_graph(const char *type, anngrid_vectors base, size_t k,
                                  const char *const *options, int32_t *ids, float *distances);
 

@@ -1,7 +1,7 @@
 // Building and searching an index.
 #include "library/index_handle.h"
 
-#include <string.h>
+#include "indices/recall/effort.h"
 
 typedef struct {
     enum { VECTORS_COPY, VECTORS_BORROW } vectors;
@@ -45,10 +45,17 @@ anngrid_status anngrid_index_build(const char *type, anngrid_vectors base,
     return call_end(&call, handle_deliver(status, made, index));
 }
 
-// `params` has room for the type's struct, and is this search's own: threads share the handle.
+// What is one search's own, since threads share the handle.
+typedef struct {
+    void *params; // the type's struct
+    size_t threads;
+    bool given; // a search parameter was, to this call or to the handle
+} SearchSettings;
+
 static Status settle_search(const anngrid_index *index, const char *const *options,
-                            DataShape *shape, void *params, size_t *threads, Error *error) {
-    memcpy(params, index->params, index->type->params.struct_size);
+                            DataShape *shape, SearchSettings *settings, Error *error) {
+    TRY(index_copy_params(index->type, index->params, &settings->params, error));
+    void *params = settings->params;
     const ParamTable search_params = search_params_of(index->type),
                      thread_params = {param_find(&host_params, "threads"), 1, sizeof(HostParams)};
     HostParams host = {0};
@@ -57,9 +64,10 @@ static Status settle_search(const anngrid_index *index, const char *const *optio
     TRY(settings_before(index->settings + index->first_of_search,
                         index->setting_count - index->first_of_search, options, &all, error));
     const Status status = call_options(all, targets, COUNT_OF(targets), shape, error);
+    settings->given = search_is_given(index->type, all);
     free(all);
     TRY(status);
-    *threads = call_option(options, "threads") ? host.threads : index->host.threads;
+    settings->threads = call_option(options, "threads") ? host.threads : index->host.threads;
     return index_check(index->type, params, shape, MODE_QUERY, error);
 }
 
@@ -71,21 +79,20 @@ static Status search(Call *call, const anngrid_index *index, anngrid_vectors vec
     TRY(call_vectors(vectors, "the queries", index->input.base.dim, &queries, error));
     TRY(check_k(found.k, MAX_K, error));
     DataShape shape = shape_of(index, queries.rows, found.k);
-    char *params = NULL;
+    SearchSettings settings = {0};
     float *unwanted_distances = NULL;
-    size_t threads = 0;
     Status status;
-    TRY_OR_DONE(ALLOCATE(params, index->type->params.struct_size, error));
-    TRY_OR_DONE(settle_search(index, options, &shape, params, &threads, error));
+    TRY_OR_DONE(settle_search(index, options, &shape, &settings, error));
     if (!found.distances) {
         TRY_OR_DONE(ALLOCATE(unwanted_distances, found.rows * found.k, error));
         found.distances = unwanted_distances;
     }
-    call_use_device(call, &index->device, threads);
-    TRY_OR_DONE(index_answer(index->type, index->built, params, MODE_QUERY, &queries, &found,
-                             &(uint64_t){0}, error));
+    call_use_device(call, &index->device, settings.threads);
+    const Searcher searcher = {index->type, index->built, settings.params, &index->input,
+                               .fills_places = !settings.given};
+    TRY_OR_DONE(searcher_answer(&searcher, MODE_QUERY, &queries, &found, &(uint64_t){0}, error));
 done:
-    free(params);
+    free(settings.params);
     free(unwanted_distances);
     return status;
 }

@@ -42,15 +42,18 @@ static void keep(anngrid_index *index, const Param *param, const void *params) {
         snprintf(setting->text, sizeof setting->text, "%s=%.17g", param->name, number);
 }
 
+static bool is_given(const Param *param, const char *const *options) {
+    const char *value = call_option(options, param->name);
+    return value && strcmp(value, "auto") != 0;
+}
+
 static void keep_settings(anngrid_index *index, const char *const *options) {
     const ParamTable *table = &index->type->params;
     keep(index, metric_entries, &index->input);
     index->first_of_search = 1 + table->count - search_params_of(index->type).count;
-    for (size_t i = 0; i < table->count; i++) {
-        const char *given = call_option(options, table->params[i].name);
-        if (table->params[i].stage != STAGE_SEARCH || (given && strcmp(given, "auto") != 0))
+    for (size_t i = 0; i < table->count; i++)
+        if (table->params[i].stage != STAGE_SEARCH || is_given(&table->params[i], options))
             keep(index, &table->params[i], index->params);
-    }
 }
 
 Status handle_settle(anngrid_index *index, const char *const *options, const OptionTarget *own,
@@ -95,6 +98,14 @@ ParamTable search_params_of(const IndexType *type) {
     for (; table.count > 0 && table.params->stage != STAGE_SEARCH; table.count--)
         table.params++;
     return table;
+}
+
+bool search_is_given(const IndexType *type, const char *const *options) {
+    const ParamTable table = search_params_of(type);
+    for (size_t i = 0; i < table.count; i++)
+        if (is_given(&table.params[i], options))
+            return true;
+    return false;
 }
 
 Status settings_before(const Setting *settings, size_t count, const char *const *options,

@@ -42,6 +42,9 @@ Status handle_deliver(Status status, anngrid_index *made, anngrid_index **index)
 // The part of the type's table that a search may change.
 ParamTable search_params_of(const IndexType *type);
 
+// Whether the options give one of the type's search parameters a value other than "auto".
+bool search_is_given(const IndexType *type, const char *const *options);
+
 // A new list of options: the settings, and then `options`, which therefore prevail.
 MUST_CHECK Status settings_before(const Setting *settings, size_t count, const char *const *options,
                                   const char ***all, Error *error);

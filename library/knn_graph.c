@@ -1,42 +1,41 @@
 #include "library/index_handle.h"
 
+#include "indices/recall/knn_job.h"
+
 #include <string.h>
 
 typedef struct {
+    RecallParams target;
     enum { SELF_EXCLUDE, SELF_INCLUDE } self;
-} SelfParams;
+} KnnGraphParams;
 
 // A row that is to be left out of its own neighbours first takes a place among them.
 static void inform_of_self(const void *params, DataShape *shape) {
-    shape->k += ((const SelfParams *)params)->self == SELF_EXCLUDE;
+    shape->k += ((const KnnGraphParams *)params)->self == SELF_EXCLUDE;
 }
 
-static const Param self_entries[] = {
-    {PARAM(SelfParams, self, PARAM_CHOICE, STAGE_DATA), .inform = inform_of_self,
+static const Param entries[] = {
+    {PARAM(KnnGraphParams, self, PARAM_CHOICE, STAGE_DATA), .inform = inform_of_self,
      .choices = (const char *const[]){"exclude", "include", NULL},
      .help = "Whether a row may be among its own neighbours"},
+    RECALL_PARAMS,
 };
 
-static const ParamTable self_params = PARAM_TABLE(SelfParams, self_entries);
+static const ParamTable knn_graph_params = PARAM_TABLE(KnnGraphParams, entries);
 
-static Status find(const anngrid_index *index, const DataShape *shape, Neighbours *found,
-                   Error *error) {
-    const IndexType *type = index->type;
-    const bool extract = type->prefers_extract &&
-                         index_check(type, index->params, shape, MODE_EXTRACT, error) == STATUS_OK;
-    return index_search_once(type, index->params, &index->input, extract ? MODE_EXTRACT : MODE_SELF,
-                             &index->input.base, found, error);
+static Status find(const KnnJob *job, Neighbours *found, Error *error) {
+    KnnOutcome outcome;
+    const Status status = knn_job_run(job, found, &outcome, error);
+    recall_sample_destroy(&outcome.sample);
+    return status;
 }
 
 // For results that have no room for the row itself, or none for the distances.
-static Status find_aside(const anngrid_index *index, const DataShape *shape,
-                         const Neighbours *results, Error *error) {
+static Status find_aside(const KnnJob *job, const Neighbours *results, Error *error) {
     Neighbours found;
     Status status;
-    TRY_OR_DONE(neighbours_create(shape->n, shape->k, &found, error));
-    TRY_OR_DONE(find(index, shape, &found, error));
-    if (found.k > results->k)
-        neighbours_drop_self(&found, NULL);
+    TRY_OR_DONE(neighbours_create(job->shape.n, job->shape.k, &found, error));
+    TRY_OR_DONE(find(job, &found, error));
     memcpy(results->ids, found.ids, found.rows * found.k * sizeof *found.ids);
     if (results->distances)
         memcpy(results->distances, found.distances, found.rows * found.k * sizeof *found.distances);
@@ -52,17 +51,23 @@ static Status make_graph(const char *type, anngrid_vectors base, const char *con
     TRY(call_vectors(base, "the base", 0, &index->input.base, error));
     const size_t k = results->k;
     DataShape shape = shape_of(index, base.rows, min_size(k, MAX_K + 1));
-    SelfParams params = {0};
-    TRY(handle_settle(index, options, &(OptionTarget){&self_params, &params}, &shape, error));
+    KnnGraphParams params = {0};
+    TRY(handle_settle(index, options, &(OptionTarget){&knn_graph_params, &params}, &shape, error));
     TRY(check_k(k, MAX_K + (params.self == SELF_INCLUDE), error));
     if (params.self == SELF_EXCLUDE && k >= shape.n)
         return FAIL(error, STATUS_UNSUPPORTED, "k %zu is more than the %zu other points; lower it",
                     k, shape.n - 1);
     TRY(handle_open(index, &shape, error));
-    TRY(index_check_memory(index->type, index->params, &shape, &index->device, 0, error));
-    return params.self == SELF_INCLUDE && results->distances
-               ? find(index, &shape, results, error)
-               : find_aside(index, &shape, results, error);
+    const KnnJob job = {.type = index->type,
+                        .params = index->params,
+                        .input = index->input,
+                        .shape = shape,
+                        .self_excluded = params.self == SELF_EXCLUDE,
+                        .search_given = search_is_given(index->type, options),
+                        .target = params.target};
+    TRY(knn_job_check(&job, error));
+    return params.self == SELF_INCLUDE && results->distances ? find(&job, results, error)
+                                                             : find_aside(&job, results, error);
 }
 
 anngrid_status anngrid_knn_graph(const char *type, anngrid_vectors base, size_t k,

@@ -159,6 +159,7 @@ endif
 
 # Likewise numpy.
 test('cli/test_cluster', find_program('/usr/bin/python3', 'python3'), args: files('cli/test_cluster.py'), kwargs: usual)
+test('cli/test_recall', find_program('/usr/bin/python3', 'python3'), args: files('cli/test_recall.py'), kwargs: usual)
 
 # NEON under qemu. There are no libraries for that processor here, so only the CPU path is linked.
 if not sanitized and host_machine.cpu_family() != 'aarch64'

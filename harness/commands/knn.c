@@ -3,15 +3,19 @@
 #include "datasets/market.h"
 #include "datasets/read.h"
 #include "datasets/write.h"
-#include "harness/commands/library.h"
 #include "harness/suites/ann/estimate.h"
 #include "harness/suites/suite.h"
 #include "harness/suites/warnings.h"
 #include "harness/support/console.h"
+#include "indices/recall/knn_job.h"
 
 #include <stdio.h>
 
+// A search that was told how to search gets a warning below this.
+#define LOW_RECALL 0.9
+
 typedef struct {
+    RecallParams target;
     size_t k;
     Metric metric;
 } KnnParams;
@@ -21,12 +25,13 @@ static void inform_of_k(const void *params, DataShape *shape) {
     shape->k += ((const KnnParams *)params)->k;
 }
 
-// Both are of the first stage, so that every default of an index can follow k.
+// All are of the first stage, so that every default of an index can follow k.
 static const Param entries[] = {
     {PARAM(KnnParams, k, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_K, .required = true,
      .inform = inform_of_k, .help = "the number of neighbours, as in -k 10"},
     {PARAM(KnnParams, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
      .help = "the distance"},
+    RECALL_PARAMS,
 };
 
 static const ParamTable knn_params = PARAM_TABLE(KnnParams, entries);
@@ -40,6 +45,9 @@ typedef struct {
     cJSON *settings;
     KnnParams params;
     void *index_params;
+    Device device;
+    KnnJob job;
+    KnnOutcome outcome;
     Neighbours found;
 } Knn;
 
@@ -86,6 +94,9 @@ static Status resolve(Knn *knn, DataShape *shape, Error *error) {
     TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, shape,
                            &knn->settings, error));
     settings_fill(knn->settings, &knn_params, &knn->params);
+    TRY(argument_positive(knn->arguments, "--recall", 1,
+                          "a share above 0 and at most 1, such as 0.95", &knn->params.target.recall,
+                          error));
     const char *const paths[] = {knn->arguments->operands[0], argument(knn->arguments, "--queries"),
                                  NULL};
     if (!arguments_give(knn->arguments, "metric"))
@@ -98,72 +109,71 @@ static Status resolve(Knn *knn, DataShape *shape, Error *error) {
     return STATUS_OK;
 }
 
-// The library checks as it goes, but cannot know before a build what will be asked of it.
-static Status check_beforehand(const Knn *knn, const DataShape *shape, Error *error) {
-    TRY(index_check(knn->type, knn->index_params, shape, MODE_QUERY, error));
-    Device device;
-    Status status = device_open_from(knn->settings, knn->settings, &device, error);
-    if (status == STATUS_OK)
-        status = index_check_memory(knn->type, knn->index_params, shape, &device, 0, error);
-    device_close(&device);
-    return status;
-}
-
-static anngrid_status ask_library(const Knn *knn, LibraryOptions *options) {
-    const Neighbours *found = &knn->found;
-    const anngrid_vectors base = library_vectors(&knn->base);
-    if (!knn->queries.values) {
-        library_options_add(options, "self=include"); // and drop it in place, which needs no copy
-        return anngrid_knn_graph(knn->type->name, base, found->k, library_options_list(options),
-                                 found->ids, found->distances);
-    }
-    library_options_add(options, "vectors=borrow");
-    anngrid_index *index = NULL;
-    anngrid_status status =
-        anngrid_index_build(knn->type->name, base, library_options_list(options), &index);
-    if (status == ANNGRID_OK)
-        status = anngrid_index_search(index, library_vectors(&knn->queries), found->k, NULL,
-                                      found->ids, found->distances);
-    anngrid_index_free(index);
-    return status;
+static bool search_is_given(const Knn *knn) {
+    const ParamTable *table = &knn->type->params;
+    for (const Param *param = table->params; param < table->params + table->count; param++)
+        if (param->stage == STAGE_SEARCH && arguments_give(knn->arguments, param->name))
+            return true;
+    return false;
 }
 
 static Status search(Knn *knn, Error *error) {
     DataShape shape;
     TRY(resolve(knn, &shape, error));
-    TRY(check_beforehand(knn, &shape, error));
+    TRY(index_check(knn->type, knn->index_params, &shape, MODE_QUERY, error));
+    TRY(device_open_from(knn->settings, knn->settings, &knn->device, error));
+    knn->job = (KnnJob){.type = knn->type,
+                        .params = knn->index_params,
+                        .input = {&knn->device, knn->base, knn->params.metric},
+                        .queries = knn->queries.values ? &knn->queries : NULL,
+                        .shape = shape,
+                        .self_excluded = knn->exclude_self,
+                        .search_given = search_is_given(knn),
+                        .target = knn->params.target};
+    TRY(knn_job_check(&knn->job, error));
     warn_of_zero_vectors(knn->params.metric, &knn->base, &knn->queries);
     // These pages take no memory until the search writes them, after the build's peak.
     TRY(neighbours_create(shape.queries, shape.k, &knn->found, error));
-
-    LibraryOptions options = {0};
-    library_options_add(&options, "metric=%s", metric_names[knn->params.metric]);
-    library_options_copy(&options, knn->settings, &knn->type->params);
-    library_options_copy(&options, knn->settings, &device_params);
-    library_options_copy(&options, knn->settings, &host_params);
-    const anngrid_status status = ask_library(knn, &options);
-    library_options_destroy(&options);
-    TRY(library_status(status, error));
-    if (knn->exclude_self)
-        neighbours_drop_self(&knn->found, NULL);
-    return STATUS_OK;
+    return knn_job_run(&knn->job, &knn->found, &knn->outcome, error);
 }
 
-// The CPU judges every device, as it does in a run.
-static Status report_recall(const Knn *knn, Error *error) {
-    Device cpu;
-    TRY(device_open_from(NULL, knn->settings, &cpu, error));
-    const EstimateRequest request = {
-        {&cpu, knn->base, knn->params.metric}, queries_of(knn), &knn->found, knn->exclude_self};
-    Estimate estimate;
-    const Status status = recall_estimate(&request, &estimate, error);
-    device_close(&cpu);
-    if (status == STATUS_OK)
-        console_note(
-            "recall@%zu: %.4f (95%% interval %.4f to %.4f), on a sample of %zu of the %zu queries",
-            knn->found.k, estimate.score.recall, estimate.score.recall_low,
-            estimate.score.recall_high, estimate.sampled, knn->found.rows);
-    return status;
+static void warn_of_shortfall(const Knn *knn, double recall) {
+    const Neighbours *found = &knn->found;
+    const char *const mend = knn->job.search_given
+                                 ? "leave out the search parameters to have them chosen"
+                                 : "leave out effort=fixed to have the search parameters chosen";
+    size_t empty = 0;
+    for (size_t i = 0; i < found->rows * found->k; i++)
+        empty += found->ids[i] == NO_NEIGHBOUR;
+    if (empty > 0)
+        console_warn("%zu of the %zu places are empty, with the id -1; %s", empty,
+                     found->rows * found->k, mend);
+    if (recall < LOW_RECALL)
+        console_warn("the recall is only %.4f, so the answer lacks many true neighbours; %s",
+                     recall, mend);
+}
+
+static Status report_recall(Knn *knn, Error *error) {
+    KnnOutcome *outcome = &knn->outcome;
+    const size_t k = knn->found.k;
+    if (outcome->method == KNN_EXACT) {
+        console_note("recall@%zu: 1.0000, by exact search, which costs less here than %s", k,
+                     knn->type->name);
+        return STATUS_OK;
+    }
+    if (outcome->method == KNN_CALIBRATED)
+        console_note("Chose %s=%zu", knn->type->effort, outcome->effort);
+    if (outcome->method == KNN_AS_TOLD)
+        TRY(knn_job_sample(&knn->job, &outcome->sample, error));
+    Score score;
+    TRY(score_sample(&outcome->sample, &knn->found, &score, error));
+    console_note(
+        "recall@%zu: %.4f (95%% interval %.4f to %.4f), on a sample of %zu of the %zu queries", k,
+        score.recall, score.recall_low, score.recall_high, outcome->sample.queries.rows,
+        knn->found.rows);
+    if (outcome->method == KNN_AS_TOLD)
+        warn_of_shortfall(knn, score.recall);
+    return STATUS_OK;
 }
 
 static Status write_neighbours(const Knn *knn, Error *error) {
@@ -208,6 +218,8 @@ done:
     matrix_destroy(&knn.base);
     matrix_destroy(&knn.queries);
     neighbours_destroy(&knn.found);
+    recall_sample_destroy(&knn.outcome.sample);
+    device_close(&knn.device);
     free(knn.index_params);
     cJSON_Delete(knn.settings);
     return status;
@@ -217,6 +229,8 @@ static const Option options[] = {
     {"-k", "K", "Neighbours a query", "k"},
     {"--queries", "FILE", "The queries (default: an HDF5 file's own, or the base's rows)", NULL},
     {"--index", "TYPE", "The index (default: exhaustive, which is exact)", NULL},
+    {"--recall", "R", "The least recall of an index without search parameters (default: 0.95)",
+     NULL},
     {"--metric", "METRIC",
      "euclidean, cosine or ip (inner product); default: an HDF5 file's, or euclidean", "metric"},
     {"--exclude-self", NULL, "Leave each row out of its own neighbours", NULL},

@@ -16,17 +16,6 @@ void library_options_add(LibraryOptions *options, const char *format, ...) {
     options->texts = texts;
 }
 
-void library_options_copy(LibraryOptions *options, const cJSON *settings, const ParamTable *table) {
-    for (size_t i = 0; i < table->count; i++) {
-        const Param *param = &table->params[i];
-        const cJSON *setting = json_get(settings, param_row_name(param));
-        if (cJSON_IsString(setting))
-            library_options_add(options, "%s=%s", param->name, setting->valuestring);
-        else if (cJSON_IsNumber(setting))
-            library_options_add(options, "%s=%.17g", param->name, setting->valuedouble);
-    }
-}
-
 void library_options_destroy(LibraryOptions *options) {
     for (size_t i = 0; i < options->count; i++)
         free(options->texts[i]);

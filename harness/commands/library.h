@@ -12,9 +12,6 @@ typedef struct {
 } LibraryOptions;
 
 PRINTF_LIKE(2) void library_options_add(LibraryOptions *options, const char *format, ...);
-
-// Adds those of the table's parameters that the settings have.
-void library_options_copy(LibraryOptions *options, const cJSON *settings, const ParamTable *table);
 void library_options_destroy(LibraryOptions *options);
 
 static inline const char *const *library_options_list(const LibraryOptions *options) {

@@ -35,6 +35,8 @@ const IndexType cagra_index = {
     .help = "Prunes the NN-Descent graph of the edges that have detours, adds reverse edges, and "
             "searches it with a beam. The mode extract reads out the graph before pruning.",
     .params = PARAM_TABLE(GraphParams, entries),
+    .effort = "beam_width",
+    .work = work_of_graph,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,
 };

@@ -41,12 +41,19 @@ static Status search(const void *index, const void *params, const Matrix *querie
                             queries, found, evaluations, error);
 }
 
+static Work work(const void *params, const DataShape *shape, const Device *device) {
+    (void)device;
+    return work_of_lists(params, ((const IvfParams *)params)->nprobe, shape);
+}
+
 const IndexType ivf_index = {
     .name = "ivf",
     .label = "IVF",
     .help = "Splits the points into lists by k-means. A query ranks exactly the members of the "
             "lists whose centroids are nearest to it.",
     .params = PARAM_TABLE(IvfParams, entries),
+    .effort = "nprobe",
+    .work = work,
     .check = check,
     .memory = partition_memory,
     .build = partition_build,

@@ -96,12 +96,19 @@ static Status search(const void *index, const void *params, const Matrix *querie
                             queries, found, evaluations, error);
 }
 
+static Work work(const void *params, const DataShape *shape, const Device *device) {
+    (void)device;
+    return work_of_lists(params, 1 + ((const KmeansParams *)params)->related, shape);
+}
+
 const IndexType kmeans_index = {
     .name = "kmeans",
     .label = "KMeans",
     .help = "Splits the points into clusters as ivf does. A query ranks exactly the members of its "
             "nearest cluster, and of the clusters whose centroids are nearest to that one's.",
     .params = PARAM_TABLE(KmeansParams, entries),
+    .effort = "related",
+    .work = work,
     .check = check,
     .memory = partition_memory,
     .build = partition_build,

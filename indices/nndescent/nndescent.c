@@ -34,6 +34,8 @@ const IndexType nndescent_index = {
     .help = "Builds the graph of nearest neighbours by NN-Descent. The mode extract reads it out, "
             "and a beam search follows its edges both ways.",
     .params = PARAM_TABLE(GraphParams, entries),
+    .effort = "beam_width",
+    .work = work_of_graph,
     .prefers_extract = true,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,

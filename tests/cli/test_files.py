@@ -212,7 +212,8 @@ class Knn(Case):
             self.assertEqual("subtract the mean" in self.done.stderr, warned)
 
     def test_an_empty_place_is_minus_one(self):
-        found = self.on_both_devices([[0], [1], [100], [101]], "-k3", "--index", "kmeans")
+        found = self.on_both_devices([[0], [1], [100], [101]], "-k3", "--index", "kmeans",
+                                     "--set", "related=0")
         self.assertEqual(found[3], [(3, 0), (2, 1), (-1, math.inf)])
 
     def test_outputs_follow_their_extensions(self):

@@ -4,9 +4,10 @@ import random
 
 from support import Case, main, npy
 
-INDICES = [["--index", "exhaustive"], ["--index", "ivf", "--set", "nlist=1"],
-           ["--index", "kmeans", "--set", "clusters=1"], ["--index", "nndescent"],
-           ["--index", "cagra"]]
+# With a fixed effort, knn uses the index although exact search would cost less.
+INDICES = [["--set", "effort=fixed", "--index", *index]
+           for index in (["exhaustive"], ["ivf", "--set", "nlist=1"],
+                         ["kmeans", "--set", "clusters=1"], ["nndescent"], ["cagra"])]
 DEVICES = ["cpu", "opencl"]
 
 

@@ -8,6 +8,7 @@ import struct
 from support import BUILD, Case, main, npy
 
 ROUGH = ["--index", "ivf", "--set", "nprobe=1"]
+FIXED = ["--set", "effort=fixed"]  # or so few points would be searched exactly
 
 
 def float32(value):
@@ -78,21 +79,22 @@ class GraphIndices(Knn):
         words = [self.points("b.npy", 500), "-k", 70, "--exclude-self"]
         exact = self.knn(*words)
         for index in "nndescent", "cagra":
-            answers = self.knn(*words, "--index", index)
+            answers = self.knn(*words, "--index", index, *FIXED)
             for point, found in enumerate(answers):
                 self.assertEqual(len(dict(found).keys() - {point, -1}), 70)
             self.assertGreater(sum(a == b for a, b in zip(answers, exact)), 450)
 
     def test_a_graph_is_read_out_if_it_holds_k_and_searched_if_not(self):
         words = [self.points("b.npy", 500), "--index", "nndescent", "--set", "degree=8",
-                 "--set", "n_trees=0", "--set", "max_iters=0", "--set", "refine_knn=0"]
+                 "--set", "n_trees=0", "--set", "max_iters=0", "--set", "refine_knn=0", *FIXED]
         exact = self.knn(words[0], "-k", 2)
 
-        def nearest_found(k):
+        def nearest_found(k, *more):
             return sum(found[1][0] == true[1][0]
-                       for found, true in zip(self.knn(*words, "-k", k), exact))
+                       for found, true in zip(self.knn(*words, "-k", k, *more), exact))
 
         self.assertGreater(nearest_found(10), 2 * nearest_found(9))  # the graph is random
+        self.assertGreater(nearest_found(9, "--set", "beam_width=32"), 2 * nearest_found(9))
 
 
 class Recall(Knn):
@@ -129,7 +131,7 @@ class Recall(Knn):
 
     def test_duplicates_that_crowd_a_point_out_cost_no_recall(self):
         base = self.write("b.npy", npy([[row % 5, 1] for row in range(100)]))
-        self.knn(base, "-k", 3, "--exclude-self", "--index", "ivf", "--set", "nlist=1")
+        self.knn(base, "-k", 3, "--exclude-self", "--index", "ivf", "--set", "nlist=1", *FIXED)
         self.assertEqual(self.reported()[0], 1)
 
     def test_a_wrong_answer_fails_and_replaces_no_file(self):

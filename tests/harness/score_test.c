@@ -31,9 +31,40 @@ TEST(the_allowance_for_rounding_is_relative) {
     assert_ok(score_one((const float[]){1e-20F, 2e-20F}, 2, (const int32_t[]){0},
                         (const int32_t[]){1}, (const float[]){2e-20F}, 1, &score));
     assert_true(score.recall == 0);
+    assert_int_equal(score.clear_misses, 1);
     assert_ok(score_one((const float[]){1e7F, 1e7F + 1}, 2, (const int32_t[]){0},
                         (const int32_t[]){1}, (const float[]){1e7F + 1}, 1, &score));
-    assert_true(score.recall == 1);
+    assert_true(score.recall == 0 && score.clear_misses == 0);
+}
+
+// The truth is the first of two points, and the answer the second.
+static double recall_of_second(Metric metric, Matrix points, float *query) {
+    const Neighbours found = {(int32_t[]){1}, NULL, 1, 1};
+    const Answer answer = {metric, points, {query, 1, points.dim}, (const int32_t[]){0}, 1,
+                           &found, NULL};
+    Score score;
+    assert_ok(score_answer(&answer, &score, &failure));
+    return score.recall;
+}
+
+TEST(at_many_dimensions_a_tie_counts_and_a_near_miss_does_not) {
+    enum { DIM = 16384 };
+    static float points[2][DIM], query[DIM];
+    const Matrix base = {points[0], 2, DIM};
+    Random random = random_stream(1, "ties", 0);
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        for (size_t trial = 0; trial < 8; trial++) {
+            // The same values in reverse are as far from this query, but their sums round apart.
+            for (size_t d = 0; d < DIM; d++) {
+                points[0][d] = points[1][DIM - 1 - d] = (float)random_uniform(&random, 0, 1);
+                query[d] = 1.1F;
+            }
+            assert_true(recall_of_second(metric, base, query) == 1);
+        }
+        points[0][0] = 0;
+        points[1][DIM - 1] = -0.001F;
+        assert_true(recall_of_second(metric, base, query) == 0);
+    }
 }
 
 TEST(a_real_miss_is_no_rounding_even_at_the_most_dimensions) {
@@ -58,20 +89,22 @@ TEST(a_product_rounds_by_the_size_of_its_terms) {
     static const struct {
         float points[4], distance;
         double recall;
+        size_t clear_misses;
     } cases[] = {
-        {{3, 0, 0, 3}, -3, 1},                 // a tie
-        {{3, 0, 0, 2.9999F}, -2.9999F, 0},     // a near miss
-        {{-3, 0, 0, -3.0001F}, 3.0001F, 0},    // on the other side of 0
-        {{2e-20F, 0, 0, 1e-20F}, -1e-20F, 0},  // no fixed amount
-        {{1e7F, 1 - 1e7F, 1e7F, -1e7F}, 0, 1}, // float32 cannot tell these apart
-        {{1e5F, 1 - 1e5F, 1e5F, -1e5F}, 0, 0}, // but these
-        {{1, 0, 1e9F, -1e9F}, 0, 0},           // a long vector is not right for every query
+        {{3, 0, 0, 3}, -3, 1, 0},                 // a tie
+        {{3, 0, 0, 2.9999F}, -2.9999F, 0, 1},     // a near miss
+        {{-3, 0, 0, -3.0001F}, 3.0001F, 0, 1},    // on the other side of 0
+        {{2e-20F, 0, 0, 1e-20F}, -1e-20F, 0, 1},  // no fixed amount
+        {{1e7F, 1 - 1e7F, 1e7F, -1e7F}, 0, 0, 0}, // float32 cannot tell these apart
+        {{1e5F, 1 - 1e5F, 1e5F, -1e5F}, 0, 0, 1}, // but these
+        {{1, 0, 1e9F, -1e9F}, 0, 0, 1},           // a long vector is not right for every query
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Score score;
         assert_ok(score_second_product(cases[i].points, cases[i].distance, &score));
         assert_true(score.recall == cases[i].recall && isnan(score.dist_ratio) &&
                     !score.beat_truth);
+        assert_int_equal(score.clear_misses, cases[i].clear_misses);
     }
     assert_fails(score_second_product(cases[0].points, 3, &(Score){0}), STATUS_WRONG, "is at -3");
 }
@@ -140,6 +173,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(either_of_two_tied_points_is_right),
         cmocka_unit_test(the_allowance_for_rounding_is_relative),
+        cmocka_unit_test(at_many_dimensions_a_tie_counts_and_a_near_miss_does_not),
         cmocka_unit_test(a_real_miss_is_no_rounding_even_at_the_most_dimensions),
         cmocka_unit_test(a_product_rounds_by_the_size_of_its_terms),
         cmocka_unit_test(the_ratio_is_of_squared_distances),

@@ -79,16 +79,17 @@ TEST(a_default_follows_k_and_a_given_value_does_not) {
 
 TEST(a_knn_graph_leaves_each_row_out_unless_told_otherwise) {
     const anngrid_vectors base = vectors_of(&input.base);
+    const char *const *fixed = OPTIONS("effort=fixed"); // or so few points get exact search
     for (const IndexType *const *type = index_types; *type; type++) {
         Neighbours with, without;
         assert_ok(neighbours_create(N, K + 1, &with, &failure));
         assert_ok(neighbours_create(N, K, &without, &failure));
         const char *name = (*type)->name;
         int32_t ids[N * K];
-        assert_done(anngrid_knn_graph(name, base, K + 1, OPTIONS("self=include"), with.ids,
-                                      with.distances));
-        assert_done(anngrid_knn_graph(name, base, K, NULL, without.ids, without.distances));
-        assert_done(anngrid_knn_graph(name, base, K, NULL, ids, NULL));
+        assert_done(anngrid_knn_graph(name, base, K + 1, OPTIONS("self=include", "effort=fixed"),
+                                      with.ids, with.distances));
+        assert_done(anngrid_knn_graph(name, base, K, fixed, without.ids, without.distances));
+        assert_done(anngrid_knn_graph(name, base, K, fixed, ids, NULL));
         assert_memory_equal(ids, without.ids, sizeof ids);
         for (size_t row = 0; row < N; row++) {
             const Neighbours own = neighbours_slice(&with, row, 1);
@@ -99,6 +100,76 @@ TEST(a_knn_graph_leaves_each_row_out_unless_told_otherwise) {
         assert_judged(with, &input.base, METRIC_EUCLIDEAN, (*type)->exhaustive);
         neighbours_destroy(&without);
     }
+}
+
+static size_t count_empty(const Neighbours *found) {
+    size_t empty = 0;
+    for (size_t i = 0; i < found->rows * found->k; i++)
+        empty += found->ids[i] == NO_NEIGHBOUR;
+    return empty;
+}
+
+static void assert_fills_every_place(const char *type, const char *const *options, Metric metric) {
+    anngrid_index *index = build(type, &input, options);
+    for (size_t k = N / 8; k <= N; k *= 8) {
+        const Neighbours found = search(index, &(Input){input.base, input.queries, k}, NULL);
+        assert_int_equal(count_empty(&found), 0);
+        assert_judged(found, &input.queries, metric, k == N);
+    }
+    anngrid_index_free(index);
+}
+
+TEST(default_search_parameters_leave_no_place_empty) {
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const Option option = metric_option(metric);
+        for (const IndexType *const *type = index_types; *type; type++)
+            assert_fills_every_place((*type)->name, OPTIONS(option.text), metric);
+        assert_fills_every_place("ivf", OPTIONS(option.text, "nlist=400"), metric);
+        assert_fills_every_place("cagra", OPTIONS(option.text, "degree=1"), metric);
+    }
+    assert_fills_every_place("kmeans", OPTIONS("device=opencl"), METRIC_EUCLIDEAN);
+}
+
+TEST(a_given_search_parameter_may_leave_places_empty) {
+    const Input all = {input.base, input.queries, N};
+    anngrid_index *index = build("ivf", &input, OPTIONS("nprobe=1"));
+    Neighbours told = search(index, &all, NULL),
+               usual = search(index, &all, OPTIONS("nprobe=auto"));
+    assert_true(count_empty(&told) > 0 && count_empty(&usual) == 0);
+    neighbours_destroy(&told);
+    neighbours_destroy(&usual);
+    anngrid_index_free(index);
+}
+
+// Of each row's one nearest other row.
+static double graph_recall(const char *type, anngrid_vectors base, const char *const *options,
+                           const int32_t *truth) {
+    int32_t *ids = test_malloc(base.rows * sizeof *ids);
+    assert_done(anngrid_knn_graph(type, base, 1, options, ids, NULL));
+    size_t hits = 0;
+    for (size_t row = 0; row < base.rows; row++)
+        hits += ids[row] == truth[row];
+    test_free(ids);
+    return (double)hits / (double)base.rows;
+}
+
+TEST(a_knn_graph_delivers_its_recall) {
+    enum { ROWS = 8000, COLUMNS = 6 };
+    static float values[ROWS * COLUMNS];
+    static int32_t truth[ROWS];
+    Random random = random_stream(1, "points", 0);
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = (float)random_normal(&random);
+    const anngrid_vectors base = {values, ROWS, COLUMNS};
+    assert_done(anngrid_knn_graph("exhaustive", base, 1, NULL, truth, NULL));
+    const double fixed =
+                     graph_recall("kmeans", base, OPTIONS("max_iters=2", "effort=fixed"), truth),
+                 low = graph_recall("kmeans", base, OPTIONS("max_iters=2", "recall=0.8"), truth),
+                 usual = graph_recall("kmeans", base, OPTIONS("max_iters=2"), truth);
+    assert_true(fixed < 0.8 && low >= 0.8 && low < 0.95 && usual >= 0.95 && usual < 1);
+    assert_refused(
+        anngrid_knn_graph("ivf", base, 1, OPTIONS("recall=0.9", "nprobe=2"), truth, NULL),
+        ANNGRID_BAD_INPUT, "one or the other");
 }
 
 static void assert_no_build(const char *type, anngrid_vectors base, const char *const *options,
@@ -187,6 +258,9 @@ int main(void) {
         cmocka_unit_test(options_of_a_search_prevail_for_that_call_alone),
         cmocka_unit_test(a_default_follows_k_and_a_given_value_does_not),
         cmocka_unit_test(a_knn_graph_leaves_each_row_out_unless_told_otherwise),
+        cmocka_unit_test(default_search_parameters_leave_no_place_empty),
+        cmocka_unit_test(a_given_search_parameter_may_leave_places_empty),
+        cmocka_unit_test(a_knn_graph_delivers_its_recall),
         cmocka_unit_test(bad_options_are_named),
         cmocka_unit_test(bad_vectors_are_named),
         cmocka_unit_test(bad_questions_are_refused),

@@ -1,36 +1,31 @@
 #include "harness/suites/ann/estimate.h"
 
-enum { MOST_SAMPLED = 1000 };
-
-Status recall_estimate(const EstimateRequest *request, Estimate *estimate, Error *error) {
-    const size_t count = min_size(MOST_SAMPLED, request->queries->rows);
-    estimate->sampled = count;
-    int32_t rows[MOST_SAMPLED];
-    Random random = random_stream(0, "sample", 0);
-    random_sample(&random, request->queries->rows, count, rows);
-
-    Matrix sample = {0};
-    Neighbours truth = {0};
-    Status status;
-    TRY_OR_DONE(matrix_gather(request->queries, rows, count, &sample, error));
-    TRY_OR_DONE(
-        neighbours_create(count, request->found->k + request->self_excluded, &truth, error));
-    TRY_OR_DONE(index_search_once(&exhaustive_index, NULL, &request->exact, MODE_QUERY, &sample,
-                                  &truth, error));
-    if (request->self_excluded)
-        neighbours_drop_self(&truth, rows);
-    const Answer answer = {.metric = request->exact.metric,
-                           .base = request->exact.base,
-                           .queries = sample,
-                           .truth = truth.ids,
-                           .truth_k = truth.k,
-                           .found = request->found,
-                           .found_rows = rows};
-    status = score_answer(&answer, &estimate->score, error);
+Status score_sample(const RecallSample *sample, const Neighbours *found, Score *score,
+                    Error *error) {
+    const Answer answer = {.metric = sample->space.metric,
+                           .base = sample->base,
+                           .queries = sample->queries,
+                           .truth = sample->truth.ids,
+                           .truth_k = sample->truth.k,
+                           .found = found,
+                           .found_rows = sample->rows};
+    const Status status = score_answer(&answer, score, error);
     if (status == STATUS_WRONG)
-        error_prefix(error, "the index answered wrongly: in a sample of %zu, ", count);
-done:
-    matrix_destroy(&sample);
-    neighbours_destroy(&truth);
+        error_prefix(error, "the index answered wrongly: in a sample of %zu, ",
+                     sample->queries.rows);
+    return status;
+}
+
+Status recall_estimate(const EstimateRequest *request, Score *score, Error *error) {
+    const SampleRequest wanted = {.input = &request->exact,
+                                  .queries = request->queries,
+                                  .size = USUAL_SAMPLE_SIZE,
+                                  .k = request->found->k + request->self_excluded,
+                                  .self_excluded = request->self_excluded};
+    RecallSample sample;
+    Status status = recall_sample_create(&wanted, &sample, error);
+    if (status == STATUS_OK)
+        status = score_sample(&sample, request->found, score, error);
+    recall_sample_destroy(&sample);
     return status;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/suites/ann/score.h"
-#include "indices/index.h"
+#include "indices/recall/sample.h"
 
 typedef struct {
     IndexInput exact; // where the sample's true neighbours are searched for
@@ -11,10 +11,9 @@ typedef struct {
     bool self_excluded; // the queries are the base, and each was left out of its own neighbours
 } EstimateRequest;
 
-typedef struct {
-    Score score;
-    size_t sampled;
-} Estimate;
+// Scores the sample's rows of an answer to all queries. STATUS_WRONG as for score_answer().
+MUST_CHECK Status score_sample(const RecallSample *sample, const Neighbours *found, Score *score,
+                               Error *error);
 
-// The sample depends only on the number of queries. STATUS_WRONG as for score_answer().
-MUST_CHECK Status recall_estimate(const EstimateRequest *request, Estimate *estimate, Error *error);
+// Draws a sample, and scores it.
+MUST_CHECK Status recall_estimate(const EstimateRequest *request, Score *score, Error *error);

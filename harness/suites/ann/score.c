@@ -10,7 +10,7 @@
 typedef enum { FAULT_NONE, FAULT_ID, FAULT_DISTANCE, FAULT_ORDER } Fault;
 
 typedef struct {
-    uint16_t near, same_ids, missing, repeated;
+    uint16_t near, near_in_float32, same_ids, missing, repeated;
     uint16_t fault, fault_place;
     bool beats_truth;
     double ratio; // NaN if left out
@@ -52,7 +52,7 @@ static QueryScore score_query(const Answer *answer, size_t query) {
     const Neighbours found = found_for(answer, query);
     const int32_t *truth = answer->truth + query * answer->truth_k;
     double true_sum = 0, sum_rounding = 0, found_sum = 0;
-    Measurement farthest = {-INFINITY, 0};
+    Measurement farthest = {.distance = -INFINITY};
     for (size_t i = 0; i < found.k; i++) {
         const Measurement measured = measure(answer, query, truth[i]);
         true_sum += measured.distance;
@@ -60,7 +60,9 @@ static QueryScore score_query(const Answer *answer, size_t query) {
         if (measured.distance > farthest.distance)
             farthest = measured;
     }
-    const double reach = farthest.distance + 2 * farthest.rounding; // both sides round
+    // Both sides round.
+    const double reach = farthest.distance + 2 * farthest.noise;
+    const double float32_reach = farthest.distance + 2 * farthest.rounding;
 
     IdSet seen;
     for (seen.size = 0; seen.size < 2 * found.k; seen.size++)
@@ -83,6 +85,7 @@ static QueryScore score_query(const Answer *answer, size_t query) {
         uint32_t *slot = find_id(&seen, id);
         score.repeated += *slot != 0;
         score.near += *slot == 0 && measured.distance <= reach;
+        score.near_in_float32 += *slot == 0 && measured.distance <= float32_reach;
         *slot = (uint32_t)id + 1;
         found_sum += measured.distance;
     }
@@ -133,6 +136,7 @@ static void summarise(const QueryScore *scores, size_t count, size_t k, Score *s
     for (const QueryScore *query = scores; query < scores + count; query++) {
         near += query->near;
         score->hits[query->near]++;
+        score->clear_misses += k - query->near_in_float32;
         same_ids += query->same_ids;
         score->missing += query->missing;
         score->beat_truth += query->beats_truth;

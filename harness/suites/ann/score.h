@@ -17,6 +17,7 @@ typedef struct {
     double recall, recall_low, recall_high, recall_ids;
     double dist_ratio; // NaN if every query was left out, as all are under ip
     size_t left_out_of_ratio, missing, repeated;
+    size_t clear_misses;      // those that not even ranking in float32 could explain
     size_t beat_truth;        // queries with an answer nearer than the truth, which is then wrong
     uint32_t hits[MAX_K + 1]; // how many queries found each number of their true neighbours
 } Score;

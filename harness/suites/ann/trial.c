@@ -187,7 +187,7 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
         console_warn("the supplied truth is wrong for at least %zu of the queries, where an index "
                      "found nearer neighbours; remove \"truth\" to have it computed",
                      score.beat_truth);
-    if (status == STATUS_OK && trial->type->exhaustive && score.recall < 1)
+    if (status == STATUS_OK && trial->type->exhaustive && score.clear_misses > 0)
         return FAIL(error, STATUS_WRONG, "an exact method missed neighbours: its recall is %.9g",
                     score.recall);
     return status;

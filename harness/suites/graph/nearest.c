@@ -115,6 +115,7 @@ static Status load_vectors(const Dataset *dataset, Matrix *base, Error *error) {
 static Status search(const char *index, const IndexInput *input, Neighbours *found, Error *error) {
     LibraryOptions words = words_of(index);
     library_options_add(&words, "metric=%s", metric_names[input->metric]);
+    library_options_add(&words, "effort=fixed"); // a run measures the index that its config names
     library_options_add(&words, "device=cpu");
     library_options_add(&words, "threads=%zu", input->device->threads);
     library_options_add(&words, "isa=%s", isa_names[input->device->isa]);
@@ -131,7 +132,7 @@ Status nearest_load(Dataset *dataset, const Device *cpu, const int32_t *labels, 
     settings_fill(dataset->settings, &graph_data_params, &data);
     IndexInput input = {cpu, .metric = data.source.metric};
     Neighbours found = {0};
-    Estimate estimate;
+    Score score;
     Status status;
     TRY_OR_DONE(load_vectors(dataset, &input.base, error));
     warn_of_zero_vectors(input.metric, &input.base, &(Matrix){0});
@@ -143,8 +144,8 @@ Status nearest_load(Dataset *dataset, const Device *cpu, const int32_t *labels, 
     TRY_OR_DONE(search(index_of(dataset), &input, &found, error));
     header->knn_ms = clock_ms() - start;
     TRY_OR_DONE(
-        recall_estimate(&(EstimateRequest){input, &input.base, &found, true}, &estimate, error));
-    header->knn_recall = estimate.score.recall;
+        recall_estimate(&(EstimateRequest){input, &input.base, &found, true}, &score, error));
+    header->knn_recall = score.recall;
     matrix_destroy(&input.base);
     TRY_OR_DONE(nearest_graph(&found, graph_outline(dataset).directed, csr, error));
 done:

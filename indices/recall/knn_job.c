@@ -1,0 +1,221 @@
+#include "indices/recall/knn_job.h"
+
+#include "indices/recall/effort.h"
+
+#define DEFAULT_RECALL 0.95
+
+// An index is likely to fail on noise, so there it may cost only this share of exact search.
+#define MOST_RISKED_SHARE 0.25
+
+// Between two trials on the sample. All trials together then cost about three times the last.
+#define EFFORT_STEP 1.5
+
+// A bisection saves a quarter of its gap on average, so it pays for itself from a gap worth four.
+enum { TRIALS_TO_SAVE = 4 };
+
+static const Matrix *queries_of(const KnnJob *job) {
+    return job->queries ? job->queries : &job->input.base;
+}
+
+static double recall_of(const KnnJob *job) {
+    return job->target.recall > 0 ? job->target.recall : DEFAULT_RECALL;
+}
+
+static bool is_calibrated(const KnnJob *job) {
+    return job->type->effort && !job->search_given && job->target.effort == EFFORT_CALIBRATED;
+}
+
+static bool reads_graph_out(const KnnJob *job) {
+    Error refusal;
+    return !job->queries && !job->search_given && job->type->prefers_extract &&
+           index_check(job->type, job->params, &job->shape, MODE_EXTRACT, &refusal) == STATUS_OK;
+}
+
+static Mode search_mode(const KnnJob *job) {
+    return job->queries ? MODE_QUERY : MODE_SELF;
+}
+
+static size_t sample_size(const KnnJob *job) {
+    return (size_t)fmin((double)job->shape.queries, recall_sample_size(recall_of(job)));
+}
+
+static double exact_work(const KnnJob *job, size_t queries) {
+    return work_of_pairs((double)queries * (double)job->shape.n, job->shape.dim);
+}
+
+static double search_work(const Work *work, size_t queries, double evaluations) {
+    return (double)queries * work->per_query + evaluations * work->per_evaluation;
+}
+
+// What the build, the sample and a search at the default effort cost, over exact search.
+static double share_of_exact(const KnnJob *job) {
+    const Work work = job->type->work(job->params, &job->shape, job->input.device);
+    const size_t sampled = sample_size(job);
+    const size_t searched = reads_graph_out(job) ? 0 : sampled + job->shape.queries;
+    return (work.build + exact_work(job, sampled) +
+            search_work(&work, searched, (double)searched * work.evaluations)) /
+           exact_work(job, job->shape.queries);
+}
+
+Status knn_job_check(const KnnJob *job, Error *error) {
+    if (job->target.recall > 0 && !job->type->exhaustive && !is_calibrated(job))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "a recall is reached by choosing the search parameters, which %s; leave out "
+                    "one or the other",
+                    job->search_given ? "are given too" : "effort=fixed forbids");
+    const bool exact = is_calibrated(job) && share_of_exact(job) >= 1;
+    return index_check_memory(exact ? &exhaustive_index : job->type, job->params, &job->shape,
+                              job->input.device, 0, error);
+}
+
+Status knn_job_sample(const KnnJob *job, RecallSample *sample, Error *error) {
+    const SampleRequest request = {&job->input, queries_of(job), sample_size(job), job->shape.k,
+                                   job->self_excluded};
+    return recall_sample_create(&request, sample, error);
+}
+
+typedef struct {
+    const KnnJob *job;
+    void *params; // the job's, at the effort that is being tried
+    Searcher searcher;
+    const RecallSample *sample;
+    Neighbours trial; // the answer to the sample
+} Calibration;
+
+static bool shows_recall(const Calibration *calibration, const Neighbours *found) {
+    return recall_lower_bound(calibration->sample, found) >= recall_of(calibration->job);
+}
+
+typedef enum { TRIAL_SHORT, TRIAL_ENOUGH, TRIAL_DEARER_THAN_EXACT } Trial;
+
+static Status try_on_sample(Calibration *calibration, Trial *trial, Error *error) {
+    const KnnJob *job = calibration->job;
+    const Matrix *queries = &calibration->sample->queries;
+    uint64_t evaluations = 0;
+    TRY(searcher_answer(&calibration->searcher, MODE_QUERY, queries, &calibration->trial,
+                        &evaluations, error));
+    const Work work = job->type->work(calibration->params, &job->shape, job->input.device);
+    if (search_work(&work, queries->rows, (double)evaluations) > exact_work(job, queries->rows))
+        *trial = TRIAL_DEARER_THAN_EXACT;
+    else
+        *trial = shows_recall(calibration, &calibration->trial) ? TRIAL_ENOUGH : TRIAL_SHORT;
+    return STATUS_OK;
+}
+
+// Halves the gap below an effort that is enough, while the whole search stands to save more than
+// another trial costs.
+static Status bisect_effort(Calibration *calibration, size_t too_little, Error *error) {
+    const KnnJob *job = calibration->job;
+    size_t enough = effort_of(job->type, calibration->params);
+    while (enough - too_little > 1 && (enough - too_little) * job->shape.queries >
+                                          TRIALS_TO_SAVE * enough * calibration->trial.rows) {
+        const size_t middle = (too_little + enough) / 2;
+        effort_set(job->type, calibration->params, &job->shape, middle);
+        Trial trial;
+        TRY(try_on_sample(calibration, &trial, error));
+        *(trial == TRIAL_ENOUGH ? &enough : &too_little) = middle;
+    }
+    effort_set(job->type, calibration->params, &job->shape, enough);
+    return STATUS_OK;
+}
+
+// Raises the effort until the sample shows the recall. Not `reached` if exact search costs less.
+static Status find_effort(Calibration *calibration, bool *reached, Error *error) {
+    const KnnJob *job = calibration->job;
+    size_t too_little = effort_of(job->type, calibration->params);
+    Trial trial;
+    do {
+        TRY(try_on_sample(calibration, &trial, error));
+        if (trial == TRIAL_SHORT)
+            too_little = effort_of(job->type, calibration->params);
+    } while (trial == TRIAL_SHORT &&
+             effort_raise(job->type, calibration->params, &job->shape, EFFORT_STEP));
+    *reached = trial == TRIAL_ENOUGH;
+    return *reached ? bisect_effort(calibration, too_little, error) : STATUS_OK;
+}
+
+static Status answer_all(const KnnJob *job, const Searcher *searcher, Mode mode, Neighbours *found,
+                         Error *error) {
+    return searcher_answer(searcher, mode, queries_of(job), found, &(uint64_t){0}, error);
+}
+
+// The outcome is KNN_EXACT if that search is still to be done.
+static Status reach_recall(Calibration *calibration, Neighbours *found, KnnOutcome *outcome,
+                           Error *error) {
+    const KnnJob *job = calibration->job;
+    if (reads_graph_out(job)) {
+        outcome->method = KNN_EXTRACTED;
+        TRY(answer_all(job, &calibration->searcher, MODE_EXTRACT, found, error));
+        if (shows_recall(calibration, found))
+            return STATUS_OK;
+    }
+    // Only a user who asks for less recall than usual gets less effort than the index's default.
+    if (recall_of(job) < DEFAULT_RECALL)
+        effort_minimise(job->type, calibration->params, &job->shape);
+    outcome->method = KNN_CALIBRATED;
+    do {
+        bool reached = false;
+        TRY(find_effort(calibration, &reached, error));
+        if (!reached)
+            break;
+        outcome->effort = effort_of(job->type, calibration->params);
+        TRY(answer_all(job, &calibration->searcher, search_mode(job), found, error));
+        if (shows_recall(calibration, found))
+            return STATUS_OK;
+    } while (effort_raise(job->type, calibration->params, &job->shape, EFFORT_STEP));
+    outcome->method = KNN_EXACT;
+    return STATUS_OK;
+}
+
+static Status answer_calibrated(const KnnJob *job, const Searcher *searcher, Neighbours *found,
+                                KnnOutcome *outcome, Error *error) {
+    Calibration calibration = {.job = job, .searcher = *searcher, .sample = &outcome->sample};
+    Status status;
+    TRY_OR_DONE(index_copy_params(job->type, job->params, &calibration.params, error));
+    calibration.searcher.params = calibration.params;
+    TRY_OR_DONE(neighbours_create(sample_size(job), found->k, &calibration.trial, error));
+    TRY_OR_DONE(reach_recall(&calibration, found, outcome, error));
+done:
+    free(calibration.params);
+    neighbours_destroy(&calibration.trial);
+    return status;
+}
+
+static Status use_index(const KnnJob *job, Neighbours *found, KnnOutcome *outcome, Error *error) {
+    void *index = NULL;
+    Status status = job->type->build(job->params, &job->input, &index, error);
+    const Searcher searcher = {job->type, index, job->params, &job->input,
+                               .fills_places = !job->search_given};
+    if (status == STATUS_OK && is_calibrated(job))
+        status = answer_calibrated(job, &searcher, found, outcome, error);
+    else if (status == STATUS_OK)
+        status = answer_all(job, &searcher, reads_graph_out(job) ? MODE_EXTRACT : search_mode(job),
+                            found, error);
+    job->type->destroy(index);
+    return status;
+}
+
+// Draws the sample, unless the model alone rules the index out.
+static Status weigh_index(const KnnJob *job, KnnOutcome *outcome, Error *error) {
+    const double share = share_of_exact(job);
+    if (share < 1)
+        TRY(knn_job_sample(job, &outcome->sample, error));
+    if (share >= 1 || (share > MOST_RISKED_SHARE && recall_of(job) >= DEFAULT_RECALL &&
+                       recall_sample_looks_like_noise(&outcome->sample)))
+        outcome->method = KNN_EXACT;
+    return STATUS_OK;
+}
+
+Status knn_job_run(const KnnJob *job, Neighbours *found, KnnOutcome *outcome, Error *error) {
+    *outcome = (KnnOutcome){.method = KNN_AS_TOLD};
+    if (is_calibrated(job))
+        TRY(weigh_index(job, outcome, error));
+    if (outcome->method != KNN_EXACT)
+        TRY(use_index(job, found, outcome, error));
+    if (outcome->method == KNN_EXACT)
+        TRY(index_search_once(&exhaustive_index, NULL, &job->input, MODE_QUERY, queries_of(job),
+                              found, error));
+    if (job->self_excluded)
+        neighbours_drop_self(found, NULL);
+    return STATUS_OK;
+}
