@@ -1,9 +1,14 @@
 #include "datasets/array.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "datasets/layout.h"
+#include "datasets/text/lines.h"
 
 #include <math.h>
+#include <string.h>
+
+#define CROP_MARK ".crop_nb_"
 
 typedef struct {
     Input *input;
@@ -87,7 +92,12 @@ static Status read_columns(Reader *reader, Sink *sink, Error *error) {
 
 // All that is known of a file before it is measured.
 static FileHead head_alone(const Input *input) {
-    return (FileHead){input->head, input->head_length, input->head_length, false};
+    const char *crop = strstr(path_name(input->path), CROP_MARK);
+    return (FileHead){.bytes = input->head,
+                      .length = input->head_length,
+                      .file_size = input->head_length,
+                      .is_text = is_text(input),
+                      .cropped_rows = crop ? strtoull(crop + strlen(CROP_MARK), NULL, 10) : 0};
 }
 
 bool array_recognises(const Input *input, FilePart part) {

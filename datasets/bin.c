@@ -14,6 +14,13 @@ static Status parse(const FileHead *head, Layout *layout, Error *error) {
     layout->header_bytes = 2 * width;
     layout->rows = load_integer(head->bytes, width, false);
     layout->dim = load_integer(head->bytes + width, width, false);
+    // big-ann cuts a subset off the whole file and then corrects the count, which curl or head
+    // omit.
+    const size_t cropped_bytes = saturating_product(
+        saturating_product(head->cropped_rows, layout->dim), layout->element.bytes);
+    if (head->cropped_rows > 0 && head->cropped_rows < layout->rows &&
+        head->file_size - layout->header_bytes <= cropped_bytes)
+        layout->rows = head->cropped_rows;
     return STATUS_OK;
 }
 

@@ -11,6 +11,10 @@
 // No deflate stream grows by more than this factor.
 enum { MOST_INFLATION = 1032 };
 
+size_t input_most_bytes(const Input *input) {
+    return input->size_on_disk * (input->gzipped ? MOST_INFLATION : 1);
+}
+
 Status input_open(const char *path, Input *input, Error *error) {
     *input = (Input){.path = path};
     struct stat facts = {0};
@@ -25,8 +29,7 @@ Status input_open(const char *path, Input *input, Error *error) {
     gzbuffer(input->stream, (unsigned)clamp_size((size_t)facts.st_size, 4 * KIB, 128 * KIB));
     input->gzipped = !gzdirect(input->stream);
     input->size_on_disk = (size_t)facts.st_size;
-    const size_t most =
-        min_size(HEAD_BYTES, input->size_on_disk * (input->gzipped ? MOST_INFLATION : 1));
+    const size_t most = min_size(HEAD_BYTES, input_most_bytes(input));
     TRY(ALLOCATE(input->head, most + 1, error));
     TRY(input_read(input, input->head, most, &input->head_length, error));
     if (input->head_length == 0)

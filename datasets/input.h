@@ -27,6 +27,9 @@ void input_close(Input *input);
 MUST_CHECK Status input_read(Input *input, void *bytes, size_t most, size_t *length, Error *error);
 MUST_CHECK Status input_read_exactly(Input *input, void *bytes, size_t count, Error *error);
 
+// A bound on the size after any decompression, which costs no reading.
+size_t input_most_bytes(const Input *input);
+
 // The size after any decompression, or `enough` if that is less. Leaves the stream at its start.
 MUST_CHECK Status input_measure(Input *input, size_t enough, size_t *size, Error *error);
 

@@ -53,9 +53,26 @@ static const ArrayFormat *format_by_magic(const FileHead *head) {
     return NULL;
 }
 
+// The last that the file's own name has, with anything but a letter after it.
+static const ArrayFormat *format_by_inner_suffix(const char *path) {
+    const char *name = path_name(path);
+    for (const char *at = name + strlen(name); (at = memrchr(name, '.', (size_t)(at - name)));) {
+        for (size_t i = 0; formats[i]; i++) {
+            const size_t length = strlen(formats[i]->suffix);
+            if (strncasecmp(at, formats[i]->suffix, length) == 0 &&
+                !isalpha((unsigned char)at[length]))
+                return formats[i];
+        }
+    }
+    return NULL;
+}
+
 const ArrayFormat *format_choose(const char *path, const FileHead *head, FilePart part) {
-    const ArrayFormat *named = format_by_suffix(path);
-    const ArrayFormat *format = named ? named : format_by_magic(head);
+    const ArrayFormat *format = format_by_suffix(path);
+    if (!format)
+        format = format_by_magic(head);
+    if (!format && !head->is_text)
+        format = format_by_inner_suffix(path);
     Layout layout;
     Error ignored;
     if (part != PART_TRUTH || layout_parse(&truth_format, head, &layout, &ignored) != STATUS_OK)
@@ -66,13 +83,6 @@ const ArrayFormat *format_choose(const char *path, const FileHead *head, FilePar
     const bool only_truth_fits = fit(format, head, &layout, &ignored) != STATUS_OK &&
                                  fit(&truth_format, head, &layout, &ignored) == STATUS_OK;
     return only_truth_fits ? &truth_format : format;
-}
-
-static bool is_printable(const FileHead *head) {
-    for (size_t i = 0; i < head->length; i++)
-        if (head->bytes[i] < ' ' && !isspace(head->bytes[i]))
-            return false;
-    return true;
 }
 
 // A size cannot tell floats from integers of one width, so there may be several.
@@ -94,20 +104,17 @@ static void name_what_fits(const FileHead *head, Error *error) {
     else if (fit(&truth_format, head, &(Layout){0}, &(Error){0}) == STATUS_OK)
         error_prefix(error, "its contents fit %s, which holds no vectors. As it is named: ",
                      truth_format.name);
-    else if (is_printable(head))
+    else if (head->is_text)
         error_prefix(
             error,
             "it holds text, so if that is a table, rename it to end in .csv. As it is named: ");
 }
 
-static const char *why_no_format(const char *path, const FileHead *head) {
+static const char *why_no_format(const char *path) {
     if (hdf5_is_named(path))
         return "it does not start as an HDF5 file does; copy or download it again";
-    if (strncmp((const char *)head->bytes, "PK\3\4", 4) == 0)
-        return "it is a zip archive, as .npz and .xlsx are; unzip the .npy, or save the sheet as "
-               "CSV";
-    return "not a format that anngrid reads; use .npy, .fvecs, .fbin and their kin, HDF5, IDX or "
-           "CSV";
+    return "binary data, and not a format that anngrid reads; use .npy, .fvecs, .fbin and their "
+           "kin, HDF5, IDX or CSV";
 }
 
 Status layout_detect(const char *path, const FileHead *head, FilePart part, Layout *layout,
@@ -116,7 +123,7 @@ Status layout_detect(const char *path, const FileHead *head, FilePart part, Layo
     if (format && fit(format, head, layout, error) == STATUS_OK)
         return STATUS_OK;
     if (!format)
-        error_set(error, "%s", why_no_format(path, head));
+        error_set(error, "%s", why_no_format(path));
     name_what_fits(head, error);
     error_prefix(error, "%s: ", path);
     return STATUS_BAD_INPUT;

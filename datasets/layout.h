@@ -30,7 +30,9 @@ static inline size_t layout_bytes(const Layout *layout, size_t rows) {
 typedef struct {
     const unsigned char *bytes; // followed by a NUL
     size_t length, file_size;
-    bool of_labels; // so an array of one axis is welcome
+    bool is_text;
+    bool of_labels;      // so an array of one axis is welcome
+    size_t cropped_rows; // as a name that ends in big-ann's ".crop_nb_ROWS" gives them, or 0
 } FileHead;
 
 enum { MOST_WRITTEN_HEADER = 128 };
@@ -53,7 +55,8 @@ extern const ArrayFormat npy_format, idx_format, fvecs_format, ivecs_format, bve
 // The format that a name's suffix asks for, looking past ".gz"; or NULL.
 const ArrayFormat *format_by_suffix(const char *path);
 
-// The format that a file should be in, going by its name and then its first bytes; or NULL.
+// The format that a file should be in, or NULL. It goes by the suffix, the first bytes, and last by
+// a suffix inside the name, as in "base.u8bin.crop_nb_50".
 const ArrayFormat *format_choose(const char *path, const FileHead *head, FilePart part);
 
 // Checks the layout against the limits only. The message does not name the file.

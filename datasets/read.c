@@ -2,6 +2,9 @@
 
 #include "base/params.h"
 #include "datasets/array.h"
+#include "datasets/known_formats.h"
+#include "datasets/text/lines.h"
+#include "datasets/text/matrix_market.h"
 #include "datasets/text/text.h"
 
 #include <stdlib.h>
@@ -16,6 +19,15 @@ static bool is_hdf5(const Input *input) {
     return false;
 }
 
+static Status refuse_format(const Sink *sink, KnownFormat format, Error *error) {
+    const char *wanted = sink->of_labels ? "labels" : sink->part == PART_TRUTH ? "ids" : "vectors";
+    const char *mend = format.mend                   ? format.mend
+                       : format.kind == FORMAT_GRAPH ? "anngrid graph reads it"
+                                                     : "save the numbers as .npy or as plain CSV";
+    return FAIL(error, STATUS_BAD_INPUT, "%s is %s, which anngrid does not read as %s; %s",
+                sink->path, format.name, wanted, mend);
+}
+
 // A reader takes an open Input, and delivers to the Sink.
 static Status read_input(Input *input, Sink *sink, Error *error) {
     if (is_hdf5(input) && input->gzipped)
@@ -23,9 +35,20 @@ static Status read_input(Input *input, Sink *sink, Error *error) {
                     "%s is gzipped HDF5, which cannot be read in place; gunzip it", input->path);
     if (is_hdf5(input))
         return hdf5_read(sink, error);
-    if (array_recognises(input, sink->part) || hdf5_is_named(input->path))
-        return array_read(input, sink, error);
-    return text_recognises(input) ? text_read(input, sink, error) : array_read(input, sink, error);
+    // An array's header may start with any bytes, so only one that does not fit is something else.
+    const bool is_array = array_recognises(input, sink->part) || hdf5_is_named(input->path);
+    const Status status = is_array ? array_read(input, sink, error) : STATUS_OK;
+    const bool has_fitted = sink->dim > 0;
+    if (has_fitted)
+        return status;
+    const KnownFormat format = known_format(input);
+    if (format.kind == FORMAT_MATRIX_MARKET)
+        return matrix_market_read(input, sink, error);
+    if (format.name)
+        return refuse_format(sink, format, error);
+    if (is_array)
+        return status;
+    return is_text(input) ? text_read(input, sink, error) : array_read(input, sink, error);
 }
 
 // The sink's values are the caller's to free, even after a failure.

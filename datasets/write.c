@@ -5,7 +5,6 @@
 #include "datasets/layout.h"
 #include "datasets/output.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { PREFIX_BYTES = 4 };
@@ -35,32 +34,30 @@ Status array_check_writable(const char *path, char kind, Error *error) {
     return output_check(path, error);
 }
 
-static double value_at(char kind, const void *values, size_t i) {
-    return kind == 'd'   ? ((const double *)values)[i]
-           : kind == 'f' ? (double)((const float *)values)[i]
-                         : ((const int32_t *)values)[i];
-}
-
-// A first row of 0,1,2 and so on would read like the header that pandas writes.
-static bool starts_like_a_header(char kind, const void *values, size_t dim) {
-    for (size_t d = 0; d < dim; d++)
-        if (value_at(kind, values, d) != (double)d || signbit(value_at(kind, values, d)))
-            return false;
-    return dim > 1;
+static void write_header(gzFile stream, char between, TableNames names, size_t dim) {
+    gzputs(stream, names.row);
+    for (size_t column = 1; column <= dim; column++) {
+        gzprintf(stream, "%c%s", between, names.column);
+        if (dim > 1)
+            gzprintf(stream, "_%zu", column);
+    }
+    gzputc(stream, '\n');
 }
 
 // Nine digits tell any float32 from the next.
-static void write_text(gzFile stream, char between, const Layout *layout, char kind,
+static void write_rows(gzFile stream, char between, const Layout *layout, char kind,
                        const void *values) {
-    if (between == ',' && layout->rows > 0 && starts_like_a_header(kind, values, layout->dim))
-        gzputc(stream, '+');
-    for (size_t i = 0; i < layout->rows * layout->dim; i++) {
-        const char end = (i + 1) % layout->dim ? between : '\n';
-        if (kind == 'i')
-            gzprintf(stream, "%d%c", ((const int32_t *)values)[i], end);
-        else
-            gzprintf(stream, "%.*g%c", kind == 'f' ? 9 : DOUBLE_DIGITS, value_at(kind, values, i),
-                     end);
+    for (size_t row = 0; row < layout->rows; row++) {
+        gzprintf(stream, "%zu", row);
+        for (size_t i = row * layout->dim; i < (row + 1) * layout->dim; i++) {
+            if (kind == 'i')
+                gzprintf(stream, "%c%d", between, ((const int32_t *)values)[i]);
+            else if (kind == 'f')
+                gzprintf(stream, "%c%.9g", between, ((const float *)values)[i]);
+            else
+                gzprintf(stream, "%c%.*g", between, DOUBLE_DIGITS, ((const double *)values)[i]);
+        }
+        gzputc(stream, '\n');
     }
 }
 
@@ -88,8 +85,8 @@ static void write_binary(gzFile stream, const ArrayFormat *format, Layout *layou
     }
 }
 
-Status array_write(const char *path, char kind, const void *values, size_t rows, size_t dim,
-                   Error *error) {
+Status array_write_named(const char *path, TableNames names, char kind, const void *values,
+                         size_t rows, size_t dim, Error *error) {
     const ArrayFormat *format = format_by_suffix(path); // none for text
     const size_t bytes = kind == 'd' && has_suffix(path, ".npy") ? sizeof(double) : sizeof(float);
     Layout layout = {.rows = rows, .dim = dim, .element = {kind == 'i' ? 'i' : 'f', bytes, false}};
@@ -99,12 +96,19 @@ Status array_write(const char *path, char kind, const void *values, size_t rows,
     TRY(check_name(path, kind, error));
     TRY(ALLOCATE(row_bytes, PREFIX_BYTES + dim * bytes, error));
     TRY_OR_DONE(output_open(path, &output, error));
-    if (format)
+    if (format) {
         write_binary(output.stream, format, &layout, kind, values, row_bytes);
-    else
-        write_text(output.stream, separator(path), &layout, kind, values);
+    } else {
+        write_header(output.stream, separator(path), names, dim);
+        write_rows(output.stream, separator(path), &layout, kind, values);
+    }
     TRY_OR_DONE(output_commit(&output, error));
 done:
     free(row_bytes);
     return status;
+}
+
+Status array_write(const char *path, char kind, const void *values, size_t rows, size_t dim,
+                   Error *error) {
+    return array_write_named(path, (TableNames){"id", "x"}, kind, values, rows, dim, error);
 }

@@ -186,12 +186,13 @@ Excerpt cell_excerpt(Cell cell) {
 }
 
 static const char *mend_for(Cell cell) {
-    const size_t digits = count_of(cell, DIGITS),
-                 marks = count_of(cell, ".,' \xc2\xa0\xe2\x80\xaf");
+    const bool prose = count_of(cell, "abcdfghijklmnopqrstuvwxyz") > 1;
+    const size_t digits = prose ? 0 : count_of(cell, DIGITS);
+    const size_t marks = count_of(cell, ".,' \xc2\xa0\xe2\x80\xaf");
     if (cell_is_one_of(cell, booleans))
         return "write true as 1 and false as 0";
     if (ends_in_value(cell))
-        return "use one separator throughout, or put a name in quotes";
+        return "correct it, use one separator throughout, or put a name in quotes";
     if (digits && (cell.end[-1] == '-' || (*cell.start == '(' && cell.end[-1] == ')' && marks < 2)))
         return "write a negative number with a minus in front";
     if (count_of(cell, "[](){}") && digits)
@@ -217,13 +218,16 @@ void cell_explain(Cell cell, Error *error) {
         error_set(error, "\"%s\" is not a number; %s", cell_excerpt(cell).text, mend_for(cell));
 }
 
-// Old Windows tools end a file with Ctrl-Z.
+// Old Windows tools end a file with Ctrl-Z, and Markdown fences a table with backticks.
 bool line_is_blank(Line line) {
-    return line.start + strspn(line.start, " \t,;|\"\x1a" NO_BREAK_SPACE) >= line.end;
+    return line.start + strspn(line.start, " \t,;|\"`\x1a" NO_BREAK_SPACE) >= line.end;
 }
 
 bool line_is_comment(Line line) {
     const char *first = skip_space(line.start, line.end, ' ');
+    if (*first == '%')
+        return first + 1 == line.end ||
+               (first[1] == ' ' && first + strcspn(first, "\t,;|\r\n") >= line.end);
     return *first == '#' &&
            !cell_is_one_of((Cell){first, first + strcspn(first, " \t,;|\r\n"), false}, absences);
 }

@@ -62,5 +62,6 @@ void cell_explain(Cell cell, Error *error);
 // Whether it has nothing but separators, space and quotes.
 bool line_is_blank(Line line);
 
-// Whether it starts with a # that is not that of a spreadsheet's error value.
+// Whether it starts with a # that is not that of a spreadsheet's error value. MATLAB's "% " counts
+// in a line without separators, which is no row with a name like "% change".
 bool line_is_comment(Line line);

@@ -3,47 +3,54 @@
 
 #include "base/memory.h"
 
-// A column that counts over this many rows earns a warning, or a refusal.
-enum { ROWS_TO_SUSPECT = 3, ROWS_TO_BE_SURE = 5, MOST_WARNINGS = 3 };
+enum { MOST_WARNINGS = 3 };
 
-static size_t sampled_rows(const Table *table) {
-    return table->sample->count - table->first_row;
+// R quotes the names of rows and the levels of factors, even where they are numbers, and never a
+// value.
+static bool is_set_off(const Table *table, size_t column) {
+    const Tally own = tally_rows(table, column);
+    if (own.quoted == 0 || own.quoted < own.of[CELL_NUMBER] || own.whole < own.quoted)
+        return false;
+    const Tally first_row = tally_cells(cells_of(table, table->first_row), 0);
+    return first_row.quoted < first_row.of[CELL_NUMBER];
 }
 
-static size_t first_line(const Table *table) {
-    return table->sample->lines[table->first_row].line.number;
+// Among ids, names like "id" and "label" are to be expected above the values. So one column at most
+// names the rows, and it has to count them; or, for the labels of a graph's vertices, to rise.
+static bool names_rows_of_ids(const Table *table, size_t column, Rise rise) {
+    for (size_t before = 0; before < column; before++)
+        if (table->roles[before] == COLUMN_NAMES)
+            return false;
+    return table->width > 1 && (column == 0 || sampled_rows(table) > 1) &&
+           (rise == RISE_BY_ONE || (rise == RISE_UNEVEN && table->of_labels && column == 0));
 }
 
-static Tally tally_rows(const Table *table, size_t column) {
-    return tally_column(table->sample, table->first_row, column);
+// Beside nothing but the names of rows, as cluster --labels writes them, clusters are the values.
+static bool lists_clusters(const Table *table, size_t column) {
+    return column == 1 && table->width == 2 && table->roles[0] == COLUMN_NAMES &&
+           cell_is_one_of(column_name(table, column), (const char *const[]){"cluster", NULL});
 }
 
-static bool has_only_reals(Tally tally) {
-    return tally.of[CELL_NUMBER] > 0 && tally.whole == 0;
+static bool is_named_as_label(const Table *table, size_t column, Rise rise) {
+    return is_label_name(column_name(table, column)) && !lists_clusters(table, column) &&
+           (!table->of_ids || names_rows_of_ids(table, column, rise));
 }
 
-// R quotes the names of rows, even where they are numbers, and never a value.
-static bool is_set_off(const Table *table) {
-    const Tally first = tally_rows(table, 0), second = tally_rows(table, 1);
-    return table->width > 1 && first.quoted > 0 && first.quoted == first.of[CELL_NUMBER] &&
-           first.whole == first.quoted && second.quoted == 0 && second.of[CELL_NUMBER] > 0;
+static bool numbers_rows(const Table *table, size_t column) {
+    return sampled_rows(table) > 2 && tally_rows(table, column).whole == sampled_rows(table) &&
+           column_rise(table->sample, table->first_row, column) == RISE_BY_ONE;
 }
 
 // R's write.table leaves the names of rows out of the header, but a title may be as short.
 static Status judge_short_header(Table *table, Error *error) {
     const Sample *sample = table->sample;
     const Tally first = tally_rows(table, 0);
-    if (is_set_off(table) || is_text_column(sample, table->first_row, 0))
+    if (is_set_off(table, 0) || is_text_column(sample, table->first_row, 0))
         return STATUS_OK;
     if (first.whole < sampled_rows(table)) {
         table->header.count = table->unnamed = 0;
         return STATUS_OK;
     }
-    if (sample->separator == ',' && table->width == 2 &&
-        tally_rows(table, 1).whole == sampled_rows(table))
-        return FAIL_IN(sample->path, first_line(table), 0, error,
-                       "under a header of one name, this may be two numbers or one with a decimal "
-                       "comma; name both columns, or write a decimal point");
     Number start;
     if (column_rise(sample, table->first_row, 0) == RISE_BY_ONE && sampled_rows(table) > 1 &&
         cell_kind(sample->lines[table->first_row].cells.items[0], &start) == CELL_NUMBER &&
@@ -59,24 +66,27 @@ static Status judge_column(const Table *table, size_t column, bool leading, Colu
                            const char **why, Error *error) {
     const Tally tally = tally_rows(table, column);
     const bool headed = table->header.count > 0 && column >= table->unnamed;
-    const Cell name = cells_at(&table->header, column - table->unnamed);
+    const Cell name = column_name(table, column);
     const bool nameless = cell_length(name) == 0;
-    const bool counts = column_rise(table->sample, table->first_row, column) == RISE_BY_ONE;
+    const Rise rise = column_rise(table->sample, table->first_row, column);
+    const bool counts = rise == RISE_BY_ONE;
     *role = COLUMN_NAMES;
     if (leading && nameless && tally.of[CELL_EMPTY] == sampled_rows(table)) {
         *role = COLUMN_MARGIN;
-    } else if (column == 0 && (table->unnamed || table->has_word_column || is_set_off(table))) {
+    } else if (column == 0 && (table->unnamed || table->has_word_column || is_set_off(table, 0))) {
         const bool among_its_like = tally.whole == sampled_rows(table) && !tally.quoted &&
                                     tally_rows(table, 1).whole == tally.whole;
         *why = table->unnamed && among_its_like ? "the header has no name for it" : NULL;
     } else if (is_text_column(table->sample, table->first_row, column)) {
         *why = leading ? NULL : "it holds text";
-    } else if (headed && leading && nameless) {
+    } else if (is_set_off(table, column)) {
+        *why = counts ? NULL : "its quotes make it text";
+    } else if (headed && nameless && (leading || numbers_rows(table, column))) {
         if (tally.whole < tally.of[CELL_NUMBER])
             return FAIL_IN(table->sample->path, table->last_top_line, column + 1, error,
                            "a column without a name numbers the rows, but this one has fractions; "
                            "name it (\"id\" leaves it out)");
-    } else if (is_label_name(name) && (!table->of_ids || (column == 0 && counts))) {
+    } else if (is_named_as_label(table, column, rise)) {
         *why = counts ? NULL : "its name says that it labels the rows";
     } else {
         *role = COLUMN_VALUES;
@@ -92,7 +102,7 @@ static Status assign_roles(Table *table, Error *error) {
         table->dim += table->roles[column] == COLUMN_VALUES;
         if (!why || ++warnings > MOST_WARNINGS)
             continue;
-        const Cell name = cells_at(&table->header, column - table->unnamed);
+        const Cell name = column_name(table, column);
         table_warn(table, first_line(table), column + 1, "leaving out the column%s%s%s, as %s",
                    cell_length(name) ? " \"" : "", cell_excerpt(name).text,
                    cell_length(name) ? "\"" : "", why);
@@ -106,66 +116,8 @@ static Status assign_roles(Table *table, Error *error) {
     return STATUS_OK;
 }
 
-// Row numbers that no name gives away. Neighbours' ids may count up, and get a check of their own.
-static Status check_first_values(Table *table, Error *error) {
-    const Sample *sample = table->sample;
-    const size_t rows = sampled_rows(table);
-    size_t column = 0, reals = 0;
-    while (table->roles[column] != COLUMN_VALUES)
-        column++;
-    const size_t whole = tally_rows(table, column).whole;
-    // Whoever adds .0 to one value has answered the refusal below.
-    if (table->of_ids || table->dim < 2 || rows < ROWS_TO_SUSPECT || (whole > 0 && whole < rows))
-        return STATUS_OK;
-    for (size_t other = column + 1; other < table->width; other++)
-        reals += table->roles[other] == COLUMN_VALUES && has_only_reals(tally_rows(table, other));
-    const Rise rise = column_rise(sample, table->first_row, column);
-    const bool stands_out =
-        whole > 0 && rows >= ROWS_TO_BE_SURE && reals > 0 && !may_be_our_own(sample);
-    const char *mend = table->header.count ? "call it \"id\"" : "remove it (index=False)";
-    if (rise == RISE_BY_ONE && stands_out)
-        return FAIL_IN(sample->path, first_line(table), column + 1, error,
-                       "this column counts up by one, so it may be row numbers or a dimension; for "
-                       "row numbers, %s, and for a dimension, add .0 to this first value",
-                       mend);
-    if (rise == RISE_BY_ONE || (stands_out && (rise == RISE_UNEVEN || reals == table->dim - 1)))
-        table_warn(table, first_line(table), column + 1,
-                   "taken as a dimension, though its whole numbers look like ids or labels; if "
-                   "they are, %s",
-                   mend);
-    return STATUS_OK;
-}
-
-// A comma is the usual decimal mark between semicolons, and a point elsewhere. The other one has to
-// show somewhere that it does not group thousands.
-static Status check_thousands(const Table *table, Error *error) {
-    const Sample *sample = table->sample;
-    const char unusual = sample->separator == ';' ? '.' : ',';
-    const SampledLine *doubtful = NULL;
-    size_t doubtful_column = 0;
-    for (const SampledLine *at = sample->lines + table->first_row;
-         at < sample->lines + sample->count; at++) {
-        for (size_t column = 0; column < min_size(table->width, at->cells.count); column++) {
-            Number number;
-            if (table->roles[column] != COLUMN_VALUES ||
-                cell_kind(at->cells.items[column], &number) != CELL_NUMBER ||
-                number.mark != unusual)
-                continue;
-            if (!cell_may_be_thousands(at->cells.items[column]))
-                return STATUS_OK;
-            doubtful_column = doubtful ? doubtful_column : column;
-            doubtful = doubtful ? doubtful : at;
-        }
-    }
-    if (!doubtful)
-        return STATUS_OK;
-    return FAIL_IN(sample->path, doubtful->line.number, doubtful_column + 1, error,
-                   "in \"%s\", the mark may be decimal or group thousands; save the numbers "
-                   "without thousands separators, or add a 0 to a fraction",
-                   cell_excerpt(doubtful->cells.items[doubtful_column]).text);
-}
-
 Status find_columns(Table *table, Error *error) {
+    TRY(check_split_numbers(table, error));
     if (table->unnamed)
         TRY(judge_short_header(table, error));
     // A name above nothing but empty cells is a column of missing values. Words between spaces may
@@ -177,5 +129,5 @@ Status find_columns(Table *table, Error *error) {
     TRY(ALLOCATE(table->roles, table->width, error));
     TRY(assign_roles(table, error));
     TRY(check_thousands(table, error));
-    return check_first_values(table, error);
+    return check_for_ids(table, error);
 }

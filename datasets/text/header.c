@@ -65,6 +65,7 @@ static bool is_title(const Table *table, size_t index) {
 
 static Status take_header(Table *table, Line line, Error *error) {
     TRY(cells_split(line, table->sample->separator, &table->header, error));
+    table->header_line = line;
     table->unnamed = table->header.count + table->header.padding < table->width;
     return STATUS_OK;
 }
@@ -72,7 +73,9 @@ static Status take_header(Table *table, Line line, Error *error) {
 // Under a header, a full line of words gives units, unless it shows that the header was a title.
 static Status pass_second_header(Table *table, bool *passed, Error *error) {
     const SampledLine *at = &table->sample->lines[table->first_row];
-    *passed = at->cells.count == table->width && is_named_header(table, table->first_row);
+    const bool numbered = is_pandas_header(table, table->first_row);
+    *passed =
+        at->cells.count == table->width && (numbered || is_named_header(table, table->first_row));
     if (*passed && is_label_name(at->cells.items[0]))
         return take_header(table, at->line, error);
     table->has_second_header |= *passed;
@@ -126,6 +129,6 @@ Status find_header(Table *table, Error *error) {
     const bool one_value = table->width == 1 + (size_t)is_text_column(sample, table->first_row, 0);
     if (table->has_second_header || (one_value && table->first_row > 1))
         table_warn(table, table->last_top_line, 0,
-                   "taken as part of the header, as it has no numbers");
+                   "taken as part of the header, as it has only names");
     return table->promised_rows ? STATUS_OK : take_commented_header(table, error);
 }

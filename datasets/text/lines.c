@@ -25,6 +25,22 @@ bool starts_as_utf16(const Input *input) {
            (memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0);
 }
 
+// An array's header has a zero among its first bytes, and other binary data has many control
+// characters. UTF-16 without its mark has every other byte zero, and counts as text so that it can
+// be refused by name.
+bool is_text(const Input *input) {
+    enum { FIRST_BYTES = 16, SURVEYED_BYTES = 512, MOST_CONTROLS = 2 };
+    const size_t length = min_size(input->head_length, FIRST_BYTES);
+    bool alternates = length >= FIRST_BYTES / 2;
+    for (size_t i = 1; i < length; i++)
+        alternates &= !input->head[i] != !input->head[i - 1];
+    size_t controls = 0;
+    for (size_t i = 0; i < min_size(input->head_length, SURVEYED_BYTES); i++)
+        controls += input->head[i] < '\t' || (input->head[i] > '\r' && input->head[i] < 0x1a);
+    return starts_as_utf16(input) || alternates ||
+           (!memchr(input->head, 0, length) && controls <= MOST_CONTROLS);
+}
+
 // Adds up to twice CHUNK_BYTES to the text.
 static Status read_chunk(Lines *lines, Error *error) {
     char *to = lines->text + lines->length;

@@ -23,6 +23,9 @@ typedef struct {
 
 bool starts_as_utf16(const Input *input);
 
+// Goes by the first bytes alone: text has too many suffixes to list.
+bool is_text(const Input *input);
+
 // Starts from the top of the file.
 MUST_CHECK Status lines_open(Input *input, Lines *lines, Error *error);
 void lines_close(Lines *lines);

@@ -101,7 +101,8 @@ static inline bool parse_plain(const char *start, const char *end, Number *numbe
     }
     if (at - first == (number->mark != 0))
         return false;
-    if (at < end && (*at == 'e' || *at == 'E'))
+    // Fortran writes a double as 1.5D+00.
+    if (at < end && (*at == 'e' || *at == 'E' || (*at == 'D' && number->mark)))
         at = take_exponent(at + 1, end, &decimal);
     if (at != end)
         return false;

@@ -59,7 +59,7 @@ static Status collect(Lines *lines, Sample *sample, Error *error) {
         if (line_is_blank(line))
             continue;
         if (line_is_comment(line)) {
-            line.start = strchr(line.start, '#') + 1;
+            line.start = strpbrk(line.start, "#%") + 1;
             TRY(copy_line(line, &next->comment, error));
         } else if (sample->count == 0 && declared_separator(line)) {
             sample->separator = declared_separator(line);

@@ -7,10 +7,11 @@
 
 bool is_label_name(Cell name) {
     static const char *const whole_names[] = {
-        "#",        "no",    "no.",     "nr",         "nr.",          "row",      "row.names",
-        "rownames", "rowid", "rownum",  "row_number", "row number",   "key",      "name",
-        "word",     "label", "labels",  "class",      "target",       "category", "cluster",
-        "query",    "...1",  "level_0", "unnamed: 0", "unnamed: 0.1", NULL};
+        "#",         "no",       "no.",        "nr",           "nr.",        "row",
+        "row.names", "rownames", "rowid",      "rownum",       "row_number", "row number",
+        "key",       "name",     "word",       "label",        "labels",     "class",
+        "target",    "category", "cluster",    "query",        "item",       "vertex",
+        "...1",      "level_0",  "unnamed: 0", "unnamed: 0.1", NULL};
     static const char *const endings[] = {"id", "ids", "idx", "index", NULL};
     Cell last_word = {name.end, name.end, false};
     while (last_word.start > name.start && !strchr("_ .-", last_word.start[-1]))
@@ -43,29 +44,6 @@ Rise column_rise(const Sample *sample, size_t first, size_t column) {
         last = number.value;
     }
     return rise;
-}
-
-// Only the digits are compared, since a locale may print another mark.
-static bool is_printed_float(Cell cell) {
-    Number number;
-    if (cell_kind(cell, &number) != CELL_NUMBER || cell.quoted || number.mark == ',')
-        return false;
-    char printed[32];
-    const int length = snprintf(printed, sizeof printed, "%.9g", (float)number.value);
-    Number again;
-    return number.whole ||
-           ((size_t)length == cell_length(cell) &&
-            number_parse(printed, printed + length, &again) && again.value == number.value);
-}
-
-bool may_be_our_own(const Sample *sample) {
-    for (size_t i = 0; i < sample->count; i++) {
-        const Cells *cells = &sample->lines[i].cells;
-        for (size_t column = 0; column < cells->count; column++)
-            if (!is_printed_float(cells->items[column]))
-                return false;
-    }
-    return sample->separator == ',' || sample->separator == '\t';
 }
 
 void table_warn(Table *table, size_t line, size_t column, const char *format, ...) {

@@ -12,14 +12,15 @@ typedef enum {
 
 typedef struct {
     const Sample *sample;
-    bool of_ids;
-    Error *warning; // its message grows by a line for each doubt
+    bool of_ids, of_labels; // labels are ids, one a row
+    Error *warning;         // its message grows by a line for each doubt
 
     // What find_header() settles.
     size_t first_row;     // in the sample
     size_t last_top_line; // of the title and header, or 0
     size_t width;
     Cells header;           // with no cells if there is none
+    Line header_line;       // with no `start` if there is none, or it is a comment
     bool has_second_header; // such as a line of units
     size_t unnamed;         // 1 if the header starts at the second column
     bool has_word_column;   // as a count line implies
@@ -34,8 +35,46 @@ static inline const Cells *cells_of(const Table *table, size_t index) {
     return &table->sample->lines[index].cells;
 }
 
+static inline size_t sampled_rows(const Table *table) {
+    return table->sample->count - table->first_row;
+}
+
+static inline size_t first_line(const Table *table) {
+    return table->sample->lines[table->first_row].line.number;
+}
+
+// Empty if it has none.
+static inline Cell column_name(const Table *table, size_t column) {
+    return cells_at(&table->header, column - table->unnamed);
+}
+
+static inline Tally tally_rows(const Table *table, size_t column) {
+    return tally_column(table->sample, table->first_row, column);
+}
+
 MUST_CHECK Status find_header(Table *table, Error *error);
 MUST_CHECK Status find_columns(Table *table, Error *error);
+
+// Refuses a table whose separators may be the marks inside its numbers, as in a column of 1,25.
+MUST_CHECK Status check_split_numbers(Table *table, Error *error);
+
+// These two look at the columns of values: for marks that may group thousands, and for ids that no
+// name gave away.
+MUST_CHECK Status check_thousands(const Table *table, Error *error);
+MUST_CHECK Status check_for_ids(Table *table, Error *error);
+
+typedef struct {
+    size_t line, rows;
+    const Cells *cells;
+    const double *values, *sums; // the sums of the columns, with this row
+} LastRow;
+
+// These two refuse a row that may count or sum up the others.
+MUST_CHECK Status check_first_row(const Table *table, size_t rows, Error *error);
+MUST_CHECK Status check_last_row(const Table *table, const LastRow *last, Error *error);
+
+// Whether a line of the sample has pandas' ",0,1,2", which may stand under another header.
+bool is_pandas_header(const Table *table, size_t index);
 
 // For a line of the sample that has numbers, and as many cells as a row or one fewer.
 MUST_CHECK Status judge_numbered_header(Table *table, size_t index, bool *is_header, Error *error);
@@ -49,8 +88,5 @@ bool is_text_column(const Sample *sample, size_t first, size_t column);
 // By how much a column's integers, however written, rise from line to line, from `first` on.
 typedef enum { RISE_NONE, RISE_UNEVEN, RISE_BY_ONE } Rise;
 Rise column_rise(const Sample *sample, size_t first, size_t column);
-
-// Whether array_write() could have written the sample. It writes no header and no row numbers.
-bool may_be_our_own(const Sample *sample);
 
 PRINTF_LIKE(4) void table_warn(Table *table, size_t line, size_t column, const char *format, ...);

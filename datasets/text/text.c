@@ -12,33 +12,39 @@ typedef struct {
     Lines lines;
     Line line;
     Cells cells;
-    double *values;
+    double *values, *sums;
     char mark; // the decimal mark, once a number has had one
     size_t mark_line;
 } Reader;
-
-// Every binary header has a zero among its first bytes. UTF-16 without its mark has every other
-// byte zero, and is recognised so that it can be refused by name.
-bool text_recognises(const Input *input) {
-    enum { FIRST_BYTES = 16 };
-    const size_t length = min_size(input->head_length, FIRST_BYTES);
-    bool alternates = length >= FIRST_BYTES / 2;
-    for (size_t i = 1; i < length; i++)
-        alternates &= !input->head[i] != !input->head[i - 1];
-    return !memchr(input->head, 0, length) || starts_as_utf16(input) || alternates;
-}
 
 static Status split_line(Reader *reader, Error *error) {
     return cells_split(reader->line, reader->table.sample->separator, &reader->cells, error);
 }
 
-// Where rows have names, a name may start with # or be nothing else.
+// Each part that is appended to a file may bring its header, and pandas' would pass for a row.
+static bool repeats_header(const Table *table, Line line) {
+    const Line header = table->header_line;
+    return header.start && line.end - line.start == header.end - header.start &&
+           memcmp(line.start, header.start, (size_t)(line.end - line.start)) == 0;
+}
+
+// In a table of one column, pandas writes a missing value as "".
+static bool is_passed_over(const Table *table, Line line) {
+    return line.number <= table->last_top_line ||
+           (line_is_blank(line) && !(table->width == 1 && *line.start == '"'));
+}
+
+// Where rows have names, a name may start as a comment does, or be nothing else.
 static Status is_row(Reader *reader, bool *row, Error *error) {
     const Table *table = &reader->table;
-    *row = reader->line.number > table->last_top_line && !line_is_blank(reader->line);
+    *row = !is_passed_over(table, reader->line);
     if (!*row || !line_is_comment(reader->line))
         return STATUS_OK;
     *row = false;
+    if (reader->line.number > first_line(table) &&
+        strncmp(reader->line.start, "# type: ", strlen("# type: ")) == 0)
+        return FAIL_IN(table->sample->path, reader->line.number, 0, error,
+                       "a second variable of an Octave file; save one matrix to a file");
     if (table->roles[0] != COLUMN_NAMES)
         return STATUS_OK;
     TRY(split_line(reader, error));
@@ -134,6 +140,9 @@ static Status read_row(Reader *reader, Error *error) {
             return status;
         }
     }
+    if (repeats_header(table, reader->line))
+        return FAIL_IN(table->sample->path, reader->line.number, 0, error,
+                       "the header again, as where tables were joined; remove this line");
     return STATUS_OK;
 }
 
@@ -158,20 +167,6 @@ static Status count_rows(Reader *reader, size_t most, size_t *rows, Error *error
     return STATUS_OK;
 }
 
-// A spreadsheet's last row may sum up the others. In a list of words, "total" is one more.
-static Status check_last_row(const Reader *reader, Error *error) {
-    static const char *const summaries[] = {"total", "totals",  "total:", "grand total", "sum",
-                                            "mean",  "average", "summe",  "gesamt",      NULL};
-    const Table *table = &reader->table;
-    for (size_t column = 0; table->roles[column] != COLUMN_VALUES; column++)
-        if (table->header.count > 0 && cell_is_one_of(cells_at(&reader->cells, column), summaries))
-            return FAIL_IN(table->sample->path, reader->line.number, column + 1, error,
-                           "\"%s\" may be a point, or sum up the other rows; remove a summary, or "
-                           "rename a point",
-                           cell_excerpt(reader->cells.items[column]).text);
-    return STATUS_OK;
-}
-
 static Status read_table(Input *input, Reader *reader, Sink *sink, Error *error) {
     TRY(find_header(&reader->table, error));
     TRY(find_columns(&reader->table, error));
@@ -183,6 +178,7 @@ static Status read_table(Input *input, Reader *reader, Sink *sink, Error *error)
 
     TRY(sink_start(sink, rows, dim, error));
     TRY(ALLOCATE(reader->values, dim, error));
+    TRY(ALLOCATE(reader->sums, dim, error));
     TRY(lines_open(input, &reader->lines, error));
     for (size_t row = 0; row < sink->rows; row++) {
         TRY(next_row(reader, error));
@@ -192,14 +188,21 @@ static Status read_table(Input *input, Reader *reader, Sink *sink, Error *error)
                         input->path);
         TRY(read_row(reader, error));
         TRY(sink_put(sink, reader->values, dim, row * dim, 1, error));
+        for (size_t d = 0; d < dim; d++)
+            reader->sums[d] += reader->values[d];
     }
-    return rows < sink->most_rows ? check_last_row(reader, error) : STATUS_OK;
+    if (rows >= sink->most_rows)
+        return STATUS_OK;
+    const LastRow last = {reader->line.number, rows, &reader->cells, reader->values, reader->sums};
+    TRY(check_first_row(&reader->table, rows, error));
+    return check_last_row(&reader->table, &last, error);
 }
 
 Status text_read(Input *input, Sink *sink, Error *error) {
     Sample sample;
     Reader reader = {.table = {.sample = &sample,
                                .of_ids = sink->part == PART_TRUTH,
+                               .of_labels = sink->of_labels,
                                .warning = &sink->warning}};
     Status status = sample_take(input, &sample, error);
     if (status == STATUS_OK)
@@ -207,6 +210,7 @@ Status text_read(Input *input, Sink *sink, Error *error) {
     lines_close(&reader.lines);
     free(reader.cells.items);
     free(reader.values);
+    free(reader.sums);
     free(reader.table.header.items);
     free(reader.table.roles);
     sample_destroy(&sample);

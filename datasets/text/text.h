@@ -4,7 +4,4 @@
 #include "datasets/input.h"
 #include "datasets/sink.h"
 
-// Goes by the first bytes alone: text has too many suffixes to list.
-bool text_recognises(const Input *input);
-
 MUST_CHECK Status text_read(Input *input, Sink *sink, Error *error);

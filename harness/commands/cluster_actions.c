@@ -31,10 +31,10 @@ static Status check_files(const Arguments *arguments, Error *error) {
 }
 
 // Writes the file that the flag names, if it was given.
-static Status write_array(const ClusterJob *job, const char *flag, char kind, const void *values,
-                          size_t rows, size_t dim, Error *error) {
+static Status write_array(const ClusterJob *job, const char *flag, TableNames names, char kind,
+                          const void *values, size_t rows, size_t dim, Error *error) {
     const char *path = argument(job->arguments, flag);
-    return path ? array_write(path, kind, values, rows, dim, error) : STATUS_OK;
+    return path ? array_write_named(path, names, kind, values, rows, dim, error) : STATUS_OK;
 }
 
 static Status read_true_labels(ClusterJob *job, size_t items, Error *error) {
@@ -81,8 +81,10 @@ static Status conclude(const ClusterJob *job, const char *path, Error *error) {
                                                  library_options_list(&job->host_options),
                                                  &quality),
                            error));
-    TRY(write_array(job, "--labels", 'i', stats->labels, stats->items, 1, error));
-    TRY(write_array(job, "--centroids", 'f', stats->centroids, stats->clusters, stats->dim, error));
+    TRY(write_array(job, "--labels", (TableNames){"item", "cluster"}, 'i', stats->labels,
+                    stats->items, 1, error));
+    TRY(write_array(job, "--centroids", (TableNames){"cluster", "x"}, 'f', stats->centroids,
+                    stats->clusters, stats->dim, error));
     if (path)
         TRY(library_status(anngrid_model_save(job->model, path), error));
     const bool json = argument(job->arguments, "--json");
@@ -187,8 +189,10 @@ Status cluster_predict(ClusterJob *job, Error *error) {
                                              library_options_list(&job->options), found->ids,
                                              found->distances),
                        error));
-    TRY(write_array(job, "--labels", 'i', found->ids, found->rows, 1, error));
-    TRY(write_array(job, "--distances", 'f', found->distances, found->rows, 1, error));
+    TRY(write_array(job, "--labels", (TableNames){"row", "cluster"}, 'i', found->ids, found->rows,
+                    1, error));
+    TRY(write_array(job, "--distances", (TableNames){"row", "distance"}, 'f', found->distances,
+                    found->rows, 1, error));
     if (argument(job->arguments, "--labels") || argument(job->arguments, "--distances"))
         return STATUS_OK;
     puts("row\tcluster\tdistance");
@@ -207,7 +211,8 @@ Status cluster_add(ClusterJob *job, Error *error) {
     TRY(library_status(anngrid_model_add(job->model, library_vectors(&job->data),
                                          library_options_list(&job->options)),
                        error));
-    TRY(write_array(job, "--labels", 'i', stats->labels + first, job->data.rows, 1, error));
+    TRY(write_array(job, "--labels", (TableNames){"row", "cluster"}, 'i', stats->labels + first,
+                    job->data.rows, 1, error));
     TRY(library_status(anngrid_model_save(job->model, path), error));
     if (argument(job->arguments, "--json")) {
         cJSON *description = cluster_describe(stats, NULL);

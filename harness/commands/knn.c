@@ -179,9 +179,11 @@ static Status report_recall(Knn *knn, Error *error) {
 static Status write_neighbours(const Knn *knn, Error *error) {
     const Neighbours *found = &knn->found;
     if (knn->ids_path)
-        TRY(array_write(knn->ids_path, 'i', found->ids, found->rows, found->k, error));
+        TRY(array_write_named(knn->ids_path, (TableNames){"query", "neighbour"}, 'i', found->ids,
+                              found->rows, found->k, error));
     if (knn->distances_path)
-        TRY(array_write(knn->distances_path, 'f', found->distances, found->rows, found->k, error));
+        TRY(array_write_named(knn->distances_path, (TableNames){"query", "distance"}, 'f',
+                              found->distances, found->rows, found->k, error));
     if (knn->graph_path)
         TRY(market_write(knn->graph_path, found, knn->base.rows, error));
     if (knn->ids_path || knn->distances_path || knn->graph_path)

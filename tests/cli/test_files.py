@@ -61,6 +61,18 @@ class Reading(Case):
             self.assert_reads(name, content)
             self.assert_reads(name + ".gz", gzip.compress(content[:9]) + gzip.compress(content[9:]))
 
+    def test_a_suffix_inside_the_name_as_in_big_ann_subsets(self):
+        uncorrected = xbin(ROWS, "B", shape=(10**9, 4))
+        for name, content in [
+            ("base.u8bin.crop_nb_3", xbin(ROWS, "B")), ("base.1B.u8bin.crop_nb_3", uncorrected),
+            ("base.u8bin.crop_nb_3.gz", gzip.compress(uncorrected)),
+            ("base.fbin.crop_nb_2", xbin(ROWS)), ("a.fbin.fvecs.1", vecs(ROWS)),
+            ("a.fbin_copy", npy(ROWS)), ("a.fbin.txt", b"0 0 0 1\n3 4 0 1\n0 0 100 1\n"),
+        ]:
+            self.assert_reads(name, content)
+        for name, content in ("a.u8bin.crop_nb_3", uncorrected[:-1]), ("a.u8bin.1", uncorrected):
+            self.refused(["knn", self.write(name, content), "-k1"], "cut off")
+
     def test_bytes_have_the_sign_of_their_format(self):
         for name, content in [("a.u8bin", xbin([[255], [1]], "B")),
                               ("a.bvecs", vecs([[255], [1]], "B")),
@@ -226,12 +238,12 @@ class Knn(Case):
         self.assertIn(b"{'descr': '<f4', 'fortran_order': False, 'shape': (3, 1), }", distances)
         self.assertEqual(distances[127:], b"\n" + struct.pack("<3f", 5, 5, 100))
         self.anngrid(*words, "--ids", "i.tsv")
-        self.assertEqual(self.read("i.tsv"), "1\n0\n0\n")
+        self.assertEqual(self.read("i.tsv"), "query\tneighbour\n0\t1\n1\t0\n2\t0\n")
         self.anngrid(*words, "--ids", "i.ibin", "--distances", "d.fbin")
         self.assertEqual(self.bytes_of("i.ibin"), xbin([[1], [0], [0]], "i"))
         self.assertEqual(self.bytes_of("d.fbin"), xbin([[5], [5], [100]]))
         self.anngrid(*words, "-k", 2, "--ids", "i.csv")
-        self.assertEqual(self.read("i.csv"), "1,2\n0,2\n0,1\n")
+        self.assertEqual(self.read("i.csv"), "query,neighbour_1,neighbour_2\n0,1,2\n1,0,2\n2,0,1\n")
 
     def test_a_refusal_leaves_files_as_they_were(self):
         base, other = self.write("base.npy", npy(ROWS)), self.write("other.npy", npy([[1]]))
@@ -280,8 +292,10 @@ class Convert(Case):
                   if math.isfinite(value)][:1896] + [-0.0, 2**-149, 2**127 * (2 - 2**-23), 0.1]
         original = xbin([values[i:i + 10] for i in range(0, 1900, 10)])
         self.anngrid("convert", self.write("a.fbin", original), "--out", "a.csv")
-        lines = self.read("a.csv").splitlines()
-        self.assertEqual(xbin([list(map(float, line.split(","))) for line in lines]), original)
+        header, *lines = (line.split(",") for line in self.read("a.csv").splitlines())
+        self.assertEqual(header, ["id", *(f"x_{n}" for n in range(1, 11))])
+        self.assertEqual([int(line[0]) for line in lines], list(range(190)))
+        self.assertEqual(xbin([list(map(float, line[1:])) for line in lines]), original)
         self.anngrid("convert", "a.csv", "--out", "b.fbin")
         self.assertEqual(self.bytes_of("b.fbin"), original)
 

@@ -1,7 +1,9 @@
 """CSV, TSV and text vectors as people save them: the clean file's values, or a clear message."""
 
 import gzip
+import itertools
 import json
+import pickle
 import random
 import struct
 
@@ -20,6 +22,15 @@ def table(between=",", before="", after="", end="\n", cell="{}", mark=".", rows=
         + after.format(i=i, n=i + 1) + end
         for i, row in enumerate(rows)
     )
+
+
+def integers(count, dim, end=60):
+    draw = random.Random(5)
+    return [[draw.randrange(end) for _ in range(dim)] for _ in range(count)]
+
+
+def inserted(rows, column, values):
+    return [[*row[:column], value, *row[column:]] for row, value in zip(rows, values)]
 
 
 def singles(rows):
@@ -42,9 +53,9 @@ class TextCase(Case):
             else:
                 self.assertNotIn("warning", self.done.stderr)
 
-    def assert_refuses(self, content, *phrases):
+    def assert_refuses(self, content, *phrases, name="data.csv"):
         with self.subTest(content=content[:200]):
-            self.refused(["knn", self.write("data.csv", content), "-k", 1], "data.csv", *phrases)
+            self.refused(["knn", self.write(name, content), "-k", 1], name, *phrases)
 
 
 class AsSaved(TextCase):
@@ -81,6 +92,26 @@ class AsSaved(TextCase):
         self.assert_reads(",a,b,c\n" + table(before='"Sample {n}\nagain",'))
         self.assert_reads("0,1,2\n" + table(), warning="line 1: taken as the header")
         self.assert_reads("gene,0,1,2\n" + table(before="g{i},"), warning="taken as the header")
+
+    def test_pandas_with_numbers_or_levels_for_names(self):
+        self.assert_reads(",g,g,g\n,0,1,2\n" + table(before="{i},"), warning="line 2: taken")
+        self.assert_reads(",400.5,403.5,410\n" + table(before="{i},"))
+        wide = integers(6, 4)
+        self.assert_reads(",1990,1995,2000,2005\n" + table(before="c{i},", rows=wide), wide)
+        self.assert_refuses("land,1990,1995,2000,2005\n" + table(before="c{i},", rows=wide),
+                            "line 1", "a header, or a point")
+        self.assert_reads("1,2,3,4\n" + table(rows=wide), [[1, 2, 3, 4], *wide],
+                          warning="evenly spaced")
+        self.assert_refuses((",0,1,2\n" + table(before="{i},")) * 2, "line 8", "header again")
+        self.assert_refuses('x\n0.5\n""\n1.5\n', "line 3", "missing value")
+
+    def test_matlab_octave_and_fortran(self):
+        self.assert_reads("% 6 by 3\n" + table(" ", cell="{:16.7e}") + "% 1 2\n")
+        self.assert_reads("name,a,b,c\n" + table(before="% of {i},"))
+        self.assert_reads(table(" ", cell="{:.6E}").replace("E", "D"))
+        octave = "# Created by Octave\n# name: X\n# type: matrix\n# rows: 6\n# columns: 3\n"
+        self.assert_reads(octave + table(" "))
+        self.assert_refuses((octave + table(" ")) * 2, "line 14", "second variable")
 
     def test_numpy(self):
         self.assert_reads("# x y z\n" + table(" ", cell="{:.18e}") + "# the end\n")
@@ -147,13 +178,64 @@ class Doubtful(TextCase):
         self.assert_refuses(",b,c\n" + table(), "line 1, column 1", "name it")
         numbered = [[i, *row] for i, row in enumerate(ROWS)]
         self.assert_reads("0.0" + table(rows=numbered)[1:], numbered)
-        self.assert_reads(table(cell="{:e}", rows=numbered), numbered, warning="look like ids")
+        self.assert_refuses(table(cell="{:e}", rows=numbered), "column 1", "put + before")
+        self.assert_reads("+" + table(cell="{:e}", rows=numbered), numbered)
         self.assert_reads("My own points\n" + table(" ", before="{i} ", rows=WHOLE), WHOLE,
                           warning="the header has no name for it")
         numbered = [[i, *row] for i, row in enumerate(WHOLE)]
         self.assert_reads(table(rows=numbered), numbered, warning="column 1: taken as a dimension")
         spaced = [[1000 + 7 * i, *row] for i, row in enumerate(ROWS)]
         self.assert_reads("customer,a,b,c\n" + table(rows=spaced), spaced, warning="look like ids")
+
+    def test_ids_are_treated_alike_wherever_they_stand(self):
+        whole = integers(40, 3)
+        reals = [[value + 0.25 for value in row] for row in whole]
+        shuffled = random.Random(6).sample(range(100000, 200000), 40)
+        for column, rows in itertools.product([0, 1, 3], [whole, reals]):
+            place = f"column {column + 1}"
+            counted = inserted(rows, column, range(100001, 100041))
+            text = table("\t", rows=counted)
+            self.assert_refuses(text, place, "row numbers or a dimension")
+            self.assert_refuses(table(" ", cell="{:.18e}", rows=counted), place, "counts up")
+            self.assert_reads(text.replace("100001", "100001.0"), counted)
+            for name, kept in ("id", rows), ("", rows), ("x_9", counted):
+                self.assert_reads(table("\t", rows=inserted(["abc"], column, [name])) + text, kept)
+            quoted = inserted(rows, column, (f'"{n}"' for n in range(40)))
+            self.assert_reads(table(rows=quoted), rows)
+            for ids in shuffled, sorted(shuffled):
+                loose = inserted(rows, column, ids)
+                self.assert_reads(table(rows=loose), loose, warning=f"{place}: taken as a dim")
+        classes = inserted(reals, 3, itertools.cycle([0, 2, 1]))
+        self.assert_reads(table(cell="{:e}", rows=classes), classes, warning="column 4: taken as")
+
+    def test_a_comma_that_may_lie_inside_a_number(self):
+        commas = "0,5\n1,25\n3,75\n2,5\n"
+        tenths = "".join(f"{a},{b % 10}\n" for a, b in integers(20, 2))
+        for name in "commas.txt", "commas.csv":
+            for text in [commas, "1,50\n2,05\n", "3\n1,5\n2,5\n", "3\n4\n1,5\n", "-0,5\n1,5\n",
+                         "1,5E-03\n2,25E-02\n", "1.234,5\n2.500,25\n", "x\n3,0\n1,5\n", tenths]:
+                self.assert_refuses(text, "decimal comma", "2 columns", "sep=;", "sep=,", name=name)
+            self.assert_refuses("0,5,1,05\n2,25,3,5\n", "decimal commas", "4 columns", name=name)
+            for text in ["1,234,567\n2,045,100\n", "1,034.5\n2,500.5\n", "1,234\n999\n12,500\n",
+                         "1 034,5\n2 500,5\n"]:
+                self.assert_refuses(text, "thousands", "columns", name=name)
+            for rows in [integers(40, 2), integers(40, 3, 10), integers(40, 4, 1000),
+                         [[1, -5], [2, 5]]]:
+                self.assert_reads(table(rows=rows), rows, name=name)
+        self.assert_refuses("1,5\n2,5\n", "decimal comma", name="commas.txt")
+        self.assert_reads("1,5\n7,5\n2,5\n", [[1, 5], [7, 5], [2, 5]], warning="as two columns")
+        self.assert_reads("sep=;\n" + commas, [[0.5], [1.25], [3.75], [2.5]])
+        for text in "sep=,\n" + commas, "x,y\n" + commas, commas.replace(",", ", "):
+            self.assert_reads(text, [[0, 5], [1, 25], [3, 75], [2, 5]], name="commas.txt")
+
+    def test_a_row_that_counts_or_sums_the_others(self):
+        rows = integers(12, 2)
+        self.assert_refuses("12 2\n" + table(" ", rows=rows), "line 1", "count the 12 rows")
+        self.assert_reads("+12 2\n" + table(" ", rows=rows), [[12, 2], *rows])
+        rows.append([sum(column) for column in zip(*rows)])
+        self.assert_refuses("a,b\n" + table(rows=rows), "line 14", "a point or a row of totals")
+        self.assert_reads("id,a,b\n" + table(before="{i},", rows=rows), rows)
+        self.assert_refuses(f",a,b,c\n{table(before='{i},')}mean,1,2,3\nstd,1,1,1", "sum up")
 
     def test_a_header_of_numbers_is_never_a_point_in_silence(self):
         self.assert_refuses("0,1,2\n" + table(rows=WHOLE), "line 1", "header=False", "0.0")
@@ -181,7 +263,7 @@ class Doubtful(TextCase):
         self.assert_refuses(table(after=",TRUE"), "line 1, column 4", "true as 1")
         self.assert_refuses(table(after=",NA"), "line 1, column 4", "missing value")
         self.assert_refuses("a,b,c,d\n" + table(after=","), "line 2, column 4", "empty cell")
-        self.assert_refuses(table(before="[", after="]"), "column 1", "brackets")
+        self.assert_refuses(table(before="[", after="]"), "brackets")
         self.assert_refuses("n,v\n" + table(before='w{i},"[', after=']"'), "brackets")
         self.assert_refuses(table("\t", before="dose 0.{n}\t"), "column 1", "name in quotes")
         self.assert_refuses(table(before="word\t"), "line 1, column 1", "not a number")
@@ -195,6 +277,7 @@ class Doubtful(TextCase):
         for text in ['"-1,234,567.5",0.5', "-1.234.567,5;0,5", "-1\u202f234\u202f567,5\t0,5"]:
             self.assert_reads(text, [[-1234567.5, 0.5]])
         self.assert_refuses('"x"\n1,5\n2,25\n', "line 2", "decimal comma")
+        self.assert_refuses("983\t1.523\n1.040\t17\n5\t2.200\n", "line 1, column 2", "thousands")
         self.assert_reads("1,234;2,500\n", [[1.234, 2.5]])
         self.assert_reads("1,234\t0,500\n", [[1.234, 0.5]])
 
@@ -226,6 +309,85 @@ class Doubtful(TextCase):
         self.assert_refuses("2000000000 3\n" + table(" ", before="w "), "promises 2000000000 rows")
 
 
+def market(kind, body):
+    return f"%%MatrixMarket matrix {kind}\n% a comment\n{body}"
+
+
+class DeclaredFormats(TextCase):
+    def test_matrix_market_is_its_matrix(self):
+        rows = [[max(value - 6, 0) for value in row] for row in integers(200, 50, 10)]
+        entries = [f"{i} {j} {value}\n" for i, row in enumerate(rows, 1)
+                   for j, value in enumerate(row, 1) if value]
+        text = market("coordinate integer general",
+                      f"200 50 {len(entries)}\n" + "".join(reversed(entries)))
+        self.assert_reads(text, rows, name="counts.mtx")
+        self.assert_reads(gzip.compress(text.encode()), rows, name="counts.gz")
+        self.assert_reads(text.replace("\n", "\r\n").encode("utf-16"), rows)
+        self.anngrid("convert", "counts.mtx", "--set", "n=7", "--out", "first.npy")
+        self.assertEqual(self.values("first.npy"), singles(rows[:7]))
+        for kind, body, rows in [
+            ("coordinate real general", "3 2 3\n1 2 .5\n1 2 2\n2 1 -1",
+             [[0, 2.5], [-1, 0], [0, 0]]),
+            ("coordinate pattern symmetric", "2 2 2\n2 1\n2 2\n", [[0, 1], [1, 1]]),
+            ("coordinate real skew-symmetric", "2 2 1\n2 1 3\n", [[0, -3], [3, 0]]),
+            ("array real general", "3 2\n1\n2\n3\n4\n5\n6\n", [[1, 4], [2, 5], [3, 6]]),
+            ("array integer symmetric", "2 2\n1\n2\n3\n", [[1, 2], [2, 3]]),
+            ("array real skew-symmetric", "3 3\n1\n2\n3\n", [[0, -1, -2], [1, 0, -3], [2, 3, 0]]),
+        ]:
+            self.assert_reads(market(kind, body), rows)
+
+    def test_faulty_matrix_market_is_refused(self):
+        for body, *phrases in [
+            ("2 2 2\n1 1 1\n", "promises 2 entries"), ("2 2 1\n1 1 1\n2 2 1\n", "line 5", "more"),
+            ("2 2 1\n0 1 1\n", "line 4, column 1"), ("2 2 1\n1 3 1\n", "line 4, column 2"),
+            ("2 2 1\n1 1 nan\n", "NaN"), ("2 2 1\n1 1 1e39\n", "float32"),
+            ("2 2 1\n1 1\n", "2 cells"), ("2 2\n", "line of sizes"), ("2 70000 0\n", "65,536"),
+            ("2000000000 60000 1\n1 1 1\n", "dense", "memory"),
+        ]:
+            self.assert_refuses(market("coordinate real general", body), *phrases)
+        self.assert_refuses(market("coordinate complex general", "1 1 1\n1 1 1 1\n"), "complex")
+        self.assert_refuses(market("array real symmetric", "2 3\n"), "no symmetry")
+        self.assert_refuses(market("array real general", "2000000000 60000\n1\n"), "cut off")
+        self.assert_refuses(table(" "), "no Matrix Market banner", name="a.mtx")
+
+    def test_other_formats_are_refused_by_name(self):
+        rows, edges = table(" "), "1 2\n2 3\n3 1\n"
+        for name, content in [
+            ("ARFF", "% notes\n" * 300 + "@RELATION r\n@attribute a real\n@data\n" + table()),
+            ("LIBSVM", "1 1:0.5 3:2\n-1 2:1\n"), ("JSON", json.dumps(ROWS, indent=1)),
+            ("JSON", '{"v": [1, 2]}\n' * 3), ("XML", f'<?xml version="1.0"?>\n<a>\n{rows}'),
+            ("HTML", f"<!DOCTYPE html>\n{rows}".encode("utf-16")),
+            ("PLY", f"ply\nformat ascii 1.0\nelement vertex 6\nend_header\n{rows}"),
+            ("PCD", f"# .PCD\nVERSION .7\nFIELDS x y z\nSIZE 4 4 4\nDATA ascii\n{rows}"),
+            ("OFF", f"OFF\n6 0 0\n{rows}"), ("OBJ", table(" ", before="v ") + "f 1 2 3\n"),
+            ("PGM", "P2\n# made\n2 2\n255\n1 2\n3 4\n"), ("PGM", b"P5 2 2 255\n\0\1\2\3"),
+            ("GML", 'Creator "x"\ngraph\n[\n node [ id 1 ]\n]\n'),
+            ("Pajek", f"*Vertices 3\n*Edges\n{edges}"), ("DIMACS", "c x\np sp 2 1\na 1 2 5\n"),
+            ("KONECT", f"% sym unweighted\n{edges}"),
+            ("edge list", f"# Nodes: 3 Edges: 3\n{edges}"),
+            ("edge list", "Source,Target,Weight\n" + table(rows=WHOLE)),
+            ("Git LFS", "version https://git-lfs.github.com/spec/v1\nsize 5\n"),
+            ("Parquet", b"PAR1\x15\4\x15\0"), ("Arrow", b"ARROW1\0\0"), ("zip", b"PK\3\4\x14\0"),
+            ("pickle", pickle.dumps(ROWS)), ("pickle", pickle.dumps(ROWS, 0)),
+            ("safetensors", struct.pack("<Q", 8) + b'{"a": 1}'),
+            ("bzip2", b"BZh91AY&SY\0\0"), ("xz", b"\xfd7zXZ\0\0\4"),
+            ("Zstandard", b"\x28\xb5\x2f\xfd\4\0"),
+            ("word2vec", b"2 1\nthe " + struct.pack("<f", 1) + b"\nof " + struct.pack("<f", 2)),
+        ]:
+            for file in "data.csv", "data.npy":
+                self.assert_refuses(content, name, name=file)
+        self.assert_refuses(edges, "edge list", "rename", name="a.edges")
+        self.anngrid("cluster", "fit", self.write("a.csv", table()), "--clusters=2", "--model=m")
+        self.refused(["knn", "m", "-k1"], "cluster model")
+
+    def test_a_table_is_not_taken_for_another_format(self):
+        for header in "PAR1,PAR2,PAR3", "[a],[b],[c]", "<a>,<b>,<c>", "ply", "Graph [1]":
+            self.assert_reads(f"{header}\n{table()}")
+        for first in "[", "{", "<unk>", "</s>", "off", "c", "v", "graph", "%":
+            words = table(" ", before="w{i} ").replace("w0", first)
+            self.assert_reads(words, name="glove.txt")
+
+
 class Exactness(TextCase):
     def test_numbers_round_as_strtod_and_then_a_cast_would(self):
         draw = random.Random(1)
@@ -245,11 +407,13 @@ class Exactness(TextCase):
         for rows in [reals, [[0, 1, 2], *reals], [[0, 1, 2], *ROWS], [[0, 1, 2], *WHOLE],
                      [[i, *row] for i, row in enumerate(reals)], [[0], [0.5], [1.5], [2.5], [3.5]],
                      [[2, 1], [1, 234], [5, 678]], [[-0.0, 1, 2], [1e-45, 3e38, 1e10]],
+                     [[1.125], [2.375], [5]], inserted(integers(20, 2), 2, range(20)),
                      [[0, 1, 2], [1e10, 1e-10, 1e20], [1e11, 1e-11, 1e21]]]:
             for name in ["own.csv", "own.tsv.gz"]:
                 with self.subTest(rows=rows, name=name):
                     self.anngrid("convert", self.write("own.npy", npy(rows)), "--out", name)
                     self.assertEqual(self.values(name), singles(rows))
+                    self.assertNotIn("warning", self.done.stderr)
 
     def test_lines_and_characters_may_straddle_any_buffer(self):
         draw = random.Random(3)
@@ -275,6 +439,18 @@ class InRuns(TextCase):
         row = self.run_files(base="cut.csv.gz", queries=queries, n=6)
         self.assertEqual(row["dataset"]["fingerprint"], clean["dataset"]["fingerprint"])
 
+    def test_written_results_have_names_and_read_back(self):
+        fit = ["cluster", "fit", self.write("base.csv", table()), "--clusters=2", "--json"]
+        self.anngrid(*fit, "--model=a", "--labels=l.csv", "--centroids=c.tsv")
+        self.anngrid(*fit, "--model=b", "--labels=l.npy", "--centroids=c.npy")
+        self.assertRegex(self.read("l.csv"), r"\Aitem,cluster\n0,[01]\n1,")
+        self.assertRegex(self.read("c.tsv"), r"\Acluster\tx_1\tx_2\tx_3\n0\t")
+        self.assertEqual(self.values("l.csv"), self.values("l.npy"))
+        self.assertEqual(self.values("c.tsv"), self.values("c.npy"))
+        scores = [json.loads(self.anngrid(*fit, f"--model={name}.m", "--true-labels", name).stdout)
+                  for name in ("l.csv", "l.npy")]
+        self.assertEqual(scores[0], scores[1])
+
     def test_truth(self):
         base = self.write("base.csv", table())
         ids = [[point for point, _ in row] for row in self.knn(base, "-k", 3)]
@@ -282,6 +458,7 @@ class InRuns(TextCase):
         for text in [self.read("own.csv"), table(" ", cell="{:.18e}", rows=ids),
                      ",0,1,2\n" + table(before="{i},", rows=ids),
                      "id_1,id_2,id_3\n" + table(rows=ids),
+                     "a,b,c,query\n" + table(after=",{i}", rows=ids),
                      "query,a,b,c\n" + table(before="{i},", rows=ids)]:
             self.run_files(base=base, queries=base, truth=self.write("truth.csv", text))
             self.assertNotIn("truth.csv", self.done.stderr, text)

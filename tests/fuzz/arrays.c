@@ -69,6 +69,7 @@ static bool try_ids(const char *name) {
 
 bool fuzz_arrays(const FuzzTarget *target, const char *bytes, size_t size) {
     bool accepted = false;
+    sandbox_sparse_vectors = memmem(bytes, size, "coordinate", strlen("coordinate")) != NULL;
     for (const char *const *name = target->files; *name; name++) {
         sandbox_write(*name, bytes, size);
         accepted |= try_ids(*name);
@@ -83,5 +84,6 @@ bool fuzz_arrays(const FuzzTarget *target, const char *bytes, size_t size) {
         }
         matrix_destroy(&vectors);
     }
+    sandbox_sparse_vectors = false;
     return accepted;
 }

@@ -13,7 +13,7 @@ struct FuzzTarget {
 
     // Aborts on a finding. Returns whether the input was accepted.
     bool (*run)(const FuzzTarget *target, const char *bytes, size_t size);
-    const char *files[6]; // the names that the input is read under
+    const char *files[7]; // the names that the input is read under
 };
 
 // Ends with a NULL name.
@@ -29,6 +29,9 @@ bool fuzz_results(const FuzzTarget *target, const char *bytes, size_t size);
 // Moves into a new scratch folder, which is removed at exit.
 void sandbox_enter(void);
 void sandbox_write(const char *name, const void *bytes, size_t size);
+
+// Lowers the limit on memory, while a sparse matrix is read as dense vectors.
+extern bool sandbox_sparse_vectors;
 
 _Noreturn void fuzz_fail(const char *file, int line, const char *claim);
 

@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 static char scratch[PATH_MAX];
+bool sandbox_sparse_vectors;
 
 static int remove_entry(const char *path, const struct stat *facts, int type, struct FTW *place) {
     (void)facts, (void)type, (void)place;
@@ -57,8 +58,9 @@ Status __wrap_process_start(const ProcessSpec *spec, Process *process, Error *er
     return FAIL(error, STATUS_UNSUPPORTED, "the sandbox does not start %s", spec->program);
 }
 
-// Too high to hide an allocation that is out of proportion, and the same on every machine.
+// Too high to hide an allocation that is out of proportion, and the same on every machine. Only a
+// sparse matrix may rightly take far more memory than its file.
 size_t __wrap_memory_limit(void) {
-    return KIB * KIB * MIB;
+    return sandbox_sparse_vectors ? MIB : KIB * KIB * MIB;
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -1,0 +1,124 @@
+// Finds columns of ids or labels that no name gives away, wherever they stand. Taken as a
+// dimension, one of them outweighs all the others.
+#include "datasets/text/table.h"
+
+#include <math.h>
+
+// It takes more rows to be sure among integers than where the other columns have fractions.
+enum { ROWS_TO_SUSPECT = 3, ROWS_BESIDE_FRACTIONS = 5, ROWS_AMONG_INTEGERS = 16 };
+
+// Ids in no order are all distinct. That is a sign where they range this many times as widely as
+// any other column, or so narrowly that chance would give this many repeats.
+enum { LEAST_DOMINANCE = 10, LEAST_REPEATS = 8 };
+
+// Of all the columns of values.
+typedef struct {
+    size_t fractional_columns;  // those with a value that is no integer
+    size_t widest;              // the column with the largest range
+    double range, second_range; // its range, and the next largest
+} Survey;
+
+// NaN for a faulty cell, which reading will refuse.
+static double value_at(const Table *table, size_t row, size_t column) {
+    Number number;
+    const Cell cell = cells_at(cells_of(table, table->first_row + row), column);
+    return number_parse(cell.start, cell.end, &number) ? number.value : NAN;
+}
+
+static bool has_fraction(const Table *table, size_t column) {
+    for (size_t row = 0; row < sampled_rows(table); row++)
+        if (fabs(fmod(value_at(table, row, column), 1)) > 0)
+            return true;
+    return false;
+}
+
+static double range_of(const Table *table, size_t column) {
+    double least = INFINITY, most = -INFINITY;
+    for (size_t row = 0; row < sampled_rows(table); row++) {
+        const double value = value_at(table, row, column);
+        least = fmin(least, value);
+        most = fmax(most, value);
+    }
+    return most - least;
+}
+
+static Survey survey_columns(const Table *table) {
+    Survey survey = {0};
+    for (size_t column = 0; column < table->width; column++) {
+        if (table->roles[column] != COLUMN_VALUES)
+            continue;
+        survey.fractional_columns += has_fraction(table, column);
+        const double range = range_of(table, column);
+        survey.second_range = fmax(survey.second_range, fmin(range, survey.range));
+        if (range > survey.range) {
+            survey.widest = column;
+            survey.range = range;
+        }
+    }
+    return survey;
+}
+
+static bool are_distinct(const Table *table, size_t column) {
+    for (size_t row = 1; row < sampled_rows(table); row++)
+        for (size_t other = 0; other < row; other++)
+            if (value_at(table, row, column) == value_at(table, other, column))
+                return false;
+    return true;
+}
+
+// As x_3 and dim_0 are, but not the 3 or V4 that pandas and R make up for any column.
+static bool is_named_as_axis(Cell name) {
+    const char *at = name.end;
+    while (at > name.start && at[-1] >= '0' && at[-1] <= '9')
+        at--;
+    return at > name.start && at < name.end && at[-1] == '_';
+}
+
+// Whoever writes the first value unlike the rest, as 0.0 or +0, has answered the refusal below.
+static bool is_declared_dimension(const Table *table, size_t column) {
+    const Cell first = cells_at(cells_of(table, table->first_row), column);
+    const size_t whole = tally_rows(table, column).whole;
+    return *first.start == '+' || (whole > 0 && whole < sampled_rows(table)) ||
+           is_named_as_axis(column_name(table, column));
+}
+
+static Status check_column(Table *table, const Survey *survey, size_t column, Error *error) {
+    const size_t rows = sampled_rows(table);
+    const bool enough_rows =
+        rows >= (survey->fractional_columns > 0 ? ROWS_BESIDE_FRACTIONS : ROWS_AMONG_INTEGERS);
+    const Rise rise = column_rise(table->sample, table->first_row, column);
+    const bool whole = tally_rows(table, column).whole > 0;
+    const char *mend = table->header.count
+                           ? "call it \"id\""
+                           : "remove it (index=False) or call it \"id\" in a header";
+    if (rise == RISE_BY_ONE && enough_rows)
+        return FAIL_IN(table->sample->path, first_line(table), column + 1, error,
+                       "this column counts up by one, so it may be row numbers or a dimension; for "
+                       "row numbers, %s, and for a dimension, %s this first value",
+                       mend, whole ? "add .0 to" : "put + before");
+    const bool alone = survey->fractional_columns == table->dim - 1 &&
+                       (whole || (rows >= ROWS_AMONG_INTEGERS && range_of(table, column) > 0));
+    const bool dominates =
+        column == survey->widest && survey->range >= LEAST_DOMINANCE * survey->second_range;
+    const bool crowded = (double)(rows * rows) / 2 >= LEAST_REPEATS * range_of(table, column);
+    const bool shuffled =
+        rows >= ROWS_AMONG_INTEGERS && (dominates || crowded) && are_distinct(table, column);
+    if (rise == RISE_BY_ONE || (enough_rows && (rise == RISE_UNEVEN || alone || shuffled)))
+        table_warn(table, first_line(table), column + 1,
+                   "taken as a dimension, though its whole numbers look like ids or labels; if "
+                   "they are, %s",
+                   mend);
+    return STATUS_OK;
+}
+
+// Neighbours' ids may count up, and get a check of their own.
+Status check_for_ids(Table *table, Error *error) {
+    if (table->of_ids || table->dim < 2 || sampled_rows(table) < ROWS_TO_SUSPECT)
+        return STATUS_OK;
+    const Survey survey = survey_columns(table);
+    for (size_t column = 0; column < table->width; column++)
+        if (table->roles[column] == COLUMN_VALUES && !has_fraction(table, column) &&
+            !is_declared_dimension(table, column))
+            TRY(check_column(table, &survey, column, error));
+    return STATUS_OK;
+}
