@@ -56,6 +56,7 @@ static const Option options[] = {
     {"--json", NULL, "Print the verdict as JSON", NULL},
     {"--out", "DIR", "The folder of rows, plots and winner.json (default: results/tune-TIME)",
      NULL},
+    {"--resume", NULL, "Go on with the tuning in --out, or else the latest one", NULL},
     {"--force", NULL, "Replace the results that the folder holds", NULL},
     OPTION_SET,
     OPTION_DEVICE,

@@ -59,50 +59,74 @@ Status floors_validate(const Config *config, Error *error) {
     return validate_in(config, config->document.root, error);
 }
 
-// A new string that says how the row misses one bound of a metric, or NULL if it does not.
-static char *describe_miss(const cJSON *row, const char *metric, const cJSON *bound) {
-    if (!row || !row_is_ok(row))
-        return formatted("could not be checked: the row's status is %s",
-                         row ? json_text(row, "status") : "missing");
-    const double value = json_number(json_get(row, "metrics"), metric);
-    if (isnan(value))
-        return formatted("could not be checked: the row has no such figure");
-    const bool holds = strcmp(bound->string, "least") == 0 ? value >= bound->valuedouble
-                                                           : value <= bound->valuedouble;
-    return holds ? NULL : formatted("is %.9g", value);
+static void add_bounds(const cJSON *metric, Floor **floors, size_t *count) {
+    for (const cJSON *bound = metric->child; bound; bound = bound->next)
+        APPEND(*floors, *count,
+               (Floor){metric->string, strcmp(bound->string, "least") == 0, bound->valuedouble});
 }
 
-static void judge(const Suite *suite, const Cell *cell, const cJSON *row, const cJSON *floor,
-                  Names *breaches) {
-    for (const cJSON *bound = floor->child; bound; bound = bound->next) {
-        char *miss = describe_miss(row, floor->string, bound);
-        if (!miss)
+Floor *floors_of_cell(const Config *config, const Cell *cell, size_t *count) {
+    const cJSON *common = json_get(config->document.root, FLOORS_KEY);
+    Floor *floors = NULL;
+    *count = 0;
+    for (size_t i = 0; i < cell->asker_count; i++) {
+        const cJSON *own = json_get(cell->askers[i]->object, FLOORS_KEY);
+        for (const cJSON *metric = common ? common->child : NULL; metric; metric = metric->next)
+            if (!json_get(own, metric->string))
+                add_bounds(metric, &floors, count);
+        for (const cJSON *metric = own ? own->child : NULL; metric; metric = metric->next)
+            add_bounds(metric, &floors, count);
+    }
+    return floors;
+}
+
+static Text demand_of(const Floor *floor) {
+    Text text = {0};
+    text_add(&text, "%s must be at %s %.9g, and ", floor->metric, floor->least ? "least" : "most",
+             floor->bound);
+    return text;
+}
+
+char *floor_breach(const Floor *floor, double value) {
+    if (floor->least ? value >= floor->bound : value <= floor->bound)
+        return NULL;
+    Text breach = demand_of(floor);
+    if (isnan(value))
+        text_add(&breach, "could not be checked: the row has no such figure");
+    else
+        text_add(&breach, "is %.9g", value);
+    return text_take(&breach);
+}
+
+// As floor_breach(), for a row that may be NULL or not ok.
+static char *row_breach(const Floor *floor, const cJSON *row) {
+    if (row && row_is_ok(row))
+        return floor_breach(floor, row_metric(row, floor->metric));
+    Text breach = demand_of(floor);
+    text_add(&breach, "could not be checked: the row's status is %s",
+             row ? json_text(row, "status") : "missing");
+    return text_take(&breach);
+}
+
+static void judge_cell(const Config *config, const Cell *cell, const cJSON *row, Names *breaches) {
+    size_t count = 0;
+    Floor *floors = floors_of_cell(config, cell, &count);
+    for (size_t i = 0; i < count; i++) {
+        char *breach = row_breach(&floors[i], row);
+        if (!breach)
             continue;
         Text line = {0};
         text_add(&line, "%s", row ? json_text(row, "method") : cell->key);
         if (row) {
             text_add(&line, " on ");
-            suite->caption(row, &line);
+            config->suite->caption(row, &line);
         }
-        text_add(&line, ": %s must be at %s %.9g, and %s", floor->string, bound->string,
-                 bound->valuedouble, miss);
+        text_add(&line, ": %s", breach);
         names_add(breaches, line.bytes);
         free(line.bytes);
-        free(miss);
+        free(breach);
     }
-}
-
-// A cell that several methods ask for has to meet the floors of each.
-static void judge_cell(const Config *config, const Cell *cell, const cJSON *row, Names *breaches) {
-    const cJSON *common = json_get(config->document.root, FLOORS_KEY);
-    for (size_t i = 0; i < cell->asker_count; i++) {
-        const cJSON *own = json_get(cell->askers[i]->object, FLOORS_KEY);
-        for (const cJSON *floor = common ? common->child : NULL; floor; floor = floor->next)
-            if (!json_get(own, floor->string))
-                judge(config->suite, cell, row, floor, breaches);
-        for (const cJSON *floor = own ? own->child : NULL; floor; floor = floor->next)
-            judge(config->suite, cell, row, floor, breaches);
-    }
+    free(floors);
 }
 
 void floors_find_breaches(const Grid *grid, const Results *results, Names *breaches) {

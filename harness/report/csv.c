@@ -16,6 +16,7 @@ static const struct {
     {"environment", "environment.", false},
     {NULL, "", true},
     {"metrics", "", true},
+    {"tune", "tune.", false},
 };
 
 static const cJSON *part_of(const cJSON *row, size_t part) {

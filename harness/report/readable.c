@@ -2,6 +2,7 @@
 #include "harness/report/formats.h"
 
 #include "harness/report/page.h"
+#include "harness/report/tuning.h"
 
 #include <math.h>
 #include <string.h>
@@ -91,6 +92,7 @@ static void print_tables(const Report *report, Prose prose) {
         for (size_t i = 0; i < table->peers.count; i++)
             prose_line(prose, table->peers.names[i]);
         text_add(prose.out, "%s", prose.style == STYLE_TEXT ? "\n" : "");
+        tuning_add_verdicts(table, prose);
         add_body(table, prose);
         if (table->suite->summarise)
             table->suite->summarise(table, prose);

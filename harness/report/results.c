@@ -72,6 +72,12 @@ void results_destroy(Results *results) {
     *results = (Results){0};
 }
 
+void row_add_line(Text *lines, const cJSON *row) {
+    char *line = cJSON_PrintUnformatted(row);
+    text_add(lines, "%s\n", line);
+    free(line);
+}
+
 bool row_is_ok(const cJSON *row) {
     return strcmp(json_text(row, "status"), "ok") == 0;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "harness/support/json.h"
+#include "harness/support/text.h"
 
 #define RESULTS_FILE "results.jsonl"
 
@@ -17,6 +18,9 @@ typedef struct {
 // warning.
 MUST_CHECK Status results_read(const char *path, Results *results, Error *error);
 void results_destroy(Results *results);
+
+// Adds the row as a line of a results file.
+void row_add_line(Text *lines, const cJSON *row);
 
 bool row_is_ok(const cJSON *row);
 bool row_is_skipped(const cJSON *row);

@@ -39,7 +39,7 @@ done:
     return status;
 }
 
-static Cost step_cost(const Config *config, const Step *step) {
+Cost estimate_step_cost(const Config *config, const Step *step) {
     const Cell *cell = step->cell;
     Cost cost = config->suite->cost(cell->dataset,
                                     &(Task){cell->method->kind, cell->settings, config->run, {0}});
@@ -72,7 +72,7 @@ double estimate_seconds(const Plan *plan, double unit_s, Results *counted) {
             cJSON_Delete(row);
             continue;
         }
-        const Cost cost = step_cost(plan->config, step);
+        const Cost cost = estimate_step_cost(plan->config, step);
         if (!last || last->dataset != step->cell->dataset)
             seconds += unit_s * cost.load;
         // On OpenCL, the first build and the first search wait for a compiler and do not count.

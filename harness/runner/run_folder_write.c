@@ -11,12 +11,6 @@
 #include <string.h>
 #include <unistd.h>
 
-static void add_line(Text *lines, const cJSON *row) {
-    char *line = cJSON_PrintUnformatted(row);
-    text_add(lines, "%s\n", line);
-    free(line);
-}
-
 // Those that a killed run left. Ours is the only run here now.
 static void remove_drafts(const char *folder, const char *const *patterns) {
     DIR *listing = opendir(folder);
@@ -42,7 +36,7 @@ Status run_folder_replace(const RunFolder *folder, const Results *results, bool 
     text_add_bytes(&kept, "", 0);
     for (size_t i = 0; i < results->count; i++)
         if (!finished_only || row_is_finished(results->rows[i]))
-            add_line(&kept, results->rows[i]);
+            row_add_line(&kept, results->rows[i]);
     const Status status =
         file_write(path_join(folder->path, RESULTS_FILE).text, kept.bytes, kept.length, error);
     free(kept.bytes);
@@ -69,7 +63,7 @@ Status run_folder_start(RunFolder *folder, Error *error) {
 // A network's disk may say only on a sync that it is full. Half a row is taken back.
 static Status append(int rows, const cJSON *row, Error *error) {
     Text line = {0};
-    add_line(&line, row);
+    row_add_line(&line, row);
     const off_t end = lseek(rows, 0, SEEK_END);
     Status status = descriptor_write(rows, line.bytes, line.length, error);
     free(line.bytes);

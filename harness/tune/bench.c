@@ -3,39 +3,17 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "harness/external/method.h"
-#include "harness/runner/measure.h"
 #include "harness/runner/row.h"
 #include "harness/suites/ann/ann.h"
-#include "harness/support/console.h"
+#include "harness/support/interrupt.h"
 #include "harness/tune/bound.h"
+#include "harness/tune/budget.h"
 
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
-
-enum { LEAST_GLANCE = 256, GLANCES_A_TRIAL = 8, LEAST_SEARCH_SHARE = 5 };
-
-// A confirmation, and another after one more trial.
-enum { RESERVED_TRIALS = 3 };
 
 // A worker's start is no part of its build, and may wait for a compiler or for imports.
 enum { QUICK_START_MS = 1000, SLOW_START_MS = 90000 };
-
-// Exact search takes a time in proportion to its queries, so beyond this it is timed on a glance.
-enum { LONGEST_EXACT_TRIAL_MS = 2000 };
-
-// Half of the queries confirm, or more where they are scarce.
-static void split_queries(size_t queries, size_t batch, Bench *bench) {
-    const size_t most = queries - divide_up(queries, LEAST_SEARCH_SHARE);
-    const double aim = 1 - (1 - bench->goal->recall) * bench->share;
-    const size_t wanted = (size_t)fmin(ample_confirming_queries(aim), (double)most);
-    const size_t confirming = max_size(wanted, queries / 2), searching = queries - confirming;
-    const size_t few = min_size(searching, max_size(LEAST_GLANCE, searching / GLANCES_A_TRIAL));
-    const size_t whole = batch ? max_size(batch, max_size(searching, confirming)) : queries;
-    bench->parts[LOOK_GLANCE] = (Part){0, few, max_size(few, batch)};
-    bench->parts[LOOK_TRIAL] = (Part){0, searching, whole};
-    bench->parts[LOOK_CONFIRM] = (Part){searching, confirming, whole};
-}
 
 Status bench_load(const Bench *bench, Dataset *dataset, const cJSON *settings, const RunParams *run,
                   int descriptor, Error *error) {
@@ -47,28 +25,42 @@ Status bench_load(const Bench *bench, Dataset *dataset, const cJSON *settings, c
     return status;
 }
 
-Status bench_open(const Plan *plan, const Goal *goal, double start_ms, Bench *bench, Error *error) {
+// The end of the budget is kept for the plots.
+static double measuring_ms(const Goal *goal) {
+    const double budget_ms = goal->budget_s * 1e3, report_ms = 1000, most_share = 0.05;
+    return budget_ms - fmin(report_ms, most_share * budget_ms);
+}
+
+Status bench_open(const Plan *plan, const Goal *goal, double start_ms, TuneFolder *folder,
+                  Bench *bench, Error *error) {
     const Cell *cell = plan->steps->cell;
     const Question question = ann_question(cell->settings);
     const DataShape *shape = &cell->dataset->shape;
     const bool held_out = cJSON_IsTrue(json_get(cell->dataset->description, "held_out"));
-    *bench =
-        (Bench){.plan = plan,
-                .goal = goal,
-                .k = question.k,
-                .share = (double)shape->n / (double)(shape->n + held_out * shape->queries),
-                .deadline_ms = goal->budget_s > 0 ? start_ms + goal->budget_s * 1e3 : INFINITY};
-    split_queries(shape->queries, question.batch, bench);
+    *bench = (Bench){.plan = plan,
+                     .goal = goal,
+                     .folder = folder,
+                     .k = question.k,
+                     .share = (double)shape->n / (double)(shape->n + held_out * shape->queries),
+                     .deadline_ms = goal->budget_s > 0 ? start_ms + measuring_ms(goal) : INFINITY};
+    bench->looks = looks_split(shape->queries, question.batch,
+                               ample_confirming_queries(1 - (1 - goal->recall) * bench->share));
     TRY(memory_file_create(&bench->dataset, error));
     const double start = clock_ms();
     TRY(bench_load(bench, cell->dataset, cell->settings, plan->config->run, bench->dataset, error));
     bench->load_ms = clock_ms() - start;
-    return STATUS_OK;
+    return tune_folder_check_data(folder, cell->dataset, error);
 }
 
 void bench_close(Bench *bench) {
     if (bench->plan && bench->dataset >= 0)
         close(bench->dataset);
+}
+
+void bench_set_leader(Bench *bench, Ladder *ladder) {
+    if (bench->leader && (!ladder || ladder->build != bench->leader->build))
+        worker_finish(&bench->leader->build->worker);
+    bench->leader = ladder;
 }
 
 // Our graphs hardly vary from build to build, and would pass whatever their recall.
@@ -83,23 +75,16 @@ static double growth_of_misses(const Bench *bench, const Ladder *ladder) {
     return pow(bench->share, bench_checks_whole(bench, ladder) && !is_external(method) ? -1 : -3);
 }
 
-double bench_bound(const Bench *bench, const Ladder *ladder, const double *hits, double risk) {
+double bench_bound(const Bench *bench, const Ladder *ladder, const cJSON *measurement,
+                   double risk) {
+    double hits[MAX_K + 1];
+    measurement_hits(measurement, (double)bench_confirming(bench), hits);
     return fmax(0, 1 - (1 - recall_bound(hits, bench->k, risk)) * growth_of_misses(bench, ladder));
 }
 
 double bench_queries_needed(const Bench *bench, const Ladder *ladder) {
     const double misses = (1 - bench->goal->recall) / growth_of_misses(bench, ladder);
     return ladder->exact ? 0 : least_confirming_queries(1 - misses);
-}
-
-double bench_spare_ms(const Bench *bench) {
-    const Ladder *leader = bench->leader;
-    double spare_ms = bench->deadline_ms - clock_ms();
-    if (leader && !leader->exact)
-        spare_ms -= RESERVED_TRIALS * leader->ms_a_query * (double)bench->parts[LOOK_TRIAL].padded;
-    if (leader && bench_checks_whole(bench, leader))
-        spare_ms -= bench->load_ms + leader->build->build_ms;
-    return spare_ms;
 }
 
 // The sooner of `most_ms` and the config's own limit, as a Worker takes it.
@@ -109,15 +94,9 @@ static double timeout_s(const Bench *bench, double most_ms) {
     return configured > 0 ? fmin(configured, own) : isfinite(own) ? own : 0;
 }
 
-// Takes over the message.
-static Status keep_failure(const Bench *bench, Rung *rung, cJSON *message, Error *error) {
-    const Status status = message_status(message);
-    error_set(error, "%s", json_text(message, "reason"));
-    cJSON_Delete(rung->row);
-    cJSON_DeleteItemFromObjectCaseSensitive(message, "hits");
-    rung->row = row_create(bench->plan, rung->step, message);
-    cJSON_Delete(message);
-    return status;
+bool bench_holds_beside_leader(const Bench *bench, const Build *build) {
+    return !bench->leader || bench->leader->build == build ||
+           build_step(bench->leader->build)->memory + build_step(build)->memory <= memory_limit();
 }
 
 cJSON *bench_start_worker(const Bench *bench, const Build *build, int dataset, double most_ms,
@@ -129,91 +108,112 @@ cJSON *bench_start_worker(const Bench *bench, const Build *build, int dataset, d
     return failure;
 }
 
-Status bench_build(const Bench *bench, Build *build, double most_ms, Error *error) {
-    if (build->worker.running)
-        return STATUS_OK;
-    const Step *step = build_step(build);
-    if (bench->leader && build_step(bench->leader->build)->memory + step->memory > memory_limit())
-        worker_finish(&bench->leader->build->worker);
+static cJSON *create_measurement(const Bench *bench, const Step *step, Look look, cJSON *message) {
+    if (message_status(message) == STATUS_FAILED)
+        interrupt_await();
+    cJSON *measurement = row_create(bench->plan, step, message);
+    cJSON_Delete(message);
+    goal_add_to_json(bench->goal, cJSON_AddObjectToObject(measurement, "tune"));
+    look_label(&bench->looks, look, measurement);
+    return measurement;
+}
 
-    const bool starts_slowly = step->opencl || is_external(&step->cell->method->kind);
-    // A build leaves time for its searches, and for its twin on the whole base.
-    const double stake = bench_checks_whole(bench, build->ladders) ? 0.4 : 0.75;
-    const double patience_ms = fmin(most_ms + (starts_slowly ? SLOW_START_MS : QUICK_START_MS),
-                                    bench_spare_ms(bench) * stake);
-    const double start = clock_ms();
+const cJSON *bench_record(const Bench *bench, const Step *step, Look look, cJSON *message) {
+    cJSON *measurement = create_measurement(bench, step, look, message);
+    tune_folder_add(bench->folder, measurement);
+    return measurement;
+}
+
+static bool leads(const Bench *bench, const Build *build) {
+    return bench->leader && bench->leader->build == build;
+}
+
+// A build that was made before has shown that it is in time for the goal.
+static double longest_useful_build_ms(const Bench *bench, const Build *build) {
+    const Goal *goal = bench->goal;
+    if (build->build_ms > 0)
+        return INFINITY;
+    return fmin(goal->max_build_s > 0 ? goal->max_build_s * 1e3 : INFINITY,
+                goal->total_queries > 0 && bench->leader ? bench->leader->cost_ms : INFINITY);
+}
+
+// Sets `failure` unless a worker then holds the build. One that fails, and was not stopped, leaves
+// a row on this rung.
+static void make_build(const Bench *bench, Build *build, Rung *rung, Look look) {
+    if (!bench_holds_beside_leader(bench, build))
+        worker_finish(&bench->leader->build->worker);
+    const bool starts_slowly = rung->step->opencl || build->family->external;
+    const double goal_ms =
+        longest_useful_build_ms(bench, build) + (starts_slowly ? SLOW_START_MS : QUICK_START_MS);
+    const double budget_ms =
+        leads(bench, build) ? budget_left_ms(bench) : budget_spare_ms(bench) * build->budget_share;
+    const double start = clock_ms(), patience_ms = fmin(goal_ms, budget_ms);
     cJSON *failure = bench_start_worker(bench, build, bench->dataset, patience_ms, &build->worker);
     if (!failure)
-        return STATUS_OK;
-    build->too_costly = clock_ms() - start >= patience_ms;
-    if (!build->too_costly)
-        return keep_failure(bench, build->ladders->rungs, failure, error);
+        return;
+    if (clock_ms() - start < patience_ms) {
+        build->failure = formatted("%s", json_text(failure, "reason"));
+        cJSON *measurement = create_measurement(bench, rung->step, look, failure);
+        if (!rung->row)
+            bench_keep(bench, &(Reading){.measurement = measurement, .rung = rung});
+        cJSON_Delete(measurement);
+        return;
+    }
     cJSON_Delete(failure);
-    return FAIL(error, STATUS_UNSUPPORTED,
-                "its build was stopped after %.1f s, past what %s allows",
-                (clock_ms() - start) / 1e3, patience_ms < most_ms ? "the budget" : "the goal");
+    build->stopped_after_ms = clock_ms() - start;
+    build->out_of_time = budget_ms < goal_ms;
+    build->too_costly = true;
+    build->failure =
+        formatted("its build was stopped after %.1f s, past what %s allows",
+                  build->stopped_after_ms / 1e3, build->out_of_time ? "the budget" : "the goal");
 }
 
-static void read_outcome(const Bench *bench, const cJSON *outcome, Part part, Reading *reading) {
-    const cJSON *metrics = json_get(outcome, "metrics");
-    *reading = (Reading){.recall = json_number(metrics, "recall"),
-                         .ms_a_query = json_number(metrics, "query_ms") / (double)part.padded,
-                         .whole_ms = json_number(metrics, "query_ms"),
-                         .build_ms = json_number(metrics, "build_ms") / bench->share,
-                         .size_mb = json_number(metrics, "size_mb") / bench->share,
-                         .p99_ms = json_number(metrics, "latency_p99_ms")};
-    const double scale = (double)bench->parts[LOOK_CONFIRM].count / (double)part.count;
-    size_t found = 0;
-    for (const cJSON *count = json_get(outcome, "hits")->child; count; count = count->next)
-        reading->hits[found++] = count->valuedouble * scale;
-}
+static Status measure_rung(const Bench *bench, Build *build, Look look, Reading *reading,
+                           Error *error) {
+    if (!build->worker.running && !build->failure)
+        make_build(bench, build, reading->rung, look);
+    if (build->failure)
+        return FAIL(error, STATUS_FAILED, "%s", build->failure);
 
-// The row is that of the latest look, with the times of all.
-static void keep_row(const Bench *bench, Rung *rung, const cJSON *outcome, Part part,
-                     const Reading *reading) {
-    const size_t whole = bench->parts[LOOK_TRIAL].padded;
-    cJSON *row = row_create(bench->plan, rung->step, outcome);
-    cJSON_DeleteItemFromObjectCaseSensitive(row, "hits");
-    const cJSON *earlier = json_get(json_get(rung->row, "samples"), "query_ms");
-    double *samples = NULL;
-    size_t count = 0;
-    for (const cJSON *sample = earlier ? earlier->child : NULL; sample; sample = sample->next)
-        APPEND(samples, count, sample->valuedouble);
-    APPEND(samples, count, reading->ms_a_query * (double)whole);
-    json_set(json_get(row, "samples"), "query_ms", cJSON_CreateDoubleArray(samples, (int)count));
-    const double query_ms = samples_median(samples, count);
-    free(samples);
-    cJSON *metrics = json_get(row, "metrics");
-    json_set(metrics, "query_ms", cJSON_CreateNumber(query_ms));
-    json_set(metrics, "total_ms", cJSON_CreateNumber(json_number(metrics, "build_ms") + query_ms));
-    json_set(metrics, "qps", cJSON_CreateNumber((double)whole / query_ms * 1e3));
-    if (part.padded < whole)
-        ann_mark_estimated(row);
-    cJSON_Delete(rung->row);
-    rung->row = row;
+    // To stop the leader's worker would lose more time than it saved.
+    const double most_ms = leads(bench, build) ? INFINITY : budget_spare_ms(bench);
+    const Step *step = reading->rung->step;
+    build->worker.timeout_s = timeout_s(bench, most_ms);
+    const double start = clock_ms();
+    cJSON *message = worker_ask(&build->worker, step->cell->settings, bench->looks.parts[look]);
+    if (message_status(message) == STATUS_FAILED && clock_ms() - start >= most_ms) {
+        cJSON_Delete(message);
+        build->out_of_time = true;
+        return FAIL(error, STATUS_FAILED, "the budget ran out");
+    }
+    reading->measurement = bench_record(bench, step, look, message);
+    return STATUS_OK;
 }
 
 Status bench_look(const Bench *bench, Ladder *ladder, size_t rung, Look look, Reading *reading,
                   Error *error) {
-    Rung *measured = &ladder->rungs[rung];
-    const bool too_long = ladder->exact && ladder->ms_a_query * (double)bench->parts[look].padded >
-                                               LONGEST_EXACT_TRIAL_MS;
-    const Part part = bench->parts[too_long ? LOOK_GLANCE : look];
-
-    // To stop the leader's worker would lose more time than it saved.
-    Worker *worker = &ladder->build->worker;
-    const bool leads = bench->leader && bench->leader->build == ladder->build;
-    worker->timeout_s = timeout_s(bench, leads ? INFINITY : bench_spare_ms(bench));
-    cJSON *outcome = worker_ask(worker, measured->step->cell->settings, part);
-    if (message_status(outcome) == STATUS_FAILED && !leads && bench_spare_ms(bench) <= 0) {
-        cJSON_Delete(outcome);
-        return FAIL(error, STATUS_FAILED, "the budget ran out");
-    }
-    if (message_status(outcome) != STATUS_OK)
-        return keep_failure(bench, measured, outcome, error);
-    read_outcome(bench, outcome, part, reading);
-    if (look != LOOK_GLANCE)
-        keep_row(bench, measured, outcome, part, reading);
-    cJSON_Delete(outcome);
+    const cJSON *earlier = tune_folder_reuse(bench->folder, ladder->rungs[rung].step, look);
+    *reading = (Reading){earlier, &ladder->rungs[rung], .reused = earlier != NULL};
+    if (!earlier)
+        TRY(measure_rung(bench, ladder->build, look, reading, error));
+    const cJSON *measurement = reading->measurement;
+    if (look >= LOOK_TRIAL || !row_is_ok(measurement))
+        bench_keep(bench, reading);
+    else if (!earlier)
+        tune_folder_log_progress(bench->folder);
+    if (!row_is_ok(measurement))
+        return FAIL(error, message_status(measurement), "%s", json_text(measurement, "reason"));
+    reading->recall = row_metric(measurement, "recall");
+    reading->ms_a_query = 1e3 / row_metric(measurement, "qps");
+    reading->look_ms = reading->ms_a_query * (double)bench->looks.parts[look].padded;
+    ladder->build->build_ms = row_metric(measurement, "build_ms") / bench->share;
     return STATUS_OK;
+}
+
+void bench_keep(const Bench *bench, const Reading *reading) {
+    cJSON **row = &reading->rung->row;
+    if (reading->reused && row_look(*row) >= row_look(reading->measurement))
+        return;
+    row_add_measurement(&bench->looks, reading->measurement, row);
+    tune_folder_save_progress(bench->folder);
 }

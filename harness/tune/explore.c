@@ -6,6 +6,15 @@
 // A stride covers at most this share of a ladder.
 enum { LEAST_STRIDES = 8 };
 
+// The time of a build that was never made may be this many times less than its forecast.
+#define FORECAST_ERROR 2.0
+
+// Shares of the spare time: the most for a build that counts as quick, the first looks at it, and
+// the most for all families that wait.
+#define QUICK_SHARE 0.15
+#define LOOKS_SHARE 0.03
+#define MOST_WAITING_SHARE 0.3
+
 // NULL if no build of the family has a cost yet.
 static const Ladder *best_ladder(const Family *family) {
     const Ladder *best = NULL;
@@ -17,7 +26,7 @@ static const Ladder *best_ladder(const Family *family) {
 }
 
 static bool is_past_a_costly_build(const Family *family, const Build *build) {
-    for (size_t i = 0; i < family->count; i++) {
+    for (size_t i = 0; i < family->count && !family->external; i++) {
         bool past = family->builds[i]->too_costly;
         for (size_t d = 0; past && d < family->dimensions; d++)
             past = build->place[d] >= family->builds[i]->place[d];
@@ -27,9 +36,14 @@ static bool is_past_a_costly_build(const Family *family, const Build *build) {
     return false;
 }
 
-// The untried build nearest to `from`, or with NULL to the middle, within `reach` steps. Of equally
+static bool is_open(const Family *family, const Build *build, double spare_ms) {
+    return !build->tried && !build->left_out && !is_past_a_costly_build(family, build) &&
+           (build->measured_before || build->likely_ms <= build->budget_share * spare_ms);
+}
+
+// The open build nearest to `from`, or with NULL to the middle, within `reach` steps. Of equally
 // near ones it is the lowest, which is the quickest to build.
-static Build *nearest_untried(const Family *family, const Build *from, int reach) {
+static Build *nearest_open(const Family *family, const Build *from, int reach, double spare_ms) {
     Build *nearest = NULL;
     int lowest = INT_MAX;
     for (size_t i = 0; i < family->count; i++) {
@@ -39,8 +53,8 @@ static Build *nearest_untried(const Family *family, const Build *from, int reach
             steps += abs(build->place[d] - (from ? from->place[d] : 0));
             height += build->place[d];
         }
-        if (build->tried || build->left_out || steps > reach ||
-            (steps == reach && height >= lowest) || is_past_a_costly_build(family, build))
+        if (steps > reach || (steps == reach && height >= lowest) ||
+            !is_open(family, build, spare_ms))
             continue;
         nearest = build;
         reach = steps;
@@ -49,24 +63,71 @@ static Build *nearest_untried(const Family *family, const Build *from, int reach
     return nearest;
 }
 
-static bool is_untouched(const Family *family) {
+Build *explore_middle_build(const Family *family) {
+    Build *middle = NULL;
+    for (size_t i = 0, least = SIZE_MAX; i < family->count; i++) {
+        size_t steps = 0;
+        for (size_t d = 0; d < family->dimensions; d++)
+            steps += (size_t)abs(family->builds[i]->place[d]);
+        middle = steps < least ? family->builds[i] : middle;
+        least = min_size(least, steps);
+    }
+    return middle;
+}
+
+// A build that broke a limit says nothing of a smaller one, so its family is still to be ranked.
+static bool awaits_rank(const Family *family, bool or_after_costly_builds) {
     for (size_t i = 0; i < family->count; i++)
-        if (family->builds[i]->tried || family->builds[i]->left_out)
+        if (family->builds[i]->tried && !(or_after_costly_builds && family->builds[i]->too_costly))
             return false;
     return true;
 }
 
-Build *explore_next_build(const Field *field, const Goal *goal, double leading_cost_ms) {
+static Build *likeliest_unranked(const Field *field, bool or_after_costly_builds, double spare_ms) {
+    Build *next = NULL;
+    double next_cost = INFINITY;
+    for (size_t i = 0; i < field->family_count; i++) {
+        const Family *family = &field->families[i];
+        Build *build = awaits_rank(family, or_after_costly_builds)
+                           ? nearest_open(family, NULL, INT_MAX, spare_ms)
+                           : NULL;
+        if (build && (!next || family->likely_cost < next_cost)) {
+            next = build;
+            next_cost = family->likely_cost;
+        }
+    }
+    return next;
+}
+
+Build *explore_first_build(const Field *field, double spare_ms) {
+    Build *build = likeliest_unranked(field, false, spare_ms);
+    if (!build)
+        build = likeliest_unranked(field, true, spare_ms);
+    return build ? build : likeliest_unranked(field, false, FORECAST_ERROR * spare_ms);
+}
+
+double explore_waiting_ms(const Field *field, double spare_ms) {
+    double waiting_ms = 0;
+    for (size_t i = 0; i < field->family_count && isfinite(spare_ms); i++) {
+        const Family *family = &field->families[i];
+        const Build *build = nearest_open(family, NULL, INT_MAX, QUICK_SHARE * spare_ms);
+        if (build && awaits_rank(family, false) && !build->measured_before)
+            waiting_ms += build->likely_ms / build->budget_share + LOOKS_SHARE * spare_ms;
+    }
+    return fmin(waiting_ms, MOST_WAITING_SHARE * spare_ms);
+}
+
+Build *explore_next_build(const Field *field, const Goal *goal, double leading_cost_ms,
+                          double spare_ms) {
     Build *next = NULL;
     double next_cost_ms = INFINITY;
     for (size_t i = 0; i < field->family_count; i++) {
         const Family *family = &field->families[i];
-        if (is_untouched(family))
-            return nearest_untried(family, NULL, INT_MAX);
         const Ladder *best = best_ladder(family);
         if (best && goal_cost_ms(goal, 0, best->ms_a_query) > HOPELESS_RATIO * leading_cost_ms)
             continue;
-        Build *build = nearest_untried(family, best ? best->build : NULL, best ? 1 : INT_MAX);
+        Build *build =
+            nearest_open(family, best ? best->build : NULL, best ? 1 : INT_MAX, spare_ms);
         const double cost_ms = best ? best->cost_ms : INFINITY;
         if (build && (!next || cost_ms < next_cost_ms)) {
             next = build;

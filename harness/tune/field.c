@@ -143,10 +143,14 @@ static void add_families(const Plan *plan, Field *field) {
     }
     names_destroy(&names);
     for (size_t i = 0; i < field->family_count; i++) {
-        const Cell *cell = build_step(field->families[i].builds[0])->cell;
+        Family *family = &field->families[i];
+        const Cell *cell = build_step(family->builds[0])->cell;
+        family->external = is_external(&cell->method->kind);
+        for (size_t b = 0; b < family->count; b++)
+            family->builds[b]->family = family;
         for (const cJSON *setting = cell->given->child; setting; setting = setting->next)
             if (at_stage(cell, setting, STAGE_BUILD) && cJSON_IsNumber(setting))
-                add_dimension(&field->families[i], setting->string);
+                add_dimension(family, setting->string);
     }
 }
 
@@ -169,11 +173,31 @@ void field_destroy(Field *field) {
         }
         free(build->ladders);
         free(build->place);
+        free(build->failure);
     }
     for (size_t i = 0; i < field->family_count; i++)
         free(field->families[i].builds);
     free(field->builds);
     free(field->families);
+}
+
+void ladder_reverse(Ladder *ladder) {
+    for (Rung *low = ladder->rungs, *high = low + ladder->count - 1; low < high; low++, high--) {
+        const Rung swapped = *low;
+        *low = *high;
+        *high = swapped;
+    }
+}
+
+Results field_rows(const Field *field) {
+    Results rows = {0};
+    for (const Build *build = field->builds; build < field->builds + field->build_count; build++)
+        for (const Ladder *ladder = build->ladders; ladder < build->ladders + build->count;
+             ladder++)
+            for (size_t i = 0; i < ladder->count; i++)
+                if (ladder->rungs[i].row)
+                    APPEND(rows.rows, rows.count, ladder->rungs[i].row);
+    return rows;
 }
 
 static int by_rank(const void *a, const void *b) {
@@ -193,4 +217,12 @@ Ladder **field_ranking(const Field *field, size_t *count) {
     if (ranking)
         qsort(ranking, *count, sizeof(Ladder *), by_rank);
     return ranking;
+}
+
+Ladder *field_cheapest(const Field *field) {
+    size_t count = 0;
+    Ladder **ranking = field_ranking(field, &count);
+    Ladder *best = count > 0 && !ranking[0]->dismissal ? ranking[0] : NULL;
+    free(ranking);
+    return best;
 }

@@ -1,12 +1,14 @@
 // A plan's runnable steps, arranged for a search: families of builds, whose cells form ladders.
 #pragma once
 
+#include "harness/report/results.h"
 #include "harness/runner/plan.h"
 #include "harness/runner/protocol.h"
+#include "harness/tune/look.h"
 
 typedef struct {
     const Step *step;
-    cJSON *row; // once it has had a trial, or has failed
+    cJSON *row; // once it has had a trial, has failed, or was a ladder's last word
 } Rung;
 
 typedef struct Build Build;
@@ -20,9 +22,11 @@ typedef struct {
 
     // Once it has been climbed:
     size_t chosen;
+    Look look;         // that chose it
     double ms_a_query; // of the chosen rung, at the machine's pace when the first leader was timed
     double cost_ms;    // infinite until then, and if the ladder cannot meet the goal
-    char *dismissal;   // why it cannot win, or NULL
+    size_t duel_rounds;
+    char *dismissal; // why it cannot win, or NULL
 } Ladder;
 
 // Builds of one method that differ only in numbers, which put them on a lattice.
@@ -30,23 +34,34 @@ typedef struct {
     Build **builds;
     size_t count;
     size_t dimensions;
+    double likely_cost; // by forecast.h, in units of work
+    bool external;      // so a larger number may just as well cost less
 } Family;
 
 struct Build {
+    Family *family;
     Ladder *ladders;
     size_t count;
     int *place; // for each of its family's dimensions, the steps from the middle value
     Worker worker;
-    double build_ms;
+    double likely_ms;        // by forecast.h
+    double budget_share;     // of the spare time, that it may take
+    double build_ms;         // scaled to all points, or 0 until it has been measured
+    double stopped_after_ms; // or 0 if it was not stopped
+    char *failure;           // why it could not be made, or NULL
     bool tried;
-    bool left_out;   // the queries are too few to confirm it
-    bool too_costly; // to make or to hold, so a build with larger numbers would be too
+    bool measured_before; // it has rows from before an interruption
+    bool left_out;        // the queries are too few to confirm it
+    bool too_costly;      // to make or to hold, so a build with larger numbers would be too
+    bool out_of_time;     // the budget ended its try
+    bool no_time_to_confirm;
 };
 
 typedef struct {
     Build *builds;
     Family *families;
     size_t build_count, family_count;
+    bool cut_short; // the budget ended the search while a build was still promising
 } Field;
 
 Field field_create(const Plan *plan);
@@ -59,6 +74,14 @@ static inline const Step *build_step(const Build *build) {
 static inline cJSON *ladder_row(const Ladder *ladder) {
     return ladder->rungs[ladder->chosen].row;
 }
+
+void ladder_reverse(Ladder *ladder);
+
+// A new list of the rungs' rows, which it only borrows.
+Results field_rows(const Field *field);
+
+// The ladder of least cost among those that can win, or NULL.
+Ladder *field_cheapest(const Field *field);
 
 // A new list of the ladders that have been climbed: those that can win first, by rising cost.
 Ladder **field_ranking(const Field *field, size_t *count);

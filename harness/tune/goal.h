@@ -1,7 +1,7 @@
 // What a tuning is after.
 #pragma once
 
-#include "base/params.h"
+#include "harness/support/json.h"
 
 // A limit of 0 is none.
 typedef struct {
@@ -14,3 +14,10 @@ typedef struct {
 static inline double goal_cost_ms(const Goal *goal, double build_ms, double ms_a_query) {
     return goal->total_queries ? build_ms + (double)goal->total_queries * ms_a_query : ms_a_query;
 }
+
+// Adds the target, and those other parts of the goal that were given. The budget is not one of
+// them.
+void goal_add_to_json(const Goal *goal, cJSON *object);
+
+// The flag in which the goal differs from one that goal_add_to_json() saved, or NULL.
+const char *goal_differs_in(const Goal *goal, const cJSON *saved);

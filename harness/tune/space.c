@@ -1,5 +1,6 @@
 #include "harness/tune/space.h"
 
+#include "harness/config/floors.h"
 #include "harness/suites/ann/ann.h"
 #include "harness/tune/bound.h"
 #include "indices/graph/graph.h"
@@ -66,7 +67,8 @@ static cJSON *method_with_ladders(const Entry *entry, const DataShape *shape, co
     cJSON_AddStringToObject(method, "type", entry->kind.name);
     const bool shared = cJSON_IsArray(json_get(entry->object, "type"));
     for (const cJSON *member = entry->object->child; member; member = member->next)
-        if (!shared || tables_find(&entry->tables, member->string))
+        if (!shared || tables_find(&entry->tables, member->string) ||
+            strcmp(member->string, FLOORS_KEY) == 0)
             json_set(method, member->string, cJSON_Duplicate(member, true));
     if (param_find(entry->kind.params, "train_size"))
         offer_lists(entry, shape, goal, method);

@@ -1,81 +1,35 @@
 #include "harness/tune/tune.h"
 
 #include "base/clock.h"
-#include "base/files.h"
 #include "harness/config/floors.h"
 #include "harness/report/report.h"
-#include "harness/runner/row.h"
+#include "harness/report/tuning.h"
 #include "harness/suites/ann/ann.h"
 #include "harness/support/console.h"
+#include "harness/tune/chart.h"
 #include "harness/tune/search.h"
 #include "harness/tune/verdict.h"
-#include "harness/tune/whole.h"
-
-#include <string.h>
-#include <unistd.h>
-
-#define WINNER_FILE "winner.json"
 
 typedef struct {
     const TuneRequest *request;
     double start_ms;
     Run run;
     Field field;
+    TuneFolder folder;
     Bench bench;
-    Results results;
-    char *winner_path;
+    cJSON *verdict;
 } Tuning;
 
 // The ladders run past what each build can take, so only a method with no step left is news.
-static Status check_refusals(const Plan *plan, Error *error) {
-    const Config *config = plan->config;
-    size_t runnable_methods = 0;
-    for (const Entry *method = config->methods; method < config->methods + config->method_count;
-         method++) {
-        const Step *refused = NULL;
-        bool runnable = false;
-        for (const Step *step = plan->steps; step < plan->steps + plan->count; step++) {
-            runnable |= step->cell->method == method && !step->refusal;
-            if (step->cell->method == method && !refused)
-                refused = step;
-        }
-        runnable_methods += runnable;
-        if (refused && !runnable)
-            console_warn("%s is left out: %s", method->kind.name,
-                         json_text(refused->refusal, "reason"));
+static Status check_refusals(const Tuning *tuning, Error *error) {
+    const Config *config = &tuning->run.config;
+    for (size_t i = 0; i < config->method_count; i++) {
+        const char *refusal = method_refusal(&tuning->run.plan, &config->methods[i]);
+        if (refusal)
+            console_warn("%s is left out: %s", config->methods[i].kind.name, refusal);
     }
-    return runnable_methods ? STATUS_OK
-                            : FAIL(error, STATUS_UNSUPPORTED, "nothing is left to tune");
-}
-
-static Status open_folder(Tuning *tuning, Error *error) {
-    const TuneRequest *request = tuning->request;
-    const char *config = request->space.config ? request->space.config : "";
-    RunFolder *folder = &tuning->run.folder;
-    TRY(run_folder_open(&request->folder, config, &tuning->run.plan, folder, error));
-    tuning->winner_path = formatted("%s/%s", folder->path, WINNER_FILE);
-    if (same_file(config, tuning->winner_path) ||
-        (file_exists(tuning->winner_path) && !request->folder.force))
-        return FAIL(error, STATUS_BAD_INPUT, "tune would overwrite %s; choose another --out",
-                    tuning->winner_path);
-    return STATUS_OK;
-}
-
-static Status save_ladder(Tuning *tuning, const Ladder *ladder, Error *error) {
-    for (size_t i = 0; i < ladder->count; i++) {
-        cJSON *row = ladder->rungs[i].row;
-        if (!row)
-            continue;
-        cJSON *role = cJSON_AddObjectToObject(row, "tune");
-        cJSON_AddNumberToObject(role, "target", tuning->bench.goal->recall);
-        cJSON_AddBoolToObject(role, "winner",
-                              ladder == tuning->bench.leader && i == ladder->chosen);
-        TRY(run_folder_save(&tuning->run.folder, row, error));
-        if (message_status(row) == STATUS_FAILED || message_status(row) == STATUS_WRONG)
-            console_warn("%s: %s: %s", json_text(row, "method"), json_text(row, "status"),
-                         json_text(row, "reason"));
-    }
-    return STATUS_OK;
+    return tuning->field.build_count ? STATUS_OK
+                                     : FAIL(error, STATUS_UNSUPPORTED, "nothing is left to tune");
 }
 
 static Status save_winner(const Tuning *tuning, Error *error) {
@@ -90,54 +44,91 @@ static Status save_winner(const Tuning *tuning, Error *error) {
     if (question.batch > 0)
         json_set(config, "batch", cJSON_CreateNumber((double)question.batch));
     json_set(config, "methods", cJSON_CreateArray());
-    cJSON_AddItemToArray(json_get(config, "methods"), whole_method(&tuning->bench, winner));
-    const Status status = json_write(tuning->winner_path, config, error);
+    cJSON_AddItemToArray(json_get(config, "methods"),
+                         cJSON_Duplicate(json_get(tuning->verdict, "setting"), true));
+    const Status status = json_write(tuning->folder.winner_path, config, error);
     cJSON_Delete(config);
     return status;
 }
 
-// With nothing measured, the folder stays as it was.
+// With nothing measured, the folder stays as it was. The report is made from what was saved, as any
+// later one will be.
 static Status save(Tuning *tuning, Error *error) {
-    const Field *field = &tuning->field;
-    const RunFolder *folder = &tuning->run.folder;
-    for (const Build *build = field->builds; build < field->builds + field->build_count; build++)
-        for (size_t i = 0; i < build->count; i++)
-            TRY(save_ladder(tuning, &build->ladders[i], error));
-    if (folder->rows < 0)
+    const char *path = tuning->run.folder.path;
+    if (!tune_folder_has_news(&tuning->folder)) {
+        console_note("Nothing could be measured, so %s is as it was", path);
         return STATUS_OK;
+    }
+    Results results = {0};
+    Status status;
+    TRY_OR_DONE(tune_folder_save(&tuning->folder, error));
     if (tuning->bench.leader)
-        TRY(save_winner(tuning, error));
-    else
-        unlink(tuning->winner_path);
-    TRY(results_read(folder->path, &tuning->results, error));
-    TRY(report_save(&tuning->results, folder->path, error));
-    console_note("Results: %s", folder->path);
-    return STATUS_OK;
+        TRY_OR_DONE(save_winner(tuning, error));
+    TRY_OR_DONE(results_read(path, &results, error));
+    TRY_OR_DONE(report_save(&results, path, error));
+    console_note("Results: %s", path);
+done:
+    results_destroy(&results);
+    return status;
+}
+
+static void warn_of_bad_rows(const Results *rows) {
+    for (size_t i = 0; i < rows->count; i++)
+        if (!row_is_ok(rows->rows[i]) && !row_is_skipped(rows->rows[i]))
+            console_warn("%s: %s: %s", json_text(rows->rows[i], "method"),
+                         json_text(rows->rows[i], "status"), json_text(rows->rows[i], "reason"));
+}
+
+static void print_verdict(const Tuning *tuning) {
+    const Ladder *winner = tuning->bench.leader;
+    const Results rows = field_rows(&tuning->field);
+    warn_of_bad_rows(&rows);
+    Text out = {0};
+    if (tuning->request->json) {
+        row_add_line(&out, tuning->verdict);
+    } else {
+        if (*json_text(tuning->verdict, "method")) {
+            ann_suite.caption(rows.rows[0], &out);
+            text_add(&out, "\n\n");
+            chart_add(&rows, tuning->bench.goal->recall, winner ? ladder_row(winner) : NULL, &out);
+            text_add(&out, "\n");
+        }
+        tuning_add_verdict(tuning->verdict, (Prose){&out, STYLE_TEXT});
+    }
+    fputs(out.bytes, stdout);
+    free(out.bytes);
+    free(rows.rows);
 }
 
 static Status search_and_report(Tuning *tuning, Error *error) {
     const TuneRequest *request = tuning->request;
-    const Plan *plan = &tuning->run.plan;
-    TRY(space_prepare(&request->space, &tuning->run, error));
-    TRY(check_refusals(plan, error));
-    TRY(open_folder(tuning, error));
-    tuning->field = field_create(plan);
-    TRY(bench_open(plan, request->space.goal, tuning->start_ms, &tuning->bench, error));
+    const Goal *goal = request->space.goal;
+    Run *run = &tuning->run;
+    TRY(space_prepare(&request->space, run, error));
+    tuning->field = field_create(&run->plan);
+    TRY(check_refusals(tuning, error));
+    TRY(tune_folder_open(&request->folder, request->space.config ? request->space.config : "",
+                         &run->plan, goal, &run->folder, &tuning->field, &tuning->folder, error));
+    TRY(bench_open(&run->plan, goal, tuning->start_ms, &tuning->folder, &tuning->bench, error));
+    progress_start(tuning->field.build_count);
     search_field(&tuning->bench, &tuning->field);
     const double bound = confirm_leader(&tuning->bench, &tuning->field);
+    progress_end();
+    const double seconds = (clock_ms() - tuning->start_ms) / 1e3;
+    tuning->verdict =
+        tune_verdict_create(&(Finding){&tuning->bench, &tuning->field, bound, seconds});
+    if (!cJSON_IsTrue(json_get(tuning->verdict, "complete")))
+        console_warn("the budget ran out before the search was complete");
+    if (goal->budget_s > 0 && seconds > goal->budget_s)
+        console_warn("the tuning took %.1f s, past its budget", seconds);
     TRY(save(tuning, error));
-    const Verdict verdict = {&tuning->bench,      &tuning->field,
-                             &tuning->results,    bound,
-                             tuning->winner_path, (clock_ms() - tuning->start_ms) / 1e3};
-    (request->json ? verdict_print_json : verdict_print)(&verdict);
-    if (clock_ms() > tuning->bench.deadline_ms)
-        console_warn("the tuning took %.1f s, past its budget", verdict.seconds);
+    print_verdict(tuning);
     if (tuning->bench.leader)
         return STATUS_OK;
     return FAIL(error, STATUS_WRONG,
                 "no setting was confirmed to reach recall %g; lower it, or mend what the lines "
                 "above name",
-                request->space.goal->recall);
+                goal->recall);
 }
 
 Status tune(const TuneRequest *request, Error *error) {
@@ -145,8 +136,8 @@ Status tune(const TuneRequest *request, Error *error) {
     const Status status = search_and_report(&tuning, error);
     field_destroy(&tuning.field);
     bench_close(&tuning.bench);
-    results_destroy(&tuning.results);
-    free(tuning.winner_path);
+    tune_folder_close(&tuning.folder);
+    cJSON_Delete(tuning.verdict);
     run_destroy(&tuning.run);
     return status;
 }

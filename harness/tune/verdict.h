@@ -1,17 +1,19 @@
-// What a tuning found, for people and for programs.
+// What a tuning found. It is one JSON object, which --json prints and a row keeps, and from which
+// report/tuning.h words the verdict for the terminal and every saved format. docs/tuning.md has its
+// members.
 #pragma once
 
-#include "harness/report/results.h"
 #include "harness/tune/bench.h"
 
 typedef struct {
     const Bench *bench; // its leader is the winner, or NULL if the goal was not met
     const Field *field;
-    const Results *results;
     double recall_bound; // of the winner
-    const char *config;  // the file that reruns the winner
     double seconds;
-} Verdict;
+} Finding;
 
-void verdict_print(const Verdict *verdict);
-void verdict_print_json(const Verdict *verdict);
+// A new verdict. Notes in each row where it stands, and gives one of them a copy of the verdict.
+cJSON *tune_verdict_create(const Finding *finding);
+
+// Why none of the method's steps can run, or NULL if one can.
+const char *method_refusal(const Plan *plan, const Entry *method);

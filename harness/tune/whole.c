@@ -17,7 +17,7 @@ static Status load(const Bench *bench, const cJSON *settings, Whole *whole, Erro
     dataset.shape.queries = 0;
     dataset.description = cJSON_CreateObject();
     RunParams run = *bench->plan->config->run;
-    run.sample = bench->parts[LOOK_CONFIRM].count;
+    run.sample = bench_confirming(bench);
     const Status status = bench_load(bench, &dataset, settings, &run, whole->dataset, error);
     cJSON_Delete(dataset.description);
     return status;
@@ -33,16 +33,30 @@ static cJSON *ask(const Bench *bench, const Ladder *ladder, const cJSON *setting
         if (failure)
             return failure;
     }
-    const size_t count = bench->parts[LOOK_CONFIRM].count;
-    return worker_ask(&whole->worker, settings, (Part){0, count, count});
+    return worker_ask(&whole->worker, settings, bench->looks.parts[LOOK_WHOLE]);
 }
 
-static double bound_without_self(const cJSON *outcome, size_t k, double risk) {
-    double hits[MAX_K + 1] = {0};
-    size_t found = 0;
-    for (const cJSON *count = json_get(outcome, "hits")->child; count; count = count->next, found++)
-        hits[found - (found > 0)] += count->valuedouble;
-    return recall_bound(hits, k, risk);
+static Status measure_whole(const Bench *bench, const Ladder *ladder, Whole *whole,
+                            const cJSON **measurement, Error *error) {
+    const Step *step = ladder->rungs[ladder->chosen].step;
+    cJSON *settings = cJSON_Duplicate(step->cell->settings, true);
+    json_set(settings, "mode", cJSON_CreateString("self"));
+    json_set(settings, "k", cJSON_CreateNumber((double)bench->k + 1));
+    cJSON_DeleteItemFromObjectCaseSensitive(settings, "batch");
+    const Status status = whole->loaded ? STATUS_OK : load(bench, settings, whole, error);
+    if (status == STATUS_OK) {
+        *measurement = bench_record(bench, step, LOOK_WHOLE, ask(bench, ladder, settings, whole));
+        tune_folder_log_progress(bench->folder);
+    }
+    cJSON_Delete(settings);
+    return status;
+}
+
+static double bound_without_self(const Bench *bench, const cJSON *measurement, double risk) {
+    double hits[MAX_K + 1];
+    measurement_hits(measurement, (double)bench_confirming(bench), hits);
+    hits[1] += hits[0];
+    return recall_bound(hits + 1, bench->k, risk);
 }
 
 Status whole_check(const Bench *bench, Ladder *ladder, double risk, Whole *whole, double *bound,
@@ -54,25 +68,15 @@ Status whole_check(const Bench *bench, Ladder *ladder, double risk, Whole *whole
         console_warn("there is no memory to check the winner on the whole base too");
         return STATUS_OK;
     }
-    cJSON *settings = cJSON_Duplicate(step->cell->settings, true), *outcome = NULL;
-    json_set(settings, "mode", cJSON_CreateString("self"));
-    json_set(settings, "k", cJSON_CreateNumber((double)bench->k + 1));
-    cJSON_DeleteItemFromObjectCaseSensitive(settings, "batch");
-    Status status = whole->loaded ? STATUS_OK : load(bench, settings, whole, error);
-    if (status == STATUS_OK) {
-        outcome = ask(bench, ladder, settings, whole);
-        status = message_status(outcome);
-        error_set(error, "on the whole base, %s", json_text(outcome, "reason"));
-    }
-    if (status == STATUS_OK) {
-        *bound = fmin(*bound, bound_without_self(outcome, bench->k, risk));
-        const Reading built = {.build_ms = row_metric(outcome, "build_ms"),
-                               .size_mb = row_metric(outcome, "size_mb")};
-        ladder_check_limits(bench->goal, &built, ladder);
-    }
-    cJSON_Delete(outcome);
-    cJSON_Delete(settings);
-    return status;
+    const cJSON *measurement = tune_folder_reuse(bench->folder, step, LOOK_WHOLE);
+    if (!measurement)
+        TRY(measure_whole(bench, ladder, whole, &measurement, error));
+    if (!row_is_ok(measurement))
+        return FAIL(error, message_status(measurement), "on the whole base, %s",
+                    json_text(measurement, "reason"));
+    *bound = fmin(*bound, bound_without_self(bench, measurement, risk));
+    ladder_check_limits(bench, measurement, LIMITS_BUILD, ladder);
+    return STATUS_OK;
 }
 
 void whole_close(Whole *whole) {

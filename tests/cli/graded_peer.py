@@ -2,15 +2,20 @@
 
 It does worse by `handicap` past its first `familiar` distinct queries, and by `whole_handicap` if
 it holds every point. It refuses levels outside `least` and `most`, and logs queries to asked.jsonl.
+If `reversed`, its recall is that of 142 - level. While a file named "stall" holds the number of
+lines in the log, it creates "stalled" and does not answer.
 """
 
 import bisect
 import heapq
 import json
+import pathlib
+import signal
 import struct
 import sys
 
-DEFAULTS = {"familiar": 0, "handicap": 0, "whole_handicap": 0, "least": 0, "most": 1000}
+DEFAULTS = {"familiar": 0, "handicap": 0, "whole_handicap": 0, "least": 0, "most": 1000,
+            "reversed": 0}
 
 
 def values_of(array):
@@ -24,7 +29,15 @@ def answer(query, k):
     ids = heapq.nsmallest(k, around, lambda i: abs(base[i] - query))
     strange = seen.setdefault(query, len(seen)) >= build["familiar"]
     loss = strange * build["handicap"] + (len(base) == 2000) * build["whole_handicap"]
-    return ids if query * 37 % 100 < level - loss else [*ids[:-1], -1]
+    effort = 142 - level if build["reversed"] else level
+    return ids if query * 37 % 100 < effort - loss else [*ids[:-1], -1]
+
+
+def stall_if_told():
+    stall, asked = pathlib.Path("stall"), pathlib.Path("asked.jsonl")
+    if stall.exists() and int(stall.read_text()) == len(asked.read_text().splitlines()):
+        pathlib.Path("stalled").touch()
+        signal.pause()
 
 
 seen = {}
@@ -38,6 +51,7 @@ for line in sys.stdin:
         queries = values_of(arrays["queries"])
         with open("asked.jsonl", "a") as file:
             print(json.dumps({"level": level, "queries": queries}), file=file)
+        stall_if_told()
         if not build["least"] <= level <= build["most"]:
             reply.update(status="unsupported", reason="out of range")
     if request["operation"] == "search":

@@ -1,15 +1,23 @@
 """anngrid tune. Which of two sound settings is faster is left to the benchmark."""
 
+import csv
 import json
 import random
+import signal
+import subprocess
 import sys
+import time
 
-from support import BUILD, SOURCE, Case, main, npy
+from support import BUILD, SOURCE, Case, Page, main, npy
 
 
 def points(count, seed):
     numbers = random.Random(seed)
     return npy([[numbers.gauss(0, 1) for _ in range(6)] for _ in range(count)])
+
+
+def heed_ctrl_c():
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 class Tuning(Case):
@@ -27,6 +35,22 @@ class Tuning(Case):
 
     def tune_grid(self, methods, *words, **options):
         return self.tune(self.config(methods, [{"base": "base.npy"}]), *words, **options)
+
+    def measurements(self):
+        return [json.loads(line) for line in self.read("out/measurements.jsonl").splitlines()]
+
+    def graded(self, queries="line.npy", floors=None, **build):
+        """Writes a config for graded_peer.py."""
+        self.write("line.npy", npy([[i] for i in range(2000)]))
+        (self.folder / "asked.jsonl").unlink(missing_ok=True)
+        method = {"type": "external", "build": build,
+                  "command": [sys.executable, str(SOURCE / "tests/cli/graded_peer.py")],
+                  "search": {"level": {"from": 2, "to": 140, "step": 2}}}
+        return self.config([method], [{"base": "line.npy", "queries": queries}], k=1,
+                           floors=floors or {})
+
+    def tune_graded(self, *words, status=0, **build):
+        return self.tune(self.graded(**build), *words, recall=0.6, status=status)
 
 
 class Winners(Tuning):
@@ -63,8 +87,7 @@ class Winners(Tuning):
     def test_the_winner_is_low_on_its_ladder_and_its_config_reruns_it_from_anywhere(self):
         self.write("data/base.npy", points(2500, 1))
         config = self.config([{"type": "ivf", "nlist": 50, "k": 7}], [{"base": "base.npy"}],
-                             name="data/grid.json", modes=["self", "query"],
-                             floors={"recall": {"least": 1}})
+                             name="data/grid.json", modes=["self", "query"])
         winner = self.tune(config, "--set", "metric=cosine")
         self.assertLess(winner["recall"], 0.99)
         self.assertLess(len(self.rows()), 12)
@@ -95,6 +118,9 @@ class Winners(Tuning):
         winner = self.tune_base("--queries", "few.npy", recall=0.95)
         self.assertEqual((winner["type"], winner["recall_bound"]), ("exhaustive", 1))
         self.assertIn("ivf cannot win: confirming its recall takes 142 queries", self.done.stderr)
+        self.assertEqual([family["type"] for family in winner["not_tried"]],
+                         ["ivf", "cagra", "nndescent"])
+        self.assertIn("what was not tried: ivf, cagra, nndescent.", self.read("out/tables.txt"))
         exact = self.tune_base("--set", 'device=["opencl","cpu"]', recall=1)
         self.assertEqual((exact["type"], exact["builds_tried"]), ("exhaustive", 2))
         self.write("one.npy", points(1, 3))
@@ -129,7 +155,10 @@ class Limits(Tuning):
         self.assertEqual(json.loads(self.read("out/winner.json"))["batch"], 1)
 
     def test_a_spent_budget_finds_nothing_and_says_so(self):
-        self.assertEqual(self.tune_base("--budget", "1e-6", status=1)["builds_tried"], 0)
+        verdict = self.tune_base("--budget", "1e-6", status=1)
+        self.assertEqual((verdict["builds_tried"], verdict["complete"]), (0, False))
+        self.assertEqual([family["type"] for family in verdict["not_tried"]],
+                         ["exhaustive", "ivf", "cagra", "nndescent"])
         self.assertIn("the budget ran out", self.done.stderr)
 
 
@@ -148,20 +177,20 @@ class Faults(Tuning):
     def test_the_budget_and_the_objective_stop_a_build_that_hangs(self):
         methods = [{"type": "faulty_exact"}, {"type": "faulty", "in_build": "hang"}]
         for flags in (["--budget", "8"], ["--total-queries", "10"], ["--max-build", "0.5"]):
-            self.assertEqual(self.tune_grid(methods, *flags)["type"], "faulty_exact")
+            winner = self.tune_grid(methods, *flags)
+            self.assertEqual(winner["type"], "faulty_exact")
+            self.assertEqual([family["type"] for family in winner["not_tried"]],
+                             ["faulty"] * ("--budget" in flags))
             self.assertIn("its build was stopped", self.done.stderr)
+
+    def test_force_keeps_the_old_results_if_nothing_can_be_measured(self):
+        self.tune_grid([{"type": "faulty_exact"}])
+        before = {path: path.read_bytes() for path in self.folder.glob("out/*.*")}
+        self.tune_grid([{"type": "faulty", "in_build": "crash"}], status=1)
+        self.assertEqual({path: path.read_bytes() for path in self.folder.glob("out/*.*")}, before)
 
 
 class External(Tuning):
-    def tune_graded(self, *words, status=0, queries="line.npy", **build):
-        self.write("line.npy", npy([[i] for i in range(2000)]))
-        (self.folder / "asked.jsonl").unlink(missing_ok=True)
-        method = {"type": "external", "build": build,
-                  "command": [sys.executable, str(SOURCE / "tests/cli/graded_peer.py")],
-                  "search": {"level": {"from": 2, "to": 140, "step": 2}}}
-        config = self.config([method], [{"base": "line.npy", "queries": queries}], k=1)
-        return self.tune(config, *words, recall=0.6, status=status)
-
     def test_only_the_winner_meets_the_confirming_queries(self):
         winner = self.tune_graded()
         self.assertIn(winner["params"]["search"]["level"], range(62, 72))
@@ -191,9 +220,174 @@ class External(Tuning):
         self.assertEqual(self.tune_graded(least=20, most=level)["params"]["search"]["level"], level)
         self.assertEqual(self.tune_graded(most=40, status=1)["params"]["search"]["level"], 40)
 
+    def test_a_parameter_may_buy_recall_by_getting_smaller(self):
+        winner = self.tune_graded(reversed=1)
+        self.assertIn(142 - winner["params"]["search"]["level"], range(62, 72))
+
     def test_an_untold_size_keeps_no_limit(self):
         self.tune_graded("--max-size", "100", status=1)
         self.assertIn("does not tell its size", self.done.stderr)
+
+
+class Order(Tuning):
+    def test_every_family_is_tried_once_and_the_likeliest_first(self):
+        methods = [{"type": "exhaustive"}, {"type": "ivf", "nlist": [32, 64], "max_iters": 2},
+                   {"type": "cagra", "degree": 8, "build_nprobe": 4}]
+        data = {"generator": "gaussian", "n": 3000, "dim": 128, "n_queries": 600}
+        orders = {1: ["cagra", "ivf", "exhaustive"], 0: ["ivf", "cagra", "exhaustive"]}
+        for batch, order in orders.items():
+            self.tune(self.config(methods, [data], batch=batch, k=5), "--threads", "1", recall=0.8)
+            builds = {row["build"]: row["type"] for row in self.measurements()}
+            self.assertEqual(list(builds.values())[:3], order)
+            self.assertEqual({row["type"] for row in self.rows()}, set(order))
+            if batch:
+                first = {row["build"]: row["tune"] for row in reversed(self.measurements())}
+                self.assertEqual({look["timed_queries"] for look in first.values()}, {32})
+
+
+class Floors(Tuning):
+    def test_a_floor_on_cost_is_a_limit(self):
+        methods = [{"type": "cagra", "degree": [8, 40, 80]}]
+        small = {"size_mb": {"most": 0.3}}
+        config = self.config(methods, [{"base": "base.npy"}], floors=small)
+        winner = self.tune(config)
+        self.assertEqual(winner["params"]["degree"], 8)
+        self.assertIn("size_mb must be at most 0.3", winner["set_aside"][0]["reason"])
+
+    def test_exact_search_keeps_floors_too_and_a_method_may_lift_them(self):
+        few = {"distance_evals": {"most": 10}}
+        shared = {"type": ["exhaustive", "ivf"], "nlist": 20, "floors": few}
+        best = self.tune_grid([shared], status=1)
+        self.assertIn("distance_evals must be at most 10", best["breach"])
+        lifted = {"type": "exhaustive", "floors": {"distance_evals": {}}}
+        config = self.config([{"type": "ivf", "nlist": 20}, lifted], [{"base": "base.npy"}],
+                             floors=few)
+        self.assertEqual(self.tune(config)["type"], "exhaustive")
+
+    def test_a_floor_on_quality_moves_the_winner_up_its_ladder(self):
+        for floors in {"recall": {"least": 0.8}}, {"missing_neighbours": {"most": 400}}:
+            winner = self.tune_graded(floors=floors)
+            self.assertIn(winner["params"]["search"]["level"], range(80, 90))
+        winner = self.tune_graded(floors={"recall": {"least": 0.8}}, familiar=1000, handicap=10)
+        self.assertGreaterEqual(winner["recall"], 0.8)
+
+    def test_a_floor_that_cannot_be_checked_is_no_pass(self):
+        best = self.tune_graded(floors={"size_mb": {"most": 100}}, status=1)
+        self.assertIn("could not be checked", best["breach"])
+
+
+class Reports(Tuning):
+    METHODS = [{"type": "cagra", "degree": 40, "build_nprobe": 0}, {"type": "ivf", "nlist": 20}]
+
+    def assert_saved_as_printed(self, *words, status=0):
+        config = self.config(self.METHODS, [{"base": "base.npy"}])
+        printed = self.anngrid("tune", config, "--recall", "0.9", "--out", "out", *words,
+                               status=status).stdout
+        verdict = printed[printed.index("Target: "):]
+        self.assertIn(verdict, self.read("out/tables.txt"))
+        self.assertEqual(self.anngrid("report", "out").stdout, self.read("out/tables.txt"))
+        markdown = self.anngrid("report", "out/results.jsonl", "--format", "markdown").stdout
+        page = Page(self.read("out/report.html"))
+        lines = page.texts("p") + [" ".join(row) for row in page.rows]
+        for text in markdown.replace("\\", "").replace("|", " "), "\n".join(lines):
+            self.assertNotIn("Best at recall", text)
+            found = [line.split() for line in text.splitlines()]
+            for line in verdict.splitlines():
+                if line.strip("- "):
+                    self.assertIn(line.split(), found)
+        return verdict
+
+    def test_a_winner_is_the_same_in_every_format(self):
+        verdict = self.assert_saved_as_printed("--max-size", "0.3")
+        self.assertRegex(verdict, "(?s)at most 0.3 MB.*Winner.*CAGRA-d40.*is over --max-size")
+        printed = self.anngrid("report", "out", "--format", "csv").stdout
+        table = list(csv.DictReader(printed.splitlines()))
+        [winner] = [row for row in table if row["tune.standing"] == "winner"]
+        self.assertRegex(verdict, "Winner +" + winner["method"].split()[0])
+        self.assertEqual({row["tune.standing"] for row in table if "d40" in row["method"]},
+                         {"set aside"})
+
+    def test_so_is_the_lack_of_one(self):
+        verdict = self.assert_saved_as_printed("--max-size", "0.01", status=1)
+        self.assertRegex(verdict, "No winner: .* best found, its size .* is over --max-size")
+
+    def test_a_rows_times_are_those_of_the_queries_in_its_caption(self):
+        for batch in 0, 1, 7:
+            self.tune_grid([{"type": "ivf", "nlist": 20}], "--set", f"batch={batch}")
+            for row in self.rows():
+                queries, metrics = row["dataset"]["queries"], row["metrics"]
+                self.assertAlmostEqual(metrics["qps"] * metrics["query_ms"] / 1e3, queries)
+                self.assertEqual("query_ms" in row.get("estimated", []),
+                                 row["tune"]["timed_queries"] < queries)
+
+    def test_rows_that_only_say_whether_they_won_get_that_verdict(self):
+        method = self.tune_grid([{"type": "ivf", "nlist": 20}])["method"]
+        rows = [{**row, "tune": {"target": 0.9, "winner": row["tune"]["winner"]}}
+                for row in self.rows()]
+        self.write("old.jsonl", "\n".join(map(json.dumps, rows)))
+        printed = self.anngrid("report", "old.jsonl").stdout
+        self.assertIn(f"Winner at recall 0.9: {method}", printed)
+        self.assertNotIn("Best at recall", printed)
+
+
+class Interruptions(Tuning):
+    WORDS = ["tune", "grid.json", "--recall", "0.6", "--json", "--out", "out"]
+
+    def asked(self):
+        return self.read("asked.jsonl").splitlines()
+
+    def interrupt(self, look, number):
+        """Signals a forced tuning while it waits for this look. Returns its standard error."""
+        self.graded()
+        self.write("stall", str(look))
+        with subprocess.Popen([self.program, *self.WORDS, "--force"], cwd=self.folder, text=True,
+                              env=self.environment, stderr=subprocess.PIPE,
+                              preexec_fn=heed_ctrl_c) as tuning:
+            while tuning.poll() is None and not (self.folder / "stalled").exists():
+                time.sleep(0.01)
+            tuning.send_signal(number)
+            said = tuning.stderr.read()
+        self.assertEqual(tuning.returncode, -number)
+        for name in "stall", "stalled":
+            (self.folder / name).unlink()
+        return said
+
+    def test_measured_rows_are_kept_and_not_measured_again(self):
+        winner, looks = self.tune_graded(), self.asked()
+        first_trial = 1 + [row["tune"]["look"] for row in self.measurements()].index("trial")
+        for number, look in (signal.SIGINT, first_trial + 1), (signal.SIGKILL, first_trial + 2):
+            said = self.interrupt(look, number)
+            self.assertEqual("--resume" in said, number != signal.SIGKILL)
+            kept = self.rows()
+            self.assertEqual(len(kept), look - first_trial)
+            self.assertFalse((self.folder / "out/winner.json").exists())
+            self.assertIn("No verdict", self.anngrid("report", "out").stdout)
+            resumed = json.loads(self.anngrid(*self.WORDS, "--resume").stdout)
+            self.assertEqual(self.asked()[:look + 1], looks[:look] + [looks[look - 1]])
+            self.assertEqual(len(self.asked()), len(self.measurements()) + 1)
+            self.assertEqual((resumed["params"], resumed["recall_bound"]),
+                             (winner["params"], winner["recall_bound"]))
+            samples = {row["key"]: row["samples"]["query_ms"] for row in self.rows()}
+            for row in kept:
+                self.assertEqual(samples[row["key"]][:1], row["samples"]["query_ms"])
+            self.assertTrue((self.folder / "out/winner.json").exists())
+
+    def test_force_keeps_the_old_results_until_there_is_a_row(self):
+        self.tune_base("--index", "exhaustive")
+        before = {path: path.read_bytes() for path in self.folder.glob("out/*.*")}
+        self.interrupt(3, signal.SIGTERM)
+        self.assertEqual({path: path.read_bytes() for path in self.folder.glob("out/*.*")}, before)
+
+    def test_a_finished_tuning_resumes_to_its_verdict_and_only_with_its_goal_and_data(self):
+        winner, looks = self.tune_graded(queries="auto"), self.asked()
+        self.write("out/measurements.jsonl", self.read("out/measurements.jsonl") + '{"form')
+        resumed = json.loads(self.anngrid(*self.WORDS, "--resume").stdout)
+        self.assertEqual({**resumed, "seconds": 0}, {**winner, "seconds": 0})
+        self.assertEqual(self.asked(), looks)
+        self.refused([*self.WORDS, "--resume", "--max-size", "9"], "--max-size differs")
+        self.write("line.npy", npy([[2 * i] for i in range(2000)]))
+        self.refused([*self.WORDS, "--resume"], "other data")
+        self.assertTrue((self.folder / "out/winner.json").exists())
 
 
 class Mistakes(Tuning):

@@ -87,43 +87,92 @@ TEST(a_ladder_gives_its_lowest_good_rung_from_any_start) {
 
 enum { SIDE = 5, FAMILIES = 2 };
 
-// Explores two families of five builds with these costs, and spells the order: a to e, and A to E.
-// A negative cost is a build that is too costly, and an infinite one misses the goal otherwise.
-static void assert_order(const double costs[FAMILIES][SIDE], const char *expected) {
+// Two families of five builds. A negative cost is a build that is too costly, and an infinite one
+// misses the goal otherwise.
+typedef struct {
+    double costs[FAMILIES][SIDE];
+    double likely_costs[FAMILIES];
+    double build_ms[FAMILIES][SIDE]; // as forecast, and as taken
+    double budget_ms;                // or 0 for none
+    bool external;
+} Scenario;
+
+// Explores the builds, and spells the order: a to e, and A to E.
+static void assert_order(Scenario scenario, const char *expected) {
     Ladder ladders[FAMILIES * SIDE];
     Build builds[FAMILIES * SIDE], *members[FAMILIES * SIDE];
     int places[FAMILIES * SIDE];
     for (int i = 0; i < FAMILIES * SIDE; i++) {
         places[i] = i % SIDE - SIDE / 2;
         ladders[i] = (Ladder){.build = &builds[i], .cost_ms = INFINITY};
-        builds[i] = (Build){.ladders = &ladders[i], .count = 1, .place = &places[i]};
+        builds[i] = (Build){.ladders = &ladders[i],
+                            .count = 1,
+                            .place = &places[i],
+                            .likely_ms = scenario.build_ms[i / SIDE][i % SIDE],
+                            .budget_share = 1};
         members[i] = &builds[i];
     }
-    Family families[] = {{members, SIDE, 1}, {members + SIDE, SIDE, 1}};
-    const Field field = {builds, families, COUNT_OF(builds), FAMILIES};
+    Family families[] = {{members, SIDE, 1, scenario.likely_costs[0], scenario.external},
+                         {members + SIDE, SIDE, 1, scenario.likely_costs[1], scenario.external}};
+    const Field field = {builds, families, COUNT_OF(builds), FAMILIES, false};
     char order[FAMILIES * SIDE + 1] = {0}, *next = order;
-    double leading = INFINITY;
-    for (Build *build; (build = explore_next_build(&field, &(Goal){0}, leading));) {
+    double leading = INFINITY, spare_ms = scenario.budget_ms > 0 ? scenario.budget_ms : INFINITY;
+    for (Build *build;
+         (build = explore_first_build(&field, spare_ms - explore_waiting_ms(&field, spare_ms))) ||
+         (build = explore_next_build(&field, &(Goal){0}, leading, spare_ms));) {
         const ptrdiff_t i = build - builds;
-        const double cost = costs[i / SIDE][i % SIDE];
+        const double cost = scenario.costs[i / SIDE][i % SIDE];
         *next++ = "abcdeABCDE"[i];
         build->tried = true;
         build->too_costly = cost < 0;
         ladders[i].cost_ms = ladders[i].ms_a_query = cost < 0 ? INFINITY : cost;
         leading = fmin(leading, ladders[i].cost_ms);
+        spare_ms -= build->likely_ms;
     }
     assert_string_equal(order, expected);
 }
 
 TEST(builds_are_tried_downhill_and_a_hopeless_family_once) {
-    assert_order((const double[][SIDE]){{9, 8, 7, 6, 5}, {1, 1, 20, 1, 1}}, "cCbde");
-    assert_order((const double[][SIDE]){{7, 6, 7, 8, 9}, {9, 9, 8, 4, 5}}, "cCbaBDE");
+    assert_order((Scenario){.costs = {{9, 8, 7, 6, 5}, {1, 1, 20, 1, 1}}}, "cCbde");
+    assert_order((Scenario){.costs = {{7, 6, 7, 8, 9}, {9, 9, 8, 4, 5}}}, "cCbaBDE");
 }
 
 TEST(past_a_costly_build_none_is_tried_and_past_a_weak_one_all_may_be) {
     assert_order(
-        (const double[][SIDE]){{5, -1, -1, 1, 1}, {INFINITY, INFINITY, INFINITY, INFINITY, 6}},
+        (Scenario){.costs = {{5, -1, -1, 1, 1}, {INFINITY, INFINITY, INFINITY, INFINITY, 6}}},
         "cCbaBDAE");
+    assert_order((Scenario){.costs = {{-1, -1, -1, 1, 2}, {9, 9, 9, 9, 9}}, .external = true},
+                 "cCbde");
+}
+
+TEST(every_family_is_ranked_before_any_is_refined_and_the_likeliest_first) {
+    assert_order((Scenario){.costs = {{9, 9, 9, 9, 9}, {3, 2, 1, 2, 3}}, .likely_costs = {2, 1}},
+                 "CcBD");
+    assert_order((Scenario){.costs = {{9, 9, 8, 9, 9}, {1, -1, -1, -1, -1}}}, "cCBA");
+}
+
+TEST(a_budget_goes_to_builds_that_can_finish_in_it) {
+    Scenario tight = {.costs = {{1, 1, 1, 1, 1}, {9, 9, 8, 9, 9}},
+                      .likely_costs = {1, 2},
+                      .build_ms = {{30, 60, 120, 240, 480}, {4, 4, 4, 4, 4}},
+                      .budget_ms = 70};
+    assert_order(tight, "bC");
+    tight.budget_ms = 62; // b would fit, but leave no time for the other family
+    assert_order(tight, "aC");
+    tight.budget_ms = 25; // the forecast for the likelier family may be wrong, so it comes last
+    assert_order(tight, "Ca");
+    tight.budget_ms = 13;
+    assert_order(tight, "CBD");
+}
+
+TEST(only_a_look_in_batches_gives_the_time_of_a_query) {
+    const Looks single = looks_split(8000, 1, 0), whole = looks_split(8000, 0, 0);
+    assert_int_equal(single.parts[single.first].padded, 32);
+    assert_true(looks_least_ms(&single, single.first, 2) == 2);
+    assert_int_equal(whole.parts[whole.first].padded, 500);
+    assert_true(looks_least_ms(&whole, whole.first, 16) == 1);
+    assert_int_equal(looks_split(8000, 300, 0).parts[LOOK_GLANCE].padded, 600);
+    assert_int_equal(looks_split(500, 300, 0).parts[LOOK_TRIAL].padded, 300);
 }
 
 int main(void) {
@@ -135,6 +184,9 @@ int main(void) {
         cmocka_unit_test(a_ladder_gives_its_lowest_good_rung_from_any_start),
         cmocka_unit_test(builds_are_tried_downhill_and_a_hopeless_family_once),
         cmocka_unit_test(past_a_costly_build_none_is_tried_and_past_a_weak_one_all_may_be),
+        cmocka_unit_test(every_family_is_ranked_before_any_is_refined_and_the_likeliest_first),
+        cmocka_unit_test(a_budget_goes_to_builds_that_can_finish_in_it),
+        cmocka_unit_test(only_a_look_in_batches_gives_the_time_of_a_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

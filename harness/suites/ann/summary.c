@@ -1,8 +1,9 @@
 // Under a table: each method's best speed at some recalls, among the rows that were measured.
+// A tuning's rows are left out: their recall is unconfirmed, and its verdict ranks them.
 #include "harness/suites/ann/ann.h"
 
 #include "harness/external/method.h"
-#include "harness/report/table.h"
+#include "harness/report/tuning.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -142,7 +143,8 @@ void ann_summarise(const ReportTable *table, Prose prose) {
     size_t measured = 0;
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
-        if (row_is_ok(row) && speed_of(row) > 0 && isfinite(speed_of(row))) {
+        if (row_is_ok(row) && !row_is_of_tuning(row) && speed_of(row) > 0 &&
+            isfinite(speed_of(row))) {
             take_row(&summary, row);
             measured++;
         }
