@@ -1,6 +1,7 @@
 harness_sources = files(
   'commands/cluster.c',
   'commands/cluster_actions.c',
+  'commands/cluster_files.c',
   'commands/cluster_lookup.c',
   'commands/cluster_report.c',
   'commands/command.c',

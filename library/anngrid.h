@@ -70,11 +70,16 @@ anngrid_status anngrid_model_add(anngrid_model *model, anngrid_vectors items,
                                  const char *const *options);
 anngrid_status anngrid_model_refit(anngrid_model *model, const char *const *options);
 
+// The true k nearest other items of each of `count` items. Here and below, `distances` may be NULL.
+anngrid_status anngrid_model_nearest(const anngrid_model *model, const int32_t *items, size_t count,
+                                     size_t k, const char *const *options, int32_t *ids,
+                                     float *distances);
 // The other items of an item's cluster, and of the `similar` clusters nearest to that one. Counts
 // them all, and writes the first `capacity`.
 anngrid_status anngrid_model_related(const anngrid_model *model, size_t item, size_t similar,
                                      size_t capacity, int32_t *ids, size_t *count);
-// The k of those that are nearest to the item. Here and below, `distances` may be NULL.
+// The k of those that are nearest to the item. Nearer ones may lie in other clusters, unless
+// `similar` is SIZE_MAX.
 anngrid_status anngrid_model_rank(const anngrid_model *model, size_t item, size_t similar, size_t k,
                                   int32_t *ids, float *distances);
 anngrid_status anngrid_model_similar(const anngrid_model *model, size_t cluster, size_t k,
@@ -99,7 +104,9 @@ typedef struct {
     bool too_many, drifted;                           // either calls for a refit
     const anngrid_gap *gaps;                          // if the gap statistic chose; not saved
     size_t gap_count, gap_sample;
-    bool gap_at_limit;
+    bool gap_at_limit;  // more clusters than were tried would fit better
+    bool gap_by_elbow;  // the data has no natural number of clusters, so the elbow chose
+    bool has_additions; // some items came from `add`, whether or not a refit has followed
 } anngrid_stats;
 
 // Takes no time. All of it belongs to the model, and holds until that changes.

@@ -2,14 +2,17 @@
 #include "library/cluster.h"
 
 #include "indices/kmeans/quality/gap.h"
+#include "indices/kmeans/refit.h"
 
 #include <string.h>
 
+// `memory` is fit_memory() or refit_memory().
 static Status check_fit(const ClusterSettings *settings, const DataShape *shape, Metric metric,
-                        size_t copies, Error *error) {
+                        size_t copies, size_t (*memory)(const FitParams *, const DataShape *),
+                        Error *error) {
     TRY(fit_check(&settings->fit, shape, metric, error));
     return memory_check(copies * shape->n * shape->dim * sizeof(float) +
-                            fit_memory(&settings->fit, shape),
+                            memory(&settings->fit, shape),
                         memory_limit(), error);
 }
 
@@ -27,7 +30,8 @@ static Status choose_clusters(anngrid_model *handle, const Device *device, const
     handle->stats = (anngrid_stats){.gaps = handle->gaps,
                                     .gap_count = curve.count,
                                     .gap_sample = curve.sampled,
-                                    .gap_at_limit = curve.at_limit};
+                                    .gap_at_limit = curve.at_limit,
+                                    .gap_by_elbow = curve.by_elbow};
     *clusters = curve.chosen;
 done:
     free(curve.points);
@@ -46,14 +50,14 @@ static Status fit(anngrid_model *handle, anngrid_vectors items, const char *cons
     TRY(cluster_settings(&request, &settings, error));
     const Metric metric = settings.model.metric;
     const bool copy = !settings.borrows;
-    TRY(check_fit(&settings, &request.shape, metric, 1 + copy, error));
+    TRY(check_fit(&settings, &request.shape, metric, 1 + copy, fit_memory, error));
     Device device = {0};
     Status status;
     TRY_OR_DONE(call_open_device(&settings.device, &settings.host, &device, error));
     if (automatic) {
         TRY_OR_DONE(choose_clusters(handle, &device, &rows, &settings, &request.clusters, error));
         TRY_OR_DONE(cluster_settings(&request, &settings, error));
-        TRY_OR_DONE(check_fit(&settings, &request.shape, metric, 1 + copy, error));
+        TRY_OR_DONE(check_fit(&settings, &request.shape, metric, 1 + copy, fit_memory, error));
     }
     TRY_OR_DONE(model_create(&rows, copy, metric, &handle->model, error));
     TRY_OR_DONE(model_fit(&handle->model, &device, &settings.fit, error));
@@ -134,13 +138,14 @@ static Status refit(anngrid_model *model, const char *const *options, Error *err
     Model *inner = &model->model;
     if (call_option(options, "clusters"))
         return FAIL(error, STATUS_BAD_INPUT,
-                    "a refit starts from the model's %zu centroids; for another number of "
+                    "a refit keeps the model's %zu clusters; for another number of "
                     "clusters, fit a new model",
                     inner->centroids.rows);
     const DataShape shape = {.n = inner->members.count, .dim = inner->centroids.dim};
     ClusterSettings settings;
     TRY(settings_of(inner, options, &model_threshold_params, shape.n, &settings, error));
-    TRY(check_fit(&settings, &shape, inner->metric, inner->items.added.rows > 0, error));
+    TRY(check_fit(&settings, &shape, inner->metric, inner->items.added.rows > 0, refit_memory,
+                  error));
     Device device = {0};
     Status status;
     TRY_OR_DONE(call_open_device(&settings.device, &settings.host, &device, error));

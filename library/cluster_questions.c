@@ -83,6 +83,40 @@ anngrid_status anngrid_model_rank(const anngrid_model *model, size_t item, size_
     return call_end(&call, rank(model, (Relatives){item, similar}, k, ids, distances, &call.error));
 }
 
+static Status find_nearest(const anngrid_model *model, const int32_t *items,
+                           const char *const *options, Neighbours found, Error *error) {
+    TRY(CALL_NEEDS(model, error));
+    TRY(check_k(found.k, MAX_K, error));
+    if (found.rows == 0)
+        return STATUS_OK;
+    const int32_t *ids = found.ids;
+    TRY(CALL_NEEDS(items, error));
+    TRY(CALL_NEEDS(ids, error));
+    for (size_t i = 0; i < found.rows; i++)
+        TRY(check_number("item", (uint32_t)items[i], model->stats.items, error));
+    float *spare = NULL;
+    if (!found.distances) {
+        TRY(ALLOCATE(spare, found.rows * found.k, error));
+        found.distances = spare;
+    }
+    Device device = {0};
+    Status status = cluster_open_device(options, &device, error);
+    if (status == STATUS_OK)
+        status = model_nearest(&model->model, &device, items, &found, error);
+    device_close(&device);
+    free(spare);
+    return status;
+}
+
+anngrid_status anngrid_model_nearest(const anngrid_model *model, const int32_t *items, size_t count,
+                                     size_t k, const char *const *options, int32_t *ids,
+                                     float *distances) {
+    Call call;
+    call_begin(&call);
+    return call_end(&call, find_nearest(model, items, options,
+                                        (Neighbours){ids, distances, count, k}, &call.error));
+}
+
 static Status find_similar(const anngrid_model *model, size_t cluster, size_t k, int32_t *ids,
                            float *distances, Error *error) {
     TRY(CALL_NEEDS(model, error));

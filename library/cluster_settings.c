@@ -89,6 +89,7 @@ void cluster_adopt(anngrid_model *handle, const ClusterSettings *settings) {
     stats->iterations = model->iterations;
     stats->converged = model->converged;
     stats->added = model->items.added.rows;
+    stats->has_additions = stats->added > 0 || model->refitted_additions;
     stats->refit_threshold = settings->model.refit_threshold;
     stats->expected_error = mean_error(&model->drift.fitted);
     stats->added_error = mean_error(&model->drift.added);

@@ -69,7 +69,7 @@ static Status refit(const Arguments *arguments, Error *error) {
 }
 
 static Status related(const Arguments *arguments, Error *error) {
-    return carry_out(cluster_related, &(Tables){0}, arguments, error);
+    return carry_out(cluster_related, &(Tables){{&host_params}}, arguments, error);
 }
 
 static Status similar(const Arguments *arguments, Error *error) {
@@ -91,9 +91,10 @@ static Status stats(const Arguments *arguments, Error *error) {
 // clang-format on
 
 static const Option fit_options[] = {
-    {"--clusters", "K|auto", "How many; auto chooses by the gap statistic, and plots it",
-     "clusters"},
+    {"--clusters", "K|auto",
+     "How many; auto chooses by the gap statistic or the elbow, and plots them", "clusters"},
     {"--model", "FILE", "Save the model, for the other actions", NULL},
+    {"--force", NULL, "Replace that file even if it has added items, or is no model", NULL},
     {"--metric", "METRIC", "euclidean or cosine; default: an HDF5 file's, or euclidean", "metric"},
     {"--seed", "S", "Chooses the first centroids (default: 42)", "seed"},
     {"--plots", "DIR", "The folder for the plot of auto (default: results/cluster-TIME)", NULL},
@@ -122,8 +123,9 @@ static const Option add_options[] = {
 static const Option refit_options[] = {OPTIONS_OF_DESCRIPTION, OPTIONS_OF_WORK, {0}};
 
 static const Option related_options[] = {
-    {"--similar", "N", "Take in the N clusters nearest to the item's own (default: 0)", NULL},
-    {"-k", "K", "Rank them exactly, and print the K nearest to the item", NULL},
+    {"-k", "K", "Print the K nearest items instead, of all unless --similar narrows them", NULL},
+    {"--similar", "N", "Take the item's own cluster and the N nearest to it", NULL},
+    OPTION_THREADS,
     {0},
 };
 
@@ -148,10 +150,10 @@ static const Command actions[] = {
      predict},
     {"cluster add", "MODEL DATA", 2, 2, "Add vectors as items, and say if a refit is due",
      add_options, add},
-    {"cluster refit", "MODEL", 1, 1, "Fit all the items again, from the present centroids",
+    {"cluster refit", "MODEL", 1, 1, "Fit all the items again, keeping the clusters' numbers",
      refit_options, refit},
-    {"cluster related", "MODEL ITEM...", 2, SIZE_MAX, "List the other items of an item's cluster",
-     related_options, related},
+    {"cluster related", "MODEL ITEM...", 2, SIZE_MAX,
+     "List an item's cluster, or its nearest items", related_options, related},
     {"cluster similar", "MODEL CLUSTER...", 2, SIZE_MAX, "List a cluster's nearest clusters",
      similar_options, similar},
     {"cluster stats", "MODEL", 1, 1, "Describe a model", stats_options, stats},

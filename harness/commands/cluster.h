@@ -24,6 +24,15 @@ ClusterAction cluster_fit, cluster_predict, cluster_add, cluster_refit, cluster_
 // Loads the first operand; with `edit`, in its turn among those who change it.
 MUST_CHECK Status cluster_load(ClusterJob *job, bool edit, Error *error);
 
+// Finds a bad name among the files to be written, before the work that would fill them.
+MUST_CHECK Status cluster_check_files(const Arguments *arguments, Error *error);
+
+// Refuses to replace the file of --model without --force, unless a fit could make it again.
+MUST_CHECK Status cluster_check_replaceable(const Arguments *arguments, Error *error);
+
+// Delivers all other output and then saves the model, so nothing can fail once that has changed.
+MUST_CHECK Status cluster_save(const ClusterJob *job, const char *path, Error *error);
+
 // A new object that describes the model. `quality` may be NULL.
 cJSON *cluster_describe(const anngrid_stats *stats, const anngrid_quality *quality);
 

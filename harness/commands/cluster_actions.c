@@ -4,31 +4,12 @@
 
 #include "datasets/output.h"
 #include "datasets/write.h"
+#include "harness/commands/delivery.h"
 #include "harness/suites/warnings.h"
 #include "harness/support/console.h"
 
 #include <stdio.h>
 #include <string.h>
-
-static Status check_files(const Arguments *arguments, Error *error) {
-    const char *inputs[4] = {arguments->operands[0]};
-    size_t count = 1;
-    if (arguments->operand_count > 1)
-        inputs[count++] = arguments->operands[1];
-    inputs[count] = argument(arguments, "--true-labels");
-    TRY(arguments_check_files(
-        arguments, (const char *const[]){"--model", "--labels", "--centroids", "--distances", NULL},
-        inputs, error));
-    if (argument(arguments, "--model"))
-        TRY(output_check(argument(arguments, "--model"), error));
-    if (argument(arguments, "--labels"))
-        TRY(array_check_writable(argument(arguments, "--labels"), 'i', error));
-    for (const char *const *flag = (const char *const[]){"--centroids", "--distances", NULL}; *flag;
-         flag++)
-        if (argument(arguments, *flag))
-            TRY(array_check_writable(argument(arguments, *flag), 'f', error));
-    return STATUS_OK;
-}
 
 // Writes the file that the flag names, if it was given.
 static Status write_array(const ClusterJob *job, const char *flag, TableNames names, char kind,
@@ -57,7 +38,7 @@ static void warn_of_zeros(const char *metric, const Matrix *data) {
 // Reads the vectors first, so that an addition keeps others waiting no longer than it has to.
 static Status load_with_data(ClusterJob *job, bool edit, Error *error) {
     const char *model = job->arguments->operands[0], *data = job->arguments->operands[1];
-    TRY(check_files(job->arguments, error));
+    TRY(cluster_check_files(job->arguments, error));
     TRY(read_and_warn(data, PART_BASE, SIZE_MAX, &job->data, error));
     TRY(cluster_load(job, edit, error));
     if (job->data.dim != job->stats->dim)
@@ -69,9 +50,8 @@ static Status load_with_data(ClusterJob *job, bool edit, Error *error) {
     return STATUS_OK;
 }
 
-// Measures the model, writes what was asked for, saves it to `path` unless that is NULL, and
-// prints.
-static Status conclude(const ClusterJob *job, const char *path, Error *error) {
+// Measures the model, and writes and prints what was asked for.
+static Status describe(const ClusterJob *job, Error *error) {
     const anngrid_stats *stats = job->stats;
     const bool sizes = argument(job->arguments, "--sizes");
     const bool measured = job->true_labels || !(sizes || argument(job->arguments, "--brief"));
@@ -85,8 +65,6 @@ static Status conclude(const ClusterJob *job, const char *path, Error *error) {
                     stats->items, 1, error));
     TRY(write_array(job, "--centroids", (TableNames){"cluster", "x"}, 'f', stats->centroids,
                     stats->clusters, stats->dim, error));
-    if (path)
-        TRY(library_status(anngrid_model_save(job->model, path), error));
     const bool json = argument(job->arguments, "--json");
     if (json || !sizes) {
         cluster_print(cluster_describe(stats, measured ? &quality : NULL), json);
@@ -110,9 +88,15 @@ static void warn_of_empty_clusters(const anngrid_stats *stats) {
 
 static Status report_choice(const ClusterJob *job, Error *error) {
     const anngrid_stats *stats = job->stats;
-    console_note("The gap statistic chose %zu of up to %zu clusters, on %zu of the %zu items",
-                 stats->clusters, stats->gaps[stats->gap_count - 1].clusters, stats->gap_sample,
-                 stats->items);
+    const size_t limit = stats->gaps[stats->gap_count - 1].clusters;
+    if (stats->gap_by_elbow)
+        console_warn(
+            "the data has no natural number of clusters up to %zu, so %zu was chosen at the "
+            "elbow of the inertia; --clusters K gives coarser or finer ones",
+            limit, stats->clusters);
+    else
+        console_note("The gap statistic chose %zu of up to %zu clusters, on %zu of the %zu items",
+                     stats->clusters, limit, stats->gap_sample, stats->items);
     if (stats->gap_at_limit)
         console_warn("the gap was still rising at %zu clusters; try more, as in --set "
                      "max_clusters=%zu",
@@ -145,7 +129,8 @@ static Status check_fit(const ClusterJob *job, Error *error) {
     if (plots && arguments_give(arguments, "clusters"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "--plots is for the plot of --clusters auto; drop it, or the number");
-    TRY(check_files(arguments, error));
+    TRY(cluster_check_files(arguments, error));
+    TRY(cluster_check_replaceable(arguments, error));
     return plots ? folder_create(plots, error) : STATUS_OK;
 }
 
@@ -172,7 +157,9 @@ Status cluster_fit(ClusterJob *job, Error *error) {
     job->stats = anngrid_model_stats(job->model);
     warn_of_zeros(job->stats->metric, &job->data);
     warn_of_empty_clusters(job->stats);
-    TRY(conclude(job, model, error));
+    TRY(cluster_check_replaceable(job->arguments, error)); // items may have come meanwhile
+    TRY(describe(job, error));
+    TRY(model ? cluster_save(job, model, error) : delivery_complete(error));
     // The fit is safe by now, and a plot is not worth an exit status.
     if (job->stats->gaps && report_choice(job, error) != STATUS_OK)
         console_warn("no plot was drawn: %s", error->message);
@@ -204,6 +191,7 @@ Status cluster_predict(ClusterJob *job, Error *error) {
 Status cluster_add(ClusterJob *job, Error *error) {
     const char *path = job->arguments->operands[0];
     TRY(load_with_data(job, true, error));
+    TRY(output_check(path, error));
     const anngrid_stats *stats = job->stats;
     const size_t first = stats->items;
     if (argument(job->arguments, "--move-centroids"))
@@ -213,7 +201,6 @@ Status cluster_add(ClusterJob *job, Error *error) {
                        error));
     TRY(write_array(job, "--labels", (TableNames){"row", "cluster"}, 'i', stats->labels + first,
                     job->data.rows, 1, error));
-    TRY(library_status(anngrid_model_save(job->model, path), error));
     if (argument(job->arguments, "--json")) {
         cJSON *description = cluster_describe(stats, NULL);
         json_add_size(description, "first_id", first);
@@ -223,6 +210,7 @@ Status cluster_add(ClusterJob *job, Error *error) {
         for (size_t id = first; id < stats->items; id++)
             printf("%zu\t%d\n", id, stats->labels[id]);
     }
+    TRY(cluster_save(job, path, error));
     console_note("Added the items %zu to %zu, which makes %zu since the last fit", first,
                  stats->items - 1, stats->added);
     cluster_advise(stats, path);
@@ -231,7 +219,7 @@ Status cluster_add(ClusterJob *job, Error *error) {
 
 Status cluster_refit(ClusterJob *job, Error *error) {
     const char *path = job->arguments->operands[0];
-    TRY(check_files(job->arguments, error));
+    TRY(cluster_check_files(job->arguments, error));
     TRY(cluster_load(job, true, error));
     TRY(output_check(path, error));
     TRY(read_true_labels(job, job->stats->items, error));
@@ -239,12 +227,13 @@ Status cluster_refit(ClusterJob *job, Error *error) {
     TRY(library_status(anngrid_model_refit(job->model, library_options_list(&job->options)),
                        error));
     warn_of_empty_clusters(job->stats);
-    return conclude(job, path, error);
+    TRY(describe(job, error));
+    return cluster_save(job, path, error);
 }
 
 Status cluster_stats(ClusterJob *job, Error *error) {
-    TRY(check_files(job->arguments, error));
+    TRY(cluster_check_files(job->arguments, error));
     TRY(cluster_load(job, false, error));
     TRY(read_true_labels(job, job->stats->items, error));
-    return conclude(job, NULL, error);
+    return describe(job, error);
 }

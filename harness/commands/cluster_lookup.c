@@ -6,6 +6,8 @@
 
 enum { USUAL_SIMILAR = 10 };
 
+#define RANKED_HEADING "item\trank\tid\tcluster\tdistance"
+
 // Leaves `*number` as it is if `text` is NULL.
 static Status read_number(const char *name, const char *text, size_t least, size_t most,
                           size_t *number, Error *error) {
@@ -45,14 +47,37 @@ static Status list_related(const ClusterJob *job, size_t item, size_t similar, E
     return STATUS_OK;
 }
 
+static void print_ranked(const ClusterJob *job, size_t item, Neighbours found) {
+    for (size_t i = 0; i < found.k && found.ids[i] != NO_NEIGHBOUR; i++)
+        printf("%zu\t%zu\t%d\t%d\t%.9g\n", item, i + 1, found.ids[i],
+               job->stats->labels[found.ids[i]], found.distances[i]);
+}
+
 static Status rank_related(const ClusterJob *job, size_t item, size_t similar, Error *error) {
     const Neighbours *found = &job->found;
     TRY(library_status(
         anngrid_model_rank(job->model, item, similar, found->k, found->ids, found->distances),
         error));
-    for (size_t i = 0; i < found->k && found->ids[i] != NO_NEIGHBOUR; i++)
-        printf("%zu\t%zu\t%d\t%d\t%.9g\n", item, i + 1, found->ids[i],
-               job->stats->labels[found->ids[i]], found->distances[i]);
+    print_ranked(job, item, *found);
+    return STATUS_OK;
+}
+
+// One search of all items serves every operand.
+static Status rank_all(ClusterJob *job, size_t k, Error *error) {
+    const Neighbours *found = &job->found;
+    TRY(neighbours_create(job->arguments->operand_count - 1, k, &job->found, error));
+    int32_t *items = must_allocate(found->rows, sizeof *items);
+    for (size_t row = 0; row < found->rows; row++)
+        items[row] = (int32_t)operand_number(job->arguments, row + 1);
+    const Status status = library_status(anngrid_model_nearest(job->model, items, found->rows, k,
+                                                               library_options_list(&job->options),
+                                                               found->ids, found->distances),
+                                         error);
+    free(items);
+    TRY(status);
+    puts(RANKED_HEADING);
+    for (size_t row = 0; row < found->rows; row++)
+        print_ranked(job, operand_number(job->arguments, row + 1), neighbours_slice(found, row, 1));
     return STATUS_OK;
 }
 
@@ -63,8 +88,10 @@ Status cluster_related(ClusterJob *job, Error *error) {
     TRY(read_number("-k", argument(arguments, "-k"), 1, MAX_K, &k, error));
     TRY(cluster_load(job, false, error));
     TRY(check_operands(arguments, "ITEM", job->stats->items, error));
+    if (k > 0 && !argument(arguments, "--similar"))
+        return rank_all(job, k, error);
     TRY(neighbours_create(1, k > 0 ? k : job->stats->items, &job->found, error));
-    puts(k > 0 ? "item\trank\tid\tcluster\tdistance" : "item\tid\tcluster");
+    puts(k > 0 ? RANKED_HEADING : "item\tid\tcluster");
     for (size_t i = 1; i < arguments->operand_count; i++)
         TRY((k > 0 ? rank_related : list_related)(job, operand_number(arguments, i), similar,
                                                   error));

@@ -72,8 +72,10 @@ cJSON *cluster_describe(const anngrid_stats *stats, const anngrid_quality *quali
     cJSON *sizes = cJSON_AddArrayToObject(object, "sizes");
     for (size_t cluster = 0; cluster < stats->clusters; cluster++)
         cJSON_AddItemToArray(sizes, cJSON_CreateNumber((double)stats->sizes[cluster]));
-    if (stats->gaps)
+    if (stats->gaps) {
+        cJSON_AddStringToObject(object, "chosen_by", stats->gap_by_elbow ? "elbow" : "gap");
         add_gaps(cJSON_AddArrayToObject(object, "gaps"), stats);
+    }
     return object;
 }
 
@@ -137,9 +139,10 @@ Status cluster_plot(const anngrid_stats *stats, const char *data_path, const cha
     const ReportTable heading = {
         .number = 1,
         .title = path_name(data_path),
-        .caption =
-            formatted("Clusters: %zu, chosen on %zu of %zu vectors, %zu dimensions, %s",
-                      stats->clusters, stats->gap_sample, stats->items, stats->dim, stats->metric)};
+        .caption = formatted("Clusters: %zu, chosen %son %zu of %zu vectors, %zu dimensions, %s",
+                             stats->clusters,
+                             stats->gap_by_elbow ? "by the elbow (no natural number) " : "",
+                             stats->gap_sample, stats->items, stats->dim, stats->metric)};
     Plotter plotter = {.folder = formatted("%s", folder)};
     const Status status =
         plotter_draw(&plotter, &heading, &(Plot){"gap", "gap.gp", data.bytes, 1100, 480}, error);

@@ -15,6 +15,9 @@ typedef struct {
     Drift drift;
 } Summary;
 
+// Follows the recipe's options in the file, where it holds.
+#define REFITTED_ADDITIONS "refitted_additions=1"
+
 // No float32 vectors have errors near this, and sums that start below it cannot overflow.
 #define MOST_ERROR 1e100
 
@@ -35,7 +38,8 @@ static bool summary_makes_sense(const Summary *summary) {
            drift->fitted.count + drift->added.count <= MAX_POINTS;
 }
 
-static Status take_recipe(StoreReader *file, size_t count, Recipe *recipe, Error *error) {
+static Status take_recipe(StoreReader *file, size_t count, Model *model, Error *error) {
+    Recipe *recipe = &model->recipe;
     const void *options = NULL;
     TRY(store_take(file, count, RECIPE_OPTION_BYTES, &options, error));
     memcpy(recipe->options, options, count * RECIPE_OPTION_BYTES);
@@ -43,6 +47,9 @@ static Status take_recipe(StoreReader *file, size_t count, Recipe *recipe, Error
     for (size_t i = 0; i < count; i++)
         if (!memchr(recipe->options[i], '\0', RECIPE_OPTION_BYTES))
             return store_damaged(file, "a parameter has no end", error);
+    model->refitted_additions =
+        count > 0 && strcmp(recipe->options[count - 1], REFITTED_ADDITIONS) == 0;
+    recipe->count -= model->refitted_additions;
     return STATUS_OK;
 }
 
@@ -71,7 +78,7 @@ Status model_read(const char *path, Model *model, Error *error) {
 
     const size_t fitted = summary.drift.fitted.count, added = summary.drift.added.count;
     const int32_t *labels = NULL;
-    TRY(take_recipe(file, summary.options, &model->recipe, error));
+    TRY(take_recipe(file, summary.options, model, error));
     TRY(store_take_matrix(file, summary.clusters, summary.dim, &model->centroids, error));
     TRY(store_take_ids(file, fitted + added, summary.clusters, &labels, error));
     TRY(take_vectors(file, fitted, summary.dim, &model->items.fitted, error));
@@ -108,9 +115,9 @@ Status model_lock(const char *path, ModelLock *lock, Error *error) {
     while (!is_lock_of(lock, path)) {
         model_unlock(lock);
         // NFS locks only what is open for writing, and a pipe without a writer would block.
-        int descriptor = open(path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+        int descriptor = descriptor_open(path, O_RDWR | O_NONBLOCK, 0);
         if (descriptor < 0)
-            descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+            descriptor = descriptor_open(path, O_RDONLY | O_NONBLOCK, 0);
         TRY(lock_descriptor(descriptor, path, lock, error));
     }
     return STATUS_OK;
@@ -127,22 +134,18 @@ static Status put_matrix(StoreWriter *writer, const Matrix *matrix, Error *error
 }
 
 static Status put_model(StoreWriter *writer, const Model *model, Error *error) {
+    Recipe recipe = model->recipe;
+    if (model->refitted_additions)
+        strncpy(recipe.options[recipe.count++], REFITTED_ADDITIONS, RECIPE_OPTION_BYTES);
     const Summary summary = {model->metric,     model->centroids.dim, model->centroids.rows,
-                             model->iterations, model->converged,     model->recipe.count,
+                             model->iterations, model->converged,     recipe.count,
                              model->drift};
     TRY(store_put(writer, &summary, 1, sizeof summary, error));
-    TRY(store_put(writer, model->recipe.options, model->recipe.count, RECIPE_OPTION_BYTES, error));
+    TRY(store_put(writer, recipe.options, recipe.count, RECIPE_OPTION_BYTES, error));
     TRY(put_matrix(writer, &model->centroids, error));
     TRY(store_put(writer, model->members.labels, model->members.count, sizeof(int32_t), error));
     TRY(put_matrix(writer, &model->items.fitted, error));
     return put_matrix(writer, &model->items.added, error);
-}
-
-// A model holds its owner's vectors, so a change must not show them to more people.
-static void keep_permissions(const char *path, int draft) {
-    struct stat facts;
-    if (stat(path, &facts) == 0)
-        fchmod(draft, facts.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
 }
 
 Status model_write(const Model *model, const char *path, ModelLock *lock, Error *error) {
@@ -152,10 +155,9 @@ Status model_write(const Model *model, const char *path, ModelLock *lock, Error 
     Status status;
     TRY_OR_DONE(store_begin(path, &model_format, &writer, error));
     const int draft = fileno(writer.draft.stream);
-    keep_permissions(path, draft);
     TRY_OR_DONE(put_model(&writer, model, error));
     if (passes_on)
-        TRY_OR_DONE(lock_descriptor(fcntl(draft, F_DUPFD_CLOEXEC, 0), path, &other, error));
+        TRY_OR_DONE(lock_descriptor(descriptor_copy(draft), path, &other, error));
     else if (model_lock(path, &other, error) != STATUS_OK)
         model_unlock(&other); // then nobody else can have it either
     TRY_OR_DONE(store_commit(&writer, error));

@@ -2,6 +2,8 @@
 
 #include "kernels/cpu/top_k.h"
 
+#include <string.h>
+
 static Space space_of(const Model *model) {
     return (Space){.metric = model->metric, .dim = model->items.fitted.dim};
 }
@@ -115,5 +117,60 @@ Status model_rank(const Model *model, Relatives relatives, Neighbours *found, Er
     ranking_finish(&ranking);
 done:
     neighbours_destroy(&chosen);
+    return status;
+}
+
+// Searches one part of the items, with a place to spare for the query itself.
+static Status search_part(const Model *model, const Device *device, const Matrix *part,
+                          const Matrix *queries, size_t k, Neighbours *found, Error *error) {
+    if (part->rows == 0)
+        return STATUS_OK;
+    Frame frame;
+    PointSet set = {0};
+    Status status;
+    TRY_OR_DONE(frame_create(device, part, model->metric, &frame, error));
+    TRY_OR_DONE(point_set_create(&frame, part, NULL, &set, error));
+    TRY_OR_DONE(neighbours_create(queries->rows, min_size(k + 1, part->rows), found, error));
+    TRY_OR_DONE(point_set_search(&set, queries, NULL, found, error));
+done:
+    point_set_destroy(&set);
+    frame_destroy(&frame);
+    return status;
+}
+
+// Offers a row of what search_part() found, in a part whose ids start at `first`.
+static void offer_found(Ranking *ranking, const Neighbours *found, size_t row, size_t first,
+                        size_t item) {
+    for (size_t place = 0; place < found->k; place++) {
+        const size_t id = first + (size_t)found->ids[row * found->k + place];
+        if (id != item)
+            ranking_offer(ranking, items_row(&ranking->model->items, id), id);
+    }
+}
+
+Status model_nearest(const Model *model, const Device *device, const int32_t *items,
+                     Neighbours *found, Error *error) {
+    const Items *all = &model->items;
+    Matrix queries;
+    Neighbours fitted = {0}, added = {0};
+    TRY(matrix_create(found->rows, all->fitted.dim, &queries, error));
+    for (size_t row = 0; row < found->rows; row++)
+        memcpy(matrix_row(&queries, row), items_row(all, (size_t)items[row]),
+               queries.dim * sizeof(float));
+    Status status;
+    TRY_OR_DONE(search_part(model, device, &all->fitted, &queries, found->k, &fitted, error));
+    TRY_OR_DONE(search_part(model, device, &all->added, &queries, found->k, &added, error));
+    for (size_t row = 0; row < found->rows; row++) {
+        Neighbours nearest = neighbours_slice(found, row, 1);
+        Ranking ranking;
+        TRY_OR_DONE(ranking_start(model, matrix_row(&queries, row), &nearest, &ranking, error));
+        offer_found(&ranking, &fitted, row, 0, (size_t)items[row]);
+        offer_found(&ranking, &added, row, all->fitted.rows, (size_t)items[row]);
+        ranking_finish(&ranking);
+    }
+done:
+    matrix_destroy(&queries);
+    neighbours_destroy(&fitted);
+    neighbours_destroy(&added);
     return status;
 }

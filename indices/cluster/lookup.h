@@ -1,5 +1,5 @@
-// Finding a model's related items and similar clusters. It runs on the calling thread, and ranks as
-// a search does: by float64 distances, ties by id.
+// Finding a model's related items and similar clusters. It ranks as a search does: by float64
+// distances, ties by id. What takes no device runs on the calling thread.
 #pragma once
 
 #include "indices/cluster/model.h"
@@ -27,3 +27,7 @@ MUST_CHECK Status model_related(const Model *model, Relatives relatives, size_t 
 // Fills the one row of `found` with those nearest to the item.
 MUST_CHECK Status model_rank(const Model *model, Relatives relatives, Neighbours *found,
                              Error *error);
+
+// Fills each row of `found` with the nearest of all other items to the one listed for it.
+MUST_CHECK Status model_nearest(const Model *model, const Device *device, const int32_t *items,
+                                Neighbours *found, Error *error);

@@ -1,6 +1,7 @@
 #include "indices/cluster/model.h"
 
 #include "indices/cluster/lookup.h"
+#include "indices/kmeans/refit.h"
 #include "indices/kmeans/variants/minibatch.h"
 
 #include <string.h>
@@ -64,11 +65,14 @@ static Status expect_errors(const Model *model, const Matrix *rows, const Matrix
 
 static Status cluster_rows(const Model *model, const Device *device, const Matrix *rows,
                            const FitParams *params, Clustering *clustering, Error *error) {
-    const Matrix *start = model->centroids.values ? &model->centroids : NULL;
+    const Labelled earlier = {&model->items.fitted, &model->centroids, model->members.labels,
+                              model->metric};
     Frame frame;
     Status status = frame_create(device, rows, model->metric, &frame, error);
     if (status == STATUS_OK)
-        status = kmeans_fit(&frame, rows, params, start, clustering, error);
+        status = model->centroids.values
+                     ? kmeans_refit(&frame, rows, params, &earlier, clustering, error)
+                     : kmeans_fit(&frame, rows, params, NULL, clustering, error);
     frame_destroy(&frame);
     return status;
 }
@@ -88,6 +92,7 @@ Status model_fit(Model *model, const Device *device, const FitParams *params, Er
     if (joined.owns_fitted) {
         SWAP(model->items, joined);
         store_close(&model->file);
+        model->refitted_additions = true;
     }
     SWAP(model->centroids, clustering.centroids);
     SWAP(model->members, members);

@@ -27,6 +27,7 @@ typedef struct {
     size_t iterations; // of the last fit
     bool converged;
     Drift drift;
+    bool refitted_additions; // some of the fitted items were added after the first fit
 } Model;
 
 // A model that has its items, and is yet to be fitted. Borrows them unless `copy` is set.
@@ -34,7 +35,7 @@ MUST_CHECK Status model_create(const Matrix *rows, bool copy, Metric metric, Mod
                                Error *error);
 void model_destroy(Model *model);
 
-// Clusters all the items, starting from the present centroids if there are any.
+// Clusters all the items. Any clusters that there are keep their numbers where they persist.
 MUST_CHECK Status model_fit(Model *model, const Device *device, const FitParams *params,
                             Error *error);
 

@@ -20,7 +20,7 @@ static const Param fit_entries[] = {
      .choices = (const char *const[]){"euclidean", "cosine", NULL},
      .help = "Under cosine, k-means is spherical"},
     {PARAM(ModelParams, max_clusters, PARAM_INTEGER, STAGE_BUILD), .most = MAX_POINTS,
-     .help = "The most clusters that auto tries; 0 is a limit that suits the number of items"},
+     .help = "The most clusters that auto tries; 0 is a limit that suits the items"},
     THRESHOLD_PARAMS,
 };
 

@@ -9,6 +9,8 @@
 
 #include "indices/kmeans/cover.h"
 
+#include <string.h>
+
 enum { POOL_ROWS = 4096, TRIALS = 2 * PAIR_ROWS, PARALLEL_ROUNDS = 5, ZOOMED_EXPONENT = 60 };
 
 typedef struct {
@@ -118,6 +120,7 @@ static size_t pool_choose(Pool *pool) {
     return (size_t)pool->sources[trials[best]];
 }
 
+// Keeps the centroids that `clustering` has, if any, as the first seeds.
 static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const double *weights,
                              size_t clusters, Random *random, Clustering *clustering,
                              Error *error) {
@@ -126,6 +129,11 @@ static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const doubl
     Status status;
     TRY_OR_DONE(cover_create(frame, rows, weights, clusters, random, &cover, error));
     TRY_OR_DONE(pool_create(&cover, random, &pool, error));
+    if (clustering->centroids.values) {
+        memcpy(cover.seeds.values, clustering->centroids.values,
+               matrix_bytes(&clustering->centroids));
+        cover.count = clustering->centroids.rows;
+    }
     while (cover.count < clusters) {
         if (pool.potential < pool.least_potential)
             TRY_OR_DONE(pool_fill(&pool, error));
@@ -134,8 +142,7 @@ static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const doubl
                   pool.potential > 0 ? pool_choose(&pool) : random_below(random, rows->rows));
     }
     clustering->evaluations += cover.evaluations;
-    clustering->centroids = cover.seeds;
-    cover.seeds = (Matrix){0};
+    SWAP(clustering->centroids, cover.seeds);
 done:
     pool_destroy(&pool);
     cover_destroy(&cover);
@@ -181,4 +188,9 @@ Status seeding_choose(const Frame *frame, const Matrix *rows, const FitParams *p
     if (params->seeding == SEEDING_PARALLEL)
         return seed_parallel(frame, rows, params->clusters, random, clustering, error);
     return matrix_sample(rows, params->clusters, random, &clustering->centroids, error);
+}
+
+Status seeding_extend(const Frame *frame, const Matrix *rows, size_t clusters, Random *random,
+                      Clustering *clustering, Error *error) {
+    return seed_plus_plus(frame, rows, NULL, clusters, random, clustering, error);
 }

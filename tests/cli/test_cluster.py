@@ -76,7 +76,7 @@ class Cluster(Case):
     def fit(self, *flags, rows=None, clusters=6):
         self.rows = blobs(600, 1)[0] if rows is None else rows.astype("f4")
         return self.outputs("fit", self.save("data.npy", self.rows), "--clusters", clusters,
-                            "--model", "m", *flags)
+                            "--model", "m", "--force", *flags)
 
     def add(self, rows, *flags):
         return self.described("add", "m", self.save("new.npy", rows.astype("f4")), *flags)
@@ -109,6 +109,12 @@ class Fit(Cluster):
         self.assertNotIn("inertia", self.described("stats", "m", "--brief"))
         sizes = self.table("stats", "m", "--sizes", columns="cluster size")
         self.assertEqual(sizes[:, 1].tolist(), facts["sizes"])
+
+    def test_written_tables_name_their_rows_and_columns(self):
+        self.fit(rows=np.array([[1, 2], [1, 4]]), clusters=1)
+        self.anngrid("cluster", "stats", "m", "--labels", "l.csv", "--centroids", "c.csv")
+        self.assertEqual(self.read("l.csv"), "item,cluster\n0,0\n1,0\n")
+        self.assertEqual(self.read("c.csv"), "cluster,x_1,x_2\n0,1,3\n")
 
     def test_every_variant_and_metric_predicts_its_own_labels(self):
         for metric in "euclidean", "cosine":
@@ -147,6 +153,24 @@ class Fit(Cluster):
         self.assertIn("max_clusters=8", self.done.stderr)
         self.assertIn("gnuplot is not installed", self.done.stderr)
         self.assertIn("Chosen = 4", self.read("p/01-clusters-gap.gp"))
+
+    def test_auto_finds_no_clusters_in_ratings(self):
+        ratings = np.random.default_rng(1).integers(1, 6, (2000, 3))
+        facts = self.fit("--plots", "p", rows=ratings, clusters="auto")
+        self.assertEqual((facts["clusters"], facts["chosen_by"]), (1, "gap"))
+
+    def test_auto_takes_the_elbow_of_data_without_a_natural_number(self):
+        draw = np.random.default_rng(2)
+        sheet = np.sin(draw.uniform(-1, 1, (800, 3)) @ draw.normal(0, 1.5, (3, 24)))
+        chosen = []
+        for limit in 40, 80:
+            facts = self.fit("--plots", "p", "--set", f"max_clusters={limit}", "--quiet",
+                             rows=sheet, clusters="auto")
+            self.assertEqual(facts["chosen_by"], "elbow")
+            self.assertIn("no natural number of clusters", self.done.stderr)
+            self.assertNotIn("max_clusters", self.done.stderr)
+            chosen.append(facts["clusters"])
+        self.assertTrue(5 <= min(chosen) and max(chosen) <= min(30, min(chosen) + 5), chosen)
 
     def test_the_smallest_models_work(self):
         for rows, clusters in (np.ones((1, 3)), 1), (np.eye(3), 3), (np.zeros((5, 3)), 2):
@@ -187,10 +211,23 @@ class Lookup(Cluster):
             np.testing.assert_array_equal(found[:, 2], ids[np.argsort(lengths)[:k]])
             np.testing.assert_allclose(found[:, 4], np.sort(lengths)[:k], rtol=1e-5)
 
+    def test_the_nearest_items_are_the_true_ones_unless_similar_narrows_them(self):
+        rows = np.random.default_rng(3).normal(size=(1200, 24)).astype("f4")
+        items = [0, 500, 1100, 1199]
+        for metric in "euclidean", "cosine":
+            self.fit("--metric", metric, rows=rows[:1100], clusters=30)
+            self.add(rows[1100:])
+            lengths = distances(rows[items], rows, metric)
+            for k in 10, 1024:
+                found = self.table("related", "m", *items, "-k", k,
+                                   columns="item rank id cluster distance").reshape(4, k, 5)
+                np.testing.assert_array_equal(found[..., 2], lengths.argsort()[:, 1:k + 1])
+                np.testing.assert_allclose(found[..., 4], np.sort(lengths)[:, 1:k + 1], rtol=1e-5)
+
     def test_several_items_and_ties(self):
         self.fit(rows=np.array([[0], [1], [-1], [1], [50], [51]]), clusters=2)
         found = self.table("related", "m", 0, 5, "-k", 2, columns="item rank id cluster distance")
-        self.assertEqual(found[:, :3].tolist(), [[0, 1, 1], [0, 2, 2], [5, 1, 4]])
+        self.assertEqual(found[:, :3].tolist(), [[0, 1, 1], [0, 2, 2], [5, 1, 4], [5, 2, 1]])
 
 
 class Add(Cluster):
@@ -242,6 +279,11 @@ class Add(Cluster):
         self.assertFalse(self.add(blobs(1, 2)[0] + 1000)["drifted"])
         self.assertFalse(self.add(blobs(100, 3)[0])["drifted"])
 
+    def test_a_few_far_items_are_drift(self):
+        self.fit()
+        self.assertTrue(self.add(blobs(10, 2)[0] + 30)["refit_due"])
+        self.assertTrue(self.add(blobs(30, 3)[0])["drifted"])
+
     def test_a_fitted_outlier_hides_no_drift(self):
         self.fit(rows=np.vstack([blobs(600, 1)[0], np.full(8, 1e4)]), clusters=7)
         self.assertFalse(self.add(blobs(100, 2)[0])["drifted"])
@@ -256,7 +298,7 @@ class Add(Cluster):
         self.assertIn("the latest items have drifted", self.done.stderr)
         self.assertFalse(self.add(blobs(50, 8, 1.6)[0], "--set", "drift_threshold=3")["drifted"])
 
-    def test_refit_starts_from_the_present_centroids(self):
+    def test_clusters_that_shift_keep_their_numbers(self):
         self.fit("--seed", 3)
         before, new = self.centroids, blobs(600, 2)[0] + 1.5
         self.assertTrue(self.add(new)["drifted"])
@@ -266,6 +308,34 @@ class Add(Cluster):
         self.assertLess(facts["inertia"], 0.8 * stale["inertia"])
         self.assertEqual((facts["items"], facts["refit_due"]), (1200, False))
         self.assert_nearest(np.vstack([self.rows, new]), self.labels)
+
+    def assert_refit_matches_fresh(self, old, new, clusters, *flags):
+        """Returns the old rows' labels, before and after."""
+        fresh = self.fit(*flags, rows=np.vstack([old, new]), clusters=clusters)
+        self.fit(*flags, rows=old, clusters=clusters)
+        before = self.labels
+        self.assertTrue(self.add(new)["refit_due"])
+        facts = self.outputs("refit", "m", *(flags if "--device" in flags else ()))
+        self.assertLess(facts["inertia"], 1.05 * fresh["inertia"], flags)
+        self.assertFalse(facts["refit_due"])
+        self.assert_nearest(np.vstack([old, new]).astype("f4"), self.labels, facts["metric"])
+        return before, self.labels[:len(old)]
+
+    def test_a_refit_finds_new_topics_and_keeps_the_numbers_of_the_old(self):
+        draw = np.random.default_rng(4)
+        topics = np.repeat(np.arange(20), 40)
+        rows = 3 * draw.normal(size=(20, 128))[topics] + draw.normal(size=(800, 128))
+        variants = [("--set", f"variant={name}") for name in ("minibatch", "hierarchical", "pq")]
+        for flags in (), ("--metric", "cosine"), ("--device", "opencl"), *variants:
+            before, after = self.assert_refit_matches_fresh(rows[:400], rows[400:], 20, *flags)
+            for old, new in zip(before.reshape(10, 40), after.reshape(10, 40)):
+                self.assertIn(np.bincount(new).argmax(), old, flags)
+
+    def test_a_refit_follows_a_change_in_where_the_items_are_dense(self):
+        draw = np.random.default_rng(5)
+        centres = 4 * draw.normal(size=(20, 4))
+        old = np.repeat(centres, 20, 0) + 0.5 * draw.normal(size=(400, 4))
+        self.assert_refit_matches_fresh(old, centres[0] + 0.5 * draw.normal(size=(6000, 4)), 20)
 
 
 class Files(Cluster):
@@ -375,9 +445,59 @@ class Files(Cluster):
         for words in ("add", "m", "data.npy"), ("refit", "m"):
             done = self.anngrid("cluster", *words, status=1,
                                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room))
-            self.assertEqual((done.stdout, self.bytes_of("m")), ("", before))
+            self.assertEqual(self.bytes_of("m"), before)
             self.assertIn("cannot write", done.stderr)
         self.assertEqual(list(self.folder.glob("*.part")), [])
+
+    def files(self):
+        return {path.name: path.read_bytes() for path in self.folder.iterdir() if path.is_file()}
+
+    def test_a_failure_changes_no_file(self):
+        self.fit()
+        self.save("new.npy", blobs(50, 2)[0])
+        before = self.files()
+        reader, writer = os.pipe()
+        os.close(reader)
+        room = (len(before["m"]) // 2,) * 2
+        with open("/dev/full", "w") as full, open(writer, "w") as unread:
+            for words in ("add m new.npy", "add m new.npy --json --labels l.npy",
+                          "refit m --set seed=1 --labels l2.npy --centroids c.npy",
+                          "fit data.npy --clusters 3 --model m --labels l.npy",
+                          "fit data.npy --clusters 3 --model m2 --centroids c.npy"):
+                for failure in (lambda: os.dup2(full.fileno(), 1),
+                                lambda: os.dup2(unread.fileno(), 1), lambda: os.close(1),
+                                lambda: resource.setrlimit(resource.RLIMIT_FSIZE, room)):
+                    done = self.anngrid("cluster", *words.split(), status=1, preexec_fn=failure)
+                    self.assertIn("cannot write", done.stderr)
+                    self.assertEqual(self.files(), before, words)
+
+    def test_closed_descriptors_leave_a_whole_model(self):
+        self.fit()
+        self.anngrid("cluster", "add", "m", self.save("new.npy", blobs(200, 2)[0]), "--labels",
+                     "added.npy", preexec_fn=lambda: os.closerange(0, 3))
+        self.assertEqual(self.outputs("stats", "m")["items"], 800)
+        np.testing.assert_array_equal(self.load("added.npy").ravel(), self.labels[600:])
+
+    def test_a_fit_replaces_only_what_a_fit_can_make_again(self):
+        self.fit()
+        words = ["cluster", "fit", "data.npy", "--clusters", 2, "--model"]
+        self.anngrid("cluster", "refit", "m")
+        for name in "m", self.write("empty", ""):
+            self.anngrid(*words, name)
+        self.add(blobs(5, 2)[0])
+        self.write("refitted", self.bytes_of("m"))
+        for _ in range(2):
+            self.anngrid("cluster", "refit", "refitted")
+        self.write("notes", "my notes")
+        self.write("cut", self.bytes_of("m")[:-1])
+        before = self.files()
+        for name, phrase in [("m", "added items"), ("refitted", "added items"),
+                             ("notes", "cannot be read as"), ("cut", "cannot be read as")]:
+            # The data is missing, which shows that the refusal comes before any work.
+            self.refused([*words[:2], "none.npy", *words[3:], name], phrase, "--force")
+            self.assertEqual(self.bytes_of(name), before[name])
+            self.anngrid(*words, name, "--force")
+            self.anngrid(*words, name)
 
     def test_a_fit_waits_its_turn_and_may_be_killed_meanwhile(self):
         self.fit()

@@ -168,6 +168,17 @@ class Drift(KmeansCase):
         self.assertEqual(len(set(figures(rows, "fit_ms"))), 1)
         self.assertEqual(self.done.stdout.count("Recall@k"), 1)
 
+    def test_a_refit_moves_centroids_to_new_clusters(self):
+        # Each of the first three pairs has a centroid to spare for a new pair.
+        def pairs(*places):
+            return npy([[place + offset, 0] for place in places for offset in (0, 2)])
+
+        data = {"base": self.write("first.npy", pairs(0, 10, 20)),
+                "additions": self.write("later.npy", pairs(1000, 2000, 3000))}
+        rows = self.fit([{**OURS, "device": ["cpu", "opencl"]}], [data], clusters=6, modes="refit",
+                        added=6, k=1)
+        self.assertEqual(figures(rows, "inertia"), [12, 12])
+
     def test_lookups_among_added_rows_are_counted_exactly(self):
         # The two additions are each other's nearest, across the border at x = 52.
         additions = self.write("later.npy", npy([[51, 2], [53, 2]]))

@@ -31,7 +31,7 @@ static GapCurve curve_of(Matrix rows, Metric metric, size_t most_clusters, size_
 static size_t chosen(Matrix rows, Metric metric, size_t most_clusters) {
     const GapCurve curve = curve_of(rows, metric, most_clusters, 1);
     free(curve.points);
-    assert_false(curve.at_limit);
+    assert_false(curve.at_limit || curve.by_elbow);
     return curve.chosen;
 }
 
@@ -76,6 +76,46 @@ TEST(copies_of_a_few_rows_are_so_many_clusters) {
     assert_int_equal(chosen(copies(1, 1), METRIC_COSINE, 5), 1);
 }
 
+// Multiplies each value by `factor`, and rounds it down.
+static Matrix rounded(Matrix rows, float factor) {
+    for (size_t i = 0; i < rows.rows * rows.dim; i++)
+        rows.values[i] = floorf(factor * rows.values[i]);
+    return rows;
+}
+
+// Repeats the first `distinct` rows over all the others.
+static Matrix repeated(Matrix rows, size_t distinct) {
+    for (size_t i = distinct * rows.dim; i < rows.rows * rows.dim; i++)
+        rows.values[i] = rows.values[i - distinct * rows.dim];
+    return rows;
+}
+
+TEST(rounding_and_copies_make_no_clusters) {
+    for (size_t dim = 1; dim <= 3; dim++) {
+        assert_int_equal(chosen(rounded(uniform(dim, 0), 5), METRIC_EUCLIDEAN, 0), 1);
+        assert_int_equal(chosen(rounded(uniform(dim, 0), 2), METRIC_EUCLIDEAN, 0), 1);
+    }
+    assert_int_equal(chosen(rounded(uniform(20, 0), 2), METRIC_EUCLIDEAN, 40), 1);
+    assert_int_equal(chosen(rounded(uniform(5, 0), 1.25F), METRIC_EUCLIDEAN, 0), 1);
+    assert_int_equal(chosen(rounded(uniform(3, 0), 5), METRIC_COSINE, 0), 1);
+    assert_int_equal(chosen(repeated(uniform(8, 0), 50), METRIC_EUCLIDEAN, 0), 1);
+    assert_int_equal(chosen(uniform(3, 0), METRIC_COSINE, 30), 1);
+}
+
+TEST(rounding_and_copies_hide_no_clusters) {
+    assert_int_equal(chosen(rounded(gaussian(600, 4, 3, 3), 0.5F), METRIC_EUCLIDEAN, 30), 3);
+    assert_int_equal(chosen(repeated(gaussian(600, 32, 4, 3), 100), METRIC_EUCLIDEAN, 30), 4);
+    Matrix corners = rounded(uniform(2, 0), 2);
+    assert_int_equal(chosen(rounded(corners, 10), METRIC_EUCLIDEAN, 0), 4);
+}
+
+TEST(the_usual_limit_rises_while_the_data_shows_more_clusters) {
+    Matrix rows = repeated(rounded(gaussian(120, 32, 1, 9), 100), 30); // the limit starts at 24
+    for (size_t row = 0; row < rows.rows; row++)
+        matrix_row(&rows, row)[row % rows.dim] += 10;
+    assert_int_equal(chosen(rows, METRIC_EUCLIDEAN, 0), 30);
+}
+
 TEST(the_curve_says_when_the_limit_was_too_low) {
     const GapCurve curve = curve_of(gaussian(500, 32, 25, 7), METRIC_EUCLIDEAN, 10, 1);
     assert_true(curve.at_limit);
@@ -108,6 +148,9 @@ int main(void) {
         cmocka_unit_test(it_finds_the_planted_clusters),
         cmocka_unit_test(data_without_clusters_has_one),
         cmocka_unit_test(copies_of_a_few_rows_are_so_many_clusters),
+        cmocka_unit_test(rounding_and_copies_make_no_clusters),
+        cmocka_unit_test(rounding_and_copies_hide_no_clusters),
+        cmocka_unit_test(the_usual_limit_rises_while_the_data_shows_more_clusters),
         cmocka_unit_test(the_curve_says_when_the_limit_was_too_low),
         cmocka_unit_test(the_elbow_is_the_inertia_of_a_row_in_all_its_dimensions),
         cmocka_unit_test(the_thread_count_changes_nothing),

@@ -35,6 +35,11 @@ static void assert_holds_every_row(const anngrid_model *model) {
         assert_done(anngrid_model_rank(model, item, SIZE_MAX, K, ids, NULL));
         assert_memory_equal(ids, expected[item], sizeof ids);
     }
+    static int32_t items[N], nearest[N][K];
+    for (int32_t item = 0; item < N; item++)
+        items[item] = item;
+    assert_done(anngrid_model_nearest(model, items, N, K, NULL, nearest[0], NULL));
+    assert_memory_equal(nearest, expected, sizeof nearest);
     int32_t labels[N];
     assert_done(anngrid_model_predict(model, rows_from(0, N), NULL, labels, NULL));
     assert_memory_equal(labels, anngrid_model_stats(model)->labels, sizeof labels);
@@ -87,6 +92,9 @@ TEST(a_refused_call_changes_nothing) {
     assert_refused(anngrid_model_refit(model, OPTIONS("variant=pq", "subspaces=7")),
                    ANNGRID_UNSUPPORTED, "6 dimensions");
     assert_refused(anngrid_model_rank(model, FITTED, 0, 1, (int32_t[1]){0}, NULL), bad, "0 to 199");
+    assert_refused(
+        anngrid_model_nearest(model, (int32_t[]){0, -1}, 2, 1, NULL, (int32_t[2]){0}, NULL), bad,
+        "0 to 199");
     assert_refused(anngrid_model_similar(model, 0, 0, (int32_t[1]){0}, NULL), bad, "k takes");
     assert_refused(anngrid_model_predict(model, row, NULL, NULL, NULL), bad, "labels is NULL");
     assert_refused(anngrid_model_load("no such model", &none), bad, "no such model");
@@ -97,6 +105,23 @@ TEST(a_refused_call_changes_nothing) {
     assert_int_equal(after->refit_threshold, before.refit_threshold);
     assert_string_equal(after->options[0], "variant=lloyd");
     anngrid_model_free(model);
+}
+
+TEST(an_edit_takes_no_standard_descriptor) {
+    anngrid_model *model = fit_first_rows();
+    assert_done(anngrid_model_save(model, PATH));
+    anngrid_model_free(model);
+    const int input_copy = dup(STDIN_FILENO);
+    close(STDIN_FILENO);
+    assert_done(anngrid_model_edit(PATH, &model));
+    assert_int_equal(fcntl(STDIN_FILENO, F_GETFD), -1);
+    assert_done(anngrid_model_save(model, PATH));
+    assert_int_equal(fcntl(STDIN_FILENO, F_GETFD), -1);
+    anngrid_model_free(model);
+    if (input_copy >= 0) {
+        dup2(input_copy, STDIN_FILENO);
+        close(input_copy);
+    }
 }
 
 static bool is_locked(void) {
@@ -168,6 +193,7 @@ int main(void) {
         cmocka_unit_test(items_come_one_at_a_time_between_saves_and_refits),
         cmocka_unit_test(answers_keep_to_the_room_that_they_have),
         cmocka_unit_test(a_refused_call_changes_nothing),
+        cmocka_unit_test(an_edit_takes_no_standard_descriptor),
         cmocka_unit_test(an_edit_keeps_its_lock_through_every_save),
     };
     const int failed = cmocka_run_group_tests(tests, NULL, NULL);

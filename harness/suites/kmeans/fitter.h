@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/suites/kmeans/kmeans.h"
-#include "indices/kmeans/fit.h"
+#include "indices/kmeans/refit.h"
 
 // A figure is NaN where the method does not tell it.
 typedef struct {
@@ -27,6 +27,6 @@ extern const Fitter native_fitter, external_fitter;
 // Those that every method has, and those of an external one, which include them.
 extern const ParamTable common_fit_params, external_fit_params;
 
-// kmeans_fit(), from rows in host memory.
-MUST_CHECK Status native_fit(const IndexInput *input, const FitParams *params, const Matrix *start,
-                             Clustering *clustering, Error *error);
+// kmeans_refit(), or kmeans_fit() if `earlier` is NULL, from rows in host memory.
+MUST_CHECK Status native_fit(const IndexInput *input, const FitParams *params,
+                             const Labelled *earlier, Clustering *clustering, Error *error);

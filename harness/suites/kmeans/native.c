@@ -18,12 +18,13 @@ typedef struct {
     size_t resident; // before the fit
 } Native;
 
-Status native_fit(const IndexInput *input, const FitParams *params, const Matrix *start,
+Status native_fit(const IndexInput *input, const FitParams *params, const Labelled *earlier,
                   Clustering *clustering, Error *error) {
     Frame frame = {0};
     Status status = frame_create(input->device, &input->base, input->metric, &frame, error);
     if (status == STATUS_OK)
-        status = kmeans_fit(&frame, &input->base, params, start, clustering, error);
+        status = earlier ? kmeans_refit(&frame, &input->base, params, earlier, clustering, error)
+                         : kmeans_fit(&frame, &input->base, params, NULL, clustering, error);
     frame_destroy(&frame);
     return status;
 }

@@ -64,7 +64,7 @@ static const Param question_entries[] = {
     {PARAM(KmeansQuestion, modes, PARAM_CHOICE, STAGE_SEARCH), .singular = "mode",
      .always_in_key = true, .choices = (const char *const[]){"fit", "add", "refit", NULL},
      .help = "Score the fit; or score lookups of related items, once more rows are assigned to its "
-             "centroids, or once it is refitted to all rows from those centroids"},
+             "centroids, or once it is refitted to all rows"},
     {PARAM(KmeansQuestion, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K - 1,
      .fallback.number = 15, .always_in_key = true, .applies = adds_rows,
      .help = "In modes add and refit, the related items that a lookup wants"},
@@ -126,8 +126,10 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Fi
     const size_t row_bytes = dataset->shape.dim * sizeof(float);
     DataShape present = dataset->shape;
     present.n += min_size(kmeans_question(cell->settings).added, dataset->shape.queries);
-    size_t work =
-        is_external(&cell->method) ? 3 * present.n * row_bytes : fit_memory(params, &present);
+    const bool refits = kmeans_question(cell->settings).modes == KMEANS_REFIT;
+    size_t work = is_external(&cell->method) ? 3 * present.n * row_bytes
+                  : refits                   ? refit_memory(params, &present)
+                                             : fit_memory(params, &present);
     const double cap = json_number(cell->settings, "device_memory_mb") * MIB;
     if (opencl_in_host_memory)
         work +=
@@ -152,7 +154,7 @@ static Cost cost(const Dataset *dataset, const Task *cell) {
     const double a_row = json_number(cell->settings, "clusters") * (double)shape->dim;
     const double passes = 1 + fmin(json_number(cell->settings, "max_iters"), USUAL_ITERATIONS);
     const double updated = question.modes == KMEANS_REFIT
-                               ? passes * (double)(shape->n + question.added)
+                               ? 2 * passes * (double)(shape->n + question.added)
                                : (double)question.added;
     return (Cost){.load = GENERATED_VALUE * (double)((shape->n + shape->queries) * shape->dim),
                   .build = passes * (double)shape->n * a_row,

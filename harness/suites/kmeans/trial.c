@@ -85,9 +85,11 @@ static Status label_additions(const Trial *trial, Error *error) {
 
 Status kmeans_answer(void *state, Error *error) {
     Trial *trial = state;
+    const Clustering *fitted = &trial->fitted.clustering;
+    const Labelled earlier = {&trial->input.base, &fitted->centroids, fitted->labels,
+                              trial->input.metric};
     if (trial->question.modes == KMEANS_REFIT)
-        return native_fit(&trial->present, &trial->params, &trial->fitted.clustering.centroids,
-                          &trial->updated, error);
+        return native_fit(&trial->present, &trial->params, &earlier, &trial->updated, error);
     return trial->question.added > 0 ? label_additions(trial, error) : STATUS_OK;
 }
 

@@ -4,6 +4,8 @@
 
 #include "base/radix.h"
 
+#include <string.h>
+
 enum { LABEL_BITS = 32 };
 #define LOW ((uint64_t)UINT32_MAX)
 
@@ -42,8 +44,10 @@ static double adjusted_rand(const uint64_t *keys, size_t count, uint64_t in_othe
                      ((both + first) * (first + neither) + (both + second) * (second + neither));
 }
 
-// Matches labels one to one, the largest overlap first. `room` has three words for each row.
-static double hit_rate(const uint64_t *keys, size_t count, uint64_t *room) {
+// Matches labels one to one, the largest overlap first, and returns the rows that the matches
+// share. Labels are below `count`, and `room` has three zeroed words for each row. Unless `matches`
+// is NULL, it gets the low label of each match at the place of the high one.
+static size_t match_greedily(const uint64_t *keys, size_t count, uint64_t *room, int32_t *matches) {
     size_t overlaps = 0, hits = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && keys[end] == keys[first])
@@ -59,21 +63,53 @@ static double hit_rate(const uint64_t *keys, size_t count, uint64_t *room) {
             continue;
         *one = *other = true;
         hits += by_size[overlaps] >> LABEL_BITS;
+        if (matches)
+            matches[key >> LABEL_BITS] = (int32_t)(key & LOW);
     }
-    return (double)hits / (double)count;
+    return hits;
+}
+
+// Makes a key of each row's two labels, and leaves four more words a row to work in.
+static Status pair_labels(const int32_t *labels, const int32_t *other, size_t count,
+                          uint64_t **words, Error *error) {
+    TRY(ALLOCATE(*words, 5 * count, error));
+    for (size_t i = 0; i < count; i++)
+        (*words)[i] = (uint64_t)(uint32_t)labels[i] << LABEL_BITS | (uint32_t)other[i];
+    return STATUS_OK;
 }
 
 Status quality_agreement(const int32_t *labels, const int32_t *other, size_t count,
                          Agreement *agreement, Error *error) {
     uint64_t *words = NULL;
-    TRY(ALLOCATE(words, 5 * count, error));
-    for (size_t i = 0; i < count; i++)
-        words[i] = (uint64_t)(uint32_t)labels[i] << LABEL_BITS | (uint32_t)other[i];
+    TRY(pair_labels(labels, other, count, &words, error));
     uint64_t *keys = rank_low_labels(words, words + count, count);
     const uint64_t in_other = count_pairs(keys, count, ~LOW);
     keys = rank_low_labels(keys, keys == words ? words + count : words, count);
-    *agreement =
-        (Agreement){adjusted_rand(keys, count, in_other), hit_rate(keys, count, words + 2 * count)};
+    const size_t hits = match_greedily(keys, count, words + 2 * count, NULL);
+    *agreement = (Agreement){adjusted_rand(keys, count, in_other), (double)hits / (double)count};
+    free(words);
+    return STATUS_OK;
+}
+
+Status quality_match(const Labelled *labelled, const int32_t *other, int32_t *matches,
+                     Error *error) {
+    const size_t count = labelled->rows->rows, clusters = labelled->centroids->rows;
+    uint64_t *words = NULL;
+    TRY(pair_labels(labelled->labels, other, count, &words, error));
+    for (size_t cluster = 0; cluster < clusters; cluster++)
+        matches[cluster] = NO_NEIGHBOUR;
+    match_greedily(radix_sort(words, words + count, count, 0, 2 * LABEL_BITS), count,
+                   words + 2 * count, matches);
+    bool *taken = memset(words, 0, clusters * sizeof *taken);
+    for (size_t cluster = 0; cluster < clusters; cluster++)
+        if (matches[cluster] != NO_NEIGHBOUR)
+            taken[matches[cluster]] = true;
+    for (size_t cluster = 0, spare = 0; cluster < clusters; cluster++) {
+        while (spare < clusters && taken[spare])
+            spare++;
+        if (matches[cluster] == NO_NEIGHBOUR)
+            matches[cluster] = (int32_t)spare++;
+    }
     free(words);
     return STATUS_OK;
 }

@@ -4,6 +4,7 @@
 
 #include "indices/kmeans/lloyd.h"
 #include "indices/kmeans/principal.h"
+#include "indices/kmeans/quality/gap_sample.h"
 #include "indices/kmeans/quality/quality.h"
 #include "indices/kmeans/quality/shapes.h"
 #include "indices/kmeans/quality/ward.h"
@@ -14,6 +15,7 @@ enum {
     MOST_AXES = 32,
     AXIS_ROUNDS = 10,
     USUAL_LIMIT = 128,
+    HIGHEST_LIMIT = 512, // to which that is raised while the data shows more clusters
     LEAST_SAMPLE = 4096,
     SAMPLE_PER_CLUSTER = 20,
     STEP_DIVISOR = 50, // every number of clusters up to twice this, and then steps of 2%
@@ -24,26 +26,17 @@ enum {
 // Below this share of the whole, an inertia is only rounding.
 #define LEAST_INERTIA 1e-12
 
-// A gap shows clusters if it passes the sum of these.
-#define LEAST_GAP 0.05
-#define LEAST_ERRORS 4
-
-// The share of the curve's mean slope, over log k, that further clusters have to keep up.
-#define LEAST_SLOPE 0.5
+// In discrete data, columns with a rare value can make a bend with a gap of up to this.
+#define WEAK_GAP 0.5
 
 typedef struct {
     Device cpu;
     Metric metric;
-    Matrix sample;
+    GapSample sample;
     Random random;
     GapCurve *curve;
     double *falls; // of the log inertia at each point: the data's, and then each reference's
 } Study;
-
-static size_t choose_limit(size_t rows, size_t most_clusters) {
-    const size_t wanted = most_clusters ? most_clusters : clamp_size(rows / 5, 10, USUAL_LIMIT);
-    return clamp_size(wanted, 1, rows / 2);
-}
 
 static size_t next_clusters(size_t clusters, size_t limit) {
     return min_size(limit, clusters + max_size(1, clusters / STEP_DIVISOR));
@@ -65,7 +58,7 @@ static Status lay_out_points(size_t limit, GapCurve *curve, Error *error) {
 static Status measure_elbow(const Study *study, const int32_t *labels, GapPoint *point,
                             Error *error) {
     Shapes shapes;
-    const Status status = shapes_measure(&study->cpu, &study->sample, study->metric, labels,
+    const Status status = shapes_measure(&study->cpu, &study->sample.rows, study->metric, labels,
                                          point->clusters, &shapes, error);
     for (size_t i = 0; status == STATUS_OK && i < shapes.count; i++) {
         const Shape *shape = &shapes.clusters[i];
@@ -73,7 +66,7 @@ static Status measure_elbow(const Study *study, const int32_t *labels, GapPoint 
         const double length = sqrt(fmax(0, 1 - shape->within / (double)shape->size));
         const double inertia =
             study->metric == METRIC_COSINE ? 2 * shape->within / (1 + length) : shape->within;
-        point->inertia += inertia / (double)study->sample.rows;
+        point->inertia += inertia / (double)study->sample.rows.rows;
     }
     shapes_destroy(&shapes);
     return status;
@@ -89,9 +82,8 @@ static Status settle(Study *study, const Frame *frame, const Matrix *rows, Clust
 
 // Starts from too many clusters and joins them. A fit of its own for each number would often leave
 // a small cluster without a centroid, and so put the bend of the curve too late.
-static Status trace(Study *study, const Matrix *rows, bool is_data, double *falls, Error *error) {
-    GapPoint *points = study->curve->points;
-    const size_t count = study->curve->count;
+static Status trace(Study *study, const Matrix *rows, bool is_data, GapPoint *points, size_t count,
+                    double *falls, Error *error) {
     const FitParams seeding = {.clusters = 3 * points[count - 1].clusters / 2,
                                .seeding = SEEDING_PLUS_PLUS};
     Frame frame;
@@ -115,6 +107,15 @@ done:
     clustering_destroy(&clustering);
     frame_destroy(&frame);
     return status;
+}
+
+// Projects the dithered sample onto its principal axes, and traces that.
+static Status trace_sample(Study *study, bool is_data, GapPoint *points, size_t count,
+                           double *falls, Principal *principal, Error *error) {
+    const Matrix *rows = &study->sample.dithered;
+    TRY(principal_find(&study->cpu.cpu, rows, study->metric, min_size(rows->dim, MOST_AXES),
+                       AXIS_ROUNDS, &study->random, principal, error));
+    return trace(study, &principal->projected, is_data, points, count, falls, error);
 }
 
 // Uniform in a box, with the variance that the projected rows have along each axis.
@@ -141,56 +142,117 @@ static void find_gaps(const double *falls, GapCurve *curve) {
     }
 }
 
-// The highest point of the curve once it is tilted, among those that show clusters at all. The tilt
-// keeps the choice at the bend, where the curve goes on creeping up beyond it.
-static void choose_point(GapCurve *curve) {
-    const GapPoint *last = &curve->points[curve->count - 1];
-    double highest = 0, best = 0;
-    for (const GapPoint *point = curve->points; point <= last; point++)
-        highest = point->gap > highest ? point->gap : highest;
-    curve->chosen = 1;
-    for (const GapPoint *point = curve->points + 1; point <= last; point++) {
-        const double tilted = point->gap - LEAST_SLOPE * highest * log((double)point->clusters) /
-                                               log((double)last->clusters);
-        if (tilted > best && point->gap > LEAST_GAP + LEAST_ERRORS * point->error) {
-            best = tilted;
-            curve->chosen = point->clusters;
-        }
-    }
-    curve->at_limit = curve->chosen > 1 && curve->chosen == last->clusters;
-}
-
-Status gap_choose(const Device *device, const Matrix *rows, Metric metric, size_t most_clusters,
-                  size_t seed, GapCurve *curve, Error *error) {
-    const size_t limit = choose_limit(rows->rows, most_clusters);
-    *curve = (GapCurve){
-        .sampled = min_size(rows->rows, max_size(LEAST_SAMPLE, SAMPLE_PER_CLUSTER * limit))};
-    if (rows->rows == 0)
-        return FAIL(error, STATUS_BAD_INPUT, "there are no rows to choose a number of clusters by");
-    Study study = {
-        .cpu = *device, .metric = metric, .random = random_stream(seed, "gap", 0), .curve = curve};
-    study.cpu.opencl = NULL; // the fits are many and tiny
+static Status measure_gaps(Study *study, Error *error) {
+    GapCurve *curve = study->curve;
     Principal principal = {0};
     const Matrix *projected = &principal.projected;
     Matrix reference = {0};
     Status status;
-    TRY_OR_DONE(lay_out_points(limit, curve, error));
-    TRY_OR_DONE(ALLOCATE(study.falls, (1 + REFERENCES) * curve->count, error));
-    TRY_OR_DONE(matrix_sample(rows, curve->sampled, &study.random, &study.sample, error));
-    TRY_OR_DONE(principal_find(&device->cpu, &study.sample, metric, min_size(rows->dim, MOST_AXES),
-                               AXIS_ROUNDS, &study.random, &principal, error));
-    TRY_OR_DONE(trace(&study, projected, true, study.falls, error));
+    TRY_OR_DONE(ALLOCATE(study->falls, (1 + REFERENCES) * curve->count, error));
+    TRY_OR_DONE(
+        trace_sample(study, true, curve->points, curve->count, study->falls, &principal, error));
     TRY_OR_DONE(matrix_create(projected->rows, projected->dim, &reference, error));
     for (size_t i = 1; i <= REFERENCES; i++) {
-        draw_reference(projected, &study.random, &reference);
-        TRY_OR_DONE(trace(&study, &reference, false, study.falls + i * curve->count, error));
+        draw_reference(projected, &study->random, &reference);
+        TRY_OR_DONE(trace(study, &reference, false, curve->points, curve->count,
+                          study->falls + i * curve->count, error));
     }
-    find_gaps(study.falls, curve);
-    choose_point(curve);
+    find_gaps(study->falls, curve);
 done:
-    free(study.falls);
-    matrix_destroy(&study.sample);
     principal_destroy(&principal);
     matrix_destroy(&reference);
     return status;
+}
+
+static void shuffle_columns(Random *random, Matrix *rows) {
+    for (size_t row = 1; row < rows->rows; row++) {
+        for (size_t d = 0; d < rows->dim; d++) {
+            float *other = matrix_row(rows, random_below(random, row + 1));
+            SWAP(matrix_row(rows, row)[d], other[d]);
+        }
+    }
+}
+
+// Skewed columns, and unit length in few dimensions, give a gap too. Unlike a structure of the
+// rows, they keep it when each column is shuffled, which this does to the dithered sample.
+static Status has_structure(Study *study, const GapPoint *point, bool *structured, Error *error) {
+    *structured = false;
+    if (!gap_is_significant(point->gap, point))
+        return STATUS_OK;
+    shuffle_columns(&study->random, &study->sample.dithered);
+    GapPoint ends[] = {{.clusters = 1}, {.clusters = point->clusters}};
+    double falls[COUNT_OF(ends)] = {0};
+    Principal principal = {0};
+    const Status status =
+        trace_sample(study, false, ends, COUNT_OF(ends), falls, &principal, error);
+    principal_destroy(&principal);
+    *structured = gap_is_significant(study->falls[point - study->curve->points] - falls[1], point);
+    return status;
+}
+
+// With a cluster for each distinct row the curve ends, and cannot show that it would level off.
+static const GapPoint *find_bend(const Study *study) {
+    const GapPoint *bend = gap_find_bend(study->curve), *last = gap_last_point(study->curve);
+    const bool separate_points =
+        last->clusters == study->sample.distinct && last->gap > WEAK_GAP + (bend ? bend->gap : 0);
+    return separate_points ? last : bend;
+}
+
+static Status choose_point(Study *study, Error *error) {
+    GapCurve *curve = study->curve;
+    const size_t limit = gap_last_point(curve)->clusters;
+    const GapPoint *bend = find_bend(study);
+    // A bend near the limit is what the curve grew steeper for.
+    const bool has_more = (!bend || 2 * bend->clusters <= limit) && gap_steepens(curve);
+    bool structured = false;
+    if (bend && !has_more) {
+        structured = !study->sample.has_copies || bend->gap > WEAK_GAP;
+        if (!structured)
+            TRY(has_structure(study, bend, &structured, error));
+        curve->chosen = structured ? bend->clusters : 1;
+        return STATUS_OK;
+    }
+    TRY(has_structure(study, gap_find_strongest(curve), &structured, error));
+    if (!structured) {
+        curve->chosen = bend ? bend->clusters : 1;
+        return STATUS_OK;
+    }
+    curve->chosen = has_more ? limit : gap_find_elbow(curve);
+    curve->by_elbow = !has_more;
+    curve->at_limit = curve->chosen == limit && limit < study->sample.most_clusters;
+    return STATUS_OK;
+}
+
+static Status choose_within(const Device *device, const Matrix *rows, Metric metric, size_t limit,
+                            size_t seed, GapCurve *curve, Error *error) {
+    Study study = {
+        .cpu = *device, .metric = metric, .random = random_stream(seed, "gap", 0), .curve = curve};
+    study.cpu.opencl = NULL; // the fits are many and tiny
+    *curve = (GapCurve){
+        .sampled = min_size(rows->rows, max_size(LEAST_SAMPLE, SAMPLE_PER_CLUSTER * limit))};
+    Status status;
+    TRY_OR_DONE(
+        gap_sample_draw(&study.cpu, rows, curve->sampled, &study.random, &study.sample, error));
+    TRY_OR_DONE(lay_out_points(min_size(limit, study.sample.most_clusters), curve, error));
+    TRY_OR_DONE(measure_gaps(&study, error));
+    TRY_OR_DONE(choose_point(&study, error));
+done:
+    free(study.falls);
+    gap_sample_destroy(&study.sample);
+    return status;
+}
+
+Status gap_choose(const Device *device, const Matrix *rows, Metric metric, size_t most_clusters,
+                  size_t seed, GapCurve *curve, Error *error) {
+    *curve = (GapCurve){0};
+    if (rows->rows == 0)
+        return FAIL(error, STATUS_BAD_INPUT, "there are no rows to choose a number of clusters by");
+    size_t limit = most_clusters ? most_clusters : clamp_size(rows->rows / 5, 10, USUAL_LIMIT);
+    TRY(choose_within(device, rows, metric, limit, seed, curve, error));
+    while (!most_clusters && curve->at_limit && limit < HIGHEST_LIMIT) {
+        free(curve->points);
+        limit = min_size(2 * limit, HIGHEST_LIMIT);
+        TRY(choose_within(device, rows, metric, limit, seed, curve, error));
+    }
+    return STATUS_OK;
 }

@@ -37,3 +37,9 @@ typedef struct {
 // Of two labellings, by any integers.
 MUST_CHECK Status quality_agreement(const int32_t *labels, const int32_t *other, size_t count,
                                     Agreement *agreement, Error *error);
+
+// Gives each cluster a different one of as many `other` clusters of the same rows: those that share
+// most rows are matched first, and those left over in their order. There are no fewer rows than
+// that.
+MUST_CHECK Status quality_match(const Labelled *labelled, const int32_t *other, int32_t *matches,
+                                Error *error);
