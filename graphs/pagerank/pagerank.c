@@ -6,7 +6,7 @@
 // The change starts at 2 or less, and each iteration multiplies it by the damping or less. Past
 // this many, only rounding is left.
 static size_t enough_iterations(const PagerankParams *params) {
-    return 2 + (size_t)(log(params->tolerance / 2) / log(fmax(params->damping, 0.01)));
+    return 2 + (size_t)(log(pagerank_most_change(params) / 2) / log(fmax(params->damping, 0.01)));
 }
 
 Status pagerank_iterate(const Job *job, PagerankStep *step, void *state, Error *error) {
@@ -17,7 +17,7 @@ Status pagerank_iterate(const Job *job, PagerankStep *step, void *state, Error *
         TRY(step(state, &change, error));
         job->answer->rounds++;
         job->answer->work += job->site->network.in.arcs;
-        if (!params->iterations && change <= params->tolerance)
+        if (!params->iterations && change <= pagerank_most_change(params))
             break;
     }
     return STATUS_OK;

@@ -12,15 +12,28 @@ typedef struct {
     WeightUse weights;
 } PagerankParams;
 
+#define USUAL_DAMPING 0.85
+
+// The change of an iteration at which to stop. Ranks may be that over 1 - damping from the true
+// ones, so a damping above the usual one lowers it, and they are always within 7 times the
+// tolerance.
+static inline double pagerank_most_change(const PagerankParams *params) {
+    return params->damping > USUAL_DAMPING
+               ? params->tolerance * (1 - params->damping) / (1 - USUAL_DAMPING)
+               : params->tolerance;
+}
+
 // What PageRank is asked, whoever computes it. Each starts an entry of a parameter table.
 // clang-format off
 #define DAMPING_PARAM(Struct)                                                                      \
-    PARAM(Struct, damping, PARAM_REAL, STAGE_BUILD),  .most = 0.999, .fallback.number = 0.85,      \
+    PARAM(Struct, damping, PARAM_REAL, STAGE_BUILD),  .most = 0.999,                               \
+        .fallback.number = USUAL_DAMPING,                                                          \
         .help = "The chance that a walk follows an arc, and does not jump"
 #define TOLERANCE_PARAM(Struct)                                                                    \
     PARAM(Struct, tolerance, PARAM_REAL, STAGE_BUILD),  .least = 1e-12, .most = 1,                 \
         .fallback.number = 1e-6,                                                                   \
-        .help = "Stop when an iteration changes the ranks by no more than this in all"
+        .help = "Stop when an iteration changes the ranks by no more than this in all, or by "     \
+                "less in proportion to 1 - damping where that is below 0.15"
 #define WEIGHTS_PARAM(Struct)                                                                      \
     PARAM(Struct, weights, PARAM_CHOICE, STAGE_BUILD),                                             \
         .choices = (const char *const[]){"ignore", "use", NULL},                                   \

@@ -44,7 +44,7 @@ Status replay_last(const Job *job, const Replay *replay, double tolerance, Error
     TRY(measure_residual(job, replay, &residual, error));
     if (residual <= tolerance + rounding(replay, job->answer))
         return STATUS_OK;
-    return FAIL(error, STATUS_WRONG, "the ranks' residual is %.3g, and the tolerance is %.3g",
+    return FAIL(error, STATUS_WRONG, "the ranks' residual is %.3g, and the tolerance allows %.3g",
                 residual, tolerance);
 }
 

@@ -24,5 +24,5 @@ Status pagerank_verify(const Job *job, Error *error) {
     out.weights = pagerank_is_weighted(job) ? out.weights : NULL;
     const Replay replay = {out.vertices, out.arcs, params->damping, push, &out};
     return params->iterations ? replay_all(job, &replay, params->iterations, error)
-                              : replay_last(job, &replay, params->tolerance, error);
+                              : replay_last(job, &replay, pagerank_most_change(params), error);
 }

@@ -1,70 +1,62 @@
 #include "graphs/spectral/spectral.h"
 
-#include "graphs/spectral/lanczos.h"
+#include "graphs/spectral/embedding.h"
+#include "graphs/spectral/lobpcg.h"
 
-#include <math.h>
+#include <string.h>
 
-// The modularity matrix is divided by the highest strength, so that it makes no vector longer.
-static Status pose(const Job *job, const Csr *graph, double *strengths, EigenProblem *problem,
-                   Error *error) {
-    const SpectralParams *params = job->params;
-    const bool normalised = params->variant == SPECTRAL_BALANCED_CUT;
-    const double total = affinity_strengths(graph, strengths);
-    double highest = 0;
-    for (size_t vertex = 0; vertex < graph->vertices; vertex++)
-        highest = fmax(highest, strengths[vertex]);
-    *problem = (EigenProblem){
-        *graph,      NULL, spectral_dimensions(params), params->max_residual, params->max_iters,
-        params->seed};
-    TRY(WORKSPACE_ARRAY(job->workspace, problem->matrix.weights, graph->arcs, error));
-#pragma omp parallel for
-    for (size_t from = 0; from < graph->vertices; from++) {
-        for (size_t arc = graph->offsets[from]; arc < graph->offsets[from + 1]; arc++) {
-            const double divisor =
-                normalised ? sqrt(strengths[from] * strengths[graph->targets[arc]]) : highest;
-            problem->matrix.weights[arc] =
-                divisor > 0 ? (float)(csr_weight(graph, arc) / divisor) : 0;
-        }
-    }
-    if (normalised || total == 0)
-        return STATUS_OK;
-    float *less = NULL;
-    TRY(WORKSPACE_ARRAY(job->workspace, less, graph->vertices, error));
-    for (size_t vertex = 0; vertex < graph->vertices; vertex++)
-        less[vertex] = (float)(strengths[vertex] / sqrt(total * highest));
-    problem->less = less;
+static Status cluster_by_vectors(const Job *job, const SpectralGraph *graph, size_t count,
+                                 Error *error) {
+    GraphAnswer *answer = job->answer;
+    Spectrum spectrum;
+    Matrix points;
+    TRY(ALLOCATE(answer->vectors, count * answer->count, error));
+    answer->vector_count = count;
+    TRY(spectrum_find(job, graph, count, answer->vectors, &spectrum, error));
+    answer->rounds = spectrum.iterations;
+    answer->work = spectrum.arcs;
+    TRY(embedding_create(job->workspace, graph, &spectrum, &points, error));
+    return embedding_cluster(job, graph, &spectrum, &points, answer->wholes, error);
+}
+
+// Whole components have no cut at all. Their modularity may still be lower than the vectors'
+// labels.
+static Status consider_components(const Job *job, const SpectralGraph *graph, Error *error) {
+    GraphAnswer *answer = job->answer;
+    int32_t *labels = NULL;
+    TRY(WORKSPACE_ARRAY(job->workspace, labels, answer->count, error));
+    memset(labels, 0, answer->count * sizeof *labels);
+    spectral_group_components(graph, ((const SpectralParams *)job->params)->clusters, labels);
+    if (!answer->vectors || spectral_cost(graph, labels) <= spectral_cost(graph, answer->wholes))
+        memcpy(answer->wholes, labels, answer->count * sizeof *labels);
     return STATUS_OK;
 }
 
-// A lone vertex's row is only noise, so it stays at the origin.
-static void embed(const GraphAnswer *answer, const double *strengths, const Matrix *points) {
-#pragma omp parallel for
-    for (size_t vertex = 0; vertex < points->rows; vertex++) {
-        const float *values = answer->vectors + vertex;
-        double squares = 0;
-        for (size_t i = 0; i < points->dim; i++)
-            squares += (double)values[i * points->rows] * values[i * points->rows];
-        const double scale = squares > 0 && strengths[vertex] > 0 ? 1 / sqrt(squares) : 0;
-        for (size_t i = 0; i < points->dim; i++)
-            matrix_row(points, vertex)[i] = (float)(values[i * points->rows] * scale);
-    }
+// They join the largest cluster, once no cluster is empty.
+static void label_isolated(const SpectralGraph *graph, size_t clusters, int32_t *labels) {
+    size_t sizes[MOST_CLUSTERS] = {0}, largest = 0, used = min_size(graph->all.count, clusters);
+    for (size_t place = 0; place < graph->all.count; place++)
+        sizes[labels[graph->order[place]]]++;
+    for (size_t cluster = 0; cluster < clusters; cluster++)
+        largest = sizes[cluster] > sizes[largest] ? cluster : largest;
+    for (size_t vertex = 0; vertex < graph->csr.vertices; vertex++)
+        if (graph->places[vertex] == NO_VERTEX)
+            labels[vertex] = (int32_t)(used < clusters ? used++ : largest);
 }
 
 static Status run(const Job *job, Error *error) {
-    const SpectralParams *params = job->params;
-    const Site *site = job->site;
-    Csr graph;
-    EigenProblem problem;
-    double *strengths = NULL;
-    TRY(affinity_graph(job, params->weights, &graph, &(double){0}, error));
-    TRY(WORKSPACE_ARRAY(job->workspace, strengths, graph.vertices, error));
-    TRY(pose(job, &graph, strengths, &problem, error));
-    TRY(lanczos_solve(job, &problem, error));
-    Matrix points = {.rows = graph.vertices, .dim = problem.wanted};
-    TRY(WORKSPACE_ARRAY(job->workspace, points.values, points.rows * points.dim, error));
-    embed(job->answer, strengths, &points);
-    TRY(site->kmeans(site->device, &points, params->clusters, params->seed, job->answer->wholes,
-                     error));
+    const size_t clusters = ((const SpectralParams *)job->params)->clusters;
+    int32_t *labels = job->answer->wholes;
+    SpectralGraph graph;
+    TRY(spectral_graph_create(job, &graph, error));
+    const size_t vectors = spectral_vectors(&graph, clusters);
+    if (vectors > 0)
+        TRY(cluster_by_vectors(job, &graph, vectors, error));
+    if (graph.component_count >= clusters)
+        TRY(consider_components(job, &graph, error));
+    for (size_t place = 0; graph.all.count <= clusters && place < graph.all.count; place++)
+        labels[graph.order[place]] = (int32_t)place;
+    label_isolated(&graph, clusters, labels);
     return partition_order(job, error);
 }
 
@@ -80,7 +72,7 @@ static Status check(const void *given, size_t vertices, bool on_opencl, Error *e
 
 static size_t column_bytes(const void *given, size_t vertices) {
     const size_t clusters = ((const SpectralParams *)given)->clusters;
-    return (lanczos_columns(clusters, vertices) + 3 * clusters) * vertices * sizeof(float);
+    return (LOBPCG_BLOCKS * lobpcg_width(clusters) + 3 * clusters) * vertices * sizeof(float);
 }
 
 static const Param entries[] = {
@@ -91,9 +83,9 @@ static const Param entries[] = {
     {AFFINITY_PARAM(SpectralParams)},
     {PARAM(SpectralParams, max_residual, PARAM_REAL, STAGE_BUILD), .least = 1e-5, .most = 1,
      .fallback.number = 1e-4,
-     .help = "Stop when each eigenvector's residual is this share of the matrix's norm"},
+     .help = "Stop when each eigenvector's residual is this share of its eigenvalue"},
     {PARAM(SpectralParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1e6,
-     .fallback.number = 1000, .help = "Fail after this many products for each eigenvector"},
+     .fallback.number = 10000, .help = "Fail after this many iterations of the eigensolver"},
     {SEED_PARAM(SpectralParams)},
 };
 

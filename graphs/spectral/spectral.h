@@ -1,11 +1,15 @@
-// Spectral clustering: k-means on the rows of a matrix's leading eigenvectors, at unit length.
+// Spectral clustering: k-means on the rows of a matrix's eigenvectors, at unit length.
 //
-// With adjacency A and strengths d, whose sum is 2m, the matrix of
-//   balanced_cut is D^-1/2 A D^-1/2, which is the identity less the normalised Laplacian;
-//   modularity   is A - d dᵀ / 2m.
+// A graph has adjacency A, strengths d that sum to 2m, their diagonal D, and the Laplacian L = D -
+// A. Both variants take the lowest eigenvectors of K x = λ M x.
+//   balanced_cut has K = L and M = D, whose eigenvalues are the normalised Laplacian's.
+//   modularity wants the highest of A - d dᵀ / 2m. With h the highest strength, M = h I and
+//   P = M - D, those are the lowest of K = L + P + d dᵀ / 2m.
 #pragma once
 
 #include "graphs/communities/partition.h"
+
+enum { MOST_CLUSTERS = 256 };
 
 typedef enum { SPECTRAL_BALANCED_CUT, SPECTRAL_MODULARITY } SpectralVariant;
 
@@ -19,13 +23,8 @@ typedef struct {
 
 // clang-format off
 #define CLUSTERS_PARAM(Struct)                                                                     \
-    PARAM(Struct, clusters, PARAM_INTEGER, STAGE_BUILD), .least = 2, .most = 256,                  \
+    PARAM(Struct, clusters, PARAM_INTEGER, STAGE_BUILD), .least = 2, .most = MOST_CLUSTERS,        \
         .fallback.number = 8, .help = "Clusters to find"
 // clang-format on
-
-// The modularity matrix has no vector for the split that is none.
-static inline size_t spectral_dimensions(const SpectralParams *params) {
-    return params->clusters - (params->variant == SPECTRAL_MODULARITY);
-}
 
 MUST_CHECK Status spectral_verify(const Job *job, Error *error);

@@ -7,15 +7,18 @@
 typedef struct {
     size_t scale, roads; // of RMAT, or else the vertices of a road network
     bool directed;
-    bool asks; // for the pairs below
+    bool asks;       // for the pairs below
+    size_t clusters; // if set, only an algorithm that takes a count runs, with its default choices
 } Specimen;
 
-// The first has enough vertices for prefix sums of two levels.
+// The first has enough vertices for prefix sums of two levels. The one with clusters has
+// eigenvalues that are low enough for multigrid.
 static const Specimen specimens[] = {
     {.scale = 8, .directed = true},
     {.scale = 5},
     {.roads = 30, .asks = true},
     {.roads = 1},
+    {.roads = 100, .clusters = 2},
     {.scale = 13, .directed = true},
     {.scale = 12},
     {.roads = 2000},
@@ -23,7 +26,7 @@ static const Specimen specimens[] = {
 
 static uint32_t pairs[] = {0, 1, 2, 0, 3, 3, 4, 29, 11, 10, 20, 22};
 
-enum { SMALL_SPECIMENS = 4, SEED = 1 };
+enum { SMALL_SPECIMENS = 5, SEED = 1 };
 
 // Returns false when `combination` is past the last. Names the choices in `chosen`.
 static bool choose(const ParamTable *table, size_t combination, const DataShape *shape,
@@ -71,6 +74,21 @@ static Status check_variants(const Algorithm *algorithm, const Site *site, size_
     return status;
 }
 
+static Status check_clusters(const Algorithm *algorithm, const Site *site, size_t clusters,
+                             Error *error) {
+    void *params = must_allocate(1, algorithm->params->struct_size);
+    Text chosen = {0};
+    choose(algorithm->params, 0, &(DataShape){.n = site->network.out.vertices}, params, &chosen);
+    param_store(param_find(algorithm->params, "clusters"), (ParamValue){.number = (double)clusters},
+                params);
+    const Status status = run_and_verify(algorithm, site, params, error);
+    if (status != STATUS_OK)
+        error_prefix(error, "with %zu clusters%s: ", clusters, chosen.bytes);
+    free(chosen.bytes);
+    free(params);
+    return status;
+}
+
 static Status check_specimen(const Algorithm *algorithm, const Device *device, Specimen specimen,
                              size_t *passed, Error *error) {
     const Rmat recipe = rmat_of(specimen.scale, SEED);
@@ -86,7 +104,8 @@ static Status check_specimen(const Algorithm *algorithm, const Device *device, S
     TRY_OR_DONE(csr_reverse(&out, &in, error));
     site.network = (Network){out, in};
     TRY_OR_DONE(site_open(&site, algorithm->reads, error));
-    TRY_OR_DONE(check_variants(algorithm, &site, passed, error));
+    TRY_OR_DONE(specimen.clusters ? check_clusters(algorithm, &site, specimen.clusters, error)
+                                  : check_variants(algorithm, &site, passed, error));
 done:
     site_close(&site);
     csr_destroy(&out);
@@ -97,7 +116,8 @@ done:
 Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small, Error *error) {
     size_t passed = 0;
     for (size_t i = 0; i < (small ? SMALL_SPECIMENS : COUNT_OF(specimens)); i++)
-        if (!algorithm->reads.recipe || specimens[i].directed)
+        if ((!algorithm->reads.recipe || specimens[i].directed) &&
+            (!specimens[i].clusters || param_find(algorithm->params, "clusters")))
             TRY(check_specimen(algorithm, device, specimens[i], &passed, error));
     return passed > 0 ? STATUS_OK : STATUS_UNSUPPORTED;
 }

@@ -1,41 +1,106 @@
-// The columns of an eigensolver: see graphs/spectral/columns.h. Each is `vectors` float8s long.
+// The steps of an eigensolver: see graphs/spectral/columns.h. A block's row is `width` float4s, and
+// a work-item writes one of those. A block that is absent is a null pointer.
 
-#define FIXED_ONE 0x1p62F
+typedef struct {
+    float strength, mass, potential;
+} Diagonal;
 
-kernel void column_to_fixed(global const float *values, ulong start, uint rows,
-                            global long *fixed) {
-    if (get_global_id(0) < rows)
-        fixed[get_global_id(0)] = values[start + get_global_id(0)] * FIXED_ONE;
+// A hub's runs are added with Kahan's compensation.
+float4 sum_differences(global const uint *targets, global const float *weights, ulong arc,
+                       ulong end, uint run_length, global const float4 *column, uint width,
+                       float4 own) {
+    float4 sum = 0, lost = 0;
+    while (arc < end) {
+        float4 run = lost;
+        for (const ulong stop = min(arc + run_length, end); arc < stop; arc++)
+            run += weights[arc] * (own - column[(ulong)targets[arc] * width]);
+        const float4 next = sum + run;
+        lost = run - (next - sum);
+        sum = next;
+    }
+    return sum;
 }
 
-kernel void column_from_fixed(global float *values, ulong start, uint rows,
-                              global const long *fixed) {
-    if (get_global_id(0) < rows)
-        values[start + get_global_id(0)] = fixed[get_global_id(0)] * (1 / FIXED_ONE);
-}
-
-kernel void columns_dot(global const float8 *values, uint vectors, uint parts, uint lanes, uint run,
-                        uint column, uint first, uint count, global float *partial_sums) {
-    const uint part = get_global_id(0) % parts, other = get_global_id(0) / parts;
-    if (other >= count)
+kernel void columns_relax(global float4 *to, uint rows, uint width, global const ulong *offsets,
+                          global const uint *targets, global const float *weights,
+                          global const Diagonal *diagonal, uint run_length, global const float4 *x,
+                          global const float4 *b, float shift, float factor, float damping) {
+    const size_t place = get_global_id(0), row = place / width;
+    if (row >= rows)
         return;
-    global const float8 *a = values + (ulong)column * vectors;
-    global const float8 *b = values + (ulong)(first + other) * vectors;
-    const uint start = part / lanes * lanes * run;
-    float8 sums = 0;
-    for (uint i = start + part % lanes; i < min(start + lanes * run, vectors); i += lanes)
-        sums += a[i] * b[i];
-    const float4 halves = sums.lo + sums.hi;
-    partial_sums[(ulong)part * count + other] = halves.x + halves.y + halves.z + halves.w;
+    const float extra = diagonal[row].potential + shift * diagonal[row].mass;
+    float4 own = 0, residual = 0;
+    if (b)
+        residual = b[place];
+    if (x) {
+        own = x[place];
+        residual -= factor * (sum_differences(targets, weights, offsets[row], offsets[row + 1],
+                                              run_length, x + place % width, width, own) +
+                              extra * own);
+    }
+    to[place] =
+        damping != 0 ? own + damping / (diagonal[row].strength + extra) * residual : residual;
 }
 
-kernel void columns_mix(global float8 *values, uint vectors, uint to, uint first, uint count,
-                        global const float *shares) {
-    const uint place = get_global_id(0);
-    if (place >= vectors)
+kernel void columns_combine(global float4 *to, uint rows, uint width, global const float4 *base,
+                            global const float4 *from, uint from_width, global const float4 *shares,
+                            global const Diagonal *masses) {
+    const size_t place = get_global_id(0), row = place / width;
+    if (row >= rows)
         return;
-    float8 sum = 0;
-    for (uint i = 0; i < count; i++)
-        sum += shares[i] * values[(ulong)(first + i) * vectors + place];
-    values[(ulong)to * vectors + place] = sum;
+    shares += place % width;
+    float4 sum = 0;
+    for (uint i = 0; i < from_width; i++, shares += 4 * width) {
+        const float4 values = from[row * from_width + i];
+        sum += values.x * shares[0] + values.y * shares[width] + values.z * shares[2 * width] +
+               values.w * shares[3 * width];
+    }
+    if (masses)
+        sum *= masses[row].mass;
+    to[place] = base ? base[place] + sum : sum;
+}
+
+// A work-item takes four columns of each block, over one part of the rows.
+kernel void columns_gram(global float4 *to, uint parts, uint rows, uint run_length,
+                         global const float4 *a, uint a_width, global const float4 *b, uint b_width,
+                         global const Diagonal *masses) {
+    const uint of_b = get_global_id(0) % b_width, of_a = get_global_id(0) / b_width % a_width;
+    const ulong part = get_global_id(0) / b_width / a_width;
+    if (part >= parts)
+        return;
+    const ulong end = (part + 1) * rows / parts;
+    float16 sum = 0;
+    for (ulong row = part * rows / parts; row < end;) {
+        float16 run = 0;
+        for (const ulong stop = min(row + run_length, end); row < stop; row++) {
+            const float4 left = a[row * a_width + of_a];
+            const float4 right = b[row * b_width + of_b] * (masses ? masses[row].mass : 1);
+            run += left.s0000111122223333 * (float16)(right, right, right, right);
+        }
+        sum += run;
+    }
+    to += (part * a_width + of_a) * 4 * b_width + of_b;
+    to[0] = sum.lo.lo;
+    to[b_width] = sum.lo.hi;
+    to[2 * b_width] = sum.hi.lo;
+    to[3 * b_width] = sum.hi.hi;
+}
+
+kernel void columns_restrict(global float4 *coarse, uint rows, uint width,
+                             global const uint *starts, global const uint *members,
+                             global const float4 *fine) {
+    const size_t place = get_global_id(0), row = place / width;
+    if (row >= rows)
+        return;
+    float4 sum = 0;
+    for (uint i = starts[row]; i < starts[row + 1]; i++)
+        sum += fine[(ulong)members[i] * width + place % width];
+    coarse[place] = sum;
+}
+
+kernel void columns_prolong(global float4 *fine, uint rows, uint width, global const uint *labels,
+                            global const float4 *coarse, float factor) {
+    const size_t place = get_global_id(0), row = place / width;
+    if (row < rows)
+        fine[place] += factor * coarse[(ulong)labels[row] * width + place % width];
 }

@@ -1,9 +1,11 @@
 // Each verifier passes a right answer, and fails it once one value is changed.
 #include "harness/suites/graph/graph.h"
+#include "harness/suites/kmeans/verify.h"
 #include "indices/kmeans/quality/quality.h"
 #include "tests/support/defaults.h"
 #include "tests/support/unit.h"
 
+#include <float.h>
 #include <math.h>
 
 static Device cpu;
@@ -118,13 +120,181 @@ TEST(vectors_must_be_eigenvectors) {
     void *params = PARAMS_WITH(spectral_algorithm.params, &(DataShape){0}, {"clusters", 2});
     GraphAnswer answer;
     assert_ok(algorithm_run_verified(&spectral_algorithm, &site, params, &answer, &failure));
-    for (size_t i = 0; i < answer.vector_count; i++)
-        SWAP(answer.vectors[i * answer.count], answer.vectors[i * answer.count + 2]);
+    SWAP(answer.vectors[0], answer.vectors[5]);
     assert_fails(algorithm_verify(&spectral_algorithm, &site, params, &answer, &failure),
                  STATUS_WRONG, "residual");
     answer_destroy(&answer);
     free(params);
     csr_destroy(&graph);
+}
+
+// Each vertex is joined to the next, within runs of `length` that may close into rings.
+static Csr chains(size_t count, size_t length, bool closed, float weight) {
+    Arc *arcs = calloc(count * length, sizeof *arcs);
+    size_t made = 0;
+    for (uint32_t from = 0; from < count * length; from++)
+        if ((from + 1) % length > 0 || closed)
+            arcs[made++] = (Arc){from, from / length * length + (from + 1) % length, weight};
+    Csr graph;
+    assert_ok(
+        csr_from_arcs((ArcSource){count * length, .weighted = true}, arcs, made, &graph, &failure));
+    free(arcs);
+    return graph;
+}
+
+static Status verify_two_clusters(const Csr *graph, GraphAnswer answer) {
+    const Site site = site_of(graph);
+    void *params = PARAMS_WITH(spectral_algorithm.params, &(DataShape){0}, {"clusters", 2});
+    answer.count = graph->vertices;
+    const Status status = algorithm_verify(&spectral_algorithm, &site, params, &answer, &failure);
+    free(params);
+    return status;
+}
+
+enum { RING = 3000 };
+
+// Labels that change `changes` times round the ring.
+static GraphAnswer arcs_of_ring(size_t changes) {
+    static int32_t labels[RING];
+    for (size_t vertex = 0; vertex < RING; vertex++)
+        labels[vertex] = (int32_t)(vertex * changes / RING % 2);
+    return (GraphAnswer){.wholes = labels};
+}
+
+// A ring's eigenvectors are waves. This one mixes a `share` of the second with the first.
+static GraphAnswer with_waves(GraphAnswer answer, double share) {
+    static float vector[RING];
+    for (size_t vertex = 0; vertex < RING; vertex++) {
+        const double angle = 2 * M_PI * ((double)vertex + 0.5) / RING;
+        vector[vertex] =
+            (float)((sqrt(1 - share) * sin(angle) + sqrt(share) * sin(2 * angle)) / sqrt(RING));
+    }
+    answer.vectors = vector;
+    answer.vector_count = 1;
+    return answer;
+}
+
+TEST(a_small_residual_does_not_pass_a_wrong_cut) {
+    Csr ring = chains(1, RING, true, 1);
+    assert_ok(verify_two_clusters(&ring, with_waves(arcs_of_ring(2), 0)));
+    assert_fails(verify_two_clusters(&ring, with_waves(arcs_of_ring(2), 0.5)), STATUS_WRONG,
+                 "residual");
+    assert_fails(verify_two_clusters(&ring, with_waves(arcs_of_ring(4), 1)), STATUS_WRONG,
+                 "missed a lower eigenvector");
+    assert_fails(verify_two_clusters(&ring, with_waves(arcs_of_ring(4), 0)), STATUS_WRONG,
+                 "do not follow");
+    const GraphAnswer one_astray = with_waves(arcs_of_ring(2), 0);
+    one_astray.wholes[RING / 4] = 1;
+    assert_fails(verify_two_clusters(&ring, one_astray), STATUS_WRONG, "vertex 750");
+    csr_destroy(&ring);
+}
+
+TEST(another_programs_labels_must_be_a_good_cut) {
+    Csr ring = chains(1, RING, true, 1), two = chains(2, RING / 2, false, 1);
+    const GraphAnswer with_gaps = arcs_of_ring(2);
+    for (size_t vertex = 0; vertex < RING; vertex++)
+        with_gaps.wholes[vertex] *= RING - 1;
+    assert_ok(verify_two_clusters(&ring, with_gaps));
+    assert_fails(verify_two_clusters(&ring, arcs_of_ring(4)), STATUS_WRONG, "do not follow");
+    assert_fails(verify_two_clusters(&ring, arcs_of_ring(1)), STATUS_WRONG, "asked for 2");
+    assert_ok(verify_two_clusters(&two, arcs_of_ring(2)));
+    assert_fails(verify_two_clusters(&two, arcs_of_ring(4)), STATUS_WRONG, "kept whole");
+    csr_destroy(&ring);
+    csr_destroy(&two);
+}
+
+// Rank leaks slowly round a long path, so one iteration changes little while much is left to move.
+TEST(ranks_are_near_the_true_ones_at_any_damping) {
+    Csr graph = chains(1, 200, false, 1);
+    const Site site = site_of(&graph);
+    const ParamTable *table = pagerank_algorithm.params;
+    void *usual = PARAMS_WITH(table, &(DataShape){0}, {"damping", 0.999});
+    void *exact = PARAMS_WITH(table, &(DataShape){0}, {"damping", 0.999}, {"tolerance", 1e-12});
+    GraphAnswer found, right;
+    assert_ok(algorithm_run_verified(&pagerank_algorithm, &site, usual, &found, &failure));
+    assert_ok(algorithm_run_verified(&pagerank_algorithm, &site, exact, &right, &failure));
+    double apart = 0;
+    for (size_t vertex = 0; vertex < found.count; vertex++) {
+        apart += fabs(found.reals[vertex] - right.reals[vertex]);
+        right.reals[vertex] *= 1 + 5e-4 * cos(M_PI * (double)vertex / 199);
+    }
+    assert_near(apart, 0, 7e-6);
+    assert_fails(algorithm_verify(&pagerank_algorithm, &site, usual, &right, &failure),
+                 STATUS_WRONG, "residual");
+    answer_destroy(&found);
+    answer_destroy(&right);
+    free(usual);
+    free(exact);
+    csr_destroy(&graph);
+}
+
+// Every step is rounded correctly, and the last distance is 0.2% too long.
+TEST(rounding_may_not_add_up_along_a_path) {
+    enum { LENGTH = 200000 };
+    Csr graph = chains(1, LENGTH, false, 0.1F);
+    const Site site = site_of(&graph);
+    void *params = PARAMS_WITH(sssp_algorithm.params, &(DataShape){0}, {"source", 0});
+    static double distances[LENGTH];
+    GraphAnswer answer = {.reals = distances, .count = LENGTH, .epsilon = FLT_EPSILON};
+    for (size_t vertex = 1; vertex < LENGTH; vertex++)
+        distances[vertex] = (float)distances[vertex - 1] + 0.1F;
+    assert_fails(algorithm_verify(&sssp_algorithm, &site, params, &answer, &failure), STATUS_WRONG,
+                 "too long for float32");
+    for (size_t vertex = 1; vertex < LENGTH; vertex++)
+        distances[vertex] = (double)vertex * 0.1F;
+    assert_ok(algorithm_verify(&sssp_algorithm, &site, params, &answer, &failure));
+    free(params);
+    csr_destroy(&graph);
+}
+
+// A fan: vertex 0 is joined to each vertex of a path.
+static Arc edge_of_fan(const void *context, size_t number) {
+    (void)context;
+    const uint32_t vertex = (uint32_t)(number / 2 + 1);
+    return (Arc){vertex, number % 2 ? vertex + 1 : 0, 1};
+}
+
+// The hub has so many neighbours that only every other edge is looked up.
+TEST(a_similarity_outside_the_sample_is_checked_too) {
+    enum { SPOKES = 15000 };
+    Csr graph;
+    assert_ok(csr_from_function((ArcSource){.vertices = SPOKES + 1}, edge_of_fan, 2 * SPOKES - 1,
+                                &graph, &failure));
+    const Site site = site_of(&graph);
+    for (int closed = 0; closed <= 1; closed++) {
+        void *params =
+            PARAMS_WITH(jaccard_algorithm.params, &(DataShape){0}, {"neighbourhood", closed});
+        GraphAnswer answer;
+        assert_ok(algorithm_run_verified(&jaccard_algorithm, &site, params, &answer, &failure));
+        answer.reals[SPOKES + 11] = 0;
+        assert_fails(algorithm_verify(&jaccard_algorithm, &site, params, &answer, &failure),
+                     STATUS_WRONG, "triangles");
+        answer_destroy(&answer);
+        free(params);
+    }
+    csr_destroy(&graph);
+}
+
+TEST(k_means_is_checked_in_every_row_and_far_from_the_origin) {
+    enum { ROWS = 60000, FAR = 10000 };
+    static float values[ROWS];
+    static int32_t labels[ROWS];
+    for (size_t row = 0; row < ROWS; row++) {
+        labels[row] = (int32_t)(row % 2);
+        values[row] = (float)(FAR + 2 * labels[row]);
+    }
+    float centroids[] = {FAR, FAR + 2};
+    const Labelled fit = {&(Matrix){values, ROWS, 1}, &(Matrix){centroids, 2, 1}, labels,
+                          METRIC_EUCLIDEAN};
+    assert_ok(verify_labels(&cpu, &fit, &failure));
+    assert_ok(verify_means(&fit, &failure));
+    for (size_t row = 0; row < ROWS; row += ROWS / 10) {
+        labels[row] = 1;
+        assert_fails(verify_labels(&cpu, &fit, &failure), STATUS_WRONG, "is nearer");
+        labels[row] = 0;
+    }
+    centroids[0] += 0.5F;
+    assert_fails(verify_means(&fit, &failure), STATUS_WRONG, "from its rows' mean");
 }
 
 // The overlaps are 3, 2, 2 and 1. The first takes the labels that the next two would need.
@@ -156,6 +326,12 @@ int main(void) {
         cmocka_unit_test(a_cycle_of_zero_weight_cannot_vouch_for_itself),
         cmocka_unit_test(communities_must_be_what_was_claimed_and_asked_for),
         cmocka_unit_test(vectors_must_be_eigenvectors),
+        cmocka_unit_test(a_small_residual_does_not_pass_a_wrong_cut),
+        cmocka_unit_test(another_programs_labels_must_be_a_good_cut),
+        cmocka_unit_test(ranks_are_near_the_true_ones_at_any_damping),
+        cmocka_unit_test(rounding_may_not_add_up_along_a_path),
+        cmocka_unit_test(a_similarity_outside_the_sample_is_checked_too),
+        cmocka_unit_test(k_means_is_checked_in_every_row_and_far_from_the_origin),
         cmocka_unit_test(the_hit_rate_matches_the_largest_overlaps_first),
         cmocka_unit_test(a_long_trace_keeps_the_mean_of_its_rounds),
     };

@@ -116,6 +116,8 @@ static Status before_solve(void *state, Error *error) {
         if (param && param->type != PARAM_CHOICE)
             cJSON_AddNumberToObject(asked, param->name, param_number(param, problem->params));
     }
+    if (problem->algorithm == &pagerank_algorithm)
+        json_set(asked, "tolerance", cJSON_CreateNumber(pagerank_most_change(problem->params)));
     return peer_call(&external->peer, "prepare", fields, error);
 }
 

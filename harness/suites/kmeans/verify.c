@@ -6,8 +6,6 @@
 #include <float.h>
 #include <math.h>
 
-enum { MOST_CHECKED_ROWS = 20000 };
-
 // Shares of a length. The first lets a method nudge the halves of a cluster that it splits.
 #define STRAY_SHARE 0.01
 #define MEAN_SHARE 1e-4
@@ -17,7 +15,10 @@ static double length_of(const float *vector, size_t dim) {
 }
 
 // A ball around the first row that holds all rows holds their means too.
-static double reach_of(const Matrix *rows) {
+static double reach_of(const Labelled *labelled) {
+    if (labelled->metric != METRIC_EUCLIDEAN)
+        return INFINITY;
+    const Matrix *rows = labelled->rows;
     double farthest = 0;
 #pragma omp parallel for reduction(max : farthest)
     for (size_t row = 0; row < rows->rows; row++) {
@@ -31,7 +32,7 @@ static double reach_of(const Matrix *rows) {
 
 Status verify_centroids(const Labelled *labelled, Error *error) {
     const Matrix *centroids = labelled->centroids;
-    const double reach = labelled->metric == METRIC_EUCLIDEAN ? reach_of(labelled->rows) : INFINITY;
+    const double reach = reach_of(labelled);
     for (size_t cluster = 0; cluster < centroids->rows; cluster++) {
         const double distance =
             sqrt(reference_distance(METRIC_EUCLIDEAN, labelled->rows->values,
@@ -84,27 +85,14 @@ static Status check_range(const Labelled *labelled, Error *error) {
 
 Status verify_labels(const Device *cpu, const Labelled *labelled, Error *error) {
     TRY(check_range(labelled, error));
-    const size_t count = min_size(labelled->rows->rows, MOST_CHECKED_ROWS);
-    int32_t *rows = NULL, *nearest = NULL;
-    Matrix sample = {0};
-    Status status;
-    TRY_OR_DONE(ALLOCATE(rows, count, error));
-    Random random = random_stream(0, "checked labels", 0);
-    random_sample(&random, labelled->rows->rows, count, rows);
-    TRY_OR_DONE(matrix_gather(labelled->rows, rows, count, &sample, error));
-    TRY_OR_DONE(nearest_labels(
-        cpu, &(Labelled){&sample, labelled->centroids, NULL, labelled->metric}, &nearest, error));
-    for (size_t i = 0; i < count; i++) {
-        const int32_t label = labelled->labels[rows[i]];
-        if (label != nearest[i] && is_farther(labelled, rows[i], nearest[i]))
-            TRY_OR_DONE(FAIL(error, STATUS_WRONG,
-                             "row %d got the label %d, and centroid %d is nearer", rows[i], label,
-                             nearest[i]));
-    }
-done:
-    free(rows);
+    int32_t *nearest = NULL;
+    Status status = nearest_labels(cpu, labelled, &nearest, error);
+    for (size_t row = 0; status == STATUS_OK && row < labelled->rows->rows; row++)
+        if (labelled->labels[row] != nearest[row] && is_farther(labelled, row, nearest[row]))
+            status =
+                FAIL(error, STATUS_WRONG, "row %zu got the label %d, and centroid %d is nearer",
+                     row, labelled->labels[row], nearest[row]);
     free(nearest);
-    matrix_destroy(&sample);
     return status;
 }
 
@@ -137,7 +125,9 @@ static double distance_to_mean(Metric metric, const float *centroid, const doubl
     return sqrt(sum);
 }
 
+// Rows far from the origin are long however close together they lie, so their reach counts too.
 Status verify_means(const Labelled *labelled, Error *error) {
+    const double reach = reach_of(labelled);
     const Matrix *centroids = labelled->centroids;
     Groups clusters = {0};
     double *mean = NULL;
@@ -150,7 +140,7 @@ Status verify_means(const Labelled *labelled, Error *error) {
                                      group_size(&clusters, cluster), mean);
         const double distance = distance_to_mean(labelled->metric, matrix_row(centroids, cluster),
                                                  mean, centroids->dim);
-        if (length > 0 && distance > MEAN_SHARE * length)
+        if (length > 0 && distance > MEAN_SHARE * fmin(length, reach))
             TRY_OR_DONE(FAIL(error, STATUS_WRONG,
                              "the fit came to rest, but centroid %zu is %.6g from its rows' mean",
                              cluster, distance));

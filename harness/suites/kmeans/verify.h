@@ -7,7 +7,7 @@
 // The labels are not read.
 MUST_CHECK Status verify_centroids(const Labelled *labelled, Error *error);
 
-// Every label names a centroid, and in a sample of the rows, the nearest.
+// Every label names the nearest centroid, but for rounding.
 MUST_CHECK Status verify_labels(const Device *cpu, const Labelled *labelled, Error *error);
 
 // Each centroid is the mean of its rows, as it is once Lloyd's algorithm has come to rest.
