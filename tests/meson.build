@@ -102,7 +102,7 @@ scripts = [
 ]
 
 injected = []
-foreach name : ['memory_zeroed', 'memory_aligned', 'clCreateBuffer', 'clEnqueueNDRangeKernel', 'clEnqueueReadBuffer']
+foreach name : ['memory_zeroed', 'memory_aligned', 'clGetDeviceInfo', 'clCreateBuffer', 'clEnqueueNDRangeKernel', 'clEnqueueReadBuffer']
   injected += '-Wl,--wrap=' + name
 endforeach
 executable('anngrid-injected', harness_main, 'cli/injected_failures.c', dependencies: [harness, replaceable], link_args: injected)

@@ -33,9 +33,16 @@ static Status run(const Arguments *arguments, Error *error) {
                               : test_both(settings, &test, error);
     cJSON_Delete(settings);
     TRY(status);
-    printf("%zu of %zu checks passed\n", test.checks - test.failures, test.checks);
+    printf("%zu of %zu checks passed", test.checks - test.failures - test.skipped, test.checks);
+    if (test.skipped > 0)
+        printf(", and %zu were skipped", test.skipped);
+    putchar('\n');
     if (test.failures > 0)
         return FAIL(error, STATUS_WRONG, "do not trust results from a device that fails a check");
+    if (test.skipped > 0)
+        return FAIL(error, STATUS_UNDECIDED,
+                    "the device could not run every check, so it is not shown to be right; each "
+                    "skipped line gives the reason");
     return STATUS_OK;
 }
 

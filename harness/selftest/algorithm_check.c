@@ -54,7 +54,7 @@ static Status run_and_verify(const Algorithm *algorithm, const Site *site, const
     return status;
 }
 
-static Status check_variants(const Algorithm *algorithm, const Site *site, size_t *passed,
+static Status check_variants(const Algorithm *algorithm, const Site *site, size_t *variants,
                              Error *error) {
     const Csr *graph = &site->network.out;
     void *params = must_allocate(1, algorithm->params->struct_size);
@@ -63,9 +63,11 @@ static Status check_variants(const Algorithm *algorithm, const Site *site, size_
         Text what = {0};
         text_add(&what, "on %zu vertices%s", graph->vertices, graph->directed ? ", directed" : "");
         more = choose(algorithm->params, i, &(DataShape){.n = graph->vertices}, params, &what);
-        status = more ? run_and_verify(algorithm, site, params, error) : STATUS_UNSUPPORTED;
-        *passed += status == STATUS_OK;
-        status = status == STATUS_UNSUPPORTED ? STATUS_OK : status;
+        if (more &&
+            algorithm_check(algorithm, params, graph, site->device->opencl, error) == STATUS_OK) {
+            status = run_and_verify(algorithm, site, params, error);
+            ++*variants;
+        }
         if (status != STATUS_OK)
             error_prefix(error, "%s: ", what.bytes);
         free(what.bytes);
@@ -90,7 +92,7 @@ static Status check_clusters(const Algorithm *algorithm, const Site *site, size_
 }
 
 static Status check_specimen(const Algorithm *algorithm, const Device *device, Specimen specimen,
-                             size_t *passed, Error *error) {
+                             size_t *variants, Error *error) {
     const Rmat recipe = rmat_of(specimen.scale, SEED);
     Csr out = {0}, in = {0};
     Site site = {device, .recipe = &recipe, .kmeans = graph_kmeans};
@@ -105,7 +107,7 @@ static Status check_specimen(const Algorithm *algorithm, const Device *device, S
     site.network = (Network){out, in};
     TRY_OR_DONE(site_open(&site, algorithm->reads, error));
     TRY_OR_DONE(specimen.clusters ? check_clusters(algorithm, &site, specimen.clusters, error)
-                                  : check_variants(algorithm, &site, passed, error));
+                                  : check_variants(algorithm, &site, variants, error));
 done:
     site_close(&site);
     csr_destroy(&out);
@@ -113,11 +115,11 @@ done:
     return status;
 }
 
-Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small, Error *error) {
-    size_t passed = 0;
+Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small,
+                       size_t *variants, Error *error) {
     for (size_t i = 0; i < (small ? SMALL_SPECIMENS : COUNT_OF(specimens)); i++)
         if ((!algorithm->reads.recipe || specimens[i].directed) &&
             (!specimens[i].clusters || param_find(algorithm->params, "clusters")))
-            TRY(check_specimen(algorithm, device, specimens[i], &passed, error));
-    return passed > 0 ? STATUS_OK : STATUS_UNSUPPORTED;
+            TRY(check_specimen(algorithm, device, specimens[i], variants, error));
+    return STATUS_OK;
 }

@@ -9,16 +9,16 @@ typedef struct {
     float offset, spread; // of the values
 } Case;
 
-// STATUS_WRONG if the reference disagrees.
+// STATUS_WRONG if the reference disagrees, and STATUS_UNSUPPORTED if the device cannot run it.
 typedef Status Check(const Device *device, Metric metric, const Case *input, Error *error);
 
 Check check_scan_of_all, check_scan_of_lists, check_scan_of_codes;
 Check check_kmeans_step, check_kmeans_bounds, check_graph;
 
 // Every variant that the device has, on generated graphs, against the algorithm's own verifier.
-// STATUS_UNSUPPORTED if it has none.
+// Adds their number to `*variants`.
 MUST_CHECK Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small,
-                                  Error *error);
+                                  size_t *variants, Error *error);
 
 // Likewise, against the obvious loop.
 MUST_CHECK Status check_primitive(Op op, const Device *device, bool small, Error *error);

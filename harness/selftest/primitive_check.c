@@ -7,14 +7,13 @@ Status check_primitive(Op op, const Device *device, bool small, Error *error) {
     static const size_t lengths[] = {333, 1, 20011};
     ArrayQuestion question = {op,          .width = 37, .k = 5,         .table_size = 19,
                               .copies = 2, .runs = 1,   .density = 0.5, .hit_rate = 0.5};
-    Status verdict = STATUS_UNSUPPORTED;
     for (; question.element < TYPE_COUNT; question.element++) {
         if (primitive_check(&question, device->opencl, error) != STATUS_OK)
             continue;
         for (size_t i = 0; i < (small ? 1 : COUNT_OF(lengths)); i++) {
             question.length = lengths[i];
             Rig rig;
-            verdict = rig_open(device, &question, i, 1, &rig, error);
+            Status verdict = rig_open(device, &question, i, 1, &rig, error);
             if (verdict == STATUS_OK)
                 verdict = rig_verify(&rig, &(Array){0}, error);
             rig_close(&rig);
@@ -25,5 +24,5 @@ Status check_primitive(Op op, const Device *device, bool small, Error *error) {
             }
         }
     }
-    return verdict;
+    return STATUS_OK;
 }

@@ -79,9 +79,13 @@ static const struct {
 static void record(Selftest *test, const char *variant, const char *what, Status status,
                    const Error *error) {
     test->checks++;
-    test->failures += status != STATUS_OK;
-    printf("%-6s %s: %s%s%s\n", status == STATUS_OK ? "ok" : "FAILED", variant, what,
-           status == STATUS_OK ? "" : ": ", status == STATUS_OK ? "" : error->message);
+    test->skipped += status == STATUS_UNSUPPORTED;
+    test->failures += status != STATUS_OK && status != STATUS_UNSUPPORTED;
+    if (status == STATUS_OK)
+        printf("ok     %s: %s\n", variant, what);
+    else
+        printf("%s %s: %s: %s\n", status == STATUS_UNSUPPORTED ? "skipped" : "FAILED", variant,
+               what, error->message);
     fflush(stdout);
 }
 
@@ -127,8 +131,9 @@ static void test_variant(Selftest *test, const Device *device, const char *varia
 static void test_algorithms(Selftest *test, const Device *device, const char *variant) {
     for (const Algorithm *const *algorithm = algorithms; *algorithm; algorithm++) {
         Error error;
-        const Status status = check_algorithm(*algorithm, device, test->small, &error);
-        if (status != STATUS_UNSUPPORTED)
+        size_t variants = 0; // stays so if the algorithm has no form for this device
+        const Status status = check_algorithm(*algorithm, device, test->small, &variants, &error);
+        if (variants > 0 || status != STATUS_OK)
             record(test, variant, (*algorithm)->name, status, &error);
     }
 }
@@ -136,10 +141,8 @@ static void test_algorithms(Selftest *test, const Device *device, const char *va
 static void test_primitives(Selftest *test, const Device *device, const char *variant) {
     Error error;
     Status status = STATUS_OK;
-    for (Op op = 0; op < OP_COUNT && status == STATUS_OK; op++) {
+    for (Op op = 0; op < OP_COUNT && status == STATUS_OK; op++)
         status = check_primitive(op, device, test->small, &error);
-        status = status == STATUS_UNSUPPORTED ? STATUS_OK : status;
-    }
     record(test, variant, "array primitives", status, &error);
 }
 
@@ -158,7 +161,9 @@ static void test_cpu(Selftest *test, Device *device) {
 }
 
 // A kernel that is added without a check fails here.
-static Status check_all_launched(const ClDevice *device, Error *error) {
+static Status check_all_launched(const Selftest *test, const ClDevice *device, Error *error) {
+    if (test->skipped > 0)
+        return FAIL(error, STATUS_UNSUPPORTED, "the skipped checks would have launched some");
     for (const EmbeddedFile *file = cl_sources; file->name; file++) {
         for (const char *at = file->text; (at = strstr(at, "\nkernel "));) {
             at = strstr(at, "void") + strlen("void ");
@@ -202,8 +207,8 @@ static Status test_opencl(Selftest *test, Device *device, Error *error) {
     device->params.kernel = SCAN_KERNEL_FUSED;
     test_primitives(test, device, "opencl");
     record(test, "opencl", "probe loops", peak_verify(device->opencl, error), error);
-    record(test, "opencl", "every kernel was launched", check_all_launched(device->opencl, error),
-           error);
+    record(test, "opencl", "every kernel was launched",
+           check_all_launched(test, device->opencl, error), error);
     return test_pieces(test, error);
 }
 

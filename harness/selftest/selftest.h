@@ -7,7 +7,7 @@ typedef struct {
     DeviceParams params;
     HostParams host;
     bool small;
-    size_t checks, failures; // added to
+    size_t checks, failures, skipped; // added to
 } Selftest;
 
 // Prints a line for each check. Fails only if the device cannot be opened.

@@ -1,6 +1,7 @@
 // Linked with --wrap into a build of the program in which a chosen call fails. With FAIL="parent 7"
 // or FAIL="worker 7" the seventh allocation of data in such a process fails, and with FAIL="device
-// 7" each worker loses its device at the seventh call to it.
+// 7" each worker loses its device at the seventh call to it. With FAIL="no memory" the device
+// reports none.
 #include "base/memory.h"
 #include "harness/runner/protocol.h"
 
@@ -32,6 +33,7 @@ static bool device_is_lost(void) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
 __typeof__(memory_zeroed) __real_memory_zeroed, __real_memory_aligned;
+__typeof__(clGetDeviceInfo) __real_clGetDeviceInfo;
 __typeof__(clCreateBuffer) __real_clCreateBuffer;
 __typeof__(clEnqueueNDRangeKernel) __real_clEnqueueNDRangeKernel;
 __typeof__(clEnqueueReadBuffer) __real_clEnqueueReadBuffer;
@@ -48,6 +50,14 @@ void *__wrap_memory_zeroed(size_t count, size_t size, Error *error) {
 void *__wrap_memory_aligned(size_t count, size_t size, Error *error) {
     return past_chosen(role) == 0 ? out_of_memory(error)
                                   : __real_memory_aligned(count, size, error);
+}
+
+cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void *value,
+                              size_t *used) {
+    const cl_int code = __real_clGetDeviceInfo(device, name, size, value, used);
+    if (name == CL_DEVICE_GLOBAL_MEM_SIZE && past_chosen("no memory") >= 0)
+        memset(value, 0, size);
+    return code;
 }
 
 cl_mem __wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from support import Case, main
+from support import BUILD, Case, main
 
 
 class Devices(Case):
@@ -30,6 +30,17 @@ class Devices(Case):
         printed = self.anngrid("selftest").stdout
         for variant in "cpu, plain", "GPU shape", "CPU shape", "CLBlast", "in pieces", "launched":
             self.assertRegex(printed, f"(?m)^ok .*{variant}")
+        self.assertNotIn("skipped", printed)
+
+    def test_checks_that_a_device_cannot_run_are_skipped_and_no_pass(self):
+        self.environment["FAIL"] = "no memory"
+        done = self.execute(BUILD / "tests/anngrid-injected", "selftest", "--device", "opencl",
+                            "--small", status=3)
+        *checks, total = done.stdout.splitlines()
+        self.assertEqual({line.split()[0] for line in checks}, {"skipped"})
+        self.assertEqual(total, f"0 of {len(checks)} checks passed, and {len(checks)} were skipped")
+        for name in "array primitives", "pagerank", "scan of lists":
+            self.assertRegex(done.stdout, f"{name}.*left on the device")
 
 
 main()
