@@ -5,11 +5,14 @@ import json
 import os
 import sys
 
+from anngrid_blas import choose_widest_kernel
+
 
 def main(name: str, suite: str = "ann") -> None:
     # Before any import, as a library may print while it loads.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
+    choose_widest_kernel()
     try:
         helper = importlib.import_module("anngrid_adapter")
         adapter = importlib.import_module(f"{name}_index" if suite == "ann" else f"{name}_{suite}")

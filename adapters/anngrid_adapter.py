@@ -168,6 +168,11 @@ class AnnSession(Session):
     OPERATIONS = ("hello", "load", "build", "prepare", "search", "describe")
     kind: type[Index]
 
+    def hello(self, request: Params) -> Params:
+        prepare = getattr(self.kind, "prepare_extract", Index.prepare_extract)
+        extract = [] if prepare is Index.prepare_extract else ["extract"]
+        return {**super().hello(request), "modes": ["query", "self", *extract]}
+
     def load(self, request: Params) -> Params:
         if hasattr(self, "index"):
             del self.index

@@ -1,12 +1,21 @@
-"""Which kernel OpenBLAS chose. On a processor that it does not know, it is several times slower."""
+"""The kernel of OpenBLAS. On a processor that it does not know, it takes a far slower one."""
 
 from __future__ import annotations
 
 import ctypes
+import os
 from pathlib import Path
 
 # numpy's own copy, which no peer computes with, has yet another name for it.
 GETTERS = ("openblas_get_corename", "scipy_openblas_get_corename")
+
+
+def choose_widest_kernel() -> None:
+    """Call it before OpenBLAS is loaded. A choice in the environment stands."""
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    for flag, kernel in ("avx512vl", "SkylakeX"), ("avx2", "Haswell"):
+        if flag in flags:
+            os.environ.setdefault("OPENBLAS_CORETYPE", kernel)
 
 
 def with_blas(version: str) -> str:

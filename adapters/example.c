@@ -62,15 +62,13 @@ static const char *answer(const cJSON *request) {
     const int has_share = IS(request, "operation", "prepare") && GET(params, "share");
     if (cJSON_GetArraySize(params) > has_share)
         return "\"status\": \"error\", \"reason\": \"its one parameter is share, to search\"";
-    if (IS(request, "operation", "hello"))
+    if (IS(request, "operation", "hello")) // an index with a graph adds "modes": ["extract"]
         return "\"status\": \"ok\", \"protocol\": 1, \"name\": \"example\", \"version\": \"1\"";
     if (IS(request, "operation", "load")) {
         if (!IS(request, "suite", "ann") || !IS(request, "metric", "euclidean"))
             return "\"status\": \"unsupported\", \"reason\": \"it is Euclidean search only\"";
         map(request, "base", sizeof(float), &base);
     } else if (IS(request, "operation", "prepare")) {
-        if (IS(request, "mode", "extract"))
-            return "\"status\": \"unsupported\", \"reason\": \"it has no graph to extract\"";
         share = has_share ? NUMBER(params, "share") : 1;
         map(request, "queries", sizeof(float), &queries);
         map(request, "ids", sizeof(int64_t), &ids);

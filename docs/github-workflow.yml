@@ -31,17 +31,17 @@ jobs:
           baseline/scripts/build
           candidate/scripts/build
 
-      # Status 3 says that the runner was too noisy to decide, which here is only a warning.
+      # The base's config has only rows that both programs know. Status 3 is no pass: a candidate
+      # that hangs gives it too.
       - name: Measure both
         run: |
           status=0
-          candidate/build/anngrid gate candidate/configs/ci.json \
+          candidate/build/anngrid gate baseline/configs/ci.json \
             --baseline-program baseline/build/anngrid --budget 180 \
             --format markdown --out samples > gate.md || status=$?
           tee -a "$GITHUB_STEP_SUMMARY" < gate.md
           if [ "$status" = 3 ]; then
-            echo "::warning::The runner was too noisy to decide; see the summary"
-            status=0
+            echo "::error::The gate could not decide in its budget; see the summary, or run the job again"
           fi
           exit "$status"
 

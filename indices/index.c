@@ -25,23 +25,22 @@ Status index_copy_params(const IndexType *type, const void *params, void **copy,
     return STATUS_OK;
 }
 
-size_t index_memory(const IndexType *type, const void *params, const DataShape *shape,
-                    bool opencl_in_host_memory) {
-    const size_t own = type->memory(params, shape);
-    if (!opencl_in_host_memory)
-        return own;
-    const size_t data = (shape->n + shape->queries) * shape->dim * sizeof(float);
-    return own + DRIVER_BYTES + 2 * data +
-           (type->opencl_memory ? type->opencl_memory(params, shape) : 0);
+size_t index_memory(const IndexType *type, const void *params, const MemoryRequest *request,
+                    size_t result_bytes) {
+    const IndexMemory memory = type->memory(params, request);
+    return max_size(with_allocator_slack(memory.build),
+                    with_allocator_slack(memory.search) + result_bytes) +
+           (request->setup.opencl ? DRIVER_BYTES : 0);
 }
 
 Status index_check_memory(const IndexType *type, const void *params, const DataShape *shape,
-                          const Device *device, size_t other_bytes, Error *error) {
-    const bool opencl_in_host_memory = device->opencl && !cl_info(device->opencl)->is_gpu;
-    return memory_check(shape->n * shape->dim * sizeof(float) +
-                            index_memory(type, params, shape, opencl_in_host_memory) +
-                            shape->queries * shape->k * (sizeof(int32_t) + sizeof(float)) +
-                            other_bytes,
+                          const IndexInput *input, bool self, size_t other_bytes, Error *error) {
+    const MemoryRequest request = {scan_setup_on(input->device, shape->dim, input->metric),
+                                   shape->n, shape->k, shape->queries, self};
+    const size_t data = (shape->n + (self ? 0 : shape->queries)) * shape->dim * sizeof(float);
+    const size_t results = shape->queries * shape->k * (sizeof(int32_t) + sizeof(float));
+    return memory_check(PROGRAM_BYTES + data + other_bytes +
+                            index_memory(type, params, &request, results),
                         memory_limit(), error);
 }
 

@@ -6,6 +6,7 @@
 #include "base/neighbours.h"
 #include "base/params.h"
 #include "base/store.h"
+#include "indices/peak_memory.h"
 #include "indices/work.h"
 #include "kernels/device.h"
 
@@ -37,11 +38,7 @@ typedef struct {
     // Optional. STATUS_UNSUPPORTED, with the reason, if these parameters cannot serve this data.
     Status (*check)(const void *params, const DataShape *shape, Error *error);
 
-    // Roughly the most memory that building and searching take, beyond the data and the results.
-    size_t (*memory)(const void *params, const DataShape *shape);
-
-    // Optional. What OpenCL takes on top of that, beyond its copy of the data.
-    size_t (*opencl_memory)(const void *params, const DataShape *shape);
+    IndexMemory (*memory)(const void *params, const MemoryRequest *request);
 
     // On failure `*index` may be half built, and still goes to `destroy`.
     Status (*build)(const void *params, const IndexInput *input, void **index, Error *error);
@@ -84,13 +81,15 @@ MUST_CHECK Status index_check(const IndexType *type, const void *params, const D
 MUST_CHECK Status index_copy_params(const IndexType *type, const void *params, void **copy,
                                     Error *error);
 
-// Roughly the most host memory that it takes, beyond the data and the results.
-size_t index_memory(const IndexType *type, const void *params, const DataShape *shape,
-                    bool opencl_in_host_memory);
+// The most host memory that a process takes to build the index, and to search it for results of
+// `result_bytes`, beyond the program, the base and the queries.
+size_t index_memory(const IndexType *type, const void *params, const MemoryRequest *request,
+                    size_t result_bytes);
 
 // Refuses an index that would not fit in memory beside the base, the results and `other_bytes`.
+// Unless `self` holds, the shape's queries take memory too.
 MUST_CHECK Status index_check_memory(const IndexType *type, const void *params,
-                                     const DataShape *shape, const Device *device,
+                                     const DataShape *shape, const IndexInput *input, bool self,
                                      size_t other_bytes, Error *error);
 
 // Outside MODE_QUERY, `queries` is the whole base.

@@ -1,6 +1,7 @@
 index_sources = files(
   'index.c',
   'work.c',
+  'peak_memory.c',
   'cagra/cagra.c',
   'cagra/prune.c',
   'cluster/drift.c',

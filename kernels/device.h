@@ -35,7 +35,7 @@ typedef struct {
 } Device;
 
 // What an OpenCL driver and its compiler take.
-#define DRIVER_BYTES (512 * MIB)
+#define DRIVER_BYTES (240 * MIB)
 
 // Applies `host` too. STATUS_UNSUPPORTED, with the mend, if it is not there.
 MUST_CHECK Status device_open(const DeviceParams *params, const HostParams *host, Device *device,

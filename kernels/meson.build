@@ -2,6 +2,7 @@ kernel_sources = files(
   'device.c',
   'peak.c',
   'point_set.c',
+  'scan_memory.c',
   'space.c',
   'cpu/bounds.c',
   'cpu/doubts.c',

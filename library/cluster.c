@@ -3,6 +3,7 @@
 
 #include "indices/kmeans/quality/gap.h"
 #include "indices/kmeans/refit.h"
+#include "kernels/scan_memory.h"
 
 #include <string.h>
 
@@ -11,8 +12,8 @@ static Status check_fit(const ClusterSettings *settings, const DataShape *shape,
                         size_t copies, size_t (*memory)(const FitParams *, const DataShape *),
                         Error *error) {
     TRY(fit_check(&settings->fit, shape, metric, error));
-    return memory_check(copies * shape->n * shape->dim * sizeof(float) +
-                            memory(&settings->fit, shape),
+    return memory_check(PROGRAM_BYTES + copies * shape->n * shape->dim * sizeof(float) +
+                            with_allocator_slack(memory(&settings->fit, shape)),
                         memory_limit(), error);
 }
 

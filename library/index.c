@@ -25,7 +25,7 @@ static Status build(const char *type, anngrid_vectors base, const char *const *o
     TRY(handle_settle(index, options, &(OptionTarget){&build_params, &params}, &shape, error));
     TRY(handle_open(index, &shape, error));
     const bool copies = params.vectors == VECTORS_COPY;
-    TRY(index_check_memory(index->type, index->params, &shape, &index->device,
+    TRY(index_check_memory(index->type, index->params, &shape, &index->input, false,
                            copies ? matrix_bytes(&index->input.base) : 0, error));
     if (copies) {
         TRY(matrix_copy(&index->input.base, &index->own_base, error));

@@ -30,4 +30,6 @@ plot for [i = 1:|Name|] $curves index i - 1 using ($1 * aside(OpenCL[i])):2:2:3 
          linewidth 0.7 linecolor rgb colour(Style[i]) pointsize 0 notitle, \
      for [i = 1:|Name|] $curves index i - 1 using ($1 * aside(OpenCL[i])):2 with linespoints \
          linewidth 1.5 dashtype 1 + OpenCL[i] linecolor rgb colour(Style[i]) \
-         pointtype symbol(Style[i], OpenCL[i]) pointsize 1 title Name[i]
+         pointtype symbol(Style[i], OpenCL[i]) pointsize 1 title Name[i], \
+     for [i = 1:|$noisy| > 0] $noisy using 1:2 with points \
+         pointtype 2 pointsize 2 linewidth 1.5 linecolor rgb "black" title TooNoisy

@@ -1,6 +1,7 @@
 # Panels side by side that share their x. Reads Label[] and Log[] for x and then for each panel,
 # Joined, $lines with Name[] and OpenCL[], and the picture's Width in pixels. Unless Floor is "", it
 # names the third column, which is drawn dotted. There are Marks upright lines: Mark[] at Place[].
+# Noisy[] says which panels have dots to cross out.
 panels = |Label| - 1
 array Low[|Label|]
 array High[|Label|]
@@ -63,7 +64,9 @@ do for [i = 2:|Label|] {
              linecolor rgb colour(line - 1) pointtype symbol(line - 1, OpenCL[line]) \
              pointsize 0.9 + 0.3 * OpenCL[line] title Name[line], \
          for [line = 1:|Name| * (Floor ne "")] $lines index line - 1 using 1:3 with lines \
-             dashtype 3 linecolor rgb colour(line - 1) title (line == 1 ? Floor : "")
+             dashtype 3 linecolor rgb colour(line - 1) title (line == 1 ? Floor : ""), \
+         for [line = 1:Noisy[i - 1]] $lines using 1:(column(i + 2) > 0 ? column(i) : NaN) with points \
+             pointtype 2 pointsize 2 linewidth 1.5 linecolor rgb "black" title TooNoisy
     unset label
 }
 unset multiplot

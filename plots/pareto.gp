@@ -30,5 +30,7 @@ plot $front using (stretch($1)):2 with linespoints \
      for [i = 1:|Name|] $curves index i - 1 using (stretch($2)):3 with linespoints \
          linewidth 1.5 dashtype 1 + OpenCL[i] linecolor rgb colour(Style[i]) \
          pointtype symbol(Style[i], OpenCL[i]) pointsize 1 title Name[i], \
+     for [i = 1:|$noisy| > 0] $noisy using (stretch($2)):3 with points \
+         pointtype 2 pointsize 2 linewidth 1.5 linecolor rgb "black" title TooNoisy, \
      for [i = 1:|$winner|] $winner using (stretch($1)):2 with points \
          pointtype 6 pointsize 2.6 linewidth 2 linecolor rgb "black" title "Winner"

@@ -10,8 +10,12 @@ set xrange [recall_low(STATS_min_x < STATS_min_y ? STATS_min_x : STATS_min_y) : 
 set xtics ()
 set for [i = 1:|Recalls|] xtics add (sprintf("%g", Recalls[i]) stretch(Recalls[i]))
 set yrange [|Name| - 0.4 : -0.6]
-set ytics scale 0 noenhanced ()
-set for [i = 1:|Name|] ytics add (Name[i] i - 1)
+# Names are labels, because gnuplot takes a tic's text for a format.
+set ytics 1 scale 0 format ""
+set for [i = 1:|Name|] label Name[i] at graph 0, first i - 1 right offset -1, 0 noenhanced
+longest = 0
+do for [i = 1:|Name|] { longest = strlen(Name[i]) > longest ? strlen(Name[i]) : longest }
+set lmargin 3 + longest
 
 plot $pairs using (0):0:(capped($1 - $3)):(capped($1 + $3)):($0 - 0.3):($0 + 0.3) \
          with boxxyerror fillstyle solid noborder linecolor rgb "#DDDDDD" title "tolerance", \

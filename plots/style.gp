@@ -14,6 +14,8 @@ recall_low(least) = stretch(least < 0.8 ? least : least < 0.99 ? 0.8 : 0.99) - 0
 recall_high(most) = stretch(most < 0.9 ? 0.9 : most) + 0.12
 recall_label(k) = sprintf("Recall@%d (log scale in 1 − recall)", k)
 
+TooNoisy = "Too noisy to rank"
+
 set label 1 Title at screen 0.5, screen 1 offset 0, -1 center noenhanced
 set label 2 Caption at screen 0.5, screen 1 offset 0, (Title eq "" ? -1.2 : -2.2) center noenhanced
 do for [i = 1:2] {

@@ -5,7 +5,11 @@ set xlabel "Run, in the order given, and its commit" offset 0, -0.8
 set bmargin 7
 set xrange [0.7 : |Commit| + 0.3]
 set xtics ()
-set for [i = 1:|Commit|:1 + (|Commit| - 1) / 7] xtics add (sprintf("%d\n%s", i, Commit[i]) i)
+# Commits are labels, because gnuplot takes a tic's text for a format.
+do for [i = 1:|Commit|:1 + (|Commit| - 1) / 7] {
+    set xtics add (sprintf("%d", i) i)
+    set label Commit[i] at first i, graph 0 center offset 0, -2.3 noenhanced
+}
 
 # On a log scale, a slowdown by some share has one slope on every line.
 wide = STATS_min_y > 0 && STATS_max_y > 6 * STATS_min_y

@@ -126,7 +126,7 @@ foreach script : ['graphs/test_communities', 'graphs/test_oracles', 'graphs/test
 endforeach
 
 executable('external-example', '../adapters/example.c', dependencies: cjson)
-scripts += ['cli/test_external']
+scripts += ['cli/test_external', 'cli/test_noise']
 test(
   'cli/test_peers', python,
   args: [files('cli/test_peers.py'), sanitized ? [] : '--slow'],
@@ -145,7 +145,7 @@ scripts += ['cli/test_gate', 'gate/test_replay']
 if not sanitized
   executable('planted-race', 'kernels/planted_race.c', dependencies: core)
   scripts += ['cli/test_slurm', 'kernels/test_simulated', 'test_project']
-  scripts += ['library/test_installed']
+  scripts += ['cli/test_memory', 'library/test_installed']
 endif
 foreach script : scripts
   test(script, python, args: files(script + '.py'), kwargs: usual)

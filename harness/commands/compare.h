@@ -9,6 +9,12 @@
 #define OPTION_DIFF_FORMAT                                                                         \
     { "--format", "FORMAT", "text (default), markdown, json, junit or html", NULL }
 
-// Reads those two. The threshold comes as a fraction.
-MUST_CHECK Status arguments_choose_diff(const Arguments *arguments, double *threshold,
+#define OPTION_TOLERANCE                                                                           \
+    {                                                                                              \
+        "--tolerance", "[METRIC=]AMOUNT",                                                          \
+            "How far recall and other steady metrics may move; may be repeated", NULL              \
+    }
+
+// Reads those three into the request and `format`. The caller deletes the request's tolerances.
+MUST_CHECK Status arguments_choose_diff(const Arguments *arguments, DiffRequest *request,
                                         const DiffFormat **format, Error *error);

@@ -11,7 +11,8 @@
 enum { USUAL_BUDGET_S = 60 };
 
 typedef struct {
-    double threshold, budget_s;
+    DiffRequest request;
+    double budget_s;
     const DiffFormat *format;
     const char *folder;
 } Wishes;
@@ -20,7 +21,7 @@ static Status read_wishes(const Arguments *arguments, Wishes *wishes, Error *err
     *wishes = (Wishes){.budget_s = USUAL_BUDGET_S, .folder = argument(arguments, "--out")};
     TRY(argument_positive(arguments, "--budget", 1e15, "a number of seconds above 0",
                           &wishes->budget_s, error));
-    return arguments_choose_diff(arguments, &wishes->threshold, &wishes->format, error);
+    return arguments_choose_diff(arguments, &wishes->request, &wishes->format, error);
 }
 
 // Those of both sides, and then the baseline's own, which also make its name.
@@ -48,7 +49,7 @@ static Status conclude(const Trials *trials, const Wishes *wishes, Error *error)
     Error unsaved;
     const Status saved = wishes->folder ? summary_save(wishes->folder, sides, &unsaved) : STATUS_OK;
     Diff diff;
-    Status status = verdict_create(trials, sides, &diff, error);
+    Status status = verdict_create(trials, sides, wishes->request, &diff, error);
     if (status == STATUS_OK)
         status = diff_deliver(&diff, wishes->format, error);
     diff_destroy(&diff);
@@ -59,7 +60,6 @@ static Status conclude(const Trials *trials, const Wishes *wishes, Error *error)
 
 static Status run(const Arguments *arguments, Error *error) {
     Wishes wishes;
-    TRY(read_wishes(arguments, &wishes, error));
     const char *path = arguments->operands[0], *program = argument(arguments, "--baseline-program");
     Overrides overrides = {0};
     Text name = {0};
@@ -67,6 +67,7 @@ static Status run(const Arguments *arguments, Error *error) {
     Run *baseline = argument(arguments, "--baseline-set") ? &overridden : &candidate;
     Trials trials = {0};
     Status status;
+    TRY_OR_DONE(read_wishes(arguments, &wishes, error));
     TRY_OR_DONE(read_baseline(arguments, &overrides, &name, error));
     TRY_OR_DONE(run_prepare(path, &arguments->overrides, &candidate, error));
     if (baseline == &overridden)
@@ -78,13 +79,14 @@ static Status run(const Arguments *arguments, Error *error) {
                                     .grid = &baseline->grid, .plan = &baseline->plan};
     trials.sides[CANDIDATE] =
         (Side){"this program", THIS_PROGRAM, .grid = &candidate.grid, .plan = &candidate.plan};
-    TRY_OR_DONE(trials_run(&trials, wishes.threshold, wishes.budget_s, error));
+    TRY_OR_DONE(trials_run(&trials, wishes.request.threshold, wishes.budget_s, error));
     TRY_OR_DONE(conclude(&trials, &wishes, error));
 done:
     trials_destroy(&trials);
     run_destroy(&overridden);
     run_destroy(&candidate);
     overrides_destroy(&overrides);
+    cJSON_Delete(wishes.request.tolerances);
     free(name.bytes);
     return status;
 }
@@ -93,6 +95,7 @@ static const Option options[] = {
     {"--baseline-program", "PATH", "The baseline is this build of anngrid", NULL},
     {"--baseline-set", "KEY=VALUE", "The baseline has this setting; may be repeated", NULL},
     OPTION_THRESHOLD,
+    OPTION_TOLERANCE,
     {"--budget", "SECONDS", "Stop measuring after this long (default 60)", NULL},
     OPTION_DIFF_FORMAT,
     {"--out", "DIR", "Keep both sides' samples there", NULL},

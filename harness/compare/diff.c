@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-const char *const judgement_names[JUDGEMENT_COUNT] = {"not judged", "same", "better", "undecided",
-                                                      "worse"};
+const char *const judgement_names[JUDGEMENT_COUNT] = {"not judged", "same",       "better",
+                                                      "undecided",  "unmeasured", "worse"};
 
 static size_t add_formatted(Names *names, const char *format, va_list arguments) {
     Text text = {0};
@@ -131,6 +131,12 @@ Status diff_create(DiffRequest request, Diff *diff, Error *error) {
         judge_row(diff, &diff->rows[i]);
         any_matched |= diff->rows[i].baseline && diff->rows[i].current;
     }
+    const cJSON *tolerance;
+    cJSON_ArrayForEach(tolerance, request.tolerances) {
+        const bool any = strcmp(tolerance->string, ANY_METRIC) == 0;
+        diff_remark(diff, "The tolerance of %s is %g, as asked.",
+                    any ? "steady metrics" : tolerance->string, tolerance->valuedouble);
+    }
     if (!any_matched)
         diff_remark(diff, "The runs have no row in common. Rows match by what the config asked "
                           "for, so check that both had the same config and flags.");
@@ -195,6 +201,11 @@ Status diff_status(const Diff *diff, Error *error) {
     if (diff->judgement == WORSE)
         return FAIL(error, STATUS_FAILED, "%zu of %zu rows %s worse", count, diff->count,
                     count == 1 ? "is" : "are");
+    if (diff->judgement == UNMEASURED)
+        return FAIL(error, STATUS_FAILED,
+                    "%zu of %zu rows %s not measured on both sides; fix the cause that is given, "
+                    "or give a method that may be skipped \"optional\": true",
+                    count, diff->count, count == 1 ? "was" : "were");
     if (diff->judgement == UNDECIDED)
         return FAIL(error, STATUS_UNDECIDED, "%zu of %zu rows could not be decided", count,
                     diff->count);

@@ -7,8 +7,8 @@
 
 #include "harness/report/table.h"
 
-// From the least grave to the most.
-typedef enum { NOT_JUDGED, SAME, BETTER, UNDECIDED, WORSE, JUDGEMENT_COUNT } Judgement;
+// From the least grave to the most. The first three pass.
+typedef enum { NOT_JUDGED, SAME, BETTER, UNDECIDED, UNMEASURED, WORSE, JUDGEMENT_COUNT } Judgement;
 
 extern const char *const judgement_names[JUDGEMENT_COUNT];
 
@@ -43,9 +43,12 @@ typedef struct {
     const Results *results;
 } DiffSide;
 
+#define ANY_METRIC "*"
+
 typedef struct {
     DiffSide baseline, current;
     double threshold;  // the least change of a time that counts: 0.1 is 10%
+    cJSON *tolerances; // of steady metrics by name, or by ANY_METRIC; or NULL
     bool no_times;     // they are shown, and not judged
     bool same_machine; // times are judged even where the threads or the hardware differ
 } DiffRequest;
@@ -73,8 +76,8 @@ bool change_awaits_test(const Change *change);
 // Brings shared changes, the rows' judgements and the tally up to date. May be called again.
 void diff_conclude(Diff *diff);
 
-// After diff_conclude(): STATUS_FAILED if anything is worse, or else STATUS_UNDECIDED if anything
-// is undecided.
+// After diff_conclude(): STATUS_FAILED if anything is worse or was not measured, or else
+// STATUS_UNDECIDED if anything is undecided.
 MUST_CHECK Status diff_status(const Diff *diff, Error *error);
 
 // A string that lasts as long as the diff.

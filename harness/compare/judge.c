@@ -1,5 +1,8 @@
 #include "harness/compare/judge.h"
 
+#include "harness/compare/steady.h"
+#include "harness/compare/unmeasured.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -22,7 +25,7 @@ static const struct {
 };
 
 typedef struct {
-    bool other_pace, loose;
+    bool other_pace, other_arithmetic;
     const char *other_params; // or NULL
 } Setting;
 
@@ -54,8 +57,7 @@ static const char *describe_params(Diff *diff, const DiffRow *row) {
 }
 
 static Setting compare_settings(Diff *diff, const DiffRow *row) {
-    Setting setting = {.loose = row->suite->varies && row->suite->varies(row->current),
-                       .other_params = describe_params(diff, row)};
+    Setting setting = {.other_params = describe_params(diff, row)};
     for (size_t i = 0; i < COUNT_OF(conditions); i++) {
         const char *change =
             member_change(diff, json_get(row->baseline, "environment"),
@@ -64,7 +66,7 @@ static Setting compare_settings(Diff *diff, const DiffRow *row) {
             continue;
         const bool other_pace = conditions[i].pace && !diff->request.same_machine;
         setting.other_pace |= other_pace;
-        setting.loose |= conditions[i].arithmetic;
+        setting.other_arithmetic |= conditions[i].arithmetic;
         diff_remark(diff, "The %s %s.%s%s", conditions[i].name, change,
                     other_pace ? " On different hardware, times are shown but not judged." : "",
                     conditions[i].arithmetic
@@ -104,17 +106,6 @@ static const char *reason_not_to_time(Diff *diff, const DiffRow *row, const Colu
     return NULL;
 }
 
-static Judgement judge_steady(const Change *change, bool loose) {
-    const double rounding = 1e-12; // of a figure that was printed and read again
-    const Column *column = change->column;
-    const double allowed = (loose ? column->tolerance.loose : column->tolerance.tight) *
-                           (column->tolerance.absolute ? 1 : fabs(change->baseline));
-    const double rise = change->current - change->baseline;
-    if (fabs(rise) <= allowed + rounding * fabs(change->baseline))
-        return SAME;
-    return (rise > 0) == (column->better == HIGHER_IS_BETTER) ? BETTER : WORSE;
-}
-
 static void judge_change(Diff *diff, const DiffRow *row, Setting setting, Change *change) {
     if (isnan(change->baseline)) {
         change->note = "the baseline has no figure";
@@ -126,7 +117,9 @@ static void judge_change(Diff *diff, const DiffRow *row, Setting setting, Change
         change->judgement = change->note ? NOT_JUDGED : UNDECIDED;
     } else {
         change->note = other_basis(diff, row, change->column);
-        change->judgement = change->note ? UNDECIDED : judge_steady(change, setting.loose);
+        change->judgement = UNDECIDED;
+        if (!change->note)
+            judge_steady(diff, row, setting.other_arithmetic, change);
         if (change->judgement == BETTER || change->judgement == WORSE)
             change->note = setting.other_params;
     }
@@ -153,33 +146,14 @@ static void judge_metrics(Diff *diff, DiffRow *row) {
     }
 }
 
-// A row that was not ok before, and is so in the same way now, has not regressed.
-static void judge_not_ok(Diff *diff, DiffRow *row) {
-    const char *was = json_text(row->baseline, "status"), *is = json_text(row->current, "status");
-    const char *reason = json_text(row->current, "reason");
-    if (!row->baseline) {
-        row->judgement = row_is_skipped(row->current) ? NOT_JUDGED : WORSE;
-        row->note = diff_keep(diff, "new, and %s: %s", is, reason);
-    } else if (strcmp(was, is) == 0) {
-        row->judgement = SAME;
-        row->note = diff_keep(diff, "%s in both runs: %s", is, reason);
-    } else {
-        row->judgement = WORSE;
-        row->note = diff_keep(diff, "%s before, and %s now: %s", was, is, reason);
-    }
-}
-
 void judge_row(Diff *diff, DiffRow *row) {
     if (!row->current) {
         row->judgement = WORSE;
         row->note = "missing from the current run";
-    } else if (!row_is_ok(row->current)) {
-        judge_not_ok(diff, row);
+    } else if (!row_is_ok(row->current) || (row->baseline && !row_is_ok(row->baseline))) {
+        judge_unmeasured(diff, row);
     } else if (!row->baseline) {
         row->note = "new in the current run";
-    } else if (!row_is_ok(row->baseline)) {
-        row->judgement = BETTER;
-        row->note = diff_keep(diff, "%s before, and ok now", json_text(row->baseline, "status"));
     } else if (strcmp(row_fingerprint(row->baseline), row_fingerprint(row->current)) != 0) {
         row->judgement = WORSE;
         row->note = "the data's fingerprint changed; restore the data, or save a new baseline";

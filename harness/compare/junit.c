@@ -1,9 +1,12 @@
-// A diff as JUnit's XML: a suite for each table and a case for each row. A row that is worse fails,
-// and one that is undecided is skipped.
+// A diff as JUnit's XML: a suite for each table and a case for each row. Only a row that is the
+// same or better passes.
 #include "harness/compare/formats.h"
 
 #include "harness/compare/phrases.h"
 #include "harness/support/markup.h"
+
+static const char *const elements[JUDGEMENT_COUNT] = {
+    [NOT_JUDGED] = "skipped", [UNDECIDED] = "skipped", [UNMEASURED] = "error", [WORSE] = "failure"};
 
 static void add_attribute(Text *out, const char *name, const char *value) {
     text_add(out, " %s=\"", name);
@@ -15,8 +18,8 @@ static void add_counts(Text *out, const DiffRow *rows, size_t count) {
     size_t tally[JUDGEMENT_COUNT] = {0};
     for (size_t i = 0; i < count; i++)
         tally[rows[i].judgement]++;
-    text_add(out, " tests=\"%zu\" failures=\"%zu\" errors=\"0\" skipped=\"%zu\">\n", count,
-             tally[WORSE], tally[UNDECIDED]);
+    text_add(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", count,
+             tally[WORSE], tally[UNMEASURED], tally[UNDECIDED] + tally[NOT_JUDGED]);
 }
 
 static void add_sentence(Text *out, const DiffRow *row, const Change *change) {
@@ -58,9 +61,9 @@ static void add_case(Text *out, const DiffRow *row) {
     add_attribute(out, "classname", row->caption);
     add_attribute(out, "name", json_text(diff_row_either(row), "method"));
     text_add(out, ">\n");
-    if (row->judgement == WORSE || row->judgement == UNDECIDED) {
+    if (elements[row->judgement]) {
         char *message = findings_of(row);
-        text_add(out, "      <%s", row->judgement == WORSE ? "failure" : "skipped");
+        text_add(out, "      <%s", elements[row->judgement]);
         add_attribute(out, "message", message);
         text_add(out, "/>\n");
         free(message);

@@ -3,8 +3,9 @@
 #include <math.h>
 
 void phrase_summary(Text *out, const Diff *diff) {
-    static const char *const headlines[JUDGEMENT_COUNT] = {
-        "Nothing to judge", "No regression", "No regression", "Undecided", "Regression"};
+    static const char *const headlines[JUDGEMENT_COUNT] = {"Nothing to judge", "No regression",
+                                                           "No regression",    "Undecided",
+                                                           "Incomplete",       "Regression"};
     text_add(out, "%s", headlines[diff->judgement]);
     bool first = true;
     for (size_t i = JUDGEMENT_COUNT; i-- > 0;) {

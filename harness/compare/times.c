@@ -7,6 +7,7 @@
 
 #include "base/sort.h"
 #include "harness/compare/statistics.h"
+#include "harness/report/noise.h"
 
 #include <math.h>
 
@@ -68,6 +69,11 @@ static bool is_one_measurement(const DiffRow *row, const Change *change) {
                 *after = row_samples(row->current, change->column->metric);
     return change->baseline == change->current &&
            ((!before && !after) || cJSON_Compare(before, after, true));
+}
+
+static bool is_marked_noisy(const DiffRow *row, const Change *change) {
+    return row_is_noisy(row->baseline, change->column->metric) ||
+           row_is_noisy(row->current, change->column->metric);
 }
 
 static Table survey(const Time *times, size_t count) {
@@ -168,7 +174,9 @@ void times_judge(Diff *diff) {
             time.shift = time.current.median - time.baseline.median;
             if (is_one_measurement(row, change))
                 change->judgement = SAME;
-            if (min_size(time.baseline.count, time.current.count) >= LEAST_SAMPLES)
+            if (change->judgement == UNDECIDED && is_marked_noisy(row, change))
+                change->note = "a run marked it as too noisy; repeat it, or use anngrid gate";
+            else if (min_size(time.baseline.count, time.current.count) >= LEAST_SAMPLES)
                 APPEND(times, count, time);
             else if (change->judgement == UNDECIDED)
                 change->note = diff_keep(diff, "too few samples; run both with --set repeats=%d",

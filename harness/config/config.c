@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "harness/config/entries.h"
 #include "harness/config/floors.h"
+#include "harness/config/optional.h"
 #include "harness/config/pairing.h"
 #include "harness/external/method.h"
 
@@ -118,6 +119,7 @@ static Status read_config(const Overrides *overrides, Config *config, Error *err
     TRY(entries_check_keys(config, error));
     TRY(floors_validate(config, error));
     TRY(pairing_validate(config, error));
+    TRY(optional_validate(config, error));
     return read_top_level(config, error);
 }
 

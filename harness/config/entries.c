@@ -2,6 +2,7 @@
 
 #include "harness/config/floors.h"
 #include "harness/config/members.h"
+#include "harness/config/optional.h"
 #include "harness/config/pairing.h"
 #include "harness/external/method.h"
 
@@ -130,8 +131,9 @@ static Status check_section_keys(const Config *config, const Entry *entries, siz
 Status entries_check_keys(const Config *config, Error *error) {
     TRY(check_section_keys(config, config->datasets, config->dataset_count,
                            (const char *const[]){"generator", NULL}, error));
-    TRY(check_section_keys(config, config->methods, config->method_count,
-                           (const char *const[]){"type", FLOORS_KEY, PAIRING_KEY, NULL}, error));
+    TRY(check_section_keys(
+        config, config->methods, config->method_count,
+        (const char *const[]){"type", FLOORS_KEY, PAIRING_KEY, OPTIONAL_KEY, NULL}, error));
     const Entry top = {.object = config->document.root, .tables = config_top_tables(config->suite)};
     return check_keys(config, &top, 1,
                       (const char *const[]){"suite", "datasets", "methods", FLOORS_KEY, NULL},

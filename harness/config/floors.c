@@ -1,5 +1,6 @@
 #include "harness/config/floors.h"
 
+#include "harness/config/optional.h"
 #include "harness/report/table.h"
 #include "harness/support/console.h"
 
@@ -109,6 +110,8 @@ static char *row_breach(const Floor *floor, const cJSON *row) {
 }
 
 static void judge_cell(const Config *config, const Cell *cell, const cJSON *row, Names *breaches) {
+    if (row_is_skipped(row) && cell_is_optional(cell))
+        return;
     size_t count = 0;
     Floor *floors = floors_of_cell(config, cell, &count);
     for (size_t i = 0; i < count; i++) {

@@ -104,11 +104,8 @@ static Status add_dataset(const Axes *axes, void *context, Error *error) {
     const Config *config = expander->grid->config;
     const Entry *entry = expander->entry;
     Dataset *dataset = must_allocate(1, sizeof *dataset);
-    *dataset = (Dataset){entry->kind,
-                         axes_settings(axes, false),
-                         axes_settings(axes, true),
-                         {0},
-                         cJSON_CreateObject()};
+    *dataset = (Dataset){entry->kind, axes_settings(axes, false), axes_settings(axes, true),
+                         .description = cJSON_CreateObject()};
     APPEND(expander->grid->datasets, expander->grid->dataset_count, dataset);
     settings_resolve_paths(dataset->settings, entry->kind.params, config->root);
     if (config->suite->inspect(dataset, expander->questions, error) != STATUS_OK) {

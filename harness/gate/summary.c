@@ -1,14 +1,17 @@
 #include "harness/gate/summary.h"
 
 #include "base/files.h"
+#include "harness/compare/steady.h"
+#include "harness/config/optional.h"
+#include "harness/report/noise.h"
 #include "harness/runner/measure.h"
 #include "harness/runner/protocol.h"
 #include "harness/runner/row.h"
 
 static const char *const side_folders[SIDE_COUNT] = {"baseline", "candidate"};
 
-// Sets one metric of `row` from the samples that are ok, and perhaps lists them.
-static void set_median(cJSON *row, const char *metric, const Results *samples, bool listed) {
+// Sets one metric of `row` from the samples that are ok, and lists them in `lists` if it is given.
+static void set_median(cJSON *row, const char *metric, const Results *samples, cJSON *lists) {
     double *values = must_allocate(samples->count, sizeof *values);
     size_t count = 0;
     for (size_t i = 0; i < samples->count; i++) {
@@ -16,8 +19,8 @@ static void set_median(cJSON *row, const char *metric, const Results *samples, b
         if (cJSON_IsNumber(value))
             values[count++] = value->valuedouble;
     }
-    if (count > 0 && listed)
-        json_set(json_get(row, "samples"), metric, cJSON_CreateDoubleArray(values, (int)count));
+    if (count > 0 && lists)
+        json_set(lists, metric, cJSON_CreateDoubleArray(values, (int)count));
     if (count > 0)
         json_set(json_get(row, "metrics"), metric,
                  cJSON_CreateNumber(samples_median(values, count)));
@@ -37,14 +40,21 @@ static cJSON *summarise_row(const Trials *trials, const Side *side, size_t index
     if (!row_is_ok(row))
         return row;
     cJSON_ArrayForEach(metric, json_get(last, "metrics")) {
-        set_median(row, metric->string, samples, false);
+        set_median(row, metric->string, samples, NULL);
     }
     const Suite *suite = side->plan->config->suite;
     json_set(row, "samples", cJSON_CreateObject());
-    for (size_t m = 0; m < suite->column_count; m++)
-        if (suite->columns[m].noisy && !suite->columns[m].derived)
-            set_median(row, suite->columns[m].metric,
-                       &side->samples[trials_holder(trials, index, m)], true);
+    cJSON *steady = cJSON_AddObjectToObject(row, STEADY_SAMPLES);
+    for (size_t m = 0; m < suite->column_count; m++) {
+        const Column *column = &suite->columns[m];
+        if (!column->noisy)
+            set_median(row, column->metric, samples, steady);
+        else if (!column->derived)
+            set_median(row, column->metric, &side->samples[trials_holder(trials, index, m)],
+                       json_get(row, "samples"));
+    }
+    row_forget_noise(row); // which was that of the last process alone
+    row_note_noise(row);
     return row;
 }
 
@@ -52,7 +62,10 @@ Results summarise_side(const Trials *trials, SideName name) {
     Results results = {0};
     for (size_t i = 0; i < trials->rounds.count; i++) {
         cJSON *row = summarise_row(trials, &trials->sides[name], i);
-        json_set(row, "key", cJSON_CreateString(trials->sides[CANDIDATE].grid->cells[i].key));
+        const Cell *cell = &trials->sides[CANDIDATE].grid->cells[i];
+        json_set(row, "key", cJSON_CreateString(cell->key));
+        if (cell_is_optional(cell)) // samples are not told, since an older program would refuse it
+            json_set(row, OPTIONAL_KEY, cJSON_CreateTrue());
         APPEND(results.rows, results.count, row);
     }
     return results;

@@ -1,6 +1,7 @@
 #include "harness/gate/verdict.h"
 
 #include "harness/config/floors.h"
+#include "harness/config/optional.h"
 
 #include <string.h>
 
@@ -48,10 +49,17 @@ static void judge_statuses(const Trials *trials, size_t index, DiffRow *row, Dif
         diff_remark(diff, MORE_BUDGET);
     } else if (!row_is_ok(row->current) && !row_is_skipped(row->current)) {
         overrule(row, WORSE, diff_keep(diff, "%s: %s", status, json_text(row->current, "reason")));
-    } else if (!row_is_ok(row->baseline)) {
-        overrule(row, trials->sides[BASELINE].samples[index].count > 1 ? UNDECIDED : NOT_JUDGED,
+    } else if (!row_is_ok(row->baseline) && row_is_ok(row->current)) {
+        const bool optional = cell_is_optional(&trials->sides[CANDIDATE].grid->cells[index]);
+        const bool broke_down = trials->sides[BASELINE].samples[index].count > 1;
+        overrule(row,
+                 broke_down ? UNDECIDED
+                 : optional ? NOT_JUDGED
+                            : UNMEASURED,
                  diff_keep(diff, "the baseline's status is %s: %s",
                            json_text(row->baseline, "status"), json_text(row->baseline, "reason")));
+    } else if (!row_is_ok(row->baseline)) { // and the candidate skipped it
+        row->judgement = row->judgement > SAME ? UNMEASURED : NOT_JUDGED;
     }
 }
 
@@ -62,7 +70,9 @@ static void judge_floors(const Grid *grid, size_t index, cJSON *measured, DiffRo
     floors_find_breaches(&alone, &(Results){&measured, 1}, &breaches);
     for (size_t i = 0; i < breaches.count; i++)
         diff_remark(diff, "%s.", breaches.names[i]);
-    if (breaches.count > 0 && row->judgement != WORSE)
+    if (breaches.count > 0 && !row_is_ok(measured) && row->judgement < UNMEASURED)
+        overrule(row, UNMEASURED, "it has a floor, which could not be checked");
+    if (breaches.count > 0 && row_is_ok(measured) && row->judgement != WORSE)
         overrule(row, WORSE, "a floor is not met");
     names_destroy(&breaches);
 }
@@ -91,15 +101,15 @@ static void accept_overridden_data(const Trials *trials, Results sides[SIDE_COUN
     }
 }
 
-Status verdict_create(const Trials *trials, Results sides[SIDE_COUNT], Diff *diff, Error *error) {
+Status verdict_create(const Trials *trials, Results sides[SIDE_COUNT], DiffRequest request,
+                      Diff *diff, Error *error) {
     *diff = (Diff){0};
     TRY(check_baseline(trials, &sides[BASELINE], error));
     accept_overridden_data(trials, sides);
-    TRY(diff_create((DiffRequest){{trials->sides[BASELINE].name, &sides[BASELINE]},
-                                  {trials->sides[CANDIDATE].name, &sides[CANDIDATE]},
-                                  .threshold = trials->rounds.threshold,
-                                  .same_machine = true},
-                    diff, error));
+    request.baseline = (DiffSide){trials->sides[BASELINE].name, &sides[BASELINE]};
+    request.current = (DiffSide){trials->sides[CANDIDATE].name, &sides[CANDIDATE]};
+    request.same_machine = true;
+    TRY(diff_create(request, diff, error));
     const Grid *grid = trials->sides[CANDIDATE].grid;
     Names keys = {0};
     for (size_t i = 0; i < grid->cell_count; i++)

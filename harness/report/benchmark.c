@@ -1,6 +1,8 @@
 // The custom JSON of github-action-benchmark, which takes one direction of "better" a file.
 #include "harness/report/formats.h"
 
+#include "harness/report/noise.h"
+
 #include <math.h>
 
 // The action follows a name from commit to commit, so each must be unique.
@@ -19,6 +21,18 @@ static char *unique_name(const ReportTable *table, const cJSON *row, const Colum
     }
 }
 
+// The action shows both of these beside the value.
+static void add_noise(const cJSON *row, const Column *column, cJSON *entry) {
+    const double spread = row_spread(row, column->metric);
+    if (isfinite(spread)) {
+        char *range = formatted("spread %.0f%%", 100 * spread);
+        cJSON_AddStringToObject(entry, "range", range);
+        free(range);
+    }
+    if (figure_is_noisy(row, column->metric))
+        cJSON_AddStringToObject(entry, "extra", NOISY_NOTE);
+}
+
 static void add_column(const ReportTable *table, const Column *column, Names *taken,
                        cJSON *entries) {
     Names builds = {0};
@@ -33,6 +47,7 @@ static void add_column(const ReportTable *table, const Column *column, Names *ta
         cJSON_AddStringToObject(entry, "name", name);
         cJSON_AddStringToObject(entry, "unit", column->unit ? column->unit : column->heading);
         cJSON_AddNumberToObject(entry, "value", value);
+        add_noise(row, column, entry);
         cJSON_AddItemToArray(entries, entry);
         free(name);
     }

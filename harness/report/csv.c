@@ -17,6 +17,7 @@ static const struct {
     {NULL, "", true},
     {"metrics", "", true},
     {"tune", "tune.", false},
+    {"spread", "spread.", false},
 };
 
 static const cJSON *part_of(const cJSON *row, size_t part) {
@@ -57,7 +58,8 @@ static void add_value(Text *out, const cJSON *value) {
 static bool is_optional(const Suite *suite, size_t part, const char *name) {
     if (!parts[part].object) {
         const Param *question = param_find(suite->question_params, name);
-        return question && !question->always_in_key;
+        return (question && !question->always_in_key) ||
+               name_index((const char *const[]){"noisy", "feasible", "optional", NULL}, name) >= 0;
     }
     for (size_t i = 0; strcmp(parts[part].object, "metrics") == 0 && i < suite->column_count; i++)
         if (strcmp(suite->columns[i].metric, name) == 0)

@@ -1,6 +1,6 @@
 "use strict";
 
-const gravity = ["not", "same", "better", "undecided", "worse"];
+const gravity = ["not", "same", "better", "undecided", "unmeasured", "worse"];
 const collator = new Intl.Collator("en", {numeric: true});
 
 // A number or a text; NaN for a cell without a figure, which goes last either way.

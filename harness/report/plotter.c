@@ -43,15 +43,20 @@ size_t plot_height(size_t lines) {
     return max_size(USUAL_HEIGHT, PLOT_MARGINS + LINE_HEIGHT * lines);
 }
 
-// Backticks run a shell even within quotes, so all but the plainest bytes go as octal escapes.
+// Backticks run a shell even within quotes, so all but the plainest of ASCII goes as octal escapes.
 // gnuplot reads four digits when the first is 0.
 static void add_quoted(Text *script, const char *bytes) {
     text_add(script, "\"");
     for (const char *at = bytes; *at; at++) {
-        if (isalnum((unsigned char)*at) || strchr(" .,:=()/-_", *at))
+        const size_t length = utf8_length(at);
+        if (length > 1) {
+            text_add_bytes(script, at, length);
+            at += length - 1;
+        } else if (isalnum((unsigned char)*at) || strchr(" .,:=()/-_", *at)) {
             text_add_bytes(script, at, 1);
-        else
+        } else {
             text_add(script, "\\0%03o", (unsigned char)*at);
+        }
     }
     text_add(script, "\"\n");
 }
@@ -73,11 +78,7 @@ void plot_add_names(Text *script, const char *variable, const Names *names) {
     }
 }
 
-// Asks fontconfig about all but Latin letters and signs.
 static bool font_has(const char *character, size_t length) {
-    enum { LAST_LATIN = 0x24f };
-    if (utf8_code(character, length) <= LAST_LATIN)
-        return true;
     char *pattern = formatted(":charset=%x", utf8_code(character, length));
     const ProcessSpec spec = {.program = "fc-list",
                               .arguments =
@@ -92,36 +93,60 @@ static bool font_has(const char *character, size_t length) {
     return found;
 }
 
-// Cut to fit the picture. Where gnuplot renders a character that no font has, it draws a box that
-// covers the whole plot, so there it becomes a question mark.
-static void add_heading(Text *script, const char *variable, const char *text, bool rendered_here) {
-    Text shown = {0};
-    for (size_t count = 0; *text && count < MOST_HEADING; count++) {
-        const size_t length = max_size(utf8_length(text), 1);
-        const bool missing = rendered_here && !font_has(text, length);
-        text_add_bytes(&shown, missing ? "?" : text, missing ? 1 : length);
-        text += length;
+// Where gnuplot renders a character that no font has, it draws a box that covers the whole plot, so
+// such a character becomes a question mark. fontconfig is asked once about each that is not Latin.
+static void add_renderable(Text *script, const char *text) {
+    enum { LAST_LATIN = 0x24f };
+    Names asked = {0};
+    bool *found = NULL;
+    for (size_t length, count = 0; *text; text += length) {
+        length = max_size(utf8_length(text), 1);
+        bool renderable = length == 1 || utf8_code(text, length) <= LAST_LATIN;
+        if (!renderable) {
+            char *character = formatted("%.*s", (int)length, text);
+            const size_t number = names_number(&asked, character);
+            free(character);
+            if (number >= count)
+                APPEND(found, count, font_has(text, length));
+            renderable = found[number];
+        }
+        text_add_bytes(script, renderable ? text : "?", renderable ? length : 1);
     }
-    text_add(&shown, "%s", *text ? "..." : "");
+    names_destroy(&asked);
+    free(found);
+}
+
+// Cut to fit the picture.
+static void add_heading(Text *script, const char *variable, const char *text) {
+    size_t bytes = 0;
+    for (size_t count = 0; text[bytes] && count < MOST_HEADING; count++)
+        bytes += max_size(utf8_length(text + bytes), 1);
+    char *shown = formatted("%.*s%s", (int)bytes, text, text[bytes] ? "..." : "");
     text_add(script, "%s = ", variable);
-    plot_add_string(script, shown.bytes);
-    free(shown.bytes);
+    plot_add_string(script, shown);
+    free(shown);
 }
 
 static char *compose(const ReportTable *table, const Plot *plot, bool rendered_here) {
-    Text script = {0};
+    Text data = {0}, script = {0};
+    add_heading(&data, "Title", table->title);
+    add_heading(&data, "Caption", table->caption);
+    text_add(&data, "array Hardware[2] = [\"\", \"\"]\n");
+    for (size_t i = 0; i < min_size(2, table->hardware.count); i++)
+        add_heading(&data, i ? "Hardware[2]" : "Hardware[1]", table->hardware.names[i]);
+    text_add(&data, "%s", plot->data);
+
     text_add(&script,
              "# Redraw with: gnuplot -e \"set terminal pdfcairo noenhanced size %.1f,%.1f; set "
              "output 'plot.pdf'\" FILE\nset encoding utf8\n",
              (double)plot->width / 100, (double)plot->height / 100);
-    add_heading(&script, "Title", table->title, rendered_here);
-    add_heading(&script, "Caption", table->caption, rendered_here);
-    text_add(&script, "array Hardware[2] = [\"\", \"\"]\n");
-    for (size_t i = 0; i < min_size(2, table->hardware.count); i++)
-        add_heading(&script, i ? "Hardware[2]" : "Hardware[1]", table->hardware.names[i],
-                    rendered_here);
-    text_add(&script, "%s\n%s\n%s", plot->data, embedded_text(plot_scripts, "style.gp"),
+    if (rendered_here)
+        add_renderable(&script, data.bytes);
+    else
+        text_add(&script, "%s", data.bytes);
+    text_add(&script, "\n%s\n%s", embedded_text(plot_scripts, "style.gp"),
              embedded_text(plot_scripts, plot->script));
+    free(data.bytes);
     return text_take(&script);
 }
 

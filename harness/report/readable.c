@@ -1,6 +1,7 @@
 // Tables for people: plain text, Markdown, and a page.
 #include "harness/report/formats.h"
 
+#include "harness/report/noise.h"
 #include "harness/report/page.h"
 #include "harness/report/tuning.h"
 
@@ -8,14 +9,23 @@
 #include <string.h>
 
 #define ESTIMATE_NOTE "~ marks an estimate: the time of a sample of the queries, scaled up."
+#define NOISE_NOTE                                                                                 \
+    NOISY_MARK " marks a time that is " NOISY_NOTE ": its samples spread by over 50%, or other "   \
+               "work held the processor. Repeat the run on a quieter machine."
 
 typedef struct {
     Column *items;
     size_t count;
+    bool spread; // a last column gives the spread of each row's main time
 } Columns;
 
+static double main_spread(const cJSON *row) {
+    const Column *time = row_main_time(row);
+    return time ? row_spread(row, time->metric) : NAN;
+}
+
 static Columns shown_columns(const ReportTable *table) {
-    Columns shown = {must_allocate(table->suite->column_count, sizeof(Column)), 0};
+    Columns shown = {must_allocate(table->suite->column_count, sizeof(Column)), 0, false};
     for (size_t c = 0; c < table->suite->column_count; c++) {
         const Column *column = &table->suite->columns[c];
         bool wanted = !column->optional;
@@ -24,51 +34,66 @@ static Columns shown_columns(const ReportTable *table) {
         if (wanted && !column->unlisted)
             shown.items[shown.count++] = *column;
     }
+    for (size_t i = 0; i < table->count; i++)
+        shown.spread |= isfinite(main_spread(table->rows[i]));
     return shown;
 }
 
-// Returns whether any figure is an estimate.
-static bool add_figures(Columns columns, const cJSON *row, Sheet *sheet) {
-    bool estimates = false;
+// Those that a table has used, and must explain.
+typedef struct {
+    bool estimate, noisy;
+} Marks;
+
+static void add_figure(double value, int decimals, Marks marks, Sheet *sheet) {
+    if (isnan(value))
+        sheet_add(sheet, "-");
+    else
+        sheet_add(sheet, "%s%.*f%s", marks.estimate ? "~" : "", decimals, value,
+                  marks.noisy ? NOISY_MARK : "");
+}
+
+static void add_figures(Columns columns, const cJSON *row, Marks *used, Sheet *sheet) {
     for (const Column *column = columns.items; column < columns.items + columns.count; column++) {
-        const double value = row_metric(row, column->metric);
-        const bool estimate = row_is_estimate(row, column->metric);
-        estimates |= estimate;
-        if (isnan(value))
-            sheet_add(sheet, "-");
-        else
-            sheet_add(sheet, "%s%.*f", estimate ? "~" : "", column->decimals, value);
+        const Marks marks = {row_is_estimate(row, column->metric),
+                             figure_is_noisy(row, column->metric)};
+        used->estimate |= marks.estimate;
+        used->noisy |= marks.noisy;
+        add_figure(row_metric(row, column->metric), column->decimals, marks, sheet);
     }
-    return estimates;
+    if (columns.spread)
+        add_figure(100 * main_spread(row), 0, (Marks){0}, sheet);
 }
 
 // A row that is not ok shows no figures, and points to its reason. Rows share equal reasons.
 static void add_status(Columns columns, const cJSON *row, Names *reasons, Sheet *sheet) {
     sheet_add(sheet, "%s (%zu)", json_text(row, "status"),
               1 + names_number(reasons, json_text(row, "reason")));
-    for (size_t i = 1; i < columns.count; i++)
+    for (size_t i = 1; i < columns.count + columns.spread; i++)
         sheet_add(sheet, "%s", "");
 }
 
 static void add_body(const ReportTable *table, Prose prose) {
     const Columns columns = shown_columns(table);
-    Sheet sheet = {.columns = 1 + columns.count, .right_aligned = ~1U};
+    Sheet sheet = {.columns = 1 + columns.count + columns.spread, .right_aligned = ~1U};
     sheet_add(&sheet, "Method");
     for (const Column *column = columns.items; column < columns.items + columns.count; column++) {
         Text heading = {0};
         column_add_heading(&heading, column);
         sheet_take(&sheet, &heading);
     }
+    if (columns.spread)
+        sheet_add(&sheet, "Spread (%%)");
     Names reasons = {0};
-    bool estimates = false;
+    Marks marks = {0};
     for (size_t i = 0; i < table->count; i++) {
         sheet_add(&sheet, "%s", json_text(table->rows[i], "method"));
         if (row_is_ok(table->rows[i]))
-            estimates |= add_figures(columns, table->rows[i], &sheet);
+            add_figures(columns, table->rows[i], &marks, &sheet);
         else
             add_status(columns, table->rows[i], &reasons, &sheet);
     }
-    prose_sheet(prose, &sheet, estimates ? ESTIMATE_NOTE : NULL, &reasons);
+    const char *legends[2][2] = {{NULL, NOISE_NOTE}, {ESTIMATE_NOTE, ESTIMATE_NOTE " " NOISE_NOTE}};
+    prose_sheet(prose, &sheet, legends[marks.estimate][marks.noisy], &reasons);
     names_destroy(&reasons);
     free(columns.items);
 }

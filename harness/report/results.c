@@ -96,11 +96,7 @@ const cJSON *row_samples(const cJSON *row, const char *metric) {
 }
 
 bool row_is_estimate(const cJSON *row, const char *metric) {
-    const cJSON *estimated = json_get(row, "estimated");
-    for (const cJSON *name = estimated ? estimated->child : NULL; name; name = name->next)
-        if (cJSON_IsString(name) && strcmp(name->valuestring, metric) == 0)
-            return true;
-    return false;
+    return json_lists(row, "estimated", metric);
 }
 
 size_t results_count_bad(const Results *results) {

@@ -1,5 +1,7 @@
 #include "harness/report/table.h"
 
+#include "harness/report/noise.h"
+
 #include <math.h>
 
 static void add_hardware(ReportTable *table, const cJSON *row) {
@@ -40,7 +42,7 @@ static size_t count_repeats(Names *seen, const char *table_identity, const cJSON
     }
 }
 
-static const Suite *suite_of(const cJSON *row) {
+const Suite *row_suite(const cJSON *row) {
     const Suite *suite = NULL;
     if (suite_find(json_text(row, "suite"), &suite, &(Error){0}) != STATUS_OK)
         abort(); // results_read() lets no such row through
@@ -50,7 +52,7 @@ static const Suite *suite_of(const cJSON *row) {
 char *row_subject(const cJSON *row) {
     Text subject = {0};
     text_add(&subject, "%s\n%s\n", json_text(row, "suite"), json_text(row, "title"));
-    suite_of(row)->caption(row, &subject);
+    row_suite(row)->caption(row, &subject);
     return text_take(&subject);
 }
 
@@ -61,7 +63,7 @@ void column_add_heading(Text *out, const Column *column) {
 }
 
 static ReportTable *find_table(Report *report, Names *identities, Names *seen, const cJSON *row) {
-    const Suite *suite = suite_of(row);
+    const Suite *suite = row_suite(row);
     char *subject = row_subject(row);
     Text caption = {0}, identity = {0};
     suite->caption(row, &caption);
@@ -86,19 +88,47 @@ static ReportTable *find_table(Report *report, Names *identities, Names *seen, c
 }
 
 // Saved rows stay as they are, so a row that gains a figure is copied.
-static void relate_row(Report *report, ReportTable *table, size_t place) {
-    cJSON *copy = NULL;
+static cJSON *own_row(Report *report, const cJSON **row) {
+    Results *copies = &report->copies;
+    if (copies->count == 0 || copies->rows[copies->count - 1] != *row)
+        APPEND(copies->rows, copies->count, cJSON_Duplicate(*row, true));
+    *row = copies->rows[copies->count - 1];
+    return copies->rows[copies->count - 1];
+}
+
+// A row that was saved without its spread gets one if it has the samples for a quartile.
+static void complete_row(Report *report, ReportTable *table, size_t place) {
+    enum { QUARTILE_SAMPLES = 4 };
+    const cJSON **row = &table->rows[place];
     for (size_t c = 0; c < table->suite->column_count; c++) {
         const Column *column = &table->suite->columns[c];
-        const double value = column->relate ? column->relate(table, table->rows[place]) : NAN;
-        if (!isfinite(value))
-            continue;
-        if (!copy) {
-            table->rows[place] = copy = cJSON_Duplicate(table->rows[place], true);
-            APPEND(report->copies.rows, report->copies.count, copy);
-        }
-        json_set(json_get(copy, "metrics"), column->metric, cJSON_CreateNumber(value));
+        const double value = column->relate ? column->relate(table, *row) : NAN;
+        if (isfinite(value))
+            json_set(json_get(own_row(report, row), "metrics"), column->metric,
+                     cJSON_CreateNumber(value));
+        if (cJSON_GetArraySize(row_samples(*row, column->metric)) >= QUARTILE_SAMPLES)
+            row_note_noise(own_row(report, row));
     }
+}
+
+// A figure that relates rows is noisy if it changes once the noisy rows are left out.
+static void mark_noisy_relations(Report *report, ReportTable *table) {
+    ReportTable quiet = *table;
+    quiet.rows = must_allocate(table->count, sizeof(const cJSON *));
+    quiet.count = 0;
+    for (size_t i = 0; i < table->count; i++)
+        if (!row_is_too_noisy_to_rank(table->rows[i]))
+            quiet.rows[quiet.count++] = table->rows[i];
+    for (size_t i = 0; i < table->count && quiet.count < table->count; i++) {
+        for (size_t c = 0; c < table->suite->column_count; c++) {
+            const Column *column = &table->suite->columns[c];
+            const double value = row_metric(table->rows[i], column->metric);
+            if (column->relate && isfinite(value) &&
+                column->relate(&quiet, table->rows[i]) != value)
+                row_mark_noisy(own_row(report, &table->rows[i]), column->metric);
+        }
+    }
+    free(quiet.rows);
 }
 
 Report report_create(const Results *results) {
@@ -111,9 +141,11 @@ Report report_create(const Results *results) {
             add_hardware(table, results->rows[i]);
         add_peer(table, results->rows[i]);
     }
-    for (size_t t = 0; t < report.count; t++)
+    for (size_t t = 0; t < report.count; t++) {
         for (size_t i = 0; i < report.tables[t].count; i++)
-            relate_row(&report, &report.tables[t], i);
+            complete_row(&report, &report.tables[t], i);
+        mark_noisy_relations(&report, &report.tables[t]);
+    }
     names_destroy(&identities);
     names_destroy(&seen);
     return report;

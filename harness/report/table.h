@@ -35,6 +35,8 @@ struct Report {
 Report report_create(const Results *results);
 void report_destroy(Report *report);
 
+const Suite *row_suite(const cJSON *row);
+
 // A new string that is equal for the rows of one table, and for those of its other runs.
 char *row_subject(const cJSON *row);
 

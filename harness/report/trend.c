@@ -111,9 +111,7 @@ static void add_axes(Text *data, const History *history, const Column *column) {
     free(heading.bytes);
     text_add(data, "array Commit[%zu]\n", history->run_count);
     for (size_t i = 0; i < history->run_count; i++) {
-        // gnuplot takes a tic's label for a format.
-        const size_t letters = min_size(COMMIT_LETTERS, strcspn(history->commits[i], "%"));
-        char *commit = formatted("%.*s", (int)letters, history->commits[i]);
+        char *commit = formatted("%.*s", COMMIT_LETTERS, history->commits[i]);
         text_add(data, "Commit[%zu] = ", i + 1);
         plot_add_string(data, commit);
         free(commit);

@@ -2,8 +2,11 @@
 
 #include "base/clock.h"
 #include "base/sort.h"
+#include "harness/report/noise.h"
+#include "harness/runner/contention.h"
 
 #include <math.h>
+#include <omp.h>
 #include <string.h>
 
 enum { MOST_AUTO_SAMPLES = 7, ENOUGH_MS = 2000, HURRIED_WARM_UP_MS = 20 };
@@ -24,19 +27,28 @@ Status measure(const Measured *measured, const Device *device, Effort effort, Ti
     const double warm_ms = effort.hurried ? HURRIED_WARM_UP_MS : ENOUGH_MS;
     *timing = (Timing){.samples = must_allocate(most, sizeof(double))};
     double total_ms = 0;
+    Scheduling start = scheduling_read();
     for (bool first = true; timing->count < most && (effort.repeats || total_ms < ENOUGH_MS);
          first = false) {
         if (measured->reset)
             TRY(measured->reset(measured->state, error));
-        const double compiled_before = device_compile_ms(device), start = clock_ms();
+        const double compiled_before = device_compile_ms(device), start_ms = clock_ms();
         TRY(measured->work(measured->state, error));
-        const double ms = clock_ms() - start;
-        if (device_compile_ms(device) > compiled_before || (first && ms < warm_ms))
+        const double ms = clock_ms() - start_ms;
+        if (device_compile_ms(device) > compiled_before || (first && ms < warm_ms)) {
+            start = scheduling_read();
             continue;
+        }
         timing->samples[timing->count++] = ms;
         total_ms += ms;
     }
     timing->median = samples_median(timing->samples, timing->count);
+
+    // Waiting stretches the mean, of which a few slow samples take their part and spare the median.
+    // More threads than processors wait for each other, on any machine.
+    const double median_over_mean = timing->median * (double)timing->count / total_ms;
+    timing->contended = device->threads <= (size_t)omp_get_num_procs() &&
+                        contention_since(&start) * fmin(median_over_mean, 1) > 1 + MOST_NOISE;
     return STATUS_OK;
 }
 

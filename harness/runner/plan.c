@@ -42,10 +42,11 @@ static Status check_step(const Plan *plan, size_t limit, Step *step, Error *erro
     const Cell *cell = step->cell;
     const bool opencl_in_host_memory =
         step->opencl && !cJSON_IsTrue(json_get(step->opencl, "opencl_gpu"));
-    TRY(plan->config->suite->check(
+    const Status status = plan->config->suite->check(
         cell->dataset, &(Task){cell->method->kind, cell->settings, plan->config->run, {0}},
-        opencl_in_host_memory, &step->memory, error));
-    return memory_check(step->memory, limit, error);
+        opencl_in_host_memory, &step->memory, error);
+    step->infeasible = status != STATUS_OK;
+    return step->infeasible ? status : memory_check(step->memory, limit, error);
 }
 
 Status plan_create(const Grid *grid, Plan *plan, Error *error) {

@@ -9,6 +9,7 @@ typedef struct {
     const cJSON *opencl; // the environment of its OpenCL device, or NULL on the CPU
     size_t memory;
     cJSON *refusal;          // a message that says why it will not run, or NULL
+    bool infeasible;         // its own settings rule it out, on any machine
     const char *finished_on; // in a resumed run: the fingerprint in its saved row, or NULL
 } Step;
 

@@ -1,8 +1,9 @@
 #include "harness/runner/row.h"
 
 #include "harness/config/members.h"
+#include "harness/config/optional.h"
 #include "harness/external/method.h"
-#include "harness/report/results.h"
+#include "harness/report/noise.h"
 #include "harness/runner/environment.h"
 
 #include <string.h>
@@ -125,6 +126,11 @@ cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
         cJSON_AddObjectToObject(row, "metrics");
         cJSON_AddObjectToObject(row, "samples");
     }
+    row_note_noise(row);
+    if (row_is_skipped(row))
+        cJSON_AddBoolToObject(row, "feasible", !step->infeasible);
+    if (cell_is_optional(cell))
+        cJSON_AddTrueToObject(row, OPTIONAL_KEY);
 
     add_label(row, "build", plan, step, LABEL_BUILD);
     add_label(row, "series", plan, step, LABEL_SERIES);

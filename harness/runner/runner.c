@@ -7,6 +7,7 @@
 #include "harness/support/console.h"
 #include "harness/support/interrupt.h"
 
+#include <malloc.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -99,6 +100,7 @@ static Status load_dataset(Runner *runner, Steps steps, Error *error) {
                                      &runner->plan->cpu, runner->dataset, error)
                : STATUS_OK;
     cJSON_Delete(questions);
+    malloc_trim(0); // the workers need what loading has freed
     runner->last_row_ms = clock_ms();
     return status;
 }

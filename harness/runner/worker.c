@@ -1,6 +1,7 @@
 // The worker process: one build and its cells. protocol.h has the conversation.
 #include "harness/runner/protocol.h"
 
+#include "base/clock.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "harness/config/config.h"
@@ -9,11 +10,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
+
+enum { LONG_BUILD_MS = 300, LARGE_BLOCK_BYTES = 4 * MIB, GLIBC_LARGE_BLOCK_BYTES = 32 * MIB };
 
 typedef struct {
     FILE *replies;
@@ -25,6 +29,7 @@ typedef struct {
     size_t data_bytes;
     Timing build_timing;
     double build_compile_ms;
+    bool long_build;
 } Job;
 
 // Sends the status with the members of `details`, which it takes over.
@@ -40,6 +45,37 @@ static Status reply(const Job *job, Status status, const Error *error, cJSON *de
     return status;
 }
 
+// Blocks that one build frees stay in glibc's heap, where the next build leaves gaps between them:
+// up to a fifth on the peak, which a user's single build does not have. So large blocks are mapped
+// and returned, unless the build is so short that their page faults would show in its time.
+static Status reset_build(void *context, Error *error) {
+    const Job *job = context;
+    if (job->suite->before_build)
+        TRY(job->suite->before_build(job->state, error));
+    if (job->long_build) {
+        mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
+        malloc_trim(0);
+    }
+    return STATUS_OK;
+}
+
+// Searches reuse their scratch, under the limits that glibc itself would have grown to.
+static void end_builds(const Job *job) {
+    if (!job->long_build)
+        return;
+    malloc_trim(0);
+    mallopt(M_MMAP_THRESHOLD, GLIBC_LARGE_BLOCK_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 2 * GLIBC_LARGE_BLOCK_BYTES);
+}
+
+static Status build_once(void *context, Error *error) {
+    Job *job = context;
+    const double start = clock_ms();
+    const Status status = job->suite->build(job->state, error);
+    job->long_build |= clock_ms() - start > LONG_BUILD_MS;
+    return status;
+}
+
 static Status build(Job *job, const cJSON *request, Error *error) {
     TRY(suite_find(json_text(request, "suite"), &job->suite, error));
     TRY(kind_find(job->suite->method_at, json_text(request, "type"), "type", &job->build.method,
@@ -52,8 +88,9 @@ static Status build(Job *job, const cJSON *request, Error *error) {
     job->data = data;
     job->data_bytes = bytes;
     TRY(job->suite->open(data, &job->device, &job->build, &job->state, error));
-    TRY(measure(&(Measured){job->suite->build, job->suite->before_build, job->state}, &job->device,
-                job->effort, &job->build_timing, error));
+    TRY(measure(&(Measured){build_once, reset_build, job}, &job->device, job->effort,
+                &job->build_timing, error));
+    end_builds(job);
     job->build_compile_ms = device_compile_ms(&job->device);
     return STATUS_OK;
 }

@@ -1,12 +1,15 @@
 #include "harness/suites/bars.h"
 
+#include "harness/report/noise.h"
+
 #include <math.h>
 
 enum { BAR_ROW = 28, USUAL_PANELS = 2, BAR_PANEL = 260 }; // in pixels
 
 static void add_builds(Text *data, const ReportTable *table, const BarPanel *panels, size_t count,
                        Names *builds) {
-    text_add(data, "# each panel's figure or -1 if it has none, on OpenCL\n$builds << END\n");
+    text_add(data, "# each panel's figure or -1 if it has none, on OpenCL, whether each is noisy\n"
+                   "$builds << END\n");
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
         if (!row_is_ok(row) || !isfinite(row_metric(row, panels->metric)) ||
@@ -16,7 +19,10 @@ static void add_builds(Text *data, const ReportTable *table, const BarPanel *pan
             const double value = row_metric(row, panels[panel].metric);
             text_add(data, "%.9g ", isfinite(value) ? value : -1);
         }
-        text_add(data, "%d\n", row_is_on_opencl(row));
+        text_add(data, "%d", row_is_on_opencl(row));
+        for (size_t panel = 0; panel < count; panel++)
+            text_add(data, " %d", figure_is_noisy(row, panels[panel].metric));
+        text_add(data, "\n");
     }
     text_add(data, "END\n");
 }

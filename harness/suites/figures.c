@@ -1,5 +1,7 @@
 #include "harness/suites/figures.h"
 
+#include "harness/report/noise.h"
+
 static cJSON *part_of(cJSON *result, const char *name) {
     cJSON *part = json_get(result, name);
     return part ? part : cJSON_AddObjectToObject(result, name);
@@ -15,4 +17,6 @@ void result_add_samples(cJSON *result, const char *metric, const Timing *timing,
     cJSON *list = cJSON_AddArrayToObject(part_of(result, "samples"), metric);
     for (size_t i = 0; i < timing->count; i++)
         cJSON_AddItemToArray(list, cJSON_CreateNumber(timing->samples[i] * scale));
+    if (timing->contended)
+        row_mark_noisy(result, metric);
 }

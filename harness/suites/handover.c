@@ -2,11 +2,13 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "kernels/scan_memory.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
-// The program, its libraries and each thread's scratch.
-#define PROGRAM_BYTES (32 * MIB)
+#define PARENT_BYTES (4 * MIB) // while it waits, beyond the pages that it shares with its worker
+#define MOVED_BYTES (2 * MIB)  // a huge page
 
 Status handover_place(const Handover *handover, size_t offset, const void *bytes, size_t size,
                       Error *error) {
@@ -24,7 +26,19 @@ Status handover_append(Handover *handover, const void *bytes, size_t size, size_
     return handover_place(handover, *offset, bytes, size, error);
 }
 
-// The data is held twice while it is handed over, and once after that.
+Status handover_move(Handover *handover, void *memory, size_t size, size_t *offset, Error *error) {
+    char *const bytes = memory;
+    *offset = round_up(handover->end, CACHE_LINE);
+    handover->end = *offset + size;
+    for (size_t done = 0, part; done < size; done += part) {
+        part = min_size(size - done, MOVED_BYTES - (uintptr_t)(bytes + done) % MOVED_BYTES);
+        TRY(handover_place(handover, *offset + done, bytes + done, part, error));
+        if (part == MOVED_BYTES) // the ends share their pages with the allocator
+            madvise(bytes + done, part, MADV_DONTNEED);
+    }
+    return STATUS_OK;
+}
+
 size_t handover_memory(size_t data, size_t work) {
-    return PROGRAM_BYTES + data + max_size(data, work);
+    return PROGRAM_BYTES + PARENT_BYTES + data + work;
 }

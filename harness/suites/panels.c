@@ -1,6 +1,7 @@
 #include "harness/suites/panels.h"
 
 #include "base/sort.h"
+#include "harness/report/noise.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,13 +12,25 @@ static bool can_show(const PanelAxis *axis, double value) {
     return isfinite(value) && (value > 0 || !axis->logarithmic);
 }
 
+// Whether the value is one of the row's noisy figures. A count or a score beside them is sound.
+static bool is_noisy(const cJSON *row, double value) {
+    const cJSON *metric;
+    cJSON_ArrayForEach(metric, json_get(row, "metrics")) {
+        if (metric->string && metric->valuedouble == value && figure_is_noisy(row, metric->string))
+            return true;
+    }
+    return false;
+}
+
 void panels_add(Panels *panels, const char *line, const cJSON *row, double x,
                 const double y[MOST_PANELS]) {
     if (!row_is_ok(row) || !can_show(&panels->x, x) || !can_show(panels->y, y[0]))
         return;
-    Dot dot = {names_number(&panels->lines, line), row_is_on_opencl(row), x, {0}};
-    for (size_t panel = 0; panel < MOST_PANELS; panel++)
+    Dot dot = {names_number(&panels->lines, line), row_is_on_opencl(row), x, {0}, {0}};
+    for (size_t panel = 0; panel < MOST_PANELS; panel++) {
         dot.y[panel] = can_show(&panels->y[panel], y[panel]) ? y[panel] : NAN;
+        dot.noisy[panel] = is_noisy(row, x) || is_noisy(row, y[panel]);
+    }
     APPEND(panels->dots, panels->count, dot);
 }
 
@@ -35,15 +48,20 @@ static int along_lines(const void *a, const void *b) {
 
 static void add_dots(Text *data, const Panels *panels) {
     Text devices = {0};
-    text_add(data, "# x, and each panel's y\n$lines << END\n");
+    bool noisy[MOST_PANELS] = {0};
+    text_add(data, "# x, each panel's y, and whether each is noisy\n$lines << END\n");
     for (const Dot *dot = panels->dots, *end = dot + panels->count; dot < end; dot++) {
-        text_add(data, "%.9g %.9g %.9g\n", dot->x, dot->y[0], dot->y[1]);
+        text_add(data, "%.9g %.9g %.9g %d %d\n", dot->x, dot->y[0], dot->y[1], dot->noisy[0],
+                 dot->noisy[1]);
+        noisy[0] |= dot->noisy[0];
+        noisy[1] |= dot->noisy[1];
         if (dot + 1 < end && dot[1].line == dot->line)
             continue;
         text_add(data, "\n\n");
         text_add(&devices, "OpenCL[%zu] = %d\n", dot->line + 1, dot->opencl);
     }
     text_add(data, "END\narray OpenCL[%zu]\n%s", panels->lines.count, devices.bytes);
+    text_add(data, "array Noisy[2] = [%d, %d]\n", noisy[0], noisy[1]);
     plot_add_names(data, "Name", &panels->lines);
     free(devices.bytes);
 }

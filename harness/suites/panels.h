@@ -14,6 +14,7 @@ typedef struct {
     size_t line;
     bool opencl;
     double x, y[MOST_PANELS];
+    bool noisy[MOST_PANELS];
 } Dot;
 
 typedef struct {

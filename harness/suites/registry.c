@@ -2,6 +2,7 @@
 
 #include "harness/support/suggestion.h"
 
+#include <omp.h>
 #include <string.h>
 
 const Suite *const suites[] = {&ann_suite, &kmeans_suite, &graph_suite, &array_suite, NULL};
@@ -42,4 +43,13 @@ Status kind_find(bool (*kind_at)(size_t, Kind *), const char *name, const char *
             suggestion_offer(&suggestion, kind->name);
     suggestion_explain(&suggestion, what, error);
     return STATUS_BAD_INPUT;
+}
+
+ScanSetup task_scan_setup(const Task *task, const Dataset *dataset, bool opencl_in_host_memory) {
+    DeviceParams device;
+    settings_fill(task->settings, &device_params, &device);
+    const int metric = name_index(metric_names, json_text(dataset->settings, "metric"));
+    return scan_setup(&device, opencl_in_host_memory || task_is_on_opencl(task),
+                      !opencl_in_host_memory, (size_t)omp_get_max_threads(), dataset->shape.dim,
+                      (Metric)metric);
 }

@@ -4,7 +4,7 @@
 
 #include "harness/config/settings.h"
 #include "harness/support/prose.h"
-#include "kernels/device.h"
+#include "kernels/scan_memory.h"
 
 typedef struct Report Report;
 typedef struct ReportTable ReportTable;
@@ -62,6 +62,7 @@ typedef struct {
     Kind source;
     cJSON *settings, *given; // paths are ready to open in the first, and as written in the second
     DataShape shape;
+    size_t query_k, self_k; // the most neighbours that its truth holds for each, or 0
     // For rows: `inspect` starts it, and `load` adds the fingerprint. Datasets with one fingerprint
     // may differ in a "variant", which labels then show.
     cJSON *description;
@@ -84,11 +85,15 @@ typedef struct {
 // Whether it names OpenCL. Where `auto` runs is known only to its worker.
 bool task_is_on_opencl(const Task *task);
 
+// For an estimate of its memory, on a dataset of vectors.
+ScanSetup task_scan_setup(const Task *task, const Dataset *dataset, bool opencl_in_host_memory);
+
 // Times in milliseconds.
 typedef struct {
     double *samples;
     size_t count;
     double median;
+    bool contended; // other work held the processor for much of the median
 } Timing;
 
 // Work, in units of one multiply-add of an exhaustive search on the CPU.

@@ -33,6 +33,15 @@ size_t json_size(const cJSON *object, const char *name) {
     return number >= 0 && number < 0x1p63 ? (size_t)number : 0;
 }
 
+bool json_lists(const cJSON *object, const char *name, const char *text) {
+    const cJSON *item;
+    cJSON_ArrayForEach(item, json_get(object, name)) {
+        if (cJSON_IsString(item) && strcmp(item->valuestring, text) == 0)
+            return true;
+    }
+    return false;
+}
+
 void json_add_size(cJSON *object, const char *name, size_t value) {
     cJSON_AddNumberToObject(object, name, (double)value);
 }

@@ -15,6 +15,9 @@ double json_number(const cJSON *object, const char *name);
 // 0 unless the member is a number that a size_t holds.
 size_t json_size(const cJSON *object, const char *name);
 
+// Whether the member is an array that holds this text.
+bool json_lists(const cJSON *object, const char *name, const char *text);
+
 void json_add_size(cJSON *object, const char *name, size_t value);
 
 // Adds or replaces a member, and takes over `value`.

@@ -37,6 +37,7 @@ const IndexType cagra_index = {
     .params = PARAM_TABLE(GraphParams, entries),
     .effort = "beam_width",
     .work = work_of_graph,
+    .memory = cagra_memory,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,
 };

@@ -8,12 +8,6 @@ typedef struct {
     size_t n;
 } Exhaustive;
 
-// For cosine, a scale a point.
-static size_t memory(const void *params, const DataShape *shape) {
-    (void)params;
-    return shape->n * sizeof(double);
-}
-
 static Status build(const void *params, const IndexInput *input, void **index, Error *error) {
     (void)params;
     Exhaustive *exhaustive = NULL;
@@ -62,7 +56,7 @@ const IndexType exhaustive_index = {
     .label = "Exhaustive",
     .help = "Compares each query with every point. Exact.",
     .exhaustive = true,
-    .memory = memory,
+    .memory = exhaustive_memory,
     .build = build,
     .search = search,
     .save = save,

@@ -35,6 +35,10 @@ static Status check(const void *params, const DataShape *shape, Error *error) {
     return STATUS_OK;
 }
 
+static IndexMemory memory(const void *params, const MemoryRequest *request) {
+    return partition_memory(params, ((const IvfParams *)params)->nprobe, request);
+}
+
 static Status search(const void *index, const void *params, const Matrix *queries,
                      Neighbours *found, uint64_t *evaluations, Error *error) {
     return partition_search(index, partition_nearest_lists, ((const IvfParams *)params)->nprobe,
@@ -55,7 +59,7 @@ const IndexType ivf_index = {
     .effort = "nprobe",
     .work = work,
     .check = check,
-    .memory = partition_memory,
+    .memory = memory,
     .build = partition_build,
     .search = search,
     .save = partition_save,

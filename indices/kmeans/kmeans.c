@@ -90,6 +90,10 @@ static Status choose_clusters(const Partition *partition, const Matrix *queries,
     return status;
 }
 
+static IndexMemory memory(const void *params, const MemoryRequest *request) {
+    return partition_memory(params, 1 + ((const KmeansParams *)params)->related, request);
+}
+
 static Status search(const void *index, const void *params, const Matrix *queries,
                      Neighbours *found, uint64_t *evaluations, Error *error) {
     return partition_search(index, choose_clusters, 1 + ((const KmeansParams *)params)->related,
@@ -110,7 +114,7 @@ const IndexType kmeans_index = {
     .effort = "related",
     .work = work,
     .check = check,
-    .memory = partition_memory,
+    .memory = memory,
     .build = partition_build,
     .search = search,
     .save = partition_save,

@@ -40,16 +40,6 @@ Status partition_check(const PartitionParams *params, const char *name, const Da
     return STATUS_OK;
 }
 
-// The training sample is gone before the lists are filled, and is never larger than they are.
-// Under ip so are the stretched rows, which live beside the sample for a while.
-size_t partition_memory(const void *params, const DataShape *shape) {
-    const size_t point_bytes = shape->dim * sizeof(float) + 3 * sizeof(int32_t) + sizeof(double);
-    const PartitionParams *training = params;
-    return shape->n * point_bytes +
-           lloyd_memory(training->train_size, shape->dim, training->clusters, BOUNDS_AUTO) +
-           MOST_CHOSEN * (sizeof(int32_t) + sizeof(float));
-}
-
 // Starts from random rows, and stops early only once no centroid moves.
 static Status train(const Frame *frame, const Matrix *base, const PartitionParams *params,
                     Matrix *centroids, Error *error) {

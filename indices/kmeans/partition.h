@@ -39,7 +39,6 @@ MUST_CHECK Status partition_check(const PartitionParams *params, const char *nam
                                   const DataShape *shape, Error *error);
 
 // An IndexType's functions and defaults, for parameter structs that start with a PartitionParams.
-size_t partition_memory(const void *params, const DataShape *shape);
 MUST_CHECK Status partition_build(const void *params, const IndexInput *input, void **index,
                                   Error *error);
 MUST_CHECK Status partition_save(const void *index, StoreWriter *writer, Error *error);

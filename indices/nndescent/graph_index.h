@@ -25,7 +25,6 @@ void graph_index_destroy(void *built);
 
 // The members of an IndexType that name them.
 #define GRAPH_INDEX_FUNCTIONS                                                                      \
-    .check = graph_check, .memory = graph_memory, .opencl_memory = graph_opencl_memory,            \
-    .search = graph_index_search, .search_self = graph_index_search_self,                          \
+    .check = graph_check, .search = graph_index_search, .search_self = graph_index_search_self,    \
     .extract = graph_index_extract, .degree = graph_degree, .footprint = graph_index_footprint,    \
     .save = graph_index_save, .load = graph_index_load, .destroy = graph_index_destroy

@@ -78,31 +78,3 @@ Status graph_check(const void *params, const DataShape *shape, Error *error) {
                     graph->n_entry_points, graph->beam_width);
     return STATUS_OK;
 }
-
-// What finding the lists takes for a point, beside the lists and its own row.
-static size_t finding_bytes(const DescentParams *descent, size_t dim) {
-    const size_t reduced = descent->build_dim * sizeof(float);
-    const size_t partitioned = (reduced ? reduced : dim * sizeof(float)) + 8 * sizeof(int32_t);
-    const size_t pool = descent_pool_size(descent->build_k, descent->rho) * sizeof(int32_t);
-    return 2 * reduced + (descent->build_nprobe ? partitioned : pool);
-}
-
-// The peak is while the lists are found, or where they give way to the graphs of degree.
-size_t graph_memory(const void *params, const DataShape *shape) {
-    const DescentParams *descent = params;
-    const size_t finding =
-        descent->build_k * sizeof(Link) +
-        max_size(finding_bytes(descent, shape->dim), descent->build_k * sizeof(int32_t));
-    const size_t graphs = (descent->build_k + 5 * descent->degree) * sizeof(int32_t);
-    const size_t trees = (MOST_ENTRY_TREES + 1) * sizeof(int32_t) + 2 * sizeof(uint64_t);
-    const size_t node = shape->dim * sizeof(float) + 3 * sizeof(int32_t) + sizeof(double);
-    return shape->n * (node + trees + max_size(finding, graphs)) +
-           reduced_sample_bytes(shape->n, shape->dim, descent->build_dim);
-}
-
-size_t graph_opencl_memory(const void *params, const DataShape *shape) {
-    const DescentParams *descent = params;
-    const size_t proposal_bytes = sizeof(int32_t) + sizeof(float);
-    return shape->n * (descent->build_nprobe ? finding_bytes(descent, shape->dim)
-                                             : descent->build_k * proposal_bytes);
-}

@@ -19,8 +19,6 @@ double graph_fitting_degree(size_t degree, const DataShape *shape);
 
 // An IndexType's functions, and the defaults below.
 MUST_CHECK Status graph_check(const void *params, const DataShape *shape, Error *error);
-size_t graph_memory(const void *params, const DataShape *shape);
-size_t graph_opencl_memory(const void *params, const DataShape *shape);
 size_t graph_degree(const void *params);
 double graph_auto_build_k(const void *params, const DataShape *shape);
 double graph_auto_trees(const void *params, const DataShape *shape);

@@ -37,6 +37,7 @@ const IndexType nndescent_index = {
     .effort = "beam_width",
     .work = work_of_graph,
     .prefers_extract = true,
+    .memory = nndescent_memory,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,
 };

@@ -1,7 +1,5 @@
 #include "indices/nndescent/probed_lists.h"
 
-#include "indices/kmeans/partition.h"
-
 // The lists serve one search, which rough centroids slow by less than good ones would cost.
 enum { ITERATIONS = 4, TRAINING_ROWS_A_LIST = 48, LEAST_WIDTHS_A_LIST = 4 };
 
@@ -31,13 +29,17 @@ done:
     return status;
 }
 
+PartitionParams probed_lists_params(const DescentParams *params, size_t nodes, size_t width) {
+    const size_t clusters =
+        clamp_size(nodes / (LEAST_WIDTHS_A_LIST * width), 1, (size_t)sqrt((double)nodes));
+    return (PartitionParams){clusters, ITERATIONS, min_size(nodes, TRAINING_ROWS_A_LIST * clusters),
+                             params->seed};
+}
+
 Status probed_lists_find(const Nodes *nodes, const DescentParams *params, size_t width,
                          Edges *lists, Error *error) {
     const Matrix *rows = &nodes->points.rows;
-    const size_t clusters =
-        clamp_size(rows->rows / (LEAST_WIDTHS_A_LIST * width), 1, (size_t)sqrt((double)rows->rows));
-    const PartitionParams training = {
-        clusters, ITERATIONS, min_size(rows->rows, TRAINING_ROWS_A_LIST * clusters), params->seed};
+    const PartitionParams training = probed_lists_params(params, rows->rows, width);
     const IndexInput input = {nodes->frame->device, *rows, nodes->frame->space.metric};
     void *partition = NULL;
     Neighbours found = {0};
@@ -45,7 +47,7 @@ Status probed_lists_find(const Nodes *nodes, const DescentParams *params, size_t
     TRY_OR_DONE(partition_build(&training, &input, &partition, error));
     TRY_OR_DONE(neighbours_create(rows->rows, width + 1, &found, error));
     TRY_OR_DONE(partition_search(partition, partition_nearest_lists,
-                                 min_size(params->build_nprobe, clusters), rows, &found,
+                                 min_size(params->build_nprobe, training.clusters), rows, &found,
                                  &(uint64_t){0}, error));
     TRY_OR_DONE(fill_gaps(partition, rows, &found, error));
     neighbours_drop_self(&found, NULL);

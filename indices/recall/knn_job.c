@@ -64,8 +64,10 @@ Status knn_job_check(const KnnJob *job, Error *error) {
                     "one or the other",
                     job->search_given ? "are given too" : "effort=fixed forbids");
     const bool exact = is_calibrated(job) && share_of_exact(job) >= 1;
+    const size_t sample_bytes = // its queries, their truth and a trial answer
+        sample_size(job) * (job->shape.dim + 4 * job->shape.k) * sizeof(float);
     return index_check_memory(exact ? &exhaustive_index : job->type, job->params, &job->shape,
-                              job->input.device, 0, error);
+                              &job->input, !job->queries, sample_bytes, error);
 }
 
 Status knn_job_sample(const KnnJob *job, RecallSample *sample, Error *error) {

@@ -27,6 +27,12 @@ def log(entry):
         print(json.dumps(entry), file=file)
 
 
+def pair():
+    """Which of a gate's pairs of samples this process belongs to."""
+    with open("requests.jsonl") as file:
+        return (file.read().count('"hello"') - 1) // 2
+
+
 def leave_a_child():
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
     log({"pids": [os.getpid(), child.pid]})
@@ -60,7 +66,8 @@ class Peer:
         variables = {name: value for name, value in os.environ.items() if "THREADS" in name}
         log({"variables": variables, "descriptors": len(os.listdir("/proc/self/fd"))})
         protocol = 2 if "future" in sys.argv else 1
-        return {"protocol": protocol, "name": "scripted", "version": "1.2"}
+        modes = {"modes": ["extract"]} if "extracts" in sys.argv else {}
+        return {"protocol": protocol, "name": "scripted", "version": "1.2", **modes}
 
     def load(self, request):
         self.built_with = request["params"]
@@ -74,6 +81,7 @@ class Peer:
 
     def prepare(self, request):
         self.params, self.k, self.searches = request["params"], request["k"], 0
+        self.lost = self.params.get("lose", 0) + self.params.get("wobble", 0) * (pair() % 3)
         self.ids = request["arrays"]["ids"]["path"]
         self.answers = [
             heapq.nsmallest(self.k, range(len(self.base)), lambda i: math.dist(self.base[i], query))
@@ -83,6 +91,8 @@ class Peer:
     def search(self, request):
         fault = self.params.get("fault")
         self.searches += request["count"]
+        if fault == "stall" and self.searches // request["count"] % 2:
+            time.sleep(NAP_S / 4)
         if fault == "truncate":
             return os.truncate(self.ids, 0)
         if fault == "once" and self.searches > request["count"]:
@@ -91,6 +101,7 @@ class Peer:
             for row in range(request["first"], request["first"] + request["count"]):
                 found = self.answers[row][::-1]
                 found[0] = self.params.get("id", found[0]) + self.params.get("add", 0)
+                found[0] = -1 if row < self.lost else found[0]
                 struct.pack_into(f"{self.k}q", ids, 8 * self.k * row, *found)
         return misbehave(fault, request)
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 from support import HOSTILE, SOURCE, Case, Page, main
 
 FIXTURE = SOURCE / "tests/fixtures/format-1"
-STATUSES = {"same": 0, "better": 0, "worse": 1, "undecided": 3}
+STATUSES = {"same": 0, "better": 0, "worse": 1, "undecided": 3, "unmeasured": 1}
 
 
 def set_times(row, metric, samples):
@@ -141,6 +141,11 @@ class Times(Comparing):
         self.current[0]["metrics"]["recall"] = 0.89
         self.expect("worse")
 
+    def test_a_time_that_a_run_marked_as_noisy_is_undecided(self):
+        slow(self.current[1], 3)
+        self.current[1]["noisy"] = ["query_ms"]
+        self.assertEqual(self.expect("undecided"), {"M1 query_ms": "undecided"})
+
     def test_a_shared_build_counts_once(self):
         for row in self.current[4:8]:
             slow(row, 2, "build_ms")
@@ -179,14 +184,28 @@ class Steady(Comparing):
                 self.assertEqual(self.expect(verdict, "--no-times"), {f"M4 {metric}": verdict})
             self.current = measured(2)
 
-    def test_graphs_on_opencl_and_external_indices_may_vary_a_little(self):
-        for kind, device, verdict in [("cagra", "opencl", "same"), ("external", "cpu", "same"),
+    def test_only_what_is_known_to_vary_may_do_so(self):
+        for kind, device, verdict in [("cagra", "opencl", "same"), ("external", "cpu", "undecided"),
                                       ("cagra", "cpu", "worse"), ("ivf", "opencl", "worse")]:
             self.current[0].update(type=kind, device=device)
             self.current[0]["metrics"]["recall"] = 0.897
             self.expect(verdict)
             self.current[0]["metrics"]["recall"] = 0.89
             self.expect("worse")
+
+    def test_the_scatter_of_samples_or_the_flag_sets_the_tolerance(self):
+        self.current[0]["metrics"]["recall"] = 0.894
+        for scatter, verdict in (0, "worse"), (0.0005, "worse"), (0.003, "same"):
+            for row in self.baseline[0], self.current[0]:
+                recalls = [row["metrics"]["recall"] + step * scatter for step in (-1, 0, 1) * 2]
+                row.update(type="external", steady_samples={"recall": recalls})
+            self.expect(verdict)
+        self.expect("worse", "--tolerance", "0.005")
+        self.current[1]["metrics"]["size_mb"] = 12.5
+        self.expect("worse", "--tolerance", "0.01")
+        self.expect("same", "--tolerance", "0.01", "--tolerance", "size_mb=0.05")
+        for value, phrase in ("recal=0.1", "recall"), ("5", "fraction"), ("recall=-1", "fraction"):
+            self.refused(["compare", "a", "b", "--tolerance", value], phrase)
 
     def test_a_retuned_default_is_named(self):
         self.current[0]["params"]["nlist"] = 9
@@ -214,18 +233,25 @@ class Rows(Comparing):
         self.expect("same")
 
     def test_every_change_of_status(self):
-        extra = {**self.current[0], "key": "x", "method": "X"}
+        extra = {**self.current[0], "key": "x", "method": "X", "feasible": True}
         for before, after, verdict in [
             ("ok", None, "worse"), ("ok", "skipped", "worse"), ("ok", "failed", "worse"),
-            ("ok", "wrong", "worse"), ("failed", "ok", "better"), ("skipped", "skipped", "same"),
+            ("ok", "wrong", "worse"), ("failed", "ok", "better"), ("skipped", "ok", "unmeasured"),
+            ("skipped", "skipped", "unmeasured"), ("failed", "failed", "unmeasured"),
             ("skipped", "failed", "worse"), ("skipped", None, "worse"), (None, "ok", "same"),
-            (None, "skipped", "same"), (None, "wrong", "worse"),
+            (None, "skipped", "unmeasured"), (None, "wrong", "worse"),
         ]:
             with self.subTest(before=before, after=after):
                 self.baseline, self.current = (
                     measured(seed) + [{**extra, "status": status}] * bool(status)
                     for seed, status in ((1, before), (2, after)))
                 self.assertEqual(self.expect(verdict), {} if verdict == "same" else {"X": verdict})
+
+    def test_an_optional_row_may_be_skipped_but_not_fail(self):
+        self.current[0].update(optional=True, status="skipped")
+        self.expect("same")
+        self.current[0]["status"] = "failed"
+        self.expect("worse")
 
     def test_other_data_fails(self):
         self.current[0]["dataset"]["fingerprint"] = "g"

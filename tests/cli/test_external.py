@@ -164,6 +164,15 @@ class Conversation(External):
         for name in "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS":
             self.assertEqual(start["variables"][name], "3")
 
+    def test_only_a_program_that_declares_extract_is_asked_for_it(self):
+        silent, searched, declared = self.run_tiny(scripted(modes=["extract", "self"]),
+                                                   scripted("extracts", modes="extract"))
+        self.assertEqual([row["status"] for row in (silent, searched, declared)],
+                         ["skipped", "ok", "ok"])
+        self.assertIn('"modes"', silent["reason"])
+        self.assertEqual([request["mode"] for request in self.requests("prepare")],
+                         ["self", "extract"])
+
     def test_only_build_and_search_are_timed(self):
         for naps, timed in (["hello", "load", "prepare"], False), (["build", "search"], True):
             [row] = self.run_tiny(scripted(*naps))

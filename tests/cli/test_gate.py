@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import time
+from xml.etree import ElementTree
 
 from support import BUILD, PROGRAM, SMALL, SOURCE, Case, main
 
@@ -100,8 +101,8 @@ class Times(Gate):
         self.assertIn("Raise --budget", self.done.stdout)
 
     def test_a_sample_asks_only_for_what_every_release_has(self):
-        self.gate([{"type": "ivf", "modes": "self"}], *self.mock(), *ANY_TIME, k=5,
-                  floors={"recall": {"least": 0}})
+        self.gate([{"type": "ivf", "modes": "self", "optional": True}], *self.mock(), *ANY_TIME,
+                  k=5, floors={"recall": {"least": 0}})
         words, config = self.calls()[0]
         self.assertEqual(words[:1] + words[2::2], ["run", "--out", "--quiet"])
         self.assertEqual(config, {
@@ -131,9 +132,12 @@ class Verdicts(Gate):
         methods = [{"type": "faulty", "fault": ["none", "crash", "past_n"]}]
         self.assertEqual(self.gate(methods, *ANY_TIME, status=1), ["same", "worse", "worse"])
 
-    def test_rows_that_an_older_baseline_refuses_are_not_judged(self):
+    def test_rows_that_an_older_baseline_refuses_pass_only_if_optional(self):
         old = self.mock(before="if 'ivf' in open(sys.argv[2]).read(): print('no ivf'); sys.exit(2)")
-        self.assertEqual(self.gate([EXACT, IVF], *old, *ANY_TIME), ["same", *["not judged"] * 2])
+        self.assertEqual(self.gate([EXACT, IVF], *old, *ANY_TIME, status=1),
+                         ["same", *["unmeasured"] * 2])
+        self.assertEqual(self.gate([EXACT, {**IVF, "optional": True}], *old, *ANY_TIME),
+                         ["same", *["not judged"] * 2])
         self.assertIn("no ivf", self.diff["rows"][1]["note"])
         self.refused(["gate", self.config([IVF]), *old], "nothing to compare", "no ivf")
 
@@ -141,6 +145,63 @@ class Verdicts(Gate):
         flaky = self.mock(before="if call == 3: os.abort()")
         self.assertEqual(self.gate([EXACT, IVF], *flaky, *ANY_TIME, status=3),
                          ["undecided", "same", "same"])
+
+
+class Unmeasured(Gate):
+    def test_a_row_that_did_not_run_passes_only_if_its_method_is_optional(self):
+        bare = self.write("bare", f"#!/bin/sh\nexec '{sys.executable}' -S \"$@\"\n")
+        (self.folder / bare).chmod(0o755)
+        absent = [{"type": "external", "adapter": "hnswlib", "python": "./bare"},
+                  {**EXACT, "device": "opencl:99"}]
+        self.assertEqual(self.gate([EXACT, *absent], *ANY_TIME, "--out", "out", status=1),
+                         ["same", "unmeasured", "unmeasured"])
+        self.assertIn("No module named", self.diff["rows"][1]["note"])
+        saved = "compare", "out/baseline", "out/candidate", "--no-times", "--format"
+        for style in "text", "markdown", "html":
+            self.assertIn("Incomplete: 2 rows unmeasured",
+                          self.anngrid(*saved, style, status=1).stdout)
+        junit = ElementTree.fromstring(self.anngrid(*saved, "junit", status=1).stdout)
+        self.assertEqual((junit.get("errors"), len(junit.findall(".//error"))), ("2", 2))
+
+        keys = [row["key"] for row in self.diff["rows"]]
+        optional = [{**method, "optional": True} for method in absent]
+        self.assertEqual(self.gate([EXACT, *optional], *ANY_TIME, "--out", "out", "--force",
+                                   floors={"recall": {"least": 0.5}}),
+                         ["same", "not judged", "not judged"])
+        self.assertEqual([row["key"] for row in self.diff["rows"]], keys)
+        junit = ElementTree.fromstring(self.anngrid(*saved, "junit").stdout)
+        self.assertEqual((junit.get("errors"), junit.get("skipped")), ("0", "2"))
+        self.refused(["gate", self.config([{**EXACT, "optional": "yes"}])], "true or false")
+
+    def test_a_cell_that_no_machine_could_run_passes_unless_it_has_a_floor(self):
+        methods = [{**IVF, "nprobe": [1, 17]}]
+        self.assertEqual(self.gate(methods, *ANY_TIME), ["same", "not judged"])
+        self.assertEqual(self.gate(methods, *ANY_TIME, floors={"recall": {"least": 0}}, status=1),
+                         ["same", "unmeasured"])
+
+
+class Tolerances(Gate):
+    def lossy(self, *flags, status=0, **search):
+        """The baseline loses 8 of 500 neighbours, and the candidate 11."""
+        command = [sys.executable, "-S", str(SOURCE / "tests/cli/scripted_peer.py")]
+        method = {"type": "external", "command": command, "search": {"lose": 11, **search}}
+        self.gate([method], "--baseline-set", "lose=8", *ANY_TIME, *flags, status=status, k=5,
+                  datasets=[{**SMALL, "n": 100, "n_queries": 100}])
+        return self.metric(0, "recall")
+
+    def test_a_deterministic_program_may_lose_nothing(self):
+        recall = self.lossy("--out", "out", status=1)
+        self.assertEqual([recall[name] for name in ("baseline", "current", "verdict")],
+                         [0.984, 0.978, "worse"])
+        saved = "compare", "out/baseline", "out/candidate", "--no-times"
+        self.anngrid(*saved, status=1)
+        self.anngrid(*saved, "--tolerance", "0.007")
+
+    def test_the_flag_sets_the_tolerance(self):
+        self.assertEqual(self.lossy("--tolerance", "0.007")["verdict"], "same")
+
+    def test_a_program_that_scatters_gets_room_for_it(self):
+        self.assertEqual(self.lossy(wobble=2)["verdict"], "same")
 
 
 class Overrides(Gate):

@@ -67,6 +67,16 @@ class Peers(Case):
         rows = self.run_grid([method("faiss", {"factory": ["IVF4,Flat", "IVF500,Flat"]}, nprobe=5)])
         self.assertEqual([row["status"] for row in rows], ["skipped"] * 2)
 
+    def test_faiss_gets_the_widest_blas_kernel(self):
+        with open("/proc/cpuinfo") as processor:
+            flags = processor.read().split()
+        if "avx2" not in flags:
+            self.skipTest("the processor has no AVX2")
+        self.environment.pop("OPENBLAS_CORETYPE", None)
+        [row] = self.run_grid([method("faiss")])
+        self.assertIn("SkylakeX" if "avx512vl" in flags else "Haswell",
+                      row["environment"]["peer_version"])
+
     def test_an_index_without_a_graph_skips_extract(self):
         extract, search = self.run_grid([method("faiss")], modes=["extract", "self"])
         self.assertEqual((extract["status"], search["status"]), ("skipped", "ok"))

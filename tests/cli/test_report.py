@@ -7,7 +7,7 @@ import json
 import re
 from xml.etree import ElementTree
 
-from support import HOSTILE, SMALL, SOURCE, Case, Page, main
+from support import BUILD, HOSTILE, SMALL, SOURCE, Case, Page, main
 
 FIXTURE = SOURCE / "tests/fixtures/format-1"
 
@@ -193,7 +193,7 @@ class Trends(Case):
         [script] = self.folder.glob("out/plots/*trend*.gp")
         self.assertIn("END\n1 0.5\n2 0.6\n3 0.4\n\n\n1 0.7\n\n3 0.8\n\n\nEND", script.read_text())
         texts = svg_texts(script.with_suffix(".svg"))
-        self.assertLessEqual({"Recall@k", "`a`", "`c`"}, set(texts))
+        self.assertLessEqual({"Recall@k", "`a`%n", "`c`%n"}, set(texts))
         self.assertEqual([text[-6:] for text in texts if "<script>" in text], ["x in c", "y in c"])
         self.assertEqual(len(Page(self.read("out/report.html")).addresses), 1)
 
@@ -244,8 +244,22 @@ class Plots(Case):
             self.assertIn(shown.split(), [text.split() for text in svg_texts(plot)])
         self.assertEqual(list(self.folder.rglob("hit")), [])
 
+    def test_a_methods_name_is_drawn_as_typed(self):
+        names = ["top 5% kept", "100% " + "long " * 12 + "%s %n",
+                 r"a_b^c @d {e} \n \U+263A &amp; ~f"]
+        self.write("r", "".join(json.dumps({
+            "format": 1, "suite": "ann", "method": name, "mode": "query", "status": "ok",
+            "metrics": {"recall": 0.9, "qps": 5, "build_ms": 1},
+        }) + "\n" for name in names))
+        self.assertNotIn("warning", self.anngrid("report", "r", "--out", "out").stderr)
+        self.assertEqual(len(list(self.folder.glob("out/plots/*.png"))), 2)
+        for plot in self.folder.glob("out/plots/*.svg"):
+            self.assertLessEqual(set(names), set(svg_texts(plot)))
+
     def test_a_character_without_a_font_is_kept_in_svg_and_replaced_in_png(self):
-        self.run_grid([{"type": "exhaustive"}], title="a\U0010FFF0")
+        example = [str(BUILD / "tests/external-example")]
+        self.run_grid([{"type": "external", "name": "b\U0010FFF0", "command": example}],
+                      title="a\U0010FFF0")
         plots = self.folder / "out/plots"
         self.assertIn("a\U0010FFF0", svg_texts(plots / "01-gaussian-build.svg"))
         self.write("r", self.read("out/results.jsonl").replace("\U0010FFF0", "?"))

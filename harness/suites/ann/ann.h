@@ -43,6 +43,7 @@ MUST_CHECK Status ann_read_source(const Dataset *dataset, Matrix *base, Matrix *
                                   const char **truth_path, Error *error);
 
 // cost.c
+size_t ann_memory(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory);
 Cost ann_cost(const Dataset *dataset, const Task *cell);
 double ann_scan_work(size_t dim, double queries, double points);
 

@@ -1,6 +1,7 @@
 #include "harness/suites/ann/curves.h"
 
 #include "base/sort.h"
+#include "harness/report/noise.h"
 #include "harness/report/plotter.h"
 
 #include <math.h>
@@ -71,7 +72,8 @@ static size_t style_number(Names *styles, const cJSON *row) {
 
 void curves_add_points(Text *data, const Curves *curves, const char *const metrics[2],
                        Names *styles) {
-    Text declarations = {0};
+    Text declarations = {0}, noisy = {0};
+    text_add(&noisy, "$noisy << END\n");
     text_add(&declarations, "array Name[%zu]\narray Style[|Name|]\narray OpenCL[|Name|]\n",
              curves->series.count);
     text_add(data, "# swept value, %s, %s\n$curves << END\n", metrics[0], metrics[1]);
@@ -85,10 +87,14 @@ void curves_add_points(Text *data, const Curves *curves, const char *const metri
                      number);
             plot_add_string(&declarations, curves->series.names[point->series]);
         }
+        const size_t line = data->length;
         text_add(data, "%.9g %.9g %.9g\n", isfinite(point->swept) ? point->swept : 0,
                  row_metric(point->row, metrics[0]), row_metric(point->row, metrics[1]));
+        if (row_is_too_noisy_to_rank(point->row))
+            text_add(&noisy, "%s", data->bytes + line);
     }
-    text_add(data, "END\n%s", declarations.bytes);
+    text_add(data, "END\n%sEND\n%s", noisy.bytes, declarations.bytes);
+    free(noisy.bytes);
     free(declarations.bytes);
 }
 
@@ -105,6 +111,8 @@ void curves_add_front(Text *data, Curves *curves) {
     double fastest = 0;
     for (const CurvePoint *point = curves->points; point < curves->points + curves->count;
          point++) {
+        if (row_is_too_noisy_to_rank(point->row))
+            continue;
         if (point->qps > fastest)
             text_add(data, "%.9g %.9g\n", point->recall, point->qps);
         fastest = fmax(fastest, point->qps);

@@ -15,6 +15,7 @@ typedef struct {
     const cJSON *build_settings;
     SharedArray base, queries, ids;
     const Search *search;
+    bool extracts;   // it has declared that mode
     size_t searched; // queries, since `prepare`
 } External;
 
@@ -22,6 +23,7 @@ static Status open_index(const Task *build, const IndexInput *input, void **stat
     External *external = *state = must_allocate(1, sizeof *external);
     *external = (External){.input = input, .build_settings = build->settings};
     TRY(peer_open(ann_suite.name, build, input->device->threads, &external->peer, error));
+    external->extracts = json_lists(external->peer.reply, "modes", "extract");
     return shared_array_create(ELEMENT_FLOAT32, input->base.rows, input->base.dim,
                                input->base.values, &external->base, error);
 }
@@ -41,6 +43,12 @@ static Status build(void *state, Error *error) {
 
 static Status prepare(void *state, const Task *cell, const Search *search, Error *error) {
     External *external = state;
+    // A program that ignored the mode would search, and pass for having stored a perfect graph.
+    if (ann_question(cell->settings).modes == MODE_EXTRACT && !external->extracts)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "%.100s has no graph to extract; use the mode self, or if it has one, list "
+                    "\"extract\" under \"modes\" in its reply to \"hello\"",
+                    external->peer.name);
     external->search = search;
     external->searched = 0;
     const Matrix *queries = &search->queries;
@@ -140,9 +148,11 @@ const Driver external_driver = {
 };
 
 // The program's copy of the data, and an index of that size again.
-static size_t memory(const void *params, const DataShape *shape) {
+static IndexMemory memory(const void *params, const MemoryRequest *request) {
     (void)params;
-    return (2 * shape->n + shape->queries) * shape->dim * sizeof(float);
+    const size_t row = request->setup.dim * sizeof(float), index = 2 * request->n * row;
+    const size_t query = (request->self ? 0 : row) + request->k * sizeof(int64_t);
+    return (IndexMemory){index, index + request->queries * query};
 }
 
 const IndexType external_index = {

@@ -38,10 +38,6 @@ static Status add_mode(Loader *loader, Mode mode, Error *error) {
                             : sampled          ? &loader->sample
                                                : &loader->base;
     header->modes[mode].count = queries->rows;
-    header->modes[mode].offset = header->base_offset;
-    if (queries != &loader->base)
-        TRY(handover_append(&loader->handover, queries->values, matrix_bytes(queries),
-                            &header->modes[mode].offset, error));
 
     const TruthRequest request = {header->metric,
                                   &loader->base,
@@ -57,6 +53,9 @@ static Status add_mode(Loader *loader, Mode mode, Error *error) {
             handover_append(&loader->handover, truth.ids, truth.rows * truth.k * sizeof *truth.ids,
                             &header->modes[mode].truth_offset, error);
     neighbours_destroy(&truth);
+    if (status == STATUS_OK && queries != &loader->base)
+        status = handover_move(&loader->handover, queries->values, matrix_bytes(queries),
+                               &header->modes[mode].offset, error);
     return status;
 }
 
@@ -77,11 +76,13 @@ static Status load(Loader *loader, Dataset *dataset, const cJSON *questions, Err
         const Mode mode = scored_mode(question.modes);
         header->modes[mode].k = max_size(header->modes[mode].k, question.k);
     }
-    TRY(handover_append(&loader->handover, loader->base.values, matrix_bytes(&loader->base),
-                        &header->base_offset, error));
     for (Mode mode = MODE_QUERY; mode <= MODE_SELF; mode++)
         if (header->modes[mode].k > 0)
             TRY(add_mode(loader, mode, error));
+    TRY(handover_move(&loader->handover, loader->base.values, matrix_bytes(&loader->base),
+                      &header->base_offset, error));
+    if (!header->sample_offset)
+        header->modes[MODE_SELF].offset = header->base_offset;
     return handover_place(&loader->handover, 0, header, sizeof *header, error);
 }
 

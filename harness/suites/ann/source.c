@@ -106,8 +106,12 @@ static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *err
 Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error) {
     TRY(dataset->source.name ? source_inspect_generator(dataset, error)
                              : inspect_files(dataset, questions, error));
-    for (const cJSON *question = questions->child; question; question = question->next)
-        dataset->shape.k = max_size(dataset->shape.k, ann_question(question).k);
+    for (const cJSON *question = questions->child; question; question = question->next) {
+        const Question asked = ann_question(question);
+        size_t *k = asked.modes == MODE_QUERY ? &dataset->query_k : &dataset->self_k;
+        *k = max_size(*k, asked.k);
+    }
+    dataset->shape.k = max_size(dataset->query_k, dataset->self_k);
     source_describe(dataset, "queries");
     if (!dataset->source.name)
         cJSON_AddBoolToObject(dataset->description, "held_out",

@@ -3,7 +3,6 @@
 
 #include "harness/report/results.h"
 #include "harness/suites/ann/driver.h"
-#include "harness/suites/handover.h"
 
 #include <string.h>
 
@@ -77,13 +76,6 @@ static bool method_at(size_t index, Kind *method) {
     return index <= ours;
 }
 
-static size_t estimate_memory(const DataShape *shape, Question question, size_t index_bytes) {
-    const size_t data = (shape->n + shape->queries) * shape->dim * sizeof(float);
-    const size_t queries = question.modes == MODE_QUERY ? shape->queries : shape->n;
-    const size_t answers = queries * question.k * (2 * sizeof(int32_t) + sizeof(float));
-    return handover_memory(data, index_bytes) + answers;
-}
-
 static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
                     size_t *memory, Error *error) {
     const IndexType *type = cell->method.descriptor;
@@ -91,8 +83,7 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
     DataShape shape = dataset->shape;
     shape.k = question.k;
     void *params = settings_to_struct(cell->settings, &type->params);
-    *memory = estimate_memory(&shape, question,
-                              index_memory(type, params, &shape, opencl_in_host_memory));
+    *memory = ann_memory(dataset, cell, opencl_in_host_memory);
     // Only an external program knows whether it has a graph to extract.
     const Mode mode = is_external(&cell->method) ? MODE_QUERY : question.modes;
     const Status status = index_check(type, params, &shape, mode, error);

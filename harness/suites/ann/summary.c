@@ -3,6 +3,7 @@
 #include "harness/suites/ann/ann.h"
 
 #include "harness/external/method.h"
+#include "harness/report/noise.h"
 #include "harness/report/tuning.h"
 
 #include <ctype.h>
@@ -33,6 +34,15 @@ static double speed_of(const cJSON *row) {
     return makes_graph(row)
                ? 1e3 * json_number(json_get(row, "dataset"), "n") / row_metric(row, "total_ms")
                : row_metric(row, "qps");
+}
+
+static bool is_noisy(const cJSON *row) {
+    return makes_graph(row) ? figure_is_noisy(row, "total_ms") : row_is_too_noisy_to_rank(row);
+}
+
+// A noisy row stands for its method only where no other can.
+static bool beats(const cJSON *row, const cJSON *other) {
+    return is_noisy(row) == is_noisy(other) ? speed_of(row) > speed_of(other) : is_noisy(other);
 }
 
 static char *task_of(const cJSON *row) {
@@ -89,7 +99,7 @@ static void take_row(Summary *summary, const cJSON *row) {
     const cJSON **best = method_of(summary, row)->best;
     for (size_t level = 0; level < COUNT_OF(levels); level++)
         if (row_metric(row, "recall") >= strtod(levels[level], NULL) &&
-            (!best[level] || speed_of(row) > speed_of(best[level])))
+            (!best[level] || beats(row, best[level])))
             best[level] = row;
 }
 
@@ -98,7 +108,7 @@ static double reference_speed(const Summary *summary, size_t task, size_t level)
     double fastest = 0, fastest_external = 0;
     for (const Method *method = summary->methods; method < summary->methods + summary->count;
          method++) {
-        if (method->task != task || !method->best[level])
+        if (method->task != task || !method->best[level] || is_noisy(method->best[level]))
             continue;
         const double speed = speed_of(method->best[level]);
         fastest = fmax(fastest, speed);
@@ -111,13 +121,15 @@ static void add_method(const Summary *summary, const Method *method, Sheet *shee
     sheet_add(sheet, "%s", method->name);
     for (size_t level = 0; level < COUNT_OF(levels); level++) {
         const cJSON *row = method->best[level];
-        if (row) {
-            sheet_add(sheet, "%s%.0f", row_is_estimate(row, "qps") ? "~" : "", speed_of(row));
+        if (row)
+            sheet_add(sheet, "%s%.0f%s", row_is_estimate(row, "qps") ? "~" : "", speed_of(row),
+                      is_noisy(row) ? NOISY_MARK : "");
+        else
+            sheet_add(sheet, "-");
+        if (row && !is_noisy(row))
             sheet_add(sheet, "%.2f", speed_of(row) / reference_speed(summary, method->task, level));
-        } else {
+        else
             sheet_add(sheet, "-");
-            sheet_add(sheet, "-");
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 // How ours compare with other programs, and the length from which a device is the faster.
 #include "harness/suites/array/array.h"
 
+#include "harness/report/noise.h"
 #include "harness/report/table.h"
 
 #include <math.h>
@@ -27,13 +28,24 @@ double array_lead(const ReportTable *table, const cJSON *row) {
     return least / row_metric(row, "ns_per_value");
 }
 
+static bool is_compared(const cJSON *row, const char *series) {
+    return !isnan(row_metric(row, "speed_up")) && strcmp(row_name(row, "series"), series) == 0;
+}
+
+static size_t count_noisy(const ReportTable *table, const char *series) {
+    size_t count = 0;
+    for (size_t i = 0; i < table->count; i++)
+        count += is_compared(table->rows[i], series) && figure_is_noisy(table->rows[i], "speed_up");
+    return count;
+}
+
 // The least length of the series from which it is always the faster. NaN if there is none.
 static double winning_length(const ReportTable *table, const char *series, const char *metric) {
     double lost = 0, won = NAN;
     for (size_t pass = 0; pass < 2; pass++) {
         for (size_t i = 0; i < table->count; i++) {
             const cJSON *row = table->rows[i];
-            if (isnan(row_metric(row, "speed_up")) || strcmp(row_name(row, "series"), series) != 0)
+            if (!is_compared(row, series) || figure_is_noisy(row, "speed_up"))
                 continue;
             const double on_cpu = row_metric(row, "speed_up") * row_metric(row, "ns_per_value");
             const double length = row_metric(row, "values");
@@ -67,7 +79,10 @@ void array_summarise(const ReportTable *table, Prose prose) {
         add_verdict(&line, winning_length(table, name, "ns_per_value"));
         text_add(&line, "; with transfer, ");
         add_verdict(&line, winning_length(table, name, "with_transfer_ns"));
+        const size_t noisy = count_noisy(table, name);
         text_add(&line, ".");
+        if (noisy > 0)
+            text_add(&line, " This leaves out %zu of its lengths as " NOISY_NOTE ".", noisy);
         prose_line(prose, line.bytes);
         free(line.bytes);
     }

@@ -50,14 +50,14 @@ static void add_fingerprint(Dataset *dataset, const FileGraph *graph, const int3
 }
 
 static Status append_csr(Handover *handover, const Csr *csr, CsrPlaces *places, Error *error) {
-    TRY(handover_append(handover, csr->offsets, (csr->vertices + 1) * sizeof *csr->offsets,
-                        &places->offsets, error));
-    TRY(handover_append(handover, csr->targets, csr->arcs * sizeof *csr->targets, &places->targets,
-                        error));
+    TRY(handover_move(handover, csr->offsets, (csr->vertices + 1) * sizeof *csr->offsets,
+                      &places->offsets, error));
+    TRY(handover_move(handover, csr->targets, csr->arcs * sizeof *csr->targets, &places->targets,
+                      error));
     if (!csr->weights)
         return STATUS_OK;
-    return handover_append(handover, csr->weights, csr->arcs * sizeof *csr->weights,
-                           &places->weights, error);
+    return handover_move(handover, csr->weights, csr->arcs * sizeof *csr->weights, &places->weights,
+                         error);
 }
 
 static Status append_reverse(Handover *handover, const Csr *csr, CsrPlaces *places, Error *error) {
@@ -79,10 +79,11 @@ static Status hand_over(const FileGraph *graph, const int32_t *labels, GraphData
     const Csr *csr = &graph->csr;
     Handover handover = {descriptor, sizeof *header};
     header->outline = (Csr){csr->vertices, csr->arcs, .directed = csr->directed};
-    TRY(append_csr(&handover, csr, &header->out, error));
-    header->in = header->out;
-    if (csr->directed)
+    if (csr->directed) // first, as appending the graph itself uses it up
         TRY(append_reverse(&handover, csr, &header->in, error));
+    TRY(append_csr(&handover, csr, &header->out, error));
+    if (!csr->directed)
+        header->in = header->out;
     if (graph->ids)
         TRY(handover_append(&handover, graph->ids, csr->vertices * sizeof *graph->ids, &header->ids,
                             error));

@@ -93,7 +93,9 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Al
         work += graph.arcs * PEER_ARC_BYTES;
     if (opencl_in_host_memory)
         work += DRIVER_BYTES + site_bytes(&graph, weighted, algorithm->reads);
-    return handover_memory(data, max_size(work, dataset->shape.k ? nearest_memory(dataset) : 0));
+    const size_t loading =
+        dataset->shape.k ? nearest_memory(dataset) : graph.arcs; // a byte each, to sort
+    return handover_memory(data, max_size(work, loading));
 }
 
 static Status check_served(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,

@@ -132,7 +132,7 @@ static Status hand_over(const Loaded *loaded, Metric metric, int descriptor, Err
     if (loaded->labels)
         TRY(handover_append(&handover, loaded->labels, base->rows * sizeof *loaded->labels,
                             &header.labels_offset, error));
-    TRY(handover_append(&handover, base->values, matrix_bytes(base), &header.rows_offset, error));
+    TRY(handover_move(&handover, base->values, matrix_bytes(base), &header.rows_offset, error));
     TRY(handover_place(&handover, handover.end, loaded->additions.values,
                        matrix_bytes(&loaded->additions), error));
     return handover_place(&handover, 0, &header, sizeof header, error);

@@ -3,6 +3,7 @@
 
 #include "harness/suites/handover.h"
 #include "harness/suites/speed_up.h"
+#include "indices/peak_memory.h"
 
 #include <math.h>
 
@@ -119,8 +120,18 @@ static Status check_lookups(const Dataset *dataset, const Task *cell, size_t clu
     return STATUS_OK;
 }
 
-// An external program gets a copy of the rows, and is taken to need twice as much again.
-// OpenCL holds the rows and their bounds.
+// Labels and members for every row, a search for their nearest centroids, and a copy of the rows
+// whose silhouette is judged.
+static size_t scoring_memory(ScanSetup setup, size_t rows, size_t clusters) {
+    enum { ROW_BYTES = 20, LEAST_JUDGED_ROWS = 2000, JUDGED_BYTES = 8 * MIB };
+    const size_t row = setup.dim * sizeof(float);
+    const size_t judged = min_size(rows * row, max_size(LEAST_JUDGED_ROWS * row, JUDGED_BYTES));
+    setup.opencl = false;
+    return rows * ROW_BYTES + scan_memory(&setup, rows, 1, 0) + judged + 4 * clusters * row;
+}
+
+// An external program gets a copy of the rows, and is taken to need twice as much again. On OpenCL,
+// Lloyd's algorithm keeps all rows on the device, and the variants a part of them.
 static size_t estimate_memory(const Dataset *dataset, const Task *cell, const FitParams *params,
                               bool opencl_in_host_memory) {
     const size_t row_bytes = dataset->shape.dim * sizeof(float);
@@ -130,11 +141,15 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Fi
     size_t work = is_external(&cell->method) ? 3 * present.n * row_bytes
                   : refits                   ? refit_memory(params, &present)
                                              : fit_memory(params, &present);
-    const double cap = json_number(cell->settings, "device_memory_mb") * MIB;
-    if (opencl_in_host_memory)
-        work +=
-            DRIVER_BYTES + min_size(2 * present.n * row_bytes, cap > 0 ? (size_t)cap : SIZE_MAX);
-    return handover_memory((dataset->shape.n + dataset->shape.queries) * row_bytes, work);
+    const ScanSetup setup = task_scan_setup(cell, dataset, opencl_in_host_memory);
+    if (setup.opencl && params->variant == VARIANT_LLOYD)
+        work = max_size(work, training_memory(&setup, present.n, params->clusters));
+    else if (setup.opencl)
+        work += scan_memory(&setup, present.n / 16, 1, 0);
+    work = max_size(work, scoring_memory(setup, present.n, params->clusters));
+    const size_t labels = 2 * present.n * sizeof(int32_t); // the known ones, and the updated
+    return handover_memory((dataset->shape.n + dataset->shape.queries) * row_bytes + labels,
+                           with_allocator_slack(work) + (setup.opencl ? DRIVER_BYTES : 0));
 }
 
 // An external method is asked for what our defaults could do.

@@ -1,0 +1,152 @@
+// Each figure follows the allocations of its build or search, and cli/test_memory.py holds it to
+// what is measured.
+#include "indices/peak_memory.h"
+
+#include "indices/graph/graph.h"
+#include "indices/kmeans/elkan_cl.h"
+#include "indices/kmeans/lloyd.h"
+#include "indices/kmeans/partition.h"
+#include "indices/nndescent/graph_params.h"
+#include "indices/nndescent/probed_lists.h"
+#include "indices/nndescent/reduced.h"
+
+#define ID sizeof(int32_t)
+#define NEIGHBOUR (sizeof(int32_t) + sizeof(float))
+
+#define MOST_CHOSEN_LISTS ((size_t)1 << 20) // by one batch of queries
+#define EXTENDED_QUERIES_BYTES (8 * MIB)
+#define WALK_BATCH_BYTES (64 * MIB)
+
+static size_t row_bytes(const ScanSetup *setup) {
+    return setup->dim * sizeof(float);
+}
+
+IndexMemory exhaustive_memory(const void *params, const MemoryRequest *request) {
+    (void)params;
+    const size_t points = point_set_memory(&request->setup, request->n, false);
+    return (IndexMemory){points,
+                         points + scan_memory(&request->setup, request->queries, request->k, 0)};
+}
+
+// OpenCL keeps the rows as a batch of queries, with a bound for each cluster.
+size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters) {
+    const size_t scan = scan_memory(setup, rows, 1, 0);
+    if (!setup->opencl)
+        return lloyd_memory(rows, setup->dim, clusters, BOUNDS_AUTO) + scan;
+    const size_t bounds =
+        cl_elkan_row_bytes(&(Space){.metric = setup->metric, .dim = setup->dim}, clusters);
+    return lloyd_memory(rows, setup->dim, clusters, BOUNDS_NONE) + scan +
+           point_set_memory(setup, clusters, false) +
+           min_size(rows * (bounds + 2 * ID), setup->host_room / 4);
+}
+
+// Under ip, k-means runs on a stretched copy of the rows, which is gone before the lists are
+// filled.
+static size_t clustering_memory(const PartitionParams *params, const MemoryRequest *request) {
+    ScanSetup setup = request->setup;
+    const size_t n = request->n, stretched = setup.metric == METRIC_IP ? n * row_bytes(&setup) : 0;
+    setup.metric = stretched ? METRIC_EUCLIDEAN : setup.metric;
+    const size_t sample =
+        params->train_size < n ? params->train_size * (row_bytes(&setup) + ID) : 0;
+    const size_t assigning = n * (NEIGHBOUR + ID) + scan_memory(&setup, n, 1, 0);
+    return stretched +
+           max_size(sample + training_memory(&setup, params->train_size, params->clusters),
+                    assigning);
+}
+
+IndexMemory partition_memory(const void *params, size_t visited, const MemoryRequest *request) {
+    const ScanSetup *setup = &request->setup;
+    const size_t clusters = ((const PartitionParams *)params)->clusters;
+    const size_t centroids = clusters * row_bytes(setup) * (setup->metric == METRIC_IP ? 2 : 1);
+    const size_t lists = point_set_memory(setup, request->n, true) + request->n * ID;
+    const size_t batch = min_size(request->queries, divide_up(MOST_CHOSEN_LISTS, visited));
+    const size_t extended =
+        setup->metric == METRIC_IP ? min_size(batch * row_bytes(setup), EXTENDED_QUERIES_BYTES) : 0;
+    const size_t scans = max_size(extended + scan_memory(setup, batch, visited, 0),
+                                  scan_memory(setup, batch, request->k, visited));
+    return (IndexMemory){centroids + max_size(clustering_memory(params, request), lists),
+                         centroids + lists + batch * visited * NEIGHBOUR + scans};
+}
+
+// A graph keeps its rows on the host for either device, with their ids, copies and trees.
+static size_t nodes_memory(const ScanSetup *setup, size_t n) {
+    const size_t scales = setup->metric == METRIC_COSINE ? sizeof(double) + sizeof(float) : 0;
+    return n * (row_bytes(setup) + scales + (2 + MOST_ENTRY_TREES) * ID) +
+           device_buffer_memory(setup, n * (row_bytes(setup) + 6 * ID));
+}
+
+// Of a beam search, beyond its results. OpenCL takes the queries in batches.
+static size_t walk_memory(const ScanSetup *setup, size_t queries, size_t k, bool self) {
+    const size_t routes = self ? 0 : queries * (MOST_ENTRY_TREES + 1) * ID;
+    if (!setup->opencl)
+        return routes;
+    const size_t rows = self ? 0 : row_bytes(setup), found = (k + 1) * sizeof(Link);
+    const size_t batch = min_size(queries, divide_up(WALK_BATCH_BYTES, rows + found));
+    return routes + batch * (rows + 2 * found) +
+           device_buffer_memory(setup, batch * (rows + found));
+}
+
+// By k-means lists, or by NN-Descent, whose lists of links end as lists of ids.
+static size_t finding_memory(const DescentParams *params, const ScanSetup *setup, size_t n) {
+    const size_t k = params->build_k;
+    if (params->build_nprobe) {
+        const PartitionParams lists = probed_lists_params(params, n, k);
+        const IndexMemory partition =
+            partition_memory(&lists, min_size(params->build_nprobe, lists.clusters),
+                             &(MemoryRequest){*setup, n, k + 1, n, true});
+        return max_size(partition.build, partition.search + n * ((k + 1) * NEIGHBOUR + ID));
+    }
+    const size_t pool = descent_pool_size(k, params->rho) * ID, tree = ID + 2 * sizeof(uint64_t);
+    const size_t links = k * sizeof(Link) + ID;
+    if (!setup->opencl)
+        return n * (links + max_size(pool + tree, k * ID));
+    return n * max_size(tree, k * ID) +
+           device_buffer_memory(setup, n * (links + pool + k * NEIGHBOUR + 2 * ID));
+}
+
+// A search from every node, among edges of `width`, for k neighbours each.
+static size_t sweep_memory(const ScanSetup *setup, size_t n, size_t width, size_t k) {
+    return n * (width * ID + k * NEIGHBOUR) + device_buffer_memory(setup, n * width * ID) +
+           walk_memory(setup, n, k, true);
+}
+
+static size_t lists_memory(const DescentParams *params, const ScanSetup *setup, size_t n) {
+    const size_t k = params->build_k;
+    const size_t sweep =
+        params->refine_knn || params->build_dim ? sweep_memory(setup, n, k, k + 1) : 0;
+    if (!params->build_dim)
+        return max_size(finding_memory(params, setup, n), sweep);
+    ScanSetup reduced = *setup;
+    reduced.dim = params->build_dim;
+    const size_t finding =
+        nodes_memory(&reduced, n) + n * row_bytes(&reduced) + finding_memory(params, &reduced, n);
+    return max_size(max_size(finding, sweep), reduced_sample_bytes(n, setup->dim, reduced.dim));
+}
+
+// The graph has `width` edges a node, which are merged from its first `degree` and their reverses.
+static IndexMemory graph_memory(const DescentParams *params, size_t width,
+                                const MemoryRequest *request) {
+    const ScanSetup *setup = &request->setup;
+    const size_t n = request->n, degree = params->degree, nodes = nodes_memory(setup, n);
+    const size_t merging =
+        n * (params->build_k + degree + width) * ID +
+        (setup->opencl ? device_buffer_memory(setup, n * (degree + 3 * width / 2 + 1) * ID)
+                       : n * (width / 2 * sizeof(Link) + ID));
+    const size_t renumbering = n * (degree + 2 * width) * ID;
+    const size_t products =
+        setup->metric == METRIC_IP ? sweep_memory(setup, n, width + degree, degree + 1) : 0;
+    const size_t build = max_size(max_size(lists_memory(params, setup, n), merging),
+                                  max_size(renumbering, products));
+    const size_t edges = n * (width + degree) * ID;
+    return (IndexMemory){nodes + 2 * n * ID + build,
+                         nodes + edges + device_buffer_memory(setup, edges) +
+                             walk_memory(setup, request->queries, request->k, request->self)};
+}
+
+IndexMemory nndescent_memory(const void *params, const MemoryRequest *request) {
+    return graph_memory(params, 2 * graph_degree(params), request);
+}
+
+IndexMemory cagra_memory(const void *params, const MemoryRequest *request) {
+    return graph_memory(params, graph_degree(params), request);
+}
