@@ -45,23 +45,26 @@ void threads_follow_quota(void) {
 }
 
 static atomic_int users, team_size; // the threads between use and release, and the latest count
+static atomic_int monitor_id;
 static atomic_bool monitoring, used_lately;
 static _Thread_local bool is_user;
 
-// How long this process's other threads have been ready to run without a core, in all.
-static double total_wait_ms(void) {
-    double total = 0;
+Scheduling threads_scheduling(void) {
+    Scheduling sum = {.clock_ms = clock_ms()};
     DIR *threads = opendir("/proc/self/task");
     for (const struct dirent *entry; threads && (entry = readdir(threads));) {
         const long id = strtol(entry->d_name, NULL, 10);
-        char path[64], wait_ns[64];
+        char path[64], line[96], *rest = line;
         snprintf(path, sizeof path, "/proc/self/task/%ld/schedstat", id);
-        if (id > 0 && id != gettid() && file_find_line(path, " ", wait_ns, sizeof wait_ns))
-            total += (double)strtoull(wait_ns, NULL, 10) / 1e6;
+        if (id == 0 || id == monitor_id || !file_find_line(path, "", line, sizeof line))
+            continue;
+        sum.running_ms += (double)strtoull(rest, &rest, 10) / 1e6;
+        sum.waiting_ms += (double)strtoull(rest, &rest, 10) / 1e6;
+        sum.turns += (double)strtoull(rest, &rest, 10);
     }
     if (threads)
         closedir(threads);
-    return total;
+    return sum;
 }
 
 static double own_cpu_ms(void) {
@@ -84,16 +87,18 @@ static void stop_spinning_for(unsigned milliseconds) {
 // spin again for one period, ever more rarely, to find out whether the other work has ended.
 static void monitor_while_in_use(void) {
     unsigned sleep_ms = LEAST_SLEEP_MS;
-    double before = total_wait_ms(), period_ms = LEAST_PERIOD_MS;
+    double period_ms = LEAST_PERIOD_MS;
+    Scheduling before = threads_scheduling();
     while (atomic_exchange(&used_lately, false) || users > 0) {
-        const double start_ms = clock_ms(), start_cpu_ms = own_cpu_ms();
+        const double start_cpu_ms = own_cpu_ms();
         usleep((unsigned)(period_ms * 1e3));
-        const double after = total_wait_ms();
+        const Scheduling after = threads_scheduling();
         period_ms = fmax(LEAST_PERIOD_MS, (own_cpu_ms() - start_cpu_ms) / MONITOR_SHARE);
-        if (after - before > BUSY_SHARE * (clock_ms() - start_ms)) {
+        if (after.waiting_ms - before.waiting_ms >
+            BUSY_SHARE * (after.clock_ms - before.clock_ms)) {
             stop_spinning_for(sleep_ms);
             sleep_ms = (unsigned)min_size(2 * (size_t)sleep_ms, MOST_SLEEP_MS);
-            before = total_wait_ms();
+            before = threads_scheduling();
         } else {
             sleep_ms = LEAST_SLEEP_MS;
             before = after;
@@ -104,6 +109,7 @@ static void monitor_while_in_use(void) {
 // A user that came just as the monitor was ending has not started another.
 static void *monitor(void *unused) {
     do {
+        monitor_id = gettid();
         monitor_while_in_use();
         monitoring = false;
     } while (users > 0 && !atomic_exchange(&monitoring, true));

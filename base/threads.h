@@ -13,3 +13,11 @@ void threads_follow_quota(void);
 // threads sleep instead of spinning whenever other work wants their cores.
 void threads_use(size_t count);
 void threads_release(void);
+
+// What the kernel has counted, summed over this process's working threads. All but the clock are 0
+// where it keeps no count.
+typedef struct {
+    double clock_ms, running_ms, waiting_ms, turns;
+} Scheduling;
+
+Scheduling threads_scheduling(void);

@@ -13,7 +13,7 @@
 
 enum { PATIENCE_MS = 200, OPEN_FOLDERS = 8 };
 
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE};
+static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 static struct sigaction usual_actions[COUNT_OF(ending_signals)];
 static volatile sig_atomic_t caught;
 

@@ -1,5 +1,7 @@
 #include "harness/report/tuning.h"
 
+#include "harness/report/noise.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -46,25 +48,31 @@ static void add_goal(const cJSON *verdict, Prose prose) {
     end_paragraph(prose);
 }
 
-static void add_figure(Sheet *sheet, const char *mark, double value, int decimals) {
+static void add_marked_figure(Sheet *sheet, const char *before, double value, int decimals,
+                              const char *after) {
     Text text = {0};
     text_add_number(&text, value, decimals);
-    sheet_add(sheet, "%s%s", mark, isnan(value) ? "-" : text.bytes);
+    sheet_add(sheet, "%s%s%s", before, isnan(value) ? "-" : text.bytes, after);
     free(text.bytes);
+}
+
+static void add_figure(Sheet *sheet, double value, int decimals) {
+    add_marked_figure(sheet, "", value, decimals, "");
 }
 
 static void add_setting(const char *place, const cJSON *setting, bool latency, double relative_time,
                         Sheet *sheet) {
     sheet_add(sheet, "%s", place);
     sheet_add(sheet, "%s", json_text(setting, "method"));
-    add_figure(sheet, "", json_number(setting, "recall"), 4);
-    add_figure(sheet, "", json_number(setting, "scored_queries"), 0);
-    add_figure(sheet, is_true(setting, "qps_estimated") ? "~" : "", json_number(setting, "qps"), 0);
-    add_figure(sheet, "", json_number(setting, "build_ms") / 1e3, 2);
-    add_figure(sheet, "", json_number(setting, "size_mb"), 2);
+    add_figure(sheet, json_number(setting, "recall"), 4);
+    add_figure(sheet, json_number(setting, "scored_queries"), 0);
+    add_marked_figure(sheet, is_true(setting, "qps_estimated") ? "~" : "",
+                      json_number(setting, "qps"), 0, is_true(setting, "noisy") ? NOISY_MARK : "");
+    add_figure(sheet, json_number(setting, "build_ms") / 1e3, 2);
+    add_figure(sheet, json_number(setting, "size_mb"), 2);
     if (latency)
-        add_figure(sheet, "", json_number(setting, "latency_p99_ms"), 3);
-    add_figure(sheet, is_true(setting, "tied") ? "=" : "", relative_time, 2);
+        add_figure(sheet, json_number(setting, "latency_p99_ms"), 3);
+    add_marked_figure(sheet, is_true(setting, "tied") ? "=" : "", relative_time, 2, "");
 }
 
 static void add_ranking(const cJSON *verdict, Prose prose) {
@@ -81,19 +89,22 @@ static void add_ranking(const cJSON *verdict, Prose prose) {
     sheet.columns = sheet.count;
     add_setting(met ? "Winner" : "Best found", verdict, latency, met ? 1 : NAN, &sheet);
     bool ties = false, estimates = is_true(verdict, "qps_estimated");
+    bool noisy = is_true(verdict, "noisy");
     const cJSON *first = first_of(verdict, "runners_up");
     for (const cJSON *other = first; other; other = other->next) {
         add_setting(other == first ? "Runners-up" : "", other, latency,
                     json_number(other, "relative_time"), &sheet);
+        noisy |= is_true(other, "noisy");
         ties |= is_true(other, "tied");
         estimates |= is_true(other, "qps_estimated");
     }
     const size_t batch = json_size(verdict, "batch");
-    char *legend =
-        formatted("Speeds are for %zu %s a call.%s%s%s", batch, batch == 1 ? "query" : "queries",
-                  estimates ? " ~ marks one that was timed on few queries." : "",
-                  ties ? " = marks a time too close to the winner's to rank." : "",
-                  first ? " The runners-up are not confirmed." : "");
+    char *legend = formatted(
+        "Speeds are for %zu %s a call.%s%s%s%s", batch, batch == 1 ? "query" : "queries",
+        estimates ? " ~ marks one that was timed on few queries." : "",
+        noisy ? " " NOISY_MARK " marks one " NOISY_NOTE ", so the order is in doubt." : "",
+        ties ? " = marks a time too close to the winner's to rank." : "",
+        first ? " The runners-up are not confirmed." : "");
     prose_sheet(prose, &sheet, legend, &(Names){0});
     free(legend);
 }

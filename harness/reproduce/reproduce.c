@@ -54,6 +54,18 @@ static Status save_text(const char *out, const char *name, Text *text, Error *er
     return status;
 }
 
+// The two files are saved together, so one that stands alone is someone's own.
+static Status check_out(const FolderChoice *choice, Error *error) {
+    if (!choice->path || choice->force)
+        return STATUS_OK;
+    const bool has_text = file_exists(path_join(choice->path, TEXT_FILE).text);
+    if (has_text == file_exists(path_join(choice->path, SUMMARY_FILE).text))
+        return STATUS_OK;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s already holds a %s that is not from anngrid; move it, or choose another --out",
+                choice->path, has_text ? TEXT_FILE : SUMMARY_FILE);
+}
+
 static Status save_comparisons(const Comparisons *all, const char *out, Error *error) {
     TRY(folder_create(out, error));
     Text text = {0};
@@ -91,6 +103,7 @@ static Status save_all(const Published *published, const char *folder, const cha
 
 Status reproduce_report(const Selection *selection, const char *folder, const char *out,
                         Error *error) {
+    TRY(check_out(&(FolderChoice){.path = out}, error));
     Comparisons comparisons = {0};
     Status status = STATUS_OK;
     for (size_t i = 0; i < selection->published.count; i++)
@@ -186,6 +199,7 @@ static Status run_tables(Reproduction *reproduction, const Overrides *overrides,
 
 Status reproduce_run(const Selection *selection, const Overrides *overrides,
                      const FolderChoice *choice, Error *error) {
+    TRY(check_out(choice, error));
     Reproduction reproduction = {.selection = selection,
                                  .runs = must_allocate(selection->published.count, sizeof(Run))};
     const bool created = choice->path ? !folder_exists(choice->path) : !choice->resume;

@@ -27,7 +27,7 @@ Status measure(const Measured *measured, const Device *device, Effort effort, Ti
     const double warm_ms = effort.hurried ? HURRIED_WARM_UP_MS : ENOUGH_MS;
     *timing = (Timing){.samples = must_allocate(most, sizeof(double))};
     double total_ms = 0;
-    Scheduling start = scheduling_read();
+    Scheduling start = threads_scheduling();
     for (bool first = true; timing->count < most && (effort.repeats || total_ms < ENOUGH_MS);
          first = false) {
         if (measured->reset)
@@ -36,7 +36,7 @@ Status measure(const Measured *measured, const Device *device, Effort effort, Ti
         TRY(measured->work(measured->state, error));
         const double ms = clock_ms() - start_ms;
         if (device_compile_ms(device) > compiled_before || (first && ms < warm_ms)) {
-            start = scheduling_read();
+            start = threads_scheduling();
             continue;
         }
         timing->samples[timing->count++] = ms;

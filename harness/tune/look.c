@@ -1,5 +1,6 @@
 #include "harness/tune/look.h"
 
+#include "harness/report/noise.h"
 #include "harness/report/results.h"
 #include "harness/runner/measure.h"
 
@@ -46,6 +47,7 @@ static void set_times(const Looks *looks, const double *samples, size_t count, c
     json_set(metrics, "query_ms", cJSON_CreateNumber(query_ms));
     json_set(metrics, "total_ms", cJSON_CreateNumber(json_number(metrics, "build_ms") + query_ms));
     json_set(metrics, "qps", cJSON_CreateNumber((double)looks->count / query_ms * 1e3));
+    row_note_noise(row);
 }
 
 void look_label(const Looks *looks, Look look, cJSON *row) {

@@ -1,6 +1,7 @@
 #include "harness/tune/verdict.h"
 
 #include "harness/config/floors.h"
+#include "harness/report/noise.h"
 #include "harness/runner/row.h"
 #include "harness/tune/explore.h"
 #include "harness/tune/limits.h"
@@ -66,6 +67,7 @@ static cJSON *describe(const cJSON *row) {
                                        "latency_p99_ms", NULL},
                  json);
     cJSON_AddBoolToObject(json, "qps_estimated", row_is_estimate(row, "qps"));
+    cJSON_AddBoolToObject(json, "noisy", row_is_too_noisy_to_rank(row));
     return json;
 }
 

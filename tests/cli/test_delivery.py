@@ -5,7 +5,7 @@ import resource
 import signal
 import subprocess
 
-from support import Case, main, npy
+from support import SOURCE, Case, main, npy
 
 POINTS = [[i, i * i % 7] for i in range(300)]
 KNN = ["knn", "base.npy", "-k", 10]
@@ -113,6 +113,12 @@ class Folders(Files):
             self.assertEqual(self.read(own), "mine")
         self.anngrid("report", "out", "--out", "for-report.html", "--force")
         self.assertIn("IVF-nl4-np4", self.read("for-report.html/report.html"))
+
+    def test_a_reproduction_keeps_notes_of_ones_own(self):
+        self.write("notes/reproduction.md", "mine")
+        self.refused(["reproduce", "--report", SOURCE / "results/reference/published", "--out",
+                      "notes"], "reproduction.md")
+        self.assertEqual(self.read("notes/reproduction.md"), "mine")
 
     def test_a_page_of_ones_own_is_safe_in_a_runs_folder(self):
         self.run_grid(self.methods)

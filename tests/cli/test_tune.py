@@ -320,6 +320,16 @@ class Reports(Tuning):
                 self.assertEqual("query_ms" in row.get("estimated", []),
                                  row["tune"]["timed_queries"] < queries)
 
+    def test_a_noisy_speed_is_marked_in_the_verdict(self):
+        verdict = self.tune_grid([{"type": "ivf", "nlist": 20}])
+        rows = self.rows()
+        [winner] = [row for row in rows if row["tune"]["winner"]]
+        self.assertEqual(verdict["noisy"], "query_ms" in winner.get("noisy", []))
+        next(row for row in rows if "verdict" in row["tune"])["tune"]["verdict"]["noisy"] = True
+        self.write("noisy.jsonl", "\n".join(map(json.dumps, rows)))
+        self.assertRegex(self.anngrid("report", "noisy.jsonl").stdout,
+                         r"(?s)Winner [^\n]*\d\? .*the order is in doubt")
+
     def test_rows_that_only_say_whether_they_won_get_that_verdict(self):
         method = self.tune_grid([{"type": "ivf", "nlist": 20}])["method"]
         rows = [{**row, "tune": {"target": 0.9, "winner": row["tune"]["winner"]}}
