@@ -76,6 +76,8 @@ static Status read_rows(Reader *reader, Sink *sink, Error *error) {
 static Status read_columns(Reader *reader, Sink *sink, Error *error) {
     const Layout *layout = &reader->layout;
     for (size_t column = 0; column < layout->dim; column++) {
+        input_seek(reader->input,
+                   layout->header_bytes + column * layout->rows * layout->element.bytes);
         for (size_t row = 0; row < sink->rows; row += MAX_DIM) {
             const size_t count = min_size(MAX_DIM, sink->rows - row);
             TRY(input_read_exactly(reader->input, reader->bytes, count * layout->element.bytes,
@@ -84,8 +86,6 @@ static Status read_columns(Reader *reader, Sink *sink, Error *error) {
             TRY(sink_put(sink, reader->values, count, row * layout->dim + column, layout->dim,
                          error));
         }
-        gzseek(reader->input->stream,
-               (z_off_t)((layout->rows - sink->rows) * layout->element.bytes), SEEK_CUR);
     }
     return STATUS_OK;
 }
@@ -132,7 +132,7 @@ Status array_read(Input *input, Sink *sink, Error *error) {
     TRY(find_size(input, sink, &head.file_size, error));
     TRY(layout_detect(input->path, &head, sink->part, &reader.layout, error));
     TRY(sink_start(sink, reader.layout.rows, reader.layout.dim, error));
-    gzseek(input->stream, (z_off_t)reader.layout.header_bytes, SEEK_SET);
+    input_seek(input, reader.layout.header_bytes);
     Status status;
     const size_t at_once = reader.layout.column_major ? min_size(MAX_DIM, sink->rows) : sink->dim;
     TRY_OR_DONE(ALLOCATE(reader.bytes, (at_once + 1) * sizeof(double), error));

@@ -4,7 +4,6 @@
 #include "datasets/layout.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -15,40 +14,81 @@ size_t input_most_bytes(const Input *input) {
     return input->size_on_disk * (input->gzipped ? MOST_INFLATION : 1);
 }
 
+// A binary array starts with a count, which may have gzip's first bytes: 559,903 has all three. Its
+// size gives it away.
+static bool is_gzipped(const Input *input) {
+    unsigned char bytes[2 * sizeof(uint64_t) + 1] = {0};
+    const FileHead head = {.bytes = bytes,
+                           .length = fread(bytes, 1, sizeof bytes - 1, input->file),
+                           .file_size = input->size_on_disk};
+    return memcmp(bytes, GZIP_MAGIC, strlen(GZIP_MAGIC)) == 0 &&
+           layout_detect(input->path, &head, PART_TRUTH, &(Layout){0}, &(Error){0}) != STATUS_OK;
+}
+
+static Status refuse_unreadable(const Input *input, Error *error) {
+    return FAIL(error, STATUS_BAD_INPUT, "cannot read %s: %s; check the path and its permissions",
+                input->path, strerror(errno));
+}
+
+static Status open_stream(Input *input, Error *error) {
+    const size_t buffer_bytes = clamp_size(input->size_on_disk, 4 * KIB, 128 * KIB);
+    TRY(ALLOCATE(input->buffer, buffer_bytes, error));
+    input->file = fopen(input->path, "rbe");
+    if (!input->file)
+        return refuse_unreadable(input, error);
+    setvbuf(input->file, input->buffer, _IOFBF, buffer_bytes);
+    if (!is_gzipped(input))
+        return STATUS_OK;
+    input->gzipped = gzopen(input->path, "rbe");
+    if (!input->gzipped)
+        return refuse_unreadable(input, error);
+    gzbuffer(input->gzipped, (unsigned)buffer_bytes);
+    return STATUS_OK;
+}
+
+void input_seek(Input *input, size_t offset) {
+    if (input->gzipped)
+        gzseek(input->gzipped, (z_off_t)offset, SEEK_SET);
+    else
+        fseeko(input->file, (off_t)offset, SEEK_SET);
+}
+
 Status input_open(const char *path, Input *input, Error *error) {
     *input = (Input){.path = path};
     struct stat facts = {0};
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return FAIL(error, STATUS_BAD_INPUT, "%s is not a plain file; give a file of vectors",
                     path);
-    input->stream = gzopen(path, "rbe");
-    if (!input->stream)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "cannot read %s: %s; check the path and its permissions", path,
-                    strerror(errno));
-    gzbuffer(input->stream, (unsigned)clamp_size((size_t)facts.st_size, 4 * KIB, 128 * KIB));
-    input->gzipped = !gzdirect(input->stream);
     input->size_on_disk = (size_t)facts.st_size;
+    TRY(open_stream(input, error));
+    input_seek(input, 0);
     const size_t most = min_size(HEAD_BYTES, input_most_bytes(input));
     TRY(ALLOCATE(input->head, most + 1, error));
     TRY(input_read(input, input->head, most, &input->head_length, error));
     if (input->head_length == 0)
         return FAIL(error, STATUS_BAD_INPUT, "%s is empty; copy or save it again", path);
-    gzrewind(input->stream);
+    input_seek(input, 0);
     return STATUS_OK;
 }
 
 void input_close(Input *input) {
-    if (input->stream)
-        gzclose(input->stream);
+    if (input->gzipped)
+        gzclose(input->gzipped);
+    if (input->file)
+        fclose(input->file);
+    free(input->buffer);
     free(input->head);
     *input = (Input){0};
 }
 
 Status input_read(Input *input, void *bytes, size_t most, size_t *length, Error *error) {
-    *length = gzfread(bytes, 1, most, input->stream);
+    if (!input->gzipped) {
+        *length = fread(bytes, 1, most, input->file);
+        return ferror(input->file) ? refuse_unreadable(input, error) : STATUS_OK;
+    }
+    *length = gzfread(bytes, 1, most, input->gzipped);
     int code = Z_OK;
-    const char *cause = gzerror(input->stream, &code); // starts with the path
+    const char *cause = gzerror(input->gzipped, &code); // starts with the path
     if (code != Z_OK)
         return FAIL(error, STATUS_BAD_INPUT, "%s; the file is damaged or cut off, so copy it again",
                     cause);
@@ -66,24 +106,19 @@ Status input_read_exactly(Input *input, void *bytes, size_t count, Error *error)
 
 Status input_measure(Input *input, size_t enough, size_t *size, Error *error) {
     *size = input->gzipped ? 0 : min_size(input->size_on_disk, enough);
-    gzrewind(input->stream);
+    input_seek(input, 0);
     if (!input->gzipped)
         return STATUS_OK;
     unsigned char bytes[64 * KIB];
     for (size_t length = 1; length > 0; *size += length)
         TRY(input_read(input, bytes, min_size(sizeof bytes, enough - *size), &length, error));
-    gzrewind(input->stream);
+    input_seek(input, 0);
     return STATUS_OK;
 }
 
 bool input_trailer_agrees(const Input *input, size_t size) {
-    FILE *stream = fopen(input->path, "rbe");
-    if (!stream)
-        return false;
     unsigned char bytes[sizeof(uint32_t)];
-    const bool agrees = fseek(stream, -(long)sizeof bytes, SEEK_END) == 0 &&
-                        fread(bytes, sizeof bytes, 1, stream) == 1 &&
-                        load_integer(bytes, sizeof bytes, false) == (uint32_t)size;
-    fclose(stream);
-    return agrees;
+    return fseek(input->file, -(long)sizeof bytes, SEEK_END) == 0 &&
+           fread(bytes, sizeof bytes, 1, input->file) == 1 &&
+           load_integer(bytes, sizeof bytes, false) == (uint32_t)size;
 }

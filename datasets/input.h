@@ -1,19 +1,23 @@
-// A file that is read through zlib, so that it may be gzipped.
+// A file that may be gzipped.
 #pragma once
 
 #include "base/error.h"
 #include "base/sizes.h"
 
 #include <stdbool.h>
+#include <stdio.h>
 #include <zlib.h>
+
+#define GZIP_MAGIC "\x1f\x8b\x08"
 
 // Holds any header.
 #define HEAD_BYTES MIB
 
 typedef struct {
     const char *path;
-    gzFile stream; // zlib passes a plain file through
-    bool gzipped;
+    FILE *file;
+    char *buffer;   // of `file`
+    gzFile gzipped; // or NULL
     size_t size_on_disk;
     unsigned char *head; // the first bytes after any decompression, followed by a NUL
     size_t head_length;
@@ -26,6 +30,9 @@ void input_close(Input *input);
 // `length` is less than `most` only at the end of the file.
 MUST_CHECK Status input_read(Input *input, void *bytes, size_t most, size_t *length, Error *error);
 MUST_CHECK Status input_read_exactly(Input *input, void *bytes, size_t count, Error *error);
+
+// Goes to a place in the file after any decompression. A fault shows in the next read.
+void input_seek(Input *input, size_t offset);
 
 // A bound on the size after any decompression, which costs no reading.
 size_t input_most_bytes(const Input *input);

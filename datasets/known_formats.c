@@ -22,7 +22,7 @@ static const struct {
      "give the data that it was made from"},
     {MAGIC(0, "PK\3\4"), "a zip archive, as .npz, .xlsx and PyTorch's files are",
      "unzip it, or save the sheet as CSV or the array with numpy.save"},
-    {MAGIC(0, "\x1f\x8b"), "gzipped twice", "gunzip it once"},
+    {MAGIC(0, GZIP_MAGIC), "gzipped twice", "gunzip it once"},
     {MAGIC(0, "BZh"), "compressed with bzip2", UNPACK},
     {MAGIC(0, "\3757zXZ"), "compressed with xz", UNPACK},
     {MAGIC(0, "\x5d\0\0\x80\0\xff"), "compressed with LZMA", UNPACK},

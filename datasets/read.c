@@ -19,6 +19,27 @@ static bool is_hdf5(const Input *input) {
     return false;
 }
 
+// Whether it is in a format that settles its own layout, so that no key of a table applies.
+static bool has_fixed_layout(const char *path) {
+    Input input;
+    const bool fixed = input_open(path, &input, &(Error){0}) == STATUS_OK &&
+                       (is_hdf5(&input) || array_recognises(&input, PART_BASE) ||
+                        known_format(&input).kind == FORMAT_MATRIX_MARKET);
+    input_close(&input);
+    return fixed;
+}
+
+Status vectors_check_params(const char *const *paths, const TableParams *params, Error *error) {
+    const char *key = table_params_given(params);
+    for (const char *const *path = paths; key && *path; path++)
+        if (!has_fixed_layout(*path))
+            return STATUS_OK;
+    return key ? FAIL(error, STATUS_BAD_INPUT,
+                      "%s is for CSV and other text tables, and %s is not one; drop it", key,
+                      *paths)
+               : STATUS_OK;
+}
+
 static Status refuse_format(const Sink *sink, KnownFormat format, Error *error) {
     const char *wanted = sink->of_labels ? "labels" : sink->part == PART_TRUTH ? "ids" : "vectors";
     const char *mend = format.mend                   ? format.mend
@@ -62,25 +83,35 @@ static Status read_file(Sink *sink, Error *error) {
     return status;
 }
 
-Status vectors_read(const char *path, FilePart part, size_t most_rows, bool keep, Matrix *vectors,
-                    Doubts *doubts, Error *error) {
-    Sink sink = {.path = path, .part = part, .most_rows = most_rows, .keep = keep};
+Status vectors_read(const char *path, FilePart part, const TableParams *params, size_t most_rows,
+                    bool keep, Matrix *vectors, Doubts *doubts, Error *error) {
+    Sink sink = {
+        .path = path, .part = part, .params = params, .most_rows = most_rows, .keep = keep};
     const Status status = read_file(&sink, error);
     *vectors = (Matrix){sink.floats, sink.rows, sink.dim};
-    *doubts = (Doubts){sink_blurred(&sink), sink.warning};
+    *doubts = (Doubts){sink_blurred(&sink), table_params_given(params) && has_fixed_layout(path),
+                       sink.warning};
     return status;
 }
 
 Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error) {
-    Sink sink = {.path = path, .part = PART_TRUTH, .most_rows = most_rows, .keep = true};
+    Sink sink = {.path = path,
+                 .part = PART_TRUTH,
+                 .params = &no_table_params,
+                 .most_rows = most_rows,
+                 .keep = true};
     const Status status = read_file(&sink, error);
     *ids = (Neighbours){.ids = sink.ids, .rows = sink.rows, .k = sink.dim};
     return status;
 }
 
 Status labels_read(const char *path, size_t most, int32_t **labels, size_t *count, Error *error) {
-    Sink sink = {
-        .path = path, .part = PART_TRUTH, .most_rows = most, .keep = true, .of_labels = true};
+    Sink sink = {.path = path,
+                 .part = PART_TRUTH,
+                 .params = &no_table_params,
+                 .most_rows = most,
+                 .keep = true,
+                 .of_labels = true};
     const Status status = read_file(&sink, error);
     *labels = sink.ids;
     *count = sink.rows;

@@ -9,14 +9,20 @@
 
 // What the user should hear about a file that was read.
 typedef struct {
-    bool blurred;  // wider values lay so far out that float32 lost part of what sets them apart
-    Error guesses; // a line for each that the reader had to make
+    bool blurred;      // wider values lay so far out that float32 lost part of what sets them apart
+    bool ignored_keys; // some were given, and the file is no text table
+    Error guesses;     // a line for each that the reader had to make
 } Doubts;
 
 // Reads the first `most_rows` rows as float32, refusing NaN and infinity. Unless `keep` is set it
 // only checks them, and `values` stays NULL.
-MUST_CHECK Status vectors_read(const char *path, FilePart part, size_t most_rows, bool keep,
-                               Matrix *vectors, Doubts *doubts, Error *error);
+MUST_CHECK Status vectors_read(const char *path, FilePart part, const TableParams *params,
+                               size_t most_rows, bool keep, Matrix *vectors, Doubts *doubts,
+                               Error *error);
+
+// Refuses keys that suit none of these files. `paths` ends with NULL.
+MUST_CHECK Status vectors_check_params(const char *const *paths, const TableParams *params,
+                                       Error *error);
 
 // Reads a table of ids. `distances` stays NULL.
 MUST_CHECK Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error);

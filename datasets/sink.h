@@ -1,8 +1,7 @@
 // Where every reader delivers its values, so that all formats get the same limits and checks.
 #pragma once
 
-#include "base/error.h"
-#include "base/sizes.h"
+#include "datasets/text/params.h"
 
 #include <stdbool.h>
 
@@ -13,6 +12,7 @@ typedef struct {
     // What is asked for.
     const char *path;
     FilePart part;
+    const TableParams *params;
     size_t most_rows;
     bool keep;      // or else the values are only checked
     bool of_labels; // the ids are one a row

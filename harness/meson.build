@@ -22,6 +22,7 @@ harness_sources = files(
   'commands/run.c',
   'commands/selftest.c',
   'commands/tune.c',
+  'commands/vectors.c',
   'compare/diff.c',
   'compare/formats.c',
   'compare/json.c',

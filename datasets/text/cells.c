@@ -98,6 +98,17 @@ Status cells_split(Line line, char separator, Cells *cells, Error *error) {
     return STATUS_OK;
 }
 
+void cells_ungroup(Cells *cells, char decimal) {
+    for (size_t column = 0; decimal && column < cells->count; column++) {
+        Cell *cell = &cells->items[column];
+        Ungrouped plain;
+        if (!number_ungroup(cell->start, cell->end, decimal, &plain))
+            continue;
+        char *text = memset((char *)cell->start, ' ', cell_length(*cell));
+        cell->end = mempcpy(text, plain.text, strlen(plain.text));
+    }
+}
+
 static char lower(char c) {
     return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }

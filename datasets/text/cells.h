@@ -22,6 +22,10 @@ enum { TOO_MANY_CELLS = 2 * MAX_DIM + 1 };
 // The separator ' ' stands for any run of spaces and tabs. Stops at a count of TOO_MANY_CELLS.
 MUST_CHECK Status cells_split(Line line, char separator, Cells *cells, Error *error);
 
+// Removes thousands separators in the line's own text, and pads with spaces, so that whatever reads
+// the cells or splits the line again finds plain numbers. Does nothing if `decimal` is 0.
+void cells_ungroup(Cells *cells, char decimal);
+
 // Empty past the end.
 static inline Cell cells_at(const Cells *cells, size_t column) {
     const char *nothing = "";

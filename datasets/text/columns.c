@@ -56,9 +56,12 @@ static Status judge_short_header(Table *table, Error *error) {
         cell_kind(sample->lines[table->first_row].cells.items[0], &start) == CELL_NUMBER &&
         (start.value == 0 || start.value == 1))
         return STATUS_OK;
+    if (table->params->columns && !chooses_by_name(table))
+        return STATUS_OK;
     return FAIL_IN(sample->path, table->last_top_line, 0, error,
                    "this is one cell shorter than the rows, so their first column may name them "
-                   "or be a dimension; add its name (\"id\" leaves it out), or remove a title");
+                   "or be a dimension; %s",
+                   HOW_TO_CHOOSE(table, "columns=2- or --set columns=1-"));
 }
 
 // `*why` is set for a column that is left out on the strength of a guess.
@@ -84,8 +87,9 @@ static Status judge_column(const Table *table, size_t column, bool leading, Colu
     } else if (headed && nameless && (leading || numbers_rows(table, column))) {
         if (tally.whole < tally.of[CELL_NUMBER])
             return FAIL_IN(table->sample->path, table->last_top_line, column + 1, error,
-                           "a column without a name numbers the rows, but this one has fractions; "
-                           "name it (\"id\" leaves it out)");
+                           "this column has no name, yet has fractions, so it may name the rows or "
+                           "be a dimension; %s",
+                           HOW_TO_CHOOSE(table, "columns=2- or --set columns=1-, for instance"));
     } else if (is_named_as_label(table, column, rise)) {
         *why = counts ? NULL : "its name says that it labels the rows";
     } else {
@@ -99,11 +103,13 @@ static Status assign_roles(Table *table, Error *error) {
     for (size_t column = 0; column < table->width; column++) {
         const char *why = NULL;
         TRY(judge_column(table, column, table->dim == 0, &table->roles[column], &why, error));
-        table->dim += table->roles[column] == COLUMN_VALUES;
+        if (table->roles[column] == COLUMN_VALUES)
+            add_dimension(table, column);
         if (!why || ++warnings > MOST_WARNINGS)
             continue;
         const Cell name = column_name(table, column);
-        table_warn(table, first_line(table), column + 1, "leaving out the column%s%s%s, as %s",
+        table_warn(table, first_line(table), column + 1,
+                   "leaving out the column%s%s%s, as %s; --set columns=... chooses the dimensions",
                    cell_length(name) ? " \"" : "", cell_excerpt(name).text,
                    cell_length(name) ? "\"" : "", why);
     }
@@ -112,7 +118,8 @@ static Status assign_roles(Table *table, Error *error) {
     if (table->dim == 0)
         return FAIL_IN(table->sample->path, first_line(table), 0, error,
                        "every column holds text or labels the rows; give a table with one number "
-                       "to a cell, and rename a column of values that is called \"id\"");
+                       "to a cell, or %s",
+                       HOW_TO_CHOOSE(table, "columns=..."));
     return STATUS_OK;
 }
 
@@ -127,7 +134,8 @@ Status find_columns(Table *table, Error *error) {
     else if (table->header.count > table->width)
         table->header.count = 0;
     TRY(ALLOCATE(table->roles, table->width, error));
-    TRY(assign_roles(table, error));
+    TRY(ALLOCATE(table->dimensions, table->width, error));
+    TRY(table->params->columns ? take_chosen_columns(table, error) : assign_roles(table, error));
     TRY(check_thousands(table, error));
     return check_for_ids(table, error);
 }

@@ -18,19 +18,50 @@ static bool is_number(Cell cell, size_t value) {
 // Above wider rows, a line of counts shows by its length.
 Status check_first_row(const Table *table, size_t rows, Error *error) {
     const Cells *cells = cells_of(table, 0);
-    if (table->first_row > 0 || table->width > 2 || table->of_ids || rows < ROWS_TO_BE_SURE ||
-        !is_number(cells_at(cells, 0), rows - 1) ||
+    if (table->params->header != HEADER_AUTO || table->first_row > 0 || table->width > 2 ||
+        table->of_ids || rows < ROWS_TO_BE_SURE || !is_number(cells_at(cells, 0), rows - 1) ||
         (table->width == 2 && !is_number(cells_at(cells, 1), table->dim)))
         return STATUS_OK;
     return FAIL_IN(table->sample->path, first_line(table), 0, error,
-                   "this may be a point, or count the %zu rows below it; remove a count, or put + "
-                   "before a point's first value",
+                   "this may count the %zu rows below it, or be a point; choose with --set "
+                   "header=yes or --set header=no",
                    rows - 1);
+}
+
+// In a list of words, which has no header, "total" is one more.
+static bool is_named_as_summary(const Table *table, const Cells *cells) {
+    static const char *const summaries[] = {
+        "total", "totals",  "total:", "grand total", "all", "sum",
+        "mean",  "average", "avg",    "median",      "std", "sd",
+        "stdev", "summe",   "gesamt", "mittelwert",  NULL};
+    for (size_t column = 0; table->roles[column] != COLUMN_VALUES; column++)
+        if (table->header.count > 0 && cell_is_one_of(cells_at(cells, column), summaries))
+            return true;
+    return false;
+}
+
+void note_row(const Table *table, size_t line, LastRow *last) {
+    last->line = line;
+    last->rows++;
+    for (size_t d = 0; d < table->dim; d++)
+        last->sums[d] += last->values[d];
+    last->largest_above = last->largest;
+    last->largest = fmax(last->largest, fabs(last->values[0]));
+    last->summaries = is_named_as_summary(table, last->cells) ? last->summaries + 1 : 0;
+}
+
+// One column of small, round values often adds up by chance. So its sum has to exceed them all, or
+// else be finer than tenths without merely repeating the largest.
+static bool is_unlikely_sum(const LastRow *last) {
+    const double size = fabs(last->values[0]), tenths = 10 * size;
+    return size > last->largest_above ||
+           (size < last->largest_above && fabs(tenths - round(tenths)) > SUM_TOLERANCE);
 }
 
 // A summary has no row number.
 static bool equals_sums(const Table *table, const LastRow *last) {
-    if (table->of_ids || table->dim < 2 || last->rows < ROWS_TO_BE_SURE ||
+    if (table->of_ids || last->rows < ROWS_TO_BE_SURE ||
+        (table->dim == 1 && !is_unlikely_sum(last)) ||
         (table->roles[0] == COLUMN_NAMES &&
          cell_kind(cells_at(last->cells, 0), &(Number){0}) == CELL_NUMBER))
         return false;
@@ -44,22 +75,16 @@ static bool equals_sums(const Table *table, const LastRow *last) {
     return !all_zero;
 }
 
-// In a list of words, which has no header, "total" is one more.
 Status check_last_row(const Table *table, const LastRow *last, Error *error) {
-    static const char *const summaries[] = {
-        "total", "totals",  "total:", "grand total", "all", "sum",
-        "mean",  "average", "avg",    "median",      "std", "sd",
-        "stdev", "summe",   "gesamt", "mittelwert",  NULL};
-    for (size_t column = 0; table->roles[column] != COLUMN_VALUES; column++)
-        if (table->header.count > 0 && cell_is_one_of(cells_at(last->cells, column), summaries))
-            return FAIL_IN(table->sample->path, last->line, column + 1, error,
-                           "\"%s\" may be a point, or sum up the other rows; remove a summary, or "
-                           "rename a point",
-                           cell_excerpt(last->cells->items[column]).text);
-    if (equals_sums(table, last))
-        return FAIL_IN(
-            table->sample->path, last->line, 0, error,
-            "each value is the sum of those above it, so this may be a point or a row of "
-            "totals; remove totals, or move a point up");
-    return STATUS_OK;
+    if (table->params->footer != FOOTER_AUTO || !(last->summaries || equals_sums(table, last)))
+        return STATUS_OK;
+    if (table->of_ids)
+        return FAIL_IN(table->sample->path, last->line, 0, error,
+                       "by its name, this row may sum up the others; remove it, or rename it");
+    return FAIL_IN(table->sample->path, last->line, 0, error,
+                   "%s, so it may sum up the others, or be a point; choose with --set "
+                   "footer=%zu or --set footer=0",
+                   last->summaries ? "this row has the name of a summary"
+                                   : "this row holds the sums of the columns",
+                   max_size(last->summaries, 1));
 }

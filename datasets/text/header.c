@@ -25,9 +25,10 @@ static bool take_count_line(Table *table) {
     const Sample *sample = table->sample;
     const Cells *cells = cells_of(table, 0);
     Number rows, dim;
-    if (sample->separator != ' ' || sample->count < 2 || cells->count != 2 ||
-        cell_kind(cells->items[0], &rows) != CELL_NUMBER || !rows.whole || rows.value < 1 ||
-        rows.value > MAX_POINTS || cell_kind(cells->items[1], &dim) != CELL_NUMBER || !dim.whole)
+    if (table->params->header == HEADER_NO || sample->separator != ' ' || sample->count < 2 ||
+        cells->count != 2 || cell_kind(cells->items[0], &rows) != CELL_NUMBER || !rows.whole ||
+        rows.value < 1 || rows.value > MAX_POINTS ||
+        cell_kind(cells->items[1], &dim) != CELL_NUMBER || !dim.whole)
         return false;
     const double extra = (double)table->width - dim.value;
     if ((extra != 0 && extra != 1) || (table->width <= 2 && !is_text_column(sample, 1, 0)))
@@ -54,7 +55,10 @@ static bool is_named_header(const Table *table, size_t index) {
 static bool is_title(const Table *table, size_t index) {
     const Cells *cells = cells_of(table, index);
     const Tally tally = tally_cells(cells, 0);
-    const bool fits = cells->count == table->width && tally_values(tally) > 0;
+    // The header may name more columns than most rows fill.
+    const size_t named = table->sample->separator == ' ' ? 0 : table->header.count;
+    const bool fits = cells->count >= table->width &&
+                      cells->count <= max_size(table->width, named) && tally_values(tally) > 0;
     // "Run 7 of 2024" has too few cells for a row, and so has "Exported;2024" above a header.
     const bool above_header = index + 1 < table->sample->count && table->header.count == 0 &&
                               is_named_header(table, index + 1);
@@ -82,21 +86,6 @@ static Status pass_second_header(Table *table, bool *passed, Error *error) {
     return STATUS_OK;
 }
 
-// Whether the line at `first_row` is a title or a header.
-static Status pass_top_line(Table *table, bool *passed, Error *error) {
-    const size_t index = table->first_row;
-    const SampledLine *at = &table->sample->lines[index];
-    const bool has_full_header = table->header.count == table->width && table->width > 0;
-    if (has_full_header && table->sample->separator != ' ')
-        return pass_second_header(table, passed, error);
-    bool is_header = is_named_header(table, index);
-    if (!is_header && !has_full_header && at->cells.count + 1 >= table->width &&
-        at->cells.count <= table->width && tally_cells(&at->cells, 0).of[CELL_NUMBER] > 0)
-        TRY(judge_numbered_header(table, index, &is_header, error));
-    *passed = is_header || is_title(table, index);
-    return is_header ? take_header(table, at->line, error) : STATUS_OK;
-}
-
 // numpy.savetxt makes a comment of its header.
 static Status take_commented_header(Table *table, Error *error) {
     const Line comment = table->sample->lines[table->first_row].comment;
@@ -110,6 +99,54 @@ static Status take_commented_header(Table *table, Error *error) {
     else
         table->last_top_line = comment.number;
     return STATUS_OK;
+}
+
+// Whether header=yes is still without its line. A comment with a name for each column serves.
+static Status lacks_given_header(Table *table, bool *lacks, Error *error) {
+    *lacks = table->params->header == HEADER_YES && table->header.count == 0;
+    if (!*lacks)
+        return STATUS_OK;
+    TRY(take_commented_header(table, error));
+    *lacks = table->header.count == 0;
+    table->header.count = 0; // it counts only above a row, which this line may not be
+    return STATUS_OK;
+}
+
+static Status judge_numbered_line(Table *table, bool *is_header, Error *error) {
+    const LineGuess guess = guess_numbered_line(table, table->first_row);
+    const char *keys = HOW_TO_CHOOSE(table, "header=yes or --set header=no");
+    const bool chosen = guess.doubt && table->params->header == HEADER_YES;
+    *is_header = chosen || guess.reading == LINE_HEADER;
+    if (chosen || !guess.doubt)
+        return STATUS_OK;
+    if (guess.reading == LINE_EITHER)
+        return FAIL_IN(table->sample->path, first_line(table), 0, error,
+                       "this may be a header or a point, since %s; %s", guess.doubt, keys);
+    table_warn(table, first_line(table), 0, "taken as %s %s; %s",
+               *is_header ? "the header, since" : "a point, though", guess.doubt, keys);
+    return STATUS_OK;
+}
+
+// Whether the line at `first_row` is a title or a header.
+static Status pass_top_line(Table *table, bool *passed, Error *error) {
+    const size_t index = table->first_row;
+    const SampledLine *at = &table->sample->lines[index];
+    if (table->params->header == HEADER_NO) {
+        *passed = at->cells.count != table->width && is_title(table, index);
+        return STATUS_OK;
+    }
+    const bool has_full_header = table->header.count == table->width && table->width > 0;
+    if (has_full_header && table->sample->separator != ' ')
+        return pass_second_header(table, passed, error);
+    const bool wide_enough = at->cells.count + 1 >= table->width;
+    bool is_header = is_named_header(table, index);
+    if (!is_header && wide_enough)
+        TRY(lacks_given_header(table, &is_header, error));
+    if (!is_header && !has_full_header && wide_enough && at->cells.count <= table->width &&
+        tally_cells(&at->cells, 0).of[CELL_NUMBER] > 0)
+        TRY(judge_numbered_line(table, &is_header, error));
+    *passed = is_header || is_title(table, index);
+    return is_header ? take_header(table, at->line, error) : STATUS_OK;
 }
 
 Status find_header(Table *table, Error *error) {
@@ -127,8 +164,10 @@ Status find_header(Table *table, Error *error) {
         table->first_row ? sample->lines[table->first_row - 1].line.number : sample->declaration;
     // Where a row has one value, one slip makes it look like a header.
     const bool one_value = table->width == 1 + (size_t)is_text_column(sample, table->first_row, 0);
-    if (table->has_second_header || (one_value && table->first_row > 1))
+    if (table->params->header == HEADER_AUTO &&
+        (table->has_second_header || (one_value && table->first_row > 1)))
         table_warn(table, table->last_top_line, 0,
-                   "taken as part of the header, as it has only names");
+                   "taken as part of the header, as it has only names; correct it if it is a row, "
+                   "or confirm with --set header=yes");
     return table->promised_rows ? STATUS_OK : take_commented_header(table, error);
 }

@@ -3,6 +3,7 @@
 #include "datasets/text/table.h"
 
 #include <math.h>
+#include <stdio.h>
 
 // It takes more rows to be sure among integers than where the other columns have fractions.
 enum { ROWS_TO_SUSPECT = 3, ROWS_BESIDE_FRACTIONS = 5, ROWS_AMONG_INTEGERS = 16 };
@@ -74,12 +75,33 @@ static bool is_named_as_axis(Cell name) {
     return at > name.start && at < name.end && at[-1] == '_';
 }
 
-// Whoever writes the first value unlike the rest, as 0.0 or +0, has answered the refusal below.
+// Whoever writes the first value unlike the rest, as 0.0 or +0, means a dimension.
 static bool is_declared_dimension(const Table *table, size_t column) {
     const Cell first = cells_at(cells_of(table, table->first_row), column);
     const size_t whole = tally_rows(table, column).whole;
     return *first.start == '+' || (whole > 0 && whole < sampled_rows(table)) ||
            is_named_as_axis(column_name(table, column));
+}
+
+typedef struct {
+    char text[160];
+} ColumnsValue;
+
+// What the key `columns` takes for the dimensions so far, but for `skipped`.
+static ColumnsValue list_dimensions(const Table *table, size_t skipped) {
+    ColumnsValue value = {""};
+    size_t length = 0;
+    for (size_t first = 0, end = 0; first < table->width; first = ++end) {
+        while (end < table->width && end != skipped && table->roles[end] == COLUMN_VALUES)
+            end++;
+        if (end > first)
+            length += (size_t)snprintf(value.text + length, sizeof value.text - length,
+                                       end > first + 1 ? "%s%zu-%zu" : "%s%zu", length ? "," : "",
+                                       first + 1, end);
+        if (length >= sizeof value.text)
+            return (ColumnsValue){"..."};
+    }
+    return value;
 }
 
 static Status check_column(Table *table, const Survey *survey, size_t column, Error *error) {
@@ -88,14 +110,11 @@ static Status check_column(Table *table, const Survey *survey, size_t column, Er
         rows >= (survey->fractional_columns > 0 ? ROWS_BESIDE_FRACTIONS : ROWS_AMONG_INTEGERS);
     const Rise rise = column_rise(table->sample, table->first_row, column);
     const bool whole = tally_rows(table, column).whole > 0;
-    const char *mend = table->header.count
-                           ? "call it \"id\""
-                           : "remove it (index=False) or call it \"id\" in a header";
     if (rise == RISE_BY_ONE && enough_rows)
         return FAIL_IN(table->sample->path, first_line(table), column + 1, error,
-                       "this column counts up by one, so it may be row numbers or a dimension; for "
-                       "row numbers, %s, and for a dimension, %s this first value",
-                       mend, whole ? "add .0 to" : "put + before");
+                       "this column counts up by one, so it may be row numbers or a dimension; "
+                       "choose with --set columns=%s or --set columns=%s",
+                       list_dimensions(table, column).text, list_dimensions(table, SIZE_MAX).text);
     const bool alone = survey->fractional_columns == table->dim - 1 &&
                        (whole || (rows >= ROWS_AMONG_INTEGERS && range_of(table, column) > 0));
     const bool dominates =
@@ -105,15 +124,16 @@ static Status check_column(Table *table, const Survey *survey, size_t column, Er
         rows >= ROWS_AMONG_INTEGERS && (dominates || crowded) && are_distinct(table, column);
     if (rise == RISE_BY_ONE || (enough_rows && (rise == RISE_UNEVEN || alone || shuffled)))
         table_warn(table, first_line(table), column + 1,
-                   "taken as a dimension, though its whole numbers look like ids or labels; if "
-                   "they are, %s",
-                   mend);
+                   "taken as a dimension, though its whole numbers look like ids or labels; --set "
+                   "columns=%s leaves it out, and --set columns=%s keeps it",
+                   list_dimensions(table, column).text, list_dimensions(table, SIZE_MAX).text);
     return STATUS_OK;
 }
 
 // Neighbours' ids may count up, and get a check of their own.
 Status check_for_ids(Table *table, Error *error) {
-    if (table->of_ids || table->dim < 2 || sampled_rows(table) < ROWS_TO_SUSPECT)
+    if (table->of_ids || table->params->columns || table->dim < 2 ||
+        sampled_rows(table) < ROWS_TO_SUSPECT)
         return STATUS_OK;
     const Survey survey = survey_columns(table);
     for (size_t column = 0; column < table->width; column++)

@@ -90,7 +90,7 @@ static Status refill(Lines *lines, Error *error) {
 
 Status lines_open(Input *input, Lines *lines, Error *error) {
     *lines = (Lines){.input = input};
-    gzrewind(input->stream);
+    input_seek(input, 0);
     if (starts_as_utf16(input)) {
         iconv_t converter = iconv_open("UTF-8", "UTF-16");
         if ((intptr_t)converter == -1)

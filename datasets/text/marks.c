@@ -109,42 +109,41 @@ static bool is_doubtful(const Table *table, const Tails *tails) {
 static Status refuse_split(const Table *table, const Tails *tails, const char *joined,
                            const char *mend, Error *error) {
     const Cell whole = {tails->line->start, tails->line->end, false};
-    const size_t columns = max_size(table->width, 2);
     return FAIL_IN(table->sample->path, tails->line->number, 0, error,
-                   "\"%s\" may be %s, or %zu columns; %s, and for %zu columns, add \"sep=%c\" as "
-                   "the first line",
-                   cell_excerpt(whole).text, joined, columns, mend, columns,
-                   table->sample->separator);
+                   "\"%s\" may be %zu columns (--set separator=%s), or %s (%s)",
+                   cell_excerpt(whole).text, max_size(table->width, 2),
+                   table->sample->separator == ',' ? "comma" : "space", joined, mend);
 }
 
 Status check_split_numbers(Table *table, Error *error) {
     const Sample *sample = table->sample;
     const bool commas = sample->separator == ',';
     const bool names_each = table->header.count > 1 && table->header.count + 1 >= table->width;
-    if (table->of_ids || sample->declaration || names_each || !(commas || sample->separator == ' '))
+    if (table->of_ids || sample->declaration || given_separator(table->params) || names_each ||
+        !(commas || sample->separator == ' '))
         return STATUS_OK;
     Tails decimals = {0}, groups = {0};
-    const bool as_decimals = commas && may_be_decimals(table, &decimals);
+    const bool as_decimals =
+        commas && !given_decimal(table->params) && may_be_decimals(table, &decimals);
     if (may_be_groups(table, &groups) && (groups.uneven || is_doubtful(table, &groups)))
         return refuse_split(table, &groups,
                             as_decimals ? "one number with thousands grouped or a decimal comma"
                                         : "one number with thousands grouped",
-                            as_decimals ? "for thousands, remove their separators, for a decimal "
-                                          "comma, add \"sep=;\" as the first line"
-                                        : "for one number, remove the thousands separators",
+                            commas && !as_decimals
+                                ? "--set separator=none --set decimal=point"
+                                : "--set separator=none, with --set decimal=point or comma",
                             error);
     if (!as_decimals)
         return STATUS_OK;
     if (is_doubtful(table, &decimals))
-        return table->width > 2
-                   ? refuse_split(table, &decimals, "numbers with decimal commas",
-                                  "for decimal commas, put ; between the numbers", error)
-                   : refuse_split(table, &decimals, "one number with a decimal comma",
-                                  "for one number, add \"sep=;\" as the first line", error);
+        return table->width > 2 ? refuse_split(table, &decimals, "numbers with decimal commas",
+                                               "save them with ; between", error)
+                                : refuse_split(table, &decimals, "one number with a decimal comma",
+                                               "--set decimal=comma", error);
     if (table->width == 2 && sampled_rows(table) >= ROWS_TO_WARN)
         table_warn(table, first_line(table), 0,
-                   "taken as two columns; if it is one with decimal commas, add \"sep=;\" as the "
-                   "first line");
+                   "taken as two columns (--set separator=comma), though it may be one number with "
+                   "a decimal comma (--set decimal=comma)");
     return STATUS_OK;
 }
 
@@ -186,7 +185,7 @@ static bool is_numbered_from_zero(const Table *table) {
 // 983, 1.523, 2.040, whose fractions have three digits or none.
 Status check_thousands(const Table *table, Error *error) {
     const Sample *sample = table->sample;
-    for (const char *mark = ".,"; *mark; mark++) {
+    for (const char *mark = ".,"; *mark && !given_decimal(table->params); mark++) {
         const bool usual = (*mark == ',') == (sample->separator == ';');
         if (usual && (sample->separator == ',' || is_numbered_from_zero(table)))
             continue;
@@ -195,9 +194,9 @@ Status check_thousands(const Table *table, Error *error) {
             (usual && (use.count < LEAST_GROUPED || tally_rows(table, use.column).whole == 0)))
             continue;
         return FAIL_IN(sample->path, sample->lines[use.row].line.number, use.column + 1, error,
-                       "in \"%s\", the mark may be decimal or group thousands; save the numbers "
-                       "without thousands separators, or add a 0 to a fraction",
-                       cell_excerpt(cells_at(cells_of(table, use.row), use.column)).text);
+                       "in \"%s\", the mark may be decimal or group thousands; %s",
+                       cell_excerpt(cells_at(cells_of(table, use.row), use.column)).text,
+                       HOW_TO_CHOOSE(table, "decimal=point or --set decimal=comma"));
     }
     return STATUS_OK;
 }

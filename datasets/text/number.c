@@ -113,7 +113,7 @@ static inline bool parse_plain(const char *start, const char *end, Number *numbe
 
 // The bytes of the thousands separator at `at`, if three digits follow it, or else 0.
 static size_t group_mark_length(const char *at, const char *end) {
-    static const char *const marks[] = {",", ".", "'", "\u2019", "\u00a0", "\u202f", "\xa0"};
+    static const char *const marks[] = {",", ".", " ", "'", "\u2019", "\u00a0", "\u202f", "\xa0"};
     for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
         const size_t length = strlen(marks[i]);
         if ((size_t)(end - at) >= length + 3 && memcmp(at, marks[i], length) == 0 &&
@@ -123,22 +123,33 @@ static size_t group_mark_length(const char *at, const char *end) {
     return 0;
 }
 
-// As a spreadsheet shows it: 1,234.5 or 1.234,5. Without the fraction, these two would be in doubt.
-static bool parse_grouped(const char *start, const char *end, Number *number) {
-    char plain[64];
+// Copies a number like 1,234.5 without its thousands separator, whose first byte is returned; or 0.
+static char parse_grouped(const char *start, const char *end, Ungrouped *plain, Number *number) {
     const char *first = take_sign(start, end, &(bool){false});
     const char *group = take_digits(first, end, false, &(Decimal){0}), *at = group;
     const size_t mark = group_mark_length(group, end);
-    if (!mark || group == first || group - first > 3 || (size_t)(end - start) > sizeof plain)
-        return false;
-    char *to = mempcpy(plain, start, (size_t)(group - start));
+    if (!mark || group == first || group - first > 3 || *first == '0' ||
+        (size_t)(end - start) > sizeof plain->text)
+        return 0;
+    char *to = mempcpy(plain->text, start, (size_t)(group - start));
     for (; group_mark_length(at, end) == mark && memcmp(at, group, mark) == 0; at += mark + 3)
         to = mempcpy(to, at + mark, 3);
     to = mempcpy(to, at, (size_t)(end - at));
-    return parse_plain(plain, to, number) && number->mark != *group &&
-           (number->mark || !strchr(",.", *group));
+    *to = '\0';
+    return parse_plain(plain->text, to, number) && number->mark != *group ? *group : '\0';
 }
 
+bool number_ungroup(const char *start, const char *end, char decimal, Ungrouped *plain) {
+    Number number;
+    const char group = parse_grouped(start, end, plain, &number);
+    return group && group != decimal && (!number.mark || number.mark == decimal);
+}
+
+// A space may be a separator, and so may a point or a comma where no fraction follows.
 bool number_parse(const char *start, const char *end, Number *number) {
-    return parse_plain(start, end, number) || parse_grouped(start, end, number);
+    if (parse_plain(start, end, number))
+        return true;
+    Ungrouped plain;
+    const char group = parse_grouped(start, end, &plain, number);
+    return group && group != ' ' && (number->mark || !strchr(",.", group));
 }

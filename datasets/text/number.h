@@ -12,3 +12,10 @@ typedef struct {
 // False unless all of the text is one number. Words such as "nan" and "inf" are none.
 // The text must not be followed by a digit.
 bool number_parse(const char *start, const char *end, Number *number);
+
+typedef struct {
+    char text[64];
+} Ungrouped;
+
+// False unless the text is a number with its thousands grouped, as 1,234 is where `decimal` is '.'.
+bool number_ungroup(const char *start, const char *end, char decimal, Ungrouped *plain);

@@ -9,6 +9,8 @@
 // Fewer values than this are too few to tell how a file's numbers are written.
 enum { LEAST_EVIDENCE = 4, LEAST_SURE_RUN = 3 };
 
+enum { FIRST_YEAR = 1900, LAST_YEAR = 2100 };
+
 // Whether the cells from `first` on count up by one, and from what.
 static bool is_run(const Cells *cells, size_t first, size_t end, double *start) {
     for (size_t column = first; column < end; column++) {
@@ -36,6 +38,34 @@ static bool is_evenly_spaced(const Cells *cells, size_t first, size_t least) {
         last = number.value;
     }
     return cells->count >= first + least && *cells->items[first].start != '+';
+}
+
+// Whether the cells from `first` on are all years, which rise or else fall.
+static bool are_years(const Cells *cells, size_t first) {
+    double last = 0;
+    size_t rises = 0, falls = 0;
+    for (size_t column = first; column < cells->count; column++) {
+        Number number;
+        if (cell_kind(cells->items[column], &number) != CELL_NUMBER || !number.whole ||
+            number.value < FIRST_YEAR || number.value > LAST_YEAR)
+            return false;
+        rises += column > first && number.value >= last;
+        falls += column > first && number.value <= last;
+        last = number.value;
+    }
+    return first < cells->count && (rises == 0 || falls == 0);
+}
+
+// Years stand out where few lines below have them too; and a single one, beside a name, where none.
+static bool has_years_alone(const Table *table, size_t index, size_t first, bool above_names) {
+    const Cells *cells = cells_of(table, index);
+    const size_t below = table->sample->count - index - 1;
+    size_t alike = 0;
+    if (table->of_ids || below == 0 || !are_years(cells, first))
+        return false;
+    for (size_t i = 1; i <= below; i++)
+        alike += are_years(cells_of(table, index + i), first);
+    return cells->count - first > 1 ? LEAST_EVIDENCE * alike < below : above_names && alike == 0;
 }
 
 // Whether its first cell is empty, unlike most below it.
@@ -87,58 +117,36 @@ static Contrast contrast_with_rows(const Table *table, size_t index) {
 }
 
 // pandas names its columns 0, 1, 2 and so on, which a point may be too.
-static Status judge_run_from_zero(Table *table, size_t index, Contrast contrast, bool *is_header,
-                                  Error *error) {
-    const Sample *sample = table->sample;
-    const size_t line = sample->lines[index].line.number;
+static LineGuess guess_run_from_zero(const Table *table, size_t index, Contrast contrast) {
     const bool sure = contrast.end - contrast.first >= LEAST_SURE_RUN;
-    if (index + 1 == sample->count ||
+    if (index + 1 == table->sample->count ||
         (sure && is_run(cells_of(table, index + 1), contrast.first, contrast.end, &(double){0})))
-        return STATUS_OK;
-    *is_header = contrast.above_reals;
-    if (*is_header)
-        table_warn(table, line, 0,
-                   "taken as the header 0, 1, ... that pandas writes; if it is a point, write its "
-                   "0 as 0.0");
-    else if (sure)
-        return FAIL_IN(sample->path, line, 0, error,
-                       "0, 1, 2, ... may be a point, or the header that pandas writes; remove a "
-                       "header (header=False), or write a point's 0 as 0.0");
-    else if (!table->of_ids)
-        table_warn(table, line, 0,
-                   "taken as a point; if it is the header 0, 1, ... that pandas writes, remove it "
-                   "(header=False)");
-    return STATUS_OK;
+        return (LineGuess){LINE_ROW, NULL};
+    return (LineGuess){contrast.above_reals ? LINE_HEADER
+                       : sure               ? LINE_EITHER
+                                            : LINE_ROW,
+                       "it counts from 0, as the header that pandas writes does"};
 }
 
-// A line that is taken as a row may yet have the looks of a header.
-static Status check_row_of_numbers(Table *table, size_t index, Contrast contrast, bool spaced,
-                                   bool long_run, Error *error) {
-    const Sample *sample = table->sample;
+// A line that is no sure header may yet have the looks of one.
+static LineGuess guess_row_of_numbers(const Table *table, size_t index, Contrast contrast,
+                                      bool spaced, bool long_run) {
     const Cells *cells = cells_of(table, index);
     const Tally tally = tally_cells(cells, 0);
-    const size_t line = sample->lines[index].line.number;
-    const bool above_names = is_text_column(sample, index + 1, 0);
-    if (above_names && sample->separator != ' ' &&
+    const bool above_names = is_text_column(table->sample, index + 1, 0);
+    if (above_names && table->sample->separator != ' ' &&
         (is_label_name(cells->items[0]) || has_corner(table, index)))
-        return FAIL_IN(sample->path, line, 0, error,
-                       "this may be a header of numbers, or a row named \"%s\"; remove a header, "
-                       "or rename a row",
-                       cell_excerpt(cells->items[0]).text);
-    if (above_names && spaced)
-        return FAIL_IN(sample->path, line, 0, error,
-                       "these evenly spaced numbers may be a header, or a point; remove a header, "
-                       "or put + before a point's first value");
+        return (LineGuess){LINE_EITHER, "its first cell is unlike the name of a row"};
+    if (has_years_alone(table, index, contrast.first, above_names))
+        return (LineGuess){LINE_EITHER, "its numbers look like years"};
+    if (spaced)
+        return (LineGuess){above_names ? LINE_EITHER : LINE_ROW, "its numbers are evenly spaced"};
     const bool alone_whole =
         contrast.above_reals && tally.whole == tally.of[CELL_NUMBER] && (long_run || above_names);
-    if (alone_whole || (spaced && !table->of_ids))
-        table_warn(table, line, 0,
-                   "taken as a point, though it alone %s; if it is a header, remove it",
-                   alone_whole ? "has whole numbers" : "is evenly spaced");
-    return STATUS_OK;
+    return (LineGuess){LINE_ROW, alone_whole ? "it alone has whole numbers" : NULL};
 }
 
-Status judge_numbered_header(Table *table, size_t index, bool *is_header, Error *error) {
+LineGuess guess_numbered_line(const Table *table, size_t index) {
     const Sample *sample = table->sample;
     const Cells *cells = cells_of(table, index);
     const Contrast contrast = contrast_with_rows(table, index);
@@ -159,13 +167,12 @@ Status judge_numbered_header(Table *table, size_t index, bool *is_header, Error 
     const bool short_header =
         cells->count < table->width && long_run &&
         (above_names || (from_zero && column_rise(sample, index + 1, 0) == RISE_BY_ONE));
-    *is_header =
+    const bool is_header =
         contrast.set_off || contrast.label_name || mostly_names || short_header ||
         (corner && (from_zero || long_run || above_row_numbers || (above_names && spaced))) ||
         (contrast.names > 0 && from_zero && long_run);
-    if (*is_header || cells->count < table->width)
-        return STATUS_OK;
-    if (from_zero)
-        return judge_run_from_zero(table, index, contrast, is_header, error);
-    return check_row_of_numbers(table, index, contrast, spaced, long_run, error);
+    if (is_header || cells->count < table->width)
+        return (LineGuess){is_header ? LINE_HEADER : LINE_ROW, NULL};
+    return from_zero ? guess_run_from_zero(table, index, contrast)
+                     : guess_row_of_numbers(table, index, contrast, spaced, long_run);
 }

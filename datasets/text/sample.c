@@ -48,14 +48,16 @@ static char declared_separator(Line line) {
     return declares && line_is_blank((Line){at + length + 1, line.end, 0}) ? at[length] : '\0';
 }
 
-static Status collect(Lines *lines, Sample *sample, Error *error) {
+static Status collect(Lines *lines, size_t footer, Sample *sample, Error *error) {
     for (size_t bytes = 0; sample->count < MOST_SAMPLED_LINES &&
                            (bytes < ENOUGH_BYTES || sample->count < LEAST_SAMPLED_LINES);) {
         SampledLine *next = &sample->lines[sample->count];
         Line line;
         TRY(lines_next(lines, &line, error));
-        if (!line.start)
+        if (!line.start) {
+            sample->count -= footer < sample->count ? footer : 0;
             break;
+        }
         if (line_is_blank(line))
             continue;
         if (line_is_comment(line)) {
@@ -92,20 +94,32 @@ static bool is_tidy(const Cells *cells) {
            tally_cells(cells, named).of[CELL_GARBLED] == 0;
 }
 
+static bool has_grouped_number(const Cells *cells, char decimal) {
+    for (size_t i = 0; decimal && cells->count > 1 && i < cells->count; i++)
+        if (number_ungroup(cells->items[i].start, cells->items[i].end, decimal, &(Ungrouped){0}))
+            return true;
+    return false;
+}
+
 // The first that makes most lines tidy: 1,5;2,5 has two numbers, and "Sample 1" before a tab is a
 // name. Failing that, the one that yields the most values, and then the fewest other cells.
-static Status choose_separator(Sample *sample, Error *error) {
+static Status choose_separator(Sample *sample, char decimal, Error *error) {
     size_t most_values = 0, fewest_others = SIZE_MAX;
     for (const char *separator = "\t;,| "; *separator; separator++) {
         TRY(split_lines(sample, *separator, error));
-        size_t values = 0, others = 0, tidy = 0;
+        size_t values = 0, others = 0, tidy = 0, quoted = 0;
         for (size_t i = 0; i < sample->count; i++) {
-            const Tally tally = tally_cells(&sample->lines[i].cells, 0);
+            const Cells *cells = &sample->lines[i].cells;
+            const Tally tally = tally_cells(cells, 0);
             const bool is_prose = tally.of[CELL_WORD] > tally_values(tally) + 1;
             values += is_prose ? 0 : tally.of[CELL_NUMBER] + tally.of[CELL_MISSING];
             others += tally.of[CELL_GARBLED] + (tally.of[CELL_NUMBER] ? tally.of[CELL_WORD] : 0);
-            tidy += is_tidy(&sample->lines[i].cells);
+            tidy += is_tidy(cells) || has_grouped_number(cells, decimal);
+            quoted += tally.quoted;
         }
+        // Only quotes let one mark do both jobs.
+        if (*separator == decimal && quoted == 0)
+            continue;
         if (2 * tidy > sample->count) {
             sample->separator = *separator;
             break;
@@ -119,21 +133,26 @@ static Status choose_separator(Sample *sample, Error *error) {
     return STATUS_OK;
 }
 
-Status sample_take(Input *input, Sample *sample, Error *error) {
+Status sample_take(Input *input, const TableParams *params, Sample *sample, Error *error) {
     *sample = (Sample){.path = input->path};
     Lines lines;
     Status status = lines_open(input, &lines, error);
     if (status == STATUS_OK)
-        status = collect(&lines, sample, error);
+        status = collect(&lines, footer_lines(params), sample, error);
     lines_close(&lines);
     TRY(status);
     if (sample->count == 0)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s holds no vectors, only blank lines and comments; save it again with data",
                     input->path);
+    if (given_separator(params))
+        sample->separator = given_separator(params);
     if (!sample->separator)
-        TRY(choose_separator(sample, error));
-    return split_lines(sample, sample->separator, error);
+        TRY(choose_separator(sample, given_decimal(params), error));
+    TRY(split_lines(sample, sample->separator, error));
+    for (size_t i = 0; i < sample->count; i++)
+        cells_ungroup(&sample->lines[i].cells, given_decimal(params));
+    return STATUS_OK;
 }
 
 void sample_destroy(Sample *sample) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "datasets/text/cells.h"
+#include "datasets/text/params.h"
 
 enum { MOST_SAMPLED_LINES = 128 };
 
@@ -22,7 +23,8 @@ typedef struct {
 } Sample;
 
 // Refuses a file that has no such line.
-MUST_CHECK Status sample_take(Input *input, Sample *sample, Error *error);
+MUST_CHECK Status sample_take(Input *input, const TableParams *params, Sample *sample,
+                              Error *error);
 void sample_destroy(Sample *sample);
 
 // How many cells are of each kind.

@@ -1,17 +1,18 @@
 // Where the values lie in a text file, as worked out from a sample. Whatever could be read in two
-// ways is refused, or else read in the likelier way with a warning.
+// ways is refused, or else read in the likelier way with a warning, unless a key chooses.
 #pragma once
 
 #include "datasets/text/sample.h"
 
 typedef enum {
     COLUMN_VALUES,
-    COLUMN_NAMES,  // of rows or classes; left out
+    COLUMN_NAMES,  // of rows or classes, or whatever else is left out
     COLUMN_MARGIN, // empty cells to the left of the table
 } ColumnRole;
 
 typedef struct {
     const Sample *sample;
+    const TableParams *params;
     bool of_ids, of_labels; // labels are ids, one a row
     Error *warning;         // its message grows by a line for each doubt
 
@@ -28,6 +29,7 @@ typedef struct {
 
     // What find_columns() settles.
     ColumnRole *roles;
+    size_t *dimensions; // that each column of values fills
     size_t dim;
 } Table;
 
@@ -52,8 +54,22 @@ static inline Tally tally_rows(const Table *table, size_t column) {
     return tally_column(table->sample, table->first_row, column);
 }
 
+static inline void add_dimension(Table *table, size_t column) {
+    table->roles[column] = COLUMN_VALUES;
+    table->dimensions[column] = table->dim++;
+}
+
+// Ends a message about a doubt. The keys are for vectors alone.
+#define HOW_TO_CHOOSE(table, keys)                                                                 \
+    ((table)->of_ids ? "save the ids alone as .npy, or as plain CSV with a name for each column"   \
+                     : "choose with --set " keys)
+
 MUST_CHECK Status find_header(Table *table, Error *error);
 MUST_CHECK Status find_columns(Table *table, Error *error);
+
+// These two follow the key `columns`.
+MUST_CHECK Status take_chosen_columns(Table *table, Error *error);
+bool chooses_by_name(const Table *table);
 
 // Refuses a table whose separators may be the marks inside its numbers, as in a column of 1,25.
 MUST_CHECK Status check_split_numbers(Table *table, Error *error);
@@ -66,8 +82,14 @@ MUST_CHECK Status check_for_ids(Table *table, Error *error);
 typedef struct {
     size_t line, rows;
     const Cells *cells;
-    const double *values, *sums; // the sums of the columns, with this row
+    const double *values;
+    double *sums;                  // of each dimension, with this row
+    double largest, largest_above; // magnitudes in the first dimension, with this row and without
+    size_t summaries;              // how many rows at the end have a name like "Total"
 } LastRow;
+
+// Takes the row that `cells` and `values` now hold as the last.
+void note_row(const Table *table, size_t line, LastRow *last);
 
 // These two refuse a row that may count or sum up the others.
 MUST_CHECK Status check_first_row(const Table *table, size_t rows, Error *error);
@@ -76,8 +98,13 @@ MUST_CHECK Status check_last_row(const Table *table, const LastRow *last, Error 
 // Whether a line of the sample has pandas' ",0,1,2", which may stand under another header.
 bool is_pandas_header(const Table *table, size_t index);
 
+typedef struct {
+    enum { LINE_ROW, LINE_HEADER, LINE_EITHER } reading;
+    const char *doubt; // what the line looks like, unless the reading is sure
+} LineGuess;
+
 // For a line of the sample that has numbers, and as many cells as a row or one fewer.
-MUST_CHECK Status judge_numbered_header(Table *table, size_t index, bool *is_header, Error *error);
+LineGuess guess_numbered_line(const Table *table, size_t index);
 
 // Whether a column with this name tells rows apart, as "id" does, rather than placing them.
 bool is_label_name(Cell name);

@@ -12,20 +12,38 @@ typedef struct {
     Lines lines;
     Line line;
     Cells cells;
-    double *values, *sums;
-    char mark; // the decimal mark, once a number has had one
-    size_t mark_line;
+    double *values;
+    LastRow last;
+    char mark;        // the decimal mark, as given or once a number has had one
+    size_t mark_line; // of that number
+    bool header_repeated;
 } Reader;
 
 static Status split_line(Reader *reader, Error *error) {
-    return cells_split(reader->line, reader->table.sample->separator, &reader->cells, error);
+    TRY(cells_split(reader->line, reader->table.sample->separator, &reader->cells, error));
+    cells_ungroup(&reader->cells, given_decimal(reader->table.params));
+    return STATUS_OK;
 }
 
 // Each part that is appended to a file may bring its header, and pandas' would pass for a row.
-static bool repeats_header(const Table *table, Line line) {
-    const Line header = table->header_line;
-    return header.start && line.end - line.start == header.end - header.start &&
-           memcmp(line.start, header.start, (size_t)(line.end - line.start)) == 0;
+// Where it took header=yes to tell the header from the integers below, a point may well equal it.
+static Status check_for_header(Reader *reader, Error *error) {
+    Table *table = &reader->table;
+    const Line header = table->header_line, line = reader->line;
+    if (!header.start || line.end - line.start != header.end - header.start ||
+        memcmp(line.start, header.start, (size_t)(line.end - line.start)) != 0 ||
+        reader->header_repeated)
+        return STATUS_OK;
+    reader->header_repeated = true;
+    if (table->params->header != HEADER_YES || cell_length(reader->cells.items[0]) == 0 ||
+        tally_rows(table, table->width - 1).whole < sampled_rows(table))
+        return FAIL_IN(table->sample->path, line.number, 0, error,
+                       "the header again, as where tables were joined; remove this line");
+    if (table->width > 2)
+        table_warn(
+            table, line.number, 0,
+            "taken as a point, though it equals the header; remove it if tables were joined");
+    return STATUS_OK;
 }
 
 // In a table of one column, pandas writes a missing value as "".
@@ -67,11 +85,19 @@ static Status next_row(Reader *reader, Error *error) {
     return STATUS_OK;
 }
 
+// Between spaces, a cell too few or too many could move a column that the key leaves out, which may
+// hold anything, into the place of a value.
+static bool needs_every_cell(const Table *table) {
+    const size_t names = table->roles[0] == COLUMN_NAMES;
+    return table->params->columns && table->sample->separator == ' ' &&
+           table->dim + names < table->width;
+}
+
 // A few of GloVe's words have spaces in them. Returns how many cells too many that makes.
 static size_t words_in_name(const Reader *reader) {
     const Table *table = &reader->table;
     if (table->sample->separator != ' ' || table->roles[0] != COLUMN_NAMES ||
-        reader->cells.count <= table->width)
+        reader->cells.count <= table->width || needs_every_cell(table))
         return 0;
     const size_t extra = reader->cells.count - table->width;
     for (size_t column = 1; column <= extra; column++)
@@ -83,7 +109,7 @@ static size_t words_in_name(const Reader *reader) {
 static Status check_width(const Reader *reader, size_t count, Error *error) {
     const Table *table = &reader->table;
     size_t needed = table->width;
-    while (table->roles[needed - 1] != COLUMN_VALUES)
+    while (table->roles[needed - 1] != COLUMN_VALUES && !needs_every_cell(table))
         needed--;
     if (count <= table->width && count + reader->cells.padding >= needed)
         return STATUS_OK;
@@ -91,22 +117,43 @@ static Status check_width(const Reader *reader, size_t count, Error *error) {
     return FAIL_IN(table->sample->path, reader->line.number, min_size(count, table->width) + 1,
                    error,
                    "this row (\"%s\") has %zu column%s, but the table has %zu; give every row "
-                   "the same columns, or put # before a line that is no row",
-                   cell_excerpt(whole).text, count, count == 1 ? "" : "s", table->width);
+                   "the same columns, or put # before a line that is no row%s",
+                   cell_excerpt(whole).text, count, count == 1 ? "" : "s", table->width,
+                   table->of_ids ? "" : " (--set footer=N leaves out the last N)");
+}
+
+// Says why a cell is no number, and names a key that would explain it.
+static Status refuse_cell(const Reader *reader, Cell cell, Error *error) {
+    const Table *table = &reader->table;
+    const bool grouped = number_ungroup(cell.start, cell.end, '.', &(Ungrouped){0}) ||
+                         number_ungroup(cell.start, cell.end, ',', &(Ungrouped){0});
+    const bool may_be_header = reader->line.number == first_line(table) && !table->header.count &&
+                               table->params->header == HEADER_AUTO &&
+                               cell_kind(cell, &(Number){0}) == CELL_WORD;
+    Error cause;
+    cell_explain(cell, &cause);
+    return FAIL(error, STATUS_BAD_INPUT, "%s%s", cause.message,
+                table->of_ids   ? ""
+                : grouped       ? " (--set decimal=point or comma allows thousands separators)"
+                : may_be_header ? " (--set header=yes makes this line a header)"
+                                : "");
 }
 
 static Status read_value(Reader *reader, Cell cell, double *value, Error *error) {
     Number number;
-    if (!number_parse(cell.start, cell.end, &number)) {
-        cell_explain(cell, error);
-        return STATUS_BAD_INPUT;
-    }
+    if (!number_parse(cell.start, cell.end, &number))
+        return refuse_cell(reader, cell, error);
     if (number.mark && number.mark != reader->mark) {
-        if (reader->mark)
+        if (reader->mark_line)
             return FAIL(error, STATUS_BAD_INPUT,
                         "\"%s\" has another decimal mark than the '%c' of line %zu; use one mark, "
-                        "and no thousands separators",
-                        cell_excerpt(cell).text, reader->mark, reader->mark_line);
+                        "or if one groups thousands, %s",
+                        cell_excerpt(cell).text, reader->mark, reader->mark_line,
+                        HOW_TO_CHOOSE(&reader->table, "decimal=point or --set decimal=comma"));
+        if (reader->mark)
+            return FAIL(error, STATUS_BAD_INPUT,
+                        "\"%s\" is not a number with decimal=%s; correct it or that key",
+                        cell_excerpt(cell).text, decimal_names[reader->table.params->decimal]);
         reader->mark = number.mark;
         reader->mark_line = reader->line.number;
     }
@@ -125,12 +172,11 @@ static Status read_row(Reader *reader, Error *error) {
     TRY(split_line(reader, error));
     const size_t shift = words_in_name(reader);
     TRY(check_width(reader, reader->cells.count - shift, error));
-    double *value = reader->values;
     for (size_t column = 0; column < table->width; column++) {
         const Cell cell = cells_at(&reader->cells, column + shift);
         Status status = STATUS_OK;
         if (table->roles[column] == COLUMN_VALUES)
-            status = read_value(reader, cell, value++, error);
+            status = read_value(reader, cell, &reader->values[table->dimensions[column]], error);
         else if (table->roles[column] == COLUMN_MARGIN && cell_length(cell) > 0)
             status = FAIL(error, STATUS_BAD_INPUT,
                           "\"%s\" is in a column that is empty above; fill the column or clear it",
@@ -140,25 +186,26 @@ static Status read_row(Reader *reader, Error *error) {
             return status;
         }
     }
-    if (repeats_header(table, reader->line))
-        return FAIL_IN(table->sample->path, reader->line.number, 0, error,
-                       "the header again, as where tables were joined; remove this line");
-    return STATUS_OK;
+    return check_for_header(reader, error);
 }
 
 // Stops at a line too short to be a row, which reading will refuse, so that the memory asked for
 // stays in proportion to the file.
 static Status count_rows(Reader *reader, size_t most, size_t *rows, Error *error) {
     const Table *table = &reader->table;
-    for (*rows = 0; *rows < most; ++*rows) {
+    const size_t footer = footer_lines(table->params);
+    size_t lines = 0;
+    for (; lines < footer || lines - footer < most; lines++) {
         TRY(next_row(reader, error));
         if (!reader->line.start)
             break;
-        if ((size_t)(reader->line.end - reader->line.start) < table->dim) {
-            ++*rows;
-            return STATUS_OK;
-        }
+        if ((size_t)(reader->line.end - reader->line.start) < table->dim)
+            most = min_size(most, lines + 1);
     }
+    if (footer > 0 && lines <= footer)
+        return FAIL(error, STATUS_BAD_INPUT, "%s has no rows above a footer of %zu; lower footer",
+                    table->sample->path, footer);
+    *rows = lines - footer;
     if (table->promised_rows && *rows < most && *rows != table->promised_rows)
         return FAIL_IN(table->sample->path, table->last_top_line, 1, error,
                        "this promises %zu rows, but the file has %zu; if it was cut off, copy it "
@@ -178,7 +225,8 @@ static Status read_table(Input *input, Reader *reader, Sink *sink, Error *error)
 
     TRY(sink_start(sink, rows, dim, error));
     TRY(ALLOCATE(reader->values, dim, error));
-    TRY(ALLOCATE(reader->sums, dim, error));
+    reader->last = (LastRow){.cells = &reader->cells, .values = reader->values};
+    TRY(ALLOCATE(reader->last.sums, dim, error));
     TRY(lines_open(input, &reader->lines, error));
     for (size_t row = 0; row < sink->rows; row++) {
         TRY(next_row(reader, error));
@@ -188,31 +236,32 @@ static Status read_table(Input *input, Reader *reader, Sink *sink, Error *error)
                         input->path);
         TRY(read_row(reader, error));
         TRY(sink_put(sink, reader->values, dim, row * dim, 1, error));
-        for (size_t d = 0; d < dim; d++)
-            reader->sums[d] += reader->values[d];
+        note_row(&reader->table, reader->line.number, &reader->last);
     }
     if (rows >= sink->most_rows)
         return STATUS_OK;
-    const LastRow last = {reader->line.number, rows, &reader->cells, reader->values, reader->sums};
     TRY(check_first_row(&reader->table, rows, error));
-    return check_last_row(&reader->table, &last, error);
+    return check_last_row(&reader->table, &reader->last, error);
 }
 
 Status text_read(Input *input, Sink *sink, Error *error) {
     Sample sample;
     Reader reader = {.table = {.sample = &sample,
+                               .params = sink->params,
                                .of_ids = sink->part == PART_TRUTH,
                                .of_labels = sink->of_labels,
-                               .warning = &sink->warning}};
-    Status status = sample_take(input, &sample, error);
+                               .warning = &sink->warning},
+                     .mark = given_decimal(sink->params)};
+    Status status = sample_take(input, sink->params, &sample, error);
     if (status == STATUS_OK)
         status = read_table(input, &reader, sink, error);
     lines_close(&reader.lines);
     free(reader.cells.items);
     free(reader.values);
-    free(reader.sums);
+    free(reader.last.sums);
     free(reader.table.header.items);
     free(reader.table.roles);
+    free(reader.table.dimensions);
     sample_destroy(&sample);
     return status;
 }

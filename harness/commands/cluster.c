@@ -1,6 +1,7 @@
 // The command line of `anngrid cluster`, whose first word chooses an action.
 #include "harness/commands/cluster.h"
 
+#include "datasets/text/params.h"
 #include "indices/cluster/params.h"
 #include "indices/kmeans/fit.h"
 
@@ -17,6 +18,8 @@ static Status gather_options(ClusterJob *job, const Tables *tables, Error *error
     for (size_t i = 0; i < overrides->count; i++) {
         const Override *override = &overrides->items[i];
         const char *dot = strchr(override->key, '.'), *name = dot ? dot + 1 : override->key;
+        if (param_find(&table_params, name))
+            continue;
         cJSON *json = cJSON_Parse(override->value);
         const char *value = cJSON_IsString(json) ? json->valuestring : override->value;
         library_options_add(&job->options, "%s=%s", name, value);
@@ -50,16 +53,18 @@ Status cluster_load(ClusterJob *job, bool edit, Error *error) {
 }
 
 static Status fit(const Arguments *arguments, Error *error) {
-    const Tables tables = {{&model_fit_params, &fit_params, &device_params, &host_params}};
+    const Tables tables = {
+        {&model_fit_params, &fit_params, &table_params, &device_params, &host_params}};
     return carry_out(cluster_fit, &tables, arguments, error);
 }
 
 static Status predict(const Arguments *arguments, Error *error) {
-    return carry_out(cluster_predict, &(Tables){{&device_params, &host_params}}, arguments, error);
+    return carry_out(cluster_predict, &(Tables){{&table_params, &device_params, &host_params}},
+                     arguments, error);
 }
 
 static Status add(const Arguments *arguments, Error *error) {
-    const Tables tables = {{&model_add_params, &device_params, &host_params}};
+    const Tables tables = {{&model_add_params, &table_params, &device_params, &host_params}};
     return carry_out(cluster_add, &tables, arguments, error);
 }
 

@@ -5,6 +5,7 @@
 #include "datasets/output.h"
 #include "datasets/write.h"
 #include "harness/commands/delivery.h"
+#include "harness/commands/vectors.h"
 #include "harness/suites/warnings.h"
 #include "harness/support/console.h"
 
@@ -39,7 +40,7 @@ static void warn_of_zeros(const char *metric, const Matrix *data) {
 static Status load_with_data(ClusterJob *job, bool edit, Error *error) {
     const char *model = job->arguments->operands[0], *data = job->arguments->operands[1];
     TRY(cluster_check_files(job->arguments, error));
-    TRY(read_and_warn(data, PART_BASE, SIZE_MAX, &job->data, error));
+    TRY(read_given_vectors(&job->arguments->overrides, data, &job->data, NULL, NULL, error));
     TRY(cluster_load(job, edit, error));
     if (job->data.dim != job->stats->dim)
         return FAIL(error, STATUS_BAD_INPUT,
@@ -137,7 +138,7 @@ static Status check_fit(const ClusterJob *job, Error *error) {
 Status cluster_fit(ClusterJob *job, Error *error) {
     const char *data = job->arguments->operands[0], *model = argument(job->arguments, "--model");
     TRY(check_fit(job, error));
-    TRY(read_and_warn(data, PART_BASE, SIZE_MAX, &job->data, error));
+    TRY(read_given_vectors(&job->arguments->overrides, data, &job->data, NULL, NULL, error));
     TRY(read_true_labels(job, job->data.rows, error));
     if (!arguments_give(job->arguments, "metric")) {
         Metric metric;

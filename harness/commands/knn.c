@@ -3,6 +3,7 @@
 #include "datasets/market.h"
 #include "datasets/read.h"
 #include "datasets/write.h"
+#include "harness/commands/vectors.h"
 #include "harness/suites/ann/estimate.h"
 #include "harness/suites/suite.h"
 #include "harness/suites/warnings.h"
@@ -73,11 +74,8 @@ static Status open_files(Knn *knn, Error *error) {
         console_note("The queries are \"test\" in %s", base);
         queries = base;
     }
-    TRY(read_and_warn(base, PART_BASE, SIZE_MAX, &knn->base, error));
-    if (!queries)
-        return STATUS_OK;
-    TRY(read_and_warn(queries, PART_QUERIES, SIZE_MAX, &knn->queries, error));
-    return vectors_check_pair(base, knn->base.dim, queries, knn->queries.dim, error);
+    return read_given_vectors(&arguments->overrides, base, &knn->base, queries, &knn->queries,
+                              error);
 }
 
 static const Matrix *queries_of(const Knn *knn) {
@@ -90,7 +88,8 @@ static Status resolve(Knn *knn, DataShape *shape, Error *error) {
                          .dim = knn->base.dim,
                          .queries = queries_of(knn)->rows,
                          .k = knn->exclude_self};
-    const Tables tables = {{&knn_params, &knn->type->params, &device_params, &host_params}};
+    const Tables tables = {
+        {&knn_params, &knn->type->params, &device_params, &host_params, &table_params}};
     TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, shape,
                            &knn->settings, error));
     settings_fill(knn->settings, &knn_params, &knn->params);

@@ -26,9 +26,22 @@ Status source_inspect_generator(Dataset *dataset, Error *error) {
     return status;
 }
 
-Status source_inspect_file(const char *path, FilePart part, const char *count_name, size_t count,
-                           Matrix *shape, Error *error) {
-    TRY(vectors_read(path, part, count ? count : SIZE_MAX, false, shape, &(Doubts){0}, error));
+static TableParams table_params_of(const Dataset *dataset) {
+    TableParams params;
+    settings_fill(dataset->settings, &table_params, &params);
+    return params;
+}
+
+Status source_inspect_file(const Dataset *dataset, const char *path, FilePart part,
+                           const char *count_name, size_t count, Matrix *shape, Error *error) {
+    const TableParams params = table_params_of(dataset);
+    const cJSON *settings = dataset->settings;
+    const char *other =
+        json_text(settings, *json_text(settings, "queries") ? "queries" : "additions");
+    const char *const paths[] = {json_text(settings, "base"), *other ? other : NULL, NULL};
+    TRY(vectors_check_params(paths, &params, error));
+    TRY(vectors_read(path, part, &params, count ? count : SIZE_MAX, false, shape, &(Doubts){0},
+                     error));
     if (count > shape->rows)
         return FAIL(error, STATUS_BAD_INPUT, "%s is %zu, but %s has only %zu rows; lower it",
                     count_name, count, path, shape->rows);
@@ -61,6 +74,10 @@ static char *display_name(const Dataset *dataset) {
             !setting_is_default(param, given))
             text_add(&text, ", %s %.15g", param->name, given->valuedouble);
     }
+    if (*json_text(dataset->given, "base") && json_get(dataset->given, "columns")) {
+        text_add(&text, ", columns ");
+        text_add_printable(&text, json_text(dataset->given, "columns"));
+    }
     return text_take(&text);
 }
 
@@ -79,9 +96,10 @@ void source_describe(Dataset *dataset, const char *others) {
         cJSON_AddStringToObject(description, "generator", dataset->source.name);
 }
 
-Status source_read(const char *path, FilePart part, size_t rows, size_t dim, Matrix *vectors,
-                   Error *error) {
-    TRY(read_and_warn(path, part, rows, vectors, error));
+Status source_read(const Dataset *dataset, const char *path, FilePart part, size_t rows, size_t dim,
+                   Matrix *vectors, Error *error) {
+    const TableParams params = table_params_of(dataset);
+    TRY(read_and_warn(path, part, &params, rows, vectors, error));
     if (vectors->rows != rows || vectors->dim != dim)
         return FAIL(error, STATUS_BAD_INPUT, "%s has changed since the run began; start it again",
                     path);

@@ -34,8 +34,9 @@ bool source_after(const Kind *files, size_t index, Kind *source);
 MUST_CHECK Status source_inspect_generator(Dataset *dataset, Error *error);
 
 // Checks the first `count` rows, or all if that is 0. `count_name` is the parameter that says so.
-MUST_CHECK Status source_inspect_file(const char *path, FilePart part, const char *count_name,
-                                      size_t count, Matrix *shape, Error *error);
+MUST_CHECK Status source_inspect_file(const Dataset *dataset, const char *path, FilePart part,
+                                      const char *count_name, size_t count, Matrix *shape,
+                                      Error *error);
 
 // Unless the config gives a metric, takes the one that these files name. `paths` ends with NULL.
 MUST_CHECK Status source_adopt_metric(Dataset *dataset, const char *const *paths, Error *error);
@@ -44,8 +45,8 @@ MUST_CHECK Status source_adopt_metric(Dataset *dataset, const char *const *paths
 void source_describe(Dataset *dataset, const char *others);
 
 // Reads what source_inspect_file() found.
-MUST_CHECK Status source_read(const char *path, FilePart part, size_t rows, size_t dim,
-                              Matrix *vectors, Error *error);
+MUST_CHECK Status source_read(const Dataset *dataset, const char *path, FilePart part, size_t rows,
+                              size_t dim, Matrix *vectors, Error *error);
 
 // One label for each of the `rows` of `base`, in a new array that is the caller's even on failure.
 // Where the base is taken `whole`, so must its labels be.

@@ -61,6 +61,17 @@ class Reading(Case):
             self.assert_reads(name, content)
             self.assert_reads(name + ".gz", gzip.compress(content[:9]) + gzip.compress(content[9:]))
 
+    def test_a_count_may_have_the_first_bytes_of_gzip(self):
+        for name, content in [
+            ("a.fvecs", vecs([[1.5] * 0x8B1F])),
+            ("a.fbin", struct.pack("<2I", 0x8B1F, 1) + struct.pack("<f", 1.5) * 0x8B1F),
+            ("a.u8bin", struct.pack("<2I", 0x088B1F, 1) + bytes(0x088B1F)),
+        ]:
+            with self.subTest(name):
+                self.anngrid("convert", self.write(name, content), "--out", "plain.npy")
+                self.anngrid("convert", self.write(name, gzip.compress(content)), "--out", "z.npy")
+                self.assertEqual(self.bytes_of("plain.npy"), self.bytes_of("z.npy"))
+
     def test_a_suffix_inside_the_name_as_in_big_ann_subsets(self):
         uncorrected = xbin(ROWS, "B", shape=(10**9, 4))
         for name, content in [

@@ -37,25 +37,29 @@ def singles(rows):
     return [struct.pack(f"<{len(row)}f", *row) for row in rows]
 
 
+def sets(keys):
+    return [f"--set={key}" for key in keys.split()]
+
+
 class TextCase(Case):
-    def values(self, name):
+    def values(self, name, keys=""):
         """The float32 bytes of each row that anngrid reads."""
-        self.done = self.anngrid("convert", name, "--out", "read.fvecs")
+        self.done = self.anngrid("convert", name, "--out", "read.fvecs", *sets(keys))
         data = (self.folder / "read.fvecs").read_bytes()
         size = 4 + 4 * struct.unpack_from("<i", data)[0]
         return [data[at + 4:at + size] for at in range(0, len(data), size)]
 
-    def assert_reads(self, content, rows=ROWS, warning=None, name="data.csv"):
-        with self.subTest(content=content[:200]):
-            self.assertEqual(self.values(self.write(name, content)), singles(rows))
+    def assert_reads(self, content, rows=ROWS, warning=None, name="data.csv", keys=""):
+        with self.subTest(content=content[:200], keys=keys):
+            self.assertEqual(self.values(self.write(name, content), keys), singles(rows))
             if warning:
                 self.assertIn(warning, self.done.stderr)
             else:
                 self.assertNotIn("warning", self.done.stderr)
 
-    def assert_refuses(self, content, *phrases, name="data.csv"):
+    def assert_refuses(self, content, *phrases, name="data.csv", keys=""):
         with self.subTest(content=content[:200]):
-            self.refused(["knn", self.write(name, content), "-k", 1], name, *phrases)
+            self.refused(["knn", self.write(name, content), "-k", 1, *sets(keys)], name, *phrases)
 
 
 class AsSaved(TextCase):
@@ -99,7 +103,7 @@ class AsSaved(TextCase):
         wide = integers(6, 4)
         self.assert_reads(",1990,1995,2000,2005\n" + table(before="c{i},", rows=wide), wide)
         self.assert_refuses("land,1990,1995,2000,2005\n" + table(before="c{i},", rows=wide),
-                            "line 1", "a header, or a point")
+                            "line 1", "a header or a point")
         self.assert_reads("1,2,3,4\n" + table(rows=wide), [[1, 2, 3, 4], *wide],
                           warning="evenly spaced")
         self.assert_refuses((",0,1,2\n" + table(before="{i},")) * 2, "line 8", "header again")
@@ -172,13 +176,13 @@ class AsSaved(TextCase):
 
 class Doubtful(TextCase):
     def test_row_numbers_are_never_a_dimension_in_silence(self):
-        self.assert_refuses(table(before="{i},"), "line 1, column 1", "row numbers", "index=False")
-        self.assert_refuses("X,a,b,c\n" + table(before="{n},"), "line 2, column 1", '"id"')
+        self.assert_refuses(table(before="{i},"), "line 1, column 1", "row numbers")
+        self.assert_refuses("X,a,b,c\n" + table(before="{n},"), "line 2, column 1")
         self.assert_refuses("a b c\n" + table(" ", before="{n}0 "), "line 1", "one cell shorter")
-        self.assert_refuses(",b,c\n" + table(), "line 1, column 1", "name it")
+        self.assert_refuses(",b,c\n" + table(), "line 1, column 1", "no name")
         numbered = [[i, *row] for i, row in enumerate(ROWS)]
         self.assert_reads("0.0" + table(rows=numbered)[1:], numbered)
-        self.assert_refuses(table(cell="{:e}", rows=numbered), "column 1", "put + before")
+        self.assert_refuses(table(cell="{:e}", rows=numbered), "column 1", "counts up")
         self.assert_reads("+" + table(cell="{:e}", rows=numbered), numbered)
         self.assert_reads("My own points\n" + table(" ", before="{i} ", rows=WHOLE), WHOLE,
                           warning="the header has no name for it")
@@ -214,7 +218,7 @@ class Doubtful(TextCase):
         for name in "commas.txt", "commas.csv":
             for text in [commas, "1,50\n2,05\n", "3\n1,5\n2,5\n", "3\n4\n1,5\n", "-0,5\n1,5\n",
                          "1,5E-03\n2,25E-02\n", "1.234,5\n2.500,25\n", "x\n3,0\n1,5\n", tenths]:
-                self.assert_refuses(text, "decimal comma", "2 columns", "sep=;", "sep=,", name=name)
+                self.assert_refuses(text, "decimal comma", "2 columns", name=name)
             self.assert_refuses("0,5,1,05\n2,25,3,5\n", "decimal commas", "4 columns", name=name)
             for text in ["1,234,567\n2,045,100\n", "1,034.5\n2,500.5\n", "1,234\n999\n12,500\n",
                          "1 034,5\n2 500,5\n"]:
@@ -233,15 +237,36 @@ class Doubtful(TextCase):
         self.assert_refuses("12 2\n" + table(" ", rows=rows), "line 1", "count the 12 rows")
         self.assert_reads("+12 2\n" + table(" ", rows=rows), [[12, 2], *rows])
         rows.append([sum(column) for column in zip(*rows)])
-        self.assert_refuses("a,b\n" + table(rows=rows), "line 14", "a point or a row of totals")
+        self.assert_refuses("a,b\n" + table(rows=rows), "line 14", "sums of the columns")
         self.assert_reads("id,a,b\n" + table(before="{i},", rows=rows), rows)
         self.assert_refuses(f",a,b,c\n{table(before='{i},')}mean,1,2,3\nstd,1,1,1", "sum up")
 
+    def test_a_single_column_may_end_in_its_sum(self):
+        for values in [[3, 9, 4, 12, 7, 1, 8], [1.25, -7.5, 3.125, 0.75, -2.5, 6.25, 0.5]]:
+            rows = [[value] for value in [*values, sum(values)]]
+            self.assert_refuses("x\n" + table(rows=rows), "line 9", "sums of the columns")
+        for values in [[1, -1, 1, 2, -2, 1, -1], [0, 0, 0.25, 0, 0, 0, 0]]:
+            rows = [[value] for value in [*values, sum(values)]]
+            self.assert_reads("x\n" + table(rows=rows), rows)
+
+    def test_a_header_of_a_few_years(self):
+        for years in [2020], [2019, 2020], [2021, 2015, 2010]:
+            for rows in integers(9, len(years)), [row[:len(years)] for row in ROWS]:
+                text = table(before="land,", rows=[years]) + table(before="c{i},", rows=rows)
+                self.assert_refuses(text, "line 1", "years")
+        self.assert_refuses("2019,2020,2021\n" + table(rows=WHOLE), "line 1", "years")
+        lives = [[1912, 1954], [1906, 1992], [1815, 1852], [1930, 2002]]
+        self.assert_reads(table(before="p{i},", rows=lives), lives)
+
+    def test_a_first_row_with_a_note_is_no_title(self):
+        text = "name,town,x,note\nAnn,Ayr,1.5,late\nBo,Rye,2.5,\nCy,Ely,3.5,\n"
+        self.assert_reads(text, [[1.5], [2.5], [3.5]], warning='"note"')
+
     def test_a_header_of_numbers_is_never_a_point_in_silence(self):
-        self.assert_refuses("0,1,2\n" + table(rows=WHOLE), "line 1", "header=False", "0.0")
+        self.assert_refuses("0,1,2\n" + table(rows=WHOLE), "line 1", "pandas")
         self.assert_reads("0.0,1,2\n" + table(rows=WHOLE), [[0, 1, 2], *WHOLE])
-        self.assert_reads("1,2,3\n" + table(), [[1, 2, 3], *ROWS], warning="if it is a header")
-        self.assert_refuses("name,400,410,420\n" + table(before="s{i},"), "header of numbers")
+        self.assert_reads("1,2,3\n" + table(), [[1, 2, 3], *ROWS], warning="alone has whole")
+        self.assert_refuses("name,400,410,420\n" + table(before="s{i},"), "a header or a point")
 
     def test_a_faulty_first_row_is_no_header_or_title(self):
         for first, place in [("1.O,2,3", ", column 1"), ("abc,2,3", ", column 1"),
@@ -307,6 +332,137 @@ class Doubtful(TextCase):
         self.assert_refuses("1" + "," * (4 << 20), "line 1", "65,536")
         self.assert_refuses("1" * (9 << 20), "line 1", "8 MiB")
         self.assert_refuses("2000000000 3\n" + table(" ", before="w "), "promises 2000000000 rows")
+
+
+class Keys(TextCase):
+    def assert_chooses(self, content, readings, status=2, name="data.csv"):
+        """Without keys, a message names those of each reading. With them, there is none."""
+        done = self.anngrid("knn", self.write(name, content), "-k1", status=status)
+        for keys, rows in readings.items():
+            for key in keys.split():
+                self.assertIn(f"--set {key}", done.stderr, content)
+            self.assert_reads(content, rows, name=name, keys=keys)
+
+    def test_columns_settles_ids_and_labels(self):
+        numbered = inserted(ROWS, 0, range(6))
+        self.assert_chooses(table(rows=numbered), {"columns=2-4": ROWS, "columns=1-4": numbered})
+        classes = inserted(ROWS, 1, [0, 2, 1, 1, 0, 2])
+        self.assert_chooses(table(rows=classes), {"columns=1,3-4": ROWS, "columns=1-4": classes}, 0)
+        tens = inserted(ROWS, 0, range(10, 70, 10))
+        short = "a b c\n" + table(" ", rows=tens)
+        self.assert_chooses(short, {"columns=2-": ROWS, "columns=1-": tens})
+        self.assert_refuses(short, "one cell shorter", keys="columns=a,b")
+        self.assert_chooses(",b,c\n" + table(),
+                            {"columns=2-": [row[1:] for row in ROWS], "columns=1-": ROWS})
+        self.assert_reads("id\n1\n2\n", [[1], [2]], keys="columns=id")
+
+    def test_columns_come_in_the_order_given_and_others_may_hold_anything(self):
+        text = "kind,a,A,c-d,flag,note\n" + table(before="k{i},", after=",TRUE,NA")
+        self.assert_reads(text, keys="columns=a,A,C-D")
+        self.assert_reads(text, [[c, a, b] for a, b, c in ROWS], keys="columns=c-d,2-3")
+        self.assert_reads("a,b,c\n" + table(before="{n},"), keys="columns=a,b,c")
+        for columns in "0", "7", "2-7", "3-2", "z", "", "a,,A", "-3", "9" * 30:
+            self.assert_refuses(text, "no column", "1 to 6", keys=f"columns={columns}")
+        self.assert_refuses(text, "column 2", "twice", keys="columns=2-4,a")
+        for row in "4 c 6", "4 c 6 7 8":
+            self.assert_refuses(f"1 a 2 3\n7 b 5 1\n{row}\n3 d 9 2\n", "line 3", keys="columns=3")
+        self.assert_refuses("a,a,c\n" + table(), "several columns", keys="columns=a")
+
+    def test_header_settles_the_first_line(self):
+        wide, pairs = integers(12, 4), integers(12, 2)
+        for first, rows, before, status in [
+            ([0, 1, 2], WHOLE, "", 2), ([0, 1, 2], ROWS, "", 0), ([1, 2, 3], ROWS, "", 0),
+            ([10, 20, 30, 40], wide, "c{i},", 2), ([2019, 2020], pairs, "c{i},", 2),
+            ([12, 2], pairs, "", 2),
+        ]:
+            self.assert_chooses(table(before=before, rows=[first, *rows]),
+                                {"header=yes": rows, "header=no": [first, *rows]}, status)
+        self.assert_reads("Pairs\n0,1\n" + table(rows=pairs), pairs, keys="header=yes")
+        self.assert_chooses("a,b,c\ncm,kg,s\n" + table(), {"header=yes": ROWS}, 0)
+        self.assert_chooses("x,7,3\n" + table(), {"header=yes": ROWS})
+        for top in "a,b,c\n", "# a,b,c\n", "# a,b,c\n0,1,2\n", "Title\n8,3,5\n":
+            self.assert_reads(top + table(), keys="header=yes")
+        self.assert_reads("Title\n" + table(), keys="header=no")
+        self.assert_refuses("a,b,c\n" + table(), "line 1, column 1", keys="header=no")
+        self.assert_reads("0\n5\n0\n", [[5], [0]], keys="header=yes")
+        self.assert_refuses(("0,1,2\n" + table()) * 2, "header again", keys="header=yes")
+
+    def test_separator_and_decimal_settle_the_marks(self):
+        readings = {"separator=comma": [[0, 5], [7, 5], [3, 5]],
+                    "decimal=comma": [[0.5], [7.5], [3.5]]}
+        for status, name in (0, "data.csv"), (2, "data.txt"):
+            self.assert_chooses("0,5\n7,5\n3,5\n", readings, status, name)
+        self.assert_chooses("1,045,300\n2,500,000\n",
+                            {"separator=comma": [[1, 45, 300], [2, 500, 0]],
+                             "separator=none decimal=point": [[1045300], [2500000]]})
+        spaced = "1 045,5\n2 500,25\n"
+        self.assert_chooses(spaced, {"separator=space": [[1, 45.5], [2, 500.25]]})
+        self.assert_reads(spaced, [[1045.5], [2500.25]], keys="separator=none decimal=comma")
+        for text in "1,250\t17\n5\t-12,500\n", '"1,250",17\n5,"-12,500"\n':
+            self.assert_chooses(text, {"decimal=point": [[1250, 17], [5, -12500]],
+                                       "decimal=comma": [[1.25, 17], [5, -12.5]]})
+        self.assert_reads("1,234,567\t2,000,000\t3,000,000\n" * 2, [[1234567, 2e6, 3e6]] * 2,
+                          keys="decimal=point")
+        for cell in "1,25", "0,125", "1.234,5":
+            self.assert_refuses(f"1\t{cell}\n", "column 2", "decimal=point", keys="decimal=point")
+
+    def test_footer_settles_the_last_rows(self):
+        rows = integers(12, 2)
+        summed = [*rows, [sum(column) for column in zip(*rows)]]
+        self.assert_chooses("a,b\n" + table(rows=summed), {"footer=1": rows, "footer=0": summed})
+        text = f"id,a,b,c\n{table(before='{i},')}mean,1,2,3\nstd,1,1,1\n\n"
+        self.assert_reads(text, keys="footer=2")
+        self.assert_refuses(text, "--set footer=2")
+        for count in 1, 40:
+            self.assert_reads(table() * count + "*\nFrom: us\n", ROWS * count, keys="footer=2")
+        self.assert_reads(table() + "*\n", ROWS[:4], keys="footer=1 n=4")
+        self.assert_refuses(f"{table()}*\n{table()}", "line 7", keys="footer=1")
+        self.assert_refuses(table(), "no rows", keys="footer=6")
+
+    def test_every_command_takes_them(self):
+        clean = self.write("clean.npy", npy(ROWS))
+        messy = self.write("messy.csv", "7,8,9,10\n" + table(before="{i},") + "end\n")
+        keys = sets("header=yes columns=2- footer=1")
+        self.assertEqual(self.knn(messy, "--queries", messy, "-k2", *keys), self.knn(clean, "-k2"))
+        for action in ["fit", "{}", "--clusters=2", "--model={}.m"], ["add", "{}.m", "{}"]:
+            for name, words in (clean, []), (messy, keys):
+                self.anngrid("cluster", *(word.format(name) for word in action), *words,
+                             f"--labels={name}.tsv")
+            self.assertEqual(self.read(f"{messy}.tsv"), self.read(f"{clean}.tsv"))
+        self.anngrid("tune", "--base", messy, "--queries", clean, "--recall=0.5", "-k1",
+                     "--index=exhaustive", "--out=tuned", *keys)
+
+    def test_every_suite_takes_them_and_keys_its_rows_by_those_given(self):
+        clean = self.write("clean.npy", npy(ROWS))
+        messy = self.write("messy.csv", table(before="{i},"))
+        for suite, other, rest in [
+            ("ann", ["queries"], {"methods": [{"type": "exhaustive"}], "k": 2}),
+            ("kmeans", ["additions"], {"methods": [{"type": "kmeans", "clusters": 2}]}),
+            ("graph", [], {"methods": [{"type": "components"}]}),
+        ]:
+            datasets = [{**dict.fromkeys(["base", *other], name), **({} if other else {"k": 2})}
+                        for name in (clean, messy)]
+            datasets[1]["columns"] = "2-"
+            config = self.config(datasets=datasets, suite=suite, **rest)
+            self.anngrid("run", config, "--out=out", "--force")
+            first, second = self.rows()
+            self.assertEqual(first["dataset"]["fingerprint"], second["dataset"]["fingerprint"])
+            self.assertNotRegex(first["key"], "columns|header|footer|separator|decimal")
+            self.assertIn(",columns=2-", second["key"])
+            self.refused(["run", config, "--set=header=yes"], "header is for", clean)
+
+    def test_they_are_not_ignored_for_other_formats(self):
+        clean = self.write("clean.npy", npy(ROWS))
+        matrix = self.write("a.mtx", market("array real general", "1 1\n1\n"))
+        for key in "separator=tab", "decimal=point", "header=no", "footer=0", "columns=1":
+            self.refused(["knn", clean, "-k1", *sets(key)], f"{key.split('=')[0]} is for", clean)
+        self.refused(["convert", matrix, "--out=a.npy", "--set=columns=1"], "columns is for")
+        graph = {"suite": "graph", "methods": [{"type": "components"}],
+                 "datasets": [{"graph": self.write("g.txt", "0 1\n1 2\n"), "footer": 1}]}
+        self.refused(["run", self.write("g.json", json.dumps(graph))], "footer is for")
+        queries = self.write("queries.csv", table(before="{i},"))
+        done = self.anngrid("knn", clean, "--queries", queries, "-k1", "--set=columns=2-")
+        self.assertIn("columns does not apply to clean.npy", done.stderr)
 
 
 def market(kind, body):

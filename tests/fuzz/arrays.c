@@ -15,8 +15,8 @@ enum { MOST_REWRITTEN_VALUES = 1000 };
 
 static bool read_vectors(const char *name, size_t most_rows, bool keep, Matrix *vectors) {
     Error error = {{0}};
-    const Status status =
-        vectors_read(name, PART_BASE, most_rows, keep, vectors, &(Doubts){0}, &error);
+    const Status status = vectors_read(name, PART_BASE, &no_table_params, most_rows, keep, vectors,
+                                       &(Doubts){0}, &error);
     CHECK(status == STATUS_OK || (status != STATUS_FAILED && strstr(error.message, name)));
     return status == STATUS_OK;
 }
@@ -67,12 +67,29 @@ static bool try_ids(const char *name) {
     return status == STATUS_OK;
 }
 
+// The size chooses the keys, so that a fuzzer reaches each combination.
+static void try_keys(const char *name, size_t size) {
+    static const char *const columns[] = {NULL, "1-", "2,1", "x,2-3"};
+    const TableParams params = {.separator = (int)(size % 7),
+                                .decimal = (int)(size % 3),
+                                .header = (HeaderUse)(size / 3 % 3),
+                                .footer = size % 5,
+                                .columns = columns[size % COUNT_OF(columns)]};
+    Matrix vectors;
+    Error error = {{0}};
+    const Status status =
+        vectors_read(name, PART_BASE, &params, SIZE_MAX, true, &vectors, &(Doubts){0}, &error);
+    CHECK(status == STATUS_OK ? vectors.rows > 0 : strstr(error.message, name) != NULL);
+    matrix_destroy(&vectors);
+}
+
 bool fuzz_arrays(const FuzzTarget *target, const char *bytes, size_t size) {
     bool accepted = false;
     sandbox_sparse_vectors = memmem(bytes, size, "coordinate", strlen("coordinate")) != NULL;
     for (const char *const *name = target->files; *name; name++) {
         sandbox_write(*name, bytes, size);
         accepted |= try_ids(*name);
+        try_keys(*name, size);
         Matrix vectors;
         if (read_vectors(*name, SIZE_MAX, true, &vectors)) {
             check_accepted(*name, bytes, size, &vectors);

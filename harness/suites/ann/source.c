@@ -11,6 +11,7 @@ enum { MOST_HELD_OUT = 10000 };
 
 // A count of 0 was not given.
 typedef struct {
+    TableParams table;
     const char *base, *queries, *truth;
     size_t n, n_queries, seed;
 } FileParams;
@@ -28,6 +29,7 @@ static const Param file_entries[] = {
      .automatic_help = "all; or held out, n/10 and at most 10,000", .help = "Queries to take"},
     {PARAM(FileParams, seed, PARAM_INTEGER, STAGE_DATA), .most = MAX_SEED, .fallback.number = 42,
      .help = "Chooses the held-out rows"},
+    TABLE_PARAMS,
 };
 
 static const ParamTable file_params = PARAM_TABLE(FileParams, file_entries);
@@ -43,10 +45,11 @@ bool ann_source_at(size_t index, Kind *source) {
     return source_after(&ann_file_source, index, source);
 }
 
-static Status inspect_queries(const FileParams *files, DataShape *shape, Error *error) {
+static Status inspect_queries(const Dataset *dataset, const FileParams *files, DataShape *shape,
+                              Error *error) {
     Matrix queries;
-    TRY(source_inspect_file(files->queries, PART_QUERIES, "n_queries", files->n_queries, &queries,
-                            error));
+    TRY(source_inspect_file(dataset, files->queries, PART_QUERIES, "n_queries", files->n_queries,
+                            &queries, error));
     TRY(vectors_check_pair(files->base, shape->dim, files->queries, queries.dim, error));
     shape->queries = queries.rows;
     Neighbours truth = {0};
@@ -86,10 +89,10 @@ static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *err
         return FAIL(error, STATUS_BAD_INPUT,
                     "\"truth\" needs the \"queries\" that it is for; add them");
     Matrix base;
-    TRY(source_inspect_file(files.base, PART_BASE, "n", files.n, &base, error));
+    TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
     dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
     if (files.queries)
-        return inspect_queries(&files, &dataset->shape, error);
+        return inspect_queries(dataset, &files, &dataset->shape, error);
     if (!asks_queries(questions))
         return STATUS_OK;
     const size_t held_out =
@@ -138,13 +141,14 @@ static Status hold_out(size_t count, size_t seed, Matrix *base, Matrix *queries,
     return status;
 }
 
-static Status read_files(const FileParams *files, const DataShape *shape, Matrix *base,
+static Status read_files(const Dataset *dataset, const FileParams *files, Matrix *base,
                          Matrix *queries, Error *error) {
-    TRY(source_read(files->base, PART_BASE, shape->n + (files->queries ? 0 : shape->queries),
-                    shape->dim, base, error));
+    const DataShape *shape = &dataset->shape;
+    TRY(source_read(dataset, files->base, PART_BASE,
+                    shape->n + (files->queries ? 0 : shape->queries), shape->dim, base, error));
     if (files->queries)
-        return source_read(files->queries, PART_QUERIES, shape->queries, shape->dim, queries,
-                           error);
+        return source_read(dataset, files->queries, PART_QUERIES, shape->queries, shape->dim,
+                           queries, error);
     return hold_out(shape->queries, files->seed, base, queries, error);
 }
 
@@ -160,7 +164,7 @@ Status ann_read_source(const Dataset *dataset, Matrix *base, Matrix *queries,
     const Generator *generator = dataset->source.descriptor;
     *truth_path = generator ? NULL : ((const FileParams *)params)->truth;
     const Status status = generator ? generate(generator, params, base, queries, error)
-                                    : read_files(params, &dataset->shape, base, queries, error);
+                                    : read_files(dataset, params, base, queries, error);
     free(params);
     return status;
 }

@@ -16,6 +16,7 @@ typedef struct {
 
 // One of the first two is given. A count of 0 was not.
 typedef struct {
+    TableParams table;
     const char *graph, *base, *labels;
     IdUse ids;
     size_t n;

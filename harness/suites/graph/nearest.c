@@ -65,7 +65,7 @@ static Status inspect_file(Dataset *dataset, Error *error) {
     settings_fill(dataset->settings, &graph_file_params, &files);
     TRY(source_adopt_metric(dataset, (const char *const[]){files.base, NULL}, error));
     Matrix base;
-    TRY(source_inspect_file(files.base, PART_BASE, "n", files.n, &base, error));
+    TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
     dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
     return STATUS_OK;
 }
@@ -104,8 +104,8 @@ size_t nearest_memory(const Dataset *dataset) {
 
 static Status load_vectors(const Dataset *dataset, Matrix *base, Error *error) {
     if (!dataset->source.name)
-        return source_read(json_text(dataset->settings, "base"), PART_BASE, dataset->shape.n,
-                           dataset->shape.dim, base, error);
+        return source_read(dataset, json_text(dataset->settings, "base"), PART_BASE,
+                           dataset->shape.n, dataset->shape.dim, base, error);
     void *params = settings_to_struct(dataset->settings, dataset->source.params);
     const Status status = generate_base(dataset->source.descriptor, params, base, error);
     free(params);

@@ -31,6 +31,7 @@ static const Param file_entries[] = {
     {PARAM(GraphFileParams, labels, PARAM_PATH, STAGE_DATA),
      .help = "Each vertex's known community, as one integer a row"},
     SOURCE_ROWS_PARAM(GraphFileParams),
+    TABLE_PARAMS,
 };
 
 const ParamTable graph_file_params = PARAM_TABLE(GraphFileParams, file_entries);
@@ -90,6 +91,9 @@ static Status inspect_graph(const Dataset *dataset, const void *params, Directio
     TRY(refuse_given(dataset,
                      (const char *const[]){"k", "metric", "index", generator ? NULL : "n", NULL},
                      "the kNN graph of vectors", error));
+    TRY(refuse_given(
+        dataset, (const char *const[]){"separator", "decimal", "footer", "header", "columns", NULL},
+        "a table of vectors", error));
     if (generator) {
         *shape = generator->shape(params);
         return STATUS_OK;

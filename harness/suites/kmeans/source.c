@@ -21,6 +21,7 @@ const ParamTable kmeans_data_params = PARAM_TABLE(DataParams, data_entries);
 
 // A count of 0 was not given.
 typedef struct {
+    TableParams table;
     const char *base, *labels, *additions;
     size_t n;
 } FileParams;
@@ -32,6 +33,7 @@ static const Param file_entries[] = {
     {PARAM(FileParams, additions, PARAM_PATH, STAGE_DATA),
      .help = "The file of rows that arrive after the fit, in their order"},
     SOURCE_ROWS_PARAM(FileParams),
+    TABLE_PARAMS,
 };
 
 static const ParamTable file_params = PARAM_TABLE(FileParams, file_entries);
@@ -47,15 +49,16 @@ static Status read_labels(const FileParams *files, size_t rows, int32_t **labels
                : STATUS_OK;
 }
 
-static Status inspect_additions(const FileParams *files, size_t count, DataShape *shape,
-                                Error *error) {
+static Status inspect_additions(const Dataset *dataset, const FileParams *files, size_t count,
+                                DataShape *shape, Error *error) {
     if (!files->additions && count > 0)
         return FAIL(error, STATUS_BAD_INPUT,
                     "n_additions needs the file of \"additions\" that it counts; add it");
     if (!files->additions)
         return STATUS_OK;
     Matrix additions;
-    TRY(source_inspect_file(files->additions, PART_BASE, "n_additions", count, &additions, error));
+    TRY(source_inspect_file(dataset, files->additions, PART_BASE, "n_additions", count, &additions,
+                            error));
     if (additions.dim != shape->dim)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s has %zu dimensions, but the additions in %s have %zu; give additions for "
@@ -70,9 +73,9 @@ static Status inspect_files(Dataset *dataset, size_t additions, Error *error) {
     settings_fill(dataset->settings, &file_params, &files);
     TRY(source_adopt_metric(dataset, (const char *const[]){files.base, NULL}, error));
     Matrix base;
-    TRY(source_inspect_file(files.base, PART_BASE, "n", files.n, &base, error));
+    TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
     dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
-    TRY(inspect_additions(&files, additions, &dataset->shape, error));
+    TRY(inspect_additions(dataset, &files, additions, &dataset->shape, error));
     int32_t *labels = NULL;
     const Status status = read_labels(&files, base.rows, &labels, error);
     free(labels);
@@ -110,12 +113,13 @@ static Status generate(const Generator *generator, GeneratorParams *params, size
     return additions ? generate_base(generator, params, &loaded->additions, error) : STATUS_OK;
 }
 
-static Status read_files(const FileParams *files, const DataShape *shape, Loaded *loaded,
+static Status read_files(const Dataset *dataset, const FileParams *files, Loaded *loaded,
                          Error *error) {
-    TRY(source_read(files->base, PART_BASE, shape->n, shape->dim, &loaded->base, error));
+    const DataShape *shape = &dataset->shape;
+    TRY(source_read(dataset, files->base, PART_BASE, shape->n, shape->dim, &loaded->base, error));
     if (files->additions)
-        TRY(source_read(files->additions, PART_BASE, shape->queries, shape->dim, &loaded->additions,
-                        error));
+        TRY(source_read(dataset, files->additions, PART_BASE, shape->queries, shape->dim,
+                        &loaded->additions, error));
     return read_labels(files, shape->n, &loaded->labels, error);
 }
 
@@ -148,7 +152,7 @@ Status kmeans_load(Dataset *dataset, const cJSON *questions, const RunParams *ru
     Loaded loaded = {0};
     Status status;
     TRY_OR_DONE(generator ? generate(generator, params, dataset->shape.queries, &loaded, error)
-                          : read_files(params, &dataset->shape, &loaded, error));
+                          : read_files(dataset, params, &loaded, error));
     add_fingerprint(dataset, &loaded);
     warn_of_zero_vectors(data.source.metric, &loaded.base, &loaded.additions);
     TRY_OR_DONE(hand_over(&loaded, data.source.metric, descriptor, error));

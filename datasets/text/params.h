@@ -1,0 +1,48 @@
+// The keys with which a user says how a table of vectors is laid out, where its text leaves a
+// doubt.
+#pragma once
+
+#include "base/params.h"
+
+typedef enum { HEADER_AUTO, HEADER_YES, HEADER_NO } HeaderUse;
+
+enum { MOST_FOOTER_LINES = 100, FOOTER_AUTO };
+
+// A struct whose table has TABLE_PARAMS starts with this.
+typedef struct {
+    int separator, decimal; // positions among the choices, where 0 is "auto"
+    HeaderUse header;
+    size_t footer;
+    const char *columns;
+} TableParams;
+
+// clang-format off
+#define TABLE_PARAMS                                                                               \
+    {PARAM(TableParams, separator, PARAM_CHOICE, STAGE_DATA), .choices = separator_names,          \
+     .help = "What parts the cells in a text table of vectors; with none, a line is one number"},  \
+    {PARAM(TableParams, decimal, PARAM_CHOICE, STAGE_DATA), .choices = decimal_names,              \
+     .help = "That table's decimal mark; the other mark groups thousands"},                        \
+    {PARAM(TableParams, header, PARAM_CHOICE, STAGE_DATA), .choices = header_names,                \
+     .help = "Whether a table's first line, below any title, is a header"},                        \
+    {PARAM(TableParams, footer, PARAM_INTEGER, STAGE_DATA), .most = MOST_FOOTER_LINES,             \
+     .fallback.number = FOOTER_AUTO, .automatic_help = "0, but totals are refused",                \
+     .help = "Lines to leave out at the end of a table of vectors, such as totals"},               \
+    {PARAM(TableParams, columns, PARAM_TEXT, STAGE_DATA), .automatic_help = "as the file shows",   \
+     .help = "The columns to read, by name or from 1; of vectors, the dimensions, as in \"x,y\" "  \
+             "or \"2-5,8-\""}
+// clang-format on
+
+extern const char *const separator_names[], *const decimal_names[], *const header_names[];
+extern const ParamTable table_params;
+extern const TableParams no_table_params; // with no key given
+
+// The name of the first key that is given, or NULL.
+const char *table_params_given(const TableParams *params);
+
+// These two are 0 for "auto". The separator "none" is a line break.
+char given_separator(const TableParams *params);
+char given_decimal(const TableParams *params);
+
+static inline size_t footer_lines(const TableParams *params) {
+    return params->footer == FOOTER_AUTO ? 0 : params->footer;
+}
