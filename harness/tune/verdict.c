@@ -67,7 +67,7 @@ static cJSON *describe(const cJSON *row) {
                                        "latency_p99_ms", NULL},
                  json);
     cJSON_AddBoolToObject(json, "qps_estimated", row_is_estimate(row, "qps"));
-    cJSON_AddBoolToObject(json, "noisy", row_is_too_noisy_to_rank(row));
+    cJSON_AddBoolToObject(json, "noisy", row_is_noisy(row, "query_ms"));
     return json;
 }
 
