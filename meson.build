@@ -50,7 +50,7 @@ core = declare_dependency(
     library_archive,
     static_library('graphs', graph_sources, dependencies: [engine, lapacke]),
     static_library('arrays', array_sources, dependencies: engine, link_with: routine_libraries),
-    static_library('datasets', dataset_sources, dependencies: [engine, zlib, hdf5]),
+    static_library('datasets', dataset_sources, dependencies: [engine, zlib, hdf5, xxhash]),
   ],
   dependencies: engine,
 )

@@ -34,7 +34,8 @@ class Analyser:
 
     def __init__(self, request: Params) -> None:
         arrays = {name: map_array(array).ravel() for name, array in request["arrays"].items()}
-        # Compressed sparse rows, read-only. An undirected graph has each edge both ways.
+        # Compressed sparse rows, read-only. An undirected graph has each edge both ways, and so a
+        # self-loop twice.
         self.offsets: NDArray[np.int64] = arrays["offsets"]
         self.targets: NDArray[np.int32] = arrays["targets"]
         self.weights: NDArray[np.float32] | None = arrays.get("weights")
@@ -47,7 +48,9 @@ class Analyser:
     def edges(self) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float64] | None]:
         """The starts, ends and weights, with each undirected edge once."""
         starts = np.repeat(np.arange(self.vertices), np.diff(self.offsets))
-        kept = slice(None) if self.directed else starts < self.targets
+        kept = np.ones(len(starts), bool) if self.directed else starts < self.targets
+        if not self.directed:
+            kept[np.flatnonzero(starts == self.targets)[::2]] = True
         weights = None if self.weights is None else self.weights[kept].astype(np.float64)
         return starts[kept], self.targets[kept].astype(np.int64), weights
 

@@ -28,6 +28,11 @@ class Adapter(Analyser):
         self.graph = networkit.Graph(self.vertices, weights is not None, self.directed)
         if len(starts):
             self.graph.addEdges((starts, ends) if weights is None else (weights, (starts, ends)))
+        if self.algorithm == "pagerank" and not self.directed:
+            # Its PageRank counts a self-loop at one end only.
+            for edge in np.flatnonzero(starts == ends):
+                weight = 1 if weights is None else weights[edge]
+                self.graph.addEdge(starts[edge], ends[edge], weight)
 
     def sssp(self, source: int) -> Any:
         return networkit.distance.Dijkstra(self.graph, source, storePaths=False).run()

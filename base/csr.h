@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -17,12 +18,16 @@ typedef struct {
     uint64_t *offsets;
     uint32_t *targets;
     float *weights; // finite and not negative; or NULL, where every arc weighs 1
+    // Self-loops are kept apart, since most algorithms have no use for them. This has the weight of
+    // each vertex's, -0 for one that weighs nothing, and 0 for none; or is NULL, if there is none.
+    float *loops;
 } Csr;
 
 static inline void csr_destroy(Csr *csr) {
     free(csr->offsets);
     free(csr->targets);
     free(csr->weights);
+    free(csr->loops);
     *csr = (Csr){0};
 }
 
@@ -43,7 +48,18 @@ static inline float csr_weight(const Csr *csr, size_t arc) {
     return csr->weights ? csr->weights[arc] : 1;
 }
 
-// The sum of the weights of a vertex's arcs.
+static inline bool csr_has_loop(const Csr *csr, size_t vertex) {
+    return csr->loops && (csr->loops[vertex] > 0 || signbit(csr->loops[vertex]));
+}
+
+// What a self-loop adds to its vertex's strength. Like any undirected edge, it counts at both ends.
+static inline double csr_loop_strength(const Csr *csr, size_t vertex) {
+    if (!csr_has_loop(csr, vertex))
+        return 0;
+    return (csr->directed ? 1.0 : 2.0) * (csr->weights ? csr->loops[vertex] : 1);
+}
+
+// The sum of the weights of a vertex's arcs, without its self-loop.
 static inline double csr_strength(const Csr *csr, size_t vertex) {
     if (!csr->weights)
         return (double)csr_degree(csr, vertex);

@@ -1,6 +1,5 @@
 #include "base/csr_build.h"
 
-#include "base/csr_tidy.h"
 #include "base/memory.h"
 #include "base/scan.h"
 
@@ -13,6 +12,7 @@ enum { SIFTED = 512, LEAST_SHARED = 4096 };
 struct ArcSink {
     Csr *csr;
     bool placing;
+    Repeats repeats;
     size_t loops;
     uint64_t checksum;
 };
@@ -54,11 +54,24 @@ static void take_own(const ArcSink *sink, const Arc *arcs, size_t count) {
     }
 }
 
+static void place_loops(const ArcSink *sink, const Arc *arcs, size_t count) {
+    const Csr *csr = sink->csr;
+    for (const Arc *arc = arcs; arc < arcs + count; arc++) {
+        if (arc->from != arc->to)
+            continue;
+        float weight = arc->weight;
+        if (csr_has_loop(csr, arc->from))
+            weight = (float)repeats_merge(sink->repeats, csr->loops[arc->from], weight);
+        csr->loops[arc->from] = weight > 0 ? weight : -0.0F;
+    }
+}
+
 static Status changed(Error *error) {
     return FAIL(error, STATUS_BAD_INPUT, "the edges changed while they were read; try again");
 }
 
 Status arcs_add(ArcSink *sink, const Arc *arcs, size_t count, Error *error) {
+    const size_t loops_before = sink->loops;
     size_t highest = 0;
     for (size_t i = 0; i < count; i++) {
         const uint64_t ends = (uint64_t)arcs[i].from << 32 | arcs[i].to;
@@ -68,6 +81,8 @@ Status arcs_add(ArcSink *sink, const Arc *arcs, size_t count, Error *error) {
     }
     if (count > 0 && highest >= sink->csr->vertices)
         return changed(error);
+    if (sink->csr->loops && sink->loops > loops_before)
+        place_loops(sink, arcs, count);
 #pragma omp parallel if (count >= LEAST_SHARED)
     take_own(sink, arcs, count);
     return STATUS_OK;
@@ -75,7 +90,7 @@ Status arcs_add(ArcSink *sink, const Arc *arcs, size_t count, Error *error) {
 
 Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *error) {
     *csr = (Csr){.vertices = source->vertices, .directed = source->directed};
-    ArcSink counted = {.csr = csr}, placed = {.csr = csr, .placing = true};
+    ArcSink counted = {.csr = csr}, placed = {.csr = csr, .placing = true, source->repeats};
     TRY(ALLOCATE(csr->offsets, csr->vertices + 2, error));
     TRY(source->emit(source->context, &counted, error));
     running_sums(csr->offsets, csr->vertices + 2, csr->offsets);
@@ -84,10 +99,12 @@ Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *err
     TRY(ALLOCATE_ALIGNED(csr->targets, given, error));
     if (source->weighted)
         TRY(ALLOCATE_ALIGNED(csr->weights, given, error));
+    if (source->keeps_loops && counted.loops > 0)
+        TRY(ALLOCATE(csr->loops, csr->vertices, error));
     TRY(source->emit(source->context, &placed, error));
     if (placed.checksum != counted.checksum)
         return changed(error);
-    TRY(csr_tidy(csr, error));
+    TRY(csr_tidy(csr, source->repeats, error));
     if (dropped)
         *dropped = (Dropped){counted.loops, (given - csr->arcs) / (csr->directed ? 1 : 2)};
     return STATUS_OK;
@@ -156,6 +173,30 @@ static Status emit_reversed(const void *context, ArcSink *sink, Error *error) {
 }
 
 Status csr_reverse(const Csr *csr, Csr *reversed, Error *error) {
-    return csr_build(&(ArcSource){csr->vertices, true, csr->weights, emit_reversed, csr}, reversed,
-                     NULL, error);
+    return csr_build(&(ArcSource){csr->vertices, true, csr->weights, .emit = emit_reversed, csr},
+                     reversed, NULL, error);
+}
+
+static void append_arc(Csr *csr, size_t target, float weight) {
+    if (csr->weights)
+        csr->weights[csr->arcs] = weight;
+    csr->targets[csr->arcs++] = (uint32_t)target;
+}
+
+Status csr_inline_loops(const Csr *csr, Csr *copy, Error *error) {
+    const size_t ends = csr->directed ? 1 : 2, most = csr->arcs + ends * csr->vertices;
+    *copy = (Csr){csr->vertices, .directed = csr->directed};
+    TRY(ALLOCATE(copy->offsets, csr->vertices + 1, error));
+    TRY(ALLOCATE_ALIGNED(copy->targets, most, error));
+    if (csr->weights)
+        TRY(ALLOCATE_ALIGNED(copy->weights, most, error));
+    for (size_t vertex = 0, arc = 0; vertex < csr->vertices; copy->offsets[++vertex] = copy->arcs) {
+        for (; arc < csr->offsets[vertex + 1] && csr->targets[arc] < vertex; arc++)
+            append_arc(copy, csr->targets[arc], csr_weight(csr, arc));
+        for (size_t end = 0; end < ends && csr_has_loop(csr, vertex); end++)
+            append_arc(copy, vertex, fabsf(csr->loops[vertex]));
+        for (; arc < csr->offsets[vertex + 1]; arc++)
+            append_arc(copy, csr->targets[arc], csr_weight(csr, arc));
+    }
+    return STATUS_OK;
 }

@@ -2,7 +2,7 @@
 // no list of them is ever held.
 #pragma once
 
-#include "base/csr.h"
+#include "base/csr_tidy.h"
 
 typedef struct {
     uint32_t from, to;
@@ -23,14 +23,16 @@ typedef struct {
     // Passes every edge to arcs_add(), the same ones each time.
     Status (*emit)(const void *context, ArcSink *sink, Error *error);
     const void *context;
+    Repeats repeats;
+    bool keeps_loops;
 } ArcSource;
 
-// Edges that a source gave and its graph does not have.
+// Edges that a source gave and that are not among its graph's arcs.
 typedef struct {
     size_t loops, repeats;
 } Dropped;
 
-// Drops self-loops, and keeps the lightest of repeated edges. `dropped` may be NULL.
+// `dropped` may be NULL.
 MUST_CHECK Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *error);
 
 // From a list in memory. `shape` needs no `emit` or `context`.
@@ -42,5 +44,9 @@ MUST_CHECK Status csr_from_function(ArcSource shape,
                                     Arc (*edge)(const void *context, size_t number), size_t count,
                                     Csr *csr, Error *error);
 
-// A new graph with every arc reversed.
+// A new graph with every arc reversed, and no self-loops.
 MUST_CHECK Status csr_reverse(const Csr *csr, Csr *reversed, Error *error);
+
+// For other programs: a copy with the self-loops among its arcs, which breaks the rule of a Csr's
+// rows. An undirected one is there twice, as any edge is.
+MUST_CHECK Status csr_inline_loops(const Csr *csr, Csr *copy, Error *error);

@@ -14,7 +14,8 @@ static bool ascends(const uint32_t *targets, size_t count) {
 }
 
 // Leaves NO_VERTEX in the places that it empties. `words` has room for the arcs twice.
-static void sort_and_merge(const Csr *csr, size_t first, size_t count, uint64_t *words) {
+static void sort_and_merge(const Csr *csr, Repeats repeats, size_t first, size_t count,
+                           uint64_t *words) {
     uint32_t *targets = csr->targets + first;
     for (size_t i = 0; i < count; i++)
         words[i] = (uint64_t)targets[i] << 32 | float_bits(csr_weight(csr, first + i));
@@ -22,12 +23,12 @@ static void sort_and_merge(const Csr *csr, size_t first, size_t count, uint64_t 
         radix_sort(words, words + count, count, 32, 32 + bits_below(csr->vertices));
     size_t kept = 0;
     for (size_t i = 0; i < count; kept++) {
-        uint64_t lightest = sorted[i];
-        while (++i < count && sorted[i] >> 32 == lightest >> 32)
-            lightest = min_size(lightest, sorted[i]);
-        targets[kept] = (uint32_t)(lightest >> 32);
+        const uint32_t target = targets[kept] = (uint32_t)(sorted[i] >> 32);
+        double weight = float_from_bits((uint32_t)sorted[i]);
+        while (++i < count && sorted[i] >> 32 == target)
+            weight = repeats_merge(repeats, weight, float_from_bits((uint32_t)sorted[i]));
         if (csr->weights)
-            csr->weights[first + kept] = float_from_bits((uint32_t)lightest);
+            csr->weights[first + kept] = (float)weight;
     }
     while (kept < count)
         targets[kept++] = NO_VERTEX;
@@ -47,27 +48,29 @@ static size_t split_by_bit(const Csr *csr, size_t first, size_t end, unsigned bi
     return middle;
 }
 
-static void merge_equals(const Csr *csr, size_t first, size_t end) {
+static void merge_equals(const Csr *csr, Repeats repeats, size_t first, size_t end) {
+    double weight = csr_weight(csr, first);
     for (size_t arc = first + 1; arc < end; arc++) {
         csr->targets[arc] = NO_VERTEX;
-        if (csr->weights && csr->weights[arc] < csr->weights[first])
-            csr->weights[first] = csr->weights[arc];
+        weight = repeats_merge(repeats, weight, csr_weight(csr, arc));
     }
+    if (csr->weights)
+        csr->weights[first] = (float)weight;
 }
 
 // The targets differ only in their lowest `bits`. A hub's are split in place until they fit `room`.
-static void tidy_arcs(const Csr *csr, size_t first, size_t end, unsigned bits, uint64_t *words,
-                      size_t room) {
+static void tidy_arcs(const Csr *csr, Repeats repeats, size_t first, size_t end, unsigned bits,
+                      uint64_t *words, size_t room) {
     if (ascends(csr->targets + first, end - first))
         return;
     if (end - first <= room) {
-        sort_and_merge(csr, first, end - first, words);
+        sort_and_merge(csr, repeats, first, end - first, words);
     } else if (bits == 0) {
-        merge_equals(csr, first, end);
+        merge_equals(csr, repeats, first, end);
     } else {
         const size_t middle = split_by_bit(csr, first, end, bits - 1);
-        tidy_arcs(csr, first, middle, bits - 1, words, room);
-        tidy_arcs(csr, middle, end, bits - 1, words, room);
+        tidy_arcs(csr, repeats, first, middle, bits - 1, words, room);
+        tidy_arcs(csr, repeats, middle, end, bits - 1, words, room);
     }
 }
 
@@ -85,7 +88,7 @@ static void close_gaps(Csr *csr) {
     csr->arcs = kept;
 }
 
-Status csr_tidy(Csr *csr, Error *error) {
+Status csr_tidy(Csr *csr, Repeats repeats, Error *error) {
     size_t widest = 0;
     for (size_t vertex = 0; vertex < csr->vertices; vertex++)
         widest = max_size(widest, csr_degree(csr, vertex));
@@ -96,8 +99,8 @@ Status csr_tidy(Csr *csr, Error *error) {
     TRY(scratch_create(&(Arena){.used = 2 * room * sizeof(uint64_t)}, &scratch, error));
 #pragma omp parallel for schedule(dynamic, ROWS_A_TURN)
     for (size_t vertex = 0; vertex < csr->vertices; vertex++)
-        tidy_arcs(csr, csr->offsets[vertex], csr->offsets[vertex + 1], bits_below(csr->vertices),
-                  (uint64_t *)scratch_arena(&scratch).bytes, room);
+        tidy_arcs(csr, repeats, csr->offsets[vertex], csr->offsets[vertex + 1],
+                  bits_below(csr->vertices), (uint64_t *)scratch_arena(&scratch).bytes, room);
     free(scratch.bytes);
     close_gaps(csr);
     return STATUS_OK;

@@ -112,7 +112,8 @@ Status param_from_text(const Param *param, const char *text, ParamValue *value, 
         *value = (ParamValue){.number = name_index(param->choices, text)};
         return STATUS_OK;
     }
-    if (param->type == PARAM_TEXT || (param->type == PARAM_PATH && *text)) {
+    if (param->type == PARAM_TEXT || (param->type == PARAM_PATH && *text) ||
+        (param->type == PARAM_INTEGER && param->check)) {
         *value = (ParamValue){.text = text};
         return param->check ? param->check(text, error) : STATUS_OK;
     }

@@ -48,7 +48,7 @@ typedef struct {
     Stage stage;
     double least, most;
     const char *const *choices;                      // ends with NULL
-    Status (*check)(const char *text, Error *error); // optional, for a text
+    Status (*check)(const char *text, Error *error); // of a text; lets an integer take one
     ParamValue fallback;                             // the default, unless `automatic` is set
     bool required;
     const char *alternative; // optional; a config gives either that parameter or this one

@@ -74,8 +74,9 @@ Status market_write(const char *path, const Neighbours *neighbours, size_t point
     TRY(output_open(path, &output, error));
     // Higher levels take several times as long over digits, and save a tenth.
     gzsetparams(output.stream, Z_BEST_SPEED, Z_DEFAULT_STRATEGY);
-    gzprintf(output.stream, "%%%%MatrixMarket matrix coordinate real general\n%zu %zu %zu\n",
-             neighbours->rows, points, entries);
+    gzprintf(output.stream,
+             "%%%%MatrixMarket matrix coordinate real general\n%% The %s.\n%zu %zu %zu\n",
+             MARKET_DISTANCES, neighbours->rows, points, entries);
     write_entries(output.stream, neighbours);
     return output_commit(&output, error);
 }

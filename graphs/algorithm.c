@@ -48,6 +48,11 @@ Status algorithm_run_verified(const Algorithm *algorithm, const Site *site, cons
     return algorithm_verify(algorithm, site, params, answer, error);
 }
 
+Status accept_vertex_name(const char *name, Error *error) {
+    (void)name, (void)error;
+    return STATUS_OK;
+}
+
 Status check_vertex(const char *name, size_t vertex, size_t vertices, Error *error) {
     if (vertex < vertices)
         return STATUS_OK;

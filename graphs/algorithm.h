@@ -66,11 +66,18 @@ MUST_CHECK Status algorithm_verify(const Algorithm *algorithm, const Site *site,
 MUST_CHECK Status algorithm_run_verified(const Algorithm *algorithm, const Site *site,
                                          const void *params, GraphAnswer *answer, Error *error);
 
+#define FIRST_VERTEX "auto"
+
+// Lets a parameter take any text, since a name can be checked only against a loaded graph.
+MUST_CHECK Status accept_vertex_name(const char *name, Error *error);
+
 // Each starts an entry of a parameter table.
 // clang-format off
 #define SOURCE_VERTEX_PARAM(Struct)                                                                \
     PARAM(Struct, source, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_SEED,                          \
-        .help = "The vertex to start from, counted from 0"
+        .check = accept_vertex_name, .fallback.text = FIRST_VERTEX,                                \
+        .automatic_help = "the first vertex",                                                      \
+        .help = "The vertex to start from: its number, or its id or name in the graph's file"
 #define SEED_PARAM(Struct)                                                                         \
     PARAM(Struct, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED, .fallback.number = 42,      \
         .help = "Makes the algorithm's random choices"

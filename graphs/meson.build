@@ -19,6 +19,7 @@ graph_sources = files(
   'communities/mover.c',
   'communities/moves.c',
   'communities/partition.c',
+  'communities/quality.c',
   'communities/recluster.c',
   'components/components.c',
   'components/components_cl.c',

@@ -13,7 +13,7 @@ typedef struct {
 
 // What an algorithm reads, beside the arcs by source.
 typedef struct {
-    bool weights, arcs_in;
+    bool weights, arcs_in, loops;
     bool undirected; // it has no meaning on other graphs
     bool recipe;     // it makes the graph for itself, and reads nothing else
 } Reads;

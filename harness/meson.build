@@ -14,6 +14,7 @@ harness_sources = files(
   'commands/generate.c',
   'commands/graph.c',
   'commands/graph_output.c',
+  'commands/graph_table.c',
   'commands/knn.c',
   'commands/library.c',
   'commands/params.c',

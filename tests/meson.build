@@ -120,7 +120,7 @@ scripts += ['cli/test_kmeans_peers', 'cli/test_kmeans_suite']
 executable('print-quality', 'indices/print_quality.c', dependencies: [core, replaceable])
 scripts += ['indices/test_quality']
 
-scripts += ['cli/test_array_suite', 'cli/test_graph_command', 'cli/test_graph_suite']
+scripts += ['cli/test_array_suite', 'cli/test_graph_command', 'cli/test_graph_files', 'cli/test_graph_suite']
 foreach script : ['graphs/test_communities', 'graphs/test_oracles', 'graphs/test_spectral']
   test(script, python, args: files('cli/support.py', script + '.py'), kwargs: usual)
 endforeach

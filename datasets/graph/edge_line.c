@@ -1,14 +1,10 @@
 #include "datasets/graph/edge_line.h"
 
+#include "datasets/text/banner.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
-
-enum { MOST_SAFE_DIGITS = 18 };
-
-static inline bool is_digit(char c) {
-    return (unsigned)(c - '0') < 10;
-}
 
 bool cell_to_count(Cell cell, uint64_t *count) {
     *count = 0;
@@ -36,13 +32,18 @@ static bool may_be_rounded(Cell cell, double value) {
     return value >= 0x1p53 || (value >= 1e11 && cell_length(cell) < 20);
 }
 
-static Status parse_id(Cell cell, uint64_t *id, Error *error) {
+bool has_leading_zero(Cell cell) {
+    return cell_length(cell) > 1 && *cell.start == '0' && cell_to_count(cell, &(uint64_t){0});
+}
+
+Status cell_to_id(Cell cell, uint64_t *id, Error *error) {
+    if (cell_to_count(cell, id))
+        return STATUS_OK;
     Number number;
     const CellKind kind = cell_kind(cell, &number);
-    if (kind == CELL_WORD)
+    if (kind == CELL_WORD || kind == CELL_GARBLED)
         return FAIL(error, STATUS_BAD_INPUT,
-                    "\"%s\" is not an id; number the vertices, or put # before a line that is no "
-                    "edge",
+                    "\"%s\" is not an id; correct it, or put # before a line that is no edge",
                     cell_excerpt(cell).text);
     if (kind != CELL_NUMBER) {
         cell_explain(cell, error);
@@ -65,127 +66,138 @@ static Status parse_id(Cell cell, uint64_t *id, Error *error) {
     return STATUS_OK;
 }
 
-static inline bool is_in_range(const EdgeText *text, uint64_t id) {
-    return id >= text->first_id && id <= text->last_id;
+static Status take_id(const EdgeText *text, Cell cell, size_t end, uint64_t *id, Error *error) {
+    const bool list = text->format == EDGES_LIST;
+    if (list && text->file->ids == IDS_AUTO && has_leading_zero(cell))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s may be a name, or a number as the ids above it are; use --set ids=names or "
+                    "--set ids=compact",
+                    cell_excerpt(cell).text);
+    if (cell_to_id(cell, id, error) != STATUS_OK) {
+        const Error cause = *error;
+        const bool may_be_name = list && cell_length(cell) > 0;
+        return FAIL(error, STATUS_BAD_INPUT, "%s%s", cause.message,
+                    may_be_name ? ". If it is a vertex's name, use --set ids=names" : "");
+    }
+    if (is_in_range(text, end, *id))
+        return STATUS_OK;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "the id %" PRIu64 " is out of range; this format counts from 1, and line %zu "
+                "promises %" PRIu64 " vertices",
+                *id, text->promise.line, text->last_ids[end]);
 }
 
-static Status take_id(const EdgeText *text, Line line, size_t column, uint64_t *id, Error *error) {
-    const Cell cell = cells_at(&text->cells, column);
-    if (!cell_to_count(cell, id) && parse_id(cell, id, error) != STATUS_OK) {
-        blame_place(text->path, line.number, column + 1, error);
+static Status take_name(const EdgeText *text, Cell cell, size_t end, uint64_t *id, Error *error) {
+    if (cell_length(cell) == 0) {
+        cell_explain(cell, error);
         return STATUS_BAD_INPUT;
     }
-    if (is_in_range(text, *id))
-        return STATUS_OK;
-    return FAIL_IN(text->path, line.number, column + 1, error,
-                   "the id %" PRIu64 " is out of range; this format counts from 1, and line %zu "
-                   "promises %zu vertices",
-                   *id, text->promise.line, text->promise.vertices);
+    const bool may_be_missing =
+        *cell.start == '#' || IS_ONE_OF(cell, "na", "n/a", "<na>", "nan", "null", "none", "-", "?");
+    if (may_be_missing && !cell.quoted && text->file->ids != IDS_NAMES &&
+        cell_kind(cell, &(Number){0}) == CELL_MISSING)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "\"%s\" may be a missing value, or a vertex's name; remove that row, or use "
+                    "--set ids=names",
+                    cell_excerpt(cell).text);
+    return name_table_add(text->names, text->bipartite ? side_prefixes[end] : "", cell, id, error);
 }
 
-// Weights are compared by their bits, so -0 has to become 0.
-static inline bool to_weight(double value, float *weight) {
-    *weight = fabsf((float)value);
-    return value >= 0 && isfinite(*weight);
+// `end` is 0 for the source, and 1 for the target.
+static Status take_end(const EdgeText *text, size_t end, uint64_t *id, Error *error) {
+    const size_t column = end ? text->columns.to : text->columns.from;
+    const Status status =
+        (text->named ? take_name : take_id)(text, cells_at(&text->cells, column), end, id, error);
+    if (status != STATUS_OK)
+        blame_place(text->path, text->last_line, column + 1, error);
+    return status;
 }
 
-static Status take_weight(const EdgeText *text, Line line, float *weight, Error *error) {
-    const size_t column = text->columns.weight;
-    const Cell cell = cells_at(&text->cells, column);
+bool cell_to_direction(Cell cell, bool *mutual) {
+    *mutual = IS_ONE_OF(cell, "undirected", "mutual", "false", "0");
+    return *mutual || IS_ONE_OF(cell, "directed", "true", "1", "");
+}
+
+Status cell_to_weight(const EdgeText *text, Cell cell, size_t column, float *weight, Error *error) {
     Number number;
     if (!number_parse(cell.start, cell.end, &number)) {
         cell_explain(cell, error);
-        blame_place(text->path, line.number, column + 1, error);
+        blame_place(text->path, text->last_line, column, error);
         return STATUS_BAD_INPUT;
     }
+    const char decimal = given_decimal(&text->file->table);
+    if (decimal && number.mark != decimal && cell_may_be_thousands(cell))
+        number.value = round(1000 * number.value);
     const char *fault = NULL;
     if (!to_weight(number.value, weight))
-        fault = number.value < 0 ? "is negative; give weights of 0 or more"
-                                 : "is too large for float32; scale the weights down";
-    else if (number.mark == ',' && text->columns.separator != ';' && cell_may_be_thousands(cell))
-        fault = "may have a decimal comma or a thousands separator; write it with neither";
-    return fault ? FAIL_IN(text->path, line.number, column + 1, error, "the weight %s %s",
+        fault = number.value < 0
+                    ? "is negative, and this algorithm would use it; give weights of 0 or more"
+                    : "is too large for float32; scale the weights down";
+    else if (!decimal && number.mark == ',' && text->columns.separator != ';' &&
+             cell_may_be_thousands(cell))
+        fault = "may have a decimal comma or a thousands separator; use --set decimal=comma or "
+                "--set decimal=point";
+    return fault ? FAIL_IN(text->path, text->last_line, column, error, "the weight %s %s",
                            cell_excerpt(cell).text, fault)
                  : STATUS_OK;
 }
 
+static bool repeats_header(const EdgeText *text) {
+    const EdgeColumns *columns = &text->columns;
+    return IS_ONE_OF(cells_at(&text->cells, columns->from), columns->names[0].text) &&
+           IS_ONE_OF(cells_at(&text->cells, columns->to), columns->names[1].text);
+}
+
 static Status check_columns(const EdgeText *text, Line line, Error *error) {
     const Cells *cells = &text->cells;
-    if (is_market_banner(line))
+    const size_t width = text->columns.width;
+    if (line_is_banner(line))
         return FAIL_IN(text->path, line.number, 0, error,
                        "a Matrix Market banner below the top; give one graph to a file");
-    if (text->format == EDGES_DIMACS &&
-        !cell_is_one_of(cells_at(cells, 0), (const char *const[]){"a", NULL}))
+    if (text->format == EDGES_DIMACS && !IS_ONE_OF(cells_at(cells, 0), "a"))
         return FAIL_IN(text->path, line.number, 0, error,
                        "not an arc; write \"a FROM TO WEIGHT\", or start a comment with c");
-    if (cells->count > text->columns.width || cells->count + cells->padding < text->columns.width)
-        return FAIL_IN(
-            text->path, line.number, 0, error,
-            "%zu column%s, where line %zu calls for %zu; give every edge the same columns and "
-            "separator, put # before a title, and check that the file is whole",
-            cells->count, cells->count == 1 ? "" : "s", text->columns.line, text->columns.width);
-    return STATUS_OK;
+    if (*text->columns.names[0].text && repeats_header(text))
+        return FAIL_IN(text->path, line.number, 0, error,
+                       "a header among the edges; remove it, or use --set header=no if it is an "
+                       "edge");
+    const size_t least = text->konect ? 2 : width, most = text->konect ? SIZE_MAX : width;
+    if (cells->count <= most && cells->count + cells->padding >= least)
+        return STATUS_OK;
+    return FAIL_IN(text->path, line.number, 0, error,
+                   "%zu column%s, where line %zu calls for %zu; give every edge the same columns "
+                   "and separator, put # before a line that is no edge, and check that the file is "
+                   "whole%s",
+                   cells->count, cells->count == 1 ? "" : "s", text->columns.line, width,
+                   text->format == EDGES_LIST ? ". " ADJACENCY_LISTS : "");
+}
+
+// NetworkX takes an edge without the attribute to weigh 1.
+static Status take_attribute(EdgeText *text, Cell attributes, float *weight, Error *error) {
+    Cell value;
+    if (!find_attribute(attributes, text->columns.attribute, &value))
+        return STATUS_OK;
+    text->weighted = true;
+    return text->file->weights == READ_NO_WEIGHTS ? STATUS_OK
+                                                  : cell_to_weight(text, value, 0, weight, error);
 }
 
 Status edge_parse(EdgeText *text, Line line, FileEdge *edge, Error *error) {
     const EdgeColumns *columns = &text->columns;
+    const Cells *cells = &text->cells;
+    if (columns->attribute)
+        TRY(take_attribute(text, cut_attributes(&line), &edge->weight, error));
     TRY(cells_split(line, columns->separator, &text->cells, error));
     TRY(check_columns(text, line, error));
-    TRY(take_id(text, line, columns->from, &edge->from, error));
-    TRY(take_id(text, line, columns->to, &edge->to, error));
-    return columns->weight == NO_COLUMN ? STATUS_OK : take_weight(text, line, &edge->weight, error);
-}
-
-// Each `plain` returns the end of what it took, or NULL.
-static inline const char *plain_id(const char *start, uint64_t *id) {
-    const char *at = start;
-    uint64_t value = 0;
-    for (; is_digit(*at); at++)
-        value = 10 * value + (uint64_t)(*at - '0');
-    *id = value;
-    if (at == start || at - start > MOST_SAFE_DIGITS)
-        return NULL;
-    return at[0] == '.' && at[1] == '0' ? at + 2 : at;
-}
-
-static inline const char *plain_weight(const char *start, float *weight) {
-    const char *at = start;
-    while (is_digit(*at) || *at == '.' || *at == 'e' || *at == 'E' || *at == '-' || *at == '+')
-        at++;
-    Number number;
-    return number_parse(start, at, &number) && to_weight(number.value, weight) ? at : NULL;
-}
-
-static inline const char *plain_separator(const char *start, char separator) {
-    const char *at = start;
-    if (separator != ' ')
-        return *at == separator ? at + 1 : NULL;
-    while (*at == ' ' || *at == '\t')
-        at++;
-    return at > start ? at : NULL;
-}
-
-size_t edge_parse_plain(const EdgeText *text, const char *start, FileEdge *edge) {
-    const EdgeColumns *columns = &text->columns;
-    const char *at = start;
-    for (size_t column = 0; column < columns->width; column++) {
-        if (column > 0 && !(at = plain_separator(at, columns->separator)))
-            return 0;
-        if (column == columns->from)
-            at = plain_id(at, &edge->from);
-        else if (column == columns->to)
-            at = plain_id(at, &edge->to);
-        else if (column == columns->weight)
-            at = plain_weight(at, &edge->weight);
-        else if (text->format == EDGES_DIMACS)
-            at = *at == 'a' ? at + 1 : NULL;
-        else
-            at = plain_id(at, &(uint64_t){0});
-        if (!at)
-            return 0;
-    }
-    at += *at == ' ';
-    at += *at == '\r';
-    const bool sound = *at == '\n' && is_in_range(text, edge->from) && is_in_range(text, edge->to);
-    return sound ? (size_t)(at + 1 - start) : 0;
+    TRY(take_end(text, 0, &edge->from, error));
+    TRY(take_end(text, 1, &edge->to, error));
+    if (columns->type != NO_COLUMN &&
+        !cell_to_direction(cells_at(cells, columns->type), &edge->mutual))
+        return FAIL_IN(text->path, line.number, columns->type + 1, error,
+                       "\"%s\" is not a direction; write Directed or Undirected",
+                       cell_excerpt(cells_at(cells, columns->type)).text);
+    if (columns->weight == NO_COLUMN)
+        return STATUS_OK;
+    return cell_to_weight(text, cells_at(cells, columns->weight), columns->weight + 1,
+                          &edge->weight, error);
 }

@@ -1,44 +1,56 @@
-// Graphs in Matrix Market, DIMACS and edge-list files, gzipped or not. docs/graph-files.md has the
-// rules.
+// Graphs in Matrix Market, DIMACS, edge-list and adjacency-matrix files, gzipped or not.
+// docs/graph-files.md has the rules.
 #pragma once
 
 #include "base/csr_build.h"
+#include "datasets/graph/vertices.h"
+#include "datasets/text/params.h"
 
 typedef enum { DIRECTION_OWN, DIRECTION_DIRECTED, DIRECTION_UNDIRECTED } Direction;
 
-// What becomes of an edge list's ids.
+// Which vertices a file has.
 typedef enum {
-    IDS_KEPT,    // id v is vertex v, and a vertex whose id is not used has no edges
-    IDS_COMPACT, // the ids that are used are numbered from 0, in ascending order
+    IDS_AUTO,      // as many as it says, or else those that occur
+    IDS_KEPT,      // id v is vertex v, and a vertex whose id is not used has no edges
+    IDS_COMPACT,   // those that occur
+    IDS_NAMES,     // likewise, and each is a name whatever it looks like
+    IDS_BIPARTITE, // sources and targets are different vertices, even where they share an id
 } IdUse;
+
+// What the weights are wanted for.
+typedef enum {
+    READ_LENGTHS,    // the least of a repeated edge's counts
+    READ_STRENGTHS,  // they add up, and a file that calls them distances is refused
+    READ_NO_WEIGHTS, // they may hold anything
+} WeightReading;
 
 typedef struct {
     const char *path;
     Direction direction;
     IdUse ids;
+    TableParams table; // its columns are "SOURCE,TARGET[,WEIGHT]", as names or numbers, or "matrix"
+    WeightReading weights;
 } GraphFile;
 
-// What a graph is before its self-loops and repeated edges are dropped.
+// What a graph is before its repeated edges are merged, and whether or not its weights are read.
 typedef struct {
     size_t vertices, edges;
     bool directed, weighted;
+    bool distances; // the file says that its weights are
 } GraphShape;
 
 // Checks every line, and keeps nothing.
 MUST_CHECK Status graph_file_inspect(const GraphFile *file, GraphShape *shape, Error *error);
 
+// Refuses weights that are distances, as READ_STRENGTHS does. `what` names the graph.
+MUST_CHECK Status refuse_distances(const char *what, Error *error);
+
 typedef struct {
     Csr csr;
+    GraphShape shape;
     Dropped dropped;
-    uint64_t *ids; // each vertex's id in the file, with IDS_COMPACT; or else NULL
+    VertexNames names;
 } FileGraph;
-
-static inline uint64_t file_graph_id(const FileGraph *graph, size_t vertex) {
-    return graph->ids ? graph->ids[vertex] : vertex;
-}
-
-// Among a FileGraph's `ids`. Returns `vertices` for an id that is not there.
-size_t vertex_of_id(const uint64_t *ids, size_t vertices, uint64_t id);
 
 // `graph` goes to file_graph_destroy() even on failure.
 MUST_CHECK Status graph_file_read(const GraphFile *file, FileGraph *graph, Error *error);

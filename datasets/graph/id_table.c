@@ -43,7 +43,8 @@ static Status move_ids(IdTable *table, size_t room, bool sort, Error *error) {
     uint64_t bits = 0;
     for (size_t i = 0; sort && i < table->count; i++)
         bits |= table->ids[i];
-    if (table->ids && radix_sort(table->ids, moved, table->count, 0, bits_below(bits + 1)) != moved)
+    if (table->ids &&
+        radix_sort(table->ids, moved, table->count, 0, bits_below(bits / 2 + 1) + 1) != moved)
         memcpy(moved, table->ids, table->count * sizeof *moved);
     free(table->ids);
     table->ids = moved;

@@ -1,167 +1,205 @@
-// Tells an edge list's separator and columns from its first lines. A line that may be an edge with
-// a fault in it counts as an edge, so that it is refused and not lost.
-#include "datasets/graph/edge_line.h"
-#include "datasets/text/sample.h"
+// Tells an edge list's title and header from its first edge. A line that may be an edge with a
+// fault in it counts as an edge, so that it is refused and not lost.
+#include "datasets/graph/column_names.h"
+#include "datasets/graph/list_sample.h"
 
+#include <ctype.h>
 #include <string.h>
 
-#define SEPARATORS "\t;,| "
+enum { MOST_TITLES = 16, MOST_COMPARED_COLUMNS = 32 };
 
-static const char *const from_names[] = {"source",     "src",       "from", "source_id", "from_id",
-                                         "fromnodeid", "from_node", "u",    "row",       NULL};
-static const char *const to_names[] = {"target",  "dst",       "dest",  "destination",
-                                       "to",      "target_id", "to_id", "tonodeid",
-                                       "to_node", "v",         "col",   NULL};
-static const char *const weight_names[] = {"weight", "weights", "distance", "length", "cost", NULL};
-static const char *const index_names[] = {"", "unnamed: 0", "index", NULL};
-
-// What follows the words in the line, whatever their case; or NULL.
-static const char *find_after(Line line, const char *words) {
-    const size_t length = strlen(words);
-    for (const char *at = line.start; (size_t)(line.end - at) >= length; at++)
-        if (strncasecmp(at, words, length) == 0)
-            return at + length;
-    return NULL;
+// Whether it has as many cells as the data, or one fewer, as R's headers do.
+static bool fits(const ListSample *sample, const Cells *line) {
+    const Cells *row = cells_of(sample, sample_middle(sample));
+    return line->count >= 2 && line->count + line->padding + 1 >= row->count &&
+           line->count <= row->count + row->padding;
 }
 
-// SNAP's files start with "# Undirected graph: ..." and "# Nodes: 5242 Edges: 28980".
-void list_comment_read(EdgeText *text, Line comment) {
-    if (find_after(comment, "undirected graph"))
-        text->directed = false;
-    const char *count = find_after(comment, "nodes: ") ? find_after(comment, " edges: ") : NULL;
-    uint64_t edges = 0;
-    if (count && cell_to_count((Cell){count, count + strspn(count, "0123456789"), false}, &edges))
-        text->promise = (Promise){.edges = edges, .line = comment.number};
-}
-
-// pandas writes ",0,1" for columns that have no names.
-static bool is_numbered_header(const Cells *cells) {
-    for (size_t column = 1; column < cells->count; column++) {
-        uint64_t name = 0;
-        if (!cell_to_count(cells->items[column], &name) || name != column - 1)
-            return false;
+// Whether a cell below the line is `a` or `b`, or starts as they both do: n1 and n2 are vertices
+// above n3.
+static bool recurs_below(const ListSample *sample, size_t line, Cell a, Cell b) {
+    const ColumnName names[] = {column_name_of(a), column_name_of(b)};
+    size_t shared = 0;
+    while (names[0].text[shared] && names[0].text[shared] == names[1].text[shared])
+        shared++;
+    while (++line < sample->count) {
+        for (size_t column = 0; column < cells_of(sample, line)->count; column++) {
+            const ColumnName name = column_name_of(sample_cell(sample, line, column));
+            if (strcmp(name.text, names[0].text) == 0 || strcmp(name.text, names[1].text) == 0 ||
+                (shared > 0 && strncmp(name.text, names[0].text, shared) == 0))
+                return true;
+        }
     }
-    return cells->count >= 3 && cell_length(cells->items[0]) == 0;
+    return false;
 }
 
-static bool is_header(const Cells *cells) {
-    const Tally tally = tally_cells(cells, 0);
-    return (tally.of[CELL_WORD] >= 2 && tally_values(tally) == 0) || is_numbered_header(cells);
+// Whether two of its cells are usual names for the ends of an edge. It stands above line `below`.
+static bool names_ends(const ListSample *sample, const Cells *line, size_t below) {
+    const size_t count = min_size(line->count, MOST_COMPARED_COLUMNS);
+    for (size_t a = 0; a < count; a++) {
+        for (size_t b = 0; b < count; b++) {
+            const ColumnName from = column_name_of(line->items[a]),
+                             to = column_name_of(line->items[b]);
+            const PairKind pair = pair_kind(&from, &to);
+            const bool usual =
+                pair == PAIR_DIRECTED ||
+                (a < b && name_kind(&from) == NAMES_VERTEX && name_kind(&to) == NAMES_VERTEX);
+            if (pair < PAIR_DIRECTED ||
+                (usual && !recurs_below(sample, below - 1, line->items[a], line->items[b])))
+                return true;
+        }
+    }
+    return false;
 }
 
-// The first that parts a header, or else the one that yields the most numbers. Leaves the line
-// split by it.
-static Status choose_separator(EdgeText *text, Line line, Error *error) {
-    char *chosen = &text->columns.separator;
-    size_t most_numbers = 0;
-    for (const char *separator = SEPARATORS; *separator; separator++) {
-        TRY(cells_split(line, *separator, &text->cells, error));
-        const size_t numbers = tally_cells(&text->cells, 0).of[CELL_NUMBER];
-        if (text->cells.count < 2 || (*chosen && numbers <= most_numbers))
-            continue;
-        const bool first = !*chosen;
-        *chosen = *separator;
-        most_numbers = numbers;
-        if (first && is_header(&text->cells))
+static bool data_has_numbers(const ListSample *sample, size_t line) {
+    for (size_t column = 0; column < cells_of(sample, line)->count; column++)
+        if (holds_numbers(column_contents(sample, line + 1, column)))
+            return true;
+    return false;
+}
+
+static bool is_header(const EdgeText *text, const ListSample *sample, size_t index) {
+    const Cells *line = cells_of(sample, index);
+    if (text->file->table.columns && has_chosen_columns(text->file->table.columns, line))
+        return true;
+    // A header with other columns than the edges is no title, unless it is a sentence.
+    if (!fits(sample, line) && !text->columns.attribute)
+        return text->columns.separator != ' ' && is_wordy(line) &&
+               names_ends(sample, line, index + 1);
+    const bool has_corner = cell_length(cells_at(line, 0)) == 0;
+    if (has_corner &&
+        (numbers_columns(line, 1) || line->count == cells_of(sample, sample->count - 1)->count))
+        return numbers_columns(line, 1) ||
+               cell_length(sample_cell(sample, sample->count - 1, 0)) > 0;
+    // A matrix without labels for its rows has one line more than it has columns.
+    const size_t rows = sample->count - index - 1;
+    if (line->count > MOST_LIST_COLUMNS && numbers_columns(line, 0))
+        return sample->whole ? rows == line->count : rows <= line->count;
+    if (!is_wordy(line))
+        return false;
+    const bool next_is_wordy = index + 1 < sample->count && is_wordy(cells_of(sample, index + 1)) &&
+                               fits(sample, cells_of(sample, index + 1));
+    return names_ends(sample, line, index + 1) ||
+           (!next_is_wordy && data_has_numbers(sample, index));
+}
+
+static bool has_numeric_ids(const ListSample *sample) {
+    return column_contents(sample, sample_middle(sample), 0).kind == HOLDS_WHOLES;
+}
+
+// Above a header, any line is a title that cannot be an edge.
+static bool may_be_title(const ListSample *sample, size_t index) {
+    const Cells *line = cells_of(sample, index);
+    const Cell first = cells_at(line, 0);
+    if (line->count != cells_of(sample, sample_middle(sample))->count || cell_length(first) == 0)
+        return !cell_is_number(first) || !cell_is_number(cells_at(line, 1));
+    return has_numeric_ids(sample) ? !cell_is_number(first) || cell_is_name(cells_at(line, 1))
+                                   : first.end[-1] == ':';
+}
+
+static bool is_surely_title(const EdgeText *text, const ListSample *sample, size_t index) {
+    const Cells *line = cells_of(sample, index);
+    if (!cell_is_name(cells_at(line, 0)))
+        return false;
+    if (!has_numeric_ids(sample))
+        return line->count == 1 && text->columns.separator != ' ';
+    return line->count != cells_of(sample, sample_middle(sample))->count &&
+           (!cell_is_number(cells_at(line, 1)) || cell_is_name(cells_at(line, 2)));
+}
+
+// SNAP's files and numpy.savetxt have the header in a comment.
+static void find_header(const EdgeText *text, ListSample *sample) {
+    const HeaderUse use = text->file->table.header;
+    for (size_t i = 0; use != HEADER_NO && i < min_size(sample->count, MOST_TITLES); i++) {
+        if (is_header(text, sample, i)) {
+            sample->header = cells_of(sample, i);
+            sample->first = i + 1;
+            return;
+        }
+        if (!may_be_title(sample, i))
             break;
     }
-    if (!*chosen)
-        return FAIL_IN(text->path, line.number, 0, error,
-                       "one column, where an edge has two ids; part them with a space, a tab or a "
-                       "comma, or put # before a line that is no edge");
-    return cells_split(line, *chosen, &text->cells, error);
-}
-
-static size_t find_name(const Cells *header, const char *const *names) {
-    for (; *names; names++)
-        for (size_t column = 0; column < header->count; column++)
-            if (cell_is_one_of(header->items[column], (const char *const[]){*names, NULL}))
-                return column;
-    return NO_COLUMN;
-}
-
-// The ids are the columns so named, or else the first two that are no index and no weight.
-static Status take_names(EdgeText *text, Error *error) {
-    const Cells *header = &text->cells;
-    EdgeColumns *columns = &text->columns;
-    size_t first = 0;
-    while (first + 2 < header->count && cell_is_one_of(header->items[first], index_names))
-        first++;
-    columns->from = find_name(header, from_names);
-    columns->to = find_name(header, to_names);
-    columns->weight = find_name(header, weight_names);
-    const bool named = columns->from != NO_COLUMN && columns->to != NO_COLUMN;
-    if (!named) {
-        columns->from = first + (columns->weight == first);
-        columns->to = columns->from + 1 + (columns->weight == columns->from + 1);
+    while (sample->first + 1 < sample->count && is_surely_title(text, sample, sample->first))
+        sample->first++;
+    const Cells *top = cells_of(sample, sample->first), *comment = &sample->comment.cells;
+    const char *chosen = text->file->table.columns;
+    if (use == HEADER_YES) {
+        sample->header = fits(sample, top) && !cell_is_number(cells_at(top, 0)) ? top : NULL;
+        sample->first++;
+    } else if (use == HEADER_AUTO && comment->count == top->count &&
+               (names_ends(sample, comment, 0) ||
+                (chosen && has_chosen_columns(chosen, comment)))) {
+        sample->header = comment;
     }
-    const size_t after = max_size(columns->from, columns->to) + 1;
-    if (after > header->count || (!named && header->count > first + 3))
-        return FAIL_IN(text->path, columns->line, 0, error,
-                       "cannot tell which columns hold the ids; name them source and target, or "
-                       "put # before a line that is no header");
-    if (columns->weight != NO_COLUMN || after == header->count)
-        return STATUS_OK;
-    if (after + 1 < header->count)
-        return FAIL_IN(text->path, columns->line, 0, error,
-                       "cannot tell which column holds the weight; name it weight, or remove the "
-                       "columns after the ids");
-    columns->weight = after;
-    return STATUS_OK;
 }
 
-// R's write.table starts each row with a quoted name, and gives that column no heading.
-static void pass_row_names(const Cells *row, EdgeColumns *columns) {
-    if (row->count != columns->width + 1 || !row->items[0].quoted || row->items[1].quoted)
-        return;
-    columns->width++;
-    columns->from++;
-    columns->to++;
-    columns->weight += columns->weight != NO_COLUMN;
+// R's write.table starts each row with its name, and gives that column no heading.
+static bool has_row_names(const ListSample *sample) {
+    const Cells *header = sample->header, *row = cells_of(sample, sample->first);
+    return header && row->count == header->count + 1 &&
+           ((row->items[0].quoted && header->items[0].quoted) ||
+            (header->padding == 0 && column_contents(sample, sample->first, 0).counts_up));
 }
 
-static Status hold_next_line(EdgeText *text, Error *error) {
-    Line line;
-    text->pending = (Line){0};
-    TRY(edge_text_next_line(text, &line, error));
-    text->pending = line;
-    return line.start ? STATUS_OK
-                      : FAIL_IN(text->path, text->last_line, 0, error,
-                                "no edge up to here; give two ids to a line, as numbers");
+static bool has_names(const EdgeText *text, const ListSample *sample) {
+    const IdUse ids = text->file->ids;
+    const bool zeros_count = ids != IDS_KEPT && ids != IDS_COMPACT;
+    size_t lines = 0;
+    for (size_t i = sample->first; i < sample->count; i++) {
+        const Cell from = sample_cell(sample, i, text->columns.from);
+        const Cell to = sample_cell(sample, i, text->columns.to);
+        if (zeros_count && (has_leading_zero(from) || has_leading_zero(to)))
+            return true;
+        lines += cell_is_name(from) || cell_is_name(to);
+    }
+    return ids == IDS_NAMES || 2 * lines > sample->count - sample->first;
+}
+
+// Among names, a header that comes again would pass for an edge.
+static void remember_header(EdgeText *text, const ListSample *sample) {
+    EdgeColumns *columns = &text->columns;
+    for (size_t end = 0; end < 2 && text->file->table.header != HEADER_NO; end++) {
+        Excerpt *name = &columns->names[end];
+        const size_t column = (end ? columns->to : columns->from) - sample->unnamed;
+        *name = end ? (Excerpt){"target"} : (Excerpt){"source"};
+        if (sample->header && is_wordy(sample->header))
+            *name = cell_excerpt(cells_at(sample->header, column));
+        for (char *at = name->text; *at; at++)
+            *at = (char)tolower(*at);
+    }
+}
+
+static Status lay_out(EdgeText *text, ListSample *sample, Error *error) {
+    TRY(list_sample_take(text, sample, error));
+    if (text->events)
+        return FAIL_IN(
+            text->path, 1, 0, error,
+            "a dynamic network of KONECT, whose lines add and remove edges, is not read; "
+            "give the edges of one moment");
+    find_header(text, sample);
+    if (sample->first == sample->count)
+        return FAIL_IN(text->path, text->last_line, 0, error,
+                       "no edge up to here; give two ends to a line, and use --set ids=names if "
+                       "they start with #");
+    sample->names_ends = sample->header && names_ends(sample, sample->header, sample->first);
+    sample->unnamed = has_row_names(sample);
+    const size_t first_line = sample->lines[sample->first].line.number;
+    const bool headed = sample->header && sample->header != &sample->comment.cells;
+    text->columns.line = headed ? sample->lines[sample->first - 1].line.number : first_line;
+    TRY(matrix_recognise(text, sample, error));
+    if (text->format == EDGES_LIST) {
+        TRY(list_columns_choose(text, sample, error));
+        text->named = has_names(text, sample);
+        text->first = first_line_doubt(text, sample);
+        remember_header(text, sample);
+    }
+    return edge_text_seek(text, first_line, error);
 }
 
 Status list_header_read(EdgeText *text, Error *error) {
-    EdgeColumns *columns = &text->columns;
-    const Line *top = &text->pending;
-    const char *word = top->start + (*top->start == '"');
-    if (strncasecmp(word, "sep=", strlen("sep=")) == 0) // Excel's way to name the separator
-        TRY(hold_next_line(text, error));
-    TRY(choose_separator(text, *top, error));
-    columns->width = text->cells.count;
-    columns->line = top->number;
-    if (is_header(&text->cells)) {
-        const size_t unnamed = text->cells.padding;
-        TRY(take_names(text, error));
-        TRY(hold_next_line(text, error));
-        TRY(cells_split(*top, columns->separator, &text->cells, error));
-        // A last column with no name is passed over, unless it may be the weight.
-        if (columns->weight != NO_COLUMN)
-            columns->width =
-                clamp_size(text->cells.count, columns->width, columns->width + unnamed);
-        pass_row_names(&text->cells, columns);
-        return STATUS_OK;
-    }
-    if (find_after(*top, " {"))
-        return FAIL_IN(text->path, top->number, 0, error,
-                       "attributes in braces are not read; from NetworkX, use "
-                       "write_weighted_edgelist, or write_edgelist with data=False");
-    if (columns->width > 3)
-        return FAIL_IN(text->path, top->number, 0, error,
-                       "%zu columns, where an edge has two ids and perhaps a weight; add a header "
-                       "that names source, target and weight, or put # before a line that is no "
-                       "edge",
-                       columns->width);
-    columns->to = 1;
-    columns->weight = columns->width == 3 ? 2 : NO_COLUMN;
-    return STATUS_OK;
+    ListSample sample;
+    const Status status = lay_out(text, &sample, error);
+    list_sample_destroy(&sample);
+    return status;
 }

@@ -1,23 +1,22 @@
 // The headers of Matrix Market and DIMACS, which give the graph's size and count ids from 1.
 #include "datasets/graph/edge_line.h"
 
+#include "datasets/text/banner.h"
+
 #include <string.h>
 
-#define IS_ONE_OF(cell, ...) cell_is_one_of(cell, (const char *const[]){__VA_ARGS__, NULL})
-
-static bool starts_with(const char *text, const char *prefix) {
-    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+static bool is_dimacs_comment(Line line) {
+    return line.start && *line.start == 'c' && strchr(" \t\r\n", line.start[1]);
 }
 
-// Some collections write the banner with a single %.
-bool is_market_banner(Line line) {
-    const char *first = line.start + strspn(line.start, " \t");
-    return starts_with(first, "%%MatrixMarket") || starts_with(first, "%MatrixMarket");
-}
-
-bool starts_as_dimacs(Line line) {
-    return starts_with(line.start, "p sp ") ||
-           (*line.start == 'c' && strchr(" \t\r\n", line.start[1]));
+// An edge list's first vertex may be named c, so it takes the problem line to tell.
+Status starts_as_dimacs(EdgeText *text, bool *dimacs, Error *error) {
+    Line line = text->pending;
+    const bool commented = is_dimacs_comment(line);
+    while (is_dimacs_comment(line))
+        TRY(edge_text_next_line(text, &line, error));
+    *dimacs = line.start && strncasecmp(line.start, "p sp ", strlen("p sp ")) == 0;
+    return commented ? edge_text_seek(text, 0, error) : STATUS_OK;
 }
 
 static Status split_next_line(EdgeText *text, const char *wanted, Error *error) {
@@ -29,67 +28,68 @@ static Status split_next_line(EdgeText *text, const char *wanted, Error *error) 
     return cells_split(line, ' ', &text->cells, error);
 }
 
-static Status take_sizes(EdgeText *text, uint64_t vertices, uint64_t edges, Error *error) {
-    if (vertices == 0)
+static Status take_sizes(EdgeText *text, Promise sizes, Error *error) {
+    if (sizes.vertices[0] == 0 || sizes.vertices[1] == 0)
         return FAIL_IN(text->path, text->last_line, 0, error,
                        "the graph has no vertices; save it again with data");
-    text->promise = (Promise){vertices, edges, text->last_line};
+    text->promise = sizes;
+    text->promise.line = text->last_line;
     text->first_id = 1;
-    text->last_id = vertices;
+    memcpy(text->last_ids, sizes.vertices, sizeof text->last_ids);
     return STATUS_OK;
 }
 
-// What is wrong with the banner, or NULL.
-static const char *banner_fault(const Cells *banner) {
-    const Cell layout = cells_at(banner, 2), field = cells_at(banner, 3);
-    const Cell symmetry = cells_at(banner, 4);
-    if (IS_ONE_OF(layout, "array"))
-        return "a dense (array) matrix lists no edges; save it as a sparse (coordinate) one";
-    if (IS_ONE_OF(field, "complex"))
-        return "complex values cannot be weights; save their magnitudes, or a pattern";
-    if (IS_ONE_OF(symmetry, "hermitian"))
-        return "a hermitian matrix is not read; save a general or symmetric one of real values";
-    if (IS_ONE_OF(symmetry, "skew-symmetric"))
-        return "a skew-symmetric matrix has negative weights; save a general or symmetric one";
-    if (banner->count == 5 && IS_ONE_OF(banner->items[0], "%%matrixmarket", "%matrixmarket") &&
-        IS_ONE_OF(banner->items[1], "matrix") && IS_ONE_OF(layout, "coordinate") &&
-        IS_ONE_OF(field, "real", "double", "integer", "unsigned-integer", "pattern") &&
-        IS_ONE_OF(symmetry, "general", "symmetric"))
-        return NULL;
-    return "not a Matrix Market banner; start with \"%%MatrixMarket matrix coordinate\", then "
-           "real, integer or pattern, and then general or symmetric";
+static Status read_banner(EdgeText *text, Banner *banner, Error *error) {
+    TRY(split_next_line(text, "banner", error));
+    if (banner_parse(&text->cells, banner, error) != STATUS_OK) {
+        blame_place(text->path, text->last_line, 0, error);
+        return STATUS_BAD_INPUT;
+    }
+    text->directed &= banner->symmetry == SYMMETRY_GENERAL;
+    text->columns =
+        (EdgeColumns){' ',       banner->pattern ? 2 : 3, 0, 1, banner->pattern ? NO_COLUMN : 2,
+                      NO_COLUMN, .line = text->last_line};
+    if (banner->symmetry != SYMMETRY_GENERAL && text->bipartite)
+        return FAIL_IN(text->path, text->last_line, 0, error,
+                       "a symmetric matrix has one set of vertices; drop ids=bipartite");
+    if (banner->symmetry != SYMMETRY_SKEW)
+        return STATUS_OK;
+    return if_weights_are_read(
+        text, FAIL_IN(text->path, text->last_line, 0, error,
+                      "a skew-symmetric matrix has negative weights, and this algorithm would use "
+                      "them; save a general or symmetric one"));
 }
 
 Status market_header_read(EdgeText *text, Error *error) {
     const Cells *cells = &text->cells;
     text->format = EDGES_MARKET;
-    TRY(split_next_line(text, "banner", error));
-    const char *fault = banner_fault(cells);
-    if (fault)
-        return FAIL_IN(text->path, text->last_line, 0, error, "%s", fault);
-    const bool weighted = !IS_ONE_OF(cells->items[3], "pattern");
-    text->directed = IS_ONE_OF(cells->items[4], "general");
-    text->columns =
-        (EdgeColumns){' ', weighted ? 3 : 2, 0, 1, weighted ? 2 : NO_COLUMN, text->last_line};
-
+    Banner banner;
+    TRY(read_banner(text, &banner, error));
     TRY(split_next_line(text, "line of sizes", error));
-    uint64_t rows = 0, columns = 0, entries = 0;
-    if (cells->count != 3 || !cell_to_count(cells->items[0], &rows) ||
-        !cell_to_count(cells->items[1], &columns) || !cell_to_count(cells->items[2], &entries))
+    Promise sizes = {0};
+    const uint64_t *rows = &sizes.vertices[0], *columns = &sizes.vertices[1];
+    if (cells->count != (banner.dense ? 2 : 3) ||
+        !cell_to_count(cells->items[0], &sizes.vertices[0]) ||
+        !cell_to_count(cells->items[1], &sizes.vertices[1]) ||
+        (!banner.dense && !cell_to_count(cells->items[2], &sizes.edges)))
         return FAIL_IN(text->path, text->last_line, 0, error,
-                       "not a line of sizes; write \"ROWS COLUMNS ENTRIES\" in digits");
-    if (rows != columns)
+                       "not a line of sizes; write \"ROWS COLUMNS%s\" in digits",
+                       banner.dense ? "" : " ENTRIES");
+    if (*rows != *columns && !text->bipartite)
         return FAIL_IN(text->path, text->last_line, 0, error,
                        "the matrix is %zu by %zu; give a square one, with a row and a column for "
-                       "each vertex",
-                       (size_t)rows, (size_t)columns);
-    return take_sizes(text, rows, entries, error);
+                       "each vertex, or use --set ids=bipartite to join its rows to its columns",
+                       (size_t)*rows, (size_t)*columns);
+    const bool skew = banner.symmetry == SYMMETRY_SKEW;
+    if (banner.dense)
+        text->matrix = (DenseMatrix){*columns, .row = skew,
+                                     .triangle = banner.symmetry != SYMMETRY_GENERAL, .skew = skew};
+    return take_sizes(text, sizes, error);
 }
 
 Status dimacs_header_read(EdgeText *text, Error *error) {
     const Cells *cells = &text->cells;
     text->format = EDGES_DIMACS;
-    text->directed = true;
     if (text->pending.start[strspn(text->pending.start, " \t")] == 'c' &&
         text->pending.number == text->lines.lines_read)
         text->pending = (Line){0};
@@ -101,6 +101,6 @@ Status dimacs_header_read(EdgeText *text, Error *error) {
         return FAIL_IN(text->path, text->last_line, 0, error,
                        "not the problem line of a DIMACS graph; write \"p sp VERTICES ARCS\" above "
                        "the arcs");
-    text->columns = (EdgeColumns){' ', 4, 1, 2, 3, text->last_line};
-    return take_sizes(text, vertices, arcs, error);
+    text->columns = (EdgeColumns){' ', 4, 1, 2, 3, NO_COLUMN, .line = text->last_line};
+    return take_sizes(text, (Promise){{vertices, vertices}, .edges = arcs}, error);
 }

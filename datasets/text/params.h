@@ -1,5 +1,5 @@
-// The keys with which a user says how a table of vectors is laid out, where its text leaves a
-// doubt.
+// The keys with which a user says how a table of vectors or edges is laid out, where its text
+// leaves a doubt.
 #pragma once
 
 #include "base/params.h"
@@ -19,7 +19,7 @@ typedef struct {
 // clang-format off
 #define TABLE_PARAMS                                                                               \
     {PARAM(TableParams, separator, PARAM_CHOICE, STAGE_DATA), .choices = separator_names,          \
-     .help = "What parts the cells in a text table of vectors; with none, a line is one number"},  \
+     .help = "What parts the cells in a text table; with none, a line is one number"},             \
     {PARAM(TableParams, decimal, PARAM_CHOICE, STAGE_DATA), .choices = decimal_names,              \
      .help = "That table's decimal mark; the other mark groups thousands"},                        \
     {PARAM(TableParams, header, PARAM_CHOICE, STAGE_DATA), .choices = header_names,                \
@@ -29,7 +29,7 @@ typedef struct {
      .help = "Lines to leave out at the end of a table of vectors, such as totals"},               \
     {PARAM(TableParams, columns, PARAM_TEXT, STAGE_DATA), .automatic_help = "as the file shows",   \
      .help = "The columns to read, by name or from 1; of vectors, the dimensions, as in \"x,y\" "  \
-             "or \"2-5,8-\""}
+             "or \"2-5,8-\"; of edges, the source, target and any weight, or \"matrix\""}
 // clang-format on
 
 extern const char *const separator_names[], *const decimal_names[], *const header_names[];

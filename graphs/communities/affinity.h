@@ -9,7 +9,7 @@ typedef enum { AFFINITY_EQUAL, AFFINITY_WEIGHTS, AFFINITY_JACCARD } Affinity;
 #define AFFINITY_PARAM(Struct)                                                                     \
     PARAM(Struct, weights, PARAM_CHOICE, STAGE_BUILD),                                             \
         .choices = (const char *const[]){"ignore", "use", "jaccard", NULL},                        \
-        .help = "Edges count alike; or by their weights, which in a kNN graph are distances; or "  \
+        .help = "Edges count alike; or by their weights, which add up over repeats; or "  \
                 "by the Jaccard similarity of their ends' closed neighbourhoods"
 // clang-format on
 
@@ -18,5 +18,5 @@ typedef enum { AFFINITY_EQUAL, AFFINITY_WEIGHTS, AFFINITY_JACCARD } Affinity;
 MUST_CHECK Status affinity_graph(const Job *job, Affinity affinity, Csr *graph, double *unit,
                                  Error *error);
 
-// Each vertex's sum of weights. Returns their total.
+// Each vertex's sum of weights, without its self-loop. Returns their total.
 double affinity_strengths(const Csr *graph, double *strengths);

@@ -25,6 +25,11 @@ void climb_restart(Climb *climb) {
     const Csr *graph = &climb->bottom;
     climb->vertices = graph->vertices;
     climb->cut = climb->total = affinity_strengths(graph, climb->strengths);
+    // A self-loop moves with its vertex and is never cut, so it only adds strength.
+    for (size_t vertex = 0; graph->loops && vertex < graph->vertices; vertex++) {
+        climb->strengths[vertex] += csr_loop_strength(graph, vertex);
+        climb->total += csr_loop_strength(graph, vertex);
+    }
     climb->min_gain = climb->params->min_gain;
     memcpy(climb->labels, climb->answer->wholes, graph->vertices * sizeof *climb->labels);
     count_up(climb->answer->wholes, graph->vertices);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <omp.h>
 
+#define USUAL_MIN_GAIN 1e-4
+
 static Status find(const Job *job, Detector *detect, Error *error) {
     const CommunityParams *params = job->params;
     Csr graph;
@@ -26,12 +28,16 @@ static Status verify_louvain(const Job *job, Error *error) {
     Csr graph;
     double unit;
     TRY(affinity_graph(job, params->weights, &graph, &unit, error));
+    const bool is_ours = !isnan(answer_finding(job->answer, "modularity"));
     TRY(partition_score(job, &graph, unit, params->resolution, error));
     const double largest = answer_finding(job->answer, "largest_community");
     if (params->max_size && largest > (double)params->max_size)
         return FAIL(error, STATUS_WRONG, "a community has %.0f vertices, and max_size is %zu",
                     largest, params->max_size);
-    return STATUS_OK;
+    // These ask for less than the highest modularity.
+    if (params->max_size || params->max_levels || params->min_gain > USUAL_MIN_GAIN)
+        return STATUS_OK;
+    return communities_check_quality(job, &graph, is_ours, error);
 }
 
 static Status verify_leiden(const Job *job, Error *error) {
@@ -72,7 +78,8 @@ static const Param entries[] = {
     {AFFINITY_PARAM(CommunityParams)},
     {PARAM(CommunityParams, max_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,
      .automatic_help = "any", .help = "Cluster each larger community again, until none is left"},
-    {PARAM(CommunityParams, min_gain, PARAM_REAL, STAGE_BUILD), .most = 1, .fallback.number = 1e-4,
+    {PARAM(CommunityParams, min_gain, PARAM_REAL, STAGE_BUILD), .most = 1,
+     .fallback.number = USUAL_MIN_GAIN,
      .help = "End the first level once a round adds less modularity. It falls tenfold a level"},
     {SEED_PARAM(CommunityParams)},
     {PARAM(CommunityParams, iterations, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1000,
@@ -80,9 +87,9 @@ static const Param entries[] = {
 };
 
 #define COMMUNITY_ALGORITHM                                                                        \
-    .value_name = "community", .values = VALUES_WHOLE, .reads = {.undirected = true},              \
-    .races = true, .finds_communities = true, .vertex_bytes = 128, .arc_bytes = 32,                \
-    .more_bytes = table_bytes
+    .value_name = "community", .values = VALUES_WHOLE,                                             \
+    .reads = {.undirected = true, .loops = true}, .races = true, .finds_communities = true,        \
+    .vertex_bytes = 128, .arc_bytes = 32, .more_bytes = table_bytes
 
 const Algorithm louvain_algorithm = {
     .name = "louvain",

@@ -30,3 +30,7 @@ MUST_CHECK Detector louvain_on_cpu, louvain_on_opencl, leiden_on_cpu;
 
 // Divides each of the answer's communities that is above max_size, until none is.
 MUST_CHECK Status recluster(const Job *job, const Csr *graph, Detector *detect, Error *error);
+
+// STATUS_WRONG for scored labels whose modularity is far below what is plainly within reach.
+MUST_CHECK Status communities_check_quality(const Job *job, const Csr *graph, bool is_ours,
+                                            Error *error);

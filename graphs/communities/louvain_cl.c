@@ -126,18 +126,24 @@ static void descend(void *state) {
 
 // Gives `graph` the rounded weights, and the device too.
 static Status round_weights(const Job *job, Csr *graph, ClBuffer *buffer, Error *error) {
-    const float *given = graph->weights;
+    const float *given = graph->weights, *loops = graph->loops;
     uint32_t *wholes = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, graph->weights, graph->arcs, error));
     TRY(WORKSPACE_ARRAY(job->workspace, wholes, graph->arcs, error));
     double total = 0;
     for (size_t arc = 0; arc < graph->arcs; arc++)
         total += given[arc];
+    for (size_t vertex = 0; loops && vertex < graph->vertices; vertex++)
+        total += csr_loop_strength(graph, vertex);
     const double scale = total > 0 ? 0x1p31 / total : 0;
+    if (loops)
+        TRY(WORKSPACE_ARRAY(job->workspace, graph->loops, graph->vertices, error));
+    for (size_t vertex = 0; loops && vertex < graph->vertices; vertex++)
+        graph->loops[vertex] = roundf((float)(loops[vertex] * scale));
 #pragma omp parallel for
     for (size_t arc = 0; arc < graph->arcs; arc++)
         wholes[arc] = (uint32_t)(graph->weights[arc] = roundf((float)(given[arc] * scale)));
-    job->answer->epsilon = (double)graph->arcs * 0x1p-30;
+    job->answer->epsilon = (double)(graph->arcs + (loops ? 2 * graph->vertices : 0)) * 0x1p-30;
     return workspace_upload(job->workspace, wholes, graph->arcs * sizeof *wholes, buffer, error);
 }
 

@@ -79,6 +79,7 @@ Status partition_score(const Job *job, const Csr *graph, double unit, double res
                         vertex, labels[vertex]);
         Community *own = &communities[labels[vertex]];
         own->size++;
+        own->strength += csr_loop_strength(graph, vertex);
         for (size_t arc = graph->offsets[vertex]; arc < graph->offsets[vertex + 1]; arc++) {
             own->strength += csr_weight(graph, arc);
             cut += labels[graph->targets[arc]] != labels[vertex] ? csr_weight(graph, arc) : 0;

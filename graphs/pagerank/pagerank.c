@@ -24,12 +24,11 @@ Status pagerank_iterate(const Job *job, PagerankStep *step, void *state, Error *
 }
 
 Status pagerank_inverse_totals(const Job *job, double **inverses, Error *error) {
-    const Csr *out = &job->site->network.out;
-    const bool weighted = pagerank_is_weighted(job);
-    TRY(WORKSPACE_ARRAY(job->workspace, *inverses, out->vertices, error));
+    const Csr out = pagerank_graph(job);
+    TRY(WORKSPACE_ARRAY(job->workspace, *inverses, out.vertices, error));
 #pragma omp parallel for
-    for (size_t vertex = 0; vertex < out->vertices; vertex++) {
-        const double total = weighted ? csr_strength(out, vertex) : (double)csr_degree(out, vertex);
+    for (size_t vertex = 0; vertex < out.vertices; vertex++) {
+        const double total = csr_strength(&out, vertex) + csr_loop_strength(&out, vertex);
         (*inverses)[vertex] = total > 0 ? 1 / total : 0;
     }
     return STATUS_OK;
@@ -63,7 +62,7 @@ const Algorithm pagerank_algorithm = {
     .value_name = "rank",
     .values = VALUES_REAL,
     .params = &params,
-    .reads = {.arcs_in = true},
+    .reads = {.arcs_in = true, .loops = true},
     .vertex_bytes = 48,
     .run = run,
     .verify = pagerank_verify,

@@ -37,7 +37,7 @@ static inline double pagerank_most_change(const PagerankParams *params) {
 #define WEIGHTS_PARAM(Struct)                                                                      \
     PARAM(Struct, weights, PARAM_CHOICE, STAGE_BUILD),                                             \
         .choices = (const char *const[]){"ignore", "use", NULL},                                   \
-        .help = "Whether heavier edges count for more. Those of a kNN graph are distances"
+        .help = "Whether heavier edges count for more, and repeated ones add up. Not for distances"
 // clang-format on
 
 static inline bool pagerank_is_weighted(const Job *job) {
@@ -45,12 +45,20 @@ static inline bool pagerank_is_weighted(const Job *job) {
            job->site->network.out.weights;
 }
 
+// The job's arcs by source, with their weights only where those count.
+static inline Csr pagerank_graph(const Job *job) {
+    Csr out = job->site->network.out;
+    out.weights = pagerank_is_weighted(job) ? out.weights : NULL;
+    return out;
+}
+
 // A device's iteration, which gives the sum of the changes' sizes.
 typedef Status PagerankStep(void *state, double *change, Error *error);
 
 MUST_CHECK Status pagerank_iterate(const Job *job, PagerankStep *step, void *state, Error *error);
 
-// For each vertex, 1 over its arcs' count or weight; or 0, if it has no way out.
+// For each vertex, 1 over the count or weight of its arcs and self-loop; or 0, if it has no way
+// out.
 MUST_CHECK Status pagerank_inverse_totals(const Job *job, double **inverses, Error *error);
 
 // These read only the offsets of the arcs by source, and take repeated arcs, where unweighted.

@@ -7,6 +7,7 @@ typedef struct {
     ClProduct product;
     double damping, dangling;
     ClBuffer ways_out; // offsets, whose differences divide a vertex's rank
+    ClBuffer stays;    // optional: the part of a vertex's rank that takes its self-loop
     ClBuffer ranks, shares, sums, totals;
 } Walk;
 
@@ -16,9 +17,10 @@ static Status update(Walk *walk, double damping, double *change, Error *error) {
     TRY(cl_fill(&walk->totals, 0, error));
     TRY(CL_LAUNCH(site->device->opencl, &program, "pagerank_update",
                   site_items(site, site->in.vertices), error, cl_buffer(&walk->ways_out),
-                  cl_number(site->in.vertices), cl_number(site->span), cl_buffer(&walk->sums),
-                  cl_wide((uint64_t)(base * FIXED_ONE)), cl_wide((uint64_t)(damping * 0x1p64)),
-                  cl_buffer(&walk->ranks), cl_buffer(&walk->shares), cl_buffer(&walk->totals)));
+                  cl_buffer(&walk->stays), cl_number(site->in.vertices), cl_number(site->span),
+                  cl_buffer(&walk->sums), cl_wide((uint64_t)(base * FIXED_ONE)),
+                  cl_wide((uint64_t)(damping * 0x1p64)), cl_buffer(&walk->ranks),
+                  cl_buffer(&walk->shares), cl_buffer(&walk->totals)));
     uint64_t totals[2];
     TRY(cl_read(&walk->totals, totals, sizeof totals, error));
     *change = (double)totals[0] / FIXED_ONE;
@@ -32,25 +34,40 @@ static Status step(void *state, double *change, Error *error) {
     return update(walk, walk->damping, change, error);
 }
 
-// Each arc's share of its source's weight needs float64, so the host works it out. A vertex then
-// has one way out, or none.
-static Status weigh(const Job *job, Walk *walk, Error *error) {
+static Status weigh_arcs(const Job *job, const double *inverses, Walk *walk, Error *error) {
     const Csr *in = &job->site->network.in;
-    double *inverses = NULL;
-    uint64_t *factors = NULL, *ways_out = NULL;
-    TRY(pagerank_inverse_totals(job, &inverses, error));
+    uint64_t *factors = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, factors, in->arcs, error));
-    TRY(WORKSPACE_ARRAY(job->workspace, ways_out, in->vertices + 1, error));
 #pragma omp parallel for
     for (size_t arc = 0; arc < in->arcs; arc++)
         factors[arc] = (uint64_t)(in->weights[arc] * inverses[in->targets[arc]] * FIXED_ONE);
-    ways_out[0] = 0;
-    for (size_t vertex = 0; vertex < in->vertices; vertex++)
-        ways_out[vertex + 1] = ways_out[vertex] + (inverses[vertex] > 0);
-    TRY(workspace_upload(job->workspace, factors, in->arcs * sizeof *factors,
-                         &walk->product.factors, error));
-    return workspace_upload(job->workspace, ways_out, (in->vertices + 1) * sizeof *ways_out,
-                            &walk->ways_out, error);
+    return workspace_upload(job->workspace, factors, in->arcs * sizeof *factors,
+                            &walk->product.factors, error);
+}
+
+// The part of a vertex's rank that takes a weighted arc or a self-loop needs float64, so the host
+// works it out. With weights, a vertex then has one way out, or none.
+static Status divide_ranks(const Job *job, Walk *walk, Error *error) {
+    const Csr out = pagerank_graph(job);
+    double *inverses = NULL;
+    uint64_t *words = NULL;
+    TRY(pagerank_inverse_totals(job, &inverses, error));
+    if (out.weights)
+        TRY(weigh_arcs(job, inverses, walk, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, words, out.vertices + 1, error));
+    words[0] = 0;
+    for (size_t vertex = 0; vertex < out.vertices; vertex++) {
+        const double arcs = (double)csr_degree(&out, vertex) + csr_loop_strength(&out, vertex);
+        words[vertex + 1] = words[vertex] + (out.weights ? inverses[vertex] > 0 : (uint64_t)arcs);
+    }
+    TRY(workspace_upload(job->workspace, words, (out.vertices + 1) * sizeof *words, &walk->ways_out,
+                         error));
+    if (!out.loops)
+        return STATUS_OK;
+    for (size_t vertex = 0; vertex < out.vertices; vertex++)
+        words[vertex] = (uint64_t)(csr_loop_strength(&out, vertex) * inverses[vertex] * FIXED_ONE);
+    return workspace_upload(job->workspace, words, out.vertices * sizeof *words, &walk->stays,
+                            error);
 }
 
 static Status collect(const Job *job, const Walk *walk, Error *error) {
@@ -70,8 +87,8 @@ Status pagerank_on_opencl(const Job *job, Error *error) {
     const size_t bytes = site->in.vertices * sizeof(uint64_t);
     Walk walk = {.site = site, .damping = params->damping, .ways_out = site->out.offsets};
     TRY(cl_product_create(job, &site->in, params->variant, &walk.product, error));
-    if (pagerank_is_weighted(job))
-        TRY(weigh(job, &walk, error));
+    if (pagerank_is_weighted(job) || site->network.out.loops)
+        TRY(divide_ranks(job, &walk, error));
     TRY(workspace_filled(job->workspace, bytes, 0, &walk.ranks, error));
     TRY(workspace_filled(job->workspace, bytes, 0, &walk.sums, error));
     TRY(workspace_buffer(job->workspace, bytes, &walk.shares, error));

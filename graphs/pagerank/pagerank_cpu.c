@@ -15,6 +15,9 @@ typedef struct {
     double damping, dangling;
     double *ranks, *inverses, *shares, *sums;
     Totals *blocks;
+    Csr out;
+    uint32_t *looped; // the vertices that have a self-loop
+    size_t looped_count;
 } Walk;
 
 static Totals update_block(const Walk *walk, size_t first, double base, double damping) {
@@ -50,7 +53,20 @@ static Status step(void *state, double *change, Error *error) {
     (void)error;
     Walk *walk = state;
     product_apply(&walk->product, walk->shares, walk->sums);
+    for (size_t i = 0; i < walk->looped_count; i++) {
+        const size_t vertex = walk->looped[i];
+        walk->sums[vertex] += csr_loop_strength(&walk->out, vertex) * walk->shares[vertex];
+    }
     *change = update(walk, walk->damping);
+    return STATUS_OK;
+}
+
+static Status list_loops(const Job *job, Walk *walk, Error *error) {
+    walk->out = pagerank_graph(job);
+    TRY(WORKSPACE_ARRAY(job->workspace, walk->looped, walk->vertices, error));
+    for (size_t vertex = 0; vertex < walk->vertices; vertex++)
+        if (csr_has_loop(&walk->out, vertex))
+            walk->looped[walk->looped_count++] = (uint32_t)vertex;
     return STATUS_OK;
 }
 
@@ -60,6 +76,8 @@ Status pagerank_on_cpu(const Job *job, Error *error) {
     in.weights = pagerank_is_weighted(job) ? in.weights : NULL;
     Walk walk = {.vertices = in.vertices, .damping = params->damping, .ranks = job->answer->reals};
     TRY(product_create(job->workspace, &in, params->variant, &walk.product, error));
+    if (job->site->network.out.loops)
+        TRY(list_loops(job, &walk, error));
     TRY(pagerank_inverse_totals(job, &walk.inverses, error));
     TRY(WORKSPACE_ARRAY(job->workspace, walk.shares, in.vertices, error));
     TRY(WORKSPACE_ARRAY(job->workspace, walk.sums, in.vertices, error));

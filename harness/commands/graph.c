@@ -6,19 +6,21 @@
 #include "harness/commands/command.h"
 #include "harness/support/console.h"
 
-#include <string.h>
-
 typedef struct {
+    TableParams table;
     Direction direction;
     IdUse ids;
-    size_t target;
+    const char *source, *target;
 } OwnParams;
 
-// Only sssp has the last.
+// Only searches have a source, and only sssp a target. As text, they keep a name like 007 and all
+// the digits of a long id.
 static const Param entries[] = {
     DIRECTION_PARAM(OwnParams),
     IDS_PARAM(OwnParams),
-    {PARAM(OwnParams, target, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_SEED,
+    TABLE_PARAMS,
+    {PARAM(OwnParams, source, PARAM_TEXT, STAGE_SEARCH), .help = "the vertex to start from"},
+    {PARAM(OwnParams, target, PARAM_TEXT, STAGE_SEARCH),
      .help = "the vertex to print a shortest path to"},
 };
 
@@ -29,6 +31,7 @@ typedef struct {
     GraphOutput output;
     cJSON *settings;
     OwnParams own;
+    size_t target;
     void *params;
     FileGraph graph;
     Csr reverse;
@@ -69,8 +72,8 @@ static Status check_flags(const Analysis *analysis, Error *error) {
 
 static Status resolve(Analysis *analysis, Error *error) {
     const Algorithm *algorithm = analysis->algorithm;
-    const ParamTable own = {entries, COUNT_OF(entries) - (algorithm != &sssp_algorithm),
-                            sizeof(OwnParams)};
+    const size_t unused = !param_find(algorithm->params, "source") + (algorithm != &sssp_algorithm);
+    const ParamTable own = {entries, COUNT_OF(entries) - unused, sizeof(OwnParams)};
     // The parameters of dynamic are those of its seeded batches.
     const ParamTable *params = algorithm == &dynamic_algorithm ? &no_params : algorithm->params;
     TRY(overrides_settings(&analysis->arguments->overrides, algorithm->name,
@@ -79,51 +82,71 @@ static Status resolve(Analysis *analysis, Error *error) {
     settings_fill(analysis->settings, &own, &analysis->own);
     if (algorithm->reads.undirected && analysis->own.direction == DIRECTION_OWN)
         analysis->own.direction = DIRECTION_UNDIRECTED;
-    if (arguments_give(analysis->arguments, "target"))
-        analysis->output.target = &analysis->own.target;
+    if (analysis->own.target)
+        analysis->output.target = &analysis->target;
     TRY(check_flags(analysis, error));
     return device_open_from(analysis->settings, analysis->settings, &analysis->device, error);
 }
 
-static Status check_weights(const Analysis *analysis, Error *error) {
-    const char *use = json_text(analysis->settings, "weights");
-    if (changes_graph(analysis) && (analysis->algorithm->reads.weights || strcmp(use, "use") == 0))
+static Status check_weights(const Analysis *analysis, WeightReading reading, Error *error) {
+    if (changes_graph(analysis) && reading != READ_NO_WEIGHTS)
         return FAIL(error, STATUS_BAD_INPUT,
                     "a changed graph has no weights, and %s would use this one's; put the changes "
                     "in its file",
                     analysis->algorithm->name);
+    const bool could_use = *json_text(analysis->settings, "weights") && !changes_graph(analysis) &&
+                           !arguments_give(analysis->arguments, "weights");
     if (analysis->algorithm == &dynamic_algorithm)
         console_note("A changed graph has no weights");
-    else if (*use && !arguments_give(analysis->arguments, "weights"))
+    else if (could_use && analysis->graph.shape.distances)
+        console_note("The weights are distances, so every edge counts alike");
+    else if (could_use)
         console_note("Every edge counts alike; with --set weights=use, a heavier one counts more");
     return STATUS_OK;
 }
 
-static Status load(Analysis *analysis, Error *error) {
-    const GraphFile file = {analysis->arguments->operands[1], analysis->own.direction,
-                            analysis->own.ids};
+static void describe_graph(const Analysis *analysis, const GraphFile *file) {
     const FileGraph *graph = &analysis->graph;
     const Csr *csr = &graph->csr;
-    TRY(graph_file_read(&file, &analysis->graph, error));
-    console_note("%s: %zu vertices, %zu %s edges, %s", file.path, csr->vertices, csr_edges(csr),
+    console_note("%s: %zu vertices, %zu %s edges, %s", file->path, csr->vertices, csr_edges(csr),
                  csr->directed ? "directed" : "undirected",
-                 csr->weights ? "weighted" : "unweighted");
-    if (graph->dropped.loops + graph->dropped.repeats > 0)
-        console_note("Dropped %zu self-loops, and %zu repeats of an edge, keeping the lightest",
-                     graph->dropped.loops, graph->dropped.repeats);
-    if (csr->weights)
-        TRY(check_weights(analysis, error));
-    TRY(graph_params_from(analysis->algorithm, analysis->settings, graph->ids, csr->vertices,
-                          &analysis->params, error));
-    if (analysis->output.target)
-        TRY(graph_find_vertex("target", graph->ids, csr->vertices, &analysis->own.target, error));
+                 graph->shape.weighted ? "weighted" : "unweighted");
+    if (graph->dropped.loops + graph->dropped.repeats == 0)
+        return;
+    const Algorithm *algorithm = analysis->algorithm;
+    console_note("Beside those, %zu self-loops, and %zu repeats of an edge. Self-loops %s, and %s",
+                 graph->dropped.loops, graph->dropped.repeats,
+                 algorithm->reads.loops || algorithm == &dynamic_algorithm ? "count"
+                                                                           : "play no part",
+                 !csr->weights                     ? "a repeated edge counts once"
+                 : file->weights == READ_STRENGTHS ? "a repeated edge's weights add up"
+                                                   : "a repeated edge has its least weight");
+}
+
+static Status load(Analysis *analysis, Error *error) {
+    const OwnParams *own = &analysis->own;
+    const GraphFile file = {analysis->arguments->operands[1], own->direction, own->ids, own->table,
+                            graph_weight_reading(analysis->algorithm, analysis->settings)};
+    const VertexNames *names = &analysis->graph.names;
+    TRY(graph_file_read(&file, &analysis->graph, error));
+    describe_graph(analysis, &file);
+    if (analysis->graph.shape.weighted)
+        TRY(check_weights(analysis, file.weights, error));
+    TRY(graph_params_from(analysis->algorithm, analysis->settings, names, &analysis->params,
+                          error));
+    if (param_find(analysis->algorithm->params, "source") && !own->source)
+        console_note("From the first vertex, %s; --set source=VERTEX chooses another",
+                     vertex_name(names, 0, &(IdText){0}));
+    if (own->target)
+        TRY(graph_find_vertex("target", own->target, names, &analysis->target, error));
     Site *site = &analysis->site;
     if (analysis->pairs)
-        TRY(pairs_read(analysis->pairs, graph, &site->asked, error));
+        TRY(pairs_read(analysis->pairs, &file, names, &site->asked, error));
     if (analysis->insertions)
-        TRY(pairs_read(analysis->insertions, graph, &site->inserted, error));
-    return analysis->deletions ? pairs_read(analysis->deletions, graph, &site->deleted, error)
-                               : STATUS_OK;
+        TRY(pairs_read(analysis->insertions, &file, names, &site->inserted, error));
+    return analysis->deletions
+               ? pairs_read(analysis->deletions, &file, names, &site->deleted, error)
+               : STATUS_OK;
 }
 
 static Status solve(Analysis *analysis, const Algorithm *algorithm, const void *params,
@@ -139,13 +162,30 @@ static Status solve(Analysis *analysis, const Algorithm *algorithm, const void *
     return algorithm_run_verified(algorithm, &analysis->site, params, &analysis->answer, error);
 }
 
+// A dynamic graph has no self-loops, so they are changed apart. A weight of 0 takes one away.
+static Status change_loops(const Pairs *pairs, float weight, Csr *csr, Error *error) {
+    for (const uint32_t *ends = pairs->ends; ends && ends < pairs->ends + 2 * pairs->count;
+         ends += 2) {
+        if (ends[0] != ends[1])
+            continue;
+        if (!csr->loops)
+            TRY(ALLOCATE(csr->loops, csr->vertices, error));
+        csr->loops[ends[0]] = weight;
+    }
+    return STATUS_OK;
+}
+
 // The snapshot takes the graph's place.
 static Status change_graph(Analysis *analysis, Error *error) {
     TRY(solve(analysis, &dynamic_algorithm, &(DynamicParams){0}, error));
     site_close(&analysis->site);
-    SWAP(analysis->graph.csr, analysis->answer.graph);
+    Csr *csr = &analysis->graph.csr;
+    SWAP(*csr, analysis->answer.graph);
+    SWAP(csr->loops, analysis->answer.graph.loops);
     answer_destroy(&analysis->answer);
-    console_note("After the changes: %zu edges", csr_edges(&analysis->graph.csr));
+    TRY(change_loops(&analysis->site.inserted, 1, csr, error));
+    TRY(change_loops(&analysis->site.deleted, 0, csr, error));
+    console_note("After the changes: %zu edges", csr_edges(csr));
     return STATUS_OK;
 }
 
@@ -192,7 +232,9 @@ static const Option options[] = {
     {"--out", "FILE",
      "Write the answer there instead of printing: .npy, .csv or .tsv; for edges also .mtx", NULL},
     {"--set", "KEY=VALUE",
-     "Set source, target, direction, ids, or what `anngrid params graph/ALGORITHM` lists", NULL},
+     "Set source, target, direction, ids, header, columns, or what `anngrid params "
+     "graph/ALGORITHM` lists",
+     NULL},
     {"--pairs", "FILE", "Of jaccard: compare these pairs of vertices instead of every edge's ends",
      NULL},
     {"--levels", "FILE", "Of louvain: write each vertex's community at every level there", NULL},

@@ -5,7 +5,8 @@
 cJSON *setting_create(const Param *param, ParamValue value) {
     if (value.node)
         return cJSON_Duplicate(value.node, true);
-    if (param->type == PARAM_INTEGER || param->type == PARAM_REAL || param->type == PARAM_MEMBER)
+    if ((param->type == PARAM_INTEGER && !value.text) || param->type == PARAM_REAL ||
+        param->type == PARAM_MEMBER)
         return cJSON_CreateNumber(value.number);
     const char *text =
         param->type == PARAM_CHOICE ? param->choices[(size_t)value.number] : value.text;

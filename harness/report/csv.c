@@ -26,7 +26,7 @@ static const cJSON *part_of(const cJSON *row, size_t part) {
 }
 
 // A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
-static void add_text(Text *out, const char *text) {
+void csv_add_text(Text *out, const char *text) {
     const char *first = text + strspn(text, " ");
     const bool formula = *first && strchr("=+-@\t\r\n", *first),
                quoted = formula || strpbrk(text, ",;\"\t\r\n");
@@ -51,7 +51,7 @@ static void add_value(Text *out, const cJSON *value) {
     if (cJSON_IsNumber(value))
         text_add(out, "%s", joined);
     else
-        add_text(out, joined);
+        csv_add_text(out, joined);
     free(joined);
 }
 
@@ -98,7 +98,7 @@ static void add_record(const cJSON *row, const Names columns[COUNT_OF(parts)], T
                 add_value(out, json_get_path(part_of(row, part), columns[part].names[i]));
             } else {
                 char *heading = formatted("%s%s", parts[part].prefix, columns[part].names[i]);
-                add_text(out, heading);
+                csv_add_text(out, heading);
                 free(heading);
             }
         }

@@ -15,6 +15,9 @@ typedef struct {
 // Ends with a NULL name; the first is the default.
 extern const Format formats[];
 
+// Adds a cell of CSV or TSV, quoted where need be, that a spreadsheet takes as text.
+void csv_add_text(Text *out, const char *text);
+
 void print_text(const Report *report, Text *out);
 void print_markdown(const Report *report, Text *out);
 void print_csv(const Report *report, Text *out);

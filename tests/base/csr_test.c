@@ -8,8 +8,8 @@
 
 enum { TRIALS = 120, MOST_VERTICES = 400, MOST_EDGES = 150000 };
 
-// The lightest weight from each vertex to each, or infinity.
-static float lightest[MOST_VERTICES][MOST_VERTICES];
+// The merged weight from each vertex to each, or infinity. Sums of eighths are exact in float64.
+static double merged[MOST_VERTICES][MOST_VERTICES];
 static Arc arcs[MOST_EDGES];
 
 static Status emit_in_parts(const void *context, ArcSink *sink, Error *error) {
@@ -25,20 +25,27 @@ static Status emit_in_parts(const void *context, ArcSink *sink, Error *error) {
 static size_t draw_edges(Random *random, const ArcSource *source, size_t count) {
     for (size_t from = 0; from < source->vertices; from++)
         for (size_t to = 0; to < source->vertices; to++)
-            lightest[from][to] = INFINITY;
+            merged[from][to] = INFINITY;
     size_t loops = 0;
     for (size_t i = 0; i < count; i++) {
         const size_t from = random_below(random, 1 + random_below(random, source->vertices));
         const size_t to = random_below(random, source->vertices);
         arcs[i] = (Arc){(uint32_t)from, (uint32_t)to, (float)random_below(random, count) / 8};
         loops += from == to;
-        if (from == to)
-            continue;
-        lightest[from][to] = fminf(lightest[from][to], source->weighted ? arcs[i].weight : 1);
+        const double weight = source->weighted ? arcs[i].weight : 1, before = merged[from][to];
+        const bool adds = source->weighted && source->repeats == REPEATS_ADDED && isfinite(before);
+        merged[from][to] = adds ? before + weight : fmin(before, weight);
         if (!source->directed)
-            lightest[to][from] = lightest[from][to];
+            merged[to][from] = merged[from][to];
     }
     return loops;
+}
+
+static void assert_loop(const Csr *csr, size_t vertex, double weight) {
+    assert_int_equal(csr_has_loop(csr, vertex), isfinite(weight));
+    if (isfinite(weight))
+        assert_near(csr_loop_strength(csr, vertex), weight * (csr->directed ? 1 : 2),
+                    1e-4 * weight);
 }
 
 static void assert_matches(const Csr *csr, const ArcSource *source, bool reversed) {
@@ -48,11 +55,13 @@ static void assert_matches(const Csr *csr, const ArcSource *source, bool reverse
     size_t arc = 0;
     for (size_t from = 0; from < csr->vertices; from++) {
         for (size_t to = 0; to < csr->vertices; to++) {
-            const float weight = reversed ? lightest[to][from] : lightest[from][to];
-            if (isinf(weight))
+            const double weight = reversed ? merged[to][from] : merged[from][to];
+            if (from == to)
+                assert_loop(csr, from, source->keeps_loops && !reversed ? weight : INFINITY);
+            if (from == to || isinf(weight))
                 continue;
             assert_true(arc < csr->arcs && csr->targets[arc] == to);
-            assert_true(csr_weight(csr, arc++) == weight);
+            assert_true(csr_weight(csr, arc++) == (float)weight);
         }
         assert_int_equal(csr->offsets[from + 1], arc);
     }
@@ -66,7 +75,10 @@ TEST(a_graph_and_its_reverse_match_the_matrix) {
         const size_t vertices = 1 + random_below(&random, trial % 5 ? MOST_VERTICES : 4);
         const size_t count =
             random_below(&random, MOST_EDGES >> (trial % 3 ? random_below(&random, 17) : 0));
-        const ArcSource source = {vertices, trial & 1, trial & 2, emit_in_parts, &count};
+        const ArcSource source = {vertices,  trial & 1,
+                                  trial & 2, emit_in_parts,
+                                  &count,    trial & 4 ? REPEATS_ADDED : REPEATS_LEAST,
+                                  trial & 8};
         const size_t loops = draw_edges(&random, &source, count);
         Csr csr, reversed;
         Dropped dropped;
@@ -106,7 +118,7 @@ TEST(a_source_that_changes_is_refused) {
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         arcs[0] = (Arc){0, 1, 1};
         Csr csr;
-        const ArcSource source = {3, true, true, emit_changing, &changes[i]};
+        const ArcSource source = {3, true, true, .emit = emit_changing, &changes[i]};
         assert_fails(csr_build(&source, &csr, NULL, &failure), STATUS_BAD_INPUT, "changed");
         csr_destroy(&csr);
     }

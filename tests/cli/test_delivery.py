@@ -67,7 +67,7 @@ class Outputs(Files):
 
     def test_a_reader_that_leaves_gets_no_message(self):
         self.write("edges.txt", "0 1\n1 2\n")
-        for words in KNN, ["graph", "pagerank", "edges.txt"]:
+        for words in KNN, ["graph", "pagerank", "edges.txt"], ["graph", "jaccard", "edges.txt"]:
             done = self.start(*words, "--quiet", stdout=self.closed_pipe(), stderr=subprocess.PIPE)
             self.assertEqual((done.returncode, done.stderr), (-signal.SIGPIPE, b""))
 

@@ -32,22 +32,23 @@ class Command(Case):
         self.assertEqual(self.graph("sssp", "target=2")[1:], [["0", "0"], ["1", "1"], ["2", "2.5"]])
         self.assertEqual(self.graph("sssp", "target=0")[1:], [["0", "0"]])
         self.assertEqual(self.graph("sssp", "target=4")[1:], [])
-        self.assertIn("no path", self.done.stderr)
+        self.assertIn("no path leads from 0 to 4", self.done.stderr)
 
-    def test_compact_ids_are_asked_and_told_as_the_file_has_them(self):
+    def test_ids_are_asked_and_told_as_the_file_has_them(self):
         file = self.write("far.csv.gz", gzip.compress(b"src,dst\n70,9000000000\n9000000000,5\n"))
-        self.assertEqual(self.graph("bfs", "ids=compact", "source=70", file=file)[1:],
+        self.assertEqual(self.graph("bfs", "source=70", file=file)[1:],
                          [["5", "2"], ["70", "0"], ["9000000000", "1"]])
-        self.refused(["graph", "bfs", file, "--set", "ids=compact"], "source 0", "such as 5")
+        self.refused(["graph", "bfs", file, "--set", "source=0"], "source 0", "such as 5")
 
-    def test_what_was_dropped_is_told(self):
+    def test_loops_and_repeats_are_told(self):
         self.assertEqual(self.values("sssp", file=self.write("r.txt", "0 1 3\n0 1 2\n1 1 1\n")),
                          ["distance", "0", "2"])
         self.assertIn("1 self-loops, and 1 repeats", self.done.stderr)
 
     def test_out_writes_text_too(self):
         done = self.anngrid("graph", "sssp", self.write("g.txt", EDGES), "--out", "d.csv")
-        self.assertEqual((done.stdout, self.read("d.csv")), ("", "0\n1\n2.5\ninf\ninf\n"))
+        self.assertEqual((done.stdout, self.read("d.csv")),
+                         ("", "vertex,distance\n0,0\n1,1\n2,2.5\n3,inf\n4,inf\n"))
 
     def test_a_knn_graph_is_read_back(self):
         self.anngrid("knn", self.write("p.csv", "0\n1\n3\n50\n51\n"), "-k", 1, "--exclude-self",

@@ -87,10 +87,30 @@ class Rows(GraphCase):
     def test_bad_datasets_are_refused(self):
         for dataset, phrase in [
             ({**RMAT, "k": 5}, "kNN graph"), ({**POINTS, "k": 600}, "599 other"),
-            ({**POINTS, "metric": "ip"}, "cosine"), ({**POINTS, "index": "ivf probes=1"}, "probes"),
-            ({"graph": self.write("nan.txt", "0 1 1\n1 2 nan\n")}, "nan.txt, line 2"),
+            ({**POINTS, "index": "ivf probes=1"}, "probes"),
+            ({"graph": self.write("cut.txt", "0 1 1\n1 2\n")}, "cut.txt, line 2"),
         ]:
             self.refused(["run", self.config([{"type": "bfs"}], [dataset], suite="graph")], phrase)
+
+    def test_weights_that_do_not_suit_a_method_skip_only_that_method(self):
+        self.anngrid("knn", self.write("p.csv", "0\n1\n3\n7\n"), "-k", 2, "--graph", "knn.mtx")
+        datasets = [{"graph": "knn.mtx"}, POINTS, {**POINTS, "metric": "ip"},
+                    {"graph": self.write("signed.txt", "0 1 1\n1 2 -1\n")}]
+        rows = self.measure({"type": "sssp"}, {"type": "pagerank", "weights": ["ignore", "use"]},
+                            datasets=datasets)
+        reasons = [None, None, "distances"] * 2 + ["cosine", None, "distances"] + [
+            "line 2", None, "line 2"]
+        for row, reason in zip(rows, reasons, strict=True):
+            self.assertEqual(row["status"], "skipped" if reason else "ok")
+            self.assertIn(reason or "", row.get("reason", ""))
+
+    def test_a_source_is_a_name_or_an_id(self):
+        named = {"graph": self.write("n.csv", "key,p,q\nx,ant,bee\ny,bee,cat\n"), "columns": "p,q"}
+        rows = self.measure({"type": "bfs", "source": ["auto", "bee", 3]},
+                            datasets=[named, {"graph": self.write("one.txt", "1 2\n2 3\n")}])
+        self.assertEqual([row.get("metrics", {}).get("reached") for row in rows],
+                         [3, 2, None, 3, None, 1])
+        self.assertIn("such as ant", rows[2]["reason"])
 
     def test_compare_and_gate_see_more_work(self):
         config = self.config([{"type": "pagerank"}], [RMAT], suite="graph")
@@ -158,6 +178,18 @@ class Peers(GraphCase):
                             datasets=[{**RMAT, "direction": ["undirected", "directed"]}])
         self.assertEqual(len(rows), 16)
         self.assert_all_ok(rows)
+
+    def test_they_get_self_loops_and_added_weights_as_we_do(self):
+        file = self.write("mail.txt", "0 1 100\n1 0 1\n0 1 2\n2 3 100\n3 2 1\n1 2 5\n2 1 5\n"
+                                      "3 3 9\n3 3 11\n")
+        rows = self.measure({"type": "external", "adapter": ["igraph", "networkit"],
+                             "algorithm": "pagerank"},
+                            {"type": "external", "adapter": "igraph", "algorithm": "louvain"},
+                            {"type": "leiden"}, {"type": "louvain", "device": "opencl"},
+                            datasets=[{"graph": file, "direction": "undirected"}], weights="use")
+        self.assert_all_ok(rows)
+        for modularity in figures(rows[2:], "modularity"):
+            self.assertAlmostEqual(modularity, 1 - 10 / 234 - (216 ** 2 + 252 ** 2) / 468 ** 2)
 
     def test_a_users_wrong_answer_is_wrong(self):
         rows = self.measure(

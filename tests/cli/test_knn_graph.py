@@ -27,8 +27,9 @@ class Graph(Knn):
         expected = [(query + 1, point + 1, float32(distance)) for query, found in enumerate(table)
                     for point, distance in found if point >= 0]
         self.assertEqual(self.anngrid("knn", *words, "--graph", "g.mtx").stdout, "")
-        banner, size, *lines = self.read("g.mtx").splitlines()
+        banner, comment, size, *lines = self.read("g.mtx").splitlines()
         self.assertEqual(banner, "%%MatrixMarket matrix coordinate real general")
+        self.assertEqual(comment, "% The weights are distances.")
         self.assertEqual(size, f"{len(table)} {points} {len(expected)}")
         self.assertEqual([(int(row), int(column), float32(float(value)))
                           for row, column, value in map(str.split, lines)], expected)

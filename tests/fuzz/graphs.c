@@ -1,4 +1,4 @@
-// Reads the input as a graph, with its ids kept and compacted. What is accepted has to be a sound
+// Reads the input as a graph, as it comes and with other keys. What is accepted has to be a sound
 // Csr of the inspected shape, and to come out the same without the quick parser.
 #include "tests/fuzz/fuzz.h"
 
@@ -11,13 +11,14 @@
 // A short file may rightly ask for far more.
 enum { MOST_BUILT_VERTICES = 1 << 14 };
 
-static void check_sound(const FileGraph *graph, GraphShape shape) {
+static void check_sound(const FileGraph *graph, GraphShape shape, bool weighted) {
     const Csr *csr = &graph->csr;
     CHECK(csr->vertices == shape.vertices && csr->directed == shape.directed);
-    CHECK((csr->weights != NULL) == shape.weighted && csr->offsets[csr->vertices] == csr->arcs);
+    CHECK((csr->weights != NULL) == weighted && csr->offsets[csr->vertices] == csr->arcs);
     CHECK(csr_edges(csr) + graph->dropped.loops + graph->dropped.repeats == shape.edges);
     for (size_t from = 0; from < csr->vertices; from++) {
-        CHECK(!graph->ids || from == 0 || graph->ids[from - 1] < graph->ids[from]);
+        CHECK(vertex_of_name(&graph->names, vertex_name(&graph->names, from, &(IdText){0})) ==
+              from);
         for (size_t arc = csr->offsets[from]; arc < csr->offsets[from + 1]; arc++) {
             CHECK(csr->targets[arc] < csr->vertices && csr->targets[arc] != from);
             CHECK(arc == csr->offsets[from] || csr->targets[arc - 1] < csr->targets[arc]);
@@ -56,12 +57,13 @@ static bool try_graph(GraphFile file, const char *bytes, size_t size) {
     Error error = {{0}};
     const Status inspected = graph_file_inspect(&file, &shape, &error);
     CHECK(inspected == STATUS_OK ||
-          (inspected == STATUS_BAD_INPUT && strstr(error.message, file.path)));
+          ((inspected == STATUS_BAD_INPUT || inspected == STATUS_UNSUPPORTED) &&
+           strstr(error.message, file.path)));
     if (inspected != STATUS_OK || shape.vertices > MOST_BUILT_VERTICES)
         return inspected == STATUS_OK;
     FileGraph graph;
     CHECK(graph_file_read(&file, &graph, &error) == STATUS_OK);
-    check_sound(&graph, shape);
+    check_sound(&graph, shape, shape.weighted && file.weights != READ_NO_WEIGHTS);
     check_with_returns(file, bytes, size, &graph.csr);
     file_graph_destroy(&graph);
     return true;
@@ -70,6 +72,9 @@ static bool try_graph(GraphFile file, const char *bytes, size_t size) {
 bool fuzz_graphs(const FuzzTarget *target, const char *bytes, size_t size) {
     const char *name = target->files[0];
     sandbox_write(name, bytes, size);
-    const bool kept = try_graph((GraphFile){name, DIRECTION_OWN, IDS_KEPT}, bytes, size);
-    return try_graph((GraphFile){name, (Direction)(size % 3), IDS_COMPACT}, bytes, size) || kept;
+    const bool plain = try_graph((GraphFile){.path = name}, bytes, size);
+    const GraphFile keyed = {name, (Direction)(size % 3), (IdUse)(size % 5),
+                             .weights = size % 2 ? READ_STRENGTHS : READ_NO_WEIGHTS};
+    try_graph(keyed, bytes, size);
+    return plain;
 }

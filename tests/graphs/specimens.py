@@ -22,17 +22,20 @@ class Specimen:
     weights: np.ndarray
     directed: bool = False
 
-    def lightest(self):
-        """The edges that are left, each with its weight."""
-        kept = {}
+    def merged(self, merge=min):
+        """Each edge and self-loop once, with its least weight or with their sum."""
+        weights = {}
         for (a, b), weight in zip(self.ends.tolist(), np.float32(self.weights).tolist()):
             pair = (a, b) if self.directed else (max(a, b), min(a, b))
-            if a != b:
-                kept[pair] = min(weight, kept.get(pair, weight))
-        return kept
+            weights.setdefault(pair, []).append(weight)
+        return {pair: float(np.float32(merge(values))) for pair, values in weights.items()}
 
-    def igraph(self):
-        kept = self.lightest()
+    def lightest(self):
+        """Without the self-loops."""
+        return {(a, b): weight for (a, b), weight in self.merged().items() if a != b}
+
+    def igraph(self, merge=min):
+        kept = self.merged(merge)
         graph = igraph.Graph(self.vertices, list(kept), self.directed)
         graph.es["weight"] = list(kept.values())
         return graph

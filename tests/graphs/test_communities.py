@@ -62,7 +62,7 @@ class Communities(GraphCase):
 
     def test_reported_modularity_and_cut_equal_igraphs(self):
         for specimen in undirected()[:-1]:
-            graph = specimen.igraph()
+            graph = specimen.igraph(sum)
             weights = {"ignore": [1] * graph.ecount(), "use": graph.es["weight"],
                        "jaccard": graph.similarity_jaccard(pairs=graph.get_edgelist())}
             for (use, values), resolution in zip(weights.items(), (1, 0.5, 2)):
@@ -164,7 +164,7 @@ class Changes(GraphCase):
                 np.savetxt(self.folder / name, pairs, "%d")
 
             def edges(ends, like=before):
-                return set(Specimen("", 0, ends, np.ones(len(ends)), like.directed).lightest())
+                return set(Specimen("", 0, ends, np.ones(len(ends)), like.directed).merged())
 
             left = np.array(sorted((edges(before.ends) | edges(added)) - edges(removed)))
             after = Specimen("", before.vertices, left, np.ones(len(left)),

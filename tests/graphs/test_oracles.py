@@ -57,7 +57,7 @@ class Oracles(GraphCase):
         for graph in specimens():
             for settings, weights in ({"variant": "rows"}, None), ({}, None), (
                     {"weights": "use"}, "weight"):
-                expected = graph.igraph().pagerank(damping=0.8, weights=weights)
+                expected = graph.igraph(sum).pagerank(damping=0.8, weights=weights)
                 settings = {"damping": 0.8, "tolerance": 1e-11, **settings}
                 for found, what in self.answers("pagerank", graph, [settings]):
                     self.assertLess(np.abs(found - expected).sum(), 1e-9, what)

@@ -114,6 +114,26 @@ TEST(communities_must_be_what_was_claimed_and_asked_for) {
     csr_destroy(&graph);
 }
 
+// Another program claims no modularity, and gives only labels.
+TEST(any_labels_are_not_communities) {
+    Csr graph = dumbbell();
+    const Site site = site_of(&graph);
+    const struct {
+        int32_t labels[6];
+        const char *fault;
+    } cases[] = {{{0, 1, 2, 3, 4, 5}, "moving single vertices"},
+                 {{0, 1, 0, 1, 0, 1}, "moving single vertices"},
+                 {{0, 0, 0, 0, 0, 0}, "our Louvain"}};
+    void *params = PARAMS_WITH(louvain_algorithm.params, &(DataShape){0}, {"seed", 1});
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        GraphAnswer answer = {.wholes = (int32_t *)cases[i].labels, .count = 6};
+        assert_fails(algorithm_verify(&louvain_algorithm, &site, params, &answer, &failure),
+                     STATUS_WRONG, cases[i].fault);
+    }
+    free(params);
+    csr_destroy(&graph);
+}
+
 TEST(vectors_must_be_eigenvectors) {
     Csr graph = dumbbell();
     const Site site = site_of(&graph);
@@ -325,6 +345,7 @@ int main(void) {
         cmocka_unit_test(no_changed_value_passes),
         cmocka_unit_test(a_cycle_of_zero_weight_cannot_vouch_for_itself),
         cmocka_unit_test(communities_must_be_what_was_claimed_and_asked_for),
+        cmocka_unit_test(any_labels_are_not_communities),
         cmocka_unit_test(vectors_must_be_eigenvectors),
         cmocka_unit_test(a_small_residual_does_not_pass_a_wrong_cut),
         cmocka_unit_test(another_programs_labels_must_be_a_good_cut),

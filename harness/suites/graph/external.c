@@ -70,21 +70,31 @@ typedef struct {
     SharedArray offsets, targets, weights, values;
 } External;
 
-static Status open_solver(const Task *build, const Problem *problem, void **state, Error *error) {
-    External *external = *state = must_allocate(1, sizeof *external);
-    *external = (External){.problem = problem, .settings = build->settings};
-    const Algorithm *algorithm = problem->algorithm;
-    const Csr *graph = &problem->site.network.out;
-    TRY(peer_open(graph_suite.name, build, problem->site.device->threads, &external->peer, error));
+static Status share_graph(const Csr *graph, External *external, Error *error) {
     TRY(shared_array_create(ELEMENT_INT64, graph->vertices + 1, 1, graph->offsets,
                             &external->offsets, error));
     TRY(shared_array_create(ELEMENT_INT32, graph->arcs, 1, graph->targets, &external->targets,
                             error));
-    const bool weighed =
-        algorithm->reads.weights || strcmp(json_text(build->settings, "weights"), "use") == 0;
-    if (weighed && graph->weights)
-        TRY(shared_array_create(ELEMENT_FLOAT32, graph->arcs, 1, graph->weights, &external->weights,
-                                error));
+    if (!graph->weights)
+        return STATUS_OK;
+    return shared_array_create(ELEMENT_FLOAT32, graph->arcs, 1, graph->weights, &external->weights,
+                               error);
+}
+
+static Status open_solver(const Task *build, const Problem *problem, void **state, Error *error) {
+    External *external = *state = must_allocate(1, sizeof *external);
+    *external = (External){.problem = problem, .settings = build->settings};
+    const Algorithm *algorithm = problem->algorithm;
+    Csr graph = problem->site.network.out, looped = {0};
+    if (graph_weight_reading(algorithm, build->settings) == READ_NO_WEIGHTS)
+        graph.weights = NULL;
+    TRY(peer_open(graph_suite.name, build, problem->site.device->threads, &external->peer, error));
+    Status status = algorithm->reads.loops && graph.loops ? csr_inline_loops(&graph, &looped, error)
+                                                          : STATUS_OK;
+    if (status == STATUS_OK)
+        status = share_graph(looped.offsets ? &looped : &graph, external, error);
+    csr_destroy(&looped);
+    TRY(status);
     return shared_array_create(algorithm->values == VALUES_REAL ? ELEMENT_FLOAT64 : ELEMENT_INT32,
                                algorithm_count(algorithm, &problem->site), 1, NULL,
                                &external->values, error);

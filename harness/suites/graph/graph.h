@@ -31,11 +31,18 @@ extern const ParamTable graph_data_params, graph_file_params;
      .help = "Whether an edge runs one way. With auto, a file says; other graphs are undirected"}
 #define IDS_PARAM(Struct)                                                                          \
     {PARAM(Struct, ids, PARAM_CHOICE, STAGE_DATA),                                                 \
-     .choices = (const char *const[]){"keep", "compact", NULL},                                    \
-     .help = "Each id is a vertex's number; or only the ids that are used become vertices"}
+     .choices = (const char *const[]){"auto", "keep", "compact", "names", "bipartite", NULL},      \
+     .help = "The vertices: those that occur, unless the file gives a count; every id from 0; "    \
+             "only those that occur; those, read as text; or sources apart from targets"}
 // clang-format on
 
 bool graph_source_at(size_t index, Kind *source);
+
+// How a dataset's file is to be read for lengths, or without weights if they have a fault.
+GraphFile graph_file_of(const Dataset *dataset);
+
+// STATUS_UNSUPPORTED if the dataset's weights cannot be read in this way.
+MUST_CHECK Status graph_check_weights(const Dataset *dataset, WeightReading reading, Error *error);
 
 // NULL for a file, and for vectors.
 const GraphGenerator *graph_generator_of(const Dataset *dataset);
@@ -52,14 +59,16 @@ Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParam
 
 // Where a Csr's arrays are in the handover. An offset of 0 stands for none.
 typedef struct {
-    size_t offsets, targets, weights;
+    size_t offsets, targets, weights, loops;
 } CsrPlaces;
 
 // The header of what `load` hands over.
 typedef struct {
     Csr outline;
     CsrPlaces out, in;
-    size_t ids, labels;
+    CsrPlaces added_out, added_in; // the same, but that the weights of repeated edges add up
+    VertexNames names;             // without its arrays
+    size_t ids, text, labels;
     Rmat recipe;               // of scale 0 for other graphs
     double knn_recall, knn_ms; // NaN unless it is the graph of vectors
 } GraphData;
@@ -71,14 +80,16 @@ extern const ParamTable external_graph_params, common_graph_params;
 // Of a native method or an external one.
 const Algorithm *graph_algorithm_of(const Kind *method, const cJSON *settings);
 
-// Turns an id of a compacted file into its vertex. Without `ids`, it is one already.
-MUST_CHECK Status graph_find_vertex(const char *name, const uint64_t *ids, size_t vertices,
+// What a method wants of a graph's weights.
+WeightReading graph_weight_reading(const Algorithm *algorithm, const cJSON *settings);
+
+// The vertex of an id or a name, which the parameter `key` gave.
+MUST_CHECK Status graph_find_vertex(const char *key, const char *name, const VertexNames *names,
                                     size_t *vertex, Error *error);
 
 // A new struct of the algorithm's parameters, whose source is a vertex. It is made even on failure.
 MUST_CHECK Status graph_params_from(const Algorithm *algorithm, const cJSON *settings,
-                                    const uint64_t *ids, size_t vertices, void **params,
-                                    Error *error);
+                                    const VertexNames *names, void **params, Error *error);
 
 MUST_CHECK Kmeans graph_kmeans;
 

@@ -18,27 +18,45 @@ static Status generate(const Dataset *dataset, Csr *csr, Rmat *recipe, Error *er
     return status;
 }
 
-static Status read_file(const Dataset *dataset, FileGraph *graph, Error *error) {
-    GraphDataParams data;
-    GraphFileParams files;
-    settings_fill(dataset->settings, &graph_data_params, &data);
-    settings_fill(dataset->settings, &graph_file_params, &files);
-    TRY(graph_file_read(&(GraphFile){files.graph, data.direction, files.ids}, graph, error));
+static Status read_as(const Dataset *dataset, const GraphFile *file, FileGraph *graph,
+                      Error *error) {
+    TRY(graph_file_read(file, graph, error));
     if (graph->csr.vertices != dataset->shape.n)
         return FAIL(error, STATUS_BAD_INPUT, "%s has changed since the run began; start it again",
-                    files.graph);
+                    file->path);
     return STATUS_OK;
 }
 
-static void add_fingerprint(Dataset *dataset, const FileGraph *graph, const int32_t *labels) {
+// Methods share a dataset, and some want the least of a repeated edge's weights and others their
+// sum. `added` is left empty where those are the same.
+static Status read_file(const Dataset *dataset, FileGraph *graph, FileGraph *added, Error *error) {
+    GraphFile file = graph_file_of(dataset);
+    TRY(read_as(dataset, &file, graph, error));
+    size_t repeats = graph->dropped.repeats + graph->dropped.loops;
+    for (size_t vertex = 0; graph->csr.loops && vertex < graph->csr.vertices; vertex++)
+        repeats -= csr_has_loop(&graph->csr, vertex);
+    if (repeats == 0 || !graph->csr.weights || graph->shape.distances)
+        return STATUS_OK;
+    file.weights = READ_STRENGTHS;
+    return read_as(dataset, &file, added, error);
+}
+
+static void add_fingerprint(Dataset *dataset, const FileGraph *graph, const Csr *added,
+                            const int32_t *labels) {
     const Csr *csr = &graph->csr;
+    const VertexNames *names = &graph->names;
     const struct {
         const void *values;
         size_t bytes;
     } parts[] = {{csr->offsets, (csr->vertices + 1) * sizeof *csr->offsets},
                  {csr->targets, csr->arcs * sizeof *csr->targets},
                  {csr->weights, csr->arcs * sizeof *csr->weights},
-                 {graph->ids, csr->vertices * sizeof *graph->ids}};
+                 {names->ids, csr->vertices * sizeof *names->ids},
+                 {names->text, names->text_bytes},
+                 {names->first ? &names->first : NULL, sizeof names->first},
+                 {csr->loops, csr->vertices * sizeof *csr->loops},
+                 {added->weights, added->arcs * sizeof *added->weights},
+                 {added->loops, added->vertices * sizeof *added->loops}};
     XXH128_hash_t hash = {.low64 = csr->directed};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (parts[i].values)
@@ -49,15 +67,23 @@ static void add_fingerprint(Dataset *dataset, const FileGraph *graph, const int3
     free(fingerprint);
 }
 
+// Uses the values up. Leaves `*place` as it is where there are none.
+static Status move_any(Handover *handover, void *values, size_t bytes, size_t *place,
+                       Error *error) {
+    return values ? handover_move(handover, values, bytes, place, error) : STATUS_OK;
+}
+
+// Where `places` has rows already, only the weights are new.
 static Status append_csr(Handover *handover, const Csr *csr, CsrPlaces *places, Error *error) {
-    TRY(handover_move(handover, csr->offsets, (csr->vertices + 1) * sizeof *csr->offsets,
-                      &places->offsets, error));
-    TRY(handover_move(handover, csr->targets, csr->arcs * sizeof *csr->targets, &places->targets,
-                      error));
-    if (!csr->weights)
-        return STATUS_OK;
-    return handover_move(handover, csr->weights, csr->arcs * sizeof *csr->weights, &places->weights,
-                         error);
+    if (!places->offsets) {
+        TRY(handover_move(handover, csr->offsets, (csr->vertices + 1) * sizeof *csr->offsets,
+                          &places->offsets, error));
+        TRY(handover_move(handover, csr->targets, csr->arcs * sizeof *csr->targets,
+                          &places->targets, error));
+    }
+    TRY(move_any(handover, csr->loops, csr->vertices * sizeof *csr->loops, &places->loops, error));
+    return move_any(handover, csr->weights, csr->arcs * sizeof *csr->weights, &places->weights,
+                    error);
 }
 
 static Status append_reverse(Handover *handover, const Csr *csr, CsrPlaces *places, Error *error) {
@@ -69,24 +95,35 @@ static Status append_reverse(Handover *handover, const Csr *csr, CsrPlaces *plac
     return status;
 }
 
+static Status append_network(Handover *handover, const Csr *csr, CsrPlaces *out, CsrPlaces *in,
+                             Error *error) {
+    if (csr->directed) // first, as appending the graph itself uses it up
+        TRY(append_reverse(handover, csr, in, error));
+    TRY(append_csr(handover, csr, out, error));
+    if (!csr->directed)
+        *in = *out;
+    return STATUS_OK;
+}
+
 // One label for all says nothing about communities.
 static bool labels_differ(const int32_t *labels, size_t count) {
     return memcmp(labels, labels + 1, (count - 1) * sizeof *labels) != 0;
 }
 
-static Status hand_over(const FileGraph *graph, const int32_t *labels, GraphData *header,
-                        int descriptor, Error *error) {
+static Status hand_over(const FileGraph *graph, const Csr *added, const int32_t *labels,
+                        GraphData *header, int descriptor, Error *error) {
     const Csr *csr = &graph->csr;
     Handover handover = {descriptor, sizeof *header};
     header->outline = (Csr){csr->vertices, csr->arcs, .directed = csr->directed};
-    if (csr->directed) // first, as appending the graph itself uses it up
-        TRY(append_reverse(&handover, csr, &header->in, error));
-    TRY(append_csr(&handover, csr, &header->out, error));
-    if (!csr->directed)
-        header->in = header->out;
-    if (graph->ids)
-        TRY(handover_append(&handover, graph->ids, csr->vertices * sizeof *graph->ids, &header->ids,
-                            error));
+    TRY(append_network(&handover, csr, &header->out, &header->in, error));
+    header->added_out = header->out;
+    header->added_in = header->in;
+    if (added->offsets)
+        TRY(append_network(&handover, added, &header->added_out, &header->added_in, error));
+    const VertexNames *names = &graph->names;
+    header->names = (VertexNames){names->count, names->first, .bipartite = names->bipartite};
+    TRY(move_any(&handover, names->ids, names->count * sizeof *names->ids, &header->ids, error));
+    TRY(move_any(&handover, names->text, names->text_bytes, &header->text, error));
     if (labels && labels_differ(labels, csr->vertices))
         TRY(handover_append(&handover, labels, csr->vertices * sizeof *labels, &header->labels,
                             error));
@@ -96,7 +133,7 @@ static Status hand_over(const FileGraph *graph, const int32_t *labels, GraphData
 Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParams *run,
                         const Device *cpu, int descriptor, Error *error) {
     (void)questions, (void)run;
-    FileGraph graph = {0};
+    FileGraph graph = {.names.count = dataset->shape.n}, added = {0};
     GraphData header = {.knn_recall = NAN, .knn_ms = NAN};
     int32_t *labels = NULL;
     Status status;
@@ -106,13 +143,14 @@ Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParam
     } else {
         TRY_OR_DONE(graph_generator_of(dataset)
                         ? generate(dataset, &graph.csr, &header.recipe, error)
-                        : read_file(dataset, &graph, error));
-        add_fingerprint(dataset, &graph, labels);
+                        : read_file(dataset, &graph, &added, error));
+        add_fingerprint(dataset, &graph, &added.csr, labels);
     }
     json_add_size(dataset->description, "edges", csr_edges(&graph.csr));
-    TRY_OR_DONE(hand_over(&graph, labels, &header, descriptor, error));
+    TRY_OR_DONE(hand_over(&graph, &added.csr, labels, &header, descriptor, error));
 done:
     free(labels);
     file_graph_destroy(&graph);
+    file_graph_destroy(&added);
     return status;
 }

@@ -75,14 +75,12 @@ Status nearest_inspect(Dataset *dataset, GraphShape *shape, Error *error) {
                              : inspect_file(dataset, error));
     GraphDataParams data;
     settings_fill(dataset->settings, &graph_data_params, &data);
-    if (data.source.metric == METRIC_IP)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "an inner product cannot be an edge's weight; use the metric cosine");
     if (data.k >= dataset->shape.n)
         return FAIL(error, STATUS_BAD_INPUT, "k %zu is more than the %zu other points; lower it",
                     data.k, dataset->shape.n - 1);
     dataset->shape.k = data.k;
-    *shape = (GraphShape){dataset->shape.n, dataset->shape.n * data.k, .weighted = true};
+    *shape = (GraphShape){dataset->shape.n, dataset->shape.n * data.k, .weighted = true,
+                          .distances = true};
     return STATUS_OK;
 }
 

@@ -1,6 +1,8 @@
 // From a method's settings to an algorithm and its parameters.
 #include "harness/suites/graph/graph.h"
 
+#include <string.h>
+
 static const Algorithm *algorithm_named(const char *name) {
     const int place = name_index(algorithm_names, name);
     return place < 0 ? NULL : algorithms[place];
@@ -16,28 +18,35 @@ const Algorithm *graph_algorithm_in(const cJSON *row) {
                                                 : json_text(row, "type"));
 }
 
-Status graph_find_vertex(const char *name, const uint64_t *ids, size_t vertices, size_t *vertex,
-                         Error *error) {
-    if (!ids)
-        return check_vertex(name, *vertex, vertices, error);
-    const size_t found = vertex_of_id(ids, vertices, *vertex);
-    if (found < vertices) {
-        *vertex = found;
-        return STATUS_OK;
-    }
-    return FAIL(error, STATUS_UNSUPPORTED,
-                "%s %zu is not among the file's ids; give one that is, such as %llu", name, *vertex,
-                (unsigned long long)ids[0]);
+WeightReading graph_weight_reading(const Algorithm *algorithm, const cJSON *settings) {
+    if (algorithm->reads.weights)
+        return READ_LENGTHS;
+    return strcmp(json_text(settings, "weights"), "use") == 0 ? READ_STRENGTHS : READ_NO_WEIGHTS;
 }
 
-Status graph_params_from(const Algorithm *algorithm, const cJSON *settings, const uint64_t *ids,
-                         size_t vertices, void **params, Error *error) {
+Status graph_find_vertex(const char *key, const char *name, const VertexNames *names,
+                         size_t *vertex, Error *error) {
+    *vertex = vertex_of_name(names, name);
+    if (*vertex < names->count)
+        return STATUS_OK;
+    return FAIL(error, STATUS_UNSUPPORTED,
+                "%s %.200s is not among the graph's %zu vertices; give one that is, such as %.200s",
+                key, name, names->count, vertex_name(names, 0, &(IdText){0}));
+}
+
+Status graph_params_from(const Algorithm *algorithm, const cJSON *settings,
+                         const VertexNames *names, void **params, Error *error) {
     *params = settings_to_struct(settings, algorithm->params);
     const Param *source = param_find(algorithm->params, "source");
-    if (!source)
+    const cJSON *given = json_get(settings, "source");
+    if (!source || !given || cJSON_IsNull(given))
         return STATUS_OK;
-    size_t vertex = (size_t)param_number(source, *params);
-    TRY(graph_find_vertex(source->name, ids, vertices, &vertex, error));
-    param_store(source, (ParamValue){.number = (double)vertex}, *params);
-    return STATUS_OK;
+    char *name = cJSON_IsString(given) ? formatted("%s", given->valuestring)
+                                       : formatted("%.0f", given->valuedouble);
+    size_t vertex = 0;
+    const Status status = graph_find_vertex(source->name, name, names, &vertex, error);
+    const bool first = status != STATUS_OK && strcmp(name, FIRST_VERTEX) == 0;
+    free(name);
+    param_store(source, (ParamValue){.number = first ? 0 : (double)vertex}, *params);
+    return first ? STATUS_OK : status;
 }

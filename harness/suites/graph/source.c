@@ -85,21 +85,60 @@ static Status refuse_given(const Dataset *dataset, const char *const *names, con
     return STATUS_OK;
 }
 
-static Status inspect_graph(const Dataset *dataset, const void *params, Direction direction,
-                            GraphShape *shape, Error *error) {
+// A dataset's settings gain these, with the reason, where its weights do not suit every method.
+#define NO_LENGTHS "no_lengths"
+#define NO_STRENGTHS "no_strengths"
+
+GraphFile graph_file_of(const Dataset *dataset) {
+    GraphDataParams data;
+    GraphFileParams files;
+    settings_fill(dataset->settings, &graph_data_params, &data);
+    settings_fill(dataset->settings, &graph_file_params, &files);
+    return (GraphFile){files.graph, data.direction, files.ids, files.table,
+                       json_get(dataset->settings, NO_LENGTHS) ? READ_NO_WEIGHTS : READ_LENGTHS};
+}
+
+Status graph_check_weights(const Dataset *dataset, WeightReading reading, Error *error) {
+    const char *reason =
+        reading == READ_STRENGTHS ? json_text(dataset->settings, NO_STRENGTHS) : "";
+    if (!*reason && reading != READ_NO_WEIGHTS)
+        reason = json_text(dataset->settings, NO_LENGTHS);
+    return *reason ? FAIL(error, STATUS_UNSUPPORTED, "%s", reason) : STATUS_OK;
+}
+
+// A fault in the weights costs only the methods that use them.
+static Status inspect_file(const Dataset *dataset, GraphShape *shape, Error *error) {
+    GraphFile file = graph_file_of(dataset);
+    Error fault;
+    if (graph_file_inspect(&file, shape, &fault) == STATUS_OK)
+        return STATUS_OK;
+    cJSON_AddStringToObject(dataset->settings, NO_LENGTHS, fault.message);
+    file.weights = READ_NO_WEIGHTS;
+    return graph_file_inspect(&file, shape, error);
+}
+
+static void note_unfit_weights(const Dataset *dataset, const GraphShape *shape, Metric metric) {
+    const char *path = json_text(dataset->given, "graph");
+    Error reason;
+    if (shape->distances && refuse_distances(*path ? path : "a kNN graph", &reason) != STATUS_OK)
+        cJSON_AddStringToObject(dataset->settings, NO_STRENGTHS, reason.message);
+    if (dataset->shape.k > 0 && metric == METRIC_IP)
+        cJSON_AddStringToObject(
+            dataset->settings, NO_LENGTHS,
+            "an inner product cannot be an edge's length; use the metric cosine");
+}
+
+static Status inspect_graph(const Dataset *dataset, const void *params, GraphShape *shape,
+                            Error *error) {
     const GraphGenerator *generator = graph_generator_of(dataset);
     TRY(refuse_given(dataset,
                      (const char *const[]){"k", "metric", "index", generator ? NULL : "n", NULL},
                      "the kNN graph of vectors", error));
-    TRY(refuse_given(
-        dataset, (const char *const[]){"separator", "decimal", "footer", "header", "columns", NULL},
-        "a table of vectors", error));
     if (generator) {
         *shape = generator->shape(params);
         return STATUS_OK;
     }
-    const GraphFileParams *files = params;
-    return graph_file_inspect(&(GraphFile){files->graph, direction, files->ids}, shape, error);
+    return inspect_file(dataset, shape, error);
 }
 
 static void describe(Dataset *dataset, const GraphShape *shape, bool of_vectors) {
@@ -127,13 +166,14 @@ Status graph_suite_inspect(Dataset *dataset, const cJSON *questions, Error *erro
         TRY(refuse_given(dataset, (const char *const[]){"ids", NULL}, "a graph's file", error));
     void *params = settings_to_struct(dataset->settings, dataset->source.params);
     GraphShape shape = {0};
-    const Status status = of_vectors
-                              ? nearest_inspect(dataset, &shape, error)
-                              : inspect_graph(dataset, params, data.direction, &shape, error);
+    const Status status = of_vectors ? nearest_inspect(dataset, &shape, error)
+                                     : inspect_graph(dataset, params, &shape, error);
     free(params);
     TRY(status);
     shape.directed |= data.direction == DIRECTION_DIRECTED;
     describe(dataset, &shape, of_vectors);
+    settings_fill(dataset->settings, &graph_data_params, &data); // a file may have set the metric
+    note_unfit_weights(dataset, &shape, data.source.metric);
     int32_t *labels = NULL;
     const Status read =
         dataset->source.name ? STATUS_OK : graph_known_labels(dataset, &labels, error);

@@ -4,8 +4,6 @@
 #include "harness/suites/handover.h"
 #include "harness/suites/speed_up.h"
 
-#include <string.h>
-
 // For estimates: what another program holds for an arc, and the multiply-adds that take as long as
 // loading an arc, as finding a neighbour, and as a usual algorithm's visits to an arc.
 enum { PEER_ARC_BYTES = 96, LOADED_ARC = 2000, FOUND_NEIGHBOUR = 100000, VISITED_ARC = 500 };
@@ -107,9 +105,10 @@ static Status check_served(const Dataset *dataset, const Task *cell, const Algor
                     algorithm->name);
     if (algorithm == &dynamic_algorithm && external)
         return FAIL(error, STATUS_UNSUPPORTED, "dynamic makes its own updates, so it is built in");
-    // A compacted file's ids are not known until it is loaded.
-    const bool waits = strcmp(json_text(dataset->settings, "ids"), "compact") == 0 &&
-                       param_find(algorithm->params, "source");
+    TRY(graph_check_weights(dataset, graph_weight_reading(algorithm, cell->settings), error));
+    // A file's ids are not known until it is loaded.
+    const bool waits =
+        *json_text(dataset->settings, "graph") && param_find(algorithm->params, "source");
     const Csr graph = graph_outline(dataset);
     return algorithm_check(algorithm, waits ? NULL : params, &graph, task_is_on_opencl(cell),
                            error);

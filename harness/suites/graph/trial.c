@@ -15,11 +15,16 @@ typedef struct {
     void *solving; // the solver's state
 } Trial;
 
+static void *array_at(const GraphData *data, size_t place) {
+    return place ? handover_at(data, place) : NULL;
+}
+
 static Csr csr_at(const GraphData *data, const CsrPlaces *places) {
     Csr csr = data->outline;
     csr.offsets = handover_at(data, places->offsets);
     csr.targets = handover_at(data, places->targets);
-    csr.weights = places->weights ? handover_at(data, places->weights) : NULL;
+    csr.weights = array_at(data, places->weights);
+    csr.loops = array_at(data, places->loops);
     return csr;
 }
 
@@ -27,13 +32,15 @@ Status graph_suite_open(const void *data, const Device *device, const Task *buil
                         Error *error) {
     const GraphData *shared = data;
     Trial *trial = *state = must_allocate(1, sizeof *trial);
+    const Algorithm *algorithm = graph_algorithm_of(&build->method, build->settings);
+    const bool adds = graph_weight_reading(algorithm, build->settings) == READ_STRENGTHS;
     *trial = (Trial){
         .data = shared,
-        .problem = {graph_algorithm_of(&build->method, build->settings),
-                    .site = {device,
-                             {csr_at(shared, &shared->out), csr_at(shared, &shared->in)},
-                             .recipe = shared->recipe.scale ? &shared->recipe : NULL,
-                             .kmeans = graph_kmeans}},
+        .problem = {algorithm, .site = {device,
+                                        {csr_at(shared, adds ? &shared->added_out : &shared->out),
+                                         csr_at(shared, adds ? &shared->added_in : &shared->in)},
+                                        .recipe = shared->recipe.scale ? &shared->recipe : NULL,
+                                        .kmeans = graph_kmeans}},
         .solver = is_external(&build->method) ? &external_solver : &native_solver,
     };
     return trial->solver->open(build, &trial->problem, &trial->solving, error);
@@ -53,9 +60,11 @@ Status graph_suite_prepare(void *state, const Task *cell, Error *error) {
     Trial *trial = state;
     const GraphData *data = trial->data;
     free(trial->params);
-    const Status status = graph_params_from(trial->problem.algorithm, cell->settings,
-                                            data->ids ? handover_at(data, data->ids) : NULL,
-                                            data->outline.vertices, &trial->params, error);
+    VertexNames names = data->names;
+    names.ids = array_at(data, data->ids);
+    names.text = array_at(data, data->text);
+    const Status status =
+        graph_params_from(trial->problem.algorithm, cell->settings, &names, &trial->params, error);
     trial->problem.params = trial->params;
     return status;
 }

@@ -1,0 +1,28 @@
+// What the name and the first cells of each of an edge list's columns show.
+#pragma once
+
+#include "datasets/graph/column_names.h"
+#include "datasets/graph/list_sample.h"
+
+// Later columns count only if the key `columns` gives them.
+enum { MOST_COLUMNS = 64 };
+
+typedef struct {
+    Cell heading; // empty where there is none
+    ColumnName name;
+    NameKind named;
+    ColumnContents contents;
+} ListColumn;
+
+typedef struct {
+    EdgeText *text;
+    const ListSample *sample;
+    ListColumn columns[MOST_COLUMNS];
+    size_t count;
+} ListTable;
+
+// As the key would give it.
+Excerpt column_word(const ListTable *table, size_t column);
+
+// Sets the text's columns of the source and the target.
+MUST_CHECK Status list_ends_find(const ListTable *table, Error *error);
