@@ -1,5 +1,4 @@
-// A file is written beside its place under a temporary name, and renamed once it is whole.
-#include "base/files.h"
+#include "base/draft.h"
 
 #include "base/memory.h"
 

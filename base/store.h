@@ -2,7 +2,7 @@
 // comes before it, and take their name only once they are whole. docs/formats.md has the layout.
 #pragma once
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "base/matrix.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "datasets/hdf5_file.h"
 #include "datasets/output.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 
 #include <errno.h>
 #include <string.h>

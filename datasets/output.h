@@ -1,7 +1,7 @@
 // A Draft that is written through zlib, and compressed if its name ends in .gz.
 #pragma once
 
-#include "base/files.h"
+#include "base/draft.h"
 
 #include <zlib.h>
 

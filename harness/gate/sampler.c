@@ -1,7 +1,7 @@
 #include "harness/gate/sampler.h"
 
 #include "base/clock.h"
-#include "base/files.h"
+#include "base/draft.h"
 #include "base/process.h"
 #include "harness/support/text.h"
 

@@ -1,6 +1,6 @@
 #include "harness/gate/summary.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "harness/compare/steady.h"
 #include "harness/config/optional.h"
 #include "harness/report/noise.h"

@@ -1,6 +1,6 @@
 #include "harness/report/plotter.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "base/process.h"
 #include "harness/support/console.h"
 #include "harness/support/interrupt.h"

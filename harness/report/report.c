@@ -1,6 +1,6 @@
 #include "harness/report/report.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "harness/report/trend.h"
 #include "harness/support/console.h"
 

@@ -1,6 +1,6 @@
 #include "harness/reproduce/reproduce.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "harness/report/report.h"
 #include "harness/reproduce/output.h"
 #include "harness/reproduce/sharing.h"

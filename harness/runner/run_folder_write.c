@@ -1,7 +1,7 @@
 // Writing a run's folder, in an order that a kill at any point leaves fit to resume.
 #include "harness/runner/run_folder.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "harness/report/report.h"
 
 #include <dirent.h>

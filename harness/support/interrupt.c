@@ -1,6 +1,6 @@
 #include "harness/support/interrupt.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "harness/support/text.h"
 
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "harness/support/json.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "harness/support/text.h"
 
 #include <math.h>

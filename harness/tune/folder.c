@@ -1,6 +1,6 @@
 #include "harness/tune/folder.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 #include "harness/support/console.h"
 #include "harness/support/interrupt.h"
 

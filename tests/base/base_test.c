@@ -1,5 +1,5 @@
 #include "base/cgroup.h"
-#include "base/files.h"
+#include "base/draft.h"
 #include "base/groups.h"
 #include "base/matrix.h"
 #include "base/memory.h"

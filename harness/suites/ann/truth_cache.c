@@ -2,7 +2,7 @@
 // of its last use.
 #include "harness/suites/ann/truth_cache.h"
 
-#include "base/files.h"
+#include "base/draft.h"
 
 #include <dirent.h>
 #include <math.h>
