@@ -8,6 +8,7 @@
 #include "indices/kmeans/partition.h"
 #include "indices/nndescent/graph_params.h"
 #include "indices/nndescent/probed_lists.h"
+#include "indices/nndescent/rear_edges.h"
 #include "indices/nndescent/reduced.h"
 
 #define ID sizeof(int32_t)
@@ -133,8 +134,13 @@ static IndexMemory graph_memory(const DescentParams *params, size_t width,
         (setup->opencl ? device_buffer_memory(setup, n * (degree + 3 * width / 2 + 1) * ID)
                        : n * (width / 2 * sizeof(Link) + ID));
     const size_t renumbering = n * (degree + 2 * width) * ID;
+    const size_t rear = max_size(rear_edges_nodes(n), 1);
     const size_t products =
-        setup->metric == METRIC_IP ? sweep_memory(setup, n, width + degree, degree + 1) : 0;
+        setup->metric == METRIC_IP
+            ? max_size(sweep_memory(setup, n, width + degree, degree + 1),
+                       n * (width + degree + 4) * ID + nodes_memory(setup, rear) +
+                           lists_memory(params, setup, rear))
+            : 0;
     const size_t build = max_size(max_size(lists_memory(params, setup, n), merging),
                                   max_size(renumbering, products));
     const size_t edges = n * (width + degree) * ID;

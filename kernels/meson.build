@@ -1,9 +1,11 @@
 kernel_sources = files(
   'device.c',
+  'duplicates.c',
   'peak.c',
   'point_set.c',
   'scan_memory.c',
   'space.c',
+  'ties.c',
   'cpu/bounds.c',
   'cpu/doubts.c',
   'cpu/plain.c',

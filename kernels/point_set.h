@@ -21,12 +21,25 @@ typedef struct {
     const Frame *frame;
     CpuPoints cpu;
     ClPoints opencl;
+
+    bool distinct; // it comes from point_set_create_distinct()
+
+    // These are empty unless copies were left out.
+    Duplicates duplicates;
+    int32_t *kept;         // the rows that are stored, in order
+    uint32_t *kept_before; // how many of them come before each place of the order, and its end
 } PointSet;
 
 // A point's id is its row in `base`. `order`, unless NULL, is a permutation of the rows to store
 // them in, which makes lists contiguous. Borrows the frame, the base's values and the order.
 MUST_CHECK Status point_set_create(const Frame *frame, const Matrix *base, const int32_t *order,
                                    PointSet *set, Error *error);
+
+// The same where points or queries may have many copies, which are then measured once. Equal points
+// have to share a list, and equal queries their probes. The set must not move, and is only for
+// point_set_search().
+MUST_CHECK Status point_set_create_distinct(const Frame *frame, const Matrix *base,
+                                            const int32_t *order, PointSet *set, Error *error);
 void point_set_destroy(PointSet *set);
 
 // What a search needs, the vectors included.

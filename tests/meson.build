@@ -42,6 +42,7 @@ foreach name : [
   'indices/variants',
   'kernels/opencl',
   'kernels/scanner',
+  'kernels/ties',
 ]
   unit = executable(
     name.underscorify(), name + '_test.c', oracle_sources,

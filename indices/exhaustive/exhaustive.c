@@ -15,7 +15,8 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     *index = exhaustive;
     exhaustive->n = input->base.rows;
     TRY(frame_create(input->device, &input->base, input->metric, &exhaustive->frame, error));
-    return point_set_create(&exhaustive->frame, &input->base, NULL, &exhaustive->points, error);
+    return point_set_create_distinct(&exhaustive->frame, &input->base, NULL, &exhaustive->points,
+                                     error);
 }
 
 static Status search(const void *index, const void *params, const Matrix *queries,

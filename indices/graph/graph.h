@@ -1,15 +1,18 @@
 // A graph that can be searched, and the beam search itself.
 //
 // A search first measures some candidates, and enters at the nearest of them. They are a leaf of
-// each tree (or for a node of the graph, its own neighbours), the landmarks, and as many evenly
-// spaced nodes as it is to have entry points. It then keeps expanding the nearest node in its beam
-// that it has not expanded, and at last ranks the best exactly.
+// each tree (or for a node of the graph, its own neighbours), the landmarks, as many evenly spaced
+// nodes as it is to have entry points, and as many from a search of the upper layer. It then keeps
+// expanding the nearest node in its beam that it has not expanded, and at last ranks the best
+// exactly.
 #pragma once
 
 #include "indices/graph/forest.h"
 #include "indices/graph/regions.h"
 
-enum { MOST_BEAM = 4096 };
+enum { MOST_BEAM = 4096, MOST_UPPER_LAYERS = 3 };
+
+typedef struct Layer Layer;
 
 // All but `nodes` and `edges` may be empty.
 typedef struct {
@@ -18,14 +21,24 @@ typedef struct {
     Edges nearest; // each node's nearest neighbours, in order; under ip perhaps itself too
     Forest forest;
     Landmarks landmarks;
+    Layer *upper; // see near_copies.h; its ids are these nodes
     struct {
         ClBuffer edges, nearest, splits, orders, landmarks;
     } opencl;
 } Graph;
 
+struct Layer {
+    Nodes nodes;
+    Graph graph;
+};
+
 // Replaces what was uploaded before. Does nothing on the CPU.
 MUST_CHECK Status graph_upload(Graph *graph, Error *error);
 void graph_destroy(Graph *graph);
+
+// These include the nodes, and the layers above.
+MUST_CHECK Status layer_upload(Layer *layer, Error *error);
+void layer_destroy(Layer *layer);
 
 // What a search needs on the CPU, and on the device; the vectors included.
 Footprint graph_footprint(const Graph *graph);
@@ -36,6 +49,7 @@ typedef struct {
     size_t entry_points;
     size_t max_steps;  // with none, a node's stored neighbours are read out
     bool node_numbers; // stand in for ids
+    Edges entries;     // graph_search() fills these in from the upper layer, a list for each query
 } Walk;
 
 // Adds the distances that it evaluated to `evaluations`.

@@ -18,7 +18,11 @@ Status graph_save(const Graph *graph, StoreWriter *writer, Error *error) {
     TRY(store_put(writer, graph->nearest.targets, edges_bytes(&graph->nearest), 1, error));
     TRY(store_put(writer, forest->splits, forest_split_bytes(forest), 1, error));
     TRY(store_put(writer, forest->orders, forest_order_bytes(forest), 1, error));
-    return store_put(writer, landmarks->nodes, landmarks->count, sizeof(int32_t), error);
+    TRY(store_put(writer, landmarks->nodes, landmarks->count, sizeof(int32_t), error));
+    if (!graph->upper)
+        return STATUS_OK;
+    TRY(store_put(writer, &(uint64_t){graph->upper->nodes.count}, 1, sizeof(uint64_t), error));
+    return graph_save(&graph->upper->graph, writer, error);
 }
 
 // Reads lists of numbers below `bound`, in which none comes twice: a search on OpenCL relies on
@@ -98,18 +102,56 @@ static Status load_landmarks(StoreReader *reader, size_t nodes, const Sizes *siz
     return STATUS_OK;
 }
 
-Status graph_load(StoreReader *reader, const Matrix *base, Nodes *nodes, Graph *graph,
-                  Error *error) {
+static Status load_sizes(StoreReader *reader, Sizes *sizes, Error *error) {
     const void *stored = NULL;
-    TRY(store_take(reader, 1, sizeof(Sizes), &stored, error));
-    const Sizes sizes = *(const Sizes *)stored;
-    if (sizes.edges > MOST_EDGES || sizes.nearest > MOST_EDGES || sizes.trees > MOST_ENTRY_TREES ||
-        sizes.landmarks > MOST_LANDMARKS || sizes.winners > sizes.landmarks)
+    TRY(store_take(reader, 1, sizeof *sizes, &stored, error));
+    *sizes = *(const Sizes *)stored;
+    if (sizes->edges > MOST_EDGES || sizes->nearest > MOST_EDGES ||
+        sizes->trees > MOST_ENTRY_TREES || sizes->landmarks > MOST_LANDMARKS ||
+        sizes->winners > sizes->landmarks)
         return store_damaged(reader, "the graph's sizes are out of range", error);
-    graph->nodes = nodes;
-    TRY(load_order(reader, base, nodes, error));
-    TRY(load_edges(reader, nodes->count, sizes.edges, &graph->edges, error));
-    TRY(load_edges(reader, nodes->count, sizes.nearest, &graph->nearest, error));
-    TRY(load_forest(reader, nodes->count, sizes.trees, &graph->forest, error));
-    return load_landmarks(reader, nodes->count, &sizes, &graph->landmarks, error);
+    return STATUS_OK;
+}
+
+// All that follows the nodes.
+static Status load_graph(StoreReader *reader, const Sizes *sizes, Layer *layer, Error *error) {
+    Graph *graph = &layer->graph;
+    const size_t nodes = layer->nodes.count;
+    graph->nodes = &layer->nodes;
+    TRY(load_edges(reader, nodes, sizes->edges, &graph->edges, error));
+    TRY(load_edges(reader, nodes, sizes->nearest, &graph->nearest, error));
+    TRY(load_forest(reader, nodes, sizes->trees, &graph->forest, error));
+    return load_landmarks(reader, nodes, sizes, &graph->landmarks, error);
+}
+
+static Status load_upper_layer(StoreReader *reader, Layer *lower, Error *error) {
+    const void *stored = NULL;
+    TRY(store_take(reader, 1, sizeof(uint64_t), &stored, error));
+    const size_t count = *(const uint64_t *)stored;
+    if (count == 0 || count >= lower->nodes.count)
+        return store_damaged(reader, "a layer does not fit the one below it", error);
+    Sizes sizes;
+    const int32_t *stored_ids = NULL;
+    int32_t *ids = NULL;
+    TRY(load_sizes(reader, &sizes, error));
+    TRY(take_lists(reader, 1, count, lower->nodes.count, false, &stored_ids, error));
+    TRY(ALLOCATE(lower->graph.upper, 1, error));
+    TRY(ALLOCATE(ids, count, error));
+    memcpy(ids, stored_ids, count * sizeof *ids);
+    TRY(nodes_create(lower->nodes.frame, &lower->nodes.points.rows, ids, count, NULL,
+                     &lower->graph.upper->nodes, error));
+    return load_graph(reader, &sizes, lower->graph.upper, error);
+}
+
+Status graph_load(StoreReader *reader, const Matrix *base, Layer *layer, Error *error) {
+    Sizes sizes;
+    TRY(load_sizes(reader, &sizes, error));
+    TRY(load_order(reader, base, &layer->nodes, error));
+    TRY(load_graph(reader, &sizes, layer, error));
+    Error more;
+    for (size_t i = 0; i < MOST_UPPER_LAYERS && store_check_end(reader, &more) != STATUS_OK; i++) {
+        TRY(load_upper_layer(reader, layer, error));
+        layer = layer->graph.upper;
+    }
+    return STATUS_OK;
 }

@@ -6,7 +6,6 @@
 
 MUST_CHECK Status graph_save(const Graph *graph, StoreWriter *writer, Error *error);
 
-// `nodes` are as nodes_create() made them, with ascending ids, and get the order that was saved.
-// Nothing is uploaded.
-MUST_CHECK Status graph_load(StoreReader *reader, const Matrix *base, Nodes *nodes, Graph *graph,
-                             Error *error);
+// The layer's nodes are as nodes_create() made them, with ascending ids, and get the order that was
+// saved. Nothing is uploaded.
+MUST_CHECK Status graph_load(StoreReader *reader, const Matrix *base, Layer *layer, Error *error);

@@ -1,6 +1,7 @@
 #include "indices/graph/nodes.h"
 
 #include "base/sort.h"
+#include "indices/graph/inversion.h"
 
 enum { SAMPLE_ROWS = 101, SAFE_EXPONENT = 30, WIDEST_RANGE = 90, MOST_EXPONENT = 120 };
 
@@ -41,28 +42,15 @@ static Status cosine_factors(Nodes *nodes, Error *error) {
     return STATUS_OK;
 }
 
-// A row too short for that goes to the origin, among the long ones, where searches pass.
-static void invert_rows(Nodes *nodes) {
-#pragma omp parallel for
-    for (size_t node = 0; node < nodes->count; node++) {
-        float *row = matrix_row(&nodes->points.rows, node);
-        const double squared_norm = space_squared_norm(&nodes->frame->space, row);
-        const double factor = squared_norm < (double)FLT_MIN * FLT_MIN ? 0 : 1 / squared_norm;
-        for (size_t d = 0; d < nodes->points.rows.dim; d++)
-            row[d] = (float)(row[d] * factor);
-    }
-}
-
 Status nodes_create(const Frame *frame, const Matrix *base, int32_t *ids, size_t count,
-                    bool inverted, Nodes *nodes, Error *error) {
-    *nodes =
-        (Nodes){.frame = frame, .count = count, .inverted = inverted, .slack = frame->space.slack};
+                    const double *pole, Nodes *nodes, Error *error) {
+    *nodes = (Nodes){.frame = frame, .count = count, .pole = pole, .slack = frame->space.slack};
     nodes->ids = ids;
     const Matrix as_many = matrix_slice(base, 0, count); // the ids may name any row of the base
     TRY(cpu_points_create(&frame->device->cpu, &frame->space, &as_many, ids, &nodes->points,
                           error));
-    if (inverted)
-        invert_rows(nodes);
+    if (pole)
+        inversion_apply(pole, &nodes->points.rows);
     const double *scales = nodes->points.scales;
     TRY(ALLOCATE(nodes->factors, scales ? count : 1, error));
     nodes->rough =
@@ -104,17 +92,18 @@ Status nodes_reorder(Nodes *nodes, const Matrix *base, const int32_t *order, Err
     free(spare);
     cl_rows_destroy(&nodes->opencl);
     matrix_fill(&points->rows, base, nodes->ids);
-    if (nodes->inverted)
-        invert_rows(nodes);
+    if (nodes->pole)
+        inversion_apply(nodes->pole, &points->rows);
     return STATUS_OK;
 }
 
-Status nodes_restore(Nodes *nodes, const Frame *frame, const Matrix *base, Error *error) {
+Status nodes_reframe(Nodes *nodes, const Frame *frame, const Matrix *base, const double *pole,
+                     Error *error) {
     int32_t *ids = nodes->ids;
     const size_t count = nodes->count;
     nodes->ids = NULL;
     nodes_destroy(nodes);
-    return nodes_create(frame, base, ids, count, false, nodes, error);
+    return nodes_create(frame, base, ids, count, pole, nodes, error);
 }
 
 Status nodes_upload(Nodes *nodes, Error *error) {

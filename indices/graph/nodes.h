@@ -11,8 +11,8 @@
 typedef struct {
     const Frame *frame;
     size_t count;
-    int32_t *ids;  // each node's row in the base
-    bool inverted; // each row x is stored as x / |x|²
+    int32_t *ids;       // each node's row in the base
+    const double *pole; // unless NULL, the rows are inverted about it: see inversion.h
     CpuPoints points;
     float *factors; // for cosine one a node; else one for all, which keeps squares in range
     ScaledRows rough;
@@ -20,17 +20,18 @@ typedef struct {
     ClRows opencl; // after nodes_upload()
 } Nodes;
 
-// Takes over `ids`. Borrows the frame.
+// Takes over `ids`. Borrows the frame and the pole.
 MUST_CHECK Status nodes_create(const Frame *frame, const Matrix *base, int32_t *ids, size_t count,
-                               bool inverted, Nodes *nodes, Error *error);
+                               const double *pole, Nodes *nodes, Error *error);
 void nodes_destroy(Nodes *nodes);
 
 // The node `order[i]` becomes node i, and has to be uploaded again.
 MUST_CHECK Status nodes_reorder(Nodes *nodes, const Matrix *base, const int32_t *order,
                                 Error *error);
 
-// The same nodes in another frame, with their rows as the base has them, to be uploaded again.
-MUST_CHECK Status nodes_restore(Nodes *nodes, const Frame *frame, const Matrix *base, Error *error);
+// The same nodes in another frame, with their rows from the base, to be uploaded again.
+MUST_CHECK Status nodes_reframe(Nodes *nodes, const Frame *frame, const Matrix *base,
+                                const double *pole, Error *error);
 
 // Does nothing on the CPU.
 MUST_CHECK Status nodes_upload(Nodes *nodes, Error *error);

@@ -16,7 +16,7 @@ typedef struct {
     size_t capacity;
     size_t state_links; // two beams and the query
     ClRows queries;
-    ClBuffer spilled, best, evaluations;
+    ClBuffer entries, spilled, best, evaluations;
     Route route;
     Matrix gathered;    // a batch's queries, if the route orders them
     Neighbours in_turn; // its answers, before they go to their rows
@@ -32,6 +32,7 @@ static size_t choose_capacity(const Search *search, size_t k) {
     const Walk *walk = search->walk;
     const ClSpace *space = &graph->nodes->frame->opencl;
     const size_t bytes = (walk->queries ? cl_row_bytes(space) : 0) + (k + 1) * sizeof(Link) +
+                         walk->entries.width * sizeof(int32_t) +
                          (spills(search) ? search->state_links * sizeof(Link) : 0);
     const size_t measured = min_size(walk->max_steps, 2 * walk->beam_width) * graph->edges.width +
                             walk_landmarks(walk, graph) + graph->forest.trees * MOST_LEAF_NODES;
@@ -56,6 +57,8 @@ static Status search_create(Search *search, size_t k, Error *error) {
     if (search->route.by_leaf.members)
         TRY(matrix_create(capacity, space->host->dim, &search->gathered, error));
     TRY(neighbours_create(capacity, k, &search->in_turn, error));
+    TRY(cl_buffer_create(space->device, capacity * search->walk->entries.width * sizeof(int32_t),
+                         &search->entries, error));
     if (spills(search))
         TRY(cl_buffer_create(space->device, capacity * search->state_links * sizeof(Link),
                              &search->spilled, error));
@@ -66,6 +69,7 @@ static Status search_create(Search *search, size_t k, Error *error) {
 
 static void search_destroy(Search *search) {
     cl_rows_destroy(&search->queries);
+    cl_buffer_destroy(&search->entries);
     cl_buffer_destroy(&search->spilled);
     cl_buffer_destroy(&search->best);
     cl_buffer_destroy(&search->evaluations);
@@ -92,12 +96,27 @@ static Status launch(const Search *search, size_t first, size_t count, size_t k,
         cl_buffer(&graph->opencl.splits), cl_buffer(&graph->opencl.orders),
         cl_number(graph->forest.trees), cl_number(graph->forest.leaves),
         cl_buffer(&graph->opencl.landmarks), cl_number(walk_landmarks(walk, graph)),
-        CL_ROWS_ARGUMENTS(queries), cl_number(walk->queries ? 0 : first), cl_number(!walk->queries),
+        cl_buffer(&search->entries), cl_number(walk->entries.width), CL_ROWS_ARGUMENTS(queries),
+        cl_number(walk->queries ? 0 : first), cl_number(!walk->queries),
         cl_number(walk->beam_width), cl_number(walk->entry_points), cl_number(walk->max_steps),
         cl_number(k), cl_real(nodes->slack),
         spills(search) ? cl_buffer(&search->spilled) : cl_local(search->state_links * sizeof(Link)),
         cl_number(search->state_links), cl_local(slots * sizeof(uint32_t)), cl_number(slots),
         cl_buffer(&search->best), cl_buffer(&search->evaluations));
+}
+
+static Status upload_entries(const Search *search, size_t first, size_t count, Error *error) {
+    const Edges *entries = &search->walk->entries;
+    Edges in_turn;
+    TRY(edges_create(count, entries->width, &in_turn, error));
+    for (size_t turn = 0; turn < count; turn++)
+        memcpy(edges_of(&in_turn, turn),
+               edges_of(entries, route_query(&search->route, first + turn)),
+               entries->width * sizeof *entries->targets);
+    const Status status =
+        cl_write(&search->entries, 0, in_turn.targets, edges_bytes(&in_turn), error);
+    edges_destroy(&in_turn);
+    return status;
 }
 
 static Status search_batch(Search *search, size_t first, Neighbours *found, Error *error) {
@@ -111,6 +130,8 @@ static Status search_batch(Search *search, size_t first, Neighbours *found, Erro
     }
     if (walk->queries)
         TRY(cl_rows_upload(space, &asked, NULL, 0, count, &search->queries, error));
+    if (walk->entries.width > 0)
+        TRY(upload_entries(search, first, count, error));
     TRY(launch(search, first, count, found->k, error));
     Neighbours rows = neighbours_slice(&search->in_turn, 0, count);
     TRY(cl_read_neighbours(space->host, &search->best, &asked, &rows, error));

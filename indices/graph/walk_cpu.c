@@ -138,6 +138,9 @@ static void enter(Walker *walker, size_t query) {
         visit(walker, graph->landmarks.nodes, walk_landmarks(walker->walk, graph));
         visit_spaced_nodes(walker);
     }
+    const Edges *entries = &walker->walk->entries;
+    if (entries->width > 0)
+        visit(walker, edges_of(entries, query), entries->width);
 }
 
 static void advance(Walker *walker) {

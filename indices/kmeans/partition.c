@@ -2,6 +2,7 @@
 
 #include "indices/kmeans/lloyd.h"
 #include "indices/kmeans/products.h"
+#include "kernels/duplicates.h"
 
 // Bounds the memory of the lists chosen for one batch of queries.
 #define MOST_CHOSEN ((size_t)1 << 20)
@@ -40,22 +41,26 @@ Status partition_check(const PartitionParams *params, const char *name, const Da
     return STATUS_OK;
 }
 
-// Starts from random rows, and stops early only once no centroid moves.
+// Starts from random rows, and stops early only once no centroid moves. Many copies count once,
+// as they do in the lists, or they would make equal centroids that tie for every row.
 static Status train(const Frame *frame, const Matrix *base, const PartitionParams *params,
                     Matrix *centroids, Error *error) {
     Random random = random_stream(params->seed, "k-means", 0);
-    Matrix sample = {0};
+    Matrix sample = {0}, distinct = {0};
     Clustering clustering = {0};
     Status status;
     if (params->train_size < base->rows)
         TRY_OR_DONE(matrix_sample(base, params->train_size, &random, &sample, error));
     const Matrix *rows = sample.values ? &sample : base;
+    TRY_OR_DONE(duplicates_drop(rows, params->clusters, &distinct, error));
+    rows = distinct.values ? &distinct : rows;
     TRY_OR_DONE(matrix_sample(rows, params->clusters, &random, &clustering.centroids, error));
     TRY_OR_DONE(lloyd_run(frame, rows, &(FitParams){.max_iters = params->max_iters}, &random,
                           &clustering, error));
 done:
     *centroids = clustering.centroids;
     matrix_destroy(&sample);
+    matrix_destroy(&distinct);
     return status;
 }
 
@@ -65,7 +70,8 @@ static Status cluster(Partition *partition, const Frame *frame, const Matrix *ro
     Neighbours nearest = {0};
     Status status;
     TRY(train(frame, rows, params, &partition->centroid_rows, error));
-    TRY(point_set_create(frame, &partition->centroid_rows, NULL, &partition->centroids, error));
+    TRY(point_set_create_distinct(frame, &partition->centroid_rows, NULL, &partition->centroids,
+                                  error));
     TRY_OR_DONE(neighbours_create(rows->rows, 1, &nearest, error));
     TRY_OR_DONE(point_set_search(&partition->centroids, rows, NULL, &nearest, error));
     TRY_OR_DONE(groups_create(params->clusters, rows->rows, &partition->lists, error));
@@ -112,8 +118,8 @@ Status partition_build(const void *params, const IndexInput *input, void **index
     } else {
         TRY(cluster(partition, frame, &input->base, params, error));
     }
-    return point_set_create(frame, &input->base, partition->lists.members, &partition->points,
-                            error);
+    return point_set_create_distinct(frame, &input->base, partition->lists.members,
+                                     &partition->points, error);
 }
 
 // The lists go as each row's label, which cannot name a row twice or leave one out.
@@ -152,7 +158,8 @@ Status partition_load(const void *params, const IndexInput *input, StoreReader *
         TRY(summarise(partition, input, error));
     else
         TRY(point_set_create(frame, &partition->centroid_rows, NULL, &partition->centroids, error));
-    return point_set_create(frame, base, partition->lists.members, &partition->points, error);
+    return point_set_create_distinct(frame, base, partition->lists.members, &partition->points,
+                                     error);
 }
 
 static Status search_summaries(const Partition *partition, const Matrix *queries,

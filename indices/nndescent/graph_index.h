@@ -1,11 +1,7 @@
 // An index over the NN-Descent graph: all of nndescent and cagra but the edges that a search takes.
 #pragma once
 
-#include "indices/nndescent/graph_params.h"
-
-// Makes the new graph to search, from lists of nearest neighbours that are at least `degree` long.
-typedef Status Connect(const Nodes *nodes, const Edges *lists, size_t degree, Edges *edges,
-                       Error *error);
+#include "indices/nndescent/layer.h"
 
 MUST_CHECK Status graph_index_build(const GraphParams *params, const IndexInput *input,
                                     Connect *connect, void **built, Error *error);

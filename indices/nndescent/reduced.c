@@ -112,7 +112,7 @@ Status reduced_create(const Nodes *nodes, size_t dim, size_t seed, Reduced *redu
     for (size_t node = 0; node < nodes->count; node++)
         ids[node] = (int32_t)node;
     TRY_OR_DONE(
-        nodes_create(&reduced->frame, &rows, ids, nodes->count, false, &reduced->nodes, error));
+        nodes_create(&reduced->frame, &rows, ids, nodes->count, NULL, &reduced->nodes, error));
     TRY_OR_DONE(nodes_upload(&reduced->nodes, error));
 done:
     matrix_destroy(&rows);

@@ -11,6 +11,16 @@
 #define FLAT_LISTED_BYTES (512 * KIB)
 enum { LEAST_FLAT_BATCH = 120, MOST_FLAT_BATCH = 1024 };
 
+static Status find_scales(CpuPoints *points, Error *error) {
+    if (points->space->metric != METRIC_COSINE)
+        return STATUS_OK;
+    TRY(ALLOCATE(points->scales, points->rows.rows, error));
+#pragma omp parallel for
+    for (size_t row = 0; row < points->rows.rows; row++)
+        points->scales[row] = space_scale(points->space, cpu_points_row(points, row));
+    return STATUS_OK;
+}
+
 Status cpu_points_create(const CpuKernels *kernels, const Space *space, const Matrix *base,
                          const int32_t *order, CpuPoints *points, Error *error) {
     *points = (CpuPoints){.kernels = kernels, .space = space, .ids = order};
@@ -18,17 +28,17 @@ Status cpu_points_create(const CpuKernels *kernels, const Space *space, const Ma
         TRY(matrix_gather(base, order, base->rows, &points->rows, error));
     else
         points->rows = *base;
-    if (space->metric != METRIC_COSINE)
-        return STATUS_OK;
-    TRY(ALLOCATE(points->scales, base->rows, error));
-#pragma omp parallel for
-    for (size_t row = 0; row < base->rows; row++)
-        points->scales[row] = space_scale(space, matrix_row(&points->rows, row));
-    return STATUS_OK;
+    return find_scales(points, error);
+}
+
+Status cpu_points_select(const CpuKernels *kernels, const Space *space, const Matrix *base,
+                         const int32_t *order, CpuPoints *points, Error *error) {
+    *points = (CpuPoints){kernels, space, *base, order, .scattered = true};
+    return find_scales(points, error);
 }
 
 void cpu_points_destroy(CpuPoints *points) {
-    if (points->ids)
+    if (points->ids && !points->scattered)
         matrix_destroy(&points->rows);
     free(points->scales);
     *points = (CpuPoints){0};

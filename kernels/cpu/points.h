@@ -9,6 +9,11 @@
 MUST_CHECK Status cpu_points_create(const CpuKernels *kernels, const Space *space,
                                     const Matrix *base, const int32_t *order, CpuPoints *points,
                                     Error *error);
+
+// The same, but the rows of the order stay where they are in the base, which is borrowed.
+MUST_CHECK Status cpu_points_select(const CpuKernels *kernels, const Space *space,
+                                    const Matrix *base, const int32_t *order, CpuPoints *points,
+                                    Error *error);
 void cpu_points_destroy(CpuPoints *points);
 Footprint cpu_points_footprint(const CpuPoints *points);
 

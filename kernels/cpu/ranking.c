@@ -13,7 +13,7 @@ static double without_noise(double value) {
 }
 
 double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale) {
-    const float *point = matrix_row(&points->rows, row);
+    const float *point = cpu_points_row(points, row);
     if (points->space->metric == METRIC_EUCLIDEAN)
         return points->kernels->distance(point, query, points->rows.dim);
     if (points->space->metric == METRIC_IP)
@@ -27,7 +27,7 @@ double cpu_points_distance(const CpuPoints *points, size_t row, const float *que
 
 double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b) {
     double scale = space_scale(space, a);
-    const CpuPoints one = {kernels, space, {(float *)a, 1, space->dim}, NULL, &scale};
+    const CpuPoints one = {kernels, space, {(float *)a, 1, space->dim}, .scales = &scale};
     return cpu_points_distance(&one, 0, b, space_scale(space, b));
 }
 
@@ -53,10 +53,10 @@ static const Candidate *rank_shortlist(Scanner *scanner, size_t slot) {
     memcpy(candidates, scanner->best + slot * scanner->k, count * sizeof *candidates);
     const uint32_t guess = count ? candidates[0].id : NO_CANDIDATE.id;
     for (size_t i = 0; i < list->count; i++)
-        prefetch(matrix_row(&points->rows, list->rows[i]), points->rows.dim * sizeof(float));
+        prefetch(cpu_points_row(points, list->rows[i]), points->rows.dim * sizeof(float));
     for (size_t i = 0; i < list->count; i++) {
         const size_t row = list->rows[i];
-        const uint32_t id = points->ids ? (uint32_t)points->ids[row] : (uint32_t)row;
+        const uint32_t id = cpu_points_id(points, row);
         if (id != guess)
             candidates[count++] =
                 (Candidate){cpu_points_distance(points, row, query->vector, query->scale), id};
@@ -64,17 +64,25 @@ static const Candidate *rank_shortlist(Scanner *scanner, size_t slot) {
     list->count = 0;
     query->margin = 0;
     query->ranked = min_size(count, scanner->k);
-    scanner->ranked_in_vain += count - query->ranked;
-    return sorter_sort(&scanner->sorter, count, scanner->k);
+    const Candidate *sorted = sorter_sort(&scanner->sorter, count, scanner->k);
+    for (size_t i = query->ranked; i < count; i++) // floats would pass a tie as well
+        scanner->ranked_in_vain += sorted[i].distance > sorted[scanner->k - 1].distance;
+    return sorted;
 }
 
 static void rank_early(Scanner *scanner, size_t slot) {
     ScannedQuery *query = &scanner->queries[slot];
     const Candidate *best = rank_shortlist(scanner, slot);
     memcpy(scanner->best + slot * scanner->k, best, query->ranked * sizeof *best);
-    const double worst = best[scanner->k - 1].distance;
-    tighten(query, scanner->space.metric == METRIC_IP ? (float)(worst * query->scale)
-                                                      : space_limit(&scanner->space, worst));
+    const Space *space = &scanner->space;
+    const Candidate kth = best[scanner->k - 1];
+    const double estimate = kth.distance * (space->metric == METRIC_IP ? query->scale : 0.5);
+    const float limit =
+        space->metric == METRIC_IP ? (float)estimate : space_limit(space, kth.distance);
+    const Gaps gaps = ties_gaps(space, &scanner->points->granularity, query->vector);
+    tighten(query, limit);
+    query->kth_id = kth.id;
+    query->later_limit = limit - ties_gap_below(space, gaps, estimate);
 }
 
 void scanner_guess(Scanner *scanner, size_t slot, size_t row) {
@@ -109,7 +117,10 @@ void scanner_take_hits(Scanner *scanner, const Visitor *visitor, const Hits *hit
         if (hit == 0 && query->limit == INFINITY && isfinite(bias))
             heed_estimate(scanner, query, hits_reached(hits, scanner->k) + bias);
         const size_t first = scanner->block_first + (size_t)hits->panels[hit] * PANEL_WIDTH;
-        const float limit = query->limit - bias;
+        const float most = scanner_limit(query, scanner->panel_least_ids[hits->panels[hit]]);
+        if (most == -INFINITY) // which NaN would pass
+            continue;
+        const float limit = most - bias;
         unsigned lanes = limit < filtered_by
                              ? scanner->points->kernels->survivors(hits->scores[hit], limit)
                              : hits->lanes[hit];
@@ -131,8 +142,26 @@ const Candidate *scanner_settle(Scanner *scanner, size_t slot) {
     return rank_shortlist(scanner, slot);
 }
 
+// Float32 would make ties of distances that differ. So while the copies come in, each distance
+// stands as the first place that has it.
+static void finish_with_copies(const Scanner *scanner, const Candidate *best, Neighbours *row) {
+    for (size_t i = 0; i < row->k; i++) {
+        const bool tied = i > 0 && best[i].distance == best[i - 1].distance;
+        row->ids[i] = (int32_t)best[i].id;
+        row->distances[i] = tied ? row->distances[i - 1] : (float)i;
+    }
+    duplicates_expand_row(scanner->points->duplicates, row);
+    for (size_t i = 0; i < row->k; i++)
+        row->distances[i] =
+            space_reported_distance(&scanner->space, best[(size_t)row->distances[i]].distance);
+}
+
 void scanner_finish(Scanner *scanner, size_t slot, Neighbours *row) {
     const Candidate *best = scanner_settle(scanner, slot);
+    if (scanner->points->duplicates) {
+        finish_with_copies(scanner, best, row);
+        return;
+    }
     for (size_t i = 0; i < row->k; i++) {
         row->ids[i] = (int32_t)best[i].id;
         row->distances[i] = space_reported_distance(&scanner->space, best[i].distance);

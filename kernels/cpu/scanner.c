@@ -88,7 +88,7 @@ static const Space *filter_space(const Scanner *scanner) {
 void scanner_start(Scanner *scanner, size_t slot, const float *query) {
     const size_t listed = slot * shortlist_capacity(scanner->k);
     scanner->queries[slot] = (ScannedQuery){
-        query, space_query_scale(&scanner->space, query), INFINITY,
+        query, space_query_scale(&scanner->space, query), INFINITY, .kth_id = NO_CANDIDATE.id,
         .shortlist = {scanner->listed_estimates + listed, scanner->listed_rows + listed}};
 }
 
@@ -123,11 +123,15 @@ static void pack_panel(Scanner *scanner, size_t first) {
     const size_t count = min_size(PANEL_WIDTH, scanner->block_end - scanner->block_first - first);
     const float *rows[PANEL_WIDTH];
     float scales[PANEL_WIDTH], squared_norms[PANEL_WIDTH];
+    uint32_t least_id = UINT32_MAX;
     for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
         const size_t row = scanner->block_first + first + min_size(lane, count - 1);
-        rows[lane] = matrix_row(&points->rows, row);
+        rows[lane] = cpu_points_row(points, row);
         scales[lane] = points->scales ? filter_scale(points->scales[row]) : 1;
+        least_id = (uint32_t)min_size(least_id, cpu_points_id(points, row));
     }
+    scanner->panel_least_ids[first / PANEL_WIDTH] = least_id;
+    scanner->block_least_id = (uint32_t)min_size(scanner->block_least_id, least_id);
     float *panel = block->panels + (scanner->coded ? 0 : first * block->dim);
     points->kernels->pack(rows, scales, scanner->centre, block->dim, panel, squared_norms);
     const Space space = *filter_space(scanner);
@@ -158,7 +162,8 @@ static void scan_tile(Scanner *scanner, size_t first, size_t count) {
         tile.queries[q] = matrix_row(&scanner->centred, place);
         tile.codes[q] = scanner->coded ? scanner->codes + place * code_pairs(scanner) : NULL;
         tile.units[q] = visitor->unit;
-        tile.limits[q] = witness->see ? INFINITY : query->limit - visitor->bias;
+        tile.limits[q] =
+            witness->see ? INFINITY : scanner_limit(query, scanner->block_least_id) - visitor->bias;
         scanner->hits[q].count = 0;
     }
     (scanner->coded ? kernels->filter_codes : kernels->filter)(&tile, &scanner->block,
@@ -183,6 +188,7 @@ static void scan(Scanner *scanner, size_t first, size_t end, const int32_t *slot
         scanner->block_first = row;
         scanner->block_end = row + rows;
         scanner->block_margin = 0;
+        scanner->block_least_id = UINT32_MAX;
         scanner->block.panel_count = divide_up(rows, PANEL_WIDTH);
         scanner->pairs += rows * count;
         for (size_t lane = 0; lane < rows; lane += PANEL_WIDTH)
@@ -204,7 +210,7 @@ static void centre_list(Scanner *scanner, size_t first, size_t end) {
     const float *rows[COUNT_OF(chosen)];
     float scales[COUNT_OF(chosen)];
     for (size_t i = 0; i < COUNT_OF(chosen); i++) {
-        rows[i] = matrix_row(&points->rows, chosen[i]);
+        rows[i] = cpu_points_row(points, chosen[i]);
         scales[i] = points->scales ? (float)fmin(points->scales[chosen[i]], FLT_MAX)
                                    : (float)(scanner->space.metric != METRIC_IP);
     }

@@ -5,7 +5,8 @@
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/shortlist.h"
 #include "kernels/cpu/sorting.h"
-#include "kernels/space.h"
+#include "kernels/duplicates.h"
+#include "kernels/ties.h"
 
 // Points stay as plain rows, the only copy. A scan packs them into panels a block at a time, which
 // costs about as much as five more queries.
@@ -15,7 +16,20 @@ typedef struct {
     Matrix rows;
     const int32_t *ids; // of the rows, or NULL if a row's number is its id
     double *scales;     // for cosine
+    bool scattered;     // a row lies in the matrix at its id, and not at its number
+
+    // Optional, and each spares a scan some ties. With duplicates, the rows are the distinct ones.
+    Granularity granularity;
+    const Duplicates *duplicates;
 } CpuPoints;
+
+static inline uint32_t cpu_points_id(const CpuPoints *points, size_t row) {
+    return points->ids ? (uint32_t)points->ids[row] : (uint32_t)row;
+}
+
+static inline const float *cpu_points_row(const CpuPoints *points, size_t row) {
+    return matrix_row(&points->rows, points->scattered ? (size_t)points->ids[row] : row);
+}
 
 // The squared distance or -dot that ranks a row. `scale` is the query's space_query_scale().
 double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale);
@@ -32,7 +46,15 @@ typedef struct {
     float margin;        // for the rounding of those on the shortlist: see space_farthest()
     Shortlist shortlist; // of survivors that are not ranked yet
     size_t ranked;       // the first of its `best` that are in use
+    uint32_t kth_id;     // of the last of them, once there are k
+    float later_limit;   // for later ids, which lose a tie: see ties.h
 } ScannedQuery;
+
+// The limit for some rows, given the least of their ids.
+static inline float scanner_limit(const ScannedQuery *query, uint32_t least_id) {
+    return least_id > query->kth_id && query->later_limit < query->limit ? query->later_limit
+                                                                         : query->limit;
+}
 
 // A query as the current scan has centred it.
 typedef struct {
@@ -72,6 +94,7 @@ typedef struct {
     Block block;
     size_t block_capacity, block_first, block_end; // in rows
     float block_margin;                            // under ip, its lowest bias, negated
+    uint32_t block_least_id, panel_least_ids[MAX_BLOCK_PANELS];
 } Scanner;
 
 // `witness` may be zeroed. One that is not sees scores from floats, never from codes.

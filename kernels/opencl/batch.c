@@ -37,6 +37,7 @@ void cl_batch_destroy(ClBatch *batch) {
     cl_buffer_destroy(&batch->found);
     cl_buffer_destroy(&batch->found_counts);
     cl_buffer_destroy(&batch->pairs);
+    cl_buffer_destroy(&batch->gaps);
     cl_buffer_destroy(&batch->scores);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     ClRows queries;
     ClBuffer centred, best, found, found_counts;
     ClBuffer pairs; // the pairs of each list, in one pass
+    ClBuffer gaps;  // optional: each query's, as kernels/ties.h has them
 
     // If its owner creates this, a scan of one piece of points keeps every score in it: see
     // scan.cl.
@@ -45,6 +46,6 @@ MUST_CHECK Status cl_read_neighbours(const Space *host, const ClBuffer *sorted,
 #define CL_SCAN_ARGUMENTS(points, batch)                                                           \
     CL_ROWS_ARGUMENTS(points), CL_ROWS_ARGUMENTS(&(batch)->queries), cl_buffer(&(points)->ids),    \
         cl_number((points)->first), cl_buffer(&(batch)->best), cl_buffer(&(batch)->found),         \
-        cl_buffer(&(batch)->found_counts), cl_buffer(&(batch)->scores),                            \
+        cl_buffer(&(batch)->found_counts), cl_buffer(&(batch)->scores), cl_buffer(&(batch)->gaps), \
         cl_number((batch)->queries.count), cl_number((batch)->k),                                  \
         cl_number((batch)->space->host->dim), cl_real((batch)->space->host->slack)

@@ -168,8 +168,16 @@ void take_batch(Beam *beam) {
     group_sync();
 }
 
+// Once widen() is inlined for a group of one, PoCL 7.1 miscompiles the loop over a search's phases.
+// On a GPU a call would grow the stack.
+#if GROUP == 1
+#define OUT_OF_LINE __attribute__((noinline))
+#else
+#define OUT_OF_LINE
+#endif
+
 // Widens the beam, and forgets all nodes but those in it.
-void widen(Beam *beam, uint width) {
+OUT_OF_LINE void widen(Beam *beam, uint width) {
     for (uint i = beam->width + LANE; i < width; i += GROUP)
         beam->links[i] = NO_LINK;
     FOR_SHARE (slot, beam->seen_slots) {

@@ -70,6 +70,26 @@ Status cl_points_improve(const ClPoints *points, const ClBatch *batch, Error *er
     return cl_points_scan(points, batch, NULL, error);
 }
 
+// Most batches have none, and are spared the transfer.
+static Status load_gaps(const ClPoints *points, const Matrix *queries, ClBatch *batch,
+                        Error *error) {
+    const size_t count = batch->queries.count;
+    Gaps *gaps = NULL;
+    TRY(ALLOCATE(gaps, count, error));
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        gaps[i] = ties_gaps(points->space->host, &points->granularity,
+                            matrix_row(queries, batch->queries.first + i));
+        any |= gaps[i].anywhere > 0 || gaps[i].at_right_angle > 0;
+    }
+    cl_buffer_destroy(&batch->gaps);
+    const Status status =
+        any ? cl_buffer_from(points->space->device, gaps, count * sizeof *gaps, &batch->gaps, error)
+            : STATUS_OK;
+    free(gaps);
+    return status;
+}
+
 Status cl_points_search(const ClPoints *points, const Matrix *queries, const Probes *probes,
                         Neighbours *found, Error *error) {
     if (queries->rows == 0)
@@ -81,6 +101,7 @@ Status cl_points_search(const ClPoints *points, const Matrix *queries, const Pro
                                 error));
     for (size_t first = 0; first < queries->rows; first += batch.capacity) {
         TRY_OR_DONE(cl_batch_load(&batch, queries, first, error));
+        TRY_OR_DONE(load_gaps(points, queries, &batch, error));
         TRY_OR_DONE(cl_points_scan(points, &batch, probes, error));
         TRY_OR_DONE(cl_batch_read(&batch, queries, found, error));
     }

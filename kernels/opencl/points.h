@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "kernels/opencl/scan.h"
+#include "kernels/ties.h"
 
 // Points lie in pieces that each fit one allocation. If together they would take more than half
 // of the device's free memory, they stay on the host and stream through one piece.
@@ -13,6 +14,7 @@ typedef struct {
     ClRows *pieces;
     size_t piece_count, piece_rows;
     bool streamed;
+    Granularity granularity; // optional
 } ClPoints;
 
 MUST_CHECK Status cl_points_create(const ClSpace *space, const Matrix *base, const int32_t *order,

@@ -42,8 +42,10 @@ INLINE uint surviving_lanes(float16 scores, float limit) {
 __attribute__((noinline)) void rank_tile(const Scan *scan, Seeker *seekers, uint count,
                                          const float16 *scores, uint first_row, uint end_row) {
     const uint real_lanes = (1u << min(16u, end_row - first_row)) - 1;
+    const uint least = least_id(scan, first_row, min(first_row + 16, end_row));
     for (uint q = 0; q < count; q++) {
-        for (uint lanes = surviving_lanes(scores[q], seekers[q].limit) & real_lanes; lanes;
+        const float limit = limit_for(seekers[q].limits, least);
+        for (uint lanes = surviving_lanes(scores[q], limit) & real_lanes; lanes;
              lanes &= lanes - 1) {
             const uint lane = 31 - clz(lanes & -lanes);
             seeker_consider(scan, &seekers[q], first_row + lane, ((const float *)&scores[q])[lane]);
@@ -80,7 +82,7 @@ void scan_tile(const Scan *scan, global const float *centred_queries, Seeker *se
         int8 above = -1;
 #pragma unroll
         for (uint q = 0; q < TILE_QUERIES; q++)
-            above &= lanes_above(scores[q], seekers[min(q, count - 1)].limit);
+            above &= lanes_above(scores[q], seekers[min(q, count - 1)].limits.any);
         if (all_lanes(above))
             continue;
         const float16 stored[TILE_QUERIES] = {scores[0], scores[1], scores[2],

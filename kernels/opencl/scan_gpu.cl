@@ -12,7 +12,7 @@ typedef struct {
     float distances[GPU_TILE][GPU_TILE]; // [row][pair], valid where `survivors` has the bit
     uint survivors[GPU_TILE][GPU_TILE / 32];
     uint query_of[GPU_TILE];
-    float limits[GPU_TILE];
+    Limits limits[GPU_TILE];
 } Shared;
 
 // Neighbouring items read neighbouring dimensions. What lies past the end reads as 0.
@@ -47,7 +47,7 @@ void collect_survivors(const Scan *scan, local Shared *shared, Seeker *seeker, u
         }
         shared->survivors[position][word] = 0;
     }
-    shared->limits[position] = seeker->limit;
+    shared->limits[position] = seeker->limits;
 }
 
 kernel __attribute__((reqd_work_group_size(GPU_GROUP, 1, 1))) void
@@ -63,7 +63,7 @@ scan_gpu(SCAN_PARAMETERS, global const float *centred_queries, global const floa
     if (item < GPU_TILE) {
         seeker = seeker_start(&scan, task_pair(task, pairs, min(item, task.pair_count - 1)));
         shared.query_of[item] = seeker.query;
-        shared.limits[item] = seeker.limit;
+        shared.limits[item] = seeker.limits;
         for (uint word = 0; word < GPU_TILE / 32; word++)
             shared.survivors[item][word] = 0;
     }
@@ -98,10 +98,12 @@ scan_gpu(SCAN_PARAMETERS, global const float *centred_queries, global const floa
                 *(global float4 *)score_at(&scan, shared.query_of[4 * down + i],
                                            first_row + 4 * across) = scores[i];
 
+        const uint least = least_id(&scan, rows.x, rows.w + 1);
         uint bits = 0;
 #pragma unroll
         for (uint i = 0; i < 4; i++)
-            bits |= surviving_bits(scores[i], shared.limits[4 * down + i]) << 4 * i;
+            bits |= surviving_bits(scores[i], limit_for(shared.limits[4 * down + i], least))
+                    << 4 * i;
         for (; bits; bits &= bits - 1) {
             const uint bit = 31 - clz(bits & -bits), position = 4 * down + bit / 4,
                        row = 4 * across + bit % 4;

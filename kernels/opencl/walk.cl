@@ -23,6 +23,7 @@ typedef struct {
     uint node; // that is the query, or NO_NODE
     uint max_steps;
     uint numbers[MOST_ENTRY_TREES]; // of the query's leaves
+    Source entries;                 // from the upper layer
 } Walk;
 
 // All trees together.
@@ -50,8 +51,10 @@ bool entry_source(const Beam *beam, const Graph *graph, const Walk *walk, uint s
     const uint total = beam->nodes.count, own = walk->node == NO_NODE ? graph->trees : 2;
     if (step == own) {
         *source = (Source){graph->landmarks, graph->landmark_count};
-    } else if (step > own) {
+    } else if (step == own + 1) {
         *source = (Source){0, min(beam->width, total), 0, total};
+    } else if (step > own) {
+        *source = walk->entries;
     } else if (walk->node == NO_NODE) {
         const uint leaf = walk->numbers[step] - graph->leaves;
         const uint first = part_start(leaf, graph->leaves, total);
@@ -63,7 +66,7 @@ bool entry_source(const Beam *beam, const Graph *graph, const Walk *walk, uint s
         *source = (Source){graph->nearest + (size_t)walk->node * graph->nearest_width,
                            graph->nearest_width};
     }
-    return step < own + (walk->max_steps ? 2 : 0);
+    return step < own + (walk->max_steps ? 2 + (walk->entries.count > 0) : 0);
 }
 
 // The edges of the nearest node that is not yet expanded. Returns false if there is none.
@@ -140,9 +143,10 @@ kernel void walk_graph(NODES_PARAMETERS, global const uint *ids, global const ui
                        uint width, global const uint *nearest, uint nearest_width,
                        global const Split *splits, global const uint *orders, uint trees,
                        uint leaves, global const uint *landmarks, uint landmark_count,
-                       ROWS_PARAMETERS(queries), uint first_query, uint of_nodes, uint beam_width,
-                       uint entry_points, uint max_steps, uint k, float slack, STATE Link *state,
-                       uint state_links, local uint *seen, uint seen_slots, global Key *best,
+                       global const uint *entries, uint entry_count, ROWS_PARAMETERS(queries),
+                       uint first_query, uint of_nodes, uint beam_width, uint entry_points,
+                       uint max_steps, uint k, float slack, STATE Link *state, uint state_links,
+                       local uint *seen, uint seen_slots, global Key *best,
                        global uint *evaluations) {
     local Batch batch;
     const size_t group = get_group_id(0);
@@ -171,7 +175,10 @@ kernel void walk_graph(NODES_PARAMETERS, global const uint *ids, global const ui
                          landmarks,     splits,  width,
                          nearest_width, trees,   of_nodes ? 1 : leaves,
                          landmark_count};
-    Walk walk = {of_nodes ? query : NO_NODE, max_steps, {1, 1, 1, 1, 1}};
+    Walk walk = {of_nodes ? query : NO_NODE,
+                 max_steps,
+                 {1, 1, 1, 1, 1},
+                 {entries + group * entry_count, entry_count}};
 
     descend_trees(&beam, &graph, &walk);
 #pragma unroll 1

@@ -74,5 +74,20 @@ class Runs(Case):
         self.assert_recalls([{"type": "cagra", "degree": 16, "device": DEVICES}],
                             self.dataset(base, queries), 0.85)
 
+    def test_a_graph_finds_the_best_of_negative_products(self):
+        draw = random.Random(3)
+        rows = [[abs(draw.gauss(0, 1)) for _ in range(32)] for _ in range(3100)]
+        queries = [[-value for value in row] for row in rows[:100]]
+        graph = {"degree": 16, "beam_width": 48, "device": DEVICES}
+        self.assert_recalls([{"type": "nndescent", **graph}, {"type": "cagra", **graph}],
+                            self.dataset(rows[100:], queries), 0.95)
+
+    def test_a_beam_widens_from_one_entry_point(self):
+        """PoCL 7.1 can compile the search so that it does not."""
+        draw = random.Random(4)
+        rows = [[draw.gauss(0, 1) for _ in range(8)] for _ in range(220)]
+        self.assert_recalls([{"type": "cagra", "n_entry_points": 1, "device": "opencl"}],
+                            self.dataset(rows[20:], rows[:20]), 0.99)
+
 
 main()

@@ -5,6 +5,8 @@
 #include "tests/support/oracle.h"
 #include "tests/support/unit.h"
 
+#include <unistd.h>
+
 enum { JUDGED = 60 };
 
 static const DeviceParams variants[] = {{.device = "cpu"},
@@ -212,6 +214,88 @@ TEST(copies_do_not_cut_the_graph) {
     input_destroy(&input);
 }
 
+// Normal points, each from `least` to `most` times with a little noise. The queries are fresh ones.
+static Input near_copies(size_t n, size_t dim, size_t least, size_t most, size_t k) {
+    Input input = input_clustered(12, n, dim, JUDGED, k);
+    Random random = random_stream(12, "near-copies", 0);
+    for (size_t i = 0; i < input.queries.rows * input.queries.dim; i++)
+        input.queries.values[i] = (float)random_normal(&random);
+    for (size_t row = 0, first = 0, end = 0; row < n; row++) {
+        if (row == end) {
+            first = row;
+            end = row + least + random_below(&random, most - least + 1);
+        }
+        for (size_t d = 0; d < input.base.dim; d++)
+            matrix_row(&input.base, row)[d] =
+                (float)(row == first
+                            ? random_normal(&random)
+                            : matrix_row(&input.base, first)[d] + 1e-3 * random_normal(&random));
+    }
+    return input;
+}
+
+// A list has room for two or three groups, and the beam for a few more.
+TEST(near_copies_do_not_crowd_out_the_graph) {
+    Input triples = near_copies(2400, 16, 3, 3, 6), mixed = near_copies(2400, 16, 1, 14, 10);
+    const Given *narrow = GIVEN({"degree", 12}, {"beam_width", 32});
+    FOR_DEVICES (device)
+        assert_true(RECALL(&nndescent_index, device, &mixed, MODE_QUERY, narrow) > 0.98);
+    assert_true(RECALL(&nndescent_index, devices, &triples, MODE_QUERY, narrow) > 0.98);
+    for (Mode mode = MODE_QUERY; mode <= MODE_EXTRACT; mode++)
+        assert_true(RECALL(&cagra_index, devices, &mixed, mode, narrow) > 0.98);
+    input_destroy(&triples);
+    input_destroy(&mixed);
+}
+
+// Near the centre, one group would be in every list.
+TEST(one_large_group_of_near_copies_does_not_either) {
+    Input input = near_copies(3100, 32, 1, 1, 10);
+    for (size_t i = 0; i < 1100 * input.base.dim; i++)
+        input.base.values[i] *= 1e-4F;
+    assert_true(RECALL(&nndescent_index, devices, &input, MODE_EXTRACT, GIVEN({"degree", 10})) >
+                0.96);
+    input_destroy(&input);
+}
+
+TEST(an_upper_layer_is_saved_and_loaded) {
+    static const StoreFormat format = {"graph test", 1};
+    Input input = near_copies(1200, 16, 1, 14, 10);
+    const DataShape shape = {input.base.rows, input.base.dim, input.queries.rows, input.k};
+    void *params = params_with(&cagra_index.params, &shape, GIVEN({"degree", 12}));
+    char path[] = "/tmp/anngrid-graph-XXXXXX";
+    close(mkstemp(path));
+    for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const IndexInput given = {devices, input.base, metric};
+        void *indices[2] = {0};
+        StoreWriter writer = {0};
+        StoreReader reader = {0};
+        assert_ok(cagra_index.build(params, &given, &indices[0], &failure));
+        assert_ok(store_begin(path, &format, &writer, &failure));
+        assert_ok(cagra_index.save(indices[0], &writer, &failure));
+        assert_ok(store_commit(&writer, &failure));
+        store_discard(&writer);
+        assert_ok(store_open(path, &format, &reader, &failure));
+        assert_ok(cagra_index.load(params, &given, &reader, &indices[1], &failure));
+        assert_ok(store_check_end(&reader, &failure));
+        store_close(&reader);
+        Neighbours found[2];
+        uint64_t evaluations[2] = {0};
+        for (size_t i = 0; i < 2; i++) {
+            assert_ok(neighbours_create(JUDGED, input.k, &found[i], &failure));
+            assert_ok(index_answer(&cagra_index, indices[i], params, MODE_QUERY, &input.queries,
+                                   &found[i], &evaluations[i], &failure));
+            cagra_index.destroy(indices[i]);
+        }
+        assert_memory_equal(found[0].ids, found[1].ids, JUDGED * input.k * sizeof(int32_t));
+        assert_int_equal(evaluations[0], evaluations[1]);
+        neighbours_destroy(&found[0]);
+        neighbours_destroy(&found[1]);
+    }
+    unlink(path);
+    free(params);
+    input_destroy(&input);
+}
+
 // Squares of these leave float32's range. Most rows are zero, or else of another magnitude.
 TEST(magnitudes_do_not_blind_a_graph) {
     static const float factors[][2] = {{1e-30F, 0}, {1e25F, 0}, {1, 1e25F}};
@@ -313,6 +397,9 @@ int main(void) {
         cmocka_unit_test(a_search_walks_the_graph_and_stops_when_told),
         cmocka_unit_test(clusters_that_no_edge_joins_are_found),
         cmocka_unit_test(copies_do_not_cut_the_graph),
+        cmocka_unit_test(near_copies_do_not_crowd_out_the_graph),
+        cmocka_unit_test(one_large_group_of_near_copies_does_not_either),
+        cmocka_unit_test(an_upper_layer_is_saved_and_loaded),
         cmocka_unit_test(magnitudes_do_not_blind_a_graph),
         cmocka_unit_test(a_full_table_costs_no_neighbour),
         cmocka_unit_test(the_cpu_gives_one_answer_on_any_number_of_threads),

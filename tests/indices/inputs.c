@@ -131,6 +131,27 @@ static Input duplicates(size_t number) {
     return input;
 }
 
+// Distinct rows at equal distances: bits, small multiples of 0.1, sparse bits and sparse floats.
+// The last queries are not integers, and so may come between those distances.
+static Input equal_distances(size_t number) {
+    Input input = input_clustered(number, 700, number < 2 ? 9 : 40, 8, number % 2 ? 20 : 3);
+    const Matrix matrices[] = {input.base, matrix_slice(&input.queries, 0, 6)};
+    Random random = random_stream(number, "levels", 0);
+    for (size_t m = 0; m < COUNT_OF(matrices); m++) {
+        for (size_t i = 0; i < matrices[m].rows * matrices[m].dim; i++) {
+            const float level = number == 1 ? 0.1F * ((float)random_below(&random, 3) - 1)
+                                            : (float)(random_below(&random, number ? 24 : 2) == 0);
+            matrices[m].values[i] = number == 3 ? level * fabsf(matrices[m].values[i]) : level;
+        }
+    }
+    return input;
+}
+
+// Half of the rows are zero, and of a batch that is large enough to be searched for copies.
+static Input zero_queries(size_t number) {
+    return transformed(input_clustered(number, 90, 4, 140, 5), 2, 0, 0);
+}
+
 const InputFamily input_families[] = {
     {"random shapes", 12, random_shape},
     {"n at the edges of tiles", 9, points_at_edges},
@@ -147,5 +168,7 @@ const InputFamily input_families[] = {
     {"all points equal", 2, all_equal},
     {"zero vectors", 2, zero_vectors},
     {"duplicates", 2, duplicates},
+    {"equal distances", 4, equal_distances},
+    {"zero queries", 1, zero_queries},
     {0},
 };

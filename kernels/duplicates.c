@@ -1,9 +1,10 @@
-#include "indices/graph/duplicates.h"
+#include "kernels/duplicates.h"
 
 #include "base/memory.h"
 
-#include <stdbool.h>
 #include <string.h>
+
+enum { FEW_COPIES = 2, ROWS_A_COPY = 2048, LEAST_SHARED_ROWS = 64 };
 
 static uint64_t hash_row(const float *row, size_t dim) {
     uint64_t hash = 0;
@@ -57,10 +58,54 @@ void duplicates_destroy(Duplicates *duplicates) {
     *duplicates = (Duplicates){0};
 }
 
+Status duplicates_sample(const Matrix *base, size_t rows, bool *common, Error *error) {
+    Random random = random_stream(0, "duplicates", 0);
+    Matrix sample = {0};
+    Duplicates duplicates = {0};
+    int32_t *distinct = NULL;
+    size_t count = 0;
+    Status status;
+    rows = min_size(rows, base->rows);
+    TRY_OR_DONE(matrix_sample(base, rows, &random, &sample, error));
+    TRY_OR_DONE(ALLOCATE(distinct, rows, error));
+    TRY_OR_DONE(duplicates_find(&sample, &duplicates, distinct, &count, error));
+    *common = rows - count > FEW_COPIES + rows / ROWS_A_COPY;
+done:
+    duplicates_destroy(&duplicates);
+    matrix_destroy(&sample);
+    free(distinct);
+    return status;
+}
+
+Status duplicates_drop(const Matrix *base, size_t least_rows, Matrix *distinct, Error *error) {
+    *distinct = (Matrix){0};
+    bool common = false;
+    TRY(duplicates_sample(base, DUPLICATES_SAMPLE_ROWS, &common, error));
+    if (!common)
+        return STATUS_OK;
+    Duplicates duplicates = {0};
+    int32_t *rows = NULL;
+    size_t count = 0;
+    Status status;
+    TRY_OR_DONE(ALLOCATE(rows, max_size(base->rows, least_rows), error));
+    TRY_OR_DONE(duplicates_find(base, &duplicates, rows, &count, error));
+    for (size_t i = count; i < least_rows; i++)
+        rows[i] = rows[i - count];
+    if (4 * count <= 3 * base->rows)
+        status = matrix_gather(base, rows, max_size(count, least_rows), distinct, error);
+done:
+    duplicates_destroy(&duplicates);
+    free(rows);
+    return status;
+}
+
 // Each neighbour in turn brings in its next copy, which belongs after it, and then has its turn.
-static void expand_row(const int32_t *next, int32_t *ids, float *distances, size_t k) {
+void duplicates_expand_row(const Duplicates *duplicates, Neighbours *row) {
+    const size_t k = row->k;
+    int32_t *ids = row->ids;
+    float *distances = row->distances;
     for (size_t i = 0; i < k && ids[i] != NO_NEIGHBOUR; i++) {
-        const int32_t copy = next[ids[i]];
+        const int32_t copy = duplicates->next[ids[i]];
         if (copy == NO_NEIGHBOUR)
             continue;
         size_t place = i + 1;
@@ -79,10 +124,11 @@ static void expand_row(const int32_t *next, int32_t *ids, float *distances, size
 void duplicates_expand(const Duplicates *duplicates, Neighbours *found) {
     if (!duplicates->next)
         return;
-#pragma omp parallel for
-    for (size_t row = 0; row < found->rows; row++)
-        expand_row(duplicates->next, found->ids + row * found->k, found->distances + row * found->k,
-                   found->k);
+#pragma omp parallel for if (found->rows >= LEAST_SHARED_ROWS)
+    for (size_t query = 0; query < found->rows; query++) {
+        Neighbours row = neighbours_slice(found, query, 1);
+        duplicates_expand_row(duplicates, &row);
+    }
 }
 
 void duplicates_share_answers(const Duplicates *duplicates, Neighbours *found) {

@@ -1,0 +1,39 @@
+// Lets a scan pass over points that only tie with a query's k-th nearest.
+//
+// Ties go by id, so a point with a later id than the k-th has to be strictly nearer. No filter can
+// tell that from a tie, unless the distances that can occur lie apart. They do for small integers,
+// for sparse data around a product of 0, and for a query that is equally far from everything. The
+// gap between them then comes off the filter's limit for the later ids. Equal rows are another
+// source of ties: see duplicates.h.
+#pragma once
+
+#include "kernels/space.h"
+
+// What the values of some points have in common. Each member is 0 if it does not apply.
+typedef struct {
+    // They are small multiples of this. Under cosine each row has a unit of its own instead.
+    double unit;
+    double most_squared_units; // under cosine, the largest squared length of a row in its unit
+    double least_positive;     // once scaled, if most values are 0 and none is negative
+} Granularity;
+
+// Ordinary floats cost only a few rows.
+Granularity ties_granularity(const Space *space, const Matrix *points);
+
+// A point that is nearer to the query than another has an estimate that is lower by at least so
+// much. Mirrored in scan.cl.
+typedef struct {
+    float anywhere;
+    float at_right_angle; // if the other's product with the query is 0
+} Gaps;
+
+Gaps ties_gaps(const Space *space, const Granularity *points, const float *query);
+
+// The gap below an estimate: half a squared distance, or under ip -dot with the scaled query.
+static inline float ties_gap_below(const Space *space, Gaps gaps, double estimate) {
+    if (space->metric != METRIC_IP && estimate == 0)
+        return INFINITY;
+    const double product = space->metric == METRIC_IP ? estimate : 1 - estimate;
+    return 8 * fabs(product) < gaps.at_right_angle ? fmaxf(gaps.anywhere, gaps.at_right_angle)
+                                                   : gaps.anywhere;
+}
