@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static const StoreFormat index_format = {"index", 1};
+static const StoreFormat index_format = {"index", 2};
 
 typedef struct {
     char type[32];

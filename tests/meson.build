@@ -54,7 +54,7 @@ graph_file = executable('datasets_graph_file', 'datasets/graph_file_test.c', dep
 test('datasets/graph_file', graph_file, kwargs: usual)
 test('datasets/same everywhere', executable('same-everywhere', same_everywhere_sources, dependencies: core), kwargs: usual)
 
-foreach name : ['index', 'index_file', 'index_format_1', 'model', 'threads']
+foreach name : ['index', 'index_file', 'index_formats', 'model', 'threads']
   unit = executable(
     'library_' + name, 'library' / name + '_test.c', oracle_sources,
     c_args: '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures'),

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-const StoreFormat model_format = {"model", 1};
+const StoreFormat model_format = {"model", 2};
 
 // The first array. The drift's counts are those of the fitted and the added items.
 typedef struct {

@@ -375,6 +375,14 @@ class Files(Cluster):
         self.assertEqual(found[0, [2, 4]].tolist(), [1, 1.41421354])
         self.assertEqual(self.described("refit", "m")["items"], 7)
 
+    def test_a_model_of_format_2_remembers_that_items_were_added(self):
+        self.write("m", (SOURCE / "tests/fixtures/format-2/cluster.model").read_bytes())
+        facts = self.described("stats", "m")
+        self.assertEqual([facts[name] for name in ("items", "added", "inertia")], [7, 0, 4])
+        self.write("again.csv", "0,0\n1,1\n")
+        self.refused(["cluster", "fit", "again.csv", "--clusters", 1, "--set", "header=no",
+                      "--model", "m"], "--force")
+
     def assert_refused_by_all(self, model, *phrases):
         self.write("bad", model)
         for action, *rest in ("stats",), ("add", "data.npy"), ("refit",), ("related", 0):
@@ -390,7 +398,7 @@ class Files(Cluster):
         self.assert_refused_by_all(model[:-100], "cut off")
         self.assert_refused_by_all(b"", "empty")
         self.assert_refused_by_all(self.bytes_of("data.npy"), "not an anngrid model")
-        self.assert_refused_by_all(sealed(model[:24] + b"\2" + model[25:]), "newer")
+        self.assert_refused_by_all(sealed(model[:24] + b"\3" + model[25:]), "newer")
 
     def test_nonsense_is_refused_though_the_checksum_holds(self):
         self.fit()

@@ -12,6 +12,11 @@ IVF = {"type": "ivf", "nlist": 16, "max_iters": 1}
 
 
 class Estimates(Case):
+    def setUp(self):
+        super().setUp()
+        # Meson sets this, and malloc() then touches pages that a user's run never does.
+        self.environment.pop("MALLOC_PERTURB_", None)
+
     def expect(self, methods, dataset, **top):
         """Each method needs its own build, since a worker's peak is that of all its cells."""
         config = self.config(methods, [dataset], threads=2, **top)

@@ -189,7 +189,7 @@ TEST(other_files_are_told_apart) {
     assert_no_load(CHANGED, "not an anngrid index file");
     static const char *const cases[][3] = {
         {"index", "model", "of the kind \"model\", not \"index\""},
-        {"\1", "\2", "index format 2, which is newer than the 1"},
+        {"\2", "\3", "index format 3, which is newer than the 2"},
         {"ivf", "hnsw", "unknown index type \"hnsw\""},
         {"seed=42", "device=opencl", "\"device\" is not an option"},
         {"nlist=8", "nlist=9", "an array has the wrong length"},
