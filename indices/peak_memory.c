@@ -10,13 +10,10 @@
 #include "indices/nndescent/probed_lists.h"
 #include "indices/nndescent/rear_edges.h"
 #include "indices/nndescent/reduced.h"
+#include "kernels/batch_sizes.h"
 
 #define ID sizeof(int32_t)
 #define NEIGHBOUR (sizeof(int32_t) + sizeof(float))
-
-#define MOST_CHOSEN_LISTS ((size_t)1 << 20) // by one batch of queries
-#define EXTENDED_QUERIES_BYTES (8 * MIB)
-#define WALK_BATCH_BYTES (64 * MIB)
 
 static size_t row_bytes(const ScanSetup *setup) {
     return setup->dim * sizeof(float);
@@ -82,7 +79,7 @@ static size_t walk_memory(const ScanSetup *setup, size_t queries, size_t k, bool
     if (!setup->opencl)
         return routes;
     const size_t rows = self ? 0 : row_bytes(setup), found = (k + 1) * sizeof(Link);
-    const size_t batch = min_size(queries, divide_up(WALK_BATCH_BYTES, rows + found));
+    const size_t batch = min_size(queries, divide_up(CL_WALK_BATCH_BYTES, rows + found));
     return routes + batch * (rows + 2 * found) +
            device_buffer_memory(setup, batch * (rows + found));
 }

@@ -3,26 +3,14 @@
 #include "kernels/scan_memory.h"
 
 #include "base/memory.h"
+#include "kernels/batch_sizes.h"
 #include "kernels/cpu/shortlist.h"
 #include "kernels/cpu/top_k.h"
 #include "kernels/opencl/space.h"
 
 #define MOST_KEPT_BYTES (64 * MIB)
-#define CPU_BATCH_BYTES (32 * MIB)
-#define ALL_CPU_BATCHES_BYTES (256 * MIB)
-#define FLAT_LISTED_BYTES (512 * KIB)
-#define CL_BATCH_BYTES (2048 * MIB)
-#define CL_HEAPS_BYTES (256 * MIB)
-#define CL_UPLOAD_BYTES (4 * MIB)
-#define CL_PRODUCTS_BYTES (256 * MIB)
 
-enum {
-    LEAST_FLAT_BATCH = 120,
-    MOST_FLAT_BATCH = 1024,
-    BLOCK_ROWS = 64,
-    MOST_PASS_LISTS = 16,
-    TASKS_A_THREAD = 4
-};
+enum { BLOCK_ROWS = 64, TASKS_A_THREAD = 4 };
 
 ScanSetup scan_setup(const DeviceParams *params, bool opencl, bool gpu, size_t threads, size_t dim,
                      Metric metric) {

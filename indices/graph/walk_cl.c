@@ -3,11 +3,11 @@
 
 #include "indices/graph/launch.h"
 #include "indices/graph/route.h"
+#include "kernels/batch_sizes.h"
 #include "kernels/opencl/batch.h"
 
 // With the seen table and the kernel's own arrays, this stays within 32 KiB of local memory.
 #define MOST_LOCAL_STATE (14 * KIB)
-#define MOST_BATCH_BYTES (64 * MIB)
 enum { LEAST_SEEN_SLOTS = 256, MOST_SEEN_SLOTS = 4096 };
 
 typedef struct {
@@ -39,7 +39,7 @@ static size_t choose_capacity(const Search *search, size_t k) {
     const size_t work = measured * (space->host->dim + walk->beam_width);
     return graph_launch_step(
         even_part(walk_queries(walk, graph), min_size(cl_items_that_fit(space->device, bytes, 2),
-                                                      divide_up(MOST_BATCH_BYTES, bytes))),
+                                                      divide_up(CL_WALK_BATCH_BYTES, bytes))),
         work);
 }
 

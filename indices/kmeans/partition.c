@@ -2,11 +2,8 @@
 
 #include "indices/kmeans/lloyd.h"
 #include "indices/kmeans/products.h"
+#include "kernels/batch_sizes.h"
 #include "kernels/duplicates.h"
-
-// Bounds the memory of the lists chosen for one batch of queries.
-#define MOST_CHOSEN ((size_t)1 << 20)
-#define MOST_EXTENDED_BYTES (8 * MIB)
 
 enum { TRAINING_ROWS_PER_LIST = 256, MOST_TRAINING_ROWS = 250000 };
 
@@ -164,7 +161,7 @@ Status partition_load(const void *params, const IndexInput *input, StoreReader *
 
 static Status search_summaries(const Partition *partition, const Matrix *queries,
                                Neighbours *chosen, Error *error) {
-    const size_t step = MOST_EXTENDED_BYTES / (partition->summaries.dim * sizeof(float));
+    const size_t step = EXTENDED_QUERIES_BYTES / (partition->summaries.dim * sizeof(float));
     Status status = STATUS_OK;
     for (size_t first = 0; first < queries->rows && status == STATUS_OK; first += step) {
         const Matrix batch = matrix_slice(queries, first, step);
@@ -188,7 +185,7 @@ Status partition_nearest_lists(const Partition *partition, const Matrix *queries
 Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
                         const Matrix *queries, Neighbours *found, uint64_t *evaluations,
                         Error *error) {
-    const size_t step = even_part(queries->rows, divide_up(MOST_CHOSEN, width));
+    const size_t step = even_part(queries->rows, divide_up(MOST_CHOSEN_LISTS, width));
     Neighbours chosen;
     Status status;
     TRY_OR_DONE(neighbours_create(step, width, &chosen, error));

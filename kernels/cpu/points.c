@@ -1,15 +1,10 @@
 // Threads share the queries, in batches: each query's result has one owner and needs no lock.
 #include "kernels/cpu/points.h"
 
+#include "kernels/batch_sizes.h"
+
 #include <omp.h>
 #include <string.h>
-
-// Of one thread's batch, and of all together. A larger one packs each block for more queries.
-#define BATCH_BYTES (32 * MIB)
-#define ALL_BATCHES_BYTES (256 * MIB)
-// A scan of all points comes back to every shortlist for every block.
-#define FLAT_LISTED_BYTES (512 * KIB)
-enum { LEAST_FLAT_BATCH = 120, MOST_FLAT_BATCH = 1024 };
 
 static Status find_scales(CpuPoints *points, Error *error) {
     if (points->space->metric != METRIC_COSINE)
@@ -146,7 +141,7 @@ static size_t choose_batch_size(const Search *search, size_t threads) {
     const size_t listed_bytes =
         search->found->k * sizeof(Candidate) +
         shortlist_capacity(search->found->k) * (sizeof(float) + sizeof(uint32_t));
-    size_t most = divide_up(min_size(BATCH_BYTES, ALL_BATCHES_BYTES / threads),
+    size_t most = divide_up(min_size(CPU_BATCH_BYTES, ALL_CPU_BATCHES_BYTES / threads),
                             search->queries->dim * sizeof(float) + listed_bytes + visit_bytes);
     if (!search->probes)
         most = min_size(

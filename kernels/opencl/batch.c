@@ -2,10 +2,7 @@
 
 #include "base/float_bits.h"
 #include "base/memory.h"
-
-// Keeps every launch over a batch short, and every count of its items within 32 bits.
-#define MOST_BATCH_BYTES (2048 * MIB)
-#define MOST_FOUND_BYTES (256 * MIB)
+#include "kernels/batch_sizes.h"
 
 typedef uint64_t Key;
 
@@ -18,7 +15,7 @@ Status cl_batch_create(const ClSpace *space, size_t queries, size_t k, size_t sl
     const size_t query_bytes = cl_row_bytes(space) + vector_bytes + heap_bytes + slots * slot_bytes;
     const size_t most = min_size(
         cl_items_that_fit(device, query_bytes, 2),
-        min_size(MOST_BATCH_BYTES / query_bytes, divide_up(MOST_FOUND_BYTES, slots * slot_bytes)));
+        min_size(CL_BATCH_BYTES / query_bytes, divide_up(CL_HEAPS_BYTES, slots * slot_bytes)));
     const size_t capacity = even_part(queries, most);
 
     *batch = (ClBatch){.space = space, .capacity = capacity, .k = k, .slots = slots};

@@ -1,8 +1,10 @@
 // The scan as a matrix product and a selection, a block of rows at a time.
 #include "kernels/opencl/scan.h"
 
+#include "kernels/batch_sizes.h"
+
 // Bounds the products' memory, and the multiply-adds of one SGEMM for each compute unit.
-#define MOST_PRODUCTS ((size_t)1 << 26)
+#define MOST_PRODUCTS (CL_PRODUCTS_BYTES / sizeof(float))
 #define PRODUCT_WORK_PER_UNIT ((size_t)1 << 31)
 
 enum { MOST_BLOCK_ROWS = 16384 };

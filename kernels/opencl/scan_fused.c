@@ -2,6 +2,7 @@
 #include "kernels/opencl/scan.h"
 
 #include "base/memory.h"
+#include "kernels/batch_sizes.h"
 
 // In multiply-adds. A slow compute unit gets through its share of a launch in about 0.1 s, and
 // desktop drivers reset the device after 2 s.
@@ -13,7 +14,6 @@
 enum {
     GROUPS_PER_UNIT = 4,
     MOST_SLICES = 256,
-    MOST_PASS_LISTS = 16,
     MOST_LAUNCH_TASKS = 16384,
     MOST_BLOCK_PANELS = 32,
     PANEL_ROWS = 16,

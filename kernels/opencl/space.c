@@ -1,14 +1,13 @@
 #include "kernels/opencl/space.h"
 
 #include "base/memory.h"
+#include "kernels/batch_sizes.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 
 // From here on a GPU does better with a tuned SGEMM than it loses by storing the products.
 enum { CLBLAST_LEAST_DIM = 256 };
-
-#define UPLOAD_BYTES (4 * MIB)
 
 typedef struct {
     float power, high, low, unused;
@@ -110,7 +109,7 @@ static Status upload_gathered(const Space *host, const Matrix *source, const int
 Status cl_rows_upload(const ClSpace *space, const Matrix *source, const int32_t *order,
                       size_t first, size_t count, ClRows *rows, Error *error) {
     const Space *host = space->host;
-    const size_t step = UPLOAD_BYTES / (host->dim * sizeof(float));
+    const size_t step = CL_UPLOAD_BYTES / (host->dim * sizeof(float));
     rows->count = 0;
     for (size_t done = 0; done < count; done += step) {
         const Matrix part = matrix_slice(source, first + done, min_size(step, count - done));

@@ -74,8 +74,9 @@ TEST(neighbours_are_joined_if_either_lists_the_other) {
                               .distances = (float[]){1, INFINITY, 1, INFINITY, 2, 3}};
     Csr graph;
     assert_ok(nearest_graph(&lists, false, &graph, &failure));
-    assert_same(&graph, &(Csr){3, 6, false, (uint64_t[]){0, 2, 4, 6},
-                               (uint32_t[]){1, 2, 0, 2, 0, 1}, (float[]){1, 3, 1, 2, 3, 2}});
+    assert_same(&graph,
+                &(Csr){3, 6, false, (uint64_t[]){0, 2, 4, 6}, (uint32_t[]){1, 2, 0, 2, 0, 1},
+                       (float[]){1, 3, 1, 2, 3, 2}, .loops = NULL});
     csr_destroy(&graph);
 }
 
