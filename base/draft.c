@@ -43,6 +43,10 @@ static sigset_t block_signals(void) {
 // A rename would replace a link, a pipe, a device or a write-protected file, where a write would
 // go through it or fail.
 static Status find_target(const char *path, const struct stat *old, Draft *draft, Error *error) {
+    if (!old && readlink(path, (char[1]){0}, 1) > 0)
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "cannot write %s: it is a link to no file; remove it, or name its target",
+                    path);
     if (!old)
         snprintf(draft->path, sizeof draft->path, "%s", path);
     else if (!S_ISREG(old->st_mode))

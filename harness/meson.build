@@ -63,6 +63,7 @@ harness_sources = files(
   'external/method.c',
   'external/peer.c',
   'report/benchmark.c',
+  'report/breaches.c',
   'report/csv.c',
   'report/formats.c',
   'report/ownership.c',

@@ -18,12 +18,17 @@ void delivery_prepare(void) {
     outputs_defer();
 }
 
-Status delivery_complete(Error *error) {
+Status delivery_flush(Error *error) {
     if (fflush(stdout) != 0)
         return FAIL(error, STATUS_FAILED, "cannot write the output: %s", strerror(errno));
     if (ferror(stdout)) // errno has moved on since
         return FAIL(error, STATUS_FAILED,
                     "cannot write the output: its disk is full, or its reader has left");
+    return STATUS_OK;
+}
+
+Status delivery_complete(Error *error) {
+    TRY(delivery_flush(error));
     interrupt_hold();
     return outputs_publish(error);
 }

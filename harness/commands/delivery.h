@@ -7,6 +7,9 @@
 // and holds back the output files from here on.
 void delivery_prepare(void);
 
+// Fails if anything that was printed so far has been lost.
+MUST_CHECK Status delivery_flush(Error *error);
+
 // Flushes standard output, and only then gives the output files their names. main() calls it after
 // every command. A command that changes a stored model calls it first, and saves the model last.
 // Ctrl-C waits from here on, since the command is about to succeed.

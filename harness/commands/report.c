@@ -1,6 +1,7 @@
 #include "harness/commands/command.h"
 
 #include "base/files.h"
+#include "harness/commands/delivery.h"
 #include "harness/report/ownership.h"
 #include "harness/report/report.h"
 #include "harness/runner/merge.h"
@@ -34,6 +35,17 @@ static Status check_folder(const Arguments *arguments, Error *error) {
     return STATUS_OK;
 }
 
+// A report that cannot be printed is not saved either.
+static Status print_and_save(const Results *results, const Format *format, const char *folder,
+                             Error *error) {
+    TRY(report_write(results, format, NULL, error));
+    if (!folder)
+        return STATUS_OK;
+    TRY(delivery_flush(error));
+    TRY(report_save(results, format, folder, error));
+    return report_export(results, folder, error);
+}
+
 static Status run(const Arguments *arguments, Error *error) {
     const Format *format = NULL;
     Results results = {0};
@@ -55,9 +67,7 @@ static Status run(const Arguments *arguments, Error *error) {
                              arguments->operands[i]));
     }
     if (results.count > 0)
-        TRY_OR_DONE(report_write(&results, format, argument(arguments, "--out"), error));
-    if (results.count > 0 && argument(arguments, "--out"))
-        TRY_OR_DONE(report_export(&results, argument(arguments, "--out"), error));
+        TRY_OR_DONE(print_and_save(&results, format, argument(arguments, "--out"), error));
     status = merge_verdict(&merge, error);
 done:
     merge_destroy(&merge);

@@ -2,7 +2,9 @@
 #include "harness/compare/diff.h"
 
 #include "harness/compare/judge.h"
+#include "harness/report/breaches.h"
 
+#include <math.h>
 #include <string.h>
 
 const char *const judgement_names[JUDGEMENT_COUNT] = {"not judged", "same",       "better",
@@ -172,6 +174,18 @@ static Judgement graver(Judgement a, Judgement b) {
 }
 
 // A build counts in its first row alone.
+// A figure that only a report works out, from several rows, is not in the row and is passed over.
+static bool breaks_a_floor(const cJSON *row) {
+    bool broken = false;
+    const cJSON *stored;
+    cJSON_ArrayForEach(stored, json_get(row, FLOORS_KEY)) {
+        const Floor floor = floor_from_json(stored);
+        const double value = row_metric(row, floor.metric);
+        broken |= !isnan(value) && !floor_holds(&floor, value);
+    }
+    return broken && !json_get(row, "tune");
+}
+
 static void conclude_row(DiffRow *row) {
     if (row->change_count > 0)
         row->judgement = SAME;
@@ -183,6 +197,11 @@ static void conclude_row(DiffRow *row) {
         } else {
             row->judgement = graver(row->judgement, row->changes[i].judgement);
         }
+    }
+    if (row->judgement != WORSE && breaks_a_floor(row->current)) {
+        row->change_count = 0;
+        row->judgement = WORSE;
+        row->note = "a floor is not met";
     }
 }
 

@@ -4,7 +4,6 @@
 #include "harness/report/table.h"
 #include "harness/support/console.h"
 
-#include <math.h>
 #include <string.h>
 
 #define EXAMPLE "{\"least\": 0.9} or {\"most\": 100}"
@@ -81,32 +80,14 @@ Floor *floors_of_cell(const Config *config, const Cell *cell, size_t *count) {
     return floors;
 }
 
-static Text demand_of(const Floor *floor) {
-    Text text = {0};
-    text_add(&text, "%s must be at %s %.9g, and ", floor->metric, floor->least ? "least" : "most",
-             floor->bound);
-    return text;
-}
-
-char *floor_breach(const Floor *floor, double value) {
-    if (floor->least ? value >= floor->bound : value <= floor->bound)
-        return NULL;
-    Text breach = demand_of(floor);
-    if (isnan(value))
-        text_add(&breach, "could not be checked: the row has no such figure");
-    else
-        text_add(&breach, "is %.9g", value);
-    return text_take(&breach);
-}
-
-// As floor_breach(), for a row that may be NULL or not ok.
-static char *row_breach(const Floor *floor, const cJSON *row) {
-    if (row && row_is_ok(row))
-        return floor_breach(floor, row_metric(row, floor->metric));
-    Text breach = demand_of(floor);
-    text_add(&breach, "could not be checked: the row's status is %s",
-             row ? json_text(row, "status") : "missing");
-    return text_take(&breach);
+void floors_add_to_row(const Config *config, const Cell *cell, cJSON *row) {
+    size_t count = 0;
+    Floor *floors = floors_of_cell(config, cell, &count);
+    if (count > 0)
+        json_set(row, FLOORS_KEY, cJSON_CreateArray());
+    for (size_t i = 0; i < count; i++)
+        cJSON_AddItemToArray(json_get(row, FLOORS_KEY), floor_to_json(&floors[i]));
+    free(floors);
 }
 
 static void judge_cell(const Config *config, const Cell *cell, const cJSON *row, Names *breaches) {
@@ -115,7 +96,7 @@ static void judge_cell(const Config *config, const Cell *cell, const cJSON *row,
     size_t count = 0;
     Floor *floors = floors_of_cell(config, cell, &count);
     for (size_t i = 0; i < count; i++) {
-        char *breach = row_breach(&floors[i], row);
+        char *breach = floor_breach_by_row(&floors[i], row);
         if (!breach)
             continue;
         Text line = {0};

@@ -4,26 +4,16 @@
 #pragma once
 
 #include "harness/config/grid.h"
-#include "harness/report/results.h"
-
-#define FLOORS_KEY "floors"
+#include "harness/report/breaches.h"
 
 // Checks how the config's floors are written.
 MUST_CHECK Status floors_validate(const Config *config, Error *error);
-
-typedef struct {
-    const char *metric;
-    bool least; // or else the most
-    double bound;
-} Floor;
 
 // A new list of the floors that a cell has to keep, which are those of each method that asks for
 // it.
 Floor *floors_of_cell(const Config *config, const Cell *cell, size_t *count);
 
-// A new string that says how a metric's value breaks the floor, as NaN does; or NULL if it does
-// not.
-char *floor_breach(const Floor *floor, double value);
+void floors_add_to_row(const Config *config, const Cell *cell, cJSON *row);
 
 // Adds a line to `breaches` for each floor of the grid that its row breaks. A row that is missing,
 // is not ok or lacks the metric breaks it too.

@@ -2,6 +2,7 @@
 
 #include "base/draft.h"
 #include "harness/compare/steady.h"
+#include "harness/config/floors.h"
 #include "harness/config/optional.h"
 #include "harness/report/noise.h"
 #include "harness/runner/measure.h"
@@ -66,6 +67,7 @@ Results summarise_side(const Trials *trials, SideName name) {
         json_set(row, "key", cJSON_CreateString(cell->key));
         if (cell_is_optional(cell)) // samples are not told, since an older program would refuse it
             json_set(row, OPTIONAL_KEY, cJSON_CreateTrue());
+        floors_add_to_row(trials->sides[CANDIDATE].grid->config, cell, row);
         APPEND(results.rows, results.count, row);
     }
     return results;

@@ -1,6 +1,8 @@
 // One CSV table of all rows, with a column for each field that any of them has.
 #include "harness/report/formats.h"
 
+#include "harness/report/breaches.h"
+
 #include <string.h>
 
 // The parts of a row whose members become columns. Optional members come last, so that rows which
@@ -59,7 +61,9 @@ static bool is_optional(const Suite *suite, size_t part, const char *name) {
     if (!parts[part].object) {
         const Param *question = param_find(suite->question_params, name);
         return (question && !question->always_in_key) ||
-               name_index((const char *const[]){"noisy", "feasible", "optional", NULL}, name) >= 0;
+               name_index((const char *const[]){"noisy", "feasible", "optional", FLOORS_KEY,
+                                                BREACHES_KEY, NULL},
+                          name) >= 0;
     }
     for (size_t i = 0; strcmp(parts[part].object, "metrics") == 0 && i < suite->column_count; i++)
         if (strcmp(suite->columns[i].metric, name) == 0)

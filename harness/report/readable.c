@@ -1,6 +1,7 @@
 // Tables for people: plain text, Markdown, and a page.
 #include "harness/report/formats.h"
 
+#include "harness/report/breaches.h"
 #include "harness/report/noise.h"
 #include "harness/report/page.h"
 #include "harness/report/tuning.h"
@@ -98,6 +99,23 @@ static void add_body(const ReportTable *table, Prose prose) {
     free(columns.items);
 }
 
+static void add_breaches(const ReportTable *table, Prose prose) {
+    bool any = false;
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *breach;
+        cJSON_ArrayForEach(breach, json_get(table->rows[i], BREACHES_KEY)) {
+            char *what = json_value_text(breach);
+            char *line =
+                formatted("Floor not met by %s: %s", json_text(table->rows[i], "method"), what);
+            prose_line(prose, line);
+            free(line);
+            free(what);
+            any = true;
+        }
+    }
+    text_add(prose.out, "%s", any && prose.style == STYLE_TEXT ? "\n" : "");
+}
+
 static void add_plots(const Report *report, const ReportTable *table, Text *out) {
     for (size_t i = 0; i < report->picture_count; i++)
         if (report->pictures[i].table == table->number)
@@ -119,6 +137,7 @@ static void print_tables(const Report *report, Prose prose) {
         text_add(prose.out, "%s", prose.style == STYLE_TEXT ? "\n" : "");
         tuning_add_verdicts(table, prose);
         add_body(table, prose);
+        add_breaches(table, prose);
         if (table->suite->summarise)
             table->suite->summarise(table, prose);
         if (prose.style == STYLE_HTML)

@@ -97,8 +97,8 @@ Status report_write(const Results *results, const Format *format, const char *fo
     return deliver(results, format, folder, true, error);
 }
 
-Status report_save(const Results *results, const char *folder, Error *error) {
-    return deliver(results, &formats[0], folder, false, error);
+Status report_save(const Results *results, const Format *format, const char *folder, Error *error) {
+    return deliver(results, format, folder, false, error);
 }
 
 Status report_export(const Results *results, const char *folder, Error *error) {

@@ -8,8 +8,9 @@
 MUST_CHECK Status report_write(const Results *results, const Format *format, const char *folder,
                                Error *error);
 
-// As report_write() in the default format, but prints nothing.
-MUST_CHECK Status report_save(const Results *results, const char *folder, Error *error);
+// As report_write(), but prints nothing.
+MUST_CHECK Status report_save(const Results *results, const Format *format, const char *folder,
+                              Error *error);
 
 // Saves the files that other tools read, in a folder that exists.
 MUST_CHECK Status report_export(const Results *results, const char *folder, Error *error);

@@ -1,5 +1,6 @@
 #include "harness/report/table.h"
 
+#include "harness/report/breaches.h"
 #include "harness/report/noise.h"
 
 #include <math.h>
@@ -109,6 +110,9 @@ static void complete_row(Report *report, ReportTable *table, size_t place) {
         if (cJSON_GetArraySize(row_samples(*row, column->metric)) >= QUARTILE_SAMPLES)
             row_note_noise(own_row(report, row));
     }
+    cJSON *breaches = row_list_breaches(*row);
+    if (breaches)
+        json_set(own_row(report, row), BREACHES_KEY, breaches);
 }
 
 // A figure that relates rows is noisy if it changes once the noisy rows are left out.

@@ -158,7 +158,7 @@ static Status save_own_report(const char *folder, Error *error) {
     Status status = STATUS_OK;
     if (!file_exists(tables)) {
         TRY_OR_DONE(results_read(folder, &results, error));
-        TRY_OR_DONE(report_save(&results, folder, error));
+        TRY_OR_DONE(report_save(&results, &formats[0], folder, error));
     }
 done:
     results_destroy(&results);

@@ -1,5 +1,6 @@
 #include "harness/runner/row.h"
 
+#include "harness/config/floors.h"
 #include "harness/config/members.h"
 #include "harness/config/optional.h"
 #include "harness/external/method.h"
@@ -131,6 +132,7 @@ cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
         cJSON_AddBoolToObject(row, "feasible", !step->infeasible);
     if (cell_is_optional(cell))
         cJSON_AddTrueToObject(row, OPTIONAL_KEY);
+    floors_add_to_row(config, cell, row);
 
     add_label(row, "build", plan, step, LABEL_BUILD);
     add_label(row, "series", plan, step, LABEL_SERIES);

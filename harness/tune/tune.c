@@ -65,7 +65,7 @@ static Status save(Tuning *tuning, Error *error) {
     if (tuning->bench.leader)
         TRY_OR_DONE(save_winner(tuning, error));
     TRY_OR_DONE(results_read(path, &results, error));
-    TRY_OR_DONE(report_save(&results, path, error));
+    TRY_OR_DONE(report_save(&results, &formats[0], path, error));
     console_note("Results: %s", path);
 done:
     results_destroy(&results);

@@ -45,6 +45,13 @@ class Outputs(Files):
                 self.assertEqual(path.stat().st_mode & 0o777, mode)
         self.assertEqual([name for name in self.contents() if name.endswith(".part")], [])
 
+    def test_a_link_is_never_replaced(self):
+        (self.folder / "link.npy").symlink_to("target.npy")
+        self.refused([*KNN, "--ids", "link.npy"], "link to no file")
+        self.write("target.npy", "old")
+        self.anngrid(*KNN, "--ids", "link.npy")
+        self.assertEqual(self.bytes_of("target.npy")[:6], b"\x93NUMPY")
+
     def test_no_output_changes_when_a_later_one_fails(self):
         def small_disk():
             resource.setrlimit(resource.RLIMIT_FSIZE, (15000, 15000))
@@ -113,6 +120,12 @@ class Folders(Files):
             self.assertEqual(self.read(own), "mine")
         self.anngrid("report", "out", "--out", "for-report.html", "--force")
         self.assertIn("IVF-nl4-np4", self.read("for-report.html/report.html"))
+
+    def test_a_report_that_cannot_be_printed_is_not_saved(self):
+        self.run_grid(self.methods)
+        with open("/dev/full", "w") as full:
+            done = self.start("report", "out", "--out", "site", stdout=full, stderr=full)
+        self.assertEqual((done.returncode, list(self.folder.glob("site/*"))), (1, []))
 
     def test_a_reproduction_keeps_notes_of_ones_own(self):
         self.write("notes/reproduction.md", "mine")

@@ -21,6 +21,17 @@ class Floors(Case):
         self.assertIn("2 floors are not met", self.done.stderr)
         self.anngrid("run", "grid.json", "--out", "out", "--resume", status=1)
 
+    def test_a_breach_shows_in_every_format_and_in_a_comparison(self):
+        self.breaches([EXACT, ROUGH], floors=PERFECT)
+        reports = [self.anngrid("report", "out", "--format", name).stdout
+                   for name in ("markdown", "csv", "json")]
+        for text in [self.read("out/tables.txt"), self.read("out/report.html"), *reports]:
+            self.assertEqual(text.count("recall must be at least 1"), 1, text)
+        self.anngrid("gate", "grid.json", "--out", "gated", "--threshold", 900, status=1)
+        for sides in ["out", "out"], ["gated/baseline", "gated/candidate"]:
+            done = self.anngrid("compare", *sides, "--no-times", status=1)
+            self.assertRegex(done.stdout, r"(?s)IVF-nl20-np1 \(query\) +worse.*floor is not met")
+
     def test_a_method_replaces_or_lifts_a_floor_and_no_key_changes(self):
         keys = [row["key"] for row in self.run_grid([EXACT, ROUGH])]
         for own in {"least": 0.1}, {}:

@@ -13,7 +13,7 @@ static void report_in_every_way(const Results *results) {
         free(out.bytes);
     }
     report_destroy(&report);
-    CHECK(report_save(results, "report", &(Error){0}) == STATUS_OK);
+    CHECK(report_save(results, &formats[0], "report", &(Error){0}) == STATUS_OK);
     report_remove("report");
 }
 
