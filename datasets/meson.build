@@ -15,6 +15,7 @@ file_sources = files(
   'graph/list_columns.c',
   'graph/list_ends.c',
   'graph/list_header.c',
+  'graph/list_index.c',
   'graph/list_sample.c',
   'graph/matrix.c',
   'graph/name_table.c',

@@ -36,3 +36,10 @@ bool find_attribute(Cell attributes, const char *key, Cell *value) {
     }
     return false;
 }
+
+bool has_numeric_attribute(Cell attributes) {
+    for (const char *at = attributes.start; at < attributes.end; at++)
+        if (strchr(":(", *at) && is_digit(at[1 + strspn(at + 1, " -'\"")]))
+            return true;
+    return false;
+}

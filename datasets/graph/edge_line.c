@@ -175,8 +175,11 @@ static Status check_columns(const EdgeText *text, Line line, Error *error) {
 // NetworkX takes an edge without the attribute to weigh 1.
 static Status take_attribute(EdgeText *text, Cell attributes, float *weight, Error *error) {
     Cell value;
-    if (!find_attribute(attributes, text->columns.attribute, &value))
+    if (!find_attribute(attributes, text->columns.attribute, &value)) {
+        if (!text->file->table.columns && has_numeric_attribute(attributes))
+            text->spare = SPARE_AMOUNTS;
         return STATUS_OK;
+    }
     text->weighted = true;
     return text->file->weights == READ_NO_WEIGHTS ? STATUS_OK
                                                   : cell_to_weight(text, value, 0, weight, error);

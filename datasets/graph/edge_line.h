@@ -56,3 +56,5 @@ Cell cut_attributes(Line *line);
 
 // Whether the attributes have the key.
 bool find_attribute(Cell attributes, const char *key, Cell *value);
+
+bool has_numeric_attribute(Cell attributes);

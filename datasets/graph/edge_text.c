@@ -166,9 +166,17 @@ static inline void note_ids(EdgeText *text, FileEdge edge) {
         text->highest_line = text->last_line;
     }
     text->ids.lowest = min_size(text->ids.lowest, own.lowest);
-    if (text->first.doubt != SURELY_EDGE && text->edges > 0)
-        text->later_ids = (IdRange){min_size(text->later_ids.lowest, own.lowest),
-                                    max_size(text->later_ids.highest, own.highest)};
+    FirstLine *first = &text->first;
+    if (first->doubt == SURELY_EDGE || text->edges == 0)
+        return;
+    text->later_ids = (IdRange){min_size(text->later_ids.lowest, own.lowest),
+                                max_size(text->later_ids.highest, own.highest)};
+    const uint64_t moved[] = {edge.from, edge.to - 1}; // from pandas' 0,1
+    if (text->edges == 1)
+        memcpy(first->steps, moved, sizeof moved);
+    const bool star = moved[1] == 0 && first->steps[1] == 0;
+    first->irregular |= !star && (moved[0] != text->edges * first->steps[0] ||
+                                  moved[1] != text->edges * first->steps[1]);
 }
 
 Status edge_text_read(EdgeText *text, EdgeBatch *batch, Error *error) {

@@ -47,8 +47,17 @@ typedef struct {
         MAYBE_SIZES
     } doubt;
     uint64_t vertices, edges; // that it would promise
+    uint64_t steps[2];        // from its ends to those of the second line
+    bool irregular;           // a later line does not go on by these steps, as a path would
     size_t line;
 } FirstLine;
+
+// What a list without weights has, that its user may take for them.
+typedef enum {
+    SPARE_NONE,
+    SPARE_NUMBERS, // such as years, which only weights=use suggests are meant
+    SPARE_AMOUNTS, // such as "5 km", or {'capacity': 5}
+} SpareColumn;
 
 typedef struct {
     uint64_t lowest, highest;
@@ -68,8 +77,10 @@ typedef struct {
     DenseMatrix matrix;
     Promise promise;
     FirstLine first;
-    uint64_t first_id, last_ids[2]; // the range that sources and targets are allowed
-    bool directed, weighted;        // a list's may change up to its last line
+    uint64_t first_id, last_ids[2];       // the range that sources and targets are allowed
+    bool directed, weighted;              // a list's may change up to its last line
+    bool says_directed, hints_undirected; // a comment does
+    SpareColumn spare;
     bool named, bipartite, distances;
     bool konect; // its ids count from 1, and its lines may have further columns
     bool events; // its lines add and remove edges, as in KONECT's dynamic networks
@@ -101,6 +112,12 @@ MUST_CHECK Status edge_text_read(EdgeText *text, EdgeBatch *batch, Error *error)
 
 // Once every edge has been read with a new NameTable, refuses a first line that is still in doubt.
 MUST_CHECK Status list_check_first_line(const EdgeText *text, Error *error);
+
+// Whether the first line may be pandas' header, since no other has its 0 or continues it.
+bool list_starts_oddly(const EdgeText *text);
+
+// Once every line has been read, refuses comments that leave the direction in doubt.
+MUST_CHECK Status comments_check_direction(const EdgeText *text, Error *error);
 
 // The rest is for the headers.
 

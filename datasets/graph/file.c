@@ -46,12 +46,27 @@ Status refuse_distances(const char *what, Error *error) {
                 what);
 }
 
+Status refuse_spare_column(const char *path, Error *error) {
+    return FAIL(
+        error, STATUS_BAD_INPUT,
+        "no weights were found in %s, but a column or attribute that was passed over may be "
+        "meant; name it with --set columns=SOURCE,TARGET,WEIGHT, where it must hold bare "
+        "numbers, or use --set columns=SOURCE,TARGET for none",
+        path);
+}
+
 static Status check_every_line(Reader *reader, EdgeText *text, Error *error) {
     EdgeBatch *batch = &reader->batch;
     do {
         TRY(edge_text_read(text, batch, error));
         TRY(blame_file(reader, numbering_add(&reader->numbering, text, batch, error), error));
     } while (batch->count == batch->capacity);
+    if (text->weighted)
+        text->spare = SPARE_NONE;
+    if (text->spare == SPARE_AMOUNTS ||
+        (text->spare == SPARE_NUMBERS && text->file->weights == READ_STRENGTHS))
+        TRY(if_weights_are_read(text, refuse_spare_column(text->path, error)));
+    TRY(comments_check_direction(text, error));
     return list_check_first_line(text, error);
 }
 
@@ -81,6 +96,8 @@ static Status survey(Reader *reader, EdgeText *text, bool thorough, GraphShape *
             file->direction == DIRECTION_OWN ? directed : file->direction == DIRECTION_DIRECTED,
         .weighted = text->weighted,
         .distances = text->distances,
+        .spare_column = text->spare != SPARE_NONE,
+        .odd_start = list_starts_oddly(text),
     };
     return STATUS_OK;
 }

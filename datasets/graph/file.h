@@ -36,7 +36,9 @@ typedef struct {
 typedef struct {
     size_t vertices, edges;
     bool directed, weighted;
-    bool distances; // the file says that its weights are
+    bool distances;    // the file says that its weights are
+    bool spare_column; // it has no weights, but a column that may be meant as them
+    bool odd_start;    // its first edge may be pandas' header
 } GraphShape;
 
 // Checks every line, and keeps nothing.
@@ -44,6 +46,14 @@ MUST_CHECK Status graph_file_inspect(const GraphFile *file, GraphShape *shape, E
 
 // Refuses weights that are distances, as READ_STRENGTHS does. `what` names the graph.
 MUST_CHECK Status refuse_distances(const char *what, Error *error);
+
+// Likewise refuses a file that has a `spare_column`.
+MUST_CHECK Status refuse_spare_column(const char *path, Error *error);
+
+// The warning for an `odd_start`, which takes the path.
+#define ODD_START_WARNING                                                                          \
+    "%s: the first line is taken as an edge, though it may be the numbers that pandas gives to "   \
+    "columns without names; choose with --set header=no or --set header=yes"
 
 typedef struct {
     Csr csr;

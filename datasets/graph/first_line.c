@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { LEAST_TELLING_EDGES = 4, LEAST_SHUFFLED_LINES = 12 };
+enum { LEAST_TELLING_EDGES = 4, LEAST_ODD_EDGES = 10, LEAST_SHUFFLED_LINES = 12 };
 
 // A list in no order is unlikely to start with the edge from 0 to 1.
 static bool is_shuffled(const ListSample *sample) {
@@ -57,6 +57,11 @@ FirstLine first_line_doubt(const EdgeText *text, const ListSample *sample) {
     return first;
 }
 
+bool list_starts_oddly(const EdgeText *text) {
+    return text->first.doubt == MAYBE_NUMBERS_OF_COLUMNS && text->first.irregular &&
+           text->later_ids.lowest > 0;
+}
+
 // Names are numbered as they come, so the first edge has 0 and 1.
 Status list_check_first_line(const EdgeText *text, Error *error) {
     const FirstLine first = text->first;
@@ -65,6 +70,7 @@ Status list_check_first_line(const EdgeText *text, Error *error) {
     if (first.doubt == MAYBE_NAMES && later.lowest > 1)
         other = "a header, since no other line has its names";
     if (first.doubt == LIKELY_NUMBERS_OF_COLUMNS ||
+        (list_starts_oddly(text) && text->edges >= LEAST_ODD_EDGES) ||
         (first.doubt == MAYBE_NUMBERS_OF_COLUMNS && text->edges >= LEAST_TELLING_EDGES &&
          later.lowest > (text->named ? 1 : 2)))
         other = "the numbers that pandas gives to columns without names";

@@ -52,6 +52,7 @@ static Status take_chosen(const ListTable *table, Error *error) {
             number = named + table->sample->unnamed + 1;
         if (number == 0 && count == 2 && columns->attribute && !*at) {
             columns->attribute = part.start;
+            text->spare = SPARE_AMOUNTS; // unless some edge has it
             continue;
         }
         if (number == 0 || number > columns->width)
@@ -84,6 +85,15 @@ static Status doubt_weight(const ListTable *table, size_t column, size_t other, 
                       weight.text, from.text, to.text));
 }
 
+// Of a column that is not taken for the weights.
+static SpareColumn spare_kind(const ListColumn *column) {
+    const ColumnContents contents = column->contents;
+    if ((column->named == NAMES_AMOUNT && contents.kind != HOLDS_NOTHING) ||
+        (contents.with_units && column->named != NAMES_NOTE))
+        return SPARE_AMOUNTS;
+    return holds_numbers(contents) || contents.with_units ? SPARE_NUMBERS : SPARE_NONE;
+}
+
 // A column that is named as one, or else the only other column of numbers.
 static Status find_weight(const ListTable *table, Error *error) {
     EdgeColumns *chosen = &table->text->columns;
@@ -105,6 +115,8 @@ static Status find_weight(const ListTable *table, Error *error) {
         if ((holds_numbers(column->contents) || column->contents.spoiled) && !is_index &&
             !is_time && named != NAMES_NOTE)
             others[count++] = i;
+        else if (!is_index && spare_kind(column) > table->text->spare)
+            table->text->spare = spare_kind(column);
     }
     if (chosen->weight != NO_COLUMN || count == 0)
         return STATUS_OK;

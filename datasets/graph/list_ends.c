@@ -18,7 +18,7 @@ static Status refuse_ends(const ListTable *table, const size_t one[2], const siz
                        : "");
 }
 
-static bool may_hold_ends(const ListColumn *column) {
+bool may_hold_ends(const ListColumn *column) {
     const ColumnKind kind = column->contents.kind;
     return (kind == HOLDS_WHOLES || kind == HOLDS_NAMES) && !column->contents.directions;
 }
@@ -65,34 +65,6 @@ static Status find_named_ends(const ListTable *table, size_t ends[2], PairKind *
         }
     }
     return rival[0] == NO_COLUMN ? STATUS_OK : refuse_ends(table, ends, rival, error);
-}
-
-// Whether in most lines the column is one more than the column before it.
-static bool steps_up(const ListSample *sample, size_t column) {
-    size_t lines = 0;
-    for (size_t i = sample->first; i < sample->count; i++) {
-        uint64_t before = 0, value = 0;
-        lines += cell_to_count(sample_cell(sample, i, column - 1), &before) &&
-                 cell_to_count(sample_cell(sample, i, column), &value) && value == before + 1;
-    }
-    return 2 * lines > sample->count - sample->first;
-}
-
-// Whether the first of three columns may number the rows, as pandas and R do unless told not to, or
-// say when. The sources of a weighted path count up too, and programs that part columns with spaces
-// write no index.
-static bool may_start_with_index(const ListTable *table) {
-    const ListSample *sample = table->sample;
-    const Cell first = sample_cell(sample, sample->first, 0);
-    if (table->count < 3 || !may_hold_ends(&table->columns[2]) ||
-        table->columns[2].contents.timestamps)
-        return false;
-    if (table->columns[0].contents.timestamps && !table->columns[1].contents.timestamps)
-        return true;
-    if (first.quoted && cell_is_number(first) && !sample_cell(sample, sample->first, 1).quoted)
-        return true;
-    return table->text->columns.separator != ' ' && sample->count - sample->first >= 3 &&
-           table->columns[0].contents.counts_up && (!steps_up(sample, 1) || steps_up(sample, 2));
 }
 
 // Whether the first two candidates are the ends, and the others are not: two columns of names
@@ -162,10 +134,37 @@ static Status find_unnamed_ends(const ListTable *table, size_t ends[2], Error *e
     return refuse_ends(table, ends, (size_t[]){ends[!is_triple], candidates[2]}, error);
 }
 
+// As in x_1,x_2,x_3, where any two may be the ends.
+static Status check_for_third(const ListTable *table, const size_t ends[2], Error *error) {
+    const ListColumn *second = &table->columns[ends[1]];
+    ColumnName third = second->name;
+    char *last = third.text + strlen(third.text) - 1;
+    if (!strchr("12b", (*last)++))
+        return STATUS_OK;
+    for (size_t i = 0; i < table->count; i++)
+        if (strcmp(table->columns[i].name.text, third.text) == 0 &&
+            table->columns[i].contents.kind == second->contents.kind)
+            return refuse_ends(table, ends, (size_t[]){ends[1], i}, error);
+    return STATUS_OK;
+}
+
+// A query and a single neighbour are an edge.
+static bool is_knn_table(const ListColumn *columns) {
+    return strcmp(columns[0].name.text, "query") == 0 &&
+           (strcmp(columns[1].name.text, "distance1") == 0 ||
+            strcmp(columns[2].name.text, "neighbour2") == 0);
+}
+
 Status list_ends_find(const ListTable *table, Error *error) {
+    if (is_knn_table(table->columns))
+        return FAIL_IN(table->text->path, table->text->columns.line, 0, error,
+                       "this table has a row for each query, and not for each edge; write the "
+                       "graph with anngrid knn --graph FILE.mtx");
     size_t ends[2] = {0, 1};
     PairKind pair = PAIR_NONE;
     TRY(find_named_ends(table, ends, &pair, error));
+    if (pair == PAIR_NUMBERED)
+        TRY(check_for_third(table, ends, error));
     if (pair == PAIR_NONE && !table->text->konect)
         TRY(find_unnamed_ends(table, ends, error));
     table->text->columns.from = ends[0];

@@ -186,7 +186,7 @@ static ColumnKind kind_of(Cell cell, Number *number) {
 ColumnContents column_contents(const ListSample *sample, size_t first, size_t column) {
     ColumnContents contents = {.counts_up = true, .timestamps = true};
     size_t of[HOLDS_NAMES + 1] = {0};
-    size_t spoiled = 0, directions = 0;
+    size_t spoiled = 0, with_units = 0, directions = 0;
     double start = 0;
     for (size_t line = first; line < sample->count; line++) {
         const Cell cell = sample_cell(sample, line, column);
@@ -195,6 +195,7 @@ ColumnContents column_contents(const ListSample *sample, size_t first, size_t co
         of[kind]++;
         const CellKind plain = cell_kind(cell, &number);
         spoiled += kind != HOLDS_DATES && (plain == CELL_MISSING || plain == CELL_GARBLED);
+        with_units += kind == HOLDS_NAMES && is_digit(*cell.start);
         start = line == first ? number.value : start;
         contents.counts_up &=
             kind == HOLDS_WHOLES && start <= 1 && number.value == start + (double)(line - first);
@@ -207,6 +208,7 @@ ColumnContents column_contents(const ListSample *sample, size_t first, size_t co
     else if (numbers > 0)
         contents.kind = of[HOLDS_REALS] ? HOLDS_REALS : HOLDS_WHOLES;
     contents.spoiled = 2 * spoiled > sample->count - first;
+    contents.with_units = 2 * with_units > sample->count - first;
     contents.reals = of[HOLDS_REALS];
     contents.directions = 2 * directions > of[HOLDS_NAMES] + numbers;
     return contents;

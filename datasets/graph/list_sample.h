@@ -64,6 +64,7 @@ typedef struct {
     ColumnKind kind;
     size_t reals;    // cells that are fractions, negative, or digits in brackets
     bool spoiled;    // most cells were meant as numbers and are none, such as NaN or $5
+    bool with_units; // most are text that starts with a digit, such as 5 km
     bool counts_up;  // by one from 0 or 1, as an index does
     bool timestamps; // like seconds or smaller units since 1970
     bool directions; // most say Directed or Undirected

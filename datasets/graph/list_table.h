@@ -24,5 +24,10 @@ typedef struct {
 // As the key would give it.
 Excerpt column_word(const ListTable *table, size_t column);
 
+bool may_hold_ends(const ListColumn *column);
+
+// Whether the first of three columns without names may number the rows, or say when.
+bool may_start_with_index(const ListTable *table);
+
 // Sets the text's columns of the source and the target.
 MUST_CHECK Status list_ends_find(const ListTable *table, Error *error);

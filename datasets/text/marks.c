@@ -115,12 +115,22 @@ static Status refuse_split(const Table *table, const Tails *tails, const char *j
                    table->sample->separator == ',' ? "comma" : "space", joined, mend);
 }
 
+// A lone + before a first row of 0,1 marks that as a point, and not as pandas' header.
+static bool starts_with_marked_point(const Table *table) {
+    for (size_t i = table->first_row + 1; i < table->sample->count; i++)
+        if (*table->sample->lines[i].line.start == '+')
+            return false;
+    const Cells *first = cells_of(table, table->first_row);
+    return cell_is_one_of(cells_at(first, 0), (const char *const[]){"+0", NULL}) &&
+           cell_is_one_of(cells_at(first, 1), (const char *const[]){"1", NULL});
+}
+
 Status check_split_numbers(Table *table, Error *error) {
     const Sample *sample = table->sample;
     const bool commas = sample->separator == ',';
     const bool names_each = table->header.count > 1 && table->header.count + 1 >= table->width;
     if (table->of_ids || sample->declaration || given_separator(table->params) || names_each ||
-        !(commas || sample->separator == ' '))
+        !(commas || sample->separator == ' ') || starts_with_marked_point(table))
         return STATUS_OK;
     Tails decimals = {0}, groups = {0};
     const bool as_decimals =

@@ -116,11 +116,19 @@ static Contrast contrast_with_rows(const Table *table, size_t index) {
     return contrast;
 }
 
+// Whether the next two lines count on from this one by equal steps, as a reshaped range does.
+static bool is_continued(const Table *table, size_t index, Contrast contrast) {
+    double step = 0, start = 0;
+    return is_run(cells_of(table, index + 1), contrast.first, contrast.end, &step) && step != 0 &&
+           (index + 2 == table->sample->count ||
+            (is_run(cells_of(table, index + 2), contrast.first, contrast.end, &start) &&
+             start == 2 * step));
+}
+
 // pandas names its columns 0, 1, 2 and so on, which a point may be too.
 static LineGuess guess_run_from_zero(const Table *table, size_t index, Contrast contrast) {
     const bool sure = contrast.end - contrast.first >= LEAST_SURE_RUN;
-    if (index + 1 == table->sample->count ||
-        (sure && is_run(cells_of(table, index + 1), contrast.first, contrast.end, &(double){0})))
+    if (index + 1 == table->sample->count || (sure && is_continued(table, index, contrast)))
         return (LineGuess){LINE_ROW, NULL};
     return (LineGuess){contrast.above_reals ? LINE_HEADER
                        : sure               ? LINE_EITHER

@@ -130,6 +130,8 @@ static Status load(Analysis *analysis, Error *error) {
     const VertexNames *names = &analysis->graph.names;
     TRY(graph_file_read(&file, &analysis->graph, error));
     describe_graph(analysis, &file);
+    if (analysis->graph.shape.odd_start)
+        console_warn(ODD_START_WARNING, file.path);
     if (analysis->graph.shape.weighted)
         TRY(check_weights(analysis, file.weights, error));
     TRY(graph_params_from(analysis->algorithm, analysis->settings, names, &analysis->params,

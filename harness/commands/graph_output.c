@@ -149,23 +149,26 @@ static Status write_levels(const GraphOutput *output, Error *error) {
 
 // ---- Edges
 
-// A list is read as directed, so a changed graph that is not says so in a column, as Gephi's do.
+// A list is read as directed, so a graph that is not says so in a column, as Gephi's do. Pairs that
+// were asked for are no graph.
 static Status write_edge_table(const GraphOutput *output, const Pairs *pairs, Error *error) {
     const double *weights = output->answer->reals;
-    const bool typed = !weights && !output->graph->csr.directed;
+    const bool typed = !output->asked.ends && !output->graph->csr.directed;
     GraphTable table;
     TRY(graph_table_open(output->out, &output->graph->names, &table, error));
     graph_table_add(&table, "source");
     graph_table_add(&table, "target");
-    if (weights || typed)
-        graph_table_add(&table, weights ? "weight" : "type");
+    if (weights)
+        graph_table_add(&table, "weight");
+    if (typed)
+        graph_table_add(&table, "type");
     graph_table_end_row(&table);
     for (size_t i = 0; i < pairs->count; i++) {
         graph_table_add_vertex(&table, pairs->ends[2 * i]);
         graph_table_add_vertex(&table, pairs->ends[2 * i + 1]);
         if (weights)
             graph_table_add(&table, "%.*g", DOUBLE_DIGITS, weights[i]);
-        else if (typed)
+        if (typed)
             graph_table_add(&table, "Undirected");
         graph_table_end_row(&table);
     }

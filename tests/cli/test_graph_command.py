@@ -62,9 +62,11 @@ class Command(Case):
 
     def test_similarities_are_a_graph_that_can_be_read_again(self):
         self.assertEqual(self.graph("jaccard")[:2],
-                         [["source", "target", "weight"], ["0", "1", "0.333333333333333"]])
+                         [["source", "target", "weight", "type"],
+                          ["0", "1", "0.333333333333333", "Undirected"]])
         for name in "j.csv", "j.tsv.gz", "j.mtx":
             self.anngrid("graph", "jaccard", "g.txt", "--out", name)
+            self.assertIn(" undirected edges", self.anngrid("graph", "bfs", name).stderr)
             self.assertEqual(self.values("louvain", "weights=use", file=name)[1:], [*"00012"])
 
     def test_pairs_and_changes_have_the_files_ids(self):

@@ -94,6 +94,75 @@ class Readings(FileCase):
         self.assertEqual(self.graph("sssp", file), [["0", "0"], ["1", "2"], ["2", "5"]])
 
 
+class Doubts(FileCase):
+    EDGES = [(a, b) for a in range(12) for b in range(a + 1, 12) if (a * b + b) % 3]
+
+    def rows(self, rows, between=" ", cell="{}"):
+        return self.write("g.txt", "".join(between.join(map(cell.format, row)) + "\n"
+                                           for row in rows))
+
+    def test_a_table_of_neighbours_is_no_edge_list(self):
+        self.anngrid("knn", self.write("p.csv", "0\n1\n3\n7\n9\n"), "-k", 2,
+                     "--ids", "i.csv", "--distances", "d.csv")
+        for file in "i.csv", "d.csv":
+            self.refused(["graph", "components", file], "knn --graph")
+        for header in "x_1,x_2,x_3", "node_a,node_b,node_c":
+            self.refused(["graph", "bfs", self.write("g", header + "\n4,5,6\n")], "columns=")
+        self.assertEqual(self.graph("sssp", self.write("g", "V1,V2,V3\n4,5,0.5\n"))[1][1], "0.5")
+
+    def test_an_index_between_spaces_is_told_from_the_vertices_of_a_tree(self):
+        shuffled = random.Random(1).sample(self.EDGES, len(self.EDGES))
+        for edges in self.EDGES, shuffled, [(i, i + 1) for i in range(1, 12)]:
+            for first, cell in (0, "{}"), (1, "{}"), (0, "{:.18e}"):
+                file = self.rows([(i, *edge) for i, edge in enumerate(edges, first)], cell=cell)
+                self.refused(["graph", "bfs", file], "columns=2,3")
+        draw = random.Random(2).randrange
+        for n in 5, 30, 200:
+            for other in (lambda i: i + 1, lambda i, n=n: i % n + 1, lambda i: 0, draw):
+                rows = [(i, other(i), draw(1, 99)) for i in range(1, n + 1)]
+                file = self.rows(rows)
+                self.assertEqual(self.graph("sssp", file, "source=1"),
+                                 self.graph("sssp", file, "source=1", "columns=1,2,3"))
+
+    def test_comments_declare_a_direction_only_in_plain_words(self):
+        for comment, kind in (
+                ("Directed graph: foo\n# Derived from the undirected graph bar", "directed"),
+                ("not an undirected graph", "directed"), ("undirected: no", "directed"),
+                ("This network is undirected.", "undirected"), ("directed = false", "undirected"),
+                ("Undirected, no weights\n# Actors directed by one person", "undirected"),
+                ("A club, as an undirected graph", None), ("Made from an undirected graph", None),
+                ("Directed graph\n# Undirected graph", None)):
+            file = self.write("g", f"# {comment}\n0 1\n")
+            if not kind:
+                self.refused(["graph", "bfs", file], "direction=undirected")
+            self.graph("bfs", file, *([] if kind else ["direction=directed"]))
+            self.assertIn(f" {kind or 'directed'} edges", self.done.stderr)
+
+    def test_weights_are_not_passed_over_in_silence(self):
+        for text in ("source,target,km\n0,1,5 km\n", "0,1,5 km\n", "0 1 {'capacity': 5}\n"):
+            self.refused(["graph", "sssp", self.write("g", text)], "columns=")
+            self.assertEqual(self.graph("sssp", "g", "columns=1,2")[1], ["1", "1"])
+            self.graph("pagerank", "g")
+        self.assertEqual(self.graph("sssp", "g", "columns=1,2,capacity")[1], ["1", "5"])
+        self.refused(["graph", "sssp", "g", "--set", "columns=1,2,capcity"], "no weights")
+        file = self.write("g", "source,target,year\n0,1,1999\n")
+        self.refused(["graph", "pagerank", file, "--set", "weights=use"], "columns=")
+        self.assertEqual(self.graph("sssp", file)[1], ["1", "1"])
+
+    def test_the_header_of_pandas_is_told_from_the_start_of_a_path(self):
+        from_one = [(a + 1, b + 1) for a, b in self.EDGES]
+        ring = [(i, i % 200 + 1) for i in range(1, 201)]
+        for rows in ([(0, 1), *from_one], [(0, 1, 2), *((*edge, 3) for edge in from_one)],
+                     [(0, 1), *ring]):
+            self.refused(["graph", "bfs", self.rows(rows, ",")], "header=yes")
+        self.graph("bfs", self.rows([(0, 1), (1, 2), (2, 3), (3, 1)], ","))
+        self.assertIn("header=yes", self.done.stderr)
+        for rows in ([(i, i + 1) for i in range(20)], [(i, (i + 1) % 20) for i in range(20)],
+                     [(0, i) for i in range(1, 20)], [(i, 1) for i in range(20) if i != 1]):
+            self.graph("bfs", self.rows(rows, ","))
+            self.assertNotIn("header", self.done.stderr)
+
+
 class Names(FileCase):
     def pairs(self, name, *pairs):
         text = io.StringIO()

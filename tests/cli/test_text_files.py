@@ -264,6 +264,10 @@ class Doubtful(TextCase):
 
     def test_a_header_of_numbers_is_never_a_point_in_silence(self):
         self.assert_refuses("0,1,2\n" + table(rows=WHOLE), "line 1", "pandas")
+        for rows in "0,1,2\n3,4,5\n6,7,8\n", "1,2,3\n4,5,6\n":
+            self.assert_refuses("0,1,2\n" + rows, "line 1", "pandas")
+        self.assert_reads("0,1,2\n3,4,5\n6,7,8\n", [[0, 1, 2], [3, 4, 5], [6, 7, 8]])
+        self.assert_reads("+0,1\n" + "1,0\n0,0\n" * 10, [[0, 1], *[[1, 0], [0, 0]] * 10])
         self.assert_reads("0.0,1,2\n" + table(rows=WHOLE), [[0, 1, 2], *WHOLE])
         self.assert_reads("1,2,3\n" + table(), [[1, 2, 3], *ROWS], warning="alone has whole")
         self.assert_refuses("name,400,410,420\n" + table(before="s{i},"), "a header or a point")

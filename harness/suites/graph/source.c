@@ -4,6 +4,7 @@
 
 #include "datasets/generator.h"
 #include "harness/suites/graph/nearest.h"
+#include "harness/support/console.h"
 
 static const Param data_entries[] = {
     {PARAM(SourceParams, name, PARAM_TEXT, STAGE_DATA),
@@ -120,7 +121,9 @@ static Status inspect_file(const Dataset *dataset, GraphShape *shape, Error *err
 static void note_unfit_weights(const Dataset *dataset, const GraphShape *shape, Metric metric) {
     const char *path = json_text(dataset->given, "graph");
     Error reason;
-    if (shape->distances && refuse_distances(*path ? path : "a kNN graph", &reason) != STATUS_OK)
+    if ((shape->distances &&
+         refuse_distances(*path ? path : "a kNN graph", &reason) != STATUS_OK) ||
+        (shape->spare_column && refuse_spare_column(path, &reason) != STATUS_OK))
         cJSON_AddStringToObject(dataset->settings, NO_STRENGTHS, reason.message);
     if (dataset->shape.k > 0 && metric == METRIC_IP)
         cJSON_AddStringToObject(
@@ -138,7 +141,10 @@ static Status inspect_graph(const Dataset *dataset, const void *params, GraphSha
         *shape = generator->shape(params);
         return STATUS_OK;
     }
-    return inspect_file(dataset, shape, error);
+    TRY(inspect_file(dataset, shape, error));
+    if (shape->odd_start)
+        console_warn(ODD_START_WARNING, json_text(dataset->given, "graph"));
+    return STATUS_OK;
 }
 
 static void describe(Dataset *dataset, const GraphShape *shape, bool of_vectors) {
