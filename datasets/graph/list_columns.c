@@ -86,12 +86,18 @@ static Status doubt_weight(const ListTable *table, size_t column, size_t other, 
 }
 
 // Of a column that is not taken for the weights.
-static SpareColumn spare_kind(const ListColumn *column) {
+static void note_spare(EdgeText *text, const ListColumn *column) {
     const ColumnContents contents = column->contents;
     if ((column->named == NAMES_AMOUNT && contents.kind != HOLDS_NOTHING) ||
         (contents.with_units && column->named != NAMES_NOTE))
-        return SPARE_AMOUNTS;
-    return holds_numbers(contents) || contents.with_units ? SPARE_NUMBERS : SPARE_NONE;
+        text->spare = SPARE_AMOUNTS;
+    else if (text->spare == SPARE_NONE && (holds_numbers(contents) || contents.with_units))
+        text->spare = SPARE_NUMBERS;
+}
+
+static bool may_be_time(const ListColumn *column) {
+    return column->named == NAMES_TIME ||
+           (column->contents.timestamps && column->named != NAMES_AMOUNT);
 }
 
 // A column that is named as one, or else the only other column of numbers.
@@ -112,18 +118,16 @@ static Status find_weight(const ListTable *table, Error *error) {
         const bool is_index = named == NAMES_KEY ||
                               (!after_ends && (named == NAMES_INDEX || column->contents.counts_up));
         const bool is_time = column->contents.timestamps && (named == NAMES_TIME || count > 0);
-        if ((holds_numbers(column->contents) || column->contents.spoiled) && !is_index &&
-            !is_time && named != NAMES_NOTE)
+        const bool numeric = holds_numbers(column->contents) || column->contents.spoiled;
+        if (numeric && !is_index && !is_time && named != NAMES_NOTE)
             others[count++] = i;
-        else if (!is_index && spare_kind(column) > table->text->spare)
-            table->text->spare = spare_kind(column);
+        else if (!is_index)
+            note_spare(table->text, column);
     }
     if (chosen->weight != NO_COLUMN || count == 0)
         return STATUS_OK;
     const ListColumn *column = &table->columns[others[0]];
-    const bool may_be_time = column->named == NAMES_TIME ||
-                             (column->contents.timestamps && column->named != NAMES_AMOUNT);
-    if (!table->text->konect && (count > 1 || may_be_time))
+    if (!table->text->konect && (count > 1 || may_be_time(column)))
         return doubt_weight(table, others[0], count > 1 ? others[1] : NO_COLUMN, error);
     chosen->weight = others[0];
     return STATUS_OK;
