@@ -77,8 +77,9 @@ static double own_cpu_ms(void) {
 static void stop_spinning_for(unsigned milliseconds) {
     const int spare_cores = omp_get_num_procs() - team_size;
     omp_set_dynamic(0);
+    omp_set_num_threads(2 + (spare_cores > 0 ? spare_cores : 0));
 #pragma omp parallel num_threads(1)
-#pragma omp parallel num_threads(2 + (spare_cores > 0 ? spare_cores : 0))
+#pragma omp parallel
 #pragma omp master
     usleep(milliseconds * 1000);
 }
