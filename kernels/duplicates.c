@@ -6,13 +6,18 @@
 
 enum { FEW_COPIES = 2, ROWS_A_COPY = 2048, LEAST_SHARED_ROWS = 64 };
 
+// A sample of a small set is a share of it, and so stays cheap beside the scan.
+enum { ROWS_A_SAMPLED = 4, LEAST_SAMPLED = 64 };
+
+// Each value is mixed with its place and the results are summed, so that the loop is vectorised.
 static uint64_t hash_row(const float *row, size_t dim) {
     uint64_t hash = 0;
     for (size_t d = 0; d < dim; d++) {
         const float value = row[d] + 0.0F; // turns -0 into 0
         uint32_t bits;
         memcpy(&bits, &value, sizeof bits);
-        hash = (hash ^ hash >> 29 ^ bits) * 0x9e3779b97f4a7c15;
+        bits += (uint32_t)d * 0x9e3779b9U;
+        hash += (uint64_t)(bits ^ bits >> 15) * (bits ^ 0x85ebca6bU);
     }
     return random_next(&(Random){.state = hash});
 }
@@ -22,6 +27,14 @@ static bool same_rows(const Matrix *base, size_t a, size_t b) {
     while (d < base->dim && matrix_row(base, a)[d] == matrix_row(base, b)[d])
         d++;
     return d == base->dim;
+}
+
+// In a hash table of row + 1, the first slot from `slot` on that is free or has an equal row.
+static size_t find_slot(const Matrix *base, const uint32_t *table, size_t mask, size_t slot,
+                        size_t row) {
+    while (table[slot] && !same_rows(base, table[slot] - 1, row))
+        slot = (slot + 1) & mask;
+    return slot;
 }
 
 Status duplicates_find(const Matrix *base, Duplicates *duplicates, int32_t *distinct, size_t *count,
@@ -37,9 +50,7 @@ Status duplicates_find(const Matrix *base, Duplicates *duplicates, int32_t *dist
         slots[row] = (uint32_t)(hash_row(matrix_row(base, row), base->dim) & mask);
     *count = 0;
     for (size_t row = 0; row < base->rows; row++) {
-        size_t slot = slots[row];
-        while (last_copies[slot] && !same_rows(base, last_copies[slot] - 1, row))
-            slot = (slot + 1) & mask;
+        const size_t slot = find_slot(base, last_copies, mask, slots[row], row);
         if (last_copies[slot])
             duplicates->next[last_copies[slot] - 1] = (int32_t)row;
         else
@@ -58,23 +69,24 @@ void duplicates_destroy(Duplicates *duplicates) {
     *duplicates = (Duplicates){0};
 }
 
+// Every build and every large batch pays for this, so it copies no row.
 Status duplicates_sample(const Matrix *base, size_t rows, bool *common, Error *error) {
+    rows = min_size(rows, max_size(base->rows / ROWS_A_SAMPLED, LEAST_SAMPLED));
+    const size_t mask = power_of_two_above(2 * rows) - 1;
+    uint32_t *seen = NULL; // a hash table of row + 1
+    TRY(ALLOCATE(seen, mask + 1, error));
     Random random = random_stream(0, "duplicates", 0);
-    Matrix sample = {0};
-    Duplicates duplicates = {0};
-    int32_t *distinct = NULL;
-    size_t count = 0;
-    Status status;
-    rows = min_size(rows, base->rows);
-    TRY_OR_DONE(matrix_sample(base, rows, &random, &sample, error));
-    TRY_OR_DONE(ALLOCATE(distinct, rows, error));
-    TRY_OR_DONE(duplicates_find(&sample, &duplicates, distinct, &count, error));
-    *common = rows - count > FEW_COPIES + rows / ROWS_A_COPY;
-done:
-    duplicates_destroy(&duplicates);
-    matrix_destroy(&sample);
-    free(distinct);
-    return status;
+    size_t copies = 0;
+    for (size_t i = 0; i < min_size(rows, base->rows); i++) {
+        const size_t row = rows < base->rows ? random_below(&random, base->rows) : i;
+        const size_t slot =
+            find_slot(base, seen, mask, hash_row(matrix_row(base, row), base->dim) & mask, row);
+        copies += seen[slot] && seen[slot] != row + 1;
+        seen[slot] = (uint32_t)row + 1;
+    }
+    free(seen);
+    *common = copies > FEW_COPIES + rows / ROWS_A_COPY;
+    return STATUS_OK;
 }
 
 Status duplicates_drop(const Matrix *base, size_t least_rows, Matrix *distinct, Error *error) {

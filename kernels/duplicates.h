@@ -20,7 +20,7 @@ void duplicates_destroy(Duplicates *duplicates);
 // A sample that shows the copies that would slow a scan of all rows.
 enum { DUPLICATES_SAMPLE_ROWS = 512 };
 
-// Says whether a random sample of so many rows has more than a few copies.
+// Says whether a random sample of up to so many rows has more than a few copies.
 MUST_CHECK Status duplicates_sample(const Matrix *base, size_t rows, bool *common, Error *error);
 
 // If a quarter of the rows or more are copies, makes a new matrix of the others, which repeat only

@@ -38,9 +38,9 @@ TEST(the_allowance_for_rounding_is_relative) {
 }
 
 // The truth is the first of two points, and the answer the second.
-static double recall_of_second(Metric metric, Matrix points, float *query) {
+static double recall_of_second(Metric metric, Matrix points, const float *query) {
     const Neighbours found = {(int32_t[]){1}, NULL, 1, 1};
-    const Answer answer = {metric, points, {query, 1, points.dim}, (const int32_t[]){0}, 1,
+    const Answer answer = {metric, points, {(float *)query, 1, points.dim}, (const int32_t[]){0}, 1,
                            &found, NULL};
     Score score;
     assert_ok(score_answer(&answer, &score, &failure));
