@@ -45,6 +45,14 @@ static Status reply(const Job *job, Status status, const Error *error, cJSON *de
     return status;
 }
 
+// glibc keeps more of its heap once it has freed a large block, as any real program soon has. Until
+// then the mere layout of the heap decides whether each repeat faults its pages in again, which
+// moves a short time by up to a fifth.
+static void warm_up_allocator(void) {
+    void *volatile block = malloc(MIB);
+    free(block);
+}
+
 // Blocks that one build frees stay in glibc's heap, where the next build leaves gaps between them:
 // up to a fifth on the peak, which a user's single build does not have. So large blocks are mapped
 // and returned, unless the build is so short that their page faults would show in its time.
@@ -150,6 +158,7 @@ static void run_job(Job *job, const cJSON *request) {
 
 int worker_main(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    warm_up_allocator();
     // Drivers print to standard output, so replies get a descriptor of their own.
     Job job = {.replies = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w")};
     fcntl(PROCESS_SHARED_DESCRIPTOR, F_SETFD, FD_CLOEXEC); // an external program must not get it
