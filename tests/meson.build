@@ -87,7 +87,8 @@ endforeach
 if host_machine.cpu_family() == 'x86_64'
   emulated = executable(
     'conformance-simde', conformance_sources, index_registry, isa_dispatch, isa_sources['avx512'],
-    c_args: ['-DANNGRID_EMULATE_AVX512', '-Wno-psabi'],
+    # The codes of a NaN, whose sums are ignored, overflow. The instruction wraps, and SIMDe must too.
+    c_args: ['-DANNGRID_EMULATE_AVX512', '-Wno-psabi', '-fwrapv'],
     dependencies: core,
     link_with: isa_libraries[0],
   )

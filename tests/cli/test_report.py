@@ -209,9 +209,12 @@ class Plots(Case):
         self.with_tools()
 
     def test_each_plot_is_drawn_in_both_formats(self):
-        self.run_grid([{"type": "exhaustive"}, {"type": "ivf", "nprobe": [1, 2, 9]},
-                       {"type": "kmeans", "related": "sweep"}])
+        rows = self.run_grid([{"type": "exhaustive"}, {"type": "ivf", "nprobe": [1, 2, 9]},
+                              {"type": "kmeans", "related": "sweep"}])
         self.assertNotIn("warning", self.done.stderr)
+        # On a busy machine every time is marked as noisy, and then there is no front.
+        self.write("out/results.jsonl", "\n".join(json.dumps({**row, "noisy": []}) for row in rows))
+        self.anngrid("report", "out", "--out", "out")
         for name, words in {
             "query-pareto": ["Pareto front", "Queries per second", "Exhaustive (query)"],
             "query-nprobe": ["nprobe", "IVF-nl20 (query)", "9"],

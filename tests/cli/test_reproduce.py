@@ -189,7 +189,7 @@ class Measured(Case):
         self.anngrid("run", ON_AUTO, *SHRUNK, "--out", "alone")
         copied, alone = (
             {row["key"]: {**row, "metrics": row["metrics"]["recall"], "samples": 0,
-                          "shared_from": 0}
+                          "spread": 0, "noisy": 0, "shared_from": 0}
              for row in self.rows(folder)} for folder in (f"out/{ON_AUTO}", "alone"))
         self.assertEqual(copied, alone)
 

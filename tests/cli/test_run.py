@@ -122,7 +122,7 @@ class Rows(Case):
         self.assertGreater(ivf["metrics"]["recall"], 0.9)
         self.assertIn("query_ms", exact["estimated"])
         self.assertNotIn("estimated", ivf)
-        self.assertRegex(self.done.stdout, r"Exhaustive \(self\) +[\d.]+ +~[\d.]+ +~")
+        self.assertRegex(self.done.stdout, r"Exhaustive \(self\) +[\d.]+\?? +~[\d.]+\?? +~")
         self.assertIn("query_ms total_ms", self.anngrid("report", "out", "--format=csv").stdout)
 
     def test_progress_is_plain_off_a_terminal_and_a_bar_on_one(self):
