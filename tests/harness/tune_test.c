@@ -1,5 +1,6 @@
 // The tuner's bound on recall, and its way through ladders and builds whose answers are known.
 #include "base/random.h"
+#include "harness/suites/ann/portion.h"
 #include "harness/tune/bound.h"
 #include "harness/tune/explore.h"
 #include "tests/support/unit.h"
@@ -175,8 +176,23 @@ TEST(only_a_look_in_batches_gives_the_time_of_a_query) {
     assert_int_equal(looks_split(500, 300, 0).parts[LOOK_TRIAL].padded, 300);
 }
 
+TEST(the_repeats_that_fill_a_batch_are_near_their_queries_and_all_differ) {
+    Answer answer = {.queries = {(float[]){0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6}, 6, 2},
+                     .truth = (const int32_t[6]){0},
+                     .truth_k = 1};
+    Portion portion = {0};
+    assert_ok(portion_take((Part){0, 2, 6}, &answer, &portion, &failure));
+    for (size_t row = 2; row < 6; row++) {
+        const float value = matrix_row(&portion.queries, row)[1];
+        assert_true(value < matrix_row(&portion.queries, row - 2)[1]);
+        assert_near(value, matrix_row(&answer.queries, row % 2)[1], 1e-5);
+    }
+    portion_destroy(&portion);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_repeats_that_fill_a_batch_are_near_their_queries_and_all_differ),
         cmocka_unit_test(the_bound_keeps_its_risk_however_misses_are_spread),
         cmocka_unit_test(the_bound_is_close_on_many_queries),
         cmocka_unit_test(a_perfect_sample_confirms_only_when_it_is_large_enough),

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 // Shuffled, because files are often sorted by class or by time.
@@ -15,6 +16,19 @@ static void choose_rows(Part part, size_t count, int32_t *rows) {
         rows[i] = rows[i - part.count];
 }
 
+// An index may answer equal queries once, which real ones would not let it do. So each repeat is
+// the one before it with its largest value moved by the least step.
+static void make_repeats_distinct(const Matrix *queries, size_t count) {
+    for (size_t row = count; row < queries->rows; row++) {
+        const float *before = matrix_row(queries, row - count);
+        size_t largest = 0;
+        for (size_t d = 1; d < queries->dim; d++)
+            largest = fabsf(before[d]) > fabsf(before[largest]) ? d : largest;
+        memcpy(matrix_row(queries, row), before, queries->dim * sizeof *before);
+        matrix_row(queries, row)[largest] = nextafterf(before[largest], 0);
+    }
+}
+
 Status portion_take(Part part, Answer *answer, Portion *portion, Error *error) {
     portion_destroy(portion);
     const size_t k = answer->truth_k;
@@ -23,6 +37,7 @@ Status portion_take(Part part, Answer *answer, Portion *portion, Error *error) {
     TRY_OR_DONE(ALLOCATE(rows, answer->queries.rows, error));
     choose_rows(part, answer->queries.rows, rows);
     TRY_OR_DONE(matrix_gather(&answer->queries, rows, part.padded, &portion->queries, error));
+    make_repeats_distinct(&portion->queries, part.count);
     TRY_OR_DONE(ALLOCATE(portion->truth, part.count * k, error));
     for (size_t i = 0; i < part.count; i++)
         memcpy(portion->truth + i * k, answer->truth + (size_t)rows[i] * k, k * sizeof(int32_t));
