@@ -20,7 +20,7 @@ DEFAULTS = {"familiar": 0, "handicap": 0, "whole_handicap": 0, "least": 0, "most
 
 def values_of(array):
     with open(array["path"], "rb") as file:
-        return [int(value) for value, in struct.iter_unpack("f", file.read())]
+        return [round(value) for value, in struct.iter_unpack("f", file.read())]
 
 
 def answer(query, k):
