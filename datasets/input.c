@@ -1,9 +1,9 @@
 #include "datasets/input.h"
 
+#include "base/files.h"
 #include "base/memory.h"
 #include "datasets/layout.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -25,23 +25,18 @@ static bool is_gzipped(const Input *input) {
            layout_detect(input->path, &head, PART_TRUTH, &(Layout){0}, &(Error){0}) != STATUS_OK;
 }
 
-static Status refuse_unreadable(const Input *input, Error *error) {
-    return FAIL(error, STATUS_BAD_INPUT, "cannot read %s: %s; check the path and its permissions",
-                input->path, strerror(errno));
-}
-
 static Status open_stream(Input *input, Error *error) {
     const size_t buffer_bytes = clamp_size(input->size_on_disk, 4 * KIB, 128 * KIB);
     TRY(ALLOCATE(input->buffer, buffer_bytes, error));
     input->file = fopen(input->path, "rbe");
     if (!input->file)
-        return refuse_unreadable(input, error);
+        return file_cannot("read", input->path, error);
     setvbuf(input->file, input->buffer, _IOFBF, buffer_bytes);
     if (!is_gzipped(input))
         return STATUS_OK;
     input->gzipped = gzopen(input->path, "rbe");
     if (!input->gzipped)
-        return refuse_unreadable(input, error);
+        return file_cannot("read", input->path, error);
     gzbuffer(input->gzipped, (unsigned)buffer_bytes);
     return STATUS_OK;
 }
@@ -84,7 +79,7 @@ void input_close(Input *input) {
 Status input_read(Input *input, void *bytes, size_t most, size_t *length, Error *error) {
     if (!input->gzipped) {
         *length = fread(bytes, 1, most, input->file);
-        return ferror(input->file) ? refuse_unreadable(input, error) : STATUS_OK;
+        return ferror(input->file) ? file_cannot("read", input->path, error) : STATUS_OK;
     }
     *length = gzfread(bytes, 1, most, input->gzipped);
     int code = Z_OK;

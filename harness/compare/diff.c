@@ -3,6 +3,7 @@
 
 #include "harness/compare/judge.h"
 #include "harness/report/breaches.h"
+#include "harness/report/tuning.h"
 
 #include <math.h>
 #include <string.h>
@@ -183,7 +184,7 @@ static bool breaks_a_floor(const cJSON *row) {
         const double value = row_metric(row, floor.metric);
         broken |= !isnan(value) && !floor_holds(&floor, value);
     }
-    return broken && !json_get(row, "tune");
+    return broken && !row_is_of_tuning(row);
 }
 
 static void conclude_row(DiffRow *row) {

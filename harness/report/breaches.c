@@ -1,5 +1,7 @@
 #include "harness/report/breaches.h"
 
+#include "harness/report/tuning.h"
+
 #include <math.h>
 
 cJSON *floor_to_json(const Floor *floor) {
@@ -43,7 +45,7 @@ char *floor_breach_by_row(const Floor *floor, const cJSON *row) {
 
 cJSON *row_list_breaches(const cJSON *row) {
     // To a tuning, floors are limits, and its verdict says which settings they set aside.
-    if (json_get(row, "tune") || (row_is_skipped(row) && cJSON_IsTrue(json_get(row, "optional"))))
+    if (row_is_of_tuning(row) || (row_is_skipped(row) && cJSON_IsTrue(json_get(row, "optional"))))
         return NULL;
     cJSON *list = NULL;
     const cJSON *stored;

@@ -96,9 +96,7 @@ static bool is_lock_of(const ModelLock *lock, const char *path) {
 // Takes over the descriptor, which may be -1 with the reason in errno.
 static Status lock_descriptor(int descriptor, const char *path, ModelLock *lock, Error *error) {
     if (descriptor < 0)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "cannot open %s: %s; check the path and its permissions", path,
-                    strerror(errno));
+        return file_cannot("open", path, error);
     *lock = (ModelLock){true, descriptor};
     while (flock(descriptor, LOCK_EX) != 0) {
         if (errno != EINTR)
