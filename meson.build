@@ -27,16 +27,19 @@ hdf5 = dependency('hdf5', language: 'c', version: '>= 1.10.5', required: get_opt
 
 subdir('base')
 subdir('kernels')
+subdir('vectors')
+subdir('clustering')
 subdir('indices')
-subdir('graphs')
-subdir('arrays')
+subdir('analytics')
+subdir('primitives')
 subdir('datasets')
 
 # Tests link the rest with other versions of the three parts that are left out here.
 engine = declare_dependency(
   include_directories: top,
   link_with: static_library(
-    'engine', base_sources, kernel_sources, opencl_sources, index_sources,
+    'engine', base_sources, kernel_sources, opencl_sources, vector_sources, clustering_sources,
+    index_sources,
     dependencies: [openmp, opencl, clblast, xxhash],
   ),
   dependencies: [libm, openmp, dependency('threads')],
@@ -48,8 +51,8 @@ subdir('library')
 core = declare_dependency(
   link_with: [
     library_archive,
-    static_library('graphs', graph_sources, dependencies: [engine, lapacke]),
-    static_library('arrays', array_sources, dependencies: engine, link_with: routine_libraries),
+    static_library('analytics', analytics_sources, dependencies: [engine, lapacke]),
+    static_library('primitives', primitive_sources, dependencies: engine, link_with: routine_libraries),
     static_library('datasets', dataset_sources, dependencies: [engine, zlib, hdf5, xxhash]),
   ],
   dependencies: engine,

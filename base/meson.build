@@ -1,4 +1,5 @@
 base_sources = files(
+  'archive.c',
   'cgroup.c',
   'csr_build.c',
   'csr_tidy.c',
@@ -13,6 +14,5 @@ base_sources = files(
   'process.c',
   'radix.c',
   'random.c',
-  'store.c',
   'threads.c',
 )

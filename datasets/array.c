@@ -28,7 +28,7 @@ static double from_half(uint64_t bits) {
 
 // Always inlined, so that each width gets its own fast loop.
 static inline __attribute__((always_inline)) void decode_width(const unsigned char *bytes,
-                                                               Element element, size_t width,
+                                                               StoredType element, size_t width,
                                                                size_t count, double *values) {
     for (size_t i = 0; i < count; i++) {
         const uint64_t bits = load_integer(bytes + i * width, width, element.big_endian);
@@ -49,7 +49,7 @@ static inline __attribute__((always_inline)) void decode_width(const unsigned ch
     }
 }
 
-static void decode(const unsigned char *bytes, Element element, size_t count, double *values) {
+static void decode(const unsigned char *bytes, StoredType element, size_t count, double *values) {
     if (element.bytes == 1)
         decode_width(bytes, element, 1, count, values);
     else if (element.bytes == 4)

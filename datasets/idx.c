@@ -3,8 +3,8 @@
 
 enum { FIRST_CODE = 0x08, INT32_CODE = 0x0c, FLOAT32_CODE = 0x0d };
 
-static const Element elements[] = {{'u', 1, true}, {'i', 1, true}, {0},           {'i', 2, true},
-                                   {'i', 4, true}, {'f', 4, true}, {'f', 8, true}};
+static const StoredType elements[] = {{'u', 1, true}, {'i', 1, true}, {0},           {'i', 2, true},
+                                      {'i', 4, true}, {'f', 4, true}, {'f', 8, true}};
 
 static Status parse(const FileHead *head, Layout *layout, Error *error) {
     const unsigned char *bytes = head->bytes;

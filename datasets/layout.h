@@ -7,11 +7,11 @@ typedef struct {
     char kind; // 'f', 'i' or 'u', as in NumPy
     size_t bytes;
     bool big_endian;
-} Element;
+} StoredType;
 
 typedef struct {
     size_t rows, dim;
-    Element element;
+    StoredType element;
     size_t header_bytes, trailing_bytes;
     bool dim_before_rows; // each row starts with its dimension, as an int32
     bool column_major;
@@ -39,8 +39,8 @@ enum { MOST_WRITTEN_HEADER = 128 };
 
 typedef struct {
     const char *name, *suffix;
-    Element element;   // none if the header tells, and then magic bytes identify it under any name
-    const char *kinds; // the element kinds that it can be written with
+    StoredType element; // none if the header tells, and then magic bytes identify it under any name
+    const char *kinds;  // the element kinds that it can be written with
 
     // STATUS_UNSUPPORTED if the magic is not there. Need not compare the layout with the size.
     Status (*parse)(const FileHead *head, Layout *layout, Error *error);

@@ -18,7 +18,7 @@ static const char *value_of(const char *header, const char *end, const char *key
     return *at == ':' ? at + 1 + strspn(at + 1, " ") : "";
 }
 
-static Status parse_element(const char *text, Element *element, Error *error) {
+static Status parse_element(const char *text, StoredType *element, Error *error) {
     const bool readable = strnlen(text, 5) == 5 && strchr("'\"", text[0]) &&
                           strchr("<>|=", text[1]) && strchr("fiu", text[2]) &&
                           strchr(text[2] == 'f' ? "248" : "1248", text[3]) && text[4] == text[0];
@@ -26,7 +26,7 @@ static Status parse_element(const char *text, Element *element, Error *error) {
         return FAIL(error, STATUS_BAD_INPUT,
                     "its dtype %.*s is not a float or integer type; save array.astype('float32')",
                     (int)min_size(strcspn(text, ",\n"), 32), text);
-    *element = (Element){text[2], (size_t)(text[3] - '0'), text[1] == '>'};
+    *element = (StoredType){text[2], (size_t)(text[3] - '0'), text[1] == '>'};
     return STATUS_OK;
 }
 

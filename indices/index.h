@@ -1,11 +1,11 @@
 // What an index type provides. A new one is a folder here and a line in registry.c.
 #pragma once
 
+#include "base/archive.h"
 #include "base/matrix.h"
 #include "base/memory.h"
 #include "base/neighbours.h"
 #include "base/params.h"
-#include "base/store.h"
 #include "indices/peak_memory.h"
 #include "indices/work.h"
 #include "kernels/device.h"
@@ -60,8 +60,8 @@ typedef struct {
 
     // What `build` worked out, without the base; docs/formats.md lists it. `load` gets the same
     // parameters and base on any device, trusts nothing in the file, and fails as `build` does.
-    Status (*save)(const void *index, StoreWriter *writer, Error *error);
-    Status (*load)(const void *params, const IndexInput *input, StoreReader *reader, void **index,
+    Status (*save)(const void *index, ArchiveWriter *writer, Error *error);
+    Status (*load)(const void *params, const IndexInput *input, ArchiveReader *reader, void **index,
                    Error *error);
 
     Footprint (*footprint)(const void *index);

@@ -2,14 +2,14 @@
 // what is measured.
 #include "indices/peak_memory.h"
 
-#include "indices/graph/graph.h"
-#include "indices/kmeans/elkan_cl.h"
-#include "indices/kmeans/lloyd.h"
-#include "indices/kmeans/partition.h"
-#include "indices/nndescent/graph_params.h"
-#include "indices/nndescent/probed_lists.h"
-#include "indices/nndescent/rear_edges.h"
-#include "indices/nndescent/reduced.h"
+#include "clustering/elkan_cl.h"
+#include "clustering/lloyd.h"
+#include "indices/ivf/partition.h"
+#include "indices/proximity/build/probed_lists.h"
+#include "indices/proximity/build/rear_edges.h"
+#include "indices/proximity/build/reduced.h"
+#include "indices/proximity/graph.h"
+#include "indices/proximity/graph_params.h"
 #include "kernels/batch_sizes.h"
 
 #define ID sizeof(int32_t)
@@ -21,7 +21,7 @@ static size_t row_bytes(const ScanSetup *setup) {
 
 IndexMemory exhaustive_memory(const void *params, const MemoryRequest *request) {
     (void)params;
-    const size_t points = point_set_memory(&request->setup, request->n, false);
+    const size_t points = vector_store_memory(&request->setup, request->n, false);
     return (IndexMemory){points,
                          points + scan_memory(&request->setup, request->queries, request->k, 0)};
 }
@@ -34,7 +34,7 @@ size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters) {
     const size_t bounds =
         cl_elkan_row_bytes(&(Space){.metric = setup->metric, .dim = setup->dim}, clusters);
     return lloyd_memory(rows, setup->dim, clusters, BOUNDS_NONE) + scan +
-           point_set_memory(setup, clusters, false) +
+           vector_store_memory(setup, clusters, false) +
            min_size(rows * (bounds + 2 * ID), setup->host_room / 4);
 }
 
@@ -56,7 +56,7 @@ IndexMemory partition_memory(const void *params, size_t visited, const MemoryReq
     const ScanSetup *setup = &request->setup;
     const size_t clusters = ((const PartitionParams *)params)->clusters;
     const size_t centroids = clusters * row_bytes(setup) * (setup->metric == METRIC_IP ? 2 : 1);
-    const size_t lists = point_set_memory(setup, request->n, true) + request->n * ID;
+    const size_t lists = vector_store_memory(setup, request->n, true) + request->n * ID;
     const size_t batch = min_size(request->queries, divide_up(MOST_CHOSEN_LISTS, visited));
     const size_t extended =
         setup->metric == METRIC_IP ? min_size(batch * row_bytes(setup), EXTENDED_QUERIES_BYTES) : 0;

@@ -1,7 +1,7 @@
 #include "indices/work.h"
 
-#include "indices/kmeans/partition.h"
-#include "indices/nndescent/graph_params.h"
+#include "indices/ivf/partition.h"
+#include "indices/proximity/graph_params.h"
 
 // Fitted to times on AMD Zen 3 and Zen 5, which they match within a factor of about two.
 static const struct {

@@ -44,7 +44,7 @@ static size_t device_row_bytes(const ScanSetup *setup) {
 }
 
 // Points that would take over half of a device's memory stream through it.
-size_t point_set_memory(const ScanSetup *setup, size_t rows, bool ordered) {
+size_t vector_store_memory(const ScanSetup *setup, size_t rows, bool ordered) {
     if (setup->opencl)
         return min_size(rows * device_row_bytes(setup), setup->host_room / 2) + CL_UPLOAD_BYTES;
     return rows * ((ordered ? setup->dim * sizeof(float) : 0) +

@@ -1,8 +1,8 @@
 // The calls that make, change, save and load a cluster model.
 #include "library/cluster.h"
 
-#include "indices/kmeans/quality/gap.h"
-#include "indices/kmeans/refit.h"
+#include "clustering/quality/gap.h"
+#include "clustering/refit.h"
 #include "kernels/scan_memory.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 // What the functions of cluster models share.
 #pragma once
 
-#include "indices/cluster/file.h"
-#include "indices/cluster/params.h"
+#include "clustering/model/file.h"
+#include "clustering/model/params.h"
 #include "library/call.h"
 
 struct anngrid_model {

@@ -1,8 +1,8 @@
 // The calls that only read a cluster model.
 #include "library/cluster.h"
 
-#include "indices/cluster/lookup.h"
-#include "indices/kmeans/quality/quality.h"
+#include "clustering/model/lookup.h"
+#include "clustering/quality/quality.h"
 #include "library/index_handle.h"
 
 static Status predict(const anngrid_model *model, anngrid_vectors vectors,

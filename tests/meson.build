@@ -18,14 +18,14 @@ conformance_sources = files('indices/conformance.c') + oracle_sources
 same_everywhere_sources = files('datasets/same_everywhere.c')
 
 foreach name : [
-  'arrays/primitive',
+  'primitives/primitive',
   'base/base',
   'base/csr',
   'base/threads',
   'datasets/generator',
   'datasets/graph_generator',
-  'graphs/dynamic',
-  'graphs/verify',
+  'analytics/dynamic',
+  'analytics/verify',
   'harness/pairs',
   'harness/published',
   'harness/score',
@@ -123,7 +123,7 @@ executable('print-quality', 'indices/print_quality.c', dependencies: [core, repl
 scripts += ['indices/test_quality']
 
 scripts += ['cli/test_array_suite', 'cli/test_graph_command', 'cli/test_graph_files', 'cli/test_graph_suite']
-foreach script : ['graphs/test_communities', 'graphs/test_oracles', 'graphs/test_spectral']
+foreach script : ['analytics/test_communities', 'analytics/test_oracles', 'analytics/test_spectral']
   test(script, python, args: files('cli/support.py', script + '.py'), kwargs: usual)
 endforeach
 
@@ -171,7 +171,8 @@ if not sanitized and host_machine.cpu_family() != 'aarch64'
   ]
   cross_sources = {
     'conformance': [
-      conformance_sources, kernel_sources, opencl_search_sources, index_sources, index_registry,
+      conformance_sources, kernel_sources, opencl_search_sources, vector_sources, clustering_sources,
+      index_sources, index_registry,
       isa_dispatch, isa_sources['neon'], 'kernels/no_opencl.c',
     ],
     'same-everywhere': [same_everywhere_sources, generator_sources],

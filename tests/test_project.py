@@ -7,12 +7,15 @@ from support import BUILD, SOURCE, Case, main
 MAY_INCLUDE = {
     "base": set(),
     "kernels": {"base"},
-    "indices": {"kernels", "base"},
-    "graphs": {"kernels", "base"},
-    "arrays": {"kernels", "base"},
+    "vectors": {"kernels", "base"},
+    "clustering": {"vectors", "kernels", "base"},
+    "indices": {"clustering", "vectors", "kernels", "base"},
+    "analytics": {"kernels", "base"},
+    "primitives": {"vectors", "kernels", "base"},
     "datasets": {"kernels", "base"},
-    "library": {"indices", "kernels", "base"},
-    "harness": {"library", "indices", "graphs", "arrays", "datasets", "kernels", "base"},
+    "library": {"indices", "clustering", "vectors", "kernels", "base"},
+    "harness": {"library", "indices", "clustering", "analytics", "primitives", "datasets", "vectors",
+                "kernels", "base"},
 }
 
 

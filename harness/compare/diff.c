@@ -2,7 +2,7 @@
 #include "harness/compare/diff.h"
 
 #include "harness/compare/judge.h"
-#include "harness/report/breaches.h"
+#include "harness/model/breaches.h"
 #include "harness/report/tuning.h"
 
 #include <math.h>

@@ -7,7 +7,7 @@
 
 #include "base/sort.h"
 #include "harness/compare/statistics.h"
-#include "harness/report/noise.h"
+#include "harness/model/noise.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/config/document.h"
-#include "harness/config/settings.h"
+#include "harness/model/settings.h"
 #include "harness/support/suggestion.h"
 #include "harness/support/text.h"
 

@@ -4,7 +4,7 @@
 #include "base/embedded.h"
 #include "harness/config/axes.h"
 #include "harness/config/override.h"
-#include "harness/suites/suite.h"
+#include "harness/model/suite.h"
 
 extern const EmbeddedFile shipped_configs[], published_files[];
 extern const ParamTable run_params;

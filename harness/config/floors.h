@@ -4,7 +4,7 @@
 #pragma once
 
 #include "harness/config/grid.h"
-#include "harness/report/breaches.h"
+#include "harness/model/breaches.h"
 
 // Checks how the config's floors are written.
 MUST_CHECK Status floors_validate(const Config *config, Error *error);

@@ -2,7 +2,7 @@
 // --out DIR`, and the rows that it saves.
 #pragma once
 
-#include "harness/report/results.h"
+#include "harness/model/results.h"
 
 typedef struct {
     char *scratch;      // a folder of its own

@@ -4,10 +4,10 @@
 #include "harness/compare/steady.h"
 #include "harness/config/floors.h"
 #include "harness/config/optional.h"
-#include "harness/report/noise.h"
-#include "harness/runner/measure.h"
-#include "harness/runner/protocol.h"
-#include "harness/runner/row.h"
+#include "harness/model/noise.h"
+#include "harness/run/measure.h"
+#include "harness/run/protocol.h"
+#include "harness/run/row.h"
 
 static const char *const side_folders[SIDE_COUNT] = {"baseline", "candidate"};
 

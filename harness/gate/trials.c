@@ -2,8 +2,8 @@
 
 #include "harness/gate/excerpt.h"
 #include "harness/gate/match.h"
-#include "harness/runner/protocol.h"
-#include "harness/runner/row.h"
+#include "harness/run/protocol.h"
+#include "harness/run/row.h"
 #include "harness/support/console.h"
 
 #include <math.h>

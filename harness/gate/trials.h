@@ -3,7 +3,7 @@
 
 #include "harness/gate/rounds.h"
 #include "harness/gate/sampler.h"
-#include "harness/runner/plan.h"
+#include "harness/run/plan.h"
 
 typedef enum { BASELINE, CANDIDATE, SIDE_COUNT } SideName;
 

@@ -1,7 +1,7 @@
 // The custom JSON of github-action-benchmark, which takes one direction of "better" a file.
 #include "harness/report/formats.h"
 
-#include "harness/report/noise.h"
+#include "harness/model/noise.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // One CSV table of all rows, with a column for each field that any of them has.
 #include "harness/report/formats.h"
 
-#include "harness/report/breaches.h"
+#include "harness/model/breaches.h"
 
 #include <string.h>
 

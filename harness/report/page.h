@@ -1,7 +1,7 @@
 // The frame of an HTML page that needs no other file. Its script sorts and filters every sheet.
 #pragma once
 
-#include "harness/report/results.h"
+#include "harness/model/results.h"
 #include "harness/support/prose.h"
 
 void page_begin(Text *out, const char *title);

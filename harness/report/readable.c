@@ -1,8 +1,8 @@
 // Tables for people: plain text, Markdown, and a page.
 #include "harness/report/formats.h"
 
-#include "harness/report/breaches.h"
-#include "harness/report/noise.h"
+#include "harness/model/breaches.h"
+#include "harness/model/noise.h"
 #include "harness/report/page.h"
 #include "harness/report/tuning.h"
 

@@ -1,7 +1,7 @@
 #include "harness/report/table.h"
 
-#include "harness/report/breaches.h"
-#include "harness/report/noise.h"
+#include "harness/model/breaches.h"
+#include "harness/model/noise.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // Rows sorted into tables, one for each dataset and question.
 #pragma once
 
-#include "harness/report/results.h"
-#include "harness/suites/suite.h"
+#include "harness/model/results.h"
+#include "harness/model/suite.h"
 #include "harness/support/names.h"
 
 struct ReportTable {

@@ -1,8 +1,8 @@
 #include "harness/reproduce/comparison.h"
 
 #include "base/files.h"
-#include "harness/runner/protocol.h"
-#include "harness/runner/run_folder.h"
+#include "harness/run/protocol.h"
+#include "harness/run/run_folder.h"
 
 #include <math.h>
 #include <string.h>

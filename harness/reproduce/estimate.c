@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/random.h"
 #include "harness/reproduce/sharing.h"
-#include "harness/runner/measure.h"
+#include "harness/run/measure.h"
 #include "harness/suites/ann/ann.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 // Roughly how long a table takes here: a model of its work, scaled by a brief probe.
 #pragma once
 
-#include "harness/report/results.h"
-#include "harness/runner/plan.h"
+#include "harness/model/results.h"
+#include "harness/run/plan.h"
 
 // Times a small exhaustive search, for the model's unit: seconds to scan one value.
 MUST_CHECK Status estimate_probe(const Device *cpu, double *unit_s, Error *error);

@@ -1,7 +1,7 @@
 #include "harness/reproduce/reproduce.h"
 
 #include "harness/reproduce/estimate.h"
-#include "harness/runner/runner.h"
+#include "harness/run/runner.h"
 #include "harness/support/sheet.h"
 
 #include <stdio.h>

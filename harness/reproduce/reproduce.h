@@ -2,7 +2,7 @@
 #pragma once
 
 #include "harness/reproduce/published.h"
-#include "harness/runner/run_folder.h"
+#include "harness/run/run_folder.h"
 
 typedef struct {
     Published published;

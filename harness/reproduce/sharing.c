@@ -1,7 +1,7 @@
 #include "harness/reproduce/sharing.h"
 
 #include "base/files.h"
-#include "harness/runner/row.h"
+#include "harness/run/row.h"
 #include "harness/support/console.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Cells that several tables have in common are measured once.
 #pragma once
 
-#include "harness/runner/runner.h"
+#include "harness/run/runner.h"
 
 // The field of a copied row that names the table it was measured for.
 #define SHARED_FROM "shared_from"

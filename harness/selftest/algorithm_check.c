@@ -46,26 +46,26 @@ static bool choose(const ParamTable *table, size_t combination, const DataShape 
     return combination == 0;
 }
 
-static Status run_and_verify(const Algorithm *algorithm, const Site *site, const void *params,
-                             Error *error) {
+static Status run_and_verify(const Algorithm *algorithm, const DeviceGraph *device_graph,
+                             const void *params, Error *error) {
     GraphAnswer answer = {0};
-    const Status status = algorithm_run_verified(algorithm, site, params, &answer, error);
+    const Status status = algorithm_run_verified(algorithm, device_graph, params, &answer, error);
     answer_destroy(&answer);
     return status;
 }
 
-static Status check_variants(const Algorithm *algorithm, const Site *site, size_t *variants,
-                             Error *error) {
-    const Csr *graph = &site->network.out;
+static Status check_variants(const Algorithm *algorithm, const DeviceGraph *device_graph,
+                             size_t *variants, Error *error) {
+    const Csr *graph = &device_graph->network.out;
     void *params = must_allocate(1, algorithm->params->struct_size);
     Status status = STATUS_OK;
     for (size_t i = 0, more = true; more && status == STATUS_OK; i++) {
         Text what = {0};
         text_add(&what, "on %zu vertices%s", graph->vertices, graph->directed ? ", directed" : "");
         more = choose(algorithm->params, i, &(DataShape){.n = graph->vertices}, params, &what);
-        if (more &&
-            algorithm_check(algorithm, params, graph, site->device->opencl, error) == STATUS_OK) {
-            status = run_and_verify(algorithm, site, params, error);
+        if (more && algorithm_check(algorithm, params, graph, device_graph->device->opencl,
+                                    error) == STATUS_OK) {
+            status = run_and_verify(algorithm, device_graph, params, error);
             ++*variants;
         }
         if (status != STATUS_OK)
@@ -76,14 +76,15 @@ static Status check_variants(const Algorithm *algorithm, const Site *site, size_
     return status;
 }
 
-static Status check_clusters(const Algorithm *algorithm, const Site *site, size_t clusters,
-                             Error *error) {
+static Status check_clusters(const Algorithm *algorithm, const DeviceGraph *device_graph,
+                             size_t clusters, Error *error) {
     void *params = must_allocate(1, algorithm->params->struct_size);
     Text chosen = {0};
-    choose(algorithm->params, 0, &(DataShape){.n = site->network.out.vertices}, params, &chosen);
+    choose(algorithm->params, 0, &(DataShape){.n = device_graph->network.out.vertices}, params,
+           &chosen);
     param_store(param_find(algorithm->params, "clusters"), (ParamValue){.number = (double)clusters},
                 params);
-    const Status status = run_and_verify(algorithm, site, params, error);
+    const Status status = run_and_verify(algorithm, device_graph, params, error);
     if (status != STATUS_OK)
         error_prefix(error, "with %zu clusters%s: ", clusters, chosen.bytes);
     free(chosen.bytes);
@@ -95,21 +96,22 @@ static Status check_specimen(const Algorithm *algorithm, const Device *device, S
                              size_t *variants, Error *error) {
     const Rmat recipe = rmat_of(specimen.scale, SEED);
     Csr out = {0}, in = {0};
-    Site site = {device, .recipe = &recipe, .kmeans = graph_kmeans};
+    DeviceGraph device_graph = {device, .recipe = &recipe, .kmeans = graph_kmeans};
     if (specimen.asks)
-        site.asked = (Pairs){pairs, COUNT_OF(pairs) / 2};
+        device_graph.asked = (Pairs){pairs, COUNT_OF(pairs) / 2};
     Status status;
     TRY_OR_DONE(specimen.scale ? rmat_generator.generate(&(RmatParams){specimen.scale, SEED},
                                                          specimen.directed, &out, error)
                                : road_generator.generate(&(RoadParams){specimen.roads, SEED}, false,
                                                          &out, error));
     TRY_OR_DONE(csr_reverse(&out, &in, error));
-    site.network = (Network){out, in};
-    TRY_OR_DONE(site_open(&site, algorithm->reads, error));
-    TRY_OR_DONE(specimen.clusters ? check_clusters(algorithm, &site, specimen.clusters, error)
-                                  : check_variants(algorithm, &site, variants, error));
+    device_graph.network = (Network){out, in};
+    TRY_OR_DONE(device_graph_open(&device_graph, algorithm->reads, error));
+    TRY_OR_DONE(specimen.clusters
+                    ? check_clusters(algorithm, &device_graph, specimen.clusters, error)
+                    : check_variants(algorithm, &device_graph, variants, error));
 done:
-    site_close(&site);
+    device_graph_close(&device_graph);
     csr_destroy(&out);
     csr_destroy(&in);
     return status;

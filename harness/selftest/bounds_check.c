@@ -2,7 +2,7 @@
 // number of clusters.
 #include "harness/selftest/checks.h"
 
-#include "indices/kmeans/lloyd.h"
+#include "clustering/lloyd.h"
 
 #include <string.h>
 

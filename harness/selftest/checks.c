@@ -1,7 +1,7 @@
 #include "harness/selftest/checks.h"
 
+#include "clustering/lloyd.h"
 #include "datasets/reference.h"
-#include "indices/kmeans/lloyd.h"
 
 enum { LISTS = 7, VISITED = 5 };
 
@@ -10,7 +10,7 @@ typedef struct {
     Matrix base, queries;
     Frame frame;
     Groups lists;
-    PointSet points;
+    VectorStore points;
     Neighbours found;
 } Fixture;
 
@@ -48,14 +48,14 @@ static Status fixture_create(const Device *device, Metric metric, const Case *in
     if (in_lists)
         TRY(draw_lists(input->n, &fixture->lists, error));
     TRY(frame_create(device, &fixture->base, metric, &fixture->frame, error));
-    TRY(point_set_create(&fixture->frame, &fixture->base, fixture->lists.members, &fixture->points,
-                         error));
+    TRY(vector_store_create(&fixture->frame, &fixture->base, fixture->lists.members,
+                            &fixture->points, error));
     return neighbours_create(input->queries, input->k, &fixture->found, error);
 }
 
 static void fixture_destroy(Fixture *fixture) {
     neighbours_destroy(&fixture->found);
-    point_set_destroy(&fixture->points);
+    vector_store_destroy(&fixture->points);
     frame_destroy(&fixture->frame);
     groups_destroy(&fixture->lists);
     matrix_destroy(&fixture->base);
@@ -120,7 +120,8 @@ static Status check_scan(const Device *device, Metric metric, const Case *input,
     for (size_t i = 0; i < input->queries * VISITED; i++)
         visited[i] = (int32_t)(3 * i % LISTS); // distinct within a query, as LISTS is prime
     const Probes lists = {&fixture.lists, visited, VISITED}, *probes = in_lists ? &lists : NULL;
-    TRY_OR_DONE(point_set_search(&fixture.points, &fixture.queries, probes, &fixture.found, error));
+    TRY_OR_DONE(
+        vector_store_search(&fixture.points, &fixture.queries, probes, &fixture.found, error));
     for (size_t query = 0; query < input->queries; query++)
         TRY_OR_DONE(judge(&fixture, query, candidates,
                           list_candidates(&fixture, probes, query, candidates), error));
@@ -173,7 +174,8 @@ Status check_kmeans_step(const Device *device, Metric metric, const Case *input,
     ClusterTotals totals = {NULL, sizes};
     Status status;
     TRY_OR_DONE(fixture_create(device, metric, &swapped, false, &fixture, error));
-    TRY_OR_DONE(point_set_search(&fixture.points, &fixture.queries, NULL, &fixture.found, error));
+    TRY_OR_DONE(
+        vector_store_search(&fixture.points, &fixture.queries, NULL, &fixture.found, error));
     for (size_t row = 0; row < fixture.queries.rows; row++)
         TRY_OR_DONE(
             judge(&fixture, row, (const int32_t[LISTS]){0, 1, 2, 3, 4, 5, 6}, LISTS, error));

@@ -1,8 +1,8 @@
 // The checks that a selftest makes of each variant of a device.
 #pragma once
 
-#include "arrays/routine.h"
-#include "graphs/algorithm.h"
+#include "analytics/algorithm.h"
+#include "primitives/routine.h"
 
 typedef struct {
     size_t n, dim, queries, k;
@@ -20,5 +20,5 @@ Check check_kmeans_step, check_kmeans_bounds, check_graph;
 MUST_CHECK Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small,
                                   size_t *variants, Error *error);
 
-// Likewise, against the obvious loop.
+// Likewise, against the reference loop.
 MUST_CHECK Status check_primitive(Op op, const Device *device, bool small, Error *error);

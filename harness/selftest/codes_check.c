@@ -1,7 +1,7 @@
 // The scan of product-quantised codes, against distances from the rows that they decode to.
 #include "harness/selftest/checks.h"
 
-#include "indices/kmeans/variants/code_scan.h"
+#include "clustering/variants/code_scan.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "harness/selftest/checks.h"
 
 #include "harness/suites/ann/score.h"
-#include "indices/nndescent/graph_params.h"
+#include "indices/proximity/graph_params.h"
 
 #define LEAST_RECALL 0.97
 

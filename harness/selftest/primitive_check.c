@@ -1,7 +1,7 @@
-// A primitive, for each type that it has, against its obvious loop.
+// A primitive, for each type that it has, against its reference loop.
 #include "harness/selftest/checks.h"
 
-#include "arrays/rig.h"
+#include "primitives/primitive_run.h"
 
 Status check_primitive(Op op, const Device *device, bool small, Error *error) {
     static const size_t lengths[] = {333, 1, 20011};
@@ -12,11 +12,11 @@ Status check_primitive(Op op, const Device *device, bool small, Error *error) {
             continue;
         for (size_t i = 0; i < (small ? 1 : COUNT_OF(lengths)); i++) {
             question.length = lengths[i];
-            Rig rig;
-            Status verdict = rig_open(device, &question, i, 1, &rig, error);
+            PrimitiveRun subject;
+            Status verdict = primitive_run_open(device, &question, i, 1, &subject, error);
             if (verdict == STATUS_OK)
-                verdict = rig_verify(&rig, &(Array){0}, error);
-            rig_close(&rig);
+                verdict = primitive_run_verify(&subject, &(Array){0}, error);
+            primitive_run_close(&subject);
             if (verdict != STATUS_OK) {
                 error_prefix(error, "%s of %zu %s: ", primitive_names[op], question.length,
                              array_type_names[question.element]);

@@ -1,6 +1,6 @@
 #include "harness/suites/figures.h"
 
-#include "harness/report/noise.h"
+#include "harness/model/noise.h"
 
 static cJSON *part_of(cJSON *result, const char *name) {
     cJSON *part = json_get(result, name);

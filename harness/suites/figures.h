@@ -1,7 +1,7 @@
 // What a suite's `score` adds to a result.
 #pragma once
 
-#include "harness/suites/suite.h"
+#include "harness/model/suite.h"
 
 typedef struct {
     const char *name;

@@ -1,4 +1,4 @@
-#include "harness/suites/suite.h"
+#include "harness/model/suite.h"
 
 #include "harness/support/suggestion.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "datasets/read.h"
-#include "harness/suites/suite.h"
+#include "harness/model/suite.h"
 
 // A suite's struct of data_params starts with this.
 typedef struct {

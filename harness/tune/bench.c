@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "harness/external/method.h"
-#include "harness/runner/row.h"
+#include "harness/run/row.h"
 #include "harness/suites/ann/ann.h"
 #include "harness/support/interrupt.h"
 #include "harness/tune/bound.h"

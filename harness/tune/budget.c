@@ -21,7 +21,7 @@ double budget_confirmation_ms(const Bench *bench, const Ladder *ladder, double m
                               double attempts) {
     if (ladder->exact)
         return 0;
-    const Part part = bench->looks.parts[LOOK_CONFIRM];
+    const QueryRange part = bench->looks.parts[LOOK_CONFIRM];
     const double looks_ms = attempts * ms_a_query * (double)part.padded;
     const double truth_ms = bench->load_ms * (double)part.count / (double)bench->looks.count;
     return looks_ms + (bench_checks_whole(bench, ladder) ? truth_ms + ladder->build->build_ms : 0);

@@ -1,9 +1,9 @@
 // A plan's runnable steps, arranged for a search: families of builds, whose cells form ladders.
 #pragma once
 
-#include "harness/report/results.h"
-#include "harness/runner/plan.h"
-#include "harness/runner/protocol.h"
+#include "harness/model/results.h"
+#include "harness/run/plan.h"
+#include "harness/run/protocol.h"
 #include "harness/tune/look.h"
 
 typedef struct {

@@ -5,7 +5,7 @@
 // without building or timing anything.
 #pragma once
 
-#include "harness/runner/run_folder.h"
+#include "harness/run/run_folder.h"
 #include "harness/tune/field.h"
 #include "harness/tune/goal.h"
 

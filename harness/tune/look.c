@@ -1,8 +1,8 @@
 #include "harness/tune/look.h"
 
-#include "harness/report/noise.h"
-#include "harness/report/results.h"
-#include "harness/runner/measure.h"
+#include "harness/model/noise.h"
+#include "harness/model/results.h"
+#include "harness/run/measure.h"
 
 #include <math.h>
 
@@ -11,8 +11,9 @@ enum { PROBE_QUERIES = 32, LEAST_GLANCE = 256, GLANCES_A_TRIAL = 8, LEAST_SEARCH
 static const char *const names[] = {"probe", "glance", "trial", "confirm", "whole", NULL};
 
 // In whole batches where the queries allow, since a short last call is slower a query.
-static Part part_in_batches(const Looks *looks, size_t first, size_t count) {
-    return (Part){first, count, min_size(looks->count, round_up(count, max_size(looks->batch, 1)))};
+static QueryRange part_in_batches(const Looks *looks, size_t first, size_t count) {
+    return (QueryRange){first, count,
+                        min_size(looks->count, round_up(count, max_size(looks->batch, 1)))};
 }
 
 Looks looks_split(size_t queries, size_t batch, double wanted_confirming) {
@@ -21,12 +22,12 @@ Looks looks_split(size_t queries, size_t batch, double wanted_confirming) {
     const size_t searching = queries - confirming;
     const size_t few = min_size(searching, max_size(LEAST_GLANCE, searching / GLANCES_A_TRIAL));
     Looks looks = {.count = queries, .batch = batch};
-    Part *parts = looks.parts;
+    QueryRange *parts = looks.parts;
     parts[LOOK_PROBE] = part_in_batches(&looks, 0, min_size(few, max_size(PROBE_QUERIES, batch)));
     parts[LOOK_GLANCE] = part_in_batches(&looks, 0, few);
     parts[LOOK_TRIAL] = part_in_batches(&looks, 0, searching);
     parts[LOOK_CONFIRM] = part_in_batches(&looks, searching, confirming);
-    parts[LOOK_WHOLE] = (Part){0, confirming, confirming};
+    parts[LOOK_WHOLE] = (QueryRange){0, confirming, confirming};
     if (batch == 0)
         parts[LOOK_TRIAL].padded = parts[LOOK_CONFIRM].padded = queries;
     const bool probes = batch > 0 && 2 * parts[LOOK_PROBE].padded <= parts[LOOK_GLANCE].padded;

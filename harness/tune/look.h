@@ -1,7 +1,7 @@
 // The sets of queries that a setting is measured on, and the row that its measurements add up to.
 #pragma once
 
-#include "harness/suites/suite.h"
+#include "harness/model/suite.h"
 
 // In order of rising weight.
 typedef enum {
@@ -14,7 +14,7 @@ typedef enum {
 } Look;
 
 typedef struct {
-    Part parts[LOOK_WHOLE + 1];
+    QueryRange parts[LOOK_WHOLE + 1];
     Look first;   // that a ladder gets
     size_t count; // of all queries
     size_t batch; // queries a call, or 0 for all at once

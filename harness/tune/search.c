@@ -1,7 +1,7 @@
 #include "harness/tune/search.h"
 
-#include "harness/runner/measure.h"
-#include "harness/runner/row.h"
+#include "harness/run/measure.h"
+#include "harness/run/row.h"
 #include "harness/suites/ann/curves.h"
 #include "harness/support/console.h"
 #include "harness/tune/budget.h"

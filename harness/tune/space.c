@@ -3,7 +3,7 @@
 #include "harness/config/floors.h"
 #include "harness/suites/ann/ann.h"
 #include "harness/tune/bound.h"
-#include "indices/graph/graph.h"
+#include "indices/proximity/graph.h"
 
 #include <limits.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 // left one of our indices' main parameters open.
 #pragma once
 
-#include "harness/runner/runner.h"
+#include "harness/run/runner.h"
 #include "harness/tune/goal.h"
 
 typedef struct {

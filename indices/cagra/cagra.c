@@ -1,8 +1,8 @@
 // CAGRA (arXiv 2308.15136): the NN-Descent graph, rewired for searching. Its entry points come from
 // trees and landmarks instead of at random, so it reaches clusters that no edge leads to.
 #include "indices/cagra/prune.h"
-#include "indices/graph/reverse.h"
-#include "indices/nndescent/graph_index.h"
+#include "indices/proximity/graph_index.h"
+#include "indices/proximity/reverse.h"
 
 enum { AUTO_DEGREE = 32 };
 

@@ -1,7 +1,7 @@
 #include "indices/cagra/prune.h"
 
 #include "base/scratch.h"
-#include "indices/graph/launch.h"
+#include "indices/proximity/launch.h"
 
 enum { TASK_NODES = 1024, MOST_TABLE_SLOTS = 4096 };
 

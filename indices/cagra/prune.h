@@ -2,8 +2,8 @@
 // A search can do without the edges that have many.
 #pragma once
 
-#include "indices/graph/edges.h"
-#include "indices/graph/nodes.h"
+#include "indices/proximity/edges.h"
+#include "indices/proximity/nodes.h"
 
 // Makes a new graph of each list's `degree` edges with the fewest detours, ties by rank.
 MUST_CHECK Status prune_detours(const Nodes *nodes, const Edges *lists, size_t degree,

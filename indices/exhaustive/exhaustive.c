@@ -1,10 +1,10 @@
 // Exact search: every query against every point.
 #include "indices/index.h"
-#include "kernels/point_set.h"
+#include "vectors/store.h"
 
 typedef struct {
     Frame frame;
-    PointSet points;
+    VectorStore points;
     size_t n;
 } Exhaustive;
 
@@ -15,8 +15,8 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     *index = exhaustive;
     exhaustive->n = input->base.rows;
     TRY(frame_create(input->device, &input->base, input->metric, &exhaustive->frame, error));
-    return point_set_create_distinct(&exhaustive->frame, &input->base, NULL, &exhaustive->points,
-                                     error);
+    return vector_store_create_distinct(&exhaustive->frame, &input->base, NULL, &exhaustive->points,
+                                        error);
 }
 
 static Status search(const void *index, const void *params, const Matrix *queries,
@@ -24,30 +24,30 @@ static Status search(const void *index, const void *params, const Matrix *querie
     (void)params;
     const Exhaustive *exhaustive = index;
     *evaluations += queries->rows * exhaustive->n;
-    return point_set_search(&exhaustive->points, queries, NULL, found, error);
+    return vector_store_search(&exhaustive->points, queries, NULL, found, error);
 }
 
 // The base is all there is to it.
-static Status save(const void *index, StoreWriter *writer, Error *error) {
+static Status save(const void *index, ArchiveWriter *writer, Error *error) {
     (void)index, (void)writer, (void)error;
     return STATUS_OK;
 }
 
-static Status load(const void *params, const IndexInput *input, StoreReader *reader, void **index,
+static Status load(const void *params, const IndexInput *input, ArchiveReader *reader, void **index,
                    Error *error) {
     (void)reader;
     return build(params, input, index, error);
 }
 
 static Footprint footprint(const void *index) {
-    return point_set_footprint(&((const Exhaustive *)index)->points);
+    return vector_store_footprint(&((const Exhaustive *)index)->points);
 }
 
 static void destroy(void *index) {
     Exhaustive *exhaustive = index;
     if (!exhaustive)
         return;
-    point_set_destroy(&exhaustive->points);
+    vector_store_destroy(&exhaustive->points);
     frame_destroy(&exhaustive->frame);
     free(exhaustive);
 }

@@ -1,5 +1,5 @@
 // The inverted file: a query visits the lists whose centroids are nearest to it.
-#include "indices/kmeans/partition.h"
+#include "indices/ivf/partition.h"
 
 typedef struct {
     PartitionParams training;

@@ -1,6 +1,6 @@
 // Cluster lookup: a query visits its nearest cluster and the clusters most like that one. Unlike in
 // IVF, the candidates depend on the query only through its cluster.
-#include "indices/kmeans/partition.h"
+#include "indices/ivf/partition.h"
 
 #include <string.h>
 

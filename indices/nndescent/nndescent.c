@@ -1,7 +1,7 @@
 // The graph of nearest neighbours itself. A search follows its edges both ways.
-#include "indices/nndescent/graph_index.h"
+#include "indices/proximity/graph_index.h"
 
-#include "indices/graph/reverse.h"
+#include "indices/proximity/reverse.h"
 
 // For a larger k, a search from every point costs less than a graph that holds them all.
 enum { LEAST_AUTO_DEGREE = 24, MOST_AUTO_DEGREE = 128 };

@@ -108,8 +108,8 @@ static void measure_centroids(const Pass *pass) {
 static Status worker_create(const Pass *pass, size_t batch, Worker *worker, Error *error) {
     const Matrix *centroids = &pass->centroids->rows;
     worker->pass = pass;
-    TRY(scanner_create(pass->centroids, batch, 1, (Witness){renew_block, worker}, &worker->scanner,
-                       error));
+    TRY(scanner_create(pass->centroids, batch, 1, (ScoreObserver){renew_block, worker},
+                       &worker->scanner, error));
     TRY(ALLOCATE(worker->scanned, batch, error));
     TRY(ALLOCATE(worker->scaled, centroids->dim, error));
     TRY(ALLOCATE(worker->doubted, centroids->rows + pass->bounds->group_size, error));

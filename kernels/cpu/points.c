@@ -107,7 +107,7 @@ static void search_batch(const Search *search, Worker *worker, size_t first) {
 }
 
 static Status worker_create(const Search *search, Worker *worker, Error *error) {
-    TRY(scanner_create(search->points, search->batch_size, search->found->k, (Witness){0},
+    TRY(scanner_create(search->points, search->batch_size, search->found->k, (ScoreObserver){0},
                        &worker->scanner, error));
     if (!search->probes)
         return STATUS_OK;

@@ -1,4 +1,4 @@
-// Exact search on the CPU: see kernels/point_set.h.
+// Exact search on the CPU: see vectors/store.h.
 #pragma once
 
 #include "base/memory.h"

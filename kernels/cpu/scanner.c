@@ -26,10 +26,10 @@ static float code_unit(float squared_norm) {
     return sqrtf(squared_norm + FLT_MIN * MAX_DIM) * (1.0F / CODE_LENGTH);
 }
 
-Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, Witness witness,
+Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, ScoreObserver observer,
                       Scanner *scanner, Error *error) {
     const size_t dim = points->rows.dim;
-    const bool coded = points->kernels->filter_codes && dim >= LEAST_CODED_DIM && !witness.see;
+    const bool coded = points->kernels->filter_codes && dim >= LEAST_CODED_DIM && !observer.see;
     const size_t panel_bytes = dim * PANEL_WIDTH * (coded ? sizeof(int16_t) : sizeof(float));
     const size_t panels =
         clamp_size(BLOCK_BYTES / panel_bytes / MIN_BLOCK_PANELS * MIN_BLOCK_PANELS,
@@ -37,7 +37,7 @@ Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, Witnes
     const size_t rows = panels * PANEL_WIDTH;
     *scanner = (Scanner){.points = points,
                          .k = k,
-                         .witness = witness,
+                         .observer = observer,
                          .coded = coded,
                          .space = *points->space,
                          .block.dim = dim,
@@ -153,7 +153,7 @@ static void pack_panel(Scanner *scanner, size_t first) {
 // A short tile is padded with copies of its last query, whose hits are ignored.
 static void scan_tile(Scanner *scanner, size_t first, size_t count) {
     const CpuKernels *kernels = scanner->points->kernels;
-    const Witness *witness = &scanner->witness;
+    const ScoreObserver *observer = &scanner->observer;
     Tile tile;
     for (size_t q = 0; q < TILE_QUERIES; q++) {
         const size_t place = first + min_size(q, count - 1);
@@ -162,16 +162,17 @@ static void scan_tile(Scanner *scanner, size_t first, size_t count) {
         tile.queries[q] = matrix_row(&scanner->centred, place);
         tile.codes[q] = scanner->coded ? scanner->codes + place * code_pairs(scanner) : NULL;
         tile.units[q] = visitor->unit;
-        tile.limits[q] =
-            witness->see ? INFINITY : scanner_limit(query, scanner->block_least_id) - visitor->bias;
+        tile.limits[q] = observer->see
+                             ? INFINITY
+                             : scanner_limit(query, scanner->block_least_id) - visitor->bias;
         scanner->hits[q].count = 0;
     }
     (scanner->coded ? kernels->filter_codes : kernels->filter)(&tile, &scanner->block,
                                                                scanner->hits);
     for (size_t q = 0; q < count; q++) {
         const Visitor *visitor = &scanner->visitors[first + q];
-        if (witness->see)
-            witness->see(witness->context, visitor, (const float *)scanner->hits[q].scores);
+        if (observer->see)
+            observer->see(observer->context, visitor, (const float *)scanner->hits[q].scores);
         if (scanner->hits[q].count > 0)
             scanner_take_hits(scanner, visitor, &scanner->hits[q], tile.limits[q]);
     }

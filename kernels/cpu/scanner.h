@@ -66,7 +66,7 @@ typedef struct {
 typedef struct {
     void (*see)(void *context, const Visitor *visitor, const float *scores);
     void *context;
-} Witness;
+} ScoreObserver;
 
 // A query is known by its slot, from 0 to the capacity.
 typedef struct {
@@ -74,7 +74,7 @@ typedef struct {
     const CpuPoints *points;
     Space space; // the points', with the slack that codes need if it may use them
     size_t k;
-    Witness witness;
+    ScoreObserver observer;
 
     ScannedQuery *queries;
     Candidate *best; // k a slot, nearest first
@@ -97,9 +97,9 @@ typedef struct {
     uint32_t block_least_id, panel_least_ids[MAX_BLOCK_PANELS];
 } Scanner;
 
-// `witness` may be zeroed. One that is not sees scores from floats, never from codes.
+// `observer` may be zeroed. One that is not sees scores from floats, never from codes.
 MUST_CHECK Status scanner_create(const CpuPoints *points, size_t capacity, size_t k,
-                                 Witness witness, Scanner *scanner, Error *error);
+                                 ScoreObserver observer, Scanner *scanner, Error *error);
 void scanner_destroy(Scanner *scanner);
 
 void scanner_start(Scanner *scanner, size_t slot, const float *query);

@@ -1,5 +1,5 @@
-// Breadth-first search: see graphs/bfs/bfs.h. Sets have a bit a vertex. A step only reads `seen`,
-// and marks what it finds in `claimed`; the two are equal again before the next.
+// Breadth-first search: see analytics/bfs/bfs.h. Sets have a bit a vertex. A step only reads
+// `seen`, and marks what it finds in `claimed`; the two are equal again before the next.
 
 bool is_in(global const uint *set, uint vertex) {
     return set[vertex / 32] >> vertex % 32 & 1;

@@ -1,4 +1,4 @@
-// The nearest centroid to each product-quantised row: indices/kmeans/variants/code_scan.h has the
+// The nearest centroid to each product-quantised row: clustering/variants/code_scan.h has the
 // method. A block of centroids is `eights` float8s wide, both in its panel and in a line of its
 // table.
 

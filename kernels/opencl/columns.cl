@@ -1,5 +1,5 @@
-// The steps of an eigensolver: see graphs/spectral/columns.h. A block's row is `width` float4s, and
-// a work-item writes one of those. A block that is absent is a null pointer.
+// The steps of an eigensolver: see analytics/spectral/columns.h. A block's row is `width` float4s,
+// and a work-item writes one of those. A block that is absent is a null pointer.
 
 typedef struct {
     float strength, mass, potential;

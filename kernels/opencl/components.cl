@@ -1,4 +1,4 @@
-// Connected components: see graphs/components/components_cl.c. A parent is never higher than its
+// Connected components: see analytics/components/components_cl.c. A parent is never higher than its
 // child.
 
 // Rows ascend, so a vertex's first neighbour is its lowest.

@@ -1,4 +1,4 @@
-// The steps of NN-Descent: see indices/nndescent/descent.h.
+// The steps of NN-Descent: see indices/proximity/build/descent.h.
 
 // A pool's slot holds the least that was put in: OLD or not, and a node mixed with the salt.
 #define OLD 0x80000000u

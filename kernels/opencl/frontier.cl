@@ -1,4 +1,4 @@
-// A frontier's degrees, whose prefix sums balance its arcs: see graphs/frontier_cl.h.
+// A frontier's degrees, whose prefix sums balance its arcs: see analytics/frontier_cl.h.
 
 kernel void list_degrees(global const ulong *offsets, global const uint *list, uint count,
                          global ulong *degrees) {

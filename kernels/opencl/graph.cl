@@ -1,4 +1,5 @@
-// What the graph kernels share. indices/graph/nodes.h and link.h explain rough distances and links.
+// What the graph kernels share. indices/proximity/nodes.h and link.h explain rough distances and
+// links.
 //
 // A work-group serves one join, list or query, and its work-items share every loop. On a GPU there
 // are GROUP of them. The CPU shape is the same code with a group of one, which needs no barriers

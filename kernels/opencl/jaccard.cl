@@ -1,4 +1,4 @@
-// Counts of common neighbours: see graphs/jaccard/jaccard.h.
+// Counts of common neighbours: see analytics/jaccard/jaccard.h.
 
 // Rows whose lengths are within this factor are merged; otherwise the shorter is looked up.
 #define MOST_MERGED 8

@@ -1,4 +1,4 @@
-// Louvain's method: see graphs/communities/louvain_cl.c.
+// Louvain's method: see analytics/communities/louvain_cl.c.
 
 #define GAIN_UNIT 0x1p-16F
 #define NO_MOVE 0xffffffff

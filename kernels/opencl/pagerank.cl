@@ -1,4 +1,4 @@
-// PageRank, in the fixed point of graphs/product.h. `damping` counts 2^-64.
+// PageRank, in the fixed point of analytics/product.h. `damping` counts 2^-64.
 
 // Adds to the totals of the change, and of the ranks with no way out. `stays` is null,
 // or has the part of each rank that takes a self-loop.

@@ -1,4 +1,4 @@
-// The first stages of the PageRank pipeline: see graphs/pipeline/pipeline_cl.c.
+// The first stages of the PageRank pipeline: see analytics/pipeline/pipeline_cl.c.
 
 // These three follow base/random.c and base/rmat.h.
 ulong random_next(ulong *state) {

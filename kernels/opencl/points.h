@@ -1,4 +1,4 @@
-// Exact search on an OpenCL device: see kernels/point_set.h.
+// Exact search on an OpenCL device: see vectors/store.h.
 #pragma once
 
 #include "base/memory.h"

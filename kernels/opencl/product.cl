@@ -1,4 +1,4 @@
-// The sparse product, in a fixed point of 62 bits: see graphs/product.h.
+// The sparse product, in a fixed point of 62 bits: see analytics/product.h.
 
 long sum_arcs(global const uint *targets, global const long *factors, ulong first, ulong end,
               global const long *values) {

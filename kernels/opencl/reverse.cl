@@ -1,4 +1,4 @@
-// Reverse edges: see indices/graph/reverse.h. A work-item a node.
+// Reverse edges: see indices/proximity/reverse.h. A work-item a node.
 
 // Launched for one rank after another, so that the best edges come first.
 kernel void collect_reverse(global const uint *forward, uint node_count, uint forward_width,

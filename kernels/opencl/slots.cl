@@ -1,4 +1,4 @@
-// The rows of a dynamic graph: see graphs/dynamic/slots.h.
+// The rows of a dynamic graph: see analytics/dynamic/slots.h.
 
 #define PLACE_FOUND 0x80000000U
 

@@ -1,5 +1,5 @@
-// Shortest paths: see graphs/sssp/sssp_cl.c. A round only reads `distances`, and lowers `best`; the
-// two are equal again before the next. Floats that are not negative order as their bits do.
+// Shortest paths: see analytics/sssp/sssp_cl.c. A round only reads `distances`, and lowers `best`;
+// the two are equal again before the next. Floats that are not negative order as their bits do.
 
 typedef struct {
     uint near, far, settled, improved, least, overflowed;

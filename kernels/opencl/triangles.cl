@@ -1,4 +1,4 @@
-// Triangles: see graphs/triangles/triangles.h.
+// Triangles: see analytics/triangles/triangles.h.
 
 // Writes the rows, which stay ascending; or without `kept`, their lengths.
 kernel void triangles_orient(global const ulong *offsets, global const uint *targets, uint vertices,

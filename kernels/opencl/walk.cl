@@ -1,4 +1,4 @@
-// Beam search, a work-group a query: see indices/graph/graph.h.
+// Beam search, a work-group a query: see indices/proximity/graph.h.
 
 #define MOST_ENTRY_TREES 5
 

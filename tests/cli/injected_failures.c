@@ -3,7 +3,7 @@
 // 7" each worker loses its device at the seventh call to it. With FAIL="no memory" the device
 // reports none.
 #include "base/memory.h"
-#include "harness/runner/protocol.h"
+#include "harness/run/protocol.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>

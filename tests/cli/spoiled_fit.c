@@ -1,6 +1,6 @@
 // Linked with --wrap into a build of the program whose fits are wrong in the way that the seed
 // says.
-#include "indices/kmeans/fit.h"
+#include "clustering/fit.h"
 
 #include <math.h>
 

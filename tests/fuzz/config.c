@@ -1,7 +1,7 @@
 // Takes a config as far as --dry-run does. Lines that start with "--set " may follow its JSON.
 #include "tests/fuzz/fuzz.h"
 
-#include "harness/runner/row.h"
+#include "harness/run/row.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 //
 // ANNGRID_PLANT holds the row's "type", "mode" and "params", and a "slowdown" or a "recall_loss".
 #include "base/clock.h"
-#include "harness/config/settings.h"
+#include "harness/model/settings.h"
 #include "indices/index.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 // The tuner's bound on recall, and its way through ladders and builds whose answers are known.
 #include "base/random.h"
-#include "harness/suites/ann/portion.h"
+#include "harness/suites/ann/query_subset.h"
 #include "harness/tune/bound.h"
 #include "harness/tune/explore.h"
 #include "tests/support/unit.h"
@@ -180,14 +180,14 @@ TEST(the_repeats_that_fill_a_batch_are_near_their_queries_and_all_differ) {
     Answer answer = {.queries = {(float[]){0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6}, 6, 2},
                      .truth = (const int32_t[6]){0},
                      .truth_k = 1};
-    Portion portion = {0};
-    assert_ok(portion_take((Part){0, 2, 6}, &answer, &portion, &failure));
+    QuerySubset subset = {0};
+    assert_ok(query_subset_take((QueryRange){0, 2, 6}, &answer, &subset, &failure));
     for (size_t row = 2; row < 6; row++) {
-        const float value = matrix_row(&portion.queries, row)[1];
-        assert_true(value < matrix_row(&portion.queries, row - 2)[1]);
+        const float value = matrix_row(&subset.queries, row)[1];
+        assert_true(value < matrix_row(&subset.queries, row - 2)[1]);
         assert_near(value, matrix_row(&answer.queries, row % 2)[1], 1e-5);
     }
-    portion_destroy(&portion);
+    query_subset_destroy(&subset);
 }
 
 int main(void) {

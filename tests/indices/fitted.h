@@ -1,7 +1,7 @@
 // A fit for tests, and what the oracle makes of it.
 #pragma once
 
-#include "indices/kmeans/fit.h"
+#include "clustering/fit.h"
 #include "tests/support/defaults.h"
 #include "tests/support/oracle.h"
 #include "tests/support/unit.h"

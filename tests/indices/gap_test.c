@@ -1,6 +1,6 @@
 // The gap statistic finds planted clusters, and none where there are none.
+#include "clustering/quality/gap.h"
 #include "datasets/clusters.h"
-#include "indices/kmeans/quality/gap.h"
 #include "tests/support/defaults.h"
 #include "tests/support/unit.h"
 

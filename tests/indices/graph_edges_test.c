@@ -1,8 +1,8 @@
 // Pruning, reverse edges and landmarks against their definitions, on the CPU and in both OpenCL
 // shapes.
 #include "indices/cagra/prune.h"
-#include "indices/graph/regions.h"
-#include "indices/graph/reverse.h"
+#include "indices/proximity/regions.h"
+#include "indices/proximity/reverse.h"
 #include "tests/support/unit.h"
 
 enum { NODES = 90, MOST_WIDTH = 70 };

@@ -258,7 +258,7 @@ TEST(one_large_group_of_near_copies_does_not_either) {
 }
 
 TEST(an_upper_layer_is_saved_and_loaded) {
-    static const StoreFormat format = {"graph test", 1};
+    static const ArchiveFormat format = {"graph test", 1};
     Input input = near_copies(1200, 16, 1, 14, 10);
     const DataShape shape = {input.base.rows, input.base.dim, input.queries.rows, input.k};
     void *params = params_with(&cagra_index.params, &shape, GIVEN({"degree", 12}));
@@ -267,17 +267,17 @@ TEST(an_upper_layer_is_saved_and_loaded) {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
         const IndexInput given = {devices, input.base, metric};
         void *indices[2] = {0};
-        StoreWriter writer = {0};
-        StoreReader reader = {0};
+        ArchiveWriter writer = {0};
+        ArchiveReader reader = {0};
         assert_ok(cagra_index.build(params, &given, &indices[0], &failure));
-        assert_ok(store_begin(path, &format, &writer, &failure));
+        assert_ok(archive_begin(path, &format, &writer, &failure));
         assert_ok(cagra_index.save(indices[0], &writer, &failure));
-        assert_ok(store_commit(&writer, &failure));
-        store_discard(&writer);
-        assert_ok(store_open(path, &format, &reader, &failure));
+        assert_ok(archive_commit(&writer, &failure));
+        archive_discard(&writer);
+        assert_ok(archive_open(path, &format, &reader, &failure));
         assert_ok(cagra_index.load(params, &given, &reader, &indices[1], &failure));
-        assert_ok(store_check_end(&reader, &failure));
-        store_close(&reader);
+        assert_ok(archive_check_end(&reader, &failure));
+        archive_close(&reader);
         Neighbours found[2];
         uint64_t evaluations[2] = {0};
         for (size_t i = 0; i < 2; i++) {

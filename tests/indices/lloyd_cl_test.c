@@ -1,5 +1,5 @@
 // Lloyd's algorithm on OpenCL: its bounds, its ways to hold the rows, and the accuracy of its sums.
-#include "indices/kmeans/lloyd.h"
+#include "clustering/lloyd.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/unit.h"
 
@@ -140,21 +140,21 @@ TEST(the_sum_of_ten_million_rows_far_from_the_origin_has_twelve_digits) {
     for (const char *const *name = (const char *const[]){"cpu", "opencl", NULL}; *name; name++) {
         Device device = open_device((DeviceParams){.device = *name});
         Frame frame;
-        PointSet set;
+        VectorStore set;
         const Matrix centroid = matrix_slice(&rows, 0, 1);
         const LloydSteps *steps = device.opencl ? &lloyd_cl_steps : &lloyd_cpu_steps;
         void *opened = NULL;
         ClusterTotals totals = {(double[DIM]){0}, (size_t[1]){0}};
         const LloydPass pass = {&centroid, &set, NULL, &totals, NULL, &(uint64_t){0}};
         assert_ok(frame_create(&device, &rows, METRIC_EUCLIDEAN, &frame, &failure));
-        assert_ok(point_set_create(&frame, &centroid, NULL, &set, &failure));
+        assert_ok(vector_store_create(&frame, &centroid, NULL, &set, &failure));
         assert_ok(steps->open(&frame, &rows, 1, BOUNDS_AUTO, &opened, &failure));
         assert_ok(steps->assign(opened, &pass, &failure));
         assert_int_equal(totals.sizes[0], ROWS);
         for (size_t d = 0; d < DIM; d++)
             assert_near(totals.sums[d] * 1024 / (double)sums[d], 1, 1e-12);
         steps->close(opened);
-        point_set_destroy(&set);
+        vector_store_destroy(&set);
         frame_destroy(&frame);
         device_close(&device);
     }

@@ -1,6 +1,6 @@
 // Lloyd's algorithm on the CPU, its bounds, and the ways to seed it.
-#include "indices/kmeans/lloyd.h"
-#include "indices/kmeans/seeding.h"
+#include "clustering/lloyd.h"
+#include "clustering/seeding.h"
 #include "kernels/cpu/bounds.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/unit.h"
@@ -105,13 +105,13 @@ static void follow_wandering_centroids(const Matrix *rows, Metric metric, size_t
     assert_ok(neighbours_create(rows->rows, 1, &exact, &failure));
     assert_ok(neighbours_create(rows->rows, 1, &followed, &failure));
     for (size_t step = 0; step < STEPS; step++) {
-        PointSet set;
-        assert_ok(point_set_create(&place.frame, &centroids, NULL, &set, &failure));
-        assert_ok(point_set_search(&set, rows, NULL, &exact, &failure));
+        VectorStore set;
+        assert_ok(vector_store_create(&place.frame, &centroids, NULL, &set, &failure));
+        assert_ok(vector_store_search(&set, rows, NULL, &exact, &failure));
         assert_ok(cpu_bounds_assign(&bounds, &set.cpu, step ? moves : NULL, followed.ids,
                                     &evaluations, &failure));
         assert_memory_equal(followed.ids, exact.ids, rows->rows * sizeof *exact.ids);
-        point_set_destroy(&set);
+        vector_store_destroy(&set);
         wander(&place, &random, &centroids, moves);
     }
     assert_true(evaluations < rows->rows * STEPS * CENTROIDS);

@@ -1,5 +1,5 @@
 // What ivf and kmeans promise beyond being sound: which lists a query visits.
-#include "indices/kmeans/partition.h"
+#include "indices/ivf/partition.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/defaults.h"
 #include "tests/support/oracle.h"

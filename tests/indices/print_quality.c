@@ -3,7 +3,7 @@
 //
 //     print-quality ROWS                                 two arrays of labels
 //     print-quality ROWS DIM CLUSTERS METRIC THREADS     labels, rows and centroids
-#include "indices/kmeans/quality/quality.h"
+#include "clustering/quality/quality.h"
 
 #include <stdio.h>
 

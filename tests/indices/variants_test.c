@@ -1,6 +1,6 @@
 // What sets mini-batch, hierarchical and product-quantised k-means apart.
-#include "indices/kmeans/variants/codes.h"
-#include "indices/kmeans/variants/minibatch.h"
+#include "clustering/variants/codes.h"
+#include "clustering/variants/minibatch.h"
 #include "tests/indices/fitted.h"
 
 static void feed(const Device *device, Metric metric, const Matrix *batch, Matrix *centroids,

@@ -1,8 +1,8 @@
 // The OpenCL device, and its scans at sizes that need several tasks, launches and pieces.
-#include "kernels/point_set.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/oracle.h"
 #include "tests/support/unit.h"
+#include "vectors/store.h"
 
 #include <signal.h>
 
@@ -27,14 +27,14 @@ static Footprint assert_exact(const Device *device, size_t n, size_t dim, size_t
     groups_fill(&lists, labels, n);
 
     Frame frame;
-    PointSet set;
+    VectorStore set;
     Neighbours found;
     assert_ok(frame_create(device, &input.base, METRIC_EUCLIDEAN, &frame, &failure));
     assert_ok(
-        point_set_create(&frame, &input.base, in_lists ? lists.members : NULL, &set, &failure));
+        vector_store_create(&frame, &input.base, in_lists ? lists.members : NULL, &set, &failure));
     assert_ok(neighbours_create(queries, input.k, &found, &failure));
-    assert_ok(point_set_search(&set, &input.queries,
-                               in_lists ? &(Probes){&lists, visited, 3} : NULL, &found, &failure));
+    assert_ok(vector_store_search(
+        &set, &input.queries, in_lists ? &(Probes){&lists, visited, 3} : NULL, &found, &failure));
     for (size_t i = 0; i < JUDGED_QUERIES; i++) {
         const size_t query = i * (queries - 1) / (JUDGED_QUERIES - 1);
         const Neighbours row = neighbours_slice(&found, query, 1);
@@ -42,9 +42,9 @@ static Footprint assert_exact(const Device *device, size_t n, size_t dim, size_t
                                  matrix_row(&input.queries, query), row.ids, row.distances, row.k,
                                  true, NULL));
     }
-    const Footprint footprint = point_set_footprint(&set);
+    const Footprint footprint = vector_store_footprint(&set);
     neighbours_destroy(&found);
-    point_set_destroy(&set);
+    vector_store_destroy(&set);
     frame_destroy(&frame);
     groups_destroy(&lists);
     free(labels);

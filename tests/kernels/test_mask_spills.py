@@ -38,7 +38,7 @@ class Masks(Case):
         if platform.machine() != "x86_64":
             self.skipTest("AVX-512 is built for x86-64 only")
         self.with_tools()
-        for library in "kernels/libavx512.a", "arrays/libroutines_avx512.a":
+        for library in "kernels/libavx512.a", "primitives/libroutines_avx512.a":
             listing = self.execute("objdump", "-d", "--no-show-raw-insn", BUILD / library).stdout
             self.assertIn("kmov", listing)
             self.assertEqual(wide_reloads(listing), [], library)

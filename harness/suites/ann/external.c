@@ -24,7 +24,7 @@ static Status open_index(const Task *build, const IndexInput *input, void **stat
     *external = (External){.input = input, .build_settings = build->settings};
     TRY(peer_open(ann_suite.name, build, input->device->threads, &external->peer, error));
     external->extracts = json_lists(external->peer.reply, "modes", "extract");
-    return shared_array_create(ELEMENT_FLOAT32, input->base.rows, input->base.dim,
+    return shared_array_create(SHARED_FLOAT32, input->base.rows, input->base.dim,
                                input->base.values, &external->base, error);
 }
 
@@ -54,9 +54,9 @@ static Status prepare(void *state, const Task *cell, const Search *search, Error
     const Matrix *queries = &search->queries;
     const bool is_base = queries->values == external->input->base.values;
     if (!is_base)
-        TRY(shared_array_create(ELEMENT_FLOAT32, queries->rows, queries->dim, queries->values,
+        TRY(shared_array_create(SHARED_FLOAT32, queries->rows, queries->dim, queries->values,
                                 &external->queries, error));
-    TRY(shared_array_create(ELEMENT_INT64, queries->rows, search->found->k, NULL, &external->ids,
+    TRY(shared_array_create(SHARED_INT64, queries->rows, search->found->k, NULL, &external->ids,
                             error));
     cJSON *fields = cJSON_CreateObject();
     cJSON_AddStringToObject(fields, "mode", json_text(cell->settings, "mode"));

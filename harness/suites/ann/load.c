@@ -2,13 +2,13 @@
 #include "harness/suites/ann/truth.h"
 
 #include "base/memory.h"
-#include "harness/suites/handover.h"
+#include "harness/suites/shared_dataset.h"
 #include "harness/suites/warnings.h"
 
 typedef struct {
     const RunParams *run;
     const Device *cpu;
-    Handover handover;
+    SharedDataset out;
     SharedData header;
     Matrix base, queries, sample;
     const char *supplied_truth;
@@ -23,8 +23,8 @@ static Status add_sample(Loader *loader, Error *error) {
     random_sample(&random, loader->base.rows, count, rows);
     Status status = matrix_gather(&loader->base, rows, count, &loader->sample, error);
     if (status == STATUS_OK)
-        status = handover_append(&loader->handover, rows, count * sizeof *rows,
-                                 &loader->header.sample_offset, error);
+        status = shared_dataset_append(&loader->out, rows, count * sizeof *rows,
+                                       &loader->header.sample_offset, error);
     free(rows);
     return status;
 }
@@ -50,12 +50,12 @@ static Status add_mode(Loader *loader, Mode mode, Error *error) {
     Status status = truth_find(&request, &truth, error);
     if (status == STATUS_OK)
         status =
-            handover_append(&loader->handover, truth.ids, truth.rows * truth.k * sizeof *truth.ids,
-                            &header->modes[mode].truth_offset, error);
+            shared_dataset_append(&loader->out, truth.ids, truth.rows * truth.k * sizeof *truth.ids,
+                                  &header->modes[mode].truth_offset, error);
     neighbours_destroy(&truth);
     if (status == STATUS_OK && queries != &loader->base)
-        status = handover_move(&loader->handover, queries->values, matrix_bytes(queries),
-                               &header->modes[mode].offset, error);
+        status = shared_dataset_move(&loader->out, queries->values, matrix_bytes(queries),
+                                     &header->modes[mode].offset, error);
     return status;
 }
 
@@ -79,16 +79,16 @@ static Status load(Loader *loader, Dataset *dataset, const cJSON *questions, Err
     for (Mode mode = MODE_QUERY; mode <= MODE_SELF; mode++)
         if (header->modes[mode].k > 0)
             TRY(add_mode(loader, mode, error));
-    TRY(handover_move(&loader->handover, loader->base.values, matrix_bytes(&loader->base),
-                      &header->base_offset, error));
+    TRY(shared_dataset_move(&loader->out, loader->base.values, matrix_bytes(&loader->base),
+                            &header->base_offset, error));
     if (!header->sample_offset)
         header->modes[MODE_SELF].offset = header->base_offset;
-    return handover_place(&loader->handover, 0, header, sizeof *header, error);
+    return shared_dataset_place(&loader->out, 0, header, sizeof *header, error);
 }
 
 Status ann_load(Dataset *dataset, const cJSON *questions, const RunParams *run, const Device *cpu,
                 int descriptor, Error *error) {
-    Loader loader = {.run = run, .cpu = cpu, .handover = {descriptor, sizeof(SharedData)}};
+    Loader loader = {.run = run, .cpu = cpu, .out = {descriptor, sizeof(SharedData)}};
     const Status status = load(&loader, dataset, questions, error);
     matrix_destroy(&loader.base);
     matrix_destroy(&loader.queries);

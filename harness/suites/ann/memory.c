@@ -1,7 +1,7 @@
 // The most memory that a cell takes: in the parent while it finds the truth, or in the worker.
 #include "harness/suites/ann/ann.h"
 
-#include "harness/suites/handover.h"
+#include "harness/suites/shared_dataset.h"
 
 #define NEIGHBOUR (sizeof(int32_t) + sizeof(float))
 #define SCORE_BYTES 48 // of a query while it is scored
@@ -36,5 +36,5 @@ size_t ann_memory(const Dataset *dataset, const Task *cell, bool opencl_in_host_
         index_memory(type, params, &request,
                      queries * question.k * NEIGHBOUR + (self ? scored : queries) * SCORE_BYTES);
     free(params);
-    return handover_memory(shared, max_size(loading, working));
+    return shared_dataset_memory(shared, max_size(loading, working));
 }

@@ -1,7 +1,7 @@
 // The nearest-neighbour suite's descriptor: its columns, questions and methods.
 #include "harness/suites/ann/ann.h"
 
-#include "harness/report/results.h"
+#include "harness/model/results.h"
 #include "harness/suites/ann/driver.h"
 
 #include <string.h>

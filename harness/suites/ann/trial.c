@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "harness/suites/ann/driver.h"
 #include "harness/suites/ann/latency.h"
-#include "harness/suites/ann/portion.h"
+#include "harness/suites/ann/query_subset.h"
 #include "harness/suites/figures.h"
-#include "harness/suites/handover.h"
+#include "harness/suites/shared_dataset.h"
 #include "harness/support/console.h"
 
 #include <string.h>
@@ -20,7 +20,7 @@ typedef struct {
 
     // Of the current cell:
     Search search; // its queries may be more than are scored
-    Portion portion;
+    QuerySubset subset;
     Answer answer;
     Neighbours found;
     size_t meant_queries; // more than were searched for if the time is an estimate
@@ -36,7 +36,7 @@ Status ann_open(const void *data, const Device *device, const Task *build, void 
         .data = shared,
         .type = build->method.descriptor,
         .input = {device,
-                  {handover_at(shared, shared->base_offset), shared->n, shared->dim},
+                  {shared_dataset_at(shared, shared->base_offset), shared->n, shared->dim},
                   shared->metric},
         .driver = is_external(&build->method) ? &external_driver : &native_driver,
     };
@@ -67,19 +67,19 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     trial->answer = (Answer){
         .metric = data->metric,
         .base = trial->input.base,
-        .queries = {handover_at(data, data->modes[mode].offset), data->modes[mode].count,
+        .queries = {shared_dataset_at(data, data->modes[mode].offset), data->modes[mode].count,
                     data->dim},
-        .truth = handover_at(data, data->modes[mode].truth_offset),
+        .truth = shared_dataset_at(data, data->modes[mode].truth_offset),
         .truth_k = data->modes[mode].k,
         .found = &trial->found,
     };
     if (!whole)
-        TRY(portion_take(cell->part, &trial->answer, &trial->portion, error));
-    trial->search.queries = whole ? trial->answer.queries : trial->portion.queries;
+        TRY(query_subset_take(cell->part, &trial->answer, &trial->subset, error));
+    trial->search.queries = whole ? trial->answer.queries : trial->subset.queries;
     trial->meant_queries = mode == MODE_SELF ? data->n : trial->search.queries.rows;
     if (whole && mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
         trial->search.queries = trial->input.base;
-        trial->answer.found_rows = handover_at(data, data->sample_offset);
+        trial->answer.found_rows = shared_dataset_at(data, data->sample_offset);
     }
     neighbours_destroy(&trial->found);
     TRY(neighbours_create(trial->search.queries.rows, question.k, &trial->found, error));
@@ -179,7 +179,7 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
         return status;
     status = status == STATUS_OK ? collected : status;
     add_results(trial, &score, account, build, answer, result);
-    if (trial->answer.truth == trial->portion.truth)
+    if (trial->answer.truth == trial->subset.truth)
         add_hits(&score, trial->found.k, result);
     if (trial->batch > 0)
         add_latencies(trial, answer, json_get(result, "metrics"));
@@ -196,7 +196,7 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
 void ann_close(void *state) {
     Trial *trial = state;
     trial->driver->close(trial->index);
-    portion_destroy(&trial->portion);
+    query_subset_destroy(&trial->subset);
     neighbours_destroy(&trial->found);
     latencies_destroy(&trial->latencies);
     free(trial);

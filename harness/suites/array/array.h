@@ -1,10 +1,10 @@
 // What the files of the array suite share.
 #pragma once
 
-#include "arrays/rig.h"
 #include "harness/external/array.h"
 #include "harness/external/method.h"
 #include "harness/external/peer.h"
+#include "primitives/primitive_run.h"
 
 // ---- Methods
 
@@ -32,7 +32,7 @@ typedef struct {
 MUST_CHECK Status array_peer_prepare(ArrayPeer *external, const Task *cell, uint64_t seed,
                                      Error *error);
 MUST_CHECK Status array_peer_call(ArrayPeer *external, size_t calls, Error *error);
-// As rig_verify(), but `last` has no values.
+// As primitive_run_verify(), but `last` has no values.
 MUST_CHECK Status array_peer_verify(ArrayPeer *external, Array *last, Error *error);
 void array_peer_close(ArrayPeer *external);
 

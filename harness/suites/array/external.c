@@ -7,9 +7,9 @@
 
 // A row for each input. Bits go as the bytes that they are packed in.
 static Status share(const Workload *workload, bool second, SharedArray *shared, Error *error) {
-    static const Element elements[TYPE_COUNT] = {ELEMENT_INT8,    ELEMENT_INT16,   ELEMENT_INT32,
-                                                 ELEMENT_FLOAT32, ELEMENT_FLOAT64, ELEMENT_UINT8,
-                                                 ELEMENT_INT64};
+    static const SharedType elements[TYPE_COUNT] = {SHARED_INT8,    SHARED_INT16,   SHARED_INT32,
+                                                    SHARED_FLOAT32, SHARED_FLOAT64, SHARED_UINT8,
+                                                    SHARED_INT64};
     const Array *model = second ? &workload->calls->y : &workload->calls->x;
     const size_t bytes = array_bytes(model);
     char *all = NULL;
@@ -31,7 +31,7 @@ Status array_peer_prepare(ArrayPeer *external, const Task *cell, uint64_t seed, 
     TRY(workload_create(&question, seed, SIZE_MAX, NULL, workload, error));
     TRY(share(workload, false, &external->x, error));
     TRY(share(workload, true, &external->y, error));
-    TRY(shared_array_create(ELEMENT_FLOAT64, workload->room.count, 1, NULL, &external->values,
+    TRY(shared_array_create(SHARED_FLOAT64, workload->room.count, 1, NULL, &external->values,
                             error));
     cJSON *fields = cJSON_CreateObject();
     cJSON_AddStringToObject(fields, "primitive", primitive_names[question.primitive]);

@@ -1,7 +1,7 @@
 // The array suite's descriptor: its columns and methods, and what a cell will take.
 #include "harness/suites/array/array.h"
 
-#include "harness/suites/handover.h"
+#include "harness/suites/shared_dataset.h"
 #include "harness/suites/speed_up.h"
 
 // For estimates: the multiply-adds that take as long as a value, and as a cell of any length.
@@ -73,7 +73,7 @@ static Status load(Dataset *dataset, const cJSON *questions, const RunParams *ru
     char *fingerprint = formatted("%016llx", (unsigned long long)seed);
     cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint);
     free(fingerprint);
-    return handover_place(&(Handover){descriptor, 0}, 0, &seed, sizeof seed, error);
+    return shared_dataset_place(&(SharedDataset){descriptor, 0}, 0, &seed, sizeof seed, error);
 }
 
 // The copy that gives the floor takes as much again.
@@ -82,8 +82,8 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
     (void)dataset;
     const ArrayQuestion question = array_question_of(cell->settings);
     const size_t copies = is_external(&cell->method) || opencl_in_host_memory ? PEER_COPIES : 2;
-    *memory = handover_memory(0, copies * workload_bytes(&question) +
-                                     (opencl_in_host_memory ? DRIVER_BYTES : 0));
+    *memory = shared_dataset_memory(0, copies * workload_bytes(&question) +
+                                           (opencl_in_host_memory ? DRIVER_BYTES : 0));
     return primitive_check(&question, task_is_on_opencl(cell), error);
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "harness/runner/measure.h"
+#include "harness/run/measure.h"
 
 #include <math.h>
 #include <string.h>

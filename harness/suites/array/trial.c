@@ -14,7 +14,7 @@ typedef struct {
     const Device *device;
     uint64_t seed;
     bool is_external;
-    Rig rig;
+    PrimitiveRun native;
     ArrayPeer external;
     size_t calls; // in a sample
 } Trial;
@@ -31,16 +31,16 @@ Status array_suite_open(const void *data, const Device *device, const Task *buil
 static Status call(void *state, size_t calls, Error *error) {
     Trial *trial = state;
     return trial->is_external ? array_peer_call(&trial->external, calls, error)
-                              : rig_call(&trial->rig, calls, error);
+                              : primitive_run_call(&trial->native, calls, error);
 }
 
 Status array_suite_prepare(void *state, const Task *cell, Error *error) {
     Trial *trial = state;
     const ArrayQuestion question = array_question_of(cell->settings);
-    rig_close(&trial->rig);
-    TRY(trial->is_external
-            ? array_peer_prepare(&trial->external, cell, trial->seed, error)
-            : rig_open(trial->device, &question, trial->seed, SIZE_MAX, &trial->rig, error));
+    primitive_run_close(&trial->native);
+    TRY(trial->is_external ? array_peer_prepare(&trial->external, cell, trial->seed, error)
+                           : primitive_run_open(trial->device, &question, trial->seed, SIZE_MAX,
+                                                &trial->native, error));
     return array_calibrate(call, trial,
                            trial->is_external ? LEAST_EXTERNAL_SAMPLE_MS : LEAST_SAMPLE_MS,
                            &trial->calls, error);
@@ -51,9 +51,9 @@ Status array_suite_answer(void *state, Error *error) {
 }
 
 static Status round_trips(void *state, size_t calls, Error *error) {
-    const Rig *rig = state;
+    const PrimitiveRun *native = state;
     for (size_t i = 0; i < calls; i++)
-        TRY(rig_round_trip(rig, i % rig->workload.inputs, error));
+        TRY(primitive_run_round_trip(native, i % native->workload.inputs, error));
     return STATUS_OK;
 }
 
@@ -109,7 +109,7 @@ Status array_suite_score(void *state, const Timing *build, const Timing *answer,
     (void)build;
     Trial *trial = state;
     const Workload *workload =
-        trial->is_external ? &trial->external.workload : &trial->rig.workload;
+        trial->is_external ? &trial->external.workload : &trial->native.workload;
     const double values = (double)workload->calls->length,
                  scale = 1e6 / ((double)trial->calls * values);
     const Figure figures[] = {{"ns_per_value", answer->median * scale},
@@ -121,19 +121,19 @@ Status array_suite_score(void *state, const Timing *build, const Timing *answer,
     json_set(result, "environment", environment_of(trial));
     Array found;
     TRY(trial->is_external ? array_peer_verify(&trial->external, &found, error)
-                           : rig_verify(&trial->rig, &found, error));
+                           : primitive_run_verify(&trial->native, &found, error));
     TRY(add_traffic(workload, &found, figures->value * values, result, error));
     if (!trial->device->opencl)
         return STATUS_OK;
     double trip_ns;
-    TRY(array_time_ns(round_trips, &trial->rig, trial->device, &trip_ns, error));
+    TRY(array_time_ns(round_trips, &trial->native, trial->device, &trip_ns, error));
     result_add_metrics(result, &(Figure){"with_transfer_ns", trip_ns / values}, 1);
     return STATUS_OK;
 }
 
 void array_suite_close(void *state) {
     Trial *trial = state;
-    rig_close(&trial->rig);
+    primitive_run_close(&trial->native);
     array_peer_close(&trial->external);
     free(trial);
 }

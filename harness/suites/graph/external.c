@@ -1,9 +1,9 @@
 // The solver of another program: this suite's operations in docs/protocol.md.
 #include "harness/suites/graph/solver.h"
 
-#include "graphs/communities/communities.h"
-#include "graphs/pagerank/pagerank.h"
-#include "graphs/spectral/spectral.h"
+#include "analytics/communities/communities.h"
+#include "analytics/pagerank/pagerank.h"
+#include "analytics/spectral/spectral.h"
 #include "harness/external/array.h"
 #include "harness/external/method.h"
 #include "harness/external/peer.h"
@@ -71,13 +71,13 @@ typedef struct {
 } External;
 
 static Status share_graph(const Csr *graph, External *external, Error *error) {
-    TRY(shared_array_create(ELEMENT_INT64, graph->vertices + 1, 1, graph->offsets,
+    TRY(shared_array_create(SHARED_INT64, graph->vertices + 1, 1, graph->offsets,
                             &external->offsets, error));
-    TRY(shared_array_create(ELEMENT_INT32, graph->arcs, 1, graph->targets, &external->targets,
+    TRY(shared_array_create(SHARED_INT32, graph->arcs, 1, graph->targets, &external->targets,
                             error));
     if (!graph->weights)
         return STATUS_OK;
-    return shared_array_create(ELEMENT_FLOAT32, graph->arcs, 1, graph->weights, &external->weights,
+    return shared_array_create(SHARED_FLOAT32, graph->arcs, 1, graph->weights, &external->weights,
                                error);
 }
 
@@ -85,18 +85,19 @@ static Status open_solver(const Task *build, const Problem *problem, void **stat
     External *external = *state = must_allocate(1, sizeof *external);
     *external = (External){.problem = problem, .settings = build->settings};
     const Algorithm *algorithm = problem->algorithm;
-    Csr graph = problem->site.network.out, looped = {0};
+    Csr graph = problem->device_graph.network.out, looped = {0};
     if (graph_weight_reading(algorithm, build->settings) == READ_NO_WEIGHTS)
         graph.weights = NULL;
-    TRY(peer_open(graph_suite.name, build, problem->site.device->threads, &external->peer, error));
+    TRY(peer_open(graph_suite.name, build, problem->device_graph.device->threads, &external->peer,
+                  error));
     Status status = algorithm->reads.loops && graph.loops ? csr_inline_loops(&graph, &looped, error)
                                                           : STATUS_OK;
     if (status == STATUS_OK)
         status = share_graph(looped.offsets ? &looped : &graph, external, error);
     csr_destroy(&looped);
     TRY(status);
-    return shared_array_create(algorithm->values == VALUES_REAL ? ELEMENT_FLOAT64 : ELEMENT_INT32,
-                               algorithm_count(algorithm, &problem->site), 1, NULL,
+    return shared_array_create(algorithm->values == VALUES_REAL ? SHARED_FLOAT64 : SHARED_INT32,
+                               algorithm_count(algorithm, &problem->device_graph), 1, NULL,
                                &external->values, error);
 }
 
@@ -104,7 +105,7 @@ static Status before_set_up(void *state, Error *error) {
     External *external = state;
     cJSON *fields = cJSON_CreateObject();
     cJSON_AddStringToObject(fields, "algorithm", external->problem->algorithm->name);
-    cJSON_AddBoolToObject(fields, "directed", external->problem->site.network.out.directed);
+    cJSON_AddBoolToObject(fields, "directed", external->problem->device_graph.network.out.directed);
     cJSON_AddItemToObject(fields, "params", external_group(external->settings, "build"));
     shared_array_describe(&external->offsets, "offsets", false, fields);
     shared_array_describe(&external->targets, "targets", false, fields);

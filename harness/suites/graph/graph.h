@@ -1,8 +1,8 @@
 // What the files of the graph suite share.
 #pragma once
 
+#include "analytics/algorithm.h"
 #include "datasets/graph/generator.h"
-#include "graphs/algorithm.h"
 #include "harness/suites/source.h"
 
 // ---- Datasets. A shape's `n` is the vertices, and its `queries` the most edges there can be.
@@ -57,7 +57,7 @@ Status graph_suite_inspect(Dataset *dataset, const cJSON *questions, Error *erro
 Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParams *run,
                         const Device *cpu, int descriptor, Error *error);
 
-// Where a Csr's arrays are in the handover. An offset of 0 stands for none.
+// Where a Csr's arrays are in the out. An offset of 0 stands for none.
 typedef struct {
     size_t offsets, targets, weights, loops;
 } CsrPlaces;

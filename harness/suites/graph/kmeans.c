@@ -1,7 +1,7 @@
 // Joins our k-means to spectral clustering, since graphs know no index.
 #include "harness/suites/graph/graph.h"
 
-#include "indices/kmeans/quality/quality.h"
+#include "clustering/quality/quality.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "harness/suites/graph/graph.h"
 
 #include "harness/suites/graph/nearest.h"
-#include "harness/suites/handover.h"
+#include "harness/suites/shared_dataset.h"
 
 #include <math.h>
 #include <string.h>
@@ -68,38 +68,37 @@ static void add_fingerprint(Dataset *dataset, const FileGraph *graph, const Csr 
 }
 
 // Uses the values up. Leaves `*place` as it is where there are none.
-static Status move_any(Handover *handover, void *values, size_t bytes, size_t *place,
+static Status move_any(SharedDataset *out, void *values, size_t bytes, size_t *place,
                        Error *error) {
-    return values ? handover_move(handover, values, bytes, place, error) : STATUS_OK;
+    return values ? shared_dataset_move(out, values, bytes, place, error) : STATUS_OK;
 }
 
 // Where `places` has rows already, only the weights are new.
-static Status append_csr(Handover *handover, const Csr *csr, CsrPlaces *places, Error *error) {
+static Status append_csr(SharedDataset *out, const Csr *csr, CsrPlaces *places, Error *error) {
     if (!places->offsets) {
-        TRY(handover_move(handover, csr->offsets, (csr->vertices + 1) * sizeof *csr->offsets,
-                          &places->offsets, error));
-        TRY(handover_move(handover, csr->targets, csr->arcs * sizeof *csr->targets,
-                          &places->targets, error));
+        TRY(shared_dataset_move(out, csr->offsets, (csr->vertices + 1) * sizeof *csr->offsets,
+                                &places->offsets, error));
+        TRY(shared_dataset_move(out, csr->targets, csr->arcs * sizeof *csr->targets,
+                                &places->targets, error));
     }
-    TRY(move_any(handover, csr->loops, csr->vertices * sizeof *csr->loops, &places->loops, error));
-    return move_any(handover, csr->weights, csr->arcs * sizeof *csr->weights, &places->weights,
-                    error);
+    TRY(move_any(out, csr->loops, csr->vertices * sizeof *csr->loops, &places->loops, error));
+    return move_any(out, csr->weights, csr->arcs * sizeof *csr->weights, &places->weights, error);
 }
 
-static Status append_reverse(Handover *handover, const Csr *csr, CsrPlaces *places, Error *error) {
+static Status append_reverse(SharedDataset *out, const Csr *csr, CsrPlaces *places, Error *error) {
     Csr reverse = {0};
     Status status = csr_reverse(csr, &reverse, error);
     if (status == STATUS_OK)
-        status = append_csr(handover, &reverse, places, error);
+        status = append_csr(out, &reverse, places, error);
     csr_destroy(&reverse);
     return status;
 }
 
-static Status append_network(Handover *handover, const Csr *csr, CsrPlaces *out, CsrPlaces *in,
+static Status append_network(SharedDataset *out, const Csr *csr, CsrPlaces *out, CsrPlaces *in,
                              Error *error) {
     if (csr->directed) // first, as appending the graph itself uses it up
-        TRY(append_reverse(handover, csr, in, error));
-    TRY(append_csr(handover, csr, out, error));
+        TRY(append_reverse(out, csr, in, error));
+    TRY(append_csr(out, csr, out, error));
     if (!csr->directed)
         *in = *out;
     return STATUS_OK;
@@ -113,21 +112,21 @@ static bool labels_differ(const int32_t *labels, size_t count) {
 static Status hand_over(const FileGraph *graph, const Csr *added, const int32_t *labels,
                         GraphData *header, int descriptor, Error *error) {
     const Csr *csr = &graph->csr;
-    Handover handover = {descriptor, sizeof *header};
+    SharedDataset out = {descriptor, sizeof *header};
     header->outline = (Csr){csr->vertices, csr->arcs, .directed = csr->directed};
-    TRY(append_network(&handover, csr, &header->out, &header->in, error));
+    TRY(append_network(&out, csr, &header->out, &header->in, error));
     header->added_out = header->out;
     header->added_in = header->in;
     if (added->offsets)
-        TRY(append_network(&handover, added, &header->added_out, &header->added_in, error));
+        TRY(append_network(&out, added, &header->added_out, &header->added_in, error));
     const VertexNames *names = &graph->names;
     header->names = (VertexNames){names->count, names->first, .bipartite = names->bipartite};
-    TRY(move_any(&handover, names->ids, names->count * sizeof *names->ids, &header->ids, error));
-    TRY(move_any(&handover, names->text, names->text_bytes, &header->text, error));
+    TRY(move_any(&out, names->ids, names->count * sizeof *names->ids, &header->ids, error));
+    TRY(move_any(&out, names->text, names->text_bytes, &header->text, error));
     if (labels && labels_differ(labels, csr->vertices))
-        TRY(handover_append(&handover, labels, csr->vertices * sizeof *labels, &header->labels,
-                            error));
-    return handover_place(&handover, 0, header, sizeof *header, error);
+        TRY(shared_dataset_append(&out, labels, csr->vertices * sizeof *labels, &header->labels,
+                                  error));
+    return shared_dataset_place(&out, 0, header, sizeof *header, error);
 }
 
 Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParams *run,

@@ -1,7 +1,7 @@
 // The solver of our own algorithms.
 #include "harness/suites/graph/solver.h"
 
-#include "harness/runner/measure.h"
+#include "harness/run/measure.h"
 
 typedef struct {
     double values[MOST_FINDINGS];
@@ -9,7 +9,7 @@ typedef struct {
 
 typedef struct {
     const Problem *problem;
-    Site site;
+    DeviceGraph device_graph;
     GraphAnswer answer;
     Run *runs; // the findings of each
     size_t run_count;
@@ -18,19 +18,19 @@ typedef struct {
 static Status open_solver(const Task *build, const Problem *problem, void **state, Error *error) {
     (void)build, (void)error;
     Native *native = *state = must_allocate(1, sizeof *native);
-    *native = (Native){problem, .site = problem->site};
+    *native = (Native){problem, .device_graph = problem->device_graph};
     return STATUS_OK;
 }
 
 static Status before_set_up(void *state, Error *error) {
     (void)error;
-    site_close(&((Native *)state)->site);
+    device_graph_close(&((Native *)state)->device_graph);
     return STATUS_OK;
 }
 
 static Status set_up(void *state, Error *error) {
     Native *native = state;
-    return site_open(&native->site, native->problem->algorithm->reads, error);
+    return device_graph_open(&native->device_graph, native->problem->algorithm->reads, error);
 }
 
 static Status before_solve(void *state, Error *error) {
@@ -42,7 +42,8 @@ static Status before_solve(void *state, Error *error) {
 static Status solve(void *state, Error *error) {
     Native *native = state;
     const Problem *problem = native->problem;
-    TRY(algorithm_run(problem->algorithm, &native->site, problem->params, &native->answer, error));
+    TRY(algorithm_run(problem->algorithm, &native->device_graph, problem->params, &native->answer,
+                      error));
     Run run = {0};
     for (size_t i = 0; i < native->answer.finding_count; i++)
         run.values[i] = native->answer.findings[i].value;
@@ -65,19 +66,20 @@ static void take_medians(const Native *native, size_t samples, GraphAnswer *answ
 static Status collect(void *state, size_t samples, GraphAnswer *answer, Error *error) {
     (void)error;
     Native *native = state;
-    const Csr *graph = &native->site.network.out;
+    const Csr *graph = &native->device_graph.network.out;
     *answer = native->answer;
     native->answer = (GraphAnswer){0};
     take_medians(native, samples, answer);
-    answer->bytes.device += native->site.buffers.bytes.device;
-    if (!native->site.device->opencl)
-        answer->bytes.host += site_bytes(graph, graph->weights, native->problem->algorithm->reads);
+    answer->bytes.device += native->device_graph.buffers.bytes.device;
+    if (!native->device_graph.device->opencl)
+        answer->bytes.host +=
+            device_graph_bytes(graph, graph->weights, native->problem->algorithm->reads);
     return STATUS_OK;
 }
 
 static void close_solver(void *state) {
     Native *native = state;
-    site_close(&native->site);
+    device_graph_close(&native->device_graph);
     answer_destroy(&native->answer);
     free(native->runs);
     free(native);

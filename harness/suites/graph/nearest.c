@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "datasets/generator.h"
 #include "datasets/graph/nearest.h"
-#include "harness/commands/library.h"
+#include "harness/cli/library.h"
 #include "harness/suites/ann/estimate.h"
 #include "harness/suites/warnings.h"
 

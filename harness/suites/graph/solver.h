@@ -6,8 +6,8 @@
 // It outlives the solver.
 typedef struct {
     const Algorithm *algorithm;
-    Site site;          // not opened
-    const void *params; // the algorithm's, for the current cell
+    DeviceGraph device_graph; // not opened
+    const void *params;       // the algorithm's, for the current cell
 } Problem;
 
 // Only `set_up` and `solve` are timed.

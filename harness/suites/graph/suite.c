@@ -1,7 +1,7 @@
 // The graph suite's descriptor: its columns and methods, and what a cell will take.
 #include "harness/suites/graph/nearest.h"
 
-#include "harness/suites/handover.h"
+#include "harness/suites/shared_dataset.h"
 #include "harness/suites/speed_up.h"
 
 // For estimates: what another program holds for an arc, and the multiply-adds that take as long as
@@ -90,10 +90,10 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Al
     if (is_external(&cell->method))
         work += graph.arcs * PEER_ARC_BYTES;
     if (opencl_in_host_memory)
-        work += DRIVER_BYTES + site_bytes(&graph, weighted, algorithm->reads);
+        work += DRIVER_BYTES + device_graph_bytes(&graph, weighted, algorithm->reads);
     const size_t loading =
         dataset->shape.k ? nearest_memory(dataset) : graph.arcs; // a byte each, to sort
-    return handover_memory(data, max_size(work, loading));
+    return shared_dataset_memory(data, max_size(work, loading));
 }
 
 static Status check_served(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,

@@ -1,9 +1,9 @@
 // The suite in a worker: one graph set up for one method, and each cell's answer, verified.
 #include "harness/suites/graph/solver.h"
 
+#include "clustering/quality/quality.h"
 #include "harness/suites/figures.h"
-#include "harness/suites/handover.h"
-#include "indices/kmeans/quality/quality.h"
+#include "harness/suites/shared_dataset.h"
 
 #include <math.h>
 
@@ -16,13 +16,13 @@ typedef struct {
 } Trial;
 
 static void *array_at(const GraphData *data, size_t place) {
-    return place ? handover_at(data, place) : NULL;
+    return place ? shared_dataset_at(data, place) : NULL;
 }
 
 static Csr csr_at(const GraphData *data, const CsrPlaces *places) {
     Csr csr = data->outline;
-    csr.offsets = handover_at(data, places->offsets);
-    csr.targets = handover_at(data, places->targets);
+    csr.offsets = shared_dataset_at(data, places->offsets);
+    csr.targets = shared_dataset_at(data, places->targets);
     csr.weights = array_at(data, places->weights);
     csr.loops = array_at(data, places->loops);
     return csr;
@@ -36,11 +36,12 @@ Status graph_suite_open(const void *data, const Device *device, const Task *buil
     const bool adds = graph_weight_reading(algorithm, build->settings) == READ_STRENGTHS;
     *trial = (Trial){
         .data = shared,
-        .problem = {algorithm, .site = {device,
-                                        {csr_at(shared, adds ? &shared->added_out : &shared->out),
-                                         csr_at(shared, adds ? &shared->added_in : &shared->in)},
-                                        .recipe = shared->recipe.scale ? &shared->recipe : NULL,
-                                        .kmeans = graph_kmeans}},
+        .problem = {algorithm,
+                    .device_graph = {device,
+                                     {csr_at(shared, adds ? &shared->added_out : &shared->out),
+                                      csr_at(shared, adds ? &shared->added_in : &shared->in)},
+                                     .recipe = shared->recipe.scale ? &shared->recipe : NULL,
+                                     .kmeans = graph_kmeans}},
         .solver = is_external(&build->method) ? &external_solver : &native_solver,
     };
     return trial->solver->open(build, &trial->problem, &trial->solving, error);
@@ -90,7 +91,7 @@ static void add_times(const Trial *trial, const Timing *set_up, const Timing *so
     result_add_samples(result, "time_ms", solve, 1);
     const Problem *problem = &trial->problem;
     if (trial->solver == &native_solver &&
-        (!problem->site.device->opencl || problem->algorithm->reads.recipe))
+        (!problem->device_graph.device->opencl || problem->algorithm->reads.recipe))
         return;
     result_add_metrics(result, &(Figure){"setup_ms", set_up->median}, 1);
     result_add_samples(result, "setup_ms", set_up, 1);
@@ -119,7 +120,7 @@ static Status add_agreement(const Trial *trial, const GraphAnswer *answer, cJSON
     if (!trial->data->labels || !trial->problem.algorithm->finds_communities)
         return STATUS_OK;
     Agreement agreement;
-    TRY(quality_agreement(answer->wholes, handover_at(trial->data, trial->data->labels),
+    TRY(quality_agreement(answer->wholes, shared_dataset_at(trial->data, trial->data->labels),
                           answer->count, &agreement, error));
     const Figure figures[] = {{"adjusted_rand", agreement.adjusted_rand},
                               {"hit_rate", agreement.hit_rate}};
@@ -148,8 +149,8 @@ Status graph_suite_score(void *state, const Timing *build, const Timing *answer,
     GraphAnswer found = {0};
     Status status;
     TRY_OR_DONE(trial->solver->collect(trial->solving, answer->count, &found, error));
-    TRY_OR_DONE(
-        algorithm_verify(problem->algorithm, &problem->site, problem->params, &found, error));
+    TRY_OR_DONE(algorithm_verify(problem->algorithm, &problem->device_graph, problem->params,
+                                 &found, error));
     add_figures(trial, &found, answer->median, result);
     add_frontier(&found.trace, result);
     TRY_OR_DONE(add_agreement(trial, &found, result, error));

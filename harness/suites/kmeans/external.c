@@ -4,7 +4,7 @@
 #include "harness/external/array.h"
 #include "harness/external/method.h"
 #include "harness/external/peer.h"
-#include "indices/kmeans/partition.h"
+#include "indices/ivf/partition.h"
 
 #include <math.h>
 
@@ -24,9 +24,8 @@ enum { PROGRAM_ENTRIES = 4, COMMON_ENTRIES = 3 };
 static const Param entries[] = {
     EXTERNAL_PARAMS(check_adapter, "faiss, sklearn or superkmeans"),
     {PARAM(ExternalFitParams, clusters, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,
-     .label = "c", .automatic = partition_auto_clusters, .automatic_help = "√n",
-     .sweep = partition_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",
-     .help = "Clusters to find"},
+     .label = "c", .automatic = kmeans_auto_clusters, .automatic_help = "√n",
+     .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)", .help = "Clusters to find"},
     {PARAM(ExternalFitParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,
      .fallback.number = 300, .help = "Most iterations"},
     {PARAM(ExternalFitParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,
@@ -53,10 +52,10 @@ static Status open_fitter(const Task *build, const IndexInput *input, void **sta
     *external = (External){.input = input, .settings = build->settings};
     const Matrix *base = &input->base;
     TRY(peer_open(kmeans_suite.name, build, input->device->threads, &external->peer, error));
-    TRY(shared_array_create(ELEMENT_FLOAT32, json_size(build->settings, "clusters"), base->dim,
-                            NULL, &external->centroids, error));
-    return shared_array_create(ELEMENT_FLOAT32, base->rows, base->dim, base->values,
-                               &external->base, error);
+    TRY(shared_array_create(SHARED_FLOAT32, json_size(build->settings, "clusters"), base->dim, NULL,
+                            &external->centroids, error));
+    return shared_array_create(SHARED_FLOAT32, base->rows, base->dim, base->values, &external->base,
+                               error);
 }
 
 static Status before_fit(void *state, Error *error) {

@@ -1,8 +1,8 @@
 // How a trial gets its fit: from our k-means in this process, or from another program.
 #pragma once
 
+#include "clustering/refit.h"
 #include "harness/suites/kmeans/kmeans.h"
-#include "indices/kmeans/refit.h"
 
 // A figure is NaN where the method does not tell it.
 typedef struct {

@@ -3,7 +3,7 @@
 // true neighbours that lie there.
 #pragma once
 
-#include "indices/kmeans/quality/quality.h"
+#include "clustering/quality/quality.h"
 
 typedef struct {
     double recall;

@@ -2,7 +2,7 @@
 #include "harness/suites/kmeans/kmeans.h"
 
 #include "datasets/generator.h"
-#include "harness/suites/handover.h"
+#include "harness/suites/shared_dataset.h"
 #include "harness/suites/warnings.h"
 
 typedef struct {
@@ -132,14 +132,14 @@ static void add_fingerprint(Dataset *dataset, const Loaded *loaded) {
 static Status hand_over(const Loaded *loaded, Metric metric, int descriptor, Error *error) {
     const Matrix *base = &loaded->base;
     KmeansData header = {.metric = metric, .n = base->rows, .dim = base->dim};
-    Handover handover = {descriptor, sizeof header};
+    SharedDataset out = {descriptor, sizeof header};
     if (loaded->labels)
-        TRY(handover_append(&handover, loaded->labels, base->rows * sizeof *loaded->labels,
-                            &header.labels_offset, error));
-    TRY(handover_move(&handover, base->values, matrix_bytes(base), &header.rows_offset, error));
-    TRY(handover_place(&handover, handover.end, loaded->additions.values,
-                       matrix_bytes(&loaded->additions), error));
-    return handover_place(&handover, 0, &header, sizeof header, error);
+        TRY(shared_dataset_append(&out, loaded->labels, base->rows * sizeof *loaded->labels,
+                                  &header.labels_offset, error));
+    TRY(shared_dataset_move(&out, base->values, matrix_bytes(base), &header.rows_offset, error));
+    TRY(shared_dataset_place(&out, out.end, loaded->additions.values,
+                             matrix_bytes(&loaded->additions), error));
+    return shared_dataset_place(&out, 0, &header, sizeof header, error);
 }
 
 Status kmeans_load(Dataset *dataset, const cJSON *questions, const RunParams *run,

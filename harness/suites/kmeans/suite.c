@@ -1,7 +1,7 @@
 // The k-means suite's descriptor: its columns, questions and methods.
 #include "harness/suites/kmeans/fitter.h"
 
-#include "harness/suites/handover.h"
+#include "harness/suites/shared_dataset.h"
 #include "harness/suites/speed_up.h"
 #include "indices/peak_memory.h"
 
@@ -148,8 +148,8 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Fi
         work += scan_memory(&setup, present.n / 16, 1, 0);
     work = max_size(work, scoring_memory(setup, present.n, params->clusters));
     const size_t labels = 2 * present.n * sizeof(int32_t); // the known ones, and the updated
-    return handover_memory((dataset->shape.n + dataset->shape.queries) * row_bytes + labels,
-                           with_allocator_slack(work) + (setup.opencl ? DRIVER_BYTES : 0));
+    return shared_dataset_memory((dataset->shape.n + dataset->shape.queries) * row_bytes + labels,
+                                 with_allocator_slack(work) + (setup.opencl ? DRIVER_BYTES : 0));
 }
 
 // An external method is asked for what our defaults could do.

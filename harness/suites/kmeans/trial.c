@@ -2,9 +2,9 @@
 #include "harness/suites/kmeans/fitter.h"
 
 #include "harness/suites/figures.h"
-#include "harness/suites/handover.h"
 #include "harness/suites/kmeans/lookups.h"
 #include "harness/suites/kmeans/verify.h"
+#include "harness/suites/shared_dataset.h"
 
 #include <string.h>
 
@@ -30,7 +30,7 @@ Status kmeans_open(const void *data, const Device *device, const Task *build, vo
     *trial = (Trial){
         .data = shared,
         .input = {device,
-                  {handover_at(shared, shared->rows_offset), shared->n, shared->dim},
+                  {shared_dataset_at(shared, shared->rows_offset), shared->n, shared->dim},
                   shared->metric},
         .cpu = *device,
         .fitter = is_external(&build->method) ? &external_fitter : &native_fitter,
@@ -153,7 +153,8 @@ static Status score_fit(const Trial *trial, const Labelled *labelled, cJSON *res
     if (!trial->data->labels_offset)
         return STATUS_OK;
     Agreement agreement;
-    TRY(quality_agreement(labelled->labels, handover_at(trial->data, trial->data->labels_offset),
+    TRY(quality_agreement(labelled->labels,
+                          shared_dataset_at(trial->data, trial->data->labels_offset),
                           trial->data->n, &agreement, error));
     result_add_metrics(result, &(Figure){"adjusted_rand", agreement.adjusted_rand}, 1);
     return STATUS_OK;

@@ -1,7 +1,7 @@
 // Whether a fit's centroids and labels can be right. Each check gives STATUS_WRONG if they cannot.
 #pragma once
 
-#include "indices/kmeans/quality/quality.h"
+#include "clustering/quality/quality.h"
 
 // Centroids are finite, and under Euclidean distance lie among the rows, as all means of rows do.
 // The labels are not read.

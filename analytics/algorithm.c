@@ -1,0 +1,64 @@
+#include "analytics/algorithm.h"
+
+size_t algorithm_bytes(const Algorithm *algorithm, const void *params, const Csr *graph) {
+    return graph->vertices * algorithm->vertex_bytes + graph->arcs * algorithm->arc_bytes +
+           (algorithm->more_bytes ? algorithm->more_bytes(params, graph->vertices) : 0);
+}
+
+Status algorithm_check(const Algorithm *algorithm, const void *params, const Csr *graph,
+                       bool on_opencl, Error *error) {
+    if (algorithm->reads.undirected && graph->directed)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "%s is for undirected graphs; set direction to undirected", algorithm->name);
+    return algorithm->check && params ? algorithm->check(params, graph->vertices, on_opencl, error)
+                                      : STATUS_OK;
+}
+
+Status algorithm_start_answer(const Algorithm *algorithm, size_t count, GraphAnswer *answer,
+                              Error *error) {
+    *answer = (GraphAnswer){.count = count};
+    if (algorithm->values == VALUES_REAL)
+        return ALLOCATE_ALIGNED(answer->reals, count, error);
+    return ALLOCATE_ALIGNED(answer->wholes, count, error);
+}
+
+Status algorithm_run(const Algorithm *algorithm, const DeviceGraph *device_graph,
+                     const void *params, GraphAnswer *answer, Error *error) {
+    TRY(algorithm_start_answer(algorithm, algorithm_count(algorithm, device_graph), answer, error));
+    TRY(algorithm_check(algorithm, params, &device_graph->network.out, device_graph->device->opencl,
+                        error));
+    Workspace workspace = {.opencl = device_graph->device->opencl};
+    const Status status = algorithm->run(&(Job){device_graph, params, &workspace, answer}, error);
+    answer->bytes = workspace.bytes;
+    answer->bytes.host += answer->count * (answer->reals ? sizeof(double) : sizeof(int32_t));
+    workspace_destroy(&workspace);
+    return status;
+}
+
+Status algorithm_verify(const Algorithm *algorithm, const DeviceGraph *device_graph,
+                        const void *params, GraphAnswer *answer, Error *error) {
+    Workspace workspace = {0};
+    const Status status =
+        algorithm->verify(&(Job){device_graph, params, &workspace, answer}, error);
+    workspace_destroy(&workspace);
+    return status;
+}
+
+Status algorithm_run_verified(const Algorithm *algorithm, const DeviceGraph *device_graph,
+                              const void *params, GraphAnswer *answer, Error *error) {
+    TRY(algorithm_run(algorithm, device_graph, params, answer, error));
+    return algorithm_verify(algorithm, device_graph, params, answer, error);
+}
+
+Status accept_vertex_name(const char *name, Error *error) {
+    (void)name, (void)error;
+    return STATUS_OK;
+}
+
+Status check_vertex(const char *name, size_t vertex, size_t vertices, Error *error) {
+    if (vertex < vertices)
+        return STATUS_OK;
+    return FAIL(error, STATUS_UNSUPPORTED,
+                "%s %zu is not among the graph's %zu vertices, which count from 0; lower it", name,
+                vertex, vertices);
+}

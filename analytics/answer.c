@@ -1,0 +1,60 @@
+#include "analytics/answer.h"
+
+#include <math.h>
+#include <string.h>
+
+void answer_add_round(GraphAnswer *answer, size_t frontier) {
+    Trace *trace = &answer->trace;
+    if (trace->rounds >> trace->shift == TRACE_POINTS) {
+        for (size_t i = 0; i < TRACE_POINTS; i++)
+            trace->sums[i] = 2 * i < TRACE_POINTS ? trace->sums[2 * i] + trace->sums[2 * i + 1] : 0;
+        trace->shift++;
+    }
+    trace->sums[trace->rounds++ >> trace->shift] += (double)frontier;
+    answer->rounds++;
+}
+
+static size_t place_of(const GraphAnswer *answer, const char *name) {
+    size_t i = 0;
+    while (i < answer->finding_count && strcmp(answer->findings[i].name, name) != 0)
+        i++;
+    return i;
+}
+
+double answer_finding(const GraphAnswer *answer, const char *name) {
+    const size_t i = place_of(answer, name);
+    return i < answer->finding_count ? answer->findings[i].value : NAN;
+}
+
+void answer_note(GraphAnswer *answer, const char *name, double value) {
+    const size_t i = place_of(answer, name);
+    if (i == MOST_FINDINGS)
+        return;
+    answer->findings[i] = (Finding){name, value};
+    answer->finding_count = max_size(answer->finding_count, i + 1);
+}
+
+void answer_cover(GraphAnswer *answer, const Csr *graph, size_t arcs) {
+    answer->sequential_work = arcs;
+    answer->edges = graph->directed ? arcs : arcs / 2;
+}
+
+void answer_destroy(GraphAnswer *answer) {
+    free(answer->reals);
+    free(answer->wholes);
+    free(answer->levels);
+    free(answer->vectors);
+    csr_destroy(&answer->graph);
+    *answer = (GraphAnswer){0};
+}
+
+size_t trace_points(const Trace *trace) {
+    return divide_up(trace->rounds, (size_t)1 << trace->shift);
+}
+
+void trace_point(const Trace *trace, size_t point, double *round, double *frontier) {
+    const size_t first = point << trace->shift;
+    const double rounds = (double)min_size((size_t)1 << trace->shift, trace->rounds - first);
+    *round = (double)first + (rounds + 1) / 2;
+    *frontier = trace->sums[point] / rounds;
+}

@@ -1,0 +1,32 @@
+// The rules of a BFS tree: no arc skips a level, and each vertex has a parent one level up.
+#include "analytics/bfs/bfs.h"
+
+static Status verify_vertex(const Network *network, const int32_t *levels, size_t vertex,
+                            size_t source, Error *error) {
+    int64_t expected = vertex == source ? 0 : -1;
+    for (size_t arc = network->in.offsets[vertex]; arc < network->in.offsets[vertex + 1]; arc++) {
+        const int64_t level = levels[network->in.targets[arc]];
+        if (level >= 0 && (expected < 0 || level + 1 < expected))
+            expected = level + 1;
+    }
+    if (levels[vertex] == expected)
+        return STATUS_OK;
+    return FAIL(error, STATUS_WRONG, "vertex %zu has level %d, and %s give it %lld", vertex,
+                levels[vertex], vertex == source ? "the rules for a source" : "its neighbours",
+                (long long)expected);
+}
+
+Status bfs_verify(const Job *job, Error *error) {
+    const Network *network = &job->device_graph->network;
+    GraphAnswer *answer = job->answer;
+    size_t reached = 0, arcs = 0;
+    for (size_t vertex = 0; vertex < answer->count; vertex++) {
+        TRY(verify_vertex(network, answer->wholes, vertex, ((const BfsParams *)job->params)->source,
+                          error));
+        reached += answer->wholes[vertex] >= 0;
+        arcs += answer->wholes[vertex] >= 0 ? csr_degree(&network->out, vertex) : 0;
+    }
+    answer_cover(answer, &network->out, arcs);
+    answer_note(answer, "reached", (double)reached);
+    return STATUS_OK;
+}

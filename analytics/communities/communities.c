@@ -1,0 +1,114 @@
+#include "analytics/communities/communities.h"
+
+#include <math.h>
+#include <omp.h>
+
+#define USUAL_MIN_GAIN 1e-4
+
+static Status find(const Job *job, Detector *detect, Error *error) {
+    const CommunityParams *params = job->params;
+    Csr graph;
+    TRY(affinity_graph(job, params->weights, &graph, &(double){0}, error));
+    TRY(detect(job, &graph, error));
+    if (params->max_size)
+        TRY(recluster(job, &graph, detect, error));
+    return partition_order(job, error);
+}
+
+static Status run_louvain(const Job *job, Error *error) {
+    return find(job, job->device_graph->device->opencl ? louvain_on_opencl : louvain_on_cpu, error);
+}
+
+static Status run_leiden(const Job *job, Error *error) {
+    return find(job, leiden_on_cpu, error);
+}
+
+static Status verify_louvain(const Job *job, Error *error) {
+    const CommunityParams *params = job->params;
+    Csr graph;
+    double unit;
+    TRY(affinity_graph(job, params->weights, &graph, &unit, error));
+    const bool is_ours = !isnan(answer_finding(job->answer, "modularity"));
+    TRY(partition_score(job, &graph, unit, params->resolution, error));
+    const double largest = answer_finding(job->answer, "largest_community");
+    if (params->max_size && largest > (double)params->max_size)
+        return FAIL(error, STATUS_WRONG, "a community has %.0f vertices, and max_size is %zu",
+                    largest, params->max_size);
+    // These ask for less than the highest modularity.
+    if (params->max_size || params->max_levels || params->min_gain > USUAL_MIN_GAIN)
+        return STATUS_OK;
+    return communities_check_quality(job, &graph, is_ours, error);
+}
+
+static Status verify_leiden(const Job *job, Error *error) {
+    const Csr *graph = &job->device_graph->network.out;
+    int32_t *pieces = NULL;
+    TRY(verify_louvain(job, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, pieces, 2 * graph->vertices, error));
+    const size_t count =
+        partition_pieces(graph, job->answer->wholes, pieces, pieces + graph->vertices);
+    const double communities = answer_finding(job->answer, "communities");
+    if ((double)count != communities)
+        return FAIL(error, STATUS_WRONG, "its %.0f communities are in %zu connected pieces",
+                    communities, count);
+    return STATUS_OK;
+}
+
+static Status check_leiden(const void *params, size_t vertices, bool on_opencl, Error *error) {
+    (void)params, (void)vertices;
+    return on_opencl ? FAIL(error, STATUS_UNSUPPORTED,
+                            "leiden is for the device cpu; use that, "
+                            "or louvain")
+                     : STATUS_OK;
+}
+
+static size_t table_bytes(const void *params, size_t vertices) {
+    (void)params;
+    return (size_t)omp_get_max_threads() * vertices * (sizeof(double) + sizeof(uint32_t));
+}
+
+// Louvain has all but the last, and Leiden all but the first two.
+static const Param entries[] = {
+    {PARAM(CommunityParams, max_levels, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1000,
+     .automatic_help = "until nothing joins", .help = "Stop after this many levels"},
+    {PARAM(CommunityParams, refine, PARAM_CHOICE, STAGE_BUILD),
+     .choices = (const char *const[]){"vertices", "none", NULL},
+     .help = "After the last level, let the graph's own vertices move again; or end there"},
+    {RESOLUTION_PARAM(CommunityParams)},
+    {AFFINITY_PARAM(CommunityParams)},
+    {PARAM(CommunityParams, max_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,
+     .automatic_help = "any", .help = "Cluster each larger community again, until none is left"},
+    {PARAM(CommunityParams, min_gain, PARAM_REAL, STAGE_BUILD), .most = 1,
+     .fallback.number = USUAL_MIN_GAIN,
+     .help = "End the first level once a round adds less modularity. It falls tenfold a level"},
+    {SEED_PARAM(CommunityParams)},
+    {PARAM(CommunityParams, iterations, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1000,
+     .fallback.number = 2, .help = "Climbs through the levels, each from the last's communities"},
+};
+
+#define COMMUNITY_ALGORITHM                                                                        \
+    .value_name = "community", .values = VALUES_WHOLE,                                             \
+    .reads = {.undirected = true, .loops = true}, .races = true, .finds_communities = true,        \
+    .vertex_bytes = 128, .arc_bytes = 32, .more_bytes = table_bytes
+
+const Algorithm louvain_algorithm = {
+    .name = "louvain",
+    .label = "Louvain",
+    .help = "Communities of high modularity, by Louvain's method. They are numbered from 0, the "
+            "largest first.",
+    .params = &(const ParamTable){entries, COUNT_OF(entries) - 1, sizeof(CommunityParams)},
+    .run = run_louvain,
+    .verify = verify_louvain,
+    COMMUNITY_ALGORITHM,
+};
+
+const Algorithm leiden_algorithm = {
+    .name = "leiden",
+    .label = "Leiden",
+    .help = "Connected communities of high modularity, by Leiden's method, on the CPU only.",
+    .params = &(const ParamTable){entries + 2, COUNT_OF(entries) - 2, sizeof(CommunityParams)},
+    .check = check_leiden,
+    .run = run_leiden,
+    .verify = verify_leiden,
+    COMMUNITY_ALGORITHM,
+};

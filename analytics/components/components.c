@@ -1,0 +1,43 @@
+#include "analytics/components/components.h"
+
+static int ascending(const void *a, const void *b) {
+    const uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+    return (first > second) - (first < second);
+}
+
+uint32_t commonest_label(uint32_t sample[COMPONENT_SAMPLE]) {
+    qsort(sample, COMPONENT_SAMPLE, sizeof *sample, ascending);
+    size_t commonest = 0, longest = 0;
+    for (size_t i = 0, start = 0; i < COMPONENT_SAMPLE; i++) {
+        start = sample[i] == sample[start] ? start : i;
+        if (i - start > longest) {
+            longest = i - start;
+            commonest = start;
+        }
+    }
+    return sample[commonest];
+}
+
+static Status run(const Job *job, Error *error) {
+    TRY((job->device_graph->device->opencl ? components_on_opencl : components_on_cpu)(job, error));
+    int32_t *labels = job->answer->wholes, count = 0;
+    for (size_t vertex = 0; vertex < job->answer->count; vertex++)
+        labels[vertex] = (size_t)labels[vertex] == vertex ? count++ : labels[labels[vertex]];
+    return STATUS_OK;
+}
+
+const Algorithm components_algorithm = {
+    .name = "components",
+    .label = "Components",
+    .help =
+        "Connected components, whatever the direction of edges, numbered from 0 in the order of "
+        "their lowest vertices.",
+    .value_name = "component",
+    .values = VALUES_WHOLE,
+    .params = &no_params,
+    .reads = {.arcs_in = true},
+    .races = true,
+    .vertex_bytes = 16,
+    .run = run,
+    .verify = components_verify,
+};

@@ -1,0 +1,91 @@
+#include "analytics/dynamic/dynamic.h"
+
+#include "analytics/dynamic/graph.h"
+#include "base/clock.h"
+
+static Status update_all(const Job *job, DynamicGraph *graph, Error *error) {
+    const size_t batches = batches_count(job), insertions = divide_up(batches, 2);
+    uint32_t *room = NULL;
+    TRY(WORKSPACE_ARRAY(job->workspace, room, 2 * ((const DynamicParams *)job->params)->batch_size,
+                        error));
+    double deleting_ms = 0, inserting_ms = 0;
+    for (size_t number = 0; number < batches; number++) {
+        const Pairs batch = batch_at(job, number, room);
+        const double start = clock_ms();
+        TRY(dynamic_update(graph, &batch, batch_inserts(number), error));
+        *(batch_inserts(number) ? &inserting_ms : &deleting_ms) += clock_ms() - start;
+    }
+    GraphAnswer *answer = job->answer;
+    answer->rounds = batches;
+    answer_note(answer, "update_ms", (inserting_ms + deleting_ms) / (double)batches);
+    answer_note(answer, "insert_ms", inserting_ms / (double)insertions);
+    answer_note(answer, "delete_ms", deleting_ms / (double)(batches - insertions));
+    return STATUS_OK;
+}
+
+static Status run(const Job *job, Error *error) {
+    GraphAnswer *answer = job->answer;
+    Footprint *bytes = &job->workspace->bytes;
+    DynamicGraph graph;
+    Status status;
+    TRY_OR_DONE(dynamic_open(job->device_graph, &graph, error));
+    TRY_OR_DONE(update_all(job, &graph, error));
+    const double start = clock_ms();
+    TRY_OR_DONE(dynamic_snapshot(&graph, &answer->graph, error));
+    answer_note(answer, "snapshot_ms", clock_ms() - start);
+    answer_note(answer, "pool_mb", (double)(graph.slots.capacity * sizeof(uint32_t)) / MIB);
+    for (size_t vertex = 0; vertex < answer->count; vertex++)
+        answer->wholes[vertex] = (int32_t)graph.rows[vertex].degree;
+    bytes->host +=
+        answer->count * sizeof(DynamicRow) + graph.scratch_bytes + csr_bytes(&answer->graph);
+    *(job->workspace->opencl ? &bytes->device : &bytes->host) +=
+        graph.most_slots * sizeof(uint32_t);
+done:
+    dynamic_close(&graph);
+    return status;
+}
+
+static double auto_batch_size(const void *params, const DataShape *shape) {
+    (void)params;
+    return (double)divide_up(max_size(shape->n, 1), 10);
+}
+
+static size_t sweep_batch_size(const void *params, const DataShape *shape,
+                               double values[MAX_SWEEP]) {
+    (void)params;
+    size_t count = 0;
+    for (size_t size = 1; size <= max_size(shape->n, 1); size *= 10)
+        values[count++] = (double)size;
+    return count;
+}
+
+// The verifier holds all the updates.
+static size_t batch_bytes(const void *given, size_t vertices) {
+    (void)vertices;
+    const DynamicParams *params = given;
+    return params->batch_size * (160 + 48 * params->batches);
+}
+
+static const Param entries[] = {
+    {SEED_PARAM(DynamicParams)},
+    {PARAM(DynamicParams, batch_size, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = 1e9,
+     .label = "b", .automatic = auto_batch_size, .automatic_help = "a tenth of the vertices",
+     .sweep = sweep_batch_size, .sweep_help = "1, 10, 100 and on, up to the vertices",
+     .help = "Updates in a batch"},
+    {PARAM(DynamicParams, batches, PARAM_INTEGER, STAGE_SEARCH), .least = 2, .most = 1e6,
+     .fallback.number = 20, .help = "Batches, which insert and delete in turn"},
+};
+
+const Algorithm dynamic_algorithm = {
+    .name = "dynamic",
+    .label = "Dynamic",
+    .help = "Batches of seeded insertions and deletions in a dynamic graph, and then its snapshot.",
+    .value_name = "degree",
+    .values = VALUES_WHOLE,
+    .params = &(const ParamTable)PARAM_TABLE(DynamicParams, entries),
+    .vertex_bytes = 80,
+    .arc_bytes = 28,
+    .more_bytes = batch_bytes,
+    .run = run,
+    .verify = dynamic_verify,
+};

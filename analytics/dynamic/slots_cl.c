@@ -1,0 +1,49 @@
+#include "analytics/dynamic/slots.h"
+
+static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "slots.cl", NULL}};
+
+enum { GPU_GROUP = 32 };
+
+static Status create(const DeviceGraph *device_graph, size_t capacity, Slots *slots, Error *error) {
+    *slots = (Slots){.capacity = capacity};
+    return cl_buffer_create(device_graph->device->opencl, capacity * sizeof(uint32_t),
+                            &slots->buffer, error);
+}
+
+static Status search(const DeviceGraph *device_graph, const Slots *slots, const Probe *probes,
+                     size_t count, uint32_t *places, Error *error) {
+    Workspace workspace = {.opencl = device_graph->device->opencl};
+    ClBuffer asked, found;
+    Status status;
+    TRY_OR_DONE(workspace_upload(&workspace, probes, count * sizeof *probes, &asked, error));
+    TRY_OR_DONE(workspace_buffer(&workspace, count * sizeof *places, &found, error));
+    TRY_OR_DONE(CL_LAUNCH(workspace.opencl, &program, "slots_search", count, error,
+                          cl_buffer(&slots->buffer), cl_buffer(&asked), cl_wide(count),
+                          cl_buffer(&found)));
+    TRY_OR_DONE(cl_read(&found, places, count * sizeof *places, error));
+done:
+    workspace_destroy(&workspace);
+    return status;
+}
+
+static Status edit_rows(const DeviceGraph *device_graph, const Slots *from, const Slots *to,
+                        const Edits *edits, Error *error) {
+    const size_t group = device_has_gpu_shape(device_graph->device) ? GPU_GROUP : 1;
+    Workspace workspace = {.opencl = device_graph->device->opencl};
+    ClBuffer rows, changes;
+    Status status;
+    TRY_OR_DONE(
+        workspace_upload(&workspace, edits->edits, edits->count * sizeof(Edit), &rows, error));
+    TRY_OR_DONE(workspace_upload(&workspace, edits->changes, edits->change_count * sizeof(Change),
+                                 &changes, error));
+    TRY_OR_DONE(CL_LAUNCH_GROUPS(workspace.opencl, &program, "slots_edit", edits->count * group,
+                                 group, error, cl_buffer(&from->buffer), cl_buffer(&to->buffer),
+                                 cl_buffer(&rows), cl_buffer(&changes),
+                                 cl_number(edits->inserting)));
+    TRY_OR_DONE(cl_wait(workspace.opencl, error));
+done:
+    workspace_destroy(&workspace);
+    return status;
+}
+
+const SlotSteps opencl_slots = {create, search, edit_rows};

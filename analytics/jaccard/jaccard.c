@@ -1,0 +1,63 @@
+#include "analytics/jaccard/jaccard.h"
+
+#include "base/sort.h"
+
+Status count_common(const Job *job, const Pairs *pairs, uint32_t **common, Error *error) {
+    const size_t count = pairs->ends ? pairs->count : job->device_graph->network.out.arcs;
+    TRY(WORKSPACE_ARRAY(job->workspace, *common, count, error));
+    return (job->workspace->opencl ? common_on_opencl : common_on_cpu)(job, pairs, *common, error);
+}
+
+static double of_pair(const Csr *graph, const uint32_t ends[2], size_t common,
+                      Neighbourhood neighbourhood) {
+    if (ends[0] == ends[1])
+        return 1;
+    const uint32_t *row = csr_row(graph, ends[0]);
+    const size_t degree = csr_degree(graph, ends[0]), place = count_below(row, degree, ends[1]);
+    return jaccard_of(graph, ends[0], ends[1], common, place < degree && row[place] == ends[1],
+                      neighbourhood);
+}
+
+static Status run(const Job *job, Error *error) {
+    const Neighbourhood neighbourhood = ((const JaccardParams *)job->params)->neighbourhood;
+    const Csr *graph = &job->device_graph->network.out;
+    const Pairs *pairs = &job->device_graph->asked;
+    double *similarity = job->answer->reals;
+    uint32_t *common = NULL;
+    TRY(count_common(job, pairs, &common, error));
+    for (size_t i = 0; i < pairs->count; i++)
+        similarity[i] = of_pair(graph, pairs->ends + 2 * i, common[i], neighbourhood);
+    for (size_t from = 0; !pairs->ends && from < graph->vertices; from++)
+        for (size_t arc = graph->offsets[from]; arc < graph->offsets[from + 1]; arc++)
+            if (from < graph->targets[arc])
+                *similarity++ =
+                    jaccard_of(graph, from, graph->targets[arc], common[arc], true, neighbourhood);
+    return STATUS_OK;
+}
+
+static size_t count(const DeviceGraph *device_graph) {
+    return device_graph->asked.ends ? device_graph->asked.count
+                                    : csr_edges(&device_graph->network.out);
+}
+
+static const Param entries[] = {
+    {PARAM(JaccardParams, neighbourhood, PARAM_CHOICE, STAGE_BUILD),
+     .choices = (const char *const[]){"open", "closed", NULL},
+     .help = "Whether a vertex is left out of its own neighbours, or is among them"},
+};
+
+const Algorithm jaccard_algorithm = {
+    .name = "jaccard",
+    .label = "Jaccard",
+    .help = "Jaccard similarity of the ends of each edge: the neighbours that they share, over "
+            "those that either has.",
+    .value_name = "weight",
+    .values = VALUES_REAL,
+    .params = &(const ParamTable)PARAM_TABLE(JaccardParams, entries),
+    .reads = {.undirected = true},
+    .vertex_bytes = 16,
+    .arc_bytes = 12,
+    .count = count,
+    .run = run,
+    .verify = jaccard_verify,
+};

@@ -1,0 +1,69 @@
+// When PageRank stops, and its parameters.
+#include "analytics/pagerank/pagerank.h"
+
+#include <math.h>
+
+// The change starts at 2 or less, and each iteration multiplies it by the damping or less. Past
+// this many, only rounding is left.
+static size_t enough_iterations(const PagerankParams *params) {
+    return 2 + (size_t)(log(pagerank_most_change(params) / 2) / log(fmax(params->damping, 0.01)));
+}
+
+Status pagerank_iterate(const Job *job, PagerankStep *step, void *state, Error *error) {
+    const PagerankParams *params = job->params;
+    const size_t most = params->iterations ? params->iterations : enough_iterations(params);
+    for (size_t iteration = 0; iteration < most; iteration++) {
+        double change = 0;
+        TRY(step(state, &change, error));
+        job->answer->rounds++;
+        job->answer->work += job->device_graph->network.in.arcs;
+        if (!params->iterations && change <= pagerank_most_change(params))
+            break;
+    }
+    return STATUS_OK;
+}
+
+Status pagerank_inverse_totals(const Job *job, double **inverses, Error *error) {
+    const Csr out = pagerank_graph(job);
+    TRY(WORKSPACE_ARRAY(job->workspace, *inverses, out.vertices, error));
+#pragma omp parallel for
+    for (size_t vertex = 0; vertex < out.vertices; vertex++) {
+        const double total = csr_strength(&out, vertex) + csr_loop_strength(&out, vertex);
+        (*inverses)[vertex] = total > 0 ? 1 / total : 0;
+    }
+    return STATUS_OK;
+}
+
+static bool has_tolerance(const void *given) {
+    return ((const PagerankParams *)given)->iterations == 0;
+}
+
+static const Param entries[] = {
+    {PARAM(PagerankParams, variant, PARAM_CHOICE, STAGE_BUILD), .label = "",
+     .choices = (const char *const[]){"merge_path", "rows", NULL},
+     .help = "How work is shared: in even parts of all arcs and rows, or by whole rows"},
+    {DAMPING_PARAM(PagerankParams)},
+    {PARAM(PagerankParams, iterations, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1e6,
+     .automatic_help = "until the tolerance is met", .help = "A fixed count of iterations"},
+    {TOLERANCE_PARAM(PagerankParams), .applies = has_tolerance},
+    {WEIGHTS_PARAM(PagerankParams)},
+};
+
+static const ParamTable params = PARAM_TABLE(PagerankParams, entries);
+
+static Status run(const Job *job, Error *error) {
+    return (job->device_graph->device->opencl ? pagerank_on_opencl : pagerank_on_cpu)(job, error);
+}
+
+const Algorithm pagerank_algorithm = {
+    .name = "pagerank",
+    .label = "PageRank",
+    .help = "PageRank: each vertex's share of a random walk's time. The ranks sum to 1.",
+    .value_name = "rank",
+    .values = VALUES_REAL,
+    .params = &params,
+    .reads = {.arcs_in = true, .loops = true},
+    .vertex_bytes = 48,
+    .run = run,
+    .verify = pagerank_verify,
+};

@@ -1,0 +1,28 @@
+#include "analytics/pagerank/pagerank.h"
+#include "analytics/pagerank/replay.h"
+
+static long double push(const void *graph, const double *ranks, double *next) {
+    const Csr *out = graph;
+    long double pushed = 0;
+    for (size_t from = 0; from < out->vertices; from++) {
+        double total = csr_loop_strength(out, from);
+        for (size_t arc = out->offsets[from]; arc < out->offsets[from + 1]; arc++)
+            total += csr_weight(out, arc);
+        if (total == 0)
+            continue;
+        pushed += ranks[from];
+        const double share = ranks[from] / total;
+        next[from] += share * csr_loop_strength(out, from);
+        for (size_t arc = out->offsets[from]; arc < out->offsets[from + 1]; arc++)
+            next[out->targets[arc]] += share * csr_weight(out, arc);
+    }
+    return pushed;
+}
+
+Status pagerank_verify(const Job *job, Error *error) {
+    const PagerankParams *params = job->params;
+    const Csr out = pagerank_graph(job);
+    const Replay replay = {out.vertices, out.arcs, params->damping, push, &out};
+    return params->iterations ? replay_all(job, &replay, params->iterations, error)
+                              : replay_last(job, &replay, pagerank_most_change(params), error);
+}

@@ -1,0 +1,46 @@
+#include "analytics/pipeline/pipeline.h"
+
+#include "analytics/pagerank/pagerank.h"
+#include "base/clock.h"
+
+static Status end_stage(const Job *job, const char *name, double *start, Error *error) {
+    if (job->device_graph->device->opencl)
+        TRY(cl_wait(job->device_graph->device->opencl, error));
+    const double now = clock_ms();
+    answer_note(job->answer, name, now - *start);
+    *start = now;
+    return STATUS_OK;
+}
+
+Status pipeline_run_stages(const Job *job, const PipelineStages *stages, void *state,
+                           Error *error) {
+    double start = clock_ms();
+    TRY(stages->generate(state, error));
+    TRY(end_stage(job, "generate_ms", &start, error));
+    TRY(stages->sort(state, error));
+    TRY(end_stage(job, "sort_ms", &start, error));
+    DeviceGraph filtered = {.device = job->device_graph->device, .span = job->device_graph->span};
+    TRY(stages->filter(state, &filtered, error));
+    TRY(end_stage(job, "filter_ms", &start, error));
+    const PagerankParams params = {.damping = PIPELINE_DAMPING, .iterations = PIPELINE_ITERATIONS};
+    TRY(pagerank_algorithm.run(&(Job){&filtered, &params, job->workspace, job->answer}, error));
+    return end_stage(job, "iterate_ms", &start, error);
+}
+
+static Status run(const Job *job, Error *error) {
+    return (job->device_graph->device->opencl ? pipeline_on_opencl : pipeline_on_cpu)(job, error);
+}
+
+const Algorithm pipeline_algorithm = {
+    .name = "pipeline",
+    .label = "Pipeline",
+    .help = "The PageRank pipeline, on a dataset of the generator rmat: it generates, sorts and "
+            "filters the edges, and iterates 20 times. Each stage is timed.",
+    .value_name = "rank",
+    .values = VALUES_REAL,
+    .params = &no_params,
+    .reads = {.recipe = true},
+    .vertex_bytes = 80 + RMAT_EDGES_A_VERTEX * 20,
+    .run = run,
+    .verify = pipeline_verify,
+};

@@ -1,0 +1,98 @@
+// Edges are two arrays of ends. A counting sort groups them by either.
+#include "analytics/pipeline/pipeline.h"
+
+#include "kernels/opencl/prefix.h"
+
+static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "pipeline.cl", NULL}};
+
+typedef struct {
+    const DeviceGraph *device_graph;
+    ClDevice *device;
+    Workspace *workspace;
+    size_t vertices, count;
+    ClBuffer from, to, degrees, scratch;
+    ClCsr sorted;
+} Pipeline;
+
+static Status generate(void *state, Error *error) {
+    Pipeline *pipeline = state;
+    const Rmat *rmat = pipeline->device_graph->recipe;
+    const size_t bytes = pipeline->count * sizeof(uint32_t);
+    TRY(workspace_buffer(pipeline->workspace, bytes, &pipeline->from, error));
+    TRY(workspace_buffer(pipeline->workspace, bytes, &pipeline->to, error));
+    return CL_LAUNCH(pipeline->device, &program, "pipeline_generate", pipeline->count, error,
+                     cl_wide(rmat->stream), cl_number(rmat->scale), cl_number(RMAT_A),
+                     cl_number(RMAT_B), cl_number(RMAT_C), cl_wide(pipeline->count),
+                     cl_buffer(&pipeline->from), cl_buffer(&pipeline->to));
+}
+
+static Status count_ends(const Pipeline *pipeline, const ClBuffer *ends, Error *error) {
+    TRY(cl_fill(&pipeline->degrees, 0, error));
+    return CL_LAUNCH(pipeline->device, &program, "pipeline_count", pipeline->count, error,
+                     cl_buffer(ends), cl_wide(pipeline->count), cl_buffer(&pipeline->degrees));
+}
+
+// Makes rows as long as `degrees` says. With `highest`, those that the filter drops are empty.
+static Status lay_out(const Pipeline *pipeline, const ClBuffer *degrees, const ClBuffer *highest,
+                      ClCsr *csr, Error *error) {
+    *csr = (ClCsr){.vertices = pipeline->vertices};
+    TRY(workspace_buffer(pipeline->workspace, (pipeline->vertices + 1) * sizeof(uint64_t),
+                         &csr->offsets, error));
+    TRY(CL_LAUNCH(pipeline->device, &program, "pipeline_size_rows", pipeline->vertices, error,
+                  cl_buffer(degrees), cl_number(pipeline->vertices), cl_buffer(highest),
+                  cl_buffer(&csr->offsets)));
+    TRY(cl_prefix_sums(&csr->offsets, pipeline->vertices, &pipeline->scratch, error));
+    uint64_t arcs = 0;
+    TRY(cl_read(&pipeline->scratch, &arcs, sizeof arcs, error));
+    csr->arcs = arcs;
+    return STATUS_OK;
+}
+
+static Status sort(void *state, Error *error) {
+    Pipeline *pipeline = state;
+    Workspace *workspace = pipeline->workspace;
+    ClCsr *sorted = &pipeline->sorted;
+    TRY(workspace_buffer(workspace, pipeline->vertices * sizeof(uint32_t), &pipeline->degrees,
+                         error));
+    TRY(workspace_buffer(workspace, cl_prefix_scratch_bytes(pipeline->vertices), &pipeline->scratch,
+                         error));
+    TRY(count_ends(pipeline, &pipeline->from, error));
+    TRY(lay_out(pipeline, &pipeline->degrees, NULL, sorted, error));
+    TRY(workspace_buffer(workspace, pipeline->count * sizeof(uint32_t), &sorted->targets, error));
+    return CL_LAUNCH(pipeline->device, &program, "pipeline_place", pipeline->count, error,
+                     cl_buffer(&pipeline->from), cl_buffer(&pipeline->to), cl_wide(pipeline->count),
+                     cl_buffer(&sorted->offsets), cl_buffer(&pipeline->degrees),
+                     cl_buffer(&sorted->targets));
+}
+
+static Status filter(void *state, DeviceGraph *filtered, Error *error) {
+    const Pipeline *pipeline = state;
+    const DeviceGraph *device_graph = pipeline->device_graph;
+    const ClCsr *sorted = &pipeline->sorted;
+    ClBuffer highest, kept;
+    TRY(workspace_filled(pipeline->workspace, sizeof(uint32_t), 0, &highest, error));
+    TRY(workspace_filled(pipeline->workspace, pipeline->degrees.bytes, 0, &kept, error));
+    TRY(count_ends(pipeline, &sorted->targets, error));
+    TRY(CL_LAUNCH(pipeline->device, &program, "pipeline_find_highest",
+                  device_graph_items(device_graph, pipeline->vertices), error,
+                  cl_buffer(&pipeline->degrees), cl_number(pipeline->vertices),
+                  cl_number(device_graph->span), cl_buffer(&highest)));
+    TRY(lay_out(pipeline, &pipeline->degrees, &highest, &filtered->in, error));
+    filtered->in.targets = pipeline->from; // which the sort has finished with
+    filtered->network.in.arcs = filtered->in.arcs;
+    TRY(CL_LAUNCH(pipeline->device, &program, "pipeline_reverse",
+                  device_graph_items(device_graph, pipeline->count), error,
+                  cl_buffer(&sorted->offsets), cl_buffer(&sorted->targets),
+                  cl_number(pipeline->vertices), cl_number(device_graph->span),
+                  cl_buffer(&filtered->in.offsets), cl_buffer(&pipeline->degrees),
+                  cl_buffer(&filtered->in.targets), cl_buffer(&kept)));
+    return lay_out(pipeline, &kept, NULL, &filtered->out, error);
+}
+
+Status pipeline_on_opencl(const Job *job, Error *error) {
+    const DeviceGraph *device_graph = job->device_graph;
+    Pipeline pipeline = {device_graph, device_graph->device->opencl, job->workspace,
+                         rmat_vertices(device_graph->recipe),
+                         .count = rmat_edges(device_graph->recipe)};
+    return pipeline_run_stages(job, &(PipelineStages){generate, sort, filter}, &pipeline, error);
+}

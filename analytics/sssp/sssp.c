@@ -1,0 +1,98 @@
+// The variants of shortest paths, and the choice of delta.
+#include "analytics/sssp/sssp.h"
+
+#include "base/sort.h"
+
+#include <math.h>
+
+enum { SAMPLE = 2048, LARGE_PILE = 4096 };
+
+// The light arcs that a vertex is to have. A round costs a device more, so it takes wider buckets.
+enum { LIGHT_ON_CPU = 8, LIGHT_ON_OPENCL = 16, LIGHT_ON_GPU = 32 };
+
+// A search meets vertices through their arcs, so the degree that counts is that of an arc's target.
+static double automatic_delta(const Csr *graph, double light_arcs) {
+    double weights[SAMPLE], degrees = 0, sum = 0;
+    const size_t count = min_size(graph->arcs, SAMPLE);
+    Random random = random_stream(0, "delta", 0);
+    for (size_t i = 0; i < count; i++) {
+        const size_t arc = count < SAMPLE ? i : random_below(&random, graph->arcs);
+        sum += weights[i] = csr_weight(graph, arc);
+        degrees += (double)max_size(csr_degree(graph, graph->targets[arc]), 1);
+    }
+    if (sum == 0)
+        return 1;
+    sort_doubles(weights, count);
+    const double share = light_arcs * (double)count / degrees;
+    size_t place = (size_t)(fmin(share, 0.5) * (double)count);
+    while (weights[place] == 0)
+        place++;
+    return weights[place] * fmax(2 * share, 1);
+}
+
+void delta_review(Delta *delta, size_t pile, size_t work) {
+    if (delta->automatic && pile >= LARGE_PILE && work - delta->work < pile)
+        delta->width *= 2;
+    delta->work = work;
+}
+
+static bool has_delta(const void *given) {
+    const SsspVariant variant = ((const SsspParams *)given)->variant;
+    return variant == SSSP_NEAR_FAR || variant == SSSP_DELTA_STEPPING;
+}
+
+static const Param entries[] = {
+    {PARAM(SsspParams, variant, PARAM_CHOICE, STAGE_BUILD), .label = "",
+     .choices =
+         (const char *const[]){"near_far", "delta_stepping", "bellman_ford", "dijkstra", NULL},
+     .help = "The order of relaxations: the nearest band of distances first; buckets of "
+             "distances, with light arcs before heavy ones; every vertex that changed; or one "
+             "vertex at a "
+             "time, on the CPU only"},
+    {PARAM(SsspParams, delta, PARAM_REAL, STAGE_SEARCH), .least = 1e-30, .most = 1e38,
+     .applies = has_delta, .automatic_help = "from the weights and degrees",
+     .help = "The width of a band or a bucket, in near_far and delta_stepping"},
+    {SOURCE_VERTEX_PARAM(SsspParams)},
+};
+
+static const ParamTable params = PARAM_TABLE(SsspParams, entries);
+
+static Status check(const void *given, size_t vertices, bool on_opencl, Error *error) {
+    const SsspParams *sssp = given;
+    if (on_opencl && sssp->variant == SSSP_DIJKSTRA)
+        return FAIL(error, STATUS_UNSUPPORTED, "dijkstra is sequential; use the device cpu");
+    return check_vertex("source", sssp->source, vertices, error);
+}
+
+static Status run(const Job *job, Error *error) {
+    const SsspParams *sssp = job->params;
+    const Device *device = job->device_graph->device;
+    if (sssp->variant == SSSP_DIJKSTRA)
+        return sssp_dijkstra(job, error);
+    Delta delta = {has_delta(sssp) ? sssp->delta : INFINITY, .automatic = false};
+    if (delta.width == 0) {
+        const double light_arcs = !device->opencl                ? LIGHT_ON_CPU
+                                  : device_has_gpu_shape(device) ? LIGHT_ON_GPU
+                                                                 : LIGHT_ON_OPENCL;
+        delta = (Delta){automatic_delta(&job->device_graph->network.out, light_arcs),
+                        .automatic = true};
+    }
+    if (has_delta(sssp))
+        answer_note(job->answer, "delta", delta.width);
+    return (device->opencl ? sssp_on_opencl : sssp_on_cpu)(job, delta, error);
+}
+
+const Algorithm sssp_algorithm = {
+    .name = "sssp",
+    .label = "SSSP",
+    .help = "Shortest paths: each vertex's distance from the source, or infinity.",
+    .value_name = "distance",
+    .values = VALUES_REAL,
+    .params = &params,
+    .reads = {.weights = true},
+    .races = true,
+    .vertex_bytes = 128,
+    .check = check,
+    .run = run,
+    .verify = sssp_verify,
+};

@@ -1,0 +1,118 @@
+// Convergence and empty clusters. The heavy steps are in lloyd_cpu.c and lloyd_cl.c.
+#include "clustering/lloyd.h"
+
+#include <string.h>
+
+enum { VARIANCE_SAMPLE = 1024 };
+
+typedef struct {
+    const Frame *frame;
+    const Matrix *rows;
+    Random *random;
+    Clustering *clustering;
+    const LloydSteps *steps;
+    void *state;
+    ClusterTotals totals;
+    float *moves, *next; // of each centroid, and one centroid's next values
+    bool assigned;
+} Training;
+
+Status lloyd_variance(const Space *space, const Matrix *rows, double *variance, Error *error) {
+    const size_t count = min_size(rows->rows, VARIANCE_SAMPLE);
+    double *sums = NULL, squares = 0;
+    TRY(ALLOCATE(sums, rows->dim, error));
+    for (size_t i = 0; i < count; i++) {
+        const float *row = matrix_row(rows, part_start(i, count, rows->rows));
+        const double scale = space_scale(space, row);
+#pragma omp simd reduction(+ : squares)
+        for (size_t d = 0; d < rows->dim; d++) {
+            const double value = row[d] * scale - space->centre[d];
+            sums[d] += value;
+            squares += value * value;
+        }
+    }
+    for (size_t d = 0; d < rows->dim; d++)
+        squares -= sums[d] * sums[d] / (double)count;
+    free(sums);
+    *variance = fmax(0, squares) / (double)(count * rows->dim);
+    return STATUS_OK;
+}
+
+// An empty cluster starts again from a random row. Returns how far the centroid went.
+static float move_centroid(Training *training, size_t cluster) {
+    const Matrix *rows = training->rows;
+    const size_t size = training->totals.sizes[cluster];
+    const double *sums = training->totals.sums + cluster * rows->dim;
+    const float *restart =
+        size ? NULL : matrix_row(rows, random_below(training->random, rows->rows));
+    float *centroid = matrix_row(&training->clustering->centroids, cluster), *next = training->next;
+    bool moved = false;
+    for (size_t d = 0; d < rows->dim; d++) {
+        const float value = restart ? restart[d] : (float)(sums[d] / (double)size);
+        // A device's mean of values near the largest float can round past it.
+        next[d] = isfinite(value) ? value : centroid[d];
+        moved |= next[d] != centroid[d];
+    }
+    if (!moved)
+        return 0;
+    const Frame *frame = training->frame;
+    const double move = sqrt(cpu_distance(&frame->device->cpu, &frame->space, centroid, next));
+    memcpy(centroid, next, rows->dim * sizeof *next);
+    return nextafterf((float)move, INFINITY);
+}
+
+// Returns the sum of their squared moves.
+static double move_centroids(Training *training) {
+    double shift = 0;
+    for (size_t cluster = 0; cluster < training->clustering->centroids.rows; cluster++) {
+        const float move = training->moves[cluster] = move_centroid(training, cluster);
+        shift += (double)move * move;
+    }
+    return shift;
+}
+
+static Status assign(Training *training, LloydPass pass, Error *error) {
+    VectorStore set;
+    pass.centroid_rows = &training->clustering->centroids;
+    pass.centroids = &set;
+    pass.moves = training->assigned ? training->moves : NULL;
+    pass.evaluations = &training->clustering->evaluations;
+    Status status = vector_store_create(training->frame, pass.centroid_rows, NULL, &set, error);
+    if (status == STATUS_OK)
+        status = training->steps->assign(training->state, &pass, error);
+    vector_store_destroy(&set);
+    training->assigned = true;
+    return status;
+}
+
+Status lloyd_run(const Frame *frame, const Matrix *rows, const FitParams *params, Random *random,
+                 Clustering *clustering, Error *error) {
+    const size_t clusters = clustering->centroids.rows;
+    Training training = {frame, rows, random, clustering,
+                         .steps = frame->device->opencl ? &lloyd_cl_steps : &lloyd_cpu_steps};
+    double variance = 0;
+    if (params->tolerance > 0)
+        TRY(lloyd_variance(&frame->space, rows, &variance, error));
+    Status status;
+    TRY_OR_DONE(ALLOCATE(training.totals.sums, clusters * rows->dim, error));
+    TRY_OR_DONE(ALLOCATE(training.totals.sizes, clusters, error));
+    TRY_OR_DONE(ALLOCATE(training.moves, clusters, error));
+    TRY_OR_DONE(ALLOCATE(training.next, rows->dim, error));
+    TRY_OR_DONE(
+        training.steps->open(frame, rows, clusters, params->bounds, &training.state, error));
+    clustering->converged = false;
+    for (size_t i = 0; i < params->max_iters && !clustering->converged; i++) {
+        TRY_OR_DONE(assign(&training, (LloydPass){.totals = &training.totals}, error));
+        clustering->converged = move_centroids(&training) <= params->tolerance * variance;
+        clustering->iterations++;
+    }
+    if (clustering->labels)
+        TRY_OR_DONE(assign(&training, (LloydPass){.labels = clustering->labels}, error));
+done:
+    training.steps->close(training.state);
+    free(training.totals.sums);
+    free(training.totals.sizes);
+    free(training.moves);
+    free(training.next);
+    return status;
+}

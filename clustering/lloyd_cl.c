@@ -1,0 +1,134 @@
+// The rows and their labels stay on the device if they fit, in as many parts as it takes, and
+// stream through one batch otherwise. Rows that stay have bounds, if there is room for those too.
+#include "clustering/elkan_cl.h"
+#include "clustering/totals_cl.h"
+
+typedef struct {
+    ClResident rows;
+    ClBuffer summed; // the labels that the totals are of
+} Part;
+
+typedef struct {
+    const ClSpace *space;
+    Matrix rows;
+    size_t part_rows;
+    ClBatch streamed; // if there are no parts
+    Part *parts;
+    size_t part_count;
+    ClBuffer members;
+    ClTotals *totals;
+} State;
+
+static Status create_parts(State *state, size_t count, size_t bounds_bytes, Error *error) {
+    TRY(ALLOCATE(state->parts, count, error));
+    state->part_count = count;
+    state->parts[0].rows.batch = state->streamed;
+    state->streamed = (ClBatch){0};
+    ClDevice *device = state->space->device;
+    for (Part *part = state->parts; part < state->parts + count; part++) {
+        ClBatch *batch = &part->rows.batch;
+        if (part > state->parts)
+            TRY(cl_batch_create(state->space, state->part_rows, 1, 1, batch, error));
+        TRY(cl_buffer_create(device, state->part_rows * sizeof(uint32_t), &part->summed, error));
+        TRY(cl_fill(&part->summed, 0, error));
+        if (bounds_bytes > 0) {
+            TRY(cl_buffer_create(device, bounds_bytes, &batch->scores, error));
+            TRY(cl_fill(&batch->scores, 0, error)); // not every scan writes the padding
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
+                         void **opened, Error *error) {
+    State *state = NULL;
+    TRY(ALLOCATE(state, 1, error));
+    *opened = state;
+    *state = (State){.space = &frame->opencl, .rows = *rows};
+    ClDevice *device = frame->opencl.device;
+    TRY(cl_totals_create(state->space, rows->rows, clusters, &state->totals, error));
+    const size_t left = cl_memory_left(device);
+    TRY(cl_batch_create(state->space, rows->rows, 1, 1, &state->streamed, error));
+    state->part_rows = state->streamed.capacity;
+    TRY(cl_buffer_create(device, state->part_rows * sizeof(uint32_t), &state->members, error));
+
+    // The rest is for the centroids and the scans, and where memory is shared for the host's rows.
+    const size_t room = left / (cl_info(device)->shares_host_memory ? 4 : 2);
+    const size_t count = divide_up(rows->rows, state->part_rows),
+                 part_bytes = left - cl_memory_left(device),
+                 bounds_bytes = state->part_rows * cl_elkan_row_bytes(&frame->space, clusters);
+    if (count > 1 && count * part_bytes > room)
+        return STATUS_OK;
+    const bool bounded = bounds == BOUNDS_AUTO && count * (part_bytes + bounds_bytes) <= room &&
+                         bounds_bytes <= cl_info(device)->largest_allocation;
+    return create_parts(state, count, bounded ? bounds_bytes : 0, error);
+}
+
+static Status read_labels(const State *state, const ClBatch *batch, int32_t *labels, Error *error) {
+    const Matrix rows = matrix_slice(&state->rows, batch->queries.first, batch->queries.count);
+    Neighbours nearest = {.rows = rows.rows, .k = 1};
+    nearest.ids = labels + batch->queries.first;
+    TRY(ALLOCATE(nearest.distances, rows.rows, error));
+    const Status status =
+        cl_read_neighbours(batch->space->host, &batch->best, &rows, &nearest, error);
+    free(nearest.distances);
+    return status;
+}
+
+static Status hand_over(const State *state, const ClBatch *batch, const LloydPass *pass,
+                        Error *error) {
+    if (pass->totals)
+        TRY(cl_totals_add(state->totals, batch, &state->members, pass->totals, error));
+    return pass->labels ? read_labels(state, batch, pass->labels, error) : STATUS_OK;
+}
+
+static Status assign_streamed(State *state, const LloydPass *pass, Error *error) {
+    ClBatch *batch = &state->streamed;
+    if (pass->totals)
+        TRY(cl_totals_begin(state->totals, false, pass->totals, error));
+    for (size_t first = 0; first < state->rows.rows; first += state->part_rows) {
+        TRY(cl_batch_load(batch, &state->rows, first, error));
+        TRY(cl_points_scan(&pass->centroids->opencl, batch, NULL, error));
+        TRY(hand_over(state, batch, pass, error));
+    }
+    *pass->evaluations += state->rows.rows * pass->centroid_rows->rows;
+    return STATUS_OK;
+}
+
+static Status assign_resident(const State *state, const LloydPass *pass, Error *error) {
+    for (size_t i = 0; i < state->part_count; i++) {
+        Part *part = &state->parts[i];
+        if (!pass->moves)
+            TRY(cl_batch_load(&part->rows.batch, &state->rows, i * state->part_rows, error));
+        TRY(cl_elkan_assign(&part->rows, pass, error));
+        if (pass->totals)
+            TRY(cl_totals_note_changes(state->totals, &part->rows.batch, &part->summed, error));
+    }
+    if (pass->totals)
+        TRY(cl_totals_begin(state->totals, true, pass->totals, error));
+    for (size_t i = 0; i < state->part_count; i++)
+        TRY(hand_over(state, &state->parts[i].rows.batch, pass, error));
+    return STATUS_OK;
+}
+
+static Status assign(void *opened, const LloydPass *pass, Error *error) {
+    State *state = opened;
+    return state->parts ? assign_resident(state, pass, error) : assign_streamed(state, pass, error);
+}
+
+static void close_state(void *opened) {
+    State *state = opened;
+    if (!state)
+        return;
+    for (size_t i = 0; i < state->part_count; i++) {
+        cl_batch_destroy(&state->parts[i].rows.batch);
+        cl_buffer_destroy(&state->parts[i].summed);
+    }
+    free(state->parts);
+    cl_batch_destroy(&state->streamed);
+    cl_buffer_destroy(&state->members);
+    cl_totals_destroy(state->totals);
+    free(state);
+}
+
+const LloydSteps lloyd_cl_steps = {open_state, assign, close_state};

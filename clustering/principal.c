@@ -1,0 +1,105 @@
+// Orthogonal iteration from random axes. It is slow only to tell apart axes of nearly the same
+// variance, and those serve equally well.
+#include "clustering/principal.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+static Status standardise(const Matrix *rows, Metric metric, Matrix *centred, Error *error) {
+    const Space space = {.metric = metric, .dim = rows->dim};
+    double *mean = NULL, reach = 0;
+    TRY(matrix_create(rows->rows, rows->dim, centred, error));
+    TRY(ALLOCATE(mean, rows->dim, error));
+    for (size_t row = 0; row < rows->rows; row++) {
+        const double scale = space_scale(&space, matrix_row(rows, row));
+        for (size_t d = 0; d < rows->dim; d++)
+            mean[d] += matrix_row(centred, row)[d] = (float)(matrix_row(rows, row)[d] * scale);
+    }
+    for (size_t d = 0; d < rows->dim; d++)
+        mean[d] /= (double)rows->rows;
+    for (size_t row = 0; row < rows->rows; row++) {
+        for (size_t d = 0; d < rows->dim; d++) {
+            const double offset = fabs(matrix_row(centred, row)[d] - mean[d]);
+            reach = offset > reach ? offset : reach;
+        }
+    }
+    const double factor = reach > 0 ? 1 / reach : 0;
+    for (size_t row = 0; row < rows->rows; row++)
+        for (size_t d = 0; d < rows->dim; d++)
+            matrix_row(centred, row)[d] = (float)((matrix_row(centred, row)[d] - mean[d]) * factor);
+    free(mean);
+    return STATUS_OK;
+}
+
+// Takes the earlier axes out of one, and returns the length that is left.
+static double remove_earlier(const CpuKernels *kernels, Matrix *axes, size_t number) {
+    float *axis = matrix_row(axes, number);
+    for (size_t i = 0; i < number; i++) {
+        const float *earlier = matrix_row(axes, i);
+        const float share = (float)kernels->product(axis, earlier, axes->dim);
+        for (size_t d = 0; d < axes->dim; d++)
+            axis[d] -= share * earlier[d];
+    }
+    return sqrt(kernels->product(axis, axis, axes->dim));
+}
+
+// An axis that shrinks again the second time was only rounding: the rows span no more. It becomes
+// 0.
+static void orthonormalise(const CpuKernels *kernels, Matrix *axes) {
+    for (size_t number = 0; number < axes->rows; number++) {
+        const double once = remove_earlier(kernels, axes, number),
+                     twice = remove_earlier(kernels, axes, number);
+        const double factor = twice > once / 2 ? 1 / twice : 0;
+        for (size_t d = 0; d < axes->dim; d++)
+            matrix_row(axes, number)[d] = (float)(matrix_row(axes, number)[d] * factor);
+    }
+}
+
+static void project(const CpuKernels *kernels, const Matrix *centred, const Matrix *axes,
+                    Matrix *projected) {
+#pragma omp parallel for
+    for (size_t row = 0; row < centred->rows; row++)
+        for (size_t i = 0; i < axes->rows; i++)
+            matrix_row(projected, row)[i] =
+                (float)kernels->product(matrix_row(centred, row), matrix_row(axes, i), axes->dim);
+}
+
+// Each axis becomes the sum of the rows, weighted by how far they reach along it.
+static void turn_axes(const Matrix *centred, const Matrix *projected, Matrix *axes) {
+#pragma omp parallel for
+    for (size_t i = 0; i < axes->rows; i++) {
+        float *restrict axis = memset(matrix_row(axes, i), 0, axes->dim * sizeof(float));
+        for (size_t row = 0; row < centred->rows; row++) {
+            const float weight = matrix_row(projected, row)[i], *values = matrix_row(centred, row);
+            for (size_t d = 0; d < axes->dim; d++)
+                axis[d] += weight * values[d];
+        }
+    }
+}
+
+Status principal_find(const CpuKernels *kernels, const Matrix *rows, Metric metric, size_t count,
+                      size_t rounds, Random *random, Principal *principal, Error *error) {
+    Matrix centred = {0}, *axes = &principal->axes, *projected = &principal->projected;
+    *principal = (Principal){0};
+    Status status;
+    TRY(matrix_create(rows->rows, count, projected, error));
+    TRY_OR_DONE(standardise(rows, metric, &centred, error));
+    TRY_OR_DONE(matrix_create(count, rows->dim, axes, error));
+    for (size_t i = 0; i < count * rows->dim; i++)
+        axes->values[i] = (float)random_normal(random);
+    for (size_t round = 0; round < rounds; round++) {
+        if (round > 0)
+            turn_axes(&centred, projected, axes);
+        orthonormalise(kernels, axes);
+        project(kernels, &centred, axes, projected);
+    }
+done:
+    matrix_destroy(&centred);
+    return status;
+}
+
+void principal_destroy(Principal *principal) {
+    matrix_destroy(&principal->axes);
+    matrix_destroy(&principal->projected);
+}

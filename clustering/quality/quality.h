@@ -1,0 +1,45 @@
+// How good a clustering is, in float64 and by scikit-learn's definitions. Under cosine, rows and
+// centroids count at unit length. A figure that is not defined for these labels is NaN.
+#pragma once
+
+#include "clustering/fit.h"
+
+// Labels lie from 0 to below the number of centroids.
+typedef struct {
+    const Matrix *rows, *centroids;
+    const int32_t *labels;
+    Metric metric;
+} Labelled;
+
+typedef struct {
+    size_t least, most, empty;
+    double mean, median, deviation;
+} SizeStatistics;
+
+typedef struct {
+    double inertia, silhouette, davies_bouldin, calinski_harabasz;
+    size_t silhouette_rows; // that it was averaged over; fewer than all where the data is large
+    SizeStatistics sizes;
+} Quality;
+
+// The sum of squared distances from the rows to their centroids; the same on any thread count.
+double quality_inertia(const CpuKernels *kernels, const Labelled *labelled);
+
+// `cpu` is a device without OpenCL.
+MUST_CHECK Status quality_measure(const Device *cpu, const Labelled *labelled, Quality *quality,
+                                  Error *error);
+
+typedef struct {
+    double adjusted_rand;
+    double hit_rate; // the share of rows whose two labels are matched, one to one and greedily
+} Agreement;
+
+// Of two labellings, by any integers.
+MUST_CHECK Status quality_agreement(const int32_t *labels, const int32_t *other, size_t count,
+                                    Agreement *agreement, Error *error);
+
+// Gives each cluster a different one of as many `other` clusters of the same rows: those that share
+// most rows are matched first, and those left over in their order. There are no fewer rows than
+// that.
+MUST_CHECK Status quality_match(const Labelled *labelled, const int32_t *other, int32_t *matches,
+                                Error *error);

@@ -1,0 +1,82 @@
+#include "clustering/seed_set.h"
+
+#include <string.h>
+
+Status seed_set_create(const Frame *frame, const Matrix *rows, const double *weights, size_t most,
+                       Random *random, SeedSet *seed_set, Error *error) {
+    *seed_set = (SeedSet){.frame = frame, .rows = rows, .weights = weights};
+    TRY(matrix_create(most, rows->dim, &seed_set->seeds, error));
+    TRY(ALLOCATE(seed_set->gaps, rows->rows, error));
+    TRY(ALLOCATE(seed_set->owners, rows->rows, error));
+    // Under cosine no seed brings a zero vector nearer, so it is never drawn.
+#pragma omp parallel for if (matrix_bytes(rows) > MIB)
+    for (size_t row = 0; row < rows->rows; row++)
+        seed_set->gaps[row] = space_scale(&frame->space, matrix_row(rows, row)) > 0 ? 1e100 : 0;
+    int32_t first = 0;
+    seed_set_draw(seed_set, random, 1, &first);
+    seed_set_add(seed_set, first);
+    return STATUS_OK;
+}
+
+void seed_set_destroy(SeedSet *seed_set) {
+    matrix_destroy(&seed_set->seeds);
+    free(seed_set->gaps);
+    free(seed_set->owners);
+    *seed_set = (SeedSet){0};
+}
+
+void seed_set_add(SeedSet *seed_set, size_t row) {
+    memcpy(matrix_row(&seed_set->seeds, seed_set->count++), matrix_row(seed_set->rows, row),
+           seed_set->seeds.dim * sizeof(float));
+}
+
+Status seed_set_measure(SeedSet *seed_set, Error *error) {
+    const Matrix fresh =
+        matrix_slice(&seed_set->seeds, seed_set->measured, seed_set->count - seed_set->measured);
+    if (fresh.rows == 0)
+        return STATUS_OK;
+    const bool cosine = seed_set->frame->space.metric == METRIC_COSINE;
+    VectorStore set;
+    Neighbours nearest = {0};
+    Status status;
+    TRY_OR_DONE(vector_store_create(seed_set->frame, &fresh, NULL, &set, error));
+    TRY_OR_DONE(neighbours_create(seed_set->rows->rows, 1, &nearest, error));
+    TRY_OR_DONE(vector_store_search(&set, seed_set->rows, NULL, &nearest, error));
+    for (size_t row = 0; row < nearest.rows; row++) {
+        const double distance = nearest.distances[row];
+        const double gap = cosine ? 2 * distance : distance * distance;
+        if (gap < seed_set->gaps[row]) {
+            seed_set->gaps[row] = gap;
+            seed_set->owners[row] = (int32_t)seed_set->measured + nearest.ids[row];
+        }
+    }
+    seed_set->evaluations += nearest.rows * fresh.rows;
+    seed_set->measured = seed_set->count;
+done:
+    vector_store_destroy(&set);
+    neighbours_destroy(&nearest);
+    return status;
+}
+
+// One draw from each of `count` equal stretches of the running total.
+size_t seed_set_draw(const SeedSet *seed_set, Random *random, size_t count, int32_t *drawn) {
+    double total = 0;
+    size_t last = 0;
+    for (size_t row = 0; row < seed_set->rows->rows; row++) {
+        const double mass = seed_set_weight(seed_set, row) * seed_set->gaps[row];
+        total += mass;
+        last = mass > 0 ? row : last;
+    }
+    if (total == 0)
+        return 0;
+    double running = seed_set_weight(seed_set, 0) * seed_set->gaps[0];
+    for (size_t i = 0, row = 0; i < count; i++) {
+        const double target = total * ((double)i + random_uniform(random, 0, 1)) / (double)count;
+        while (running <= target && row < last) {
+            row++;
+            running += seed_set_weight(seed_set, row) * seed_set->gaps[row];
+        }
+        drawn[i] = (int32_t)row;
+    }
+    return count;
+}

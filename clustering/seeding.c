@@ -1,0 +1,196 @@
+// Greedy k-means++ draws a few rows in proportion to their squared distance from the seeds, and
+// keeps the one that brings the rows nearest. Done on all rows, that is a pass over the data a
+// seed. So it is done on a pool, itself drawn in that proportion and weighted to stand for all the
+// rows, and the data is read again only when the seeds have halved the pool's distances.
+//
+// K-means‖ (Bahmani and others, 2012) draws many rows in each of a few passes, weights each by the
+// rows that are nearest to it, and seeds among those by k-means++.
+#include "clustering/seeding.h"
+
+#include "clustering/seed_set.h"
+
+#include <string.h>
+
+enum { POOL_ROWS = 4096, TRIALS = 2 * PAIR_ROWS, PARALLEL_ROUNDS = 5, ZOOMED_EXPONENT = 60 };
+
+typedef struct {
+    SeedSet *seed_set;
+    Random *random;
+    size_t count;
+    int32_t *sources; // the row behind each member
+    Matrix members;   // scaled, and times a power of two that keeps their squares within float32
+    double unzoom;    // takes that back from a squared distance
+    double *weights, *gaps;
+    float (*distances)[TRIALS + PAIR_ROWS]; // squared, from each member to the trials
+    double potential;                       // the sum of weight times gap
+    double least_potential;                 // below which the pool is drawn again
+} Pool;
+
+static Status pool_create(SeedSet *seed_set, Random *random, Pool *pool, Error *error) {
+    const size_t most = min_size(seed_set->rows->rows, POOL_ROWS);
+    *pool = (Pool){.seed_set = seed_set, .random = random, .least_potential = INFINITY};
+    TRY(ALLOCATE(pool->sources, most, error));
+    TRY(matrix_create(most, seed_set->rows->dim, &pool->members, error));
+    TRY(ALLOCATE(pool->weights, most, error));
+    TRY(ALLOCATE(pool->gaps, most, error));
+    return ALLOCATE(pool->distances, most, error);
+}
+
+static void pool_destroy(Pool *pool) {
+    free(pool->sources);
+    matrix_destroy(&pool->members);
+    free(pool->weights);
+    free(pool->gaps);
+    free(pool->distances);
+}
+
+static void zoom_members(Pool *pool) {
+    const Matrix members = matrix_slice(&pool->members, 0, pool->count);
+    int exponent;
+    frexp(space_longest(&pool->seed_set->frame->space, &members), &exponent);
+    const double zoom = ldexp(1, ZOOMED_EXPONENT - exponent);
+    for (size_t i = 0; i < members.rows * members.dim; i++)
+        members.values[i] = (float)(members.values[i] * zoom);
+    pool->unzoom = 1 / (zoom * zoom);
+}
+
+// Data that fits the pool is taken whole, once.
+static Status pool_fill(Pool *pool, Error *error) {
+    SeedSet *seed_set = pool->seed_set;
+    TRY(seed_set_measure(seed_set, error));
+    const bool whole = seed_set->rows->rows <= POOL_ROWS;
+    pool->count = whole ? seed_set->rows->rows
+                        : seed_set_draw(seed_set, pool->random, POOL_ROWS, pool->sources);
+    pool->potential = 0;
+    for (size_t i = 0; i < pool->count; i++) {
+        const size_t source = whole ? i : (size_t)pool->sources[i];
+        const float *row = matrix_row(seed_set->rows, source);
+        const double scale = space_scale(&seed_set->frame->space, row);
+        for (size_t d = 0; d < pool->members.dim; d++)
+            matrix_row(&pool->members, i)[d] = (float)(row[d] * scale);
+        pool->sources[i] = (int32_t)source;
+        pool->gaps[i] = seed_set->gaps[source];
+        pool->weights[i] = whole ? seed_set_weight(seed_set, source) : 1 / pool->gaps[i];
+        pool->potential += pool->weights[i] * pool->gaps[i];
+    }
+    zoom_members(pool);
+    pool->least_potential = whole ? 0 : pool->potential / 2;
+    return STATUS_OK;
+}
+
+static int32_t pool_draw(Pool *pool) {
+    double left = random_uniform(pool->random, 0, pool->potential);
+    size_t drawn = 0;
+    for (size_t i = 0; i < pool->count && left >= 0; i++) {
+        const double mass = pool->weights[i] * pool->gaps[i];
+        drawn = mass > 0 ? i : drawn;
+        left -= mass;
+    }
+    return (int32_t)drawn;
+}
+
+static double gap_with(const Pool *pool, size_t member, size_t trial) {
+    const double distance = pool->distances[member][trial] * pool->unzoom;
+    return distance < pool->gaps[member] ? distance : pool->gaps[member];
+}
+
+// Returns the row of the best of some trials, which the pool then counts as a seed.
+static size_t pool_choose(Pool *pool) {
+    int32_t trials[TRIALS];
+    for (size_t trial = 0; trial < TRIALS; trial++)
+        trials[trial] = pool_draw(pool);
+    const CpuKernels *kernels = &pool->seed_set->frame->device->cpu;
+    const ScaledRows members = {pool->members.values, &(float){1}, pool->members.dim, 0};
+#pragma omp parallel for if (matrix_bytes(&pool->members) > MIB / 4)
+    for (size_t i = 0; i < pool->count; i++)
+        kernels->distances_to(matrix_row(&pool->members, i), &members, trials, TRIALS,
+                              pool->distances[i]);
+    pool->seed_set->evaluations += pool->count * TRIALS;
+
+    double potentials[TRIALS] = {0};
+    for (size_t i = 0; i < pool->count; i++)
+        for (size_t trial = 0; trial < TRIALS; trial++)
+            potentials[trial] += pool->weights[i] * gap_with(pool, i, trial);
+    size_t best = 0;
+    for (size_t trial = 1; trial < TRIALS; trial++)
+        best = potentials[trial] < potentials[best] ? trial : best;
+    for (size_t i = 0; i < pool->count; i++)
+        pool->gaps[i] = gap_with(pool, i, best);
+    pool->potential = potentials[best];
+    return (size_t)pool->sources[trials[best]];
+}
+
+// Keeps the centroids that `clustering` has, if any, as the first seeds.
+static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const double *weights,
+                             size_t clusters, Random *random, Clustering *clustering,
+                             Error *error) {
+    SeedSet seed_set;
+    Pool pool = {0};
+    Status status;
+    TRY_OR_DONE(seed_set_create(frame, rows, weights, clusters, random, &seed_set, error));
+    TRY_OR_DONE(pool_create(&seed_set, random, &pool, error));
+    if (clustering->centroids.values) {
+        memcpy(seed_set.seeds.values, clustering->centroids.values,
+               matrix_bytes(&clustering->centroids));
+        seed_set.count = clustering->centroids.rows;
+    }
+    while (seed_set.count < clusters) {
+        if (pool.potential < pool.least_potential)
+            TRY_OR_DONE(pool_fill(&pool, error));
+        // Without potential, every distinct row is a seed already.
+        seed_set_add(&seed_set,
+                     pool.potential > 0 ? pool_choose(&pool) : random_below(random, rows->rows));
+    }
+    clustering->evaluations += seed_set.evaluations;
+    SWAP(clustering->centroids, seed_set.seeds);
+done:
+    pool_destroy(&pool);
+    seed_set_destroy(&seed_set);
+    return status;
+}
+
+static Status seed_parallel(const Frame *frame, const Matrix *rows, size_t clusters, Random *random,
+                            Clustering *clustering, Error *error) {
+    const size_t most = 1 + PARALLEL_ROUNDS * clusters;
+    if (most >= rows->rows)
+        return seed_plus_plus(frame, rows, NULL, clusters, random, clustering, error);
+    SeedSet seed_set;
+    int32_t *drawn = NULL;
+    double *weights = NULL;
+    Status status;
+    TRY_OR_DONE(seed_set_create(frame, rows, NULL, most, random, &seed_set, error));
+    TRY_OR_DONE(ALLOCATE(drawn, clusters, error));
+    TRY_OR_DONE(ALLOCATE(weights, most, error));
+    TRY_OR_DONE(seed_set_measure(&seed_set, error));
+    for (size_t round = 0; round < PARALLEL_ROUNDS; round++) {
+        const size_t count = seed_set_draw(&seed_set, random, clusters, drawn);
+        for (size_t i = 0; i < count; i++)
+            if (i == 0 || drawn[i] != drawn[i - 1])
+                seed_set_add(&seed_set, drawn[i]);
+        TRY_OR_DONE(seed_set_measure(&seed_set, error));
+    }
+    for (size_t row = 0; row < rows->rows; row++)
+        weights[seed_set.owners[row]]++;
+    clustering->evaluations += seed_set.evaluations;
+    const Matrix candidates = matrix_slice(&seed_set.seeds, 0, seed_set.count);
+    TRY_OR_DONE(seed_plus_plus(frame, &candidates, weights, clusters, random, clustering, error));
+done:
+    seed_set_destroy(&seed_set);
+    free(drawn);
+    free(weights);
+    return status;
+}
+
+Status seeding_choose(const Frame *frame, const Matrix *rows, const FitParams *params,
+                      Random *random, Clustering *clustering, Error *error) {
+    if (params->seeding == SEEDING_PLUS_PLUS)
+        return seed_plus_plus(frame, rows, NULL, params->clusters, random, clustering, error);
+    if (params->seeding == SEEDING_PARALLEL)
+        return seed_parallel(frame, rows, params->clusters, random, clustering, error);
+    return matrix_sample(rows, params->clusters, random, &clustering->centroids, error);
+}
+
+Status seeding_extend(const Frame *frame, const Matrix *rows, size_t clusters, Random *random,
+                      Clustering *clustering, Error *error) {
+    return seed_plus_plus(frame, rows, NULL, clusters, random, clustering, error);
+}

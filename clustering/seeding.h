@@ -1,0 +1,12 @@
+// The first centroids, which are rows of the data.
+#pragma once
+
+#include "clustering/fit.h"
+
+// Makes `clustering->centroids`, of `params->clusters` rows, and counts the evaluations.
+MUST_CHECK Status seeding_choose(const Frame *frame, const Matrix *rows, const FitParams *params,
+                                 Random *random, Clustering *clustering, Error *error);
+
+// Adds to `clustering->centroids` by k-means++, until there are `clusters`.
+MUST_CHECK Status seeding_extend(const Frame *frame, const Matrix *rows, size_t clusters,
+                                 Random *random, Clustering *clustering, Error *error);

@@ -1,0 +1,93 @@
+#include "clustering/variants/codes.h"
+
+#include "clustering/variants/projection.h"
+
+#include <string.h>
+
+enum { TRAINING_ROWS_PER_WORD = 16, TRAINING_ITERATIONS = 4 };
+
+static FitParams training_params(const FitParams *params, size_t rows) {
+    return (FitParams){.clusters = min_size(rows, params->codewords),
+                       .seeding = SEEDING_RANDOM,
+                       .max_iters = TRAINING_ITERATIONS,
+                       .bounds = BOUNDS_NONE};
+}
+
+static size_t training_rows(const FitParams *params, size_t rows) {
+    return min_size(rows, TRAINING_ROWS_PER_WORD * params->codewords);
+}
+
+static void keep_subspace(Codes *codes, size_t subspace, const int32_t *order,
+                          const Clustering *words) {
+    for (size_t word = 0; word < codes->book.rows; word++)
+        memcpy(matrix_row(&codes->book, word) + codes_start(codes, subspace),
+               matrix_row(&words->centroids, word), words->centroids.dim * sizeof(float));
+    for (size_t i = 0; i < codes->rows; i++)
+        codes->bytes[(size_t)order[i] * codes->subspaces + subspace] = (uint8_t)words->labels[i];
+}
+
+Status codes_create(const Frame *frame, const Matrix *rows, const FitParams *params, Random *random,
+                    Codes *codes, uint64_t *evaluations, Error *error) {
+    const FitParams training = training_params(params, rows->rows);
+    const size_t subspaces = params->subspaces;
+    *codes = (Codes){.rows = rows->rows, .subspaces = subspaces};
+    CpuPoints data;
+    Clustering words = {0};
+    int32_t *order = NULL;
+    Status status;
+    TRY_OR_DONE(cpu_points_create(&frame->device->cpu, &frame->space, rows, NULL, &data, error));
+    TRY_OR_DONE(matrix_create(training.clusters, rows->dim, &codes->book, error));
+    TRY_OR_DONE(ALLOCATE(codes->bytes, rows->rows * subspaces, error));
+    TRY_OR_DONE(ALLOCATE(words.labels, rows->rows, error));
+    TRY_OR_DONE(projection_shuffle(rows->rows, random, &order, error));
+    for (size_t subspace = 0; subspace < subspaces; subspace++) {
+        const size_t first = codes_start(codes, subspace), end = codes_start(codes, subspace + 1);
+        TRY_OR_DONE(projection_cluster(
+            &(Projection){frame->device, &data, NULL, first, end - first}, order, rows->rows,
+            training_rows(params, rows->rows), &training, random, &words, error));
+        keep_subspace(codes, subspace, order, &words);
+        *evaluations += words.evaluations / subspaces; // as distances in all dimensions
+        matrix_destroy(&words.centroids);
+        words = (Clustering){.labels = words.labels};
+    }
+done:
+    cpu_points_destroy(&data);
+    clustering_destroy(&words);
+    free(order);
+    return status;
+}
+
+void codes_destroy(Codes *codes) {
+    matrix_destroy(&codes->book);
+    free(codes->bytes);
+    *codes = (Codes){0};
+}
+
+size_t codes_memory(const FitParams *params, const DataShape *shape) {
+    const FitParams training = training_params(params, shape->n);
+    return shape->n * (params->subspaces + 2 * sizeof(int32_t) + sizeof(double)) +
+           training.clusters * shape->dim * sizeof(float) +
+           projection_memory(shape->n, training_rows(params, shape->n),
+                             divide_up(shape->dim, params->subspaces), &training);
+}
+
+// A cluster's rows share few codewords, so each is counted first and added once.
+void codes_average(const Codes *codes, const int32_t *members, size_t count, double *sums,
+                   float *mean) {
+    memset(sums, 0, codes->book.dim * sizeof *sums);
+    for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
+        uint32_t uses[MOST_CODEWORDS] = {0};
+        for (size_t i = 0; i < count; i++)
+            uses[codes->bytes[(size_t)members[i] * codes->subspaces + subspace]]++;
+        const size_t first = codes_start(codes, subspace), end = codes_start(codes, subspace + 1);
+        for (size_t word = 0; word < codes->book.rows; word++) {
+            if (uses[word] == 0)
+                continue;
+            const float *values = matrix_row(&codes->book, word);
+            for (size_t d = first; d < end; d++)
+                sums[d] += (double)uses[word] * values[d];
+        }
+    }
+    for (size_t d = 0; d < codes->book.dim; d++)
+        mean[d] = (float)(sums[d] / (double)count);
+}

@@ -1,0 +1,90 @@
+// A command of the anngrid program, and its parsed command line.
+#pragma once
+
+#include "harness/config/override.h"
+#include "harness/run/run_folder.h"
+
+typedef struct {
+    const char *flag;  // "--out", or "-k"
+    const char *value; // its name in the help, or NULL if the flag takes none
+    const char *help;
+    const char *key; // the flag is short for --set KEY=VALUE; or NULL
+} Option;
+
+#define OPTION_SET                                                                                 \
+    {                                                                                              \
+        "--set", "KEY=VALUE",                                                                      \
+            "Set a parameter to JSON or plain text; `anngrid params` lists them", NULL             \
+    }
+#define OPTION_SAMPLE                                                                              \
+    { "--sample", "N", "Score self rows on N points, and time exhaustive ones on them", "sample" }
+#define OPTION_DEVICE                                                                              \
+    { "--device", "NAME", "cpu, opencl, opencl:N or auto", "device" }
+#define OPTION_THREADS                                                                             \
+    { "--threads", "N", "CPU threads (default: every core, or the CPU quota)", "threads" }
+#define OPTION_ISA                                                                                 \
+    { "--isa", "NAME", "The highest instruction set to use: plain, avx2, avx512 or neon", "isa" }
+
+typedef struct {
+    const Option *option;
+    const char *value;
+} GivenOption;
+
+typedef struct {
+    const char **operands;
+    GivenOption *options;
+    size_t operand_count, option_count;
+    Overrides overrides;
+} Arguments;
+
+typedef struct {
+    const char *name;
+    const char *operands; // as the usage line shows them
+    size_t least_operands, most_operands;
+    const char *help;
+    const Option *options; // ends with a NULL flag; --quiet and --help go without saying
+
+    // STATUS_BAD_INPUT and STATUS_UNSUPPORTED end the program with 2, STATUS_UNDECIDED with 3, and
+    // other failures with 1.
+    Status (*run)(const Arguments *arguments, Error *error);
+} Command;
+
+extern const Command run_command, report_command, compare_command, gate_command, reproduce_command,
+    tune_command, generate_command, convert_command, knn_command, devices_command, selftest_command,
+    params_command, cluster_command, graph_command;
+
+// The command that the word after `cluster` names. `word` may be NULL.
+MUST_CHECK Status cluster_find_action(const char *word, const Command **action, Error *error);
+
+// `words` are those after the command's name, and end with NULL.
+MUST_CHECK Status arguments_parse(const Command *command, char *const *words, Arguments *arguments,
+                                  Error *error);
+void arguments_destroy(Arguments *arguments);
+
+// The flag's last value, "" for a flag that takes none, or NULL if it was not given.
+const char *argument(const Arguments *arguments, const char *flag);
+
+// Leaves `*number` as it is if the flag was not given. `expected` describes a good value.
+MUST_CHECK Status argument_positive(const Arguments *arguments, const char *flag, double most,
+                                    const char *expected, double *number, Error *error);
+
+// Whether it is --set, or short for it.
+bool option_overrides(const Option *option);
+
+// Adds what such an option says, or any other whose value is KEY=VALUE.
+MUST_CHECK Status overrides_add(Overrides *overrides, const GivenOption *given, Error *error);
+void overrides_destroy(Overrides *overrides);
+
+// Whether --set, or a flag that is short for it, gives the parameter a value other than "auto".
+bool arguments_give(const Arguments *arguments, const char *name);
+
+// Refuses a file that two of the `output_flags` name, or that is one of the `inputs`. Both lists
+// end with NULL.
+MUST_CHECK Status arguments_check_files(const Arguments *arguments, const char *const *output_flags,
+                                        const char *const *inputs, Error *error);
+
+// Reads --out, --resume and --force.
+MUST_CHECK Status arguments_choose_folder(const Arguments *arguments, FolderChoice *choice,
+                                          Error *error);
+
+void command_print_help(const Command *command);

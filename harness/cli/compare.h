@@ -1,0 +1,20 @@
+// The options of every command that prints a diff.
+#pragma once
+
+#include "harness/cli/command.h"
+#include "harness/compare/formats.h"
+
+#define OPTION_THRESHOLD                                                                           \
+    { "--threshold", "PERCENT", "The least change of a time that counts (default 10)", NULL }
+#define OPTION_DIFF_FORMAT                                                                         \
+    { "--format", "FORMAT", "text (default), markdown, json, junit or html", NULL }
+
+#define OPTION_TOLERANCE                                                                           \
+    {                                                                                              \
+        "--tolerance", "[METRIC=]AMOUNT",                                                          \
+            "How far recall and other steady metrics may move; may be repeated", NULL              \
+    }
+
+// Reads those three into the request and `format`. The caller deletes the request's tolerances.
+MUST_CHECK Status arguments_choose_diff(const Arguments *arguments, DiffRequest *request,
+                                        const DiffFormat **format, Error *error);

@@ -1,0 +1,25 @@
+// What `generate` and `convert` share: writing a dataset to the file that --out names.
+#pragma once
+
+#include "harness/cli/command.h"
+
+typedef struct {
+    Kind source;
+    const ParamTable *params;   // those of the source's that the command line may set
+    const char *base, *queries; // the source's files, or NULL
+    const char *queries_flag;   // the option that names a second file to write, for the queries
+} Export;
+
+#define OPTION_OUT                                                                                 \
+    {                                                                                              \
+        "--out", "FILE",                                                                           \
+            "Where the points go: .npy, .fvecs, .fbin, .idx, .csv or .tsv, perhaps with .gz; or "  \
+            ".hdf5, with queries and truth",                                                       \
+            NULL                                                                                   \
+    }
+#define OPTION_TRUTH_METRIC                                                                        \
+    { "--metric", "METRIC", "Of the truth in .hdf5: euclidean, cosine or ip", "metric" }
+#define OPTION_TRUTH_DEPTH                                                                         \
+    { "-k", "K", "Neighbours a query in .hdf5 (default: 100, or n if fewer)", "k" }
+
+MUST_CHECK Status export_dataset(const Export *export, const Arguments *arguments, Error *error);

@@ -1,0 +1,113 @@
+#include "harness/cli/compare.h"
+
+#include "harness/gate/summary.h"
+#include "harness/gate/verdict.h"
+#include "harness/run/runner.h"
+
+#include <string.h>
+
+#define THIS_PROGRAM "/proc/self/exe"
+
+enum { USUAL_BUDGET_S = 60 };
+
+typedef struct {
+    DiffRequest request;
+    double budget_s;
+    const DiffFormat *format;
+    const char *folder;
+} Wishes;
+
+static Status read_wishes(const Arguments *arguments, Wishes *wishes, Error *error) {
+    *wishes = (Wishes){.budget_s = USUAL_BUDGET_S, .folder = argument(arguments, "--out")};
+    TRY(argument_positive(arguments, "--budget", 1e15, "a number of seconds above 0",
+                          &wishes->budget_s, error));
+    return arguments_choose_diff(arguments, &wishes->request, &wishes->format, error);
+}
+
+// Those of both sides, and then the baseline's own, which also make its name.
+static Status read_baseline(const Arguments *arguments, Overrides *overrides, Text *name,
+                            Error *error) {
+    const char *program = argument(arguments, "--baseline-program");
+    text_add(name, "%s", program ? program : "this program");
+    const GivenOption *end = arguments->options + arguments->option_count;
+    for (const GivenOption *given = arguments->options; given < end; given++)
+        if (option_overrides(given->option))
+            TRY(overrides_add(overrides, given, error));
+    for (const GivenOption *given = arguments->options; given < end; given++) {
+        if (strcmp(given->option->flag, "--baseline-set") != 0)
+            continue;
+        TRY(overrides_add(overrides, given, error));
+        text_add(name, ", %s", given->value);
+    }
+    return STATUS_OK;
+}
+
+// The verdict is printed even if the samples cannot be saved.
+static Status conclude(const Trials *trials, const Wishes *wishes, Error *error) {
+    Results sides[SIDE_COUNT] = {summarise_side(trials, BASELINE),
+                                 summarise_side(trials, CANDIDATE)};
+    Error unsaved;
+    const Status saved = wishes->folder ? summary_save(wishes->folder, sides, &unsaved) : STATUS_OK;
+    Diff diff;
+    Status status = verdict_create(trials, sides, wishes->request, &diff, error);
+    if (status == STATUS_OK)
+        status = diff_deliver(&diff, wishes->format, error);
+    diff_destroy(&diff);
+    results_destroy(&sides[BASELINE]);
+    results_destroy(&sides[CANDIDATE]);
+    return saved == STATUS_OK ? status : FAIL(error, saved, "%s", unsaved.message);
+}
+
+static Status run(const Arguments *arguments, Error *error) {
+    Wishes wishes;
+    const char *path = arguments->operands[0], *program = argument(arguments, "--baseline-program");
+    Overrides overrides = {0};
+    Text name = {0};
+    Run candidate = {0}, overridden = {0};
+    Run *baseline = argument(arguments, "--baseline-set") ? &overridden : &candidate;
+    Trials trials = {0};
+    Status status;
+    TRY_OR_DONE(read_wishes(arguments, &wishes, error));
+    TRY_OR_DONE(read_baseline(arguments, &overrides, &name, error));
+    TRY_OR_DONE(run_prepare(path, &arguments->overrides, &candidate, error));
+    if (baseline == &overridden)
+        TRY_OR_DONE(run_prepare(path, &overrides, &overridden, error));
+    if (wishes.folder)
+        TRY_OR_DONE(
+            summary_prepare_folder(wishes.folder, argument(arguments, "--force") != NULL, error));
+    trials.sides[BASELINE] = (Side){name.bytes, program ? program : THIS_PROGRAM,
+                                    .grid = &baseline->grid, .plan = &baseline->plan};
+    trials.sides[CANDIDATE] =
+        (Side){"this program", THIS_PROGRAM, .grid = &candidate.grid, .plan = &candidate.plan};
+    TRY_OR_DONE(trials_run(&trials, wishes.request.threshold, wishes.budget_s, error));
+    TRY_OR_DONE(conclude(&trials, &wishes, error));
+done:
+    trials_destroy(&trials);
+    run_destroy(&overridden);
+    run_destroy(&candidate);
+    overrides_destroy(&overrides);
+    cJSON_Delete(wishes.request.tolerances);
+    free(name.bytes);
+    return status;
+}
+
+static const Option options[] = {
+    {"--baseline-program", "PATH", "The baseline is this build of anngrid", NULL},
+    {"--baseline-set", "KEY=VALUE", "The baseline has this setting; may be repeated", NULL},
+    OPTION_THRESHOLD,
+    OPTION_TOLERANCE,
+    {"--budget", "SECONDS", "Stop measuring after this long (default 60)", NULL},
+    OPTION_DIFF_FORMAT,
+    {"--out", "DIR", "Keep both sides' samples there", NULL},
+    {"--force", NULL, "Replace the samples that the folder holds", NULL},
+    OPTION_SAMPLE,
+    OPTION_SET,
+    OPTION_DEVICE,
+    OPTION_THREADS,
+    OPTION_ISA,
+    {0},
+};
+
+const Command gate_command = {
+    "gate",  "CONFIG", 1, 1, "Measure this program beside a baseline, and fail on a regression",
+    options, run};

@@ -1,0 +1,93 @@
+#include "harness/cli/command.h"
+
+#include "base/files.h"
+#include "harness/cli/delivery.h"
+#include "harness/model/ownership.h"
+#include "harness/report/report.h"
+#include "harness/run/merge.h"
+
+#include <string.h>
+
+static Status find_format(const char *name, const Format **format, Error *error) {
+    for (*format = formats; (*format)->name; ++*format)
+        if (!name || strcmp((*format)->name, name) == 0)
+            return STATUS_OK;
+    Suggestion suggestion = {.given = name};
+    for (const Format *known = formats; known->name; known++)
+        suggestion_offer(&suggestion, known->name);
+    suggestion_explain(&suggestion, "--format", error);
+    return STATUS_BAD_INPUT;
+}
+
+// A run's folder takes only a report that has that run in it.
+static Status check_folder(const Arguments *arguments, Error *error) {
+    const char *folder = argument(arguments, "--out");
+    if (!folder)
+        return STATUS_OK;
+    char *rows = formatted("%s/%s", folder, RESULTS_FILE);
+    bool foreign = file_exists(rows);
+    for (size_t i = 0; i < arguments->operand_count; i++)
+        foreign &=
+            !same_file(arguments->operands[i], rows) && !same_file(arguments->operands[i], folder);
+    free(rows);
+    if (foreign)
+        return FAIL(error, STATUS_BAD_INPUT, "%s holds another run; choose another --out", folder);
+    return STATUS_OK;
+}
+
+// A report that cannot be printed is not saved either.
+static Status print_and_save(const Results *results, const Format *format, const char *folder,
+                             Error *error) {
+    TRY(report_write(results, format, NULL, error));
+    if (!folder)
+        return STATUS_OK;
+    TRY(delivery_flush(error));
+    TRY(report_save(results, format, folder, error));
+    return report_export(results, folder, error);
+}
+
+static Status run(const Arguments *arguments, Error *error) {
+    const Format *format = NULL;
+    Results results = {0};
+    Merge merge = {0};
+    Status status;
+    TRY_OR_DONE(find_format(argument(arguments, "--format"), &format, error));
+    if (argument(arguments, "--out") && !argument(arguments, "--force"))
+        TRY_OR_DONE(report_check_folder(argument(arguments, "--out"), error));
+    TRY_OR_DONE(merge_shards(arguments->operands, arguments->operand_count,
+                             argument(arguments, "--out"), &results, &merge, error));
+    if (!merge.found)
+        TRY_OR_DONE(check_folder(arguments, error));
+    for (size_t i = 0; i < arguments->operand_count && !merge.found; i++) {
+        const size_t before = results.count;
+        TRY_OR_DONE(results_read(arguments->operands[i], &results, error));
+        if (results.count == before)
+            TRY_OR_DONE(FAIL(error, STATUS_BAD_INPUT,
+                             "%s holds no rows; give the folder of a run that has measured some",
+                             arguments->operands[i]));
+    }
+    if (results.count > 0)
+        TRY_OR_DONE(print_and_save(&results, format, argument(arguments, "--out"), error));
+    status = merge_verdict(&merge, error);
+done:
+    merge_destroy(&merge);
+    results_destroy(&results);
+    return status;
+}
+
+static const Option options[] = {
+    {"--format", "FORMAT",
+     "text (default), markdown, csv, json, html, benchmark-smaller or benchmark-bigger", NULL},
+    {"--out", "DIR", "Save the report there too, with its page, plots and benchmark files", NULL},
+    {"--force", NULL, "Replace files there that are not from an earlier report", NULL},
+    {0},
+};
+
+const Command report_command = {
+    "report",
+    "RESULTS...",
+    1,
+    SIZE_MAX,
+    "Print the tables of saved runs, or merge shards: their folders or results.jsonl files",
+    options,
+    run};

@@ -1,0 +1,15 @@
+harness_sources += files(
+  'axes.c',
+  'config.c',
+  'document.c',
+  'entries.c',
+  'expansion.c',
+  'floors.c',
+  'grid.c',
+  'key.c',
+  'lexer.c',
+  'members.c',
+  'optional.c',
+  'override.c',
+  'pairing.c',
+)

@@ -1,0 +1,7 @@
+harness_sources += files(
+  'archive.c',
+  'array.c',
+  'launch.c',
+  'method.c',
+  'peer.c',
+)

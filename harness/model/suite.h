@@ -1,0 +1,175 @@
+// A suite says what can be measured and how it is scored. Order, warm-up, repetition, timing and
+// saving belong to the runner, and tables to the report; neither knows one suite from another.
+#pragma once
+
+#include "harness/model/settings.h"
+#include "harness/support/prose.h"
+#include "kernels/scan_memory.h"
+
+typedef struct Report Report;
+typedef struct ReportTable ReportTable;
+
+// How far a metric that is not noisy may move and still be the same.
+typedef struct {
+    double tight;  // where a run repeats exactly
+    double loose;  // where the row `varies`, or the arithmetic differs
+    bool absolute; // or else they are shares of the baseline
+} Tolerance;
+
+typedef struct {
+    const char *metric; // its name in a row
+    const char *heading;
+    const char *unit; // or NULL
+    int decimals;
+    enum { LOWER_IS_BETTER, HIGHER_IS_BETTER } better;
+    bool noisy;
+    bool optional; // only some rows have it, and a table without them leaves it out
+    bool unlisted; // it is compared, and in no table
+
+    // For a figure that no row saves: works it out from the other rows of the table, or gives NaN.
+    double (*relate)(const ReportTable *table, const cJSON *row);
+
+    // For comparisons:
+    bool derived;      // noisy, and without samples of its own, so it is shown and not judged
+    bool of_build;     // the rows of one build have one measurement of it
+    const char *basis; // the metric that counts the sample it was scored or estimated on, or NULL
+    Tolerance tolerance;
+} Column;
+
+// A type of method, or a source of data.
+typedef struct {
+    const char *name; // NULL for the source that reads files
+    const char *label, *help;
+    const ParamTable *params;
+    const void *descriptor; // the suite's own
+} Kind;
+
+// The type of method whose work another program does, in any suite: see harness/external/.
+#define EXTERNAL_TYPE "external"
+
+bool is_external(const Kind *kind);
+bool row_is_external(const cJSON *row);
+
+// Settings that hold for a whole run.
+typedef struct {
+    const char *title, *data_hint;
+    size_t repeats, sample;
+    double timeout_s, cache_mb;
+    const char *cache, *root;
+} RunParams;
+
+typedef struct {
+    Kind source;
+    cJSON *settings, *given; // paths are ready to open in the first, and as written in the second
+    DataShape shape;
+    size_t query_k, self_k; // the most neighbours that its truth holds for each, or 0
+    // For rows: `inspect` starts it, and `load` adds the fingerprint. Datasets with one fingerprint
+    // may differ in a "variant", which labels then show.
+    cJSON *description;
+} Dataset;
+
+// Some of a dataset's queries, counted along one fixed shuffle of them all.
+typedef struct {
+    size_t first, count; // that are scored; a count of 0 stands for all, unshuffled
+    size_t padded;       // they repeat to fill a batch of this size, which is at most that of all
+} QueryRange;
+
+// A worker's build, or one of its cells.
+typedef struct {
+    Kind method;
+    const cJSON *settings;
+    const RunParams *run;
+    QueryRange part;
+} Task;
+
+// Whether it names OpenCL. Where `auto` runs is known only to its worker.
+bool task_is_on_opencl(const Task *task);
+
+// For an estimate of its memory, on a dataset of vectors.
+ScanSetup task_scan_setup(const Task *task, const Dataset *dataset, bool opencl_in_host_memory);
+
+// Times in milliseconds.
+typedef struct {
+    double *samples;
+    size_t count;
+    double median;
+    bool contended; // other work held the processor for much of the median
+} Timing;
+
+// Work, in units of one multiply-add of an exhaustive search on the CPU.
+typedef struct {
+    double load, truth;   // of the dataset, and of what this cell is scored against
+    double build, answer; // once each
+    double opencl_factor; // on those two, for OpenCL on the same processor
+} Cost;
+
+typedef struct Plotter Plotter;
+
+typedef struct {
+    const char *name;
+    const Column *columns;
+    size_t column_count;
+    const char *const *other_metrics; // of a row, which floors may name too; ends with NULL
+
+    // Each returns false past the last.
+    bool (*method_at)(size_t index, Kind *method);
+    bool (*source_at)(size_t index, Kind *source);
+    const ParamTable *data_params; // of every dataset
+
+    // Optional. Parameters that every method has, which may stand at the top level too.
+    const ParamTable *common_params;
+
+    // What is asked of every method, such as k. Those that are not `always_in_key` are optional:
+    // they say how it is asked, do not bear on the data, and leave no trace at their default.
+    const ParamTable *question_params;
+
+    // ---- In the parent. `questions` is an array of settings.
+
+    // Checks the dataset without keeping it, and finds its shape.
+    Status (*inspect)(Dataset *dataset, const cJSON *questions, Error *error);
+    // Estimates the memory, and gives STATUS_UNSUPPORTED for a cell that is to be skipped.
+    Status (*check)(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
+                    size_t *memory, Error *error);
+    // Estimates the work of a cell that passes `check`, with no regard to the machine.
+    Cost (*cost)(const Dataset *dataset, const Task *cell);
+    // Writes what workers need to answer and score these questions to `descriptor`.
+    Status (*load)(Dataset *dataset, const cJSON *questions, const RunParams *run,
+                   const Device *cpu, int descriptor, Error *error);
+
+    // ---- In a worker. `data` is what `load` wrote. Only `build` and `answer` are timed.
+
+    // `*state` goes to `close` even on failure.
+    Status (*open)(const void *data, const Device *device, const Task *build, void **state,
+                   Error *error);
+    Status (*before_build)(void *state, Error *error); // optional; each time; drops the last one
+    Status (*build)(void *state, Error *error);
+    Status (*prepare)(void *state, const Task *cell, Error *error); // once a cell
+    Status (*before_answer)(void *state, Error *error);             // optional
+    Status (*answer)(void *state, Error *error);
+    // Adds "metrics" and "samples" to `result`, even when it returns STATUS_WRONG. It may add an
+    // "environment", for what the worker alone knows of it.
+    Status (*score)(void *state, const Timing *build, const Timing *answer, cJSON *result,
+                    Error *error);
+    void (*close)(void *state);
+
+    // ---- In a report. Rows with one caption and one fingerprint share a table.
+
+    void (*caption)(const cJSON *row, Text *caption);
+    void (*summarise)(const ReportTable *table, Prose prose); // optional; follows the table
+    Status (*plot)(const ReportTable *table, Plotter *plotter, Error *error);
+    // Optional. Draws what spans several tables, of those that are this suite's.
+    Status (*plot_across)(const Report *report, Plotter *plotter, Error *error);
+    // Whether its steady metrics move a little from run to run on one machine. May be NULL.
+    bool (*varies)(const cJSON *row);
+} Suite;
+
+// Ends with NULL; the first is the default.
+extern const Suite *const suites[];
+
+extern const Suite ann_suite, kmeans_suite, graph_suite, array_suite;
+
+MUST_CHECK Status suite_find(const char *name, const Suite **suite, Error *error);
+
+// Looks through `method_at` or `source_at`. `what` names the thing in an error.
+MUST_CHECK Status kind_find(bool (*kind_at)(size_t, Kind *), const char *name, const char *what,
+                            Kind *kind, Error *error);

@@ -1,0 +1,15 @@
+harness_sources += files(
+  'contention.c',
+  'environment.c',
+  'folder_choice.c',
+  'measure.c',
+  'merge.c',
+  'plan.c',
+  'protocol.c',
+  'row.c',
+  'run_folder.c',
+  'run_folder_write.c',
+  'runner.c',
+  'shard.c',
+  'worker.c',
+)

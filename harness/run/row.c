@@ -1,0 +1,150 @@
+#include "harness/run/row.h"
+
+#include "harness/config/floors.h"
+#include "harness/config/members.h"
+#include "harness/config/optional.h"
+#include "harness/external/method.h"
+#include "harness/model/noise.h"
+#include "harness/run/environment.h"
+
+#include <string.h>
+
+// What was asked for, unless that was "auto".
+static const char *device_name(const Step *step) {
+    const char *asked = json_text(step->cell->settings, "device");
+    if (strcmp(asked, "auto") != 0)
+        return asked;
+    return step->opencl ? "opencl" : "cpu";
+}
+
+// The default of a later parameter of the method may follow the swept one.
+static bool follows_swept(const Cell *cell, const Param *param) {
+    return cell->swept && param_find(cell->method->kind.params, cell->swept->name) &&
+           param->offset > cell->swept->offset;
+}
+
+static bool in_label(const Cell *cell, const Param *param, LabelPart part) {
+    const cJSON *given = json_get(cell->given, param->name);
+    if (param->type == PARAM_GROUP || (param->passed_on && (param->type != PARAM_MEMBER || !given)))
+        return false;
+    if (part == LABEL_BUILD && param->stage == STAGE_SEARCH)
+        return false;
+    if (part == LABEL_SERIES && (param == cell->swept || (!given && follows_swept(cell, param))))
+        return false;
+    return param->label || (given && !setting_is_default(param, given));
+}
+
+static void add_params(Text *label, const Cell *cell, const Param *params, size_t count,
+                       LabelPart part) {
+    for (size_t i = 0; i < count; i++) {
+        if (!in_label(cell, &params[i], part))
+            continue;
+        char *value = json_value_text(json_get(cell->settings, params[i].name));
+        if (params[i].label)
+            text_add(label, "-%s%s", params[i].label, value);
+        else
+            text_add(label, "-%s=%s", member_name(&params[i]), value);
+        free(value);
+    }
+}
+
+char *row_label(const Plan *plan, const Step *step, LabelPart part) {
+    const Cell *cell = step->cell;
+    const Kind *method = &cell->method->kind;
+    const char *device = device_name(step);
+    Text label = {0};
+    if (is_external(method))
+        external_add_name(&label, cell->settings);
+    else
+        text_add(&label, "%s", method->label);
+    if (strcmp(device, "cpu") != 0)
+        text_add(&label, "-CL%s", device + strlen("opencl"));
+    add_params(&label, cell, method->params->params, method->params->count, part);
+    add_params(&label, cell, device_params.params + 1, device_params.count - 1,
+               part); // all but "device"
+    const ParamTable *questions = plan->config->suite->question_params;
+    for (size_t i = 0; i < questions->count; i++)
+        if (!questions->params[i].always_in_key)
+            add_params(&label, cell, &questions->params[i], 1, part);
+    for (size_t i = 0; i < questions->count && part != LABEL_BUILD; i++)
+        if (questions->params[i].type == PARAM_CHOICE)
+            text_add(&label, " (%s)",
+                     json_text(cell->settings, param_row_name(&questions->params[i])));
+    if (*json_text(cell->dataset->description, "variant"))
+        text_add(&label, " (%s)", json_text(cell->dataset->description, "variant"));
+    return text_take(&label);
+}
+
+static void add_label(cJSON *row, const char *name, const Plan *plan, const Step *step,
+                      LabelPart part) {
+    char *label = row_label(plan, step, part);
+    cJSON_AddStringToObject(row, name, label);
+    free(label);
+}
+
+static void add_question(cJSON *row, const Cell *cell, const ParamTable *questions) {
+    for (const Param *param = questions->params; param < questions->params + questions->count;
+         param++) {
+        const cJSON *setting = json_get(cell->settings, param_row_name(param));
+        if (setting && (param->always_in_key || !setting_is_default(param, setting)))
+            json_set(row, setting->string, cJSON_Duplicate(setting, true));
+    }
+}
+
+static cJSON *resolved_params(const Step *step) {
+    const Cell *cell = step->cell;
+    cJSON *params = cJSON_CreateObject();
+    settings_copy(cell->settings, cell->method->kind.params, params);
+    if (!step->opencl)
+        return params;
+    DeviceParams *device = settings_to_struct(cell->settings, &device_params);
+    cl_choose_scan(cJSON_IsTrue(json_get(step->opencl, "opencl_gpu")), cell->dataset->shape.dim,
+                   &device->kernel, &device->shape);
+    cJSON_AddStringToObject(params, "kernel",
+                            param_find(&device_params, "kernel")->choices[device->kernel]);
+    cJSON_AddStringToObject(params, "shape",
+                            param_find(&device_params, "shape")->choices[device->shape]);
+    cJSON_AddNumberToObject(params, "device_memory_mb", device->device_memory_mb);
+    free(device);
+    return params;
+}
+
+cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
+    const Config *config = plan->config;
+    const Cell *cell = step->cell;
+    cJSON *row = cJSON_CreateObject();
+    cJSON_AddNumberToObject(row, "format", ROW_FORMAT);
+    cJSON_AddStringToObject(row, "suite", config->suite->name);
+    add_label(row, "method", plan, step, LABEL_WHOLE);
+    cJSON_AddStringToObject(row, "type", cell->method->kind.name);
+    cJSON_AddStringToObject(row, "device", device_name(step));
+    cJSON_AddStringToObject(row, "key", cell->key);
+    add_question(row, cell, config->suite->question_params);
+    cJSON_AddItemToObject(row, "dataset", cJSON_Duplicate(cell->dataset->description, true));
+    cJSON_AddItemToObject(row, "params", resolved_params(step));
+    json_merge(row, outcome);
+    if (!json_get(row, "metrics")) {
+        cJSON_AddObjectToObject(row, "metrics");
+        cJSON_AddObjectToObject(row, "samples");
+    }
+    row_note_noise(row);
+    if (row_is_skipped(row))
+        cJSON_AddBoolToObject(row, "feasible", !step->infeasible);
+    if (cell_is_optional(cell))
+        cJSON_AddTrueToObject(row, OPTIONAL_KEY);
+    floors_add_to_row(config, cell, row);
+
+    add_label(row, "build", plan, step, LABEL_BUILD);
+    add_label(row, "series", plan, step, LABEL_SERIES);
+    if (cell->swept)
+        cJSON_AddStringToObject(row, "swept", cell->swept->name);
+    if (config->run->title)
+        cJSON_AddStringToObject(row, "title", config->run->title);
+    cJSON *environment = environment_of_host(&plan->cpu);
+    json_merge(environment, step->opencl);
+    cJSON_DeleteItemFromObjectCaseSensitive(environment, "status");
+    json_merge(environment, json_get(outcome, "environment"));
+    cJSON_DeleteItemFromObjectCaseSensitive(row, "environment");
+    cJSON_AddItemToObject(row, "environment", environment);
+    return row;
+}

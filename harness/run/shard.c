@@ -1,0 +1,180 @@
+#include "harness/run/shard.h"
+
+#include "base/files.h"
+#include "harness/run/measure.h"
+
+#include <math.h>
+#include <string.h>
+#include <xxhash.h>
+
+// A nominal machine, whose speed matters only beside the fixed costs and the cap on repeats.
+static const double MS_PER_WORK = 2e-8, WORKER_MS = 20, ROW_MS = 2;
+
+Status shard_parse(const char *text, Shard *shard, Error *error) {
+    static const char digits[] = "0123456789";
+    const char *slash = text + strspn(text, digits);
+    if (slash > text && *slash == '/' && !slash[1 + strspn(slash + 1, digits)]) {
+        *shard = (Shard){strtoull(text, NULL, 10), strtoull(slash + 1, NULL, 10)};
+        if (shard->index < shard->count && shard->count <= MOST_SHARDS)
+            return STATUS_OK;
+    }
+    return FAIL(error, STATUS_BAD_INPUT,
+                "--shard %.200s: write I/N, as in 0/4, with I from 0 to N - 1 and N at most 10,000",
+                text);
+}
+
+// A build with its searches.
+typedef struct {
+    size_t first, end; // its cells
+    size_t dataset;
+    double ms, dataset_ms; // a shard pays the second once for all builds on that dataset
+} Bundle;
+
+static double measured_ms(double work, const RunParams *run) {
+    return work > 0 ? measure_total_ms(work * MS_PER_WORK, run->repeats) : 0;
+}
+
+// A cell that does not suit its data is skipped everywhere, and costs nothing. Whether it has its
+// device or its memory depends on the machine, and must not count.
+static void estimate(const Grid *grid, Bundle *bundle) {
+    const Config *config = grid->config;
+    double build_ms = 0;
+    for (const Cell *cell = grid->cells + bundle->first; cell < grid->cells + bundle->end; cell++) {
+        const Task task = {cell->method->kind, cell->settings, config->run, {0}};
+        bundle->ms += ROW_MS;
+        if (config->suite->check(cell->dataset, &task, false, &(size_t){0}, &(Error){0}) !=
+            STATUS_OK)
+            continue;
+        const Cost cost = config->suite->cost(cell->dataset, &task);
+        build_ms = WORKER_MS + measured_ms(cost.build, config->run);
+        bundle->ms += measured_ms(cost.answer, config->run);
+        bundle->dataset_ms = fmax(bundle->dataset_ms, (cost.load + cost.truth) * MS_PER_WORK);
+    }
+    bundle->ms += build_ms;
+}
+
+static int costliest_first(const void *a, const void *b) {
+    const Bundle *first = a, *second = b;
+    const double more = first->ms + first->dataset_ms - (second->ms + second->dataset_ms);
+    if (more != 0)
+        return more > 0 ? -1 : 1;
+    return first->first < second->first ? -1 : 1;
+}
+
+static size_t dataset_number(const Grid *grid, const Cell *cell, size_t at_least) {
+    while (grid->datasets[at_least] != cell->dataset)
+        at_least++;
+    return at_least;
+}
+
+static Bundle *find_bundles(const Grid *grid, size_t *count) {
+    Bundle *bundles = must_allocate(grid->cell_count, sizeof *bundles);
+    *count = 0;
+    for (size_t first = 0, end = 0, dataset = 0; first < grid->cell_count; first = end) {
+        while (end < grid->cell_count && grid->cells[end].build == grid->cells[first].build)
+            end++;
+        dataset = dataset_number(grid, &grid->cells[first], dataset);
+        bundles[*count] = (Bundle){.first = first, .end = end, .dataset = dataset};
+        estimate(grid, &bundles[(*count)++]);
+    }
+    qsort(bundles, *count, sizeof *bundles, costliest_first);
+    return bundles;
+}
+
+// The shards that load one dataset.
+typedef struct {
+    size_t *shards, count;
+} Holders;
+
+// To the shard that would finish it soonest.
+static size_t deal(const Bundle *bundle, double *busy_ms, size_t shard_count, Holders *holders) {
+    size_t best = 0;
+    for (size_t shard = 1; shard < shard_count; shard++)
+        if (busy_ms[shard] < busy_ms[best])
+            best = shard;
+    double start_ms = busy_ms[best] + bundle->dataset_ms;
+    bool held = false;
+    for (size_t i = 0; i < holders->count; i++) {
+        if (busy_ms[holders->shards[i]] <= start_ms) {
+            best = holders->shards[i];
+            start_ms = busy_ms[best];
+            held = true;
+        }
+    }
+    if (!held)
+        APPEND(holders->shards, holders->count, best);
+    busy_ms[best] = start_ms + bundle->ms;
+    return best;
+}
+
+// A new array: each cell's shard.
+static size_t *split(const Grid *grid, size_t shard_count) {
+    size_t count = 0;
+    Bundle *bundles = find_bundles(grid, &count);
+    size_t *owners = must_allocate(grid->cell_count, sizeof *owners);
+    double *busy_ms = must_allocate(shard_count, sizeof *busy_ms);
+    Holders *holders = must_allocate(grid->dataset_count, sizeof *holders);
+    for (const Bundle *bundle = bundles; bundle < bundles + count; bundle++) {
+        const size_t owner = deal(bundle, busy_ms, shard_count, &holders[bundle->dataset]);
+        for (size_t cell = bundle->first; cell < bundle->end; cell++)
+            owners[cell] = owner;
+    }
+    for (size_t i = 0; i < grid->dataset_count; i++)
+        free(holders[i].shards);
+    free(holders);
+    free(busy_ms);
+    free(bundles);
+    return owners;
+}
+
+static char *hash_of_split(const Grid *grid, const size_t *owners) {
+    XXH64_hash_t hash = 0;
+    for (size_t i = 0; i < grid->cell_count; i++)
+        hash =
+            XXH3_64bits_withSeed(grid->cells[i].key, strlen(grid->cells[i].key), hash + owners[i]);
+    return formatted("%016llx", (unsigned long long)hash);
+}
+
+cJSON *shard_select(Shard shard, Grid *grid) {
+    size_t *owners = split(grid, shard.count);
+    char *hash = hash_of_split(grid, owners);
+    cJSON *description = cJSON_CreateObject();
+    json_add_size(description, "index", shard.index);
+    json_add_size(description, "count", shard.count);
+    cJSON_AddStringToObject(description, "split", hash);
+    cJSON *cells = cJSON_AddArrayToObject(description, "cells");
+    size_t kept = 0;
+    for (size_t i = 0, dataset = 0; i < grid->cell_count; i++) {
+        if (owners[i] != shard.index) {
+            cell_destroy(&grid->cells[i]);
+            continue;
+        }
+        dataset = dataset_number(grid, &grid->cells[i], dataset);
+        cJSON *cell = cJSON_CreateObject();
+        cJSON_AddStringToObject(cell, "key", grid->cells[i].key);
+        json_add_size(cell, "place", i);
+        json_add_size(cell, "dataset", dataset);
+        cJSON_AddItemToArray(cells, cell);
+        grid->cells[kept++] = grid->cells[i];
+    }
+    grid->cell_count = kept;
+    free(hash);
+    free(owners);
+    return description;
+}
+
+Status shard_read(const char *folder, cJSON **description, Error *error) {
+    char *path = formatted("%s/" SHARD_FILE, folder);
+    *description = NULL;
+    Status status = STATUS_OK;
+    if (file_exists(path))
+        TRY_OR_DONE(json_read(path, description, error));
+    const size_t count = json_size(*description, "count");
+    if (*description && (json_size(*description, "index") >= count || count > MOST_SHARDS ||
+                         !cJSON_IsArray(json_get(*description, "cells"))))
+        status = FAIL(error, STATUS_BAD_INPUT,
+                      "%s does not describe a shard; run that shard again with --force", path);
+done:
+    free(path);
+    return status;
+}

@@ -1,0 +1,9 @@
+harness_sources += files(
+  'algorithm_check.c',
+  'bounds_check.c',
+  'checks.c',
+  'codes_check.c',
+  'graph_check.c',
+  'primitive_check.c',
+  'selftest.c',
+)

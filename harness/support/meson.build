@@ -1,0 +1,11 @@
+harness_sources += files(
+  'console.c',
+  'interrupt.c',
+  'json.c',
+  'markup.c',
+  'names.c',
+  'prose.c',
+  'sheet.c',
+  'suggestion.c',
+  'text.c',
+)

@@ -1,0 +1,4 @@
+index_sources += files(
+  'cagra.c',
+  'prune.c',
+)

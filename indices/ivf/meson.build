@@ -1,0 +1,5 @@
+index_sources += files(
+  'ivf.c',
+  'partition.c',
+  'products.c',
+)

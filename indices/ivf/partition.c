@@ -1,0 +1,216 @@
+#include "indices/ivf/partition.h"
+
+#include "clustering/lloyd.h"
+#include "indices/ivf/products.h"
+#include "kernels/batch_sizes.h"
+#include "kernels/duplicates.h"
+
+enum { TRAINING_ROWS_PER_LIST = 256, MOST_TRAINING_ROWS = 250000 };
+
+double partition_auto_train_size(const void *params, const DataShape *shape) {
+    const size_t clusters = ((const PartitionParams *)params)->clusters;
+    return (double)min_size(
+        shape->n, clamp_size(TRAINING_ROWS_PER_LIST * clusters, clusters, MOST_TRAINING_ROWS));
+}
+
+Status partition_check(const PartitionParams *params, const char *name, const DataShape *shape,
+                       Error *error) {
+    if (params->clusters > shape->n)
+        return FAIL(error, STATUS_UNSUPPORTED, "%s %zu is more than the %zu points; lower it", name,
+                    params->clusters, shape->n);
+    if (params->train_size < params->clusters || params->train_size > shape->n)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "train_size %zu must lie between %s %zu and the %zu points", params->train_size,
+                    name, params->clusters, shape->n);
+    return STATUS_OK;
+}
+
+// Starts from random rows, and stops early only once no centroid moves. Many copies count once,
+// as they do in the lists, or they would make equal centroids that tie for every row.
+static Status train(const Frame *frame, const Matrix *base, const PartitionParams *params,
+                    Matrix *centroids, Error *error) {
+    Random random = random_stream(params->seed, "k-means", 0);
+    Matrix sample = {0}, distinct = {0};
+    Clustering clustering = {0};
+    Status status;
+    if (params->train_size < base->rows)
+        TRY_OR_DONE(matrix_sample(base, params->train_size, &random, &sample, error));
+    const Matrix *rows = sample.values ? &sample : base;
+    TRY_OR_DONE(duplicates_drop(rows, params->clusters, &distinct, error));
+    rows = distinct.values ? &distinct : rows;
+    TRY_OR_DONE(matrix_sample(rows, params->clusters, &random, &clustering.centroids, error));
+    TRY_OR_DONE(lloyd_run(frame, rows, &(FitParams){.max_iters = params->max_iters}, &random,
+                          &clustering, error));
+done:
+    *centroids = clustering.centroids;
+    matrix_destroy(&sample);
+    matrix_destroy(&distinct);
+    return status;
+}
+
+// Makes the centroid rows, their point set in this frame, and the lists.
+static Status cluster(Partition *partition, const Frame *frame, const Matrix *rows,
+                      const PartitionParams *params, Error *error) {
+    Neighbours nearest = {0};
+    Status status;
+    TRY(train(frame, rows, params, &partition->centroid_rows, error));
+    TRY(vector_store_create_distinct(frame, &partition->centroid_rows, NULL, &partition->centroids,
+                                     error));
+    TRY_OR_DONE(neighbours_create(rows->rows, 1, &nearest, error));
+    TRY_OR_DONE(vector_store_search(&partition->centroids, rows, NULL, &nearest, error));
+    TRY_OR_DONE(groups_create(params->clusters, rows->rows, &partition->lists, error));
+    groups_fill(&partition->lists, nearest.ids, rows->rows);
+done:
+    neighbours_destroy(&nearest);
+    return status;
+}
+
+static Status cluster_stretched(Partition *partition, const IndexInput *input,
+                                const PartitionParams *params, Error *error) {
+    Matrix stretched;
+    Frame frame = {0};
+    Status status;
+    TRY_OR_DONE(products_stretch(&partition->frame.space, &input->base, &stretched, error));
+    TRY_OR_DONE(frame_create(input->device, &stretched, METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(cluster(partition, &frame, &stretched, params, error));
+done:
+    vector_store_destroy(&partition->centroids);
+    frame_destroy(&frame);
+    matrix_destroy(&stretched);
+    return status;
+}
+
+// Under ip, what a query chooses its lists by.
+static Status summarise(Partition *partition, const IndexInput *input, Error *error) {
+    Matrix *summaries = &partition->summaries;
+    TRY(products_summarise(&input->base, &partition->lists, &partition->centroid_rows, summaries,
+                           error));
+    TRY(frame_create(input->device, summaries, METRIC_IP, &partition->summary_frame, error));
+    return vector_store_create(&partition->summary_frame, summaries, NULL, &partition->centroids,
+                               error);
+}
+
+Status partition_build(const void *params, const IndexInput *input, void **index, Error *error) {
+    Partition *partition = NULL;
+    TRY(ALLOCATE(partition, 1, error));
+    *index = partition;
+    const Frame *frame = &partition->frame;
+    TRY(frame_create(input->device, &input->base, input->metric, &partition->frame, error));
+    if (input->metric == METRIC_IP) {
+        TRY(cluster_stretched(partition, input, params, error));
+        TRY(summarise(partition, input, error));
+    } else {
+        TRY(cluster(partition, frame, &input->base, params, error));
+    }
+    return vector_store_create_distinct(frame, &input->base, partition->lists.members,
+                                        &partition->points, error);
+}
+
+// The lists go as each row's label, which cannot name a row twice or leave one out.
+Status partition_save(const void *index, ArchiveWriter *writer, Error *error) {
+    const Partition *partition = index;
+    const Matrix *centroids = &partition->centroid_rows;
+    const Groups *lists = &partition->lists;
+    const size_t rows = lists->starts[lists->count];
+    TRY(archive_put(writer, centroids->values, matrix_bytes(centroids), 1, error));
+    int32_t *labels = NULL;
+    TRY(ALLOCATE(labels, rows, error));
+    for (size_t list = 0; list < lists->count; list++)
+        for (size_t i = 0; i < group_size(lists, list); i++)
+            labels[group_members(lists, list)[i]] = (int32_t)list;
+    const Status status = archive_put(writer, labels, rows, sizeof *labels, error);
+    free(labels);
+    return status;
+}
+
+Status partition_load(const void *params, const IndexInput *input, ArchiveReader *reader,
+                      void **index, Error *error) {
+    const size_t clusters = ((const PartitionParams *)params)->clusters;
+    const Matrix *base = &input->base;
+    Partition *partition = NULL;
+    TRY(ALLOCATE(partition, 1, error));
+    *index = partition;
+    const int32_t *labels = NULL;
+    TRY(archive_take_matrix(reader, clusters, base->dim, &partition->centroid_rows, error));
+    TRY(archive_take_ids(reader, base->rows, clusters, &labels, error));
+    TRY(groups_create(clusters, base->rows, &partition->lists, error));
+    groups_fill(&partition->lists, labels, base->rows);
+
+    const Frame *frame = &partition->frame;
+    TRY(frame_create(input->device, base, input->metric, &partition->frame, error));
+    if (input->metric == METRIC_IP)
+        TRY(summarise(partition, input, error));
+    else
+        TRY(vector_store_create(frame, &partition->centroid_rows, NULL, &partition->centroids,
+                                error));
+    return vector_store_create_distinct(frame, base, partition->lists.members, &partition->points,
+                                        error);
+}
+
+static Status search_summaries(const Partition *partition, const Matrix *queries,
+                               Neighbours *chosen, Error *error) {
+    const size_t step = EXTENDED_QUERIES_BYTES / (partition->summaries.dim * sizeof(float));
+    Status status = STATUS_OK;
+    for (size_t first = 0; first < queries->rows && status == STATUS_OK; first += step) {
+        const Matrix batch = matrix_slice(queries, first, step);
+        Neighbours batch_chosen = neighbours_slice(chosen, first, step);
+        Matrix extended;
+        TRY(products_extend(&partition->frame.space, &batch, &extended, error));
+        status = vector_store_search(&partition->centroids, &extended, NULL, &batch_chosen, error);
+        matrix_destroy(&extended);
+    }
+    return status;
+}
+
+Status partition_nearest_lists(const Partition *partition, const Matrix *queries,
+                               Neighbours *chosen, uint64_t *evaluations, Error *error) {
+    *evaluations += queries->rows * partition->lists.count;
+    if (partition->frame.space.metric == METRIC_IP)
+        return search_summaries(partition, queries, chosen, error);
+    return vector_store_search(&partition->centroids, queries, NULL, chosen, error);
+}
+
+Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
+                        const Matrix *queries, Neighbours *found, uint64_t *evaluations,
+                        Error *error) {
+    const size_t step = even_part(queries->rows, divide_up(MOST_CHOSEN_LISTS, width));
+    Neighbours chosen;
+    Status status;
+    TRY_OR_DONE(neighbours_create(step, width, &chosen, error));
+    for (size_t first = 0; first < queries->rows; first += step) {
+        const Matrix batch = matrix_slice(queries, first, step);
+        Neighbours batch_found = neighbours_slice(found, first, step);
+        chosen.rows = batch.rows;
+        TRY_OR_DONE(choose(partition, &batch, &chosen, evaluations, error));
+        TRY_OR_DONE(vector_store_search(&partition->points, &batch,
+                                        &(Probes){&partition->lists, chosen.ids, width},
+                                        &batch_found, error));
+        for (size_t i = 0; i < batch.rows * width; i++)
+            *evaluations += group_size(&partition->lists, chosen.ids[i]);
+    }
+done:
+    neighbours_destroy(&chosen);
+    return status;
+}
+
+Footprint partition_footprint(const void *index) {
+    const Partition *partition = index;
+    const Footprint centroids = vector_store_footprint(&partition->centroids),
+                    points = vector_store_footprint(&partition->points);
+    const size_t starts = (partition->lists.count + 1) * sizeof *partition->lists.starts;
+    return (Footprint){centroids.host + points.host + starts, centroids.device + points.device};
+}
+
+void partition_destroy(void *index) {
+    Partition *partition = index;
+    if (!partition)
+        return;
+    vector_store_destroy(&partition->points);
+    vector_store_destroy(&partition->centroids);
+    groups_destroy(&partition->lists);
+    matrix_destroy(&partition->centroid_rows);
+    matrix_destroy(&partition->summaries);
+    frame_destroy(&partition->summary_frame);
+    frame_destroy(&partition->frame);
+    free(partition);
+}

@@ -1,0 +1,67 @@
+// Points split into lists by k-means: all of the ivf and kmeans indices but the choice of lists.
+#pragma once
+
+#include "clustering/fit.h"
+#include "indices/index.h"
+#include "vectors/store.h"
+
+typedef struct {
+    size_t clusters; // at most train_size
+    size_t max_iters;
+    size_t train_size; // rows sampled to learn from
+    size_t seed;
+} PartitionParams;
+
+typedef struct {
+    Frame frame;
+    Matrix centroid_rows;
+    Groups lists;
+    VectorStore centroids, points;
+
+    // Under ip, `centroids` holds these instead of the centroid rows: see products.h.
+    Matrix summaries;
+    Frame summary_frame;
+} Partition;
+
+// Writes the `chosen->k` distinct lists that each query is to visit, the most promising first.
+typedef Status ChooseLists(const Partition *partition, const Matrix *queries, Neighbours *chosen,
+                           uint64_t *evaluations, Error *error);
+
+// Ranks exactly, for each query, the members of the `width` lists chosen for it.
+MUST_CHECK Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
+                                   const Matrix *queries, Neighbours *found, uint64_t *evaluations,
+                                   Error *error);
+
+// The lists whose centroids are nearest to each query; under ip, whose summaries are.
+ChooseLists partition_nearest_lists;
+
+// `name` is what the index calls the number of lists.
+MUST_CHECK Status partition_check(const PartitionParams *params, const char *name,
+                                  const DataShape *shape, Error *error);
+
+// An IndexType's functions and defaults, for parameter structs that start with a PartitionParams.
+MUST_CHECK Status partition_build(const void *params, const IndexInput *input, void **index,
+                                  Error *error);
+MUST_CHECK Status partition_save(const void *index, ArchiveWriter *writer, Error *error);
+MUST_CHECK Status partition_load(const void *params, const IndexInput *input, ArchiveReader *reader,
+                                 void **index, Error *error);
+Footprint partition_footprint(const void *index);
+void partition_destroy(void *index);
+double partition_auto_train_size(const void *params, const DataShape *shape);
+
+// The table entries of that PartitionParams.
+// clang-format off
+#define PARTITION_PARAMS(clusters_name, clusters_label)                                            \
+    {.name = (clusters_name), .type = PARAM_INTEGER, .offset = offsetof(PartitionParams, clusters),    \
+     .stage = STAGE_BUILD, .least = 1, .most = MAX_POINTS, .label = (clusters_label),              \
+     .automatic = kmeans_auto_clusters, .automatic_help = "√n",                                 \
+     .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",                         \
+     .help = "Lists that k-means splits the points into"},                                         \
+    {PARAM(PartitionParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                       \
+     .fallback.number = 30, .help = "Most iterations of Lloyd's algorithm"},                       \
+    {PARAM(PartitionParams, train_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,   \
+     .automatic = partition_auto_train_size, .automatic_help = "min(256 a list, 250,000, n)",      \
+     .help = "Rows that k-means learns from"},                                                     \
+    {PARAM(PartitionParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                       \
+     .fallback.number = 42, .help = "Chooses the training rows and the first centroids"}
+// clang-format on

@@ -1,0 +1,51 @@
+// NN-Descent (Dong, Charikar and Li, 2011): a neighbour of a neighbour is likely a neighbour.
+//
+// It departs from the paper in three ways.
+// - The random start joins all pairs within the parts of two shuffles, as the forest start does
+//   within leaves. Each vector is then fetched once a shuffle, and not once an edge.
+// - A round samples by hashing. Each forward and reverse neighbour of a node competes for one slot
+//   of its pool, where a new one beats an old one. That needs no lock and no reverse lists.
+// - A list holds the best of all that it was ever offered, in whatever order that came. So on the
+//   CPU the graph does not depend on the number of threads.
+#pragma once
+
+#include "indices/proximity/edges.h"
+#include "indices/proximity/forest.h"
+
+typedef struct {
+    size_t degree, build_k, build_dim, build_nprobe, n_trees, max_iters;
+    double delta, rho;
+    size_t refine_knn, seed;
+} DescentParams;
+
+// Makes new lists of each node's build_k nearest, or of all other nodes if those are fewer, nearest
+// first. Its first trees replace the `forest`, unless there is a build_dim or a build_nprobe. The
+// nodes are uploaded.
+MUST_CHECK Status descent_run(const Nodes *nodes, const DescentParams *params, Edges *lists,
+                              Forest *forest, Error *error);
+
+// The slots of a pool: the share `rho` of build_k forward and as many reverse neighbours, up
+// to a limit.
+size_t descent_pool_size(size_t build_k, double rho);
+
+// The flags of a link in a list. Mirrored in join.cl.
+enum {
+    LINK_NEW = 1,   // has not been in its node's pool yet
+    LINK_FRESH = 2, // came in this round
+};
+
+// The heavy steps, on one device. `state` keeps the lists there.
+typedef struct {
+    // On failure `*state` may be half built, and still goes to `close`.
+    Status (*open)(const Nodes *nodes, size_t width, size_t pool_size, void **state, Error *error);
+    // Joins all pairs within each even part of a permutation. No part has more nodes than a leaf,
+    // or than twice the width and one.
+    Status (*join_parts)(void *state, const int32_t *order, size_t parts, Error *error);
+    // Samples the pools, joins new with new and new with old in each, and counts the fresh links.
+    Status (*round)(void *state, uint32_t salt, size_t *changes, Error *error);
+    // Into a new graph; the last step.
+    Status (*read)(void *state, Edges *lists, Error *error);
+    void (*close)(void *state);
+} DescentSteps;
+
+extern const DescentSteps descent_cpu_steps, descent_cl_steps;

@@ -1,0 +1,176 @@
+// NN-Descent's steps on the CPU. descent.cl samples in the same way.
+#include "indices/proximity/build/join_cpu.h"
+
+// A pool's slot holds the least that was put in: OLD or not, and a node mixed with the salt.
+#define OLD 0x80000000U
+#define EMPTY UINT32_MAX
+enum { TASK_NODES = 1024 };
+
+typedef struct {
+    Lists lists;
+    _Atomic uint32_t *pools;
+    size_t pool_size;
+    Scratch scratch;
+} State;
+
+typedef struct {
+    Joiner joiner;
+    int32_t *members;
+} Worker;
+
+static Worker worker_in(Arena *arena, const State *state) {
+    const size_t most = max_size(MOST_LEAF_NODES, 2 * state->lists.width + 1);
+    const Joiner joiner = joiner_in(arena, &state->lists, most);
+    return (Worker){joiner, arena_take(arena, state->pool_size + 1, sizeof(int32_t))};
+}
+
+static Status open_state(const Nodes *nodes, size_t width, size_t pool_size, void **opened,
+                         Error *error) {
+    State *state = NULL;
+    TRY(ALLOCATE(state, 1, error));
+    *opened = state;
+    *state = (State){.lists = {.nodes = nodes, .width = width}, .pool_size = pool_size};
+    TRY(ALLOCATE_ALIGNED(state->lists.links, nodes->count * width, error));
+    TRY(ALLOCATE(state->lists.locks, nodes->count, error));
+    TRY(ALLOCATE_ALIGNED(state->pools, nodes->count * pool_size, error));
+#pragma omp parallel for
+    for (size_t node = 0; node < nodes->count; node++) {
+        for (size_t i = 0; i < width; i++)
+            lists_of(&state->lists, node)[i] = NO_LINK;
+        for (size_t i = 0; i < pool_size; i++)
+            atomic_init(&state->pools[node * pool_size + i], EMPTY);
+    }
+    Arena measured = {0};
+    worker_in(&measured, state);
+    return scratch_create(&measured, &state->scratch, error);
+}
+
+static Status join_parts(void *opened, const int32_t *order, size_t parts, Error *error) {
+    (void)error;
+    const State *state = opened;
+    const size_t total = state->lists.nodes->count;
+#pragma omp parallel
+    {
+        Arena arena = scratch_arena(&state->scratch);
+        const Worker worker = worker_in(&arena, state);
+#pragma omp for schedule(guided)
+        for (size_t part = 0; part < parts; part++) {
+            const size_t first = part_start(part, parts, total);
+            const size_t count = part_start(part + 1, parts, total) - first;
+            join(&worker.joiner, order + first, count, count);
+        }
+    }
+    return STATUS_OK;
+}
+
+// The same for an edge and its reverse.
+static size_t slot_of(const State *state, uint32_t node, uint32_t other, uint32_t salt) {
+    const uint32_t mixed = (node + other + salt) * 0x9e3779b1U;
+    return (size_t)((mixed ^ mixed >> 15) * 0x85ebca6bU) * state->pool_size >> 32;
+}
+
+static uint32_t peek(const _Atomic uint32_t *slot) {
+    return atomic_load_explicit(slot, memory_order_relaxed);
+}
+
+static void compete(_Atomic uint32_t *slot, uint32_t entry) {
+    uint32_t held = peek(slot);
+    while (entry < held && !atomic_compare_exchange_weak_explicit(
+                               slot, &held, entry, memory_order_relaxed, memory_order_relaxed)) {
+    }
+}
+
+static void sample(const State *state, uint32_t node, uint32_t salt) {
+    const Link *list = lists_of(&state->lists, node);
+    const size_t size = state->pool_size;
+    for (size_t i = 0; i < state->lists.width; i++) {
+        const uint32_t other = (uint32_t)link_node(list[i]);
+        __builtin_prefetch(&state->pools[other * size + slot_of(state, node, other, salt)], 1);
+    }
+    for (size_t i = 0; i < state->lists.width; i++) {
+        const uint32_t other = (uint32_t)link_node(list[i]), age = list[i] & LINK_NEW ? 0 : OLD;
+        const size_t slot = slot_of(state, node, other, salt);
+        compete(&state->pools[node * size + slot], age | (other ^ salt));
+        compete(&state->pools[other * size + slot], age | (node ^ salt));
+    }
+}
+
+static void age_links(const State *state, uint32_t node, uint32_t salt) {
+    Link *list = lists_of(&state->lists, node);
+    const _Atomic uint32_t *pool = state->pools + node * state->pool_size;
+    for (size_t i = 0; i < state->lists.width; i++) {
+        const uint32_t other = (uint32_t)link_node(list[i]);
+        const bool sampled = peek(&pool[slot_of(state, node, other, salt)]) == (other ^ salt);
+        list[i] &= ~(Link)(LINK_FRESH | (sampled ? LINK_NEW : 0));
+    }
+}
+
+// Leaves the pool empty.
+static void join_pool(const State *state, const Worker *worker, size_t node, uint32_t salt) {
+    _Atomic uint32_t *pool = state->pools + node * state->pool_size;
+    size_t new_count = 0;
+    for (size_t i = 0; i < state->pool_size; i++) {
+        const uint32_t entry = peek(&pool[i]);
+        worker->members[new_count] = (int32_t)(entry ^ salt);
+        new_count += entry < OLD;
+    }
+    size_t count = new_count;
+    for (size_t i = 0; i < state->pool_size; i++) {
+        const uint32_t entry = peek(&pool[i]);
+        worker->members[count] = (int32_t)(entry ^ salt ^ OLD);
+        count += (entry >= OLD) & (entry != EMPTY);
+        atomic_store_explicit(&pool[i], EMPTY, memory_order_relaxed);
+    }
+    if (new_count > 0)
+        join(&worker->joiner, worker->members, count, new_count);
+}
+
+static Status run_round(void *opened, uint32_t salt, size_t *changes, Error *error) {
+    (void)error;
+    const State *state = opened;
+    const size_t count = state->lists.nodes->count;
+    size_t fresh = 0;
+#pragma omp parallel
+    {
+        Arena arena = scratch_arena(&state->scratch);
+        const Worker worker = worker_in(&arena, state);
+#pragma omp for
+        for (size_t node = 0; node < count; node++)
+            sample(state, (uint32_t)node, salt);
+#pragma omp for
+        for (size_t node = 0; node < count; node++)
+            age_links(state, (uint32_t)node, salt);
+#pragma omp for schedule(guided, TASK_NODES)
+        for (size_t node = 0; node < count; node++)
+            join_pool(state, &worker, node, salt);
+#pragma omp for reduction(+ : fresh)
+        for (size_t i = 0; i < count * state->lists.width; i++)
+            fresh += (state->lists.links[i] & LINK_FRESH) != 0;
+    }
+    *changes = fresh;
+    return STATUS_OK;
+}
+
+static Status read_lists(void *opened, Edges *lists, Error *error) {
+    State *state = opened;
+    free(state->pools); // makes room
+    state->pools = NULL;
+    TRY(edges_create(state->lists.nodes->count, state->lists.width, lists, error));
+#pragma omp parallel for
+    for (size_t i = 0; i < lists->nodes * lists->width; i++)
+        lists->targets[i] = link_node(state->lists.links[i]);
+    return STATUS_OK;
+}
+
+static void close_state(void *opened) {
+    State *state = opened;
+    if (!state)
+        return;
+    free(state->lists.links);
+    free(state->lists.locks);
+    free(state->pools);
+    free(state->scratch.bytes);
+    free(state);
+}
+
+const DescentSteps descent_cpu_steps = {open_state, join_parts, run_round, read_lists, close_state};

@@ -1,0 +1,22 @@
+// The build of a graph over some rows, and of the upper layers that it needs.
+#pragma once
+
+#include "indices/proximity/graph_params.h"
+
+// Makes the new graph to search, from lists of nearest neighbours that are at least `degree` long.
+typedef Status Connect(const Nodes *nodes, const Edges *lists, size_t degree, Edges *edges,
+                       Error *error);
+
+typedef struct {
+    const Frame *frame;
+    const DescentParams *params;
+    Connect *connect;
+    size_t level; // how many layers lie below
+} LayerBuild;
+
+// Takes over `ids`, which name distinct rows of the base. The layer is zeroed, and must not move.
+MUST_CHECK Status layer_build(const LayerBuild *build, const Matrix *base, int32_t *ids,
+                              size_t count, Layer *layer, Error *error);
+
+// One step of that: finds the edges, the nearest and the trees of a layer that has its nodes.
+MUST_CHECK Status layer_connect(const LayerBuild *build, Layer *layer, Error *error);

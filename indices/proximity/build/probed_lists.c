@@ -1,0 +1,60 @@
+#include "indices/proximity/build/probed_lists.h"
+
+// The lists serve one search, which rough centroids slow by less than good ones would cost.
+enum { ITERATIONS = 4, TRAINING_ROWS_A_LIST = 48, LEAST_WIDTHS_A_LIST = 4 };
+
+// A node whose lists held too few is searched for among all.
+static Status fill_gaps(const Partition *partition, const Matrix *rows, Neighbours *found,
+                        Error *error) {
+    int32_t *lacking = NULL;
+    Matrix queries = {0};
+    Neighbours whole = {0};
+    TRY(ALLOCATE(lacking, rows->rows, error));
+    size_t count = 0;
+    for (size_t node = 0; node < rows->rows; node++)
+        if (found->ids[(node + 1) * found->k - 1] == NO_NEIGHBOUR)
+            lacking[count++] = (int32_t)node;
+    Status status;
+    TRY_OR_DONE(matrix_gather(rows, lacking, count, &queries, error));
+    TRY_OR_DONE(neighbours_create(count, found->k, &whole, error));
+    TRY_OR_DONE(vector_store_search(&partition->points, &queries, NULL, &whole, error));
+    for (size_t i = 0; i < count; i++) {
+        const Neighbours row = neighbours_slice(&whole, i, 1);
+        neighbours_place(found, lacking[i], &row);
+    }
+done:
+    neighbours_destroy(&whole);
+    matrix_destroy(&queries);
+    free(lacking);
+    return status;
+}
+
+PartitionParams probed_lists_params(const DescentParams *params, size_t nodes, size_t width) {
+    const size_t clusters =
+        clamp_size(nodes / (LEAST_WIDTHS_A_LIST * width), 1, (size_t)sqrt((double)nodes));
+    return (PartitionParams){clusters, ITERATIONS, min_size(nodes, TRAINING_ROWS_A_LIST * clusters),
+                             params->seed};
+}
+
+Status probed_lists_find(const Nodes *nodes, const DescentParams *params, size_t width,
+                         Edges *lists, Error *error) {
+    const Matrix *rows = &nodes->points.rows;
+    const PartitionParams training = probed_lists_params(params, rows->rows, width);
+    const IndexInput input = {nodes->frame->device, *rows, nodes->frame->space.metric};
+    void *partition = NULL;
+    Neighbours found = {0};
+    Status status;
+    TRY_OR_DONE(partition_build(&training, &input, &partition, error));
+    TRY_OR_DONE(neighbours_create(rows->rows, width + 1, &found, error));
+    TRY_OR_DONE(partition_search(partition, partition_nearest_lists,
+                                 min_size(params->build_nprobe, training.clusters), rows, &found,
+                                 &(uint64_t){0}, error));
+    TRY_OR_DONE(fill_gaps(partition, rows, &found, error));
+    neighbours_drop_self(&found, NULL);
+    *lists = (Edges){found.ids, found.rows, found.k};
+    found.ids = NULL;
+done:
+    neighbours_destroy(&found);
+    partition_destroy(partition);
+    return status;
+}

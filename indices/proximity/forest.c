@@ -1,0 +1,155 @@
+#include "indices/proximity/forest.h"
+
+#include "base/float_bits.h"
+#include "base/scratch.h"
+
+enum { CHUNK = 64, LEAST_TASK_NODES = 2048 };
+
+// A node below its projection, whose bits are turned so that integer order is the order of floats.
+typedef uint64_t Projected;
+
+typedef struct {
+    const Nodes *nodes;
+    uint64_t seed;
+    size_t leaves;
+    Split *splits;
+    int32_t *order;
+    Projected *projected, *spare; // in step with `order`
+    Scratch ends;                 // two scaled vectors
+} Growth;
+
+Status forest_create(size_t trees, size_t nodes, Forest *forest, Error *error) {
+    *forest = (Forest){.trees = trees,
+                       .leaves = power_of_two_above(divide_up(nodes, MOST_LEAF_NODES)),
+                       .nodes = nodes};
+    TRY(ALLOCATE(forest->splits, trees * forest->leaves, error));
+    return ALLOCATE(forest->orders, trees * nodes, error);
+}
+
+void forest_destroy(Forest *forest) {
+    free(forest->splits);
+    free(forest->orders);
+    *forest = (Forest){0};
+}
+
+void forest_renumber(Forest *forest, const int32_t *new_numbers) {
+    for (size_t i = 0; i < forest->trees * forest->nodes; i++)
+        forest->orders[i] = new_numbers[forest->orders[i]];
+    for (size_t i = 0; i < forest->trees * forest->leaves; i++)
+        for (size_t end = 0; end < 2; end++)
+            forest->splits[i].ends[end] = new_numbers[forest->splits[i].ends[end]];
+}
+
+static Projected projected_create(float projection, int32_t node) {
+    return (Projected)float_ordered(projection) << 32 | (uint32_t)node;
+}
+
+static float projection_of(Projected projected) {
+    return float_from_ordered((uint32_t)(projected >> 32));
+}
+
+// Quickselect among distinct values, with no branch that depends on them in the inner loop.
+static Projected select_rank(Projected *values, size_t count, size_t rank, Random *random) {
+    for (;;) {
+        const size_t chosen = random_below(random, count);
+        const Projected pivot = values[chosen];
+        values[chosen] = values[--count];
+        size_t below = 0;
+        for (size_t i = 0; i < count; i++) {
+            const Projected value = values[i];
+            values[i] = values[below];
+            values[below] = value;
+            below += value < pivot;
+        }
+        if (rank == below)
+            return pivot;
+        if (rank < below) {
+            count = below;
+        } else {
+            values += below;
+            count -= below;
+            rank -= below + 1;
+        }
+    }
+}
+
+static void project(const Growth *growth, const Split *split, size_t first, size_t end) {
+    const Nodes *nodes = growth->nodes;
+    const size_t dim = nodes->rough.dim;
+    float *ends = (float *)scratch_arena(&growth->ends).bytes;
+    for (size_t i = 0; i < 2; i++)
+        nodes_scale_query(nodes, nodes_vector(nodes, split->ends[i]), ends + i * dim);
+    for (size_t at = first; at < end; at += CHUNK) {
+        const size_t count = min_size(CHUNK, end - at);
+        float distances[2][CHUNK + PAIR_ROWS];
+        for (size_t i = 0; i < 2; i++)
+            nodes->points.kernels->distances_to(ends + i * dim, &nodes->rough, growth->order + at,
+                                                count, distances[i]);
+        for (size_t i = 0; i < count; i++)
+            growth->projected[at + i] =
+                projected_create(distances[0][i] - distances[1][i], growth->order[at + i]);
+    }
+}
+
+// `number` is the split's, and `parts` how many there are at its level. Both halves keep their
+// order, so every pass reads the vectors forwards.
+static void split_part(const Growth *growth, size_t number, size_t parts) {
+    if (parts == growth->leaves)
+        return;
+    const size_t part = number - parts, total = growth->nodes->count;
+    const size_t first = part_start(part, parts, total), end = part_start(part + 1, parts, total);
+    const size_t middle = part_start(2 * part + 1, 2 * parts, total), count = end - first;
+    Random random = random_stream(growth->seed, "split", number);
+    const size_t one = random_below(&random, count);
+    size_t other = random_below(&random, count - 1) + one + 1;
+    other -= other >= count ? count : 0;
+    Split *split = &growth->splits[number];
+    *split = (Split){.ends = {growth->order[first + one], growth->order[first + other]}};
+
+    if (parts < (size_t)omp_get_num_threads()) { // too few splits to go round
+#pragma omp taskloop
+        for (size_t at = first; at < end; at += LEAST_TASK_NODES)
+            project(growth, split, at, min_size(end, at + LEAST_TASK_NODES));
+    } else {
+        project(growth, split, first, end);
+    }
+    memcpy(growth->spare + first, growth->projected + first, count * sizeof(Projected));
+    const Projected median = select_rank(growth->spare + first, count, middle - first, &random);
+    split->threshold = projection_of(median);
+    for (size_t i = first, left = first, right = middle; i < end; i++) {
+        const bool goes_left = growth->projected[i] < median;
+        growth->order[goes_left ? left : right] = (int32_t)(uint32_t)growth->projected[i];
+        left += goes_left;
+        right += !goes_left;
+    }
+    if (count >= LEAST_TASK_NODES) {
+#pragma omp task
+        split_part(growth, 2 * number, 2 * parts);
+    } else {
+        split_part(growth, 2 * number, 2 * parts);
+    }
+    split_part(growth, 2 * number + 1, 2 * parts);
+}
+
+Status forest_grow(Forest *forest, size_t tree, const Nodes *nodes, Random random, Error *error) {
+    Growth growth = {.nodes = nodes,
+                     .seed = random_next(&random),
+                     .leaves = forest->leaves,
+                     .splits = forest->splits + tree * forest->leaves,
+                     .order = forest_order(forest, tree)};
+    Arena ends = {0};
+    arena_take(&ends, 2 * nodes->rough.dim, sizeof(float));
+    Status status;
+    TRY_OR_DONE(scratch_create(&ends, &growth.ends, error));
+    TRY_OR_DONE(ALLOCATE_ALIGNED(growth.projected, 2 * nodes->count, error));
+    growth.spare = growth.projected + nodes->count;
+    for (size_t node = 0; node < nodes->count; node++)
+        growth.order[node] = (int32_t)node;
+#pragma omp parallel
+#pragma omp single
+    split_part(&growth, 1, 1);
+done:
+    free(growth.ends.bytes);
+    free(growth.projected);
+    return status;
+}

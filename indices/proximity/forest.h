@@ -1,0 +1,44 @@
+// Random-projection trees. A split projects its nodes on the line between two of them and cuts at
+// the median, so a tree is complete and needs no pointers: split s has the children 2s and 2s + 1,
+// and the leaves are even parts of one permutation.
+#pragma once
+
+#include "indices/proximity/nodes.h"
+
+enum { MOST_LEAF_NODES = 64, MOST_ENTRY_TREES = 5 };
+
+// A vector goes right if its rough distance to ends[0], less that to ends[1], reaches the
+// threshold. Mirrored in walk.cl.
+typedef struct {
+    int32_t ends[2];
+    float threshold;
+} Split;
+
+typedef struct {
+    Split *splits;   // `leaves` a tree, from 1 on
+    int32_t *orders; // `nodes` a tree
+    size_t trees, leaves, nodes;
+} Forest;
+
+// Makes room for the trees, which are yet to be grown.
+MUST_CHECK Status forest_create(size_t trees, size_t nodes, Forest *forest, Error *error);
+void forest_destroy(Forest *forest);
+
+// Grows the tree `tree`, in place of any that was there.
+MUST_CHECK Status forest_grow(Forest *forest, size_t tree, const Nodes *nodes, Random random,
+                              Error *error);
+
+// Gives each node the number `new_numbers[node]`.
+void forest_renumber(Forest *forest, const int32_t *new_numbers);
+
+static inline int32_t *forest_order(const Forest *forest, size_t tree) {
+    return forest->orders + tree * forest->nodes;
+}
+
+static inline size_t forest_split_bytes(const Forest *forest) {
+    return forest->trees * forest->leaves * sizeof *forest->splits;
+}
+
+static inline size_t forest_order_bytes(const Forest *forest) {
+    return forest->trees * forest->nodes * sizeof *forest->orders;
+}

@@ -1,0 +1,110 @@
+#include "indices/proximity/graph.h"
+
+// A launch and its transfers take about as long as a CPU thread needs for this many queries.
+enum { FEW_QUERIES_A_THREAD = 8 };
+
+static void unload(Graph *graph) {
+    cl_buffer_destroy(&graph->opencl.edges);
+    cl_buffer_destroy(&graph->opencl.nearest);
+    cl_buffer_destroy(&graph->opencl.splits);
+    cl_buffer_destroy(&graph->opencl.orders);
+    cl_buffer_destroy(&graph->opencl.landmarks);
+}
+
+Status graph_upload(Graph *graph, Error *error) {
+    ClDevice *device = graph->nodes->frame->device->opencl;
+    if (!device)
+        return STATUS_OK;
+    unload(graph);
+    const Forest *forest = &graph->forest;
+    TRY(cl_buffer_from(device, graph->edges.targets, edges_bytes(&graph->edges),
+                       &graph->opencl.edges, error));
+    TRY(cl_buffer_from(device, graph->nearest.targets, edges_bytes(&graph->nearest),
+                       &graph->opencl.nearest, error));
+    TRY(cl_buffer_from(device, forest->splits, forest_split_bytes(forest), &graph->opencl.splits,
+                       error));
+    TRY(cl_buffer_from(device, forest->orders, forest_order_bytes(forest), &graph->opencl.orders,
+                       error));
+    return cl_buffer_from(device, graph->landmarks.nodes, graph->landmarks.count * sizeof(int32_t),
+                          &graph->opencl.landmarks, error);
+}
+
+void graph_destroy(Graph *graph) {
+    edges_destroy(&graph->edges);
+    edges_destroy(&graph->nearest);
+    forest_destroy(&graph->forest);
+    unload(graph);
+    if (graph->upper)
+        layer_destroy(graph->upper);
+    free(graph->upper);
+    graph->upper = NULL;
+}
+
+Status layer_upload(Layer *layer, Error *error) {
+    for (; layer; layer = layer->graph.upper) {
+        TRY(nodes_upload(&layer->nodes, error));
+        TRY(graph_upload(&layer->graph, error));
+    }
+    return STATUS_OK;
+}
+
+void layer_destroy(Layer *layer) {
+    graph_destroy(&layer->graph);
+    nodes_destroy(&layer->nodes);
+}
+
+static bool may_use_cpu(const Device *device) {
+    return !device->opencl || strcmp(device->params.device, "auto") == 0;
+}
+
+Footprint graph_footprint(const Graph *graph) {
+    const Nodes *nodes = graph->nodes;
+    const Device *device = nodes->frame->device;
+    const size_t structure = edges_bytes(&graph->edges) + edges_bytes(&graph->nearest) +
+                             forest_split_bytes(&graph->forest) +
+                             forest_order_bytes(&graph->forest) +
+                             graph->landmarks.count * sizeof(int32_t);
+    const size_t on_cpu = structure + cpu_points_footprint(&nodes->points).host +
+                          nodes->count * nodes->rough.factor_step * sizeof *nodes->factors;
+    Footprint footprint = graph->upper ? graph_footprint(&graph->upper->graph) : (Footprint){0};
+    footprint.host += may_use_cpu(device) ? on_cpu : nodes->count * sizeof *nodes->ids;
+    footprint.device += device->opencl ? structure + cl_rows_bytes(&nodes->opencl) : 0;
+    return footprint;
+}
+
+// No list has an empty place, since a search finds as many nodes as it has entry points.
+static Status search_upper_layer(const Graph *graph, Walk *walk, uint64_t *evaluations,
+                                 Error *error) {
+    const Walk above = {.queries = walk_vectors(walk, graph),
+                        .beam_width = walk->beam_width,
+                        .entry_points = walk->entry_points,
+                        .max_steps = walk->max_steps};
+    const size_t count = min_size(walk->entry_points, graph->upper->nodes.count);
+    Neighbours found;
+    Status status = neighbours_create(above.queries->rows, count, &found, error);
+    if (status == STATUS_OK)
+        status = graph_search(&graph->upper->graph, &above, &found, evaluations, error);
+    walk->entries = (Edges){found.ids, found.rows, found.k};
+    found.ids = NULL;
+    neighbours_destroy(&found);
+    return status;
+}
+
+Status graph_search(const Graph *graph, const Walk *walk, Neighbours *found, uint64_t *evaluations,
+                    Error *error) {
+    const Device *device = graph->nodes->frame->device;
+    const size_t queries = walk_queries(walk, graph);
+    if (queries == 0)
+        return STATUS_OK;
+    const bool few = queries <= FEW_QUERIES_A_THREAD * device->threads;
+    GraphSearch *search =
+        !device->opencl || (few && may_use_cpu(device)) ? graph_search_cpu : graph_search_cl;
+    Walk entered = *walk;
+    Status status;
+    if (graph->upper && walk->max_steps > 0)
+        TRY_OR_DONE(search_upper_layer(graph, &entered, evaluations, error));
+    TRY_OR_DONE(search(graph, &entered, found, evaluations, error));
+done:
+    edges_destroy(&entered.entries);
+    return status;
+}

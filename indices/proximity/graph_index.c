@@ -1,0 +1,102 @@
+#include "indices/proximity/graph_index.h"
+
+#include "indices/proximity/graph_file.h"
+#include "kernels/duplicates.h"
+
+typedef struct {
+    Frame frame;
+    Duplicates duplicates;
+    Layer layer;
+} GraphIndex;
+
+// Makes all but the layer, whose nodes are the `distinct` rows. Those are the caller's on success.
+static Status create(const IndexInput *input, GraphIndex **index, int32_t **distinct, size_t *count,
+                     Error *error) {
+    TRY(ALLOCATE(*index, 1, error));
+    TRY(frame_create(input->device, &input->base, input->metric, &(*index)->frame, error));
+    TRY(ALLOCATE(*distinct, input->base.rows, error));
+    const Status status =
+        duplicates_find(&input->base, &(*index)->duplicates, *distinct, count, error);
+    if (status != STATUS_OK)
+        free(*distinct);
+    return status;
+}
+
+Status graph_index_build(const GraphParams *params, const IndexInput *input, Connect *connect,
+                         void **built, Error *error) {
+    GraphIndex *index = NULL;
+    int32_t *distinct = NULL;
+    size_t count = 0;
+    const Status status = create(input, &index, &distinct, &count, error);
+    *built = index;
+    TRY(status);
+    return layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0}, &input->base,
+                       distinct, count, &index->layer, error);
+}
+
+static Status answer(const GraphIndex *index, const Walk *walk, Neighbours *found,
+                     uint64_t *evaluations, Error *error) {
+    TRY(graph_search(&index->layer.graph, walk, found, evaluations, error));
+    if (!walk->queries)
+        duplicates_share_answers(&index->duplicates, found);
+    duplicates_expand(&index->duplicates, found);
+    return STATUS_OK;
+}
+
+Status graph_index_search(const void *index, const void *params, const Matrix *queries,
+                          Neighbours *found, uint64_t *evaluations, Error *error) {
+    const GraphParams *search = params;
+    const Walk walk = {.queries = queries,
+                       .beam_width = search->beam_width,
+                       .entry_points = search->n_entry_points,
+                       .max_steps = search->max_beam_iters};
+    return answer(index, &walk, found, evaluations, error);
+}
+
+Status graph_index_search_self(const void *index, const void *params, Neighbours *found,
+                               uint64_t *evaluations, Error *error) {
+    return graph_index_search(index, params, NULL, found, evaluations, error);
+}
+
+Status graph_index_extract(const void *index, Neighbours *found, uint64_t *evaluations,
+                           Error *error) {
+    const size_t stored = ((const GraphIndex *)index)->layer.graph.nearest.width + 1;
+    return answer(index, &(Walk){.beam_width = stored, .entry_points = stored}, found, evaluations,
+                  error);
+}
+
+Status graph_index_save(const void *index, ArchiveWriter *writer, Error *error) {
+    return graph_save(&((const GraphIndex *)index)->layer.graph, writer, error);
+}
+
+Status graph_index_load(const void *params, const IndexInput *input, ArchiveReader *reader,
+                        void **loaded, Error *error) {
+    (void)params;
+    GraphIndex *index = NULL;
+    int32_t *distinct = NULL;
+    size_t count = 0;
+    const Status status = create(input, &index, &distinct, &count, error);
+    *loaded = index;
+    TRY(status);
+    Layer *layer = &index->layer;
+    TRY(nodes_create(&index->frame, &input->base, distinct, count, NULL, &layer->nodes, error));
+    TRY(graph_load(reader, &input->base, layer, error));
+    return layer_upload(layer, error);
+}
+
+Footprint graph_index_footprint(const void *built) {
+    const GraphIndex *index = built;
+    Footprint footprint = graph_footprint(&index->layer.graph);
+    footprint.host += index->duplicates.rows * sizeof *index->duplicates.next;
+    return footprint;
+}
+
+void graph_index_destroy(void *built) {
+    GraphIndex *index = built;
+    if (!index)
+        return;
+    layer_destroy(&index->layer);
+    duplicates_destroy(&index->duplicates);
+    frame_destroy(&index->frame);
+    free(index);
+}

@@ -1,0 +1,57 @@
+#include "indices/proximity/inversion.h"
+
+#include "base/memory.h"
+
+#include <float.h>
+#include <math.h>
+
+// From the mean, in radii: towards the origin, or for opposite queries away from it.
+#define POLE_OFFSET 1.0
+#define OPPOSITE_POLE_OFFSET 0.7
+
+static double squared_distance(const float *row, const double *to, size_t dim) {
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t d = 0; d < dim; d++)
+        sum += (row[d] - to[d]) * (row[d] - to[d]);
+    return sum;
+}
+
+Status inversion_measure(const Matrix *base, const int32_t *ids, size_t count, Spread *spread,
+                         Error *error) {
+    *spread = (Spread){.dim = base->dim};
+    TRY(ALLOCATE(spread->mean, base->dim, error));
+    for (size_t i = 0; i < count; i++)
+        for (size_t d = 0; d < base->dim; d++)
+            spread->mean[d] += matrix_row(base, ids[i])[d];
+    double squared_length = 0, squares = 0;
+    for (size_t d = 0; d < base->dim; d++) {
+        spread->mean[d] /= (double)count;
+        squared_length += spread->mean[d] * spread->mean[d];
+    }
+    for (size_t i = 0; i < count; i++)
+        squares += squared_distance(matrix_row(base, ids[i]), spread->mean, base->dim);
+    spread->length = sqrt(squared_length);
+    spread->radius = sqrt(squares / (double)count);
+    return STATUS_OK;
+}
+
+// It moves by no more than the length of the mean.
+void inversion_place_pole(Spread *spread, bool opposite) {
+    const double offset = (opposite ? OPPOSITE_POLE_OFFSET : POLE_OFFSET) * spread->radius;
+    const double share = offset < spread->length ? offset / spread->length : 1;
+    for (size_t d = 0; d < spread->dim; d++)
+        spread->mean[d] *= opposite ? 1 + share : 1 - share;
+}
+
+// A row too near the pole goes to the origin, among the far ones, where searches pass.
+void inversion_apply(const double *pole, Matrix *rows) {
+#pragma omp parallel for
+    for (size_t number = 0; number < rows->rows; number++) {
+        float *row = matrix_row(rows, number);
+        const double square = squared_distance(row, pole, rows->dim);
+        const double factor = square < (double)FLT_MIN * FLT_MIN ? 0 : 1 / square;
+        for (size_t d = 0; d < rows->dim; d++)
+            row[d] = (float)((row[d] - pole[d]) * factor);
+    }
+}

@@ -1,0 +1,24 @@
+// What the hosts of the graph kernels share. kernels/opencl/graph.cl explains the two shapes.
+#pragma once
+
+#include "indices/proximity/nodes.h"
+
+// A join works on tiles of this many nodes, and a search on batches of this many.
+enum { CL_GRAPH_TILE = 32 };
+
+// The work-items of a group in a build. In a search a team of them shares each distance.
+size_t graph_build_group(const Nodes *nodes);
+size_t graph_walk_group(const Nodes *nodes);
+
+ClProgram graph_build_program(const Nodes *nodes);
+
+// If `spill`, the query and the beam are in global memory.
+ClProgram graph_walk_program(const Nodes *nodes, bool spill);
+
+// How many of `count` items a short launch may have, if each takes about `work` operations.
+size_t graph_launch_step(size_t count, size_t work);
+
+// Mirrors NODES_PARAMETERS in graph.cl.
+#define CL_NODES_ARGUMENTS(nodes)                                                                  \
+    CL_ROWS_ARGUMENTS(&(nodes)->opencl), cl_number((nodes)->count), cl_number((nodes)->rough.dim), \
+        cl_real((nodes)->factors[0])

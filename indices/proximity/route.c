@@ -1,0 +1,71 @@
+#include "indices/proximity/route.h"
+
+#include "base/scratch.h"
+
+// Fewer queries than one for so many leaves share too little to pay for sorting.
+enum { MOST_LEAVES_A_QUERY = 16, LEAST_SORTED = 64 };
+
+// All trees together, so that their loads overlap. Returns the distances that it evaluated.
+static size_t descend(const Forest *forest, const Nodes *nodes, const float *scaled, size_t query,
+                      const Route *route) {
+    size_t numbers[MOST_ENTRY_TREES], evaluations = 0;
+    for (size_t tree = 0; tree < forest->trees; tree++)
+        numbers[tree] = 1;
+    for (size_t parts = 1; parts < forest->leaves; parts *= 2) {
+        int32_t ends[2 * MOST_ENTRY_TREES];
+        float thresholds[MOST_ENTRY_TREES], distances[2 * MOST_ENTRY_TREES + PAIR_ROWS];
+        for (size_t tree = 0; tree < forest->trees; tree++) {
+            const Split *split = &forest->splits[tree * forest->leaves + numbers[tree]];
+            memcpy(ends + 2 * tree, split->ends, sizeof split->ends);
+            thresholds[tree] = split->threshold;
+        }
+        nodes->points.kernels->distances_to(scaled, &nodes->rough, ends, 2 * forest->trees,
+                                            distances);
+        evaluations += 2 * forest->trees;
+        for (size_t tree = 0; tree < forest->trees; tree++)
+            numbers[tree] +=
+                numbers[tree] + (distances[2 * tree] - distances[2 * tree + 1] >= thresholds[tree]);
+    }
+    for (size_t tree = 0; tree < forest->trees; tree++)
+        route->leaves[tree * route->queries + query] = (int32_t)(numbers[tree] - forest->leaves);
+    return evaluations;
+}
+
+static Status find_leaves(const Forest *forest, const Nodes *nodes, const Matrix *queries,
+                          Route *route, Error *error) {
+    Arena measured = {0};
+    arena_take(&measured, queries->dim, sizeof(float));
+    Scratch scratch;
+    TRY(scratch_create(&measured, &scratch, error));
+    uint64_t total = 0;
+#pragma omp parallel for reduction(+ : total) if (queries->rows >= LEAST_SORTED)
+    for (size_t query = 0; query < queries->rows; query++) {
+        float *scaled = (float *)scratch_arena(&scratch).bytes;
+        nodes_scale_query(nodes, matrix_row(queries, query), scaled);
+        total += descend(forest, nodes, scaled, query, route);
+    }
+    route->evaluations = total;
+    free(scratch.bytes);
+    return STATUS_OK;
+}
+
+Status route_create(const Forest *forest, const Nodes *nodes, const Matrix *queries, Route *route,
+                    Error *error) {
+    *route = (Route){0};
+    if (!queries || forest->trees == 0)
+        return STATUS_OK;
+    route->queries = queries->rows;
+    TRY(ALLOCATE(route->leaves, forest->trees * queries->rows, error));
+    TRY(find_leaves(forest, nodes, queries, route, error));
+    if (queries->rows < max_size(LEAST_SORTED, forest->leaves / MOST_LEAVES_A_QUERY))
+        return STATUS_OK;
+    TRY(groups_create(forest->leaves, queries->rows, &route->by_leaf, error));
+    groups_fill(&route->by_leaf, route->leaves, queries->rows);
+    return STATUS_OK;
+}
+
+void route_destroy(Route *route) {
+    free(route->leaves);
+    groups_destroy(&route->by_leaf);
+    *route = (Route){0};
+}

@@ -1,0 +1,5 @@
+index_sources += files(
+  'effort.c',
+  'knn_job.c',
+  'sample.c',
+)

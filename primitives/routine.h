@@ -1,0 +1,50 @@
+// The primitives on the CPU: one table, filled with plain C and then overwritten by instruction
+// set.
+#pragma once
+
+#include "kernels/cpu/kernels.h"
+#include "primitives/array.h"
+
+// In the order of registry.c, which says what each does.
+// clang-format off
+typedef enum {
+    OP_ADD, OP_SUBTRACT, OP_MULTIPLY, OP_LESS, OP_EQUAL, OP_DIVIDE, OP_SQRT, OP_OUTER,
+    OP_SUM, OP_MAX, OP_SCAN_SUM, OP_SCAN_MAX, OP_SCAN_XOR, OP_OFFSETS,
+    OP_SELECT, OP_SELECT_ROWS, OP_REVERSE, OP_RESHAPE, OP_TRANSPOSE, OP_PACK,
+    OP_COMPRESS, OP_REPLICATE, OP_GROUP,
+    OP_SORT, OP_GRADE, OP_MEMBER, OP_INDEX_OF, OP_DEDUPLICATE, OP_CLASSIFY, OP_BINS,
+    OP_TILE, OP_NEAREST, OP_DISTANCES, OP_TOP_K, OP_ARGMIN,
+    OP_COUNT
+} Op;
+// clang-format on
+
+// The arguments of one call. `x` is never empty.
+typedef struct {
+    Array x, y;
+    size_t length; // the values that its time is divided by
+    size_t width;  // of a row; 1 where there are none
+    size_t k;      // of top_k
+    size_t bound;  // of the labels of group, and of the distinct values of deduplicate and classify
+    void *scratch; // as much as the primitive asks for, on a cache line
+    const CpuKernels *cpu;
+} Call;
+
+// `out` comes with the type and the most values that the result can have, and leaves with those
+// that it has. Returns false for an index that is out of range.
+typedef bool Routine(const Call *call, Array *out);
+
+// By the type of the elements; NULL where a primitive has no meaning for it.
+typedef struct {
+    Routine *of[OP_COUNT][TYPE_COUNT];
+} Routines;
+
+// Of an instruction set that isa_supported() allows.
+void routines_for(Isa isa, Routines *routines);
+
+// Each is routines/every_type.c, compiled with its own flags.
+void routines_plain(Routines *routines);
+void routines_avx2(Routines *routines);
+void routines_avx512(Routines *routines);
+
+// The functions that the indices and the graphs call.
+void routines_of_engine(Routines *routines);

@@ -1,0 +1,160 @@
+// The primitives that the indices and the graphs are made of. These only call them.
+#include "primitives/routine.h"
+
+#include "base/groups.h"
+#include "base/matrix.h"
+#include "base/scan.h"
+#include "base/scratch.h"
+#include "kernels/cpu/shortlist.h"
+#include "kernels/cpu/sorting.h"
+
+#include <string.h>
+
+static bool offsets_32(const Call *call, Array *out) {
+    running_sums_32(call->x.values, out->count, out->values);
+    return true;
+}
+
+static bool offsets_64(const Call *call, Array *out) {
+    running_sums(call->x.values, out->count, out->values);
+    return true;
+}
+
+static bool select_rows(const Call *call, Array *out) {
+    const Matrix table = {call->y.values, call->y.count / call->width, call->width};
+    matrix_fill(&(Matrix){out->values, call->x.count, call->width}, &table, call->x.values);
+    return true;
+}
+
+static bool group(const Call *call, Array *out) {
+    int32_t *members = out->values;
+    groups_fill(&(Groups){(uint32_t *)members + call->x.count, members, call->bound},
+                call->x.values, call->x.count);
+    return true;
+}
+
+static bool pack(const Call *call, Array *out) {
+    static const float ones[PANEL_WIDTH] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+    const size_t dim = call->width;
+    for (size_t first = 0; first < out->count; first += PANEL_WIDTH * dim) {
+        const float *rows[PANEL_WIDTH];
+        float squared_norms[PANEL_WIDTH];
+        for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
+            rows[lane] = (const float *)call->x.values + first + lane * dim;
+        call->cpu->pack(rows, ones, call->y.values, dim, (float *)out->values + first,
+                        squared_norms);
+    }
+    return true;
+}
+
+// With no limit, every score survives.
+static bool tile(const Call *call, Array *out) {
+    static _Alignas(CACHE_LINE) float no_biases[MAX_BLOCK_PANELS * PANEL_WIDTH];
+    const size_t dim = call->width, points = call->x.count / dim;
+    Hits *hits = call->scratch;
+    Tile queries = {0};
+    for (size_t query = 0; query < TILE_QUERIES; query++) {
+        queries.queries[query] = (const float *)call->y.values + query * dim;
+        queries.limits[query] = INFINITY;
+    }
+    for (size_t first = 0; first < points; first += COUNT_OF(no_biases)) {
+        const size_t count = min_size(COUNT_OF(no_biases), points - first);
+        const Block block = {(float *)call->x.values + first * dim, no_biases, count / PANEL_WIDTH,
+                             .dim = dim};
+        for (size_t query = 0; query < TILE_QUERIES; query++)
+            hits[query].count = 0;
+        call->cpu->filter(&queries, &block, hits);
+        for (size_t query = 0; query < TILE_QUERIES; query++)
+            memcpy((float *)out->values + query * points + first, hits[query].scores,
+                   count * sizeof(float));
+    }
+    return true;
+}
+
+// The table's first row is the query.
+static bool distances(const Call *call, Array *out) {
+    const ScaledRows rows = {call->y.values, &(const float){1}, call->width, 0};
+    call->cpu->distances_to(rows.values, &rows, call->x.values, call->x.count, out->values);
+    out->count = call->x.count;
+    return true;
+}
+
+typedef struct {
+    Shortlist list;
+    Sorter sorter;
+    float limit;
+} Selection;
+
+static const Candidate *sort_shortlist(const Selection *selection) {
+    const Shortlist *list = &selection->list;
+    for (size_t i = 0; i < list->count; i++)
+        selection->sorter.unsorted[i] = (Candidate){list->estimates[i], list->rows[i]};
+    return sorter_sort(&selection->sorter, list->count, 0);
+}
+
+// As a scan does. Where ties keep the list long, only a sort can shorten it.
+static void thin_out(Selection *selection, size_t k) {
+    Shortlist *list = &selection->list;
+    selection->limit = shortlist_reached(list, k);
+    shortlist_cut(list, selection->limit);
+    if (2 * list->count <= shortlist_full(k) + k)
+        return;
+    const Candidate *sorted = sort_shortlist(selection);
+    for (list->count = 0; list->count < k; list->count++) {
+        selection->limit = list->estimates[list->count] = (float)sorted[list->count].distance;
+        list->rows[list->count] = sorted[list->count].id;
+    }
+}
+
+static void select_least(const Call *call, const float *row, Selection *selection,
+                         int32_t *places) {
+    Shortlist *list = &selection->list;
+    list->count = 0;
+    selection->limit = INFINITY;
+    for (size_t first = 0; first < call->width; first += PANEL_WIDTH) {
+        unsigned lanes = (1U << min_size(call->width - first, PANEL_WIDTH)) - 1;
+        if (first + PANEL_WIDTH <= call->width) {
+            _Alignas(CACHE_LINE) float scores[PANEL_WIDTH];
+            lanes =
+                call->cpu->survivors(memcpy(scores, row + first, sizeof scores), selection->limit);
+        }
+        size_t count = list->count;
+        for (; lanes; lanes &= lanes - 1, count++) {
+            list->rows[count] = (uint32_t)(first + (size_t)__builtin_ctz(lanes));
+            list->estimates[count] = row[list->rows[count]];
+        }
+        list->count = count;
+        if (count >= shortlist_full(call->k))
+            thin_out(selection, call->k);
+    }
+    const Candidate *sorted = sort_shortlist(selection);
+    for (size_t i = 0; i < call->k; i++)
+        places[i] = (int32_t)sorted[i].id;
+}
+
+static bool top_k(const Call *call, Array *out) {
+    const size_t room = shortlist_capacity(call->k);
+    Arena arena = {call->scratch, 0};
+    Selection selection;
+    selection.list.estimates = arena_take(&arena, room, sizeof(float));
+    selection.list.rows = arena_take(&arena, room, sizeof(uint32_t));
+    selection.sorter.unsorted = arena_take(&arena, room, sizeof(Candidate));
+    selection.sorter.sorted = arena_take(&arena, room, sizeof(Candidate));
+    selection.sorter.keys = arena_take(&arena, room, sizeof(uint64_t));
+    selection.sorter.spare_keys = arena_take(&arena, room, sizeof(uint64_t));
+    for (size_t row = 0; row < call->x.count / call->width; row++)
+        select_least(call, (const float *)call->x.values + row * call->width, &selection,
+                     (int32_t *)out->values + row * call->k);
+    return true;
+}
+
+void routines_of_engine(Routines *routines) {
+    routines->of[OP_OFFSETS][TYPE_I32] = offsets_32;
+    routines->of[OP_OFFSETS][TYPE_I64] = offsets_64;
+    routines->of[OP_GROUP][TYPE_I32] = group;
+    routines->of[OP_SELECT_ROWS][TYPE_F32] = select_rows;
+    routines->of[OP_PACK][TYPE_F32] = pack;
+    routines->of[OP_TILE][TYPE_F32] = tile;
+    routines->of[OP_DISTANCES][TYPE_F32] = distances;
+    routines->of[OP_TOP_K][TYPE_F32] = top_k;
+}

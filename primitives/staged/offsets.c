@@ -1,0 +1,41 @@
+// The graphs' prefix sums, which work in place: the sums of sums take as long.
+#include "primitives/primitive.h"
+
+#include "base/memory.h"
+#include "kernels/opencl/prefix.h"
+
+typedef struct {
+    ClBuffer values, scratch;
+    size_t count;
+} Offsets;
+
+static Status stage(const Device *device, const Call *call, void **state, Error *error) {
+    Offsets *offsets = NULL;
+    TRY(ALLOCATE(offsets, 1, error));
+    *state = offsets;
+    offsets->count = call->x.count;
+    TRY(cl_buffer_create(device->opencl, array_bytes(&call->x) + sizeof(uint64_t), &offsets->values,
+                         error));
+    TRY(cl_write(&offsets->values, 0, call->x.values, array_bytes(&call->x), error));
+    return cl_buffer_create(device->opencl, cl_prefix_scratch_bytes(offsets->count),
+                            &offsets->scratch, error);
+}
+
+static Status run(void *state, Error *error) {
+    const Offsets *offsets = state;
+    return cl_prefix_sums(&offsets->values, offsets->count, &offsets->scratch, error);
+}
+
+static Status fetch(void *state, const Array *out, Error *error) {
+    return cl_read_at(&((Offsets *)state)->values, sizeof(uint64_t), out->values, array_bytes(out),
+                      error);
+}
+
+static void release(void *state) {
+    Offsets *offsets = state;
+    cl_buffer_destroy(&offsets->values);
+    cl_buffer_destroy(&offsets->scratch);
+    free(offsets);
+}
+
+const Staged offsets_on_opencl = {stage, run, fetch, release};

@@ -1,0 +1,3 @@
+vector_sources = files(
+  'store.c',
+)
