@@ -1,5 +1,6 @@
 // Files of arrays that say what they are and in which version, end with a checksum of all that
-// comes before it, and take their name only once they are whole. docs/formats.md has the layout.
+// comes before it, and take their name only once they are whole. docs/reference/stored-files.md has
+// the layout.
 #pragma once
 
 #include "base/draft.h"

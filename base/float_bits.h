@@ -26,3 +26,10 @@ static inline uint32_t float_ordered(float value) {
 static inline float float_from_ordered(uint32_t ordered) {
     return float_from_bits(ordered >> 31 ? ordered & INT32_MAX : ~ordered);
 }
+
+// A finite IEEE half. Its bits, moved into a float's places, lack only the difference of the
+// biases.
+static inline float float_from_half(uint16_t half) {
+    return float_from_bits((uint32_t)(half & 0x8000) << 16 | (uint32_t)(half & 0x7fff) << 13) *
+           0x1p112F;
+}

@@ -15,4 +15,5 @@ base_sources = files(
   'radix.c',
   'random.c',
   'threads.c',
+  'vectors.c',
 )

@@ -1,5 +1,5 @@
 // Synthetic clustered data. The same parameters give the same bits on every platform and thread
-// count. docs/data.md describes each generator.
+// count. docs/reference/vector-files.md describes each generator.
 #pragma once
 
 #include "base/matrix.h"

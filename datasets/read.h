@@ -1,4 +1,4 @@
-// Reading vectors and ids from any format that docs/data.md lists.
+// Reading vectors and ids from any format that docs/reference/vector-files.md lists.
 #pragma once
 
 #include "base/matrix.h"

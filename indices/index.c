@@ -7,7 +7,7 @@ Status index_check(const IndexType *type, const void *params, const DataShape *s
     if (shape->k > shape->n)
         return FAIL(error, STATUS_UNSUPPORTED, "k %zu is more than the %zu points; lower it",
                     shape->k, shape->n);
-    if (mode == MODE_EXTRACT && !type->extract)
+    if (mode == MODE_EXTRACT && !type->degree)
         return FAIL(error, STATUS_UNSUPPORTED, "%s has no graph to extract; use the mode self",
                     type->name);
     if (mode == MODE_EXTRACT && shape->k > type->degree(params) + 1)
@@ -44,21 +44,68 @@ Status index_check_memory(const IndexType *type, const void *params, const DataS
                         memory_limit(), error);
 }
 
-Status index_answer(const IndexType *type, const void *index, const void *params, Mode mode,
-                    const Matrix *queries, Neighbours *found, uint64_t *evaluations, Error *error) {
-    if (mode == MODE_EXTRACT)
-        return type->extract(index, found, evaluations, error);
-    if (mode == MODE_SELF && type->search_self)
-        return type->search_self(index, params, found, evaluations, error);
-    return type->search(index, params, queries, found, evaluations, error);
+Status index_build(const IndexType *type, const void *params, const IndexInput *input, Index *index,
+                   Error *error) {
+    *index = (Index){.type = type, .input = *input};
+    return type->build(params, &index->input, &index->state, error);
 }
 
-Status index_search_once(const IndexType *type, const void *params, const IndexInput *input,
-                         Mode mode, const Matrix *queries, Neighbours *found, Error *error) {
-    void *index = NULL;
-    Status status = type->build(params, input, &index, error);
-    if (status == STATUS_OK)
-        status = index_answer(type, index, params, mode, queries, found, &(uint64_t){0}, error);
-    type->destroy(index);
+Status index_load(const IndexType *type, const void *params, const IndexInput *input,
+                  ArchiveReader *reader, Index *index, Error *error) {
+    *index = (Index){.type = type, .input = *input};
+    return type->load(params, &index->input, reader, &index->state, error);
+}
+
+Status index_save(const Index *index, ArchiveWriter *writer, Error *error) {
+    return index->type->save(index->state, writer, error);
+}
+
+Footprint index_footprint(const Index *index) {
+    return index->type->footprint(index->state);
+}
+
+void index_destroy(Index *index) {
+    if (index->state)
+        index->type->destroy(index->state);
+    *index = (Index){0};
+}
+
+static Status search_for_each_point(const Index *index, SearchRequest request, Neighbours *found,
+                                    uint64_t *evaluations, Error *error) {
+    RowBlocks blocks;
+    Status status = row_blocks_create(&index->input.base, &blocks, error);
+    request.mode = MODE_QUERY;
+    while (status == STATUS_OK && row_blocks_next(&blocks)) {
+        request.queries = blocks.rows;
+        Neighbours block_found = neighbours_slice(found, blocks.first, blocks.rows.rows);
+        status = index->type->search(index->state, &request, &block_found, evaluations, error);
+    }
+    row_blocks_destroy(&blocks);
     return status;
+}
+
+Status index_search(const Index *index, const SearchRequest *request, Neighbours *found,
+                    uint64_t *evaluations, Error *error) {
+    if (request->mode == MODE_SELF && !index->type->searches_self)
+        return search_for_each_point(index, *request, found, evaluations, error);
+    return index->type->search(index->state, request, found, evaluations, error);
+}
+
+Status index_search_once(const IndexType *type, const IndexInput *input,
+                         const SearchRequest *request, Neighbours *found, Error *error) {
+    Index index;
+    Status status = index_build(type, request->params, input, &index, error);
+    if (status == STATUS_OK)
+        status = index_search(&index, request, found, &(uint64_t){0}, error);
+    index_destroy(&index);
+    return status;
+}
+
+Status exact_search(const IndexInput *input, const Matrix *queries, Neighbours *found,
+                    Error *error) {
+    const IndexInput plain = {
+        .device = input->device, .base = input->base, .metric = input->metric};
+    const SearchRequest request = queries ? (SearchRequest){.mode = MODE_QUERY, .queries = *queries}
+                                          : (SearchRequest){.mode = MODE_SELF};
+    return index_search_once(&exhaustive_index, &plain, &request, found, error);
 }

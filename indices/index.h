@@ -2,23 +2,32 @@
 #pragma once
 
 #include "base/archive.h"
-#include "base/matrix.h"
 #include "base/memory.h"
 #include "base/neighbours.h"
 #include "base/params.h"
+#include "base/vectors.h"
 #include "indices/peak_memory.h"
 #include "indices/work.h"
 #include "kernels/device.h"
+#include "vectors/codec.h"
 
 // An index borrows both the device and the base's values for as long as it lives.
 typedef struct {
     const Device *device;
-    Matrix base;
+    Vectors base;
     Metric metric;
+    StoreParams store;
 } IndexInput;
 
 // In the last two, each point gets its own neighbours: by a search, or as a graph holds them.
 typedef enum { MODE_QUERY, MODE_SELF, MODE_EXTRACT } Mode;
+
+// One call of a search. Its k is that of the Neighbours that it fills.
+typedef struct {
+    Mode mode;
+    Matrix queries;     // only in MODE_QUERY
+    const void *params; // the type's struct, for the parameters of the search stage
+} SearchRequest;
 
 // `params` is the struct that the type's table describes, and has passed `check`.
 typedef struct {
@@ -43,23 +52,23 @@ typedef struct {
     // On failure `*index` may be half built, and still goes to `destroy`.
     Status (*build)(const void *params, const IndexInput *input, void **index, Error *error);
 
-    // Fills `found` for a batch, and adds the distances that it evaluated to `evaluations`.
-    Status (*search)(const void *index, const void *params, const Matrix *queries,
-                     Neighbours *found, uint64_t *evaluations, Error *error);
+    // Fills `found`, and adds the distances that it evaluated to `evaluations`. It is asked only in
+    // MODE_QUERY, unless one of the next two members says otherwise.
+    Status (*search)(const void *index, const SearchRequest *request, Neighbours *found,
+                     uint64_t *evaluations, Error *error);
 
-    // Optional. As `search` with the base as the queries, for an index that gains by knowing that.
-    Status (*search_self)(const void *index, const void *params, Neighbours *found,
-                          uint64_t *evaluations, Error *error);
+    // It takes MODE_SELF, since it gains by knowing that the queries are its points.
+    bool searches_self;
 
-    // Optional, together. Reads out each point and its stored neighbours, of which it has `degree`.
-    Status (*extract)(const void *index, Neighbours *found, uint64_t *evaluations, Error *error);
+    // Optional. It takes MODE_EXTRACT, and reads out each point and so many stored neighbours.
     size_t (*degree)(const void *params);
 
     // A kNN graph is first read out of it, and is searched for only if that falls short.
     bool prefers_extract;
 
-    // What `build` worked out, without the base; docs/formats.md lists it. `load` gets the same
-    // parameters and base on any device, trusts nothing in the file, and fails as `build` does.
+    // What `build` worked out, without the base; docs/reference/stored-files.md lists it. `load`
+    // gets the same parameters and base on any device, trusts nothing in the file, and fails as
+    // `build` does.
     Status (*save)(const void *index, ArchiveWriter *writer, Error *error);
     Status (*load)(const void *params, const IndexInput *input, ArchiveReader *reader, void **index,
                    Error *error);
@@ -92,12 +101,29 @@ MUST_CHECK Status index_check_memory(const IndexType *type, const void *params,
                                      const DataShape *shape, const IndexInput *input, bool self,
                                      size_t other_bytes, Error *error);
 
-// Outside MODE_QUERY, `queries` is the whole base.
-MUST_CHECK Status index_answer(const IndexType *type, const void *index, const void *params,
-                               Mode mode, const Matrix *queries, Neighbours *found,
+// A built index, which starts as {0}. After a failure it still goes to index_destroy().
+typedef struct {
+    const IndexType *type;
+    IndexInput input;
+    void *state; // the type's own
+} Index;
+
+MUST_CHECK Status index_build(const IndexType *type, const void *params, const IndexInput *input,
+                              Index *index, Error *error);
+MUST_CHECK Status index_load(const IndexType *type, const void *params, const IndexInput *input,
+                             ArchiveReader *reader, Index *index, Error *error);
+MUST_CHECK Status index_save(const Index *index, ArchiveWriter *writer, Error *error);
+Footprint index_footprint(const Index *index);
+void index_destroy(Index *index);
+
+// Takes any mode that has passed index_check().
+MUST_CHECK Status index_search(const Index *index, const SearchRequest *request, Neighbours *found,
                                uint64_t *evaluations, Error *error);
 
-// Builds, answers and destroys.
-MUST_CHECK Status index_search_once(const IndexType *type, const void *params,
-                                    const IndexInput *input, Mode mode, const Matrix *queries,
-                                    Neighbours *found, Error *error);
+// Builds with the request's parameters, searches and destroys.
+MUST_CHECK Status index_search_once(const IndexType *type, const IndexInput *input,
+                                    const SearchRequest *request, Neighbours *found, Error *error);
+
+// The true neighbours of the queries, or if those are NULL, of every point. Ignores any codes.
+MUST_CHECK Status exact_search(const IndexInput *input, const Matrix *queries, Neighbours *found,
+                               Error *error);

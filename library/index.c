@@ -19,19 +19,21 @@ static Status build(const char *type, anngrid_vectors base, const char *const *o
                     anngrid_index **made, Error *error) {
     TRY(handle_create(type, made, error));
     anngrid_index *index = *made;
-    TRY(call_vectors(base, "the base", 0, &index->input.base, error));
+    Matrix rows;
+    TRY(call_vectors(base, "the base", 0, &rows, error));
+    index->input.base = vectors_of(&rows);
     DataShape shape = shape_of(index, 0, 1);
     BuildParams params = {0};
     TRY(handle_settle(index, options, &(OptionTarget){&build_params, &params}, &shape, error));
     TRY(handle_open(index, &shape, error));
     const bool copies = params.vectors == VECTORS_COPY;
     TRY(index_check_memory(index->type, index->params, &shape, &index->input, false,
-                           copies ? matrix_bytes(&index->input.base) : 0, error));
+                           copies ? matrix_bytes(&rows) : 0, error));
     if (copies) {
-        TRY(matrix_copy(&index->input.base, &index->own_base, error));
-        index->input.base = index->own_base;
+        TRY(matrix_copy(&rows, &index->own_base, error));
+        index->input.base = vectors_of(&index->own_base);
     }
-    return index->type->build(index->params, &index->input, &index->built, error);
+    return index_build(index->type, index->params, &index->input, &index->built, error);
 }
 
 anngrid_status anngrid_index_build(const char *type, anngrid_vectors base,
@@ -88,9 +90,9 @@ static Status search(Call *call, const anngrid_index *index, anngrid_vectors vec
         found.distances = unwanted_distances;
     }
     call_use_device(call, &index->device, settings.threads);
-    const Searcher searcher = {index->type, index->built, settings.params, &index->input,
-                               .fills_places = !settings.given};
-    TRY_OR_DONE(searcher_answer(&searcher, MODE_QUERY, &queries, &found, &(uint64_t){0}, error));
+    const SearchRequest request = {MODE_QUERY, queries, settings.params};
+    TRY_OR_DONE((settings.given ? index_search : search_until_full)(&index->built, &request, &found,
+                                                                    &(uint64_t){0}, error));
 done:
     free(settings.params);
     free(unwanted_distances);

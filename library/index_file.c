@@ -1,4 +1,4 @@
-// Saving and loading an index. docs/formats.md has the layout.
+// Saving and loading an index. docs/reference/stored-files.md has the layout.
 #include "library/index_handle.h"
 
 #include <string.h>
@@ -14,14 +14,14 @@ static Status write_index(const anngrid_index *index, const char *path, ArchiveW
                           Error *error) {
     TRY(CALL_NEEDS(index, error));
     TRY(CALL_NEEDS(path, error));
-    const Matrix *base = &index->input.base;
+    const Vectors *base = &index->input.base;
     Summary summary = {.rows = base->rows, .dim = base->dim, .settings = index->setting_count};
     snprintf(summary.type, sizeof summary.type, "%s", index->type->name);
     TRY(archive_begin(path, &index_format, writer, error));
     TRY(archive_put(writer, &summary, 1, sizeof summary, error));
     TRY(archive_put(writer, index->settings, index->setting_count, sizeof(Setting), error));
     TRY(archive_put(writer, base->values, base->rows * base->dim, sizeof(float), error));
-    TRY(index->type->save(index->built, writer, error));
+    TRY(index_save(&index->built, writer, error));
     return archive_commit(writer, error);
 }
 
@@ -104,9 +104,9 @@ static Status read_index(const char *path, const char *const *options, ArchiveRe
     TRY(blame_file(reader, handle_create(summary.type, made, error), error));
     anngrid_index *index = *made;
     TRY(archive_take_matrix(reader, summary.rows, summary.dim, &index->own_base, error));
-    index->input.base = index->own_base;
+    index->input.base = vectors_of(&index->own_base);
     TRY(settle(index, reader, settings, summary.settings, options, error));
-    TRY(index->type->load(index->params, &index->input, reader, &index->built, error));
+    TRY(index_load(index->type, index->params, &index->input, reader, &index->built, error));
     return archive_check_end(reader, error);
 }
 

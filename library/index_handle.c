@@ -84,8 +84,7 @@ Status handle_deliver(Status status, anngrid_index *made, anngrid_index **index)
 void anngrid_index_free(anngrid_index *index) {
     if (!index)
         return;
-    if (index->built)
-        index->type->destroy(index->built);
+    index_destroy(&index->built);
     device_close(&index->device);
     matrix_destroy(&index->own_base);
     free(index->settings);

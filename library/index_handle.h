@@ -21,7 +21,7 @@ struct anngrid_index {
     DeviceParams placement;
     HostParams host;
     Device device;
-    void *built;
+    Index built;
 };
 
 extern const ParamTable metric_params; // of an IndexInput

@@ -48,7 +48,9 @@ static Status make_graph(const char *type, anngrid_vectors base, const char *con
                          Neighbours *results, anngrid_index **made, Error *error) {
     TRY(handle_create(type, made, error));
     anngrid_index *index = *made;
-    TRY(call_vectors(base, "the base", 0, &index->input.base, error));
+    Matrix rows;
+    TRY(call_vectors(base, "the base", 0, &rows, error));
+    index->input.base = vectors_of(&rows);
     const size_t k = results->k;
     DataShape shape = shape_of(index, base.rows, min_size(k, MAX_K + 1));
     KnnGraphParams params = {0};

@@ -139,7 +139,7 @@ test(
 executable(
   'anngrid-planted', harness_main, 'gate/planted.c',
   dependencies: [harness, replaceable],
-  link_args: '-Wl,--wrap=index_answer',
+  link_args: '-Wl,--wrap=index_search',
 )
 executable('gate-replay', 'gate/replay.c', dependencies: [harness, replaceable])
 scripts += ['cli/test_gate', 'gate/test_replay']

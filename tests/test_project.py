@@ -71,7 +71,7 @@ class Shipping(Case):
 
     def test_the_parameter_reference_is_current(self):
         self.assertEqual(self.anngrid("params", "--markdown").stdout,
-                         (SOURCE / "docs/parameters.md").read_text())
+                         (SOURCE / "docs/reference/parameters.md").read_text())
 
     def test_the_page_of_published_tables_sums_up_the_reference_rows(self):
         self.environment["PATH"] = ""  # draws no plots
@@ -79,7 +79,7 @@ class Shipping(Case):
                      "--out", "out")
         table = [line for line in self.read("out/reproduction.md").splitlines() if line[:1] == "|"]
         self.assertEqual(len(table), 29 + 3)
-        self.assertIn("\n".join(table), (SOURCE / "docs/published.md").read_text())
+        self.assertIn("\n".join(table), (SOURCE / "docs/benchmarks/published.md").read_text())
 
     def test_an_installed_program_runs_from_any_folder(self):
         self.execute("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", self.folder)

@@ -1,3 +1,4 @@
 vector_sources = files(
+  'codec.c',
   'store.c',
 )

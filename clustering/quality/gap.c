@@ -1,5 +1,6 @@
 // The gap at k is how much further the logarithm of the inertia has fallen, from one cluster to k,
-// than it does in uniform data. docs/kmeans-quality.md says how this departs from the paper.
+// than it does in uniform data. docs/internals/kmeans-quality.md says how this departs from the
+// paper.
 #include "clustering/quality/gap.h"
 
 #include "clustering/lloyd.h"

@@ -1,5 +1,5 @@
 // Graphs in Matrix Market, DIMACS, edge-list and adjacency-matrix files, gzipped or not.
-// docs/graph-files.md has the rules.
+// docs/reference/graph-files.md has the rules.
 #pragma once
 
 #include "base/csr_build.h"

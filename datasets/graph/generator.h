@@ -1,5 +1,5 @@
 // Synthetic graphs. The same parameters give the same graph on every platform and thread count.
-// docs/graph-suite.md describes each.
+// docs/reference/graph-suite.md describes each.
 #pragma once
 
 #include "base/params.h"

@@ -1,4 +1,4 @@
-// Reading CSV, TSV and other tables of text, as docs/data.md describes them.
+// Reading CSV, TSV and other tables of text, as docs/reference/vector-files.md describes them.
 #pragma once
 
 #include "datasets/input.h"

@@ -123,7 +123,9 @@ static Status search(Knn *knn, Error *error) {
     TRY(device_open_from(knn->settings, knn->settings, &knn->device, error));
     knn->job = (KnnJob){.type = knn->type,
                         .params = knn->index_params,
-                        .input = {&knn->device, knn->base, knn->params.metric},
+                        .input = {.device = &knn->device,
+                                  .base = vectors_of(&knn->base),
+                                  .metric = knn->params.metric},
                         .queries = knn->queries.values ? &knn->queries : NULL,
                         .shape = shape,
                         .self_excluded = knn->exclude_self,

@@ -1,4 +1,5 @@
-// The parameter reference, straight from the tables. docs/parameters.md is this command's output.
+// The parameter reference, straight from the tables. docs/reference/parameters.md is this command's
+// output.
 #include "harness/cli/command.h"
 
 #include "clustering/model/params.h"

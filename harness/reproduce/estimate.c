@@ -27,9 +27,9 @@ Status estimate_probe(const Device *cpu, double *unit_s, Error *error) {
     double best_ms = INFINITY;
     for (const double end = clock_ms() + PROBE_MS; isinf(best_ms) || clock_ms() < end;) {
         const double start = clock_ms();
-        TRY_OR_DONE(index_search_once(&exhaustive_index, NULL,
-                                      &(IndexInput){cpu, base, METRIC_EUCLIDEAN}, MODE_QUERY,
-                                      &queries, &found, error));
+        TRY_OR_DONE(exact_search(
+            &(IndexInput){.device = cpu, .base = vectors_of(&base), .metric = METRIC_EUCLIDEAN},
+            &queries, &found, error));
         best_ms = fmin(best_ms, clock_ms() - start);
     }
     *unit_s = best_ms / 1e3 / ann_scan_work(PROBE_DIM, PROBE_QUERIES, PROBE_POINTS);

@@ -1,4 +1,5 @@
-// From a step and its outcome to a line of results.jsonl. docs/results.md describes the fields.
+// From a step and its outcome to a line of results.jsonl. docs/reference/results.md describes the
+// fields.
 #pragma once
 
 #include "harness/run/plan.h"

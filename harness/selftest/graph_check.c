@@ -12,10 +12,10 @@ enum { LEAST_DEGREE = 8, WIDE_BEAM = 1000 };
 
 typedef struct {
     IndexInput input;
-    Matrix queries;
+    Matrix base, queries;
     size_t k;
     GraphParams params;
-    void *index;
+    Index index;
 } Fixture;
 
 static Status draw(const Case *input, size_t rows, const char *purpose, Matrix *vectors,
@@ -33,21 +33,21 @@ static Status draw(const Case *input, size_t rows, const char *purpose, Matrix *
 
 // Scoring measures every returned id again in float64. The truth is the scan's, on the CPU.
 static Status check_mode(const Fixture *fixture, Mode mode, Error *error) {
-    const Matrix *queries = mode == MODE_QUERY ? &fixture->queries : &fixture->input.base;
+    const Matrix *queries = mode == MODE_QUERY ? &fixture->queries : &fixture->base;
     Device cpu = *fixture->input.device;
     cpu.opencl = NULL;
-    const IndexInput on_cpu = {&cpu, fixture->input.base, fixture->input.metric};
+    const IndexInput on_cpu = {
+        .device = &cpu, .base = fixture->input.base, .metric = fixture->input.metric};
     Neighbours found = {0}, truth = {0};
     Score score;
     Status status;
     TRY_OR_DONE(neighbours_create(queries->rows, fixture->k, &found, error));
     TRY_OR_DONE(neighbours_create(queries->rows, fixture->k, &truth, error));
-    TRY_OR_DONE(
-        index_search_once(&exhaustive_index, NULL, &on_cpu, MODE_QUERY, queries, &truth, error));
-    TRY_OR_DONE(index_answer(&cagra_index, fixture->index, &fixture->params, mode, queries, &found,
-                             &(uint64_t){0}, error));
+    TRY_OR_DONE(exact_search(&on_cpu, queries, &truth, error));
+    TRY_OR_DONE(index_search(&fixture->index, &(SearchRequest){mode, *queries, &fixture->params},
+                             &found, &(uint64_t){0}, error));
     TRY_OR_DONE(score_answer(
-        &(Answer){on_cpu.metric, on_cpu.base, *queries, truth.ids, truth.k, &found, NULL}, &score,
+        &(Answer){on_cpu.metric, fixture->base, *queries, truth.ids, truth.k, &found, NULL}, &score,
         error));
     if (score.recall < LEAST_RECALL || score.repeated > 0)
         status = FAIL(error, STATUS_WRONG, "the %s has a recall of %.3f, and %zu repeated ids",
@@ -72,16 +72,17 @@ Status check_graph(const Device *device, Metric metric, const Case *input, Error
                                   .max_beam_iters = WIDE_BEAM,
                                   .n_entry_points = 1}};
     Status status;
-    TRY_OR_DONE(draw(input, input->n, "base", &fixture.input.base, error));
+    TRY_OR_DONE(draw(input, input->n, "base", &fixture.base, error));
     TRY_OR_DONE(draw(input, input->queries, "queries", &fixture.queries, error));
-    TRY_OR_DONE(cagra_index.build(&fixture.params, &fixture.input, &fixture.index, error));
+    fixture.input.base = vectors_of(&fixture.base);
+    TRY_OR_DONE(index_build(&cagra_index, &fixture.params, &fixture.input, &fixture.index, error));
     TRY_OR_DONE(check_mode(&fixture, MODE_EXTRACT, error));
     TRY_OR_DONE(check_mode(&fixture, MODE_QUERY, error));
     fixture.params.beam_width = WIDE_BEAM;
     TRY_OR_DONE(check_mode(&fixture, MODE_QUERY, error));
 done:
-    cagra_index.destroy(fixture.index);
-    matrix_destroy(&fixture.input.base);
+    index_destroy(&fixture.index);
+    matrix_destroy(&fixture.base);
     matrix_destroy(&fixture.queries);
     return status;
 }

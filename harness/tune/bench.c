@@ -66,7 +66,7 @@ void bench_set_leader(Bench *bench, Ladder *ladder) {
 // Our graphs hardly vary from build to build, and would pass whatever their recall.
 bool bench_checks_whole(const Bench *bench, const Ladder *ladder) {
     const IndexType *type = ladder->rungs->step->cell->method->kind.descriptor;
-    return bench->share < 1 && !type->exhaustive && !type->extract && bench->k < MAX_K;
+    return bench->share < 1 && !type->exhaustive && !type->degree && bench->k < MAX_K;
 }
 
 // Misses grow with the points: a graph's with up to their cube. An external index may be a graph.

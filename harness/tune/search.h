@@ -1,4 +1,4 @@
-// The two phases of a tuning. docs/tuning.md has the method.
+// The two phases of a tuning. docs/reference/tuning.md has the method.
 #pragma once
 
 #include "harness/tune/bench.h"

@@ -1,6 +1,6 @@
 // What a tuning found. It is one JSON object, which --json prints and a row keeps, and from which
-// report/tuning.h words the verdict for the terminal and every saved format. docs/tuning.md has its
-// members.
+// report/tuning.h words the verdict for the terminal and every saved format.
+// docs/reference/tuning.md has its members.
 #pragma once
 
 #include "harness/tune/bench.h"

@@ -14,14 +14,15 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     TRY(ALLOCATE(exhaustive, 1, error));
     *index = exhaustive;
     exhaustive->n = input->base.rows;
-    TRY(frame_create(input->device, &input->base, input->metric, &exhaustive->frame, error));
-    return vector_store_create_distinct(&exhaustive->frame, &input->base, NULL, &exhaustive->points,
-                                        error);
+    TRY(frame_create(input->device, MATRIX_OF(&input->base), input->metric, &exhaustive->frame,
+                     error));
+    return vector_store_create_distinct(&exhaustive->frame, MATRIX_OF(&input->base), NULL,
+                                        &exhaustive->points, error);
 }
 
-static Status search(const void *index, const void *params, const Matrix *queries,
-                     Neighbours *found, uint64_t *evaluations, Error *error) {
-    (void)params;
+static Status search(const void *index, const SearchRequest *request, Neighbours *found,
+                     uint64_t *evaluations, Error *error) {
+    const Matrix *queries = &request->queries;
     const Exhaustive *exhaustive = index;
     *evaluations += queries->rows * exhaustive->n;
     return vector_store_search(&exhaustive->points, queries, NULL, found, error);

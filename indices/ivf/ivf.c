@@ -39,10 +39,11 @@ static IndexMemory memory(const void *params, const MemoryRequest *request) {
     return partition_memory(params, ((const IvfParams *)params)->nprobe, request);
 }
 
-static Status search(const void *index, const void *params, const Matrix *queries,
-                     Neighbours *found, uint64_t *evaluations, Error *error) {
-    return partition_search(index, partition_nearest_lists, ((const IvfParams *)params)->nprobe,
-                            queries, found, evaluations, error);
+static Status search(const void *index, const SearchRequest *request, Neighbours *found,
+                     uint64_t *evaluations, Error *error) {
+    return partition_search(index, partition_nearest_lists,
+                            ((const IvfParams *)request->params)->nprobe, &request->queries, found,
+                            evaluations, error);
 }
 
 static Work work(const void *params, const DataShape *shape, const Device *device) {

@@ -70,7 +70,8 @@ static Status cluster_stretched(Partition *partition, const IndexInput *input,
     Matrix stretched;
     Frame frame = {0};
     Status status;
-    TRY_OR_DONE(products_stretch(&partition->frame.space, &input->base, &stretched, error));
+    TRY_OR_DONE(
+        products_stretch(&partition->frame.space, MATRIX_OF(&input->base), &stretched, error));
     TRY_OR_DONE(frame_create(input->device, &stretched, METRIC_EUCLIDEAN, &frame, error));
     TRY_OR_DONE(cluster(partition, &frame, &stretched, params, error));
 done:
@@ -83,8 +84,8 @@ done:
 // Under ip, what a query chooses its lists by.
 static Status summarise(Partition *partition, const IndexInput *input, Error *error) {
     Matrix *summaries = &partition->summaries;
-    TRY(products_summarise(&input->base, &partition->lists, &partition->centroid_rows, summaries,
-                           error));
+    TRY(products_summarise(MATRIX_OF(&input->base), &partition->lists, &partition->centroid_rows,
+                           summaries, error));
     TRY(frame_create(input->device, summaries, METRIC_IP, &partition->summary_frame, error));
     return vector_store_create(&partition->summary_frame, summaries, NULL, &partition->centroids,
                                error);
@@ -95,14 +96,15 @@ Status partition_build(const void *params, const IndexInput *input, void **index
     TRY(ALLOCATE(partition, 1, error));
     *index = partition;
     const Frame *frame = &partition->frame;
-    TRY(frame_create(input->device, &input->base, input->metric, &partition->frame, error));
+    TRY(frame_create(input->device, MATRIX_OF(&input->base), input->metric, &partition->frame,
+                     error));
     if (input->metric == METRIC_IP) {
         TRY(cluster_stretched(partition, input, params, error));
         TRY(summarise(partition, input, error));
     } else {
-        TRY(cluster(partition, frame, &input->base, params, error));
+        TRY(cluster(partition, frame, MATRIX_OF(&input->base), params, error));
     }
-    return vector_store_create_distinct(frame, &input->base, partition->lists.members,
+    return vector_store_create_distinct(frame, MATRIX_OF(&input->base), partition->lists.members,
                                         &partition->points, error);
 }
 
@@ -126,7 +128,7 @@ Status partition_save(const void *index, ArchiveWriter *writer, Error *error) {
 Status partition_load(const void *params, const IndexInput *input, ArchiveReader *reader,
                       void **index, Error *error) {
     const size_t clusters = ((const PartitionParams *)params)->clusters;
-    const Matrix *base = &input->base;
+    const Matrix *base = MATRIX_OF(&input->base);
     Partition *partition = NULL;
     TRY(ALLOCATE(partition, 1, error));
     *index = partition;

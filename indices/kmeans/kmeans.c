@@ -94,10 +94,11 @@ static IndexMemory memory(const void *params, const MemoryRequest *request) {
     return partition_memory(params, 1 + ((const KmeansParams *)params)->related, request);
 }
 
-static Status search(const void *index, const void *params, const Matrix *queries,
-                     Neighbours *found, uint64_t *evaluations, Error *error) {
-    return partition_search(index, choose_clusters, 1 + ((const KmeansParams *)params)->related,
-                            queries, found, evaluations, error);
+static Status search(const void *index, const SearchRequest *request, Neighbours *found,
+                     uint64_t *evaluations, Error *error) {
+    return partition_search(index, choose_clusters,
+                            1 + ((const KmeansParams *)request->params)->related, &request->queries,
+                            found, evaluations, error);
 }
 
 static Work work(const void *params, const DataShape *shape, const Device *device) {

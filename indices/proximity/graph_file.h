@@ -1,4 +1,4 @@
-// A graph's part of an index file: see docs/formats.md.
+// A graph's part of an index file: see docs/reference/stored-files.md.
 #pragma once
 
 #include "base/archive.h"

@@ -13,10 +13,11 @@ typedef struct {
 static Status create(const IndexInput *input, GraphIndex **index, int32_t **distinct, size_t *count,
                      Error *error) {
     TRY(ALLOCATE(*index, 1, error));
-    TRY(frame_create(input->device, &input->base, input->metric, &(*index)->frame, error));
+    TRY(frame_create(input->device, MATRIX_OF(&input->base), input->metric, &(*index)->frame,
+                     error));
     TRY(ALLOCATE(*distinct, input->base.rows, error));
     const Status status =
-        duplicates_find(&input->base, &(*index)->duplicates, *distinct, count, error);
+        duplicates_find(MATRIX_OF(&input->base), &(*index)->duplicates, *distinct, count, error);
     if (status != STATUS_OK)
         free(*distinct);
     return status;
@@ -30,8 +31,8 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
     const Status status = create(input, &index, &distinct, &count, error);
     *built = index;
     TRY(status);
-    return layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0}, &input->base,
-                       distinct, count, &index->layer, error);
+    return layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0},
+                       MATRIX_OF(&input->base), distinct, count, &index->layer, error);
 }
 
 static Status answer(const GraphIndex *index, const Walk *walk, Neighbours *found,
@@ -43,26 +44,20 @@ static Status answer(const GraphIndex *index, const Walk *walk, Neighbours *foun
     return STATUS_OK;
 }
 
-Status graph_index_search(const void *index, const void *params, const Matrix *queries,
-                          Neighbours *found, uint64_t *evaluations, Error *error) {
-    const GraphParams *search = params;
-    const Walk walk = {.queries = queries,
-                       .beam_width = search->beam_width,
-                       .entry_points = search->n_entry_points,
-                       .max_steps = search->max_beam_iters};
+Status graph_index_search(const void *built, const SearchRequest *request, Neighbours *found,
+                          uint64_t *evaluations, Error *error) {
+    const GraphIndex *index = built;
+    const GraphParams *params = request->params;
+    if (request->mode == MODE_EXTRACT) {
+        const size_t stored = index->layer.graph.nearest.width + 1;
+        return answer(index, &(Walk){.beam_width = stored, .entry_points = stored}, found,
+                      evaluations, error);
+    }
+    const Walk walk = {.queries = request->mode == MODE_QUERY ? &request->queries : NULL,
+                       .beam_width = params->beam_width,
+                       .entry_points = params->n_entry_points,
+                       .max_steps = params->max_beam_iters};
     return answer(index, &walk, found, evaluations, error);
-}
-
-Status graph_index_search_self(const void *index, const void *params, Neighbours *found,
-                               uint64_t *evaluations, Error *error) {
-    return graph_index_search(index, params, NULL, found, evaluations, error);
-}
-
-Status graph_index_extract(const void *index, Neighbours *found, uint64_t *evaluations,
-                           Error *error) {
-    const size_t stored = ((const GraphIndex *)index)->layer.graph.nearest.width + 1;
-    return answer(index, &(Walk){.beam_width = stored, .entry_points = stored}, found, evaluations,
-                  error);
 }
 
 Status graph_index_save(const void *index, ArchiveWriter *writer, Error *error) {
@@ -79,8 +74,9 @@ Status graph_index_load(const void *params, const IndexInput *input, ArchiveRead
     *loaded = index;
     TRY(status);
     Layer *layer = &index->layer;
-    TRY(nodes_create(&index->frame, &input->base, distinct, count, NULL, &layer->nodes, error));
-    TRY(graph_load(reader, &input->base, layer, error));
+    TRY(nodes_create(&index->frame, MATRIX_OF(&input->base), distinct, count, NULL, &layer->nodes,
+                     error));
+    TRY(graph_load(reader, MATRIX_OF(&input->base), layer, error));
     return layer_upload(layer, error);
 }
 

@@ -7,12 +7,8 @@ MUST_CHECK Status graph_index_build(const GraphParams *params, const IndexInput 
                                     Connect *connect, void **built, Error *error);
 
 // An IndexType's functions.
-MUST_CHECK Status graph_index_search(const void *index, const void *params, const Matrix *queries,
+MUST_CHECK Status graph_index_search(const void *index, const SearchRequest *request,
                                      Neighbours *found, uint64_t *evaluations, Error *error);
-MUST_CHECK Status graph_index_search_self(const void *index, const void *params, Neighbours *found,
-                                          uint64_t *evaluations, Error *error);
-MUST_CHECK Status graph_index_extract(const void *index, Neighbours *found, uint64_t *evaluations,
-                                      Error *error);
 MUST_CHECK Status graph_index_save(const void *index, ArchiveWriter *writer, Error *error);
 MUST_CHECK Status graph_index_load(const void *params, const IndexInput *input,
                                    ArchiveReader *reader, void **loaded, Error *error);
@@ -21,6 +17,6 @@ void graph_index_destroy(void *built);
 
 // The members of an IndexType that name them.
 #define GRAPH_INDEX_FUNCTIONS                                                                      \
-    .check = graph_check, .search = graph_index_search, .search_self = graph_index_search_self,    \
-    .extract = graph_index_extract, .degree = graph_degree, .footprint = graph_index_footprint,    \
-    .save = graph_index_save, .load = graph_index_load, .destroy = graph_index_destroy
+    .check = graph_check, .search = graph_index_search, .searches_self = true,                     \
+    .degree = graph_degree, .footprint = graph_index_footprint, .save = graph_index_save,          \
+    .load = graph_index_load, .destroy = graph_index_destroy

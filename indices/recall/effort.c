@@ -58,7 +58,7 @@ static size_t find_short_rows(const Neighbours *found, int32_t *rows) {
 }
 
 // Searches again for the short rows: with `params`, or exactly if that is NULL.
-static Status repeat_short_rows(const Searcher *searcher, const void *params, const Matrix *queries,
+static Status repeat_short_rows(const Index *index, const void *params, const Vectors *queries,
                                 Neighbours *found, uint64_t *evaluations, Error *error) {
     int32_t *rows = NULL;
     TRY(ALLOCATE(rows, found->rows, error));
@@ -66,12 +66,11 @@ static Status repeat_short_rows(const Searcher *searcher, const void *params, co
     Matrix repeated = {0};
     Neighbours answers = {0};
     Status status;
-    TRY_OR_DONE(matrix_gather(queries, rows, count, &repeated, error));
+    TRY_OR_DONE(vectors_gather(queries, rows, count, &repeated, error));
     TRY_OR_DONE(neighbours_create(count, found->k, &answers, error));
-    TRY_OR_DONE(params ? searcher->type->search(searcher->index, params, &repeated, &answers,
-                                                evaluations, error)
-                       : index_search_once(&exhaustive_index, NULL, searcher->input, MODE_QUERY,
-                                           &repeated, &answers, error));
+    const SearchRequest request = {MODE_QUERY, repeated, params};
+    TRY_OR_DONE(params ? index_search(index, &request, &answers, evaluations, error)
+                       : exact_search(&index->input, &repeated, &answers, error));
     for (size_t i = 0; i < count; i++) {
         const Neighbours answer = neighbours_slice(&answers, i, 1);
         neighbours_place(found, (size_t)rows[i], &answer);
@@ -83,34 +82,35 @@ done:
     return status;
 }
 
-static Status fill_places(const Searcher *searcher, const Matrix *queries, Neighbours *found,
-                          uint64_t *evaluations, Error *error) {
-    const IndexType *type = searcher->type;
-    const DataShape shape = {searcher->input->base.rows, queries->dim, queries->rows, found->k};
+static Status fill_places(const Index *index, const void *first_params, const Vectors *queries,
+                          Neighbours *found, uint64_t *evaluations, Error *error) {
+    const IndexType *type = index->type;
+    const DataShape shape = {index->input.base.rows, queries->dim, queries->rows, found->k};
     void *params = NULL;
-    TRY(index_copy_params(type, searcher->params, &params, error));
+    TRY(index_copy_params(type, first_params, &params, error));
     Status status = STATUS_OK;
     for (bool raised = true; status == STATUS_OK && raised && find_short_rows(found, NULL) > 0;) {
         raised = type->effort && effort_raise(type, params, &shape, 2);
         status =
-            repeat_short_rows(searcher, raised ? params : NULL, queries, found, evaluations, error);
+            repeat_short_rows(index, raised ? params : NULL, queries, found, evaluations, error);
     }
     free(params);
     return status;
 }
 
-Status searcher_answer(const Searcher *searcher, Mode mode, const Matrix *queries,
-                       Neighbours *found, uint64_t *evaluations, Error *error) {
-    TRY(index_answer(searcher->type, searcher->index, searcher->params, mode, queries, found,
-                     evaluations, error));
-    if (!searcher->fills_places || find_short_rows(found, NULL) == 0)
+Status search_until_full(const Index *index, const SearchRequest *request, Neighbours *found,
+                         uint64_t *evaluations, Error *error) {
+    TRY(index_search(index, request, found, evaluations, error));
+    if (find_short_rows(found, NULL) == 0)
         return STATUS_OK;
-    const size_t step = MOST_REPEATED_BYTES / (queries->dim * sizeof(float) +
+    const Vectors queries =
+        request->mode == MODE_QUERY ? vectors_of(&request->queries) : index->input.base;
+    const size_t step = MOST_REPEATED_BYTES / (queries.dim * sizeof(float) +
                                                found->k * (sizeof(int32_t) + sizeof(float)));
-    for (size_t first = 0; first < queries->rows; first += step) {
-        const Matrix batch = matrix_slice(queries, first, step);
+    for (size_t first = 0; first < queries.rows; first += step) {
+        const Vectors batch = vectors_slice(&queries, first, step);
         Neighbours batch_found = neighbours_slice(found, first, step);
-        TRY(fill_places(searcher, &batch, &batch_found, evaluations, error));
+        TRY(fill_places(index, request->params, &batch, &batch_found, evaluations, error));
     }
     return STATUS_OK;
 }

@@ -15,15 +15,8 @@ bool effort_raise(const IndexType *type, void *params, const DataShape *shape, d
 // Lowers it to the least that can serve the shape.
 void effort_minimise(const IndexType *type, void *params, const DataShape *shape);
 
-// A built index, and how to search it.
-typedef struct {
-    const IndexType *type;
-    const void *index, *params;
-    const IndexInput *input;
-    bool fills_places; // for default search parameters: a query gets what effort it needs for k
-} Searcher;
-
-// As index_answer(). To fill places it searches again for only the queries that fell short, with
-// twice the effort each time, and at last exactly.
-MUST_CHECK Status searcher_answer(const Searcher *searcher, Mode mode, const Matrix *queries,
-                                  Neighbours *found, uint64_t *evaluations, Error *error);
+// As index_search(), for default search parameters, under which a query gets the effort that it
+// needs for k neighbours. It searches again for only the queries that fell short, with twice the
+// effort each time, and at last exactly.
+MUST_CHECK Status search_until_full(const Index *index, const SearchRequest *request,
+                                    Neighbours *found, uint64_t *evaluations, Error *error);

@@ -13,10 +13,6 @@
 // A bisection saves a quarter of its gap on average, so it pays for itself from a gap worth four.
 enum { TRIALS_TO_SAVE = 4 };
 
-static const Matrix *queries_of(const KnnJob *job) {
-    return job->queries ? job->queries : &job->input.base;
-}
-
 static double recall_of(const KnnJob *job) {
     return job->target.recall > 0 ? job->target.recall : DEFAULT_RECALL;
 }
@@ -71,7 +67,7 @@ Status knn_job_check(const KnnJob *job, Error *error) {
 }
 
 Status knn_job_sample(const KnnJob *job, RecallSample *sample, Error *error) {
-    const SampleRequest request = {&job->input, queries_of(job), sample_size(job), job->shape.k,
+    const SampleRequest request = {&job->input, job->queries, sample_size(job), job->shape.k,
                                    job->self_excluded};
     return recall_sample_create(&request, sample, error);
 }
@@ -79,7 +75,7 @@ Status knn_job_sample(const KnnJob *job, RecallSample *sample, Error *error) {
 typedef struct {
     const KnnJob *job;
     void *params; // the job's, at the effort that is being tried
-    Searcher searcher;
+    const Index *index;
     const RecallSample *sample;
     Neighbours trial; // the answer to the sample
 } Calibration;
@@ -94,8 +90,9 @@ static Status try_on_sample(Calibration *calibration, Trial *trial, Error *error
     const KnnJob *job = calibration->job;
     const Matrix *queries = &calibration->sample->queries;
     uint64_t evaluations = 0;
-    TRY(searcher_answer(&calibration->searcher, MODE_QUERY, queries, &calibration->trial,
-                        &evaluations, error));
+    TRY(search_until_full(calibration->index,
+                          &(SearchRequest){MODE_QUERY, *queries, calibration->params},
+                          &calibration->trial, &evaluations, error));
     const Work work = job->type->work(calibration->params, &job->shape, job->input.device);
     if (search_work(&work, queries->rows, (double)evaluations) > exact_work(job, queries->rows))
         *trial = TRIAL_DEARER_THAN_EXACT;
@@ -136,9 +133,11 @@ static Status find_effort(Calibration *calibration, bool *reached, Error *error)
     return *reached ? bisect_effort(calibration, too_little, error) : STATUS_OK;
 }
 
-static Status answer_all(const KnnJob *job, const Searcher *searcher, Mode mode, Neighbours *found,
-                         Error *error) {
-    return searcher_answer(searcher, mode, queries_of(job), found, &(uint64_t){0}, error);
+static Status answer_all(const KnnJob *job, const Index *index, const void *params, Mode mode,
+                         Neighbours *found, Error *error) {
+    const SearchRequest request = {mode, job->queries ? *job->queries : (Matrix){0}, params};
+    return (job->search_given ? index_search : search_until_full)(index, &request, found,
+                                                                  &(uint64_t){0}, error);
 }
 
 // The outcome is KNN_EXACT if that search is still to be done.
@@ -147,7 +146,7 @@ static Status reach_recall(Calibration *calibration, Neighbours *found, KnnOutco
     const KnnJob *job = calibration->job;
     if (reads_graph_out(job)) {
         outcome->method = KNN_EXTRACTED;
-        TRY(answer_all(job, &calibration->searcher, MODE_EXTRACT, found, error));
+        TRY(answer_all(job, calibration->index, calibration->params, MODE_EXTRACT, found, error));
         if (shows_recall(calibration, found))
             return STATUS_OK;
     }
@@ -161,7 +160,8 @@ static Status reach_recall(Calibration *calibration, Neighbours *found, KnnOutco
         if (!reached)
             break;
         outcome->effort = effort_of(job->type, calibration->params);
-        TRY(answer_all(job, &calibration->searcher, search_mode(job), found, error));
+        TRY(answer_all(job, calibration->index, calibration->params, search_mode(job), found,
+                       error));
         if (shows_recall(calibration, found))
             return STATUS_OK;
     } while (effort_raise(job->type, calibration->params, &job->shape, EFFORT_STEP));
@@ -169,12 +169,11 @@ static Status reach_recall(Calibration *calibration, Neighbours *found, KnnOutco
     return STATUS_OK;
 }
 
-static Status answer_calibrated(const KnnJob *job, const Searcher *searcher, Neighbours *found,
+static Status answer_calibrated(const KnnJob *job, const Index *index, Neighbours *found,
                                 KnnOutcome *outcome, Error *error) {
-    Calibration calibration = {.job = job, .searcher = *searcher, .sample = &outcome->sample};
+    Calibration calibration = {.job = job, .index = index, .sample = &outcome->sample};
     Status status;
     TRY_OR_DONE(index_copy_params(job->type, job->params, &calibration.params, error));
-    calibration.searcher.params = calibration.params;
     TRY_OR_DONE(neighbours_create(sample_size(job), found->k, &calibration.trial, error));
     TRY_OR_DONE(reach_recall(&calibration, found, outcome, error));
 done:
@@ -184,16 +183,14 @@ done:
 }
 
 static Status use_index(const KnnJob *job, Neighbours *found, KnnOutcome *outcome, Error *error) {
-    void *index = NULL;
-    Status status = job->type->build(job->params, &job->input, &index, error);
-    const Searcher searcher = {job->type, index, job->params, &job->input,
-                               .fills_places = !job->search_given};
+    Index index;
+    Status status = index_build(job->type, job->params, &job->input, &index, error);
     if (status == STATUS_OK && is_calibrated(job))
-        status = answer_calibrated(job, &searcher, found, outcome, error);
+        status = answer_calibrated(job, &index, found, outcome, error);
     else if (status == STATUS_OK)
-        status = answer_all(job, &searcher, reads_graph_out(job) ? MODE_EXTRACT : search_mode(job),
-                            found, error);
-    job->type->destroy(index);
+        status = answer_all(job, &index, job->params,
+                            reads_graph_out(job) ? MODE_EXTRACT : search_mode(job), found, error);
+    index_destroy(&index);
     return status;
 }
 
@@ -215,8 +212,7 @@ Status knn_job_run(const KnnJob *job, Neighbours *found, KnnOutcome *outcome, Er
     if (outcome->method != KNN_EXACT)
         TRY(use_index(job, found, outcome, error));
     if (outcome->method == KNN_EXACT)
-        TRY(index_search_once(&exhaustive_index, NULL, &job->input, MODE_QUERY, queries_of(job),
-                              found, error));
+        TRY(exact_search(&job->input, job->queries, found, error));
     if (job->self_excluded)
         neighbours_drop_self(found, NULL);
     return STATUS_OK;

@@ -17,18 +17,19 @@ Status recall_sample_create(const SampleRequest *request, RecallSample *sample, 
     *sample = (RecallSample){.base = input->base,
                              .kernels = &input->device->cpu,
                              .self_excluded = request->self_excluded};
-    const size_t size = min_size(request->size, request->queries->rows);
-    TRY(space_create(&input->base, input->metric, &sample->space, error));
+    const Vectors queries = request->queries ? vectors_of(request->queries) : input->base;
+    const size_t size = min_size(request->size, queries.rows);
+    TRY(space_create(MATRIX_OF(&input->base), input->metric, &sample->space, error));
     TRY(ALLOCATE(sample->rows, size, error));
     Random random = random_stream(0, "sample", 0);
-    random_sample(&random, request->queries->rows, size, sample->rows);
-    TRY(matrix_gather(request->queries, sample->rows, size, &sample->queries, error));
+    random_sample(&random, queries.rows, size, sample->rows);
+    TRY(vectors_gather(&queries, sample->rows, size, &sample->queries, error));
     TRY(neighbours_create(size, request->k, &sample->truth, error));
 
     Device cpu = *input->device;
     cpu.opencl = NULL;
-    TRY(index_search_once(&exhaustive_index, NULL, &(IndexInput){&cpu, input->base, input->metric},
-                          MODE_QUERY, &sample->queries, &sample->truth, error));
+    TRY(exact_search(&(IndexInput){.device = &cpu, .base = input->base, .metric = input->metric},
+                     &sample->queries, &sample->truth, error));
     if (request->self_excluded)
         neighbours_drop_self(&sample->truth, sample->rows);
     return STATUS_OK;
@@ -48,7 +49,8 @@ double recall_sample_size(double recall) {
 
 // Measured again, since a device's float32 distances would split ties or make them.
 static double distance_to(const RecallSample *sample, size_t query, int32_t id) {
-    return cpu_distance(sample->kernels, &sample->space, matrix_row(&sample->base, id),
+    float buffer[MAX_DIM];
+    return cpu_distance(sample->kernels, &sample->space, vectors_row(&sample->base, id, buffer),
                         matrix_row(&sample->queries, query));
 }
 

@@ -8,14 +8,14 @@ enum { USUAL_SAMPLE_SIZE = 1000 };
 
 typedef struct {
     const IndexInput *input;
-    const Matrix *queries;
-    size_t size;        // or all the queries, if they are fewer
-    size_t k;           // with the place that a row's own id takes
-    bool self_excluded; // the queries are the base, and a row is no neighbour of itself
+    const Matrix *queries; // or NULL for the rows of the base
+    size_t size;           // or all the queries, if they are fewer
+    size_t k;              // with the place that a row's own id takes
+    bool self_excluded;    // the queries are the base, and a row is no neighbour of itself
 } SampleRequest;
 
 typedef struct {
-    Matrix base; // borrowed
+    Vectors base; // borrowed
     const CpuKernels *kernels;
     Space space;
     bool self_excluded;

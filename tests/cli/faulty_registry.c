@@ -47,11 +47,11 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     return exhaustive_index.build(NULL, input, index, error);
 }
 
-static Status search(const void *index, const void *params, const Matrix *queries,
-                     Neighbours *found, uint64_t *evaluations, Error *error) {
-    const Fault fault = ((const FaultyParams *)params)->fault;
+static Status search(const void *index, const SearchRequest *request, Neighbours *found,
+                     uint64_t *evaluations, Error *error) {
+    const Fault fault = ((const FaultyParams *)request->params)->fault;
     if (fault != FAULT_SILENCE)
-        TRY(exhaustive_index.search(index, NULL, queries, found, evaluations, error));
+        TRY(exhaustive_index.search(index, request, found, evaluations, error));
     const size_t last = found->rows * found->k - 1;
     for (size_t i = 0; fault == FAULT_REPEATS && i <= last; i++) {
         found->ids[i] = found->ids[i - i % found->k];

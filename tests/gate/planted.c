@@ -1,5 +1,5 @@
 // Plants a regression in one row, for a build of the program that measures the gate. The linker
-// sends the harness's calls of index_answer() here.
+// sends the harness's calls of index_search() here.
 //
 // ANNGRID_PLANT holds the row's "type", "mode" and "params", and a "slowdown" or a "recall_loss".
 #include "base/clock.h"
@@ -10,7 +10,7 @@
 #include <string.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-__typeof__(index_answer) __real_index_answer, __wrap_index_answer;
+__typeof__(index_search) __real_index_search, __wrap_index_search;
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
 
 static bool is_planted(const cJSON *plant, const IndexType *type, const void *params, Mode mode) {
@@ -36,15 +36,14 @@ static void lose_recall(double loss, Neighbours *found) {
     }
 }
 
-Status __wrap_index_answer(const IndexType *type, const void *index, const void *params, Mode mode,
-                           const Matrix *queries, Neighbours *found, uint64_t *evaluations,
-                           Error *error) {
+Status __wrap_index_search(const Index *index, const SearchRequest *request, Neighbours *found,
+                           uint64_t *evaluations, Error *error) {
     static cJSON *plant;
     if (!plant)
         plant = cJSON_Parse(getenv("ANNGRID_PLANT"));
     const double start = clock_ms();
-    TRY(__real_index_answer(type, index, params, mode, queries, found, evaluations, error));
-    if (!is_planted(plant, type, params, mode))
+    TRY(__real_index_search(index, request, found, evaluations, error));
+    if (!is_planted(plant, index->type, request->params, request->mode))
         return STATUS_OK;
     if (json_get(plant, "recall_loss"))
         lose_recall(json_number(plant, "recall_loss"), found);

@@ -22,7 +22,8 @@ static void widen(const IndexType *type, const DataShape *shape, void *params) {
 
 typedef struct {
     const IndexType *type;
-    void *params, *index;
+    void *params;
+    Index index;
     const Input *input;
     Metric metric;
 } Built;
@@ -38,13 +39,13 @@ static Status search_and_judge(const Built *built, Mode mode, bool exact, Error 
     Neighbours found;
     Status status;
     TRY_OR_DONE(neighbours_create(queries->rows, input->k, &found, error));
-    TRY_OR_DONE(index_answer(built->type, built->index, built->params, mode, queries, &found,
+    TRY_OR_DONE(index_search(&built->index, &(SearchRequest){mode, *queries, built->params}, &found,
                              &(uint64_t){0}, error));
     for (size_t query = 0; query < found.rows; query += step) {
         const Neighbours row = neighbours_slice(&found, query, 1);
         const char *fault = oracle_judge(&oracle, matrix_row(queries, query), row.ids,
                                          row.distances, row.k, exact, NULL);
-        if (!fault && built->type->extract && row.ids[row.k - 1] == NO_NEIGHBOUR)
+        if (!fault && built->type->degree && row.ids[row.k - 1] == NO_NEIGHBOUR)
             fault = "a graph left a place empty";
         if (fault)
             TRY_OR_DONE(FAIL(error, STATUS_WRONG, "mode %d, query %zu: %s", mode, query, fault));
@@ -59,18 +60,20 @@ static const Given *given_to(const IndexType *type, size_t number) {
     static const Given defaults[] = {{0}};
     static const Given brief_build[] = {{"n_trees", 2}, {"max_iters", 1}, {"rho", 0.2}, {0}};
     static const Given shortcuts[] = {{"build_dim", 1}, {"build_nprobe", 1}, {0}};
-    return !type->extract ? defaults : number % 3 == 1 ? shortcuts : brief_build;
+    return !type->degree ? defaults : number % 3 == 1 ? shortcuts : brief_build;
 }
 
 // With its defaults an index must be sound, and at its widest exact.
 static Status test_input(const IndexType *type, const Device *device, Metric metric,
                          const Input *input, const Given *given, Error *error) {
     const DataShape shape = {input->base.rows, input->base.dim, input->queries.rows, input->k};
-    Built built = {type, params_with(&type->params, &shape, given), NULL, input, metric};
+    Built built = {type, params_with(&type->params, &shape, given), {0}, input, metric};
     Status status;
     TRY_OR_DONE(index_check(type, built.params, &shape, MODE_QUERY, error));
-    TRY_OR_DONE(
-        type->build(built.params, &(IndexInput){device, input->base, metric}, &built.index, error));
+    TRY_OR_DONE(index_build(
+        type, built.params,
+        &(IndexInput){.device = device, .base = vectors_of(&input->base), .metric = metric},
+        &built.index, error));
     if (!type->exhaustive)
         TRY_OR_DONE(search_and_judge(&built, MODE_QUERY, false, error));
     if (index_check(type, built.params, &shape, MODE_EXTRACT, error) == STATUS_OK)
@@ -78,14 +81,14 @@ static Status test_input(const IndexType *type, const Device *device, Metric met
     widen(type, &shape, built.params);
     TRY_OR_DONE(search_and_judge(&built, MODE_QUERY, true, error));
 done:
-    type->destroy(built.index);
+    index_destroy(&built.index);
     free(built.params);
     return status;
 }
 
 // A graph has no use for CLBlast, and cannot be split to fit a cap: graph_test.c has its refusal.
 static bool variant_applies(const IndexType *type, const DeviceParams *params) {
-    return !type->extract ||
+    return !type->degree ||
            (params->kernel != SCAN_KERNEL_CLBLAST && params->device_memory_mb == 0);
 }
 

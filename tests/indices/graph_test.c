@@ -38,9 +38,12 @@ static Status try_answer(const Trial *trial, Neighbours *found) {
     assert_ok(neighbours_create(queries_of(trial)->rows, input->k, found, &failure));
     Status status = index_check(trial->type, params, &shape, trial->mode, &failure);
     if (status == STATUS_OK)
-        status = index_search_once(trial->type, params,
-                                   &(IndexInput){trial->device, input->base, METRIC_EUCLIDEAN},
-                                   trial->mode, queries_of(trial), found, &failure);
+        status = index_search_once(trial->type,
+                                   &(IndexInput){.device = trial->device,
+                                                 .base = vectors_of(&input->base),
+                                                 .metric = METRIC_EUCLIDEAN},
+                                   &(SearchRequest){trial->mode, *queries_of(trial), params}, found,
+                                   &failure);
     free(params);
     return status;
 }
@@ -265,26 +268,27 @@ TEST(an_upper_layer_is_saved_and_loaded) {
     char path[] = "/tmp/anngrid-graph-XXXXXX";
     close(mkstemp(path));
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const IndexInput given = {devices, input.base, metric};
-        void *indices[2] = {0};
+        const IndexInput given = {
+            .device = devices, .base = vectors_of(&input.base), .metric = metric};
+        Index indices[2] = {0};
         ArchiveWriter writer = {0};
         ArchiveReader reader = {0};
-        assert_ok(cagra_index.build(params, &given, &indices[0], &failure));
+        assert_ok(index_build(&cagra_index, params, &given, &indices[0], &failure));
         assert_ok(archive_begin(path, &format, &writer, &failure));
-        assert_ok(cagra_index.save(indices[0], &writer, &failure));
+        assert_ok(index_save(&indices[0], &writer, &failure));
         assert_ok(archive_commit(&writer, &failure));
         archive_discard(&writer);
         assert_ok(archive_open(path, &format, &reader, &failure));
-        assert_ok(cagra_index.load(params, &given, &reader, &indices[1], &failure));
+        assert_ok(index_load(&cagra_index, params, &given, &reader, &indices[1], &failure));
         assert_ok(archive_check_end(&reader, &failure));
         archive_close(&reader);
         Neighbours found[2];
         uint64_t evaluations[2] = {0};
         for (size_t i = 0; i < 2; i++) {
             assert_ok(neighbours_create(JUDGED, input.k, &found[i], &failure));
-            assert_ok(index_answer(&cagra_index, indices[i], params, MODE_QUERY, &input.queries,
+            assert_ok(index_search(&indices[i], &(SearchRequest){MODE_QUERY, input.queries, params},
                                    &found[i], &evaluations[i], &failure));
-            cagra_index.destroy(indices[i]);
+            index_destroy(&indices[i]);
         }
         assert_memory_equal(found[0].ids, found[1].ids, JUDGED * input.k * sizeof(int32_t));
         assert_int_equal(evaluations[0], evaluations[1]);

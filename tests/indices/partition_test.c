@@ -27,7 +27,10 @@ static void build(Built *built, const IndexType *type, const char *device, size_
     void *index = NULL;
     assert_ok(device_open(&(DeviceParams){.device = device}, &(HostParams){.threads = threads},
                           &built->device, &failure));
-    assert_ok(type->build(built->params, &(IndexInput){&built->device, built->input.base, metric},
+    assert_ok(type->build(built->params,
+                          &(IndexInput){.device = &built->device,
+                                        .base = vectors_of(&built->input.base),
+                                        .metric = metric},
                           &index, &failure));
     built->partition = index;
     const OracleMetric judged = oracle_metric(metric_names[metric]);
@@ -36,8 +39,8 @@ static void build(Built *built, const IndexType *type, const char *device, size_
     built->points = (Oracle){built->input.base.values, N, DIM, judged};
     built->centroids = (Oracle){centroids->values, LISTS, centroids->dim, judged};
     assert_ok(neighbours_create(QUERIES, K, &built->found, &failure));
-    assert_ok(type->search(index, built->params, &built->input.queries, &built->found,
-                           &built->evaluations, &failure));
+    assert_ok(type->search(index, &(SearchRequest){MODE_QUERY, built->input.queries, built->params},
+                           &built->found, &built->evaluations, &failure));
 }
 
 static void destroy(Built *built) {

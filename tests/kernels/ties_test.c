@@ -75,7 +75,8 @@ static void assert_exact(const IndexType *type, const IndexInput *given, const M
                            oracle_metric(metric_names[given->metric])};
     Neighbours found;
     assert_ok(neighbours_create(QUERIES, K, &found, &failure));
-    assert_ok(index_search_once(type, params, given, MODE_QUERY, queries, &found, &failure));
+    assert_ok(index_search_once(type, given, &(SearchRequest){MODE_QUERY, *queries, params}, &found,
+                                &failure));
     for (size_t query = 0; query < QUERIES; query += QUERIES / JUDGED) {
         const Neighbours row = neighbours_slice(&found, query, 1);
         const char *fault = oracle_judge(&oracle, matrix_row(queries, query), row.ids,
@@ -100,7 +101,8 @@ TEST(ties_are_not_measured_one_by_one) {
     for (Kind kind = 0; kind < KIND_COUNT; kind++) {
         Input input = tied_input(kind);
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-            const IndexInput given = {&device, input.base, metric};
+            const IndexInput given = {
+                .device = &device, .base = vectors_of(&input.base), .metric = metric};
             measured = 0;
             assert_exact(&exhaustive_index, &given, &input.queries);
             assert_in_range(measured, 0, MOST_A_QUERY * QUERIES);
@@ -121,9 +123,15 @@ TEST(ties_go_by_id_on_opencl) {
                               &device, &failure));
         for (Kind kind = 0; kind < ZERO_AMONG_UNITS; kind++) {
             Input input = tied_input(kind);
-            assert_exact(&exhaustive_index, &(IndexInput){&device, input.base, METRIC_IP},
+            assert_exact(&exhaustive_index,
+                         &(IndexInput){.device = &device,
+                                       .base = vectors_of(&input.base),
+                                       .metric = METRIC_IP},
                          &input.queries);
-            assert_exact(&ivf_index, &(IndexInput){&device, input.base, METRIC_EUCLIDEAN},
+            assert_exact(&ivf_index,
+                         &(IndexInput){.device = &device,
+                                       .base = vectors_of(&input.base),
+                                       .metric = METRIC_EUCLIDEAN},
                          &input.queries);
             input_destroy(&input);
         }

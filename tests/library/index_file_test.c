@@ -51,9 +51,9 @@ static anngrid_index *build_briefly(const IndexType *type, const Input *input, M
                                     const char *extra) {
     const Option option = metric_option(metric);
     return build(type->name, input,
-                 type->extract ? OPTIONS(option.text, extra, "n_trees=2", "max_iters=1", "rho=0.2",
-                                         "max_beam_iters=2")
-                               : OPTIONS(option.text, extra));
+                 type->degree ? OPTIONS(option.text, extra, "n_trees=2", "max_iters=1", "rho=0.2",
+                                        "max_beam_iters=2")
+                              : OPTIONS(option.text, extra));
 }
 
 // Returns the index as it loads with this option, which has to save the same bytes again.
@@ -92,7 +92,7 @@ TEST(a_loaded_index_answers_as_before_on_every_kind_of_input) {
 // The devices round their distances differently.
 static void check_crossing(const IndexType *type, const anngrid_index *built, const Input *input,
                            const char *device) {
-    const char *const *thorough = type->extract ? OPTIONS("max_beam_iters=auto") : NULL;
+    const char *const *thorough = type->degree ? OPTIONS("max_beam_iters=auto") : NULL;
     anngrid_index *loaded = reload(built, device);
     Neighbours before = search(built, input, thorough), after = search(loaded, input, thorough);
     assert_memory_equal(before.ids, after.ids, before.rows * before.k * sizeof *before.ids);
@@ -162,7 +162,7 @@ static File small_file(const IndexType *type, Metric metric) {
     const Option option = metric_option(metric);
     anngrid_index *index =
         build(type->name, &input,
-              type->extract ? OPTIONS(option.text, "degree=2", "n_trees=1") : OPTIONS(option.text));
+              type->degree ? OPTIONS(option.text, "degree=2", "n_trees=1") : OPTIONS(option.text));
     const File file = save(index);
     anngrid_index_free(index);
     input_destroy(&input);

@@ -78,7 +78,7 @@ TEST(a_default_follows_k_and_a_given_value_does_not) {
 }
 
 TEST(a_knn_graph_leaves_each_row_out_unless_told_otherwise) {
-    const anngrid_vectors base = vectors_of(&input.base);
+    const anngrid_vectors base = public_vectors(&input.base);
     const char *const *fixed = OPTIONS("effort=fixed"); // or so few points get exact search
     for (const IndexType *const *type = index_types; *type; type++) {
         Neighbours with, without;
@@ -191,7 +191,7 @@ TEST(bad_options_are_named) {
         {"metric=manhattan", "euclidean, cosine or ip"},
         {"device=gpu", "cpu, opencl, opencl:N or auto"},
     };
-    const anngrid_vectors base = vectors_of(&input.base);
+    const anngrid_vectors base = public_vectors(&input.base);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_no_build("ivf", base, OPTIONS(cases[i][0]), ANNGRID_BAD_INPUT, cases[i][1]);
     assert_no_build("ivf", base, OPTIONS("nlist=401"), ANNGRID_UNSUPPORTED, "the 400 points");
@@ -218,7 +218,7 @@ TEST(bad_vectors_are_named) {
 
 TEST(bad_questions_are_refused) {
     anngrid_index *index = build("ivf", &input, NULL);
-    const anngrid_vectors base = vectors_of(&input.base), query = {base.values, 1, DIM};
+    const anngrid_vectors base = public_vectors(&input.base), query = {base.values, 1, DIM};
     int32_t id = 7;
     assert_refused(
         anngrid_index_search(index, (anngrid_vectors){base.values, 1, 3}, 1, NULL, &id, NULL),

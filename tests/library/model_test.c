@@ -20,7 +20,7 @@ static anngrid_model *fit_first_rows(void) {
     Matrix passing;
     assert_ok(matrix_copy(&(Matrix){input.base.values, FITTED, DIM}, &passing, &failure));
     anngrid_model *model = NULL;
-    assert_done(anngrid_model_fit(vectors_of(&passing), OPTIONS("clusters=5"), &model));
+    assert_done(anngrid_model_fit(public_vectors(&passing), OPTIONS("clusters=5"), &model));
     memset(passing.values, 0, matrix_bytes(&passing));
     matrix_destroy(&passing);
     return model;

@@ -17,14 +17,14 @@ static inline Status with_message(anngrid_status status) {
 #define assert_refused(call, status, words)                                                        \
     assert_fails(with_message(call), (Status)(status), words)
 
-static inline anngrid_vectors vectors_of(const Matrix *matrix) {
+static inline anngrid_vectors public_vectors(const Matrix *matrix) {
     return (anngrid_vectors){matrix->values, matrix->rows, matrix->dim};
 }
 
 static inline anngrid_index *build(const char *type, const Input *input,
                                    const char *const *options) {
     anngrid_index *index = NULL;
-    assert_done(anngrid_index_build(type, vectors_of(&input->base), options, &index));
+    assert_done(anngrid_index_build(type, public_vectors(&input->base), options, &index));
     return index;
 }
 
@@ -38,7 +38,7 @@ static inline Neighbours search(const anngrid_index *index, const Input *input,
                                 const char *const *options) {
     Neighbours found;
     assert_ok(neighbours_create(input->queries.rows, input->k, &found, &failure));
-    assert_done(anngrid_index_search(index, vectors_of(&input->queries), input->k, options,
+    assert_done(anngrid_index_search(index, public_vectors(&input->queries), input->k, options,
                                      found.ids, found.distances));
     return found;
 }

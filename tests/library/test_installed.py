@@ -50,7 +50,7 @@ class Installed(Case):
         return {line.split()[-1].partition("@")[0] for line in listed}
 
     def test_the_documented_examples_print_what_the_page_says(self):
-        page = (SOURCE / "docs/library.md").read_text()
+        page = (SOURCE / "docs/reference/library.md").read_text()
         examples = re.findall(r"```c\n(#include.*?)```.*?```text\n(.*?)```", page, re.S)
         self.assertGreater(len(examples), 0)
         for source, output in examples:

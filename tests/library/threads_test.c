@@ -51,7 +51,7 @@ static void expect_answers(const Job *job, const anngrid_index *index, size_t th
     const size_t first = thread * QUERIES / THREADS;
     const Matrix queries = matrix_slice(&input.queries, first, QUERIES);
     int32_t ids[QUERIES * K];
-    expect(anngrid_index_search(index, vectors_of(&queries), K,
+    expect(anngrid_index_search(index, public_vectors(&queries), K,
                                 OPTIONS(thread % 2 ? "threads=1" : "threads=3"), ids,
                                 NULL) == ANNGRID_OK &&
            memcmp(ids, job->expected.ids + first * K, queries.rows * K * sizeof *ids) == 0);
@@ -86,7 +86,7 @@ TEST(threads_share_an_index_and_a_path) {
 
 static void build_and_search(Job *job, size_t thread) {
     anngrid_index *index = NULL;
-    expect(anngrid_index_build(job->type, vectors_of(&input.base), job->options, &index) ==
+    expect(anngrid_index_build(job->type, public_vectors(&input.base), job->options, &index) ==
            ANNGRID_OK);
     expect_answers(job, index, thread);
     anngrid_index_free(index);

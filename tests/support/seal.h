@@ -1,4 +1,5 @@
-// Makes the end of a changed file fit its contents again, by the layout in docs/formats.md.
+// Makes the end of a changed file fit its contents again, by the layout in
+// docs/reference/stored-files.md.
 #pragma once
 
 #include <stdint.h>

@@ -3,7 +3,7 @@
 Status score_sample(const RecallSample *sample, const Neighbours *found, Score *score,
                     Error *error) {
     const Answer answer = {.metric = sample->space.metric,
-                           .base = sample->base,
+                           .base = vectors_matrix(&sample->base),
                            .queries = sample->queries,
                            .truth = sample->truth.ids,
                            .truth_k = sample->truth.k,

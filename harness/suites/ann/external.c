@@ -1,4 +1,4 @@
-// The driver of an index in another program: this suite's operations in docs/protocol.md.
+// The driver of an index in another program: this suite's operations in docs/reference/protocol.md.
 // The program gets copies, so it can neither change what it is scored on nor see the truth.
 #include "harness/suites/ann/driver.h"
 

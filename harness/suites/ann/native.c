@@ -4,7 +4,8 @@
 typedef struct {
     const IndexType *type;
     const IndexInput *input;
-    void *params, *index;
+    void *params;
+    Index index;
     const Search *search;
     uint64_t evaluations;
 } Native;
@@ -21,14 +22,13 @@ static Status open_index(const Task *build, const IndexInput *input, void **stat
 static Status before_build(void *state, Error *error) {
     (void)error;
     Native *native = state;
-    native->type->destroy(native->index);
-    native->index = NULL;
+    index_destroy(&native->index);
     return STATUS_OK;
 }
 
 static Status build(void *state, Error *error) {
     Native *native = state;
-    return native->type->build(native->params, native->input, &native->index, error);
+    return index_build(native->type, native->params, native->input, &native->index, error);
 }
 
 static Status prepare(void *state, const Task *cell, const Search *search, Error *error) {
@@ -49,14 +49,16 @@ static Status search(void *state, size_t first, size_t count, Error *error) {
     Native *native = state;
     const Matrix queries = matrix_slice(&native->search->queries, first, count);
     Neighbours found = neighbours_slice(native->search->found, first, count);
-    return index_answer(native->type, native->index, native->params, native->search->mode, &queries,
-                        &found, &native->evaluations, error);
+    // A sample of the points is searched for as any queries are.
+    const Mode mode = count < native->input->base.rows ? MODE_QUERY : native->search->mode;
+    return index_search(&native->index, &(SearchRequest){mode, queries, native->params}, &found,
+                        &native->evaluations, error);
 }
 
 static Status collect(void *state, Account *account, cJSON *result, Error *error) {
     (void)result, (void)error;
     const Native *native = state;
-    const Footprint footprint = native->type->footprint(native->index);
+    const Footprint footprint = index_footprint(&native->index);
     *account = (Account){(double)(footprint.host + footprint.device), (double)footprint.device,
                          (double)native->evaluations / (double)native->search->queries.rows};
     return STATUS_OK;
@@ -64,7 +66,7 @@ static Status collect(void *state, Account *account, cJSON *result, Error *error
 
 static void close_index(void *state) {
     Native *native = state;
-    native->type->destroy(native->index);
+    index_destroy(&native->index);
     free(native->params);
     free(native);
 }

@@ -112,7 +112,7 @@ static void caption(const cJSON *row, Text *text) {
 static bool varies(const cJSON *row) {
     for (size_t i = 0; index_types[i]; i++)
         if (strcmp(index_types[i]->name, json_text(row, "type")) == 0)
-            return index_types[i]->extract && row_is_on_opencl(row);
+            return index_types[i]->degree && row_is_on_opencl(row);
     return true;
 }
 

@@ -35,9 +35,10 @@ Status ann_open(const void *data, const Device *device, const Task *build, void 
     *trial = (Trial){
         .data = shared,
         .type = build->method.descriptor,
-        .input = {device,
-                  {shared_dataset_at(shared, shared->base_offset), shared->n, shared->dim},
-                  shared->metric},
+        .input = {.device = device,
+                  .base = vectors_of(&(Matrix){shared_dataset_at(shared, shared->base_offset),
+                                               shared->n, shared->dim}),
+                  .metric = shared->metric},
         .driver = is_external(&build->method) ? &external_driver : &native_driver,
     };
     return trial->driver->open(build, &trial->input, &trial->index, error);
@@ -66,7 +67,7 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     latencies_destroy(&trial->latencies);
     trial->answer = (Answer){
         .metric = data->metric,
-        .base = trial->input.base,
+        .base = vectors_matrix(&trial->input.base),
         .queries = {shared_dataset_at(data, data->modes[mode].offset), data->modes[mode].count,
                     data->dim},
         .truth = shared_dataset_at(data, data->modes[mode].truth_offset),
@@ -78,7 +79,7 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     trial->search.queries = whole ? trial->answer.queries : trial->subset.queries;
     trial->meant_queries = mode == MODE_SELF ? data->n : trial->search.queries.rows;
     if (whole && mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
-        trial->search.queries = trial->input.base;
+        trial->search.queries = vectors_matrix(&trial->input.base);
         trial->answer.found_rows = shared_dataset_at(data, data->sample_offset);
     }
     neighbours_destroy(&trial->found);

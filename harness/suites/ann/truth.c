@@ -50,9 +50,10 @@ done:
 
 Status truth_compute(const TruthRequest *request, Neighbours *truth, Error *error) {
     console_note("Computing the true neighbours of %zu queries", truth->rows);
-    TRY(index_search_once(&exhaustive_index, NULL,
-                          &(IndexInput){request->cpu, *request->base, request->metric}, MODE_QUERY,
-                          request->queries, truth, error));
+    TRY(exact_search(&(IndexInput){.device = request->cpu,
+                                   .base = vectors_of(request->base),
+                                   .metric = request->metric},
+                     request->queries, truth, error));
     if (spot_check(request, truth, OWN_SPOT_CHECKS, error) == STATUS_OK)
         return STATUS_OK;
     error_prefix(error, "the ground truth failed its check, so run `anngrid selftest`: ");

@@ -22,7 +22,7 @@ Status array_suite_score(void *state, const Timing *build, const Timing *answer,
                          Error *error);
 void array_suite_close(void *state);
 
-// Another program's side of a cell: this suite's operations in docs/protocol.md.
+// Another program's side of a cell: this suite's operations in docs/reference/protocol.md.
 typedef struct {
     Peer peer;
     Workload workload;

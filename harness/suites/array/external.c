@@ -1,4 +1,4 @@
-// Another program's primitive: this suite's operations in docs/protocol.md.
+// Another program's primitive: this suite's operations in docs/reference/protocol.md.
 #include "harness/suites/array/array.h"
 
 #include "base/memory.h"

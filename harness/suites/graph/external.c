@@ -1,4 +1,4 @@
-// The solver of another program: this suite's operations in docs/protocol.md.
+// The solver of another program: this suite's operations in docs/reference/protocol.md.
 #include "harness/suites/graph/solver.h"
 
 #include "analytics/communities/communities.h"

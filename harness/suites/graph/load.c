@@ -94,11 +94,11 @@ static Status append_reverse(SharedDataset *out, const Csr *csr, CsrPlaces *plac
     return status;
 }
 
-static Status append_network(SharedDataset *out, const Csr *csr, CsrPlaces *out, CsrPlaces *in,
+static Status append_network(SharedDataset *shared, const Csr *csr, CsrPlaces *out, CsrPlaces *in,
                              Error *error) {
     if (csr->directed) // first, as appending the graph itself uses it up
-        TRY(append_reverse(out, csr, in, error));
-    TRY(append_csr(out, csr, out, error));
+        TRY(append_reverse(shared, csr, in, error));
+    TRY(append_csr(shared, csr, out, error));
     if (!csr->directed)
         *in = *out;
     return STATUS_OK;

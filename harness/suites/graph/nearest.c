@@ -118,7 +118,7 @@ static Status search(const char *index, const IndexInput *input, Neighbours *fou
     library_options_add(&words, "threads=%zu", input->device->threads);
     library_options_add(&words, "isa=%s", isa_names[input->device->isa]);
     const anngrid_status status =
-        anngrid_knn_graph(words.texts[0], library_vectors(&input->base), found->k,
+        anngrid_knn_graph(words.texts[0], library_vectors(MATRIX_OF(&input->base)), found->k,
                           library_options_list(&words) + 1, found->ids, found->distances);
     library_options_destroy(&words);
     return library_status(status, error);
@@ -128,26 +128,27 @@ Status nearest_load(Dataset *dataset, const Device *cpu, const int32_t *labels, 
                     GraphData *header, Error *error) {
     GraphDataParams data;
     settings_fill(dataset->settings, &graph_data_params, &data);
-    IndexInput input = {cpu, .metric = data.source.metric};
+    Matrix rows = {0};
     Neighbours found = {0};
     Score score;
     Status status;
-    TRY_OR_DONE(load_vectors(dataset, &input.base, error));
-    warn_of_zero_vectors(input.metric, &input.base, &(Matrix){0});
-    char *fingerprint = content_fingerprint(&input.base, &(Matrix){0});
+    TRY_OR_DONE(load_vectors(dataset, &rows, error));
+    const IndexInput input = {
+        .device = cpu, .base = vectors_of(&rows), .metric = data.source.metric};
+    warn_of_zero_vectors(input.metric, &rows, &(Matrix){0});
+    char *fingerprint = content_fingerprint(&rows, &(Matrix){0});
     source_set_fingerprint(dataset, fingerprint, labels);
     free(fingerprint);
     TRY_OR_DONE(neighbours_create(input.base.rows, data.k, &found, error));
     const double start = clock_ms();
     TRY_OR_DONE(search(index_of(dataset), &input, &found, error));
     header->knn_ms = clock_ms() - start;
-    TRY_OR_DONE(
-        recall_estimate(&(EstimateRequest){input, &input.base, &found, true}, &score, error));
+    TRY_OR_DONE(recall_estimate(&(EstimateRequest){input, &rows, &found, true}, &score, error));
     header->knn_recall = score.recall;
-    matrix_destroy(&input.base);
+    matrix_destroy(&rows);
     TRY_OR_DONE(nearest_graph(&found, graph_outline(dataset).directed, csr, error));
 done:
-    matrix_destroy(&input.base);
+    matrix_destroy(&rows);
     neighbours_destroy(&found);
     return status;
 }

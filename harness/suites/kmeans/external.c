@@ -1,4 +1,4 @@
-// The fitter of another program: this suite's operations in docs/protocol.md.
+// The fitter of another program: this suite's operations in docs/reference/protocol.md.
 #include "harness/suites/kmeans/fitter.h"
 
 #include "harness/external/array.h"
@@ -42,12 +42,12 @@ const ParamTable common_fit_params = {entries + PROGRAM_ENTRIES, COMMON_ENTRIES,
 
 typedef struct {
     Peer peer;
-    const IndexInput *input;
+    const FitInput *input;
     const cJSON *settings;
     SharedArray base, centroids;
 } External;
 
-static Status open_fitter(const Task *build, const IndexInput *input, void **state, Error *error) {
+static Status open_fitter(const Task *build, const FitInput *input, void **state, Error *error) {
     External *external = *state = must_allocate(1, sizeof *external);
     *external = (External){.input = input, .settings = build->settings};
     const Matrix *base = &input->base;

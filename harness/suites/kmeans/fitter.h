@@ -4,6 +4,12 @@
 #include "clustering/refit.h"
 #include "harness/suites/kmeans/kmeans.h"
 
+typedef struct {
+    const Device *device;
+    Matrix base;
+    Metric metric;
+} FitInput;
+
 // A figure is NaN where the method does not tell it.
 typedef struct {
     Clustering clustering; // another program gives only the centroids
@@ -13,7 +19,7 @@ typedef struct {
 // Only `fit` is timed.
 typedef struct {
     // `*state` goes to `close` even on failure. It borrows `input`.
-    Status (*open)(const Task *build, const IndexInput *input, void **state, Error *error);
+    Status (*open)(const Task *build, const FitInput *input, void **state, Error *error);
     Status (*before_fit)(void *state, Error *error);
     Status (*fit)(void *state, Error *error);
     // Once, straight after the last fit. Hands over its clustering.
@@ -28,5 +34,5 @@ extern const Fitter native_fitter, external_fitter;
 extern const ParamTable common_fit_params, external_fit_params;
 
 // kmeans_refit(), or kmeans_fit() if `earlier` is NULL, from rows in host memory.
-MUST_CHECK Status native_fit(const IndexInput *input, const FitParams *params,
+MUST_CHECK Status native_fit(const FitInput *input, const FitParams *params,
                              const Labelled *earlier, Clustering *clustering, Error *error);

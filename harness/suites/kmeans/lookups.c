@@ -9,10 +9,9 @@ static Status nearest_others(const IndexInput *all, const int32_t *listed, size_
                              Neighbours *found, Error *error) {
     Matrix queries = {0};
     Status status;
-    TRY_OR_DONE(matrix_gather(&all->base, listed, count, &queries, error));
+    TRY_OR_DONE(vectors_gather(&all->base, listed, count, &queries, error));
     TRY_OR_DONE(neighbours_create(count, k + 1, found, error));
-    TRY_OR_DONE(
-        index_search_once(&exhaustive_index, NULL, all, MODE_QUERY, &queries, found, error));
+    TRY_OR_DONE(exact_search(all, &queries, found, error));
     neighbours_drop_self(found, listed);
 done:
     matrix_destroy(&queries);
@@ -57,10 +56,14 @@ Status lookups_score(const Device *cpu, const Labelled *labelled, size_t k, size
     TRY_OR_DONE(ALLOCATE(sizes, labelled->centroids->rows, error));
     for (size_t row = 0; row < rows; row++)
         sizes[labelled->labels[row]]++;
-    TRY_OR_DONE(nearest_others(&(IndexInput){cpu, *labelled->rows, labelled->metric}, items, count,
-                               k, &truth, error));
-    TRY_OR_DONE(nearest_others(&(IndexInput){cpu, *labelled->centroids, labelled->metric}, own,
-                               count, related, &relatives, error));
+    TRY_OR_DONE(nearest_others(&(IndexInput){.device = cpu,
+                                             .base = vectors_of(labelled->rows),
+                                             .metric = labelled->metric},
+                               items, count, k, &truth, error));
+    TRY_OR_DONE(nearest_others(&(IndexInput){.device = cpu,
+                                             .base = vectors_of(labelled->centroids),
+                                             .metric = labelled->metric},
+                               own, count, related, &relatives, error));
     *lookups = tally(labelled, sizes, own, &relatives, &truth);
 done:
     free(sizes);

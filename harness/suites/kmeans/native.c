@@ -12,13 +12,13 @@ static const size_t warm_up_rows[] = {4096, 65536};
 enum { WARM_UP_ITERATIONS = 3 };
 
 typedef struct {
-    const IndexInput *input;
+    const FitInput *input;
     FitParams params;
     Clustering clustering;
     size_t resident; // before the fit
 } Native;
 
-Status native_fit(const IndexInput *input, const FitParams *params, const Labelled *earlier,
+Status native_fit(const FitInput *input, const FitParams *params, const Labelled *earlier,
                   Clustering *clustering, Error *error) {
     Frame frame = {0};
     Status status = frame_create(input->device, &input->base, input->metric, &frame, error);
@@ -35,7 +35,7 @@ static void warm_up(const Native *native) {
     FitParams params = native->params;
     params.max_iters = min_size(params.max_iters, WARM_UP_ITERATIONS);
     for (size_t i = 0; i < COUNT_OF(warm_up_rows); i++) {
-        IndexInput input = *native->input;
+        FitInput input = *native->input;
         input.base.rows = max_size(warm_up_rows[i], params.clusters);
         Clustering clustering = {0};
         if (input.base.rows <= native->input->base.rows)
@@ -44,7 +44,7 @@ static void warm_up(const Native *native) {
     }
 }
 
-static Status open_fitter(const Task *build, const IndexInput *input, void **state, Error *error) {
+static Status open_fitter(const Task *build, const FitInput *input, void **state, Error *error) {
     (void)error;
     Native *native = *state = must_allocate(1, sizeof *native);
     native->input = input;

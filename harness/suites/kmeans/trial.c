@@ -10,7 +10,7 @@
 
 typedef struct {
     const KmeansData *data;
-    IndexInput input;
+    FitInput input;
     Device cpu; // for scoring
     const Fitter *fitter;
     void *fit; // the fitter's state
@@ -19,7 +19,7 @@ typedef struct {
     // Of the current cell:
     KmeansQuestion question;
     FitParams params;   // unless the method is external
-    IndexInput present; // the rows, with those that were added
+    FitInput present;   // the rows, with those that were added
     Clustering updated; // of those; in the mode add, only the labels
 } Trial;
 

@@ -53,9 +53,10 @@ Status nearest_labels(const Device *cpu, const Labelled *labelled, int32_t **lab
     Neighbours nearest = {0};
     Status status = neighbours_create(labelled->rows->rows, 1, &nearest, error);
     if (status == STATUS_OK)
-        status = index_search_once(&exhaustive_index, NULL,
-                                   &(IndexInput){cpu, *labelled->centroids, labelled->metric},
-                                   MODE_QUERY, labelled->rows, &nearest, error);
+        status = exact_search(&(IndexInput){.device = cpu,
+                                            .base = vectors_of(labelled->centroids),
+                                            .metric = labelled->metric},
+                              labelled->rows, &nearest, error);
     *labels = nearest.ids;
     nearest.ids = NULL;
     neighbours_destroy(&nearest);

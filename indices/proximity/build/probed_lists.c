@@ -40,7 +40,9 @@ Status probed_lists_find(const Nodes *nodes, const DescentParams *params, size_t
                          Edges *lists, Error *error) {
     const Matrix *rows = &nodes->points.rows;
     const PartitionParams training = probed_lists_params(params, rows->rows, width);
-    const IndexInput input = {nodes->frame->device, *rows, nodes->frame->space.metric};
+    const IndexInput input = {.device = nodes->frame->device,
+                              .base = vectors_of(rows),
+                              .metric = nodes->frame->space.metric};
     void *partition = NULL;
     Neighbours found = {0};
     Status status;
