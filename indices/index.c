@@ -44,16 +44,33 @@ Status index_check_memory(const IndexType *type, const void *params, const DataS
                         memory_limit(), error);
 }
 
+static Status encode(const IndexType *type, const IndexInput *input, Index *index,
+                     IndexInput *encoded, Error *error) {
+    *index = (Index){.type = type, .input = *input};
+    TRY(codec_encode(input->store.codes, &input->base, input->metric, &index->encoded, error));
+    if (!vectors_are_matrix(&index->encoded)) {
+        Matrix wide;
+        TRY(vectors_gather(&index->encoded, NULL, input->base.rows, &wide, error));
+        vectors_destroy(&index->encoded);
+        index->encoded = vectors_adopt(&wide);
+    }
+    *encoded = (IndexInput){
+        .device = input->device, .base = vectors_borrow(&index->encoded), .metric = input->metric};
+    return STATUS_OK;
+}
+
 Status index_build(const IndexType *type, const void *params, const IndexInput *input, Index *index,
                    Error *error) {
-    *index = (Index){.type = type, .input = *input};
-    return type->build(params, &index->input, &index->state, error);
+    IndexInput encoded;
+    TRY(encode(type, input, index, &encoded, error));
+    return type->build(params, &encoded, &index->state, error);
 }
 
 Status index_load(const IndexType *type, const void *params, const IndexInput *input,
                   ArchiveReader *reader, Index *index, Error *error) {
-    *index = (Index){.type = type, .input = *input};
-    return type->load(params, &index->input, reader, &index->state, error);
+    IndexInput encoded;
+    TRY(encode(type, input, index, &encoded, error));
+    return type->load(params, &encoded, reader, &index->state, error);
 }
 
 Status index_save(const Index *index, ArchiveWriter *writer, Error *error) {
@@ -67,6 +84,7 @@ Footprint index_footprint(const Index *index) {
 void index_destroy(Index *index) {
     if (index->state)
         index->type->destroy(index->state);
+    vectors_destroy(&index->encoded);
     *index = (Index){0};
 }
 

@@ -105,7 +105,8 @@ MUST_CHECK Status index_check_memory(const IndexType *type, const void *params,
 typedef struct {
     const IndexType *type;
     IndexInput input;
-    void *state; // the type's own
+    Vectors encoded; // what the type is given as its base
+    void *state;     // the type's own
 } Index;
 
 MUST_CHECK Status index_build(const IndexType *type, const void *params, const IndexInput *input,
