@@ -70,7 +70,7 @@ static Status read_labels(const State *state, const ClBatch *batch, int32_t *lab
     nearest.ids = labels + batch->queries.first;
     TRY(ALLOCATE(nearest.distances, rows.rows, error));
     const Status status =
-        cl_read_neighbours(batch->space->host, &batch->best, &rows, &nearest, error);
+        cl_read_neighbours(batch->space->host, &batch->best, vectors_of(&rows), &nearest, error);
     free(nearest.distances);
     return status;
 }

@@ -38,6 +38,7 @@ opencl_programs = files(
   'opencl/columns.cl',
   'opencl/components.cl',
   'opencl/descent.cl',
+  'opencl/elements.cl',
   'opencl/frontier.cl',
   'opencl/graph.cl',
   'opencl/group.cl',

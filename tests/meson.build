@@ -41,6 +41,7 @@ foreach name : [
   'indices/partition',
   'indices/variants',
   'kernels/opencl',
+  'kernels/opencl_elements',
   'kernels/scanner',
   'kernels/ties',
 ]

@@ -28,8 +28,9 @@ static Status store(VectorStore *set, const Matrix *base, const int32_t *rows, s
                     bool contiguous, Error *error) {
     const Frame *frame = set->frame;
     const Matrix as_many = matrix_slice(base, 0, count); // the list may name any row of the base
+    const Vectors vectors = vectors_of(base);
     if (frame->device->opencl)
-        TRY(cl_points_create(&frame->opencl, &as_many, rows, &set->opencl, error));
+        TRY(cl_points_create(&frame->opencl, &vectors, rows, count, &set->opencl, error));
     else
         TRY((contiguous ? cpu_points_create : cpu_points_select)(&frame->device->cpu, &frame->space,
                                                                  &as_many, rows, &set->cpu, error));

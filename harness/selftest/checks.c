@@ -166,7 +166,8 @@ static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals, 
 // The second step starts from the labels of the first.
 Status check_kmeans_step(const Device *device, Metric metric, const Case *input, Error *error) {
     enum { STEPS = 2 };
-    const Case swapped = {LISTS, input->dim, input->n, 1, input->offset, input->spread};
+    const Case swapped = {LISTS,         input->dim,    input->n,       1,
+                          input->offset, input->spread, ELEMENT_FLOAT32};
     const LloydSteps *steps = device->opencl ? &lloyd_cl_steps : &lloyd_cpu_steps;
     Fixture fixture;
     void *state = NULL;

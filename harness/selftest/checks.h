@@ -7,13 +7,14 @@
 typedef struct {
     size_t n, dim, queries, k;
     float offset, spread; // of the values
+    ElementType element;  // of the base, in the checks of a whole index
 } Case;
 
 // STATUS_WRONG if the reference disagrees, and STATUS_UNSUPPORTED if the device cannot run it.
 typedef Status Check(const Device *device, Metric metric, const Case *input, Error *error);
 
 Check check_scan_of_all, check_scan_of_lists, check_scan_of_codes;
-Check check_kmeans_step, check_kmeans_bounds, check_graph;
+Check check_kmeans_step, check_kmeans_bounds, check_graph, check_exact_search;
 
 // Every variant that the device has, on generated graphs, against the algorithm's own verifier.
 // Adds their number to `*variants`.

@@ -1,7 +1,8 @@
-// The graph kernels, on points of a curved surface, where a sound graph misses next to nothing.
-// There is one tree, so the rounds have to do most of the work.
+// Whole indices, on points of a curved surface, where a sound graph misses next to nothing. A graph
+// has one tree, so the rounds of NN-Descent have to do most of the work.
 #include "harness/selftest/checks.h"
 
+#include "base/float_bits.h"
 #include "harness/suites/ann/score.h"
 #include "indices/proximity/graph_params.h"
 
@@ -12,10 +13,10 @@ enum { LEAST_DEGREE = 8, WIDE_BEAM = 1000 };
 
 typedef struct {
     IndexInput input;
-    Matrix base, queries;
+    Matrix base, queries; // the base holds the values of the input, as float32
     size_t k;
     GraphParams params;
-    Index index;
+    Index index; // not built for an exact search
 } Fixture;
 
 static Status draw(const Case *input, size_t rows, const char *purpose, Matrix *vectors,
@@ -31,25 +32,63 @@ static Status draw(const Case *input, size_t rows, const char *purpose, Matrix *
     return STATUS_OK;
 }
 
-// Scoring measures every returned id again in float64. The truth is the scan's, on the CPU.
+// Makes vectors of a narrow type, and gives the floats the same values. They have to lie within
+// ±127, and under uint8 are shifted up by 128.
+static Status narrow(const Matrix *floats, ElementType element, Vectors *vectors, Error *error) {
+    TRY(vectors_create(floats->rows, floats->dim, element, vectors, error));
+    for (size_t i = 0; i < floats->rows * floats->dim; i++) {
+        if (element == ELEMENT_FLOAT16)
+            ((uint16_t *)vectors->memory)[i] = half_from_float(floats->values[i]);
+        else
+            ((uint8_t *)vectors->memory)[i] =
+                (uint8_t)(lrintf(floats->values[i]) + (element == ELEMENT_UINT8 ? 128 : 0));
+    }
+    for (size_t row = 0; row < floats->rows; row++)
+        vectors_decode(vectors, row, matrix_row(floats, row));
+    return STATUS_OK;
+}
+
+static Status fixture_create(const Device *device, Metric metric, const Case *input,
+                             Fixture *fixture, Error *error) {
+    *fixture = (Fixture){.input = {.device = device, .metric = metric}, .k = input->k};
+    TRY(draw(input, input->n, "base", &fixture->base, error));
+    TRY(draw(input, input->queries, "queries", &fixture->queries, error));
+    fixture->input.base = vectors_of(&fixture->base);
+    if (input->element == ELEMENT_FLOAT32)
+        return STATUS_OK;
+    return narrow(&fixture->base, input->element, &fixture->input.base, error);
+}
+
+static void fixture_destroy(Fixture *fixture) {
+    index_destroy(&fixture->index);
+    vectors_destroy(&fixture->input.base);
+    matrix_destroy(&fixture->base);
+    matrix_destroy(&fixture->queries);
+}
+
+// Scoring measures every returned id again in float64. The true neighbours come from a scan of the
+// float32 rows on the CPU.
 static Status check_mode(const Fixture *fixture, Mode mode, Error *error) {
     const Matrix *queries = mode == MODE_QUERY ? &fixture->queries : &fixture->base;
+    const bool exact = !fixture->index.type;
     Device cpu = *fixture->input.device;
     cpu.opencl = NULL;
     const IndexInput on_cpu = {
-        .device = &cpu, .base = fixture->input.base, .metric = fixture->input.metric};
+        .device = &cpu, .base = vectors_of(&fixture->base), .metric = fixture->input.metric};
     Neighbours found = {0}, truth = {0};
     Score score;
     Status status;
     TRY_OR_DONE(neighbours_create(queries->rows, fixture->k, &found, error));
     TRY_OR_DONE(neighbours_create(queries->rows, fixture->k, &truth, error));
     TRY_OR_DONE(exact_search(&on_cpu, queries, &truth, error));
-    TRY_OR_DONE(index_search(&fixture->index, &(SearchRequest){mode, *queries, &fixture->params},
-                             &found, &(uint64_t){0}, error));
+    TRY_OR_DONE(exact ? exact_search(&fixture->input, queries, &found, error)
+                      : index_search(&fixture->index,
+                                     &(SearchRequest){mode, *queries, &fixture->params}, &found,
+                                     &(uint64_t){0}, error));
     TRY_OR_DONE(score_answer(
         &(Answer){on_cpu.metric, fixture->base, *queries, truth.ids, truth.k, &found, NULL}, &score,
         error));
-    if (score.recall < LEAST_RECALL || score.repeated > 0)
+    if (score.recall < LEAST_RECALL || score.repeated > 0 || (exact && score.clear_misses > 0))
         status = FAIL(error, STATUS_WRONG, "the %s has a recall of %.3f, and %zu repeated ids",
                       mode == MODE_QUERY ? "search" : "graph", score.recall, score.repeated);
 done:
@@ -58,31 +97,36 @@ done:
     return status;
 }
 
+Status check_exact_search(const Device *device, Metric metric, const Case *input, Error *error) {
+    Fixture fixture;
+    Status status = fixture_create(device, metric, input, &fixture, error);
+    if (status == STATUS_OK)
+        status = check_mode(&fixture, MODE_QUERY, error);
+    fixture_destroy(&fixture);
+    return status;
+}
+
 Status check_graph(const Device *device, Metric metric, const Case *input, Error *error) {
     const size_t degree = max_size(input->k, LEAST_DEGREE);
-    Fixture fixture = {.input = {.device = device, .metric = metric},
-                       .k = input->k,
-                       .params = {.descent = {.degree = degree,
-                                              .build_k = degree + degree / 2,
-                                              .n_trees = 1,
-                                              .max_iters = 20,
-                                              .delta = 0.001,
-                                              .rho = 0.5},
-                                  .beam_width = 2 * degree,
-                                  .max_beam_iters = WIDE_BEAM,
-                                  .n_entry_points = 1}};
+    Fixture fixture;
     Status status;
-    TRY_OR_DONE(draw(input, input->n, "base", &fixture.base, error));
-    TRY_OR_DONE(draw(input, input->queries, "queries", &fixture.queries, error));
-    fixture.input.base = vectors_of(&fixture.base);
+    TRY_OR_DONE(fixture_create(device, metric, input, &fixture, error));
+    fixture.params = (GraphParams){.descent = {.degree = degree,
+                                               .build_k = degree + degree / 2,
+                                               .n_trees = 1,
+                                               .max_iters = 20,
+                                               .delta = 0.001,
+                                               .rho = 0.5},
+                                   .beam_width = 2 * degree,
+                                   .max_beam_iters = WIDE_BEAM,
+                                   .n_entry_points = 1};
     TRY_OR_DONE(index_build(&cagra_index, &fixture.params, &fixture.input, &fixture.index, error));
     TRY_OR_DONE(check_mode(&fixture, MODE_EXTRACT, error));
     TRY_OR_DONE(check_mode(&fixture, MODE_QUERY, error));
     fixture.params.beam_width = WIDE_BEAM;
-    TRY_OR_DONE(check_mode(&fixture, MODE_QUERY, error));
+    if (input->element == ELEMENT_FLOAT32) // other types are spared one more compilation
+        status = check_mode(&fixture, MODE_QUERY, error);
 done:
-    index_destroy(&fixture.index);
-    matrix_destroy(&fixture.base);
-    matrix_destroy(&fixture.queries);
+    fixture_destroy(&fixture);
     return status;
 }

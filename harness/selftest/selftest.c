@@ -8,13 +8,11 @@
 
 #include <stdio.h>
 
-// Each crosses a tile's edge, in the rows, the queries or the dimensions.
-static const Case small_cases[] = {
+// The small cases come first in each list. Each crosses a tile's edge, in the rows, the queries or
+// the dimensions.
+static const Case scan_cases[] = {
     {.n = 300, .dim = 9, .queries = 7, .k = 4, .spread = 1},
     {.n = 18, .dim = 17, .queries = 65, .k = 1, .offset = 1e5F, .spread = 1},
-};
-
-static const Case full_cases[] = {
     {.n = 1, .dim = 1, .queries = 1, .k = 1, .spread = 1},
     {.n = 30011, .dim = 32, .queries = 70, .k = 15, .spread = 1},
     {.n = 1025, .dim = 33, .queries = 400, .k = 100, .offset = 1e6F, .spread = 1},
@@ -24,9 +22,8 @@ static const Case full_cases[] = {
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
 };
 
-static const Case small_code_cases[] = {{.n = 900, .dim = 7, .queries = 11, .k = 3, .spread = 1}};
-
-static const Case full_code_cases[] = {
+static const Case code_cases[] = {
+    {.n = 900, .dim = 7, .queries = 11, .k = 3, .spread = 1},
     {.n = 1, .dim = 1, .queries = 1, .k = 1, .spread = 1},
     {.n = 30011, .dim = 16, .queries = 256, .k = 16, .spread = 1},
     {.n = 100, .dim = 784, .queries = 100, .k = 25, .offset = 1e6F, .spread = 1},
@@ -34,18 +31,16 @@ static const Case full_code_cases[] = {
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
 };
 
-static const Case small_bounds_cases[] = {{.n = 60, .dim = 49, .k = 17, .spread = 1}};
-
-static const Case full_bounds_cases[] = {
+static const Case bounds_cases[] = {
+    {.n = 60, .dim = 49, .k = 17, .spread = 1},
     {.n = 3001, .dim = 100, .k = 130, .spread = 1},
     {.n = 700, .dim = 784, .k = 20, .offset = 1e4F, .spread = 50},
     {.n = 200, .dim = 64, .k = 9, .spread = 1e30F},
     {.n = 200, .dim = 64, .k = 9, .spread = 1e-28F},
 };
 
-static const Case small_graph_cases[] = {{.n = 70, .dim = 33, .queries = 2, .k = 4, .spread = 1}};
-
-static const Case full_graph_cases[] = {
+static const Case graph_cases[] = {
+    {.n = 70, .dim = 33, .queries = 2, .k = 4, .spread = 1},
     {.n = 1, .dim = 1, .queries = 1, .k = 1, .spread = 1},
     {.n = 2003, .dim = 32, .queries = 30, .k = 15, .spread = 1},
     {.n = 300, .dim = 784, .queries = 5, .k = 10, .offset = 100, .spread = 50},
@@ -55,25 +50,53 @@ static const Case full_graph_cases[] = {
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
 };
 
+// An odd dimension puts rows at every alignment. The values span the range of a byte.
+static const Case narrow_cases[] = {
+    {.n = 70, .dim = 11, .queries = 3, .k = 4, .spread = 127},
+    {.n = 2003, .dim = 131, .queries = 30, .k = 15, .spread = 127},
+};
+
+// Graphs have no use for CLBlast. Neither they nor bounds can be split into pieces. So the variants
+// of a device differ in how much they can run, and this is the order.
+typedef enum { SCOPE_IN_PIECES, SCOPE_NO_GRAPHS, SCOPE_ALL } Scope;
+
+// Sets of metrics.
+enum {
+    EUCLIDEAN = 1 << METRIC_EUCLIDEAN,
+    COSINE = 1 << METRIC_COSINE,
+    IP = 1 << METRIC_IP,
+    EVERY_METRIC = EUCLIDEAN | COSINE | IP
+};
+
 typedef struct {
-    const Case *cases;
-    size_t count;
-} Cases;
-
-#define CASES(array)                                                                               \
-    { array, COUNT_OF(array) }
-
-static const struct {
     const char *name;
     Check *run;
-    Cases small, full;
-} checks[] = {
-    {"scan of all points", check_scan_of_all, CASES(small_cases), CASES(full_cases)},
-    {"scan of lists", check_scan_of_lists, CASES(small_cases), CASES(full_cases)},
-    {"scan of codes", check_scan_of_codes, CASES(small_code_cases), CASES(full_code_cases)},
-    {"k-means step", check_kmeans_step, CASES(small_cases), CASES(full_cases)},
-    {"k-means bounds", check_kmeans_bounds, CASES(small_bounds_cases), CASES(full_bounds_cases)},
-    {"graph build and search", check_graph, CASES(small_graph_cases), CASES(full_graph_cases)},
+    const Case *cases;
+    size_t case_count, small_count;
+    unsigned metrics;
+    Scope least_scope;
+    ElementType element;
+} CheckEntry;
+
+#define CASES(array, small) .cases = (array), .case_count = COUNT_OF(array), .small_count = (small)
+
+// Every pairing of a metric and an element type compiles its own programs. The metrics all read
+// rows in the same way, so a narrow type is checked under one of them.
+static const CheckEntry checks[] = {
+    {"scan of all points", check_scan_of_all, CASES(scan_cases, 2), EVERY_METRIC},
+    {"scan of lists", check_scan_of_lists, CASES(scan_cases, 2), EVERY_METRIC},
+    {"scan of codes", check_scan_of_codes, CASES(code_cases, 1), EUCLIDEAN},
+    {"scan of uint8 rows", check_exact_search, CASES(narrow_cases, 1), EUCLIDEAN,
+     .element = ELEMENT_UINT8},
+    {"scan of fp16 rows", check_exact_search, CASES(narrow_cases, 1), COSINE,
+     .element = ELEMENT_FLOAT16},
+    {"scan of int8 rows", check_exact_search, CASES(narrow_cases, 1), IP, .element = ELEMENT_INT8},
+    {"k-means step", check_kmeans_step, CASES(scan_cases, 2), EVERY_METRIC},
+    {"k-means bounds", check_kmeans_bounds, CASES(bounds_cases, 1), EUCLIDEAN | COSINE,
+     SCOPE_NO_GRAPHS},
+    {"graph build and search", check_graph, CASES(graph_cases, 1), EVERY_METRIC, SCOPE_ALL},
+    {"graph of fp16 rows", check_graph, CASES(narrow_cases, 1), EUCLIDEAN, SCOPE_ALL,
+     ELEMENT_FLOAT16},
 };
 
 static void record(Selftest *test, const char *variant, const char *what, Status status,
@@ -89,40 +112,29 @@ static void record(Selftest *test, const char *variant, const char *what, Status
     fflush(stdout);
 }
 
-static Status run_cases(Check *check, const Device *device, Metric metric, Cases list,
+static Status run_cases(const CheckEntry *check, const Device *device, Metric metric, bool small,
                         Error *error) {
-    for (const Case *input = list.cases; input < list.cases + list.count; input++) {
-        const Status status = check(device, metric, input, error);
+    for (size_t i = 0; i < (small ? check->small_count : check->case_count); i++) {
+        Case input = check->cases[i];
+        input.element = check->element;
+        const Status status = check->run(device, metric, &input, error);
         if (status != STATUS_OK) {
-            error_prefix(error, "at %zu × %zu, k = %zu: ", input->n, input->dim, input->k);
+            error_prefix(error, "at %zu × %zu, k = %zu: ", input.n, input.dim, input.k);
             return status;
         }
     }
     return STATUS_OK;
 }
 
-// Graphs have no use for CLBlast. Neither they nor bounds can be split into pieces.
-typedef enum { ALL_CHECKS, SCANS_ONLY, IN_PIECES } Scope;
-
-static bool applies(Check *check, Scope scope, Metric metric) {
-    if (check == check_scan_of_codes) // codes know of no metric
-        return metric == METRIC_EUCLIDEAN;
-    if (check == check_kmeans_bounds)
-        return scope != IN_PIECES && metric != METRIC_IP;
-    return check != check_graph || scope == ALL_CHECKS;
-}
-
 static void test_variant(Selftest *test, const Device *device, const char *variant, Scope scope) {
-    for (size_t i = 0; i < COUNT_OF(checks); i++) {
+    for (const CheckEntry *check = checks; check < checks + COUNT_OF(checks); check++) {
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-            if (!applies(checks[i].run, scope, metric))
+            if (scope < check->least_scope || !(check->metrics >> metric & 1))
                 continue;
             Error error;
-            Status status = run_cases(checks[i].run, device, metric, checks[i].small, &error);
-            if (status == STATUS_OK && !test->small)
-                status = run_cases(checks[i].run, device, metric, checks[i].full, &error);
-            char *what = formatted("%s, %s", checks[i].name, metric_names[metric]);
-            record(test, variant, what, status, &error);
+            char *what = formatted("%s, %s", check->name, metric_names[metric]);
+            record(test, variant, what, run_cases(check, device, metric, test->small, &error),
+                   &error);
             free(what);
         }
     }
@@ -153,7 +165,7 @@ static void test_cpu(Selftest *test, Device *device) {
             continue;
         device->cpu = cpu_kernels(device->isa = isa);
         char *variant = formatted("cpu, %s", isa_names[isa]);
-        test_variant(test, device, variant, ALL_CHECKS);
+        test_variant(test, device, variant, SCOPE_ALL);
         test_primitives(test, device, variant);
         free(variant);
     }
@@ -181,7 +193,7 @@ static void test_kernels(Selftest *test, Device *device, const char *variant, Sc
     device->params.kernel = kernel;
     device->params.shape = shape;
     test_variant(test, device, variant, scope);
-    if (scope == ALL_CHECKS)
+    if (scope == SCOPE_ALL)
         test_algorithms(test, device, variant);
 }
 
@@ -193,7 +205,7 @@ static Status test_pieces(Selftest *test, Error *error) {
     const Status status = device_open(&params, &test->host, &device, error);
     if (status == STATUS_OK)
         test_kernels(test, &device, "opencl, in pieces", SCAN_KERNEL_FUSED, SCAN_SHAPE_AUTO,
-                     IN_PIECES);
+                     SCOPE_IN_PIECES);
     device_close(&device);
     return status;
 }
@@ -201,9 +213,10 @@ static Status test_pieces(Selftest *test, Error *error) {
 static Status test_opencl(Selftest *test, Device *device, Error *error) {
     console_note("Testing %s. Compiling may take a minute the first time.",
                  cl_info(device->opencl)->name);
-    test_kernels(test, device, "opencl, GPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_GPU, ALL_CHECKS);
-    test_kernels(test, device, "opencl, CPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_CPU, ALL_CHECKS);
-    test_kernels(test, device, "opencl, CLBlast", SCAN_KERNEL_CLBLAST, SCAN_SHAPE_AUTO, SCANS_ONLY);
+    test_kernels(test, device, "opencl, GPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_GPU, SCOPE_ALL);
+    test_kernels(test, device, "opencl, CPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_CPU, SCOPE_ALL);
+    test_kernels(test, device, "opencl, CLBlast", SCAN_KERNEL_CLBLAST, SCAN_SHAPE_AUTO,
+                 SCOPE_NO_GRAPHS);
     device->params.kernel = SCAN_KERNEL_FUSED;
     test_primitives(test, device, "opencl");
     record(test, "opencl", "probe loops", peak_verify(device->opencl, error), error);

@@ -12,22 +12,23 @@ size_t graph_walk_group(const Nodes *nodes) {
     return nodes->frame->opencl.shape == SCAN_SHAPE_GPU ? CL_GRAPH_TILE * GPU_TEAM : 1;
 }
 
-static ClProgram program_of(const Nodes *nodes, const char *const *files, size_t group,
-                            bool spill) {
-    return cl_space_program(&nodes->frame->space, files, "-D TILE=%d -D GROUP=%zu -D SPILL=%d",
-                            CL_GRAPH_TILE, group, spill);
+static ClProgram program_of(const Nodes *nodes, ElementType queries, const char *const *files,
+                            size_t group, bool spill) {
+    return cl_space_program(&nodes->frame->space, (ClElements){nodes->opencl.element, queries},
+                            files, "-D TILE=%d -D GROUP=%zu -D SPILL=%d", CL_GRAPH_TILE, group,
+                            spill);
 }
 
 ClProgram graph_build_program(const Nodes *nodes) {
-    static const char *const files[] = {"space.cl", "graph.cl",   "join.cl", "descent.cl",
-                                        "prune.cl", "reverse.cl", NULL};
-    return program_of(nodes, files, graph_build_group(nodes), false);
+    static const char *const files[] = {"elements.cl", "space.cl", "graph.cl",   "join.cl",
+                                        "descent.cl",  "prune.cl", "reverse.cl", NULL};
+    return program_of(nodes, nodes->opencl.element, files, graph_build_group(nodes), false);
 }
 
-ClProgram graph_walk_program(const Nodes *nodes, bool spill) {
-    static const char *const files[] = {"space.cl", "top_k.cl", "graph.cl",
-                                        "beam.cl",  "walk.cl",  NULL};
-    return program_of(nodes, files, graph_walk_group(nodes), spill);
+ClProgram graph_walk_program(const Nodes *nodes, ElementType queries, bool spill) {
+    static const char *const files[] = {"elements.cl", "space.cl", "top_k.cl", "graph.cl",
+                                        "beam.cl",     "walk.cl",  NULL};
+    return program_of(nodes, queries, files, graph_walk_group(nodes), spill);
 }
 
 size_t graph_launch_step(size_t count, size_t work) {

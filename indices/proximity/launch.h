@@ -10,10 +10,12 @@ enum { CL_GRAPH_TILE = 32 };
 size_t graph_build_group(const Nodes *nodes);
 size_t graph_walk_group(const Nodes *nodes);
 
+// Both programs read the nodes in the type that they were uploaded in.
 ClProgram graph_build_program(const Nodes *nodes);
 
-// If `spill`, the query and the beam are in global memory.
-ClProgram graph_walk_program(const Nodes *nodes, bool spill);
+// The queries are float32, unless they are the nodes themselves. If `spill`, the query and the beam
+// are in global memory.
+ClProgram graph_walk_program(const Nodes *nodes, ElementType queries, bool spill);
 
 // How many of `count` items a short launch may have, if each takes about `work` operations.
 size_t graph_launch_step(size_t count, size_t work);

@@ -110,10 +110,11 @@ Status nodes_upload(Nodes *nodes, Error *error) {
     if (!nodes->frame->device->opencl)
         return STATUS_OK;
     const ClSpace *space = &nodes->frame->opencl;
-    TRY(cl_rows_create(space, nodes->count, CL_ROWS_ORDERED | CL_ROWS_QUERIES, &nodes->opencl,
-                       error));
+    const Vectors rows = vectors_of(&nodes->points.rows);
+    TRY(cl_rows_create(space, rows.element, nodes->count, CL_ROWS_ORDERED | CL_ROWS_QUERIES,
+                       &nodes->opencl, error));
     TRY(cl_write(&nodes->opencl.ids, 0, nodes->ids, nodes->count * sizeof *nodes->ids, error));
-    return cl_rows_upload(space, &nodes->points.rows, NULL, 0, nodes->count, &nodes->opencl, error);
+    return cl_rows_upload(space, &rows, NULL, 0, nodes->count, &nodes->opencl, error);
 }
 
 double nodes_scale_query(const Nodes *nodes, const float *vector, float *scaled) {

@@ -31,8 +31,8 @@ static size_t choose_capacity(const Search *search, size_t k) {
     const Graph *graph = search->graph;
     const Walk *walk = search->walk;
     const ClSpace *space = &graph->nodes->frame->opencl;
-    const size_t bytes = (walk->queries ? cl_row_bytes(space) : 0) + (k + 1) * sizeof(Link) +
-                         walk->entries.width * sizeof(int32_t) +
+    const size_t bytes = (walk->queries ? cl_row_bytes(space, ELEMENT_FLOAT32) : 0) +
+                         (k + 1) * sizeof(Link) + walk->entries.width * sizeof(int32_t) +
                          (spills(search) ? search->state_links * sizeof(Link) : 0);
     const size_t measured = min_size(walk->max_steps, 2 * walk->beam_width) * graph->edges.width +
                             walk_landmarks(walk, graph) + graph->forest.trees * MOST_LEAF_NODES;
@@ -48,7 +48,8 @@ static Status search_create(Search *search, size_t k, Error *error) {
     search->state_links = 2 * search->walk->beam_width + divide_up(space->host->dim, 2);
     const size_t capacity = search->capacity = choose_capacity(search, k);
     if (search->walk->queries)
-        TRY(cl_rows_create(space, capacity, CL_ROWS_QUERIES, &search->queries, error));
+        TRY(cl_rows_create(space, ELEMENT_FLOAT32, capacity, CL_ROWS_QUERIES, &search->queries,
+                           error));
     Forest first_tree = search->graph->forest; // only for the order: the kernel descends them all
     first_tree.trees = min_size(first_tree.trees, 1);
     if (!cl_info(space->device)->is_gpu) // a GPU would wait for the host
@@ -83,11 +84,11 @@ static Status launch(const Search *search, size_t first, size_t count, size_t k,
     const Graph *graph = search->graph;
     const Walk *walk = search->walk;
     const Nodes *nodes = graph->nodes;
-    const ClProgram program = graph_walk_program(nodes, spills(search));
+    const ClRows *queries = walk->queries ? &search->queries : &nodes->opencl;
+    const ClProgram program = graph_walk_program(nodes, queries->element, spills(search));
     const size_t group = graph_walk_group(nodes);
     const size_t slots = power_of_two_above(
         clamp_size(2 * walk->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
-    const ClRows *queries = walk->queries ? &search->queries : &nodes->opencl;
     return CL_LAUNCH_GROUPS(
         nodes->frame->device->opencl, &program, "walk_graph", count * group, group, error,
         CL_NODES_ARGUMENTS(nodes), cl_buffer(walk->node_numbers ? NULL : &nodes->opencl.ids),
@@ -123,10 +124,12 @@ static Status search_batch(Search *search, size_t first, Neighbours *found, Erro
     const Walk *walk = search->walk;
     const ClSpace *space = &search->graph->nodes->frame->opencl;
     const size_t count = min_size(search->capacity, walk_queries(walk, search->graph) - first);
-    Matrix asked = matrix_slice(walk_vectors(walk, search->graph), first, count);
+    const Vectors all = vectors_of(walk_vectors(walk, search->graph));
+    Vectors asked = vectors_slice(&all, first, count);
     if (search->gathered.values) {
-        asked = matrix_slice(&search->gathered, 0, count);
-        matrix_fill(&asked, walk->queries, search->route.by_leaf.members + first);
+        const Matrix gathered = matrix_slice(&search->gathered, 0, count);
+        matrix_fill(&gathered, walk->queries, search->route.by_leaf.members + first);
+        asked = vectors_of(&gathered);
     }
     if (walk->queries)
         TRY(cl_rows_upload(space, &asked, NULL, 0, count, &search->queries, error));
@@ -134,7 +137,7 @@ static Status search_batch(Search *search, size_t first, Neighbours *found, Erro
         TRY(upload_entries(search, first, count, error));
     TRY(launch(search, first, count, found->k, error));
     Neighbours rows = neighbours_slice(&search->in_turn, 0, count);
-    TRY(cl_read_neighbours(space->host, &search->best, &asked, &rows, error));
+    TRY(cl_read_neighbours(space->host, &search->best, asked, &rows, error));
     for (size_t turn = first; turn < first + count; turn++) {
         const Neighbours row = neighbours_slice(&rows, turn - first, 1);
         neighbours_place(found, walk_row(walk, search->graph, route_query(&search->route, turn)),

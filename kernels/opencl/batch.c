@@ -12,14 +12,15 @@ Status cl_batch_create(const ClSpace *space, size_t queries, size_t k, size_t sl
     const size_t vector_bytes = space->host->dim * sizeof(float), heap_bytes = k * sizeof(Key);
     const size_t slot_bytes = heap_bytes + 2 * sizeof(uint32_t);
     slots = min_size(slots, cl_items_that_fit(device, slot_bytes * CL_GPU_TILE, 4));
-    const size_t query_bytes = cl_row_bytes(space) + vector_bytes + heap_bytes + slots * slot_bytes;
+    const size_t query_bytes =
+        cl_row_bytes(space, ELEMENT_FLOAT32) + vector_bytes + heap_bytes + slots * slot_bytes;
     const size_t most = min_size(
         cl_items_that_fit(device, query_bytes, 2),
         min_size(CL_BATCH_BYTES / query_bytes, divide_up(CL_HEAPS_BYTES, slots * slot_bytes)));
     const size_t capacity = even_part(queries, most);
 
     *batch = (ClBatch){.space = space, .capacity = capacity, .k = k, .slots = slots};
-    TRY(cl_rows_create(space, capacity, CL_ROWS_QUERIES, &batch->queries, error));
+    TRY(cl_rows_create(space, ELEMENT_FLOAT32, capacity, CL_ROWS_QUERIES, &batch->queries, error));
     TRY(cl_buffer_create(device, capacity * vector_bytes, &batch->centred, error));
     TRY(cl_buffer_create(device, capacity * heap_bytes, &batch->best, error));
     TRY(cl_buffer_create(device, capacity * slots * heap_bytes, &batch->found, error));
@@ -40,7 +41,8 @@ void cl_batch_destroy(ClBatch *batch) {
 
 Status cl_batch_load(ClBatch *batch, const Matrix *queries, size_t first, Error *error) {
     const size_t count = min_size(batch->capacity, queries->rows - first);
-    TRY(cl_rows_upload(batch->space, queries, NULL, first, count, &batch->queries, error));
+    const Vectors source = vectors_of(queries);
+    TRY(cl_rows_upload(batch->space, &source, NULL, first, count, &batch->queries, error));
     TRY(cl_rows_centre(batch->space, &batch->queries, 0, count, &batch->centred, error));
     return cl_batch_clear(batch, error);
 }
@@ -76,11 +78,12 @@ static float reported_distance(const Space *host, float distance, double query_s
                                       : space_reported_distance(host, (double)distance * distance);
 }
 
-static Status decode(const Space *host, const Key *keys, const Matrix *queries, Neighbours *found,
-                     Error *error) {
+static Status decode(const Space *host, const Key *keys, const Vectors *queries, float *buffer,
+                     Neighbours *found, Error *error) {
     for (size_t row = 0; row < found->rows; row++) {
-        const double scale =
-            host->metric == METRIC_IP ? space_query_scale(host, matrix_row(queries, row)) : 1;
+        const double scale = host->metric == METRIC_IP
+                                 ? space_query_scale(host, vectors_row(queries, row, buffer))
+                                 : 1;
         for (size_t i = row * found->k; i < (row + 1) * found->k; i++) {
             const float distance = key_distance(host, keys[i]);
             found->ids[i] = (int32_t)(uint32_t)keys[i];
@@ -94,14 +97,18 @@ static Status decode(const Space *host, const Key *keys, const Matrix *queries, 
     return STATUS_OK;
 }
 
-Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, const Matrix *queries,
+Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, Vectors queries,
                           Neighbours *found, Error *error) {
     Key *keys = NULL;
-    TRY(ALLOCATE(keys, found->rows * found->k, error));
-    Status status = cl_read(sorted, keys, found->rows * found->k * sizeof *keys, error);
-    if (status == STATUS_OK)
-        status = decode(host, keys, queries, found, error);
+    float *buffer = NULL;
+    Status status;
+    TRY_OR_DONE(ALLOCATE(keys, found->rows * found->k, error));
+    TRY_OR_DONE(ALLOCATE(buffer, host->dim, error));
+    TRY_OR_DONE(cl_read(sorted, keys, found->rows * found->k * sizeof *keys, error));
+    status = decode(host, keys, &queries, buffer, found, error);
+done:
     free(keys);
+    free(buffer);
     return status;
 }
 
@@ -116,5 +123,5 @@ Status cl_batch_read(const ClBatch *batch, const Matrix *queries, Neighbours *fo
     TRY(cl_batch_sort(batch, error));
     Neighbours rows = neighbours_slice(found, batch->queries.first, count);
     const Matrix asked = matrix_slice(queries, batch->queries.first, count);
-    return cl_read_neighbours(batch->space->host, &batch->best, &asked, &rows, error);
+    return cl_read_neighbours(batch->space->host, &batch->best, vectors_of(&asked), &rows, error);
 }

@@ -38,9 +38,9 @@ MUST_CHECK Status cl_batch_read(const ClBatch *batch, const Matrix *queries, Nei
                                 Error *error);
 
 // Fills `found`, a row for each of `queries`, from a buffer of the keys in top_k.cl, each row
-// nearest first.
-MUST_CHECK Status cl_read_neighbours(const Space *host, const ClBuffer *sorted,
-                                     const Matrix *queries, Neighbours *found, Error *error);
+// nearest first. Only ip reads the queries, to undo their scaling.
+MUST_CHECK Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, Vectors queries,
+                                     Neighbours *found, Error *error);
 
 // Mirrors SCAN_PARAMETERS in scan.cl.
 #define CL_SCAN_ARGUMENTS(points, batch)                                                           \

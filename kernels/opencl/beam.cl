@@ -52,19 +52,21 @@ bool see(const Beam *beam, uint node) {
 // A team's members take turns at eight dimensions, so together they read whole cache lines.
 float share_of_distance(const Beam *beam, uint node, uint member) {
     const uint dim = beam->nodes.dim;
-    global const float *values = beam->nodes.rows.values + (size_t)node * dim;
+    global const void *values = row_values(beam->nodes.rows, node, dim, POINTS);
     const float factor = rough_factor(&beam->nodes, node);
     float8 sums = 0;
     for (size_t d = 8 * member; d + 8 <= dim; d += 8 * TEAM) {
-        const float8 value = EIGHT_AT(values + d), negated = -EIGHT_AT(beam->query + d);
+        const float8 value = load_eight(values, d, POINTS),
+                     negated = -EIGHT_OF(float8, beam->query + d);
         const float8 step = fma(value, (float8)factor, negated);
         sums = IP ? fma(value, negated, sums) : fma(step, step, sums);
     }
     const float4 halves = sums.lo + sums.hi;
     float sum = (halves.x + halves.z) + (halves.y + halves.w);
     for (uint d = dim / 8 * 8 + member; d < dim; d += TEAM) {
-        const float step = fma(values[d], factor, -beam->query[d]);
-        sum = IP ? fma(values[d], -beam->query[d], sum) : fma(step, step, sum);
+        const float value = load_value(values, d, POINTS);
+        const float step = fma(value, factor, -beam->query[d]);
+        sum = IP ? fma(value, -beam->query[d], sum) : fma(step, step, sum);
     }
     return sum;
 }

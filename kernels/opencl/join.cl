@@ -63,10 +63,11 @@ void load_tile(const Nodes *nodes, global const uint *members, uint count, uint 
                local TileRow *tile) {
     FOR_SHARE (i, count > TILE / 2 ? TILE : TILE / 2) {
         const uint node = members[min(i, count - 1)];
-        global const float *values = nodes->rows.values + (size_t)node * nodes->dim + first_d;
+        global const void *values =
+            value_address(nodes->rows.values, (size_t)node * nodes->dim + first_d, POINTS);
         const float factor = rough_factor(nodes, node);
         for (uint d = 0; d < depth; d++)
-            tile[d].lanes[i] = values[d] * factor;
+            tile[d].lanes[i] = load_value(values, d, POINTS) * factor;
     }
 }
 

@@ -13,12 +13,12 @@ kernel void note_changes(global const Key *labels, uint count, global uint *summ
 }
 
 // Up to eight values from `d` on; what lies past the row's end reads as 0.
-float8 load_up_to_eight(global const float *row, uint d, uint dim) {
+float8 load_up_to_eight(global const void *row, uint d, uint dim) {
     if (d + 8 <= dim)
-        return EIGHT_AT(row + d);
+        return load_eight(row, d, QUERIES);
     float rest[8] = {0};
     for (uint i = 0; d + i < dim; i++)
-        rest[i] = row[d + i];
+        rest[i] = load_value(row, d + i, QUERIES);
     return vload8(0, rest);
 }
 
@@ -36,7 +36,7 @@ kernel void sum_segments(ROWS_PARAMETERS(rows), uint dim, global const uint *mem
     for (uint i = segment.x; i < segment.y; i++) {
         const Scale scale = scale_of(rows, members[i]);
         const float8 values =
-            load_up_to_eight(rows.values + (size_t)members[i] * dim, d, dim) * scale.x;
+            load_up_to_eight(row_values(rows, members[i], dim, QUERIES), d, dim) * scale.x;
         add_products(values, (float8)(scale.y * weight), &sum, &lost);
         if (COSINE)
             lost += values * (scale.z * weight);

@@ -5,25 +5,26 @@
 
 static Status upload_piece(const ClPoints *points, size_t first, ClRows *piece, Error *error) {
     return cl_rows_upload(points->space, &points->base, points->order, first,
-                          min_size(points->piece_rows, points->base.rows - first), piece, error);
+                          min_size(points->piece_rows, points->count - first), piece, error);
 }
 
-Status cl_points_create(const ClSpace *space, const Matrix *base, const int32_t *order,
-                        ClPoints *points, Error *error) {
-    const size_t row_bytes = cl_row_bytes(space);
-    const bool streamed = base->rows * row_bytes > cl_memory_left(space->device) / 2;
+Status cl_points_create(const ClSpace *space, const Vectors *base, const int32_t *order,
+                        size_t count, ClPoints *points, Error *error) {
+    const size_t row_bytes = cl_row_bytes(space, base->element);
+    const bool streamed = count * row_bytes > cl_memory_left(space->device) / 2;
     const size_t most_rows = min_size(cl_items_that_fit(space->device, row_bytes, streamed ? 4 : 1),
                                       MOST_PIECE_BYTES / row_bytes);
     *points = (ClPoints){.space = space,
-                         .base = *base,
+                         .base = vectors_borrow(base),
                          .order = order,
-                         .piece_rows = even_part(base->rows, most_rows),
+                         .count = count,
+                         .piece_rows = even_part(count, most_rows),
                          .streamed = streamed};
-    const size_t piece_count = streamed ? 1 : divide_up(base->rows, points->piece_rows);
+    const size_t piece_count = streamed ? 1 : divide_up(count, points->piece_rows);
     TRY(ALLOCATE(points->pieces, piece_count, error));
     points->piece_count = piece_count;
     for (size_t i = 0; i < piece_count; i++) {
-        TRY(cl_rows_create(space, points->piece_rows, order ? CL_ROWS_ORDERED : 0,
+        TRY(cl_rows_create(space, base->element, points->piece_rows, order ? CL_ROWS_ORDERED : 0,
                            &points->pieces[i], error));
         TRY(upload_piece(points, i * points->piece_rows, &points->pieces[i], error));
     }
@@ -39,14 +40,15 @@ void cl_points_destroy(ClPoints *points) {
 
 Footprint cl_points_footprint(const ClPoints *points) {
     const size_t piece_bytes = cl_rows_bytes(&points->pieces[0]);
-    const size_t host_bytes = matrix_bytes(&points->base) +
-                              (points->order ? points->base.rows * sizeof *points->order : 0);
+    const size_t host_bytes =
+        points->count * (points->base.dim * element_bytes(points->base.element) +
+                         (points->order ? sizeof *points->order : 0));
     return (Footprint){points->streamed ? host_bytes : 0, points->piece_count * piece_bytes};
 }
 
 Status cl_points_scan(const ClPoints *points, const ClBatch *batch, const Probes *probes,
                       Error *error) {
-    for (size_t first = 0; first < points->base.rows; first += points->piece_rows) {
+    for (size_t first = 0; first < points->count; first += points->piece_rows) {
         ClRows *piece = &points->pieces[points->streamed ? 0 : first / points->piece_rows];
         if (piece->first != first || piece->count == 0)
             TRY(upload_piece(points, first, piece, error));
@@ -60,13 +62,13 @@ Status cl_points_scan(const ClPoints *points, const ClBatch *batch, const Probes
 
 Status cl_points_improve(const ClPoints *points, const ClBatch *batch, Error *error) {
     const ClSpace *space = points->space;
-    if (points->piece_rows < points->base.rows) // a guess may lie in another piece
+    if (points->piece_rows < points->count) // a guess may lie in another piece
         TRY(cl_batch_clear(batch, error));
     else
-        TRY(CL_LAUNCH(space->device, &space->program, "remeasure_best", batch->queries.count, error,
-                      CL_ROWS_ARGUMENTS(&points->pieces[0]), CL_ROWS_ARGUMENTS(&batch->queries),
-                      cl_buffer(&batch->best), cl_number(batch->queries.count),
-                      cl_number(space->host->dim)));
+        TRY(CL_LAUNCH(space->device, &points->pieces[0].program, "remeasure_best",
+                      batch->queries.count, error, CL_ROWS_ARGUMENTS(&points->pieces[0]),
+                      CL_ROWS_ARGUMENTS(&batch->queries), cl_buffer(&batch->best),
+                      cl_number(batch->queries.count), cl_number(space->host->dim)));
     return cl_points_scan(points, batch, NULL, error);
 }
 

@@ -9,16 +9,19 @@
 // of the device's free memory, they stay on the host and stream through one piece.
 typedef struct {
     const ClSpace *space;
-    Matrix base;
+    Vectors base;
     const int32_t *order;
+    size_t count;
     ClRows *pieces;
     size_t piece_count, piece_rows;
     bool streamed;
     Granularity granularity; // optional
 } ClPoints;
 
-MUST_CHECK Status cl_points_create(const ClSpace *space, const Matrix *base, const int32_t *order,
-                                   ClPoints *points, Error *error);
+// Stores the `count` rows that `order` lists, or the first `count` if that is NULL, in the base's
+// element type. A point's id is its row in the base. Borrows the order and the base's values.
+MUST_CHECK Status cl_points_create(const ClSpace *space, const Vectors *base, const int32_t *order,
+                                   size_t count, ClPoints *points, Error *error);
 void cl_points_destroy(ClPoints *points);
 Footprint cl_points_footprint(const ClPoints *points);
 

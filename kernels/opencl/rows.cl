@@ -1,7 +1,7 @@
-// Preparing uploaded rows for the filter.
+// Preparing uploaded rows for the filter. Their type is POINTS, even if they serve as queries.
 
 // One work-item a row.
-kernel void measure_rows(global const float *values, global const Scale *scales, uint count,
+kernel void measure_rows(global const void *values, global const Scale *scales, uint count,
                          global const float *centre, uint dim, float slack, global float *biases) {
     const uint row = get_global_id(0);
     if (row >= count)
@@ -10,7 +10,8 @@ kernel void measure_rows(global const float *values, global const Scale *scales,
     const Scale scale = scale_of(rows, row);
     float squared_norm = 0;
     for (uint d = 0; d < dim; d++) {
-        const float value = scaled(values[(size_t)row * dim + d], scale) - centre[d];
+        const float value =
+            scaled(load_value(values, (size_t)row * dim + d, POINTS), scale) - centre[d];
         squared_norm += value * value;
     }
     biases[row] = bias_from_norm(squared_norm, slack);
@@ -23,5 +24,5 @@ kernel void centre_rows(ROWS_PARAMETERS(rows), uint first, uint count, global co
     if (row >= count)
         return;
     const Rows rows = ROWS(rows);
-    centred[item] = scaled_value(rows, first + row, d, dim) - centre[d];
+    centred[item] = scaled_value(rows, first + row, d, dim, POINTS) - centre[d];
 }

@@ -34,7 +34,7 @@ Status cl_scan_clblast(const ClRows *points, const ClBatch *batch, Error *error)
         TRY_OR_DONE(cl_rows_centre(space, points, first, rows, &centred, error));
         TRY_OR_DONE(cl_multiply((ClProductShape){rows, queries, dim}, &centred, &batch->centred,
                                 &products, &scratch, error));
-        TRY_OR_DONE(CL_LAUNCH(space->device, &space->program, "scan_products",
+        TRY_OR_DONE(CL_LAUNCH(space->device, &points->program, "scan_products",
                               batch->slots * queries, error, CL_SCAN_ARGUMENTS(points, batch),
                               cl_buffer(&products), cl_number(first), cl_number(rows),
                               cl_number(batch->slots)));

@@ -3,7 +3,6 @@
 // scratch, and passes over them with 6 queries at a time in float16 registers.
 
 #define TILE_QUERIES 6
-#define INLINE __attribute__((always_inline))
 
 // A panel is `dim` columns and then the biases. The last is padded with copies of the last row.
 void pack_panel(const Scan *scan, global const float *centre, uint first_row, uint end_row,
@@ -13,9 +12,9 @@ void pack_panel(const Scan *scan, global const float *centre, uint first_row, ui
     for (uint lane = 0; lane < 16; lane++) {
         const uint row = min(first_row + lane, end_row - 1);
         const Scale scale = scale_of(scan->points, row);
-        global const float *values = scan->points.values + (size_t)row * dim;
+        global const void *values = row_values(scan->points, row, dim, POINTS);
         for (size_t d = 0; d < dim; d++)
-            out[16 * d + lane] = scaled(values[d], scale) - centre[d];
+            out[16 * d + lane] = scaled(load_value(values, d, POINTS), scale) - centre[d];
         out[16 * dim + lane] = first_row + lane < end_row ? scan->points.biases[row] : INFINITY;
     }
 }

@@ -92,15 +92,16 @@ static Status queue_launch(Queue *queue, Error *error) {
     queue->count = queue->work = 0;
     TRY(cl_write(&queue->device_tasks, 0, queue->tasks, count * sizeof(ClTask), error));
     if (space->shape == SCAN_SHAPE_GPU)
-        return CL_LAUNCH_GROUPS(space->device, &space->program, "scan_gpu", count * CL_GPU_GROUP,
-                                CL_GPU_GROUP, error, CL_SCAN_ARGUMENTS(queue->points, batch),
-                                cl_buffer(&batch->centred), cl_buffer(&space->centre),
-                                cl_buffer(&queue->device_tasks), cl_buffer(queue->pairs));
+        return CL_LAUNCH_GROUPS(
+            space->device, &queue->points->program, "scan_gpu", count * CL_GPU_GROUP, CL_GPU_GROUP,
+            error, CL_SCAN_ARGUMENTS(queue->points, batch), cl_buffer(&batch->centred),
+            cl_buffer(&space->centre), cl_buffer(&queue->device_tasks), cl_buffer(queue->pairs));
     TRY(cl_write(&queue->next_task, 0, &(uint32_t){0}, sizeof(uint32_t), error));
-    return CL_LAUNCH_GROUPS(space->device, &space->program, "scan_cpu", queue->threads, 1, error,
-                            CL_SCAN_ARGUMENTS(queue->points, batch), cl_buffer(&batch->centred),
-                            cl_buffer(&space->centre), cl_buffer(&queue->device_tasks),
-                            cl_buffer(queue->pairs), cl_number(count), cl_buffer(&queue->next_task),
+    return CL_LAUNCH_GROUPS(space->device, &queue->points->program, "scan_cpu", queue->threads, 1,
+                            error, CL_SCAN_ARGUMENTS(queue->points, batch),
+                            cl_buffer(&batch->centred), cl_buffer(&space->centre),
+                            cl_buffer(&queue->device_tasks), cl_buffer(queue->pairs),
+                            cl_number(count), cl_buffer(&queue->next_task),
                             cl_buffer(&queue->scratch), cl_number(queue->block_panels));
 }
 

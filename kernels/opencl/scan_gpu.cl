@@ -24,9 +24,10 @@ void load_slabs(const Scan *scan, local Shared *shared, global const float *cent
         if (d < dim)
             query = centred_queries[(size_t)shared->query_of[i] * dim + d];
         if (d < dim && i < row_count)
-            point = scaled(scan->points.values[(size_t)(first_row + i) * dim + d],
-                           scale_of(scan->points, first_row + i)) -
-                    centre[d];
+            point =
+                scaled(load_value(scan->points.values, (size_t)(first_row + i) * dim + d, POINTS),
+                       scale_of(scan->points, first_row + i)) -
+                centre[d];
         ((local float *)shared->queries[level])[i] = query;
         ((local float *)shared->points[level])[i] = point;
     }

@@ -7,16 +7,20 @@
 typedef float4 Scale;
 
 typedef struct {
-    global const float *values;
+    global const void *values;  // read through elements.cl
     global const Scale *scales; // null unless COSINE, or IP and queries
     global const float *biases;
 } Rows;
 
 #define ROWS_PARAMETERS(rows)                                                                      \
-    global const float *rows##_values, global const Scale *rows##_scales,                          \
+    global const void *rows##_values, global const Scale *rows##_scales,                           \
         global const float *rows##_biases
 #define ROWS(rows)                                                                                 \
     { rows##_values, rows##_scales, rows##_biases }
+
+INLINE global const void *row_values(Rows rows, uint row, uint dim, ElementType element) {
+    return value_address(rows.values, (size_t)row * dim, element);
+}
 
 Scale scale_of(Rows rows, uint row) {
     return COSINE ? rows.scales[row] : (Scale)(1, 1, 0, 0);
@@ -27,8 +31,8 @@ float scaled(float value, Scale scale) {
 }
 
 // A value of a row that may be a query.
-float scaled_value(Rows rows, uint row, uint d, uint dim) {
-    const float value = rows.values[(size_t)row * dim + d];
+INLINE float scaled_value(Rows rows, uint row, uint d, uint dim, ElementType element) {
+    const float value = load_value(row_values(rows, row, dim, element), d, element);
     if (IP && rows.scales)
         return value * rows.scales[row].x * rows.scales[row].y;
     return scaled(value, scale_of(rows, row));
@@ -69,19 +73,16 @@ float8 difference(float8 a, Scale a_scale, float8 b, Scale b_scale) {
     return fma(a, (float8)a_scale.z, fma(a, (float8)a_scale.y, -b_high)) - b_low;
 }
 
-// PoCL splits vload8() into four loads, but joins these into one.
-#define EIGHT_AT(at)                                                                               \
-    (float8)((at)[0], (at)[1], (at)[2], (at)[3], (at)[4], (at)[5], (at)[6], (at)[7])
-
-float squared_differences(global const float *a, Scale a_scale, global const float *b,
-                          Scale b_scale, uint dim, float factor) {
+float squared_differences(global const void *point, Scale point_scale, global const void *query,
+                          Scale query_scale, uint dim, float factor) {
     float8 sums = 0;
     uint d = 0;
     while (d + 8 <= dim) {
         float8 block = 0; // one long sum would round more
         for (const uint end = min(d + 256, dim); d + 8 <= end; d += 8) {
-            const float8 step =
-                difference(EIGHT_AT(a + d), a_scale, EIGHT_AT(b + d), b_scale) * factor;
+            const float8 step = difference(load_eight(point, d, POINTS), point_scale,
+                                           load_eight(query, d, QUERIES), query_scale) *
+                                factor;
             block += step * step;
         }
         sums += block;
@@ -89,7 +90,8 @@ float squared_differences(global const float *a, Scale a_scale, global const flo
     const float4 halves = sums.lo + sums.hi;
     float sum = (halves.x + halves.z) + (halves.y + halves.w);
     for (; d < dim; d++) {
-        const float step = difference((float8)a[d], a_scale, (float8)b[d], b_scale).s0 * factor;
+        const float8 a = load_value(point, d, POINTS), b = load_value(query, d, QUERIES);
+        const float step = difference(a, point_scale, b, query_scale).s0 * factor;
         sum += step * step;
     }
     return sum;
@@ -109,24 +111,26 @@ DEFINE_ADD_PRODUCT(add_products, float8)
 
 // -point·query, summed to twice float32's precision, so that it keeps its own full precision when
 // the terms cancel. Overflow gives -infinity, which comes first and is refused by the host.
-float negated_product(global const float *point, global const float *query, Scale scale, uint dim) {
+float negated_product(global const void *point, global const void *query, Scale scale, uint dim) {
     float8 sums = 0, losses = 0;
     uint d = 0;
     for (; d + 8 <= dim; d += 8)
-        add_products(EIGHT_AT(point + d), EIGHT_AT(query + d) * scale.x * scale.y, &sums, &losses);
+        add_products(load_eight(point, d, POINTS),
+                     load_eight(query, d, QUERIES) * scale.x * scale.y, &sums, &losses);
     float lanes[8], sum = 0, lost = dot(losses.lo + losses.hi, (float4)1);
     vstore8(sums, 0, lanes);
     for (uint lane = 0; lane < 8; lane++)
         add_product(lanes[lane], 1, &sum, &lost);
     for (; d < dim; d++)
-        add_product(point[d], query[d] * scale.x * scale.y, &sum, &lost);
+        add_product(load_value(point, d, POINTS), load_value(query, d, QUERIES) * scale.x * scale.y,
+                    &sum, &lost);
     return isfinite(sum + lost) ? 0 - (sum + lost) : -INFINITY;
 }
 
-// The plain Euclidean distance between two scaled rows, or -dot. The second is the query.
+// The plain Euclidean distance between a scaled point `a` and a scaled query `b`, or -dot.
 float row_distance(Rows a, uint a_row, Rows b, uint b_row, uint dim) {
-    global const float *a_values = a.values + (size_t)a_row * dim;
-    global const float *b_values = b.values + (size_t)b_row * dim;
+    global const void *a_values = row_values(a, a_row, dim, POINTS);
+    global const void *b_values = row_values(b, b_row, dim, QUERIES);
     if (IP)
         return negated_product(a_values, b_values, b.scales[b_row], dim);
     const Scale a_scale = scale_of(a, a_row), b_scale = scale_of(b, b_row);

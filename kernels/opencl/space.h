@@ -1,6 +1,7 @@
 // A Space on an OpenCL device, and rows uploaded into it.
 #pragma once
 
+#include "base/vectors.h"
 #include "kernels/opencl/device.h"
 #include "kernels/space.h"
 
@@ -22,7 +23,7 @@ typedef struct {
     const Space *host;
     ScanKernel kernel; // for scans of all points; never AUTO
     ScanShape shape;   // never AUTO
-    ClProgram program;
+    ClProgram program; // the scan kernels, for float32 points
     ClBuffer centre;
 } ClSpace;
 
@@ -30,11 +31,22 @@ MUST_CHECK Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape
                                   const Space *host, ClSpace *space, Error *error);
 void cl_space_destroy(ClSpace *space);
 
-// A program whose `files` start with space.cl, built for this space and with further options.
-__attribute__((format(printf, 3, 4))) ClProgram
-cl_space_program(const Space *host, const char *const *files, const char *format, ...);
-
+// The element types of the rows that a program reads: see elements.cl.
 typedef struct {
+    ElementType points, queries;
+} ClElements;
+
+// A program whose `files` start with elements.cl and space.cl, built for this space and these
+// types, and with further options.
+__attribute__((format(printf, 4, 5))) ClProgram cl_space_program(const Space *host,
+                                                                 ClElements elements,
+                                                                 const char *const *files,
+                                                                 const char *format, ...);
+
+// Rows on the device, side by side and in the element type that they came in.
+typedef struct {
+    ElementType element;
+    ClProgram program; // the scan kernels, for points of that type
     ClBuffer values, scales, biases;
     ClBuffer ids;        // of rows uploaded in an order
     size_t first, count; // the range of the source that is here
@@ -49,7 +61,7 @@ static inline size_t cl_rows_bytes(const ClRows *rows) {
 }
 
 // What one row takes on the device, at most.
-size_t cl_row_bytes(const ClSpace *space);
+size_t cl_row_bytes(const ClSpace *space, ElementType element);
 
 // What rows are for; any of these together.
 enum {
@@ -57,14 +69,15 @@ enum {
     CL_ROWS_QUERIES = 2, // they are scaled as queries are
 };
 
-MUST_CHECK Status cl_rows_create(const ClSpace *space, size_t capacity, unsigned uses, ClRows *rows,
-                                 Error *error);
+MUST_CHECK Status cl_rows_create(const ClSpace *space, ElementType element, size_t capacity,
+                                 unsigned uses, ClRows *rows, Error *error);
 void cl_rows_destroy(ClRows *rows);
 
 // Uploads `count` rows of `source` from `first` on, counted along `order` unless that is NULL.
-MUST_CHECK Status cl_rows_upload(const ClSpace *space, const Matrix *source, const int32_t *order,
+// The source has the element type of `rows`, and any stride. The host copies a few MB at a time.
+MUST_CHECK Status cl_rows_upload(const ClSpace *space, const Vectors *source, const int32_t *order,
                                  size_t first, size_t count, ClRows *rows, Error *error);
 
-// Writes `count` rows from `first` on into `centred`, scaled and centred.
+// Writes `count` rows from `first` on into `centred`, as float32, scaled and centred.
 MUST_CHECK Status cl_rows_centre(const ClSpace *space, const ClRows *rows, size_t first,
                                  size_t count, const ClBuffer *centred, Error *error);

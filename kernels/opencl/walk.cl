@@ -166,7 +166,7 @@ kernel void walk_graph(NODES_PARAMETERS, global const uint *ids, global const ui
                          : scale_of(queries, query).y == 0 ? NAN
                                                            : 1;
     FOR_SHARE (d, dim) {
-        beam.query[d] = scaled_value(queries, query, d, dim) * factor;
+        beam.query[d] = scaled_value(queries, query, d, dim, QUERIES) * factor;
     }
     if (LANE == 0)
         batch.node_count = 0;

@@ -53,8 +53,8 @@ static Status load_batch(Search *search, size_t slots, Error *error) {
 static Status fetch(void *state, const Array *out, Error *error) {
     Search *search = state;
     if (search->batch.space)
-        TRY(cl_read_neighbours(&search->frame.space, &search->batch.best, &search->queries,
-                               &search->found, error));
+        TRY(cl_read_neighbours(&search->frame.space, &search->batch.best,
+                               vectors_of(&search->queries), &search->found, error));
     memcpy(out->values, search->found.ids, array_bytes(out));
     return STATUS_OK;
 }
