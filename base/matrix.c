@@ -1,6 +1,7 @@
 #include "base/matrix.h"
 
 #include "base/memory.h"
+#include "base/vectors.h"
 
 #include <math.h>
 #include <string.h>
@@ -18,24 +19,9 @@ Status matrix_copy(const Matrix *source, Matrix *copy, Error *error) {
     return STATUS_OK;
 }
 
-static void copy_rows(Matrix to, Matrix from, const int32_t *rows, size_t first, size_t end) {
-    enum { AHEAD = 8 };
-    const size_t bytes = from.dim * sizeof(float);
-    for (size_t i = first; i < end; i++) {
-        prefetch(matrix_row(&from, rows[min_size(i + AHEAD, end - 1)]), bytes);
-        memcpy(matrix_row(&to, i), matrix_row(&from, rows[i]), bytes);
-    }
-}
-
 void matrix_fill(const Matrix *matrix, const Matrix *source, const int32_t *rows) {
-    enum { CHUNK = 64 };
-    if (matrix_bytes(matrix) <= MIB) { // even a team of one thread costs a system call
-        copy_rows(*matrix, *source, rows, 0, matrix->rows);
-        return;
-    }
-#pragma omp parallel for
-    for (size_t first = 0; first < matrix->rows; first += CHUNK)
-        copy_rows(*matrix, *source, rows, first, min_size(first + CHUNK, matrix->rows));
+    const Vectors to = vectors_of(matrix), from = vectors_of(source);
+    vectors_fill(&to, &from, rows);
 }
 
 Status matrix_gather(const Matrix *source, const int32_t *rows, size_t count, Matrix *matrix,
@@ -47,12 +33,8 @@ Status matrix_gather(const Matrix *source, const int32_t *rows, size_t count, Ma
 
 Status matrix_sample(const Matrix *source, size_t count, Random *random, Matrix *sample,
                      Error *error) {
-    int32_t *chosen = NULL;
-    TRY(ALLOCATE(chosen, count, error));
-    random_sample(random, source->rows, count, chosen);
-    const Status status = matrix_gather(source, chosen, count, sample, error);
-    free(chosen);
-    return status;
+    const Vectors vectors = vectors_of(source);
+    return vectors_sample(&vectors, count, random, sample, error);
 }
 
 void matrix_destroy(Matrix *matrix) {

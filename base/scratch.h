@@ -35,3 +35,15 @@ MUST_CHECK static inline Status scratch_create(const Arena *measured, Scratch *s
 static inline Arena scratch_arena(const Scratch *scratch) {
     return (Arena){scratch->bytes + (size_t)omp_get_thread_num() * scratch->stride, 0};
 }
+
+// The common case: a few rows of floats for each thread.
+MUST_CHECK static inline Status scratch_create_rows(size_t rows, size_t dim, Scratch *scratch,
+                                                    Error *error) {
+    Arena measured = {0};
+    arena_take(&measured, rows * dim, sizeof(float));
+    return scratch_create(&measured, scratch, error);
+}
+
+static inline float *scratch_rows(const Scratch *scratch) {
+    return (float *)scratch_arena(scratch).bytes;
+}

@@ -1,13 +1,9 @@
 #include "base/vectors.h"
 
-#include "base/float_bits.h"
 #include "base/memory.h"
 
 #include <string.h>
 #include <sys/mman.h>
-
-// Large enough that a search of one block is an efficient batch.
-#define BLOCK_BYTES (16 * MIB)
 
 Vectors vectors_adopt(Matrix *matrix) {
     Vectors vectors = vectors_of(matrix);
@@ -32,31 +28,46 @@ void vectors_destroy(Vectors *vectors) {
     *vectors = (Vectors){0};
 }
 
-void vectors_decode(const Vectors *vectors, size_t row, float *floats) {
-    const void *values = vectors_address(vectors, row);
-    const size_t dim = vectors->dim;
-    switch (vectors->element) {
-    case ELEMENT_FLOAT16:
-        for (size_t d = 0; d < dim; d++)
-            floats[d] = float_from_half(((const uint16_t *)values)[d]);
-        break;
-    case ELEMENT_UINT8:
-        for (size_t d = 0; d < dim; d++)
-            floats[d] = ((const uint8_t *)values)[d];
-        break;
-    case ELEMENT_INT8:
-        for (size_t d = 0; d < dim; d++)
-            floats[d] = ((const int8_t *)values)[d];
-        break;
-    default:
-        memcpy(floats, values, dim * sizeof *floats);
+// Always inlined, so that `element` is a constant and the loop is vectorised.
+static inline __attribute__((always_inline)) void widen_as(ElementType element, const void *values,
+                                                           size_t count, float *restrict floats) {
+    for (size_t i = 0; i < count; i++)
+        floats[i] = element_value(values, element, i);
+}
+
+void elements_widen(const void *values, ElementType element, size_t count, float *floats) {
+    WITH_CONSTANT_ELEMENT(element, widen_as, values, count, floats);
+}
+
+static void fill_range(Vectors to, Vectors from, const int32_t *rows, size_t first, size_t end) {
+    enum { AHEAD = 8 };
+    const size_t bytes = from.dim * element_bytes(from.element);
+    for (size_t i = first; i < end; i++) {
+        if (rows)
+            prefetch(vectors_address(&from, (size_t)rows[min_size(i + AHEAD, end - 1)]), bytes);
+        const void *source = vectors_address(&from, rows ? (size_t)rows[i] : i);
+        void *target = (void *)vectors_address(&to, i);
+        if (to.element == from.element)
+            memcpy(target, source, bytes);
+        else
+            elements_widen(source, from.element, from.dim, target);
     }
 }
 
+void vectors_fill(const Vectors *to, const Vectors *from, const int32_t *rows) {
+    enum { CHUNK = 64 };
+    if (vectors_bytes(to) <= MIB) { // even a team of one thread costs a system call
+        fill_range(*to, *from, rows, 0, to->rows);
+        return;
+    }
+#pragma omp parallel for
+    for (size_t first = 0; first < to->rows; first += CHUNK)
+        fill_range(*to, *from, rows, first, min_size(first + CHUNK, to->rows));
+}
+
 static void fill(const Matrix *matrix, const Vectors *vectors, const int32_t *rows) {
-#pragma omp parallel for if (matrix_bytes(matrix) > MIB)
-    for (size_t i = 0; i < matrix->rows; i++)
-        vectors_decode(vectors, rows ? (size_t)rows[i] : i, matrix_row(matrix, i));
+    const Vectors to = vectors_of(matrix);
+    vectors_fill(&to, vectors, rows);
 }
 
 Status vectors_gather(const Vectors *vectors, const int32_t *rows, size_t count, Matrix *matrix,
@@ -66,12 +77,33 @@ Status vectors_gather(const Vectors *vectors, const int32_t *rows, size_t count,
     return STATUS_OK;
 }
 
+Status vectors_sample(const Vectors *vectors, size_t count, Random *random, Matrix *sample,
+                      Error *error) {
+    int32_t *chosen = NULL;
+    TRY(ALLOCATE(chosen, count, error));
+    random_sample(random, vectors->rows, count, chosen);
+    const Status status = vectors_gather(vectors, chosen, count, sample, error);
+    free(chosen);
+    return status;
+}
+
+Status vectors_gather_evenly(const Vectors *vectors, size_t count, Matrix *sample, Error *error) {
+    TRY(matrix_create(count, vectors->dim, sample, error));
+    for (size_t i = 0; i < count; i++)
+        vectors_decode(vectors, i * vectors->rows / count, matrix_row(sample, i));
+    return STATUS_OK;
+}
+
+Status row_blocks_create_copies(const Vectors *vectors, RowBlocks *blocks, Error *error) {
+    *blocks = (RowBlocks){.vectors = vectors};
+    const size_t rows = even_part(vectors->rows, ROW_BLOCK_BYTES / (vectors->dim * sizeof(float)));
+    return matrix_create(rows, vectors->dim, &blocks->buffer, error);
+}
+
 Status row_blocks_create(const Vectors *vectors, RowBlocks *blocks, Error *error) {
     *blocks = (RowBlocks){.vectors = vectors};
-    if (vectors_are_matrix(vectors) || vectors->rows == 0)
-        return STATUS_OK;
-    const size_t rows = even_part(vectors->rows, BLOCK_BYTES / (vectors->dim * sizeof(float)));
-    return matrix_create(rows, vectors->dim, &blocks->buffer, error);
+    return vectors_are_matrix(vectors) ? STATUS_OK
+                                       : row_blocks_create_copies(vectors, blocks, error);
 }
 
 bool row_blocks_next(RowBlocks *blocks) {

@@ -2,6 +2,7 @@
 // file of bytes is searched where it lies, and never as a float32 copy four times its size.
 #pragma once
 
+#include "base/float_bits.h"
 #include "base/matrix.h"
 
 #include <stdbool.h>
@@ -18,6 +19,23 @@ typedef enum {
 static inline size_t element_bytes(ElementType element) {
     return element == ELEMENT_FLOAT32 ? 4 : element == ELEMENT_FLOAT16 ? 2 : 1;
 }
+
+static inline float element_value(const void *values, ElementType element, size_t i) {
+    return element == ELEMENT_FLOAT32   ? ((const float *)values)[i]
+           : element == ELEMENT_FLOAT16 ? float_from_half(((const uint16_t *)values)[i])
+           : element == ELEMENT_UINT8   ? (float)((const uint8_t *)values)[i]
+                                        : (float)((const int8_t *)values)[i];
+}
+
+// Calls `function(ELEMENT, ...)` with the type as a constant. If the function is inlined, each type
+// gets loops of its own, and the choice is made once, outside them.
+#define WITH_CONSTANT_ELEMENT(element, function, ...)                                              \
+    ((element) == ELEMENT_FLOAT32   ? function(ELEMENT_FLOAT32, __VA_ARGS__)                       \
+     : (element) == ELEMENT_FLOAT16 ? function(ELEMENT_FLOAT16, __VA_ARGS__)                       \
+     : (element) == ELEMENT_UINT8   ? function(ELEMENT_UINT8, __VA_ARGS__)                         \
+                                    : function(ELEMENT_INT8, __VA_ARGS__))
+
+void elements_widen(const void *values, ElementType element, size_t count, float *floats);
 
 typedef struct {
     const void *values;
@@ -77,8 +95,14 @@ static inline Matrix vectors_matrix(const Vectors *vectors) {
     return (Matrix){(float *)vectors->values, vectors->rows, vectors->dim};
 }
 
+static inline float vectors_value(const Vectors *vectors, size_t row, size_t d) {
+    return element_value(vectors_address(vectors, row), vectors->element, d);
+}
+
 // Writes one row as float32.
-void vectors_decode(const Vectors *vectors, size_t row, float *floats);
+static inline void vectors_decode(const Vectors *vectors, size_t row, float *floats) {
+    elements_widen(vectors_address(vectors, row), vectors->element, vectors->dim, floats);
+}
 
 // A row as float32: where it lies if that is its type, and otherwise in `buffer`.
 static inline const float *vectors_row(const Vectors *vectors, size_t row, float *buffer) {
@@ -88,9 +112,24 @@ static inline const float *vectors_row(const Vectors *vectors, size_t row, float
     return buffer;
 }
 
+// Overwrites each row of `to`, which is owned, with the listed row of `from`, or if `rows` is NULL
+// with the row of its own number. `to` is float32, or has the type of `from`.
+void vectors_fill(const Vectors *to, const Vectors *from, const int32_t *rows);
+
 // A new matrix of the listed rows, or of the first `count` if `rows` is NULL.
 MUST_CHECK Status vectors_gather(const Vectors *vectors, const int32_t *rows, size_t count,
                                  Matrix *matrix, Error *error);
+
+// A new matrix of `count` distinct random rows, in their order among the vectors.
+MUST_CHECK Status vectors_sample(const Vectors *vectors, size_t count, Random *random,
+                                 Matrix *sample, Error *error);
+
+// A new matrix of `count` evenly spaced rows, of which the first is row 0.
+MUST_CHECK Status vectors_gather_evenly(const Vectors *vectors, size_t count, Matrix *sample,
+                                        Error *error);
+
+// Large enough that a search for the rows of one block is an efficient batch.
+#define ROW_BLOCK_BYTES (16 * MIB)
 
 // Goes through vectors as float32, a block of rows at a time:
 //
@@ -109,6 +148,9 @@ typedef struct {
 } RowBlocks;
 
 MUST_CHECK Status row_blocks_create(const Vectors *vectors, RowBlocks *blocks, Error *error);
+
+// The same, but every block is a copy, which the caller may change.
+MUST_CHECK Status row_blocks_create_copies(const Vectors *vectors, RowBlocks *blocks, Error *error);
 bool row_blocks_next(RowBlocks *blocks);
 void row_blocks_destroy(RowBlocks *blocks);
 

@@ -31,11 +31,11 @@ Status labels_find(const Frame *frame, const Matrix *rows, const Matrix *centroi
                    Neighbours *nearest, Error *error) {
     const size_t step = slice_rows(rows->rows);
     VectorStore set;
-    Status status = vector_store_create(frame, centroids, NULL, &set, error);
+    Status status = vector_store_of_matrix(frame, centroids, &set, error);
     for (size_t first = 0; first < rows->rows && status == STATUS_OK; first += step) {
         const Matrix slice = matrix_slice(rows, first, step);
         Neighbours found = neighbours_slice(nearest, first, slice.rows);
-        status = vector_store_search(&set, &slice, NULL, &found, error);
+        status = vector_store_scan(&set, &slice, NULL, &found, error);
     }
     vector_store_destroy(&set);
     return status;

@@ -77,7 +77,7 @@ static Status assign(Training *training, LloydPass pass, Error *error) {
     pass.centroids = &set;
     pass.moves = training->assigned ? training->moves : NULL;
     pass.evaluations = &training->clustering->evaluations;
-    Status status = vector_store_create(training->frame, pass.centroid_rows, NULL, &set, error);
+    Status status = vector_store_of_matrix(training->frame, pass.centroid_rows, &set, error);
     if (status == STATUS_OK)
         status = training->steps->assign(training->state, &pass, error);
     vector_store_destroy(&set);

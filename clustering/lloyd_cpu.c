@@ -55,7 +55,7 @@ static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters
 }
 
 static Status label_rows(State *state, const LloydPass *pass, Error *error) {
-    const CpuPoints *centroids = &pass->centroids->cpu;
+    const CpuPoints *centroids = &pass->centroids->host;
     if (state->bounds.groups)
         return cpu_bounds_assign(&state->bounds, centroids, pass->moves, state->labels.ids,
                                  pass->evaluations, error);

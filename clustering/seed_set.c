@@ -39,9 +39,9 @@ Status seed_set_measure(SeedSet *seed_set, Error *error) {
     VectorStore set;
     Neighbours nearest = {0};
     Status status;
-    TRY_OR_DONE(vector_store_create(seed_set->frame, &fresh, NULL, &set, error));
+    TRY_OR_DONE(vector_store_of_matrix(seed_set->frame, &fresh, &set, error));
     TRY_OR_DONE(neighbours_create(seed_set->rows->rows, 1, &nearest, error));
-    TRY_OR_DONE(vector_store_search(&set, seed_set->rows, NULL, &nearest, error));
+    TRY_OR_DONE(vector_store_scan(&set, seed_set->rows, NULL, &nearest, error));
     for (size_t row = 0; row < nearest.rows; row++) {
         const double distance = nearest.distances[row];
         const double gap = cosine ? 2 * distance : distance * distance;

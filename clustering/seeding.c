@@ -100,7 +100,8 @@ static size_t pool_choose(Pool *pool) {
     for (size_t trial = 0; trial < TRIALS; trial++)
         trials[trial] = pool_draw(pool);
     const CpuKernels *kernels = &pool->seed_set->frame->device->cpu;
-    const ScaledRows members = {pool->members.values, &(float){1}, pool->members.dim, 0};
+    const ScaledRows members = {pool->members.values, &(float){1}, pool->members.dim, 0,
+                                ELEMENT_FLOAT32};
 #pragma omp parallel for if (matrix_bytes(&pool->members) > MIB / 4)
     for (size_t i = 0; i < pool->count; i++)
         kernels->distances_to(matrix_row(&pool->members, i), &members, trials, TRIALS,

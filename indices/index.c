@@ -1,5 +1,7 @@
 #include "indices/index.h"
 
+#include "vectors/remeasure.h"
+
 #include <string.h>
 
 Status index_check(const IndexType *type, const void *params, const DataShape *shape, Mode mode,
@@ -36,41 +38,30 @@ size_t index_memory(const IndexType *type, const void *params, const MemoryReque
 Status index_check_memory(const IndexType *type, const void *params, const DataShape *shape,
                           const IndexInput *input, bool self, size_t other_bytes, Error *error) {
     const MemoryRequest request = {scan_setup_on(input->device, shape->dim, input->metric),
-                                   shape->n, shape->k, shape->queries, self};
-    const size_t data = (shape->n + (self ? 0 : shape->queries)) * shape->dim * sizeof(float);
+                                   shape->n,
+                                   shape->k,
+                                   shape->queries,
+                                   self,
+                                   input->base.element,
+                                   input->store.codes};
+    const size_t data =
+        vectors_bytes(&input->base) + (self ? 0 : shape->queries) * shape->dim * sizeof(float);
     const size_t results = shape->queries * shape->k * (sizeof(int32_t) + sizeof(float));
     return memory_check(PROGRAM_BYTES + data + other_bytes +
                             index_memory(type, params, &request, results),
                         memory_limit(), error);
 }
 
-static Status encode(const IndexType *type, const IndexInput *input, Index *index,
-                     IndexInput *encoded, Error *error) {
-    *index = (Index){.type = type, .input = *input};
-    TRY(codec_encode(input->store.codes, &input->base, input->metric, &index->encoded, error));
-    if (!vectors_are_matrix(&index->encoded)) {
-        Matrix wide;
-        TRY(vectors_gather(&index->encoded, NULL, input->base.rows, &wide, error));
-        vectors_destroy(&index->encoded);
-        index->encoded = vectors_adopt(&wide);
-    }
-    *encoded = (IndexInput){
-        .device = input->device, .base = vectors_borrow(&index->encoded), .metric = input->metric};
-    return STATUS_OK;
-}
-
 Status index_build(const IndexType *type, const void *params, const IndexInput *input, Index *index,
                    Error *error) {
-    IndexInput encoded;
-    TRY(encode(type, input, index, &encoded, error));
-    return type->build(params, &encoded, &index->state, error);
+    *index = (Index){.type = type, .input = *input};
+    return type->build(params, input, &index->state, error);
 }
 
 Status index_load(const IndexType *type, const void *params, const IndexInput *input,
                   ArchiveReader *reader, Index *index, Error *error) {
-    IndexInput encoded;
-    TRY(encode(type, input, index, &encoded, error));
-    return type->load(params, &encoded, reader, &index->state, error);
+    *index = (Index){.type = type, .input = *input};
+    return type->load(params, input, reader, &index->state, error);
 }
 
 Status index_save(const Index *index, ArchiveWriter *writer, Error *error) {
@@ -84,7 +75,6 @@ Footprint index_footprint(const Index *index) {
 void index_destroy(Index *index) {
     if (index->state)
         index->type->destroy(index->state);
-    vectors_destroy(&index->encoded);
     *index = (Index){0};
 }
 
@@ -106,7 +96,12 @@ Status index_search(const Index *index, const SearchRequest *request, Neighbours
                     uint64_t *evaluations, Error *error) {
     if (request->mode == MODE_SELF && !index->type->searches_self)
         return search_for_each_point(index, *request, found, evaluations, error);
-    return index->type->search(index->state, request, found, evaluations, error);
+    TRY(index->type->search(index->state, request, found, evaluations, error));
+    const IndexInput *input = &index->input;
+    if (request->mode == MODE_QUERY || !codec_rounds(input->store.codes, input->base.element))
+        return STATUS_OK;
+    return remeasure_from_base(&input->device->cpu, &input->base, input->store.codes, input->metric,
+                               found, error);
 }
 
 Status index_search_once(const IndexType *type, const IndexInput *input,

@@ -9,7 +9,7 @@
 #include "indices/peak_memory.h"
 #include "indices/work.h"
 #include "kernels/device.h"
-#include "vectors/codec.h"
+#include "vectors/store.h"
 
 // An index borrows both the device and the base's values for as long as it lives.
 typedef struct {
@@ -18,6 +18,11 @@ typedef struct {
     Metric metric;
     StoreParams store;
 } IndexInput;
+
+// What an index asks its store to hold.
+static inline StoreSource index_store_source(const IndexInput *input) {
+    return (StoreSource){.base = vectors_borrow(&input->base), .params = input->store};
+}
 
 // In the last two, each point gets its own neighbours: by a search, or as a graph holds them.
 typedef enum { MODE_QUERY, MODE_SELF, MODE_EXTRACT } Mode;
@@ -105,8 +110,7 @@ MUST_CHECK Status index_check_memory(const IndexType *type, const void *params,
 typedef struct {
     const IndexType *type;
     IndexInput input;
-    Vectors encoded; // what the type is given as its base
-    void *state;     // the type's own
+    void *state; // the type's own
 } Index;
 
 MUST_CHECK Status index_build(const IndexType *type, const void *params, const IndexInput *input,

@@ -1,14 +1,16 @@
 // The most host memory that each index takes, phase by phase, worked out before it is built.
 #pragma once
 
-#include "kernels/scan_memory.h"
+#include "vectors/store.h"
 
 // What is asked of an index.
 typedef struct {
     ScanSetup setup;
     size_t n, k;
-    size_t queries; // of one search
-    bool self;      // they are the base's own rows
+    size_t queries;      // of one search
+    bool self;           // they are the base's own rows
+    ElementType element; // of the base
+    Codes codes;
 } MemoryRequest;
 
 // Beyond the base, the queries and the results.

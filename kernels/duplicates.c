@@ -10,47 +10,50 @@ enum { FEW_COPIES = 2, ROWS_A_COPY = 2048, LEAST_SHARED_ROWS = 64 };
 enum { ROWS_A_SAMPLED = 4, LEAST_SAMPLED = 64 };
 
 // Each value is mixed with its place and the results are summed, so that the loop is vectorised.
-static uint64_t hash_row(const float *row, size_t dim) {
+static inline __attribute__((always_inline)) uint64_t hash_as(ElementType element, const void *row,
+                                                              size_t dim) {
     uint64_t hash = 0;
     for (size_t d = 0; d < dim; d++) {
-        const float value = row[d] + 0.0F; // turns -0 into 0
-        uint32_t bits;
-        memcpy(&bits, &value, sizeof bits);
-        bits += (uint32_t)d * 0x9e3779b9U;
+        const float value = element_value(row, element, d) + 0.0F; // turns -0 into 0
+        const uint32_t bits = float_bits(value) + (uint32_t)d * 0x9e3779b9U;
         hash += (uint64_t)(bits ^ bits >> 15) * (bits ^ 0x85ebca6bU);
     }
     return random_next(&(Random){.state = hash});
 }
 
-static bool same_rows(const Matrix *base, size_t a, size_t b) {
+static uint64_t hash_row(const Vectors *base, size_t row) {
+    return WITH_CONSTANT_ELEMENT(base->element, hash_as, vectors_address(base, row), base->dim);
+}
+
+static bool same_rows(const Vectors *base, size_t a, size_t b) {
     size_t d = 0;
-    while (d < base->dim && matrix_row(base, a)[d] == matrix_row(base, b)[d])
+    while (d < base->dim && vectors_value(base, a, d) == vectors_value(base, b, d))
         d++;
     return d == base->dim;
 }
 
 // In a hash table of row + 1, the first slot from `slot` on that is free or has an equal row.
-static size_t find_slot(const Matrix *base, const uint32_t *table, size_t mask, size_t slot,
+static size_t find_slot(const Vectors *base, const uint32_t *table, size_t mask, size_t slot,
                         size_t row) {
     while (table[slot] && !same_rows(base, table[slot] - 1, row))
         slot = (slot + 1) & mask;
     return slot;
 }
 
-Status duplicates_find(const Matrix *base, Duplicates *duplicates, int32_t *distinct, size_t *count,
+Status duplicates_find(Vectors base, Duplicates *duplicates, int32_t *distinct, size_t *count,
                        Error *error) {
-    *duplicates = (Duplicates){.rows = base->rows};
-    TRY(ALLOCATE_ALIGNED(duplicates->next, base->rows, error));
-    const size_t mask = power_of_two_above(2 * base->rows) - 1;
+    *duplicates = (Duplicates){.rows = base.rows};
+    TRY(ALLOCATE_ALIGNED(duplicates->next, base.rows, error));
+    const size_t mask = power_of_two_above(2 * base.rows) - 1;
     uint32_t *last_copies = NULL; // a hash table of row + 1
     TRY(ALLOCATE(last_copies, mask + 1, error));
     uint32_t *slots = (uint32_t *)duplicates->next; // each is read before its row gets a next
 #pragma omp parallel for
-    for (size_t row = 0; row < base->rows; row++)
-        slots[row] = (uint32_t)(hash_row(matrix_row(base, row), base->dim) & mask);
+    for (size_t row = 0; row < base.rows; row++)
+        slots[row] = (uint32_t)(hash_row(&base, row) & mask);
     *count = 0;
-    for (size_t row = 0; row < base->rows; row++) {
-        const size_t slot = find_slot(base, last_copies, mask, slots[row], row);
+    for (size_t row = 0; row < base.rows; row++) {
+        const size_t slot = find_slot(&base, last_copies, mask, slots[row], row);
         if (last_copies[slot])
             duplicates->next[last_copies[slot] - 1] = (int32_t)row;
         else
@@ -59,7 +62,7 @@ Status duplicates_find(const Matrix *base, Duplicates *duplicates, int32_t *dist
         duplicates->next[row] = NO_NEIGHBOUR;
     }
     free(last_copies);
-    if (*count == base->rows)
+    if (*count == base.rows)
         duplicates_destroy(duplicates);
     return STATUS_OK;
 }
@@ -70,17 +73,16 @@ void duplicates_destroy(Duplicates *duplicates) {
 }
 
 // Every build and every large batch pays for this, so it copies no row.
-Status duplicates_sample(const Matrix *base, size_t rows, bool *common, Error *error) {
-    rows = min_size(rows, max_size(base->rows / ROWS_A_SAMPLED, LEAST_SAMPLED));
+Status duplicates_sample(Vectors base, size_t rows, bool *common, Error *error) {
+    rows = min_size(rows, max_size(base.rows / ROWS_A_SAMPLED, LEAST_SAMPLED));
     const size_t mask = power_of_two_above(2 * rows) - 1;
     uint32_t *seen = NULL; // a hash table of row + 1
     TRY(ALLOCATE(seen, mask + 1, error));
     Random random = random_stream(0, "duplicates", 0);
     size_t copies = 0;
-    for (size_t i = 0; i < min_size(rows, base->rows); i++) {
-        const size_t row = rows < base->rows ? random_below(&random, base->rows) : i;
-        const size_t slot =
-            find_slot(base, seen, mask, hash_row(matrix_row(base, row), base->dim) & mask, row);
+    for (size_t i = 0; i < min_size(rows, base.rows); i++) {
+        const size_t row = rows < base.rows ? random_below(&random, base.rows) : i;
+        const size_t slot = find_slot(&base, seen, mask, hash_row(&base, row) & mask, row);
         copies += seen[slot] && seen[slot] != row + 1;
         seen[slot] = (uint32_t)row + 1;
     }
@@ -92,7 +94,7 @@ Status duplicates_sample(const Matrix *base, size_t rows, bool *common, Error *e
 Status duplicates_drop(const Matrix *base, size_t least_rows, Matrix *distinct, Error *error) {
     *distinct = (Matrix){0};
     bool common = false;
-    TRY(duplicates_sample(base, DUPLICATES_SAMPLE_ROWS, &common, error));
+    TRY(duplicates_sample(vectors_of(base), DUPLICATES_SAMPLE_ROWS, &common, error));
     if (!common)
         return STATUS_OK;
     Duplicates duplicates = {0};
@@ -100,7 +102,7 @@ Status duplicates_drop(const Matrix *base, size_t least_rows, Matrix *distinct, 
     size_t count = 0;
     Status status;
     TRY_OR_DONE(ALLOCATE(rows, max_size(base->rows, least_rows), error));
-    TRY_OR_DONE(duplicates_find(base, &duplicates, rows, &count, error));
+    TRY_OR_DONE(duplicates_find(vectors_of(base), &duplicates, rows, &count, error));
     for (size_t i = count; i < least_rows; i++)
         rows[i] = rows[i - count];
     if (4 * count <= 3 * base->rows)

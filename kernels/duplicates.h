@@ -2,8 +2,8 @@
 // tie in a scan. In a graph they would fill each other's lists, and cut themselves off.
 #pragma once
 
-#include "base/matrix.h"
 #include "base/neighbours.h"
+#include "base/vectors.h"
 
 #include <stdbool.h>
 
@@ -13,7 +13,7 @@ typedef struct {
 } Duplicates;
 
 // `distinct` has room for every row, and gets the `count` that have no earlier copy, in order.
-MUST_CHECK Status duplicates_find(const Matrix *base, Duplicates *duplicates, int32_t *distinct,
+MUST_CHECK Status duplicates_find(Vectors base, Duplicates *duplicates, int32_t *distinct,
                                   size_t *count, Error *error);
 void duplicates_destroy(Duplicates *duplicates);
 
@@ -21,7 +21,7 @@ void duplicates_destroy(Duplicates *duplicates);
 enum { DUPLICATES_SAMPLE_ROWS = 512 };
 
 // Says whether a random sample of up to so many rows has more than a few copies.
-MUST_CHECK Status duplicates_sample(const Matrix *base, size_t rows, bool *common, Error *error);
+MUST_CHECK Status duplicates_sample(Vectors base, size_t rows, bool *common, Error *error);
 
 // If a quarter of the rows or more are copies, makes a new matrix of the others, which repeat only
 // to make up `least_rows`. Otherwise the matrix is empty.

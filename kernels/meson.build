@@ -17,12 +17,12 @@ kernel_sources = files(
 
 isa_dispatch = files('cpu/dispatch.c')
 isa_sources = {
-  'avx2': files('cpu/avx2.c', 'cpu/avx2_codes.c'),
+  'avx2': files('cpu/avx2.c', 'cpu/avx2_codes.c', 'cpu/avx2_rows.c'),
   'avx512': files('cpu/avx512.c'),
   'neon': files('cpu/neon.c'),
 }
 isa_flags = {
-  'x86_64': {'avx2': ['-mavx2', '-mfma'], 'avx512': ['-mavx512f', '-mfma']},
+  'x86_64': {'avx2': ['-mavx2', '-mfma', '-mf16c'], 'avx512': ['-mavx512f', '-mfma']},
   'aarch64': {'neon': []},
 }
 isa_libraries = []

@@ -39,16 +39,9 @@ size_t device_buffer_memory(const ScanSetup *setup, size_t bytes) {
 }
 
 // With its bias, its id, and under cosine or ip a scale in four floats.
-static size_t device_row_bytes(const ScanSetup *setup) {
-    return (setup->dim + 2 + (setup->metric == METRIC_EUCLIDEAN ? 0 : 4)) * sizeof(float);
-}
-
-// Points that would take over half of a device's memory stream through it.
-size_t vector_store_memory(const ScanSetup *setup, size_t rows, bool ordered) {
-    if (setup->opencl)
-        return min_size(rows * device_row_bytes(setup), setup->host_room / 2) + CL_UPLOAD_BYTES;
-    return rows * ((ordered ? setup->dim * sizeof(float) : 0) +
-                   (setup->metric == METRIC_COSINE ? sizeof(double) : 0));
+size_t device_row_bytes(const ScanSetup *setup, ElementType element) {
+    return setup->dim * element_bytes(element) +
+           (2 + (setup->metric == METRIC_EUCLIDEAN ? 0 : 4)) * sizeof(float);
 }
 
 // A query is held centred and coded, but in a scan of lists only while its list is scanned.
@@ -73,7 +66,8 @@ static size_t opencl_scan_memory(const ScanSetup *setup, size_t queries, size_t 
         lists ? clamp_size(lists - 1, 1, MOST_PASS_LISTS)
               : divide_up(TASKS_A_THREAD * setup->threads, divide_up(queries, CL_CPU_TASK_PAIRS));
     const size_t heap = (k + 1) * sizeof(uint64_t);
-    const size_t query = device_row_bytes(setup) + setup->dim * sizeof(float) + (1 + heaps) * heap;
+    const size_t query =
+        device_row_bytes(setup, ELEMENT_FLOAT32) + setup->dim * sizeof(float) + (1 + heaps) * heap;
     const size_t batch = even_part(
         queries, min_size(CL_BATCH_BYTES / query, divide_up(CL_HEAPS_BYTES, heaps * heap)));
     const size_t products = setup->clblast && !lists ? 2 * CL_PRODUCTS_BYTES : 0;

@@ -1,4 +1,4 @@
-// The host memory that point sets and their searches take, worked out before any is allocated.
+// The host memory that scans take, worked out before any is allocated.
 #pragma once
 
 #include "base/matrix.h"
@@ -28,8 +28,8 @@ size_t with_allocator_slack(size_t bytes);
 // The part of these device buffers that lies in host memory.
 size_t device_buffer_memory(const ScanSetup *setup, size_t bytes);
 
-// Of a VectorStore, beyond the base. An `ordered` one has rows of its own.
-size_t vector_store_memory(const ScanSetup *setup, size_t rows, bool ordered);
+// What one row takes on an OpenCL device.
+size_t device_row_bytes(const ScanSetup *setup, ElementType element);
 
 // Of one search, beyond its results. A query visits `lists` lists, or if that is 0 every point.
 size_t scan_memory(const ScanSetup *setup, size_t queries, size_t k, size_t lists);

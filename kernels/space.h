@@ -13,7 +13,7 @@
 // the query is scaled to a length of at most 1, and so a bias of -slack·|x| covers the rounding.
 #pragma once
 
-#include "base/matrix.h"
+#include "base/vectors.h"
 
 #include <float.h>
 #include <math.h>
@@ -25,19 +25,29 @@ typedef struct {
     float slack; // relative
 } Space;
 
+// The rows that place the centre: so many, evenly spaced.
+enum { CENTRE_SAMPLE = 31 };
+
 // `base` only places the centre, which changes the speed of a search and never its result.
-MUST_CHECK Status space_create(const Matrix *base, Metric metric, Space *space, Error *error);
+MUST_CHECK Status space_create(Vectors base, Metric metric, Space *space, Error *error);
 void space_destroy(Space *space);
 
 double space_squared_norm(const Space *space, const float *vector);
 
 // The length of the longest row.
 double space_longest(const Space *space, const Matrix *rows);
+MUST_CHECK Status space_find_longest(const Space *space, const Vectors *rows, double *longest,
+                                     Error *error);
 
 // What a vector is multiplied by: 1, or for cosine 1 / |vector|, and 0 for a zero vector.
 double space_scale(const Space *space, const float *vector);
 
-// The same for a query; but under ip the power of two that gives it a length from 1/2 to 1.
+// Under cosine, a new array of the scales of the listed rows, or of the first `count` if `rows` is
+// NULL. Under the other metrics it stays NULL.
+MUST_CHECK Status space_find_scales(const Space *space, const Vectors *vectors, const int32_t *rows,
+                                    size_t count, double **scales, Error *error);
+
+// As space_scale() for a query; but under ip the power of two that gives it a length from 1/2 to 1.
 double space_query_scale(const Space *space, const float *query);
 
 // A centred vector whose dot products could overflow gets a bias that passes every filter.

@@ -1,6 +1,6 @@
 #include "kernels/ties.h"
 
-#include <stdbool.h>
+#include "base/memory.h"
 
 // Longer rows have so many distances between them that few tie, and the filter rounds by more.
 enum { MOST_UNITS = 64 };
@@ -57,17 +57,17 @@ static double least_positive(const float *row, size_t dim, double scale, size_t 
     return isinf(least) ? least : fmax(0, least * scale);
 }
 
-static double common_unit(const Space *space, const Matrix *points) {
+static double common_unit(const Space *space, const Vectors *points, float *buffer) {
     double unit = 0;
     for (size_t row = 0; row < points->rows && !isnan(unit); row++)
-        unit = refine_unit(space, matrix_row(points, row), unit);
+        unit = refine_unit(space, vectors_row(points, row, buffer), unit);
     return isnan(unit) ? 0 : unit;
 }
 
-static double most_squared_units(const Space *space, const Matrix *points) {
+static double most_squared_units(const Space *space, const Vectors *points, float *buffer) {
     double most = 0;
     for (size_t row = 0; row < points->rows; row++) {
-        const double squared = squared_units(space, matrix_row(points, row));
+        const double squared = squared_units(space, vectors_row(points, row, buffer));
         if (isnan(squared))
             return 0;
         most = fmax(most, squared);
@@ -75,10 +75,10 @@ static double most_squared_units(const Space *space, const Matrix *points) {
     return most;
 }
 
-static double least_positive_if_sparse(const Space *space, const Matrix *points) {
+static double least_positive_if_sparse(const Space *space, const Vectors *points, float *buffer) {
     double least = INFINITY;
     for (size_t row = 0, nonzeros = 0; row < points->rows && least > 0; row++) {
-        const float *values = matrix_row(points, row);
+        const float *values = vectors_row(points, row, buffer);
         least =
             fmin(least, least_positive(values, space->dim, space_scale(space, values), &nonzeros));
         if (VALUES_A_NONZERO * nonzeros > (row + SPARE_ROWS) * space->dim)
@@ -87,11 +87,17 @@ static double least_positive_if_sparse(const Space *space, const Matrix *points)
     return isinf(least) ? 0 : least;
 }
 
-Granularity ties_granularity(const Space *space, const Matrix *points) {
+Status ties_granularity(const Space *space, const Vectors *points, Granularity *granularity,
+                        Error *error) {
+    float *buffer = NULL;
+    TRY(ALLOCATE_ALIGNED(buffer, space->dim, error));
     const Metric metric = space->metric;
-    return (Granularity){metric == METRIC_COSINE ? 0 : common_unit(space, points),
-                         metric == METRIC_COSINE ? most_squared_units(space, points) : 0,
-                         metric == METRIC_EUCLIDEAN ? 0 : least_positive_if_sparse(space, points)};
+    *granularity = (Granularity){
+        metric == METRIC_COSINE ? 0 : common_unit(space, points, buffer),
+        metric == METRIC_COSINE ? most_squared_units(space, points, buffer) : 0,
+        metric == METRIC_EUCLIDEAN ? 0 : least_positive_if_sparse(space, points, buffer)};
+    free(buffer);
+    return STATUS_OK;
 }
 
 static bool is_zero(const float *row, size_t dim) {

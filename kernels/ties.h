@@ -18,7 +18,8 @@ typedef struct {
 } Granularity;
 
 // Ordinary floats cost only a few rows.
-Granularity ties_granularity(const Space *space, const Matrix *points);
+MUST_CHECK Status ties_granularity(const Space *space, const Vectors *points,
+                                   Granularity *granularity, Error *error);
 
 // A point that is nearer to the query than another has an estimate that is lower by at least so
 // much. Mirrored in scan.cl.

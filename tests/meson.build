@@ -44,6 +44,7 @@ foreach name : [
   'kernels/opencl_elements',
   'kernels/scanner',
   'kernels/ties',
+  'vectors/store',
 ]
   unit = executable(
     name.underscorify(), name + '_test.c', oracle_sources,

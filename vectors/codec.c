@@ -29,17 +29,18 @@ static float encode_row(const float *values, size_t dim, uint16_t *halves) {
 
 // Below the normal range a half has fewer than its 11 bits. That is harmless beside larger values,
 // but under cosine each row counts at its own scale.
-Status codec_encode(Codes codes, const Vectors *vectors, Metric metric, Vectors *encoded,
-                    Error *error) {
-    *encoded = vectors_borrow(vectors);
-    if (codec_element(codes, vectors->element) == vectors->element)
+Status codec_fill(const Vectors *vectors, const int32_t *rows, Metric metric,
+                  const Vectors *encoded, Error *error) {
+    if (encoded->element == vectors->element || encoded->element == ELEMENT_FLOAT32) {
+        vectors_fill(encoded, vectors, rows);
         return STATUS_OK;
-    TRY(vectors_create(vectors->rows, vectors->dim, ELEMENT_FLOAT16, encoded, error));
+    }
     float largest = 0, smallest_row = INFINITY;
 #pragma omp parallel for reduction(max : largest) reduction(min : smallest_row)
-    for (size_t row = 0; row < vectors->rows; row++) {
-        const float size = encode_row(vectors_address(vectors, row), vectors->dim,
-                                      (uint16_t *)encoded->memory + row * vectors->dim);
+    for (size_t row = 0; row < encoded->rows; row++) {
+        const float size =
+            encode_row(vectors_address(vectors, rows ? (size_t)rows[row] : row), vectors->dim,
+                       (uint16_t *)encoded->memory + row * vectors->dim);
         largest = size > largest ? size : largest;
         smallest_row = size > 0 && size < smallest_row ? size : smallest_row;
     }
@@ -57,9 +58,19 @@ Status codec_encode(Codes codes, const Vectors *vectors, Metric metric, Vectors 
     return STATUS_OK;
 }
 
+Status codec_encode(Codes codes, const Vectors *vectors, Metric metric, Vectors *encoded,
+                    Error *error) {
+    const ElementType element = codec_element(codes, vectors->element);
+    *encoded = vectors_borrow(vectors);
+    if (element == vectors->element)
+        return STATUS_OK;
+    TRY(vectors_create(vectors->rows, vectors->dim, element, encoded, error));
+    return codec_fill(vectors, NULL, metric, encoded, error);
+}
+
 const float *codec_row(Codes codes, const Vectors *vectors, size_t row, float *buffer) {
     const float *values = vectors_row(vectors, row, buffer);
-    if (codec_element(codes, vectors->element) == vectors->element)
+    if (!codec_rounds(codes, vectors->element))
         return values;
     for (size_t d = 0; d < vectors->dim; d++)
         buffer[d] = float_from_half(half_from_float(values[d]));

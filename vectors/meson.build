@@ -1,4 +1,9 @@
 vector_sources = files(
   'codec.c',
+  'frame.c',
+  'remeasure.c',
+  'scan.c',
+  'scorer.c',
+  'scoring_store.c',
   'store.c',
 )

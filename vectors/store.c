@@ -1,177 +1,130 @@
 #include "vectors/store.h"
 
+#include "kernels/batch_sizes.h"
+
 // A scan of lists is shorter than one of all points, so fewer copies slow it.
 enum { LISTED_ROWS_A_SAMPLED = 16 };
 
-// These keep the look for equal queries cheap, and the copy of the distinct ones small.
-enum { QUERIES_A_SAMPLED = 8, LEAST_SAMPLED_QUERIES = 16 };
-#define MOST_GATHERED_BYTES (16 * MIB)
-
-Status frame_create(const Device *device, const Matrix *base, Metric metric, Frame *frame,
-                    Error *error) {
-    *frame = (Frame){.device = device};
-    TRY(space_create(base, metric, &frame->space, error));
-    if (!device->opencl)
-        return STATUS_OK;
-    return cl_space_create(device->opencl, device->params.kernel, device->params.shape,
-                           &frame->space, &frame->opencl, error);
+// Whether a store for scans on the CPU makes a copy of the rows. Codes are a copy in any case. For
+// lists float32 is copied, so that each list is contiguous. Narrower rows stay where they are,
+// because a file of them is often too large to be held twice.
+static bool copies_rows(ElementType element, Codes codes, bool has_lists) {
+    return codec_rounds(codes, element) || (has_lists && element == ELEMENT_FLOAT32);
 }
 
-void frame_destroy(Frame *frame) {
-    cl_space_destroy(&frame->opencl);
-    space_destroy(&frame->space);
+// Points that would take over half of a device's memory stream through it.
+size_t vector_store_memory(const ScanSetup *setup, size_t rows, ElementType element, Codes codes,
+                           bool has_lists) {
+    const ElementType kept = codec_element(codes, element);
+    const size_t copy = rows * setup->dim * element_bytes(kept);
+    if (setup->opencl)
+        return min_size(rows * device_row_bytes(setup, kept), setup->host_room / 2) +
+               CL_UPLOAD_BYTES + (kept != element ? copy : 0);
+    return (copies_rows(element, codes, has_lists) ? copy : 0) +
+           (setup->metric == METRIC_COSINE ? rows * sizeof(double) : 0);
 }
 
-// Stores `count` rows of the base: the listed ones, or if that is NULL all. The CPU copies them
-// only if they have to be contiguous.
-static Status store(VectorStore *set, const Matrix *base, const int32_t *rows, size_t count,
-                    bool contiguous, Error *error) {
-    const Frame *frame = set->frame;
-    const Matrix as_many = matrix_slice(base, 0, count); // the list may name any row of the base
-    const Vectors vectors = vectors_of(base);
-    if (frame->device->opencl)
-        TRY(cl_points_create(&frame->opencl, &vectors, rows, count, &set->opencl, error));
-    else
-        TRY((contiguous ? cpu_points_create : cpu_points_select)(&frame->device->cpu, &frame->space,
-                                                                 &as_many, rows, &set->cpu, error));
-    set->cpu.granularity = set->opencl.granularity = ties_granularity(&frame->space, base);
+static Status fill_host(VectorStore *store, bool has_lists, Error *error) {
+    const Frame *frame = store->frame;
+    const Vectors *base = &store->source.base;
+    const Codes codes = store->source.params.codes;
+    CpuPoints *points = &store->host;
+    *points =
+        (CpuPoints){&frame->device->cpu, &frame->space, .ids = store->ids, .count = store->count};
+    if (copies_rows(base->element, codes, has_lists)) {
+        TRY(vectors_create(store->count, base->dim, codec_element(codes, base->element),
+                           &points->rows, error));
+        TRY(codec_fill(base, store->ids, frame->space.metric, &points->rows, error));
+    } else {
+        points->rows = vectors_borrow(base);
+        points->scattered = store->ids != NULL;
+    }
+    points->duplicates = store->duplicates.next ? &store->duplicates : NULL;
+    TRY(cpu_points_find_scales(points, error));
+    return ties_granularity(&frame->space, &points->rows, &points->granularity, error);
+}
+
+static Status fill_opencl(VectorStore *store, Error *error) {
+    const Frame *frame = store->frame;
+    Vectors *codes = &store->streamed_codes;
+    TRY(codec_encode(store->source.params.codes, &store->source.base, frame->space.metric, codes,
+                     error));
+    TRY(cl_points_create(&frame->opencl, codes, store->ids, store->count, &store->opencl, error));
+    TRY(ties_granularity(&frame->space, codes, &store->opencl.granularity, error));
+    if (!store->opencl.streamed)
+        vectors_destroy(codes);
     return STATUS_OK;
 }
 
-Status vector_store_create(const Frame *frame, const Matrix *base, const int32_t *order,
-                           VectorStore *set, Error *error) {
-    *set = (VectorStore){.frame = frame};
-    return store(set, base, order, base->rows, true, error);
+static Status fill(VectorStore *store, bool has_lists, Error *error) {
+    return store->frame->device->opencl ? fill_opencl(store, error)
+                                        : fill_host(store, has_lists, error);
+}
+
+Status vector_store_of_matrix(const Frame *frame, const Matrix *rows, VectorStore *store,
+                              Error *error) {
+    *store = (VectorStore){.frame = frame, .source.base = vectors_of(rows), .count = rows->rows};
+    return fill(store, false, error);
 }
 
 // Puts the kept rows, which are those that are no other's next copy, into the order.
-static Status order_kept(VectorStore *set, const int32_t *order, Error *error) {
-    const Duplicates *duplicates = &set->duplicates;
+static Status order_kept(VectorStore *store, const int32_t *order, Error *error) {
+    const Duplicates *duplicates = &store->duplicates;
     bool *is_copy = NULL;
-    TRY(ALLOCATE(set->kept_before, duplicates->rows + 1, error));
+    TRY(ALLOCATE(store->kept_before, duplicates->rows + 1, error));
     TRY(ALLOCATE(is_copy, duplicates->rows, error));
     for (size_t row = 0; row < duplicates->rows; row++)
         if (duplicates->next[row] != NO_NEIGHBOUR)
             is_copy[duplicates->next[row]] = true;
     for (size_t place = 0, count = 0; place < duplicates->rows; place++) {
         if (!is_copy[order[place]])
-            set->kept[count++] = order[place];
-        set->kept_before[place + 1] = (uint32_t)count;
+            store->own_ids[count++] = order[place];
+        store->kept_before[place + 1] = (uint32_t)count;
     }
     free(is_copy);
     return STATUS_OK;
 }
 
-Status vector_store_create_distinct(const Frame *frame, const Matrix *base, const int32_t *order,
-                                    VectorStore *set, Error *error) {
-    *set = (VectorStore){.frame = frame, .distinct = true};
+static Status leave_out_copies(VectorStore *store, const int32_t *order, Error *error) {
+    TRY(ALLOCATE(store->own_ids, store->count, error));
+    store->ids = store->own_ids;
+    TRY(duplicates_find(store->source.base, &store->duplicates, store->own_ids, &store->count,
+                        error));
+    return order ? order_kept(store, order, error) : STATUS_OK;
+}
+
+Status vector_store_create(const Frame *frame, const StoreSource *source, const int32_t *order,
+                           VectorStore *store, Error *error) {
+    const size_t rows = source->base.rows;
+    *store = (VectorStore){frame, *source, rows, order, .merges_copies = true};
     const size_t sampled =
-        max_size(DUPLICATES_SAMPLE_ROWS, order ? base->rows / LISTED_ROWS_A_SAMPLED : 0);
+        max_size(DUPLICATES_SAMPLE_ROWS, order ? rows / LISTED_ROWS_A_SAMPLED : 0);
     bool common = false;
-    TRY(duplicates_sample(base, sampled, &common, error));
-    if (!common)
-        return store(set, base, order, base->rows, true, error);
-    size_t count = 0;
-    TRY(ALLOCATE(set->kept, base->rows, error));
-    TRY(duplicates_find(base, &set->duplicates, set->kept, &count, error));
-    if (order)
-        TRY(order_kept(set, order, error));
-    TRY(store(set, base, set->kept, count, order != NULL, error));
-    set->cpu.duplicates = &set->duplicates;
-    return STATUS_OK;
+    TRY(duplicates_sample(source->base, sampled, &common, error));
+    if (common)
+        TRY(leave_out_copies(store, order, error));
+    return fill(store, order != NULL, error);
 }
 
-void vector_store_destroy(VectorStore *set) {
-    cl_points_destroy(&set->opencl);
-    cpu_points_destroy(&set->cpu);
-    duplicates_destroy(&set->duplicates);
-    free(set->kept);
-    free(set->kept_before);
-    *set = (VectorStore){0};
+void vector_store_destroy(VectorStore *store) {
+    cl_rows_destroy(&store->resident);
+    cl_points_destroy(&store->opencl);
+    vectors_destroy(&store->streamed_codes);
+    cpu_points_destroy(&store->host);
+    duplicates_destroy(&store->duplicates);
+    free(store->own_ids);
+    free(store->kept_before);
+    free(store->factors);
+    *store = (VectorStore){0};
 }
 
-Footprint vector_store_footprint(const VectorStore *set) {
-    Footprint footprint = set->frame->device->opencl ? cl_points_footprint(&set->opencl)
-                                                     : cpu_points_footprint(&set->cpu);
-    footprint.host += set->duplicates.rows * (sizeof *set->duplicates.next +
-                                              (set->kept_before ? sizeof *set->kept_before : 0));
+Footprint vector_store_footprint(const VectorStore *store) {
+    Footprint footprint = store->opencl.pieces ? cl_points_footprint(&store->opencl)
+                                               : cpu_points_footprint(&store->host);
+    footprint.host += store->duplicates.rows * (sizeof *store->duplicates.next +
+                                                (store->kept_before ? sizeof(uint32_t) : 0));
+    if (store->factors && store->host.scales)
+        footprint.host += store->count * sizeof *store->factors;
+    footprint.device += cl_rows_bytes(&store->resident);
     return footprint;
-}
-
-static Status search_stored(const VectorStore *set, const Matrix *queries, const Probes *probes,
-                            Neighbours *found, Error *error) {
-    if (!set->frame->device->opencl)
-        return cpu_points_search(&set->cpu, queries, probes, found, error);
-    TRY(cl_points_search(&set->opencl, queries, probes, found, error));
-    duplicates_expand(&set->duplicates, found);
-    return STATUS_OK;
-}
-
-static Status search_kept(const VectorStore *set, const Matrix *queries, const Probes *probes,
-                          Neighbours *found, Error *error) {
-    if (!probes || !set->kept)
-        return search_stored(set, queries, probes, found, error);
-    Groups lists = {.members = set->kept, .count = probes->lists->count};
-    TRY(ALLOCATE(lists.starts, lists.count + 1, error));
-    for (size_t list = 0; list <= lists.count; list++)
-        lists.starts[list] = set->kept_before[probes->lists->starts[list]];
-    const Status status = search_stored(
-        set, queries, &(Probes){&lists, probes->visited, probes->width}, found, error);
-    free(lists.starts);
-    return status;
-}
-
-// Searches for the queries that are no copies. `probes` is zeroed for a scan of all points.
-static Status search_once_each(const VectorStore *set, const Matrix *queries, Probes probes,
-                               Neighbours *found, Error *error) {
-    Duplicates duplicates = {0};
-    int32_t *rows = NULL, *visited = NULL;
-    size_t count = 0;
-    Matrix distinct = {0};
-    Neighbours answers = {0};
-    Status status;
-    TRY_OR_DONE(ALLOCATE(rows, queries->rows, error));
-    TRY_OR_DONE(duplicates_find(queries, &duplicates, rows, &count, error));
-    TRY_OR_DONE(matrix_gather(queries, rows, count, &distinct, error));
-    TRY_OR_DONE(neighbours_create(count, found->k, &answers, error));
-    TRY_OR_DONE(ALLOCATE(visited, count * probes.width, error));
-    for (size_t i = 0; i < count; i++)
-        for (size_t rank = 0; rank < probes.width; rank++)
-            visited[i * probes.width + rank] = probes.visited[rows[i] * probes.width + rank];
-    probes.visited = visited;
-    TRY_OR_DONE(search_kept(set, &distinct, probes.lists ? &probes : NULL, &answers, error));
-    for (size_t i = 0; i < count; i++) {
-        const Neighbours answer = neighbours_slice(&answers, i, 1);
-        neighbours_place(found, rows[i], &answer);
-    }
-    duplicates_share_answers(&duplicates, found);
-done:
-    duplicates_destroy(&duplicates);
-    matrix_destroy(&distinct);
-    neighbours_destroy(&answers);
-    free(rows);
-    free(visited);
-    return status;
-}
-
-// Equal queries matter where each has to rank every point, as a zero does among unit vectors.
-Status vector_store_search(const VectorStore *set, const Matrix *queries, const Probes *probes,
-                           Neighbours *found, Error *error) {
-    const size_t sampled = min_size(DUPLICATES_SAMPLE_ROWS, queries->rows / QUERIES_A_SAMPLED);
-    bool common = false;
-    if (set->distinct && sampled >= LEAST_SAMPLED_QUERIES)
-        TRY(duplicates_sample(queries, sampled, &common, error));
-    if (!common)
-        return search_kept(set, queries, probes, found, error);
-    const size_t query_bytes = queries->dim * sizeof(float) + found->k * sizeof(Candidate);
-    const size_t step = even_part(queries->rows, divide_up(MOST_GATHERED_BYTES, query_bytes));
-    for (size_t first = 0; first < queries->rows; first += step) {
-        const Matrix part = matrix_slice(queries, first, step);
-        Neighbours part_found = neighbours_slice(found, first, step);
-        const Probes part_probes =
-            probes ? (Probes){probes->lists, probes->visited + first * probes->width, probes->width}
-                   : (Probes){0};
-        TRY(search_once_each(set, &part, part_probes, &part_found, error));
-    }
-    return STATUS_OK;
 }

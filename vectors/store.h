@@ -1,51 +1,79 @@
-// Exact k-nearest search among stored points, on the CPU or on OpenCL. It is all of exhaustive
-// search, k-means assignment, choosing lists, and scanning them.
+// The one thing that knows how points are kept: in which type, in which order and on which device.
+//
+// Exhaustive search, IVF, k-means and the graphs all reach their vectors through a store, by three
+// operations:
+// - vector_store_scan() finds the exact nearest of many queries, among all points or in some lists;
+// - scorer_score() measures one query against a list of points, in float32 (scorer.h);
+// - scorer_rerank() orders a list of points by their exact distances.
+// Each chooses its kernel once for a batch or a list, and never for a single distance.
+//
+// A point's id is its row in the base, and never changes. Its place is its position in the store,
+// which an index chooses so that points that are read together lie together.
 #pragma once
 
 #include "kernels/cpu/points.h"
-#include "kernels/device.h"
 #include "kernels/opencl/points.h"
+#include "kernels/scan_memory.h"
+#include "vectors/codec.h"
+#include "vectors/frame.h"
 
-// A Space on a device, shared by the point sets of one index. Must not move once created.
+// Changes rows after they are copied from the base, and so makes the store keep float32.
 typedef struct {
-    const Device *device;
-    Space space;
-    ClSpace opencl;
-} Frame;
+    void (*apply)(const void *context, Matrix *rows);
+    const void *context;
+} RowTransform;
 
-MUST_CHECK Status frame_create(const Device *device, const Matrix *base, Metric metric,
-                               Frame *frame, Error *error);
-void frame_destroy(Frame *frame);
+// What a store holds. It borrows the base's values.
+typedef struct {
+    Vectors base;
+    StoreParams params;
+    RowTransform transform; // optional, and only in a store for scoring
+} StoreSource;
 
 typedef struct {
     const Frame *frame;
-    CpuPoints cpu;
+    StoreSource source;
+    size_t count;
+    const int32_t *ids; // of each place, or NULL if the two are the same
+    int32_t *own_ids;   // the same, if the store has to free them
+
+    // The segments. A store for scans has the one of its device. A store for scoring always has
+    // the host's, and `resident` once it is uploaded.
+    CpuPoints host;
     ClPoints opencl;
+    Vectors streamed_codes; // which `opencl` reads for every scan, if they do not fit the device
+    ClRows resident;
 
-    bool distinct; // it comes from vector_store_create_distinct()
+    // Of a store for scans.
+    bool merges_copies;
+    Duplicates duplicates; // empty unless copies were left out
+    uint32_t *kept_before; // how many stored points come before each position of the caller's order
 
-    // These are empty unless copies were left out.
-    Duplicates duplicates;
-    int32_t *kept;         // the rows that are stored, in order
-    uint32_t *kept_before; // how many of them come before each place of the order, and its end
+    // Of a store for scoring. Under cosine each point has a factor, which normalises it. Otherwise
+    // one factor for all keeps squares within float32's range.
+    float *factors;
+    float slack; // covers the rounding of a score: relative, but under ip an amount
 } VectorStore;
 
-// A point's id is its row in `base`. `order`, unless NULL, is a permutation of the rows to store
-// them in, which makes lists contiguous. Borrows the frame, the base's values and the order.
-MUST_CHECK Status vector_store_create(const Frame *frame, const Matrix *base, const int32_t *order,
-                                      VectorStore *set, Error *error);
+// A store for scans of every row of the base. `order`, unless NULL, is a permutation of the ids,
+// which the store borrows; a list is then a range of it. Where copies are common, equal points are
+// stored once and equal queries are answered once, so equal points have to share a list, and equal
+// queries their probes. The store must not move.
+MUST_CHECK Status vector_store_create(const Frame *frame, const StoreSource *source,
+                                      const int32_t *order, VectorStore *store, Error *error);
 
-// The same where points or queries may have many copies, which are then measured once. Equal points
-// have to share a list, and equal queries their probes. The set must not move, and is only for
-// vector_store_search().
-MUST_CHECK Status vector_store_create_distinct(const Frame *frame, const Matrix *base,
-                                               const int32_t *order, VectorStore *set,
-                                               Error *error);
-void vector_store_destroy(VectorStore *set);
+// A store for scans of float32 rows, such as centroids, that gives every row a place of its own.
+MUST_CHECK Status vector_store_of_matrix(const Frame *frame, const Matrix *rows, VectorStore *store,
+                                         Error *error);
+void vector_store_destroy(VectorStore *store);
 
-// What a search needs, the vectors included.
-Footprint vector_store_footprint(const VectorStore *set);
+// What a search needs, the vectors included, whether the store owns or borrows them.
+Footprint vector_store_footprint(const VectorStore *store);
 
 // Finds each query's found->k nearest among all points, or among its `probes` unless that is NULL.
-MUST_CHECK Status vector_store_search(const VectorStore *set, const Matrix *queries,
-                                      const Probes *probes, Neighbours *found, Error *error);
+MUST_CHECK Status vector_store_scan(const VectorStore *store, const Matrix *queries,
+                                    const Probes *probes, Neighbours *found, Error *error);
+
+// The host memory that a store for scans of so many rows will take, beyond the base.
+size_t vector_store_memory(const ScanSetup *setup, size_t rows, ElementType element, Codes codes,
+                           bool has_lists);

@@ -15,9 +15,9 @@ static double distance_to(const Model *model, const float *vector, const float *
     double scale = space_scale(&space, vector);
     const CpuPoints point = {.kernels = &model->kernels,
                              .space = &space,
-                             .rows = {(float *)vector, 1, space.dim},
+                             .rows = {vector, 1, space.dim},
                              .scales = &scale};
-    return cpu_points_distance(&point, 0, query, query_scale);
+    return cpu_points_distance(&point, 0, query, query_scale, NULL);
 }
 
 double model_squared_distance(const Model *model, const float *vector, const float *other) {
@@ -128,10 +128,10 @@ static Status search_part(const Model *model, const Device *device, const Matrix
     Frame frame;
     VectorStore set = {0};
     Status status;
-    TRY_OR_DONE(frame_create(device, part, model->metric, &frame, error));
-    TRY_OR_DONE(vector_store_create(&frame, part, NULL, &set, error));
+    TRY_OR_DONE(frame_create(device, vectors_of(part), model->metric, &frame, error));
+    TRY_OR_DONE(vector_store_of_matrix(&frame, part, &set, error));
     TRY_OR_DONE(neighbours_create(queries->rows, min_size(k + 1, part->rows), found, error));
-    TRY_OR_DONE(vector_store_search(&set, queries, NULL, found, error));
+    TRY_OR_DONE(vector_store_scan(&set, queries, NULL, found, error));
 done:
     vector_store_destroy(&set);
     frame_destroy(&frame);

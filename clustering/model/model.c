@@ -68,7 +68,7 @@ static Status cluster_rows(const Model *model, const Device *device, const Matri
     const Labelled earlier = {&model->items.fitted, &model->centroids, model->members.labels,
                               model->metric};
     Frame frame;
-    Status status = frame_create(device, rows, model->metric, &frame, error);
+    Status status = frame_create(device, vectors_of(rows), model->metric, &frame, error);
     if (status == STATUS_OK)
         status = model->centroids.values
                      ? kmeans_refit(&frame, rows, params, &earlier, clustering, error)
@@ -109,7 +109,8 @@ done:
 Status model_predict(const Model *model, const Device *device, const Matrix *rows, int32_t *labels,
                      float *distances, Error *error) {
     Frame frame;
-    Status status = frame_create(device, &model->centroids, model->metric, &frame, error);
+    Status status =
+        frame_create(device, vectors_of(&model->centroids), model->metric, &frame, error);
     if (status == STATUS_OK)
         status = kmeans_assign(&frame, rows, &model->centroids, labels, error);
     frame_destroy(&frame);
@@ -129,7 +130,7 @@ static Status predict_and_move(const Model *model, const Device *device, const M
     double *weights = NULL;
     Frame frame;
     Status status;
-    TRY_OR_DONE(frame_create(device, centroids, model->metric, &frame, error));
+    TRY_OR_DONE(frame_create(device, vectors_of(centroids), model->metric, &frame, error));
     TRY_OR_DONE(matrix_copy(centroids, moved, error));
     TRY_OR_DONE(ALLOCATE(weights, centroids->rows, error));
     for (size_t cluster = 0; cluster < centroids->rows; cluster++)

@@ -90,7 +90,7 @@ static Status trace(Study *study, const Matrix *rows, bool is_data, GapPoint *po
     Frame frame;
     Clustering clustering = {0};
     Status status;
-    TRY_OR_DONE(frame_create(&study->cpu, rows, METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(frame_create(&study->cpu, vectors_of(rows), METRIC_EUCLIDEAN, &frame, error));
     TRY_OR_DONE(ALLOCATE(clustering.labels, rows->rows, error));
     TRY_OR_DONE(seeding_choose(&frame, rows, &seeding, &study->random, &clustering, error));
     TRY_OR_DONE(settle(study, &frame, rows, &clustering, error));

@@ -131,11 +131,11 @@ static Status fills_grid(const Device *cpu, const Matrix *rows, const Matrix *di
     Matrix queries = {0};
     Neighbours nearest = {0}; // each query itself, and the nearest other row
     Status status;
-    TRY_OR_DONE(frame_create(cpu, distinct, METRIC_EUCLIDEAN, &frame, error));
-    TRY_OR_DONE(vector_store_create(&frame, distinct, NULL, &set, error));
+    TRY_OR_DONE(frame_create(cpu, vectors_of(distinct), METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(vector_store_of_matrix(&frame, distinct, &set, error));
     TRY_OR_DONE(matrix_sample(rows, min_size(rows->rows, GRID_ROWS), random, &queries, error));
     TRY_OR_DONE(neighbours_create(queries.rows, 2, &nearest, error));
-    TRY_OR_DONE(vector_store_search(&set, &queries, NULL, &nearest, error));
+    TRY_OR_DONE(vector_store_scan(&set, &queries, NULL, &nearest, error));
     size_t adjacent = 0;
     for (size_t i = 0; i < queries.rows; i++)
         adjacent += nearest.distances[2 * i + 1] <= STEP_ALLOWANCE * step;

@@ -46,7 +46,7 @@ static void measure_cluster(Shapes *shapes, size_t cluster) {
 Status shapes_measure(const Device *cpu, const Matrix *rows, Metric metric, const int32_t *labels,
                       size_t clusters, Shapes *shapes, Error *error) {
     *shapes = (Shapes){.cpu = cpu, .rows = *rows};
-    TRY(space_create(rows, metric, &shapes->space, error));
+    TRY(space_create(vectors_of(rows), metric, &shapes->space, error));
     if (metric == METRIC_COSINE)
         TRY(ALLOCATE(shapes->scales, rows->rows, error));
     Groups *groups = &shapes->groups;

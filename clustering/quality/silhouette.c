@@ -56,11 +56,12 @@ static Status find_near_clusters(Survey *survey, Error *error) {
     Frame frame;
     VectorStore summaries = {0};
     Status status;
-    TRY_OR_DONE(frame_create(shapes->cpu, &shapes->summaries, METRIC_EUCLIDEAN, &frame, error));
-    TRY_OR_DONE(vector_store_create(&frame, &shapes->summaries, NULL, &summaries, error));
+    TRY_OR_DONE(
+        frame_create(shapes->cpu, vectors_of(&shapes->summaries), METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(vector_store_of_matrix(&frame, &shapes->summaries, &summaries, error));
     TRY_OR_DONE(neighbours_create(survey->centred.rows, min_size(NEAR_CLUSTERS, shapes->count),
                                   &survey->near, error));
-    TRY_OR_DONE(vector_store_search(&summaries, &survey->centred, NULL, &survey->near, error));
+    TRY_OR_DONE(vector_store_scan(&summaries, &survey->centred, NULL, &survey->near, error));
 done:
     vector_store_destroy(&summaries);
     frame_destroy(&frame);

@@ -18,7 +18,7 @@ static float choose_factor(const Matrix *book) {
 
 static Status create_on_device(CodeScan *scan, Error *error) {
     ClDevice *device = scan->device;
-    const Codes *codes = scan->codes;
+    const PqCodes *codes = scan->codes;
     const size_t table_bytes = codes->subspaces * codes->book.rows * sizeof(float),
                  panel_bytes = codes->book.dim * sizeof(float); // of one centroid
     TRY(cl_buffer_from(device, codes->book.values, matrix_bytes(&codes->book), &scan->opencl.book,
@@ -37,7 +37,7 @@ static Status create_on_device(CodeScan *scan, Error *error) {
                           error);
 }
 
-Status code_scan_create(const Device *device, const Codes *codes, CodeScan *scan, Error *error) {
+Status code_scan_create(const Device *device, const PqCodes *codes, CodeScan *scan, Error *error) {
     *scan = (CodeScan){.codes = codes,
                        .device = device->opencl,
                        .width = CPU_WIDTH,
@@ -74,7 +74,7 @@ static void pack(const CodeScan *scan, const Matrix *centroids, size_t first) {
 }
 
 static void tabulate(const CodeScan *scan, size_t line) {
-    const Codes *codes = scan->codes;
+    const PqCodes *codes = scan->codes;
     const size_t subspace = line / codes->book.rows, end = codes_start(codes, subspace + 1);
     const float *word = matrix_row(&codes->book, line % codes->book.rows);
     float sums[CPU_WIDTH] = {0};
@@ -90,7 +90,7 @@ static void tabulate(const CodeScan *scan, size_t line) {
 }
 
 static void look_up(const CodeScan *scan, size_t row, size_t first, Neighbours *nearest) {
-    const Codes *codes = scan->codes;
+    const PqCodes *codes = scan->codes;
     const uint8_t *code = codes->bytes + row * codes->subspaces;
     Four fours[CPU_WIDTH / 4] = {0};
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
@@ -116,7 +116,7 @@ static void look_up(const CodeScan *scan, size_t row, size_t first, Neighbours *
 }
 
 static void run_on_cpu(const CodeScan *scan, const Matrix *centroids, Neighbours *nearest) {
-    const Codes *codes = scan->codes;
+    const PqCodes *codes = scan->codes;
     for (size_t first = 0; first < centroids->rows; first += CPU_WIDTH) {
         pack(scan, centroids, first);
 #pragma omp parallel for
@@ -159,7 +159,7 @@ Status code_scan_run(const CodeScan *scan, const Matrix *centroids, Neighbours *
         run_on_cpu(scan, centroids, nearest);
         return STATUS_OK;
     }
-    const Codes *codes = scan->codes;
+    const PqCodes *codes = scan->codes;
     for (size_t first = 0; first < codes->rows; first += scan->opencl.piece_rows) {
         Neighbours piece = neighbours_slice(nearest, first, scan->opencl.piece_rows);
         if (piece.rows < codes->rows)

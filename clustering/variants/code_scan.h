@@ -7,7 +7,7 @@
 #include "clustering/variants/codes.h"
 
 typedef struct {
-    const Codes *codes;
+    const PqCodes *codes;
     ClDevice *device; // NULL on the CPU
     size_t width;     // the centroids in a block
     float factor;     // a power of two on all values, which keeps their squares in float32's range
@@ -22,7 +22,7 @@ typedef struct {
 } CodeScan;
 
 // Borrows the codes.
-MUST_CHECK Status code_scan_create(const Device *device, const Codes *codes, CodeScan *scan,
+MUST_CHECK Status code_scan_create(const Device *device, const PqCodes *codes, CodeScan *scan,
                                    Error *error);
 void code_scan_destroy(CodeScan *scan);
 

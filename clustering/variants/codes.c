@@ -17,7 +17,7 @@ static size_t training_rows(const FitParams *params, size_t rows) {
     return min_size(rows, TRAINING_ROWS_PER_WORD * params->codewords);
 }
 
-static void keep_subspace(Codes *codes, size_t subspace, const int32_t *order,
+static void keep_subspace(PqCodes *codes, size_t subspace, const int32_t *order,
                           const Clustering *words) {
     for (size_t word = 0; word < codes->book.rows; word++)
         memcpy(matrix_row(&codes->book, word) + codes_start(codes, subspace),
@@ -27,15 +27,15 @@ static void keep_subspace(Codes *codes, size_t subspace, const int32_t *order,
 }
 
 Status codes_create(const Frame *frame, const Matrix *rows, const FitParams *params, Random *random,
-                    Codes *codes, uint64_t *evaluations, Error *error) {
+                    PqCodes *codes, uint64_t *evaluations, Error *error) {
     const FitParams training = training_params(params, rows->rows);
     const size_t subspaces = params->subspaces;
-    *codes = (Codes){.rows = rows->rows, .subspaces = subspaces};
-    CpuPoints data;
+    *codes = (PqCodes){.rows = rows->rows, .subspaces = subspaces};
+    ScaledMatrix data;
     Clustering words = {0};
     int32_t *order = NULL;
     Status status;
-    TRY_OR_DONE(cpu_points_create(&frame->device->cpu, &frame->space, rows, NULL, &data, error));
+    TRY_OR_DONE(scaled_matrix_create(&frame->space, rows, &data, error));
     TRY_OR_DONE(matrix_create(training.clusters, rows->dim, &codes->book, error));
     TRY_OR_DONE(ALLOCATE(codes->bytes, rows->rows * subspaces, error));
     TRY_OR_DONE(ALLOCATE(words.labels, rows->rows, error));
@@ -51,16 +51,16 @@ Status codes_create(const Frame *frame, const Matrix *rows, const FitParams *par
         words = (Clustering){.labels = words.labels};
     }
 done:
-    cpu_points_destroy(&data);
+    free(data.scales);
     clustering_destroy(&words);
     free(order);
     return status;
 }
 
-void codes_destroy(Codes *codes) {
+void codes_destroy(PqCodes *codes) {
     matrix_destroy(&codes->book);
     free(codes->bytes);
-    *codes = (Codes){0};
+    *codes = (PqCodes){0};
 }
 
 size_t codes_memory(const FitParams *params, const DataShape *shape) {
@@ -72,7 +72,7 @@ size_t codes_memory(const FitParams *params, const DataShape *shape) {
 }
 
 // A cluster's rows share few codewords, so each is counted first and added once.
-void codes_average(const Codes *codes, const int32_t *members, size_t count, double *sums,
+void codes_average(const PqCodes *codes, const int32_t *members, size_t count, double *sums,
                    float *mean) {
     memset(sums, 0, codes->book.dim * sizeof *sums);
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {

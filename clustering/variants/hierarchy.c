@@ -30,7 +30,7 @@ typedef struct {
     const FitParams *params;
     Random *random;
     Clustering *clustering; // whose labels are scratch until the tree is grown
-    CpuPoints data;
+    ScaledMatrix data;
     int32_t *order; // holds every leaf's members
     Leaf *leaves;
     size_t leaf_count;
@@ -170,8 +170,7 @@ Status hierarchy_fit(const Frame *frame, const Matrix *rows, const FitParams *pa
     Tree tree = {
         .device = frame->device, .params = params, .random = random, .clustering = clustering};
     Status status;
-    TRY_OR_DONE(
-        cpu_points_create(&frame->device->cpu, &frame->space, rows, NULL, &tree.data, error));
+    TRY_OR_DONE(scaled_matrix_create(&frame->space, rows, &tree.data, error));
     TRY_OR_DONE(projection_shuffle(rows->rows, random, &tree.order, error));
     TRY_OR_DONE(ALLOCATE(tree.leaves, params->clusters, error));
     TRY_OR_DONE(groups_create(params->clusters, rows->rows, &tree.parts, error));
@@ -182,7 +181,7 @@ Status hierarchy_fit(const Frame *frame, const Matrix *rows, const FitParams *pa
     TRY_OR_DONE(grow(&tree, error));
     TRY_OR_DONE(average_leaves(&tree, &frame->space, error));
 done:
-    cpu_points_destroy(&tree.data);
+    free(tree.data.scales);
     free(tree.order);
     free(tree.leaves);
     groups_destroy(&tree.parts);

@@ -53,7 +53,8 @@ Status projection_cluster(const Projection *projection, const int32_t *members, 
     TRY_OR_DONE(matrix_create(step, projection->dim, &buffer, error));
     const Matrix sample = matrix_slice(&buffer, 0, trained);
     project(projection, members, &sample);
-    TRY_OR_DONE(frame_create(projection->device, &sample, METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(
+        frame_create(projection->device, vectors_of(&sample), METRIC_EUCLIDEAN, &frame, error));
     TRY_OR_DONE(seeding_choose(&frame, &sample, params, random, clustering, error));
     TRY_OR_DONE(lloyd_run(&frame, &sample, params, random, clustering, error));
     for (size_t first = trained; first < count; first += step) {

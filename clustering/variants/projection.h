@@ -5,8 +5,21 @@
 #include "clustering/fit.h"
 
 typedef struct {
+    Matrix rows;
+    double *scales; // from space_find_scales()
+} ScaledMatrix;
+
+// Borrows the rows. The caller frees the scales.
+MUST_CHECK static inline Status scaled_matrix_create(const Space *space, const Matrix *rows,
+                                                     ScaledMatrix *data, Error *error) {
+    const Vectors vectors = vectors_of(rows);
+    *data = (ScaledMatrix){.rows = *rows};
+    return space_find_scales(space, &vectors, NULL, rows->rows, &data->scales, error);
+}
+
+typedef struct {
     const Device *device;
-    const CpuPoints *data;
+    const ScaledMatrix *data;
     const int32_t *dims; // or NULL, for those from `first_dim` on
     size_t first_dim, dim;
 } Projection;
@@ -21,7 +34,7 @@ MUST_CHECK Status projection_cluster(const Projection *projection, const int32_t
 // Roughly the most host memory that this takes.
 size_t projection_memory(size_t count, size_t trained, size_t dim, const FitParams *params);
 
-static inline double projection_scale(const CpuPoints *data, size_t row) {
+static inline double projection_scale(const ScaledMatrix *data, size_t row) {
     return data->scales ? data->scales[row] : 1;
 }
 

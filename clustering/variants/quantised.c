@@ -7,7 +7,7 @@
 
 typedef struct {
     const Space *space;
-    Codes codes;
+    PqCodes codes;
     CodeScan scan;
     Neighbours nearest; // its ids are the clustering's labels
     Groups clusters;
@@ -30,7 +30,8 @@ static void average_clusters(Fit *fit, uint64_t seed, Matrix *centroids) {
     centroids_normalise(fit->space, centroids);
 }
 
-// Codes are too coarse for the last small moves to matter, so it is the inertia that has to settle.
+// PqCodes are too coarse for the last small moves to matter, so it is the inertia that has to
+// settle.
 static Status iterate(Fit *fit, const Matrix *rows, const FitParams *params, Random *random,
                       Clustering *clustering, Error *error) {
     double variance = 0, last_inertia = INFINITY;

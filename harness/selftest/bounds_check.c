@@ -35,7 +35,7 @@ Status check_kmeans_bounds(const Device *device, Metric metric, const Case *inpu
     Status status;
     TRY(matrix_create(input->n, input->dim, &rows, error));
     draw(input, &rows);
-    TRY_OR_DONE(frame_create(device, &rows, metric, &frame, error));
+    TRY_OR_DONE(frame_create(device, vectors_of(&rows), metric, &frame, error));
     TRY_OR_DONE(run(&frame, &rows, input->k, BOUNDS_AUTO, &bounded, error));
     TRY_OR_DONE(run(&frame, &rows, input->k, BOUNDS_NONE, &plain, error));
     if (memcmp(bounded.labels, plain.labels, rows.rows * sizeof *plain.labels) != 0)

@@ -47,9 +47,9 @@ static Status fixture_create(const Device *device, Metric metric, const Case *in
     TRY(draw(input, input->queries, "queries", &fixture->queries, error));
     if (in_lists)
         TRY(draw_lists(input->n, &fixture->lists, error));
-    TRY(frame_create(device, &fixture->base, metric, &fixture->frame, error));
-    TRY(vector_store_create(&fixture->frame, &fixture->base, fixture->lists.members,
-                            &fixture->points, error));
+    TRY(frame_create(device, vectors_of(&fixture->base), metric, &fixture->frame, error));
+    TRY(vector_store_create(&fixture->frame, &(StoreSource){.base = vectors_of(&fixture->base)},
+                            fixture->lists.members, &fixture->points, error));
     return neighbours_create(input->queries, input->k, &fixture->found, error);
 }
 
@@ -121,7 +121,7 @@ static Status check_scan(const Device *device, Metric metric, const Case *input,
         visited[i] = (int32_t)(3 * i % LISTS); // distinct within a query, as LISTS is prime
     const Probes lists = {&fixture.lists, visited, VISITED}, *probes = in_lists ? &lists : NULL;
     TRY_OR_DONE(
-        vector_store_search(&fixture.points, &fixture.queries, probes, &fixture.found, error));
+        vector_store_scan(&fixture.points, &fixture.queries, probes, &fixture.found, error));
     for (size_t query = 0; query < input->queries; query++)
         TRY_OR_DONE(judge(&fixture, query, candidates,
                           list_candidates(&fixture, probes, query, candidates), error));
@@ -175,8 +175,7 @@ Status check_kmeans_step(const Device *device, Metric metric, const Case *input,
     ClusterTotals totals = {NULL, sizes};
     Status status;
     TRY_OR_DONE(fixture_create(device, metric, &swapped, false, &fixture, error));
-    TRY_OR_DONE(
-        vector_store_search(&fixture.points, &fixture.queries, NULL, &fixture.found, error));
+    TRY_OR_DONE(vector_store_scan(&fixture.points, &fixture.queries, NULL, &fixture.found, error));
     for (size_t row = 0; row < fixture.queries.rows; row++)
         TRY_OR_DONE(
             judge(&fixture, row, (const int32_t[LISTS]){0, 1, 2, 3, 4, 5, 6}, LISTS, error));

@@ -15,7 +15,7 @@ static Status draw(const Case *input, size_t rows, Random *random, Matrix *vecto
     return STATUS_OK;
 }
 
-static double squared_distance(const Codes *codes, size_t row, const float *centroid) {
+static double squared_distance(const PqCodes *codes, size_t row, const float *centroid) {
     double sum = 0;
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
         const float *word =
@@ -50,7 +50,7 @@ static Status judge(const CodeScan *scan, const Matrix *centroids, const Neighbo
 Status check_scan_of_codes(const Device *device, Metric metric, const Case *input, Error *error) {
     (void)metric;
     Random random = random_stream(input->n, "codes", 0);
-    Codes codes = {.rows = input->n, .subspaces = input->k};
+    PqCodes codes = {.rows = input->n, .subspaces = input->k};
     CodeScan scan = {0};
     Matrix centroids = {0};
     Neighbours nearest = {0};

@@ -15,7 +15,7 @@ static const Param entries[] = {
     GRAPH_PARAMS(auto_degree, "32", "Edges of a point, of which up to half are reverse edges"),
 };
 
-static Status connect(const Nodes *nodes, const Edges *lists, size_t degree, Edges *edges,
+static Status connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
                       Error *error) {
     Edges pruned;
     Status status = prune_detours(nodes, lists, degree, &pruned, error);

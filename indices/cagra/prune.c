@@ -68,7 +68,8 @@ static Status prune_on_cpu(const Edges *lists, Edges *pruned, Error *error) {
     return STATUS_OK;
 }
 
-static Status prune_on_opencl(const Nodes *nodes, const Edges *lists, Edges *pruned, Error *error) {
+static Status prune_on_opencl(const VectorStore *nodes, const Edges *lists, Edges *pruned,
+                              Error *error) {
     ClDevice *device = nodes->frame->device->opencl;
     const ClProgram program = graph_build_program(nodes);
     const size_t group = graph_build_group(nodes), width = lists->width;
@@ -92,7 +93,7 @@ done:
     return status;
 }
 
-Status prune_detours(const Nodes *nodes, const Edges *lists, size_t degree, Edges *pruned,
+Status prune_detours(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *pruned,
                      Error *error) {
     TRY(edges_create(lists->nodes, degree, pruned, error));
     return nodes->frame->device->opencl ? prune_on_opencl(nodes, lists, pruned, error)

@@ -6,5 +6,5 @@
 #include "indices/proximity/nodes.h"
 
 // Makes a new graph of each list's `degree` edges with the fewest detours, ties by rank.
-MUST_CHECK Status prune_detours(const Nodes *nodes, const Edges *lists, size_t degree,
+MUST_CHECK Status prune_detours(const VectorStore *nodes, const Edges *lists, size_t degree,
                                 Edges *pruned, Error *error);

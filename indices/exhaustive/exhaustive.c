@@ -5,7 +5,6 @@
 typedef struct {
     Frame frame;
     VectorStore points;
-    size_t n;
 } Exhaustive;
 
 static Status build(const void *params, const IndexInput *input, void **index, Error *error) {
@@ -13,19 +12,17 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     Exhaustive *exhaustive = NULL;
     TRY(ALLOCATE(exhaustive, 1, error));
     *index = exhaustive;
-    exhaustive->n = input->base.rows;
-    TRY(frame_create(input->device, MATRIX_OF(&input->base), input->metric, &exhaustive->frame,
-                     error));
-    return vector_store_create_distinct(&exhaustive->frame, MATRIX_OF(&input->base), NULL,
-                                        &exhaustive->points, error);
+    TRY(frame_create(input->device, input->base, input->metric, &exhaustive->frame, error));
+    const StoreSource source = index_store_source(input);
+    return vector_store_create(&exhaustive->frame, &source, NULL, &exhaustive->points, error);
 }
 
 static Status search(const void *index, const SearchRequest *request, Neighbours *found,
                      uint64_t *evaluations, Error *error) {
     const Matrix *queries = &request->queries;
     const Exhaustive *exhaustive = index;
-    *evaluations += queries->rows * exhaustive->n;
-    return vector_store_search(&exhaustive->points, queries, NULL, found, error);
+    *evaluations += queries->rows * exhaustive->points.source.base.rows;
+    return vector_store_scan(&exhaustive->points, queries, NULL, found, error);
 }
 
 // The base is all there is to it.

@@ -25,21 +25,38 @@ Status partition_check(const PartitionParams *params, const char *name, const Da
     return STATUS_OK;
 }
 
+// What k-means sees of the base: its rows as float32, and under ip stretched (see products.h).
+typedef struct {
+    const Frame *frame;
+    const Vectors *base;
+    bool stretched;
+    double longest; // of the base's rows, if they are stretched
+} ClusteredRows;
+
+static void stretch(const ClusteredRows *rows, const Matrix *copy) {
+    if (rows->stretched)
+        products_stretch(&(Space){.dim = copy->dim}, rows->longest, copy);
+}
+
 // Starts from random rows, and stops early only once no centroid moves. Many copies count once,
 // as they do in the lists, or they would make equal centroids that tie for every row.
-static Status train(const Frame *frame, const Matrix *base, const PartitionParams *params,
-                    Matrix *centroids, Error *error) {
+static Status train(const ClusteredRows *all, const PartitionParams *params, Matrix *centroids,
+                    Error *error) {
+    const Vectors *base = all->base;
     Random random = random_stream(params->seed, "k-means", 0);
     Matrix sample = {0}, distinct = {0};
     Clustering clustering = {0};
     Status status;
     if (params->train_size < base->rows)
-        TRY_OR_DONE(matrix_sample(base, params->train_size, &random, &sample, error));
-    const Matrix *rows = sample.values ? &sample : base;
-    TRY_OR_DONE(duplicates_drop(rows, params->clusters, &distinct, error));
-    rows = distinct.values ? &distinct : rows;
-    TRY_OR_DONE(matrix_sample(rows, params->clusters, &random, &clustering.centroids, error));
-    TRY_OR_DONE(lloyd_run(frame, rows, &(FitParams){.max_iters = params->max_iters}, &random,
+        TRY_OR_DONE(vectors_sample(base, params->train_size, &random, &sample, error));
+    else if (all->stretched || !vectors_are_matrix(base))
+        TRY_OR_DONE(vectors_gather(base, NULL, base->rows, &sample, error));
+    stretch(all, &sample);
+    Matrix rows = sample.values ? sample : vectors_matrix(base);
+    TRY_OR_DONE(duplicates_drop(&rows, params->clusters, &distinct, error));
+    rows = distinct.values ? distinct : rows;
+    TRY_OR_DONE(matrix_sample(&rows, params->clusters, &random, &clustering.centroids, error));
+    TRY_OR_DONE(lloyd_run(all->frame, &rows, &(FitParams){.max_iters = params->max_iters}, &random,
                           &clustering, error));
 done:
     *centroids = clustering.centroids;
@@ -48,47 +65,72 @@ done:
     return status;
 }
 
-// Makes the centroid rows, their point set in this frame, and the lists.
-static Status cluster(Partition *partition, const Frame *frame, const Matrix *rows,
-                      const PartitionParams *params, Error *error) {
+// Puts each row into the list of its nearest centroid.
+static Status assign(Partition *partition, const ClusteredRows *all, Error *error) {
+    const size_t count = all->base->rows;
     Neighbours nearest = {0};
+    RowBlocks blocks;
     Status status;
-    TRY(train(frame, rows, params, &partition->centroid_rows, error));
-    TRY(vector_store_create_distinct(frame, &partition->centroid_rows, NULL, &partition->centroids,
-                                     error));
-    TRY_OR_DONE(neighbours_create(rows->rows, 1, &nearest, error));
-    TRY_OR_DONE(vector_store_search(&partition->centroids, rows, NULL, &nearest, error));
-    TRY_OR_DONE(groups_create(params->clusters, rows->rows, &partition->lists, error));
-    groups_fill(&partition->lists, nearest.ids, rows->rows);
+    TRY_OR_DONE(
+        (all->stretched ? row_blocks_create_copies : row_blocks_create)(all->base, &blocks, error));
+    TRY_OR_DONE(neighbours_create(count, 1, &nearest, error));
+    while (row_blocks_next(&blocks)) {
+        stretch(all, &blocks.rows);
+        Neighbours found = neighbours_slice(&nearest, blocks.first, blocks.rows.rows);
+        TRY_OR_DONE(vector_store_scan(&partition->centroids, &blocks.rows, NULL, &found, error));
+    }
+    TRY_OR_DONE(groups_create(partition->centroid_rows.rows, count, &partition->lists, error));
+    groups_fill(&partition->lists, nearest.ids, count);
 done:
     neighbours_destroy(&nearest);
+    row_blocks_destroy(&blocks);
     return status;
+}
+
+// Makes the centroid rows, their store in the frame of these rows, and the lists.
+static Status cluster(Partition *partition, const ClusteredRows *rows,
+                      const PartitionParams *params, Error *error) {
+    TRY(train(rows, params, &partition->centroid_rows, error));
+    TRY(vector_store_create(rows->frame,
+                            &(StoreSource){.base = vectors_of(&partition->centroid_rows)}, NULL,
+                            &partition->centroids, error));
+    return assign(partition, rows, error);
 }
 
 static Status cluster_stretched(Partition *partition, const IndexInput *input,
                                 const PartitionParams *params, Error *error) {
-    Matrix stretched;
+    const Vectors *base = &input->base;
     Frame frame = {0};
+    ClusteredRows rows = {&frame, base, .stretched = true};
+    Matrix central = {0};
     Status status;
-    TRY_OR_DONE(
-        products_stretch(&partition->frame.space, MATRIX_OF(&input->base), &stretched, error));
-    TRY_OR_DONE(frame_create(input->device, &stretched, METRIC_EUCLIDEAN, &frame, error));
-    TRY_OR_DONE(cluster(partition, &frame, &stretched, params, error));
+    TRY_OR_DONE(space_find_longest(&partition->frame.space, base, &rows.longest, error));
+    TRY_OR_DONE(vectors_gather_evenly(base, min_size(base->rows, CENTRE_SAMPLE), &central, error));
+    stretch(&rows, &central);
+    TRY_OR_DONE(frame_create(input->device, vectors_of(&central), METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(cluster(partition, &rows, params, error));
 done:
     vector_store_destroy(&partition->centroids);
     frame_destroy(&frame);
-    matrix_destroy(&stretched);
+    matrix_destroy(&central);
     return status;
+}
+
+static Status store_lists(Partition *partition, const IndexInput *input, Error *error) {
+    const StoreSource source = index_store_source(input);
+    return vector_store_create(&partition->frame, &source, partition->lists.members,
+                               &partition->points, error);
 }
 
 // Under ip, what a query chooses its lists by.
 static Status summarise(Partition *partition, const IndexInput *input, Error *error) {
     Matrix *summaries = &partition->summaries;
-    TRY(products_summarise(MATRIX_OF(&input->base), &partition->lists, &partition->centroid_rows,
-                           summaries, error));
-    TRY(frame_create(input->device, summaries, METRIC_IP, &partition->summary_frame, error));
-    return vector_store_create(&partition->summary_frame, summaries, NULL, &partition->centroids,
-                               error);
+    TRY(products_summarise(&input->base, &partition->lists, &partition->centroid_rows, summaries,
+                           error));
+    TRY(frame_create(input->device, vectors_of(summaries), METRIC_IP, &partition->summary_frame,
+                     error));
+    return vector_store_of_matrix(&partition->summary_frame, summaries, &partition->centroids,
+                                  error);
 }
 
 Status partition_build(const void *params, const IndexInput *input, void **index, Error *error) {
@@ -96,16 +138,15 @@ Status partition_build(const void *params, const IndexInput *input, void **index
     TRY(ALLOCATE(partition, 1, error));
     *index = partition;
     const Frame *frame = &partition->frame;
-    TRY(frame_create(input->device, MATRIX_OF(&input->base), input->metric, &partition->frame,
-                     error));
+    TRY(frame_create(input->device, input->base, input->metric, &partition->frame, error));
     if (input->metric == METRIC_IP) {
         TRY(cluster_stretched(partition, input, params, error));
         TRY(summarise(partition, input, error));
     } else {
-        TRY(cluster(partition, frame, MATRIX_OF(&input->base), params, error));
+        TRY(cluster(partition, &(ClusteredRows){.frame = frame, .base = &input->base}, params,
+                    error));
     }
-    return vector_store_create_distinct(frame, MATRIX_OF(&input->base), partition->lists.members,
-                                        &partition->points, error);
+    return store_lists(partition, input, error);
 }
 
 // The lists go as each row's label, which cannot name a row twice or leave one out.
@@ -128,7 +169,7 @@ Status partition_save(const void *index, ArchiveWriter *writer, Error *error) {
 Status partition_load(const void *params, const IndexInput *input, ArchiveReader *reader,
                       void **index, Error *error) {
     const size_t clusters = ((const PartitionParams *)params)->clusters;
-    const Matrix *base = MATRIX_OF(&input->base);
+    const Vectors *base = &input->base;
     Partition *partition = NULL;
     TRY(ALLOCATE(partition, 1, error));
     *index = partition;
@@ -139,14 +180,12 @@ Status partition_load(const void *params, const IndexInput *input, ArchiveReader
     groups_fill(&partition->lists, labels, base->rows);
 
     const Frame *frame = &partition->frame;
-    TRY(frame_create(input->device, base, input->metric, &partition->frame, error));
+    TRY(frame_create(input->device, *base, input->metric, &partition->frame, error));
     if (input->metric == METRIC_IP)
         TRY(summarise(partition, input, error));
     else
-        TRY(vector_store_create(frame, &partition->centroid_rows, NULL, &partition->centroids,
-                                error));
-    return vector_store_create_distinct(frame, base, partition->lists.members, &partition->points,
-                                        error);
+        TRY(vector_store_of_matrix(frame, &partition->centroid_rows, &partition->centroids, error));
+    return store_lists(partition, input, error);
 }
 
 static Status search_summaries(const Partition *partition, const Matrix *queries,
@@ -158,7 +197,7 @@ static Status search_summaries(const Partition *partition, const Matrix *queries
         Neighbours batch_chosen = neighbours_slice(chosen, first, step);
         Matrix extended;
         TRY(products_extend(&partition->frame.space, &batch, &extended, error));
-        status = vector_store_search(&partition->centroids, &extended, NULL, &batch_chosen, error);
+        status = vector_store_scan(&partition->centroids, &extended, NULL, &batch_chosen, error);
         matrix_destroy(&extended);
     }
     return status;
@@ -169,7 +208,7 @@ Status partition_nearest_lists(const Partition *partition, const Matrix *queries
     *evaluations += queries->rows * partition->lists.count;
     if (partition->frame.space.metric == METRIC_IP)
         return search_summaries(partition, queries, chosen, error);
-    return vector_store_search(&partition->centroids, queries, NULL, chosen, error);
+    return vector_store_scan(&partition->centroids, queries, NULL, chosen, error);
 }
 
 Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
@@ -184,9 +223,9 @@ Status partition_search(const Partition *partition, ChooseLists *choose, size_t 
         Neighbours batch_found = neighbours_slice(found, first, step);
         chosen.rows = batch.rows;
         TRY_OR_DONE(choose(partition, &batch, &chosen, evaluations, error));
-        TRY_OR_DONE(vector_store_search(&partition->points, &batch,
-                                        &(Probes){&partition->lists, chosen.ids, width},
-                                        &batch_found, error));
+        TRY_OR_DONE(vector_store_scan(&partition->points, &batch,
+                                      &(Probes){&partition->lists, chosen.ids, width}, &batch_found,
+                                      error));
         for (size_t i = 0; i < batch.rows * width; i++)
             *evaluations += group_size(&partition->lists, chosen.ids[i]);
     }

@@ -10,21 +10,18 @@ static float within_float(double value) {
 }
 
 // The longest row keeps its length, so nothing overflows.
-Status products_stretch(const Space *space, const Matrix *base, Matrix *stretched, Error *error) {
-    TRY(matrix_create(base->rows, base->dim, stretched, error));
-    const double longest = space_longest(space, base);
+void products_stretch(const Space *space, double longest, const Matrix *rows) {
 #pragma omp parallel for
-    for (size_t row = 0; row < base->rows; row++) {
-        const float *vector = matrix_row(base, row);
+    for (size_t row = 0; row < rows->rows; row++) {
+        float *vector = matrix_row(rows, row);
         const double factor = longest > 0 ? sqrt(space_squared_norm(space, vector)) / longest : 0;
-        for (size_t d = 0; d < base->dim; d++)
-            matrix_row(stretched, row)[d] = (float)(vector[d] * factor);
+        for (size_t d = 0; d < rows->dim; d++)
+            vector[d] = (float)(vector[d] * factor);
     }
-    return STATUS_OK;
 }
 
 // Some dimensions at a time, so that the sums need no allocation. An empty list gets zeros.
-static void summarise_list(const Matrix *base, const int32_t *members, size_t count,
+static void summarise_list(const Vectors *base, const int32_t *members, size_t count,
                            float *summary) {
     enum { DEPTH = 256 };
     const double weight = 1 / (double)max_size(count, 1);
@@ -33,7 +30,10 @@ static void summarise_list(const Matrix *base, const int32_t *members, size_t co
         const size_t depth = min_size(DEPTH, base->dim - first);
         double sums[DEPTH] = {0}, squares[DEPTH] = {0};
         for (size_t i = 0; i < count; i++) {
-            const float *values = matrix_row(base, members[i]) + first;
+            float values[DEPTH];
+            elements_widen((const char *)vectors_address(base, members[i]) +
+                               first * element_bytes(base->element),
+                           base->element, depth, values);
             for (size_t d = 0; d < depth; d++) {
                 sums[d] += values[d];
                 squares[d] += (double)values[d] * values[d];
@@ -48,8 +48,8 @@ static void summarise_list(const Matrix *base, const int32_t *members, size_t co
     summary[base->dim] = within_float(SPREADS * sqrt(variances / (double)base->dim));
 }
 
-Status products_summarise(const Matrix *base, const Groups *lists, Matrix *means, Matrix *summaries,
-                          Error *error) {
+Status products_summarise(const Vectors *base, const Groups *lists, Matrix *means,
+                          Matrix *summaries, Error *error) {
     TRY(matrix_create(lists->count, base->dim + 1, summaries, error));
 #pragma omp parallel for schedule(dynamic)
     for (size_t list = 0; list < lists->count; list++) {

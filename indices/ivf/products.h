@@ -8,12 +8,12 @@
 #include "base/groups.h"
 #include "kernels/space.h"
 
-// A new matrix of the rows to cluster, by Euclidean distance.
-MUST_CHECK Status products_stretch(const Space *space, const Matrix *base, Matrix *stretched,
-                                   Error *error);
+// Turns rows of the base into the rows to cluster, by Euclidean distance. `longest` is the length
+// of the base's longest row.
+void products_stretch(const Space *space, double longest, const Matrix *rows);
 
 // Overwrites `means` with those of the lists' rows in `base`, and makes a new matrix of summaries.
-MUST_CHECK Status products_summarise(const Matrix *base, const Groups *lists, Matrix *means,
+MUST_CHECK Status products_summarise(const Vectors *base, const Groups *lists, Matrix *means,
                                      Matrix *summaries, Error *error);
 
 // A new matrix of the queries, each with its length as one more dimension.

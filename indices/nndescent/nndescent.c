@@ -15,7 +15,7 @@ static const Param entries[] = {
     GRAPH_PARAMS(auto_degree, "k, from 24 to 128", "Neighbours that the graph stores for a point"),
 };
 
-static Status connect(const Nodes *nodes, const Edges *lists, size_t degree, Edges *edges,
+static Status connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
                       Error *error) {
     Edges nearest;
     TRY(edges_first(lists, degree, &nearest, error));

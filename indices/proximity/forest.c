@@ -9,13 +9,13 @@ enum { CHUNK = 64, LEAST_TASK_NODES = 2048 };
 typedef uint64_t Projected;
 
 typedef struct {
-    const Nodes *nodes;
+    const VectorStore *nodes;
     uint64_t seed;
     size_t leaves;
     Split *splits;
     int32_t *order;
     Projected *projected, *spare; // in step with `order`
-    Scratch ends;                 // two scaled vectors
+    Scratch scorers;              // two a thread, for the ends of a split
 } Growth;
 
 Status forest_create(size_t trees, size_t nodes, Forest *forest, Error *error) {
@@ -74,17 +74,17 @@ static Projected select_rank(Projected *values, size_t count, size_t rank, Rando
 }
 
 static void project(const Growth *growth, const Split *split, size_t first, size_t end) {
-    const Nodes *nodes = growth->nodes;
-    const size_t dim = nodes->rough.dim;
-    float *ends = (float *)scratch_arena(&growth->ends).bytes;
-    for (size_t i = 0; i < 2; i++)
-        nodes_scale_query(nodes, nodes_vector(nodes, split->ends[i]), ends + i * dim);
+    Arena arena = scratch_arena(&growth->scorers);
+    Scorer ends[2];
+    for (size_t i = 0; i < 2; i++) {
+        ends[i] = scorer_in(&arena, growth->nodes);
+        scorer_set_query_place(&ends[i], split->ends[i]);
+    }
     for (size_t at = first; at < end; at += CHUNK) {
         const size_t count = min_size(CHUNK, end - at);
         float distances[2][CHUNK + PAIR_ROWS];
         for (size_t i = 0; i < 2; i++)
-            nodes->points.kernels->distances_to(ends + i * dim, &nodes->rough, growth->order + at,
-                                                count, distances[i]);
+            scorer_score(&ends[i], growth->order + at, count, distances[i]);
         for (size_t i = 0; i < count; i++)
             growth->projected[at + i] =
                 projected_create(distances[0][i] - distances[1][i], growth->order[at + i]);
@@ -131,16 +131,18 @@ static void split_part(const Growth *growth, size_t number, size_t parts) {
     split_part(growth, 2 * number + 1, 2 * parts);
 }
 
-Status forest_grow(Forest *forest, size_t tree, const Nodes *nodes, Random random, Error *error) {
+Status forest_grow(Forest *forest, size_t tree, const VectorStore *nodes, Random random,
+                   Error *error) {
     Growth growth = {.nodes = nodes,
                      .seed = random_next(&random),
                      .leaves = forest->leaves,
                      .splits = forest->splits + tree * forest->leaves,
                      .order = forest_order(forest, tree)};
-    Arena ends = {0};
-    arena_take(&ends, 2 * nodes->rough.dim, sizeof(float));
+    Arena measured = {0};
+    for (size_t i = 0; i < 2; i++)
+        scorer_in(&measured, nodes);
     Status status;
-    TRY_OR_DONE(scratch_create(&ends, &growth.ends, error));
+    TRY_OR_DONE(scratch_create(&measured, &growth.scorers, error));
     TRY_OR_DONE(ALLOCATE_ALIGNED(growth.projected, 2 * nodes->count, error));
     growth.spare = growth.projected + nodes->count;
     for (size_t node = 0; node < nodes->count; node++)
@@ -149,7 +151,7 @@ Status forest_grow(Forest *forest, size_t tree, const Nodes *nodes, Random rando
 #pragma omp single
     split_part(&growth, 1, 1);
 done:
-    free(growth.ends.bytes);
+    free(growth.scorers.bytes);
     free(growth.projected);
     return status;
 }

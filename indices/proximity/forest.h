@@ -25,7 +25,7 @@ MUST_CHECK Status forest_create(size_t trees, size_t nodes, Forest *forest, Erro
 void forest_destroy(Forest *forest);
 
 // Grows the tree `tree`, in place of any that was there.
-MUST_CHECK Status forest_grow(Forest *forest, size_t tree, const Nodes *nodes, Random random,
+MUST_CHECK Status forest_grow(Forest *forest, size_t tree, const VectorStore *nodes, Random random,
                               Error *error);
 
 // Gives each node the number `new_numbers[node]`.

@@ -42,7 +42,7 @@ void graph_destroy(Graph *graph) {
 
 Status layer_upload(Layer *layer, Error *error) {
     for (; layer; layer = layer->graph.upper) {
-        TRY(nodes_upload(&layer->nodes, error));
+        TRY(vector_store_upload(&layer->nodes, error));
         TRY(graph_upload(&layer->graph, error));
     }
     return STATUS_OK;
@@ -50,7 +50,7 @@ Status layer_upload(Layer *layer, Error *error) {
 
 void layer_destroy(Layer *layer) {
     graph_destroy(&layer->graph);
-    nodes_destroy(&layer->nodes);
+    vector_store_destroy(&layer->nodes);
 }
 
 static bool may_use_cpu(const Device *device) {
@@ -58,24 +58,25 @@ static bool may_use_cpu(const Device *device) {
 }
 
 Footprint graph_footprint(const Graph *graph) {
-    const Nodes *nodes = graph->nodes;
+    const VectorStore *nodes = graph->nodes;
     const Device *device = nodes->frame->device;
     const size_t structure = edges_bytes(&graph->edges) + edges_bytes(&graph->nearest) +
                              forest_split_bytes(&graph->forest) +
                              forest_order_bytes(&graph->forest) +
                              graph->landmarks.count * sizeof(int32_t);
-    const size_t on_cpu = structure + cpu_points_footprint(&nodes->points).host +
-                          nodes->count * nodes->rough.factor_step * sizeof *nodes->factors;
+    const Footprint vectors = vector_store_footprint(nodes);
     Footprint footprint = graph->upper ? graph_footprint(&graph->upper->graph) : (Footprint){0};
-    footprint.host += may_use_cpu(device) ? on_cpu : nodes->count * sizeof *nodes->ids;
-    footprint.device += device->opencl ? structure + cl_rows_bytes(&nodes->opencl) : 0;
+    footprint.host +=
+        may_use_cpu(device) ? structure + vectors.host : nodes->count * sizeof *nodes->ids;
+    footprint.device += device->opencl ? structure + vectors.device : 0;
     return footprint;
 }
 
 // No list has an empty place, since a search finds as many nodes as it has entry points.
 static Status search_upper_layer(const Graph *graph, Walk *walk, uint64_t *evaluations,
                                  Error *error) {
-    const Walk above = {.queries = walk_vectors(walk, graph),
+    const Vectors queries = walk_vectors(walk, graph);
+    const Walk above = {.queries = &queries,
                         .beam_width = walk->beam_width,
                         .entry_points = walk->entry_points,
                         .max_steps = walk->max_steps};

@@ -16,7 +16,7 @@ typedef struct Layer Layer;
 
 // All but `nodes` and `edges` may be empty.
 typedef struct {
-    const Nodes *nodes;
+    const VectorStore *nodes;
     Edges edges;   // that a search follows; a node's spare places name itself
     Edges nearest; // each node's nearest neighbours, in order; under ip perhaps itself too
     Forest forest;
@@ -28,7 +28,7 @@ typedef struct {
 } Graph;
 
 struct Layer {
-    Nodes nodes;
+    VectorStore nodes;
     Graph graph;
 };
 
@@ -44,8 +44,8 @@ void layer_destroy(Layer *layer);
 Footprint graph_footprint(const Graph *graph);
 
 typedef struct {
-    const Matrix *queries; // or NULL for the nodes, each of which is answered in the row of its id
-    size_t beam_width;     // at least k and `entry_points`
+    const Vectors *queries; // or NULL for the nodes, each of which is answered in the row of its id
+    size_t beam_width;      // at least k and `entry_points`
     size_t entry_points;
     size_t max_steps;  // with none, a node's stored neighbours are read out
     bool node_numbers; // stand in for ids
@@ -59,12 +59,12 @@ typedef Status GraphSearch(const Graph *graph, const Walk *walk, Neighbours *fou
 // The first chooses between the others.
 MUST_CHECK GraphSearch graph_search, graph_search_cpu, graph_search_cl;
 
-static inline const Matrix *walk_vectors(const Walk *walk, const Graph *graph) {
-    return walk->queries ? walk->queries : &graph->nodes->points.rows;
+static inline Vectors walk_vectors(const Walk *walk, const Graph *graph) {
+    return walk->queries ? *walk->queries : vector_store_rows(graph->nodes);
 }
 
 static inline size_t walk_queries(const Walk *walk, const Graph *graph) {
-    return walk_vectors(walk, graph)->rows;
+    return walk->queries ? walk->queries->rows : graph->nodes->count;
 }
 
 // A node starts in its own island, and needs others only if that is smaller than k. A wider beam

@@ -48,9 +48,9 @@ static int ids_ascending(const void *a, const void *b) {
     return *(const int32_t *)a - *(const int32_t *)b;
 }
 
-static Status load_order(ArchiveReader *reader, const Matrix *base, Nodes *nodes, Error *error) {
+static Status load_order(ArchiveReader *reader, VectorStore *nodes, Error *error) {
     const int32_t *ids = NULL;
-    TRY(take_lists(reader, 1, nodes->count, base->rows, false, &ids, error));
+    TRY(take_lists(reader, 1, nodes->count, nodes->source.base.rows, false, &ids, error));
     int32_t *order = NULL;
     Status status;
     TRY_OR_DONE(ALLOCATE(order, nodes->count, error));
@@ -60,7 +60,7 @@ static Status load_order(ArchiveReader *reader, const Matrix *base, Nodes *nodes
         TRY_OR_DONE(id ? STATUS_OK : archive_damaged(reader, "a node is a copy of another", error));
         order[node] = (int32_t)(id - nodes->ids);
     }
-    TRY_OR_DONE(nodes_reorder(nodes, base, order, error));
+    TRY_OR_DONE(vector_store_reorder(nodes, order, error));
 done:
     free(order);
     return status;
@@ -138,15 +138,16 @@ static Status load_upper_layer(ArchiveReader *reader, Layer *lower, Error *error
     TRY(ALLOCATE(lower->graph.upper, 1, error));
     TRY(ALLOCATE(ids, count, error));
     memcpy(ids, stored_ids, count * sizeof *ids);
-    TRY(nodes_create(lower->nodes.frame, &lower->nodes.points.rows, ids, count, NULL,
-                     &lower->graph.upper->nodes, error));
+    TRY(vector_store_for_scoring(lower->nodes.frame,
+                                 &(StoreSource){.base = vector_store_rows(&lower->nodes)}, ids,
+                                 count, &lower->graph.upper->nodes, error));
     return load_graph(reader, &sizes, lower->graph.upper, error);
 }
 
-Status graph_load(ArchiveReader *reader, const Matrix *base, Layer *layer, Error *error) {
+Status graph_load(ArchiveReader *reader, Layer *layer, Error *error) {
     Sizes sizes;
     TRY(load_sizes(reader, &sizes, error));
-    TRY(load_order(reader, base, &layer->nodes, error));
+    TRY(load_order(reader, &layer->nodes, error));
     TRY(load_graph(reader, &sizes, layer, error));
     Error more;
     for (size_t i = 0; i < MOST_UPPER_LAYERS && archive_check_end(reader, &more) != STATUS_OK;

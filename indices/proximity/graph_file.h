@@ -8,4 +8,4 @@ MUST_CHECK Status graph_save(const Graph *graph, ArchiveWriter *writer, Error *e
 
 // The layer's nodes are as nodes_create() made them, with ascending ids, and get the order that was
 // saved. Nothing is uploaded.
-MUST_CHECK Status graph_load(ArchiveReader *reader, const Matrix *base, Layer *layer, Error *error);
+MUST_CHECK Status graph_load(ArchiveReader *reader, Layer *layer, Error *error);

@@ -13,11 +13,10 @@ typedef struct {
 static Status create(const IndexInput *input, GraphIndex **index, int32_t **distinct, size_t *count,
                      Error *error) {
     TRY(ALLOCATE(*index, 1, error));
-    TRY(frame_create(input->device, MATRIX_OF(&input->base), input->metric, &(*index)->frame,
-                     error));
+    TRY(frame_create(input->device, input->base, input->metric, &(*index)->frame, error));
     TRY(ALLOCATE(*distinct, input->base.rows, error));
     const Status status =
-        duplicates_find(MATRIX_OF(&input->base), &(*index)->duplicates, *distinct, count, error);
+        duplicates_find(input->base, &(*index)->duplicates, *distinct, count, error);
     if (status != STATUS_OK)
         free(*distinct);
     return status;
@@ -31,8 +30,9 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
     const Status status = create(input, &index, &distinct, &count, error);
     *built = index;
     TRY(status);
-    return layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0},
-                       MATRIX_OF(&input->base), distinct, count, &index->layer, error);
+    const StoreSource source = index_store_source(input);
+    return layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0}, &source,
+                       distinct, count, &index->layer, error);
 }
 
 static Status answer(const GraphIndex *index, const Walk *walk, Neighbours *found,
@@ -53,7 +53,8 @@ Status graph_index_search(const void *built, const SearchRequest *request, Neigh
         return answer(index, &(Walk){.beam_width = stored, .entry_points = stored}, found,
                       evaluations, error);
     }
-    const Walk walk = {.queries = request->mode == MODE_QUERY ? &request->queries : NULL,
+    const Vectors queries = vectors_of(&request->queries);
+    const Walk walk = {.queries = request->mode == MODE_QUERY ? &queries : NULL,
                        .beam_width = params->beam_width,
                        .entry_points = params->n_entry_points,
                        .max_steps = params->max_beam_iters};
@@ -74,9 +75,9 @@ Status graph_index_load(const void *params, const IndexInput *input, ArchiveRead
     *loaded = index;
     TRY(status);
     Layer *layer = &index->layer;
-    TRY(nodes_create(&index->frame, MATRIX_OF(&input->base), distinct, count, NULL, &layer->nodes,
-                     error));
-    TRY(graph_load(reader, MATRIX_OF(&input->base), layer, error));
+    const StoreSource source = index_store_source(input);
+    TRY(vector_store_for_scoring(&index->frame, &source, distinct, count, &layer->nodes, error));
+    TRY(graph_load(reader, layer, error));
     return layer_upload(layer, error);
 }
 

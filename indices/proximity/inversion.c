@@ -17,20 +17,25 @@ static double squared_distance(const float *row, const double *to, size_t dim) {
     return sum;
 }
 
-Status inversion_measure(const Matrix *base, const int32_t *ids, size_t count, Spread *spread,
+Status inversion_measure(const Vectors *base, const int32_t *ids, size_t count, Spread *spread,
                          Error *error) {
     *spread = (Spread){.dim = base->dim};
     TRY(ALLOCATE(spread->mean, base->dim, error));
-    for (size_t i = 0; i < count; i++)
+    float *buffer = NULL;
+    TRY(ALLOCATE(buffer, base->dim, error));
+    for (size_t i = 0; i < count; i++) {
+        const float *row = vectors_row(base, ids[i], buffer);
         for (size_t d = 0; d < base->dim; d++)
-            spread->mean[d] += matrix_row(base, ids[i])[d];
+            spread->mean[d] += row[d];
+    }
     double squared_length = 0, squares = 0;
     for (size_t d = 0; d < base->dim; d++) {
         spread->mean[d] /= (double)count;
         squared_length += spread->mean[d] * spread->mean[d];
     }
     for (size_t i = 0; i < count; i++)
-        squares += squared_distance(matrix_row(base, ids[i]), spread->mean, base->dim);
+        squares += squared_distance(vectors_row(base, ids[i], buffer), spread->mean, base->dim);
+    free(buffer);
     spread->length = sqrt(squared_length);
     spread->radius = sqrt(squares / (double)count);
     return STATUS_OK;
@@ -45,7 +50,8 @@ void inversion_place_pole(Spread *spread, bool opposite) {
 }
 
 // A row too near the pole goes to the origin, among the far ones, where searches pass.
-void inversion_apply(const double *pole, Matrix *rows) {
+static void invert(const void *context, Matrix *rows) {
+    const double *pole = context;
 #pragma omp parallel for
     for (size_t number = 0; number < rows->rows; number++) {
         float *row = matrix_row(rows, number);
@@ -54,4 +60,8 @@ void inversion_apply(const double *pole, Matrix *rows) {
         for (size_t d = 0; d < rows->dim; d++)
             row[d] = (float)((row[d] - pole[d]) * factor);
     }
+}
+
+RowTransform inversion_about(const double *pole) {
+    return (RowTransform){invert, pole};
 }

@@ -6,9 +6,7 @@
 // but from a distant one all rows are about equally far. So the pole stays near the mean.
 #pragma once
 
-#include "base/matrix.h"
-
-#include <stdbool.h>
+#include "vectors/store.h"
 
 // Of some rows of a base.
 typedef struct {
@@ -19,10 +17,11 @@ typedef struct {
 } Spread;
 
 // The caller frees the mean.
-MUST_CHECK Status inversion_measure(const Matrix *base, const int32_t *ids, size_t count,
+MUST_CHECK Status inversion_measure(const Vectors *base, const int32_t *ids, size_t count,
                                     Spread *spread, Error *error);
 
 // Turns the mean into a pole, for queries like the rows or for `opposite` ones.
 void inversion_place_pole(Spread *spread, bool opposite);
 
-void inversion_apply(const double *pole, Matrix *rows);
+// Borrows the pole.
+RowTransform inversion_about(const double *pole);

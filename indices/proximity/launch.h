@@ -7,20 +7,20 @@
 enum { CL_GRAPH_TILE = 32 };
 
 // The work-items of a group in a build. In a search a team of them shares each distance.
-size_t graph_build_group(const Nodes *nodes);
-size_t graph_walk_group(const Nodes *nodes);
+size_t graph_build_group(const VectorStore *nodes);
+size_t graph_walk_group(const VectorStore *nodes);
 
 // Both programs read the nodes in the type that they were uploaded in.
-ClProgram graph_build_program(const Nodes *nodes);
+ClProgram graph_build_program(const VectorStore *nodes);
 
-// The queries are float32, unless they are the nodes themselves. If `spill`, the query and the beam
-// are in global memory.
-ClProgram graph_walk_program(const Nodes *nodes, ElementType queries, bool spill);
+// The queries are float32, unless they are the nodes of this layer or of one below. If `spill`, the
+// query and the beam are in global memory.
+ClProgram graph_walk_program(const VectorStore *nodes, ElementType queries, bool spill);
 
 // How many of `count` items a short launch may have, if each takes about `work` operations.
 size_t graph_launch_step(size_t count, size_t work);
 
 // Mirrors NODES_PARAMETERS in graph.cl.
 #define CL_NODES_ARGUMENTS(nodes)                                                                  \
-    CL_ROWS_ARGUMENTS(&(nodes)->opencl), cl_number((nodes)->count), cl_number((nodes)->rough.dim), \
-        cl_real((nodes)->factors[0])
+    CL_ROWS_ARGUMENTS(&(nodes)->resident), cl_number((nodes)->count),                              \
+        cl_number((nodes)->frame->space.dim), cl_real((nodes)->factors[0])

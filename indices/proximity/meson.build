@@ -8,7 +8,6 @@ index_sources += files(
   'inversion.c',
   'launch.c',
   'near_copies.c',
-  'nodes.c',
   'regions.c',
   'reverse.c',
   'route.c',

@@ -40,22 +40,23 @@ static size_t inspected(const Edges *nearest) {
     return clamp_size(nearest->width, 1, MOST_INSPECTED);
 }
 
-static Status find_close_neighbours(const Nodes *nodes, const Edges *nearest, Member *members,
+static Status find_close_neighbours(const VectorStore *nodes, const Edges *nearest, Member *members,
                                     Error *error) {
     const size_t width = inspected(nearest);
     float squared_jumps[MOST_INSPECTED];
     for (size_t j = 1; j < width; j++)
         squared_jumps[j] = powf(fmaxf(LEAST_JUMP, powf(JUMP_ODDS, 1 / (float)j)), 2);
     Arena measured = {0};
-    arena_take(&measured, nodes->rough.dim, sizeof(float));
+    scorer_in(&measured, nodes);
     Scratch scratch;
     TRY(scratch_create(&measured, &scratch, error));
 #pragma omp parallel for
     for (size_t node = 0; node < nodes->count; node++) {
-        float *scaled = (float *)scratch_arena(&scratch).bytes, squares[MOST_INSPECTED + PAIR_ROWS];
-        nodes_scale_query(nodes, nodes_vector(nodes, node), scaled);
-        nodes->points.kernels->distances_to(scaled, &nodes->rough, edges_of(nearest, node), width,
-                                            squares);
+        Arena arena = scratch_arena(&scratch);
+        Scorer scorer = scorer_in(&arena, nodes);
+        float squares[MOST_INSPECTED + PAIR_ROWS];
+        scorer_set_query_place(&scorer, node);
+        scorer_score(&scorer, edges_of(nearest, node), width, squares);
         size_t close = width;
         for (size_t j = 1; j < width; j++)
             close = squares[j] > squared_jumps[j] * squares[j - 1] ? j : close;
@@ -148,8 +149,8 @@ static void choose(const Edges *nearest, Member *members, Representatives *chose
     chosen->crowded = chosen->count > 0 && RARE * reaching_out > nearest->nodes;
 }
 
-Status near_copies_represent(const Nodes *nodes, const Edges *nearest, Representatives *chosen,
-                             Error *error) {
+Status near_copies_represent(const VectorStore *nodes, const Edges *nearest,
+                             Representatives *chosen, Error *error) {
     *chosen = (Representatives){0};
     if (nodes->count <= LEAST_REPRESENTATIVES)
         return STATUS_OK;

@@ -15,5 +15,5 @@ typedef struct {
 } Representatives;
 
 // The nodes are Euclidean or cosine. The caller frees `chosen->nodes`.
-MUST_CHECK Status near_copies_represent(const Nodes *nodes, const Edges *nearest,
+MUST_CHECK Status near_copies_represent(const VectorStore *nodes, const Edges *nearest,
                                         Representatives *chosen, Error *error);

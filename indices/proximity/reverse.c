@@ -69,7 +69,7 @@ done:
     return status;
 }
 
-static Status merge_on_opencl(const Nodes *nodes, const Edges *forward, Edges *merged,
+static Status merge_on_opencl(const VectorStore *nodes, const Edges *forward, Edges *merged,
                               Error *error) {
     ClDevice *device = nodes->frame->device->opencl;
     const ClProgram program = graph_build_program(nodes);
@@ -102,7 +102,7 @@ done:
     return status;
 }
 
-Status reverse_merge(const Nodes *nodes, const Edges *forward, size_t width, Edges *merged,
+Status reverse_merge(const VectorStore *nodes, const Edges *forward, size_t width, Edges *merged,
                      Error *error) {
     TRY(edges_create(nodes->count, width, merged, error));
     return nodes->frame->device->opencl ? merge_on_opencl(nodes, forward, merged, error)

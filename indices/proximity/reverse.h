@@ -8,5 +8,5 @@
 // the width / 2 nodes whose edges to it rank highest, and then its other edges. One that is there
 // already is skipped and not replaced: a worse reverse edge would cost a better forward one.
 // Spare places name the node itself.
-MUST_CHECK Status reverse_merge(const Nodes *nodes, const Edges *forward, size_t width,
+MUST_CHECK Status reverse_merge(const VectorStore *nodes, const Edges *forward, size_t width,
                                 Edges *merged, Error *error);

@@ -6,7 +6,7 @@
 enum { MOST_LEAVES_A_QUERY = 16, LEAST_SORTED = 64 };
 
 // All trees together, so that their loads overlap. Returns the distances that it evaluated.
-static size_t descend(const Forest *forest, const Nodes *nodes, const float *scaled, size_t query,
+static size_t descend(const Forest *forest, const Scorer *scorer, size_t query,
                       const Route *route) {
     size_t numbers[MOST_ENTRY_TREES], evaluations = 0;
     for (size_t tree = 0; tree < forest->trees; tree++)
@@ -19,8 +19,7 @@ static size_t descend(const Forest *forest, const Nodes *nodes, const float *sca
             memcpy(ends + 2 * tree, split->ends, sizeof split->ends);
             thresholds[tree] = split->threshold;
         }
-        nodes->points.kernels->distances_to(scaled, &nodes->rough, ends, 2 * forest->trees,
-                                            distances);
+        scorer_score(scorer, ends, 2 * forest->trees, distances);
         evaluations += 2 * forest->trees;
         for (size_t tree = 0; tree < forest->trees; tree++)
             numbers[tree] +=
@@ -31,26 +30,27 @@ static size_t descend(const Forest *forest, const Nodes *nodes, const float *sca
     return evaluations;
 }
 
-static Status find_leaves(const Forest *forest, const Nodes *nodes, const Matrix *queries,
+static Status find_leaves(const Forest *forest, const VectorStore *nodes, const Vectors *queries,
                           Route *route, Error *error) {
     Arena measured = {0};
-    arena_take(&measured, queries->dim, sizeof(float));
+    scorer_in(&measured, nodes);
     Scratch scratch;
     TRY(scratch_create(&measured, &scratch, error));
     uint64_t total = 0;
 #pragma omp parallel for reduction(+ : total) if (queries->rows >= LEAST_SORTED)
     for (size_t query = 0; query < queries->rows; query++) {
-        float *scaled = (float *)scratch_arena(&scratch).bytes;
-        nodes_scale_query(nodes, matrix_row(queries, query), scaled);
-        total += descend(forest, nodes, scaled, query, route);
+        Arena arena = scratch_arena(&scratch);
+        Scorer scorer = scorer_in(&arena, nodes);
+        scorer_set_query_row(&scorer, queries, query);
+        total += descend(forest, &scorer, query, route);
     }
     route->evaluations = total;
     free(scratch.bytes);
     return STATUS_OK;
 }
 
-Status route_create(const Forest *forest, const Nodes *nodes, const Matrix *queries, Route *route,
-                    Error *error) {
+Status route_create(const Forest *forest, const VectorStore *nodes, const Vectors *queries,
+                    Route *route, Error *error) {
     *route = (Route){0};
     if (!queries || forest->trees == 0)
         return STATUS_OK;

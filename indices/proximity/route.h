@@ -13,8 +13,8 @@ typedef struct {
 } Route;
 
 // With no queries or no trees, it is empty.
-MUST_CHECK Status route_create(const Forest *forest, const Nodes *nodes, const Matrix *queries,
-                               Route *route, Error *error);
+MUST_CHECK Status route_create(const Forest *forest, const VectorStore *nodes,
+                               const Vectors *queries, Route *route, Error *error);
 void route_destroy(Route *route);
 
 static inline int32_t route_leaf(const Route *route, size_t tree, size_t query) {

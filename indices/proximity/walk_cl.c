@@ -18,7 +18,7 @@ typedef struct {
     ClRows queries;
     ClBuffer entries, spilled, best, evaluations;
     Route route;
-    Matrix gathered;    // a batch's queries, if the route orders them
+    Vectors gathered;   // a batch's queries, if the route orders them
     Neighbours in_turn; // its answers, before they go to their rows
     uint32_t *counts;
 } Search;
@@ -31,7 +31,7 @@ static size_t choose_capacity(const Search *search, size_t k) {
     const Graph *graph = search->graph;
     const Walk *walk = search->walk;
     const ClSpace *space = &graph->nodes->frame->opencl;
-    const size_t bytes = (walk->queries ? cl_row_bytes(space, ELEMENT_FLOAT32) : 0) +
+    const size_t bytes = (walk->queries ? cl_row_bytes(space, walk->queries->element) : 0) +
                          (k + 1) * sizeof(Link) + walk->entries.width * sizeof(int32_t) +
                          (spills(search) ? search->state_links * sizeof(Link) : 0);
     const size_t measured = min_size(walk->max_steps, 2 * walk->beam_width) * graph->edges.width +
@@ -47,8 +47,9 @@ static Status search_create(Search *search, size_t k, Error *error) {
     const ClSpace *space = &search->graph->nodes->frame->opencl;
     search->state_links = 2 * search->walk->beam_width + divide_up(space->host->dim, 2);
     const size_t capacity = search->capacity = choose_capacity(search, k);
+    const Vectors queries = walk_vectors(search->walk, search->graph);
     if (search->walk->queries)
-        TRY(cl_rows_create(space, ELEMENT_FLOAT32, capacity, CL_ROWS_QUERIES, &search->queries,
+        TRY(cl_rows_create(space, queries.element, capacity, CL_ROWS_QUERIES, &search->queries,
                            error));
     Forest first_tree = search->graph->forest; // only for the order: the kernel descends them all
     first_tree.trees = min_size(first_tree.trees, 1);
@@ -56,7 +57,7 @@ static Status search_create(Search *search, size_t k, Error *error) {
         TRY(route_create(&first_tree, search->graph->nodes, search->walk->queries, &search->route,
                          error));
     if (search->route.by_leaf.members)
-        TRY(matrix_create(capacity, space->host->dim, &search->gathered, error));
+        TRY(vectors_create(capacity, space->host->dim, queries.element, &search->gathered, error));
     TRY(neighbours_create(capacity, k, &search->in_turn, error));
     TRY(cl_buffer_create(space->device, capacity * search->walk->entries.width * sizeof(int32_t),
                          &search->entries, error));
@@ -75,7 +76,7 @@ static void search_destroy(Search *search) {
     cl_buffer_destroy(&search->best);
     cl_buffer_destroy(&search->evaluations);
     route_destroy(&search->route);
-    matrix_destroy(&search->gathered);
+    vectors_destroy(&search->gathered);
     neighbours_destroy(&search->in_turn);
     free(search->counts);
 }
@@ -83,15 +84,15 @@ static void search_destroy(Search *search) {
 static Status launch(const Search *search, size_t first, size_t count, size_t k, Error *error) {
     const Graph *graph = search->graph;
     const Walk *walk = search->walk;
-    const Nodes *nodes = graph->nodes;
-    const ClRows *queries = walk->queries ? &search->queries : &nodes->opencl;
+    const VectorStore *nodes = graph->nodes;
+    const ClRows *queries = walk->queries ? &search->queries : &nodes->resident;
     const ClProgram program = graph_walk_program(nodes, queries->element, spills(search));
     const size_t group = graph_walk_group(nodes);
     const size_t slots = power_of_two_above(
         clamp_size(2 * walk->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
     return CL_LAUNCH_GROUPS(
         nodes->frame->device->opencl, &program, "walk_graph", count * group, group, error,
-        CL_NODES_ARGUMENTS(nodes), cl_buffer(walk->node_numbers ? NULL : &nodes->opencl.ids),
+        CL_NODES_ARGUMENTS(nodes), cl_buffer(walk->node_numbers ? NULL : &nodes->resident.ids),
         cl_buffer(&graph->opencl.edges), cl_number(graph->edges.width),
         cl_buffer(&graph->opencl.nearest), cl_number(graph->nearest.width),
         cl_buffer(&graph->opencl.splits), cl_buffer(&graph->opencl.orders),
@@ -124,12 +125,11 @@ static Status search_batch(Search *search, size_t first, Neighbours *found, Erro
     const Walk *walk = search->walk;
     const ClSpace *space = &search->graph->nodes->frame->opencl;
     const size_t count = min_size(search->capacity, walk_queries(walk, search->graph) - first);
-    const Vectors all = vectors_of(walk_vectors(walk, search->graph));
+    const Vectors all = walk_vectors(walk, search->graph);
     Vectors asked = vectors_slice(&all, first, count);
     if (search->gathered.values) {
-        const Matrix gathered = matrix_slice(&search->gathered, 0, count);
-        matrix_fill(&gathered, walk->queries, search->route.by_leaf.members + first);
-        asked = vectors_of(&gathered);
+        asked = vectors_slice(&search->gathered, 0, count);
+        vectors_fill(&asked, walk->queries, search->route.by_leaf.members + first);
     }
     if (walk->queries)
         TRY(cl_rows_upload(space, &asked, NULL, 0, count, &search->queries, error));

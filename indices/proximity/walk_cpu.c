@@ -11,8 +11,8 @@ typedef struct {
     const Graph *graph;
     const Walk *walk;
     const Route *route;
-    float *query; // scaled
-    Link *beam;   // sorted, and filled up with NO_LINK
+    Scorer scorer;
+    Link *beam; // sorted, and filled up with NO_LINK
     size_t width, first_unexpanded;
 
     // A cache of the nodes that were measured: a node's low bits choose the slot, which holds its
@@ -21,6 +21,7 @@ typedef struct {
     uint32_t seen_mask, epoch;
     int32_t unseen[BATCH];
 
+    int32_t *finalists; // the nodes to be ranked exactly
     Candidate *best;
     uint64_t evaluations;
 } Walker;
@@ -30,9 +31,10 @@ static Walker walker_in(Arena *arena, const Graph *graph, const Walk *walk, size
         clamp_size(4 * walk->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
     Walker walker = {.graph = graph, .walk = walk, .seen_mask = (uint32_t)slots - 1};
     walker.epoch = walker.seen_mask;
-    walker.query = arena_take(arena, graph->nodes->rough.dim, sizeof(float));
+    walker.scorer = scorer_in(arena, graph->nodes);
     walker.beam = arena_take(arena, walk->beam_width, sizeof(Link));
     walker.seen = arena_take(arena, slots, sizeof(uint32_t));
+    walker.finalists = arena_take(arena, walk->beam_width, sizeof(int32_t));
     walker.best = arena_take(arena, k, sizeof(Candidate));
     return walker;
 }
@@ -60,17 +62,12 @@ static size_t see(const Walker *walker, const int32_t *nodes, size_t count, int3
 }
 
 static void measure(Walker *walker, const int32_t *chosen, size_t count, float *distances) {
-    const Nodes *nodes = walker->graph->nodes;
-    for (size_t i = 0; i < count; i++)
-        prefetch(nodes_vector(nodes, chosen[i]), nodes->rough.dim * sizeof(float));
+    scorer_prefetch(&walker->scorer, chosen, count);
+    scorer_score(&walker->scorer, chosen, count, distances);
     walker->evaluations += count;
-    if (nodes->frame->space.metric != METRIC_IP) {
-        nodes->points.kernels->distances_to(walker->query, &nodes->rough, chosen, count, distances);
-        return;
-    }
-    nodes->points.kernels->products_to(walker->query, &nodes->rough, chosen, count, distances);
-    for (size_t i = 0; i < count; i++)
-        distances[i] = link_fold(distances[i]);
+    if (walker->graph->nodes->frame->space.metric == METRIC_IP)
+        for (size_t i = 0; i < count; i++)
+            distances[i] = link_fold(distances[i]);
 }
 
 static void visit_batch(Walker *walker, const int32_t *nodes, size_t count) {
@@ -165,34 +162,28 @@ static void advance(Walker *walker) {
 }
 
 // Ranks the first k of the beam, and those that only rounding may have put after them.
-static void rank(Walker *walker, const float *vector, double scale, Neighbours *row) {
-    const CpuPoints *points = &walker->graph->nodes->points;
+static void rank(Walker *walker, Neighbours *row) {
     const Link *beam = walker->beam;
     const size_t width = walker->walk->beam_width;
     const float reach =
         nodes_reach(walker->graph->nodes, link_distance(beam[min_size(row->k, width) - 1]));
-    for (size_t i = 0; i < row->k; i++)
-        walker->best[i] = NO_CANDIDATE;
-    for (size_t i = 0; i < width && beam[i] != NO_LINK && !(link_distance(beam[i]) > reach); i++) {
-        const size_t node = (size_t)link_node(beam[i]);
-        const Candidate candidate = {cpu_points_distance(points, node, vector, scale),
-                                     (uint32_t)walk_id(walker->walk, walker->graph, node)};
-        if (candidate_before(candidate, walker->best[0]))
-            top_k_replace_worst(walker->best, row->k, candidate);
-        walker->evaluations++;
-    }
-    top_k_drain(walker->best, points->space, row);
+    size_t count = 0;
+    for (; count < width && beam[count] != NO_LINK && !(link_distance(beam[count]) > reach);
+         count++)
+        walker->finalists[count] = link_node(beam[count]);
+    scorer_rerank(&walker->scorer, walker->finalists, count, !walker->walk->node_numbers,
+                  walker->best, row);
+    walker->evaluations += count;
 }
 
 static void answer(Walker *walker, size_t query, Neighbours *found) {
     const Walk *walk = walker->walk;
-    const Nodes *nodes = walker->graph->nodes;
-    const float *vector = matrix_row(walk_vectors(walk, walker->graph), query);
-    const double scale = nodes_scale_query(nodes, vector, walker->query);
+    const Vectors queries = walk_vectors(walk, walker->graph);
+    scorer_set_query_row(&walker->scorer, &queries, query);
     enter(walker, query);
     advance(walker);
     Neighbours row = neighbours_slice(found, walk_row(walk, walker->graph, query), 1);
-    rank(walker, vector, scale, &row);
+    rank(walker, &row);
 }
 
 // Several tasks a thread, so that they all end together.

@@ -4,13 +4,15 @@ enum { MOST_DIRECTIONS = 1024 };
 
 // From one node to another, since those are the directions in which the data varies. A few lead
 // from or to the origin instead, for queries that are like the data, or opposite to it.
-static void draw_directions(const Nodes *nodes, Random random, Matrix *directions) {
+static void draw_directions(const VectorStore *nodes, Random random, Matrix *directions) {
+    const Vectors rows = vector_store_rows(nodes);
     for (size_t row = 0; row < directions->rows; row++) {
-        const float *from = nodes_vector(nodes, random_below(&random, nodes->count));
-        const float *to = nodes_vector(nodes, random_below(&random, nodes->count));
+        const size_t from = random_below(&random, nodes->count);
+        const size_t to = random_below(&random, nodes->count);
         const float from_weight = row % 8 == 0 ? 0 : 0.5F, to_weight = row % 8 == 1 ? 0 : 0.5F;
         for (size_t d = 0; d < directions->dim; d++)
-            matrix_row(directions, row)[d] = to_weight * to[d] - from_weight * from[d];
+            matrix_row(directions, row)[d] = to_weight * vectors_value(&rows, to, d) -
+                                             from_weight * vectors_value(&rows, from, d);
     }
 }
 
@@ -22,17 +24,15 @@ static void add_if_new(Landmarks *landmarks, int32_t node) {
     landmarks->winners++;
 }
 
-Status winners_add(const Nodes *nodes, size_t seed, Landmarks *landmarks, Error *error) {
+Status winners_add(const VectorStore *nodes, size_t seed, Landmarks *landmarks, Error *error) {
     const size_t count = min_size(MOST_DIRECTIONS, nodes->count);
     int32_t winners[MOST_DIRECTIONS];
     float distances[MOST_DIRECTIONS];
     Matrix directions;
-    TRY(matrix_create(count, nodes->rough.dim, &directions, error));
+    TRY(matrix_create(count, nodes->frame->space.dim, &directions, error));
     draw_directions(nodes, random_stream(seed, "directions", 0), &directions);
-    CpuPoints by_number = nodes->points;
-    by_number.ids = NULL;
-    const Status status = cpu_points_search(&by_number, &directions, NULL,
-                                            &(Neighbours){winners, distances, count, 1}, error);
+    const Status status = vector_store_scan_places(
+        nodes, &directions, &(Neighbours){winners, distances, count, 1}, error);
     matrix_destroy(&directions);
     for (size_t i = 0; status == STATUS_OK && i < count && landmarks->count < MOST_LANDMARKS; i++)
         add_if_new(landmarks, winners[i]);

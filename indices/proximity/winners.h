@@ -7,4 +7,5 @@
 #include "indices/proximity/regions.h"
 
 // Appends them, as far as there is room.
-MUST_CHECK Status winners_add(const Nodes *nodes, size_t seed, Landmarks *landmarks, Error *error);
+MUST_CHECK Status winners_add(const VectorStore *nodes, size_t seed, Landmarks *landmarks,
+                              Error *error);

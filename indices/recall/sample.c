@@ -19,7 +19,7 @@ Status recall_sample_create(const SampleRequest *request, RecallSample *sample, 
                              .self_excluded = request->self_excluded};
     const Vectors queries = request->queries ? vectors_of(request->queries) : input->base;
     const size_t size = min_size(request->size, queries.rows);
-    TRY(space_create(MATRIX_OF(&input->base), input->metric, &sample->space, error));
+    TRY(space_create(input->base, input->metric, &sample->space, error));
     TRY(ALLOCATE(sample->rows, size, error));
     Random random = random_stream(0, "sample", 0);
     random_sample(&random, queries.rows, size, sample->rows);

@@ -125,60 +125,6 @@ static double product(const float *a, const float *b, size_t dim) {
     return sum;
 }
 
-// Adds one register of dimensions, for each of four rows.
-static inline void add_terms(const __m256 values[4], const __m256 factors[4], __m256 query,
-                             bool products, __m256 sums[4]) {
-    for (size_t i = 0; i < 4; i++) {
-        const __m256 difference = _mm256_fmsub_ps(values[i], factors[i], query);
-        sums[i] = products ? _mm256_fnmadd_ps(values[i], query, sums[i])
-                           : _mm256_fmadd_ps(difference, difference, sums[i]);
-    }
-}
-
-// Four rows at a time, padded with copies of the last. Always inlined, so that `products` is a
-// constant.
-static inline __attribute__((always_inline)) void measure_rows(const float *query,
-                                                               const ScaledRows *rows,
-                                                               const int32_t *chosen, size_t count,
-                                                               bool products, float *distances) {
-    const size_t dim = rows->dim, whole = dim / LANES * LANES;
-    const __m256i rest = _mm256_cmpgt_epi32(_mm256_set1_epi32((int)(dim - whole)),
-                                            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
-    for (size_t first = 0; first < count; first += 4) {
-        const float *starts[4];
-        __m256 factors[4], values[4], sums[4] = {0};
-        for (size_t i = 0; i < 4; i++) {
-            const size_t row = (size_t)chosen[min_size(first + i, count - 1)];
-            starts[i] = rows->values + row * dim;
-            factors[i] = _mm256_broadcast_ss(rows->factors + row * rows->factor_step);
-        }
-        for (size_t d = 0; d < whole; d += LANES) {
-            for (size_t i = 0; i < 4; i++)
-                values[i] = _mm256_loadu_ps(starts[i] + d);
-            add_terms(values, factors, _mm256_loadu_ps(query + d), products, sums);
-        }
-        if (whole < dim) {
-            for (size_t i = 0; i < 4; i++)
-                values[i] = _mm256_maskload_ps(starts[i] + whole, rest);
-            add_terms(values, factors, _mm256_maskload_ps(query + whole, rest), products, sums);
-        }
-        const __m256 halves =
-            _mm256_hadd_ps(_mm256_hadd_ps(sums[0], sums[1]), _mm256_hadd_ps(sums[2], sums[3]));
-        _mm_storeu_ps(distances + first,
-                      _mm256_castps256_ps128(halves) + _mm256_extractf128_ps(halves, 1));
-    }
-}
-
-static void distances_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
-                         size_t count, float *distances) {
-    measure_rows(query, rows, chosen, count, false, distances);
-}
-
-static void products_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
-                        size_t count, float *distances) {
-    measure_rows(query, rows, chosen, count, true, distances);
-}
-
 static void pair_distances(const float *lanes, const Block *block, float *distances) {
     const size_t width = block->panel_count * PANEL_WIDTH, values = block->dim * PANEL_WIDTH;
     for (size_t p = 0; p < block->panel_count; p++) {
@@ -221,8 +167,6 @@ void cpu_kernels_avx2(CpuKernels *kernels) {
                             .distance = distance,
                             .scaled_distance = scaled_distance,
                             .product = product,
-                            .distances_to = distances_to,
-                            .products_to = products_to,
                             .pair_distances = pair_distances,
                             .burn = burn};
 }

@@ -83,7 +83,7 @@ static void assign_batch(Worker *worker, size_t first, size_t end) {
 
 // Bounds top out at twice the usual distance between centroids. Any unit gives the same labels.
 static float choose_unit(const CpuPoints *centroids) {
-    const Matrix *rows = &centroids->rows;
+    const Matrix floats = vectors_matrix(&centroids->rows), *rows = &floats;
     const size_t count = min_size(rows->rows, UNIT_SAMPLE);
     double squares[UNIT_SAMPLE] = {0};
     for (size_t i = 0; i < count; i++)
@@ -106,7 +106,7 @@ static void measure_centroids(const Pass *pass) {
 }
 
 static Status worker_create(const Pass *pass, size_t batch, Worker *worker, Error *error) {
-    const Matrix *centroids = &pass->centroids->rows;
+    const Vectors *centroids = &pass->centroids->rows;
     worker->pass = pass;
     TRY(scanner_create(pass->centroids, batch, 1, (ScoreObserver){renew_block, worker},
                        &worker->scanner, error));

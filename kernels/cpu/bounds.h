@@ -26,8 +26,8 @@ MUST_CHECK Status cpu_bounds_create(const Matrix *rows, size_t centroids, size_t
                                     CpuBounds *bounds, Error *error);
 void cpu_bounds_destroy(CpuBounds *bounds);
 
-// Brings `labels` up to date, and adds to `evaluations`. No centroid has gone farther than its
-// entry in `moves` since the last call. In the first, that is NULL.
+// The centroids are float32. Brings `labels` up to date, and adds to `evaluations`. No centroid has
+// gone farther than its entry in `moves` since the last call. In the first, that is NULL.
 MUST_CHECK Status cpu_bounds_assign(CpuBounds *bounds, const CpuPoints *centroids,
                                     const float *moves, int32_t *labels, uint64_t *evaluations,
                                     Error *error);

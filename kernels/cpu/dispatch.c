@@ -8,7 +8,7 @@ bool isa_supported(Isa isa) {
         return true;
 #endif
 #if defined(__x86_64__)
-    if (isa == ISA_AVX2)
+    if (isa == ISA_AVX2) // every processor with these two has F16C as well
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     if (isa == ISA_AVX512)
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("fma");
@@ -35,6 +35,7 @@ CpuKernels cpu_kernels(Isa isa) {
     if (isa >= ISA_AVX2 && isa_supported(ISA_AVX2)) {
         cpu_kernels_avx2(&kernels);
         cpu_kernels_avx2_codes(&kernels);
+        cpu_kernels_avx2_rows(&kernels);
     }
     if (isa == ISA_AVX512)
         cpu_kernels_avx512(&kernels);

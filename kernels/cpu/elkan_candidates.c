@@ -81,7 +81,7 @@ static size_t choose_nearest(const Worker *worker, size_t count, const float *ro
         if (below(pass, worker->distances[i]) > reach)
             continue;
         const double distance =
-            cpu_points_distance(pass->centroids, worker->doubted[i], row, scale);
+            cpu_points_distance(pass->centroids, worker->doubted[i], row, scale, NULL);
         if (distance < best) {
             best = distance;
             nearest = i;
@@ -126,7 +126,8 @@ bool doubts_settle(Worker *worker, size_t row) {
     const float *vector = matrix_row(&bounds->rows, row);
     const double scale = space_scale(centroids->space, vector);
     const float *scaled = scale_row(worker, vector, scale);
-    const ScaledRows rows = {centroids->rows.values, bounds->factors, centroids->rows.dim, 1};
+    const ScaledRows rows = {centroids->rows.values, bounds->factors, centroids->rows.dim, 1,
+                             ELEMENT_FLOAT32};
     lowers[(size_t)*label / bounds->group_size] = 0; // so that its own centroid is listed
     size_t count = list_groups(lowers, bounds->groups, units_above(pass, *upper), worker->doubted);
     if (count * bounds->group_size > 2 * (size_t)PAIR_ROWS) { // a tight upper bound pays

@@ -1,8 +1,7 @@
 // The CPU microkernels: one table, filled with plain C and then overwritten by instruction set.
 #pragma once
 
-#include "base/error.h"
-#include "base/sizes.h"
+#include "base/vectors.h"
 
 #include <stdbool.h>
 
@@ -36,15 +35,21 @@ typedef struct {
     uint32_t count;
 } Hits;
 
-// Rows to be read by number. Each counts as multiplied by factors[row * factor_step].
+// Rows that lie side by side, to be read by number. Each counts as multiplied by factors[row *
+// factor_step].
 typedef struct {
-    const float *values, *factors;
+    const void *values;
+    const float *factors;
     size_t dim, factor_step;
+    ElementType element;
 } ScaledRows;
 
 enum { PAIR_ROWS = 4 };
 
 typedef struct {
+    // As elements_widen().
+    void (*widen)(const void *values, ElementType element, size_t count, float *floats);
+
     // panel[d][lane] = rows[lane][d] * scales[lane] - centre[d], and each lane's squared norm.
     void (*pack)(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
                  const float *centre, size_t dim, float *panel, float squared_norms[PANEL_WIDTH]);
@@ -105,8 +110,18 @@ CpuKernels cpu_kernels(Isa isa);
 void cpu_kernels_plain(CpuKernels *kernels);
 void cpu_kernels_avx2(CpuKernels *kernels);
 void cpu_kernels_avx2_codes(CpuKernels *kernels);
+void cpu_kernels_avx2_rows(CpuKernels *kernels);
 void cpu_kernels_avx512(CpuKernels *kernels);
 void cpu_kernels_neon(CpuKernels *kernels);
+
+// As vectors_row(), by the processor's own kernel.
+static inline const float *cpu_widened_row(const CpuKernels *kernels, const Vectors *vectors,
+                                           size_t row, float *buffer) {
+    if (vectors->element == ELEMENT_FLOAT32)
+        return vectors_address(vectors, row);
+    kernels->widen(vectors_address(vectors, row), vectors->element, vectors->dim, buffer);
+    return buffer;
+}
 
 // The plain pack of dimensions `first` to `dim`, adding to the norms: every pack's remainder.
 void cpu_pack_rest(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],

@@ -86,24 +86,26 @@ static inline float term(float value, float factor, float query, bool products) 
     return products ? -value * query : square(value * factor - query);
 }
 
-// Always inlined, so that `products` is a constant.
-static inline __attribute__((always_inline)) void measure_rows(const float *query,
-                                                               const ScaledRows *rows,
-                                                               const int32_t *chosen, size_t count,
-                                                               bool products, float *distances) {
+// These are always inlined, so that `element` and `products` are constants.
+#define INLINED static inline __attribute__((always_inline))
+
+INLINED void measure_as(ElementType element, const float *query, const ScaledRows *rows,
+                        const int32_t *chosen, size_t count, bool products, float *distances) {
     enum { SUMS = 8 }; // a fixed order of summing, whatever the compiler's vectors are
     for (size_t i = 0; i < count; i++) {
-        const float *row = rows->values + (size_t)chosen[i] * rows->dim;
+        const void *row =
+            (const char *)rows->values + (size_t)chosen[i] * rows->dim * element_bytes(element);
         const float factor = rows->factors[(size_t)chosen[i] * rows->factor_step];
         float sums[SUMS] = {0}, sum = 0;
         size_t d = 0;
         for (; d + SUMS <= rows->dim; d += SUMS) {
 #pragma omp simd
             for (size_t lane = 0; lane < SUMS; lane++)
-                sums[lane] += term(row[d + lane], factor, query[d + lane], products);
+                sums[lane] +=
+                    term(element_value(row, element, d + lane), factor, query[d + lane], products);
         }
         for (; d < rows->dim; d++)
-            sum += term(row[d], factor, query[d], products);
+            sum += term(element_value(row, element, d), factor, query[d], products);
         for (size_t lane = 0; lane < SUMS; lane++)
             sum += sums[lane];
         distances[i] = sum;
@@ -112,12 +114,12 @@ static inline __attribute__((always_inline)) void measure_rows(const float *quer
 
 static void distances_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
                          size_t count, float *distances) {
-    measure_rows(query, rows, chosen, count, false, distances);
+    WITH_CONSTANT_ELEMENT(rows->element, measure_as, query, rows, chosen, count, false, distances);
 }
 
 static void products_to(const float *query, const ScaledRows *rows, const int32_t *chosen,
                         size_t count, float *distances) {
-    measure_rows(query, rows, chosen, count, true, distances);
+    WITH_CONSTANT_ELEMENT(rows->element, measure_as, query, rows, chosen, count, true, distances);
 }
 
 static void pair_distances(const float *lanes, const Block *block, float *distances) {
@@ -149,7 +151,8 @@ static double burn(size_t rounds, float *sink) {
 }
 
 void cpu_kernels_plain(CpuKernels *kernels) {
-    *kernels = (CpuKernels){.pack = pack,
+    *kernels = (CpuKernels){.widen = elements_widen,
+                            .pack = pack,
                             .centre = cpu_centre,
                             .filter = filter,
                             .survivors = survivors,

@@ -2,39 +2,18 @@
 #include "kernels/cpu/points.h"
 
 #include "kernels/batch_sizes.h"
+#include "kernels/cpu/scanner.h"
 
 #include <omp.h>
 #include <string.h>
 
-static Status find_scales(CpuPoints *points, Error *error) {
-    if (points->space->metric != METRIC_COSINE)
-        return STATUS_OK;
-    TRY(ALLOCATE(points->scales, points->rows.rows, error));
-#pragma omp parallel for
-    for (size_t row = 0; row < points->rows.rows; row++)
-        points->scales[row] = space_scale(points->space, cpu_points_row(points, row));
-    return STATUS_OK;
-}
-
-Status cpu_points_create(const CpuKernels *kernels, const Space *space, const Matrix *base,
-                         const int32_t *order, CpuPoints *points, Error *error) {
-    *points = (CpuPoints){.kernels = kernels, .space = space, .ids = order};
-    if (order)
-        TRY(matrix_gather(base, order, base->rows, &points->rows, error));
-    else
-        points->rows = *base;
-    return find_scales(points, error);
-}
-
-Status cpu_points_select(const CpuKernels *kernels, const Space *space, const Matrix *base,
-                         const int32_t *order, CpuPoints *points, Error *error) {
-    *points = (CpuPoints){kernels, space, *base, order, .scattered = true};
-    return find_scales(points, error);
+Status cpu_points_find_scales(CpuPoints *points, Error *error) {
+    return space_find_scales(points->space, &points->rows, points->scattered ? points->ids : NULL,
+                             points->count, &points->scales, error);
 }
 
 void cpu_points_destroy(CpuPoints *points) {
-    if (points->ids && !points->scattered)
-        matrix_destroy(&points->rows);
+    vectors_destroy(&points->rows);
     free(points->scales);
     *points = (CpuPoints){0};
 }
@@ -42,7 +21,8 @@ void cpu_points_destroy(CpuPoints *points) {
 Footprint cpu_points_footprint(const CpuPoints *points) {
     const size_t per_point =
         (points->ids ? sizeof *points->ids : 0) + (points->scales ? sizeof *points->scales : 0);
-    return (Footprint){.host = matrix_bytes(&points->rows) + points->rows.rows * per_point};
+    const size_t row_bytes = points->rows.dim * element_bytes(points->rows.element);
+    return (Footprint){.host = points->count * (row_bytes + per_point)};
 }
 
 typedef struct {

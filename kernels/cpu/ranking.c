@@ -12,23 +12,25 @@ static double without_noise(double value) {
     return spread - (spread - value);
 }
 
-double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale) {
-    const float *point = cpu_points_row(points, row);
+double cpu_points_distance(const CpuPoints *points, size_t place, const float *query, double scale,
+                           float *buffer) {
+    const float *point = cpu_points_row(points, place, buffer);
     if (points->space->metric == METRIC_EUCLIDEAN)
         return points->kernels->distance(point, query, points->rows.dim);
     if (points->space->metric == METRIC_IP)
         return -points->kernels->product(point, query, points->rows.dim);
-    if (points->scales[row] == 0 || scale == 0)
+    if (points->scales[place] == 0 || scale == 0)
         return 2; // a zero vector is at a right angle to everything
-    const double chord2 = points->kernels->scaled_distance(point, points->scales[row], query, scale,
-                                                           points->rows.dim);
+    const double chord2 = points->kernels->scaled_distance(point, points->scales[place], query,
+                                                           scale, points->rows.dim);
     return chord2 < PARALLEL_SQUARED_CHORD ? 0 : without_noise(chord2);
 }
 
 double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b) {
     double scale = space_scale(space, a);
-    const CpuPoints one = {kernels, space, {(float *)a, 1, space->dim}, .scales = &scale};
-    return cpu_points_distance(&one, 0, b, space_scale(space, b));
+    const CpuPoints one = {
+        kernels, space, {.values = a, .rows = 1, .dim = space->dim}, .scales = &scale};
+    return cpu_points_distance(&one, 0, b, space_scale(space, b), NULL);
 }
 
 static void tighten(ScannedQuery *query, float limit) {
@@ -53,13 +55,14 @@ static const Candidate *rank_shortlist(Scanner *scanner, size_t slot) {
     memcpy(candidates, scanner->best + slot * scanner->k, count * sizeof *candidates);
     const uint32_t guess = count ? candidates[0].id : NO_CANDIDATE.id;
     for (size_t i = 0; i < list->count; i++)
-        prefetch(cpu_points_row(points, list->rows[i]), points->rows.dim * sizeof(float));
+        cpu_points_prefetch(points, list->rows[i]);
     for (size_t i = 0; i < list->count; i++) {
         const size_t row = list->rows[i];
         const uint32_t id = cpu_points_id(points, row);
         if (id != guess)
-            candidates[count++] =
-                (Candidate){cpu_points_distance(points, row, query->vector, query->scale), id};
+            candidates[count++] = (Candidate){
+                cpu_points_distance(points, row, query->vector, query->scale, scanner->widened),
+                id};
     }
     list->count = 0;
     query->margin = 0;

@@ -53,6 +53,8 @@ Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, ScoreO
     TRY(matrix_create(capacity, dim, &scanner->centred, error));
     TRY(ALLOCATE_ALIGNED(scanner->block.panels, rows * dim, error));
     TRY(ALLOCATE_ALIGNED(scanner->block.biases, rows, error));
+    if (points->rows.element != ELEMENT_FLOAT32)
+        TRY(ALLOCATE_ALIGNED(scanner->widened, PANEL_WIDTH * dim, error));
     if (!coded)
         return STATUS_OK;
     TRY(ALLOCATE_ALIGNED(scanner->codes, capacity * code_pairs(scanner), error));
@@ -66,6 +68,7 @@ void scanner_destroy(Scanner *scanner) {
     free(scanner->listed_estimates);
     free(scanner->listed_rows);
     sorter_destroy(&scanner->sorter);
+    free(scanner->widened);
     free(scanner->centre);
     free(scanner->visitors);
     matrix_destroy(&scanner->centred);
@@ -121,15 +124,17 @@ static void pack_panel(Scanner *scanner, size_t first) {
     const CpuPoints *points = scanner->points;
     const Block *block = &scanner->block;
     const size_t count = min_size(PANEL_WIDTH, scanner->block_end - scanner->block_first - first);
-    const float *rows[PANEL_WIDTH];
+    size_t places[PANEL_WIDTH];
     float scales[PANEL_WIDTH], squared_norms[PANEL_WIDTH];
     uint32_t least_id = UINT32_MAX;
     for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
         const size_t row = scanner->block_first + first + min_size(lane, count - 1);
-        rows[lane] = cpu_points_row(points, row);
+        places[lane] = row;
         scales[lane] = points->scales ? filter_scale(points->scales[row]) : 1;
         least_id = (uint32_t)min_size(least_id, cpu_points_id(points, row));
     }
+    const float *rows[PANEL_WIDTH];
+    cpu_points_rows(points, places, PANEL_WIDTH, scanner->widened, rows);
     scanner->panel_least_ids[first / PANEL_WIDTH] = least_id;
     scanner->block_least_id = (uint32_t)min_size(scanner->block_least_id, least_id);
     float *panel = block->panels + (scanner->coded ? 0 : first * block->dim);
@@ -148,6 +153,13 @@ static void pack_panel(Scanner *scanner, size_t first) {
         block->units[first + lane] = code_unit(squared_norms[lane]);
     points->kernels->encode_panel(panel, block->units + first, block->dim,
                                   block->codes + first * code_pairs(scanner));
+}
+
+// The processor foresees rows that lie side by side, but not scattered ones.
+static void prefetch_panel(const CpuPoints *points, size_t first, size_t end) {
+    for (size_t place = first; points->scattered && place < min_size(first + PANEL_WIDTH, end);
+         place++)
+        cpu_points_prefetch(points, place);
 }
 
 // A short tile is padded with copies of its last query, whose hits are ignored.
@@ -192,8 +204,10 @@ static void scan(Scanner *scanner, size_t first, size_t end, const int32_t *slot
         scanner->block_least_id = UINT32_MAX;
         scanner->block.panel_count = divide_up(rows, PANEL_WIDTH);
         scanner->pairs += rows * count;
-        for (size_t lane = 0; lane < rows; lane += PANEL_WIDTH)
+        for (size_t lane = 0; lane < rows; lane += PANEL_WIDTH) {
+            prefetch_panel(scanner->points, row + lane + PANEL_WIDTH, end);
             pack_panel(scanner, lane);
+        }
         for (size_t place = 0; place < count; place += TILE_QUERIES)
             scan_tile(scanner, place, min_size(TILE_QUERIES, count - place));
     }
@@ -201,7 +215,7 @@ static void scan(Scanner *scanner, size_t first, size_t end, const int32_t *slot
 
 void scanner_scan_all(Scanner *scanner, size_t count) {
     memcpy(scanner->centre, scanner->space.centre, scanner->space.dim * sizeof(float));
-    scan(scanner, 0, scanner->points->rows.rows, NULL, count);
+    scan(scanner, 0, scanner->points->count, NULL, count);
 }
 
 // The median of three rows, which one outlier cannot move far. Under ip, the origin.
@@ -210,8 +224,8 @@ static void centre_list(Scanner *scanner, size_t first, size_t end) {
     const size_t chosen[] = {first, (first + end) / 2, end - 1};
     const float *rows[COUNT_OF(chosen)];
     float scales[COUNT_OF(chosen)];
+    cpu_points_rows(points, chosen, COUNT_OF(chosen), scanner->widened, rows);
     for (size_t i = 0; i < COUNT_OF(chosen); i++) {
-        rows[i] = cpu_points_row(points, chosen[i]);
         scales[i] = points->scales ? (float)fmin(points->scales[chosen[i]], FLT_MAX)
                                    : (float)(scanner->space.metric != METRIC_IP);
     }

@@ -2,40 +2,9 @@
 #pragma once
 
 #include "base/neighbours.h"
-#include "kernels/cpu/kernels.h"
+#include "kernels/cpu/points.h"
 #include "kernels/cpu/shortlist.h"
 #include "kernels/cpu/sorting.h"
-#include "kernels/duplicates.h"
-#include "kernels/ties.h"
-
-// Points stay as plain rows, the only copy. A scan packs them into panels a block at a time, which
-// costs about as much as five more queries.
-typedef struct {
-    const CpuKernels *kernels;
-    const Space *space;
-    Matrix rows;
-    const int32_t *ids; // of the rows, or NULL if a row's number is its id
-    double *scales;     // for cosine
-    bool scattered;     // a row lies in the matrix at its id, and not at its number
-
-    // Optional, and each spares a scan some ties. With duplicates, the rows are the distinct ones.
-    Granularity granularity;
-    const Duplicates *duplicates;
-} CpuPoints;
-
-static inline uint32_t cpu_points_id(const CpuPoints *points, size_t row) {
-    return points->ids ? (uint32_t)points->ids[row] : (uint32_t)row;
-}
-
-static inline const float *cpu_points_row(const CpuPoints *points, size_t row) {
-    return matrix_row(&points->rows, points->scattered ? (size_t)points->ids[row] : row);
-}
-
-// The squared distance or -dot that ranks a row. `scale` is the query's space_query_scale().
-double cpu_points_distance(const CpuPoints *points, size_t row, const float *query, double scale);
-
-// The same between any two vectors.
-double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b);
 
 // An estimate is a score plus its query's bias: at most half the squared distance, wherever the
 // centre was. Under ip it is the score.
@@ -86,6 +55,7 @@ typedef struct {
     bool coded;
     uint64_t pairs, ranked_in_vain;
 
+    float *widened; // a panel of points, unless they are float32
     float *centre;
     Visitor *visitors;
     Matrix centred; // a row a visitor; with codes, only the first is in use

@@ -73,7 +73,7 @@ static bool tile(const Call *call, Array *out) {
 
 // The table's first row is the query.
 static bool distances(const Call *call, Array *out) {
-    const ScaledRows rows = {call->y.values, &(const float){1}, call->width, 0};
+    const ScaledRows rows = {call->y.values, &(const float){1}, call->width, 0, ELEMENT_FLOAT32};
     call->cpu->distances_to(rows.values, &rows, call->x.values, call->x.count, out->values);
     out->count = call->x.count;
     return true;

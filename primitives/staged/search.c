@@ -25,7 +25,7 @@ static Status create(const Device *device, const Matrix *base, Matrix queries, s
     *state = search;
     search->queries = queries;
     TRY(neighbours_create(queries.rows, k, &search->found, error));
-    return frame_create(device, base, METRIC_EUCLIDEAN, &search->frame, error);
+    return frame_create(device, vectors_of(base), METRIC_EUCLIDEAN, &search->frame, error);
 }
 
 static void release(void *state) {
@@ -63,13 +63,13 @@ static Status stage_nearest(const Device *device, const Call *call, void **state
     const Matrix base = rows_of(&call->x, call->width);
     TRY(create(device, &base, rows_of(&call->y, call->width), 1, state, error));
     Search *search = *state;
-    TRY(vector_store_create(&search->frame, &base, NULL, &search->points, error));
+    TRY(vector_store_of_matrix(&search->frame, &base, &search->points, error));
     return device->opencl ? load_batch(search, 0, error) : STATUS_OK;
 }
 
 static Status search_on_cpu(void *state, Error *error) {
     Search *search = state;
-    return vector_store_search(&search->points, &search->queries, NULL, &search->found, error);
+    return vector_store_scan(&search->points, &search->queries, NULL, &search->found, error);
 }
 
 static Status search_on_opencl(void *state, Error *error) {

@@ -41,7 +41,7 @@ static inline Matrix draw_blobs(uint64_t seed, size_t n, size_t dim, size_t blob
 static inline Status try_fit(const Device *device, Metric metric, const Matrix *rows,
                              FitParams params, const Matrix *start, Clustering *clustering) {
     Frame frame;
-    assert_ok(frame_create(device, rows, metric, &frame, &failure));
+    assert_ok(frame_create(device, vectors_of(rows), metric, &frame, &failure));
     const Status status = kmeans_fit(&frame, rows, &params, start, clustering, &failure);
     frame_destroy(&frame);
     return status;

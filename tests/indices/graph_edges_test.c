@@ -7,7 +7,7 @@
 
 enum { NODES = 90, MOST_WIDTH = 70 };
 
-typedef void EdgeCheck(const Nodes *nodes, const Edges *lists);
+typedef void EdgeCheck(const VectorStore *nodes, const Edges *lists);
 
 static size_t rank_in(const int32_t *list, size_t width, int32_t node) {
     size_t rank = 0;
@@ -40,11 +40,11 @@ static void check_everywhere(EdgeCheck *check) {
         Device device;
         Frame frame;
         assert_ok(device_open(&variants[v], &(HostParams){0}, &device, &failure));
-        assert_ok(frame_create(&device, &(Matrix){&(float){0}, 1, 1}, METRIC_EUCLIDEAN, &frame,
-                               &failure));
+        assert_ok(frame_create(&device, vectors_of(&(Matrix){&(float){0}, 1, 1}), METRIC_EUCLIDEAN,
+                               &frame, &failure));
         for (size_t w = 0; w < COUNT_OF(widths); w++) {
             Edges lists = random_lists(widths[w]);
-            check(&(Nodes){.frame = &frame, .count = NODES}, &lists);
+            check(&(VectorStore){.frame = &frame, .count = NODES}, &lists);
             edges_destroy(&lists);
         }
         frame_destroy(&frame);
@@ -60,7 +60,7 @@ static size_t detours_of(const Edges *lists, size_t node, size_t rank) {
     return detours;
 }
 
-static void check_pruning(const Nodes *nodes, const Edges *lists) {
+static void check_pruning(const VectorStore *nodes, const Edges *lists) {
     Edges pruned;
     assert_ok(prune_detours(nodes, lists, divide_up(lists->width, 2), &pruned, &failure));
     for (size_t node = 0; node < NODES; node++) {
@@ -106,7 +106,7 @@ static void check_merged_node(const Edges *lists, const Edges *merged, size_t no
     }
 }
 
-static void check_reverse(const Nodes *nodes, const Edges *lists) {
+static void check_reverse(const VectorStore *nodes, const Edges *lists) {
     for (size_t width = lists->width; width <= 2 * lists->width; width += lists->width) {
         Edges merged;
         assert_ok(reverse_merge(nodes, lists, width, &merged, &failure));

@@ -14,7 +14,7 @@ static Clustering run(const Device *device, const Matrix *rows, Metric metric, F
     Frame frame;
     Random random = random_stream(params.seed, "test", 0);
     Clustering clustering = {.labels = calloc(rows->rows, sizeof(int32_t))};
-    assert_ok(frame_create(device, rows, metric, &frame, &failure));
+    assert_ok(frame_create(device, vectors_of(rows), metric, &frame, &failure));
     assert_ok(matrix_sample(rows, params.clusters, &random, &clustering.centroids, &failure));
     assert_ok(lloyd_run(&frame, rows, &params, &random, &clustering, &failure));
     frame_destroy(&frame);
@@ -146,8 +146,8 @@ TEST(the_sum_of_ten_million_rows_far_from_the_origin_has_twelve_digits) {
         void *opened = NULL;
         ClusterTotals totals = {(double[DIM]){0}, (size_t[1]){0}};
         const LloydPass pass = {&centroid, &set, NULL, &totals, NULL, &(uint64_t){0}};
-        assert_ok(frame_create(&device, &rows, METRIC_EUCLIDEAN, &frame, &failure));
-        assert_ok(vector_store_create(&frame, &centroid, NULL, &set, &failure));
+        assert_ok(frame_create(&device, vectors_of(&rows), METRIC_EUCLIDEAN, &frame, &failure));
+        assert_ok(vector_store_of_matrix(&frame, &centroid, &set, &failure));
         assert_ok(steps->open(&frame, &rows, 1, BOUNDS_AUTO, &opened, &failure));
         assert_ok(steps->assign(opened, &pass, &failure));
         assert_int_equal(totals.sizes[0], ROWS);

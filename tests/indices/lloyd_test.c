@@ -14,7 +14,7 @@ static void place_open(const char *device, size_t threads, const Matrix *rows, M
                        Place *place) {
     assert_ok(device_open(&(DeviceParams){.device = device}, &(HostParams){.threads = threads},
                           &place->device, &failure));
-    assert_ok(frame_create(&place->device, rows, metric, &place->frame, &failure));
+    assert_ok(frame_create(&place->device, vectors_of(rows), metric, &place->frame, &failure));
 }
 
 static void place_close(Place *place) {
@@ -106,9 +106,9 @@ static void follow_wandering_centroids(const Matrix *rows, Metric metric, size_t
     assert_ok(neighbours_create(rows->rows, 1, &followed, &failure));
     for (size_t step = 0; step < STEPS; step++) {
         VectorStore set;
-        assert_ok(vector_store_create(&place.frame, &centroids, NULL, &set, &failure));
-        assert_ok(vector_store_search(&set, rows, NULL, &exact, &failure));
-        assert_ok(cpu_bounds_assign(&bounds, &set.cpu, step ? moves : NULL, followed.ids,
+        assert_ok(vector_store_of_matrix(&place.frame, &centroids, &set, &failure));
+        assert_ok(vector_store_scan(&set, rows, NULL, &exact, &failure));
+        assert_ok(cpu_bounds_assign(&bounds, &set.host, step ? moves : NULL, followed.ids,
                                     &evaluations, &failure));
         assert_memory_equal(followed.ids, exact.ids, rows->rows * sizeof *exact.ids);
         vector_store_destroy(&set);

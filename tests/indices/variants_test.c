@@ -6,7 +6,7 @@
 static void feed(const Device *device, Metric metric, const Matrix *batch, Matrix *centroids,
                  double *weights, int32_t *labels) {
     Frame frame;
-    assert_ok(frame_create(device, centroids, metric, &frame, &failure));
+    assert_ok(frame_create(device, vectors_of(centroids), metric, &frame, &failure));
     assert_ok(minibatch_update(&frame, batch, centroids, weights, labels, &failure));
     frame_destroy(&frame);
 }
@@ -101,9 +101,9 @@ static double coding_error(const Matrix *rows, size_t subspaces) {
     enum { MOST_DIM = 8 };
     const Device device = open_device("cpu", 0, 0);
     Frame frame;
-    Codes codes;
+    PqCodes codes;
     Random random = random_stream(1, "test", 0);
-    assert_ok(frame_create(&device, rows, METRIC_EUCLIDEAN, &frame, &failure));
+    assert_ok(frame_create(&device, vectors_of(rows), METRIC_EUCLIDEAN, &frame, &failure));
     const FitParams params = {.subspaces = subspaces, .codewords = MOST_CODEWORDS};
     assert_ok(codes_create(&frame, rows, &params, &random, &codes, &(uint64_t){0}, &failure));
     double sums[MOST_DIM], squared_error = 0;

@@ -88,7 +88,7 @@ static void assert_scans_agree(const Device *device, const Data *data, Metric me
     const size_t row_bytes = DIM * element_bytes(data->narrow.element);
     Space host;
     ClSpace space;
-    assert_ok(space_create(&data->floats, metric, &host, &failure));
+    assert_ok(space_create(vectors_of(&data->floats), metric, &host, &failure));
     assert_ok(cl_space_create(device->opencl, kernel, shape, &host, &space, &failure));
     for (int in_lists = 0; in_lists <= (kernel == SCAN_KERNEL_FUSED); in_lists++) {
         const size_t count = in_lists ? LISTED_ROWS : ROWS;

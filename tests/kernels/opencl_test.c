@@ -29,12 +29,12 @@ static Footprint assert_exact(const Device *device, size_t n, size_t dim, size_t
     Frame frame;
     VectorStore set;
     Neighbours found;
-    assert_ok(frame_create(device, &input.base, METRIC_EUCLIDEAN, &frame, &failure));
-    assert_ok(
-        vector_store_create(&frame, &input.base, in_lists ? lists.members : NULL, &set, &failure));
+    assert_ok(frame_create(device, vectors_of(&input.base), METRIC_EUCLIDEAN, &frame, &failure));
+    assert_ok(vector_store_create(&frame, &(StoreSource){.base = vectors_of(&input.base)},
+                                  in_lists ? lists.members : NULL, &set, &failure));
     assert_ok(neighbours_create(queries, input.k, &found, &failure));
-    assert_ok(vector_store_search(
-        &set, &input.queries, in_lists ? &(Probes){&lists, visited, 3} : NULL, &found, &failure));
+    assert_ok(vector_store_scan(&set, &input.queries,
+                                in_lists ? &(Probes){&lists, visited, 3} : NULL, &found, &failure));
     for (size_t i = 0; i < JUDGED_QUERIES; i++) {
         const size_t query = i * (queries - 1) / (JUDGED_QUERIES - 1);
         const Neighbours row = neighbours_slice(&found, query, 1);

@@ -1,5 +1,6 @@
 // The CPU's scan stays exact where its estimates are at their worst.
 #include "base/memory.h"
+#include "kernels/cpu/scanner.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/oracle.h"
 #include "tests/support/unit.h"
@@ -22,13 +23,13 @@ static void assert_exact(const Device *device, Metric metric, const Input *input
     Neighbours found;
     assert_ok(groups_create(LISTS, base->rows, &lists, &failure));
     groups_fill(&lists, numbers, base->rows);
-    assert_ok(frame_create(device, base, metric, &frame, &failure));
-    assert_ok(vector_store_create(&frame, base, lists.members, &set, &failure));
+    assert_ok(frame_create(device, vectors_of(base), metric, &frame, &failure));
+    assert_ok(vector_store_create(&frame, &(StoreSource){.base = vectors_of(base)}, lists.members,
+                                  &set, &failure));
     assert_ok(neighbours_create(queries->rows, input->k, &found, &failure));
     const Probes every_list = {&lists, numbers, LISTS};
     for (size_t probed = 0; probed < 2; probed++) {
-        assert_ok(
-            vector_store_search(&set, queries, probed ? &every_list : NULL, &found, &failure));
+        assert_ok(vector_store_scan(&set, queries, probed ? &every_list : NULL, &found, &failure));
         for (size_t query = 0; query < queries->rows; query++) {
             const Neighbours row = neighbours_slice(&found, query, 1);
             const char *fault = oracle_judge(&oracle, matrix_row(queries, query), row.ids,

@@ -7,7 +7,7 @@
 #define SCORE_BYTES 48 // of a query while it is scored
 
 static size_t truth_memory(const ScanSetup *cpu, size_t n, size_t queries, size_t k) {
-    const MemoryRequest request = {*cpu, n, k, k ? queries : 0, false};
+    const MemoryRequest request = {*cpu, n, k, k ? queries : 0, false, ELEMENT_FLOAT32, CODES_NONE};
     return index_memory(&exhaustive_index, NULL, &request, queries * k * NEIGHBOUR);
 }
 

@@ -47,7 +47,7 @@ Status graph_kmeans(const Device *device, const Matrix *rows, size_t clusters, s
     Matrix seeds = {0};
     Clustering found = {0};
     Status status;
-    TRY_OR_DONE(frame_create(device, rows, METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(frame_create(device, vectors_of(rows), METRIC_EUCLIDEAN, &frame, error));
     TRY_OR_DONE(matrix_create(clusters, rows->dim, &seeds, error));
     TRY_OR_DONE(seed_farthest_first(rows, &seeds, error));
     double least = INFINITY;

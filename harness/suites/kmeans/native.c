@@ -21,7 +21,8 @@ typedef struct {
 Status native_fit(const FitInput *input, const FitParams *params, const Labelled *earlier,
                   Clustering *clustering, Error *error) {
     Frame frame = {0};
-    Status status = frame_create(input->device, &input->base, input->metric, &frame, error);
+    Status status =
+        frame_create(input->device, vectors_of(&input->base), input->metric, &frame, error);
     if (status == STATUS_OK)
         status = earlier ? kmeans_refit(&frame, &input->base, params, earlier, clustering, error)
                          : kmeans_fit(&frame, &input->base, params, NULL, clustering, error);

@@ -74,8 +74,8 @@ Status kmeans_before_answer(void *state, Error *error) {
 static Status label_additions(const Trial *trial, Error *error) {
     const Matrix additions = matrix_slice(&trial->present.base, trial->data->n, SIZE_MAX);
     Frame frame = {0};
-    Status status =
-        frame_create(trial->input.device, &additions, trial->input.metric, &frame, error);
+    Status status = frame_create(trial->input.device, vectors_of(&additions), trial->input.metric,
+                                 &frame, error);
     if (status == STATUS_OK)
         status = kmeans_assign(&frame, &additions, &trial->fitted.clustering.centroids,
                                trial->updated.labels + trial->data->n, error);

@@ -11,7 +11,7 @@ enum { SHUFFLES = 2 };
 enum { MOST_POOL_SIZE = 128 };
 
 typedef struct {
-    const Nodes *nodes;
+    const VectorStore *nodes;
     const DescentParams *params;
     size_t width;
     const DescentSteps *steps;
@@ -78,7 +78,7 @@ static Status descend(Descent *descent, Edges *lists, Forest *forest, Error *err
     return descent->steps->read(descent->state, lists, error);
 }
 
-static Status find_lists(const Nodes *nodes, const DescentParams *params, Edges *lists,
+static Status find_lists(const VectorStore *nodes, const DescentParams *params, Edges *lists,
                          Forest *forest, Error *error) {
     const size_t width = min_size(params->build_k, nodes->count - 1);
     if (params->build_nprobe)
@@ -94,7 +94,7 @@ static Status find_lists(const Nodes *nodes, const DescentParams *params, Edges 
 
 // A search from each node. One step only sorts its list. With one more for each neighbour it sweeps
 // over their neighbours, where a nearer one takes the step of the one that it displaces.
-static Status search_around(const Nodes *nodes, size_t steps, Edges *lists, Error *error) {
+static Status search_around(const VectorStore *nodes, size_t steps, Edges *lists, Error *error) {
     const size_t k = lists->width + 1;
     const Walk walk = {
         .beam_width = k, .entry_points = 1, .max_steps = steps, .node_numbers = true};
@@ -114,8 +114,8 @@ done:
     return status;
 }
 
-static Status find_lists_reduced(const Nodes *nodes, const DescentParams *params, Edges *lists,
-                                 Error *error) {
+static Status find_lists_reduced(const VectorStore *nodes, const DescentParams *params,
+                                 Edges *lists, Error *error) {
     Reduced reduced;
     Forest unwanted = {0};
     Status status = reduced_create(nodes, params->build_dim, params->seed, &reduced, error);
@@ -126,8 +126,8 @@ static Status find_lists_reduced(const Nodes *nodes, const DescentParams *params
     return status == STATUS_OK ? search_around(nodes, 1, lists, error) : status;
 }
 
-Status descent_run(const Nodes *nodes, const DescentParams *params, Edges *lists, Forest *forest,
-                   Error *error) {
+Status descent_run(const VectorStore *nodes, const DescentParams *params, Edges *lists,
+                   Forest *forest, Error *error) {
     if (nodes->count == 1)
         return edges_create(1, 0, lists, error);
     TRY(params->build_dim ? find_lists_reduced(nodes, params, lists, error)

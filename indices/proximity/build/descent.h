@@ -21,7 +21,7 @@ typedef struct {
 // Makes new lists of each node's build_k nearest, or of all other nodes if those are fewer, nearest
 // first. Its first trees replace the `forest`, unless there is a build_dim or a build_nprobe. The
 // nodes are uploaded.
-MUST_CHECK Status descent_run(const Nodes *nodes, const DescentParams *params, Edges *lists,
+MUST_CHECK Status descent_run(const VectorStore *nodes, const DescentParams *params, Edges *lists,
                               Forest *forest, Error *error);
 
 // The slots of a pool: the share `rho` of build_k forward and as many reverse neighbours, up
@@ -37,7 +37,8 @@ enum {
 // The heavy steps, on one device. `state` keeps the lists there.
 typedef struct {
     // On failure `*state` may be half built, and still goes to `close`.
-    Status (*open)(const Nodes *nodes, size_t width, size_t pool_size, void **state, Error *error);
+    Status (*open)(const VectorStore *nodes, size_t width, size_t pool_size, void **state,
+                   Error *error);
     // Joins all pairs within each even part of a permutation. No part has more nodes than a leaf,
     // or than twice the width and one.
     Status (*join_parts)(void *state, const int32_t *order, size_t parts, Error *error);

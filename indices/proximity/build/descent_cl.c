@@ -4,7 +4,7 @@
 #include "indices/proximity/launch.h"
 
 typedef struct {
-    const Nodes *nodes;
+    const VectorStore *nodes;
     ClDevice *device;
     ClProgram program;
     size_t width, pool_size;
@@ -16,7 +16,7 @@ typedef struct {
     CL_NODES_ARGUMENTS((state)->nodes), cl_buffer(&(state)->lists), cl_number((state)->width),     \
         cl_buffer(&(state)->proposed), cl_buffer(&(state)->proposed_distances)
 
-static Status open_state(const Nodes *nodes, size_t width, size_t pool_size, void **opened,
+static Status open_state(const VectorStore *nodes, size_t width, size_t pool_size, void **opened,
                          Error *error) {
     State *state = NULL;
     TRY(ALLOCATE(state, 1, error));
@@ -41,7 +41,7 @@ static Status open_state(const Nodes *nodes, size_t width, size_t pool_size, voi
 
 // How many of `count` groups go in one launch, if each measures this many pairs.
 static size_t joins_a_launch(const State *state, size_t count, size_t pairs) {
-    return graph_launch_step(count, pairs * (state->nodes->rough.dim + state->width));
+    return graph_launch_step(count, pairs * (state->nodes->frame->space.dim + state->width));
 }
 
 static Status join_parts(void *opened, const int32_t *order, size_t parts, Error *error) {

@@ -24,7 +24,7 @@ static Worker worker_in(Arena *arena, const State *state) {
     return (Worker){joiner, arena_take(arena, state->pool_size + 1, sizeof(int32_t))};
 }
 
-static Status open_state(const Nodes *nodes, size_t width, size_t pool_size, void **opened,
+static Status open_state(const VectorStore *nodes, size_t width, size_t pool_size, void **opened,
                          Error *error) {
     State *state = NULL;
     TRY(ALLOCATE(state, 1, error));

@@ -1,49 +1,28 @@
 #include "indices/proximity/build/join_cpu.h"
 
 Joiner joiner_in(Arena *arena, const Lists *lists, size_t most_members) {
-    const size_t dim = lists->nodes->rough.dim;
+    const size_t dim = lists->nodes->frame->space.dim;
     const size_t padded = round_up(min_size(most_members, lists->nodes->count), PANEL_WIDTH);
     Joiner joiner = {.lists = lists};
-    joiner.origin = arena_take(arena, dim, sizeof(float));
+    joiner.scorer = scorer_in(arena, lists->nodes);
     joiner.panels = arena_take(arena, padded * dim, sizeof(float));
     joiner.distances = arena_take(arena, padded * PAIR_ROWS, sizeof(float));
     joiner.offers = arena_take(arena, padded, sizeof(Link));
-    if (joiner.origin)
-        memset(joiner.origin, 0, dim * sizeof(float));
     return joiner;
-}
-
-// The last panel is padded with copies of the last member.
-static void pack(const Joiner *joiner, const int32_t *members, size_t count) {
-    const Nodes *nodes = joiner->lists->nodes;
-    const ScaledRows *rough = &nodes->rough;
-    for (size_t i = 0; i < count; i++)
-        prefetch(nodes_vector(nodes, members[i]), rough->dim * sizeof(float));
-    for (size_t first = 0; first < count; first += PANEL_WIDTH) {
-        const float *rows[PANEL_WIDTH];
-        float factors[PANEL_WIDTH], unused_norms[PANEL_WIDTH];
-        for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
-            const size_t node = (size_t)members[min_size(first + lane, count - 1)];
-            rows[lane] = nodes_vector(nodes, node);
-            factors[lane] = rough->factors[node * rough->factor_step];
-        }
-        nodes->points.kernels->pack(rows, factors, joiner->origin, rough->dim,
-                                    joiner->panels + first * rough->dim, unused_norms);
-    }
 }
 
 // Offers the first `columns` members to the list of the member `row`.
 static void offer(const Joiner *joiner, const int32_t *members, size_t row, size_t columns,
                   const float *distances) {
     const Lists *lists = joiner->lists;
-    const Nodes *nodes = lists->nodes;
+    const VectorStore *nodes = lists->nodes;
     const size_t width = lists->width;
     Link *list = lists_of(lists, members[row]);
     lock_take(&lists->locks[members[row]]);
     const float worst = link_distance(list[width - 1]);
     size_t count = 0;
     for (size_t first = 0; first < columns; first += PANEL_WIDTH) {
-        unsigned lanes = nodes->points.kernels->survivors(distances + first, worst);
+        unsigned lanes = nodes->frame->device->cpu.survivors(distances + first, worst);
         lanes &= (1U << min_size(PANEL_WIDTH, columns - first)) - 1;
         for (; lanes; lanes &= lanes - 1) {
             const size_t column = first + (size_t)__builtin_ctz(lanes);
@@ -59,8 +38,8 @@ static void offer(const Joiner *joiner, const int32_t *members, size_t row, size
 // A pair is measured once for each of its lists. That costs less than locking a list for each pair.
 void join(const Joiner *joiner, const int32_t *members, size_t count, size_t new_count) {
     const Lists *lists = joiner->lists;
-    const size_t dim = lists->nodes->rough.dim;
-    pack(joiner, members, count);
+    const size_t dim = lists->nodes->frame->space.dim;
+    scorer_pack(&joiner->scorer, members, count, joiner->panels);
     for (size_t first = 0; first < count; first += PAIR_ROWS) {
         const size_t end = min_size(first + PAIR_ROWS, count);
         for (size_t row = first; row < end; row++)
@@ -70,8 +49,8 @@ void join(const Joiner *joiner, const int32_t *members, size_t count, size_t new
                                  divide_up(first < new_count ? count : new_count, PANEL_WIDTH),
                              .dim = dim};
         const size_t lane = first % PANEL_WIDTH;
-        lists->nodes->points.kernels->pair_distances(joiner->panels + (first - lane) * dim + lane,
-                                                     &block, joiner->distances);
+        lists->nodes->frame->device->cpu.pair_distances(
+            joiner->panels + (first - lane) * dim + lane, &block, joiner->distances);
         for (size_t row = first; row < end; row++)
             offer(joiner, members, row, row < new_count ? count : new_count,
                   joiner->distances + (row - first) * block.panel_count * PANEL_WIDTH);

@@ -8,7 +8,7 @@
 
 // Every node's nearest so far, sorted.
 typedef struct {
-    const Nodes *nodes;
+    const VectorStore *nodes;
     Link *links;
     size_t width;
     Lock *locks;
@@ -21,7 +21,8 @@ static inline Link *lists_of(const Lists *lists, size_t node) {
 // One thread's scratch.
 typedef struct {
     const Lists *lists;
-    float *origin, *panels, *distances;
+    Scorer scorer;
+    float *panels, *distances;
     Link *offers;
 } Joiner;
 

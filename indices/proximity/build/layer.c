@@ -6,7 +6,7 @@
 #include "indices/proximity/winners.h"
 
 // The node `order[i]` becomes node i. `order` has room for as many again.
-static Status reorder(Layer *layer, const Matrix *base, int32_t *order, Error *error) {
+static Status reorder(Layer *layer, int32_t *order, Error *error) {
     Graph *graph = &layer->graph;
     int32_t *new_numbers = order + layer->nodes.count;
     for (size_t place = 0; place < layer->nodes.count; place++)
@@ -14,7 +14,7 @@ static Status reorder(Layer *layer, const Matrix *base, int32_t *order, Error *e
     forest_renumber(&graph->forest, new_numbers);
     TRY(edges_renumber(&graph->edges, new_numbers, error));
     TRY(edges_renumber(&graph->nearest, new_numbers, error));
-    return nodes_reorder(&layer->nodes, base, order, error);
+    return vector_store_reorder(&layer->nodes, order, error);
 }
 
 // Before there is a graph, a tree's order keeps most of a join within the cache.
@@ -30,7 +30,7 @@ Status layer_connect(const LayerBuild *build, Layer *layer, Error *error) {
     Graph *graph = &layer->graph;
     Edges lists = {0};
     Status status;
-    TRY_OR_DONE(nodes_upload(&layer->nodes, error));
+    TRY_OR_DONE(vector_store_upload(&layer->nodes, error));
     TRY_OR_DONE(descent_run(&layer->nodes, build->params, &lists, &graph->forest, error));
     const size_t degree = min_size(build->params->degree, lists.width);
     TRY_OR_DONE(build->connect(&layer->nodes, &lists, degree, &graph->edges, error));
@@ -41,17 +41,17 @@ done:
 }
 
 // An upper layer takes the place of the islands' landmarks.
-static Status find_edges(const LayerBuild *build, const Matrix *base, Layer *layer,
-                         Representatives *representatives, Error *error) {
+static Status find_edges(const LayerBuild *build, Layer *layer, Representatives *representatives,
+                         Error *error) {
     Graph *graph = &layer->graph;
     int32_t *order = NULL;
     TRY(ALLOCATE(order, 2 * layer->nodes.count, error));
     Status status;
     TRY_OR_DONE(order_by_tree(layer, build->params->seed, order, error));
-    TRY_OR_DONE(reorder(layer, base, order, error));
+    TRY_OR_DONE(reorder(layer, order, error));
     TRY_OR_DONE(layer_connect(build, layer, error));
     TRY_OR_DONE(regions_order(&graph->nearest, order, error));
-    TRY_OR_DONE(reorder(layer, base, order, error));
+    TRY_OR_DONE(reorder(layer, order, error));
     if (build->level < MOST_UPPER_LAYERS)
         TRY_OR_DONE(near_copies_represent(&layer->nodes, &graph->nearest, representatives, error));
     if (representatives->count == 0)
@@ -62,21 +62,22 @@ done:
 }
 
 // See inversion.h. The trees are of no use to a query, which has no place among the inverted rows.
-static Status find_edges_for_products(const LayerBuild *build, const Matrix *base, Layer *layer,
+static Status find_edges_for_products(const LayerBuild *build, Layer *layer,
                                       Representatives *representatives, Error *error) {
-    Nodes *nodes = &layer->nodes;
+    VectorStore *nodes = &layer->nodes;
+    const Vectors base = nodes->source.base;
     Frame euclidean;
     Spread spread = {0};
     Status status;
     TRY_OR_DONE(frame_create(build->frame->device, base, METRIC_EUCLIDEAN, &euclidean, error));
     const LayerBuild inverted = {&euclidean, build->params, build->connect, build->level};
-    TRY_OR_DONE(inversion_measure(base, nodes->ids, nodes->count, &spread, error));
+    TRY_OR_DONE(inversion_measure(&base, nodes->ids, nodes->count, &spread, error));
     inversion_place_pole(&spread, false);
-    TRY_OR_DONE(nodes_reframe(nodes, &euclidean, base, spread.mean, error));
-    TRY_OR_DONE(find_edges(&inverted, base, layer, representatives, error));
+    TRY_OR_DONE(vector_store_reframe(nodes, &euclidean, inversion_about(spread.mean), error));
+    TRY_OR_DONE(find_edges(&inverted, layer, representatives, error));
     forest_destroy(&layer->graph.forest);
-    TRY_OR_DONE(nodes_reframe(nodes, build->frame, base, NULL, error));
-    TRY_OR_DONE(rear_edges_add(&inverted, base, layer, error));
+    TRY_OR_DONE(vector_store_reframe(nodes, build->frame, (RowTransform){0}, error));
+    TRY_OR_DONE(rear_edges_add(&inverted, layer, error));
     TRY_OR_DONE(winners_add(nodes, build->params->seed, &layer->graph.landmarks, error));
 done:
     free(spread.mean);
@@ -106,23 +107,22 @@ done:
 }
 
 // Says whether the nodes' nearest have to be found again.
-static Status build_from(const LayerBuild *build, const Matrix *base, int32_t *ids, size_t count,
-                         Layer *layer, bool *unreliable, Error *error) {
+static Status build_from(const LayerBuild *build, const StoreSource *source, int32_t *ids,
+                         size_t count, Layer *layer, bool *unreliable, Error *error) {
     Graph *graph = &layer->graph;
     const bool products = build->frame->space.metric == METRIC_IP;
     Representatives chosen = {0};
     Status status;
     graph->nodes = &layer->nodes;
-    TRY_OR_DONE(nodes_create(build->frame, base, ids, count, NULL, &layer->nodes, error));
-    TRY_OR_DONE(
-        (products ? find_edges_for_products : find_edges)(build, base, layer, &chosen, error));
+    TRY_OR_DONE(vector_store_for_scoring(build->frame, source, ids, count, &layer->nodes, error));
+    TRY_OR_DONE((products ? find_edges_for_products : find_edges)(build, layer, &chosen, error));
     *unreliable = products || chosen.crowded;
     if (chosen.count > 0) {
         TRY_OR_DONE(ALLOCATE(graph->upper, 1, error));
         LayerBuild above = *build;
         above.level++;
-        status = build_from(&above, &layer->nodes.points.rows, chosen.nodes, chosen.count,
-                            graph->upper, &(bool){false}, error);
+        status = build_from(&above, &(StoreSource){.base = vector_store_rows(&layer->nodes)},
+                            chosen.nodes, chosen.count, graph->upper, &(bool){false}, error);
         chosen.nodes = NULL;
         edges_destroy(&graph->upper->graph.nearest); // only queries search it
     }
@@ -131,10 +131,10 @@ done:
     return status;
 }
 
-Status layer_build(const LayerBuild *build, const Matrix *base, int32_t *ids, size_t count,
+Status layer_build(const LayerBuild *build, const StoreSource *source, int32_t *ids, size_t count,
                    Layer *layer, Error *error) {
     bool unreliable = false;
-    TRY(build_from(build, base, ids, count, layer, &unreliable, error));
+    TRY(build_from(build, source, ids, count, layer, &unreliable, error));
     TRY(layer_upload(layer, error));
     return unreliable ? search_for_nearest(&layer->graph, build->params, error) : STATUS_OK;
 }

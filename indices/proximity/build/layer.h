@@ -4,7 +4,7 @@
 #include "indices/proximity/graph_params.h"
 
 // Makes the new graph to search, from lists of nearest neighbours that are at least `degree` long.
-typedef Status Connect(const Nodes *nodes, const Edges *lists, size_t degree, Edges *edges,
+typedef Status Connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
                        Error *error);
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 } LayerBuild;
 
 // Takes over `ids`, which name distinct rows of the base. The layer is zeroed, and must not move.
-MUST_CHECK Status layer_build(const LayerBuild *build, const Matrix *base, int32_t *ids,
+MUST_CHECK Status layer_build(const LayerBuild *build, const StoreSource *source, int32_t *ids,
                               size_t count, Layer *layer, Error *error);
 
 // One step of that: finds the edges, the nearest and the trees of a layer that has its nodes.

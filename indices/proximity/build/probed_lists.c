@@ -4,7 +4,7 @@
 enum { ITERATIONS = 4, TRAINING_ROWS_A_LIST = 48, LEAST_WIDTHS_A_LIST = 4 };
 
 // A node whose lists held too few is searched for among all.
-static Status fill_gaps(const Partition *partition, const Matrix *rows, Neighbours *found,
+static Status fill_gaps(const Partition *partition, const Vectors *rows, Neighbours *found,
                         Error *error) {
     int32_t *lacking = NULL;
     Matrix queries = {0};
@@ -15,9 +15,9 @@ static Status fill_gaps(const Partition *partition, const Matrix *rows, Neighbou
         if (found->ids[(node + 1) * found->k - 1] == NO_NEIGHBOUR)
             lacking[count++] = (int32_t)node;
     Status status;
-    TRY_OR_DONE(matrix_gather(rows, lacking, count, &queries, error));
+    TRY_OR_DONE(vectors_gather(rows, lacking, count, &queries, error));
     TRY_OR_DONE(neighbours_create(count, found->k, &whole, error));
-    TRY_OR_DONE(vector_store_search(&partition->points, &queries, NULL, &whole, error));
+    TRY_OR_DONE(vector_store_scan(&partition->points, &queries, NULL, &whole, error));
     for (size_t i = 0; i < count; i++) {
         const Neighbours row = neighbours_slice(&whole, i, 1);
         neighbours_place(found, lacking[i], &row);
@@ -36,27 +36,32 @@ PartitionParams probed_lists_params(const DescentParams *params, size_t nodes, s
                              params->seed};
 }
 
-Status probed_lists_find(const Nodes *nodes, const DescentParams *params, size_t width,
+Status probed_lists_find(const VectorStore *nodes, const DescentParams *params, size_t width,
                          Edges *lists, Error *error) {
-    const Matrix *rows = &nodes->points.rows;
-    const PartitionParams training = probed_lists_params(params, rows->rows, width);
-    const IndexInput input = {.device = nodes->frame->device,
-                              .base = vectors_of(rows),
-                              .metric = nodes->frame->space.metric};
+    const Vectors rows = vector_store_rows(nodes);
+    const PartitionParams training = probed_lists_params(params, rows.rows, width);
+    const IndexInput input = {
+        .device = nodes->frame->device, .base = rows, .metric = nodes->frame->space.metric};
     void *partition = NULL;
     Neighbours found = {0};
+    RowBlocks blocks = {0};
     Status status;
     TRY_OR_DONE(partition_build(&training, &input, &partition, error));
-    TRY_OR_DONE(neighbours_create(rows->rows, width + 1, &found, error));
-    TRY_OR_DONE(partition_search(partition, partition_nearest_lists,
-                                 min_size(params->build_nprobe, training.clusters), rows, &found,
-                                 &(uint64_t){0}, error));
-    TRY_OR_DONE(fill_gaps(partition, rows, &found, error));
+    TRY_OR_DONE(neighbours_create(rows.rows, width + 1, &found, error));
+    TRY_OR_DONE(row_blocks_create(&rows, &blocks, error));
+    while (row_blocks_next(&blocks)) {
+        Neighbours block_found = neighbours_slice(&found, blocks.first, blocks.rows.rows);
+        TRY_OR_DONE(partition_search(partition, partition_nearest_lists,
+                                     min_size(params->build_nprobe, training.clusters),
+                                     &blocks.rows, &block_found, &(uint64_t){0}, error));
+    }
+    TRY_OR_DONE(fill_gaps(partition, &rows, &found, error));
     neighbours_drop_self(&found, NULL);
     *lists = (Edges){found.ids, found.rows, found.k};
     found.ids = NULL;
 done:
     neighbours_destroy(&found);
+    row_blocks_destroy(&blocks);
     partition_destroy(partition);
     return status;
 }

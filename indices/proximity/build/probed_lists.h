@@ -9,5 +9,5 @@
 PartitionParams probed_lists_params(const DescentParams *params, size_t nodes, size_t width);
 
 // Makes new lists of each node's `width` nearest among params->build_nprobe k-means lists.
-MUST_CHECK Status probed_lists_find(const Nodes *nodes, const DescentParams *params, size_t width,
-                                    Edges *lists, Error *error);
+MUST_CHECK Status probed_lists_find(const VectorStore *nodes, const DescentParams *params,
+                                    size_t width, Edges *lists, Error *error);

@@ -14,22 +14,25 @@ enum { EDGES_AN_EXIT = 4 };
 enum { SAMPLED_PAIRS = 1024, MOST_OBTUSE_PAIRS = 64 };
 
 // Where few pairs of nodes have a negative product, a query can point away from all of them.
-static bool is_one_sided(const Nodes *nodes, size_t seed) {
+static bool is_one_sided(const VectorStore *nodes, size_t seed, float *buffer) {
+    const Vectors rows = vector_store_rows(nodes);
     Random random = random_stream(seed, "sides", 0);
     size_t obtuse = 0;
     for (size_t pair = 0; pair < SAMPLED_PAIRS; pair++) {
-        const float *a = nodes_vector(nodes, random_below(&random, nodes->count));
-        const float *b = nodes_vector(nodes, random_below(&random, nodes->count));
-        obtuse += nodes->points.kernels->product(a, b, nodes->rough.dim) < 0;
+        const float *a = vectors_row(&rows, random_below(&random, nodes->count), buffer);
+        const float *b = vectors_row(&rows, random_below(&random, nodes->count), buffer + rows.dim);
+        obtuse += nodes->frame->device->cpu.product(a, b, rows.dim) < 0;
     }
     return obtuse <= MOST_OBTUSE_PAIRS;
 }
 
 // Each node below its product with the mean, in ascending order. `keys` has room for twice as many.
-static const uint64_t *sort_nodes(const Nodes *nodes, const Spread *spread, uint64_t *keys) {
+static const uint64_t *sort_nodes(const VectorStore *nodes, const Spread *spread,
+                                  const Scratch *buffers, uint64_t *keys) {
+    const Vectors rows = vector_store_rows(nodes);
 #pragma omp parallel for
     for (size_t node = 0; node < nodes->count; node++) {
-        const float *row = nodes_vector(nodes, node);
+        const float *row = vectors_row(&rows, node, scratch_rows(buffers));
         double product = 0;
         for (size_t d = 0; d < spread->dim; d++)
             product += row[d] * spread->mean[d];
@@ -40,8 +43,8 @@ static const uint64_t *sort_nodes(const Nodes *nodes, const Spread *spread, uint
 }
 
 // The first `count` of the keys become the nodes of `rear`.
-static Status connect_rear(const LayerBuild *build, const Matrix *base, const Nodes *nodes,
-                           const uint64_t *keys, size_t count, Layer *rear, Error *error) {
+static Status connect_rear(const LayerBuild *build, const VectorStore *nodes, const uint64_t *keys,
+                           size_t count, Layer *rear, Error *error) {
     DescentParams params = *build->params;
     params.degree -= params.degree / EDGES_AN_EXIT;
     int32_t *ids = NULL;
@@ -49,13 +52,15 @@ static Status connect_rear(const LayerBuild *build, const Matrix *base, const No
     for (size_t i = 0; i < count; i++)
         ids[i] = nodes->ids[(uint32_t)keys[i]];
     Spread spread;
-    Status status = inversion_measure(base, ids, count, &spread, error);
+    Status status = inversion_measure(&nodes->source.base, ids, count, &spread, error);
     if (status != STATUS_OK) {
         free(ids);
-        return status;
+        goto done;
     }
     inversion_place_pole(&spread, true);
-    TRY_OR_DONE(nodes_create(build->frame, base, ids, count, spread.mean, &rear->nodes, error));
+    const StoreSource inverted = {.base = nodes->source.base,
+                                  .transform = inversion_about(spread.mean)};
+    TRY_OR_DONE(vector_store_for_scoring(build->frame, &inverted, ids, count, &rear->nodes, error));
     TRY_OR_DONE(layer_connect(&(LayerBuild){build->frame, &params, build->connect, build->level},
                               rear, error));
 done:
@@ -89,26 +94,31 @@ size_t rear_edges_nodes(size_t nodes) {
     return clamp_size(USUAL_REAR, nodes / NODES_A_REAR_NODE, nodes / 3);
 }
 
-Status rear_edges_add(const LayerBuild *build, const Matrix *base, Layer *layer, Error *error) {
-    const Nodes *nodes = &layer->nodes;
+Status rear_edges_add(const LayerBuild *build, Layer *layer, Error *error) {
+    const VectorStore *nodes = &layer->nodes;
     size_t count = rear_edges_nodes(nodes->count);
-    if (count < LEAST_REAR || !is_one_sided(nodes, build->params->seed))
+    if (count < LEAST_REAR)
         return STATUS_OK;
-    Spread spread;
+    Scratch buffers;
+    TRY(scratch_create_rows(2, nodes->frame->space.dim, &buffers, error));
+    Spread spread = {0};
     uint64_t *keys = NULL;
     Layer rear = {0};
-    Status status;
-    TRY_OR_DONE(inversion_measure(base, nodes->ids, nodes->count, &spread, error));
+    Status status = STATUS_OK;
+    if (!is_one_sided(nodes, build->params->seed, scratch_rows(&buffers)))
+        goto done;
+    TRY_OR_DONE(inversion_measure(&nodes->source.base, nodes->ids, nodes->count, &spread, error));
     TRY_OR_DONE(ALLOCATE(keys, 2 * nodes->count, error));
-    const uint64_t *sorted = sort_nodes(nodes, &spread, keys);
+    const uint64_t *sorted = sort_nodes(nodes, &spread, &buffers, keys);
     do {
-        TRY_OR_DONE(connect_rear(build, base, nodes, sorted, count, &rear, error));
+        TRY_OR_DONE(connect_rear(build, nodes, sorted, count, &rear, error));
         TRY_OR_DONE(replace_edges(&rear.graph.edges, sorted, &layer->graph.edges, error));
         layer_destroy(&rear);
         count /= NODES_A_REAR_NODE;
     } while (count >= LEAST_FURTHER_REAR);
 done:
     layer_destroy(&rear);
+    free(buffers.bytes);
     free(keys);
     free(spread.mean);
     return status;

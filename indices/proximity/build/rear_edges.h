@@ -11,5 +11,4 @@
 size_t rear_edges_nodes(size_t nodes);
 
 // The layer's nodes are as the base has them, and the build's frame is Euclidean.
-MUST_CHECK Status rear_edges_add(const LayerBuild *build, const Matrix *base, Layer *layer,
-                                 Error *error);
+MUST_CHECK Status rear_edges_add(const LayerBuild *build, Layer *layer, Error *error);

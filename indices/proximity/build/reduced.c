@@ -7,10 +7,10 @@
 enum { LEAST_SAMPLE = 1024, SAMPLE_AN_AXIS = 8, ROUNDS = 3 };
 
 typedef struct {
-    const Nodes *nodes;
+    const VectorStore *nodes;
     Block axes;   // with biases of 0, so that the filter's scores are the coordinates, negated
     Space space;  // of the rough rows
-    Scratch tile; // of centred rows
+    Scratch tile; // a widened row, and a tile of centred ones
 } Projector;
 
 static Status pack_axes(const Matrix *axes, Block *block, Error *error) {
@@ -36,14 +36,16 @@ size_t reduced_sample_bytes(size_t nodes, size_t full_dim, size_t dim) {
     return dim ? 2 * (sample_rows(nodes, dim) + dim) * full_dim * sizeof(float) : 0;
 }
 
-static Status find_axes(const Nodes *nodes, size_t dim, size_t seed, Block *axes, Error *error) {
+static Status find_axes(const VectorStore *nodes, size_t dim, size_t seed, Block *axes,
+                        Error *error) {
     const size_t count = sample_rows(nodes->count, dim);
     Random random = random_stream(seed, "axes", 0);
     Matrix sample = {0};
     Principal principal = {0};
     Status status;
-    TRY_OR_DONE(matrix_sample(&nodes->points.rows, count, &random, &sample, error));
-    TRY_OR_DONE(principal_find(nodes->points.kernels, &sample, nodes->frame->space.metric, dim,
+    const Vectors rows = vector_store_rows(nodes);
+    TRY_OR_DONE(vectors_sample(&rows, count, &random, &sample, error));
+    TRY_OR_DONE(principal_find(&nodes->frame->device->cpu, &sample, nodes->frame->space.metric, dim,
                                ROUNDS, &random, &principal, error));
     TRY_OR_DONE(pack_axes(&principal.axes, axes, error));
 done:
@@ -54,17 +56,18 @@ done:
 
 // A coordinate that overflows, or a zero vector's under cosine, becomes the centre's.
 static void project_tile(const Projector *projector, size_t first, const Matrix *projected) {
-    const ScaledRows *rough = &projector->nodes->rough;
-    const CpuKernels *kernels = projector->nodes->points.kernels;
+    const Vectors rows = vector_store_rows(projector->nodes);
+    float *buffers = scratch_rows(&projector->tile);
+    const CpuKernels *kernels = &projector->nodes->frame->device->cpu;
     const size_t count = min_size(TILE_QUERIES, projected->rows - first);
     Tile tile;
     Hits hits[TILE_QUERIES];
     for (size_t q = 0; q < TILE_QUERIES; q++) {
         const size_t node = first + min_size(q, count - 1);
-        float *centred = (float *)scratch_arena(&projector->tile).bytes + q * rough->dim;
-        kernels->centre(nodes_vector(projector->nodes, node),
-                        rough->factors[node * rough->factor_step], projector->space.centre,
-                        rough->dim, centred);
+        float *centred = buffers + (1 + q) * rows.dim;
+        kernels->centre(cpu_widened_row(kernels, &rows, node, buffers),
+                        vector_store_factor(projector->nodes, node), projector->space.centre,
+                        rows.dim, centred);
         tile.queries[q] = centred;
         tile.limits[q] = INFINITY;
         hits[q].count = 0;
@@ -77,19 +80,18 @@ static void project_tile(const Projector *projector, size_t first, const Matrix 
     }
 }
 
-static Status project(const Nodes *nodes, size_t seed, const Matrix *projected, Error *error) {
-    const Matrix *rows = &nodes->points.rows;
+static Status project(const VectorStore *nodes, size_t seed, const Matrix *projected,
+                      Error *error) {
+    const Vectors rows = vector_store_rows(nodes);
     Projector projector = {.nodes = nodes};
-    Arena tile = {0};
-    arena_take(&tile, TILE_QUERIES * rows->dim, sizeof(float));
     Status status;
-    TRY_OR_DONE(scratch_create(&tile, &projector.tile, error));
+    TRY_OR_DONE(scratch_create_rows(1 + TILE_QUERIES, rows.dim, &projector.tile, error));
     TRY_OR_DONE(find_axes(nodes, projected->dim, seed, &projector.axes, error));
     TRY_OR_DONE(space_create(rows, nodes->frame->space.metric, &projector.space, error));
-    for (size_t d = 0; d < rows->dim && !nodes->points.scales; d++)
-        projector.space.centre[d] *= nodes->factors[0];
+    for (size_t d = 0; d < rows.dim && projector.space.metric != METRIC_COSINE; d++)
+        projector.space.centre[d] *= vector_store_factor(nodes, 0);
 #pragma omp parallel for
-    for (size_t first = 0; first < rows->rows; first += TILE_QUERIES)
+    for (size_t first = 0; first < rows.rows; first += TILE_QUERIES)
         project_tile(&projector, first, projected);
 done:
     free(projector.tile.bytes);
@@ -99,27 +101,28 @@ done:
     return status;
 }
 
-Status reduced_create(const Nodes *nodes, size_t dim, size_t seed, Reduced *reduced, Error *error) {
+Status reduced_create(const VectorStore *nodes, size_t dim, size_t seed, Reduced *reduced,
+                      Error *error) {
     *reduced = (Reduced){0};
     Matrix rows;
     int32_t *ids = NULL;
     Status status;
     TRY_OR_DONE(matrix_create(nodes->count, dim, &rows, error));
     TRY_OR_DONE(project(nodes, seed, &rows, error));
-    TRY_OR_DONE(
-        frame_create(nodes->frame->device, &rows, METRIC_EUCLIDEAN, &reduced->frame, error));
+    TRY_OR_DONE(frame_create(nodes->frame->device, vectors_of(&rows), METRIC_EUCLIDEAN,
+                             &reduced->frame, error));
     TRY_OR_DONE(ALLOCATE(ids, nodes->count, error));
     for (size_t node = 0; node < nodes->count; node++)
         ids[node] = (int32_t)node;
-    TRY_OR_DONE(
-        nodes_create(&reduced->frame, &rows, ids, nodes->count, NULL, &reduced->nodes, error));
-    TRY_OR_DONE(nodes_upload(&reduced->nodes, error));
+    TRY_OR_DONE(vector_store_for_scoring(&reduced->frame, &(StoreSource){.base = vectors_of(&rows)},
+                                         ids, nodes->count, &reduced->nodes, error));
+    TRY_OR_DONE(vector_store_upload(&reduced->nodes, error));
 done:
     matrix_destroy(&rows);
     return status;
 }
 
 void reduced_destroy(Reduced *reduced) {
-    nodes_destroy(&reduced->nodes);
+    vector_store_destroy(&reduced->nodes);
     frame_destroy(&reduced->frame);
 }

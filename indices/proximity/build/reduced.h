@@ -8,11 +8,11 @@ enum { MOST_REDUCED_DIM = MAX_BLOCK_PANELS * PANEL_WIDTH };
 // Euclidean, uploaded, and numbered as the nodes that they stand for. Must not move once created.
 typedef struct {
     Frame frame;
-    Nodes nodes;
+    VectorStore nodes;
 } Reduced;
 
-MUST_CHECK Status reduced_create(const Nodes *nodes, size_t dim, size_t seed, Reduced *reduced,
-                                 Error *error);
+MUST_CHECK Status reduced_create(const VectorStore *nodes, size_t dim, size_t seed,
+                                 Reduced *reduced, Error *error);
 void reduced_destroy(Reduced *reduced);
 
 // What finding the axes takes.
