@@ -5,7 +5,7 @@
 #include "datasets/sink.h"
 
 // Whether the name or the first bytes speak for one of these formats.
-bool array_recognises(const Input *input, FilePart part);
+bool array_recognises(const InputFile *input, FilePart part);
 
 // Refuses any other file, naming the format that would fit it.
-MUST_CHECK Status array_read(Input *input, Sink *sink, Error *error);
+MUST_CHECK Status array_read(InputFile *input, Sink *sink, Error *error);

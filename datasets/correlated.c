@@ -1,4 +1,6 @@
-// Well-separated flat clusters, in columns that partly follow one another.
+// The generator `correlated`: well-separated flat clusters. A cluster spreads widely along some
+// random axes and narrowly along the rest. In each group of columns, some are then mixed with the
+// group's first, so that the dimensions are correlated.
 #include "datasets/clusters.h"
 
 #include "base/memory.h"

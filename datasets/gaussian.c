@@ -1,4 +1,6 @@
-// Round clusters of uneven size and spread.
+// The generator `gaussian`: round clusters of uneven size. Centres are drawn uniformly, each
+// cluster draws one standard deviation, and each point is its centre plus normal noise of that
+// deviation.
 #include "datasets/clusters.h"
 
 #include <stdlib.h>

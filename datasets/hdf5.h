@@ -23,6 +23,7 @@ MUST_CHECK Status hdf5_check_available(const char *path, Error *error);
 MUST_CHECK Status hdf5_contents(const char *path, Contents *contents, Error *error);
 MUST_CHECK Status hdf5_read(Sink *sink, Error *error);
 
-// Any older file stays until the new one is whole.
-MUST_CHECK Status hdf5_write(const char *path, Metric metric, const Matrix *base,
+// The base must be float32, with its rows side by side. Any older file stays until the new one is
+// whole.
+MUST_CHECK Status hdf5_write(const char *path, Metric metric, const Vectors *base,
                              const Matrix *queries, const Neighbours *truth, Error *error);

@@ -14,10 +14,10 @@ Status hdf5_contents(const char *path, Contents *contents, Error *error) {
 }
 
 Status hdf5_read(Sink *sink, Error *error) {
-    return hdf5_check_available(sink->path, error);
+    return hdf5_check_available(sink->request.path, error);
 }
 
-Status hdf5_write(const char *path, Metric metric, const Matrix *base, const Matrix *queries,
+Status hdf5_write(const char *path, Metric metric, const Vectors *base, const Matrix *queries,
                   const Neighbours *truth, Error *error) {
     (void)metric, (void)base, (void)queries, (void)truth;
     return hdf5_check_available(path, error);

@@ -41,12 +41,12 @@ static bool write_array(hid_t file, const char *name, hid_t type, const void *va
     return H5Dclose(array) >= 0 && written; // a small array reaches the file only now
 }
 
-static bool write_vectors(hid_t file, FilePart part, const Matrix *vectors) {
-    return write_array(file, hdf5_arrays[part], H5T_NATIVE_FLOAT, vectors->values, vectors->rows,
-                       vectors->dim);
+static bool write_vectors(hid_t file, FilePart part, Vectors vectors) {
+    return write_array(file, hdf5_arrays[part], H5T_NATIVE_FLOAT, vectors.values, vectors.rows,
+                       vectors.dim);
 }
 
-Status hdf5_write(const char *path, Metric metric, const Matrix *base, const Matrix *queries,
+Status hdf5_write(const char *path, Metric metric, const Vectors *base, const Matrix *queries,
                   const Neighbours *truth, Error *error) {
     Draft draft;
     TRY(draft_open(path, &draft, error));
@@ -54,7 +54,8 @@ Status hdf5_write(const char *path, Metric metric, const Matrix *base, const Mat
     const bool written =
         hdf5_open(draft.temporary, true, &file, error) == STATUS_OK &&
         write_attributes(file, metric, (int64_t)base->dim) &&
-        write_vectors(file, PART_BASE, base) && write_vectors(file, PART_QUERIES, queries) &&
+        write_vectors(file, PART_BASE, *base) &&
+        write_vectors(file, PART_QUERIES, vectors_of(queries)) &&
         write_array(file, hdf5_arrays[PART_TRUTH], H5T_NATIVE_INT32, truth->ids, truth->rows,
                     truth->k) &&
         write_array(file, "distances", H5T_NATIVE_FLOAT, truth->distances, truth->rows, truth->k);

@@ -10,13 +10,13 @@
 // No deflate stream grows by more than this factor.
 enum { MOST_INFLATION = 1032 };
 
-size_t input_most_bytes(const Input *input) {
+size_t input_most_bytes(const InputFile *input) {
     return input->size_on_disk * (input->gzipped ? MOST_INFLATION : 1);
 }
 
 // A binary array starts with a count, which may have gzip's first bytes: 559,903 has all three. Its
 // size gives it away.
-static bool is_gzipped(const Input *input) {
+static bool is_gzipped(const InputFile *input) {
     unsigned char bytes[2 * sizeof(uint64_t) + 1] = {0};
     const FileHead head = {.bytes = bytes,
                            .length = fread(bytes, 1, sizeof bytes - 1, input->file),
@@ -25,7 +25,7 @@ static bool is_gzipped(const Input *input) {
            layout_detect(input->path, &head, PART_TRUTH, &(Layout){0}, &(Error){0}) != STATUS_OK;
 }
 
-static Status open_stream(Input *input, Error *error) {
+static Status open_stream(InputFile *input, Error *error) {
     const size_t buffer_bytes = clamp_size(input->size_on_disk, 4 * KIB, 128 * KIB);
     TRY(ALLOCATE(input->buffer, buffer_bytes, error));
     input->file = fopen(input->path, "rbe");
@@ -41,15 +41,15 @@ static Status open_stream(Input *input, Error *error) {
     return STATUS_OK;
 }
 
-void input_seek(Input *input, size_t offset) {
+void input_seek(InputFile *input, size_t offset) {
     if (input->gzipped)
         gzseek(input->gzipped, (z_off_t)offset, SEEK_SET);
     else
         fseeko(input->file, (off_t)offset, SEEK_SET);
 }
 
-Status input_open(const char *path, Input *input, Error *error) {
-    *input = (Input){.path = path};
+Status input_open(const char *path, InputFile *input, Error *error) {
+    *input = (InputFile){.path = path};
     struct stat facts = {0};
     if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))
         return FAIL(error, STATUS_BAD_INPUT, "%s is not a plain file; give a file of vectors",
@@ -66,17 +66,17 @@ Status input_open(const char *path, Input *input, Error *error) {
     return STATUS_OK;
 }
 
-void input_close(Input *input) {
+void input_close(InputFile *input) {
     if (input->gzipped)
         gzclose(input->gzipped);
     if (input->file)
         fclose(input->file);
     free(input->buffer);
     free(input->head);
-    *input = (Input){0};
+    *input = (InputFile){0};
 }
 
-Status input_read(Input *input, void *bytes, size_t most, size_t *length, Error *error) {
+Status input_read(InputFile *input, void *bytes, size_t most, size_t *length, Error *error) {
     if (!input->gzipped) {
         *length = fread(bytes, 1, most, input->file);
         return ferror(input->file) ? file_cannot("read", input->path, error) : STATUS_OK;
@@ -90,7 +90,7 @@ Status input_read(Input *input, void *bytes, size_t most, size_t *length, Error 
     return STATUS_OK;
 }
 
-Status input_read_exactly(Input *input, void *bytes, size_t count, Error *error) {
+Status input_read_exactly(InputFile *input, void *bytes, size_t count, Error *error) {
     size_t length = 0;
     TRY(input_read(input, bytes, count, &length, error));
     if (length < count)
@@ -99,7 +99,7 @@ Status input_read_exactly(Input *input, void *bytes, size_t count, Error *error)
     return STATUS_OK;
 }
 
-Status input_measure(Input *input, size_t enough, size_t *size, Error *error) {
+Status input_measure(InputFile *input, size_t enough, size_t *size, Error *error) {
     *size = input->gzipped ? 0 : min_size(input->size_on_disk, enough);
     input_seek(input, 0);
     if (!input->gzipped)
@@ -111,7 +111,7 @@ Status input_measure(Input *input, size_t enough, size_t *size, Error *error) {
     return STATUS_OK;
 }
 
-bool input_trailer_agrees(const Input *input, size_t size) {
+bool input_trailer_agrees(const InputFile *input, size_t size) {
     unsigned char bytes[sizeof(uint32_t)];
     return fseek(input->file, -(long)sizeof bytes, SEEK_END) == 0 &&
            fread(bytes, sizeof bytes, 1, input->file) == 1 &&

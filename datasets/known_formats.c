@@ -1,3 +1,5 @@
+// Every format that anngrid knows by name and does not read, and how each is recognised: by magic
+// bytes, by a pattern in its first lines, or by its suffix.
 #include "datasets/known_formats.h"
 
 #include "base/files.h"
@@ -16,7 +18,7 @@ static const struct {
     size_t offset;
     const char *bytes;
     size_t length;
-    const char *name, *mend;
+    const char *name, *advice;
 } magics[] = {
     {MAGIC(0, "\211ANNGRID"), "an index or a cluster model that anngrid saved",
      "give the data that it was made from"},
@@ -101,7 +103,7 @@ static const struct {
     {BODY,
      "^query\trank\tid\tdistance\n",
      {.name = "a list of neighbours as knn prints it",
-      .mend = "for a table of ids, use knn --ids"}},
+      .advice = "for a table of ids, use knn --ids"}},
     {BODY, "^<(!doctype html|html|table|div)[ >]", {.name = "an HTML page"}},
     {BODY, "^<(\\?xml|!doctype|!--|[a-z]+ [a-z:]+=|[a-z_]+>[ \t\n]*<)", {.name = "XML"}},
     {COMMENTS, "^%YAML", {.name = "YAML"}},
@@ -124,11 +126,11 @@ static const struct {
     {COMMENTS,
      "\n# name: [^\n]*\n# type: (sparse|cell|scalar|[^\n]*\n# ndims)",
      {.name = "an Octave file of other than one plain matrix",
-      .mend = "save the full matrix with save -ascii"}},
+      .advice = "save the full matrix with save -ascii"}},
     {BODY, "^(\\((lp|dp)[0-9]\n|cnumpy\\.|ccopy_reg\n)", {.name = PICKLE}},
     {BODY,
      "^version https://git-lfs",
-     {.name = "a Git LFS pointer", .mend = "fetch the data with git lfs pull"}},
+     {.name = "a Git LFS pointer", .advice = "fetch the data with git lfs pull"}},
 };
 
 // Formats whose contents look like any table of numbers.
@@ -146,7 +148,33 @@ static const struct {
     {".mtx", {"named as a Matrix Market file", NULL, FORMAT_MATRIX_MARKET}},
 };
 
-enum { BODY_LINES = 4, MOST_KEPT_OF_LINE = 200, MOST_TOP_LINES = 10000 };
+// These count only where a graph is wanted, since a table of vectors may have such a name or mark.
+// Several have lines of two words or ids, as an edge list does.
+static const struct {
+    const char *name, *suffix, *mark; // the mark, if any, is near the top of the file
+} graph_formats[] = {
+    {"a GraphML file", ".graphml", "<graphml"},
+    {"a GEXF file", ".gexf", "<gexf"},
+    {"a GML graph", ".gml", NULL},
+    {"a Graphviz graph in DOT", ".dot", NULL},
+    {"a Graphviz graph in DOT", ".gv", "graph {\n"},
+    {"a GDF file", ".gdf", "nodedef>"},
+    {"a Tulip file", ".tlp", "(tlp "},
+    {"an LGL file", ".lgl", NULL},
+    {"a graph6 file", ".g6", ">>graph6<<"},
+    {"a sparse6 file", ".s6", ">>sparse6<<"},
+    {"a Trivial Graph Format file", ".tgf", NULL},
+    {"a Netdraw VNA file", ".vna", "*Node data"},
+    {"an adjacency list", ".adjlist", "\n# GMT "},
+    {"a Ligra adjacency list", ".adj", "AdjacencyGraph\n"},
+    {"a Harwell-Boeing matrix", ".hb", NULL},
+    {"a Rutherford-Boeing matrix", ".rb", NULL},
+    {"a Markdown table", ".md", "--|"},
+    {"a NumPy array", ".npy", "\x93NUMPY"},
+    {"an HDF5 file", ".h5", "\x89HDF"},
+};
+
+enum { TOP_BYTES = 1024, BODY_LINES = 4, MOST_KEPT_OF_LINE = 200, MOST_TOP_LINES = 10000 };
 
 // The start of each line, ended by \n, for as many as fit.
 typedef struct {
@@ -160,7 +188,7 @@ static void keep_line(TopLines *top, Line line) {
 }
 
 // A fault in the text only ends it here, and is left for the file's reader to report.
-static void read_top(Input *input, TopLines top[2]) {
+static void read_top(InputFile *input, TopLines top[2]) {
     Lines lines;
     Line line;
     Error ignored;
@@ -194,18 +222,18 @@ static bool has_signature(size_t index, const TopLines top[2]) {
 }
 
 // The rows and the dimension, on a line above the binary data.
-static bool starts_as_word2vec(const Input *input) {
+static bool starts_as_word2vec(const InputFile *input) {
     const char *head = (const char *)input->head;
     const size_t length = strspn(head, "0123456789 ");
     return length > 2 && head[length] == '\n' && memchr(head, ' ', length);
 }
 
-KnownFormat known_format(Input *input) {
+KnownFormat known_format(InputFile *input) {
     const bool binary = !is_text(input);
     for (size_t i = 0; binary && i < COUNT_OF(magics); i++)
         if (magics[i].offset + magics[i].length <= input->head_length &&
             memcmp(input->head + magics[i].offset, magics[i].bytes, magics[i].length) == 0)
-            return (KnownFormat){magics[i].name, magics[i].mend, FORMAT_FOREIGN};
+            return (KnownFormat){magics[i].name, magics[i].advice, FORMAT_FOREIGN};
     TopLines top[2] = {0};
     read_top(input, top);
     for (size_t i = 0; i < COUNT_OF(signatures); i++)
@@ -218,4 +246,41 @@ KnownFormat known_format(Input *input) {
         if (has_suffix(input->path, suffixes[i].suffix))
             return suffixes[i].format;
     return (KnownFormat){0};
+}
+
+// LGL has a line of "# VERTEX" above that vertex's neighbours, each of which starts a line.
+static bool is_lgl(const char *top, size_t length) {
+    const char *end = top + length;
+    for (const char *at = top; strncmp(at, "# ", 2) == 0; at++) {
+        const size_t word = strcspn(at + 2, " \r\n");
+        if (word == 0 || at[2 + word] == ' ')
+            return false;
+        for (const char *line = top; (line = memchr(line, '\n', (size_t)(end - line))); line++)
+            if (strncmp(line + 1, at + 2, word) == 0 && strchr(" \r\n", line[1 + word]))
+                return true;
+        at = memmem(at, (size_t)(end - at), "\n# ", 3);
+        if (!at)
+            break;
+    }
+    return false;
+}
+
+const char *foreign_graph_format(InputFile *input) {
+    const char *top = (const char *)input->head;
+    const size_t length = min_size(input->head_length, TOP_BYTES);
+    for (size_t i = 0; i < COUNT_OF(graph_formats); i++) {
+        const char *mark = graph_formats[i].mark;
+        if (has_suffix(input->path, graph_formats[i].suffix) ||
+            (mark && memmem(top, length, mark, strlen(mark))))
+            return graph_formats[i].name;
+    }
+    if (is_lgl(top, length))
+        return "an LGL file";
+    const KnownFormat known = known_format(input);
+    if (known.name)
+        return known.kind == FORMAT_FOREIGN ? known.name : NULL;
+    const size_t line = strcspn(top, "\r\n");
+    if (*top == '(' && line > 2 && memchr(top + line - 2, ')', 2) && memchr(top, ',', line))
+        return "a list of Python's tuples";
+    return is_text(input) ? NULL : "binary data, or UTF-16 without its byte order mark";
 }

@@ -11,12 +11,16 @@ typedef enum {
 } FormatKind;
 
 typedef struct {
-    const char *name; // completes "FILE is ...", as in "a Parquet file"; NULL if none is declared
-    const char *mend; // NULL where the way out is to save the data in the caller's own formats
+    const char *name;   // completes "FILE is ...", as in "a Parquet file"; NULL if none is declared
+    const char *advice; // NULL where the way out is to save the data in the caller's own formats
     FormatKind kind;
 } KnownFormat;
 
 // The binary arrays of layout.h and HDF5 are not listed. An array's header may start with any
 // bytes, so try a format that the suffix asks for first. Moves the stream, and is for one
 // thread at a time.
-KnownFormat known_format(Input *input);
+KnownFormat known_format(InputFile *input);
+
+// The name of the file's format if the graph readers do not take it, or else NULL. It knows further
+// formats of graphs, and moves the stream likewise.
+const char *foreign_graph_format(InputFile *input);

@@ -1,3 +1,6 @@
+// Chooses the format of a binary array from its name and its first bytes, and checks the layout
+// that the header gives against the file's size. If they disagree, it names any format that would
+// fit.
 #include "datasets/layout.h"
 
 #include "datasets/hdf5.h"

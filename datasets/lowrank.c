@@ -1,4 +1,6 @@
-// Tight clusters in a few dimensions, mapped linearly into many.
+// The generator `lowrank`: tight clusters are drawn in a few dimensions, and a random matrix maps
+// them into many, where a little noise is added. Like real embeddings, the data then has a far
+// lower intrinsic dimension than it has columns.
 #include "datasets/clusters.h"
 
 #include "base/memory.h"

@@ -1,4 +1,5 @@
-// Numbers are formatted here, since printf takes most of the time of a large graph.
+// Writes neighbours as a sparse matrix in Matrix Market. Numbers are formatted here, since printf
+// would take most of the time for a large graph.
 #include "datasets/market.h"
 
 #include "datasets/output.h"

@@ -28,6 +28,7 @@ file_sources = files(
   'input.c',
   'known_formats.c',
   'layout.c',
+  'mapped_file.c',
   'market.c',
   'npy.c',
   'output.c',

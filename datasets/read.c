@@ -1,3 +1,5 @@
+// Opens a file, tells its format from its first bytes and its name, and hands it to that format's
+// reader. Every reader delivers to a Sink, which checks the values and keeps them.
 #include "datasets/read.h"
 
 #include "base/params.h"
@@ -11,7 +13,7 @@
 #include <string.h>
 
 // The signature may follow a block of the user's own, as in MATLAB's files.
-static bool is_hdf5(const Input *input) {
+static bool is_hdf5(const InputFile *input) {
     static const char magic[8] = "\x89HDF\r\n\x1a\n";
     for (size_t at = 0; at + sizeof magic <= input->head_length; at = max_size(2 * at, 512))
         if (memcmp(input->head + at, magic, sizeof magic) == 0)
@@ -21,7 +23,7 @@ static bool is_hdf5(const Input *input) {
 
 // Whether it is in a format that settles its own layout, so that no key of a table applies.
 static bool has_fixed_layout(const char *path) {
-    Input input;
+    InputFile input;
     const bool fixed = input_open(path, &input, &(Error){0}) == STATUS_OK &&
                        (is_hdf5(&input) || array_recognises(&input, PART_BASE) ||
                         known_format(&input).kind == FORMAT_MATRIX_MARKET);
@@ -41,23 +43,25 @@ Status vectors_check_params(const char *const *paths, const TableParams *params,
 }
 
 static Status refuse_format(const Sink *sink, KnownFormat format, Error *error) {
-    const char *wanted = sink->of_labels ? "labels" : sink->part == PART_TRUTH ? "ids" : "vectors";
-    const char *mend = format.mend                   ? format.mend
-                       : format.kind == FORMAT_GRAPH ? "anngrid graph reads it"
-                                                     : "save the numbers as .npy or as plain CSV";
+    const char *wanted = sink->of_labels                    ? "labels"
+                         : sink->request.part == PART_TRUTH ? "ids"
+                                                            : "vectors";
+    const char *advice = format.advice                 ? format.advice
+                         : format.kind == FORMAT_GRAPH ? "anngrid graph reads it"
+                                                       : "save the numbers as .npy or as plain CSV";
     return FAIL(error, STATUS_BAD_INPUT, "%s is %s, which anngrid does not read as %s; %s",
-                sink->path, format.name, wanted, mend);
+                sink->request.path, format.name, wanted, advice);
 }
 
-// A reader takes an open Input, and delivers to the Sink.
-static Status read_input(Input *input, Sink *sink, Error *error) {
+// A reader takes an open InputFile, and delivers to the Sink.
+static Status read_input(InputFile *input, Sink *sink, Error *error) {
     if (is_hdf5(input) && input->gzipped)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s is gzipped HDF5, which cannot be read in place; gunzip it", input->path);
     if (is_hdf5(input))
         return hdf5_read(sink, error);
     // An array's header may start with any bytes, so only one that does not fit is something else.
-    const bool is_array = array_recognises(input, sink->part) || hdf5_is_named(input->path);
+    const bool is_array = array_recognises(input, sink->request.part) || hdf5_is_named(input->path);
     const Status status = is_array ? array_read(input, sink, error) : STATUS_OK;
     const bool has_fitted = sink->dim > 0;
     if (has_fitted)
@@ -74,8 +78,8 @@ static Status read_input(Input *input, Sink *sink, Error *error) {
 
 // The sink's values are the caller's to free, even after a failure.
 static Status read_file(Sink *sink, Error *error) {
-    Input input;
-    Status status = input_open(sink->path, &input, error);
+    InputFile input;
+    Status status = input_open(sink->request.path, &input, error);
     if (status == STATUS_OK)
         status = read_input(&input, sink, error);
     input_close(&input);
@@ -83,34 +87,26 @@ static Status read_file(Sink *sink, Error *error) {
     return status;
 }
 
-Status vectors_read(const char *path, FilePart part, const TableParams *params, size_t most_rows,
-                    bool keep, Matrix *vectors, Doubts *doubts, Error *error) {
-    Sink sink = {
-        .path = path, .part = part, .params = params, .most_rows = most_rows, .keep = keep};
+Status vectors_read(const ReadRequest *request, Vectors *vectors, ReadWarnings *warnings,
+                    Error *error) {
+    Sink sink = {.request = *request};
     const Status status = read_file(&sink, error);
-    *vectors = (Matrix){sink.floats, sink.rows, sink.dim};
-    *doubts = (Doubts){sink_blurred(&sink), table_params_given(params) && has_fixed_layout(path),
-                       sink.warning};
+    *vectors = sink.vectors;
+    *warnings = (ReadWarnings){
+        sink_lost_precision(&sink),
+        table_params_given(request->params) && has_fixed_layout(request->path), sink.warning};
     return status;
 }
 
 Status ids_read(const char *path, size_t most_rows, Neighbours *ids, Error *error) {
-    Sink sink = {.path = path,
-                 .part = PART_TRUTH,
-                 .params = &no_table_params,
-                 .most_rows = most_rows,
-                 .keep = true};
+    Sink sink = {.request = {path, PART_TRUTH, &no_table_params, most_rows, KEEP_FLOAT32, NULL}};
     const Status status = read_file(&sink, error);
     *ids = (Neighbours){.ids = sink.ids, .rows = sink.rows, .k = sink.dim};
     return status;
 }
 
 Status labels_read(const char *path, size_t most, int32_t **labels, size_t *count, Error *error) {
-    Sink sink = {.path = path,
-                 .part = PART_TRUTH,
-                 .params = &no_table_params,
-                 .most_rows = most,
-                 .keep = true,
+    Sink sink = {.request = {path, PART_TRUTH, &no_table_params, most, KEEP_FLOAT32, NULL},
                  .of_labels = true};
     const Status status = read_file(&sink, error);
     *labels = sink.ids;
@@ -124,7 +120,7 @@ Status labels_read(const char *path, size_t most, int32_t **labels, size_t *coun
 
 Status contents_read(const char *path, Contents *contents, Error *error) {
     *contents = (Contents){0};
-    Input input;
+    InputFile input;
     Status status = input_open(path, &input, error);
     if (status == STATUS_OK && is_hdf5(&input) && !input.gzipped)
         status = hdf5_contents(path, contents, error);

@@ -9,15 +9,15 @@
 
 // What the user should hear about a file that was read.
 typedef struct {
-    bool blurred;      // wider values lay so far out that float32 lost part of what sets them apart
-    bool ignored_keys; // some were given, and the file is no text table
-    Error guesses;     // a line for each that the reader had to make
-} Doubts;
+    bool lost_precision; // wider values lay so far out that float32 lost part of their differences
+    bool ignored_keys;   // keys of a table were given, and the file is no text table
+    Error guesses;       // a line for each guess that the reader had to make
+} ReadWarnings;
 
-// Reads the first `most_rows` rows as float32, refusing NaN and infinity. Unless `keep` is set it
-// only checks them, and `values` stays NULL.
-MUST_CHECK Status vectors_read(const char *path, FilePart part, const TableParams *params,
-                               size_t most_rows, bool keep, Matrix *vectors, Doubts *doubts,
+// Reads the first `most_rows` rows, refusing NaN and infinity. With KEEP_NOTHING, `vectors` gets no
+// values, but the shape, type and stride that they would have if they were mapped or kept. It goes
+// to vectors_destroy() after a failure too.
+MUST_CHECK Status vectors_read(const ReadRequest *request, Vectors *vectors, ReadWarnings *warnings,
                                Error *error);
 
 // Refuses keys that suit none of these files. `paths` ends with NULL.

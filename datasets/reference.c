@@ -1,3 +1,5 @@
+// The float64 distances by which every index is judged, each with a bound on how far a float32
+// computation of it may be off. An answer is right if it differs from these by no more than that.
 #include "datasets/reference.h"
 
 #include <float.h>
@@ -83,21 +85,58 @@ static bool listed(const int32_t *ids, size_t count, size_t id) {
     return false;
 }
 
-bool reference_confirms(Metric metric, const Matrix *base, const float *query, const int32_t *ids,
+static inline double term(bool of_differences, double a, double b) {
+    return of_differences ? (a - b) * (a - b) : a * b;
+}
+
+// The sum of a·b, or of (a - b)². It adds in several lanes, which is much quicker than one long sum
+// and rounds a little differently.
+static inline double sum_in_lanes(bool of_differences, const float *a, const float *b, size_t dim) {
+    enum { LANES = 8 };
+    double lanes[LANES] = {0}, sum = 0;
+    size_t d = 0;
+    for (; d + LANES <= dim; d += LANES)
+        for (size_t lane = 0; lane < LANES; lane++)
+            lanes[lane] += term(of_differences, a[d + lane], b[d + lane]);
+    for (; d < dim; d++)
+        sum += term(of_differences, a[d], b[d]);
+    for (size_t lane = 0; lane < LANES; lane++)
+        sum += lanes[lane];
+    return sum;
+}
+
+// The reference distance but for float64 rounding, which spares most rows the slow sum. Under
+// cosine this form cancels, so it is lowered by more than it can be wrong.
+static double quick_distance(Metric metric, const float *row, const float *query,
+                             double query_length, size_t dim) {
+    if (metric == METRIC_EUCLIDEAN)
+        return sum_in_lanes(true, row, query, dim);
+    const double product = sum_in_lanes(false, row, query, dim);
+    if (metric == METRIC_IP)
+        return -product;
+    const double lengths = sqrt(sum_in_lanes(false, row, row, dim)) * query_length;
+    return (lengths > 0 ? 1 - product / lengths : 1) - 4 * (double)(dim + 4) * DBL_EPSILON;
+}
+
+bool reference_confirms(Metric metric, const Vectors *base, const float *query, const int32_t *ids,
                         size_t k) {
+    float buffer[MAX_DIM];
     double least = -INFINITY; // no later neighbour, and no row left out, may be nearer than this
     for (size_t i = 0; i < k; i++) {
         if ((size_t)ids[i] >= base->rows || listed(ids, i, (size_t)ids[i]))
             return false;
         const Measurement measured =
-            reference_measure(metric, matrix_row(base, ids[i]), query, base->dim);
+            reference_measure(metric, vectors_row(base, (size_t)ids[i], buffer), query, base->dim);
         if (measured.distance < least)
             return false;
         least = fmax(least, measured.distance - measured.rounding);
     }
-    for (size_t row = 0; row < base->rows; row++)
-        if (reference_distance(metric, matrix_row(base, row), query, base->dim) < least &&
-            !listed(ids, k, row))
+    const double query_length = length(query, base->dim);
+    for (size_t id = 0; id < base->rows; id++) {
+        const float *row = vectors_row(base, id, buffer);
+        if (quick_distance(metric, row, query, query_length, base->dim) < least &&
+            reference_distance(metric, row, query, base->dim) < least && !listed(ids, k, id))
             return false;
+    }
     return true;
 }

@@ -1,7 +1,7 @@
 // Distances by plain float64 loops that share nothing with the kernels: the judge of every index.
 #pragma once
 
-#include "base/matrix.h"
+#include "base/vectors.h"
 
 #include <stdbool.h>
 
@@ -23,5 +23,5 @@ double reference_reported(Metric metric, double distance);
 bool reference_matches(Metric metric, Measurement measured, float reported);
 
 // Whether `ids` are k nearest rows of `base` but for rounding, nearest first. Visits every row.
-bool reference_confirms(Metric metric, const Matrix *base, const float *query, const int32_t *ids,
+bool reference_confirms(Metric metric, const Vectors *base, const float *query, const int32_t *ids,
                         size_t k);

@@ -1,11 +1,14 @@
 #include "datasets/sink.h"
 
+#include "base/float_bits.h"
 #include "base/memory.h"
 
 #include <math.h>
 
 // Rounding by this share of the data's spread starts to reorder neighbours.
-#define BLUR_SHARE 1e-4
+#define HARMFUL_ROUNDING 1e-4
+
+enum { FLOAT_EXPONENT = 0x7f800000, HALF_EXPONENT = 0x7c00, HALF_FRACTION = 0x3ff };
 
 Status shape_check(size_t rows, size_t dim, Error *error) {
     if (rows == 0 || dim == 0)
@@ -21,32 +24,60 @@ Status shape_check(size_t rows, size_t dim, Error *error) {
     return STATUS_OK;
 }
 
-Status sink_start(Sink *sink, size_t rows, size_t dim, Error *error) {
+static Status settle_shape(Sink *sink, size_t rows, size_t dim, ElementType element, Error *error) {
     if (shape_check(rows, dim, error) != STATUS_OK) {
-        error_prefix(error, "%s: ", sink->path);
+        error_prefix(error, "%s: ", sink->request.path);
         return STATUS_BAD_INPUT;
     }
-    sink->rows = min_size(rows, sink->most_rows);
+    sink->rows = min_size(rows, sink->request.most_rows);
     sink->dim = dim;
-    TRY(ALLOCATE(sink->anchors, dim, error));
-    if (!sink->keep)
-        return STATUS_OK;
-    if (memory_check(sink->rows * dim * sizeof(float), memory_limit(), error) != STATUS_OK) {
-        error_prefix(error, "%s: ", sink->path);
+    sink->delivered = element;
+    const ElementType kept = sink->request.keep == KEEP_FLOAT32 ? ELEMENT_FLOAT32 : element;
+    sink->vectors = (Vectors){NULL, sink->rows, dim, dim * element_bytes(kept), .element = kept};
+    if (sink->request.keep != KEEP_NOTHING &&
+        memory_check(vectors_bytes(&sink->vectors), memory_limit(), error) != STATUS_OK) {
+        error_prefix(error, "%s: ", sink->request.path);
         return STATUS_UNSUPPORTED;
     }
-    return sink->part == PART_TRUTH ? ALLOCATE(sink->ids, sink->rows * dim, error)
-                                    : ALLOCATE_ALIGNED(sink->floats, sink->rows * dim, error);
+    return ALLOCATE(sink->anchors, dim, error);
 }
 
-static Status refuse_value(const Sink *sink, double value, size_t index, const char *mend,
+static Status allocate(Sink *sink, Error *error) {
+    if (sink->request.keep == KEEP_NOTHING)
+        return STATUS_OK;
+    if (sink->request.part == PART_TRUTH)
+        return ALLOCATE(sink->ids, sink->rows * sink->dim, error);
+    return vectors_create(sink->rows, sink->dim, sink->vectors.element, &sink->vectors, error);
+}
+
+Status sink_start(Sink *sink, size_t rows, size_t dim, ElementType element, Error *error) {
+    TRY(settle_shape(sink, rows, dim, element, error));
+    return allocate(sink, error);
+}
+
+// Some file systems cannot map a file. Its rows are then read into memory.
+Status sink_start_in_place(Sink *sink, size_t rows, size_t dim, ElementType element,
+                           RowsInFile place, Error *error) {
+    TRY(settle_shape(sink, rows, dim, element, error));
+    sink->vectors.stride = place.stride;
+    if (!sink->request.file || sink->request.keep != KEEP_OWN_TYPE)
+        return allocate(sink, error);
+    if (mapped_file_open(sink->request.path, place.descriptor, place.offset, sink->request.file,
+                         error) == STATUS_OK &&
+        mapped_file_map(sink->request.file, &sink->vectors, error) == STATUS_OK)
+        return STATUS_OK;
+    mapped_file_close(sink->request.file);
+    return allocate(sink, error);
+}
+
+static Status refuse_value(const Sink *sink, double value, size_t index, const char *advice,
                            Error *error) {
     const char *name = isnan(value) ? "NaN" : isinf(value) ? "infinity" : NULL;
     if (name)
         error_set(error, "%s; remove that row or replace the value", name);
     else
-        error_set(error, "%g, %s", value, mend);
-    error_prefix(error, "%s: row %zu, column %zu (counting from 0) is ", sink->path,
+        error_set(error, "%g, %s", value, advice);
+    error_prefix(error, "%s: row %zu, column %zu (counting from 0) is ", sink->request.path,
                  index / sink->dim, index % sink->dim);
     return STATUS_BAD_INPUT;
 }
@@ -58,11 +89,21 @@ static void note_rounding(Sink *sink, size_t column, double value) {
     sink->rounding = fmax(sink->rounding, fabs(value - (float)value));
 }
 
+// The value is exact in the vectors' type.
+static void store(const Vectors *vectors, size_t index, float value) {
+    if (vectors->element == ELEMENT_FLOAT32)
+        ((float *)vectors->memory)[index] = value;
+    else if (vectors->element == ELEMENT_FLOAT16)
+        ((uint16_t *)vectors->memory)[index] = half_from_float(value);
+    else
+        ((uint8_t *)vectors->memory)[index] = (uint8_t)(int)value;
+}
+
 Status sink_put(Sink *sink, const double *values, size_t count, size_t first, size_t stride,
                 Error *error) {
     for (size_t i = 0, index = first; i < count; i++, index += stride) {
         const double value = values[i];
-        if (sink->part == PART_TRUTH &&
+        if (sink->request.part == PART_TRUTH &&
             !(value >= INT32_MIN && value <= INT32_MAX && value == floor(value)))
             return refuse_value(sink, value, index, "which is no id; give a file of ids", error);
         if (!isfinite((float)value))
@@ -72,12 +113,54 @@ Status sink_put(Sink *sink, const double *values, size_t count, size_t first, si
             note_rounding(sink, index % sink->dim, value);
         if (sink->ids)
             sink->ids[index] = (int32_t)value;
-        if (sink->floats)
-            sink->floats[index] = (float)value;
+        else if (sink_stores(sink))
+            store(&sink->vectors, index, (float)value);
     }
     return STATUS_OK;
 }
 
-bool sink_blurred(const Sink *sink) {
-    return sink->spread > 0 && sink->rounding > BLUR_SHARE * sink->spread;
+// NaN and infinity have every bit of the exponent set. The loops have no early exit, so that they
+// are vectorised.
+static bool all_finite(ElementType element, const void *values, size_t count) {
+    int found = 0;
+    if (element == ELEMENT_FLOAT32)
+        for (size_t i = 0; i < count; i++)
+            found |= (float_bits(((const float *)values)[i]) & FLOAT_EXPONENT) == FLOAT_EXPONENT;
+    if (element == ELEMENT_FLOAT16)
+        for (size_t i = 0; i < count; i++)
+            found |= (((const uint16_t *)values)[i] & HALF_EXPONENT) == HALF_EXPONENT;
+    return !found;
+}
+
+static Status refuse_non_finite(const Sink *sink, const char *values, size_t first, Error *error) {
+    for (; all_finite(sink->delivered, values, 1); first++)
+        values += element_bytes(sink->delivered);
+    const double value = sink->delivered == ELEMENT_FLOAT32
+                             ? *(const float *)values
+                             : double_from_half(*(const uint16_t *)values);
+    return refuse_value(sink, value, first, "", error);
+}
+
+Status sink_put_elements(Sink *sink, const void *values, size_t count, size_t first, Error *error) {
+    if (!all_finite(sink->delivered, values, count))
+        return refuse_non_finite(sink, values, first, error);
+    if (!sink_stores(sink))
+        return STATUS_OK;
+    const size_t bytes = element_bytes(sink->vectors.element);
+    void *place = (char *)sink->vectors.memory + first * bytes;
+    if (sink->vectors.element == sink->delivered)
+        memcpy(place, values, count * bytes);
+    else
+        vectors_decode(&(Vectors){values, 1, count, .element = sink->delivered}, 0, place);
+    return STATUS_OK;
+}
+
+double double_from_half(uint16_t half) {
+    if ((half & HALF_EXPONENT) != HALF_EXPONENT)
+        return float_from_half(half);
+    return half & HALF_FRACTION ? NAN : INFINITY;
+}
+
+bool sink_lost_precision(const Sink *sink) {
+    return sink->spread > 0 && sink->rounding > HARMFUL_ROUNDING * sink->spread;
 }

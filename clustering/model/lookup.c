@@ -12,12 +12,8 @@ static Space space_of(const Model *model) {
 static double distance_to(const Model *model, const float *vector, const float *query,
                           double query_scale) {
     const Space space = space_of(model);
-    double scale = space_scale(&space, vector);
-    const CpuPoints point = {.kernels = &model->kernels,
-                             .space = &space,
-                             .rows = {vector, 1, space.dim},
-                             .scales = &scale};
-    return cpu_points_distance(&point, 0, query, query_scale, NULL);
+    return cpu_scaled_distance(&model->kernels, &space, vector, space_scale(&space, vector), query,
+                               query_scale);
 }
 
 double model_squared_distance(const Model *model, const float *vector, const float *other) {

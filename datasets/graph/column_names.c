@@ -21,7 +21,7 @@ static const char *const vertex_words[] = {
     "cited",    "head",     "tail",       "neighbor", "neighbour", "employee",  "manager",
     "customer", "product",  "interactor", "entity",   "page",      NULL};
 
-ColumnName column_name_of(Cell cell) {
+ColumnName column_name_of(TextCell cell) {
     ColumnName name = {{0}};
     size_t length = 0;
     for (const char *at = cell.start; at < cell.end && length + 1 < sizeof name.text; at++)

@@ -8,7 +8,7 @@ typedef struct {
     char text[40];
 } ColumnName;
 
-ColumnName column_name_of(Cell cell);
+ColumnName column_name_of(TextCell cell);
 
 typedef enum {
     NAMES_OTHER,

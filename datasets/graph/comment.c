@@ -14,10 +14,10 @@ static const char *find_after(Line line, const char *words) {
 }
 
 // Moves on past the next word.
-static Cell take_word(const char **at) {
+static TextCell take_word(const char **at) {
     const char *start = *at + strspn(*at, " \t");
     *at = start + strcspn(start, " \t\r\n,;\"");
-    return (Cell){start, *at, false};
+    return (TextCell){start, *at, false};
 }
 
 static bool take_count(const char **at, uint64_t *count) {
@@ -27,12 +27,12 @@ static bool take_count(const char **at, uint64_t *count) {
 // "% sym unweighted", and then perhaps "% EDGES SOURCES TARGETS".
 static void read_konect(EdgeText *text, Line comment) {
     const char *at = comment.start;
-    Promise promise = {.line = comment.number};
-    if (text->konect && !text->promise.line && take_count(&at, &promise.edges) &&
-        take_count(&at, &promise.vertices[0]) && take_count(&at, &promise.vertices[1]))
-        text->promise = promise;
+    DeclaredSize declared = {.line = comment.number};
+    if (text->konect && !text->declared.line && take_count(&at, &declared.edges) &&
+        take_count(&at, &declared.vertices[0]) && take_count(&at, &declared.vertices[1]))
+        text->declared = declared;
     at = comment.start;
-    const Cell kind = take_word(&at);
+    const TextCell kind = take_word(&at);
     if (comment.start[-1] != '%' || !IS_ONE_OF(kind, "sym", "asym", "bip"))
         return;
     text->konect = true;
@@ -43,14 +43,14 @@ static void read_konect(EdgeText *text, Line comment) {
 }
 
 // Moves on past the next word of a sentence. It is empty at the end.
-static Cell take_prose(const char **at, const char *end) {
+static TextCell take_prose(const char **at, const char *end) {
     static const char marks[] = " \t,;:.=\"'()[]{}#%*!";
     while (*at < end && strchr(marks, **at))
         ++*at;
     const char *start = *at;
     while (*at < end && !strchr(marks, **at))
         ++*at;
-    return (Cell){start, *at, false};
+    return (TextCell){start, *at, false};
 }
 
 // "Undirected graph", "it is not directed" and "directed = false" declare. After a word such as
@@ -58,8 +58,8 @@ static Cell take_prose(const char **at, const char *end) {
 static void read_direction(EdgeText *text, Line comment) {
     bool negated = false, unclear = false;
     for (const char *at = comment.start; at < comment.end;) {
-        const Cell word = take_prose(&at, comment.end);
-        const Cell next = take_prose(&(const char *){at}, comment.end);
+        const TextCell word = take_prose(&at, comment.end);
+        const TextCell next = take_prose(&(const char *){at}, comment.end);
         const bool undirected = IS_ONE_OF(word, "undirected", "nondirected", "non-directed");
         if (undirected || IS_ONE_OF(word, "directed", "is_directed", "isdirected")) {
             const bool denied = at < comment.end && strchr(" :=\"'", *at) &&
@@ -95,13 +95,13 @@ Status comments_check_direction(const EdgeText *text, Error *error) {
 // "# Nodes: 5242 Edges: 28980".
 static void read_snap(EdgeText *text, Line comment) {
     const char *nodes = find_after(comment, "nodes:"), *edges = find_after(comment, "edges:");
-    Promise promise = {.line = comment.number};
-    if (!take_count(&nodes, &promise.vertices[0]))
+    DeclaredSize declared = {.line = comment.number};
+    if (!take_count(&nodes, &declared.vertices[0]))
         return;
-    take_count(&edges, &promise.edges);
+    take_count(&edges, &declared.edges);
     if (text->bipartite) // it does not count the sides
-        promise.vertices[0] = 0;
-    text->promise = promise;
+        declared.vertices[0] = 0;
+    text->declared = declared;
 }
 
 void comment_read(EdgeText *text, Line comment) {

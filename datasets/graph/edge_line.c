@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-bool cell_to_count(Cell cell, uint64_t *count) {
+bool cell_to_count(TextCell cell, uint64_t *count) {
     *count = 0;
     for (const char *at = cell.start; at < cell.end; at++) {
         if (!is_digit(*at) || *count > (MOST_FILE_ID - (uint64_t)(*at - '0')) / 10)
@@ -17,7 +17,7 @@ bool cell_to_count(Cell cell, uint64_t *count) {
 }
 
 // Keeps every digit of an id like 3 or 3.0, which a double would not.
-static bool parse_exact_id(Cell cell, uint64_t *id) {
+static bool parse_exact_id(TextCell cell, uint64_t *id) {
     const char *last = cell.end;
     while (last > cell.start && last[-1] == '0')
         last--;
@@ -28,20 +28,20 @@ static bool parse_exact_id(Cell cell, uint64_t *id) {
 
 // R writes 100000 as 1e+05, and numpy writes all the digits of a double. A spreadsheet rounds ids
 // from 10^11 on, to something like 1.23457E+11.
-static bool may_be_rounded(Cell cell, double value) {
+static bool may_be_rounded(TextCell cell, double value) {
     return value >= 0x1p53 || (value >= 1e11 && cell_length(cell) < 20);
 }
 
-bool has_leading_zero(Cell cell) {
+bool has_leading_zero(TextCell cell) {
     return cell_length(cell) > 1 && *cell.start == '0' && cell_to_count(cell, &(uint64_t){0});
 }
 
-Status cell_to_id(Cell cell, uint64_t *id, Error *error) {
+Status cell_to_id(TextCell cell, uint64_t *id, Error *error) {
     if (cell_to_count(cell, id))
         return STATUS_OK;
     Number number;
     const CellKind kind = cell_kind(cell, &number);
-    if (kind == CELL_WORD || kind == CELL_GARBLED)
+    if (kind == CELL_WORD || kind == CELL_MALFORMED)
         return FAIL(error, STATUS_BAD_INPUT,
                     "\"%s\" is not an id; correct it, or put # before a line that is no edge",
                     cell_excerpt(cell).text);
@@ -66,7 +66,7 @@ Status cell_to_id(Cell cell, uint64_t *id, Error *error) {
     return STATUS_OK;
 }
 
-static Status take_id(const EdgeText *text, Cell cell, size_t end, uint64_t *id, Error *error) {
+static Status take_id(const EdgeText *text, TextCell cell, size_t end, uint64_t *id, Error *error) {
     const bool list = text->format == EDGES_LIST;
     if (list && text->file->ids == IDS_AUTO && has_leading_zero(cell))
         return FAIL(error, STATUS_BAD_INPUT,
@@ -84,10 +84,11 @@ static Status take_id(const EdgeText *text, Cell cell, size_t end, uint64_t *id,
     return FAIL(error, STATUS_BAD_INPUT,
                 "the id %" PRIu64 " is out of range; this format counts from 1, and line %zu "
                 "promises %" PRIu64 " vertices",
-                *id, text->promise.line, text->last_ids[end]);
+                *id, text->declared.line, text->last_ids[end]);
 }
 
-static Status take_name(const EdgeText *text, Cell cell, size_t end, uint64_t *id, Error *error) {
+static Status take_name(const EdgeText *text, TextCell cell, size_t end, uint64_t *id,
+                        Error *error) {
     if (cell_length(cell) == 0) {
         cell_explain(cell, error);
         return STATUS_BAD_INPUT;
@@ -113,12 +114,13 @@ static Status take_end(const EdgeText *text, size_t end, uint64_t *id, Error *er
     return status;
 }
 
-bool cell_to_direction(Cell cell, bool *mutual) {
+bool cell_to_direction(TextCell cell, bool *mutual) {
     *mutual = IS_ONE_OF(cell, "undirected", "mutual", "false", "0");
     return *mutual || IS_ONE_OF(cell, "directed", "true", "1", "");
 }
 
-Status cell_to_weight(const EdgeText *text, Cell cell, size_t column, float *weight, Error *error) {
+Status cell_to_weight(const EdgeText *text, TextCell cell, size_t column, float *weight,
+                      Error *error) {
     Number number;
     if (!number_parse(cell.start, cell.end, &number)) {
         cell_explain(cell, error);
@@ -149,7 +151,7 @@ static bool repeats_header(const EdgeText *text) {
 }
 
 static Status check_columns(const EdgeText *text, Line line, Error *error) {
-    const Cells *cells = &text->cells;
+    const TextCells *cells = &text->cells;
     const size_t width = text->columns.width;
     if (line_is_banner(line))
         return FAIL_IN(text->path, line.number, 0, error,
@@ -173,8 +175,8 @@ static Status check_columns(const EdgeText *text, Line line, Error *error) {
 }
 
 // NetworkX takes an edge without the attribute to weigh 1.
-static Status take_attribute(EdgeText *text, Cell attributes, float *weight, Error *error) {
-    Cell value;
+static Status take_attribute(EdgeText *text, TextCell attributes, float *weight, Error *error) {
+    TextCell value;
     if (!find_attribute(attributes, text->columns.attribute, &value)) {
         if (!text->file->table.columns && has_numeric_attribute(attributes))
             text->spare = SPARE_AMOUNTS;
@@ -187,7 +189,7 @@ static Status take_attribute(EdgeText *text, Cell attributes, float *weight, Err
 
 Status edge_parse(EdgeText *text, Line line, FileEdge *edge, Error *error) {
     const EdgeColumns *columns = &text->columns;
-    const Cells *cells = &text->cells;
+    const TextCells *cells = &text->cells;
     if (columns->attribute)
         TRY(take_attribute(text, cut_attributes(&line), &edge->weight, error));
     TRY(cells_split(line, columns->separator, &text->cells, error));

@@ -36,25 +36,25 @@ size_t edge_parse_plain(const EdgeText *text, FileEdge *edge);
 MUST_CHECK Status matrix_next_edge(EdgeText *text, FileEdge *edge, bool *found, Error *error);
 
 // Whether the cell is all digits, and no more than MOST_FILE_ID.
-bool cell_to_count(Cell cell, uint64_t *count);
+bool cell_to_count(TextCell cell, uint64_t *count);
 
 // Takes 3.0 and 1e+05 too. The message does not name the file.
-MUST_CHECK Status cell_to_id(Cell cell, uint64_t *id, Error *error);
+MUST_CHECK Status cell_to_id(TextCell cell, uint64_t *id, Error *error);
 
 // Whether it is digits that start with a 0, as in a postcode, and not that 0 alone.
-bool has_leading_zero(Cell cell);
+bool has_leading_zero(TextCell cell);
 
 // Whether it says Directed or Undirected as Gephi does, or true or false for "directed".
-bool cell_to_direction(Cell cell, bool *mutual);
+bool cell_to_direction(TextCell cell, bool *mutual);
 
 // Of the line that was last read. `column` counts from 1, or is 0.
-MUST_CHECK Status cell_to_weight(const EdgeText *text, Cell cell, size_t column, float *weight,
+MUST_CHECK Status cell_to_weight(const EdgeText *text, TextCell cell, size_t column, float *weight,
                                  Error *error);
 
 // Cuts NetworkX's {'key': value} off the end of a line, and returns it; or an empty cell.
-Cell cut_attributes(Line *line);
+TextCell cut_attributes(Line *line);
 
 // Whether the attributes have the key.
-bool find_attribute(Cell attributes, const char *key, Cell *value);
+bool find_attribute(TextCell attributes, const char *key, TextCell *value);
 
-bool has_numeric_attribute(Cell attributes);
+bool has_numeric_attribute(TextCell attributes);

@@ -57,7 +57,7 @@ Status edge_text_next_line(EdgeText *text, Line *line, Error *error) {
 }
 
 Status edge_text_seek(EdgeText *text, size_t number, Error *error) {
-    Input *input = text->lines.input;
+    InputFile *input = text->lines.input;
     lines_close(&text->lines);
     TRY(lines_open(input, &text->lines, error));
     text->pending = (Line){0};
@@ -91,7 +91,7 @@ static Status read_header(EdgeText *text, Error *error) {
     return (market ? market_header_read : dimacs_header_read)(text, error);
 }
 
-Status edge_text_open(const GraphFile *file, Input *input, NameTable *names, EdgeText *text,
+Status edge_text_open(const GraphFile *file, InputFile *input, NameTable *names, EdgeText *text,
                       Error *error) {
     const IdRange none = {UINT64_MAX, 0};
     *text = (EdgeText){file,
@@ -129,13 +129,13 @@ void edge_text_close(EdgeText *text) {
 // A list may have more lines than its comment says, since SNAP counts some edges once that it gives
 // both ways.
 static Status check_whole(const EdgeText *text, Error *error) {
-    const Promise promise = text->promise;
-    if (text->edges >= promise.edges)
+    const DeclaredSize declared = text->declared;
+    if (text->edges >= declared.edges)
         return STATUS_OK;
     return FAIL_IN(text->path, text->last_line, 0, error,
                    "the file ends after %zu of the %zu edges that line %zu promises; copy it "
                    "again if it is cut off, or else correct that line",
-                   text->edges, (size_t)promise.edges, promise.line);
+                   text->edges, (size_t)declared.edges, declared.line);
 }
 
 static Status next_edge(EdgeText *text, FileEdge *edge, bool *found, Error *error) {
@@ -152,11 +152,11 @@ static Status next_edge(EdgeText *text, FileEdge *edge, bool *found, Error *erro
         *found = line.start != NULL;
         TRY(*found ? edge_parse(text, line, edge, error) : check_whole(text, error));
     }
-    if (!*found || text->format == EDGES_LIST || text->edges < text->promise.edges)
+    if (!*found || text->format == EDGES_LIST || text->edges < text->declared.edges)
         return STATUS_OK;
     return FAIL_IN(text->path, text->last_line, 0, error,
                    "more edges than the %zu that line %zu promises; correct that line",
-                   (size_t)text->promise.edges, text->promise.line);
+                   (size_t)text->declared.edges, text->declared.line);
 }
 
 static inline void note_ids(EdgeText *text, FileEdge edge) {
@@ -167,7 +167,7 @@ static inline void note_ids(EdgeText *text, FileEdge edge) {
     }
     text->ids.lowest = min_size(text->ids.lowest, own.lowest);
     FirstLine *first = &text->first;
-    if (first->doubt == SURELY_EDGE || text->edges == 0)
+    if (first->ambiguity == SURELY_EDGE || text->edges == 0)
         return;
     text->later_ids = (IdRange){min_size(text->later_ids.lowest, own.lowest),
                                 max_size(text->later_ids.highest, own.highest)};

@@ -24,7 +24,7 @@ typedef struct {
     uint64_t vertices[2]; // that sources and targets are among; or 0
     uint64_t edges;
     size_t line; // or 0, if it says nothing
-} Promise;
+} DeclaredSize;
 
 // A dense matrix, whose entries other than 0 are edges. A table has a row to a line, and Matrix
 // Market has a value to a line, a column at a time.
@@ -45,7 +45,7 @@ typedef struct {
         MAYBE_NUMBERS_OF_COLUMNS,
         LIKELY_NUMBERS_OF_COLUMNS,
         MAYBE_SIZES
-    } doubt;
+    } ambiguity;
     uint64_t vertices, edges; // that it would promise
     uint64_t steps[2];        // from its ends to those of the second line
     bool irregular;           // a later line does not go on by these steps, as a path would
@@ -68,14 +68,14 @@ typedef struct {
     const char *path;
     NameTable *names;
     Lines lines;
-    Cells cells;
+    TextCells cells;
     Line pending;      // read with the header, and not yet taken
     char comment[256]; // the last one that was passed, while the columns are not known
 
     EdgeFormat format;
     EdgeColumns columns;
     DenseMatrix matrix;
-    Promise promise;
+    DeclaredSize declared;
     FirstLine first;
     uint64_t first_id, last_ids[2];       // the range that sources and targets are allowed
     bool directed, weighted;              // a list's may change up to its last line
@@ -99,11 +99,11 @@ typedef struct {
 } EdgeBatch;
 
 // As input_open(), and refuses by name the formats that are not read.
-MUST_CHECK Status edge_input_open(const GraphFile *file, Input *input, Error *error);
+MUST_CHECK Status edge_input_open(const GraphFile *file, InputFile *input, Error *error);
 
 // Reads from the top of the file down to its first edge. Any names go to `names`. `text` is to be
 // closed even on failure.
-MUST_CHECK Status edge_text_open(const GraphFile *file, Input *input, NameTable *names,
+MUST_CHECK Status edge_text_open(const GraphFile *file, InputFile *input, NameTable *names,
                                  EdgeText *text, Error *error);
 void edge_text_close(EdgeText *text);
 

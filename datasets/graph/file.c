@@ -1,5 +1,7 @@
-// A file is read once to learn its vertices, unless its header gives them, and then twice by
-// csr_build().
+// Reads a graph from a text file without holding a list of its edges. The file is read once to
+// learn its vertices, unless its header gives them. csr_build() then reads it twice: to count each
+// vertex's arcs, and to store them. That costs time, and keeps the peak memory near the graph's
+// own.
 #include "datasets/graph/file.h"
 
 #include "base/memory.h"
@@ -7,15 +9,15 @@
 
 typedef struct {
     const GraphFile *file;
-    Input input;
+    InputFile input;
     EdgeBatch batch;
     Arc *arcs;
     Numbering numbering;
     bool mixed; // the graph is directed, and has edges that run both ways
-} Reader;
+} GraphReader;
 
-static Status reader_open(const GraphFile *file, Reader *reader, Error *error) {
-    *reader = (Reader){.file = file};
+static Status reader_open(const GraphFile *file, GraphReader *reader, Error *error) {
+    *reader = (GraphReader){.file = file};
     TRY(edge_input_open(file, &reader->input, error));
     const size_t capacity = reader->batch.capacity = min_size(ARC_BATCH, reader->input.head_length);
     TRY(ALLOCATE(reader->batch.ends, 2 * capacity, error));
@@ -24,7 +26,7 @@ static Status reader_open(const GraphFile *file, Reader *reader, Error *error) {
     return ALLOCATE(reader->arcs, 2 * capacity, error);
 }
 
-static void reader_close(Reader *reader) {
+static void reader_close(GraphReader *reader) {
     input_close(&reader->input);
     free(reader->batch.ends);
     free(reader->batch.weights);
@@ -33,7 +35,7 @@ static void reader_close(Reader *reader) {
     numbering_destroy(&reader->numbering);
 }
 
-static Status blame_file(const Reader *reader, Status status, Error *error) {
+static Status prefix_file(const GraphReader *reader, Status status, Error *error) {
     if (status != STATUS_OK)
         error_prefix(error, "%s: ", reader->file->path);
     return status;
@@ -55,11 +57,11 @@ Status refuse_spare_column(const char *path, Error *error) {
         path);
 }
 
-static Status check_every_line(Reader *reader, EdgeText *text, Error *error) {
+static Status check_every_line(GraphReader *reader, EdgeText *text, Error *error) {
     EdgeBatch *batch = &reader->batch;
     do {
         TRY(edge_text_read(text, batch, error));
-        TRY(blame_file(reader, numbering_add(&reader->numbering, text, batch, error), error));
+        TRY(prefix_file(reader, numbering_add(&reader->numbering, text, batch, error), error));
     } while (batch->count == batch->capacity);
     if (text->weighted)
         text->spare = SPARE_NONE;
@@ -72,20 +74,20 @@ static Status check_every_line(Reader *reader, EdgeText *text, Error *error) {
 
 // A header is believed only if the file has a byte for each edge that it promises. So a small file
 // never sizes a large graph unchecked.
-static Status survey(Reader *reader, EdgeText *text, bool thorough, GraphShape *shape,
-                     Error *error) {
+static Status scan_edges(GraphReader *reader, EdgeText *text, bool thorough, GraphShape *shape,
+                         Error *error) {
     const GraphFile *file = reader->file;
     TRY(edge_text_open(file, &reader->input, &reader->numbering.names, text, error));
     if (text->distances && file->weights == READ_STRENGTHS)
         return refuse_distances(file->path, error);
     const bool believed = !thorough && text->format != EDGES_LIST && !text->matrix.size &&
                           !numbering_needs_ids(text) &&
-                          text->promise.edges <= reader->input.size_on_disk;
+                          text->declared.edges <= reader->input.size_on_disk;
     if (!thorough) // the later passes check the weights
         text->columns.weight = NO_COLUMN;
     if (!believed)
         TRY(check_every_line(reader, text, error));
-    const size_t edges = believed ? text->promise.edges : text->edges;
+    const size_t edges = believed ? text->declared.edges : text->edges;
     TRY(numbering_settle(&reader->numbering, text, edges, error));
     const bool directed = text->columns.type == NO_COLUMN ? text->directed : text->mutual < edges;
     reader->mixed = file->direction == DIRECTION_OWN && directed && text->mutual > 0;
@@ -102,15 +104,15 @@ static Status survey(Reader *reader, EdgeText *text, bool thorough, GraphShape *
     return STATUS_OK;
 }
 
-static Status find_shape(Reader *reader, bool thorough, GraphShape *shape, Error *error) {
+static Status find_shape(GraphReader *reader, bool thorough, GraphShape *shape, Error *error) {
     EdgeText text = {0};
-    const Status status = survey(reader, &text, thorough, shape, error);
+    const Status status = scan_edges(reader, &text, thorough, shape, error);
     edge_text_close(&text);
     return status;
 }
 
 // Returns their count.
-static size_t batch_to_arcs(const Reader *reader) {
+static size_t batch_to_arcs(const GraphReader *reader) {
     const EdgeBatch *batch = &reader->batch;
     Arc *arcs = reader->arcs;
     numbering_apply(&reader->numbering, batch->ends, 2 * batch->count);
@@ -124,25 +126,25 @@ static size_t batch_to_arcs(const Reader *reader) {
     return count;
 }
 
-static Status pass_edges(Reader *reader, EdgeText *text, ArcSink *sink, Error *error) {
+static Status pass_edges(GraphReader *reader, EdgeText *text, ArcSink *sink, Error *error) {
     EdgeBatch *batch = &reader->batch;
     TRY(edge_text_open(reader->file, &reader->input, &reader->numbering.names, text, error));
     do {
         TRY(edge_text_read(text, batch, error));
-        TRY(blame_file(reader, arcs_add(sink, reader->arcs, batch_to_arcs(reader), error), error));
+        TRY(prefix_file(reader, arcs_add(sink, reader->arcs, batch_to_arcs(reader), error), error));
     } while (batch->count == batch->capacity);
     return STATUS_OK;
 }
 
 static Status emit_file(const void *context, ArcSink *sink, Error *error) {
-    Reader *const *reader = context;
+    GraphReader *const *reader = context;
     EdgeText text = {0};
     const Status status = pass_edges(*reader, &text, sink, error);
     edge_text_close(&text);
     return status;
 }
 
-static Status build(Reader *reader, FileGraph *graph, Error *error) {
+static Status build(GraphReader *reader, FileGraph *graph, Error *error) {
     const GraphShape *shape = &graph->shape;
     const WeightReading weights = reader->file->weights;
     TRY(find_shape(reader, false, &graph->shape, error));
@@ -157,14 +159,14 @@ static Status build(Reader *reader, FileGraph *graph, Error *error) {
     const size_t ids = reader->numbering.method == BY_RANGE ? 0 : shape->vertices;
     const size_t needed =
         csr_bytes_for(shape->vertices, arcs, source.weighted) + 2 * ids * sizeof(uint64_t);
-    TRY(blame_file(reader, memory_check(needed, memory_limit(), error), error));
-    TRY(blame_file(reader, numbering_sort(&reader->numbering, error), error));
+    TRY(prefix_file(reader, memory_check(needed, memory_limit(), error), error));
+    TRY(prefix_file(reader, numbering_sort(&reader->numbering, error), error));
     TRY(csr_build(&source, &graph->csr, &graph->dropped, error));
     return numbering_take_names(&reader->numbering, &graph->names, error);
 }
 
 Status graph_file_inspect(const GraphFile *file, GraphShape *shape, Error *error) {
-    Reader reader;
+    GraphReader reader;
     Status status = reader_open(file, &reader, error);
     if (status == STATUS_OK)
         status = find_shape(&reader, true, shape, error);
@@ -174,7 +176,7 @@ Status graph_file_inspect(const GraphFile *file, GraphShape *shape, Error *error
 
 Status graph_file_read(const GraphFile *file, FileGraph *graph, Error *error) {
     *graph = (FileGraph){0};
-    Reader reader;
+    GraphReader reader;
     Status status = reader_open(file, &reader, error);
     if (status == STATUS_OK)
         status = build(&reader, graph, error);

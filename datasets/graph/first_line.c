@@ -28,37 +28,37 @@ static bool is_shuffled(const ListSample *sample) {
 static bool is_bare_above_floats(const ListSample *sample) {
     const size_t last = cells_of(sample, sample->first)->count - 1;
     for (size_t i = sample->first + 1; i < sample->count; i++) {
-        const Cell cell = sample_cell(sample, i, last);
+        const TextCell cell = sample_cell(sample, i, last);
         if (!cell_is_name(cell) && !memchr(cell.start, '.', cell_length(cell)))
             return false;
     }
     return sample->count - sample->first > 2;
 }
 
-FirstLine first_line_doubt(const EdgeText *text, const ListSample *sample) {
-    const Cells *line = cells_of(sample, sample->first);
+FirstLine first_line_ambiguity(const EdgeText *text, const ListSample *sample) {
+    const TextCells *line = cells_of(sample, sample->first);
     FirstLine first = {SURELY_EDGE, .line = sample->lines[sample->first].line.number};
     const bool headless = has_suffix(text->path, ".ncol") || has_suffix(text->path, ".edgelist") ||
-                          text->columns.attribute || text->konect || text->promise.line;
+                          text->columns.attribute || text->konect || text->declared.line;
     uint64_t second = 0;
     if (sample->header || text->file->table.header != HEADER_AUTO || headless)
         return first;
     if (text->columns.separator != ' ' && numbers_columns(line, 0))
-        first.doubt = is_bare_above_floats(sample) || is_shuffled(sample)
-                          ? LIKELY_NUMBERS_OF_COLUMNS
-                          : MAYBE_NUMBERS_OF_COLUMNS;
+        first.ambiguity = is_bare_above_floats(sample) || is_shuffled(sample)
+                              ? LIKELY_NUMBERS_OF_COLUMNS
+                              : MAYBE_NUMBERS_OF_COLUMNS;
     else if (text->named)
-        first.doubt = is_wordy(line) ? MAYBE_NAMES : SURELY_EDGE;
+        first.ambiguity = has_only_names(line) ? MAYBE_NAMES : SURELY_EDGE;
     else if (cell_to_count(cells_at(line, 0), &first.vertices) &&
              cell_to_count(cells_at(line, 1), &second) &&
              cell_to_count(cells_at(line, line->count - 1), &first.edges) &&
              (line->count == 2 || second == first.vertices))
-        first.doubt = MAYBE_SIZES;
+        first.ambiguity = MAYBE_SIZES;
     return first;
 }
 
 bool list_starts_oddly(const EdgeText *text) {
-    return text->first.doubt == MAYBE_NUMBERS_OF_COLUMNS && text->first.irregular &&
+    return text->first.ambiguity == MAYBE_NUMBERS_OF_COLUMNS && text->first.irregular &&
            text->later_ids.lowest > 0;
 }
 
@@ -67,14 +67,14 @@ Status list_check_first_line(const EdgeText *text, Error *error) {
     const FirstLine first = text->first;
     const IdRange later = text->later_ids;
     const char *other = NULL;
-    if (first.doubt == MAYBE_NAMES && later.lowest > 1)
+    if (first.ambiguity == MAYBE_NAMES && later.lowest > 1)
         other = "a header, since no other line has its names";
-    if (first.doubt == LIKELY_NUMBERS_OF_COLUMNS ||
+    if (first.ambiguity == LIKELY_NUMBERS_OF_COLUMNS ||
         (list_starts_oddly(text) && text->edges >= LEAST_ODD_EDGES) ||
-        (first.doubt == MAYBE_NUMBERS_OF_COLUMNS && text->edges >= LEAST_TELLING_EDGES &&
+        (first.ambiguity == MAYBE_NUMBERS_OF_COLUMNS && text->edges >= LEAST_TELLING_EDGES &&
          later.lowest > (text->named ? 1 : 2)))
         other = "the numbers that pandas gives to columns without names";
-    if (first.doubt == MAYBE_SIZES && text->edges > 2 && first.edges == text->edges - 1 &&
+    if (first.ambiguity == MAYBE_SIZES && text->edges > 2 && first.edges == text->edges - 1 &&
         first.vertices >= later.highest)
         other = "the counts of the vertices and of the edges";
     if (!other)

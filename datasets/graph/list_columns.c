@@ -13,15 +13,15 @@ Excerpt column_word(const ListTable *table, size_t column) {
 }
 
 // The next of its parts, without moving past the end.
-static Cell next_part(const char **at) {
+static TextCell next_part(const char **at) {
     const char *start = *at + strspn(*at, " "), *end = start + strcspn(start, ",");
     *at = end + (*end == ',');
     while (end > start && end[-1] == ' ')
         end--;
-    return (Cell){start, end, false};
+    return (TextCell){start, end, false};
 }
 
-static size_t find_heading(const Cells *header, Cell name) {
+static size_t find_heading(const TextCells *header, TextCell name) {
     for (size_t column = 0; header && column < header->count; column++)
         if (cell_length(header->items[column]) == cell_length(name) &&
             strncasecmp(header->items[column].start, name.start, cell_length(name)) == 0)
@@ -29,10 +29,10 @@ static size_t find_heading(const Cells *header, Cell name) {
     return NO_COLUMN;
 }
 
-bool has_chosen_columns(const char *columns, const Cells *line) {
+bool has_chosen_columns(const char *columns, const TextCells *line) {
     size_t found = 0;
     while (*columns) {
-        const Cell part = next_part(&columns);
+        const TextCell part = next_part(&columns);
         found += !cell_is_number(part) && find_heading(line, part) != NO_COLUMN;
     }
     return found >= 2;
@@ -45,7 +45,7 @@ static Status take_chosen(const ListTable *table, Error *error) {
     const char *at = text->file->table.columns;
     size_t count = 0;
     for (; *at && count < COUNT_OF(places); count++) {
-        const Cell part = next_part(&at);
+        const TextCell part = next_part(&at);
         uint64_t number = 0;
         const size_t named = find_heading(table->sample->header, part);
         if (!cell_to_count(part, &number) && named != NO_COLUMN)
@@ -118,7 +118,7 @@ static Status find_weight(const ListTable *table, Error *error) {
         const bool is_index = named == NAMES_KEY ||
                               (!after_ends && (named == NAMES_INDEX || column->contents.counts_up));
         const bool is_time = column->contents.timestamps && (named == NAMES_TIME || count > 0);
-        const bool numeric = holds_numbers(column->contents) || column->contents.spoiled;
+        const bool numeric = holds_numbers(column->contents) || column->contents.malformed;
         if (numeric && !is_index && !is_time && named != NAMES_NOTE)
             others[count++] = i;
         else if (!is_index)
@@ -136,7 +136,7 @@ static Status find_weight(const ListTable *table, Error *error) {
 // Where the first line is the odd one, the width is that of the others, so that it gets the blame.
 // A last column with no name counts, if the first edge has it.
 static void find_width(EdgeText *text, const ListSample *sample) {
-    const Cells *header = sample->header, *row = cells_of(sample, sample->first);
+    const TextCells *header = sample->header, *row = cells_of(sample, sample->first);
     const size_t second = sample->first + 1;
     if (!header && second + 1 < sample->count && cells_of(sample, second)->count != row->count &&
         cells_of(sample, second)->count == cells_of(sample, second + 1)->count &&
@@ -158,7 +158,7 @@ Status list_columns_choose(EdgeText *text, const ListSample *sample, Error *erro
     for (size_t i = 0; i < table.count; i++) {
         ListColumn *column = &table.columns[i];
         column->heading =
-            cells_at(sample->header ? sample->header : &(Cells){0}, i - sample->unnamed);
+            cells_at(sample->header ? sample->header : &(TextCells){0}, i - sample->unnamed);
         column->name = column_name_of(column->heading);
         column->named = name_kind(&column->name);
         column->contents = column_contents(sample, sample->first, i);
@@ -175,7 +175,7 @@ Status list_columns_choose(EdgeText *text, const ListSample *sample, Error *erro
     const char *key = chosen->attribute ? chosen->attribute : "";
     const ColumnName name = chosen->weight < table.count
                                 ? table.columns[chosen->weight].name
-                                : column_name_of((Cell){key, key + strlen(key), false});
+                                : column_name_of((TextCell){key, key + strlen(key), false});
     text->distances |= name_kind(&name) == NAMES_DISTANCE;
     return STATUS_OK;
 }

@@ -20,7 +20,7 @@ static Status refuse_ends(const ListTable *table, const size_t one[2], const siz
 
 bool may_hold_ends(const ListColumn *column) {
     const ColumnKind kind = column->contents.kind;
-    return (kind == HOLDS_WHOLES || kind == HOLDS_NAMES) && !column->contents.directions;
+    return (kind == HOLDS_INTEGERS || kind == HOLDS_NAMES) && !column->contents.directions;
 }
 
 // Lists the columns that neither their names nor their contents rule out, and returns their count.
@@ -79,8 +79,8 @@ static bool first_two_stand_out(const ListTable *table, const size_t *candidates
         return differ;
     if (cell_is_name(a->heading))
         return a->named == NAMES_VERTEX && b->named == NAMES_VERTEX && third->named == NAMES_OTHER;
-    return third->contents.kind == HOLDS_WHOLES &&
-           (a->contents.kind == HOLDS_NAMES || b->contents.kind == HOLDS_WHOLES);
+    return third->contents.kind == HOLDS_INTEGERS &&
+           (a->contents.kind == HOLDS_NAMES || b->contents.kind == HOLDS_INTEGERS);
 }
 
 // An id or two with a fault is refused by its line. A column of fractions is not one of ids.

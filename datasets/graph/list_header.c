@@ -9,15 +9,15 @@
 enum { MOST_TITLES = 16, MOST_COMPARED_COLUMNS = 32 };
 
 // Whether it has as many cells as the data, or one fewer, as R's headers do.
-static bool fits(const ListSample *sample, const Cells *line) {
-    const Cells *row = cells_of(sample, sample_middle(sample));
+static bool fits(const ListSample *sample, const TextCells *line) {
+    const TextCells *row = cells_of(sample, sample_middle(sample));
     return line->count >= 2 && line->count + line->padding + 1 >= row->count &&
            line->count <= row->count + row->padding;
 }
 
 // Whether a cell below the line is `a` or `b`, or starts as they both do: n1 and n2 are vertices
 // above n3.
-static bool recurs_below(const ListSample *sample, size_t line, Cell a, Cell b) {
+static bool recurs_below(const ListSample *sample, size_t line, TextCell a, TextCell b) {
     const ColumnName names[] = {column_name_of(a), column_name_of(b)};
     size_t shared = 0;
     while (names[0].text[shared] && names[0].text[shared] == names[1].text[shared])
@@ -34,7 +34,7 @@ static bool recurs_below(const ListSample *sample, size_t line, Cell a, Cell b) 
 }
 
 // Whether two of its cells are usual names for the ends of an edge. It stands above line `below`.
-static bool names_ends(const ListSample *sample, const Cells *line, size_t below) {
+static bool names_ends(const ListSample *sample, const TextCells *line, size_t below) {
     const size_t count = min_size(line->count, MOST_COMPARED_COLUMNS);
     for (size_t a = 0; a < count; a++) {
         for (size_t b = 0; b < count; b++) {
@@ -60,12 +60,12 @@ static bool data_has_numbers(const ListSample *sample, size_t line) {
 }
 
 static bool is_header(const EdgeText *text, const ListSample *sample, size_t index) {
-    const Cells *line = cells_of(sample, index);
+    const TextCells *line = cells_of(sample, index);
     if (text->file->table.columns && has_chosen_columns(text->file->table.columns, line))
         return true;
     // A header with other columns than the edges is no title, unless it is a sentence.
     if (!fits(sample, line) && !text->columns.attribute)
-        return text->columns.separator != ' ' && is_wordy(line) &&
+        return text->columns.separator != ' ' && has_only_names(line) &&
                names_ends(sample, line, index + 1);
     const bool has_corner = cell_length(cells_at(line, 0)) == 0;
     if (has_corner &&
@@ -76,22 +76,23 @@ static bool is_header(const EdgeText *text, const ListSample *sample, size_t ind
     const size_t rows = sample->count - index - 1;
     if (line->count > MOST_LIST_COLUMNS && numbers_columns(line, 0))
         return sample->whole ? rows == line->count : rows <= line->count;
-    if (!is_wordy(line))
+    if (!has_only_names(line))
         return false;
-    const bool next_is_wordy = index + 1 < sample->count && is_wordy(cells_of(sample, index + 1)) &&
+    const bool next_is_wordy = index + 1 < sample->count &&
+                               has_only_names(cells_of(sample, index + 1)) &&
                                fits(sample, cells_of(sample, index + 1));
     return names_ends(sample, line, index + 1) ||
            (!next_is_wordy && data_has_numbers(sample, index));
 }
 
 static bool has_numeric_ids(const ListSample *sample) {
-    return column_contents(sample, sample_middle(sample), 0).kind == HOLDS_WHOLES;
+    return column_contents(sample, sample_middle(sample), 0).kind == HOLDS_INTEGERS;
 }
 
 // Above a header, any line is a title that cannot be an edge.
 static bool may_be_title(const ListSample *sample, size_t index) {
-    const Cells *line = cells_of(sample, index);
-    const Cell first = cells_at(line, 0);
+    const TextCells *line = cells_of(sample, index);
+    const TextCell first = cells_at(line, 0);
     if (line->count != cells_of(sample, sample_middle(sample))->count || cell_length(first) == 0)
         return !cell_is_number(first) || !cell_is_number(cells_at(line, 1));
     return has_numeric_ids(sample) ? !cell_is_number(first) || cell_is_name(cells_at(line, 1))
@@ -99,7 +100,7 @@ static bool may_be_title(const ListSample *sample, size_t index) {
 }
 
 static bool is_surely_title(const EdgeText *text, const ListSample *sample, size_t index) {
-    const Cells *line = cells_of(sample, index);
+    const TextCells *line = cells_of(sample, index);
     if (!cell_is_name(cells_at(line, 0)))
         return false;
     if (!has_numeric_ids(sample))
@@ -122,7 +123,7 @@ static void find_header(const EdgeText *text, ListSample *sample) {
     }
     while (sample->first + 1 < sample->count && is_surely_title(text, sample, sample->first))
         sample->first++;
-    const Cells *top = cells_of(sample, sample->first), *comment = &sample->comment.cells;
+    const TextCells *top = cells_of(sample, sample->first), *comment = &sample->comment.cells;
     const char *chosen = text->file->table.columns;
     if (use == HEADER_YES) {
         sample->header = fits(sample, top) && !cell_is_number(cells_at(top, 0)) ? top : NULL;
@@ -136,7 +137,7 @@ static void find_header(const EdgeText *text, ListSample *sample) {
 
 // R's write.table starts each row with its name, and gives that column no heading.
 static bool has_row_names(const ListSample *sample) {
-    const Cells *header = sample->header, *row = cells_of(sample, sample->first);
+    const TextCells *header = sample->header, *row = cells_of(sample, sample->first);
     return header && row->count == header->count + 1 &&
            ((row->items[0].quoted && header->items[0].quoted) ||
             (header->padding == 0 && column_contents(sample, sample->first, 0).counts_up));
@@ -147,8 +148,8 @@ static bool has_names(const EdgeText *text, const ListSample *sample) {
     const bool zeros_count = ids != IDS_KEPT && ids != IDS_COMPACT;
     size_t lines = 0;
     for (size_t i = sample->first; i < sample->count; i++) {
-        const Cell from = sample_cell(sample, i, text->columns.from);
-        const Cell to = sample_cell(sample, i, text->columns.to);
+        const TextCell from = sample_cell(sample, i, text->columns.from);
+        const TextCell to = sample_cell(sample, i, text->columns.to);
         if (zeros_count && (has_leading_zero(from) || has_leading_zero(to)))
             return true;
         lines += cell_is_name(from) || cell_is_name(to);
@@ -163,14 +164,14 @@ static void remember_header(EdgeText *text, const ListSample *sample) {
         Excerpt *name = &columns->names[end];
         const size_t column = (end ? columns->to : columns->from) - sample->unnamed;
         *name = end ? (Excerpt){"target"} : (Excerpt){"source"};
-        if (sample->header && is_wordy(sample->header))
+        if (sample->header && has_only_names(sample->header))
             *name = cell_excerpt(cells_at(sample->header, column));
         for (char *at = name->text; *at; at++)
             *at = (char)tolower(*at);
     }
 }
 
-static Status lay_out(EdgeText *text, ListSample *sample, Error *error) {
+static Status find_layout(EdgeText *text, ListSample *sample, Error *error) {
     TRY(list_sample_take(text, sample, error));
     if (text->events)
         return FAIL_IN(
@@ -191,7 +192,7 @@ static Status lay_out(EdgeText *text, ListSample *sample, Error *error) {
     if (text->format == EDGES_LIST) {
         TRY(list_columns_choose(text, sample, error));
         text->named = has_names(text, sample);
-        text->first = first_line_doubt(text, sample);
+        text->first = first_line_ambiguity(text, sample);
         remember_header(text, sample);
     }
     return edge_text_seek(text, first_line, error);
@@ -199,7 +200,7 @@ static Status lay_out(EdgeText *text, ListSample *sample, Error *error) {
 
 Status list_header_read(EdgeText *text, Error *error) {
     ListSample sample;
-    const Status status = lay_out(text, &sample, error);
+    const Status status = find_layout(text, &sample, error);
     list_sample_destroy(&sample);
     return status;
 }

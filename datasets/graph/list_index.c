@@ -11,13 +11,13 @@ enum { LEAST_TELLING_ROWS = 8 };
 typedef struct {
     double at[MOST_LIST_LINES][3];
     size_t count;
-} Rows;
+} SampledRows;
 
-static Rows rows_of(const ListSample *sample) {
-    Rows rows = {.count = sample->count - sample->first};
+static SampledRows rows_of(const ListSample *sample) {
+    SampledRows rows = {.count = sample->count - sample->first};
     for (size_t i = 0; i < rows.count; i++) {
         for (size_t column = 0; column < 3; column++) {
-            const Cell cell = sample_cell(sample, sample->first + i, column);
+            const TextCell cell = sample_cell(sample, sample->first + i, column);
             Number number;
             rows.at[i][column] = number_parse(cell.start, cell.end, &number) ? number.value : NAN;
         }
@@ -26,7 +26,7 @@ static Rows rows_of(const ListSample *sample) {
 }
 
 // Whether in most rows the column is one more than the column before it.
-static bool steps_up(const Rows *rows, size_t column) {
+static bool steps_up(const SampledRows *rows, size_t column) {
     size_t steps = 0;
     for (size_t i = 0; i < rows->count; i++)
         steps += rows->at[i][column] == rows->at[i][column - 1] + 1;
@@ -34,7 +34,7 @@ static bool steps_up(const Rows *rows, size_t column) {
 }
 
 // As edges, the last two columns would have few loops or repeats, and targets enough.
-static bool may_end_with_edges(const Rows *rows) {
+static bool may_end_with_edges(const SampledRows *rows) {
     size_t faults = 0, targets = 0;
     for (size_t i = 0; i < rows->count; i++) {
         const double *row = rows->at[i];
@@ -50,7 +50,7 @@ static bool may_end_with_edges(const Rows *rows) {
 }
 
 // Whether the last column rises wherever the middle one stays, as targets do and weights do not.
-static bool ends_sorted(const Rows *rows) {
+static bool ends_sorted(const SampledRows *rows) {
     size_t ties = 0;
     for (size_t i = 1; i < rows->count; i++) {
         if (rows->at[i][1] != rows->at[i - 1][1])
@@ -64,7 +64,7 @@ static bool ends_sorted(const Rows *rows) {
 
 // Whether the rows give each vertex an edge and its weight, with nothing to suggest an index. A
 // tree's root may be its own parent, at a weight of 0.
-static bool has_an_edge_for_each_vertex(const Rows *rows) {
+static bool has_an_edge_for_each_vertex(const SampledRows *rows) {
     bool tree = true, near = true;
     for (size_t i = 0; i < rows->count; i++) {
         const double *row = rows->at[i];
@@ -83,18 +83,18 @@ static bool has_an_edge_for_each_vertex(const Rows *rows) {
 bool may_start_with_index(const ListTable *table) {
     const ListSample *sample = table->sample;
     const ListColumn *columns = table->columns;
-    const Cell first = sample_cell(sample, sample->first, 0);
+    const TextCell first = sample_cell(sample, sample->first, 0);
     if (table->count < 3 || !may_hold_ends(&columns[2]) || columns[2].contents.timestamps)
         return false;
     if (columns[0].contents.timestamps && !columns[1].contents.timestamps)
         return true;
     if (first.quoted && cell_is_number(first) && !sample_cell(sample, sample->first, 1).quoted)
         return true;
-    const Rows rows = rows_of(sample);
+    const SampledRows rows = rows_of(sample);
     if (rows.count < 3 || !columns[0].contents.counts_up)
         return false;
     if (table->text->columns.separator != ' ')
         return !steps_up(&rows, 1) || steps_up(&rows, 2);
-    return columns[2].contents.kind == HOLDS_WHOLES && may_end_with_edges(&rows) &&
+    return columns[2].contents.kind == HOLDS_INTEGERS && may_end_with_edges(&rows) &&
            !has_an_edge_for_each_vertex(&rows);
 }

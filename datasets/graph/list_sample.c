@@ -21,10 +21,10 @@ static Status copy_line(Line line, Line *copy, Error *error) {
 }
 
 // The weight is the attribute of that name, or else one that is a length.
-static void note_attributes(EdgeText *text, Cell attributes, size_t *best) {
+static void note_attributes(EdgeText *text, TextCell attributes, size_t *best) {
     static const char *const keys[] = {"weight", "distance", "length", "cost"};
     for (size_t i = 0; i < min_size(*best, COUNT_OF(keys)); i++)
-        if (find_attribute(attributes, keys[i], &(Cell){0}))
+        if (find_attribute(attributes, keys[i], &(TextCell){0}))
             *best = i;
     text->columns.attribute = keys[*best < COUNT_OF(keys) ? *best : 0];
 }
@@ -43,7 +43,7 @@ static Status collect(EdgeText *text, ListSample *sample, Error *error) {
         const char *word = line.start + (*line.start == '"');
         if (sample->count == 0 && strncasecmp(word, "sep=", strlen("sep=")) == 0)
             continue; // Excel's way to name the separator
-        const Cell attributes = cut_attributes(&line);
+        const TextCell attributes = cut_attributes(&line);
         if (cell_length(attributes) > 0)
             note_attributes(text, attributes, &best_key);
         bytes += (size_t)(line.end - line.start);
@@ -76,7 +76,7 @@ static bool has_two_cells(const ListLine *line) {
 
 // As in "ant bee 0,5".
 static bool ends_in_decimal_comma(const ListLine *line) {
-    const Cell weight = cells_at(&line->cells, 2);
+    const TextCell weight = cells_at(&line->cells, 2);
     Number number;
     return line->cells.count == 3 && number_parse(weight.start, weight.end, &number) &&
            number.mark == ',' &&
@@ -124,22 +124,22 @@ void list_sample_destroy(ListSample *sample) {
     }
 }
 
-static size_t count_of(Cell cell, const char *characters) {
+static size_t count_of(TextCell cell, const char *characters) {
     size_t count = 0;
     for (const char *at = cell.start; at < cell.end; at++)
         count += strchr(characters, *at) != NULL;
     return count;
 }
 
-bool cell_is_name(Cell cell) {
+bool cell_is_name(TextCell cell) {
     const CellKind kind = cell_kind(cell, &(Number){0});
     const size_t digits = count_of(cell, DIGITS);
     const bool punctuated =
         digits > 0 && digits + count_of(cell, "()[]{}:;,'\" ") == cell_length(cell);
-    return (kind == CELL_WORD || kind == CELL_GARBLED) && !punctuated;
+    return (kind == CELL_WORD || kind == CELL_MALFORMED) && !punctuated;
 }
 
-bool is_wordy(const Cells *line) {
+bool has_only_names(const TextCells *line) {
     size_t words = 0;
     for (size_t column = 0; column < line->count; column++) {
         if (cell_is_number(line->items[column]))
@@ -149,7 +149,7 @@ bool is_wordy(const Cells *line) {
     return words >= 2;
 }
 
-bool numbers_columns(const Cells *line, size_t first) {
+bool numbers_columns(const TextCells *line, size_t first) {
     for (size_t column = first; column < line->count; column++) {
         uint64_t name = 0;
         if (!cell_to_count(line->items[column], &name) || name != column - first)
@@ -159,7 +159,7 @@ bool numbers_columns(const Cells *line, size_t first) {
 }
 
 // Such as 2024-01-31, 31.01.2024 and 10:15, but not an IP address.
-static bool is_date(Cell cell) {
+static bool is_date(TextCell cell) {
     const size_t marks = count_of(cell, "-/:"), dots = count_of(cell, ".");
     return is_digit(*cell.start) && count_of(cell, DIGITS "-/:.+ TZAPM") == cell_length(cell) &&
            (marks >= 2 || count_of(cell, ":") > 0 || dots == 2);
@@ -172,10 +172,10 @@ static bool is_timestamp(double value) {
     return value > 6.3e8 && value < 4.1e9;
 }
 
-static ColumnKind kind_of(Cell cell, Number *number) {
+static ColumnKind kind_of(TextCell cell, Number *number) {
     const CellKind kind = cell_kind(cell, number);
     if (kind == CELL_NUMBER)
-        return number->value >= 0 && number->value == floor(number->value) ? HOLDS_WHOLES
+        return number->value >= 0 && number->value == floor(number->value) ? HOLDS_INTEGERS
                                                                            : HOLDS_REALS;
     return kind == CELL_EMPTY || kind == CELL_MISSING ? HOLDS_NOTHING
            : is_date(cell)                            ? HOLDS_DATES
@@ -186,28 +186,28 @@ static ColumnKind kind_of(Cell cell, Number *number) {
 ColumnContents column_contents(const ListSample *sample, size_t first, size_t column) {
     ColumnContents contents = {.counts_up = true, .timestamps = true};
     size_t of[HOLDS_NAMES + 1] = {0};
-    size_t spoiled = 0, with_units = 0, directions = 0;
+    size_t malformed = 0, with_units = 0, directions = 0;
     double start = 0;
     for (size_t line = first; line < sample->count; line++) {
-        const Cell cell = sample_cell(sample, line, column);
+        const TextCell cell = sample_cell(sample, line, column);
         Number number = {0};
         const ColumnKind kind = kind_of(cell, &number);
         of[kind]++;
         const CellKind plain = cell_kind(cell, &number);
-        spoiled += kind != HOLDS_DATES && (plain == CELL_MISSING || plain == CELL_GARBLED);
+        malformed += kind != HOLDS_DATES && (plain == CELL_MISSING || plain == CELL_MALFORMED);
         with_units += kind == HOLDS_NAMES && is_digit(*cell.start);
         start = line == first ? number.value : start;
         contents.counts_up &=
-            kind == HOLDS_WHOLES && start <= 1 && number.value == start + (double)(line - first);
+            kind == HOLDS_INTEGERS && start <= 1 && number.value == start + (double)(line - first);
         contents.timestamps &= kind != HOLDS_NAMES && is_timestamp(number.value);
         directions += plain == CELL_WORD && cell_to_direction(cell, &(bool){0});
     }
-    const size_t numbers = of[HOLDS_WHOLES] + of[HOLDS_REALS];
+    const size_t numbers = of[HOLDS_INTEGERS] + of[HOLDS_REALS];
     if (of[HOLDS_NAMES] + of[HOLDS_DATES] > numbers)
         contents.kind = of[HOLDS_DATES] > of[HOLDS_NAMES] ? HOLDS_DATES : HOLDS_NAMES;
     else if (numbers > 0)
-        contents.kind = of[HOLDS_REALS] ? HOLDS_REALS : HOLDS_WHOLES;
-    contents.spoiled = 2 * spoiled > sample->count - first;
+        contents.kind = of[HOLDS_REALS] ? HOLDS_REALS : HOLDS_INTEGERS;
+    contents.malformed = 2 * malformed > sample->count - first;
     contents.with_units = 2 * with_units > sample->count - first;
     contents.reals = of[HOLDS_REALS];
     contents.directions = 2 * directions > of[HOLDS_NAMES] + numbers;

@@ -8,7 +8,7 @@
 enum { MOST_COLUMNS = 64 };
 
 typedef struct {
-    Cell heading; // empty where there is none
+    TextCell heading; // empty where there is none
     ColumnName name;
     NameKind named;
     ColumnContents contents;

@@ -57,7 +57,7 @@ static Status make_room(NameTable *table, size_t bytes, Error *error) {
 
 // A quote within quotes is doubled, or follows a backslash in R's files. The apostrophe that keeps
 // a spreadsheet from running a name as a formula is no part of the name. Returns the end.
-static char *unquote(Cell cell, char *to) {
+static char *unquote(TextCell cell, char *to) {
     const char *at = cell.start;
     at += cell.quoted && cell_length(cell) > 1 && *at == '\'' && strchr("=+-@", at[1]);
     for (; at < cell.end; at++) {
@@ -67,7 +67,7 @@ static char *unquote(Cell cell, char *to) {
     return to;
 }
 
-Status name_table_add(NameTable *table, const char *prefix, Cell cell, uint64_t *number,
+Status name_table_add(NameTable *table, const char *prefix, TextCell cell, uint64_t *number,
                       Error *error) {
     VertexNames *names = &table->names;
     TRY(make_room(table, strlen(prefix) + cell_length(cell) + 1, error));

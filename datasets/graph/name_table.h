@@ -13,8 +13,8 @@ typedef struct {
 } NameTable;
 
 // The number of the name that is `prefix` and then the cell's text. A new name gets the next.
-MUST_CHECK Status name_table_add(NameTable *table, const char *prefix, Cell cell, uint64_t *number,
-                                 Error *error);
+MUST_CHECK Status name_table_add(NameTable *table, const char *prefix, TextCell cell,
+                                 uint64_t *number, Error *error);
 
 // Numbers the names again, in the order that VertexNames asks for.
 MUST_CHECK Status name_table_sort(NameTable *table, Error *error);

@@ -19,7 +19,7 @@ Status numbering_add(Numbering *numbering, const EdgeText *text, const EdgeBatch
     if (text->named || !numbering_needs_ids(text))
         return STATUS_OK;
     if (text->edges == batch->count) {
-        const Input *input = text->lines.input;
+        const InputFile *input = text->lines.input;
         const size_t bytes = input->size_on_disk * (input->gzipped ? GZIP_RATIO : 1);
         numbering->set.limit = min_size(LEAST_BITMAP + bytes, MAX_POINTS);
     }
@@ -28,22 +28,22 @@ Status numbering_add(Numbering *numbering, const EdgeText *text, const EdgeBatch
 
 static Status check_count(const EdgeText *text, size_t vertices, size_t edges, Error *error) {
     const bool kept = text->format == EDGES_LIST && text->file->ids == IDS_KEPT;
-    const size_t line = kept ? text->highest_line : text->promise.line;
-    const char *mend = "use --set ids=compact to number only the ids that occur";
+    const size_t line = kept ? text->highest_line : text->declared.line;
+    const char *advice = "use --set ids=compact to number only the ids that occur";
     if (vertices > MAX_POINTS)
         return FAIL_IN(text->path, line, 0, error,
                        "this makes %zu vertices, and the limit is %d; %s", vertices, MAX_POINTS,
-                       mend);
+                       advice);
     if (vertices > MOST_SPARSE_VERTICES && divide_up(vertices, MOST_VERTICES_AN_EDGE) > edges)
         return FAIL_IN(text->path, line, 0, error,
                        "this makes %zu vertices for only %zu edge%s; %s", vertices, edges,
-                       edges == 1 ? "" : "s", mend);
+                       edges == 1 ? "" : "s", advice);
     return STATUS_OK;
 }
 
 // The vertices that each side is said to have count from 1.
 static Status add_sides(IdSet *set, const EdgeText *text, size_t edges, Error *error) {
-    const uint64_t *counts = text->promise.vertices;
+    const uint64_t *counts = text->declared.vertices;
     TRY(check_count(text, counts[0] + counts[1], edges, error));
     for (uint64_t side = 0; side < 2; side++)
         for (uint64_t id = 1; id <= counts[side]; id++)
@@ -54,7 +54,7 @@ static Status add_sides(IdSet *set, const EdgeText *text, size_t edges, Error *e
 // Whether the ids fit the count that a list's comment gives. SNAP's files count only the ids that
 // occur, which may be scattered; and where they fit, they start from 0 or from 1.
 static bool fits_count(const EdgeText *text, VertexNames *vertices) {
-    const uint64_t count = text->promise.vertices[0];
+    const uint64_t count = text->declared.vertices[0];
     const IdRange ids = text->ids;
     const uint64_t first = ids.lowest > 0 && (text->konect || ids.highest == count);
     if (ids.highest - first >= count || text->file->ids == IDS_COMPACT)
@@ -67,7 +67,7 @@ static Status settle_ids(Numbering *numbering, const EdgeText *text, size_t edge
     VertexNames *vertices = &numbering->vertices;
     if (!numbering_needs_ids(text)) {
         vertices->count =
-            text->format == EDGES_LIST ? text->ids.highest + 1 : text->promise.vertices[0];
+            text->format == EDGES_LIST ? text->ids.highest + 1 : text->declared.vertices[0];
         vertices->first = text->first_id;
         return check_count(text, vertices->count, edges, error);
     }
@@ -77,7 +77,7 @@ static Status settle_ids(Numbering *numbering, const EdgeText *text, size_t edge
         TRY(add_sides(&numbering->set, text, edges, error));
     const size_t count = id_set_count(&numbering->set);
     if (count == 0)
-        return FAIL_IN(text->path, text->promise.line, 0, error,
+        return FAIL_IN(text->path, text->declared.line, 0, error,
                        "no edges, and so no ids to number; use --set ids=keep");
     const bool gapless = !text->bipartite && text->ids.highest - text->ids.lowest + 1 == count;
     *vertices = (VertexNames){count, gapless ? text->ids.lowest : 0, .bipartite = text->bipartite};

@@ -29,8 +29,8 @@ static Status refuse_end(const EdgeText *text, const VertexNames *vertices, uint
         text->path, text->last_line, 0, error,
         "%s is not one of the graph's %zu vertices, such as %s; correct it, or add it to "
         "the graph",
-        cell_excerpt((Cell){name, strchr(name, '\0'), false}).text, vertices->count,
-        cell_excerpt((Cell){example, strchr(example, '\0'), false}).text);
+        cell_excerpt((TextCell){name, strchr(name, '\0'), false}).text, vertices->count,
+        cell_excerpt((TextCell){example, strchr(example, '\0'), false}).text);
 }
 
 static Status grow(const char *path, Pairs *pairs, size_t *capacity, Error *error) {
@@ -57,7 +57,7 @@ static Status read_all(EdgeText *text, const VertexNames *vertices, Pairs *pairs
         for (size_t end = 0; end < 2; end++)
             ends[end] = (uint32_t)vertex_of_end(text, vertices, one.ends[end], end);
         const bool lacks[] = {ends[0] == vertices->count, ends[1] == vertices->count};
-        if (lacks[0] && lacks[1] && text->edges == 1 && text->first.doubt == MAYBE_NAMES)
+        if (lacks[0] && lacks[1] && text->edges == 1 && text->first.ambiguity == MAYBE_NAMES)
             continue;
         if (lacks[0] || lacks[1])
             return refuse_end(text, vertices, one.ends[!lacks[0]], error);
@@ -67,7 +67,7 @@ static Status read_all(EdgeText *text, const VertexNames *vertices, Pairs *pairs
 
 static Status read_as(const GraphFile *file, const VertexNames *vertices, Pairs *pairs,
                       Error *error) {
-    Input input;
+    InputFile input;
     EdgeText text = {0};
     NameTable names = {0};
     Status status;

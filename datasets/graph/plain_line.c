@@ -57,7 +57,7 @@ static inline const char *plain_other(const char *start, char separator) {
 
 static inline const char *plain_direction(const char *start, char separator, bool *mutual) {
     const char *end = plain_other(start, separator);
-    return end && cell_to_direction((Cell){start, end, false}, mutual) ? end : NULL;
+    return end && cell_to_direction((TextCell){start, end, false}, mutual) ? end : NULL;
 }
 
 static inline const char *plain_separator(const char *start, char separator) {

@@ -1,5 +1,6 @@
-// Vertices stand in a shuffled order, which is cut into blocks of one size. Each starts half of its
-// edges. The first leads to the next vertex of its block, so that every block is connected.
+// Generates a graph with planted communities. The vertices are shuffled and cut into blocks of one
+// size. Each vertex is the source of half of its edges. Its first edge leads to the next vertex of
+// its block, so that every block is connected.
 #include "datasets/graph/generator.h"
 
 #include "base/memory.h"
@@ -26,62 +27,63 @@ typedef struct {
     PlantedParams params;
     size_t blocks;
     int32_t *order;
-} Plan;
+} BlockLayout;
 
 static GraphShape shape(const void *given) {
     const PlantedParams *params = given;
     return (GraphShape){params->n, .edges = params->n * params->degree / 2};
 }
 
-static Status plan_create(const PlantedParams *params, Plan *plan, Error *error) {
-    *plan = (Plan){*params, .blocks = min_size(params->clusters, params->n)};
-    TRY(ALLOCATE(plan->order, params->n, error));
+static Status block_layout_create(const PlantedParams *params, BlockLayout *layout, Error *error) {
+    *layout = (BlockLayout){*params, .blocks = min_size(params->clusters, params->n)};
+    TRY(ALLOCATE(layout->order, params->n, error));
     for (size_t place = 0; place < params->n; place++)
-        plan->order[place] = (int32_t)place;
+        layout->order[place] = (int32_t)place;
     Random random = random_stream(params->seed, "planted order", 0);
-    random_shuffle(&random, plan->order, params->n);
+    random_shuffle(&random, layout->order, params->n);
     return STATUS_OK;
 }
 
 // The inverse of part_start().
-static size_t block_of(const Plan *plan, size_t place) {
-    return ((place + 1) * plan->blocks - 1) / plan->params.n;
+static size_t block_of(const BlockLayout *layout, size_t place) {
+    return ((place + 1) * layout->blocks - 1) / layout->params.n;
 }
 
 static Arc edge_at(const void *context, size_t edge) {
-    const Plan *plan = context;
-    const size_t n = plan->params.n, from = edge % n, block = block_of(plan, from);
-    const size_t first = part_start(block, plan->blocks, n);
-    const size_t size = part_start(block + 1, plan->blocks, n) - first;
-    const double degree = (double)plan->params.degree;
-    Random random = random_stream(plan->params.seed, "planted edge", edge);
+    const BlockLayout *layout = context;
+    const size_t n = layout->params.n, from = edge % n, block = block_of(layout, from);
+    const size_t first = part_start(block, layout->blocks, n);
+    const size_t size = part_start(block + 1, layout->blocks, n) - first;
+    const double degree = (double)layout->params.degree;
+    Random random = random_stream(layout->params.seed, "planted edge", edge);
     size_t to;
     if (edge < n)
         to = first + (from - first + 1) % size;
-    else if (size < n && random_uniform(&random, 0, degree - 2) < plan->params.mixing * degree)
+    else if (size < n && random_uniform(&random, 0, degree - 2) < layout->params.mixing * degree)
         to = (first + size + random_below(&random, n - size)) % n;
     else
         to = first + random_below(&random, size);
-    return (Arc){(uint32_t)plan->order[from], (uint32_t)plan->order[to], 1};
+    return (Arc){(uint32_t)layout->order[from], (uint32_t)layout->order[to], 1};
 }
 
 static Status generate(const void *params, bool directed, Csr *csr, Error *error) {
-    Plan plan;
+    BlockLayout layout;
     *csr = (Csr){0};
-    TRY(plan_create(params, &plan, error));
-    const Status status = csr_from_function((ArcSource){plan.params.n, directed, .context = &plan},
-                                            edge_at, shape(params).edges, csr, error);
-    free(plan.order);
+    TRY(block_layout_create(params, &layout, error));
+    const Status status =
+        csr_from_function((ArcSource){layout.params.n, directed, .context = &layout}, edge_at,
+                          shape(params).edges, csr, error);
+    free(layout.order);
     return status;
 }
 
 static Status label(const void *params, int32_t **labels, Error *error) {
-    Plan plan;
-    TRY(plan_create(params, &plan, error));
-    const Status status = ALLOCATE(*labels, plan.params.n, error);
-    for (size_t place = 0; status == STATUS_OK && place < plan.params.n; place++)
-        (*labels)[plan.order[place]] = (int32_t)block_of(&plan, place);
-    free(plan.order);
+    BlockLayout layout;
+    TRY(block_layout_create(params, &layout, error));
+    const Status status = ALLOCATE(*labels, layout.params.n, error);
+    for (size_t place = 0; status == STATUS_OK && place < layout.params.n; place++)
+        (*labels)[layout.order[place]] = (int32_t)block_of(&layout, place);
+    free(layout.order);
     return status;
 }
 

@@ -6,12 +6,12 @@ static const Param entries[] = {
     GRAPH_SEED_PARAM(RmatParams),
 };
 
-static Rmat recipe(const RmatParams *params) {
+static Rmat rmat_from(const RmatParams *params) {
     return rmat_of(params->scale, params->seed);
 }
 
 static GraphShape shape(const void *params) {
-    const Rmat rmat = recipe(params);
+    const Rmat rmat = rmat_from(params);
     return (GraphShape){rmat_vertices(&rmat), rmat_edges(&rmat), .weighted = true};
 }
 
@@ -20,7 +20,7 @@ static Arc edge_at(const void *rmat, size_t edge) {
 }
 
 static Status generate(const void *params, bool directed, Csr *csr, Error *error) {
-    const Rmat rmat = recipe(params);
+    const Rmat rmat = rmat_from(params);
     return csr_from_function((ArcSource){rmat_vertices(&rmat), directed, true, .context = &rmat},
                              edge_at, rmat_edges(&rmat), csr, error);
 }

@@ -24,21 +24,21 @@ typedef struct {
     uint32_t *parents;
     Arc *arcs;
     size_t count;
-} Map;
+} RoadMap;
 
 static GraphShape shape(const void *params) {
     const size_t n = ((const RoadParams *)params)->n;
     return (GraphShape){n, (size_t)((double)n * MEAN_DEGREE / 2), .weighted = true};
 }
 
-static void locate(const Map *map, size_t junction, double *x, double *y) {
+static void locate(const RoadMap *map, size_t junction, double *x, double *y) {
     Random random = random_stream(map->params.seed, "junction", junction);
     const size_t row = junction / map->width;
     *x = (double)(junction % map->width) + random_uniform(&random, -JITTER, JITTER);
     *y = (double)row + random_uniform(&random, -JITTER, JITTER);
 }
 
-static void add_road(Map *map, size_t from, size_t to) {
+static void add_road(RoadMap *map, size_t from, size_t to) {
     double x[2], y[2];
     locate(map, from, &x[0], &y[0]);
     locate(map, to, &x[1], &y[1]);
@@ -47,7 +47,7 @@ static void add_road(Map *map, size_t from, size_t to) {
 }
 
 // The junction that many steps along a street, or SIZE_MAX off the map.
-static size_t along(const Map *map, size_t street, size_t steps) {
+static size_t along(const RoadMap *map, size_t street, size_t steps) {
     const size_t from = street / 2, to = from + steps * (street % 2 ? map->width : 1);
     const bool leaves_row = street % 2 == 0 && to / map->width != from / map->width;
     return to < map->params.n && !leaves_row ? to : SIZE_MAX;
@@ -60,7 +60,7 @@ static uint32_t root_of(uint32_t *parents, size_t junction) {
 }
 
 // Kruskal's algorithm, in the shuffled order. Keeps the streets that it has no use for.
-static void span(Map *map) {
+static void add_spanning_tree(RoadMap *map) {
     size_t spare = 0;
     for (size_t i = 0; i < map->street_count; i++) {
         const size_t street = (size_t)map->streets[i], to = along(map, street, 1);
@@ -75,7 +75,7 @@ static void span(Map *map) {
     map->street_count = spare;
 }
 
-static void lay_roads(Map *map, size_t edges) {
+static void lay_roads(RoadMap *map, size_t edges) {
     for (size_t junction = 0; junction < map->params.n; junction++)
         map->parents[junction] = (uint32_t)junction;
     for (size_t street = 0; street < 2 * map->params.n; street++)
@@ -83,7 +83,7 @@ static void lay_roads(Map *map, size_t edges) {
             map->streets[map->street_count++] = (int32_t)street;
     Random random = random_stream(map->params.seed, "streets", 0);
     random_shuffle(&random, map->streets, map->street_count);
-    span(map);
+    add_spanning_tree(map);
     random_shuffle(&random, map->streets, map->street_count);
     for (size_t i = 0; i < map->street_count && map->count < edges; i++) {
         const size_t street = (size_t)map->streets[i], far = along(map, street, 2);
@@ -94,7 +94,8 @@ static void lay_roads(Map *map, size_t edges) {
 
 static Status generate(const void *params, bool directed, Csr *csr, Error *error) {
     const GraphShape wanted = shape(params);
-    Map map = {*(const RoadParams *)params, .width = (size_t)ceil(sqrt((double)wanted.vertices))};
+    RoadMap map = {*(const RoadParams *)params,
+                   .width = (size_t)ceil(sqrt((double)wanted.vertices))};
     Status status;
     *csr = (Csr){0};
     TRY_OR_DONE(ALLOCATE(map.streets, 2 * wanted.vertices, error));

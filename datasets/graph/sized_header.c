@@ -28,12 +28,12 @@ static Status split_next_line(EdgeText *text, const char *wanted, Error *error) 
     return cells_split(line, ' ', &text->cells, error);
 }
 
-static Status take_sizes(EdgeText *text, Promise sizes, Error *error) {
+static Status take_sizes(EdgeText *text, DeclaredSize sizes, Error *error) {
     if (sizes.vertices[0] == 0 || sizes.vertices[1] == 0)
         return FAIL_IN(text->path, text->last_line, 0, error,
                        "the graph has no vertices; save it again with data");
-    text->promise = sizes;
-    text->promise.line = text->last_line;
+    text->declared = sizes;
+    text->declared.line = text->last_line;
     text->first_id = 1;
     memcpy(text->last_ids, sizes.vertices, sizeof text->last_ids);
     return STATUS_OK;
@@ -61,12 +61,12 @@ static Status read_banner(EdgeText *text, Banner *banner, Error *error) {
 }
 
 Status market_header_read(EdgeText *text, Error *error) {
-    const Cells *cells = &text->cells;
+    const TextCells *cells = &text->cells;
     text->format = EDGES_MARKET;
     Banner banner;
     TRY(read_banner(text, &banner, error));
     TRY(split_next_line(text, "line of sizes", error));
-    Promise sizes = {0};
+    DeclaredSize sizes = {0};
     const uint64_t *rows = &sizes.vertices[0], *columns = &sizes.vertices[1];
     if (cells->count != (banner.dense ? 2 : 3) ||
         !cell_to_count(cells->items[0], &sizes.vertices[0]) ||
@@ -88,7 +88,7 @@ Status market_header_read(EdgeText *text, Error *error) {
 }
 
 Status dimacs_header_read(EdgeText *text, Error *error) {
-    const Cells *cells = &text->cells;
+    const TextCells *cells = &text->cells;
     text->format = EDGES_DIMACS;
     if (text->pending.start[strspn(text->pending.start, " \t")] == 'c' &&
         text->pending.number == text->lines.lines_read)
@@ -102,5 +102,5 @@ Status dimacs_header_read(EdgeText *text, Error *error) {
                        "not the problem line of a DIMACS graph; write \"p sp VERTICES ARCS\" above "
                        "the arcs");
     text->columns = (EdgeColumns){' ', 4, 1, 2, 3, NO_COLUMN, .line = text->last_line};
-    return take_sizes(text, (Promise){{vertices, vertices}, .edges = arcs}, error);
+    return take_sizes(text, (DeclaredSize){{vertices, vertices}, .edges = arcs}, error);
 }

@@ -51,8 +51,8 @@ size_t vertex_of_name(const VertexNames *names, const char *name) {
     const char *prefix = names->bipartite ? side_prefixes[right] : "";
     uint64_t id = 0;
     if (strncmp(name, prefix, strlen(prefix)) != 0 ||
-        cell_to_id((Cell){name + strlen(prefix), name + strlen(name), false}, &id, &(Error){0}) !=
-            STATUS_OK)
+        cell_to_id((TextCell){name + strlen(prefix), name + strlen(name), false}, &id,
+                   &(Error){0}) != STATUS_OK)
         return names->count;
     return vertex_of_id(names, right ? id | RIGHT_SIDE : id);
 }

@@ -13,7 +13,7 @@ bool line_is_banner(Line line) {
            strncasecmp(first + signs, "MatrixMarket", strlen("MatrixMarket")) == 0;
 }
 
-Status banner_parse(const Cells *words, Banner *banner, Error *error) {
+Status banner_parse(const TextCells *words, Banner *banner, Error *error) {
     if (WORD_IS(3, "complex"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "complex values are not read; save their magnitudes, or a pattern");

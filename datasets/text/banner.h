@@ -14,4 +14,4 @@ typedef struct {
 bool line_is_banner(Line line);
 
 // Takes the line's words. Refuses complex values. The message does not name the file.
-MUST_CHECK Status banner_parse(const Cells *words, Banner *banner, Error *error);
+MUST_CHECK Status banner_parse(const TextCells *words, Banner *banner, Error *error);

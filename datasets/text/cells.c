@@ -52,7 +52,7 @@ static const char *closing_quote(const char *at, const char *end, char separator
     return quote ? quote : find_closing(at, end, separator, false);
 }
 
-static inline Cell trimmed(Cell cell) {
+static inline TextCell trimmed(TextCell cell) {
     for (;;) {
         const bool long_enough = cell_length(cell) >= 2;
         if (cell.start < cell.end && is_space(*cell.start))
@@ -68,8 +68,8 @@ static inline Cell trimmed(Cell cell) {
     }
 }
 
-static Status grow(Cells *cells, Error *error) {
-    Cell *larger = NULL;
+static Status grow(TextCells *cells, Error *error) {
+    TextCell *larger = NULL;
     TRY(ALLOCATE(larger, 2 * cells->capacity + 16, error));
     if (cells->items)
         memcpy(larger, cells->items, cells->capacity * sizeof *larger);
@@ -79,7 +79,7 @@ static Status grow(Cells *cells, Error *error) {
     return STATUS_OK;
 }
 
-Status cells_split(Line line, char separator, Cells *cells, Error *error) {
+Status cells_split(Line line, char separator, TextCells *cells, Error *error) {
     size_t total = 0;
     cells->count = 0;
     for (const char *at = line.start; at <= line.end && total < TOO_MANY_CELLS; at++) {
@@ -88,7 +88,8 @@ Status cells_split(Line line, char separator, Cells *cells, Error *error) {
         const char *stop = find_separator(quote ? quote : at, line.end, separator);
         if (total == cells->capacity)
             TRY(grow(cells, error));
-        const Cell cell = trimmed(quote ? (Cell){at + 1, quote, true} : (Cell){at, stop, false});
+        const TextCell cell =
+            trimmed(quote ? (TextCell){at + 1, quote, true} : (TextCell){at, stop, false});
         cells->items[total++] = cell;
         if (cell.start < cell.end || total == TOO_MANY_CELLS)
             cells->count = total;
@@ -98,9 +99,9 @@ Status cells_split(Line line, char separator, Cells *cells, Error *error) {
     return STATUS_OK;
 }
 
-void cells_ungroup(Cells *cells, char decimal) {
+void cells_ungroup(TextCells *cells, char decimal) {
     for (size_t column = 0; decimal && column < cells->count; column++) {
-        Cell *cell = &cells->items[column];
+        TextCell *cell = &cells->items[column];
         Ungrouped plain;
         if (!number_ungroup(cell->start, cell->end, decimal, &plain))
             continue;
@@ -113,7 +114,7 @@ static char lower(char c) {
     return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }
 
-bool cell_is_one_of(Cell cell, const char *const *words) {
+bool cell_is_one_of(TextCell cell, const char *const *words) {
     for (; *words; words++) {
         const char *at = cell.start, *word = *words;
         while (at < cell.end && *word && lower(*at) == *word) {
@@ -126,7 +127,7 @@ bool cell_is_one_of(Cell cell, const char *const *words) {
     return false;
 }
 
-static size_t count_of(Cell cell, const char *characters) {
+static size_t count_of(TextCell cell, const char *characters) {
     size_t count = 0;
     for (const char *at = cell.start; at < cell.end; at++)
         count += strchr(characters, lower(*at)) != NULL;
@@ -134,7 +135,7 @@ static size_t count_of(Cell cell, const char *characters) {
 }
 
 // As when the values follow a name after another separator than their own.
-static bool ends_in_value(Cell cell) {
+static bool ends_in_value(TextCell cell) {
     const char *at = cell.end;
     while (at > cell.start && !strchr(" \t;:|", at[-1]))
         at--;
@@ -144,7 +145,7 @@ static bool ends_in_value(Cell cell) {
 }
 
 // Names like V1 and 3rd, dates and times are words.
-static bool is_garbled(Cell cell) {
+static bool is_malformed(TextCell cell) {
     const size_t digits = count_of(cell, DIGITS);
     const size_t letters = count_of(cell, "abcdfghijklmnopqrstuvwxyz_");
     if (cell_is_one_of(cell, booleans) || ends_in_value(cell))
@@ -161,7 +162,7 @@ static bool is_garbled(Cell cell) {
     return !date && !foreign;
 }
 
-CellKind cell_kind(Cell cell, Number *number) {
+CellKind cell_kind(TextCell cell, Number *number) {
     if (cell.start == cell.end)
         return CELL_EMPTY;
     if (number_parse(cell.start, cell.end, number))
@@ -169,10 +170,10 @@ CellKind cell_kind(Cell cell, Number *number) {
     if (cell_is_one_of(cell, absences) || cell_is_one_of(cell, nans) ||
         cell_is_one_of(cell, infinities))
         return CELL_MISSING;
-    return is_garbled(cell) ? CELL_GARBLED : CELL_WORD;
+    return is_malformed(cell) ? CELL_MALFORMED : CELL_WORD;
 }
 
-bool cell_may_be_thousands(Cell cell) {
+bool cell_may_be_thousands(TextCell cell) {
     const char *first = cell.start + (*cell.start == '-');
     const size_t leading = strspn(first, DIGITS);
     return *first != '0' && leading >= 1 && leading <= 3 &&
@@ -181,7 +182,7 @@ bool cell_may_be_thousands(Cell cell) {
 }
 
 // The encoding is not known, so only ASCII is shown.
-Excerpt cell_excerpt(Cell cell) {
+Excerpt cell_excerpt(TextCell cell) {
     enum { MOST_SHOWN = 40 };
     Excerpt excerpt = {{0}};
     size_t length = 0;
@@ -196,7 +197,7 @@ Excerpt cell_excerpt(Cell cell) {
     return excerpt;
 }
 
-static const char *mend_for(Cell cell) {
+static const char *advice_for(TextCell cell) {
     const bool prose = count_of(cell, "abcdfghijklmnopqrstuvwxyz") > 1;
     const size_t digits = prose ? 0 : count_of(cell, DIGITS);
     const size_t marks = count_of(cell, ".,' \xc2\xa0\xe2\x80\xaf");
@@ -215,18 +216,18 @@ static const char *mend_for(Cell cell) {
     return "correct it, or put # before a line that is no row";
 }
 
-void cell_explain(Cell cell, Error *error) {
-    const char *mend = "remove that row or replace the value";
+void cell_explain(TextCell cell, Error *error) {
+    const char *advice = "remove that row or replace the value";
     if (cell.start == cell.end)
-        error_set(error, "a missing value (an empty cell); %s", mend);
+        error_set(error, "a missing value (an empty cell); %s", advice);
     else if (cell_is_one_of(cell, absences))
-        error_set(error, "a missing value (\"%s\"); %s", cell_excerpt(cell).text, mend);
+        error_set(error, "a missing value (\"%s\"); %s", cell_excerpt(cell).text, advice);
     else if (cell_is_one_of(cell, nans))
-        error_set(error, "NaN; %s", mend);
+        error_set(error, "NaN; %s", advice);
     else if (cell_is_one_of(cell, infinities))
-        error_set(error, "infinity; %s", mend);
+        error_set(error, "infinity; %s", advice);
     else
-        error_set(error, "\"%s\" is not a number; %s", cell_excerpt(cell).text, mend_for(cell));
+        error_set(error, "\"%s\" is not a number; %s", cell_excerpt(cell).text, advice_for(cell));
 }
 
 // Old Windows tools end a file with Ctrl-Z, and Markdown fences a table with backticks.
@@ -240,5 +241,6 @@ bool line_is_comment(Line line) {
         return first + 1 == line.end ||
                (first[1] == ' ' && first + strcspn(first, "\t,;|\r\n") >= line.end);
     return *first == '#' &&
-           !cell_is_one_of((Cell){first, first + strcspn(first, " \t,;|\r\n"), false}, absences);
+           !cell_is_one_of((TextCell){first, first + strcspn(first, " \t,;|\r\n"), false},
+                           absences);
 }

@@ -7,7 +7,7 @@
 #define DIGITS "0123456789"
 
 // Takes "3", "3-7", and "3-" for all from the third on.
-static bool parse_range(Cell part, size_t width, size_t *first, size_t *last) {
+static bool parse_range(TextCell part, size_t width, size_t *first, size_t *last) {
     const char *dash = part.start + strspn(part.start, DIGITS);
     *first = *last = strtoull(part.start, NULL, 10);
     if (dash == part.start || dash >= part.end)
@@ -16,17 +16,17 @@ static bool parse_range(Cell part, size_t width, size_t *first, size_t *last) {
     return *dash == '-' && dash + 1 + strspn(dash + 1, DIGITS) == part.end;
 }
 
-bool chooses_by_name(const Table *table) {
+bool chooses_by_name(const TextTable *table) {
     const char *columns = table->params->columns;
     return columns && columns[strspn(columns, DIGITS ",- ")] != '\0';
 }
 
 // Counts from 1. A name in the wrong case serves only where none has the right one.
-static size_t count_named(const Table *table, Cell part, size_t *number) {
+static size_t count_named(const TextTable *table, TextCell part, size_t *number) {
     size_t found = 0;
     for (int any_case = 0; any_case <= 1 && found == 0; any_case++) {
         for (size_t column = 0; column < table->width; column++) {
-            const Cell name = column_name(table, column);
+            const TextCell name = column_name(table, column);
             if (cell_length(name) != cell_length(part) || cell_length(name) == 0 ||
                 (any_case ? strncasecmp : strncmp)(name.start, part.start, cell_length(name)) != 0)
                 continue;
@@ -37,7 +37,7 @@ static size_t count_named(const Table *table, Cell part, size_t *number) {
     return found;
 }
 
-static Status take_part(Table *table, Cell part, Error *error) {
+static Status take_part(TextTable *table, TextCell part, Error *error) {
     const char *path = table->sample->path;
     size_t first = 0, last = 0;
     if (!parse_range(part, table->width, &first, &last)) {
@@ -62,11 +62,11 @@ static Status take_part(Table *table, Cell part, Error *error) {
     return STATUS_OK;
 }
 
-Status take_chosen_columns(Table *table, Error *error) {
+Status take_chosen_columns(TextTable *table, Error *error) {
     for (size_t column = 0; column < table->width; column++)
         table->roles[column] = COLUMN_NAMES;
     const char *text = table->params->columns;
-    Cells parts = {0};
+    TextCells parts = {0};
     Status status = cells_split((Line){text, text + strlen(text), 0}, ',', &parts, error);
     for (size_t i = 0; status == STATUS_OK && i < max_size(parts.count, 1); i++)
         status = take_part(table, cells_at(&parts, i), error);

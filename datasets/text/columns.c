@@ -7,17 +7,17 @@ enum { MOST_WARNINGS = 3 };
 
 // R quotes the names of rows and the levels of factors, even where they are numbers, and never a
 // value.
-static bool is_set_off(const Table *table, size_t column) {
-    const Tally own = tally_rows(table, column);
+static bool is_set_off(const TextTable *table, size_t column) {
+    const CellCounts own = count_column_in_rows(table, column);
     if (own.quoted == 0 || own.quoted < own.of[CELL_NUMBER] || own.whole < own.quoted)
         return false;
-    const Tally first_row = tally_cells(cells_of(table, table->first_row), 0);
+    const CellCounts first_row = count_cells(cells_of(table, table->first_row), 0);
     return first_row.quoted < first_row.of[CELL_NUMBER];
 }
 
 // Among ids, names like "id" and "label" are to be expected above the values. So one column at most
 // names the rows, and it has to count them; or, for the labels of a graph's vertices, to rise.
-static bool names_rows_of_ids(const Table *table, size_t column, Rise rise) {
+static bool names_rows_of_ids(const TextTable *table, size_t column, Rise rise) {
     for (size_t before = 0; before < column; before++)
         if (table->roles[before] == COLUMN_NAMES)
             return false;
@@ -26,25 +26,26 @@ static bool names_rows_of_ids(const Table *table, size_t column, Rise rise) {
 }
 
 // Beside nothing but the names of rows, as cluster --labels writes them, clusters are the values.
-static bool lists_clusters(const Table *table, size_t column) {
+static bool lists_clusters(const TextTable *table, size_t column) {
     return column == 1 && table->width == 2 && table->roles[0] == COLUMN_NAMES &&
            cell_is_one_of(column_name(table, column), (const char *const[]){"cluster", NULL});
 }
 
-static bool is_named_as_label(const Table *table, size_t column, Rise rise) {
+static bool is_named_as_label(const TextTable *table, size_t column, Rise rise) {
     return is_label_name(column_name(table, column)) && !lists_clusters(table, column) &&
            (!table->of_ids || names_rows_of_ids(table, column, rise));
 }
 
-static bool numbers_rows(const Table *table, size_t column) {
-    return sampled_rows(table) > 2 && tally_rows(table, column).whole == sampled_rows(table) &&
+static bool numbers_rows(const TextTable *table, size_t column) {
+    return sampled_rows(table) > 2 &&
+           count_column_in_rows(table, column).whole == sampled_rows(table) &&
            column_rise(table->sample, table->first_row, column) == RISE_BY_ONE;
 }
 
 // R's write.table leaves the names of rows out of the header, but a title may be as short.
-static Status judge_short_header(Table *table, Error *error) {
-    const Sample *sample = table->sample;
-    const Tally first = tally_rows(table, 0);
+static Status judge_short_header(TextTable *table, Error *error) {
+    const TableSample *sample = table->sample;
+    const CellCounts first = count_column_in_rows(table, 0);
     if (is_set_off(table, 0) || is_text_column(sample, table->first_row, 0))
         return STATUS_OK;
     if (first.whole < sampled_rows(table)) {
@@ -65,40 +66,40 @@ static Status judge_short_header(Table *table, Error *error) {
 }
 
 // `*why` is set for a column that is left out on the strength of a guess.
-static Status judge_column(const Table *table, size_t column, bool leading, ColumnRole *role,
+static Status judge_column(const TextTable *table, size_t column, bool leading, ColumnRole *role,
                            const char **why, Error *error) {
-    const Tally tally = tally_rows(table, column);
+    const CellCounts counts = count_column_in_rows(table, column);
     const bool headed = table->header.count > 0 && column >= table->unnamed;
-    const Cell name = column_name(table, column);
+    const TextCell name = column_name(table, column);
     const bool nameless = cell_length(name) == 0;
     const Rise rise = column_rise(table->sample, table->first_row, column);
-    const bool counts = rise == RISE_BY_ONE;
+    const bool counts_up = rise == RISE_BY_ONE;
     *role = COLUMN_NAMES;
-    if (leading && nameless && tally.of[CELL_EMPTY] == sampled_rows(table)) {
+    if (leading && nameless && counts.of[CELL_EMPTY] == sampled_rows(table)) {
         *role = COLUMN_MARGIN;
     } else if (column == 0 && (table->unnamed || table->has_word_column || is_set_off(table, 0))) {
-        const bool among_its_like = tally.whole == sampled_rows(table) && !tally.quoted &&
-                                    tally_rows(table, 1).whole == tally.whole;
+        const bool among_its_like = counts.whole == sampled_rows(table) && !counts.quoted &&
+                                    count_column_in_rows(table, 1).whole == counts.whole;
         *why = table->unnamed && among_its_like ? "the header has no name for it" : NULL;
     } else if (is_text_column(table->sample, table->first_row, column)) {
         *why = leading ? NULL : "it holds text";
     } else if (is_set_off(table, column)) {
-        *why = counts ? NULL : "its quotes make it text";
+        *why = counts_up ? NULL : "its quotes make it text";
     } else if (headed && nameless && (leading || numbers_rows(table, column))) {
-        if (tally.whole < tally.of[CELL_NUMBER])
+        if (counts.whole < counts.of[CELL_NUMBER])
             return FAIL_IN(table->sample->path, table->last_top_line, column + 1, error,
                            "this column has no name, yet has fractions, so it may name the rows or "
                            "be a dimension; %s",
                            HOW_TO_CHOOSE(table, "columns=2- or --set columns=1-, for instance"));
     } else if (is_named_as_label(table, column, rise)) {
-        *why = counts ? NULL : "its name says that it labels the rows";
+        *why = counts_up ? NULL : "its name says that it labels the rows";
     } else {
         *role = COLUMN_VALUES;
     }
     return STATUS_OK;
 }
 
-static Status assign_roles(Table *table, Error *error) {
+static Status assign_roles(TextTable *table, Error *error) {
     size_t warnings = 0;
     for (size_t column = 0; column < table->width; column++) {
         const char *why = NULL;
@@ -107,7 +108,7 @@ static Status assign_roles(Table *table, Error *error) {
             add_dimension(table, column);
         if (!why || ++warnings > MOST_WARNINGS)
             continue;
-        const Cell name = column_name(table, column);
+        const TextCell name = column_name(table, column);
         table_warn(table, first_line(table), column + 1,
                    "leaving out the column%s%s%s, as %s; --set columns=... chooses the dimensions",
                    cell_length(name) ? " \"" : "", cell_excerpt(name).text,
@@ -123,7 +124,7 @@ static Status assign_roles(Table *table, Error *error) {
     return STATUS_OK;
 }
 
-Status find_columns(Table *table, Error *error) {
+Status find_columns(TextTable *table, Error *error) {
     TRY(check_split_numbers(table, error));
     if (table->unnamed)
         TRY(judge_short_header(table, error));

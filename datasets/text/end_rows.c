@@ -9,15 +9,15 @@ enum { ROWS_TO_BE_SURE = 8 };
 // A spreadsheet shows its sums rounded.
 #define SUM_TOLERANCE 1e-4
 
-static bool is_number(Cell cell, size_t value) {
+static bool is_number(TextCell cell, size_t value) {
     Number number;
     return cell_kind(cell, &number) == CELL_NUMBER && number.whole && *cell.start != '+' &&
            number.value == (double)value;
 }
 
 // Above wider rows, a line of counts shows by its length.
-Status check_first_row(const Table *table, size_t rows, Error *error) {
-    const Cells *cells = cells_of(table, 0);
+Status check_first_row(const TextTable *table, size_t rows, Error *error) {
+    const TextCells *cells = cells_of(table, 0);
     if (table->params->header != HEADER_AUTO || table->first_row > 0 || table->width > 2 ||
         table->of_ids || rows < ROWS_TO_BE_SURE || !is_number(cells_at(cells, 0), rows - 1) ||
         (table->width == 2 && !is_number(cells_at(cells, 1), table->dim)))
@@ -29,7 +29,7 @@ Status check_first_row(const Table *table, size_t rows, Error *error) {
 }
 
 // In a list of words, which has no header, "total" is one more.
-static bool is_named_as_summary(const Table *table, const Cells *cells) {
+static bool is_named_as_summary(const TextTable *table, const TextCells *cells) {
     static const char *const summaries[] = {
         "total", "totals",  "total:", "grand total", "all", "sum",
         "mean",  "average", "avg",    "median",      "std", "sd",
@@ -40,7 +40,7 @@ static bool is_named_as_summary(const Table *table, const Cells *cells) {
     return false;
 }
 
-void note_row(const Table *table, size_t line, LastRow *last) {
+void note_row(const TextTable *table, size_t line, LastRow *last) {
     last->line = line;
     last->rows++;
     for (size_t d = 0; d < table->dim; d++)
@@ -59,7 +59,7 @@ static bool is_unlikely_sum(const LastRow *last) {
 }
 
 // A summary has no row number.
-static bool equals_sums(const Table *table, const LastRow *last) {
+static bool equals_sums(const TextTable *table, const LastRow *last) {
     if (table->of_ids || last->rows < ROWS_TO_BE_SURE ||
         (table->dim == 1 && !is_unlikely_sum(last)) ||
         (table->roles[0] == COLUMN_NAMES &&
@@ -75,7 +75,7 @@ static bool equals_sums(const Table *table, const LastRow *last) {
     return !all_zero;
 }
 
-Status check_last_row(const Table *table, const LastRow *last, Error *error) {
+Status check_last_row(const TextTable *table, const LastRow *last, Error *error) {
     if (table->params->footer != FOOTER_AUTO || !(last->summaries || equals_sums(table, last)))
         return STATUS_OK;
     if (table->of_ids)

@@ -3,10 +3,10 @@
 #include "datasets/text/table.h"
 
 // The commonest among the lines that hold values, and on a tie the last, since titles come first.
-static size_t usual_width(const Sample *sample) {
+static size_t usual_width(const TableSample *sample) {
     size_t widths[MOST_SAMPLED_LINES], count = 0, best = 0, best_votes = 0;
     for (size_t i = 0; i < sample->count; i++)
-        if (tally_values(tally_cells(&sample->lines[i].cells, 0)) > 0)
+        if (counted_values(count_cells(&sample->lines[i].cells, 0)) > 0)
             widths[count++] = sample->lines[i].cells.count;
     for (size_t i = 0; i < count; i++) {
         size_t votes = 0;
@@ -21,9 +21,9 @@ static size_t usual_width(const Sample *sample) {
 }
 
 // word2vec, fastText and node2vec start with the number of rows and their dimension.
-static bool take_count_line(Table *table) {
-    const Sample *sample = table->sample;
-    const Cells *cells = cells_of(table, 0);
+static bool take_count_line(TextTable *table) {
+    const TableSample *sample = table->sample;
+    const TextCells *cells = cells_of(table, 0);
     Number rows, dim;
     if (table->params->header == HEADER_NO || sample->separator != ' ' || sample->count < 2 ||
         cells->count != 2 || cell_kind(cells->items[0], &rows) != CELL_NUMBER || !rows.whole ||
@@ -34,40 +34,40 @@ static bool take_count_line(Table *table) {
     if ((extra != 0 && extra != 1) || (table->width <= 2 && !is_text_column(sample, 1, 0)))
         return false;
     table->has_word_column = extra == 1;
-    table->promised_rows = (size_t)rows.value;
+    table->declared_rows = (size_t)rows.value;
     table->first_row = 1;
     return true;
 }
 
 // Whether it has a name for each column, or for each but the first, and no value.
-static bool is_named_header(const Table *table, size_t index) {
-    const Cells *cells = cells_of(table, index);
-    const Tally tally = tally_cells(cells, 0);
-    const bool missing = tally.of[CELL_MISSING] >= tally.of[CELL_WORD] ||
-                         (tally.of[CELL_MISSING] > 0 && is_text_column(table->sample, index, 0) &&
-                          tally.of[CELL_WORD] == 1);
-    const bool garbled = tally.of[CELL_GARBLED] > 0 && tally.of[CELL_WORD] <= 1 &&
-                         tally.of[CELL_GARBLED] + tally.of[CELL_WORD] <= 2;
-    return cells->count + 1 >= table->width && tally.of[CELL_NUMBER] == 0 && !garbled &&
-           (tally.of[CELL_MISSING] == 0 || !missing);
+static bool is_named_header(const TextTable *table, size_t index) {
+    const TextCells *cells = cells_of(table, index);
+    const CellCounts counts = count_cells(cells, 0);
+    const bool missing = counts.of[CELL_MISSING] >= counts.of[CELL_WORD] ||
+                         (counts.of[CELL_MISSING] > 0 && is_text_column(table->sample, index, 0) &&
+                          counts.of[CELL_WORD] == 1);
+    const bool garbled = counts.of[CELL_MALFORMED] > 0 && counts.of[CELL_WORD] <= 1 &&
+                         counts.of[CELL_MALFORMED] + counts.of[CELL_WORD] <= 2;
+    return cells->count + 1 >= table->width && counts.of[CELL_NUMBER] == 0 && !garbled &&
+           (counts.of[CELL_MISSING] == 0 || !missing);
 }
 
-static bool is_title(const Table *table, size_t index) {
-    const Cells *cells = cells_of(table, index);
-    const Tally tally = tally_cells(cells, 0);
+static bool is_title(const TextTable *table, size_t index) {
+    const TextCells *cells = cells_of(table, index);
+    const CellCounts counts = count_cells(cells, 0);
     // The header may name more columns than most rows fill.
     const size_t named = table->sample->separator == ' ' ? 0 : table->header.count;
     const bool fits = cells->count >= table->width &&
-                      cells->count <= max_size(table->width, named) && tally_values(tally) > 0;
+                      cells->count <= max_size(table->width, named) && counted_values(counts) > 0;
     // "Run 7 of 2024" has too few cells for a row, and so has "Exported;2024" above a header.
     const bool above_header = index + 1 < table->sample->count && table->header.count == 0 &&
                               is_named_header(table, index + 1);
     if (!fits)
-        return above_header || tally.of[CELL_WORD] > tally_values(tally);
-    return table->sample->separator == ' ' && above_header && tally.of[CELL_WORD] > 0;
+        return above_header || counts.of[CELL_WORD] > counted_values(counts);
+    return table->sample->separator == ' ' && above_header && counts.of[CELL_WORD] > 0;
 }
 
-static Status take_header(Table *table, Line line, Error *error) {
+static Status take_header(TextTable *table, Line line, Error *error) {
     TRY(cells_split(line, table->sample->separator, &table->header, error));
     table->header_line = line;
     table->unnamed = table->header.count + table->header.padding < table->width;
@@ -75,7 +75,7 @@ static Status take_header(Table *table, Line line, Error *error) {
 }
 
 // Under a header, a full line of words gives units, unless it shows that the header was a title.
-static Status pass_second_header(Table *table, bool *passed, Error *error) {
+static Status pass_second_header(TextTable *table, bool *passed, Error *error) {
     const SampledLine *at = &table->sample->lines[table->first_row];
     const bool numbered = is_pandas_header(table, table->first_row);
     *passed =
@@ -87,14 +87,14 @@ static Status pass_second_header(Table *table, bool *passed, Error *error) {
 }
 
 // numpy.savetxt makes a comment of its header.
-static Status take_commented_header(Table *table, Error *error) {
+static Status take_commented_header(TextTable *table, Error *error) {
     const Line comment = table->sample->lines[table->first_row].comment;
     if (table->header.count > 0 || !comment.start)
         return STATUS_OK;
     TRY(cells_split(comment, table->sample->separator, &table->header, error));
-    const Tally tally = tally_cells(&table->header, 0);
+    const CellCounts counts = count_cells(&table->header, 0);
     // The # is itself the first name in "#,x,y".
-    if (table->header.count != table->width || tally.of[CELL_WORD] <= tally_values(tally))
+    if (table->header.count != table->width || counts.of[CELL_WORD] <= counted_values(counts))
         table->header.count = 0;
     else
         table->last_top_line = comment.number;
@@ -102,7 +102,7 @@ static Status take_commented_header(Table *table, Error *error) {
 }
 
 // Whether header=yes is still without its line. A comment with a name for each column serves.
-static Status lacks_given_header(Table *table, bool *lacks, Error *error) {
+static Status lacks_given_header(TextTable *table, bool *lacks, Error *error) {
     *lacks = table->params->header == HEADER_YES && table->header.count == 0;
     if (!*lacks)
         return STATUS_OK;
@@ -112,23 +112,23 @@ static Status lacks_given_header(Table *table, bool *lacks, Error *error) {
     return STATUS_OK;
 }
 
-static Status judge_numbered_line(Table *table, bool *is_header, Error *error) {
+static Status judge_numbered_line(TextTable *table, bool *is_header, Error *error) {
     const LineGuess guess = guess_numbered_line(table, table->first_row);
     const char *keys = HOW_TO_CHOOSE(table, "header=yes or --set header=no");
-    const bool chosen = guess.doubt && table->params->header == HEADER_YES;
+    const bool chosen = guess.ambiguity && table->params->header == HEADER_YES;
     *is_header = chosen || guess.reading == LINE_HEADER;
-    if (chosen || !guess.doubt)
+    if (chosen || !guess.ambiguity)
         return STATUS_OK;
     if (guess.reading == LINE_EITHER)
         return FAIL_IN(table->sample->path, first_line(table), 0, error,
-                       "this may be a header or a point, since %s; %s", guess.doubt, keys);
+                       "this may be a header or a point, since %s; %s", guess.ambiguity, keys);
     table_warn(table, first_line(table), 0, "taken as %s %s; %s",
-               *is_header ? "the header, since" : "a point, though", guess.doubt, keys);
+               *is_header ? "the header, since" : "a point, though", guess.ambiguity, keys);
     return STATUS_OK;
 }
 
 // Whether the line at `first_row` is a title or a header.
-static Status pass_top_line(Table *table, bool *passed, Error *error) {
+static Status pass_top_line(TextTable *table, bool *passed, Error *error) {
     const size_t index = table->first_row;
     const SampledLine *at = &table->sample->lines[index];
     if (table->params->header == HEADER_NO) {
@@ -143,14 +143,14 @@ static Status pass_top_line(Table *table, bool *passed, Error *error) {
     if (!is_header && wide_enough)
         TRY(lacks_given_header(table, &is_header, error));
     if (!is_header && !has_full_header && wide_enough && at->cells.count <= table->width &&
-        tally_cells(&at->cells, 0).of[CELL_NUMBER] > 0)
+        count_cells(&at->cells, 0).of[CELL_NUMBER] > 0)
         TRY(judge_numbered_line(table, &is_header, error));
     *passed = is_header || is_title(table, index);
     return is_header ? take_header(table, at->line, error) : STATUS_OK;
 }
 
-Status find_header(Table *table, Error *error) {
-    const Sample *sample = table->sample;
+Status find_header(TextTable *table, Error *error) {
+    const TableSample *sample = table->sample;
     table->width = usual_width(sample);
     for (bool passed = !take_count_line(table); passed && table->first_row < sample->count;) {
         TRY(pass_top_line(table, &passed, error));
@@ -169,5 +169,5 @@ Status find_header(Table *table, Error *error) {
         table_warn(table, table->last_top_line, 0,
                    "taken as part of the header, as it has only names; correct it if it is a row, "
                    "or confirm with --set header=yes");
-    return table->promised_rows ? STATUS_OK : take_commented_header(table, error);
+    return table->declared_rows ? STATUS_OK : take_commented_header(table, error);
 }

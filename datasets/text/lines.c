@@ -19,7 +19,7 @@ void blame_place(const char *path, size_t line, size_t column, Error *error) {
         error_prefix(error, "%s, line %zu: ", path, line);
 }
 
-bool starts_as_utf16(const Input *input) {
+bool starts_as_utf16(const InputFile *input) {
     const unsigned char *head = input->head;
     return input->head_length >= 4 && (head[2] || head[3]) &&
            (memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0);
@@ -28,7 +28,7 @@ bool starts_as_utf16(const Input *input) {
 // An array's header has a zero among its first bytes, and other binary data has many control
 // characters. UTF-16 without its mark has every other byte zero, and counts as text so that it can
 // be refused by name.
-bool is_text(const Input *input) {
+bool is_text(const InputFile *input) {
     enum { FIRST_BYTES = 16, SURVEYED_BYTES = 512, MOST_CONTROLS = 2 };
     const size_t length = min_size(input->head_length, FIRST_BYTES);
     bool alternates = length >= FIRST_BYTES / 2;
@@ -88,7 +88,7 @@ static Status refill(Lines *lines, Error *error) {
     return STATUS_OK;
 }
 
-Status lines_open(Input *input, Lines *lines, Error *error) {
+Status lines_open(InputFile *input, Lines *lines, Error *error) {
     *lines = (Lines){.input = input};
     input_seek(input, 0);
     if (starts_as_utf16(input)) {

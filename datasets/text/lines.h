@@ -11,7 +11,7 @@ typedef struct {
 } Line;
 
 typedef struct {
-    Input *input;
+    InputFile *input;
     iconv_t converter; // from UTF-16, or NULL
     char *raw;         // what is still to be converted
     size_t raw_length;
@@ -21,13 +21,13 @@ typedef struct {
     bool exhausted;
 } Lines;
 
-bool starts_as_utf16(const Input *input);
+bool starts_as_utf16(const InputFile *input);
 
 // Goes by the first bytes alone: text has too many suffixes to list.
-bool is_text(const Input *input);
+bool is_text(const InputFile *input);
 
 // Starts from the top of the file.
-MUST_CHECK Status lines_open(Input *input, Lines *lines, Error *error);
+MUST_CHECK Status lines_open(InputFile *input, Lines *lines, Error *error);
 void lines_close(Lines *lines);
 
 // A line lasts until the next call, and has no `start` at the end of the file. It runs on over the

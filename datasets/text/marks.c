@@ -22,17 +22,17 @@ typedef struct {
     const Line *line;  // the best example
 } Tails;
 
-static size_t leading_digits(Cell cell) {
+static size_t leading_digits(TextCell cell) {
     return min_size(strspn(cell.start, DIGITS), cell_length(cell));
 }
 
-static bool has_leading_zero(Cell cell) {
+static bool has_leading_zero(TextCell cell) {
     return *cell.start == '0' && leading_digits(cell) > 1;
 }
 
 // False unless the cell at `column` starts with a digit, straight after one separator.
 static bool note_tail(const SampledLine *row, size_t column, Tails *tails) {
-    const Cell before = row->cells.items[column - 1], cell = row->cells.items[column];
+    const TextCell before = row->cells.items[column - 1], cell = row->cells.items[column];
     const size_t digits = leading_digits(cell);
     if (cell.start != before.end + 1 || digits == 0)
         return false;
@@ -48,17 +48,18 @@ static bool note_tail(const SampledLine *row, size_t column, Tails *tails) {
 }
 
 // Whether each pair of cells in each row could be one number with a decimal comma.
-static bool may_be_decimals(const Table *table, Tails *tails) {
-    const Sample *sample = table->sample;
+static bool may_be_decimals(const TextTable *table, Tails *tails) {
+    const TableSample *sample = table->sample;
     for (size_t i = table->first_row; i < sample->count; i++) {
-        const Cells *cells = cells_of(table, i);
+        const TextCells *cells = cells_of(table, i);
         // A spreadsheet writes a whole number without its comma.
-        if (cells->count == 1 && tally_cells(cells, 0).whole == 1) {
+        if (cells->count == 1 && count_cells(cells, 0).whole == 1) {
             tails->uneven = true;
             continue;
         }
         for (size_t column = 0; column < cells->count; column += 2) {
-            const Cell both = {cells->items[column].start, cells_at(cells, column + 1).end, false};
+            const TextCell both = {cells->items[column].start, cells_at(cells, column + 1).end,
+                                   false};
             Number number;
             if (column + 1 == cells->count || has_leading_zero(cells->items[column]) ||
                 !note_tail(&sample->lines[i], column + 1, tails) ||
@@ -71,19 +72,19 @@ static bool may_be_decimals(const Table *table, Tails *tails) {
 }
 
 // Whether each row could be one number with its thousands grouped.
-static bool may_be_groups(const Table *table, Tails *tails) {
-    const Sample *sample = table->sample;
+static bool may_be_groups(const TextTable *table, Tails *tails) {
+    const TableSample *sample = table->sample;
     for (size_t i = table->first_row; i < sample->count; i++) {
-        const Cells *cells = cells_of(table, i);
-        Cell first = cells_at(cells, 0);
+        const TextCells *cells = cells_of(table, i);
+        TextCell first = cells_at(cells, 0);
         first.start += *first.start == '-';
-        const Tally tally = tally_cells(cells, 0);
-        if (tally.of[CELL_NUMBER] < cells->count || leading_digits(first) > GROUP_DIGITS ||
+        const CellCounts counts = count_cells(cells, 0);
+        if (counts.of[CELL_NUMBER] < cells->count || leading_digits(first) > GROUP_DIGITS ||
             (cells->count > 1 && *first.start == '0'))
             return false;
         tails->uneven |= cells->count != table->width;
         for (size_t column = 1; column < cells->count; column++) {
-            const Cell before = column == 1 ? first : cells->items[column - 1];
+            const TextCell before = column == 1 ? first : cells->items[column - 1];
             if (leading_digits(before) < cell_length(before) ||
                 !note_tail(&sample->lines[i], column, tails) || tails->digits != GROUP_DIGITS)
                 return false;
@@ -93,7 +94,7 @@ static bool may_be_groups(const Table *table, Tails *tails) {
 }
 
 // Whether there is more to suggest one number than that the digits allow it.
-static bool is_doubtful(const Table *table, const Tails *tails) {
+static bool is_ambiguous(const TextTable *table, const Tails *tails) {
     const size_t rows = sampled_rows(table);
     if (tails->leading_zero || table->width > 2 || table->sample->separator != ',')
         return tails->leading_zero;
@@ -106,27 +107,27 @@ static bool is_doubtful(const Table *table, const Tails *tails) {
     return tenths || !has_suffix(table->sample->path, ".csv");
 }
 
-static Status refuse_split(const Table *table, const Tails *tails, const char *joined,
-                           const char *mend, Error *error) {
-    const Cell whole = {tails->line->start, tails->line->end, false};
+static Status refuse_split(const TextTable *table, const Tails *tails, const char *joined,
+                           const char *advice, Error *error) {
+    const TextCell whole = {tails->line->start, tails->line->end, false};
     return FAIL_IN(table->sample->path, tails->line->number, 0, error,
                    "\"%s\" may be %zu columns (--set separator=%s), or %s (%s)",
                    cell_excerpt(whole).text, max_size(table->width, 2),
-                   table->sample->separator == ',' ? "comma" : "space", joined, mend);
+                   table->sample->separator == ',' ? "comma" : "space", joined, advice);
 }
 
 // A lone + before a first row of 0,1 marks that as a point, and not as pandas' header.
-static bool starts_with_marked_point(const Table *table) {
+static bool starts_with_marked_point(const TextTable *table) {
     for (size_t i = table->first_row + 1; i < table->sample->count; i++)
         if (*table->sample->lines[i].line.start == '+')
             return false;
-    const Cells *first = cells_of(table, table->first_row);
+    const TextCells *first = cells_of(table, table->first_row);
     return cell_is_one_of(cells_at(first, 0), (const char *const[]){"+0", NULL}) &&
            cell_is_one_of(cells_at(first, 1), (const char *const[]){"1", NULL});
 }
 
-Status check_split_numbers(Table *table, Error *error) {
-    const Sample *sample = table->sample;
+Status check_split_numbers(TextTable *table, Error *error) {
+    const TableSample *sample = table->sample;
     const bool commas = sample->separator == ',';
     const bool names_each = table->header.count > 1 && table->header.count + 1 >= table->width;
     if (table->of_ids || sample->declaration || given_separator(table->params) || names_each ||
@@ -135,7 +136,7 @@ Status check_split_numbers(Table *table, Error *error) {
     Tails decimals = {0}, groups = {0};
     const bool as_decimals =
         commas && !given_decimal(table->params) && may_be_decimals(table, &decimals);
-    if (may_be_groups(table, &groups) && (groups.uneven || is_doubtful(table, &groups)))
+    if (may_be_groups(table, &groups) && (groups.uneven || is_ambiguous(table, &groups)))
         return refuse_split(table, &groups,
                             as_decimals ? "one number with thousands grouped or a decimal comma"
                                         : "one number with thousands grouped",
@@ -145,7 +146,7 @@ Status check_split_numbers(Table *table, Error *error) {
                             error);
     if (!as_decimals)
         return STATUS_OK;
-    if (is_doubtful(table, &decimals))
+    if (is_ambiguous(table, &decimals))
         return table->width > 2 ? refuse_split(table, &decimals, "numbers with decimal commas",
                                                "save them with ; between", error)
                                 : refuse_split(table, &decimals, "one number with a decimal comma",
@@ -164,11 +165,11 @@ typedef struct {
     size_t row, column; // of the first, in the sample
 } MarkUse;
 
-static MarkUse survey_mark(const Table *table, char mark) {
+static MarkUse survey_mark(const TextTable *table, char mark) {
     MarkUse use = {0};
     for (size_t row = table->first_row; row < table->sample->count && !use.decimal; row++) {
         for (size_t column = 0; column < table->width; column++) {
-            const Cell cell = cells_at(cells_of(table, row), column);
+            const TextCell cell = cells_at(cells_of(table, row), column);
             Number number;
             if (table->roles[column] != COLUMN_VALUES || cell_kind(cell, &number) != CELL_NUMBER ||
                 number.mark != mark)
@@ -184,7 +185,7 @@ static MarkUse survey_mark(const Table *table, char mark) {
 }
 
 // Programs number rows from 0, and group no thousands.
-static bool is_numbered_from_zero(const Table *table) {
+static bool is_numbered_from_zero(const TextTable *table) {
     return table->roles[0] == COLUMN_NAMES &&
            cell_is_one_of(cells_at(cells_of(table, table->first_row), 0),
                           (const char *const[]){"0", NULL});
@@ -193,15 +194,16 @@ static bool is_numbered_from_zero(const Table *table) {
 // A comma is the usual decimal mark between semicolons, and a point elsewhere. The other one has to
 // show somewhere that it does not group thousands. So has the usual one in a column like
 // 983, 1.523, 2.040, whose fractions have three digits or none.
-Status check_thousands(const Table *table, Error *error) {
-    const Sample *sample = table->sample;
+Status check_thousands(const TextTable *table, Error *error) {
+    const TableSample *sample = table->sample;
     for (const char *mark = ".,"; *mark && !given_decimal(table->params); mark++) {
         const bool usual = (*mark == ',') == (sample->separator == ';');
         if (usual && (sample->separator == ',' || is_numbered_from_zero(table)))
             continue;
         const MarkUse use = survey_mark(table, *mark);
         if (use.count == 0 || use.decimal ||
-            (usual && (use.count < LEAST_GROUPED || tally_rows(table, use.column).whole == 0)))
+            (usual &&
+             (use.count < LEAST_GROUPED || count_column_in_rows(table, use.column).whole == 0)))
             continue;
         return FAIL_IN(sample->path, sample->lines[use.row].line.number, use.column + 1, error,
                        "in \"%s\", the mark may be decimal or group thousands; %s",

@@ -5,4 +5,4 @@
 #include "datasets/sink.h"
 
 // Entries that a sparse matrix leaves out are 0, and repeated ones add up, as in SciPy.
-MUST_CHECK Status matrix_market_read(Input *input, Sink *sink, Error *error);
+MUST_CHECK Status matrix_market_read(InputFile *input, Sink *sink, Error *error);

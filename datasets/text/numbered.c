@@ -12,7 +12,7 @@ enum { LEAST_EVIDENCE = 4, LEAST_SURE_RUN = 3 };
 enum { FIRST_YEAR = 1900, LAST_YEAR = 2100 };
 
 // Whether the cells from `first` on count up by one, and from what.
-static bool is_run(const Cells *cells, size_t first, size_t end, double *start) {
+static bool is_run(const TextCells *cells, size_t first, size_t end, double *start) {
     for (size_t column = first; column < end; column++) {
         Number number;
         if (cell_kind(cells_at(cells, column), &number) != CELL_NUMBER || !number.whole ||
@@ -25,7 +25,7 @@ static bool is_run(const Cells *cells, size_t first, size_t end, double *start) 
 }
 
 // As years or wavelengths do, in at least `least` columns from `first` on.
-static bool is_evenly_spaced(const Cells *cells, size_t first, size_t least) {
+static bool is_evenly_spaced(const TextCells *cells, size_t first, size_t least) {
     double last = 0, step = 0;
     for (size_t column = first; column < cells->count; column++) {
         Number number;
@@ -41,7 +41,7 @@ static bool is_evenly_spaced(const Cells *cells, size_t first, size_t least) {
 }
 
 // Whether the cells from `first` on are all years, which rise or else fall.
-static bool are_years(const Cells *cells, size_t first) {
+static bool are_years(const TextCells *cells, size_t first) {
     double last = 0;
     size_t rises = 0, falls = 0;
     for (size_t column = first; column < cells->count; column++) {
@@ -57,8 +57,8 @@ static bool are_years(const Cells *cells, size_t first) {
 }
 
 // Years stand out where few lines below have them too; and a single one, beside a name, where none.
-static bool has_years_alone(const Table *table, size_t index, size_t first, bool above_names) {
-    const Cells *cells = cells_of(table, index);
+static bool has_years_alone(const TextTable *table, size_t index, size_t first, bool above_names) {
+    const TextCells *cells = cells_of(table, index);
     const size_t below = table->sample->count - index - 1;
     size_t alike = 0;
     if (table->of_ids || below == 0 || !are_years(cells, first))
@@ -69,14 +69,14 @@ static bool has_years_alone(const Table *table, size_t index, size_t first, bool
 }
 
 // Whether its first cell is empty, unlike most below it.
-static bool has_corner(const Table *table, size_t index) {
+static bool has_corner(const TextTable *table, size_t index) {
     return cell_length(cells_at(cells_of(table, index), 0)) == 0 &&
-           2 * tally_column(table->sample, index + 1, 0).of[CELL_EMPTY] <
+           2 * count_column(table->sample, index + 1, 0).of[CELL_EMPTY] <
                table->sample->count - index;
 }
 
-bool is_pandas_header(const Table *table, size_t index) {
-    const Cells *cells = cells_of(table, index);
+bool is_pandas_header(const TextTable *table, size_t index) {
+    const TextCells *cells = cells_of(table, index);
     double start = 0;
     return has_corner(table, index) && is_run(cells, 1, cells->count, &start) && start == 0;
 }
@@ -90,23 +90,23 @@ typedef struct {
     bool above_reals;  // a column of its whole numbers goes on with none that is whole
 } Contrast;
 
-static Contrast contrast_with_rows(const Table *table, size_t index) {
-    const Cells *cells = cells_of(table, index);
+static Contrast contrast_with_rows(const TextTable *table, size_t index) {
+    const TextCells *cells = cells_of(table, index);
     const size_t shift = table->width - cells->count, below = table->sample->count - index - 1;
     Contrast contrast = {.set_off = below > 0};
     size_t reals = 0;
     for (size_t column = 0; column < cells->count; column++) {
-        const Cell cell = cells->items[column];
-        const Tally tally = tally_column(table->sample, index + 1, column + shift);
+        const TextCell cell = cells->items[column];
+        const CellCounts counts = count_column(table->sample, index + 1, column + shift);
         Number number;
         const CellKind kind = cell_kind(cell, &number);
         if (kind == CELL_NUMBER) {
             contrast.first = contrast.end ? contrast.first : column;
             contrast.end = column + 1;
-            contrast.set_off &= cell.quoted && tally.quoted == 0;
-            reals += number.whole && tally.whole == 0 ? tally.of[CELL_NUMBER] : 0;
-        } else if (kind == CELL_WORD && tally.of[CELL_NUMBER] > tally.of[CELL_WORD] &&
-                   tally.of[CELL_WORD] == 0) {
+            contrast.set_off &= cell.quoted && counts.quoted == 0;
+            reals += number.whole && counts.whole == 0 ? counts.of[CELL_NUMBER] : 0;
+        } else if (kind == CELL_WORD && counts.of[CELL_NUMBER] > counts.of[CELL_WORD] &&
+                   counts.of[CELL_WORD] == 0) {
             contrast.names++;
             contrast.label_name |= is_label_name(cell);
         }
@@ -117,7 +117,7 @@ static Contrast contrast_with_rows(const Table *table, size_t index) {
 }
 
 // Whether the next two lines count on from this one by equal steps, as a reshaped range does.
-static bool is_continued(const Table *table, size_t index, Contrast contrast) {
+static bool is_continued(const TextTable *table, size_t index, Contrast contrast) {
     double step = 0, start = 0;
     return is_run(cells_of(table, index + 1), contrast.first, contrast.end, &step) && step != 0 &&
            (index + 2 == table->sample->count ||
@@ -126,7 +126,7 @@ static bool is_continued(const Table *table, size_t index, Contrast contrast) {
 }
 
 // pandas names its columns 0, 1, 2 and so on, which a point may be too.
-static LineGuess guess_run_from_zero(const Table *table, size_t index, Contrast contrast) {
+static LineGuess guess_run_from_zero(const TextTable *table, size_t index, Contrast contrast) {
     const bool sure = contrast.end - contrast.first >= LEAST_SURE_RUN;
     if (index + 1 == table->sample->count || (sure && is_continued(table, index, contrast)))
         return (LineGuess){LINE_ROW, NULL};
@@ -137,10 +137,10 @@ static LineGuess guess_run_from_zero(const Table *table, size_t index, Contrast 
 }
 
 // A line that is no sure header may yet have the looks of one.
-static LineGuess guess_row_of_numbers(const Table *table, size_t index, Contrast contrast,
+static LineGuess guess_row_of_numbers(const TextTable *table, size_t index, Contrast contrast,
                                       bool spaced, bool long_run) {
-    const Cells *cells = cells_of(table, index);
-    const Tally tally = tally_cells(cells, 0);
+    const TextCells *cells = cells_of(table, index);
+    const CellCounts counts = count_cells(cells, 0);
     const bool above_names = is_text_column(table->sample, index + 1, 0);
     if (above_names && table->sample->separator != ' ' &&
         (is_label_name(cells->items[0]) || has_corner(table, index)))
@@ -150,22 +150,22 @@ static LineGuess guess_row_of_numbers(const Table *table, size_t index, Contrast
     if (spaced)
         return (LineGuess){above_names ? LINE_EITHER : LINE_ROW, "its numbers are evenly spaced"};
     const bool alone_whole =
-        contrast.above_reals && tally.whole == tally.of[CELL_NUMBER] && (long_run || above_names);
+        contrast.above_reals && counts.whole == counts.of[CELL_NUMBER] && (long_run || above_names);
     return (LineGuess){LINE_ROW, alone_whole ? "it alone has whole numbers" : NULL};
 }
 
-LineGuess guess_numbered_line(const Table *table, size_t index) {
-    const Sample *sample = table->sample;
-    const Cells *cells = cells_of(table, index);
+LineGuess guess_numbered_line(const TextTable *table, size_t index) {
+    const TableSample *sample = table->sample;
+    const TextCells *cells = cells_of(table, index);
     const Contrast contrast = contrast_with_rows(table, index);
-    const Tally tally = tally_cells(cells, 0);
+    const CellCounts counts = count_cells(cells, 0);
     double start = 0;
     const bool run = is_run(cells, contrast.first, contrast.end, &start) &&
-                     tally.of[CELL_GARBLED] + tally.of[CELL_MISSING] == 0;
+                     counts.of[CELL_MALFORMED] + counts.of[CELL_MISSING] == 0;
     const bool from_zero = run && start == 0 && *cells->items[contrast.first].start == '0';
     const bool long_run = run && contrast.end - contrast.first > 1;
     const bool corner = has_corner(table, index);
-    const bool mostly_names = contrast.names > 2 && contrast.names > tally_values(tally);
+    const bool mostly_names = contrast.names > 2 && contrast.names > counted_values(counts);
     const bool above_names = is_text_column(sample, index + 1, 0);
     const bool above_row_numbers =
         sample->count - index > LEAST_EVIDENCE && column_rise(sample, index + 1, 0) == RISE_BY_ONE;

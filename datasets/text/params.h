@@ -1,5 +1,5 @@
 // The keys with which a user says how a table of vectors or edges is laid out, where its text
-// leaves a doubt.
+// is ambiguous.
 #pragma once
 
 #include "base/params.h"

@@ -1,3 +1,4 @@
+// Copies the first lines of a text table, and chooses the separator that splits them into cells.
 #include "datasets/text/sample.h"
 
 #include "base/memory.h"
@@ -8,26 +9,26 @@
 #define ENOUGH_BYTES MIB
 enum { LEAST_SAMPLED_LINES = 8 };
 
-static void tally_add(Tally *tally, Cell cell) {
+static void count_cell(CellCounts *counts, TextCell cell) {
     Number number;
     const CellKind kind = cell_kind(cell, &number);
-    tally->of[kind]++;
-    tally->whole += kind == CELL_NUMBER && number.whole;
-    tally->quoted += kind == CELL_NUMBER && cell.quoted;
+    counts->of[kind]++;
+    counts->whole += kind == CELL_NUMBER && number.whole;
+    counts->quoted += kind == CELL_NUMBER && cell.quoted;
 }
 
-Tally tally_cells(const Cells *cells, size_t first) {
-    Tally tally = {0};
+CellCounts count_cells(const TextCells *cells, size_t first) {
+    CellCounts counts = {0};
     for (size_t column = first; column < cells->count; column++)
-        tally_add(&tally, cells->items[column]);
-    return tally;
+        count_cell(&counts, cells->items[column]);
+    return counts;
 }
 
-Tally tally_column(const Sample *sample, size_t first, size_t column) {
-    Tally tally = {0};
+CellCounts count_column(const TableSample *sample, size_t first, size_t column) {
+    CellCounts counts = {0};
     for (size_t i = first; i < sample->count; i++)
-        tally_add(&tally, cells_at(&sample->lines[i].cells, column));
-    return tally;
+        count_cell(&counts, cells_at(&sample->lines[i].cells, column));
+    return counts;
 }
 
 static Status copy_line(Line line, Line *copy, Error *error) {
@@ -48,7 +49,7 @@ static char declared_separator(Line line) {
     return declares && line_is_blank((Line){at + length + 1, line.end, 0}) ? at[length] : '\0';
 }
 
-static Status collect(Lines *lines, size_t footer, Sample *sample, Error *error) {
+static Status collect(Lines *lines, size_t footer, TableSample *sample, Error *error) {
     for (size_t bytes = 0; sample->count < MOST_SAMPLED_LINES &&
                            (bytes < ENOUGH_BYTES || sample->count < LEAST_SAMPLED_LINES);) {
         SampledLine *next = &sample->lines[sample->count];
@@ -75,7 +76,7 @@ static Status collect(Lines *lines, size_t footer, Sample *sample, Error *error)
     return STATUS_OK;
 }
 
-static Status split_lines(Sample *sample, char separator, Error *error) {
+static Status split_lines(TableSample *sample, char separator, Error *error) {
     for (SampledLine *at = sample->lines; at < sample->lines + sample->count; at++) {
         TRY(cells_split(at->line, separator, &at->cells, error));
         if (at->cells.count == TOO_MANY_CELLS)
@@ -87,14 +88,14 @@ static Status split_lines(Sample *sample, char separator, Error *error) {
 }
 
 // Whether it parts into cells, with a value among them and none spoiled, but perhaps for a name.
-static bool is_tidy(const Cells *cells) {
-    const Tally all = tally_cells(cells, 0);
+static bool is_tidy(const TextCells *cells) {
+    const CellCounts all = count_cells(cells, 0);
     const bool named = cells->count > 0 && !strchr("+-.0123456789", *cells->items[0].start);
     return cells->count > 1 && all.of[CELL_NUMBER] + all.of[CELL_MISSING] > 0 &&
-           tally_cells(cells, named).of[CELL_GARBLED] == 0;
+           count_cells(cells, named).of[CELL_MALFORMED] == 0;
 }
 
-static bool has_grouped_number(const Cells *cells, char decimal) {
+static bool has_grouped_number(const TextCells *cells, char decimal) {
     for (size_t i = 0; decimal && cells->count > 1 && i < cells->count; i++)
         if (number_ungroup(cells->items[i].start, cells->items[i].end, decimal, &(Ungrouped){0}))
             return true;
@@ -103,19 +104,20 @@ static bool has_grouped_number(const Cells *cells, char decimal) {
 
 // The first that makes most lines tidy: 1,5;2,5 has two numbers, and "Sample 1" before a tab is a
 // name. Failing that, the one that yields the most values, and then the fewest other cells.
-static Status choose_separator(Sample *sample, char decimal, Error *error) {
+static Status choose_separator(TableSample *sample, char decimal, Error *error) {
     size_t most_values = 0, fewest_others = SIZE_MAX;
     for (const char *separator = "\t;,| "; *separator; separator++) {
         TRY(split_lines(sample, *separator, error));
         size_t values = 0, others = 0, tidy = 0, quoted = 0;
         for (size_t i = 0; i < sample->count; i++) {
-            const Cells *cells = &sample->lines[i].cells;
-            const Tally tally = tally_cells(cells, 0);
-            const bool is_prose = tally.of[CELL_WORD] > tally_values(tally) + 1;
-            values += is_prose ? 0 : tally.of[CELL_NUMBER] + tally.of[CELL_MISSING];
-            others += tally.of[CELL_GARBLED] + (tally.of[CELL_NUMBER] ? tally.of[CELL_WORD] : 0);
+            const TextCells *cells = &sample->lines[i].cells;
+            const CellCounts counts = count_cells(cells, 0);
+            const bool is_prose = counts.of[CELL_WORD] > counted_values(counts) + 1;
+            values += is_prose ? 0 : counts.of[CELL_NUMBER] + counts.of[CELL_MISSING];
+            others +=
+                counts.of[CELL_MALFORMED] + (counts.of[CELL_NUMBER] ? counts.of[CELL_WORD] : 0);
             tidy += is_tidy(cells) || has_grouped_number(cells, decimal);
-            quoted += tally.quoted;
+            quoted += counts.quoted;
         }
         // Only quotes let one mark do both jobs.
         if (*separator == decimal && quoted == 0)
@@ -133,8 +135,8 @@ static Status choose_separator(Sample *sample, char decimal, Error *error) {
     return STATUS_OK;
 }
 
-Status sample_take(Input *input, const TableParams *params, Sample *sample, Error *error) {
-    *sample = (Sample){.path = input->path};
+Status sample_take(InputFile *input, const TableParams *params, TableSample *sample, Error *error) {
+    *sample = (TableSample){.path = input->path};
     Lines lines;
     Status status = lines_open(input, &lines, error);
     if (status == STATUS_OK)
@@ -155,7 +157,7 @@ Status sample_take(Input *input, const TableParams *params, Sample *sample, Erro
     return STATUS_OK;
 }
 
-void sample_destroy(Sample *sample) {
+void sample_destroy(TableSample *sample) {
     for (SampledLine *at = sample->lines; at < sample->lines + MOST_SAMPLED_LINES; at++) {
         free((char *)at->line.start);
         free((char *)at->comment.start);

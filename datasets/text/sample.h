@@ -11,7 +11,7 @@ enum { MOST_SAMPLED_LINES = 128 };
 typedef struct {
     Line line;
     Line comment; // the last one since the line before, without its #; or with no `start`
-    Cells cells;
+    TextCells cells;
 } SampledLine;
 
 typedef struct {
@@ -20,25 +20,25 @@ typedef struct {
     size_t count;
     size_t declaration; // the line that says "sep=;", or 0
     char separator;
-} Sample;
+} TableSample;
 
 // Refuses a file that has no such line.
-MUST_CHECK Status sample_take(Input *input, const TableParams *params, Sample *sample,
+MUST_CHECK Status sample_take(InputFile *input, const TableParams *params, TableSample *sample,
                               Error *error);
-void sample_destroy(Sample *sample);
+void sample_destroy(TableSample *sample);
 
 // How many cells are of each kind.
 typedef struct {
     size_t of[CELL_WORD + 1];
     size_t whole, quoted; // of the numbers
-} Tally;
+} CellCounts;
 
-Tally tally_cells(const Cells *cells, size_t first);
+CellCounts count_cells(const TextCells *cells, size_t first);
 
 // Over the lines from `first` on.
-Tally tally_column(const Sample *sample, size_t first, size_t column);
+CellCounts count_column(const TableSample *sample, size_t first, size_t column);
 
 // The cells that are, or were meant to be, values.
-static inline size_t tally_values(Tally tally) {
-    return tally.of[CELL_NUMBER] + tally.of[CELL_MISSING] + tally.of[CELL_GARBLED];
+static inline size_t counted_values(CellCounts counts) {
+    return counts.of[CELL_NUMBER] + counts.of[CELL_MISSING] + counts.of[CELL_MALFORMED];
 }

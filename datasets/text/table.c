@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool is_label_name(Cell name) {
+bool is_label_name(TextCell name) {
     static const char *const whole_names[] = {
         "#",         "no",       "no.",        "nr",           "nr.",        "row",
         "row.names", "rownames", "rowid",      "rownum",       "row_number", "row number",
@@ -13,7 +13,7 @@ bool is_label_name(Cell name) {
         "target",    "category", "cluster",    "query",        "item",       "vertex",
         "...1",      "level_0",  "unnamed: 0", "unnamed: 0.1", NULL};
     static const char *const endings[] = {"id", "ids", "idx", "index", NULL};
-    Cell last_word = {name.end, name.end, false};
+    TextCell last_word = {name.end, name.end, false};
     while (last_word.start > name.start && !strchr("_ .-", last_word.start[-1]))
         last_word.start--;
     // A "refractive index" is a measurement.
@@ -25,13 +25,13 @@ bool is_label_name(Cell name) {
 }
 
 // Among names of rows, as among the words of a language, a few may read as numbers.
-bool is_text_column(const Sample *sample, size_t first, size_t column) {
-    const Tally tally = tally_column(sample, first, column);
-    return tally.of[CELL_WORD] > tally.of[CELL_NUMBER] + tally.of[CELL_GARBLED] &&
-           (column == 0 || tally.of[CELL_NUMBER] <= tally.of[CELL_WORD] / 4);
+bool is_text_column(const TableSample *sample, size_t first, size_t column) {
+    const CellCounts counts = count_column(sample, first, column);
+    return counts.of[CELL_WORD] > counts.of[CELL_NUMBER] + counts.of[CELL_MALFORMED] &&
+           (column == 0 || counts.of[CELL_NUMBER] <= counts.of[CELL_WORD] / 4);
 }
 
-Rise column_rise(const Sample *sample, size_t first, size_t column) {
+Rise column_rise(const TableSample *sample, size_t first, size_t column) {
     Rise rise = RISE_BY_ONE;
     double last = 0;
     for (size_t i = first; i < sample->count; i++) {
@@ -46,14 +46,14 @@ Rise column_rise(const Sample *sample, size_t first, size_t column) {
     return rise;
 }
 
-void table_warn(Table *table, size_t line, size_t column, const char *format, ...) {
-    Error doubt;
+void table_warn(TextTable *table, size_t line, size_t column, const char *format, ...) {
+    Error ambiguity;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(doubt.message, sizeof doubt.message, format, arguments);
+    vsnprintf(ambiguity.message, sizeof ambiguity.message, format, arguments);
     va_end(arguments);
-    blame_place(table->sample->path, line, column, &doubt);
+    blame_place(table->sample->path, line, column, &ambiguity);
     if (*table->warning->message)
-        error_prefix(&doubt, "%s\n", table->warning->message);
-    *table->warning = doubt;
+        error_prefix(&ambiguity, "%s\n", table->warning->message);
+    *table->warning = ambiguity;
 }

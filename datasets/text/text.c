@@ -1,4 +1,6 @@
-// A sample gives the table's layout, a quick pass counts the rows wanted, and another reads them.
+// Reads a text table of vectors in three steps. A sample of the first lines gives the separator,
+// the header and the columns. A quick pass then counts the rows that are wanted, so that memory is
+// allocated once, and a second pass parses them.
 #include "datasets/text/text.h"
 
 #include "base/memory.h"
@@ -8,18 +10,18 @@
 #include <string.h>
 
 typedef struct {
-    Table table;
+    TextTable table;
     Lines lines;
     Line line;
-    Cells cells;
+    TextCells cells;
     double *values;
     LastRow last;
     char mark;        // the decimal mark, as given or once a number has had one
     size_t mark_line; // of that number
     bool header_repeated;
-} Reader;
+} TableReader;
 
-static Status split_line(Reader *reader, Error *error) {
+static Status split_line(TableReader *reader, Error *error) {
     TRY(cells_split(reader->line, reader->table.sample->separator, &reader->cells, error));
     cells_ungroup(&reader->cells, given_decimal(reader->table.params));
     return STATUS_OK;
@@ -27,8 +29,8 @@ static Status split_line(Reader *reader, Error *error) {
 
 // Each part that is appended to a file may bring its header, and pandas' would pass for a row.
 // Where it took header=yes to tell the header from the integers below, a point may well equal it.
-static Status check_for_header(Reader *reader, Error *error) {
-    Table *table = &reader->table;
+static Status check_for_header(TableReader *reader, Error *error) {
+    TextTable *table = &reader->table;
     const Line header = table->header_line, line = reader->line;
     if (!header.start || line.end - line.start != header.end - header.start ||
         memcmp(line.start, header.start, (size_t)(line.end - line.start)) != 0 ||
@@ -36,7 +38,7 @@ static Status check_for_header(Reader *reader, Error *error) {
         return STATUS_OK;
     reader->header_repeated = true;
     if (table->params->header != HEADER_YES || cell_length(reader->cells.items[0]) == 0 ||
-        tally_rows(table, table->width - 1).whole < sampled_rows(table))
+        count_column_in_rows(table, table->width - 1).whole < sampled_rows(table))
         return FAIL_IN(table->sample->path, line.number, 0, error,
                        "the header again, as where tables were joined; remove this line");
     if (table->width > 2)
@@ -47,14 +49,14 @@ static Status check_for_header(Reader *reader, Error *error) {
 }
 
 // In a table of one column, pandas writes a missing value as "".
-static bool is_passed_over(const Table *table, Line line) {
+static bool is_passed_over(const TextTable *table, Line line) {
     return line.number <= table->last_top_line ||
            (line_is_blank(line) && !(table->width == 1 && *line.start == '"'));
 }
 
 // Where rows have names, a name may start as a comment does, or be nothing else.
-static Status is_row(Reader *reader, bool *row, Error *error) {
-    const Table *table = &reader->table;
+static Status is_row(TableReader *reader, bool *row, Error *error) {
+    const TextTable *table = &reader->table;
     *row = !is_passed_over(table, reader->line);
     if (!*row || !line_is_comment(reader->line))
         return STATUS_OK;
@@ -66,16 +68,17 @@ static Status is_row(Reader *reader, bool *row, Error *error) {
     if (table->roles[0] != COLUMN_NAMES)
         return STATUS_OK;
     TRY(split_line(reader, error));
-    const Tally tally = tally_cells(&reader->cells, 1);
-    const Cell name = reader->cells.items[0];
-    *row = 2 * tally_values(tally) > table->dim && tally.of[CELL_WORD] <= tally_values(tally) &&
+    const CellCounts counts = count_cells(&reader->cells, 1);
+    const TextCell name = reader->cells.items[0];
+    *row = 2 * counted_values(counts) > table->dim &&
+           counts.of[CELL_WORD] <= counted_values(counts) &&
            !(cell_length(name) > 1 && name.start[1] == ' ') &&
            is_text_column(table->sample, table->first_row, 0);
     return STATUS_OK;
 }
 
 // `line` has no `start` after the last row.
-static Status next_row(Reader *reader, Error *error) {
+static Status next_row(TableReader *reader, Error *error) {
     for (bool row = false; !row;) {
         TRY(lines_next(&reader->lines, &reader->line, error));
         if (!reader->line.start)
@@ -87,15 +90,15 @@ static Status next_row(Reader *reader, Error *error) {
 
 // Between spaces, a cell too few or too many could move a column that the key leaves out, which may
 // hold anything, into the place of a value.
-static bool needs_every_cell(const Table *table) {
+static bool needs_every_cell(const TextTable *table) {
     const size_t names = table->roles[0] == COLUMN_NAMES;
     return table->params->columns && table->sample->separator == ' ' &&
            table->dim + names < table->width;
 }
 
 // A few of GloVe's words have spaces in them. Returns how many cells too many that makes.
-static size_t words_in_name(const Reader *reader) {
-    const Table *table = &reader->table;
+static size_t words_in_name(const TableReader *reader) {
+    const TextTable *table = &reader->table;
     if (table->sample->separator != ' ' || table->roles[0] != COLUMN_NAMES ||
         reader->cells.count <= table->width || needs_every_cell(table))
         return 0;
@@ -106,14 +109,14 @@ static size_t words_in_name(const Reader *reader) {
     return extra;
 }
 
-static Status check_width(const Reader *reader, size_t count, Error *error) {
-    const Table *table = &reader->table;
+static Status check_width(const TableReader *reader, size_t count, Error *error) {
+    const TextTable *table = &reader->table;
     size_t needed = table->width;
     while (table->roles[needed - 1] != COLUMN_VALUES && !needs_every_cell(table))
         needed--;
     if (count <= table->width && count + reader->cells.padding >= needed)
         return STATUS_OK;
-    const Cell whole = {reader->line.start, reader->line.end, false};
+    const TextCell whole = {reader->line.start, reader->line.end, false};
     return FAIL_IN(table->sample->path, reader->line.number, min_size(count, table->width) + 1,
                    error,
                    "this row (\"%s\") has %zu column%s, but the table has %zu; give every row "
@@ -123,8 +126,8 @@ static Status check_width(const Reader *reader, size_t count, Error *error) {
 }
 
 // Says why a cell is no number, and names a key that would explain it.
-static Status refuse_cell(const Reader *reader, Cell cell, Error *error) {
-    const Table *table = &reader->table;
+static Status refuse_cell(const TableReader *reader, TextCell cell, Error *error) {
+    const TextTable *table = &reader->table;
     const bool grouped = number_ungroup(cell.start, cell.end, '.', &(Ungrouped){0}) ||
                          number_ungroup(cell.start, cell.end, ',', &(Ungrouped){0});
     const bool may_be_header = reader->line.number == first_line(table) && !table->header.count &&
@@ -139,7 +142,7 @@ static Status refuse_cell(const Reader *reader, Cell cell, Error *error) {
                                 : "");
 }
 
-static Status read_value(Reader *reader, Cell cell, double *value, Error *error) {
+static Status read_value(TableReader *reader, TextCell cell, double *value, Error *error) {
     Number number;
     if (!number_parse(cell.start, cell.end, &number))
         return refuse_cell(reader, cell, error);
@@ -167,13 +170,13 @@ static Status read_value(Reader *reader, Cell cell, double *value, Error *error)
     return STATUS_OK;
 }
 
-static Status read_row(Reader *reader, Error *error) {
-    const Table *table = &reader->table;
+static Status read_row(TableReader *reader, Error *error) {
+    const TextTable *table = &reader->table;
     TRY(split_line(reader, error));
     const size_t shift = words_in_name(reader);
     TRY(check_width(reader, reader->cells.count - shift, error));
     for (size_t column = 0; column < table->width; column++) {
-        const Cell cell = cells_at(&reader->cells, column + shift);
+        const TextCell cell = cells_at(&reader->cells, column + shift);
         Status status = STATUS_OK;
         if (table->roles[column] == COLUMN_VALUES)
             status = read_value(reader, cell, &reader->values[table->dimensions[column]], error);
@@ -191,8 +194,8 @@ static Status read_row(Reader *reader, Error *error) {
 
 // Stops at a line too short to be a row, which reading will refuse, so that the memory asked for
 // stays in proportion to the file.
-static Status count_rows(Reader *reader, size_t most, size_t *rows, Error *error) {
-    const Table *table = &reader->table;
+static Status count_rows(TableReader *reader, size_t most, size_t *rows, Error *error) {
+    const TextTable *table = &reader->table;
     const size_t footer = footer_lines(table->params);
     size_t lines = 0;
     for (; lines < footer || lines - footer < most; lines++) {
@@ -206,24 +209,24 @@ static Status count_rows(Reader *reader, size_t most, size_t *rows, Error *error
         return FAIL(error, STATUS_BAD_INPUT, "%s has no rows above a footer of %zu; lower footer",
                     table->sample->path, footer);
     *rows = lines - footer;
-    if (table->promised_rows && *rows < most && *rows != table->promised_rows)
+    if (table->declared_rows && *rows < most && *rows != table->declared_rows)
         return FAIL_IN(table->sample->path, table->last_top_line, 1, error,
                        "this promises %zu rows, but the file has %zu; if it was cut off, copy it "
                        "again, or else correct the count",
-                       table->promised_rows, *rows);
+                       table->declared_rows, *rows);
     return STATUS_OK;
 }
 
-static Status read_table(Input *input, Reader *reader, Sink *sink, Error *error) {
+static Status read_table(InputFile *input, TableReader *reader, Sink *sink, Error *error) {
     TRY(find_header(&reader->table, error));
     TRY(find_columns(&reader->table, error));
     const size_t dim = reader->table.dim;
     size_t rows = 0;
     TRY(lines_open(input, &reader->lines, error));
-    TRY(count_rows(reader, max_size(sink->most_rows, 1), &rows, error));
+    TRY(count_rows(reader, max_size(sink->request.most_rows, 1), &rows, error));
     lines_close(&reader->lines);
 
-    TRY(sink_start(sink, rows, dim, error));
+    TRY(sink_start(sink, rows, dim, ELEMENT_FLOAT32, error));
     TRY(ALLOCATE(reader->values, dim, error));
     reader->last = (LastRow){.cells = &reader->cells, .values = reader->values};
     TRY(ALLOCATE(reader->last.sums, dim, error));
@@ -238,21 +241,21 @@ static Status read_table(Input *input, Reader *reader, Sink *sink, Error *error)
         TRY(sink_put(sink, reader->values, dim, row * dim, 1, error));
         note_row(&reader->table, reader->line.number, &reader->last);
     }
-    if (rows >= sink->most_rows)
+    if (rows >= sink->request.most_rows)
         return STATUS_OK;
     TRY(check_first_row(&reader->table, rows, error));
     return check_last_row(&reader->table, &reader->last, error);
 }
 
-Status text_read(Input *input, Sink *sink, Error *error) {
-    Sample sample;
-    Reader reader = {.table = {.sample = &sample,
-                               .params = sink->params,
-                               .of_ids = sink->part == PART_TRUTH,
-                               .of_labels = sink->of_labels,
-                               .warning = &sink->warning},
-                     .mark = given_decimal(sink->params)};
-    Status status = sample_take(input, sink->params, &sample, error);
+Status text_read(InputFile *input, Sink *sink, Error *error) {
+    TableSample sample;
+    TableReader reader = {.table = {.sample = &sample,
+                                    .params = sink->request.params,
+                                    .of_ids = sink->request.part == PART_TRUTH,
+                                    .of_labels = sink->of_labels,
+                                    .warning = &sink->warning},
+                          .mark = given_decimal(sink->request.params)};
+    Status status = sample_take(input, sink->request.params, &sample, error);
     if (status == STATUS_OK)
         status = read_table(input, &reader, sink, error);
     lines_close(&reader.lines);

@@ -4,4 +4,4 @@
 #include "datasets/input.h"
 #include "datasets/sink.h"
 
-MUST_CHECK Status text_read(Input *input, Sink *sink, Error *error);
+MUST_CHECK Status text_read(InputFile *input, Sink *sink, Error *error);

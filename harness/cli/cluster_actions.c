@@ -33,14 +33,14 @@ static Status read_true_labels(ClusterJob *job, size_t items, Error *error) {
 }
 
 static void warn_of_zeros(const char *metric, const Matrix *data) {
-    warn_of_zero_vectors((Metric)name_index(metric_names, metric), data, NULL);
+    warn_of_zero_vectors((Metric)name_index(metric_names, metric), vectors_of(data), NULL);
 }
 
 // Reads the vectors first, so that an addition keeps others waiting no longer than it has to.
 static Status load_with_data(ClusterJob *job, bool edit, Error *error) {
     const char *model = job->arguments->operands[0], *data = job->arguments->operands[1];
     TRY(cluster_check_files(job->arguments, error));
-    TRY(read_given_vectors(&job->arguments->overrides, data, &job->data, NULL, NULL, error));
+    TRY(read_given_matrix(&job->arguments->overrides, data, &job->data, error));
     TRY(cluster_load(job, edit, error));
     if (job->data.dim != job->stats->dim)
         return FAIL(error, STATUS_BAD_INPUT,
@@ -138,7 +138,7 @@ static Status check_fit(const ClusterJob *job, Error *error) {
 Status cluster_fit(ClusterJob *job, Error *error) {
     const char *data = job->arguments->operands[0], *model = argument(job->arguments, "--model");
     TRY(check_fit(job, error));
-    TRY(read_given_vectors(&job->arguments->overrides, data, &job->data, NULL, NULL, error));
+    TRY(read_given_matrix(&job->arguments->overrides, data, &job->data, error));
     TRY(read_true_labels(job, job->data.rows, error));
     if (!arguments_give(job->arguments, "metric")) {
         Metric metric;

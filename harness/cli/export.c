@@ -25,11 +25,12 @@ static const ParamTable truth_params = PARAM_TABLE(TruthParams, truth_entries);
 
 typedef struct {
     const char *path, *queries_path; // the second may be NULL
-    bool whole;                      // the one file takes queries and truth too
+    bool hdf5;                       // the one file takes queries and truth too
     Dataset dataset;
     TruthParams params;
     Device cpu;
-    Matrix base, queries;
+    Vectors base; // float32, the one type that is written
+    Matrix queries;
     Neighbours truth;
 } Writer;
 
@@ -40,23 +41,23 @@ static Status check_paths(const Export *export, const Arguments *arguments, Writ
                     "--out is missing; name the file to write, as in --out base.npy");
     TRY(arguments_check_files(arguments, (const char *const[]){"--out", export->queries_flag, NULL},
                               (const char *const[]){export->base, export->queries, NULL}, error));
-    writer->whole = hdf5_is_named(writer->path);
-    if (writer->whole && ends_with(writer->path, ".gz"))
+    writer->hdf5 = hdf5_is_named(writer->path);
+    if (writer->hdf5 && ends_with(writer->path, ".gz"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "cannot write %s, since nothing reads gzipped HDF5; drop the .gz",
                     writer->path);
-    if (!writer->whole && !array_is_named(writer->path))
+    if (!writer->hdf5 && !array_is_named(writer->path))
         return FAIL(error, STATUS_BAD_INPUT,
                     "the name %s asks for no format; end it in .npy, .fvecs, .fbin, .idx, .csv, "
                     ".tsv or .hdf5",
                     writer->path);
-    if (writer->whole)
+    if (writer->hdf5)
         TRY(hdf5_check_available(writer->path, error));
-    TRY(writer->whole ? output_check(writer->path, error)
-                      : array_check_writable(writer->path, 'f', error));
+    TRY(writer->hdf5 ? output_check(writer->path, error)
+                     : array_check_writable(writer->path, 'f', error));
     if (writer->queries_path)
         return array_check_writable(writer->queries_path, 'f', error);
-    if (export->queries && !writer->whole)
+    if (export->queries && !writer->hdf5)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--queries names a file to read, and %s has no place for queries; write "
                     ".hdf5, or name a file for them with %s",
@@ -76,13 +77,13 @@ static Status inspect(const Export *export, const Arguments *arguments, Writer *
     if (export->queries)
         json_set(dataset->settings, "queries", cJSON_CreateString(export->queries));
     // Only truth has a metric, so nothing else needs to understand an input's.
-    if (!writer->whole || arguments_give(arguments, "metric"))
+    if (!writer->hdf5 || arguments_give(arguments, "metric"))
         settings_copy(dataset->settings, &ann_data_params, dataset->given);
-    if (!writer->whole && (arguments_give(arguments, "metric") || arguments_give(arguments, "k")))
+    if (!writer->hdf5 && (arguments_give(arguments, "metric") || arguments_give(arguments, "k")))
         console_warn("the metric and k have no effect on %s: only .hdf5 holds truth", writer->path);
 
-    cJSON *questions =
-        cJSON_Parse(writer->whole || writer->queries_path ? "[{\"mode\": \"query\"}]" : "[]");
+    cJSON *questions = cJSON_Parse(
+        writer->hdf5 || writer->queries_path ? "[{\"mode\": \"query\", \"k\": 1}]" : "[]");
     const Status status = ann_inspect(dataset, questions, error);
     cJSON_Delete(questions);
     return status;
@@ -91,7 +92,7 @@ static Status inspect(const Export *export, const Arguments *arguments, Writer *
 static Status choose_depth(Writer *writer, Error *error) {
     const size_t n = writer->dataset.shape.n;
     settings_fill(writer->dataset.settings, &truth_params, &writer->params);
-    if (!writer->whole)
+    if (!writer->hdf5)
         writer->params.k = 0;
     else if (writer->params.k == 0)
         writer->params.k = min_size(USUAL_DEPTH, n);
@@ -106,22 +107,19 @@ static Status check_memory(const Writer *writer, Error *error) {
     const size_t vectors = (shape->n + shape->queries) * (shape->dim + 1) * sizeof(float);
     const size_t truth = shape->queries * writer->params.k * (sizeof(int32_t) + sizeof(float));
     // The search for the truth keeps a copy of the points.
-    return memory_check((writer->whole ? 2 : 1) * vectors + truth, memory_limit(), error);
+    return memory_check((writer->hdf5 ? 2 : 1) * vectors + truth, memory_limit(), error);
 }
 
-static Status write_vectors(const char *path, const Matrix *vectors, Error *error) {
-    TRY(array_write(path, 'f', vectors->values, vectors->rows, vectors->dim, error));
-    console_note("Wrote %zu × %zu to %s", vectors->rows, vectors->dim, path);
+static Status write_vectors(const char *path, Vectors vectors, Error *error) {
+    TRY(array_write(path, 'f', vectors.values, vectors.rows, vectors.dim, error));
+    console_note("Wrote %zu × %zu to %s", vectors.rows, vectors.dim, path);
     return STATUS_OK;
 }
 
-static Status write_whole(Writer *writer, Error *error) {
-    const TruthRequest request = {.metric = writer->params.metric,
-                                  .base = &writer->base,
-                                  .queries = &writer->queries,
-                                  .k = writer->params.k,
-                                  .cpu = &writer->cpu};
-    warn_of_zero_vectors(request.metric, request.base, request.queries);
+static Status write_hdf5(Writer *writer, Error *error) {
+    const TruthRequest request = {writer->params.metric, &writer->base, &writer->queries,
+                                  writer->params.k, &writer->cpu};
+    warn_of_zero_vectors(request.metric, writer->base, request.queries);
     TRY(neighbours_create(writer->queries.rows, request.k, &writer->truth, error));
     TRY(truth_compute(&request, &writer->truth, error));
     TRY(hdf5_write(writer->path, request.metric, request.base, request.queries, &writer->truth,
@@ -139,14 +137,14 @@ static Status write_files(const Export *export, const Arguments *arguments, Writ
     TRY(choose_depth(writer, error));
     TRY(check_memory(writer, error));
     TRY(device_open_from(NULL, writer->dataset.settings, &writer->cpu, error));
-    TRY(ann_read_source(&writer->dataset, &writer->base, &writer->queries, &(const char *){NULL},
-                        error));
+    TRY(ann_read_source(&writer->dataset, KEEP_FLOAT32, &writer->base, &writer->queries, error));
     if (cJSON_IsTrue(json_get(writer->dataset.description, "held_out")))
         console_note("Holding %zu rows out of the base as queries", writer->queries.rows);
-    TRY(writer->whole ? write_whole(writer, error)
-                      : write_vectors(writer->path, &writer->base, error));
-    return writer->queries_path ? write_vectors(writer->queries_path, &writer->queries, error)
-                                : STATUS_OK;
+    TRY(writer->hdf5 ? write_hdf5(writer, error)
+                     : write_vectors(writer->path, writer->base, error));
+    return writer->queries_path
+               ? write_vectors(writer->queries_path, vectors_of(&writer->queries), error)
+               : STATUS_OK;
 }
 
 Status export_dataset(const Export *export, const Arguments *arguments, Error *error) {
@@ -157,7 +155,7 @@ Status export_dataset(const Export *export, const Arguments *arguments, Error *e
                                  .description = cJSON_CreateObject()}};
     const Status status = write_files(export, arguments, &writer, error);
     neighbours_destroy(&writer.truth);
-    matrix_destroy(&writer.base);
+    vectors_destroy(&writer.base);
     matrix_destroy(&writer.queries);
     device_close(&writer.cpu);
     cJSON_Delete(writer.dataset.settings);

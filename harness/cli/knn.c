@@ -42,7 +42,9 @@ typedef struct {
     const IndexType *type;
     const char *ids_path, *distances_path, *graph_path; // each may be NULL
     bool exclude_self;
-    Matrix base, queries; // without queries, the base serves
+    Vectors base;
+    MappedFile file; // of the base, if that is mapped
+    Matrix queries;  // without queries, the base serves
     cJSON *settings;
     KnnParams params;
     void *index_params;
@@ -74,19 +76,15 @@ static Status open_files(Knn *knn, Error *error) {
         console_note("The queries are \"test\" in %s", base);
         queries = base;
     }
-    return read_given_vectors(&arguments->overrides, base, &knn->base, queries, &knn->queries,
-                              error);
-}
-
-static const Matrix *queries_of(const Knn *knn) {
-    return knn->queries.values ? &knn->queries : &knn->base;
+    return read_given_vectors(&arguments->overrides, base, &knn->base, &knn->file, queries,
+                              &knn->queries, error);
 }
 
 // Finds the parameters, and the shape with the k that the index is asked for.
 static Status resolve(Knn *knn, DataShape *shape, Error *error) {
     *shape = (DataShape){.n = knn->base.rows,
                          .dim = knn->base.dim,
-                         .queries = queries_of(knn)->rows,
+                         .queries = knn->queries.values ? knn->queries.rows : knn->base.rows,
                          .k = knn->exclude_self};
     const Tables tables = {
         {&knn_params, &knn->type->params, &device_params, &host_params, &table_params}};
@@ -124,7 +122,7 @@ static Status search(Knn *knn, Error *error) {
     knn->job = (KnnJob){.type = knn->type,
                         .params = knn->index_params,
                         .input = {.device = &knn->device,
-                                  .base = vectors_of(&knn->base),
+                                  .base = vectors_borrow(&knn->base),
                                   .metric = knn->params.metric},
                         .queries = knn->queries.values ? &knn->queries : NULL,
                         .shape = shape,
@@ -132,7 +130,7 @@ static Status search(Knn *knn, Error *error) {
                         .search_given = search_is_given(knn),
                         .target = knn->params.target};
     TRY(knn_job_check(&knn->job, error));
-    warn_of_zero_vectors(knn->params.metric, &knn->base, &knn->queries);
+    warn_of_zero_vectors(knn->params.metric, knn->base, &knn->queries);
     // These pages take no memory until the search writes them, after the build's peak.
     TRY(neighbours_create(shape.queries, shape.k, &knn->found, error));
     return knn_job_run(&knn->job, &knn->found, &knn->outcome, error);
@@ -167,7 +165,7 @@ static Status report_recall(Knn *knn, Error *error) {
     if (outcome->method == KNN_AS_TOLD)
         TRY(knn_job_sample(&knn->job, &outcome->sample, error));
     Score score;
-    TRY(score_sample(&outcome->sample, &knn->found, &score, error));
+    TRY(score_sample(&outcome->sample, knn->job.input.store.codes, &knn->found, &score, error));
     console_note(
         "recall@%zu: %.4f (95%% interval %.4f to %.4f), on a sample of %zu of the %zu queries", k,
         score.recall, score.recall_low, score.recall_high, outcome->sample.queries.rows,
@@ -215,10 +213,14 @@ static Status run(const Arguments *arguments, Error *error) {
     TRY_OR_DONE(open_files(&knn, error));
     TRY_OR_DONE(search(&knn, error));
     if (!knn.type->exhaustive)
-        TRY_OR_DONE(report_recall(&knn, error));
+        status = report_recall(&knn, error);
+    if (mapped_file_check(&knn.file, error) != STATUS_OK)
+        status = STATUS_BAD_INPUT; // which would also explain a wrong answer
+    TRY_OR_DONE(status);
     TRY_OR_DONE(write_neighbours(&knn, error));
 done:
-    matrix_destroy(&knn.base);
+    vectors_destroy(&knn.base);
+    mapped_file_close(&knn.file);
     matrix_destroy(&knn.queries);
     neighbours_destroy(&knn.found);
     recall_sample_destroy(&knn.outcome.sample);

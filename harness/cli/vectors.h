@@ -1,10 +1,16 @@
-// Reads the vectors that a command line names, as its keys of table_params say.
+// Reads the vectors that a command line names, as its keys of table_params say. Overrides of other
+// tables are ignored.
 #pragma once
 
 #include "datasets/read.h"
 #include "harness/config/override.h"
 
-// Without a `queries_path`, `queries` is left alone. Overrides of other tables are ignored.
+// The base keeps its type, and may be mapped from `file`, as for vectors_read(). Without a
+// `queries_path`, `queries` is left alone.
 MUST_CHECK Status read_given_vectors(const Overrides *overrides, const char *base_path,
-                                     Matrix *base, const char *queries_path, Matrix *queries,
-                                     Error *error);
+                                     Vectors *base, MappedFile *file, const char *queries_path,
+                                     Matrix *queries, Error *error);
+
+// One file, as float32 in memory.
+MUST_CHECK Status read_given_matrix(const Overrides *overrides, const char *path, Matrix *matrix,
+                                    Error *error);

@@ -237,6 +237,7 @@ void grid_destroy(Grid *grid) {
         cJSON_Delete(grid->datasets[i]->settings);
         cJSON_Delete(grid->datasets[i]->given);
         cJSON_Delete(grid->datasets[i]->description);
+        mapped_file_close(&grid->datasets[i]->file);
         free(grid->datasets[i]);
     }
     free(grid->cells);

@@ -2,6 +2,7 @@
 // saving belong to the runner, and tables to the report; neither knows one suite from another.
 #pragma once
 
+#include "datasets/mapped_file.h"
 #include "harness/model/settings.h"
 #include "harness/support/prose.h"
 #include "kernels/scan_memory.h"
@@ -66,6 +67,9 @@ typedef struct {
     // For rows: `inspect` starts it, and `load` adds the fingerprint. Datasets with one fingerprint
     // may differ in a "variant", which labels then show.
     cJSON *description;
+    ElementType element; // in which the ann suite keeps the base
+    size_t row_gap;      // bytes between the base's rows, if they are mapped
+    MappedFile file;     // of the base, which `load` keeps open for the workers that map it
 } Dataset;
 
 // Some of a dataset's queries, counted along one fixed shuffle of them all.

@@ -162,6 +162,7 @@ Status runner_run(const Plan *plan, RunFolder *folder, Error *error) {
         if (status == STATUS_OK) {
             status = run_dataset(&runner, steps, error);
             close(runner.dataset);
+            mapped_file_close(&steps.first->cell->dataset->file);
         }
     }
     progress_end();

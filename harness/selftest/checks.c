@@ -89,7 +89,8 @@ static Status judge(const Fixture *fixture, size_t query, const int32_t *candida
     }
     Matrix rows;
     TRY(matrix_gather(&fixture->base, candidates, count, &rows, error));
-    const bool nearest = reference_confirms(fixture->metric, &rows, vector, places, filled);
+    const Vectors listed = vectors_of(&rows);
+    const bool nearest = reference_confirms(fixture->metric, &listed, vector, places, filled);
     matrix_destroy(&rows);
     return nearest ? STATUS_OK
                    : FAIL(error, STATUS_WRONG,

@@ -85,9 +85,9 @@ static Status check_mode(const Fixture *fixture, Mode mode, Error *error) {
                       : index_search(&fixture->index,
                                      &(SearchRequest){mode, *queries, &fixture->params}, &found,
                                      &(uint64_t){0}, error));
-    TRY_OR_DONE(score_answer(
-        &(Answer){on_cpu.metric, fixture->base, *queries, truth.ids, truth.k, &found, NULL}, &score,
-        error));
+    TRY_OR_DONE(score_answer(&(Answer){on_cpu.metric, vectors_of(&fixture->base),
+                                       vectors_of(queries), truth.ids, truth.k, .found = &found},
+                             &score, error));
     if (score.recall < LEAST_RECALL || score.repeated > 0 || (exact && score.clear_misses > 0))
         status = FAIL(error, STATUS_WRONG, "the %s has a recall of %.3f, and %zu repeated ids",
                       mode == MODE_QUERY ? "search" : "graph", score.recall, score.repeated);

@@ -4,6 +4,7 @@
 #include "datasets/generator.h"
 #include "harness/suites/warnings.h"
 
+#define XXH_STATIC_LINKING_ONLY // for a state on the stack
 #include <xxhash.h>
 
 bool source_after(const Kind *files, size_t index, Kind *source) {
@@ -33,15 +34,15 @@ static TableParams table_params_of(const Dataset *dataset) {
 }
 
 Status source_inspect_file(const Dataset *dataset, const char *path, FilePart part,
-                           const char *count_name, size_t count, Matrix *shape, Error *error) {
+                           const char *count_name, size_t count, Vectors *shape, Error *error) {
     const TableParams params = table_params_of(dataset);
     const cJSON *settings = dataset->settings;
     const char *other =
         json_text(settings, *json_text(settings, "queries") ? "queries" : "additions");
     const char *const paths[] = {json_text(settings, "base"), *other ? other : NULL, NULL};
     TRY(vectors_check_params(paths, &params, error));
-    TRY(vectors_read(path, part, &params, count ? count : SIZE_MAX, false, shape, &(Doubts){0},
-                     error));
+    const ReadRequest request = {path, part, &params, count ? count : SIZE_MAX, KEEP_NOTHING, NULL};
+    TRY(vectors_read(&request, shape, &(ReadWarnings){0}, error));
     if (count > shape->rows)
         return FAIL(error, STATUS_BAD_INPUT, "%s is %zu, but %s has only %zu rows; lower it",
                     count_name, count, path, shape->rows);
@@ -96,14 +97,24 @@ void source_describe(Dataset *dataset, const char *others) {
         cJSON_AddStringToObject(description, "generator", dataset->source.name);
 }
 
-Status source_read(const Dataset *dataset, const char *path, FilePart part, size_t rows, size_t dim,
-                   Matrix *vectors, Error *error) {
+Status source_read_vectors(const Dataset *dataset, ReadRequest request, size_t dim,
+                           Vectors *vectors, Error *error) {
     const TableParams params = table_params_of(dataset);
-    TRY(read_and_warn(path, part, &params, rows, vectors, error));
-    if (vectors->rows != rows || vectors->dim != dim)
+    request.params = &params;
+    TRY(read_and_warn(&request, vectors, error));
+    if (vectors->rows != request.most_rows || vectors->dim != dim)
         return FAIL(error, STATUS_BAD_INPUT, "%s has changed since the run began; start it again",
-                    path);
+                    request.path);
     return STATUS_OK;
+}
+
+Status source_read(const Dataset *dataset, const char *path, FilePart part, size_t rows, size_t dim,
+                   Matrix *matrix, Error *error) {
+    const ReadRequest request = {path, part, .most_rows = rows, .keep = KEEP_FLOAT32};
+    Vectors vectors;
+    const Status status = source_read_vectors(dataset, request, dim, &vectors, error);
+    *matrix = vectors_matrix(&vectors);
+    return status;
 }
 
 Status source_read_labels(const char *path, const char *base, size_t rows, bool whole,
@@ -127,11 +138,21 @@ void source_set_fingerprint(Dataset *dataset, const char *of_content, const int3
     free(fingerprint.bytes);
 }
 
-char *content_fingerprint(const Matrix *base, const Matrix *queries) {
-    const XXH128_hash_t of_base =
-        XXH3_128bits_withSeed(base->values, matrix_bytes(base), base->dim);
-    const XXH128_hash_t of_queries =
-        XXH3_128bits_withSeed(queries->values, matrix_bytes(queries), of_base.low64);
+static XXH128_hash_t hash_as_float32(const Vectors *vectors, XXH64_hash_t seed) {
+    if (vectors_are_matrix(vectors))
+        return XXH3_128bits_withSeed(vectors->values, vectors_bytes(vectors), seed);
+    float buffer[MAX_DIM];
+    XXH3_state_t state = {0};
+    XXH3_128bits_reset_withSeed(&state, seed);
+    for (size_t row = 0; row < vectors->rows; row++)
+        XXH3_128bits_update(&state, vectors_row(vectors, row, buffer),
+                            vectors->dim * sizeof(float));
+    return XXH3_128bits_digest(&state);
+}
+
+char *content_fingerprint(Vectors base, Vectors queries) {
+    const XXH128_hash_t of_base = hash_as_float32(&base, base.dim);
+    const XXH128_hash_t of_queries = hash_as_float32(&queries, of_base.low64);
     return formatted("%016llx%016llx", (unsigned long long)(of_base.high64 ^ of_queries.high64),
                      (unsigned long long)of_queries.low64);
 }

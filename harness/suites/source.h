@@ -34,8 +34,9 @@ bool source_after(const Kind *files, size_t index, Kind *source);
 MUST_CHECK Status source_inspect_generator(Dataset *dataset, Error *error);
 
 // Checks the first `count` rows, or all if that is 0. `count_name` is the parameter that says so.
+// `shape` gets no values.
 MUST_CHECK Status source_inspect_file(const Dataset *dataset, const char *path, FilePart part,
-                                      const char *count_name, size_t count, Matrix *shape,
+                                      const char *count_name, size_t count, Vectors *shape,
                                       Error *error);
 
 // Unless the config gives a metric, takes the one that these files name. `paths` ends with NULL.
@@ -44,9 +45,13 @@ MUST_CHECK Status source_adopt_metric(Dataset *dataset, const char *const *paths
 // Starts the dataset's description. `others` is what it calls the rows of `shape.queries`.
 void source_describe(Dataset *dataset, const char *others);
 
-// Reads what source_inspect_file() found.
+// Reads what source_inspect_file() found: `most_rows` rows. The dataset supplies the `params`.
+MUST_CHECK Status source_read_vectors(const Dataset *dataset, ReadRequest request, size_t dim,
+                                      Vectors *vectors, Error *error);
+
+// Likewise, as float32 in memory.
 MUST_CHECK Status source_read(const Dataset *dataset, const char *path, FilePart part, size_t rows,
-                              size_t dim, Matrix *vectors, Error *error);
+                              size_t dim, Matrix *matrix, Error *error);
 
 // One label for each of the `rows` of `base`, in a new array that is the caller's even on failure.
 // Where the base is taken `whole`, so must its labels be.
@@ -56,8 +61,9 @@ MUST_CHECK Status source_read_labels(const char *path, const char *base, size_t 
 // A file's labels count in the fingerprint too, since rows are scored on them. They may be NULL.
 void source_set_fingerprint(Dataset *dataset, const char *of_content, const int32_t *labels);
 
-// A new string that stands for the shapes and values of both matrices.
-char *content_fingerprint(const Matrix *base, const Matrix *queries);
+// A new string that stands for the shapes and values of both. It is of the values as float32, so it
+// does not depend on the type that they came in.
+char *content_fingerprint(Vectors base, Vectors queries);
 
 // Starts a row's caption with its dataset's name, shape and metric.
 void source_add_caption(const cJSON *row, Text *text);

@@ -1,30 +1,73 @@
 #include "harness/suites/warnings.h"
 
+#include "base/draft.h"
 #include "harness/support/console.h"
+#include "harness/support/text.h"
 
+#include <signal.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <unistd.h>
 
-Status read_and_warn(const char *path, FilePart part, const TableParams *params, size_t most_rows,
-                     Matrix *vectors, Error *error) {
-    Doubts doubts;
-    TRY(vectors_read(path, part, params, most_rows, true, vectors, &doubts, error));
-    for (char *rest = doubts.guesses.message; rest && *rest;)
+static Vectors watched;
+static char bus_error_message[PATH_MAX];
+
+// Several threads may fault at once. The first one reports it, and the others wait for the end.
+static void on_bus_error(int number, siginfo_t *fault, void *context) {
+    (void)context;
+    static atomic_flag reported = ATOMIC_FLAG_INIT;
+    if ((uintptr_t)fault->si_addr - (uintptr_t)watched.memory >= watched.mapped_bytes) {
+        signal(number, SIG_DFL);
+        raise(number);
+        return;
+    }
+    while (atomic_flag_test_and_set(&reported))
+        pause();
+    drafts_abandon();
+    __attribute__((unused)) const ssize_t written =
+        write(STDERR_FILENO, bus_error_message, strlen(bus_error_message));
+    _exit(2); // as for any bad input
+}
+
+void explain_bus_errors(const MappedFile *file, const Vectors *vectors) {
+    if (vectors->mapped_bytes == 0)
+        return;
+    Text name = {0};
+    text_add_printable(&name, file->name);
+    snprintf(bus_error_message, sizeof bus_error_message,
+             "anngrid: %s was truncated, or became unreadable, while it was in use; start again "
+             "once it is written\n",
+             name.bytes);
+    free(name.bytes);
+    watched = *vectors;
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
+              NULL);
+}
+
+Status read_and_warn(const ReadRequest *request, Vectors *vectors, Error *error) {
+    ReadWarnings warnings;
+    TRY(vectors_read(request, vectors, &warnings, error));
+    explain_bus_errors(request->file, vectors);
+    for (char *rest = warnings.guesses.message; rest && *rest;)
         console_warn("%s", strsep(&rest, "\n"));
-    if (doubts.ignored_keys)
+    if (warnings.ignored_keys)
         console_warn("%s does not apply to %s, which is not a text table",
-                     table_params_given(params), path);
-    if (doubts.blurred)
+                     table_params_given(request->params), request->path);
+    if (warnings.lost_precision)
         console_warn("%s lies so far from the origin that rounding it to float32 may change its "
                      "neighbours; if the metric is euclidean, subtract the mean before saving it",
-                     path);
+                     request->path);
     return STATUS_OK;
 }
 
-void warn_of_zero_vectors(Metric metric, const Matrix *base, const Matrix *queries) {
+void warn_of_zero_vectors(Metric metric, Vectors base, const Matrix *queries) {
     if (metric != METRIC_COSINE)
         return;
-    const size_t count =
-        matrix_count_zero_rows(base) + (queries ? matrix_count_zero_rows(queries) : 0);
+    size_t count = queries ? matrix_count_zero_rows(queries) : 0;
+    float buffer[MAX_DIM];
+    for (size_t row = 0; row < base.rows; row++)
+        count += matrix_count_zero_rows(
+            &(Matrix){(float *)vectors_row(&base, row, buffer), 1, base.dim});
     if (count > 0)
         console_warn("%zu zero vector%s: under cosine, at distance 1 from everything", count,
                      count == 1 ? "" : "s");

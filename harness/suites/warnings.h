@@ -3,9 +3,12 @@
 
 #include "datasets/read.h"
 
-// Reads vectors, with a warning for each doubt.
-MUST_CHECK Status read_and_warn(const char *path, FilePart part, const TableParams *params,
-                                size_t most_rows, Matrix *vectors, Error *error);
+// As vectors_read(), but prints the warnings.
+MUST_CHECK Status read_and_warn(const ReadRequest *request, Vectors *vectors, Error *error);
+
+// If these rows are mapped, a bus error among them ends the process with a message that names the
+// file. This holds for one mapping at a time.
+void explain_bus_errors(const MappedFile *file, const Vectors *vectors);
 
 // Warns once about all zero vectors under cosine. `queries` may be NULL.
-void warn_of_zero_vectors(Metric metric, const Matrix *base, const Matrix *queries);
+void warn_of_zero_vectors(Metric metric, Vectors base, const Matrix *queries);

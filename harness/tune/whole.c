@@ -19,6 +19,8 @@ static Status load(const Bench *bench, const cJSON *settings, Whole *whole, Erro
     RunParams run = *bench->plan->config->run;
     run.sample = bench_confirming(bench);
     const Status status = bench_load(bench, &dataset, settings, &run, whole->dataset, error);
+    // The grid closes the file. Its own dataset has none, since rows were held out of that one.
+    bench->plan->steps->cell->dataset->file = dataset.file;
     cJSON_Delete(dataset.description);
     return status;
 }

@@ -67,6 +67,10 @@ double cpu_points_distance(const CpuPoints *points, size_t place, const float *q
 // The same between any two vectors.
 double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b);
 
+// The same, where the space_scale() of each is known.
+double cpu_scaled_distance(const CpuKernels *kernels, const Space *space, const float *a,
+                           double a_scale, const float *b, double b_scale);
+
 MUST_CHECK Status cpu_points_search(const CpuPoints *points, const Matrix *queries,
                                     const Probes *probes, Neighbours *found, Error *error);
 

@@ -12,25 +12,27 @@ static double without_noise(double value) {
     return spread - (spread - value);
 }
 
-double cpu_points_distance(const CpuPoints *points, size_t place, const float *query, double scale,
-                           float *buffer) {
-    const float *point = cpu_points_row(points, place, buffer);
-    if (points->space->metric == METRIC_EUCLIDEAN)
-        return points->kernels->distance(point, query, points->rows.dim);
-    if (points->space->metric == METRIC_IP)
-        return -points->kernels->product(point, query, points->rows.dim);
-    if (points->scales[place] == 0 || scale == 0)
+double cpu_scaled_distance(const CpuKernels *kernels, const Space *space, const float *a,
+                           double a_scale, const float *b, double b_scale) {
+    if (space->metric == METRIC_EUCLIDEAN)
+        return kernels->distance(a, b, space->dim);
+    if (space->metric == METRIC_IP)
+        return -kernels->product(a, b, space->dim);
+    if (a_scale == 0 || b_scale == 0)
         return 2; // a zero vector is at a right angle to everything
-    const double chord2 = points->kernels->scaled_distance(point, points->scales[place], query,
-                                                           scale, points->rows.dim);
+    const double chord2 = kernels->scaled_distance(a, a_scale, b, b_scale, space->dim);
     return chord2 < PARALLEL_SQUARED_CHORD ? 0 : without_noise(chord2);
 }
 
 double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b) {
-    double scale = space_scale(space, a);
-    const CpuPoints one = {
-        kernels, space, {.values = a, .rows = 1, .dim = space->dim}, .scales = &scale};
-    return cpu_points_distance(&one, 0, b, space_scale(space, b), NULL);
+    return cpu_scaled_distance(kernels, space, a, space_scale(space, a), b, space_scale(space, b));
+}
+
+double cpu_points_distance(const CpuPoints *points, size_t place, const float *query, double scale,
+                           float *buffer) {
+    return cpu_scaled_distance(points->kernels, points->space,
+                               cpu_points_row(points, place, buffer),
+                               points->scales ? points->scales[place] : 1, query, scale);
 }
 
 static void tighten(ScannedQuery *query, float limit) {

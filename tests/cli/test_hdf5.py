@@ -51,6 +51,14 @@ class Hdf5Case(Case):
 
 
 class Reading(Hdf5Case):
+    def test_narrow_types_give_the_answers_of_their_float32_copy(self):
+        for dtype in "u1", "i1", "<f2", ">f2", ">f4":
+            train = (np.abs(self.train * 20) - (0 if dtype == "u1" else 30)).astype(dtype)
+            with self.open() as file:
+                file["train"] = train
+            np.save(self.folder / "a.npy", train.astype("f4"))
+            self.assertEqual(self.knn("a.hdf5", "-k", 3), self.knn("a.npy", "-k", 3), dtype)
+
     def assert_runs(self, dataset, metric="euclidean", recomputed=False):
         [row] = self.run_grid(EXACT, [dataset], cache=f"cache-{os.urandom(8).hex()}")
         self.assertEqual((row["dataset"]["metric"], row["metrics"]["recall_ids"]), (metric, 1))

@@ -1,5 +1,5 @@
 // Reads the input as vectors and as ids. What is accepted has to come out the same when it is only
-// checked, read in part, gzipped, or written as text and read again.
+// checked, kept in its own type, read in part, gzipped, or written as text and read again.
 #include "tests/fuzz/fuzz.h"
 
 #include "datasets/read.h"
@@ -13,17 +13,29 @@
 
 enum { MOST_REWRITTEN_VALUES = 1000 };
 
-static bool read_vectors(const char *name, size_t most_rows, bool keep, Matrix *vectors) {
+// Whatever is kept comes out as float32 in memory.
+static bool read_as(ReadRequest request, Matrix *matrix) {
+    MappedFile file = {0};
+    request.file = &file;
+    Vectors vectors;
     Error error = {{0}};
-    const Status status = vectors_read(name, PART_BASE, &no_table_params, most_rows, keep, vectors,
-                                       &(Doubts){0}, &error);
-    CHECK(status == STATUS_OK || (status != STATUS_FAILED && strstr(error.message, name)));
+    const Status status = vectors_read(&request, &vectors, &(ReadWarnings){0}, &error);
+    CHECK(status == STATUS_OK || (status != STATUS_FAILED && strstr(error.message, request.path)));
+    *matrix = (Matrix){NULL, vectors.rows, vectors.dim};
+    if (status == STATUS_OK && vectors.values)
+        CHECK(vectors_gather(&vectors, NULL, vectors.rows, matrix, &error) == STATUS_OK);
+    vectors_destroy(&vectors);
+    mapped_file_close(&file);
     return status == STATUS_OK;
+}
+
+static bool read_vectors(const char *name, size_t most_rows, Keep keep, Matrix *matrix) {
+    return read_as((ReadRequest){name, PART_BASE, &no_table_params, most_rows, keep, NULL}, matrix);
 }
 
 static void check_same(const char *name, size_t rows, const Matrix *whole) {
     Matrix again;
-    CHECK(read_vectors(name, rows, true, &again));
+    CHECK(read_vectors(name, rows, KEEP_OWN_TYPE, &again));
     CHECK(again.rows == min_size(rows, whole->rows) && again.dim == whole->dim);
     CHECK(memcmp(again.values, whole->values, matrix_bytes(&again)) == 0);
     matrix_destroy(&again);
@@ -50,7 +62,7 @@ static void check_accepted(const char *name, const char *bytes, size_t size, con
     for (size_t i = 0; i < whole->rows * whole->dim; i++)
         CHECK(isfinite(whole->values[i]));
     Matrix shape;
-    CHECK(read_vectors(name, SIZE_MAX, false, &shape));
+    CHECK(read_vectors(name, SIZE_MAX, KEEP_NOTHING, &shape));
     CHECK(shape.rows == whole->rows && shape.dim == whole->dim && !shape.values);
     check_same(name, divide_up(whole->rows, 2), whole);
     check_gzipped(name, bytes, size, whole);
@@ -76,10 +88,8 @@ static void try_keys(const char *name, size_t size) {
                                 .footer = size % 5,
                                 .columns = columns[size % COUNT_OF(columns)]};
     Matrix vectors;
-    Error error = {{0}};
-    const Status status =
-        vectors_read(name, PART_BASE, &params, SIZE_MAX, true, &vectors, &(Doubts){0}, &error);
-    CHECK(status == STATUS_OK ? vectors.rows > 0 : strstr(error.message, name) != NULL);
+    if (read_as((ReadRequest){name, PART_BASE, &params, SIZE_MAX, KEEP_FLOAT32, NULL}, &vectors))
+        CHECK(vectors.rows > 0);
     matrix_destroy(&vectors);
 }
 
@@ -91,13 +101,13 @@ bool fuzz_arrays(const FuzzTarget *target, const char *bytes, size_t size) {
         accepted |= try_ids(*name);
         try_keys(*name, size);
         Matrix vectors;
-        if (read_vectors(*name, SIZE_MAX, true, &vectors)) {
+        if (read_vectors(*name, SIZE_MAX, KEEP_FLOAT32, &vectors)) {
             check_accepted(*name, bytes, size, &vectors);
             accepted = true;
         } else {
             // A subset has checks of its own, since it need not see the whole file.
             matrix_destroy(&vectors);
-            read_vectors(*name, 2, true, &vectors);
+            read_vectors(*name, 2, KEEP_OWN_TYPE, &vectors);
         }
         matrix_destroy(&vectors);
     }

@@ -45,10 +45,10 @@ static bool is_in_scratch(const char *path) {
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
-Status __real_input_open(const char *path, Input *input, Error *error);
+Status __real_input_open(const char *path, InputFile *input, Error *error);
 
-Status __wrap_input_open(const char *path, Input *input, Error *error) {
-    *input = (Input){0};
+Status __wrap_input_open(const char *path, InputFile *input, Error *error) {
+    *input = (InputFile){0};
     return is_in_scratch(path) ? __real_input_open(path, input, error)
                                : FAIL(error, STATUS_BAD_INPUT, "%s is outside the sandbox", path);
 }

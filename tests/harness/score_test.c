@@ -5,12 +5,17 @@
 
 #include <math.h>
 
+static Vectors rows_of(const float *values, size_t rows, size_t dim) {
+    return vectors_of(&(Matrix){(float *)values, rows, dim});
+}
+
 // The query is 0.
 static Status score_one(const float *points, size_t n, const int32_t *truth, const int32_t *ids,
                         const float *distances, size_t k, Score *score) {
     const Neighbours found = {(int32_t *)ids, (float *)distances, 1, k};
     const Answer answer = {
-        METRIC_EUCLIDEAN, {(float *)points, n, 1}, {(float[]){0}, 1, 1}, truth, k, &found, NULL};
+        METRIC_EUCLIDEAN, rows_of(points, n, 1), rows_of((float[]){0}, 1, 1), truth, k,
+        .found = &found};
     return score_answer(&answer, score, &failure);
 }
 
@@ -40,8 +45,9 @@ TEST(the_allowance_for_rounding_is_relative) {
 // The truth is the first of two points, and the answer the second.
 static double recall_of_second(Metric metric, Matrix points, const float *query) {
     const Neighbours found = {(int32_t[]){1}, NULL, 1, 1};
-    const Answer answer = {metric, points, {(float *)query, 1, points.dim}, (const int32_t[]){0}, 1,
-                           &found, NULL};
+    const Answer answer = {
+        metric, vectors_of(&points), rows_of(query, 1, points.dim), (const int32_t[]){0},
+        1,      .found = &found};
     Score score;
     assert_ok(score_answer(&answer, &score, &failure));
     return score.recall;
@@ -77,8 +83,8 @@ TEST(a_real_miss_is_no_rounding_even_at_the_most_dimensions) {
 static Status score_second_product(const float points[4], float distance, Score *score) {
     const Neighbours found = {(int32_t[]){1}, &distance, 1, 1};
     const Answer answer = {.metric = METRIC_IP,
-                           .base = {(float *)points, 2, 2},
-                           .queries = {(float[]){1, 1}, 1, 2},
+                           .base = rows_of(points, 2, 2),
+                           .queries = rows_of((float[]){1, 1}, 1, 2),
                            .truth = (const int32_t[]){0},
                            .truth_k = 1,
                            .found = &found};
@@ -151,6 +157,28 @@ TEST(bad_ids_distances_and_order_are_wrong) {
                  STATUS_WRONG, "nearest first");
 }
 
+// The query is 0. In fp16 the first two points are both 1, and the third is 1 + 2⁻¹⁰.
+static Status score_under_fp16(int32_t id, float distance, Score *score) {
+    const Answer answer = {.base = rows_of((float[]){1.0001F, 1.0002F, 1.001F}, 3, 1),
+                           .queries = rows_of((float[]){0}, 1, 1),
+                           .truth = (const int32_t[]){0},
+                           .truth_k = 1,
+                           .found = &(Neighbours){&id, &distance, 1, 1},
+                           .codes = CODES_FP16};
+    return score_answer(&answer, score, &failure);
+}
+
+TEST(with_codes_distances_are_of_the_rounded_rows_and_recall_of_the_true_ones) {
+    Score score;
+    assert_ok(score_under_fp16(0, 1, &score));
+    assert_true(score.recall == 1 && score.dist_ratio == 1);
+    assert_fails(score_under_fp16(0, 1.0001F, &score), STATUS_WRONG, "which is at 1");
+    assert_ok(score_under_fp16(1, 1, &score));
+    assert_true(score.recall == 0 && score.dist_ratio > 1 && score.clear_misses == 0);
+    assert_ok(score_under_fp16(2, 1 + 0x1p-10F, &score));
+    assert_int_equal(score.clear_misses, 1);
+}
+
 // 80 hits in 100 trials has the Wilson interval 0.7112 to 0.8666.
 TEST(the_interval_is_wilsons_at_k_of_one) {
     float queries[100] = {0}, distances[100];
@@ -161,10 +189,9 @@ TEST(the_interval_is_wilsons_at_k_of_one) {
     }
     const Neighbours found = {ids, distances, 100, 1};
     Score score;
-    assert_ok(score_answer(
-        &(Answer){
-            METRIC_EUCLIDEAN, {(float[]){1, 2}, 2, 1}, {queries, 100, 1}, truth, 1, &found, NULL},
-        &score, &failure));
+    assert_ok(score_answer(&(Answer){METRIC_EUCLIDEAN, rows_of((float[]){1, 2}, 2, 1),
+                                     rows_of(queries, 100, 1), truth, 1, .found = &found},
+                           &score, &failure));
     assert_near(score.recall_low, 0.7112, 1e-4);
     assert_near(score.recall_high, 0.8666, 1e-4);
 }
@@ -181,6 +208,7 @@ int main(void) {
         cmocka_unit_test(a_missing_neighbour_is_a_miss_and_leaves_the_ratio),
         cmocka_unit_test(a_true_sum_of_zero_leaves_the_ratio),
         cmocka_unit_test(bad_ids_distances_and_order_are_wrong),
+        cmocka_unit_test(with_codes_distances_are_of_the_rounded_rows_and_recall_of_the_true_ones),
         cmocka_unit_test(the_interval_is_wilsons_at_k_of_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

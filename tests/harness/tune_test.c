@@ -177,15 +177,14 @@ TEST(only_a_look_in_batches_gives_the_time_of_a_query) {
 }
 
 TEST(the_repeats_that_fill_a_batch_are_near_their_queries_and_all_differ) {
-    Answer answer = {.queries = {(float[]){0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6}, 6, 2},
-                     .truth = (const int32_t[6]){0},
-                     .truth_k = 1};
+    const Matrix queries = {(float[]){0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0, 6}, 6, 2};
+    Answer answer = {.queries = vectors_of(&queries), .truth = (const int32_t[6]){0}, .truth_k = 1};
     QuerySubset subset = {0};
     assert_ok(query_subset_take((QueryRange){0, 2, 6}, &answer, &subset, &failure));
     for (size_t row = 2; row < 6; row++) {
         const float value = matrix_row(&subset.queries, row)[1];
         assert_true(value < matrix_row(&subset.queries, row - 2)[1]);
-        assert_near(value, matrix_row(&answer.queries, row % 2)[1], 1e-5);
+        assert_near(value, vectors_row(&answer.queries, row % 2, NULL)[1], 1e-5);
     }
     query_subset_destroy(&subset);
 }

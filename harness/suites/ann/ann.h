@@ -24,9 +24,11 @@ Question ann_question(const cJSON *settings);
 // The start of what `load` writes and workers map. Offsets count bytes from here.
 typedef struct {
     Metric metric;
-    size_t n, dim, base_offset;
+    Vectors base;       // its shape, type and stride, without values
+    MappedFile file;    // open if workers map the base from the user's file
+    size_t base_offset; // of the base, if they do not
     struct {
-        size_t count, offset; // of the queries that are scored
+        size_t count, offset; // of the float32 queries that are scored, or 0 if those are the base
         size_t k, truth_offset;
     } modes[SCORED_MODES];
     size_t sample_offset; // the rows that self is scored on, or 0 if on all
@@ -38,9 +40,12 @@ extern const ParamTable ann_subset_params; // those of its parameters that name 
 bool ann_source_at(size_t index, Kind *source);
 Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error);
 
-// Generates or reads the vectors. `truth_path` is the supplied truth, or NULL.
-MUST_CHECK Status ann_read_source(const Dataset *dataset, Matrix *base, Matrix *queries,
-                                  const char **truth_path, Error *error);
+// The largest k among the questions that are scored in this mode, or 0 if there are none.
+size_t ann_truth_depth(const cJSON *questions, Mode mode);
+
+// Generates or reads the vectors. With KEEP_OWN_TYPE the base may be mapped from `dataset->file`.
+MUST_CHECK Status ann_read_source(Dataset *dataset, Keep keep, Vectors *base, Matrix *queries,
+                                  Error *error);
 
 // cost.c
 size_t ann_memory(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory);
@@ -50,6 +55,10 @@ double ann_scan_work(size_t dim, double queries, double points);
 // load.c
 Status ann_load(Dataset *dataset, const cJSON *questions, const RunParams *run, const Device *cpu,
                 int descriptor, Error *error);
+
+// In a worker. The base goes to vectors_destroy(), and the queries are borrowed.
+MUST_CHECK Status ann_open_base(const SharedData *data, Vectors *base, Error *error);
+Vectors ann_scored_queries(const SharedData *data, const Vectors *base, Mode mode);
 
 // trial.c
 Status ann_open(const void *data, const Device *device, const Task *build, void **state,

@@ -6,7 +6,7 @@
 // What a cell asks. It stays in place until the next cell.
 typedef struct {
     Mode mode;
-    Matrix queries;
+    Vectors queries; // a float32 matrix, unless they are the base
     Neighbours *found;
 } Search;
 

@@ -1,14 +1,15 @@
 #include "harness/suites/ann/estimate.h"
 
-Status score_sample(const RecallSample *sample, const Neighbours *found, Score *score,
+Status score_sample(const RecallSample *sample, Codes codes, const Neighbours *found, Score *score,
                     Error *error) {
     const Answer answer = {.metric = sample->space.metric,
-                           .base = vectors_matrix(&sample->base),
-                           .queries = sample->queries,
+                           .base = sample->base,
+                           .queries = vectors_of(&sample->queries),
                            .truth = sample->truth.ids,
                            .truth_k = sample->truth.k,
                            .found = found,
-                           .found_rows = sample->rows};
+                           .found_rows = sample->rows,
+                           .codes = codes};
     const Status status = score_answer(&answer, score, error);
     if (status == STATUS_WRONG)
         error_prefix(error, "the index answered wrongly: in a sample of %zu, ",
@@ -25,7 +26,7 @@ Status recall_estimate(const EstimateRequest *request, Score *score, Error *erro
     RecallSample sample;
     Status status = recall_sample_create(&wanted, &sample, error);
     if (status == STATUS_OK)
-        status = score_sample(&sample, request->found, score, error);
+        status = score_sample(&sample, request->exact.store.codes, request->found, score, error);
     recall_sample_destroy(&sample);
     return status;
 }

@@ -24,8 +24,7 @@ static Status open_index(const Task *build, const IndexInput *input, void **stat
     *external = (External){.input = input, .build_settings = build->settings};
     TRY(peer_open(ann_suite.name, build, input->device->threads, &external->peer, error));
     external->extracts = json_lists(external->peer.reply, "modes", "extract");
-    return shared_array_create(SHARED_FLOAT32, input->base.rows, input->base.dim,
-                               input->base.values, &external->base, error);
+    return shared_array_of_vectors(&input->base, &external->base, error);
 }
 
 static Status before_build(void *state, Error *error) {
@@ -51,11 +50,10 @@ static Status prepare(void *state, const Task *cell, const Search *search, Error
                     external->peer.name);
     external->search = search;
     external->searched = 0;
-    const Matrix *queries = &search->queries;
+    const Vectors *queries = &search->queries;
     const bool is_base = queries->values == external->input->base.values;
     if (!is_base)
-        TRY(shared_array_create(SHARED_FLOAT32, queries->rows, queries->dim, queries->values,
-                                &external->queries, error));
+        TRY(shared_array_of_vectors(queries, &external->queries, error));
     TRY(shared_array_create(SHARED_INT64, queries->rows, search->found->k, NULL, &external->ids,
                             error));
     cJSON *fields = cJSON_CreateObject();

@@ -47,11 +47,12 @@ static Status before_search(void *state, Error *error) {
 
 static Status search(void *state, size_t first, size_t count, Error *error) {
     Native *native = state;
-    const Matrix queries = matrix_slice(&native->search->queries, first, count);
+    const Vectors queries = vectors_slice(&native->search->queries, first, count);
     Neighbours found = neighbours_slice(native->search->found, first, count);
     // A sample of the points is searched for as any queries are.
     const Mode mode = count < native->input->base.rows ? MODE_QUERY : native->search->mode;
-    return index_search(&native->index, &(SearchRequest){mode, queries, native->params}, &found,
+    return index_search(&native->index,
+                        &(SearchRequest){mode, vectors_matrix(&queries), native->params}, &found,
                         &native->evaluations, error);
 }
 

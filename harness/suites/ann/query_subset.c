@@ -6,14 +6,14 @@
 #include <string.h>
 
 // Shuffled, because files are often sorted by class or by time.
-static void choose_rows(QueryRange part, size_t count, int32_t *rows) {
+static void choose_rows(QueryRange range, size_t count, int32_t *rows) {
     for (size_t i = 0; i < count; i++)
         rows[i] = (int32_t)i;
     Random random = random_stream(0, "part", 0);
     random_shuffle(&random, rows, count);
-    memmove(rows, rows + part.first, part.count * sizeof *rows);
-    for (size_t i = part.count; i < part.padded; i++)
-        rows[i] = rows[i - part.count];
+    memmove(rows, rows + range.first, range.count * sizeof *rows);
+    for (size_t i = range.count; i < range.padded; i++)
+        rows[i] = rows[i - range.count];
 }
 
 // An index may answer equal queries once, which real ones would not let it do. So each repeat is
@@ -29,19 +29,20 @@ static void make_repeats_distinct(const Matrix *queries, size_t count) {
     }
 }
 
-Status query_subset_take(QueryRange part, Answer *answer, QuerySubset *subset, Error *error) {
+Status query_subset_take(QueryRange range, Answer *answer, QuerySubset *subset, Error *error) {
     query_subset_destroy(subset);
     const size_t k = answer->truth_k;
     int32_t *rows = NULL;
     Status status;
     TRY_OR_DONE(ALLOCATE(rows, answer->queries.rows, error));
-    choose_rows(part, answer->queries.rows, rows);
-    TRY_OR_DONE(matrix_gather(&answer->queries, rows, part.padded, &subset->queries, error));
-    make_repeats_distinct(&subset->queries, part.count);
-    TRY_OR_DONE(ALLOCATE(subset->truth, part.count * k, error));
-    for (size_t i = 0; i < part.count; i++)
+    choose_rows(range, answer->queries.rows, rows);
+    TRY_OR_DONE(vectors_gather(&answer->queries, rows, range.padded, &subset->queries, error));
+    make_repeats_distinct(&subset->queries, range.count);
+    TRY_OR_DONE(ALLOCATE(subset->truth, range.count * k, error));
+    for (size_t i = 0; i < range.count; i++)
         memcpy(subset->truth + i * k, answer->truth + (size_t)rows[i] * k, k * sizeof(int32_t));
-    answer->queries = matrix_slice(&subset->queries, 0, part.count);
+    answer->queries = vectors_of(&subset->queries);
+    answer->queries.rows = range.count;
     answer->truth = subset->truth;
 done:
     free(rows);

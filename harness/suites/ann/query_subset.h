@@ -1,4 +1,4 @@
-// A part of the queries, with their truth.
+// Some of the queries, with their truth.
 #pragma once
 
 #include "harness/model/suite.h"
@@ -11,6 +11,6 @@ typedef struct {
 } QuerySubset;
 
 // Replaces what `subset` held, and narrows `answer` to it.
-MUST_CHECK Status query_subset_take(QueryRange part, Answer *answer, QuerySubset *subset,
+MUST_CHECK Status query_subset_take(QueryRange range, Answer *answer, QuerySubset *subset,
                                     Error *error);
 void query_subset_destroy(QuerySubset *subset);

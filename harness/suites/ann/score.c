@@ -20,9 +20,9 @@ typedef struct {
 typedef struct {
     uint32_t slots[2 * MAX_K];
     size_t size;
-} IdSet;
+} SeenIds;
 
-static uint32_t *find_id(IdSet *set, int32_t id) {
+static uint32_t *find_id(SeenIds *set, int32_t id) {
     size_t slot = (size_t)((uint64_t)((uint32_t)id * 2654435761U) * set->size >> 32);
     while (set->slots[slot] && set->slots[slot] != (uint32_t)id + 1)
         slot = slot + 1 == set->size ? 0 : slot + 1;
@@ -36,9 +36,21 @@ static Neighbours found_for(const Answer *answer, size_t query) {
                           : (Neighbours){all->ids + row * all->k, NULL, 1, all->k};
 }
 
-static Measurement measure(const Answer *answer, size_t query, int32_t id) {
-    return reference_measure(answer->metric, matrix_row(&answer->base, id),
-                             matrix_row(&answer->queries, query), answer->base.dim);
+// The distance between a query and a point, in float64.
+typedef struct {
+    Measurement exact; // to the true row
+    Measurement coded; // to the row as the index keeps it
+} Distances;
+
+static Distances measure(const Answer *answer, const float *query, int32_t id) {
+    const Vectors *base = &answer->base;
+    float buffer[MAX_DIM];
+    const Measurement exact =
+        reference_measure(answer->metric, vectors_row(base, (size_t)id, buffer), query, base->dim);
+    if (codec_element(answer->codes, base->element) == base->element)
+        return (Distances){exact, exact};
+    const float *coded = codec_row(answer->codes, base, (size_t)id, buffer);
+    return (Distances){exact, reference_measure(answer->metric, coded, query, base->dim)};
 }
 
 static void note_fault(QueryScore *score, Fault fault, size_t place) {
@@ -52,19 +64,25 @@ static QueryScore score_query(const Answer *answer, size_t query) {
     const Neighbours found = found_for(answer, query);
     const int32_t *truth = answer->truth + query * answer->truth_k;
     double true_sum = 0, sum_rounding = 0, found_sum = 0;
-    Measurement farthest = {.distance = -INFINITY};
+    float buffer[MAX_DIM];
+    const float *vector = vectors_row(&answer->queries, query, buffer);
+    Distances farthest = {{.distance = -INFINITY}, {.distance = -INFINITY}};
     for (size_t i = 0; i < found.k; i++) {
-        const Measurement measured = measure(answer, query, truth[i]);
-        true_sum += measured.distance;
-        sum_rounding += measured.rounding;
-        if (measured.distance > farthest.distance)
-            farthest = measured;
+        const Distances measured = measure(answer, vector, truth[i]);
+        true_sum += measured.exact.distance;
+        sum_rounding += measured.exact.rounding;
+        if (measured.exact.distance > farthest.exact.distance)
+            farthest.exact = measured.exact;
+        if (measured.coded.distance > farthest.coded.distance)
+            farthest.coded = measured.coded;
     }
-    // Both sides round.
-    const double reach = farthest.distance + 2 * farthest.noise;
-    const double float32_reach = farthest.distance + 2 * farthest.rounding;
+    // A point counts if it is as near as the farthest true neighbour, and both distances round. An
+    // exact search of coded rows has the true neighbours to choose from, so it returns none
+    // farther.
+    const double limit = farthest.exact.distance + 2 * farthest.exact.noise;
+    const double float32_limit = farthest.coded.distance + 2 * farthest.coded.rounding;
 
-    IdSet seen;
+    SeenIds seen;
     for (seen.size = 0; seen.size < 2 * found.k; seen.size++)
         seen.slots[seen.size] = 0;
     QueryScore score = {0};
@@ -76,24 +94,26 @@ static QueryScore score_query(const Answer *answer, size_t query) {
                 note_fault(&score, FAULT_ID, i);
             continue;
         }
-        const Measurement measured = measure(answer, query, id);
-        if (found.distances && !reference_matches(answer->metric, measured, found.distances[i]))
+        const Distances measured = measure(answer, vector, id);
+        if (found.distances &&
+            !reference_matches(answer->metric, measured.coded, found.distances[i]))
             note_fault(&score, FAULT_DISTANCE, i);
         if (found.distances && i > 0 && found.ids[i - 1] != NO_NEIGHBOUR &&
             found.distances[i] < found.distances[i - 1])
             note_fault(&score, FAULT_ORDER, i);
         uint32_t *slot = find_id(&seen, id);
         score.repeated += *slot != 0;
-        score.near += *slot == 0 && measured.distance <= reach;
-        score.near_in_float32 += *slot == 0 && measured.distance <= float32_reach;
+        score.near += *slot == 0 && measured.exact.distance <= limit;
+        score.near_in_float32 += *slot == 0 && measured.coded.distance <= float32_limit;
         *slot = (uint32_t)id + 1;
-        found_sum += measured.distance;
+        found_sum += measured.exact.distance;
     }
     for (size_t i = 0; i < found.k; i++)
         score.same_ids += *find_id(&seen, truth[i]) != 0;
-    const bool whole = score.missing == 0 && score.repeated == 0;
-    score.ratio = whole && true_sum > 0 && answer->metric != METRIC_IP ? found_sum / true_sum : NAN;
-    score.beats_truth = whole && found_sum < true_sum - 2 * sum_rounding;
+    const bool complete = score.missing == 0 && score.repeated == 0;
+    score.ratio =
+        complete && true_sum > 0 && answer->metric != METRIC_IP ? found_sum / true_sum : NAN;
+    score.beats_truth = complete && found_sum < true_sum - 2 * sum_rounding;
     return score;
 }
 
@@ -107,9 +127,11 @@ static Status explain_fault(const Answer *answer, size_t query, const QueryScore
     if (score->fault == FAULT_ORDER)
         return FAIL(error, STATUS_WRONG, "the neighbours of query %zu are not nearest first",
                     query);
+    float buffer[MAX_DIM];
+    const Distances measured = measure(answer, vectors_row(&answer->queries, query, buffer), id);
     return FAIL(error, STATUS_WRONG, "query %zu got the distance %.9g for id %d, which is at %.9g",
-                query, found.distances ? found.distances[score->fault_place] : NAN, id,
-                reference_reported(answer->metric, measure(answer, query, id).distance));
+                query, found.distances[score->fault_place], id,
+                reference_reported(answer->metric, measured.coded.distance));
 }
 
 // Wilson's interval. One query's neighbours are found or missed together, so the number of trials

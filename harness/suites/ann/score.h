@@ -1,16 +1,19 @@
 // Judging an index's answer. Every distance is recomputed in float64 from the returned ids.
 #pragma once
 
-#include "base/matrix.h"
 #include "base/neighbours.h"
+#include "vectors/codec.h"
 
 typedef struct {
     Metric metric;
-    Matrix base, queries;
+    Vectors base, queries;
     const int32_t *truth; // `truth_k` ids a query, at least as many as were found
     size_t truth_k;
     const Neighbours *found;   // if it has no distances, neither they nor the order are checked
     const int32_t *found_rows; // each query's row in `found`, or NULL if they are in step
+    // How the index kept the base. Its distances, and `clear_misses`, are judged by the rows that
+    // these codes stand for. Recall and the distance ratio always go by the true rows.
+    Codes codes;
 } Answer;
 
 typedef struct {

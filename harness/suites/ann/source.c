@@ -47,7 +47,7 @@ bool ann_source_at(size_t index, Kind *source) {
 
 static Status inspect_queries(const Dataset *dataset, const FileParams *files, DataShape *shape,
                               Error *error) {
-    Matrix queries;
+    Vectors queries;
     TRY(source_inspect_file(dataset, files->queries, PART_QUERIES, "n_queries", files->n_queries,
                             &queries, error));
     TRY(vectors_check_pair(files->base, shape->dim, files->queries, queries.dim, error));
@@ -59,11 +59,12 @@ static Status inspect_queries(const Dataset *dataset, const FileParams *files, D
     return status;
 }
 
-static bool asks_queries(const cJSON *questions) {
-    for (const cJSON *question = questions->child; question; question = question->next)
-        if (ann_question(question).modes == MODE_QUERY)
-            return true;
-    return false;
+size_t ann_truth_depth(const cJSON *questions, Mode mode) {
+    size_t k = 0;
+    for (const cJSON *settings = questions->child; settings; settings = settings->next)
+        if (scored_mode(ann_question(settings).modes) == mode)
+            k = max_size(k, ann_question(settings).k);
+    return k;
 }
 
 // An HDF5 file may bring its own queries, truth and metric, for what the config leaves open.
@@ -88,12 +89,14 @@ static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *err
     if (files.truth && !files.queries)
         return FAIL(error, STATUS_BAD_INPUT,
                     "\"truth\" needs the \"queries\" that it is for; add them");
-    Matrix base;
+    Vectors base;
     TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
     dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
+    dataset->element = base.element;
+    dataset->row_gap = base.stride - base.dim * element_bytes(base.element);
     if (files.queries)
         return inspect_queries(dataset, &files, &dataset->shape, error);
-    if (!asks_queries(questions))
+    if (ann_truth_depth(questions, MODE_QUERY) == 0)
         return STATUS_OK;
     const size_t held_out =
         files.n_queries ? files.n_queries : clamp_size(base.rows / 10, 1, MOST_HELD_OUT);
@@ -109,11 +112,8 @@ static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *err
 Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error) {
     TRY(dataset->source.name ? source_inspect_generator(dataset, error)
                              : inspect_files(dataset, questions, error));
-    for (const cJSON *question = questions->child; question; question = question->next) {
-        const Question asked = ann_question(question);
-        size_t *k = asked.modes == MODE_QUERY ? &dataset->query_k : &dataset->self_k;
-        *k = max_size(*k, asked.k);
-    }
+    dataset->query_k = ann_truth_depth(questions, MODE_QUERY);
+    dataset->self_k = ann_truth_depth(questions, MODE_SELF);
     dataset->shape.k = max_size(dataset->query_k, dataset->self_k);
     source_describe(dataset, "queries");
     if (!dataset->source.name)
@@ -123,48 +123,48 @@ Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error) {
     return STATUS_OK;
 }
 
-// Moves `count` random rows from the base into the queries.
-static Status hold_out(size_t count, size_t seed, Matrix *base, Matrix *queries, Error *error) {
+// Moves `count` random rows from a base that is in memory into the queries.
+static Status hold_out(size_t count, size_t seed, Vectors *base, Matrix *queries, Error *error) {
     int32_t *chosen = NULL;
     TRY(ALLOCATE(chosen, count, error));
     Random random = random_stream(seed, "held out", 0);
     random_sample(&random, base->rows, count, chosen);
-    const Status status = matrix_gather(base, chosen, count, queries, error);
-    for (size_t row = 0, gone = 0; row < base->rows; row++) {
-        if (gone < count && (size_t)chosen[gone] == row)
-            gone++;
-        else
-            memmove(matrix_row(base, row - gone), matrix_row(base, row), base->dim * sizeof(float));
+    const Status status = vectors_gather(base, chosen, count, queries, error);
+    for (size_t i = 0; i < count; i++) { // the rows after each gap move up
+        const size_t first = (size_t)chosen[i] + 1;
+        const size_t end = i + 1 < count ? (size_t)chosen[i + 1] : base->rows;
+        memmove((char *)base->memory + (first - i - 1) * base->stride, vectors_address(base, first),
+                (end - first) * base->stride);
     }
     base->rows -= count;
     free(chosen);
     return status;
 }
 
-static Status read_files(const Dataset *dataset, const FileParams *files, Matrix *base,
-                         Matrix *queries, Error *error) {
+// A base that loses rows to the queries differs from its file, so it cannot be mapped.
+static Status read_files(Dataset *dataset, Keep keep, Vectors *base, Matrix *queries,
+                         Error *error) {
+    FileParams files;
+    settings_fill(dataset->settings, &file_params, &files);
     const DataShape *shape = &dataset->shape;
-    TRY(source_read(dataset, files->base, PART_BASE,
-                    shape->n + (files->queries ? 0 : shape->queries), shape->dim, base, error));
-    if (files->queries)
-        return source_read(dataset, files->queries, PART_QUERIES, shape->queries, shape->dim,
-                           queries, error);
-    return hold_out(shape->queries, files->seed, base, queries, error);
+    const size_t held_out = files.queries ? 0 : shape->queries;
+    const ReadRequest request = {files.base, PART_BASE, .most_rows = shape->n + held_out,
+                                 .keep = keep, .file = held_out ? NULL : &dataset->file};
+    TRY(source_read_vectors(dataset, request, shape->dim, base, error));
+    return files.queries ? source_read(dataset, files.queries, PART_QUERIES, shape->queries,
+                                       shape->dim, queries, error)
+                         : hold_out(held_out, files.seed, base, queries, error);
 }
 
-static Status generate(const Generator *generator, const GeneratorParams *params, Matrix *base,
-                       Matrix *queries, Error *error) {
-    TRY(generate_base(generator, params, base, error));
-    return generate_queries(params, base, queries, error);
-}
-
-Status ann_read_source(const Dataset *dataset, Matrix *base, Matrix *queries,
-                       const char **truth_path, Error *error) {
-    void *params = settings_to_struct(dataset->settings, dataset->source.params);
-    const Generator *generator = dataset->source.descriptor;
-    *truth_path = generator ? NULL : ((const FileParams *)params)->truth;
-    const Status status = generator ? generate(generator, params, base, queries, error)
-                                    : read_files(dataset, params, base, queries, error);
+Status ann_read_source(Dataset *dataset, Keep keep, Vectors *base, Matrix *queries, Error *error) {
+    if (!dataset->source.descriptor)
+        return read_files(dataset, keep, base, queries, error);
+    GeneratorParams *params = settings_to_struct(dataset->settings, dataset->source.params);
+    Matrix points = {0};
+    Status status = generate_base(dataset->source.descriptor, params, &points, error);
+    if (status == STATUS_OK)
+        status = generate_queries(params, &points, queries, error);
+    *base = vectors_adopt(&points);
     free(params);
     return status;
 }

@@ -14,6 +14,7 @@
 typedef struct {
     const SharedData *data;
     const IndexType *type;
+    Vectors base;
     IndexInput input;
     const Driver *driver;
     void *index; // the driver's state
@@ -35,12 +36,11 @@ Status ann_open(const void *data, const Device *device, const Task *build, void 
     *trial = (Trial){
         .data = shared,
         .type = build->method.descriptor,
-        .input = {.device = device,
-                  .base = vectors_of(&(Matrix){shared_dataset_at(shared, shared->base_offset),
-                                               shared->n, shared->dim}),
-                  .metric = shared->metric},
+        .input = {.device = device, .metric = shared->metric},
         .driver = is_external(&build->method) ? &external_driver : &native_driver,
     };
+    TRY(ann_open_base(shared, &trial->base, error));
+    trial->input.base = vectors_borrow(&trial->base);
     return trial->driver->open(build, &trial->input, &trial->index, error);
 }
 
@@ -67,19 +67,19 @@ Status ann_prepare(void *state, const Task *cell, Error *error) {
     latencies_destroy(&trial->latencies);
     trial->answer = (Answer){
         .metric = data->metric,
-        .base = vectors_matrix(&trial->input.base),
-        .queries = {shared_dataset_at(data, data->modes[mode].offset), data->modes[mode].count,
-                    data->dim},
+        .base = trial->input.base,
+        .queries = ann_scored_queries(data, &trial->base, mode),
         .truth = shared_dataset_at(data, data->modes[mode].truth_offset),
         .truth_k = data->modes[mode].k,
         .found = &trial->found,
+        .codes = trial->input.store.codes,
     };
     if (!whole)
         TRY(query_subset_take(cell->part, &trial->answer, &trial->subset, error));
-    trial->search.queries = whole ? trial->answer.queries : trial->subset.queries;
-    trial->meant_queries = mode == MODE_SELF ? data->n : trial->search.queries.rows;
+    trial->search.queries = whole ? trial->answer.queries : vectors_of(&trial->subset.queries);
+    trial->meant_queries = mode == MODE_SELF ? data->base.rows : trial->search.queries.rows;
     if (whole && mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
-        trial->search.queries = vectors_matrix(&trial->input.base);
+        trial->search.queries = trial->input.base;
         trial->answer.found_rows = shared_dataset_at(data, data->sample_offset);
     }
     neighbours_destroy(&trial->found);
@@ -176,6 +176,7 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
         return collected;
     Score score;
     Status status = score_answer(&trial->answer, &score, error);
+    TRY(mapped_file_check(&trial->data->file, error));
     if (status != STATUS_OK && status != STATUS_WRONG)
         return status;
     status = status == STATUS_OK ? collected : status;
@@ -196,7 +197,9 @@ Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *
 
 void ann_close(void *state) {
     Trial *trial = state;
-    trial->driver->close(trial->index);
+    if (trial->index)
+        trial->driver->close(trial->index);
+    vectors_destroy(&trial->base);
     query_subset_destroy(&trial->subset);
     neighbours_destroy(&trial->found);
     latencies_destroy(&trial->latencies);

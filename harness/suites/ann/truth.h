@@ -1,4 +1,4 @@
-// Ground truth: exact search, spot-checked by the float64 reference, and cached by content.
+// The ground truth that answers are scored against.
 #pragma once
 
 #include "base/neighbours.h"
@@ -6,15 +6,16 @@
 
 typedef struct {
     Metric metric;
-    const Matrix *base, *queries;
+    const Vectors *base;
+    const Matrix *queries; // or NULL for the rows of the base
     size_t k;
-    const char *supplied; // a file of ids to try first, or NULL
-    const RunParams *run; // says where the cache is
     const Device *cpu;
 } TruthRequest;
 
-// Fills a new `truth` with ids, nearest first.
-MUST_CHECK Status truth_find(const TruthRequest *request, Neighbours *truth, Error *error);
+// Fills a new `truth` with ids, nearest first. It tries the dataset's own file of them in mode
+// query, and then the run's cache. The dataset has its fingerprint by now.
+MUST_CHECK Status truth_find(const TruthRequest *request, const Dataset *dataset, Mode mode,
+                             const RunParams *run, Neighbours *truth, Error *error);
 
 // Fills the ids and distances of a `truth` that is already made, with no file or cache.
 MUST_CHECK Status truth_compute(const TruthRequest *request, Neighbours *truth, Error *error);

@@ -33,13 +33,11 @@ static size_t ids_bytes(const Neighbours *truth) {
     return truth->rows * truth->k * sizeof *truth->ids;
 }
 
-char *truth_cache_path(const TruthRequest *request) {
-    char *folder = cache_folder(request->run),
-         *fingerprint = content_fingerprint(request->base, request->queries);
+char *truth_cache_path(const TruthRequest *request, const char *fingerprint, const RunParams *run) {
+    char *folder = cache_folder(run);
     char *path = formatted("%s/truth-%s-%s-k%zu", folder, fingerprint,
                            metric_names[request->metric], request->k);
     free(folder);
-    free(fingerprint);
     return path;
 }
 
@@ -78,21 +76,21 @@ Status truth_cache_write(const char *path, const Neighbours *truth, const RunPar
 typedef struct {
     char *path;
     double bytes, used_s;
-} Stored;
+} CacheEntry;
 
 static int latest_first(const void *a, const void *b) {
-    const double later = ((const Stored *)a)->used_s - ((const Stored *)b)->used_s;
+    const double later = ((const CacheEntry *)a)->used_s - ((const CacheEntry *)b)->used_s;
     return (later < 0) - (later > 0);
 }
 
-// Takes over `path`. A young draft may be another run's.
-static void consider(char *path, Stored **entries, size_t *count) {
+// Lists an entry, or removes an old draft; a young one may be another run's. Takes over `path`.
+static void list_or_remove(char *path, CacheEntry **entries, size_t *count) {
     struct stat facts;
     const bool plain = lstat(path, &facts) == 0 && S_ISREG(facts.st_mode);
     if (plain && !ends_with(path, ".part")) {
         APPEND(*entries, *count,
-               (Stored){path, (double)facts.st_size,
-                        (double)facts.st_mtim.tv_sec + (double)facts.st_mtim.tv_nsec / 1e9});
+               (CacheEntry){path, (double)facts.st_size,
+                            (double)facts.st_mtim.tv_sec + (double)facts.st_mtim.tv_nsec / 1e9});
         return;
     }
     if (plain && time(NULL) - facts.st_mtime > ABANDONED_AFTER_S)
@@ -105,12 +103,12 @@ void truth_cache_trim(const RunParams *run) {
     if (regcomp(&ours, ENTRY_OR_DRAFT, REG_EXTENDED | REG_NOSUB) != 0)
         return;
     char *folder = cache_folder(run);
-    Stored *entries = NULL;
+    CacheEntry *entries = NULL;
     size_t count = 0;
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (regexec(&ours, entry->d_name, 0, NULL, 0) == 0)
-            consider(formatted("%s/%s", folder, entry->d_name), &entries, &count);
+            list_or_remove(formatted("%s/%s", folder, entry->d_name), &entries, &count);
     if (listing)
         closedir(listing);
     if (entries)

@@ -4,8 +4,9 @@
 
 #include "harness/suites/ann/truth.h"
 
-// A new string: the path of the entry for this request.
-char *truth_cache_path(const TruthRequest *request);
+// A new string: the path of the entry for this request, whose base and queries have this
+// fingerprint.
+char *truth_cache_path(const TruthRequest *request, const char *fingerprint, const RunParams *run);
 
 typedef enum { CACHE_MISS, CACHE_HIT, CACHE_DAMAGED } CacheLookup;
 

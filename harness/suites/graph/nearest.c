@@ -64,7 +64,7 @@ static Status inspect_file(Dataset *dataset, Error *error) {
     GraphFileParams files;
     settings_fill(dataset->settings, &graph_file_params, &files);
     TRY(source_adopt_metric(dataset, (const char *const[]){files.base, NULL}, error));
-    Matrix base;
+    Vectors base;
     TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
     dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
     return STATUS_OK;
@@ -135,8 +135,8 @@ Status nearest_load(Dataset *dataset, const Device *cpu, const int32_t *labels, 
     TRY_OR_DONE(load_vectors(dataset, &rows, error));
     const IndexInput input = {
         .device = cpu, .base = vectors_of(&rows), .metric = data.source.metric};
-    warn_of_zero_vectors(input.metric, &rows, &(Matrix){0});
-    char *fingerprint = content_fingerprint(&rows, &(Matrix){0});
+    warn_of_zero_vectors(input.metric, input.base, NULL);
+    char *fingerprint = content_fingerprint(input.base, (Vectors){0});
     source_set_fingerprint(dataset, fingerprint, labels);
     free(fingerprint);
     TRY_OR_DONE(neighbours_create(input.base.rows, data.k, &found, error));

@@ -56,7 +56,7 @@ static Status inspect_additions(const Dataset *dataset, const FileParams *files,
                     "n_additions needs the file of \"additions\" that it counts; add it");
     if (!files->additions)
         return STATUS_OK;
-    Matrix additions;
+    Vectors additions;
     TRY(source_inspect_file(dataset, files->additions, PART_BASE, "n_additions", count, &additions,
                             error));
     if (additions.dim != shape->dim)
@@ -72,7 +72,7 @@ static Status inspect_files(Dataset *dataset, size_t additions, Error *error) {
     FileParams files;
     settings_fill(dataset->settings, &file_params, &files);
     TRY(source_adopt_metric(dataset, (const char *const[]){files.base, NULL}, error));
-    Matrix base;
+    Vectors base;
     TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
     dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
     TRY(inspect_additions(dataset, &files, additions, &dataset->shape, error));
@@ -124,7 +124,8 @@ static Status read_files(const Dataset *dataset, const FileParams *files, Loaded
 }
 
 static void add_fingerprint(Dataset *dataset, const Loaded *loaded) {
-    char *of_vectors = content_fingerprint(&loaded->base, &loaded->additions);
+    char *of_vectors =
+        content_fingerprint(vectors_of(&loaded->base), vectors_of(&loaded->additions));
     source_set_fingerprint(dataset, of_vectors, loaded->labels);
     free(of_vectors);
 }
@@ -154,7 +155,7 @@ Status kmeans_load(Dataset *dataset, const cJSON *questions, const RunParams *ru
     TRY_OR_DONE(generator ? generate(generator, params, dataset->shape.queries, &loaded, error)
                           : read_files(dataset, params, &loaded, error));
     add_fingerprint(dataset, &loaded);
-    warn_of_zero_vectors(data.source.metric, &loaded.base, &loaded.additions);
+    warn_of_zero_vectors(data.source.metric, vectors_of(&loaded.base), &loaded.additions);
     TRY_OR_DONE(hand_over(&loaded, data.source.metric, descriptor, error));
 done:
     matrix_destroy(&loaded.base);
