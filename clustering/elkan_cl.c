@@ -49,7 +49,7 @@ static Status estimate_work(const Step *step, size_t *work, Error *error) {
         divide_up(batch->queries.count, min_size(SURVEYED_ROWS, UINT32_MAX / clusters));
     const size_t surveyed = divide_up(batch->queries.count, stride);
     uint64_t doubts = 0;
-    TRY(CL_LAUNCH(space->device, &space->program, "count_doubts", surveyed, error,
+    TRY(CL_LAUNCH(space->device, &space->program, "count_candidates", surveyed, error,
                   STEP_ARGUMENTS(step), cl_number(stride), cl_buffer(&step->count)));
     TRY(collect_count(step, &doubts, error));
     const size_t pair_work =
@@ -69,7 +69,7 @@ static Status settle(const Step *step, size_t row_work, uint64_t *evaluations, E
         count, clamp_size(launch_work / row_work, 1, UINT32_MAX / step->centroids->count));
     for (size_t first = 0; first < count; first += launch_rows) {
         const size_t end = min_size(first + launch_rows, count);
-        TRY(CL_LAUNCH(space->device, &space->program, "settle_rows", end - first, error,
+        TRY(CL_LAUNCH(space->device, &space->program, "assign_with_bounds", end - first, error,
                       STEP_ARGUMENTS(step), cl_number(first), cl_number(end),
                       cl_buffer(&batch->best), cl_buffer(&step->count)));
         TRY(collect_count(step, evaluations, error));

@@ -99,12 +99,12 @@ static size_t nodes_memory(const ScanSetup *setup, size_t n, ElementType element
 }
 
 // Of a beam search, beyond its results. OpenCL takes the queries in batches.
-static size_t walk_memory(const ScanSetup *setup, size_t queries, size_t k, bool self) {
+static size_t beam_search_memory(const ScanSetup *setup, size_t queries, size_t k, bool self) {
     const size_t routes = self ? 0 : queries * (MOST_ENTRY_TREES + 1) * ID;
     if (!setup->opencl)
         return routes;
     const size_t rows = self ? 0 : row_bytes(setup), found = (k + 1) * sizeof(Link);
-    const size_t batch = min_size(queries, divide_up(CL_WALK_BATCH_BYTES, rows + found));
+    const size_t batch = min_size(queries, divide_up(CL_BEAM_BATCH_BYTES, rows + found));
     return routes + batch * (rows + 2 * found) +
            device_buffer_memory(setup, batch * (rows + found));
 }
@@ -131,7 +131,7 @@ static size_t finding_memory(const DescentParams *params, const ScanSetup *setup
 // A search from every node, among edges of `width`, for k neighbours each.
 static size_t sweep_memory(const ScanSetup *setup, size_t n, size_t width, size_t k) {
     return n * (width * ID + k * NEIGHBOUR) + device_buffer_memory(setup, n * width * ID) +
-           walk_memory(setup, n, k, true);
+           beam_search_memory(setup, n, k, true);
 }
 
 static size_t lists_memory(const DescentParams *params, const ScanSetup *setup, size_t n,
@@ -171,9 +171,10 @@ static IndexMemory graph_memory(const DescentParams *params, size_t width,
     const size_t build = max_size(max_size(lists_memory(params, setup, n, built_on), merging),
                                   max_size(renumbering, products));
     const size_t edges = n * (width + degree) * ID;
-    return (IndexMemory){nodes_memory(setup, n, built_on) + 2 * n * ID + build,
-                         nodes_memory(setup, n, kept) + edges + device_buffer_memory(setup, edges) +
-                             walk_memory(setup, request->queries, request->k, request->self)};
+    return (IndexMemory){
+        nodes_memory(setup, n, built_on) + 2 * n * ID + build,
+        nodes_memory(setup, n, kept) + edges + device_buffer_memory(setup, edges) +
+            beam_search_memory(setup, request->queries, request->k, request->self)};
 }
 
 IndexMemory nndescent_memory(const void *params, const MemoryRequest *request) {

@@ -18,7 +18,7 @@ enum { MOST_PASS_LISTS = 16 };
 
 #define CL_UPLOAD_BYTES (4 * MIB)
 #define CL_PRODUCTS_BYTES (256 * MIB) // of one SGEMM
-#define CL_WALK_BATCH_BYTES (64 * MIB)
+#define CL_BEAM_BATCH_BYTES (64 * MIB)
 
 // Of a batch in a search of lists: the lists that it chooses, and under ip its extended queries.
 #define MOST_CHOSEN_LISTS ((size_t)1 << 20)

@@ -32,6 +32,7 @@ endforeach
 
 opencl_programs = files(
   'opencl/beam.cl',
+  'opencl/beam_search.cl',
   'opencl/bfs.cl',
   'opencl/bounds.cl',
   'opencl/codes.cl',
@@ -64,7 +65,6 @@ opencl_programs = files(
   'opencl/sssp.cl',
   'opencl/top_k.cl',
   'opencl/triangles.cl',
-  'opencl/walk.cl',
 )
 opencl_search_sources = files(
   'opencl/batch.c',

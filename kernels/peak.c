@@ -75,7 +75,7 @@ static size_t vector_count(const Loops *loops) {
 }
 
 static Status burn(const Loops *loops, size_t items, size_t rounds, Error *error) {
-    TRY(CL_LAUNCH_GROUPS(loops->device, &loops->program, "burn", items,
+    TRY(CL_LAUNCH_GROUPS(loops->device, &loops->program, "multiply_add", items,
                          cl_info(loops->device)->is_gpu ? CL_GROUP : 1, error, cl_number(rounds),
                          cl_real(BURN_FACTOR), cl_buffer(&loops->from)));
     return cl_wait(loops->device, error);

@@ -7,13 +7,13 @@
 typedef struct {
     size_t scale, roads; // of RMAT, or else the vertices of a road network
     bool directed;
-    bool asks;       // for the pairs below
+    bool asks;       // it is asked about the pairs below
     size_t clusters; // if set, only an algorithm that takes a count runs, with its default choices
-} Specimen;
+} TestGraph;
 
 // The first has enough vertices for prefix sums of two levels. The one with clusters has
 // eigenvalues that are low enough for multigrid.
-static const Specimen specimens[] = {
+static const TestGraph test_graphs[] = {
     {.scale = 8, .directed = true},
     {.scale = 5},
     {.roads = 30, .asks = true},
@@ -26,7 +26,7 @@ static const Specimen specimens[] = {
 
 static uint32_t pairs[] = {0, 1, 2, 0, 3, 3, 4, 29, 11, 10, 20, 22};
 
-enum { SMALL_SPECIMENS = 5, SEED = 1 };
+enum { SMALL_GRAPHS = 5, SEED = 1 };
 
 // Returns false when `combination` is past the last. Names the choices in `chosen`.
 static bool choose(const ParamTable *table, size_t combination, const DataShape *shape,
@@ -46,70 +46,52 @@ static bool choose(const ParamTable *table, size_t combination, const DataShape 
     return combination == 0;
 }
 
-static Status run_and_verify(const Algorithm *algorithm, const DeviceGraph *device_graph,
-                             const void *params, Error *error) {
-    GraphAnswer answer = {0};
-    const Status status = algorithm_run_verified(algorithm, device_graph, params, &answer, error);
-    answer_destroy(&answer);
-    return status;
-}
-
+// With `clusters`, it runs only the first combination, and asks for so many clusters.
 static Status check_variants(const Algorithm *algorithm, const DeviceGraph *device_graph,
-                             size_t *variants, Error *error) {
+                             size_t clusters, size_t *variants, Error *error) {
     const Csr *graph = &device_graph->network.out;
     void *params = must_allocate(1, algorithm->params->struct_size);
     Status status = STATUS_OK;
-    for (size_t i = 0, more = true; more && status == STATUS_OK; i++) {
+    for (size_t i = 0, more = true; more && status == STATUS_OK && !(clusters && i > 0); i++) {
         Text what = {0};
+        GraphAnswer answer = {0};
         text_add(&what, "on %zu vertices%s", graph->vertices, graph->directed ? ", directed" : "");
         more = choose(algorithm->params, i, &(DataShape){.n = graph->vertices}, params, &what);
+        if (clusters) {
+            param_store(param_find(algorithm->params, "clusters"),
+                        (ParamValue){.number = (double)clusters}, params);
+            text_add(&what, ", %zu clusters", clusters);
+        }
         if (more && algorithm_check(algorithm, params, graph, device_graph->device->opencl,
                                     error) == STATUS_OK) {
-            status = run_and_verify(algorithm, device_graph, params, error);
+            status = algorithm_run_verified(algorithm, device_graph, params, &answer, error);
             ++*variants;
         }
         if (status != STATUS_OK)
             error_prefix(error, "%s: ", what.bytes);
+        answer_destroy(&answer);
         free(what.bytes);
     }
     free(params);
     return status;
 }
 
-static Status check_clusters(const Algorithm *algorithm, const DeviceGraph *device_graph,
-                             size_t clusters, Error *error) {
-    void *params = must_allocate(1, algorithm->params->struct_size);
-    Text chosen = {0};
-    choose(algorithm->params, 0, &(DataShape){.n = device_graph->network.out.vertices}, params,
-           &chosen);
-    param_store(param_find(algorithm->params, "clusters"), (ParamValue){.number = (double)clusters},
-                params);
-    const Status status = run_and_verify(algorithm, device_graph, params, error);
-    if (status != STATUS_OK)
-        error_prefix(error, "with %zu clusters%s: ", clusters, chosen.bytes);
-    free(chosen.bytes);
-    free(params);
-    return status;
-}
-
-static Status check_specimen(const Algorithm *algorithm, const Device *device, Specimen specimen,
+static Status check_on_graph(const Algorithm *algorithm, const Device *device, TestGraph test_graph,
                              size_t *variants, Error *error) {
-    const Rmat recipe = rmat_of(specimen.scale, SEED);
+    const Rmat recipe = rmat_of(test_graph.scale, SEED);
     Csr out = {0}, in = {0};
     DeviceGraph device_graph = {device, .recipe = &recipe, .kmeans = graph_kmeans};
-    if (specimen.asks)
+    if (test_graph.asks)
         device_graph.asked = (Pairs){pairs, COUNT_OF(pairs) / 2};
     Status status;
-    TRY_OR_DONE(specimen.scale ? rmat_generator.generate(&(RmatParams){specimen.scale, SEED},
-                                                         specimen.directed, &out, error)
-                               : road_generator.generate(&(RoadParams){specimen.roads, SEED}, false,
-                                                         &out, error));
+    TRY_OR_DONE(test_graph.scale ? rmat_generator.generate(&(RmatParams){test_graph.scale, SEED},
+                                                           test_graph.directed, &out, error)
+                                 : road_generator.generate(&(RoadParams){test_graph.roads, SEED},
+                                                           false, &out, error));
     TRY_OR_DONE(csr_reverse(&out, &in, error));
     device_graph.network = (Network){out, in};
     TRY_OR_DONE(device_graph_open(&device_graph, algorithm->reads, error));
-    TRY_OR_DONE(specimen.clusters
-                    ? check_clusters(algorithm, &device_graph, specimen.clusters, error)
-                    : check_variants(algorithm, &device_graph, variants, error));
+    TRY_OR_DONE(check_variants(algorithm, &device_graph, test_graph.clusters, variants, error));
 done:
     device_graph_close(&device_graph);
     csr_destroy(&out);
@@ -119,9 +101,9 @@ done:
 
 Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small,
                        size_t *variants, Error *error) {
-    for (size_t i = 0; i < (small ? SMALL_SPECIMENS : COUNT_OF(specimens)); i++)
-        if ((!algorithm->reads.recipe || specimens[i].directed) &&
-            (!specimens[i].clusters || param_find(algorithm->params, "clusters")))
-            TRY(check_specimen(algorithm, device, specimens[i], variants, error));
+    for (size_t i = 0; i < (small ? SMALL_GRAPHS : COUNT_OF(test_graphs)); i++)
+        if ((!algorithm->reads.recipe || test_graphs[i].directed) &&
+            (!test_graphs[i].clusters || param_find(algorithm->params, "clusters")))
+            TRY(check_on_graph(algorithm, device, test_graphs[i], variants, error));
     return STATUS_OK;
 }

@@ -1,5 +1,5 @@
-// Lloyd's algorithm has to take the very same course with bounds as without. A case's k is the
-// number of clusters.
+// Lloyd's algorithm has to give the very same labels with Elkan's bounds as without. The rows lie
+// along a curve, where each is near few centroids. A case's k is the number of clusters.
 #include "harness/selftest/checks.h"
 
 #include "clustering/lloyd.h"
@@ -7,17 +7,6 @@
 #include <string.h>
 
 enum { ITERATIONS = 2 };
-
-// Along a curve, where each row is near few centroids, and the centroids keep creeping.
-static void draw(const Case *input, Matrix *rows) {
-    Random random = random_stream(input->n, "curve", 0);
-    for (size_t row = 0; row < rows->rows; row++) {
-        const double along = random_uniform(&random, 0, 3);
-        for (size_t d = 0; d < rows->dim; d++)
-            matrix_row(rows, row)[d] =
-                (float)(input->offset + input->spread * cos(along + (double)d));
-    }
-}
 
 static Status run(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
                   Clustering *clustering, Error *error) {
@@ -33,8 +22,7 @@ Status check_kmeans_bounds(const Device *device, Metric metric, const Case *inpu
     Frame frame = {0};
     Clustering bounded = {0}, plain = {0};
     Status status;
-    TRY(matrix_create(input->n, input->dim, &rows, error));
-    draw(input, &rows);
+    TRY(draw_rows(input, DRAW_CURVE, input->n, "curve", &rows, error));
     TRY_OR_DONE(frame_create(device, vectors_of(&rows), metric, &frame, error));
     TRY_OR_DONE(run(&frame, &rows, input->k, BOUNDS_AUTO, &bounded, error));
     TRY_OR_DONE(run(&frame, &rows, input->k, BOUNDS_NONE, &plain, error));

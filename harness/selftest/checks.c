@@ -1,3 +1,4 @@
+// The scans and the step of k-means, against distances and sums in float64.
 #include "harness/selftest/checks.h"
 
 #include "clustering/lloyd.h"
@@ -14,15 +15,22 @@ typedef struct {
     Neighbours found;
 } Fixture;
 
-// The second row repeats the first, which makes a tie, and the third is zero.
-static Status draw(const Case *input, size_t rows, const char *purpose, Matrix *vectors,
-                   Error *error) {
+// Among normal rows the second repeats the first, which makes a tie, and the third is zero.
+Status draw_rows(const Case *input, RowLayout layout, size_t rows, const char *purpose,
+                 Matrix *vectors, Error *error) {
     TRY(matrix_create(rows, input->dim, vectors, error));
+    const bool normal = layout == DRAW_NORMAL, curve = layout == DRAW_CURVE;
+    Random random = random_stream(input->n, purpose, 0);
     for (size_t row = 0; row < rows; row++) {
-        Random random = random_stream(input->n, purpose, row == 1 ? 0 : row);
-        for (size_t d = 0; d < input->dim; d++)
+        if (normal)
+            random = random_stream(input->n, purpose, row == 1 ? 0 : row);
+        const double u = random_uniform(&random, 0, curve ? 3 : 1);
+        const double v = curve ? u : random_uniform(&random, 0, 1);
+        for (size_t d = 0; d < input->dim; d++) {
+            const double value = normal ? random_normal(&random) : cos((double)d + (d % 2 ? u : v));
             matrix_row(vectors, row)[d] =
-                row == 2 ? 0 : (float)(input->offset + input->spread * random_normal(&random));
+                normal && row == 2 ? 0 : (float)(input->offset + input->spread * value);
+        }
     }
     return STATUS_OK;
 }
@@ -43,8 +51,8 @@ static Status draw_lists(size_t n, Groups *lists, Error *error) {
 static Status fixture_create(const Device *device, Metric metric, const Case *input, bool in_lists,
                              Fixture *fixture, Error *error) {
     *fixture = (Fixture){.metric = metric};
-    TRY(draw(input, input->n, "base", &fixture->base, error));
-    TRY(draw(input, input->queries, "queries", &fixture->queries, error));
+    TRY(draw_rows(input, DRAW_NORMAL, input->n, "base", &fixture->base, error));
+    TRY(draw_rows(input, DRAW_NORMAL, input->queries, "queries", &fixture->queries, error));
     if (in_lists)
         TRY(draw_lists(input->n, &fixture->lists, error));
     TRY(frame_create(device, vectors_of(&fixture->base), metric, &fixture->frame, error));
@@ -62,9 +70,9 @@ static void fixture_destroy(Fixture *fixture) {
     matrix_destroy(&fixture->queries);
 }
 
-// Judges one query's answer, given the ids of all the points that it was to consider.
-static Status judge(const Fixture *fixture, size_t query, const int32_t *candidates, size_t count,
-                    Error *error) {
+// Verifies one query's answer, given the ids of all the points that it was to consider.
+static Status verify_answer(const Fixture *fixture, size_t query, const int32_t *candidates,
+                            size_t count, Error *error) {
     const Neighbours found = neighbours_slice(&fixture->found, query, 1);
     const float *vector = matrix_row(&fixture->queries, query);
     const size_t filled = min_size(found.k, count);
@@ -124,8 +132,8 @@ static Status check_scan(const Device *device, Metric metric, const Case *input,
     TRY_OR_DONE(
         vector_store_scan(&fixture.points, &fixture.queries, probes, &fixture.found, error));
     for (size_t query = 0; query < input->queries; query++)
-        TRY_OR_DONE(judge(&fixture, query, candidates,
-                          list_candidates(&fixture, probes, query, candidates), error));
+        TRY_OR_DONE(verify_answer(&fixture, query, candidates,
+                                  list_candidates(&fixture, probes, query, candidates), error));
 done:
     free(visited);
     free(candidates);
@@ -142,7 +150,7 @@ Status check_scan_of_lists(const Device *device, Metric metric, const Case *inpu
 }
 
 // Here the base is the centroids and the queries are the rows, whose labels a search has found.
-static Status judge_totals(const Fixture *fixture, const ClusterTotals *totals, Error *error) {
+static Status verify_totals(const Fixture *fixture, const ClusterTotals *totals, Error *error) {
     const size_t dim = fixture->base.dim;
     for (size_t cluster = 0; cluster < fixture->base.rows; cluster++) {
         for (size_t d = 0; d < dim; d++) {
@@ -178,8 +186,8 @@ Status check_kmeans_step(const Device *device, Metric metric, const Case *input,
     TRY_OR_DONE(fixture_create(device, metric, &swapped, false, &fixture, error));
     TRY_OR_DONE(vector_store_scan(&fixture.points, &fixture.queries, NULL, &fixture.found, error));
     for (size_t row = 0; row < fixture.queries.rows; row++)
-        TRY_OR_DONE(
-            judge(&fixture, row, (const int32_t[LISTS]){0, 1, 2, 3, 4, 5, 6}, LISTS, error));
+        TRY_OR_DONE(verify_answer(&fixture, row, (const int32_t[LISTS]){0, 1, 2, 3, 4, 5, 6}, LISTS,
+                                  error));
     TRY_OR_DONE(ALLOCATE(totals.sums, LISTS * input->dim, error));
     TRY_OR_DONE(steps->open(&fixture.frame, &fixture.queries, LISTS, BOUNDS_AUTO, &state, error));
     const float moves[LISTS] = {0};
@@ -189,7 +197,7 @@ Status check_kmeans_step(const Device *device, Metric metric, const Case *input,
                                 .evaluations = &evaluations};
         TRY_OR_DONE(steps->assign(state, &pass, error));
     }
-    TRY_OR_DONE(judge_totals(&fixture, &totals, error));
+    TRY_OR_DONE(verify_totals(&fixture, &totals, error));
 done:
     steps->close(state);
     free(totals.sums);

@@ -10,6 +10,13 @@ typedef struct {
     ElementType element;  // of the base, in the checks of a whole index
 } Case;
 
+// Normal values, or points along a curve or on a curved surface, which have few close neighbours.
+typedef enum { DRAW_NORMAL, DRAW_CURVE, DRAW_SURFACE } RowLayout;
+
+// A new matrix of seeded rows. `purpose` names their stream of random numbers.
+MUST_CHECK Status draw_rows(const Case *input, RowLayout layout, size_t rows, const char *purpose,
+                            Matrix *vectors, Error *error);
+
 // STATUS_WRONG if the reference disagrees, and STATUS_UNSUPPORTED if the device cannot run it.
 typedef Status Check(const Device *device, Metric metric, const Case *input, Error *error);
 
@@ -21,5 +28,5 @@ Check check_kmeans_step, check_kmeans_bounds, check_graph, check_exact_search;
 MUST_CHECK Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small,
                                   size_t *variants, Error *error);
 
-// Likewise, against the reference loop.
+// Every element type that the primitive has, against its reference loop.
 MUST_CHECK Status check_primitive(Op op, const Device *device, bool small, Error *error);

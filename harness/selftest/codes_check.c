@@ -8,13 +8,6 @@
 // More than one block, on any device. The last repeats the first, which makes a tie.
 enum { CENTROIDS = 70 };
 
-static Status draw(const Case *input, size_t rows, Random *random, Matrix *vectors, Error *error) {
-    TRY(matrix_create(rows, input->dim, vectors, error));
-    for (size_t i = 0; i < rows * input->dim; i++)
-        vectors->values[i] = (float)(input->offset + input->spread * random_normal(random));
-    return STATUS_OK;
-}
-
 static double squared_distance(const PqCodes *codes, size_t row, const float *centroid) {
     double sum = 0;
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
@@ -26,8 +19,8 @@ static double squared_distance(const PqCodes *codes, size_t row, const float *ce
     return sum;
 }
 
-static Status judge(const CodeScan *scan, const Matrix *centroids, const Neighbours *nearest,
-                    Error *error) {
+static Status verify_labels(const CodeScan *scan, const Matrix *centroids,
+                            const Neighbours *nearest, Error *error) {
     const double rounding = (double)(centroids->dim + 4) * FLT_EPSILON;
     for (size_t row = 0; row < nearest->rows; row++) {
         const int32_t label = nearest->ids[row];
@@ -55,8 +48,8 @@ Status check_scan_of_codes(const Device *device, Metric metric, const Case *inpu
     Matrix centroids = {0};
     Neighbours nearest = {0};
     Status status;
-    TRY_OR_DONE(draw(input, input->queries, &random, &codes.book, error));
-    TRY_OR_DONE(draw(input, CENTROIDS, &random, &centroids, error));
+    TRY_OR_DONE(draw_rows(input, DRAW_NORMAL, input->queries, "codewords", &codes.book, error));
+    TRY_OR_DONE(draw_rows(input, DRAW_NORMAL, CENTROIDS, "centroids", &centroids, error));
     memcpy(matrix_row(&centroids, CENTROIDS - 1), centroids.values, input->dim * sizeof(float));
     TRY_OR_DONE(ALLOCATE(codes.bytes, codes.rows * codes.subspaces, error));
     for (size_t i = 0; i < codes.rows * codes.subspaces; i++)
@@ -64,7 +57,7 @@ Status check_scan_of_codes(const Device *device, Metric metric, const Case *inpu
     TRY_OR_DONE(neighbours_create(codes.rows, 1, &nearest, error));
     TRY_OR_DONE(code_scan_create(device, &codes, &scan, error));
     TRY_OR_DONE(code_scan_run(&scan, &centroids, &nearest, error));
-    TRY_OR_DONE(judge(&scan, &centroids, &nearest, error));
+    TRY_OR_DONE(verify_labels(&scan, &centroids, &nearest, error));
 done:
     code_scan_destroy(&scan);
     codes_destroy(&codes);

@@ -3,7 +3,7 @@ harness_sources += files(
   'bounds_check.c',
   'checks.c',
   'codes_check.c',
-  'graph_check.c',
+  'index_check.c',
   'primitive_check.c',
   'selftest.c',
 )

@@ -12,15 +12,15 @@ Status check_primitive(Op op, const Device *device, bool small, Error *error) {
             continue;
         for (size_t i = 0; i < (small ? 1 : COUNT_OF(lengths)); i++) {
             question.length = lengths[i];
-            PrimitiveRun subject;
-            Status verdict = primitive_run_open(device, &question, i, 1, &subject, error);
-            if (verdict == STATUS_OK)
-                verdict = primitive_run_verify(&subject, &(Array){0}, error);
-            primitive_run_close(&subject);
-            if (verdict != STATUS_OK) {
+            PrimitiveRun run;
+            Status status = primitive_run_open(device, &question, i, 1, &run, error);
+            if (status == STATUS_OK)
+                status = primitive_run_verify(&run, &(Array){0}, error);
+            primitive_run_close(&run);
+            if (status != STATUS_OK) {
                 error_prefix(error, "%s of %zu %s: ", primitive_names[op], question.length,
                              array_type_names[question.element]);
-                return verdict;
+                return status;
             }
         }
     }

@@ -56,17 +56,12 @@ static const Case narrow_cases[] = {
     {.n = 2003, .dim = 131, .queries = 30, .k = 15, .spread = 127},
 };
 
-// Graphs have no use for CLBlast. Neither they nor bounds can be split into pieces. So the variants
-// of a device differ in how much they can run, and this is the order.
+// How many of the checks a variant runs. Graphs have no use for CLBlast, and neither they nor the
+// bounds of k-means can be split into pieces.
 typedef enum { SCOPE_IN_PIECES, SCOPE_NO_GRAPHS, SCOPE_ALL } Scope;
 
-// Sets of metrics.
-enum {
-    EUCLIDEAN = 1 << METRIC_EUCLIDEAN,
-    COSINE = 1 << METRIC_COSINE,
-    IP = 1 << METRIC_IP,
-    EVERY_METRIC = EUCLIDEAN | COSINE | IP
-};
+enum { EUCLIDEAN = 1 << METRIC_EUCLIDEAN, COSINE = 1 << METRIC_COSINE, IP = 1 << METRIC_IP };
+enum { EVERY_METRIC = EUCLIDEAN | COSINE | IP };
 
 typedef struct {
     const char *name;
@@ -78,7 +73,7 @@ typedef struct {
     ElementType element;
 } CheckEntry;
 
-#define CASES(array, small) .cases = (array), .case_count = COUNT_OF(array), .small_count = (small)
+#define CASES(array, small) .cases = (array), COUNT_OF(array), (small)
 
 // Every pairing of a metric and an element type compiles its own programs. The metrics all read
 // rows in the same way, so a narrow type is checked under one of them.
@@ -197,7 +192,7 @@ static void test_kernels(Selftest *test, Device *device, const char *variant, Sc
         test_algorithms(test, device, variant);
 }
 
-// Takes away all device memory but a little, by a cap on a device of its own.
+// Opens the device again with a tiny memory cap, so that rows have to go through it in pieces.
 static Status test_pieces(Selftest *test, Error *error) {
     DeviceParams params = test->params;
     params.device_memory_mb = test->small ? 0.01 : 0.5;

@@ -1,4 +1,4 @@
-// Runs every kernel of a device on seeded inputs, and has the float64 reference judge the results.
+// Runs every kernel of a device on seeded inputs, and verifies the results in float64.
 #pragma once
 
 #include "kernels/device.h"
@@ -7,7 +7,7 @@ typedef struct {
     DeviceParams params;
     HostParams host;
     bool small;
-    size_t checks, failures, skipped; // added to
+    size_t checks, failures, skipped; // selftest_run() adds to these
 } Selftest;
 
 // Prints a line for each check. Fails only if the device cannot be opened.

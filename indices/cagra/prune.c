@@ -1,3 +1,6 @@
+// CAGRA's pruning, on the CPU and on OpenCL. For each node it notes the rank of every neighbour,
+// counts each edge's detours by going through the neighbours' own lists, and keeps the edges with
+// the fewest. That takes width² steps for a node, and reads no vector.
 #include "indices/cagra/prune.h"
 
 #include "base/scratch.h"

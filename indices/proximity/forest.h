@@ -8,7 +8,7 @@
 enum { MOST_LEAF_NODES = 64, MOST_ENTRY_TREES = 5 };
 
 // A vector goes right if its rough distance to ends[0], less that to ends[1], reaches the
-// threshold. Mirrored in walk.cl.
+// threshold. Mirrored in beam_search.cl.
 typedef struct {
     int32_t ends[2];
     float threshold;

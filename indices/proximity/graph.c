@@ -73,13 +73,13 @@ Footprint graph_footprint(const Graph *graph) {
 }
 
 // No list has an empty place, since a search finds as many nodes as it has entry points.
-static Status search_upper_layer(const Graph *graph, Walk *walk, uint64_t *evaluations,
+static Status search_upper_layer(const Graph *graph, BeamSearch *walk, uint64_t *evaluations,
                                  Error *error) {
-    const Vectors queries = walk_vectors(walk, graph);
-    const Walk above = {.queries = &queries,
-                        .beam_width = walk->beam_width,
-                        .entry_points = walk->entry_points,
-                        .max_steps = walk->max_steps};
+    const Vectors queries = beam_search_vectors(walk, graph);
+    const BeamSearch above = {.queries = &queries,
+                              .beam_width = walk->beam_width,
+                              .entry_points = walk->entry_points,
+                              .max_steps = walk->max_steps};
     const size_t count = min_size(walk->entry_points, graph->upper->nodes.count);
     Neighbours found;
     Status status = neighbours_create(above.queries->rows, count, &found, error);
@@ -91,16 +91,16 @@ static Status search_upper_layer(const Graph *graph, Walk *walk, uint64_t *evalu
     return status;
 }
 
-Status graph_search(const Graph *graph, const Walk *walk, Neighbours *found, uint64_t *evaluations,
-                    Error *error) {
+Status graph_search(const Graph *graph, const BeamSearch *walk, Neighbours *found,
+                    uint64_t *evaluations, Error *error) {
     const Device *device = graph->nodes->frame->device;
-    const size_t queries = walk_queries(walk, graph);
+    const size_t queries = beam_search_queries(walk, graph);
     if (queries == 0)
         return STATUS_OK;
     const bool few = queries <= FEW_QUERIES_A_THREAD * device->threads;
     GraphSearch *search =
         !device->opencl || (few && may_use_cpu(device)) ? graph_search_cpu : graph_search_cl;
-    Walk entered = *walk;
+    BeamSearch entered = *walk;
     Status status;
     if (graph->upper && walk->max_steps > 0)
         TRY_OR_DONE(search_upper_layer(graph, &entered, evaluations, error));

@@ -50,26 +50,26 @@ typedef struct {
     size_t max_steps;  // with none, a node's stored neighbours are read out
     bool node_numbers; // stand in for ids
     Edges entries;     // graph_search() fills these in from the upper layer, a list for each query
-} Walk;
+} BeamSearch;
 
 // Adds the distances that it evaluated to `evaluations`.
-typedef Status GraphSearch(const Graph *graph, const Walk *walk, Neighbours *found,
+typedef Status GraphSearch(const Graph *graph, const BeamSearch *walk, Neighbours *found,
                            uint64_t *evaluations, Error *error);
 
 // The first chooses between the others.
 MUST_CHECK GraphSearch graph_search, graph_search_cpu, graph_search_cl;
 
-static inline Vectors walk_vectors(const Walk *walk, const Graph *graph) {
+static inline Vectors beam_search_vectors(const BeamSearch *walk, const Graph *graph) {
     return walk->queries ? *walk->queries : vector_store_rows(graph->nodes);
 }
 
-static inline size_t walk_queries(const Walk *walk, const Graph *graph) {
+static inline size_t beam_search_queries(const BeamSearch *walk, const Graph *graph) {
     return walk->queries ? walk->queries->rows : graph->nodes->count;
 }
 
 // A node starts in its own island, and needs others only if that is smaller than k. A wider beam
 // measures more of the winners.
-static inline size_t walk_landmarks(const Walk *walk, const Graph *graph) {
+static inline size_t beam_search_landmarks(const BeamSearch *walk, const Graph *graph) {
     enum { MOST_FOR_A_NODE = 2048, WINNERS_A_PLACE = 4 };
     const Landmarks *landmarks = &graph->landmarks;
     const size_t wanted = landmarks->count - landmarks->winners +
@@ -77,11 +77,11 @@ static inline size_t walk_landmarks(const Walk *walk, const Graph *graph) {
     return min_size(wanted, walk->queries ? MOST_LANDMARKS : MOST_FOR_A_NODE);
 }
 
-static inline size_t walk_id(const Walk *walk, const Graph *graph, size_t node) {
+static inline size_t beam_search_id(const BeamSearch *walk, const Graph *graph, size_t node) {
     return walk->node_numbers ? node : (size_t)graph->nodes->ids[node];
 }
 
 // The row that answers a query or a node.
-static inline size_t walk_row(const Walk *walk, const Graph *graph, size_t query) {
-    return walk->queries ? query : walk_id(walk, graph, query);
+static inline size_t beam_search_row(const BeamSearch *walk, const Graph *graph, size_t query) {
+    return walk->queries ? query : beam_search_id(walk, graph, query);
 }

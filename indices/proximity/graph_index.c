@@ -35,7 +35,7 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
                        distinct, count, &index->layer, error);
 }
 
-static Status answer(const GraphIndex *index, const Walk *walk, Neighbours *found,
+static Status answer(const GraphIndex *index, const BeamSearch *walk, Neighbours *found,
                      uint64_t *evaluations, Error *error) {
     TRY(graph_search(&index->layer.graph, walk, found, evaluations, error));
     if (!walk->queries)
@@ -50,14 +50,14 @@ Status graph_index_search(const void *built, const SearchRequest *request, Neigh
     const GraphParams *params = request->params;
     if (request->mode == MODE_EXTRACT) {
         const size_t stored = index->layer.graph.nearest.width + 1;
-        return answer(index, &(Walk){.beam_width = stored, .entry_points = stored}, found,
+        return answer(index, &(BeamSearch){.beam_width = stored, .entry_points = stored}, found,
                       evaluations, error);
     }
     const Vectors queries = vectors_of(&request->queries);
-    const Walk walk = {.queries = request->mode == MODE_QUERY ? &queries : NULL,
-                       .beam_width = params->beam_width,
-                       .entry_points = params->n_entry_points,
-                       .max_steps = params->max_beam_iters};
+    const BeamSearch walk = {.queries = request->mode == MODE_QUERY ? &queries : NULL,
+                             .beam_width = params->beam_width,
+                             .entry_points = params->n_entry_points,
+                             .max_steps = params->max_beam_iters};
     return answer(index, &walk, found, evaluations, error);
 }
 

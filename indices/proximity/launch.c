@@ -8,7 +8,7 @@ size_t graph_build_group(const VectorStore *nodes) {
     return nodes->frame->opencl.shape == SCAN_SHAPE_GPU ? CL_GRAPH_TILE : 1;
 }
 
-size_t graph_walk_group(const VectorStore *nodes) {
+size_t graph_search_group(const VectorStore *nodes) {
     return nodes->frame->opencl.shape == SCAN_SHAPE_GPU ? CL_GRAPH_TILE * GPU_TEAM : 1;
 }
 
@@ -25,10 +25,10 @@ ClProgram graph_build_program(const VectorStore *nodes) {
     return program_of(nodes, nodes->resident.element, files, graph_build_group(nodes), false);
 }
 
-ClProgram graph_walk_program(const VectorStore *nodes, ElementType queries, bool spill) {
-    static const char *const files[] = {"elements.cl", "space.cl", "top_k.cl", "graph.cl",
-                                        "beam.cl",     "walk.cl",  NULL};
-    return program_of(nodes, queries, files, graph_walk_group(nodes), spill);
+ClProgram graph_search_program(const VectorStore *nodes, ElementType queries, bool spill) {
+    static const char *const files[] = {"elements.cl", "space.cl",       "top_k.cl", "graph.cl",
+                                        "beam.cl",     "beam_search.cl", NULL};
+    return program_of(nodes, queries, files, graph_search_group(nodes), spill);
 }
 
 size_t graph_launch_step(size_t count, size_t work) {

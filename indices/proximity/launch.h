@@ -8,14 +8,14 @@ enum { CL_GRAPH_TILE = 32 };
 
 // The work-items of a group in a build. In a search a team of them shares each distance.
 size_t graph_build_group(const VectorStore *nodes);
-size_t graph_walk_group(const VectorStore *nodes);
+size_t graph_search_group(const VectorStore *nodes);
 
 // Both programs read the nodes in the type that they were uploaded in.
 ClProgram graph_build_program(const VectorStore *nodes);
 
 // The queries are float32, unless they are the nodes of this layer or of one below. If `spill`, the
 // query and the beam are in global memory.
-ClProgram graph_walk_program(const VectorStore *nodes, ElementType queries, bool spill);
+ClProgram graph_search_program(const VectorStore *nodes, ElementType queries, bool spill);
 
 // How many of `count` items a short launch may have, if each takes about `work` operations.
 size_t graph_launch_step(size_t count, size_t work);

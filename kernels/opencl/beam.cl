@@ -1,7 +1,10 @@
-// One query's beam, and how its work-group measures a batch of nodes and merges them in.
-// Every work-item calls these functions together, and holds the same Beam.
+// The beam of a search: the nearest nodes that one query has met so far, as a sorted list.
+//
+// Nodes enter a batch at a time. The work-group gathers those that it has not seen, measures them,
+// and merges the near ones into the beam. Every work-item calls these functions together, and holds
+// the same Beam.
 
-// Where the query and the beam are.
+// The address space of the query and the beam. SPILL is set if they do not fit local memory.
 #if SPILL
 #define STATE global
 #else
@@ -40,7 +43,7 @@ typedef struct {
 DEFINE_FIND_PLACE(find_in_beam, STATE)
 
 // Marks the node as seen, and says whether it was not.
-bool see(const Beam *beam, uint node) {
+bool mark_seen(const Beam *beam, uint node) {
     local uint *slot = beam->seen + (node & (beam->seen_slots - 1));
     if (GROUP > 1)
         return atomic_xchg(slot, node) != node;
@@ -49,8 +52,9 @@ bool see(const Beam *beam, uint node) {
     return unseen;
 }
 
-// A team's members take turns at eight dimensions, so together they read whole cache lines.
-float share_of_distance(const Beam *beam, uint node, uint member) {
+// One team member's part of a node's distance. The members take turns at eight dimensions, so
+// together they read whole cache lines.
+float partial_distance(const Beam *beam, uint node, uint member) {
     const uint dim = beam->nodes.dim;
     global const void *values = row_values(beam->nodes.rows, node, dim, POINTS);
     const float factor = rough_factor(&beam->nodes, node);
@@ -74,7 +78,7 @@ float share_of_distance(const Beam *beam, uint node, uint member) {
 // Measures the first `count` nodes of the batch.
 void measure(Beam *beam, uint count) {
     FOR_SHARE (i, count * TEAM) {
-        beam->batch->sums[i] = share_of_distance(beam, beam->batch->nodes[i / TEAM], i % TEAM);
+        beam->batch->sums[i] = partial_distance(beam, beam->batch->nodes[i / TEAM], i % TEAM);
     }
     beam->evaluations += count;
     group_sync();
@@ -87,7 +91,8 @@ float measured_distance(const Beam *beam, uint place) {
     return IP ? link_fold(sum) : sum;
 }
 
-// Each link works out its own new place, and goes there in the spare beam.
+// Merges the batch into the beam in parallel: each link works out its own new place, and goes there
+// in the spare list.
 void merge_links(Beam *beam, uint count) {
     local const Batch *batch = beam->batch;
     FOR_SHARE (i, count) {
@@ -109,7 +114,7 @@ void merge_links(Beam *beam, uint count) {
     beam->links = merged;
 }
 
-// A lone work-item does better to shift the beam for one link after another.
+// The same for a group of one work-item, for which an insertion sort is faster.
 void insert_links(Beam *beam, uint count) {
     for (uint i = 0; i < count; i++) {
         const Link link = beam->batch->links[i];
@@ -126,7 +131,7 @@ void insert_links(Beam *beam, uint count) {
 // Adds the node to the batch, unless it was seen. No node may come twice into one batch, unless the
 // beam has had it.
 void gather(const Beam *beam, uint node) {
-    const bool unseen = see(beam, node);
+    const bool unseen = mark_seen(beam, node);
     if (GROUP == 1 || unseen) // alone, it may write a place that it does not keep
         beam->batch->nodes[group_add(&beam->batch->node_count, unseen)] = node;
 }
@@ -188,7 +193,7 @@ OUT_OF_LINE void widen(Beam *beam, uint width) {
     group_sync();
     FOR_SHARE (i, beam->width) {
         if (beam->links[i] != NO_LINK)
-            see(beam, link_node(beam->links[i]));
+            mark_seen(beam, link_node(beam->links[i]));
     }
     group_sync();
     beam->width = width;

@@ -1,5 +1,11 @@
-// Breadth-first search: see analytics/bfs/bfs.h. Sets have a bit a vertex. A step only reads
-// `seen`, and marks what it finds in `claimed`; the two are equal again before the next.
+// The steps of direction-optimising breadth-first search (Beamer, Asanović and Patterson, 2012).
+//
+// A top-down step follows the arcs that leave the frontier. A bottom-up step has every unseen
+// vertex look for a seen neighbour, and stops at the first, which examines fewer arcs when the
+// frontier is large. analytics/bfs/ chooses between them.
+//
+// A set of vertices has one bit for each. A step only reads `seen`, and marks what it finds in
+// `claimed`; the two sets are equal again before the next step.
 
 bool is_in(global const uint *set, uint vertex) {
     return set[vertex / 32] >> vertex % 32 & 1;
@@ -9,17 +15,17 @@ kernel void bfs_top_down(global const ulong *offsets, global const uint *targets
                          global const uint *frontier, uint count, global const ulong *starts,
                          uint span, global const uint *seen, global uint *claimed,
                          global uint *next, global uint *found) {
-    Batch batch;
-    batch.count = 0;
+    QueueBuffer buffer;
+    buffer.count = 0;
     for (Share share = share_of(starts, count, span);
          share_next(&share, starts, frontier, offsets);) {
         for (ulong arc = share.first; arc < share.last; arc++) {
             const uint target = targets[arc], bit = 1U << target % 32;
             if (!is_in(seen, target) && !(atomic_or(claimed + target / 32, bit) & bit))
-                append(&batch, target, next, found);
+                append(&buffer, target, next, found);
         }
     }
-    flush(&batch, next, found);
+    flush(&buffer, next, found);
 }
 
 kernel void bfs_see_list(global const uint *list, uint count, uint level, global uint *levels,
@@ -36,8 +42,8 @@ kernel void bfs_bottom_up(global const ulong *offsets, global const uint *source
                           uint span, uint level, global uint *levels, global const uint *seen,
                           global uint *claimed, global uint *next, global uint *found,
                           global ulong *work) {
-    Batch batch;
-    batch.count = 0;
+    QueueBuffer buffer;
+    buffer.count = 0;
     ulong examined = 0;
     FOR_SPAN (word, span, (vertices + 31) / 32) {
         uint bits = seen[word];
@@ -50,15 +56,15 @@ kernel void bfs_bottom_up(global const ulong *offsets, global const uint *source
                 if (is_in(seen, sources[arc])) {
                     bits |= bit;
                     levels[vertex] = level;
-                    append(&batch, vertex, next, found);
+                    append(&buffer, vertex, next, found);
                     break;
                 }
             }
         }
         claimed[word] = bits;
     }
-    flush(&batch, next, found);
-    tally(work, examined);
+    flush(&buffer, next, found);
+    add_to_total(work, examined);
 }
 
 kernel void bfs_copy_words(global const uint *from, uint count, global uint *to) {

@@ -1,8 +1,15 @@
-// Elkan's lower bounds on the distance from each row to each centroid. The rows are a scan's
-// queries and the centroids its points. The bounds lie in the batch's `scores`, which a scan leaves
-// `raw`.
+// The assignment step of k-means with Elkan's lower bounds (Elkan, 2003).
+//
+// Each row keeps a lower bound on its distance to every centroid. When a centroid moves, its bounds
+// fall by that much. Only a centroid whose bound is within the row's distance to its own centroid
+// is a candidate, and has to be measured. That saves most distances once the centroids move little,
+// and costs one float for each row and centroid.
+//
+// The rows are a scan's queries, and the centroids its points. The bounds lie in the batch's
+// `scores`. A scan leaves its filter's scores there, which `raw` marks, and they become bounds when
+// next read.
 
-#define MOST_DOUBTS 32
+#define MOST_CANDIDATES 32
 
 typedef struct {
     global const float16 *values;
@@ -16,7 +23,8 @@ float16 bounds_from_scores(const Scan *scan, uint row, float16 scores) {
     return sqrt(fmax(halves, (float16)0) * (2 / (1 + scan->slack)));
 }
 
-// One that has not moved stays as it is, so that rounding does not wear it away.
+// A row's bounds for a panel of 16 centroids. The bound of a centroid that has not moved stays as
+// it is, so that repeated rounding does not lower it.
 float16 current_bounds(const Scan *scan, const Bounds *bounds, uint row, uint panel) {
     float16 lower = bounds->values[(size_t)panel * scan->query_count + row];
     if (bounds->raw)
@@ -26,15 +34,15 @@ float16 current_bounds(const Scan *scan, const Bounds *bounds, uint row, uint pa
 }
 
 // A centroid whose bound is beyond this is sure to be measured as farther than the best.
-float reach_of(const Scan *scan, Key best) {
+float pruning_limit(const Scan *scan, Key best) {
     return key_distance(best) * (1 + scan->slack) + (COSINE ? 8 * FLT_EPSILON : 4 * FLT_MIN);
 }
 
 // One bit for each centroid of a panel, other than the row's own, that may be the nearest.
-uint doubted_lanes(const Scan *scan, const Bounds *bounds, uint panel, float16 lower, Key best) {
+uint candidate_lanes(const Scan *scan, const Bounds *bounds, uint panel, float16 lower, Key best) {
     const uint real = (1u << min(16u, bounds->clusters - 16 * panel)) - 1;
     const uint own = (uint)best / 16 == panel ? 1u << (uint)best % 16 : 0;
-    return surviving_lanes(lower, reach_of(scan, best)) & real & ~own;
+    return surviving_lanes(lower, pruning_limit(scan, best)) & real & ~own;
 }
 
 // Tests the move's bits, since a device may read a tiny float as 0.
@@ -46,9 +54,10 @@ Key measure_centroid(const Scan *scan, uint row, uint centroid) {
     return make_key(row_distance(scan->points, centroid, scan->queries, row, scan->dim), centroid);
 }
 
-// One work-item for every `step`th row. Adds up the distances that settle_rows would start on.
-kernel void count_doubts(SCAN_PARAMETERS, global const float16 *moves, uint raw, uint clusters,
-                         uint step, global uint *doubts) {
+// One work-item for every `step`th row. Counts the candidates, from which the host estimates
+// whether the bounds are cheaper than a scan.
+kernel void count_candidates(SCAN_PARAMETERS, global const float16 *moves, uint raw, uint clusters,
+                             uint step, global uint *total) {
     const size_t row = get_global_id(0) * step;
     if (row >= query_count)
         return;
@@ -57,16 +66,16 @@ kernel void count_doubts(SCAN_PARAMETERS, global const float16 *moves, uint raw,
     const Key own = measure_centroid(&scan, row, (uint)best[row]);
     uint count = 0;
     for (uint panel = 0; 16 * panel < clusters; panel++)
-        count += popcount(
-            doubted_lanes(&scan, &bounds, panel, current_bounds(&scan, &bounds, row, panel), own));
-    atomic_add(doubts, count);
+        count += popcount(candidate_lanes(&scan, &bounds, panel,
+                                          current_bounds(&scan, &bounds, row, panel), own));
+    atomic_add(total, count);
 }
 
-// One work-item a row. Doubts are listed first and measured together, which keeps the work-items
-// of a GPU in step. `nearest` is the batch's best.
-kernel void settle_rows(SCAN_PARAMETERS, global const float16 *moves, uint raw, uint clusters,
-                        uint first_row, uint end_row, global Key *nearest,
-                        global uint *evaluations) {
+// One work-item a row. The candidates are listed first and measured together, which keeps the
+// work-items of a GPU in step. `nearest` is the batch's `best`.
+kernel void assign_with_bounds(SCAN_PARAMETERS, global const float16 *moves, uint raw,
+                               uint clusters, uint first_row, uint end_row, global Key *nearest,
+                               global uint *evaluations) {
     const uint row = first_row + get_global_id(0);
     if (row >= end_row)
         return;
@@ -77,19 +86,19 @@ kernel void settle_rows(SCAN_PARAMETERS, global const float16 *moves, uint raw, 
     if (measured)
         key = measure_centroid(&scan, row, (uint)key);
     for (uint panel = 0; 16 * panel < clusters;) {
-        uint doubted[MOST_DOUBTS], count = 0;
-        for (; 16 * panel < clusters && count + 16 <= MOST_DOUBTS; panel++) {
+        uint candidates[MOST_CANDIDATES], count = 0;
+        for (; 16 * panel < clusters && count + 16 <= MOST_CANDIDATES; panel++) {
             const float16 lower = current_bounds(&scan, &bounds, row, panel);
             *(global float16 *)score_at(&scan, row, 16 * panel) = lower;
-            for (uint lanes = doubted_lanes(&scan, &bounds, panel, lower, key); lanes;
+            for (uint lanes = candidate_lanes(&scan, &bounds, panel, lower, key); lanes;
                  lanes &= lanes - 1)
-                doubted[count++] = 16 * panel + 31 - clz(lanes & -lanes);
+                candidates[count++] = 16 * panel + 31 - clz(lanes & -lanes);
         }
         for (uint i = 0; i < count; i++) {
-            global float *lower = score_at(&scan, row, doubted[i]);
-            if (*lower > reach_of(&scan, key))
+            global float *lower = score_at(&scan, row, candidates[i]);
+            if (*lower > pruning_limit(&scan, key))
                 continue;
-            const Key other = measure_centroid(&scan, row, doubted[i]);
+            const Key other = measure_centroid(&scan, row, candidates[i]);
             *lower = fmin(key_distance(other), FLT_MAX) * (1 - slack);
             key = min(key, other);
             measured++;

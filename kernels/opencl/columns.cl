@@ -1,11 +1,16 @@
-// The steps of an eigensolver: see analytics/spectral/columns.h. A block's row is `width` float4s,
-// and a work-item writes one of those. A block that is absent is a null pointer.
+// The steps of the spectral eigensolver, on blocks of vectors: a product with the graph's Laplacian
+// or a Jacobi relaxation, linear combinations, Gram matrices, and the transfers between the levels
+// of multigrid. analytics/spectral/columns.h defines each step.
+//
+// A block is stored by rows, so that one pass over the arcs serves all of its columns. A row is
+// `width` float4s, and a work-item writes one of those. A block that is absent is a null pointer.
 
 typedef struct {
     float strength, mass, potential;
 } Diagonal;
 
-// A hub's runs are added with Kahan's compensation.
+// The weighted sum of a vertex's differences from its neighbours. Arcs are summed in runs, and the
+// runs with Kahan's compensation, so that a vertex of high degree keeps its precision.
 float4 sum_differences(global const uint *targets, global const float *weights, ulong arc,
                        ulong end, uint run_length, global const float4 *column, uint width,
                        float4 own) {

@@ -1,5 +1,9 @@
-// Connected components: see analytics/components/components_cl.c. A parent is never higher than its
-// child.
+// Connected components by hooking and pointer jumping, after Shiloach and Vishkin (1982).
+//
+// The vertices form a forest in which a parent never has a higher number than its child. Hooking
+// puts the higher of two adjacent roots under the lower, and jumping shortens the paths to the
+// roots. They are separate launches, because OpenCL 1.2 has no atomic load.
+// analytics/components/components_cl.c repeats them until nothing changes.
 
 // Rows ascend, so a vertex's first neighbour is its lowest.
 kernel void components_start(global const ulong *offsets, global const uint *targets, uint vertices,
@@ -10,7 +14,7 @@ kernel void components_start(global const ulong *offsets, global const uint *tar
         parents[vertex] = has_arcs ? min((uint)vertex, targets[offsets[vertex]]) : vertex;
         examined += has_arcs;
     }
-    tally(work, examined);
+    add_to_total(work, examined);
 }
 
 kernel void components_hook(global const ulong *offsets, global const uint *targets, uint vertices,
@@ -36,10 +40,11 @@ kernel void components_hook(global const ulong *offsets, global const uint *targ
     }
     if (hooked)
         atomic_or(changed, 1);
-    tally(work, examined);
+    add_to_total(work, examined);
 }
 
-// The climb is bounded, or a chain would cost the square of its length.
+// A vertex follows only so many parents in one launch, or a chain would cost the square of its
+// length.
 #define MOST_HOPS 8
 
 kernel void components_jump(global const uint *parents, uint vertices, uint span,

@@ -1,9 +1,17 @@
-// The steps of NN-Descent: see indices/proximity/build/descent.h.
+// The steps of NN-Descent (Dong, Charikar and Li, 2011), which improves every node's list of
+// nearest neighbours by comparing the node's neighbours with each other.
+//
+// The lists start from joins within small parts of the nodes. A round then samples a pool of
+// forward and reverse neighbours for each node, joins the pairs of each pool, and merges the
+// proposals that this makes into the lists. Proposals wait in hash tables, so no list needs a lock,
+// and a few are lost. indices/proximity/build/descent.h says how this departs from the paper.
 
-// A pool's slot holds the least that was put in: OLD or not, and a node mixed with the salt.
+// A pool's slot keeps the least entry that was put in. An entry is a node mixed with the round's
+// salt, with this bit if the link is old, so that a new link wins.
 #define OLD 0x80000000u
 
-// Each even part of a permutation has `tiles_each` groups. The launch starts at the group `first`.
+// Joins all pairs within each of `parts` even parts of a permutation. A part has `tiles_each`
+// work-groups, and the launch starts at the group `first`.
 kernel void join_parts(LISTS_PARAMETERS, global const uint *order, uint parts, uint first,
                        uint tiles_each) {
     local Tiles tiles;
@@ -28,8 +36,9 @@ kernel void fill_pools(LISTS_PARAMETERS, POOL_PARAMETERS, uint salt) {
     }
 }
 
-// A work-item a node. Ages its links, and turns its pool into a list of nodes, the new ones first.
-kernel void settle_pools(LISTS_PARAMETERS, POOL_PARAMETERS, uint salt) {
+// A work-item a node. Marks the links that were sampled as old, and turns the pool into a list of
+// nodes, the new ones first.
+kernel void compact_pools(LISTS_PARAMETERS, POOL_PARAMETERS, uint salt) {
     const uint node = get_global_id(0);
     if (node >= node_count)
         return;

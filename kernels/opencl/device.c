@@ -111,7 +111,7 @@ Status cl_list_devices(ClDeviceInfo devices[CL_MOST_DEVICES], size_t *count, Err
 }
 
 // An integrated GPU may count more units than a card that is many times as fast.
-static uint64_t merit(const ClDeviceInfo *info) {
+static uint64_t preference(const ClDeviceInfo *info) {
     return (uint64_t)info->is_gpu << 33 | (uint64_t)!info->shares_host_memory << 32 |
            info->compute_units;
 }
@@ -119,7 +119,7 @@ static uint64_t merit(const ClDeviceInfo *info) {
 size_t cl_best_device(const ClDeviceInfo *devices, size_t count) {
     size_t best = 0;
     for (size_t i = 1; i < count; i++)
-        if (merit(&devices[i]) > merit(&devices[best]))
+        if (preference(&devices[i]) > preference(&devices[best]))
             best = i;
     return best;
 }
@@ -156,7 +156,7 @@ Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
                           .id = ids[chosen],
                           .capped = memory_cap > 0 && memory_cap < usable,
                           .memory_cap = memory_cap ? min_size(memory_cap, usable) : usable};
-    pthread_mutex_init(&(*device)->turn, NULL);
+    pthread_mutex_init(&(*device)->lock, NULL);
     return connect_device(*device, error);
 }
 
@@ -171,7 +171,7 @@ void cl_close(ClDevice *device) {
     cl_release_clblast(device);
     if (device->context)
         clReleaseContext(device->context);
-    pthread_mutex_destroy(&device->turn);
+    pthread_mutex_destroy(&device->lock);
     free(device);
 }
 
@@ -184,9 +184,9 @@ Status cl_wait(ClDevice *device, Error *error) {
 }
 
 void cl_lock(ClDevice *device) {
-    pthread_mutex_lock(&device->turn);
+    pthread_mutex_lock(&device->lock);
 }
 
 void cl_unlock(ClDevice *device) {
-    pthread_mutex_unlock(&device->turn);
+    pthread_mutex_unlock(&device->lock);
 }

@@ -16,11 +16,12 @@ typedef struct {
 
 enum { CL_MOST_DEVICES = 64, CL_BEST_DEVICE = -1 };
 
-// Every device of every platform. With none it is STATUS_UNSUPPORTED, and the message has the mend.
+// Lists every device of every platform. If there is none, the status is STATUS_UNSUPPORTED, and the
+// message says how to get one.
 MUST_CHECK Status cl_list_devices(ClDeviceInfo devices[CL_MOST_DEVICES], size_t *count,
                                   Error *error);
 
-// A GPU first, then one with its own memory, and then the most compute units.
+// Prefers a GPU, then a device with its own memory, and then the most compute units.
 size_t cl_best_device(const ClDeviceInfo *devices, size_t count);
 
 // Caps the threads of PoCL's CPU device. Works only before the first other call here.

@@ -1,4 +1,5 @@
-// A frontier's degrees, whose prefix sums balance its arcs: see analytics/frontier_cl.h.
+// Lists the degrees of a frontier's vertices. Their prefix sums let work-items share the frontier's
+// arcs evenly: see analytics/frontier_cl.h.
 
 kernel void list_degrees(global const ulong *offsets, global const uint *list, uint count,
                          global ulong *degrees) {

@@ -1,5 +1,7 @@
-// What the graph kernels share. indices/proximity/nodes.h and link.h explain rough distances and
-// links.
+// What the kernels of proximity graphs share: work-group helpers, the nodes' rows, and links.
+//
+// A graph is built and searched by rough distances, which are squared and in float32. A link is a
+// node and its rough distance in one word. indices/proximity/nodes.h and link.h explain both.
 //
 // A work-group serves one join, list or query, and its work-items share every loop. On a GPU there
 // are GROUP of them. The CPU shape is the same code with a group of one, which needs no barriers
@@ -26,7 +28,7 @@ uint part_start(uint part, uint parts, uint total) {
     return (uint)((ulong)part * total / parts);
 }
 
-// A place below `count`.
+// Hashes the value to a place below `count`.
 uint hash_place(uint value, uint count) {
     const uint mixed = value * 0x9e3779b1u;
     return mul_hi((mixed ^ mixed >> 15) * 0x85ebca6bu, count);
@@ -64,7 +66,8 @@ float link_distance(Link link) {
     return as_float((uint)(link >> 33));
 }
 
-// Only for IP.
+// Under IP a distance may be negative. These map it to the non-negative floats that a link holds,
+// in the same order, and back.
 float link_fold(float distance) {
     return as_float(distance_bits(distance) >> 1);
 }

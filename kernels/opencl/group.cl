@@ -1,4 +1,8 @@
-// A stable counting sort: see group.h. Items are cut into chunks, and `places` is chunks x groups.
+// Groups items by label with a stable counting sort: see group.h.
+//
+// The items are cut into chunks. The first kernel counts each chunk's labels, the second turns the
+// counts into places, and the third writes each item to its place. No atomics are needed, so the
+// order is the same in every run. `places` has a row for each chunk and a column for each group.
 
 // One work-item a chunk.
 kernel void count_labels(global const ulong *keys, uint count, uint chunk_items, uint groups,

@@ -33,7 +33,7 @@ struct ClDevice {
     CachedProgram *programs;
     double compile_ms;
     bool clblast_warm;
-    pthread_mutex_t turn;
+    pthread_mutex_t lock;
 };
 
 MUST_CHECK Status cl_check(cl_int code, const char *doing, Error *error);

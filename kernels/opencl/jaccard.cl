@@ -1,6 +1,9 @@
-// Counts of common neighbours: see analytics/jaccard/jaccard.h.
+// Counts the neighbours that two vertices share, for Jaccard similarity: see
+// analytics/jaccard/jaccard.h. It intersects their ascending rows, either for listed pairs or for
+// every edge.
 
-// Rows whose lengths are within this factor are merged; otherwise the shorter is looked up.
+// Rows whose lengths are within this factor are merged. Otherwise each target of the shorter row is
+// looked up in the longer by binary search.
 #define MOST_MERGED 8
 
 uint common_of(global const ulong *offsets, global const uint *targets, uint lesser, uint greater) {
@@ -30,7 +33,7 @@ kernel void common_of_pairs(global const ulong *offsets, global const uint *targ
     common[place] = common_of(offsets, targets, ends.x, ends.y);
 }
 
-// The arc from an edge's greater end answers for both.
+// Each edge is counted once, at its end of the higher degree, which writes the count for both arcs.
 kernel void common_of_arcs(global const ulong *offsets, global const uint *targets, uint vertices,
                            uint span, ulong first, ulong last, global uint *common) {
     for (Share share = share_of_slice(offsets, vertices, span, first, last);

@@ -1,5 +1,9 @@
-// The join: the pairs among a few nodes, in tiles of TILE nodes by DEPTH dimensions that fit local
-// memory at any dimension. A work-item owns a row of the tile, and offers to that node's list.
+// NN-Descent's local join: measures the pairs among a few nodes, and offers each node the others as
+// neighbours.
+//
+// Distances are computed in tiles of TILE nodes by DEPTH dimensions, which fit local memory however
+// many dimensions there are. A work-item then takes a row of the tile, and offers its near nodes to
+// the list of that row's node.
 
 #define DEPTH 32
 #define LINK_NEW 1UL
@@ -58,7 +62,8 @@ void propose(const Lists *lists, uint node, Link link) {
     }
 }
 
-// Dimension-major. A short tile is padded with copies of its last member.
+// Loads `depth` dimensions of the members' rows, dimension-major. A short tile is padded with
+// copies of its last member.
 void load_tile(const Nodes *nodes, global const uint *members, uint count, uint first_d, uint depth,
                local TileRow *tile) {
     FOR_SHARE (i, count > TILE / 2 ? TILE : TILE / 2) {
@@ -71,8 +76,8 @@ void load_tile(const Nodes *nodes, global const uint *members, uint count, uint 
     }
 }
 
-// Adds to half of the sums of two rows. A pair's bits are the same in any tile and either way
-// round, which is how a list knows it again.
+// Adds squared differences to one half of the sums of two rows. A pair's distance has the same bits
+// in any tile and in either order, which lets a list recognise a link that it already has.
 void add_squares(local const TileRow *rows, local const TileRow *columns, uint depth, uint row,
                  uint other_row, uint side, bool first, local TileRow *sums) {
     float16 sum = first ? 0 : sums[row].halves[side];

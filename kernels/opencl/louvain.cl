@@ -1,4 +1,10 @@
-// Louvain's method: see analytics/communities/louvain_cl.c.
+// The steps of Louvain's method (Blondel, Guillaume, Lambiotte and Lefebvre, 2008), which finds
+// communities by raising modularity.
+//
+// Local moving takes the vertices in batches: each chooses the neighbouring community with the
+// highest gain, and then they all move. Aggregation sums the arcs between communities into the rows
+// of a smaller graph. Weights are whole numbers, so atomics add them with the same result in any
+// order. analytics/communities/louvain_cl.c runs the rounds and the levels.
 
 #define GAIN_UNIT 0x1p-16F
 #define NO_MOVE 0xffffffff
@@ -32,13 +38,13 @@ uint mixed(uint bits) {
 }
 
 // A batch has one vertex from each run of `batches`. `choices` gets that vertex and where it goes.
-// `tallies` counts the vertices that were looked at, their arcs, and the gain.
+// `counters` counts the vertices that were looked at, their arcs, and the gain.
 kernel void louvain_choose(global const ulong *offsets, global const uint *targets,
                            global const uint *weights, uint vertices, uint span, uint batches,
                            uint batch, uint salt, float penalty, global const uint *strengths,
                            global const uint *labels, global const uint *totals,
                            global uchar *active, global Entry *tables, global uint2 *choices,
-                           global ulong *tallies) {
+                           global ulong *counters) {
     ulong visited = 0, arcs = 0, gain = 0;
     FOR_SPAN (run, span, (vertices + batches - 1) / batches) {
         const uint vertex =
@@ -83,9 +89,9 @@ kernel void louvain_choose(global const ulong *offsets, global const uint *targe
         arcs += degree_of(offsets, vertex);
         gain += convert_ulong_sat((best - staying) / GAIN_UNIT);
     }
-    tally(tallies, visited);
-    tally(tallies + 1, arcs);
-    tally(tallies + 2, gain);
+    add_to_total(counters, visited);
+    add_to_total(counters + 1, arcs);
+    add_to_total(counters + 2, gain);
 }
 
 kernel void louvain_move(global const ulong *offsets, global const uint *targets, uint runs,
@@ -101,15 +107,16 @@ kernel void louvain_move(global const ulong *offsets, global const uint *targets
         active[targets[arc]] = 1;
 }
 
-// Sums the arcs between groups, in tables that are laid out by `rooms`.
+// Sums the arcs between groups in hash tables. `table_offsets` has the offsets that size each
+// group's table.
 kernel void louvain_gather(global const ulong *offsets, global const uint *targets,
                            global const uint *weights, uint vertices, uint span,
-                           global const uint *groups, global const ulong *rooms,
+                           global const uint *groups, global const ulong *table_offsets,
                            global Entry *tables) {
     for (Share share = share_of(offsets, vertices, span);
          share_next(&share, offsets, 0, offsets);) {
-        const uint own = groups[share.slot], size = table_size(rooms, own);
-        global Entry *table = tables + table_start(rooms, own);
+        const uint own = groups[share.slot], size = table_size(table_offsets, own);
+        global Entry *table = tables + table_start(table_offsets, own);
         for (ulong arc = share.first; arc < share.last; arc++) {
             const uint key = groups[targets[arc]] + 1;
             if (key == own + 1)
@@ -123,15 +130,15 @@ kernel void louvain_gather(global const ulong *offsets, global const uint *targe
 }
 
 // Turns the tables into rows, and sums their weights; or without `targets`, gives their lengths.
-kernel void louvain_list(global const ulong *rooms, global Entry *tables, uint groups,
+kernel void louvain_list(global const ulong *table_offsets, global Entry *tables, uint groups,
                          global ulong *offsets, global uint *targets, global uint *weights,
                          global ulong *cut) {
     const uint group = get_global_id(0);
     if (group >= groups)
         return;
-    global Entry *table = tables + table_start(rooms, group);
+    global Entry *table = tables + table_start(table_offsets, group);
     ulong place = targets ? offsets[group] : 0, sum = 0;
-    for (uint slot = 0, size = table_size(rooms, group); slot < size; slot++) {
+    for (uint slot = 0, size = table_size(table_offsets, group); slot < size; slot++) {
         if (table[slot].key == 0)
             continue;
         if (targets) {
@@ -142,7 +149,7 @@ kernel void louvain_list(global const ulong *rooms, global Entry *tables, uint g
         place++;
     }
     if (targets)
-        tally(cut, sum);
+        add_to_total(cut, sum);
     else
         offsets[group] = place;
 }

@@ -1,5 +1,8 @@
-// The sum of each cluster, without float atomics: rows are grouped by label, and segments of each
-// group are summed in order, so every run gives the same bits. A row's label is the id in its key.
+// Sums the rows of each cluster, for the update step of k-means.
+//
+// Rows are grouped by label, each group is cut into segments, and a work-item sums a segment in
+// order. That needs no float atomics, and gives the same bits in every run. A cluster whose members
+// have not changed need not be summed again. A row's label is the id in its key.
 
 // One work-item a row. Marks the clusters that it has left and joined since it was in `summed`.
 kernel void note_changes(global const Key *labels, uint count, global uint *summed,

@@ -1,7 +1,8 @@
-// The two loops behind `anngrid devices --probe`.
+// The two loops with which `anngrid devices --probe` measures a device's arithmetic peak and its
+// memory bandwidth.
 
 // PEAK_CHAINS independent multiply-adds of a Lanes vector a round. Lanes is set by the host.
-kernel void burn(uint rounds, float factor, global Lanes *sink) {
+kernel void multiply_add(uint rounds, float factor, global Lanes *sink) {
     Lanes chains[PEAK_CHAINS];
 #pragma unroll
     for (uint i = 0; i < PEAK_CHAINS; i++)

@@ -1,4 +1,6 @@
-// The first stages of the PageRank pipeline: see analytics/pipeline/pipeline_cl.c.
+// The first stages of the PageRank pipeline: generating RMAT edges, sorting them into rows with a
+// counting sort, and filtering out the vertices of the highest degree and of degree 1.
+// analytics/pipeline/pipeline_cl.c launches them.
 
 // These three follow base/random.c and base/rmat.h.
 ulong random_next(ulong *state) {

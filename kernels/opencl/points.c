@@ -1,6 +1,6 @@
 #include "kernels/opencl/points.h"
 
-// Keeps the launch that measures a piece short.
+// Keeps the launch that computes a piece's biases short.
 #define MOST_PIECE_BYTES (2048 * MIB)
 
 static Status upload_piece(const ClPoints *points, size_t first, ClRows *piece, Error *error) {
@@ -72,7 +72,8 @@ Status cl_points_improve(const ClPoints *points, const ClBatch *batch, Error *er
     return cl_points_scan(points, batch, NULL, error);
 }
 
-// Most batches have none, and are spared the transfer.
+// Uploads the queries' gaps: see kernels/ties.h. Most batches have none, and are spared the
+// transfer.
 static Status load_gaps(const ClPoints *points, const Matrix *queries, ClBatch *batch,
                         Error *error) {
     const size_t count = batch->queries.count;

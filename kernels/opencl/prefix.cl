@@ -1,4 +1,6 @@
-// Prefix sums: see prefix.h. A work-item a run of values.
+// Exclusive prefix sums: see prefix.h. A work-item takes one run of values. The first kernel sums
+// each run, the host has those sums scanned in the same way, and the second kernel scans each run
+// from its offset.
 
 kernel void sum_runs(global const ulong *values, ulong at, ulong count, uint run,
                      global ulong *scratch, ulong sums_at) {

@@ -1,4 +1,8 @@
-// The sparse product, in a fixed point of 62 bits: see analytics/product.h.
+// The product of a graph's matrix and a vector, in a fixed point of 62 bits.
+//
+// One form gives each row to a work-item. The other is merge-based (Merrill and Garland, 2016): it
+// cuts the list of all arcs and row ends into even parts, so that uneven rows still make even work,
+// at the cost of a launch that adds the carries of rows that were cut. See analytics/spmv.h.
 
 long sum_arcs(global const uint *targets, global const long *factors, ulong first, ulong end,
               global const long *values) {
@@ -58,5 +62,5 @@ kernel void product_add_carries(ulong parts, global const uint *start_rows,
                                 global const long *carries, global ulong *sums) {
     const ulong part = get_global_id(0);
     if (part + 1 < parts)
-        tally(sums + start_rows[part + 1], carries[part]);
+        add_to_total(sums + start_rows[part + 1], carries[part]);
 }

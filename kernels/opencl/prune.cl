@@ -1,4 +1,8 @@
-// Detour pruning: see indices/cagra/prune.h.
+// CAGRA's pruning of detourable edges (Ootomo and others, 2023).
+//
+// An edge X → Y has a detour X → Z → Y if both of those edges rank before it in their lists. A
+// work-group puts one node's list into a hash table, counts the detours of each edge, and keeps the
+// edges with the fewest. Only ranks are compared, so no vector is read.
 
 // The slot that holds the node's rank in `list`, or else an empty one. Rank 0 has no detour, so 0
 // stands for empty.

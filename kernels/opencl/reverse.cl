@@ -1,4 +1,7 @@
-// Reverse edges: see indices/proximity/reverse.h. A work-item a node.
+// Adds reverse edges to a proximity graph, so that a search can reach the nodes that no list of
+// nearest neighbours names. One kernel collects the edges that lead to each node, and the other
+// lets them take up to half of the node's places. A work-item takes one node. See
+// indices/proximity/reverse.h.
 
 // Launched for one rank after another, so that the best edges come first.
 kernel void collect_reverse(global const uint *forward, uint node_count, uint forward_width,

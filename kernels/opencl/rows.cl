@@ -1,8 +1,10 @@
-// Preparing uploaded rows for the filter. Their type is POINTS, even if they serve as queries.
+// Prepares uploaded rows for the scan's filter: each row's bias, and a centred float32 copy of the
+// rows that a product reads. The rows' type is POINTS, even if they are to serve as queries.
 
 // One work-item a row.
-kernel void measure_rows(global const void *values, global const Scale *scales, uint count,
-                         global const float *centre, uint dim, float slack, global float *biases) {
+kernel void compute_biases(global const void *values, global const Scale *scales, uint count,
+                           global const float *centre, uint dim, float slack,
+                           global float *biases) {
     const uint row = get_global_id(0);
     if (row >= count)
         return;

@@ -1,12 +1,19 @@
-// What every scan kernel shares. Pair number `slot * query_count + query` owns one found heap, and
-// a launch gives each pair to one task at most, so no two work-groups write the same heap.
+// What every scan kernel shares. A scan finds each query's k nearest among some rows, exactly.
+//
+// It computes a cheap score for every query and row, and filters the scores against a limit that
+// follows from the query's k-th distance so far. Only the rows that survive are measured exactly,
+// and offered to a heap. kernels/space.h explains why the filter loses no neighbour.
+//
+// To fill the device, a query's rows are divided among slots. A pair is a query in one slot, and
+// has the number `slot * query_count + query`. It owns one `found` heap. A launch gives each pair
+// to one task at most, so no two work-groups write the same heap.
 
 // Some pairs, against a range of rows. Mirrors ClTask on the host.
 typedef struct {
     uint first_row, end_row, first_pair, pair_count;
 } Task;
 
-// See kernels/ties.h.
+// How far apart the distances of a query are known to lie: see kernels/ties.h.
 typedef struct {
     float anywhere, at_right_angle;
 } Gaps;
@@ -45,7 +52,8 @@ uint id_of(const Scan *scan, uint row) {
     return scan->ids ? scan->ids[row] : scan->first_id + row;
 }
 
-// The least id of some rows; or 0 where no gap would make use of it.
+// The least id of some rows; or 0 if no query has a gap, since only gaps make ids matter to a
+// limit.
 uint least_id(const Scan *scan, uint first_row, uint end_row) {
     uint least = scan->gaps ? UINT_MAX : 0;
     for (uint row = first_row; row < end_row && least > 0; row++)
@@ -53,7 +61,8 @@ uint least_id(const Scan *scan, uint first_row, uint end_row) {
     return least;
 }
 
-// On scores. A later id than the k-th's loses a tie, and so has a lower limit.
+// The highest scores that survive. A row with a later id than the k-th neighbour's loses a tie, and
+// so has a lower limit.
 typedef struct {
     float any, later;
     uint kth_id;
@@ -63,12 +72,12 @@ float limit_for(Limits limits, uint id) {
     return id > limits.kth_id ? limits.later : limits.any;
 }
 
-// One work-item's hold on a pair.
+// Collects the nearest rows of one pair, for the work-item that owns the pair.
 typedef struct {
     uint pair, query, count;
     Key worst; // what a candidate has to beat
     Limits limits;
-} Seeker;
+} Collector;
 
 // Mirrors ties_gap_below().
 float gap_below(Gaps gaps, float distance) {
@@ -79,43 +88,45 @@ float gap_below(Gaps gaps, float distance) {
                                                    : gaps.anywhere;
 }
 
-void seeker_set_worst(const Scan *scan, Seeker *seeker, Key worst) {
+void collector_set_worst(const Scan *scan, Collector *collector, Key worst) {
     const float distance = key_distance(worst);
-    const float limit =
-        limit_from_distance(distance, scan->queries.biases[seeker->query], scan->slack, scan->dim);
-    const float gap = scan->gaps ? gap_below(scan->gaps[seeker->query], distance) : 0;
-    seeker->worst = worst;
-    seeker->limits = (Limits){limit, limit - gap, (uint)worst};
+    const float limit = limit_from_distance(distance, scan->queries.biases[collector->query],
+                                            scan->slack, scan->dim);
+    const float gap = scan->gaps ? gap_below(scan->gaps[collector->query], distance) : 0;
+    collector->worst = worst;
+    collector->limits = (Limits){limit, limit - gap, (uint)worst};
 }
 
-Seeker seeker_start(const Scan *scan, uint pair) {
-    Seeker seeker = {pair, pair % scan->query_count};
-    seeker_set_worst(scan, &seeker, scan->best[(size_t)seeker.query * scan->k]);
-    return seeker;
+Collector collector_start(const Scan *scan, uint pair) {
+    Collector collector = {pair, pair % scan->query_count};
+    collector_set_worst(scan, &collector, scan->best[(size_t)collector.query * scan->k]);
+    return collector;
 }
 
-void seeker_offer(const Scan *scan, Seeker *seeker, uint row, float distance) {
+void collector_offer(const Scan *scan, Collector *collector, uint row, float distance) {
     const Key key = make_key(distance, id_of(scan, row));
-    if (key >= seeker->worst)
+    if (key >= collector->worst)
         return;
-    global Key *heap = scan->found + (size_t)seeker->pair * scan->k;
-    if (seeker->count < scan->k)
-        heap_push(heap, seeker->count++, key);
+    global Key *heap = scan->found + (size_t)collector->pair * scan->k;
+    if (collector->count < scan->k)
+        heap_push(heap, collector->count++, key);
     else
         heap_replace_worst(heap, scan->k, key);
-    if (seeker->count == scan->k)
-        seeker_set_worst(scan, seeker, heap[0]);
+    if (collector->count == scan->k)
+        collector_set_worst(scan, collector, heap[0]);
 }
 
-// Ranks a row if its score survives the filter, as NaN does.
-void seeker_consider(const Scan *scan, Seeker *seeker, uint row, float score) {
-    if (!(score > seeker->limits.any) && !(score > limit_for(seeker->limits, id_of(scan, row))))
-        seeker_offer(scan, seeker, row,
-                     row_distance(scan->points, row, scan->queries, seeker->query, scan->dim));
+// Measures a row exactly if its score survives the filter. A score that is NaN survives.
+void collector_consider(const Scan *scan, Collector *collector, uint row, float score) {
+    if (!(score > collector->limits.any) &&
+        !(score > limit_for(collector->limits, id_of(scan, row))))
+        collector_offer(
+            scan, collector, row,
+            row_distance(scan->points, row, scan->queries, collector->query, scan->dim));
 }
 
-void seeker_finish(const Scan *scan, const Seeker *seeker) {
-    scan->found_counts[seeker->pair] = seeker->count;
+void collector_finish(const Scan *scan, const Collector *collector) {
+    scan->found_counts[collector->pair] = collector->count;
 }
 
 // `pairs` lists the pairs of each task; if null, a task's pairs are consecutive.

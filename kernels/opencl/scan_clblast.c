@@ -1,4 +1,6 @@
-// The scan as a matrix product and a selection, a block of rows at a time.
+// The scan as a matrix product and a selection. A block of rows at a time is centred into float32
+// and multiplied with the queries by CLBlast, and scan_products.cl filters the products. Storing
+// the products costs memory traffic, which a tuned SGEMM makes up for on a GPU at many dimensions.
 #include "kernels/opencl/scan.h"
 
 #include "kernels/batch_sizes.h"

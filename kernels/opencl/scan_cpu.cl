@@ -1,6 +1,8 @@
-// The fused scan in its CPU shape. Each work-item is a thread that draws tasks of up to
-// CPU_TASK_PAIRS pairs. It packs a block of rows into dimension-major panels of 16 in its own
-// scratch, and passes over them with 6 queries at a time in float16 registers.
+// The fused scan in its CPU shape. "Fused" means that scores are filtered while still in registers.
+//
+// Each work-item is a thread that draws tasks of up to CPU_TASK_PAIRS pairs. It packs a block of
+// rows into dimension-major panels of 16 in its own scratch memory, and passes over the panels with
+// 6 queries at a time. Packing is paid once a block, so the scan is fastest with many queries.
 
 #define TILE_QUERIES 6
 
@@ -38,28 +40,29 @@ INLINE uint surviving_lanes(float16 scores, float limit) {
 }
 
 // Out of line, so that it takes no registers from the tile.
-__attribute__((noinline)) void rank_tile(const Scan *scan, Seeker *seekers, uint count,
+__attribute__((noinline)) void rank_tile(const Scan *scan, Collector *collectors, uint count,
                                          const float16 *scores, uint first_row, uint end_row) {
     const uint real_lanes = (1u << min(16u, end_row - first_row)) - 1;
     const uint least = least_id(scan, first_row, min(first_row + 16, end_row));
     for (uint q = 0; q < count; q++) {
-        const float limit = limit_for(seekers[q].limits, least);
+        const float limit = limit_for(collectors[q].limits, least);
         for (uint lanes = surviving_lanes(scores[q], limit) & real_lanes; lanes;
              lanes &= lanes - 1) {
             const uint lane = 31 - clz(lanes & -lanes);
-            seeker_consider(scan, &seekers[q], first_row + lane, ((const float *)&scores[q])[lane]);
+            collector_consider(scan, &collectors[q], first_row + lane,
+                               ((const float *)&scores[q])[lane]);
         }
     }
 }
 
 // A short tile is padded with copies of its last query.
-void scan_tile(const Scan *scan, global const float *centred_queries, Seeker *seekers, uint count,
-               global const float16 *panel, uint first_row, uint end_row) {
+void scan_tile(const Scan *scan, global const float *centred_queries, Collector *collectors,
+               uint count, global const float16 *panel, uint first_row, uint end_row) {
     const size_t dim = scan->dim;
     global const float *queries[TILE_QUERIES];
 #pragma unroll
     for (uint q = 0; q < TILE_QUERIES; q++)
-        queries[q] = centred_queries + seekers[min(q, count - 1)].query * dim;
+        queries[q] = centred_queries + collectors[min(q, count - 1)].query * dim;
 
     for (uint row = first_row; row < end_row; row += 16, panel += dim + 1) {
         float16 scores[TILE_QUERIES];
@@ -75,18 +78,18 @@ void scan_tile(const Scan *scan, global const float *centred_queries, Seeker *se
         if (scan->scores) {
 #pragma unroll
             for (uint q = 0; q < TILE_QUERIES; q++)
-                *(global float16 *)score_at(scan, seekers[min(q, count - 1)].query, row) =
+                *(global float16 *)score_at(scan, collectors[min(q, count - 1)].query, row) =
                     scores[q];
         }
         int8 above = -1;
 #pragma unroll
         for (uint q = 0; q < TILE_QUERIES; q++)
-            above &= lanes_above(scores[q], seekers[min(q, count - 1)].limits.any);
+            above &= lanes_above(scores[q], collectors[min(q, count - 1)].limits.any);
         if (all_lanes(above))
             continue;
         const float16 stored[TILE_QUERIES] = {scores[0], scores[1], scores[2],
                                               scores[3], scores[4], scores[5]};
-        rank_tile(scan, seekers, count, stored, row, end_row);
+        rank_tile(scan, collectors, count, stored, row, end_row);
     }
 }
 
@@ -96,21 +99,21 @@ kernel void scan_cpu(SCAN_PARAMETERS, global const float *centred_queries,
                      uint block_panels) {
     const Scan scan = SCAN;
     global float16 *panels = scratch + get_global_id(0) * block_panels * (dim + 1);
-    Seeker seekers[CPU_TASK_PAIRS];
+    Collector collectors[CPU_TASK_PAIRS];
     for (uint drawn = atomic_inc(next_task); drawn < task_count; drawn = atomic_inc(next_task)) {
         const Task task = tasks[drawn];
         for (uint i = 0; i < task.pair_count; i++)
-            seekers[i] = seeker_start(&scan, task_pair(task, pairs, i));
+            collectors[i] = collector_start(&scan, task_pair(task, pairs, i));
         for (uint first_row = task.first_row; first_row < task.end_row;
              first_row += 16 * block_panels) {
             const uint end_row = min(first_row + 16 * block_panels, task.end_row);
             for (uint p = 0; first_row + 16 * p < end_row; p++)
                 pack_panel(&scan, centre, first_row + 16 * p, end_row, panels + p * (dim + 1));
             for (uint i = 0; i < task.pair_count; i += TILE_QUERIES)
-                scan_tile(&scan, centred_queries, seekers + i,
+                scan_tile(&scan, centred_queries, collectors + i,
                           min((uint)TILE_QUERIES, task.pair_count - i), panels, first_row, end_row);
         }
         for (uint i = 0; i < task.pair_count; i++)
-            seeker_finish(&scan, &seekers[i]);
+            collector_finish(&scan, &collectors[i]);
     }
 }

@@ -1,4 +1,6 @@
-// Cuts a scan into tasks for scan_gpu.cl or scan_cpu.cl, and the tasks into short launches.
+// The host's side of the fused scan. It cuts a scan into tasks, each of which is some queries
+// against a range of rows, and hands them to scan_gpu.cl or scan_cpu.cl in launches that are short
+// enough for a desktop driver. scan.cl explains slots and pairs.
 #include "kernels/opencl/scan.h"
 
 #include "base/memory.h"
@@ -35,7 +37,7 @@ typedef struct {
     ClBuffer device_tasks;
     ClBuffer next_task, scratch; // these and the next two are for the CPU shape
     size_t threads, block_panels;
-} Queue;
+} TaskQueue;
 
 static size_t pairs_per_task(const ClSpace *space) {
     return space->shape == SCAN_SHAPE_GPU ? CL_GPU_TILE : CL_CPU_TASK_PAIRS;
@@ -48,7 +50,7 @@ size_t cl_scan_slots(const ClSpace *space, size_t queries, const Probes *probes)
     return min_size(MOST_SLICES, divide_up(groups, divide_up(queries, pairs_per_task(space))));
 }
 
-static Status create_cpu_scratch(Queue *queue, Error *error) {
+static Status create_cpu_scratch(TaskQueue *queue, Error *error) {
     ClDevice *device = queue->batch->space->device;
     const size_t panel_bytes = (queue->batch->space->host->dim + 1) * PANEL_ROWS * sizeof(float);
     const size_t panels = cl_items_that_fit(device, panel_bytes, 2);
@@ -60,12 +62,13 @@ static Status create_cpu_scratch(Queue *queue, Error *error) {
                             &queue->scratch, error);
 }
 
-static Status queue_create(const ClRows *points, const ClBatch *batch, Queue *queue, Error *error) {
+static Status queue_create(const ClRows *points, const ClBatch *batch, TaskQueue *queue,
+                           Error *error) {
     const ClSpace *space = batch->space;
-    *queue = (Queue){.points = points,
-                     .batch = batch,
-                     .task_pairs = pairs_per_task(space),
-                     .row_work = max_size(space->host->dim, LEAST_COUNTED_DIM)};
+    *queue = (TaskQueue){.points = points,
+                         .batch = batch,
+                         .task_pairs = pairs_per_task(space),
+                         .row_work = max_size(space->host->dim, LEAST_COUNTED_DIM)};
     queue->task_rows =
         round_up(divide_up(TASK_WORK, queue->task_pairs * queue->row_work), CL_GPU_TILE);
     queue->capacity =
@@ -76,14 +79,14 @@ static Status queue_create(const ClRows *points, const ClBatch *batch, Queue *qu
     return space->shape == SCAN_SHAPE_CPU ? create_cpu_scratch(queue, error) : STATUS_OK;
 }
 
-static void queue_destroy(Queue *queue) {
+static void queue_destroy(TaskQueue *queue) {
     free(queue->tasks);
     cl_buffer_destroy(&queue->device_tasks);
     cl_buffer_destroy(&queue->next_task);
     cl_buffer_destroy(&queue->scratch);
 }
 
-static Status queue_launch(Queue *queue, Error *error) {
+static Status queue_launch(TaskQueue *queue, Error *error) {
     const ClBatch *batch = queue->batch;
     const ClSpace *space = batch->space;
     const size_t count = queue->count;
@@ -106,7 +109,7 @@ static Status queue_launch(Queue *queue, Error *error) {
 }
 
 // Queues `pair_count` pairs against up to task_rows of the rows from `first_row` to `end_row`.
-static Status queue_add(Queue *queue, size_t first_row, size_t end_row, size_t first_pair,
+static Status queue_add(TaskQueue *queue, size_t first_row, size_t end_row, size_t first_pair,
                         size_t pair_count, Error *error) {
     if (first_row >= end_row)
         return STATUS_OK;
@@ -124,14 +127,15 @@ static Status queue_add(Queue *queue, size_t first_row, size_t end_row, size_t f
     return STATUS_OK;
 }
 
-// A pair may be queued again only after this.
-static Status queue_drain(Queue *queue, size_t slots, Error *error) {
+// Launches the queued tasks, and merges what they found. A pair may be queued again only after
+// this.
+static Status queue_drain(TaskQueue *queue, size_t slots, Error *error) {
     TRY(queue_launch(queue, error));
     return cl_batch_merge(queue->batch, slots, error);
 }
 
 // Slot s scans the s-th slice of the rows.
-static Status scan_all(Queue *queue, Error *error) {
+static Status scan_all(TaskQueue *queue, Error *error) {
     const size_t rows = queue->points->count, queries = queue->batch->queries.count;
     const size_t slice = round_up(divide_up(rows, queue->batch->slots), CL_GPU_TILE);
     const size_t slots = divide_up(rows, slice);
@@ -145,8 +149,8 @@ static Status scan_all(Queue *queue, Error *error) {
 }
 
 // Scans each list for its `visitors`, as far as the list lies within the rows on the device.
-static Status scan_visitors(Queue *queue, const Groups *lists, const Groups *visitors, size_t slots,
-                            Error *error) {
+static Status scan_visitors(TaskQueue *queue, const Groups *lists, const Groups *visitors,
+                            size_t slots, Error *error) {
     const size_t first = queue->points->first, end = first + queue->points->count;
     for (size_t done = 0, longest = 1; done < longest; done += queue->task_rows) {
         for (size_t list = 0; list < lists->count; list++) {
@@ -163,7 +167,7 @@ static Status scan_visitors(Queue *queue, const Groups *lists, const Groups *vis
 }
 
 // In the pass that starts at rank r, slot s scans the query's list of rank r + s.
-static Status scan_lists(Queue *queue, const Probes *probes, Error *error) {
+static Status scan_lists(TaskQueue *queue, const Probes *probes, Error *error) {
     const ClBatch *batch = queue->batch;
     const size_t queries = batch->queries.count;
     const int32_t *visited = probes->visited + batch->queries.first * probes->width;
@@ -191,7 +195,7 @@ done:
 
 Status cl_scan_fused(const ClRows *points, const ClBatch *batch, const Probes *probes,
                      Error *error) {
-    Queue queue;
+    TaskQueue queue;
     Status status = queue_create(points, batch, &queue, error);
     if (status == STATUS_OK)
         status = probes ? scan_lists(&queue, probes, error) : scan_all(&queue, error);

@@ -1,7 +1,9 @@
-// The fused scan in its GPU shape. A work-group takes one task of up to GPU_TILE pairs and walks
-// its rows GPU_TILE at a time. Dimensions pass through local memory in slabs, and each of the 256
-// work-items holds 4 x 4 scores in registers. An item ranks its own survivors; then one item a
-// pair moves them to the heap. Local memory: 26 KiB.
+// The fused scan in its GPU shape. "Fused" means that scores are filtered while still in registers.
+//
+// A work-group takes one task of up to GPU_TILE pairs, and goes through its rows GPU_TILE at a
+// time. Dimensions pass through local memory in slabs, and each of the 256 work-items holds 4 x 4
+// scores. A work-item measures its own survivors exactly, and then one work-item for each pair
+// moves them to the pair's heap. The kernel takes 26 KiB of local memory.
 
 #define SLAB 16
 #define SIDE (GPU_TILE / 4)
@@ -39,16 +41,17 @@ uint surviving_bits(float4 scores, float limit) {
     return bits.x | bits.y | bits.z | bits.w;
 }
 
-void collect_survivors(const Scan *scan, local Shared *shared, Seeker *seeker, uint first_row) {
+void collect_survivors(const Scan *scan, local Shared *shared, Collector *collector,
+                       uint first_row) {
     const uint position = get_local_id(0);
     for (uint word = 0; word < GPU_TILE / 32; word++) {
         for (uint bits = shared->survivors[position][word]; bits; bits &= bits - 1) {
             const uint row = word * 32 + 31 - clz(bits & -bits);
-            seeker_offer(scan, seeker, first_row + row, shared->distances[row][position]);
+            collector_offer(scan, collector, first_row + row, shared->distances[row][position]);
         }
         shared->survivors[position][word] = 0;
     }
-    shared->limits[position] = seeker->limits;
+    shared->limits[position] = collector->limits;
 }
 
 kernel __attribute__((reqd_work_group_size(GPU_GROUP, 1, 1))) void
@@ -60,11 +63,11 @@ scan_gpu(SCAN_PARAMETERS, global const float *centred_queries, global const floa
     const uint item = get_local_id(0), across = item % SIDE, down = item / SIDE;
 
     // Spare positions repeat the last pair, and rank nothing.
-    Seeker seeker = {0};
+    Collector collector = {0};
     if (item < GPU_TILE) {
-        seeker = seeker_start(&scan, task_pair(task, pairs, min(item, task.pair_count - 1)));
-        shared.query_of[item] = seeker.query;
-        shared.limits[item] = seeker.limits;
+        collector = collector_start(&scan, task_pair(task, pairs, min(item, task.pair_count - 1)));
+        shared.query_of[item] = collector.query;
+        shared.limits[item] = collector.limits;
         for (uint word = 0; word < GPU_TILE / 32; word++)
             shared.survivors[item][word] = 0;
     }
@@ -118,8 +121,8 @@ scan_gpu(SCAN_PARAMETERS, global const float *centred_queries, global const floa
 
         // The next slab's barriers come before anyone reads or writes this again.
         if (item < task.pair_count)
-            collect_survivors(&scan, &shared, &seeker, first_row);
+            collect_survivors(&scan, &shared, &collector, first_row);
     }
     if (item < task.pair_count)
-        seeker_finish(&scan, &seeker);
+        collector_finish(&scan, &collector);
 }

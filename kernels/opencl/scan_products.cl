@@ -6,12 +6,13 @@ kernel void scan_products(SCAN_PARAMETERS, global const float *products, uint fi
     if (pair >= slots * query_count)
         return;
     const Scan scan = SCAN;
-    Seeker seeker = seeker_start(&scan, pair);
+    Collector collector = collector_start(&scan, pair);
     for (uint i = pair / query_count; i < row_count; i += slots) {
-        const float score = points_biases[first_row + i] - products[i * query_count + seeker.query];
+        const float score =
+            points_biases[first_row + i] - products[i * query_count + collector.query];
         if (scan.scores)
-            *score_at(&scan, seeker.query, first_row + i) = score;
-        seeker_consider(&scan, &seeker, first_row + i, score);
+            *score_at(&scan, collector.query, first_row + i) = score;
+        collector_consider(&scan, &collector, first_row + i, score);
     }
-    seeker_finish(&scan, &seeker);
+    collector_finish(&scan, &collector);
 }

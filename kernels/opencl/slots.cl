@@ -1,4 +1,6 @@
-// The rows of a dynamic graph: see analytics/dynamic/slots.h.
+// Searches and edits the ascending rows of a dynamic graph, which lie in one array with room to
+// grow. A batch of updates first finds the place of each arc by binary search, and then shifts each
+// row once for all of its insertions or deletions. analytics/dynamic/slots.h has the same structs.
 
 #define PLACE_FOUND 0x80000000U
 
@@ -9,12 +11,12 @@ typedef struct {
 
 typedef struct {
     uint place, target;
-} Change;
+} ArcChange;
 
 typedef struct {
     ulong from, to, first;
     uint degree, count;
-} Edit;
+} RowEdit;
 
 kernel void slots_search(global const uint *slots, global const Probe *probes, ulong count,
                          global uint *places) {
@@ -30,9 +32,9 @@ kernel void slots_search(global const uint *slots, global const Probe *probes, u
 // A work-group a row. The changes cut it into stretches, each of which shifts as a whole. In place,
 // values are read before others land on them: from the end when they move up, and a group at a
 // time.
-kernel void slots_edit(global const uint *from, global uint *to, global const Edit *edits,
-                       global const Change *changes, uint inserting) {
-    const Edit edit = edits[get_group_id(0)];
+kernel void slots_edit(global const uint *from, global uint *to, global const RowEdit *edits,
+                       global const ArcChange *changes, uint inserting) {
+    const RowEdit edit = edits[get_group_id(0)];
     const uint lane = get_local_id(0), lanes = get_local_size(0);
     from += edit.from;
     to += edit.to;

@@ -85,7 +85,8 @@ void cl_rows_destroy(ClRows *rows) {
     cl_buffer_destroy(&rows->ids);
 }
 
-// The power of two keeps both other parts well inside float32's range.
+// Splits a scale as `Scale` in space.cl has it. The power of two keeps both other parts well inside
+// float32's range.
 static SplitScale split_scale(double scale) {
     const double power = scale > 0x1p60 ? 0x1p90 : scale < 0x1p-60 ? 0x1p-90 : 1;
     const float high = (float)(scale / power);
@@ -145,7 +146,7 @@ Status cl_rows_upload(const ClSpace *space, const Vectors *source, const int32_t
     }
     if (order && rows->ids.handle)
         TRY(cl_write(&rows->ids, 0, order + first, count * sizeof *order, error));
-    TRY(CL_LAUNCH(space->device, &rows->program, "measure_rows", count, error,
+    TRY(CL_LAUNCH(space->device, &rows->program, "compute_biases", count, error,
                   cl_buffer(&rows->values), cl_buffer(&rows->scales), cl_number(count),
                   cl_buffer(&space->centre), cl_number(host->dim), cl_real(host->slack),
                   cl_buffer(&rows->biases)));

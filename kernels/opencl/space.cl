@@ -1,6 +1,8 @@
-// Rows, the filter's bounds and exact distances; kernels/space.h explains them. Built with COSINE
-// and IP as 0 or 1. All of it is float32, since float64 is optional in OpenCL and slow on most
-// GPUs.
+// Rows on the device, the bounds of the scan's filter, and exact distances. kernels/space.h
+// explains the formulas. A program is built for one metric, with COSINE and IP defined as 0 or 1.
+//
+// All arithmetic is float32, since float64 is optional in OpenCL and slow on most GPUs. Where
+// float32 would lose too much, a second float carries the rounding error.
 
 // For cosine a row's 1 / norm is x * (y + z): a power of two, and a float with its rounding error.
 // Under IP only queries have one, a power of two, and distances are those of the scaled query.
@@ -30,7 +32,7 @@ float scaled(float value, Scale scale) {
     return COSINE ? value * scale.x * scale.y : value;
 }
 
-// A value of a row that may be a query.
+// One value of a row, times its scale. The row may be a query.
 INLINE float scaled_value(Rows rows, uint row, uint d, uint dim, ElementType element) {
     const float value = load_value(row_values(rows, row, dim, element), d, element);
     if (IP && rows.scales)

@@ -12,7 +12,7 @@ static inline ScanShape cl_choose_shape(bool is_gpu, ScanShape asked) {
     return asked != SCAN_SHAPE_AUTO ? asked : is_gpu ? SCAN_SHAPE_GPU : SCAN_SHAPE_CPU;
 }
 
-// Replaces AUTO in both.
+// Replaces AUTO in the kernel and in the shape by what suits the device.
 void cl_choose_scan(bool is_gpu, size_t dim, ScanKernel *kernel, ScanShape *shape);
 
 // The sizes that the host and the scan kernels have to agree on.

@@ -1,7 +1,8 @@
-// What the kernels of graph algorithms share.
+// What the kernels of graph algorithms share: 64-bit totals, buffered appends to a queue, and the
+// division of vertices or arcs into even shares for the work-items.
 
 // Adds to a 64-bit total. OpenCL 1.2 has atomics for 32 bits only.
-void tally(global ulong *total, ulong amount) {
+void add_to_total(global ulong *total, ulong amount) {
     global uint *halves = (global uint *)total;
     const uint low = amount;
     uint high = amount >> 32;
@@ -23,27 +24,27 @@ uint last_at_most(global const ulong *starts, uint count, ulong place) {
 }
 
 // A work-item gathers vertices for a queue, and reserves room for many with one atomic.
-#define BATCH 16
+#define BUFFERED_VERTICES 16
 typedef struct {
-    uint count, vertices[BATCH];
-} Batch;
+    uint count, vertices[BUFFERED_VERTICES];
+} QueueBuffer;
 
-void flush(Batch *batch, global uint *queue, global uint *length) {
-    if (batch->count == 0)
+void flush(QueueBuffer *buffer, global uint *queue, global uint *length) {
+    if (buffer->count == 0)
         return;
-    const uint place = atomic_add(length, batch->count);
-    for (uint i = 0; i < batch->count; i++)
-        queue[place + i] = batch->vertices[i];
-    batch->count = 0;
+    const uint place = atomic_add(length, buffer->count);
+    for (uint i = 0; i < buffer->count; i++)
+        queue[place + i] = buffer->vertices[i];
+    buffer->count = 0;
 }
 
-void append(Batch *batch, uint vertex, global uint *queue, global uint *length) {
-    batch->vertices[batch->count++] = vertex;
-    if (batch->count == BATCH)
-        flush(batch, queue, length);
+void append(QueueBuffer *buffer, uint vertex, global uint *queue, global uint *length) {
+    buffer->vertices[buffer->count++] = vertex;
+    if (buffer->count == BUFFERED_VERTICES)
+        flush(buffer, queue, length);
 }
 
-// A work-item's `span` consecutive things, of `count`.
+// Loops over this work-item's `span` consecutive items, of `count` in all.
 #define FOR_SPAN(i, span, count)                                                                   \
     for (ulong i = (ulong)get_global_id(0) * span, span_end = min(i + span, (ulong)count);         \
          i < span_end; i++)

@@ -1,5 +1,12 @@
-// Shortest paths: see analytics/sssp/sssp_cl.c. A round only reads `distances`, and lowers `best`;
-// the two are equal again before the next. Floats that are not negative order as their bits do.
+// The steps of single-source shortest paths, by delta-stepping (Meyer and Sanders, 2003) with two
+// buckets.
+//
+// The near queue has the vertices no farther than a limit, and the far pile has all others. A round
+// relaxes the arcs of the near vertices, and commits the improved distances. When no vertex is
+// near, the limit rises and the pile is split again. analytics/sssp/sssp_cl.c runs the rounds.
+//
+// A round only reads `distances`, and lowers `best`; the two are equal again before the next round.
+// Floats that are not negative order as their bits do, so an integer atomic can take their minimum.
 
 typedef struct {
     uint near, far, settled, improved, least, overflowed;
@@ -12,8 +19,8 @@ kernel void sssp_relax(global const ulong *offsets, global const uint *targets,
                        global const ulong *starts, uint span, float above, float most,
                        global const float *distances, global uint *best, global uint *improved,
                        global Counts *counts) {
-    Batch batch;
-    batch.count = 0;
+    QueueBuffer buffer;
+    buffer.count = 0;
     uint relaxed = 0;
     for (Share share = share_of(starts, count, span); share_next(&share, starts, list, offsets);) {
         const float from = distances[list[share.slot]];
@@ -30,32 +37,32 @@ kernel void sssp_relax(global const ulong *offsets, global const uint *targets,
                 atomic_or(&counts->overflowed, 1);
             // The first to improve a vertex finds its old distance there.
             else if (offer < known && atomic_min(best + target, offer) == known)
-                append(&batch, target, improved, &counts->improved);
+                append(&buffer, target, improved, &counts->improved);
         }
     }
-    flush(&batch, improved, &counts->improved);
-    tally(&counts->work, relaxed);
+    flush(&buffer, improved, &counts->improved);
+    add_to_total(&counts->work, relaxed);
 }
 
 typedef struct {
-    Batch near, far, settled;
-} Batches;
+    QueueBuffer near, far, settled;
+} QueueBuffers;
 
 // Where arcs are split, a near vertex is listed once a phase for its heavy arcs.
-void put_near(Batches *batches, uint vertex, uint phase, global uint *settled_in, global uint *near,
-              global uint *settled, global Counts *counts) {
-    append(&batches->near, vertex, near, &counts->near);
+void put_near(QueueBuffers *buffers, uint vertex, uint phase, global uint *settled_in,
+              global uint *near, global uint *settled, global Counts *counts) {
+    append(&buffers->near, vertex, near, &counts->near);
     if (phase > 0 && settled_in[vertex] != phase) {
         settled_in[vertex] = phase;
-        append(&batches->settled, vertex, settled, &counts->settled);
+        append(&buffers->settled, vertex, settled, &counts->settled);
     }
 }
 
-void flush_all(Batches *batches, global uint *near, global uint *far, global uint *settled,
+void flush_all(QueueBuffers *buffers, global uint *near, global uint *far, global uint *settled,
                global Counts *counts) {
-    flush(&batches->near, near, &counts->near);
-    flush(&batches->far, far, &counts->far);
-    flush(&batches->settled, settled, &counts->settled);
+    flush(&buffers->near, near, &counts->near);
+    flush(&buffers->far, far, &counts->far);
+    flush(&buffers->settled, settled, &counts->settled);
 }
 
 // A vertex enters the far pile once at most, since neither its distance nor the limit turns back.
@@ -63,19 +70,19 @@ kernel void sssp_commit(global const uint *improved, uint span, global const flo
                         float limit, uint phase, global float *distances, global uint *in_far,
                         global uint *settled_in, global uint *near, global uint *far,
                         global uint *settled, global Counts *counts) {
-    Batches batches;
-    batches.near.count = batches.far.count = batches.settled.count = 0;
+    QueueBuffers buffers;
+    buffers.near.count = buffers.far.count = buffers.settled.count = 0;
     FOR_SPAN (i, span, counts->improved) {
         const uint vertex = improved[i];
         distances[vertex] = best[vertex];
         if (best[vertex] <= limit) {
-            put_near(&batches, vertex, phase, settled_in, near, settled, counts);
+            put_near(&buffers, vertex, phase, settled_in, near, settled, counts);
         } else if (!in_far[vertex]) {
             in_far[vertex] = 1;
-            append(&batches.far, vertex, far, &counts->far);
+            append(&buffers.far, vertex, far, &counts->far);
         }
     }
-    flush_all(&batches, near, far, settled, counts);
+    flush_all(&buffers, near, far, settled, counts);
 }
 
 // In both of these, a vertex no farther than `passed` has been near since it entered the pile.
@@ -93,14 +100,14 @@ kernel void sssp_split_far(global const uint *pile, uint count, uint span,
                            global const float *distances, float passed, float limit, uint phase,
                            global uint *settled_in, global uint *near, global uint *far,
                            global uint *settled, global Counts *counts) {
-    Batches batches;
-    batches.near.count = batches.far.count = batches.settled.count = 0;
+    QueueBuffers buffers;
+    buffers.near.count = buffers.far.count = buffers.settled.count = 0;
     FOR_SPAN (i, span, count) {
         const uint vertex = pile[i];
         if (distances[vertex] > limit)
-            append(&batches.far, vertex, far, &counts->far);
+            append(&buffers.far, vertex, far, &counts->far);
         else if (distances[vertex] > passed)
-            put_near(&batches, vertex, phase, settled_in, near, settled, counts);
+            put_near(&buffers, vertex, phase, settled_in, near, settled, counts);
     }
-    flush_all(&batches, near, far, settled, counts);
+    flush_all(&buffers, near, far, settled, counts);
 }

@@ -1,6 +1,8 @@
-// Max-heaps of candidates in global memory, so that any k fits. Each query has its `best`, always
-// full and read-only while a scan runs. A scan collects what beats it in `found` heaps, one for
-// each pair of a query and a slot, and merge_found folds those in.
+// Keeps each query's k nearest candidates, in max-heaps in global memory so that any k fits.
+//
+// Each query has a heap called `best`, which is always full, and is only read while a scan runs. A
+// scan collects the candidates that beat it in `found` heaps, one for each pair of a query and a
+// slot. merge_found then moves those into `best`, and sort_best at last turns it into a list.
 
 // The distance's bits above the id: integer order is nearest first, ties by id.
 typedef ulong Key;

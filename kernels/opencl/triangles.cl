@@ -1,6 +1,8 @@
-// Triangles: see analytics/triangles/triangles.h.
+// Counts the triangles at each vertex. The first kernel keeps each edge only at its end of the
+// lower degree, which leaves every row short. The second intersects the rows of each remaining
+// arc's ends, and so finds each triangle once. See analytics/triangles/triangles.h.
 
-// Writes the rows, which stay ascending; or without `kept`, their lengths.
+// Writes the oriented rows, which stay ascending. If `kept` is null, it writes only their lengths.
 kernel void triangles_orient(global const ulong *offsets, global const uint *targets, uint vertices,
                              global ulong *kept_offsets, global uint *kept) {
     const uint vertex = get_global_id(0);
@@ -32,15 +34,15 @@ kernel void triangles_count(global const ulong *offsets, global const uint *targ
             for (ulong i = offsets[share.slot], j = offsets[middle]; i < own_end && j < end;) {
                 const uint a = targets[i], b = targets[j];
                 if (a == b) {
-                    tally(counts + a, 1);
+                    add_to_total(counts + a, 1);
                     found++;
                 }
                 i += a <= b;
                 j += b <= a;
             }
-            tally(counts + middle, found);
+            add_to_total(counts + middle, found);
             at_least += found;
         }
-        tally(counts + share.slot, at_least);
+        add_to_total(counts + share.slot, at_least);
     }
 }

@@ -352,9 +352,9 @@ TEST(auto_sends_a_handful_of_queries_to_the_cpu) {
         Input input = input_clustered(8, 300, 8, queries, 5);
         for (int automatic = 0; automatic < 2; automatic++) {
             device.params.device = automatic ? "auto" : "opencl";
-            const size_t before = cl_launch_count(device.opencl, "walk_graph");
+            const size_t before = cl_launch_count(device.opencl, "beam_search");
             assert_true(RECALL(&cagra_index, &device, &input, MODE_QUERY, DEFAULTS) == 1);
-            assert_int_equal(cl_launch_count(device.opencl, "walk_graph") - before,
+            assert_int_equal(cl_launch_count(device.opencl, "beam_search") - before,
                              automatic && queries == 2 ? 0 : 1);
         }
         input_destroy(&input);
@@ -368,7 +368,7 @@ TEST(a_memory_cap_never_gives_a_wrong_answer) {
                           &(HostParams){0}, &device, &failure));
     Input fits = input_clustered(9, 200, 8, 5000, 10), large = input_clustered(9, 2000, 8, 1, 10);
     assert_true(RECALL(&cagra_index, &device, &fits, MODE_QUERY, GIVEN({"degree", 16})) > 0.99);
-    assert_true(cl_launch_count(device.opencl, "walk_graph") > 2);
+    assert_true(cl_launch_count(device.opencl, "beam_search") > 2);
     assert_refused(&(Trial){&cagra_index, &device, &large, MODE_QUERY, DEFAULTS},
                    "device_memory_mb");
     input_destroy(&fits);

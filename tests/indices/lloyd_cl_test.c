@@ -88,7 +88,7 @@ TEST(bounds_change_nothing_on_hard_inputs) {
             input_destroy(&input);
         }
     }
-    assert_true(cl_launch_count(device.opencl, "settle_rows") > 100);
+    assert_true(cl_launch_count(device.opencl, "assign_with_bounds") > 100);
     device_close(&device);
 }
 

@@ -96,7 +96,7 @@ static Status find_lists(const VectorStore *nodes, const DescentParams *params, 
 // over their neighbours, where a nearer one takes the step of the one that it displaces.
 static Status search_around(const VectorStore *nodes, size_t steps, Edges *lists, Error *error) {
     const size_t k = lists->width + 1;
-    const Walk walk = {
+    const BeamSearch walk = {
         .beam_width = k, .entry_points = 1, .max_steps = steps, .node_numbers = true};
     Graph graph = {.nodes = nodes, .edges = *lists};
     *lists = (Edges){0};

@@ -71,7 +71,7 @@ static Status run_round(void *opened, uint32_t salt, size_t *changes, Error *err
     TRY(cl_fill(&state->pools, UINT32_MAX, error));
     TRY(cl_fill(&state->changes, 0, error));
     TRY(sample_pools(state, "fill_pools", salt, error));
-    TRY(sample_pools(state, "settle_pools", salt, error));
+    TRY(sample_pools(state, "compact_pools", salt, error));
     size_t step = joins_a_launch(state, count, state->pool_size * state->pool_size);
     for (size_t first = 0; first < count; first += step)
         TRY(CL_LAUNCH_GROUPS(

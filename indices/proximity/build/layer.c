@@ -89,10 +89,10 @@ done:
 static Status search_for_nearest(Graph *graph, const DescentParams *params, Error *error) {
     const size_t count = graph->nodes->count, k = min_size(params->degree + 1, count);
     const size_t beam = params->build_k + 1;
-    const Walk walk = {.beam_width = beam,
-                       .entry_points = k,
-                       .max_steps = STEPS_A_PLACE * beam,
-                       .node_numbers = true};
+    const BeamSearch walk = {.beam_width = beam,
+                             .entry_points = k,
+                             .max_steps = STEPS_A_PLACE * beam,
+                             .node_numbers = true};
     Neighbours found;
     Status status;
     TRY_OR_DONE(neighbours_create(count, k, &found, error));

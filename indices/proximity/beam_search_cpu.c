@@ -9,7 +9,7 @@ enum { LEAST_SEEN_SLOTS = 4096, MOST_SEEN_SLOTS = 1 << 18 };
 
 typedef struct {
     const Graph *graph;
-    const Walk *walk;
+    const BeamSearch *walk;
     const Route *route;
     Scorer scorer;
     Link *beam; // sorted, and filled up with NO_LINK
@@ -24,12 +24,12 @@ typedef struct {
     int32_t *finalists; // the nodes to be ranked exactly
     Candidate *best;
     uint64_t evaluations;
-} Walker;
+} Beam;
 
-static Walker walker_in(Arena *arena, const Graph *graph, const Walk *walk, size_t k) {
+static Beam beam_in(Arena *arena, const Graph *graph, const BeamSearch *walk, size_t k) {
     const size_t slots = power_of_two_above(
         clamp_size(4 * walk->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
-    Walker walker = {.graph = graph, .walk = walk, .seen_mask = (uint32_t)slots - 1};
+    Beam walker = {.graph = graph, .walk = walk, .seen_mask = (uint32_t)slots - 1};
     walker.epoch = walker.seen_mask;
     walker.scorer = scorer_in(arena, graph->nodes);
     walker.beam = arena_take(arena, walk->beam_width, sizeof(Link));
@@ -39,7 +39,7 @@ static Walker walker_in(Arena *arena, const Graph *graph, const Walk *walk, size
     return walker;
 }
 
-static void forget_all(Walker *walker) {
+static void forget_all(Beam *walker) {
     if (walker->epoch == walker->seen_mask) {
         memset(walker->seen, 0, (walker->seen_mask + 1) * sizeof *walker->seen);
         walker->epoch = 0;
@@ -48,7 +48,7 @@ static void forget_all(Walker *walker) {
 }
 
 // Marks the nodes as seen, and returns how many of them were not, which it lists.
-static size_t see(const Walker *walker, const int32_t *nodes, size_t count, int32_t *unseen) {
+static size_t see(const Beam *walker, const int32_t *nodes, size_t count, int32_t *unseen) {
     const uint32_t mask = walker->seen_mask, epoch = walker->epoch;
     uint32_t *seen = walker->seen;
     size_t kept = 0;
@@ -61,7 +61,7 @@ static size_t see(const Walker *walker, const int32_t *nodes, size_t count, int3
     return kept;
 }
 
-static void measure(Walker *walker, const int32_t *chosen, size_t count, float *distances) {
+static void measure(Beam *walker, const int32_t *chosen, size_t count, float *distances) {
     scorer_prefetch(&walker->scorer, chosen, count);
     scorer_score(&walker->scorer, chosen, count, distances);
     walker->evaluations += count;
@@ -70,7 +70,7 @@ static void measure(Walker *walker, const int32_t *chosen, size_t count, float *
             distances[i] = link_fold(distances[i]);
 }
 
-static void visit_batch(Walker *walker, const int32_t *nodes, size_t count) {
+static void visit_batch(Beam *walker, const int32_t *nodes, size_t count) {
     const Graph *graph = walker->graph;
     int32_t *unseen = walker->unseen;
     float distances[BATCH + PAIR_ROWS];
@@ -92,12 +92,12 @@ static void visit_batch(Walker *walker, const int32_t *nodes, size_t count) {
     }
 }
 
-static void visit(Walker *walker, const int32_t *nodes, size_t count) {
+static void visit(Beam *walker, const int32_t *nodes, size_t count) {
     for (size_t first = 0; first < count; first += BATCH)
         visit_batch(walker, nodes + first, min_size(BATCH, count - first));
 }
 
-static void visit_leaves(Walker *walker, size_t query) {
+static void visit_leaves(Beam *walker, size_t query) {
     const Forest *forest = &walker->graph->forest;
     for (size_t tree = 0; tree < forest->trees; tree++) {
         const size_t leaf = (size_t)route_leaf(walker->route, tree, query);
@@ -107,7 +107,7 @@ static void visit_leaves(Walker *walker, size_t query) {
     }
 }
 
-static void visit_spaced_nodes(Walker *walker) {
+static void visit_spaced_nodes(Beam *walker) {
     const size_t total = walker->graph->nodes->count, count = min_size(walker->width, total);
     for (size_t first = 0; first < count; first += BATCH) {
         int32_t nodes[BATCH];
@@ -118,7 +118,7 @@ static void visit_spaced_nodes(Walker *walker) {
     }
 }
 
-static void enter(Walker *walker, size_t query) {
+static void enter(Beam *walker, size_t query) {
     const Graph *graph = walker->graph;
     for (size_t i = 0; i < walker->walk->beam_width; i++)
         walker->beam[i] = NO_LINK;
@@ -132,7 +132,7 @@ static void enter(Walker *walker, size_t query) {
             visit(walker, edges_of(&graph->nearest, query), graph->nearest.width);
     }
     if (walker->walk->max_steps > 0) {
-        visit(walker, graph->landmarks.nodes, walk_landmarks(walker->walk, graph));
+        visit(walker, graph->landmarks.nodes, beam_search_landmarks(walker->walk, graph));
         visit_spaced_nodes(walker);
     }
     const Edges *entries = &walker->walk->entries;
@@ -140,7 +140,7 @@ static void enter(Walker *walker, size_t query) {
         visit(walker, edges_of(entries, query), entries->width);
 }
 
-static void advance(Walker *walker) {
+static void advance(Beam *walker) {
     const Edges *edges = &walker->graph->edges;
     Link *beam = walker->beam;
     // Candidates that were no entry points may yet belong in the wider beam.
@@ -162,7 +162,7 @@ static void advance(Walker *walker) {
 }
 
 // Ranks the first k of the beam, and those that only rounding may have put after them.
-static void rank(Walker *walker, Neighbours *row) {
+static void rank(Beam *walker, Neighbours *row) {
     const Link *beam = walker->beam;
     const size_t width = walker->walk->beam_width;
     const float reach =
@@ -176,13 +176,13 @@ static void rank(Walker *walker, Neighbours *row) {
     walker->evaluations += count;
 }
 
-static void answer(Walker *walker, size_t query, Neighbours *found) {
-    const Walk *walk = walker->walk;
-    const Vectors queries = walk_vectors(walk, walker->graph);
+static void answer(Beam *walker, size_t query, Neighbours *found) {
+    const BeamSearch *walk = walker->walk;
+    const Vectors queries = beam_search_vectors(walk, walker->graph);
     scorer_set_query_row(&walker->scorer, &queries, query);
     enter(walker, query);
     advance(walker);
-    Neighbours row = neighbours_slice(found, walk_row(walk, walker->graph, query), 1);
+    Neighbours row = neighbours_slice(found, beam_search_row(walk, walker->graph, query), 1);
     rank(walker, &row);
 }
 
@@ -191,21 +191,21 @@ static size_t task_queries(size_t queries) {
     return clamp_size(queries / (8 * (size_t)omp_get_max_threads()), 1, MOST_TASK_QUERIES);
 }
 
-Status graph_search_cpu(const Graph *graph, const Walk *walk, Neighbours *found,
+Status graph_search_cpu(const Graph *graph, const BeamSearch *walk, Neighbours *found,
                         uint64_t *evaluations, Error *error) {
     Arena measured = {0};
-    walker_in(&measured, graph, walk, found->k);
+    beam_in(&measured, graph, walk, found->k);
     Scratch scratch = {0};
     Route route;
     Status status;
     TRY_OR_DONE(route_create(&graph->forest, graph->nodes, walk->queries, &route, error));
     TRY_OR_DONE(scratch_create(&measured, &scratch, error));
-    const size_t queries = walk_queries(walk, graph);
+    const size_t queries = beam_search_queries(walk, graph);
     uint64_t total = 0;
 #pragma omp parallel reduction(+ : total) if (queries > 1)
     {
         Arena arena = scratch_arena(&scratch);
-        Walker walker = walker_in(&arena, graph, walk, found->k);
+        Beam walker = beam_in(&arena, graph, walk, found->k);
         walker.route = &route;
 #pragma omp for schedule(dynamic, task_queries(queries)) nowait
         for (size_t turn = 0; turn < queries; turn++)

@@ -19,19 +19,6 @@ typedef struct {
     Index index; // not built for an exact search
 } Fixture;
 
-static Status draw(const Case *input, size_t rows, const char *purpose, Matrix *vectors,
-                   Error *error) {
-    TRY(matrix_create(rows, input->dim, vectors, error));
-    Random random = random_stream(input->n, purpose, 0);
-    for (size_t row = 0; row < rows; row++) {
-        const double u = random_uniform(&random, 0, 1), v = random_uniform(&random, 0, 1);
-        for (size_t d = 0; d < input->dim; d++)
-            matrix_row(vectors, row)[d] =
-                (float)(input->offset + input->spread * cos((double)d + (d % 2 ? u : v)));
-    }
-    return STATUS_OK;
-}
-
 // Makes vectors of a narrow type, and gives the floats the same values. They have to lie within
 // ±127, and under uint8 are shifted up by 128.
 static Status narrow(const Matrix *floats, ElementType element, Vectors *vectors, Error *error) {
@@ -46,24 +33,6 @@ static Status narrow(const Matrix *floats, ElementType element, Vectors *vectors
     for (size_t row = 0; row < floats->rows; row++)
         vectors_decode(vectors, row, matrix_row(floats, row));
     return STATUS_OK;
-}
-
-static Status fixture_create(const Device *device, Metric metric, const Case *input,
-                             Fixture *fixture, Error *error) {
-    *fixture = (Fixture){.input = {.device = device, .metric = metric}, .k = input->k};
-    TRY(draw(input, input->n, "base", &fixture->base, error));
-    TRY(draw(input, input->queries, "queries", &fixture->queries, error));
-    fixture->input.base = vectors_of(&fixture->base);
-    if (input->element == ELEMENT_FLOAT32)
-        return STATUS_OK;
-    return narrow(&fixture->base, input->element, &fixture->input.base, error);
-}
-
-static void fixture_destroy(Fixture *fixture) {
-    index_destroy(&fixture->index);
-    vectors_destroy(&fixture->input.base);
-    matrix_destroy(&fixture->base);
-    matrix_destroy(&fixture->queries);
 }
 
 // Scoring measures every returned id again in float64. The true neighbours come from a scan of the
@@ -97,36 +66,49 @@ done:
     return status;
 }
 
-Status check_exact_search(const Device *device, Metric metric, const Case *input, Error *error) {
-    Fixture fixture;
-    Status status = fixture_create(device, metric, input, &fixture, error);
-    if (status == STATUS_OK)
-        status = check_mode(&fixture, MODE_QUERY, error);
-    fixture_destroy(&fixture);
+static Status build_and_check_graph(Fixture *fixture, Error *error) {
+    const size_t degree = max_size(fixture->k, LEAST_DEGREE);
+    GraphParams *params = &fixture->params;
+    *params =
+        (GraphParams){.beam_width = 2 * degree, .max_beam_iters = WIDE_BEAM, .n_entry_points = 1};
+    params->descent = (DescentParams){.degree = degree,
+                                      .build_k = degree + degree / 2,
+                                      .n_trees = 1,
+                                      .max_iters = 20,
+                                      .delta = 0.001,
+                                      .rho = 0.5};
+    TRY(index_build(&cagra_index, params, &fixture->input, &fixture->index, error));
+    TRY(check_mode(fixture, MODE_EXTRACT, error));
+    TRY(check_mode(fixture, MODE_QUERY, error));
+    if (fixture->input.base.element != ELEMENT_FLOAT32) // spares the compiler one more program
+        return STATUS_OK;
+    params->beam_width = WIDE_BEAM;
+    return check_mode(fixture, MODE_QUERY, error);
+}
+
+static Status check_index(const Device *device, Metric metric, const Case *input, bool graph,
+                          Error *error) {
+    Fixture fixture = {.input = {.device = device, .metric = metric}, .k = input->k};
+    Status status;
+    TRY_OR_DONE(draw_rows(input, DRAW_SURFACE, input->n, "base", &fixture.base, error));
+    TRY_OR_DONE(draw_rows(input, DRAW_SURFACE, input->queries, "queries", &fixture.queries, error));
+    fixture.input.base = vectors_of(&fixture.base);
+    if (input->element != ELEMENT_FLOAT32)
+        TRY_OR_DONE(narrow(&fixture.base, input->element, &fixture.input.base, error));
+    status =
+        graph ? build_and_check_graph(&fixture, error) : check_mode(&fixture, MODE_QUERY, error);
+done:
+    index_destroy(&fixture.index);
+    vectors_destroy(&fixture.input.base);
+    matrix_destroy(&fixture.base);
+    matrix_destroy(&fixture.queries);
     return status;
 }
 
+Status check_exact_search(const Device *device, Metric metric, const Case *input, Error *error) {
+    return check_index(device, metric, input, false, error);
+}
+
 Status check_graph(const Device *device, Metric metric, const Case *input, Error *error) {
-    const size_t degree = max_size(input->k, LEAST_DEGREE);
-    Fixture fixture;
-    Status status;
-    TRY_OR_DONE(fixture_create(device, metric, input, &fixture, error));
-    fixture.params = (GraphParams){.descent = {.degree = degree,
-                                               .build_k = degree + degree / 2,
-                                               .n_trees = 1,
-                                               .max_iters = 20,
-                                               .delta = 0.001,
-                                               .rho = 0.5},
-                                   .beam_width = 2 * degree,
-                                   .max_beam_iters = WIDE_BEAM,
-                                   .n_entry_points = 1};
-    TRY_OR_DONE(index_build(&cagra_index, &fixture.params, &fixture.input, &fixture.index, error));
-    TRY_OR_DONE(check_mode(&fixture, MODE_EXTRACT, error));
-    TRY_OR_DONE(check_mode(&fixture, MODE_QUERY, error));
-    fixture.params.beam_width = WIDE_BEAM;
-    if (input->element == ELEMENT_FLOAT32) // other types are spared one more compilation
-        status = check_mode(&fixture, MODE_QUERY, error);
-done:
-    fixture_destroy(&fixture);
-    return status;
+    return check_index(device, metric, input, true, error);
 }

@@ -1,4 +1,7 @@
-// Beam search on OpenCL: batches of queries, and a work-group for each. See walk.cl.
+// The host's side of beam search on OpenCL. It uploads the queries a batch at a time, launches one
+// work-group of kernels/opencl/beam_search.cl for each query, and puts the answers into their rows.
+// Unless the device is a GPU, it first orders the queries by their leaves in an entry tree, so that
+// consecutive queries meet the same nodes in the cache.
 #include "indices/proximity/graph.h"
 
 #include "indices/proximity/launch.h"
@@ -12,7 +15,7 @@ enum { LEAST_SEEN_SLOTS = 256, MOST_SEEN_SLOTS = 4096 };
 
 typedef struct {
     const Graph *graph;
-    const Walk *walk;
+    const BeamSearch *walk;
     size_t capacity;
     size_t state_links; // two beams and the query
     ClRows queries;
@@ -29,25 +32,26 @@ static bool spills(const Search *search) {
 
 static size_t choose_capacity(const Search *search, size_t k) {
     const Graph *graph = search->graph;
-    const Walk *walk = search->walk;
+    const BeamSearch *walk = search->walk;
     const ClSpace *space = &graph->nodes->frame->opencl;
     const size_t bytes = (walk->queries ? cl_row_bytes(space, walk->queries->element) : 0) +
                          (k + 1) * sizeof(Link) + walk->entries.width * sizeof(int32_t) +
                          (spills(search) ? search->state_links * sizeof(Link) : 0);
     const size_t measured = min_size(walk->max_steps, 2 * walk->beam_width) * graph->edges.width +
-                            walk_landmarks(walk, graph) + graph->forest.trees * MOST_LEAF_NODES;
+                            beam_search_landmarks(walk, graph) +
+                            graph->forest.trees * MOST_LEAF_NODES;
     const size_t work = measured * (space->host->dim + walk->beam_width);
-    return graph_launch_step(
-        even_part(walk_queries(walk, graph), min_size(cl_items_that_fit(space->device, bytes, 2),
-                                                      divide_up(CL_WALK_BATCH_BYTES, bytes))),
-        work);
+    return graph_launch_step(even_part(beam_search_queries(walk, graph),
+                                       min_size(cl_items_that_fit(space->device, bytes, 2),
+                                                divide_up(CL_BEAM_BATCH_BYTES, bytes))),
+                             work);
 }
 
 static Status search_create(Search *search, size_t k, Error *error) {
     const ClSpace *space = &search->graph->nodes->frame->opencl;
     search->state_links = 2 * search->walk->beam_width + divide_up(space->host->dim, 2);
     const size_t capacity = search->capacity = choose_capacity(search, k);
-    const Vectors queries = walk_vectors(search->walk, search->graph);
+    const Vectors queries = beam_search_vectors(search->walk, search->graph);
     if (search->walk->queries)
         TRY(cl_rows_create(space, queries.element, capacity, CL_ROWS_QUERIES, &search->queries,
                            error));
@@ -83,21 +87,21 @@ static void search_destroy(Search *search) {
 
 static Status launch(const Search *search, size_t first, size_t count, size_t k, Error *error) {
     const Graph *graph = search->graph;
-    const Walk *walk = search->walk;
+    const BeamSearch *walk = search->walk;
     const VectorStore *nodes = graph->nodes;
     const ClRows *queries = walk->queries ? &search->queries : &nodes->resident;
-    const ClProgram program = graph_walk_program(nodes, queries->element, spills(search));
-    const size_t group = graph_walk_group(nodes);
+    const ClProgram program = graph_search_program(nodes, queries->element, spills(search));
+    const size_t group = graph_search_group(nodes);
     const size_t slots = power_of_two_above(
         clamp_size(2 * walk->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
     return CL_LAUNCH_GROUPS(
-        nodes->frame->device->opencl, &program, "walk_graph", count * group, group, error,
+        nodes->frame->device->opencl, &program, "beam_search", count * group, group, error,
         CL_NODES_ARGUMENTS(nodes), cl_buffer(walk->node_numbers ? NULL : &nodes->resident.ids),
         cl_buffer(&graph->opencl.edges), cl_number(graph->edges.width),
         cl_buffer(&graph->opencl.nearest), cl_number(graph->nearest.width),
         cl_buffer(&graph->opencl.splits), cl_buffer(&graph->opencl.orders),
         cl_number(graph->forest.trees), cl_number(graph->forest.leaves),
-        cl_buffer(&graph->opencl.landmarks), cl_number(walk_landmarks(walk, graph)),
+        cl_buffer(&graph->opencl.landmarks), cl_number(beam_search_landmarks(walk, graph)),
         cl_buffer(&search->entries), cl_number(walk->entries.width), CL_ROWS_ARGUMENTS(queries),
         cl_number(walk->queries ? 0 : first), cl_number(!walk->queries),
         cl_number(walk->beam_width), cl_number(walk->entry_points), cl_number(walk->max_steps),
@@ -122,10 +126,11 @@ static Status upload_entries(const Search *search, size_t first, size_t count, E
 }
 
 static Status search_batch(Search *search, size_t first, Neighbours *found, Error *error) {
-    const Walk *walk = search->walk;
+    const BeamSearch *walk = search->walk;
     const ClSpace *space = &search->graph->nodes->frame->opencl;
-    const size_t count = min_size(search->capacity, walk_queries(walk, search->graph) - first);
-    const Vectors all = walk_vectors(walk, search->graph);
+    const size_t count =
+        min_size(search->capacity, beam_search_queries(walk, search->graph) - first);
+    const Vectors all = beam_search_vectors(walk, search->graph);
     Vectors asked = vectors_slice(&all, first, count);
     if (search->gathered.values) {
         asked = vectors_slice(&search->gathered, 0, count);
@@ -140,19 +145,19 @@ static Status search_batch(Search *search, size_t first, Neighbours *found, Erro
     TRY(cl_read_neighbours(space->host, &search->best, asked, &rows, error));
     for (size_t turn = first; turn < first + count; turn++) {
         const Neighbours row = neighbours_slice(&rows, turn - first, 1);
-        neighbours_place(found, walk_row(walk, search->graph, route_query(&search->route, turn)),
-                         &row);
+        neighbours_place(
+            found, beam_search_row(walk, search->graph, route_query(&search->route, turn)), &row);
     }
     memset(search->counts, 0, search->capacity * sizeof *search->counts);
     return cl_read(&search->evaluations, search->counts, count * sizeof *search->counts, error);
 }
 
-Status graph_search_cl(const Graph *graph, const Walk *walk, Neighbours *found,
+Status graph_search_cl(const Graph *graph, const BeamSearch *walk, Neighbours *found,
                        uint64_t *evaluations, Error *error) {
     Search search = {.graph = graph, .walk = walk};
     Status status;
     TRY_OR_DONE(search_create(&search, found->k, error));
-    for (size_t first = 0; first < walk_queries(walk, graph); first += search.capacity) {
+    for (size_t first = 0; first < beam_search_queries(walk, graph); first += search.capacity) {
         TRY_OR_DONE(search_batch(&search, first, found, error));
         for (size_t i = 0; i < search.capacity; i++)
             *evaluations += search.counts[i];
