@@ -111,7 +111,7 @@ foreach name : ['memory_zeroed', 'memory_aligned', 'clGetDeviceInfo', 'clCreateB
 endforeach
 executable('anngrid-injected', harness_main, 'cli/injected_failures.c', dependencies: [harness, replaceable], link_args: injected)
 scripts += ['cli/test_floors', 'cli/test_shards', 'cli/test_survival']
-scripts += ['cli/test_inner_product', 'cli/test_mapped_files']
+scripts += ['cli/test_codes', 'cli/test_inner_product', 'cli/test_mapped_files']
 scripts += ['cli/test_tune']
 scripts += ['cli/test_delivery', 'kernels/test_mask_spills']
 

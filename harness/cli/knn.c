@@ -5,6 +5,7 @@
 #include "datasets/write.h"
 #include "harness/cli/vectors.h"
 #include "harness/model/suite.h"
+#include "harness/suites/ann/ann.h"
 #include "harness/suites/ann/estimate.h"
 #include "harness/suites/warnings.h"
 #include "harness/support/console.h"
@@ -199,7 +200,7 @@ static Status run(const Arguments *arguments, Error *error) {
     Kind method;
     TRY(kind_find(ann_suite.method_at, index ? index : exhaustive_index.name, "--index", &method,
                   error));
-    if (is_external(&method))
+    if (!method.method->in_process)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--index: knn uses the built-in indices alone; an external one is for `anngrid "
                     "run` and `anngrid tune`, with a config");

@@ -83,9 +83,10 @@ static bool is_source_of(const Suite *suite, const Kind *source) {
 static void add_suite(Reference *reference, const Suite *suite) {
     const bool first = suite == suites[0];
     Kind kind;
-    add_suite_section(
-        reference, suite, "method", "In any method, or at the top level for all of them.",
-        &(Tables){{suite->question_params, first ? &device_params : suite->common_params}});
+    add_suite_section(reference, suite, "method",
+                      "In any method, or at the top level for all of them.",
+                      &(Tables){{suite->question_params, first ? &device_params : &no_params,
+                                 suite->common_params}});
     for (size_t i = 0; suite->method_at(i, &kind); i++)
         add_suite_section(reference, suite, kind.name, kind.help, &(Tables){{kind.params}});
     add_suite_section(reference, suite, "dataset", "In any dataset.",

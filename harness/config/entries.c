@@ -4,7 +4,6 @@
 #include "harness/config/members.h"
 #include "harness/config/optional.h"
 #include "harness/config/pairing.h"
-#include "harness/external/method.h"
 
 #include <string.h>
 
@@ -29,15 +28,19 @@ static Status add_entry(const Config *config, const Section *section, cJSON *obj
                     : FAIL_AT(&config->document, object, error,
                               "\"%s\" is missing; write it like %s", section->selector,
                               section->example);
-    if (is_external(&entry.kind)) {
+    const Method *method = entry.kind.method ? entry.kind.method : &(Method){0};
+    if (method->free_params) {
         TRY(members_table_create(&config->document, object, entry.kind.params, &entry.own_params,
                                  error));
         entry.kind.params = entry.own_params;
-        entry.tables.tables[0] = &external_device_params;
     }
+    if (method->device_params)
+        entry.tables.tables[0] = method->device_params;
     size_t free_place = 0;
     while (entry.tables.tables[free_place])
         free_place++;
+    if (method->shared_params)
+        entry.tables.tables[free_place++] = method->shared_params;
     entry.tables.tables[free_place] = entry.kind.params;
     APPEND(*section->entries, *section->count, entry);
     return STATUS_OK;

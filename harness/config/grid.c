@@ -226,6 +226,8 @@ cJSON *cell_as_method(const Cell *cell) {
     cJSON_AddStringToObject(method, "type", cell->method->kind.name);
     cJSON_AddStringToObject(method, "device", json_text(cell->settings, "device"));
     settings_copy(cell->given, &device_params, method);
+    if (cell->method->kind.method->shared_params)
+        settings_copy(cell->given, cell->method->kind.method->shared_params, method);
     settings_copy(cell->given, cell->method->kind.params, method);
     return method;
 }

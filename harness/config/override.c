@@ -24,6 +24,10 @@ static bool within(const Override *override, const char *scope) {
     return bare_name(override) == override->key || after_prefix(override->key, scope);
 }
 
+static bool has_free_params(const Entry *entry) {
+    return entry->kind.method && entry->kind.method->free_params;
+}
+
 // The key without a prefix that picks this external method: its type, its name or its adapter.
 static const char *external_key(const Override *override, const Entry *entry) {
     const char *const scopes[] = {entry->kind.name, json_text(entry->object, "name"),
@@ -69,7 +73,7 @@ static void suggest_from_entry(const Override *override, const Entry *entry, con
                                Suggestion *names, Suggestion *scopes) {
     suggestion_offer(scopes, scope);
     if (!within(override, scope) &&
-        !(is_external(&entry->kind) && external_key(override, entry) != override->key))
+        !(has_free_params(entry) && external_key(override, entry) != override->key))
         return;
     tables_suggest(&entry->tables, names);
     for (size_t i = 0; i < entry->kind.params->count; i++)
@@ -104,7 +108,7 @@ static void override_entries(const Override *override, Config *config, bool data
         const char *scope = datasets ? "dataset" : entry->kind.name;
         const Param *param = tables_find(&entry->tables, name);
         const bool is_generator = datasets && entry->kind.name && strcmp(name, "generator") == 0;
-        if (!is_external(&entry->kind) && within(override, scope) && (param || is_generator)) {
+        if (!has_free_params(entry) && within(override, scope) && (param || is_generator)) {
             write_value(override, param, name, &config->document, entry->object);
             names_add(scopes, scope);
         }
@@ -152,12 +156,12 @@ static void extend_external(const Override *override, const Entry *entry, Docume
 static void override_externals(const Override *override, Config *config, Names *scopes) {
     const Entry *end = config->methods + config->method_count;
     for (const Entry *entry = config->methods; entry < end; entry++)
-        if (is_external(&entry->kind))
+        if (has_free_params(entry))
             override_external(override, entry, &config->document, scopes);
     if (scopes->count > 0)
         return;
     for (const Entry *entry = config->methods; entry < end; entry++)
-        if (is_external(&entry->kind))
+        if (has_free_params(entry))
             extend_external(override, entry, &config->document, scopes);
 }
 

@@ -3,5 +3,6 @@ harness_sources += files(
   'array.c',
   'launch.c',
   'method.c',
+  'operations.c',
   'peer.c',
 )

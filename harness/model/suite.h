@@ -3,6 +3,7 @@
 #pragma once
 
 #include "datasets/mapped_file.h"
+#include "harness/model/method.h"
 #include "harness/model/settings.h"
 #include "harness/support/prose.h"
 #include "kernels/scan_memory.h"
@@ -14,7 +15,7 @@ typedef struct ReportTable ReportTable;
 typedef struct {
     double tight;  // where a run repeats exactly
     double loose;  // where the row `varies`, or the arithmetic differs
-    bool absolute; // or else they are shares of the baseline
+    bool absolute; // whether they are differences, rather than shares of the baseline
 } Tolerance;
 
 typedef struct {
@@ -25,7 +26,7 @@ typedef struct {
     enum { LOWER_IS_BETTER, HIGHER_IS_BETTER } better;
     bool noisy;
     bool optional; // only some rows have it, and a table without them leaves it out
-    bool unlisted; // it is compared, and in no table
+    bool unlisted; // comparisons use it, but tables leave it out
 
     // For a figure that no row saves: works it out from the other rows of the table, or gives NaN.
     double (*relate)(const ReportTable *table, const cJSON *row);
@@ -43,13 +44,16 @@ typedef struct {
     const char *label, *help;
     const ParamTable *params;
     const void *descriptor; // the suite's own
+    const Method *method;   // what runs it; NULL for a source
 } Kind;
 
 // The type of method whose work another program does, in any suite: see harness/external/.
 #define EXTERNAL_TYPE "external"
 
-bool is_external(const Kind *kind);
 bool row_is_external(const cJSON *row);
+
+// Whether this parameter varies along the row's curve in plots.
+bool row_sweeps(const cJSON *row, const char *param);
 
 // Settings that hold for a whole run.
 typedef struct {
@@ -79,33 +83,38 @@ typedef struct {
 } QueryRange;
 
 // A worker's build, or one of its cells.
-typedef struct {
+struct Task {
     Kind method;
     const cJSON *settings;
     const RunParams *run;
     QueryRange part;
-} Task;
+};
 
 // Whether it names OpenCL. Where `auto` runs is known only to its worker.
 bool task_is_on_opencl(const Task *task);
 
-// For an estimate of its memory, on a dataset of vectors.
+// How the task would scan a dataset of vectors, for an estimate of its memory.
 ScanSetup task_scan_setup(const Task *task, const Dataset *dataset, bool opencl_in_host_memory);
-
-// Times in milliseconds.
-typedef struct {
-    double *samples;
-    size_t count;
-    double median;
-    bool contended; // other work held the processor for much of the median
-} Timing;
 
 // Work, in units of one multiply-add of an exhaustive search on the CPU.
 typedef struct {
     double load, truth;   // of the dataset, and of what this cell is scored against
     double build, answer; // once each
-    double opencl_factor; // on those two, for OpenCL on the same processor
+    double opencl_factor; // multiplies those two where OpenCL runs on the same processor
 } Cost;
+
+// A suite's part in a worker. None of it is timed.
+typedef struct {
+    size_t state_size; // of `trial->state`, which starts as zeros
+
+    // These list the operations in `trial->build` and in `trial->cell`.
+    Status (*plan_build)(Trial *trial, Error *error);
+    Status (*plan_cell)(Trial *trial, const Task *cell, Error *error);
+    // Once a cell's operations have run, adds "metrics" and "samples" to `result`, even when it
+    // returns STATUS_WRONG. It may add to the result's "environment".
+    Status (*score)(Trial *trial, cJSON *result, Error *error);
+    void (*release)(void *state);
+} TrialType;
 
 typedef struct Plotter Plotter;
 
@@ -120,11 +129,11 @@ typedef struct {
     bool (*source_at)(size_t index, Kind *source);
     const ParamTable *data_params; // of every dataset
 
-    // Optional. Parameters that every method has, which may stand at the top level too.
+    // Optional. Further parameters that may stand at the top level, for the methods that take them.
     const ParamTable *common_params;
 
-    // What is asked of every method, such as k. Those that are not `always_in_key` are optional:
-    // they say how it is asked, do not bear on the data, and leave no trace at their default.
+    // What is asked of every method, such as k. Parameters that are not `always_in_key` only say
+    // how it is asked: the data does not depend on them, and rows leave them out at their default.
     const ParamTable *question_params;
 
     // ---- In the parent. `questions` is an array of settings.
@@ -140,21 +149,9 @@ typedef struct {
     Status (*load)(Dataset *dataset, const cJSON *questions, const RunParams *run,
                    const Device *cpu, int descriptor, Error *error);
 
-    // ---- In a worker. `data` is what `load` wrote. Only `build` and `answer` are timed.
+    // ---- In a worker.
 
-    // `*state` goes to `close` even on failure.
-    Status (*open)(const void *data, const Device *device, const Task *build, void **state,
-                   Error *error);
-    Status (*before_build)(void *state, Error *error); // optional; each time; drops the last one
-    Status (*build)(void *state, Error *error);
-    Status (*prepare)(void *state, const Task *cell, Error *error); // once a cell
-    Status (*before_answer)(void *state, Error *error);             // optional
-    Status (*answer)(void *state, Error *error);
-    // Adds "metrics" and "samples" to `result`, even when it returns STATUS_WRONG. It may add an
-    // "environment", for what the worker alone knows of it.
-    Status (*score)(void *state, const Timing *build, const Timing *answer, cJSON *result,
-                    Error *error);
-    void (*close)(void *state);
+    const TrialType *trial;
 
     // ---- In a report. Rows with one caption and one fingerprint share a table.
 
@@ -167,10 +164,8 @@ typedef struct {
     bool (*varies)(const cJSON *row);
 } Suite;
 
-// Ends with NULL; the first is the default.
+// The registry in harness/suites/ defines this. It ends with NULL, and the first is the default.
 extern const Suite *const suites[];
-
-extern const Suite ann_suite, kmeans_suite, graph_suite, array_suite;
 
 MUST_CHECK Status suite_find(const char *name, const Suite **suite, Error *error);
 

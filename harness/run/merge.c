@@ -1,3 +1,5 @@
+// Each shard lists its cells. Merging checks that the shards come from one config and one split,
+// gives each listed cell its row, and notes every row or shard that is missing or doubled.
 #include "harness/run/merge.h"
 
 #include "base/files.h"
@@ -10,23 +12,22 @@
 
 enum { MOST_FAULTS_SHOWN = 100 };
 
-// A shard's folder.
 typedef struct {
     char *folder;
     cJSON *shard, *config;
     Results results;
-} Piece;
+} ShardFolder;
 
 // A cell of a shard that was given, and its row if there is one.
 typedef struct {
     const cJSON *cell, *row;
-    const Piece *piece;
-} Slot;
+    const ShardFolder *part;
+} ListedCell;
 
 typedef struct {
-    Piece *pieces;
-    Slot *slots; // numbered by `keys`
-    size_t piece_count, slot_count;
+    ShardFolder *parts;
+    ListedCell *cells; // numbered by `keys`
+    size_t part_count, cell_count;
     Names keys, *faults;
     const char *other_run; // a path that is a run, and no shard
 } Merger;
@@ -46,11 +47,12 @@ static Status add_if_shard(Merger *merger, const char *folder, Error *error) {
                               : STATUS_OK;
     if (!shard)
         return status;
-    APPEND(merger->pieces, merger->piece_count, (Piece){formatted("%s", folder), shard, NULL, {0}});
+    APPEND(merger->parts, merger->part_count,
+           (ShardFolder){formatted("%s", folder), shard, NULL, {0}});
     TRY(status);
-    Piece *piece = &merger->pieces[merger->piece_count - 1];
-    TRY(json_read(path_join(folder, CONFIG_FILE).text, &piece->config, error));
-    return results_read(folder, &piece->results, error);
+    ShardFolder *part = &merger->parts[merger->part_count - 1];
+    TRY(json_read(path_join(folder, CONFIG_FILE).text, &part->config, error));
+    return results_read(folder, &part->results, error);
 }
 
 static Status add_shards_inside(Merger *merger, const char *folder, Error *error) {
@@ -73,7 +75,7 @@ static bool is_empty(const char *folder) {
 
 // The folder of a shard that ended before its first row is empty, or is not there.
 static Status add_path(Merger *merger, const char *path, Error *error) {
-    const size_t before = merger->piece_count;
+    const size_t before = merger->part_count;
     const bool is_run = file_exists(path) || file_exists(path_join(path, RESULTS_FILE).text);
     char folder[PATH_MAX];
     path_folder(path, folder);
@@ -82,14 +84,14 @@ static Status add_path(Merger *merger, const char *path, Error *error) {
     else
         TRY(add_if_shard(merger, strcmp(path_name(path), RESULTS_FILE) == 0 ? folder : path,
                          error));
-    if (merger->piece_count == before && is_run && !is_empty(path))
+    if (merger->part_count == before && is_run && !is_empty(path))
         merger->other_run = path;
-    else if (merger->piece_count == before)
+    else if (merger->part_count == before)
         ADD_FAULT(merger, "%s holds no rows", path);
     return STATUS_OK;
 }
 
-static Status check_alike(const Piece *first, const Piece *other, Error *error) {
+static Status check_alike(const ShardFolder *first, const ShardFolder *other, Error *error) {
     static const char *const per_machine[] = {"root", "threads", "cache", "cache_mb", NULL};
     const char *key = configs_differ_apart_from(first->config, other->config, per_machine);
     if (key)
@@ -110,41 +112,41 @@ static Status check_alike(const Piece *first, const Piece *other, Error *error) 
     return STATUS_OK;
 }
 
-static void add_slots(Merger *merger, const Piece *piece) {
-    for (const cJSON *cell = json_get(piece->shard, "cells")->child; cell; cell = cell->next)
+static void add_cells(Merger *merger, const ShardFolder *part) {
+    for (const cJSON *cell = json_get(part->shard, "cells")->child; cell; cell = cell->next)
         if (names_add(&merger->keys, json_text(cell, "key")))
-            APPEND(merger->slots, merger->slot_count, (Slot){cell, NULL, piece});
+            APPEND(merger->cells, merger->cell_count, (ListedCell){cell, NULL, part});
 }
 
-// Of two rows for one cell the first stays, unless only the second is finished.
-static void place_rows(Merger *merger, const Piece *piece) {
-    for (size_t i = 0; i < piece->results.count; i++) {
-        const cJSON *row = piece->results.rows[i];
+// Of two rows for one cell, the first stays, unless only the second is finished.
+static void place_rows(Merger *merger, const ShardFolder *part) {
+    for (size_t i = 0; i < part->results.count; i++) {
+        const cJSON *row = part->results.rows[i];
         const size_t number = names_number(&merger->keys, json_text(row, "key"));
-        if (number >= merger->slot_count) {
-            ADD_FAULT(merger, "%s has a row of no shard, which is left out: %s", piece->folder,
+        if (number >= merger->cell_count) {
+            ADD_FAULT(merger, "%s has a row of no shard, which is left out: %s", part->folder,
                       json_text(row, "key"));
             continue;
         }
-        Slot *slot = &merger->slots[number];
-        if (slot->row)
-            ADD_FAULT(merger, "a row is doubled, in %s and %s: %s", slot->piece->folder,
-                      piece->folder, json_text(row, "key"));
-        if (!slot->row || (row_is_finished(row) && !row_is_finished(slot->row)))
-            *slot = (Slot){slot->cell, row, piece};
+        ListedCell *listed = &merger->cells[number];
+        if (listed->row)
+            ADD_FAULT(merger, "a row is doubled, in %s and %s: %s", listed->part->folder,
+                      part->folder, json_text(row, "key"));
+        if (!listed->row || (row_is_finished(row) && !row_is_finished(listed->row)))
+            *listed = (ListedCell){listed->cell, row, part};
     }
 }
 
 static void count_shards(const Merger *merger) {
-    const size_t count = json_size(merger->pieces->shard, "count");
+    const size_t count = json_size(merger->parts->shard, "count");
     const char **folders = must_allocate(count, sizeof *folders);
-    for (const Piece *piece = merger->pieces; piece < merger->pieces + merger->piece_count;
-         piece++) {
-        const size_t index = json_size(piece->shard, "index");
+    for (const ShardFolder *part = merger->parts; part < merger->parts + merger->part_count;
+         part++) {
+        const size_t index = json_size(part->shard, "index");
         if (folders[index])
             ADD_FAULT(merger, "shard %zu/%zu is doubled, in %s and %s", index, count,
-                      folders[index], piece->folder);
-        folders[index] = piece->folder;
+                      folders[index], part->folder);
+        folders[index] = part->folder;
     }
     for (size_t i = 0; i < count; i++)
         if (!folders[i])
@@ -153,36 +155,33 @@ static void count_shards(const Merger *merger) {
 }
 
 static int by_place(const void *a, const void *b) {
-    const size_t first = json_size(((const Slot *)a)->cell, "place"),
-                 second = json_size(((const Slot *)b)->cell, "place");
+    const size_t first = json_size(((const ListedCell *)a)->cell, "place"),
+                 second = json_size(((const ListedCell *)b)->cell, "place");
     return (first > second) - (first < second);
-}
-
-static const char *fingerprint_of(const Slot *slot) {
-    return json_text(json_get(slot->row, "dataset"), "fingerprint");
 }
 
 // In the grid's order, the cells of one dataset are neighbours.
 static Status collect_rows(const Merger *merger, Results *results, Error *error) {
-    if (merger->slots)
-        qsort(merger->slots, merger->slot_count, sizeof(Slot), by_place);
-    const Slot *last = NULL; // with a fingerprint
-    for (const Slot *slot = merger->slots; slot < merger->slots + merger->slot_count; slot++) {
-        if (!slot->row)
+    if (merger->cells)
+        qsort(merger->cells, merger->cell_count, sizeof(ListedCell), by_place);
+    const ListedCell *last = NULL; // with a fingerprint
+    for (const ListedCell *listed = merger->cells; listed < merger->cells + merger->cell_count;
+         listed++) {
+        if (!listed->row)
             ADD_FAULT(merger, "a row is missing, which --resume would add to %s: %s",
-                      slot->piece->folder, json_text(slot->cell, "key"));
+                      listed->part->folder, json_text(listed->cell, "key"));
         else
-            APPEND(results->rows, results->count, cJSON_Duplicate(slot->row, true));
-        if (!*fingerprint_of(slot))
+            APPEND(results->rows, results->count, cJSON_Duplicate(listed->row, true));
+        if (!*row_fingerprint(listed->row))
             continue;
-        if (last && json_size(last->cell, "dataset") == json_size(slot->cell, "dataset") &&
-            strcmp(fingerprint_of(last), fingerprint_of(slot)) != 0)
+        if (last && json_size(last->cell, "dataset") == json_size(listed->cell, "dataset") &&
+            strcmp(row_fingerprint(last->row), row_fingerprint(listed->row)) != 0)
             return FAIL(error, STATUS_BAD_INPUT,
                         "%s and %s found different data in the dataset %s; run the shard that had "
                         "the wrong data again, with --force",
-                        last->piece->folder, slot->piece->folder,
-                        json_text(json_get(slot->row, "dataset"), "name"));
-        last = slot;
+                        last->part->folder, listed->part->folder,
+                        json_text(json_get(listed->row, "dataset"), "name"));
+        last = listed;
     }
     return STATUS_OK;
 }
@@ -191,14 +190,14 @@ static Status join(Merger *merger, Results *results, Error *error) {
     if (merger->other_run)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s is a shard and %s is a whole run; merge the shards first, with --out",
-                    merger->pieces->folder, merger->other_run);
-    for (size_t i = 0; i < merger->piece_count; i++) {
-        TRY(check_alike(merger->pieces, &merger->pieces[i], error));
-        add_slots(merger, &merger->pieces[i]);
+                    merger->parts->folder, merger->other_run);
+    for (size_t i = 0; i < merger->part_count; i++) {
+        TRY(check_alike(merger->parts, &merger->parts[i], error));
+        add_cells(merger, &merger->parts[i]);
     }
     count_shards(merger);
-    for (size_t i = 0; i < merger->piece_count; i++)
-        place_rows(merger, &merger->pieces[i]);
+    for (size_t i = 0; i < merger->part_count; i++)
+        place_rows(merger, &merger->parts[i]);
     return collect_rows(merger, results, error);
 }
 
@@ -214,23 +213,23 @@ Status merge_shards(const char *const *paths, size_t count, const char *out, Res
         for (size_t i = 0; i < count; i++)
             TRY_OR_DONE(add_path(&merger, paths[i], error));
     }
-    if (merger.piece_count == 0) {
+    if (merger.part_count == 0) {
         names_destroy(&merge->faults);
         goto done;
     }
     merge->found = true;
     TRY_OR_DONE(join(&merger, results, error));
     if (out)
-        TRY_OR_DONE(run_folder_save_merged(out, merger.pieces->config, results, error));
+        TRY_OR_DONE(run_folder_save_merged(out, merger.parts->config, results, error));
 done:
-    for (Piece *piece = merger.pieces; piece < merger.pieces + merger.piece_count; piece++) {
-        free(piece->folder);
-        cJSON_Delete(piece->shard);
-        cJSON_Delete(piece->config);
-        results_destroy(&piece->results);
+    for (ShardFolder *part = merger.parts; part < merger.parts + merger.part_count; part++) {
+        free(part->folder);
+        cJSON_Delete(part->shard);
+        cJSON_Delete(part->config);
+        results_destroy(&part->results);
     }
-    free(merger.pieces);
-    free(merger.slots);
+    free(merger.parts);
+    free(merger.cells);
     names_destroy(&merger.keys);
     return status;
 }

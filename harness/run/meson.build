@@ -1,5 +1,4 @@
 harness_sources += files(
-  'contention.c',
   'environment.c',
   'folder_choice.c',
   'measure.c',

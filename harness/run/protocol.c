@@ -7,7 +7,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { TICK_MS = 250, LAST_WORDS_PATIENCE_S = 2, EXIT_PATIENCE_S = 30 };
+enum { TICK_MS = 250, REPORT_PATIENCE_S = 2, EXIT_PATIENCE_S = 30 };
 
 cJSON *message_create(Status status, const Error *error) {
     static const char *const names[] = {[STATUS_OK] = "ok",
@@ -68,7 +68,7 @@ static Status reap(Worker *worker, ProcessEvent last_event) {
 static void stop_for_time(Worker *worker) {
     kill(worker->process.pid, SIGALRM);
     char *line = NULL;
-    const ProcessEvent event = await_line(worker, LAST_WORDS_PATIENCE_S, &line);
+    const ProcessEvent event = await_line(worker, REPORT_PATIENCE_S, &line);
     cJSON *message = event == PROCESS_LINE ? cJSON_Parse(line) : NULL;
     (void)reap(worker, event);
     const char *reason = json_text(message, "reason");

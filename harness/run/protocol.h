@@ -25,7 +25,7 @@ typedef struct {
     Process process;
     double timeout_s; // for each message; 0 for none
     bool running;
-    Error ending; // why not
+    Error ending; // why it is not running
 } Worker;
 
 void worker_start(const cJSON *job, int dataset, double timeout_s, Worker *worker);

@@ -3,7 +3,6 @@
 #include "harness/config/floors.h"
 #include "harness/config/members.h"
 #include "harness/config/optional.h"
-#include "harness/external/method.h"
 #include "harness/model/noise.h"
 #include "harness/run/environment.h"
 
@@ -17,7 +16,7 @@ static const char *device_name(const Step *step) {
     return step->opencl ? "opencl" : "cpu";
 }
 
-// The default of a later parameter of the method may follow the swept one.
+// Whether the parameter comes after the swept one, on which its default may then depend.
 static bool follows_swept(const Cell *cell, const Param *param) {
     return cell->swept && param_find(cell->method->kind.params, cell->swept->name) &&
            param->offset > cell->swept->offset;
@@ -48,17 +47,33 @@ static void add_params(Text *label, const Cell *cell, const Param *params, size_
     }
 }
 
+// Copies the cell's settings of `table`, which may be NULL. A parameter at its default is left out,
+// unless it is always in the key.
+static void copy_notable_settings(cJSON *object, const Cell *cell, const ParamTable *table) {
+    for (size_t i = 0; table && i < table->count; i++) {
+        const Param *param = &table->params[i];
+        const cJSON *setting = json_get(cell->settings, param_row_name(param));
+        if (setting && (param->always_in_key || !setting_is_default(param, setting)))
+            json_set(object, setting->string, cJSON_Duplicate(setting, true));
+    }
+}
+
 char *row_label(const Plan *plan, const Step *step, LabelPart part) {
     const Cell *cell = step->cell;
     const Kind *method = &cell->method->kind;
     const char *device = device_name(step);
     Text label = {0};
-    if (is_external(method))
-        external_add_name(&label, cell->settings);
+    if (method->method->add_name)
+        method->method->add_name(&label, cell->settings);
     else
         text_add(&label, "%s", method->label);
     if (strcmp(device, "cpu") != 0)
         text_add(&label, "-CL%s", device + strlen("opencl"));
+    cJSON *shared = cJSON_CreateObject();
+    copy_notable_settings(shared, cell, method->method->shared_params);
+    for (const cJSON *setting = shared->child; setting; setting = setting->next)
+        text_add(&label, "-%s", setting->valuestring);
+    cJSON_Delete(shared);
     add_params(&label, cell, method->params->params, method->params->count, part);
     add_params(&label, cell, device_params.params + 1, device_params.count - 1,
                part); // all but "device"
@@ -82,18 +97,10 @@ static void add_label(cJSON *row, const char *name, const Plan *plan, const Step
     free(label);
 }
 
-static void add_question(cJSON *row, const Cell *cell, const ParamTable *questions) {
-    for (const Param *param = questions->params; param < questions->params + questions->count;
-         param++) {
-        const cJSON *setting = json_get(cell->settings, param_row_name(param));
-        if (setting && (param->always_in_key || !setting_is_default(param, setting)))
-            json_set(row, setting->string, cJSON_Duplicate(setting, true));
-    }
-}
-
 static cJSON *resolved_params(const Step *step) {
     const Cell *cell = step->cell;
     cJSON *params = cJSON_CreateObject();
+    copy_notable_settings(params, cell, cell->method->kind.method->shared_params);
     settings_copy(cell->settings, cell->method->kind.params, params);
     if (!step->opencl)
         return params;
@@ -119,7 +126,7 @@ cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
     cJSON_AddStringToObject(row, "type", cell->method->kind.name);
     cJSON_AddStringToObject(row, "device", device_name(step));
     cJSON_AddStringToObject(row, "key", cell->key);
-    add_question(row, cell, config->suite->question_params);
+    copy_notable_settings(row, cell, config->suite->question_params);
     cJSON_AddItemToObject(row, "dataset", cJSON_Duplicate(cell->dataset->description, true));
     cJSON_AddItemToObject(row, "params", resolved_params(step));
     json_merge(row, outcome);

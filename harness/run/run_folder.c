@@ -107,7 +107,7 @@ static Status resume(RunFolder *folder, Plan *plan, Error *error) {
         const cJSON *row = folder->earlier.rows[i];
         const size_t step = names_number(&keys, json_text(row, "key"));
         if (row_is_finished(row) && step < plan->count)
-            plan->steps[step].finished_on = json_text(json_get(row, "dataset"), "fingerprint");
+            plan->steps[step].finished_on = row_fingerprint(row);
         else if (row_is_finished(row))
             status = FAIL(error, STATUS_BAD_INPUT,
                           "the row %s in %s is no longer one of this run's, so the dataset %s or "

@@ -31,8 +31,8 @@ MUST_CHECK Status run_folder_open(const FolderChoice *choice, const char *config
 MUST_CHECK Status run_folder_replace(const RunFolder *folder, const Results *results,
                                      bool finished_only, Error *error);
 
-// Does that with the finished rows of a resumed run, and makes ready for more. The first row does
-// this too.
+// Replaces the folder's rows with the finished ones of a resumed run, and opens the file for more.
+// Saving the first row calls this.
 MUST_CHECK Status run_folder_start(RunFolder *folder, Error *error);
 
 // The row is on the disk when this returns.
@@ -44,5 +44,5 @@ void run_folder_close(RunFolder *folder);
 MUST_CHECK Status run_folder_save_merged(const char *path, const cJSON *config,
                                          const Results *results, Error *error);
 
-// A skipped or failed row is not: it gets another try, since its cause may have been mended.
+// A skipped or failed row is unfinished: it gets another try, since its cause may have been fixed.
 bool row_is_finished(const cJSON *row);

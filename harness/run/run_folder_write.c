@@ -1,4 +1,4 @@
-// Writing a run's folder, in an order that a kill at any point leaves fit to resume.
+// Writing a run's folder, in an order that lets a run resume wherever it is killed.
 #include "harness/run/run_folder.h"
 
 #include "base/draft.h"
@@ -11,7 +11,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// Those that a killed run left. Ours is the only run here now.
+// Removes the half-written files that a killed run left. The lock keeps other runs out.
 static void remove_drafts(const char *folder, const char *const *patterns) {
     DIR *listing = opendir(folder);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)

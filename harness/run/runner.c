@@ -23,10 +23,6 @@ typedef struct {
     const Step *first, *end;
 } Steps;
 
-static bool is_runnable(const Step *step) {
-    return !step->finished_on && !step->refusal;
-}
-
 static Status save(Runner *runner, const Step *step, const cJSON *outcome, Error *error) {
     cJSON *row = row_create(runner->plan, step, outcome);
     const Status status = run_folder_save(runner->folder, row, error);
@@ -58,10 +54,10 @@ static cJSON *start_build(const Runner *runner, const Step *step, Worker *worker
     return failure;
 }
 
-// After a cell that failed, the next one starts another worker.
-static Status run_build(Runner *runner, Steps steps, Error *error) {
+// After a cell that failed, the next one starts another worker. `build_failure` is NULL, or a new
+// message that says why these steps cannot be built at all.
+static Status run_build(Runner *runner, Steps steps, cJSON *build_failure, Error *error) {
     Worker worker = {0};
-    cJSON *build_failure = NULL;
     Status status = STATUS_OK;
     for (const Step *step = steps.first; step < steps.end && status == STATUS_OK; step++) {
         if (step->finished_on)
@@ -91,7 +87,7 @@ static Status load_dataset(Runner *runner, Steps steps, Error *error) {
     bool wanted = false;
     for (const Step *step = steps.first; step < steps.end; step++) {
         wanted |= !step->refusal;
-        if (is_runnable(step))
+        if (!step->finished_on && !step->refusal)
             questions_add(config->suite, step->cell->settings, questions);
     }
     progress_doing("loading data");
@@ -117,26 +113,18 @@ static Status check_unchanged(const Runner *runner, Steps steps, Error *error) {
     return STATUS_OK;
 }
 
-static Status fail_all(Runner *runner, Steps steps, Error *error) {
-    cJSON *failure = message_create(STATUS_FAILED, error);
-    Status status = STATUS_OK;
-    for (const Step *step = steps.first; step < steps.end && status == STATUS_OK; step++)
-        if (!step->finished_on)
-            status = save(runner, step, step->refusal ? step->refusal : failure, error);
-    cJSON_Delete(failure);
-    return status;
-}
-
 static Status run_dataset(Runner *runner, Steps steps, Error *error) {
     const Status loaded = load_dataset(runner, steps, error);
+    if (loaded == STATUS_BAD_INPUT)
+        return loaded;
     if (loaded != STATUS_OK)
-        return loaded == STATUS_BAD_INPUT ? loaded : fail_all(runner, steps, error);
+        return run_build(runner, steps, message_create(STATUS_FAILED, error), error);
     TRY(check_unchanged(runner, steps, error));
     for (Steps build = {steps.first, steps.first}; build.first < steps.end;
          build.first = build.end) {
         while (build.end < steps.end && build.end->cell->build == build.first->cell->build)
             build.end++;
-        TRY(run_build(runner, build, error));
+        TRY(run_build(runner, build, NULL, error));
     }
     return STATUS_OK;
 }

@@ -1,3 +1,4 @@
+// Runs a config: from its file to a plan, and from the plan to saved rows.
 #pragma once
 
 #include "harness/run/run_folder.h"

@@ -1,3 +1,6 @@
+// Splits a grid by greedy list scheduling. A build and its cells stay together. The costliest build
+// is placed first, each on the shard that would finish it soonest, where a shard that does not yet
+// have its dataset must load that too.
 #include "harness/run/shard.h"
 
 #include "base/files.h"
@@ -27,8 +30,8 @@ Status shard_parse(const char *text, Shard *shard, Error *error) {
 typedef struct {
     size_t first, end; // its cells
     size_t dataset;
-    double ms, dataset_ms; // a shard pays the second once for all builds on that dataset
-} Bundle;
+    double ms, dataset_ms; // a shard spends `dataset_ms` once for all builds on the dataset
+} BuildGroup;
 
 static double measured_ms(double work, const RunParams *run) {
     return work > 0 ? measure_total_ms(work * MS_PER_WORK, run->repeats) : 0;
@@ -36,25 +39,25 @@ static double measured_ms(double work, const RunParams *run) {
 
 // A cell that does not suit its data is skipped everywhere, and costs nothing. Whether it has its
 // device or its memory depends on the machine, and must not count.
-static void estimate(const Grid *grid, Bundle *bundle) {
+static void estimate(const Grid *grid, BuildGroup *group) {
     const Config *config = grid->config;
     double build_ms = 0;
-    for (const Cell *cell = grid->cells + bundle->first; cell < grid->cells + bundle->end; cell++) {
+    for (const Cell *cell = grid->cells + group->first; cell < grid->cells + group->end; cell++) {
         const Task task = {cell->method->kind, cell->settings, config->run, {0}};
-        bundle->ms += ROW_MS;
+        group->ms += ROW_MS;
         if (config->suite->check(cell->dataset, &task, false, &(size_t){0}, &(Error){0}) !=
             STATUS_OK)
             continue;
         const Cost cost = config->suite->cost(cell->dataset, &task);
         build_ms = WORKER_MS + measured_ms(cost.build, config->run);
-        bundle->ms += measured_ms(cost.answer, config->run);
-        bundle->dataset_ms = fmax(bundle->dataset_ms, (cost.load + cost.truth) * MS_PER_WORK);
+        group->ms += measured_ms(cost.answer, config->run);
+        group->dataset_ms = fmax(group->dataset_ms, (cost.load + cost.truth) * MS_PER_WORK);
     }
-    bundle->ms += build_ms;
+    group->ms += build_ms;
 }
 
 static int costliest_first(const void *a, const void *b) {
-    const Bundle *first = a, *second = b;
+    const BuildGroup *first = a, *second = b;
     const double more = first->ms + first->dataset_ms - (second->ms + second->dataset_ms);
     if (more != 0)
         return more > 0 ? -1 : 1;
@@ -67,63 +70,64 @@ static size_t dataset_number(const Grid *grid, const Cell *cell, size_t at_least
     return at_least;
 }
 
-static Bundle *find_bundles(const Grid *grid, size_t *count) {
-    Bundle *bundles = must_allocate(grid->cell_count, sizeof *bundles);
+static BuildGroup *find_groups(const Grid *grid, size_t *count) {
+    BuildGroup *groups = must_allocate(grid->cell_count, sizeof *groups);
     *count = 0;
     for (size_t first = 0, end = 0, dataset = 0; first < grid->cell_count; first = end) {
         while (end < grid->cell_count && grid->cells[end].build == grid->cells[first].build)
             end++;
         dataset = dataset_number(grid, &grid->cells[first], dataset);
-        bundles[*count] = (Bundle){.first = first, .end = end, .dataset = dataset};
-        estimate(grid, &bundles[(*count)++]);
+        groups[*count] = (BuildGroup){.first = first, .end = end, .dataset = dataset};
+        estimate(grid, &groups[(*count)++]);
     }
-    qsort(bundles, *count, sizeof *bundles, costliest_first);
-    return bundles;
+    qsort(groups, *count, sizeof *groups, costliest_first);
+    return groups;
 }
 
 // The shards that load one dataset.
 typedef struct {
     size_t *shards, count;
-} Holders;
+} ShardList;
 
-// To the shard that would finish it soonest.
-static size_t deal(const Bundle *bundle, double *busy_ms, size_t shard_count, Holders *holders) {
+// Returns the shard that would finish the group soonest, and adds its time there.
+static size_t assign_group(const BuildGroup *group, double *busy_ms, size_t shard_count,
+                           ShardList *loaders) {
     size_t best = 0;
     for (size_t shard = 1; shard < shard_count; shard++)
         if (busy_ms[shard] < busy_ms[best])
             best = shard;
-    double start_ms = busy_ms[best] + bundle->dataset_ms;
-    bool held = false;
-    for (size_t i = 0; i < holders->count; i++) {
-        if (busy_ms[holders->shards[i]] <= start_ms) {
-            best = holders->shards[i];
+    double start_ms = busy_ms[best] + group->dataset_ms;
+    bool loaded = false;
+    for (size_t i = 0; i < loaders->count; i++) {
+        if (busy_ms[loaders->shards[i]] <= start_ms) {
+            best = loaders->shards[i];
             start_ms = busy_ms[best];
-            held = true;
+            loaded = true;
         }
     }
-    if (!held)
-        APPEND(holders->shards, holders->count, best);
-    busy_ms[best] = start_ms + bundle->ms;
+    if (!loaded)
+        APPEND(loaders->shards, loaders->count, best);
+    busy_ms[best] = start_ms + group->ms;
     return best;
 }
 
 // A new array: each cell's shard.
 static size_t *split(const Grid *grid, size_t shard_count) {
     size_t count = 0;
-    Bundle *bundles = find_bundles(grid, &count);
+    BuildGroup *groups = find_groups(grid, &count);
     size_t *owners = must_allocate(grid->cell_count, sizeof *owners);
     double *busy_ms = must_allocate(shard_count, sizeof *busy_ms);
-    Holders *holders = must_allocate(grid->dataset_count, sizeof *holders);
-    for (const Bundle *bundle = bundles; bundle < bundles + count; bundle++) {
-        const size_t owner = deal(bundle, busy_ms, shard_count, &holders[bundle->dataset]);
-        for (size_t cell = bundle->first; cell < bundle->end; cell++)
+    ShardList *loaders = must_allocate(grid->dataset_count, sizeof *loaders);
+    for (const BuildGroup *group = groups; group < groups + count; group++) {
+        const size_t owner = assign_group(group, busy_ms, shard_count, &loaders[group->dataset]);
+        for (size_t cell = group->first; cell < group->end; cell++)
             owners[cell] = owner;
     }
     for (size_t i = 0; i < grid->dataset_count; i++)
-        free(holders[i].shards);
-    free(holders);
+        free(loaders[i].shards);
+    free(loaders);
     free(busy_ms);
-    free(bundles);
+    free(groups);
     return owners;
 }
 
@@ -164,17 +168,15 @@ cJSON *shard_select(Shard shard, Grid *grid) {
 }
 
 Status shard_read(const char *folder, cJSON **description, Error *error) {
-    char *path = formatted("%s/" SHARD_FILE, folder);
+    const Path path = path_join(folder, SHARD_FILE);
     *description = NULL;
-    Status status = STATUS_OK;
-    if (file_exists(path))
-        TRY_OR_DONE(json_read(path, description, error));
+    if (!file_exists(path.text))
+        return STATUS_OK;
+    TRY(json_read(path.text, description, error));
     const size_t count = json_size(*description, "count");
-    if (*description && (json_size(*description, "index") >= count || count > MOST_SHARDS ||
-                         !cJSON_IsArray(json_get(*description, "cells"))))
-        status = FAIL(error, STATUS_BAD_INPUT,
-                      "%s does not describe a shard; run that shard again with --force", path);
-done:
-    free(path);
-    return status;
+    if (json_size(*description, "index") >= count || count > MOST_SHARDS ||
+        !cJSON_IsArray(json_get(*description, "cells")))
+        return FAIL(error, STATUS_BAD_INPUT,
+                    "%s does not describe a shard; run that shard again with --force", path.text);
+    return STATUS_OK;
 }

@@ -1,7 +1,6 @@
 // The worker process: one build and its cells. protocol.h has the conversation.
 #include "harness/run/protocol.h"
 
-#include "base/clock.h"
 #include "base/files.h"
 #include "base/memory.h"
 #include "harness/config/config.h"
@@ -10,26 +9,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-enum { LONG_BUILD_MS = 300, LARGE_BLOCK_BYTES = 4 * MIB, GLIBC_LARGE_BLOCK_BYTES = 32 * MIB };
-
 typedef struct {
     FILE *replies;
     const Suite *suite;
     Task build;
-    Effort effort;
+    Sampling sampling;
     Device device;
-    void *data, *state;
+    void *data;
     size_t data_bytes;
-    Timing build_timing;
+    Trial trial;
     double build_compile_ms;
-    bool long_build;
 } Job;
 
 // Sends the status with the members of `details`, which it takes over.
@@ -53,35 +48,32 @@ static void warm_up_allocator(void) {
     free(block);
 }
 
-// Blocks that one build frees stay in glibc's heap, where the next build leaves gaps between them:
-// up to a fifth on the peak, which a user's single build does not have. So large blocks are mapped
-// and returned, unless the build is so short that their page faults would show in its time.
-static Status reset_build(void *context, Error *error) {
-    const Job *job = context;
-    if (job->suite->before_build)
-        TRY(job->suite->before_build(job->state, error));
-    if (job->long_build) {
-        mallopt(M_MMAP_THRESHOLD, LARGE_BLOCK_BYTES);
-        malloc_trim(0);
-    }
-    return STATUS_OK;
+static Status start_trial(Job *job, Error *error) {
+    const TrialType *type = job->suite->trial;
+    Trial *trial = &job->trial;
+    *trial = (Trial){.method = job->build.method.method,
+                     .suite = job->suite->name,
+                     .task = &job->build,
+                     .device = &job->device,
+                     .threads = job->device.threads,
+                     .data = job->data,
+                     .state = must_allocate(1, type->state_size),
+                     .reply = cJSON_CreateObject(),
+                     .environment = cJSON_CreateObject()};
+    TRY(type->plan_build(trial, error));
+    return trial->method->open ? trial->method->open(trial, error) : STATUS_OK;
 }
 
-// Searches reuse their scratch, under the limits that glibc itself would have grown to.
-static void end_builds(const Job *job) {
-    if (!job->long_build)
-        return;
-    malloc_trim(0);
-    mallopt(M_MMAP_THRESHOLD, GLIBC_LARGE_BLOCK_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 2 * GLIBC_LARGE_BLOCK_BYTES);
-}
-
-static Status build_once(void *context, Error *error) {
-    Job *job = context;
-    const double start = clock_ms();
-    const Status status = job->suite->build(job->state, error);
-    job->long_build |= clock_ms() - start > LONG_BUILD_MS;
-    return status;
+static void end_trial(const Suite *suite, Trial *trial) {
+    if (trial->method->close)
+        trial->method->close(trial);
+    suite->trial->release(trial->state);
+    free(trial->state);
+    operations_destroy(&trial->build);
+    operations_destroy(&trial->cell);
+    cJSON_Delete(trial->greeting);
+    cJSON_Delete(trial->reply);
+    cJSON_Delete(trial->environment);
 }
 
 static Status build(Job *job, const cJSON *request, Error *error) {
@@ -95,10 +87,10 @@ static Status build(Job *job, const cJSON *request, Error *error) {
         return FAIL(error, STATUS_FAILED, "cannot map the dataset: %s", strerror(errno));
     job->data = data;
     job->data_bytes = bytes;
-    TRY(job->suite->open(data, &job->device, &job->build, &job->state, error));
-    TRY(measure(&(Measured){build_once, reset_build, job}, &job->device, job->effort,
-                &job->build_timing, error));
-    end_builds(job);
+    TRY(start_trial(job, error));
+    Sampling sampling = job->sampling;
+    sampling.trims_heap = true;
+    TRY(measure(&job->trial, &job->trial.build, sampling, error));
     job->build_compile_ms = device_compile_ms(&job->device);
     return STATUS_OK;
 }
@@ -111,7 +103,7 @@ static cJSON *next_request(void) {
     return request;
 }
 
-static Status run_cell(const Job *job, const cJSON *request, cJSON *result, Error *error) {
+static Status run_cell(Job *job, const cJSON *request, cJSON *result, Error *error) {
     const cJSON *part = json_get(request, "part");
     const Task cell = {
         job->build.method,
@@ -119,22 +111,20 @@ static Status run_cell(const Job *job, const cJSON *request, cJSON *result, Erro
         job->build.run,
         {json_size(part, "first"), json_size(part, "count"), json_size(part, "padded")}};
     const double compiled_before = device_compile_ms(&job->device);
-    Timing timing = {0};
-    Status status;
-    TRY_OR_DONE(job->suite->prepare(job->state, &cell, error));
-    TRY_OR_DONE(measure(&(Measured){job->suite->answer, job->suite->before_answer, job->state},
-                        &job->device, job->effort, &timing, error));
-    status = job->suite->score(job->state, &job->build_timing, &timing, result, error);
+    Trial *trial = &job->trial;
+    operations_destroy(&trial->cell);
+    TRY(job->suite->trial->plan_cell(trial, &cell, error));
+    TRY(measure(trial, &trial->cell, job->sampling, error));
+    json_set(result, "environment", cJSON_Duplicate(trial->environment, true));
+    const Status status = job->suite->trial->score(trial, result, error);
     cJSON *metrics = json_get(result, "metrics");
     if (metrics) {
         cJSON_AddNumberToObject(metrics, "compile_ms",
                                 job->build_compile_ms + device_compile_ms(&job->device) -
                                     compiled_before);
         cJSON_AddNumberToObject(metrics, "peak_rss_mb",
-                                is_external(&cell.method) ? NAN : (double)memory_peak() / MIB);
+                                trial->method->in_process ? (double)memory_peak() / MIB : NAN);
     }
-done:
-    free(timing.samples);
     return status;
 }
 
@@ -168,16 +158,15 @@ int worker_main(void) {
     RunParams *run = settings_to_struct(json_get(request, "run"), &run_params);
     job.build = (Task){.settings = json_get(request, "settings"), .run = run};
     const bool hurried = cJSON_IsTrue(json_get(request, "hurried"));
-    job.effort = (Effort){hurried ? 1 : run->repeats, hurried};
+    job.sampling = (Sampling){hurried ? 1 : run->repeats, .hurried = hurried};
     if (job.replies && job.build.settings)
         run_job(&job, request);
 
     if (job.data) {
-        job.suite->close(job.state);
+        end_trial(job.suite, &job.trial);
         munmap(job.data, job.data_bytes);
     }
     device_close(&job.device);
-    free(job.build_timing.samples);
     free(run);
     cJSON_Delete(request);
     return job.replies && fclose(job.replies) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

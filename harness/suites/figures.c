@@ -2,19 +2,19 @@
 
 #include "harness/model/noise.h"
 
-static cJSON *part_of(cJSON *result, const char *name) {
+cJSON *result_part(cJSON *result, const char *name) {
     cJSON *part = json_get(result, name);
     return part ? part : cJSON_AddObjectToObject(result, name);
 }
 
-void result_add_metrics(cJSON *result, const Figure *figures, size_t count) {
-    cJSON *metrics = part_of(result, "metrics");
-    for (size_t i = 0; i < count; i++)
-        cJSON_AddNumberToObject(metrics, figures[i].name, figures[i].value);
+void figures_set(cJSON *object, const Figure *figures) {
+    for (; figures->name; figures++)
+        json_set(object, figures->name, cJSON_CreateNumber(figures->value));
 }
 
-void result_add_samples(cJSON *result, const char *metric, const Timing *timing, double scale) {
-    cJSON *list = cJSON_AddArrayToObject(part_of(result, "samples"), metric);
+void result_add_timing(cJSON *result, const char *metric, const Timing *timing, double scale) {
+    ADD_METRICS(result, {metric, timing->median * scale});
+    cJSON *list = cJSON_AddArrayToObject(result_part(result, "samples"), metric);
     for (size_t i = 0; i < timing->count; i++)
         cJSON_AddItemToArray(list, cJSON_CreateNumber(timing->samples[i] * scale));
     if (timing->contended)

@@ -1,4 +1,4 @@
-// What a suite's `score` adds to a result.
+// Named numbers: the metrics of a result, or the reply of a native method.
 #pragma once
 
 #include "harness/model/suite.h"
@@ -8,7 +8,13 @@ typedef struct {
     double value; // NaN if it is not known
 } Figure;
 
-void result_add_metrics(cJSON *result, const Figure *figures, size_t count);
+// The list ends with a figure that has no name.
+void figures_set(cJSON *object, const Figure *figures);
+#define SET_FIGURES(object, ...) figures_set(object, (const Figure[]){__VA_ARGS__, {0}})
 
-// Adds every sample, multiplied by `scale`.
-void result_add_samples(cJSON *result, const char *metric, const Timing *timing, double scale);
+// A member of the result, which is added if it is missing.
+cJSON *result_part(cJSON *result, const char *name);
+#define ADD_METRICS(result, ...) SET_FIGURES(result_part(result, "metrics"), __VA_ARGS__)
+
+// Adds the median as a metric, and every sample, each multiplied by `scale`.
+void result_add_timing(cJSON *result, const char *metric, const Timing *timing, double scale);

@@ -15,7 +15,7 @@ bool source_after(const Kind *files, size_t index, Kind *source) {
     const Generator *generator = generators[index - 1];
     if (generator)
         *source = (Kind){generator->name, generator->name, generator->help, &generator->params,
-                         generator};
+                         .descriptor = generator};
     return generator != NULL;
 }
 

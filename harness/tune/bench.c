@@ -72,7 +72,8 @@ bool bench_checks_whole(const Bench *bench, const Ladder *ladder) {
 // Misses grow with the points: a graph's with up to their cube. An external index may be a graph.
 static double growth_of_misses(const Bench *bench, const Ladder *ladder) {
     const Kind *method = &ladder->rungs->step->cell->method->kind;
-    return pow(bench->share, bench_checks_whole(bench, ladder) && !is_external(method) ? -1 : -3);
+    return pow(bench->share,
+               bench_checks_whole(bench, ladder) && method->method->in_process ? -1 : -3);
 }
 
 double bench_bound(const Bench *bench, const Ladder *ladder, const cJSON *measurement,

@@ -145,7 +145,7 @@ static void add_families(const Plan *plan, Field *field) {
     for (size_t i = 0; i < field->family_count; i++) {
         Family *family = &field->families[i];
         const Cell *cell = build_step(family->builds[0])->cell;
-        family->external = is_external(&cell->method->kind);
+        family->external = !cell->method->kind.method->in_process;
         for (size_t b = 0; b < family->count; b++)
             family->builds[b]->family = family;
         for (const cJSON *setting = cell->given->child; setting; setting = setting->next)

@@ -58,7 +58,7 @@ static Cost likely_work(const Bench *bench, const Build *build) {
     cost.answer *=
         slowdown_in_batches(&bench->looks, step->cell->settings) / (double)shape->queries;
     cost.build += ann_scan_work(shape->dim, FETCH_COST, (double)shape->n);
-    if (is_external(&step->cell->method->kind)) {
+    if (!step->cell->method->kind.method->in_process) {
         cost.answer *= EXTERNAL_SHARE_OF_EXACT;
         cost.build += ann_scan_work(shape->dim, sqrt((double)shape->n), (double)shape->n);
     }

@@ -40,7 +40,7 @@ static void check_everywhere(EdgeCheck *check) {
         Device device;
         Frame frame;
         assert_ok(device_open(&variants[v], &(HostParams){0}, &device, &failure));
-        assert_ok(frame_create(&device,vectors_of( vectors_of(&(Matrix){&(float){0}), 1, 1}), METRIC_EUCLIDEAN,
+        assert_ok(frame_create(&device, vectors_of(&(Matrix){&(float){0}, 1, 1}), METRIC_EUCLIDEAN,
                                &frame, &failure));
         for (size_t w = 0; w < COUNT_OF(widths); w++) {
             Edges lists = random_lists(widths[w]);

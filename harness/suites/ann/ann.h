@@ -4,7 +4,8 @@
 #include "harness/suites/source.h"
 #include "indices/index.h"
 
-// Extract is scored on the queries and the truth of self, so shared data has only these modes.
+// The mode extract is scored on the queries and the truth of the mode self, so the shared data has
+// only the modes up to that one.
 enum { SCORED_MODES = MODE_SELF + 1 };
 
 static inline Mode scored_mode(Mode mode) {
@@ -17,6 +18,7 @@ typedef struct {
     size_t batch; // queries a call, or 0 for all at once
 } Question;
 
+extern const Suite ann_suite;
 extern const ParamTable ann_question_params, ann_data_params;
 
 Question ann_question(const cJSON *settings);
@@ -60,20 +62,9 @@ Status ann_load(Dataset *dataset, const cJSON *questions, const RunParams *run, 
 MUST_CHECK Status ann_open_base(const SharedData *data, Vectors *base, Error *error);
 Vectors ann_scored_queries(const SharedData *data, const Vectors *base, Mode mode);
 
-// trial.c
-Status ann_open(const void *data, const Device *device, const Task *build, void **state,
-                Error *error);
-Status ann_before_build(void *state, Error *error);
-Status ann_build(void *state, Error *error);
-Status ann_prepare(void *state, const Task *cell, Error *error);
-Status ann_before_answer(void *state, Error *error);
-Status ann_answer(void *state, Error *error);
-Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
-                 Error *error);
-void ann_close(void *state);
-
-// Notes in a result or a row that its query time was scaled up from fewer queries.
-void ann_mark_estimated(cJSON *result);
+// trial.c and native.c
+extern const TrialType ann_trial;
+extern const Method ann_native_method;
 
 // plots.c
 Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error);

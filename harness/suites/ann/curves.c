@@ -14,13 +14,9 @@ static int along_curves(const void *a, const void *b) {
     return compare_doubles(first->swept, second->swept);
 }
 
-static bool sweeps(const cJSON *row, const char *name) {
-    return strcmp(json_text(row, "swept"), name) == 0;
-}
-
 static double swept_value(const cJSON *row) {
-    return cJSON_GetNumberValue(json_get_path(sweeps(row, "batch") ? row : json_get(row, "params"),
-                                              json_text(row, "swept")));
+    return cJSON_GetNumberValue(json_get_path(
+        row_sweeps(row, "batch") ? row : json_get(row, "params"), json_text(row, "swept")));
 }
 
 Curves curves_collect(const ReportTable *table, const char *mode, const char *swept) {
@@ -31,7 +27,7 @@ Curves curves_collect(const ReportTable *table, const char *mode, const char *sw
                             row_metric(row, "qps")};
         const bool wanted =
             strcmp(json_text(row, "mode"), mode) == 0 &&
-            (swept ? sweeps(row, swept) && isfinite(point.swept) : !sweeps(row, "batch"));
+            (swept ? row_sweeps(row, swept) && isfinite(point.swept) : !row_sweeps(row, "batch"));
         if (!wanted || !row_is_ok(row) ||
             !(point.recall >= 0 && point.recall <= 1 && point.qps > 0 && isfinite(point.qps)))
             continue;
@@ -62,7 +58,7 @@ static size_t style_number(Names *styles, const cJSON *row) {
         json_set_path(params, json_text(row, "swept"), cJSON_CreateNull());
     char *values = json_value_text(params);
     char *identity = formatted("%s %zu %s", json_text(row, "type"),
-                               sweeps(row, "batch") ? 0 : json_size(row, "batch"), values);
+                               row_sweeps(row, "batch") ? 0 : json_size(row, "batch"), values);
     const size_t number = names_number(styles, identity);
     free(identity);
     free(values);

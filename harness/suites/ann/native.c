@@ -1,84 +1,45 @@
-// The driver of our own indices.
-#include "harness/suites/ann/driver.h"
+// The suite's native method: our own indices.
+#include "harness/suites/ann/trial.h"
 
-typedef struct {
-    const IndexType *type;
-    const IndexInput *input;
-    void *params;
-    Index index;
-    const Search *search;
-    uint64_t evaluations;
-} Native;
+#include "harness/suites/figures.h"
 
-static Status open_index(const Task *build, const IndexInput *input, void **state, Error *error) {
-    (void)error;
-    Native *native = *state = must_allocate(1, sizeof *native);
-    *native = (Native){.type = build->method.descriptor,
-                       .input = input,
-                       .params = settings_to_struct(build->settings, build->method.params)};
+static Status load(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation, (void)error;
+    index_destroy(&((AnnTrial *)trial->state)->index);
     return STATUS_OK;
 }
 
-static Status before_build(void *state, Error *error) {
-    (void)error;
-    Native *native = state;
-    index_destroy(&native->index);
+static Status build(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation;
+    AnnTrial *ann = trial->state;
+    return index_build(ann->type, ann->params, &ann->input, &ann->index, error);
+}
+
+static Status search(Trial *trial, const Operation *operation, Error *error) {
+    AnnTrial *ann = trial->state;
+    const Vectors queries = vectors_slice(&ann->queries, operation->first, operation->count);
+    Neighbours found = neighbours_slice(&ann->found, operation->first, operation->count);
+    const SearchRequest request = {
+        .mode = ann->mode, .queries = vectors_matrix(&queries), .params = ann->params};
+    return index_search(&ann->index, &request, &found, &ann->evaluations, error);
+}
+
+static Status describe(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation, (void)error;
+    const AnnTrial *ann = trial->state;
+    const Footprint footprint = index_footprint(&ann->index);
+    SET_FIGURES(trial->reply, {"size_bytes", (double)(footprint.host + footprint.device)},
+                {"device_bytes", (double)footprint.device},
+                {"distance_evals", (double)ann->evaluations});
     return STATUS_OK;
 }
 
-static Status build(void *state, Error *error) {
-    Native *native = state;
-    return index_build(native->type, native->params, native->input, &native->index, error);
-}
-
-static Status prepare(void *state, const Task *cell, const Search *search, Error *error) {
-    (void)error;
-    Native *native = state;
-    native->search = search;
-    settings_fill(cell->settings, cell->method.params, native->params);
-    return STATUS_OK;
-}
-
-static Status before_search(void *state, Error *error) {
-    (void)error;
-    ((Native *)state)->evaluations = 0;
-    return STATUS_OK;
-}
-
-static Status search(void *state, size_t first, size_t count, Error *error) {
-    Native *native = state;
-    const Vectors queries = vectors_slice(&native->search->queries, first, count);
-    Neighbours found = neighbours_slice(native->search->found, first, count);
-    // A sample of the points is searched for as any queries are.
-    const Mode mode = count < native->input->base.rows ? MODE_QUERY : native->search->mode;
-    return index_search(&native->index,
-                        &(SearchRequest){mode, vectors_matrix(&queries), native->params}, &found,
-                        &native->evaluations, error);
-}
-
-static Status collect(void *state, Account *account, cJSON *result, Error *error) {
-    (void)result, (void)error;
-    const Native *native = state;
-    const Footprint footprint = index_footprint(&native->index);
-    *account = (Account){(double)(footprint.host + footprint.device), (double)footprint.device,
-                         (double)native->evaluations / (double)native->search->queries.rows};
-    return STATUS_OK;
-}
-
-static void close_index(void *state) {
-    Native *native = state;
-    index_destroy(&native->index);
-    free(native->params);
-    free(native);
-}
-
-const Driver native_driver = {
-    .open = open_index,
-    .before_build = before_build,
-    .build = build,
-    .prepare = prepare,
-    .before_search = before_search,
-    .search = search,
-    .collect = collect,
-    .close = close_index,
+const Method ann_native_method = {
+    .in_process = true,
+    .full_results = true,
+    .shared_params = &store_params,
+    .operations = {[OPERATION_LOAD] = load,
+                   [OPERATION_BUILD] = build,
+                   [OPERATION_SEARCH] = search,
+                   [OPERATION_DESCRIBE] = describe},
 };

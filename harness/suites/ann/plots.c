@@ -6,13 +6,6 @@
 
 #include <string.h>
 
-static Status draw_curves(const ReportTable *table, const Curves *curves, Plot plot,
-                          Plotter *plotter, Error *error) {
-    plot.width = plot_width_for(&curves->series);
-    plot.height = plot_height(curves->series.count);
-    return plotter_draw(plotter, table, &plot, error);
-}
-
 // Defines Target, which is 0 unless the rows are a tuning's, and $winner.
 static void add_tuning(Text *data, const Curves *curves) {
     const double target = json_number(json_get(curves->points->row, "tune"), "target");
@@ -23,46 +16,38 @@ static void add_tuning(Text *data, const Curves *curves) {
     text_add(data, "END\n");
 }
 
-// Draws recall against the parameter `swept`, or if that is NULL, against speed.
-static Status plot_recall(const ReportTable *table, const char *mode, const char *swept,
+// Draws recall against the parameter `swept`, or if that is NULL, against speed. Against the batch
+// size, it draws latency instead.
+static Status plot_curves(const ReportTable *table, const char *mode, const char *swept,
                           Names *styles, Plotter *plotter, Error *error) {
     Curves curves = curves_collect(table, mode, swept);
-    Status status = STATUS_OK;
-    if (curves.points) {
-        Text data = {0};
+    if (!curves.points)
+        return STATUS_OK;
+    static const char *const recall[] = {"recall", "qps"}, *const latency[] = {"latency_p50_ms",
+                                                                               "latency_p99_ms"};
+    const bool of_batch = swept && strcmp(swept, "batch") == 0;
+    Text data = {0};
+    if (!of_batch) {
         text_add(&data, "K = %zu\nSwept = ", json_size(table->rows[0], "k"));
         plot_add_string(&data, swept ? swept : "");
-        curves_add_points(&data, &curves, (const char *const[]){"recall", "qps"}, styles);
-        if (swept) {
-            curves_add_swept_values(&data, &curves);
-        } else {
-            add_tuning(&data, &curves);
-            curves_add_front(&data, &curves);
-        }
-        char *name = formatted("%s-%s", mode, swept ? swept : "pareto");
-        const Plot plot = {
-            .name = name, .script = swept ? "sweep.gp" : "pareto.gp", .data = data.bytes};
-        status = draw_curves(table, &curves, plot, plotter, error);
-        free(name);
-        free(data.bytes);
     }
-    curves_destroy(&curves);
-    return status;
-}
-
-static Status plot_latency(const ReportTable *table, Names *styles, Plotter *plotter,
-                           Error *error) {
-    Curves curves = curves_collect(table, "query", "batch");
-    Status status = STATUS_OK;
-    if (curves.points) {
-        Text data = {0};
-        curves_add_points(&data, &curves, (const char *const[]){"latency_p50_ms", "latency_p99_ms"},
-                          styles);
+    curves_add_points(&data, &curves, of_batch ? latency : recall, styles);
+    if (swept) {
         curves_add_swept_values(&data, &curves);
-        const Plot plot = {.name = "latency", .script = "latency.gp", .data = data.bytes};
-        status = draw_curves(table, &curves, plot, plotter, error);
-        free(data.bytes);
+    } else {
+        add_tuning(&data, &curves);
+        curves_add_front(&data, &curves);
     }
+    char *name = formatted("%s-%s", mode, swept ? swept : "pareto");
+    const Plot plot = {of_batch ? "latency" : name,
+                       of_batch ? "latency.gp"
+                       : swept  ? "sweep.gp"
+                                : "pareto.gp",
+                       data.bytes, plot_width_for(&curves.series),
+                       plot_height(curves.series.count)};
+    const Status status = plotter_draw(plotter, table, &plot, error);
+    free(name);
+    free(data.bytes);
     curves_destroy(&curves);
     return status;
 }
@@ -78,12 +63,12 @@ Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error) {
     }
     Status status;
     for (size_t m = 0; m < modes.count; m++) {
-        TRY_OR_DONE(plot_recall(table, modes.names[m], NULL, &styles, plotter, error));
+        TRY_OR_DONE(plot_curves(table, modes.names[m], NULL, &styles, plotter, error));
         for (size_t s = 0; s < swept.count; s++)
             TRY_OR_DONE(
-                plot_recall(table, modes.names[m], swept.names[s], &styles, plotter, error));
+                plot_curves(table, modes.names[m], swept.names[s], &styles, plotter, error));
     }
-    TRY_OR_DONE(plot_latency(table, &styles, plotter, error));
+    TRY_OR_DONE(plot_curves(table, "query", "batch", &styles, plotter, error));
     TRY_OR_DONE(bars_draw(table, "build", costs, COUNT_OF(costs), plotter, error));
 done:
     names_destroy(&modes);

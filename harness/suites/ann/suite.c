@@ -1,8 +1,8 @@
 // The nearest-neighbour suite's descriptor: its columns, questions and methods.
 #include "harness/suites/ann/ann.h"
 
+#include "harness/external/method.h"
 #include "harness/model/results.h"
-#include "harness/suites/ann/driver.h"
 
 #include <string.h>
 
@@ -64,16 +64,51 @@ Question ann_question(const cJSON *settings) {
     return question;
 }
 
+// The program's copy of the data, and an index of that size again.
+static IndexMemory external_memory(const void *params, const MemoryRequest *request) {
+    (void)params;
+    const size_t row = request->setup.dim * sizeof(float), index = 2 * request->n * row;
+    const size_t query = (request->self ? 0 : row) + request->k * sizeof(int64_t);
+    return (IndexMemory){index, index + request->queries * query};
+}
+
+// What the checks before a run may assume of any external index.
+static const IndexType external_index = {.name = EXTERNAL_TYPE, .memory = external_memory};
+
+static Status check_adapter(const char *name, Error *error) {
+    return external_check_adapter(
+        name, (const char *const[]){"faiss", "hnswlib", "pynndescent", NULL}, error);
+}
+
+static const Param external_entries[] = {
+    EXTERNAL_PARAMS(check_adapter, "faiss, hnswlib or pynndescent"),
+    {.name = "build",
+     .type = PARAM_GROUP,
+     .stage = STAGE_BUILD,
+     .label = "factory",
+     .help = "The program's own build parameters, each with a value, a list or a range"},
+    {.name = "search",
+     .type = PARAM_GROUP,
+     .stage = STAGE_SEARCH,
+     .help = "Likewise, those that need no new build"},
+};
+
+static const ParamTable external_params = PARAM_TABLE(ExternalParams, external_entries);
+
 // External indices come after ours.
 static bool method_at(size_t index, Kind *method) {
-    size_t ours = 0;
-    while (index_types[ours])
-        ours++;
-    const bool external = index >= ours;
-    const IndexType *type = external ? &external_index : index_types[index];
-    *method = (Kind){type->name, type->label, type->help,
-                     external ? &external_index_params : &type->params, type};
-    return index <= ours;
+    for (size_t i = 0; i < index; i++)
+        if (!index_types[i])
+            return false;
+    const IndexType *type = index_types[index];
+    if (type)
+        *method =
+            (Kind){type->name, type->label, type->help, &type->params, type, &ann_native_method};
+    else
+        *method =
+            (Kind)EXTERNAL_KIND("An index in another program, which the config has anngrid run.",
+                                &external_params, &external_index);
+    return true;
 }
 
 static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
@@ -84,8 +119,7 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
     shape.k = question.k;
     void *params = settings_to_struct(cell->settings, &type->params);
     *memory = ann_memory(dataset, cell, opencl_in_host_memory);
-    // Only an external program knows whether it has a graph to extract.
-    const Mode mode = is_external(&cell->method) ? MODE_QUERY : question.modes;
+    const Mode mode = cell->method.method->declares_modes ? MODE_QUERY : question.modes;
     const Status status = index_check(type, params, &shape, mode, error);
     free(params);
     if (status == STATUS_OK && question.batch > shape.queries)
@@ -124,19 +158,13 @@ const Suite ann_suite = {
     .method_at = method_at,
     .source_at = ann_source_at,
     .data_params = &ann_data_params,
+    .common_params = &store_params,
     .question_params = &ann_question_params,
     .inspect = ann_inspect,
     .check = check,
     .cost = ann_cost,
     .load = ann_load,
-    .open = ann_open,
-    .before_build = ann_before_build,
-    .build = ann_build,
-    .prepare = ann_prepare,
-    .before_answer = ann_before_answer,
-    .answer = ann_answer,
-    .score = ann_score,
-    .close = ann_close,
+    .trial = &ann_trial,
     .caption = caption,
     .summarise = ann_summarise,
     .plot = ann_plot,

@@ -14,13 +14,13 @@ static const char *const levels[] = {"0.90", "0.95", "0.99", "0.999"};
 
 typedef struct {
     char *name;
-    size_t task; // methods are compared within one
+    size_t task; // only lines of one task are compared
     bool external;
     const cJSON *best[COUNT_OF(levels)];
-} Method;
+} SummaryLine;
 
 typedef struct {
-    Method *methods;
+    SummaryLine *lines;
     size_t count;
     Names names, tasks;
 } Summary;
@@ -71,9 +71,11 @@ static void add_our_name(Text *name, const cJSON *row) {
     text_add(name, "%s", label);
     if (strncmp(device, "opencl", strlen("opencl")) == 0)
         text_add(name, "-CL%s", device + strlen("opencl"));
+    const char *codes = json_text(json_get(row, "params"), "codes");
+    text_add(name, "%s%s", *codes ? "-" : "", codes);
 }
 
-static Method *method_of(Summary *summary, const cJSON *row) {
+static SummaryLine *line_of(Summary *summary, const cJSON *row) {
     const bool external = row_is_external(row);
     Text name = {0};
     text_add(&name, "%d", external); // a program may take the name of one of ours
@@ -85,18 +87,18 @@ static Method *method_of(Summary *summary, const cJSON *row) {
     text_add(&name, ", %s", task);
     const size_t number = names_number(&summary->names, name.bytes);
     if (number >= summary->count)
-        APPEND(summary->methods, summary->count,
-               (Method){summary->names.names[number] + 1,
-                        names_number(&summary->tasks, task),
-                        external,
-                        {0}});
+        APPEND(summary->lines, summary->count,
+               (SummaryLine){summary->names.names[number] + 1,
+                             names_number(&summary->tasks, task),
+                             external,
+                             {0}});
     free(task);
     free(name.bytes);
-    return &summary->methods[number];
+    return &summary->lines[number];
 }
 
 static void take_row(Summary *summary, const cJSON *row) {
-    const cJSON **best = method_of(summary, row)->best;
+    const cJSON **best = line_of(summary, row)->best;
     for (size_t level = 0; level < COUNT_OF(levels); level++)
         if (row_metric(row, "recall") >= strtod(levels[level], NULL) &&
             (!best[level] || beats(row, best[level])))
@@ -106,28 +108,27 @@ static void take_row(Summary *summary, const cJSON *row) {
 // Of the fastest external method that reaches the level, or if none does, of the fastest of all.
 static double reference_speed(const Summary *summary, size_t task, size_t level) {
     double fastest = 0, fastest_external = 0;
-    for (const Method *method = summary->methods; method < summary->methods + summary->count;
-         method++) {
-        if (method->task != task || !method->best[level] || is_noisy(method->best[level]))
+    for (const SummaryLine *line = summary->lines; line < summary->lines + summary->count; line++) {
+        if (line->task != task || !line->best[level] || is_noisy(line->best[level]))
             continue;
-        const double speed = speed_of(method->best[level]);
+        const double speed = speed_of(line->best[level]);
         fastest = fmax(fastest, speed);
-        fastest_external = fmax(fastest_external, method->external ? speed : 0);
+        fastest_external = fmax(fastest_external, line->external ? speed : 0);
     }
     return fastest_external > 0 ? fastest_external : fastest;
 }
 
-static void add_method(const Summary *summary, const Method *method, Sheet *sheet) {
-    sheet_add(sheet, "%s", method->name);
+static void add_line(const Summary *summary, const SummaryLine *line, Sheet *sheet) {
+    sheet_add(sheet, "%s", line->name);
     for (size_t level = 0; level < COUNT_OF(levels); level++) {
-        const cJSON *row = method->best[level];
+        const cJSON *row = line->best[level];
         if (row)
             sheet_add(sheet, "%s%.0f%s", row_is_estimate(row, "qps") ? "~" : "", speed_of(row),
                       is_noisy(row) ? NOISY_MARK : "");
         else
             sheet_add(sheet, "-");
         if (row && !is_noisy(row))
-            sheet_add(sheet, "%.2f", speed_of(row) / reference_speed(summary, method->task, level));
+            sheet_add(sheet, "%.2f", speed_of(row) / reference_speed(summary, line->task, level));
         else
             sheet_add(sheet, "-");
     }
@@ -142,8 +143,8 @@ static void print_summary(const Summary *summary, Prose prose) {
     }
     for (size_t task = 0; task < summary->tasks.count; task++)
         for (size_t i = 0; i < summary->count; i++)
-            if (summary->methods[i].task == task)
-                add_method(summary, &summary->methods[i], &sheet);
+            if (summary->lines[i].task == task)
+                add_line(summary, &summary->lines[i], &sheet);
     prose_sheet(prose, &sheet,
                 "Queries a second; for a kNN graph, points a second with the build. A ratio is to "
                 "the fastest external method there, or else to the fastest.",
@@ -163,7 +164,7 @@ void ann_summarise(const ReportTable *table, Prose prose) {
     }
     if (measured > summary.tasks.count) // there is a choice
         print_summary(&summary, prose);
-    free(summary.methods);
+    free(summary.lines);
     names_destroy(&summary.names);
     names_destroy(&summary.tasks);
 }

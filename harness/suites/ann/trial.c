@@ -1,207 +1,206 @@
 // The suite in a worker: one index, and its answers to one cell after another.
-#include "harness/suites/ann/ann.h"
+#include "harness/suites/ann/trial.h"
 
-#include "base/clock.h"
-#include "harness/suites/ann/driver.h"
-#include "harness/suites/ann/latency.h"
-#include "harness/suites/ann/query_subset.h"
+#include "harness/external/array.h"
+#include "harness/external/method.h"
 #include "harness/suites/figures.h"
 #include "harness/suites/shared_dataset.h"
 #include "harness/support/console.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-typedef struct {
-    const SharedData *data;
-    const IndexType *type;
-    Vectors base;
-    IndexInput input;
-    const Driver *driver;
-    void *index; // the driver's state
+static Status plan_build(Trial *trial, Error *error) {
+    AnnTrial *ann = trial->state;
+    const SharedData *data = trial->data;
+    const Task *build = trial->task;
+    ann->type = build->method.descriptor;
+    ann->params = settings_to_struct(build->settings, &ann->type->params);
+    TRY(ann_open_base(data, &ann->base, error));
+    ann->input = (IndexInput){
+        .device = trial->device, .base = vectors_borrow(&ann->base), .metric = data->metric};
+    settings_fill(build->settings, &store_params, &ann->input.store);
 
-    // Of the current cell:
-    Search search; // its queries may be more than are scored
-    QuerySubset subset;
-    Answer answer;
-    Neighbours found;
-    size_t meant_queries; // more than were searched for if the time is an estimate
-    size_t batch;
-    Latencies latencies;
-} Trial;
-
-Status ann_open(const void *data, const Device *device, const Task *build, void **state,
-                Error *error) {
-    const SharedData *shared = data;
-    Trial *trial = *state = must_allocate(1, sizeof *trial);
-    *trial = (Trial){
-        .data = shared,
-        .type = build->method.descriptor,
-        .input = {.device = device, .metric = shared->metric},
-        .driver = is_external(&build->method) ? &external_driver : &native_driver,
-    };
-    TRY(ann_open_base(shared, &trial->base, error));
-    trial->input.base = vectors_borrow(&trial->base);
-    return trial->driver->open(build, &trial->input, &trial->index, error);
-}
-
-Status ann_before_build(void *state, Error *error) {
-    Trial *trial = state;
-    return trial->driver->before_build(trial->index, error);
-}
-
-Status ann_build(void *state, Error *error) {
-    Trial *trial = state;
-    return trial->driver->build(trial->index, error);
+    cJSON *fields = cJSON_CreateObject();
+    cJSON_AddStringToObject(fields, "metric", metric_names[data->metric]);
+    cJSON_AddItemToObject(fields, "params", external_group(build->settings, "build"));
+    operations_add(&trial->build, (Operation){OPERATION_LOAD, RUN_BEFORE_EACH, fields,
+                                              .arrays = {named_array_of("base", &ann->base)}});
+    operations_add(&trial->build, (Operation){OPERATION_BUILD, .when = RUN_TIMED});
+    return STATUS_OK;
 }
 
 // With a sample, an approximate index still searches for every point, since its time a query
 // depends on the batch; an exhaustive one searches for the sample alone.
-Status ann_prepare(void *state, const Task *cell, Error *error) {
-    Trial *trial = state;
-    const SharedData *data = trial->data;
-    const Question question = ann_question(cell->settings);
-    const Mode mode = scored_mode(question.modes);
-    const bool whole = cell->part.count == 0; // a part of the points is searched for as any queries
-    trial->search = (Search){.mode = whole ? question.modes : MODE_QUERY, .found = &trial->found};
-    trial->batch = question.batch;
-    latencies_destroy(&trial->latencies);
-    trial->answer = (Answer){
+static Status choose_queries(AnnTrial *ann, const SharedData *data, Mode asked, QueryRange part,
+                             Error *error) {
+    const Mode mode = scored_mode(asked);
+    ann->answer = (Answer){
         .metric = data->metric,
-        .base = trial->input.base,
-        .queries = ann_scored_queries(data, &trial->base, mode),
+        .base = ann->input.base,
+        .queries = ann_scored_queries(data, &ann->base, mode),
         .truth = shared_dataset_at(data, data->modes[mode].truth_offset),
         .truth_k = data->modes[mode].k,
-        .found = &trial->found,
-        .codes = trial->input.store.codes,
+        .found = &ann->found,
+        .codes = ann->input.store.codes,
     };
+    const bool whole = part.count == 0;
     if (!whole)
-        TRY(query_subset_take(cell->part, &trial->answer, &trial->subset, error));
-    trial->search.queries = whole ? trial->answer.queries : vectors_of(&trial->subset.queries);
-    trial->meant_queries = mode == MODE_SELF ? data->base.rows : trial->search.queries.rows;
-    if (whole && mode == MODE_SELF && data->sample_offset && !trial->type->exhaustive) {
-        trial->search.queries = trial->input.base;
-        trial->answer.found_rows = shared_dataset_at(data, data->sample_offset);
+        TRY(query_subset_take(part, &ann->answer, &ann->subset, error));
+    ann->queries = whole ? ann->answer.queries : vectors_of(&ann->subset.queries);
+    ann->meant_queries = mode == MODE_SELF ? data->base.rows : ann->queries.rows;
+    if (whole && mode == MODE_SELF && data->sample_offset && !ann->type->exhaustive) {
+        ann->queries = ann->input.base;
+        ann->answer.found_rows = shared_dataset_at(data, data->sample_offset);
     }
-    neighbours_destroy(&trial->found);
-    TRY(neighbours_create(trial->search.queries.rows, question.k, &trial->found, error));
-    if (trial->driver->ids_only) {
-        free(trial->found.distances);
-        trial->found.distances = NULL;
-    }
-    // A place that the index never writes must not pass for a neighbour.
-    memset(trial->found.ids, 0x80,
-           trial->search.queries.rows * question.k * sizeof *trial->found.ids);
-    return trial->driver->prepare(trial->index, cell, &trial->search, error);
-}
-
-Status ann_before_answer(void *state, Error *error) {
-    Trial *trial = state;
-    return trial->driver->before_search(trial->index, error);
-}
-
-// A short last call counts in the whole time, but is no sample of this batch's latency.
-static Status answer_in_batches(Trial *trial, Error *error) {
-    for (size_t first = 0; first < trial->search.queries.rows; first += trial->batch) {
-        const size_t count = min_size(trial->batch, trial->search.queries.rows - first);
-        const double start = clock_ms();
-        TRY(trial->driver->search(trial->index, first, count, error));
-        if (count == trial->batch)
-            latencies_add(&trial->latencies, clock_ms() - start);
-    }
+    // Some of the points are searched for as any queries are.
+    ann->mode = whole && ann->queries.rows == data->base.rows ? asked : MODE_QUERY;
     return STATUS_OK;
 }
 
-Status ann_answer(void *state, Error *error) {
-    Trial *trial = state;
-    if (trial->batch > 0)
-        return answer_in_batches(trial, error);
-    return trial->driver->search(trial->index, 0, trial->search.queries.rows, error);
+// A program that ignored the mode would search, and pass for having stored a perfect graph.
+static Status check_mode(const Trial *trial, Mode mode, Error *error) {
+    if (mode != MODE_EXTRACT || !trial->method->declares_modes ||
+        json_lists(trial->greeting, "modes", "extract"))
+        return STATUS_OK;
+    Text name = {0};
+    external_add_name(&name, trial->task->settings);
+    error_set(error,
+              "%.100s has no graph to extract; use the mode self, or if it has one, list "
+              "\"extract\" under \"modes\" in its reply to \"hello\"",
+              name.bytes);
+    free(name.bytes);
+    return STATUS_UNSUPPORTED;
 }
 
-void ann_mark_estimated(cJSON *result) {
-    cJSON_AddItemToObject(
-        result, "estimated",
-        cJSON_CreateStringArray((const char *const[]){"query_ms", "total_ms", "qps"}, 3));
+static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
+    AnnTrial *ann = trial->state;
+    const Question question = ann_question(cell->settings);
+    TRY(check_mode(trial, question.modes, error));
+    TRY(choose_queries(ann, trial->data, question.modes, cell->part, error));
+    settings_fill(cell->settings, &ann->type->params, ann->params);
+    ann->evaluations = 0;
+    const size_t rows = ann->queries.rows;
+    neighbours_destroy(&ann->found);
+    TRY(neighbours_create(rows, question.k, &ann->found, error));
+    if (!trial->method->full_results) {
+        free(ann->found.distances);
+        ann->found.distances = NULL;
+    }
+    // A place that the index never writes must not pass for a neighbour.
+    memset(ann->found.ids, 0x80, rows * question.k * sizeof *ann->found.ids);
+
+    cJSON *fields = cJSON_CreateObject();
+    cJSON_AddStringToObject(fields, "mode", json_text(cell->settings, "mode"));
+    json_add_size(fields, "k", question.k);
+    cJSON_AddItemToObject(fields, "params", external_group(cell->settings, "search"));
+    const NamedArray queries = named_array_of("queries", &ann->queries),
+                     ids = {"ids", DTYPE_INT64, rows, question.k, .writable = true};
+    operations_add(&trial->cell,
+                   (Operation){OPERATION_PREPARE, RUN_ONCE, fields, .arrays = {queries, ids}});
+    operations_add(&trial->cell, (Operation){OPERATION_RESET, .when = RUN_BEFORE_EACH});
+    operations_add(&trial->cell, (Operation){OPERATION_SEARCH, RUN_TIMED, .count = rows,
+                                             .batch = question.batch});
+    return STATUS_OK;
 }
 
-static void add_results(const Trial *trial, const Score *score, Account account,
-                        const Timing *build, const Timing *answer, cJSON *result) {
-    const double scale = (double)trial->meant_queries / (double)trial->search.queries.rows;
-    const double query_ms = answer->median * scale;
-    const Figure figures[] = {
-        {"build_ms", build->median},
-        {"query_ms", query_ms},
-        {"total_ms", build->median + query_ms},
-        {"recall", score->recall},
-        {"dist_ratio", score->dist_ratio},
-        {"size_mb", account.bytes / MIB},
-        {"device_mb", account.device_bytes / MIB},
-        {"qps", (double)trial->meant_queries / query_ms * 1e3},
-        {"recall_low", score->recall_low},
-        {"recall_high", score->recall_high},
-        {"recall_ids", score->recall_ids},
-        {"distance_evals", account.evaluations},
-        {"scored_queries", (double)trial->answer.queries.rows},
+static Status refuse_id(size_t query, int64_t id, size_t points, Error *error) {
+    if (id == POISONED_INT64)
+        return FAIL(error, STATUS_WRONG,
+                    "an id of query %zu was never written; write -1 where there is no neighbour",
+                    query);
+    return FAIL(error, STATUS_WRONG, "query %zu got the id %" PRId64 ", and there are %zu points",
+                query, id, points);
+}
+
+// Ids are checked before they are narrowed. One that is no point's gives STATUS_WRONG, and counts
+// as missing, so that the answer can still be scored.
+static Status fetch_ids(Trial *trial, Error *error) {
+    const AnnTrial *ann = trial->state;
+    const size_t total = ann->found.rows * ann->found.k, points = ann->input.base.rows;
+    Status status = STATUS_OK;
+    int64_t ids[4 * KIB] = {0};
+    for (size_t first = 0; first < total; first += COUNT_OF(ids)) {
+        const size_t count = min_size(COUNT_OF(ids), total - first);
+        TRY(trial_fetch(trial, first, count, ids, error));
+        for (size_t i = 0; i < count; i++) {
+            const bool valid = ids[i] >= NO_NEIGHBOUR && ids[i] < (int64_t)points;
+            ann->found.ids[first + i] = valid ? (int32_t)ids[i] : NO_NEIGHBOUR;
+            if (!valid && status == STATUS_OK)
+                status = refuse_id((first + i) / ann->found.k, ids[i], points, error);
+        }
+    }
+    return status;
+}
+
+// By nearest rank, so it is a time that some call took.
+static double latency_percentile(const Timing *timing, size_t percent) {
+    return timing->latencies[divide_up(timing->latency_count * percent, 100) - 1];
+}
+
+static void add_results(const Trial *trial, const Score *score, cJSON *result) {
+    const AnnTrial *ann = trial->state;
+    const Timing *build = &operations_find(&trial->build, OPERATION_BUILD)->timing,
+                 *search = &operations_find(&trial->cell, OPERATION_SEARCH)->timing;
+    const double scale = (double)ann->meant_queries / (double)ann->queries.rows;
+    const double query_ms = search->median * scale;
+    const double searched = (double)(search->runs * ann->queries.rows);
+    result_add_timing(result, "build_ms", build, 1);
+    result_add_timing(result, "query_ms", search, scale);
+    ADD_METRICS(
+        result, {"total_ms", build->median + query_ms}, {"recall", score->recall},
+        {"dist_ratio", score->dist_ratio}, {"size_mb", trial_amount(trial, "size_bytes") / MIB},
+        {"device_mb", trial_amount(trial, "device_bytes") / MIB},
+        {"qps", (double)ann->meant_queries / query_ms * 1e3}, {"recall_low", score->recall_low},
+        {"recall_high", score->recall_high}, {"recall_ids", score->recall_ids},
+        {"distance_evals", trial_amount(trial, "distance_evals") / searched},
+        {"scored_queries", (double)ann->answer.queries.rows},
         {"left_out_of_ratio", (double)score->left_out_of_ratio},
-        {"missing_neighbours", (double)score->missing},
-        {"repeated_ids", (double)score->repeated},
-    };
-    result_add_metrics(result, figures, COUNT_OF(figures));
-    result_add_samples(result, "build_ms", build, 1);
-    result_add_samples(result, "query_ms", answer, scale);
+        {"missing_neighbours", (double)score->missing}, {"repeated_ids", (double)score->repeated});
+    if (search->latency_count > 0)
+        ADD_METRICS(result, {"latency_p50_ms", latency_percentile(search, 50)},
+                    {"latency_p99_ms", latency_percentile(search, 99)});
+    static const char *const scaled[] = {"query_ms", "total_ms", "qps"};
     if (scale > 1)
-        ann_mark_estimated(result);
-}
-
-// The runs that count follow the warm-ups.
-static void add_latencies(Trial *trial, const Timing *answer, cJSON *metrics) {
-    latencies_keep_latest(&trial->latencies,
-                          answer->count * (trial->search.queries.rows / trial->batch));
-    cJSON_AddNumberToObject(metrics, "latency_p50_ms", latencies_percentile(&trial->latencies, 50));
-    cJSON_AddNumberToObject(metrics, "latency_p99_ms", latencies_percentile(&trial->latencies, 99));
-}
-
-static void add_hits(const Score *score, size_t k, cJSON *result) {
-    cJSON *hits = cJSON_AddArrayToObject(result, "hits");
-    for (size_t i = 0; i <= k; i++)
+        json_set(result, "estimated", cJSON_CreateStringArray(scaled, COUNT_OF(scaled)));
+    cJSON *hits =
+        ann->answer.truth == ann->subset.truth ? cJSON_AddArrayToObject(result, "hits") : NULL;
+    for (size_t i = 0; hits && i <= ann->found.k; i++)
         cJSON_AddItemToArray(hits, cJSON_CreateNumber(score->hits[i]));
 }
 
-Status ann_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
-                 Error *error) {
-    Trial *trial = state;
-    Account account;
-    const Status collected = trial->driver->collect(trial->index, &account, result, error);
-    if (collected != STATUS_OK && collected != STATUS_WRONG)
-        return collected;
+// The ids are fetched first: whatever a program writes after its last search is too late.
+static Status score_cell(Trial *trial, cJSON *result, Error *error) {
+    const AnnTrial *ann = trial->state;
+    const Status fetched =
+        trial->method->operations[OPERATION_FETCH] ? fetch_ids(trial, error) : STATUS_OK;
+    if (fetched == STATUS_FAILED)
+        return fetched;
+    TRY(trial_call(trial, &(Operation){.type = OPERATION_DESCRIBE}, error));
     Score score;
-    Status status = score_answer(&trial->answer, &score, error);
-    TRY(mapped_file_check(&trial->data->file, error));
-    if (status != STATUS_OK && status != STATUS_WRONG)
-        return status;
-    status = status == STATUS_OK ? collected : status;
-    add_results(trial, &score, account, build, answer, result);
-    if (trial->answer.truth == trial->subset.truth)
-        add_hits(&score, trial->found.k, result);
-    if (trial->batch > 0)
-        add_latencies(trial, answer, json_get(result, "metrics"));
+    const Status scored = score_answer(&ann->answer, &score, error);
+    TRY(mapped_file_check(&((const SharedData *)trial->data)->file, error));
+    if (scored != STATUS_OK && scored != STATUS_WRONG)
+        return scored;
+    add_results(trial, &score, result);
     if (score.beat_truth > 0)
         console_warn("the supplied truth is wrong for at least %zu of the queries, where an index "
                      "found nearer neighbours; remove \"truth\" to have it computed",
                      score.beat_truth);
-    if (status == STATUS_OK && trial->type->exhaustive && score.clear_misses > 0)
+    TRY(scored);
+    if (fetched == STATUS_OK && ann->type->exhaustive && score.clear_misses > 0)
         return FAIL(error, STATUS_WRONG, "an exact method missed neighbours: its recall is %.9g",
                     score.recall);
-    return status;
+    return fetched;
 }
 
-void ann_close(void *state) {
-    Trial *trial = state;
-    if (trial->index)
-        trial->driver->close(trial->index);
-    vectors_destroy(&trial->base);
-    query_subset_destroy(&trial->subset);
-    neighbours_destroy(&trial->found);
-    latencies_destroy(&trial->latencies);
-    free(trial);
+static void release(void *state) {
+    AnnTrial *ann = state;
+    index_destroy(&ann->index);
+    vectors_destroy(&ann->base);
+    free(ann->params);
+    query_subset_destroy(&ann->subset);
+    neighbours_destroy(&ann->found);
 }
+
+const TrialType ann_trial = {sizeof(AnnTrial), plan_build, plan_cell, score_cell, release};

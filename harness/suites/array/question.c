@@ -57,7 +57,7 @@ static Status check_adapter(const char *name, Error *error) {
     .name = #field, .type = (param_type), .offset = offsetof(ArrayParams, question.field),         \
     .stage = STAGE_SEARCH
 
-// Only other programs have the first, and only we the last.
+// The first entries are for external methods alone, and the last entry for the native one.
 enum { PROGRAM_ENTRIES = 4 };
 
 static const Param entries[] = {

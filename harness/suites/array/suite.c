@@ -5,7 +5,7 @@
 #include "harness/suites/speed_up.h"
 
 // For estimates: the multiply-adds that take as long as a value, and as a cell of any length.
-enum { A_VALUE = 5000, A_CELL = 1000000000, PEER_COPIES = 8 };
+enum { VALUE_WORK = 5000, CELL_WORK = 1000000000, PEER_COPIES = 8 };
 
 static double speed_up(const ReportTable *table, const cJSON *row) {
     return opencl_speed_up(table, row, "ns_per_value");
@@ -16,7 +16,7 @@ static const Column columns[] = {
     {"gigabytes_per_s", "Traffic", "GB/s", 2, HIGHER_IS_BETTER, .noisy = true, .derived = true},
     {"over_memcpy", "Time over memcpy", NULL, 2, LOWER_IS_BETTER, .noisy = true, .derived = true},
     {"lead", "Speed over external", NULL, 2, HIGHER_IS_BETTER, .noisy = true, .optional = true,
-     .derived = true, .relate = array_lead},
+     .derived = true, .relate = array_speed_over_external},
     {"with_transfer_ns", "With transfer", "ns/value", 4, LOWER_IS_BETTER, .noisy = true,
      .optional = true, .derived = true},
     {"speed_up", "CL speed-up", NULL, 2, HIGHER_IS_BETTER, .noisy = true, .optional = true,
@@ -29,10 +29,9 @@ static const char *const other_metrics[] = {
 static bool method_at(size_t index, Kind *method) {
     static const Kind methods[] = {
         {"native", "anngrid", "One of our primitives. It also takes the keys of array/method.",
-         &native_array_params, NULL},
-        {EXTERNAL_TYPE, EXTERNAL_TYPE,
-         "A primitive in another program, which the config has anngrid run.",
-         &external_array_params, NULL},
+         &native_array_params, NULL, &array_native_method},
+        EXTERNAL_KIND("A primitive in another program, which the config has anngrid run.",
+                      &external_array_params, NULL),
     };
     if (index < COUNT_OF(methods))
         *method = methods[index];
@@ -52,7 +51,7 @@ static const ParamTable seed_params = PARAM_TABLE(SeedParams, seed_entries);
 
 static bool source_at(size_t index, Kind *source) {
     *source = (Kind){"random", "random", "Seeded values, drawn to suit each primitive.",
-                     &seed_params, NULL};
+                     .params = &seed_params};
     return index == 0;
 }
 
@@ -76,12 +75,13 @@ static Status load(Dataset *dataset, const cJSON *questions, const RunParams *ru
     return shared_dataset_place(&(SharedDataset){descriptor, 0}, 0, &seed, sizeof seed, error);
 }
 
-// The copy that gives the floor takes as much again.
+// The memcpy that a cell is compared with takes as much memory as its workload.
 static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
                     size_t *memory, Error *error) {
     (void)dataset;
     const ArrayQuestion question = array_question_of(cell->settings);
-    const size_t copies = is_external(&cell->method) || opencl_in_host_memory ? PEER_COPIES : 2;
+    const size_t copies =
+        !cell->method.method->in_process || opencl_in_host_memory ? PEER_COPIES : 2;
     *memory = shared_dataset_memory(0, copies * workload_bytes(&question) +
                                            (opencl_in_host_memory ? DRIVER_BYTES : 0));
     return primitive_check(&question, task_is_on_opencl(cell), error);
@@ -89,13 +89,8 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
 
 static Cost cost(const Dataset *dataset, const Task *cell) {
     (void)dataset;
-    return (Cost){.answer = A_CELL + (double)json_size(cell->settings, "length") * A_VALUE,
+    return (Cost){.answer = CELL_WORK + (double)json_size(cell->settings, "length") * VALUE_WORK,
                   .opencl_factor = 3};
-}
-
-static Status nothing(void *state, Error *error) {
-    (void)state, (void)error;
-    return STATUS_OK;
 }
 
 static void caption(const cJSON *row, Text *text) {
@@ -121,12 +116,7 @@ const Suite array_suite = {
     .check = check,
     .cost = cost,
     .load = load,
-    .open = array_suite_open,
-    .build = nothing,
-    .prepare = array_suite_prepare,
-    .answer = array_suite_answer,
-    .score = array_suite_score,
-    .close = array_suite_close,
+    .trial = &array_trial,
     .caption = caption,
     .summarise = array_summarise,
     .plot = array_plot,

@@ -18,7 +18,7 @@ static bool asks_the_same(const cJSON *row, const cJSON *other) {
     return true;
 }
 
-double array_lead(const ReportTable *table, const cJSON *row) {
+double array_speed_over_external(const ReportTable *table, const cJSON *row) {
     double least = NAN;
     for (size_t i = 0; i < table->count && row_is_ok(row) && !row_is_external(row); i++) {
         const cJSON *other = table->rows[i];
@@ -71,7 +71,7 @@ void array_summarise(const ReportTable *table, Prose prose) {
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
         const char *name = row_name(row, "series");
-        if (isnan(row_metric(row, "speed_up")) || strcmp(json_text(row, "swept"), "length") != 0 ||
+        if (isnan(row_metric(row, "speed_up")) || !row_sweeps(row, "length") ||
             !names_add(&series, name))
             continue;
         Text line = {0};

@@ -5,6 +5,8 @@
 #include "datasets/graph/generator.h"
 #include "harness/suites/source.h"
 
+extern const Suite graph_suite;
+
 // ---- Datasets. A shape's `n` is the vertices, and its `queries` the most edges there can be.
 
 typedef struct {
@@ -14,7 +16,7 @@ typedef struct {
     const char *index;
 } GraphDataParams;
 
-// One of the first two is given. A count of 0 was not.
+// A config gives either `graph` or `base`. `n` is 0 unless it is given.
 typedef struct {
     TableParams table;
     const char *graph, *base, *labels;
@@ -57,12 +59,12 @@ Status graph_suite_inspect(Dataset *dataset, const cJSON *questions, Error *erro
 Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParams *run,
                         const Device *cpu, int descriptor, Error *error);
 
-// Where a Csr's arrays are in the out. An offset of 0 stands for none.
+// Where a Csr's arrays are in the shared dataset. An offset of 0 stands for none.
 typedef struct {
     size_t offsets, targets, weights, loops;
 } CsrPlaces;
 
-// The header of what `load` hands over.
+// The start of what `load` writes and workers map.
 typedef struct {
     Csr outline;
     CsrPlaces out, in;
@@ -77,7 +79,7 @@ typedef struct {
 
 extern const ParamTable external_graph_params, common_graph_params;
 
-// Of a native method or an external one.
+// The algorithm that a native or an external method is asked for.
 const Algorithm *graph_algorithm_of(const Kind *method, const cJSON *settings);
 
 // What a method wants of a graph's weights.
@@ -87,26 +89,19 @@ WeightReading graph_weight_reading(const Algorithm *algorithm, const cJSON *sett
 MUST_CHECK Status graph_find_vertex(const char *key, const char *name, const VertexNames *names,
                                     size_t *vertex, Error *error);
 
-// A new struct of the algorithm's parameters, whose source is a vertex. It is made even on failure.
+// A new struct of the algorithm's parameters, with the source's name turned into its vertex. It is
+// the caller's even on failure.
 MUST_CHECK Status graph_params_from(const Algorithm *algorithm, const cJSON *settings,
                                     const VertexNames *names, void **params, Error *error);
 
 MUST_CHECK Kmeans graph_kmeans;
 
-Status graph_suite_open(const void *data, const Device *device, const Task *build, void **state,
-                        Error *error);
-Status graph_suite_before_build(void *state, Error *error);
-Status graph_suite_build(void *state, Error *error);
-Status graph_suite_prepare(void *state, const Task *cell, Error *error);
-Status graph_suite_before_answer(void *state, Error *error);
-Status graph_suite_answer(void *state, Error *error);
-Status graph_suite_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
-                         Error *error);
-void graph_suite_close(void *state);
+extern const TrialType graph_trial;
+extern const Method graph_native_method;
 
 // ---- Reports
 
-// NULL for one that this version does not have.
+// A row's algorithm, or NULL for one that this version does not have.
 const Algorithm *graph_algorithm_in(const cJSON *row);
 
 Status graph_plot(const ReportTable *table, Plotter *plotter, Error *error);

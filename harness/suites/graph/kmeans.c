@@ -1,4 +1,4 @@
-// Joins our k-means to spectral clustering, since graphs know no index.
+// Gives spectral clustering our k-means, which analytics/ may not include itself.
 #include "harness/suites/graph/graph.h"
 
 #include "clustering/quality/quality.h"
@@ -14,8 +14,8 @@ enum { MOST_FITS = 5, MANY_ROWS = 20000 };
 // Clusters lie at right angles to each other among the eigenvectors' rows, which have unit length.
 // So taking the row that is least like those taken finds each, however few rows it has.
 static Status seed_farthest_first(const Matrix *rows, const Matrix *seeds, Error *error) {
-    float *likeness = NULL;
-    TRY(ALLOCATE(likeness, rows->rows, error));
+    float *similarity = NULL;
+    TRY(ALLOCATE(similarity, rows->rows, error));
     for (size_t taken = 0, next = 0; taken < seeds->rows; taken++) {
         const float *seed =
             memcpy(matrix_row(seeds, taken), matrix_row(rows, next), rows->dim * sizeof(float));
@@ -25,12 +25,12 @@ static Status seed_farthest_first(const Matrix *rows, const Matrix *seeds, Error
 #pragma omp simd reduction(+ : dot)
             for (size_t i = 0; i < rows->dim; i++)
                 dot += values[i] * seed[i];
-            likeness[row] = taken == 0 || dot > likeness[row] ? dot : likeness[row];
+            similarity[row] = taken == 0 || dot > similarity[row] ? dot : similarity[row];
         }
         for (size_t row = 0; row < rows->rows; row++)
-            next = likeness[row] < likeness[next] ? row : next;
+            next = similarity[row] < similarity[next] ? row : next;
     }
-    free(likeness);
+    free(similarity);
     return STATUS_OK;
 }
 

@@ -1,4 +1,4 @@
-// Loads a dataset's graph, and hands it to the workers.
+// Loads a dataset's graph, and writes it where workers can map it.
 #include "harness/suites/graph/graph.h"
 
 #include "harness/suites/graph/nearest.h"
@@ -67,9 +67,9 @@ static void add_fingerprint(Dataset *dataset, const FileGraph *graph, const Csr 
     free(fingerprint);
 }
 
-// Uses the values up. Leaves `*place` as it is where there are none.
-static Status move_any(SharedDataset *out, void *values, size_t bytes, size_t *place,
-                       Error *error) {
+// As shared_dataset_move(), but leaves `*place` as it is where there are no values.
+static Status move_if_present(SharedDataset *out, void *values, size_t bytes, size_t *place,
+                              Error *error) {
     return values ? shared_dataset_move(out, values, bytes, place, error) : STATUS_OK;
 }
 
@@ -81,8 +81,10 @@ static Status append_csr(SharedDataset *out, const Csr *csr, CsrPlaces *places, 
         TRY(shared_dataset_move(out, csr->targets, csr->arcs * sizeof *csr->targets,
                                 &places->targets, error));
     }
-    TRY(move_any(out, csr->loops, csr->vertices * sizeof *csr->loops, &places->loops, error));
-    return move_any(out, csr->weights, csr->arcs * sizeof *csr->weights, &places->weights, error);
+    TRY(move_if_present(out, csr->loops, csr->vertices * sizeof *csr->loops, &places->loops,
+                        error));
+    return move_if_present(out, csr->weights, csr->arcs * sizeof *csr->weights, &places->weights,
+                           error);
 }
 
 static Status append_reverse(SharedDataset *out, const Csr *csr, CsrPlaces *places, Error *error) {
@@ -96,7 +98,7 @@ static Status append_reverse(SharedDataset *out, const Csr *csr, CsrPlaces *plac
 
 static Status append_network(SharedDataset *shared, const Csr *csr, CsrPlaces *out, CsrPlaces *in,
                              Error *error) {
-    if (csr->directed) // first, as appending the graph itself uses it up
+    if (csr->directed) // the reverse comes first, as moving the graph releases its memory
         TRY(append_reverse(shared, csr, in, error));
     TRY(append_csr(shared, csr, out, error));
     if (!csr->directed)
@@ -109,8 +111,8 @@ static bool labels_differ(const int32_t *labels, size_t count) {
     return memcmp(labels, labels + 1, (count - 1) * sizeof *labels) != 0;
 }
 
-static Status hand_over(const FileGraph *graph, const Csr *added, const int32_t *labels,
-                        GraphData *header, int descriptor, Error *error) {
+static Status write_shared(const FileGraph *graph, const Csr *added, const int32_t *labels,
+                           GraphData *header, int descriptor, Error *error) {
     const Csr *csr = &graph->csr;
     SharedDataset out = {descriptor, sizeof *header};
     header->outline = (Csr){csr->vertices, csr->arcs, .directed = csr->directed};
@@ -121,8 +123,8 @@ static Status hand_over(const FileGraph *graph, const Csr *added, const int32_t 
         TRY(append_network(&out, added, &header->added_out, &header->added_in, error));
     const VertexNames *names = &graph->names;
     header->names = (VertexNames){names->count, names->first, .bipartite = names->bipartite};
-    TRY(move_any(&out, names->ids, names->count * sizeof *names->ids, &header->ids, error));
-    TRY(move_any(&out, names->text, names->text_bytes, &header->text, error));
+    TRY(move_if_present(&out, names->ids, names->count * sizeof *names->ids, &header->ids, error));
+    TRY(move_if_present(&out, names->text, names->text_bytes, &header->text, error));
     if (labels && labels_differ(labels, csr->vertices))
         TRY(shared_dataset_append(&out, labels, csr->vertices * sizeof *labels, &header->labels,
                                   error));
@@ -146,7 +148,7 @@ Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParam
         add_fingerprint(dataset, &graph, &added.csr, labels);
     }
     json_add_size(dataset->description, "edges", csr_edges(&graph.csr));
-    TRY_OR_DONE(hand_over(&graph, &added.csr, labels, &header, descriptor, error));
+    TRY_OR_DONE(write_shared(&graph, &added.csr, labels, &header, descriptor, error));
 done:
     free(labels);
     file_graph_destroy(&graph);

@@ -1,96 +1,69 @@
-// The solver of our own algorithms.
-#include "harness/suites/graph/solver.h"
+// The suite's native method: our own algorithms.
+#include "harness/suites/graph/trial.h"
 
 #include "harness/run/measure.h"
 
-typedef struct {
-    double values[MOST_FINDINGS];
-} Run;
-
-typedef struct {
-    const Problem *problem;
-    DeviceGraph device_graph;
-    GraphAnswer answer;
-    Run *runs; // the findings of each
-    size_t run_count;
-} Native;
-
-static Status open_solver(const Task *build, const Problem *problem, void **state, Error *error) {
-    (void)build, (void)error;
-    Native *native = *state = must_allocate(1, sizeof *native);
-    *native = (Native){problem, .device_graph = problem->device_graph};
+static Status load(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation, (void)error;
+    device_graph_close(&((GraphTrial *)trial->state)->opened);
     return STATUS_OK;
 }
 
-static Status before_set_up(void *state, Error *error) {
-    (void)error;
-    device_graph_close(&((Native *)state)->device_graph);
+static Status build(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation;
+    GraphTrial *state = trial->state;
+    return device_graph_open(&state->opened, state->algorithm->reads, error);
+}
+
+static void keep_findings(GraphTrial *state) {
+    RunFindings run = {0};
+    for (size_t i = 0; i < state->answer.finding_count; i++)
+        run.values[i] = state->answer.findings[i].value;
+    APPEND(state->history, state->run_count, run);
+}
+
+static Status prepare(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation, (void)error;
+    GraphTrial *state = trial->state;
+    keep_findings(state);
+    answer_destroy(&state->answer);
     return STATUS_OK;
 }
 
-static Status set_up(void *state, Error *error) {
-    Native *native = state;
-    return device_graph_open(&native->device_graph, native->problem->algorithm->reads, error);
+static Status solve(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation;
+    GraphTrial *state = trial->state;
+    return algorithm_run(state->algorithm, &state->opened, state->params, &state->answer, error);
 }
 
-static Status before_solve(void *state, Error *error) {
-    (void)error;
-    answer_destroy(&((Native *)state)->answer);
-    return STATUS_OK;
-}
-
-static Status solve(void *state, Error *error) {
-    Native *native = state;
-    const Problem *problem = native->problem;
-    TRY(algorithm_run(problem->algorithm, &native->device_graph, problem->params, &native->answer,
-                      error));
-    Run run = {0};
-    for (size_t i = 0; i < native->answer.finding_count; i++)
-        run.values[i] = native->answer.findings[i].value;
-    APPEND(native->runs, native->run_count, run);
-    return STATUS_OK;
-}
-
-// A finding that is a stage's time is the median over the samples, as the whole is.
-static void take_medians(const Native *native, size_t samples, GraphAnswer *answer) {
+// A finding that is a stage's time becomes the median over the samples, as the whole time is.
+static Status collect(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation, (void)error;
+    GraphTrial *state = trial->state;
+    GraphAnswer *answer = &state->answer;
+    keep_findings(state);
+    const size_t samples = operations_find(&trial->cell, OPERATION_SOLVE)->timing.count;
     double *values = must_allocate(samples, sizeof *values);
     for (size_t i = 0; i < answer->finding_count; i++) {
         for (size_t sample = 0; sample < samples; sample++)
-            values[sample] = native->runs[native->run_count - 1 - sample].values[i];
+            values[sample] = state->history[state->run_count - 1 - sample].values[i];
         if (ends_with(answer->findings[i].name, "_ms"))
             answer->findings[i].value = samples_median(values, samples);
     }
     free(values);
-}
 
-static Status collect(void *state, size_t samples, GraphAnswer *answer, Error *error) {
-    (void)error;
-    Native *native = state;
-    const Csr *graph = &native->device_graph.network.out;
-    *answer = native->answer;
-    native->answer = (GraphAnswer){0};
-    take_medians(native, samples, answer);
-    answer->bytes.device += native->device_graph.buffers.bytes.device;
-    if (!native->device_graph.device->opencl)
-        answer->bytes.host +=
-            device_graph_bytes(graph, graph->weights, native->problem->algorithm->reads);
+    const Csr *graph = &state->opened.network.out;
+    answer->bytes.device += state->opened.buffers.bytes.device;
+    if (!trial->device->opencl)
+        answer->bytes.host += device_graph_bytes(graph, graph->weights, state->algorithm->reads);
     return STATUS_OK;
 }
 
-static void close_solver(void *state) {
-    Native *native = state;
-    device_graph_close(&native->device_graph);
-    answer_destroy(&native->answer);
-    free(native->runs);
-    free(native);
-}
-
-const Solver native_solver = {
-    .open = open_solver,
-    .before_set_up = before_set_up,
-    .set_up = set_up,
-    .before_solve = before_solve,
-    .solve = solve,
-    .collect = collect,
-    .close = close_solver,
+const Method graph_native_method = {
+    .in_process = true,
+    .operations = {[OPERATION_LOAD] = load,
+                   [OPERATION_BUILD] = build,
+                   [OPERATION_PREPARE] = prepare,
+                   [OPERATION_SOLVE] = solve,
+                   [OPERATION_COLLECT] = collect},
 };

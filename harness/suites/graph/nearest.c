@@ -4,6 +4,7 @@
 #include "datasets/generator.h"
 #include "datasets/graph/nearest.h"
 #include "harness/cli/library.h"
+#include "harness/suites/ann/ann.h"
 #include "harness/suites/ann/estimate.h"
 #include "harness/suites/warnings.h"
 
@@ -45,7 +46,7 @@ Status nearest_check_index(const char *text, Error *error) {
     Kind index;
     Status status =
         kind_find(ann_suite.method_at, words.count ? words.texts[0] : "", "index", &index, error);
-    if (status == STATUS_OK && is_external(&index))
+    if (status == STATUS_OK && !index.method->in_process)
         status = FAIL(error, STATUS_BAD_INPUT,
                       "index: a graph is built by the built-in indices alone; give another "
                       "program's as a file, with \"graph\"");

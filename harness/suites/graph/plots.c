@@ -7,10 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static bool sweeps(const cJSON *row, const char *name) {
-    return strcmp(json_text(row, "swept"), name) == 0;
-}
-
 // A bar stands for a build, so a sweep within one has none.
 static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *error) {
     static const BarPanel whole[] = {{"time_ms", "Time (ms)"}, {"memory_mb", "Memory (MB)"}};
@@ -19,7 +15,7 @@ static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *erro
                                       {"filter_ms", "Filter (ms)"},
                                       {"iterate_ms", "Iterate (ms)"}};
     for (size_t i = 0; i < table->count; i++)
-        if (sweeps(table->rows[i], "delta") || sweeps(table->rows[i], "batch_size"))
+        if (row_sweeps(table->rows[i], "delta") || row_sweeps(table->rows[i], "batch_size"))
             return STATUS_OK;
     TRY(bars_draw(table, "time", whole, COUNT_OF(whole), plotter, error));
     return bars_draw(table, "stages", stages, COUNT_OF(stages), plotter, error);
@@ -34,7 +30,7 @@ static Status plot_delta(const ReportTable *table, Plotter *plotter, Error *erro
         const cJSON *row = table->rows[i];
         const bool automatic = json_number(json_get(row, "params"), "delta") == 0;
         char *line = formatted("%s%s", row_name(row, "series"), automatic ? ", auto" : "");
-        if (sweeps(row, "delta"))
+        if (row_sweeps(row, "delta"))
             panels_add(&panels, line, row, row_metric(row, "delta"),
                        (const double[]){row_metric(row, "time_ms"), row_metric(row, "work")});
         free(line);
@@ -50,7 +46,7 @@ static Status plot_frontier(const ReportTable *table, Plotter *plotter, Error *e
                      .joined = true};
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i], *point;
-        if (sweeps(row, "delta") && json_number(json_get(row, "params"), "delta") > 0)
+        if (row_sweeps(row, "delta") && json_number(json_get(row, "params"), "delta") > 0)
             continue;
         cJSON_ArrayForEach(point, json_get(row, "frontier")) {
             panels_add(&panels, row_name(row, "method"), row,
@@ -117,7 +113,7 @@ Status graph_plot(const ReportTable *table, Plotter *plotter, Error *error) {
     return plot_frontier(table, plotter, error);
 }
 
-// Tables share it if they have one algorithm, on graphs of one generator.
+// A new string that tables share if they have one algorithm, on graphs of one generator.
 static char *family_of(const ReportTable *table) {
     const cJSON *dataset = json_get(table->rows[0], "dataset");
     const Algorithm *algorithm = graph_algorithm_in(table->rows[0]);

@@ -1,7 +1,60 @@
-// From a method's settings to an algorithm and its parameters.
+// The parameters of an external method, and the algorithm that any method's settings ask for.
 #include "harness/suites/graph/graph.h"
 
+#include "analytics/communities/communities.h"
+#include "analytics/pagerank/pagerank.h"
+#include "analytics/spectral/spectral.h"
+#include "harness/external/method.h"
+
 #include <string.h>
+
+typedef struct {
+    ExternalParams program;
+    int algorithm;
+    double damping, tolerance, resolution;
+    WeightUse weights;
+    size_t clusters, seed, source;
+} ExternalGraphParams;
+
+static Status check_adapter(const char *name, Error *error) {
+    return external_check_adapter(
+        name, (const char *const[]){"igraph", "networkit", "sklearn", NULL}, error);
+}
+
+// A program is asked what our algorithm of that name is.
+#define ASKS(field)                                                                                \
+    static bool asks_##field(const void *params) {                                                 \
+        const int algorithm = ((const ExternalGraphParams *)params)->algorithm;                    \
+        return param_find(algorithms[algorithm]->params, #field);                                  \
+    }
+
+ASKS(damping)
+ASKS(tolerance)
+ASKS(weights)
+ASKS(resolution)
+ASKS(clusters)
+ASKS(seed)
+ASKS(source)
+
+enum { OWN_ENTRIES = 6 };
+
+static const Param entries[] = {
+    EXTERNAL_PARAMS(check_adapter, "igraph, networkit or sklearn"),
+    {PARAM(ExternalGraphParams, algorithm, PARAM_CHOICE, STAGE_BUILD), .choices = algorithm_names,
+     .required = true, .label = "", .help = "What the program computes"},
+    EXTERNAL_BUILD_PARAM,
+    {DAMPING_PARAM(ExternalGraphParams), .applies = asks_damping},
+    {TOLERANCE_PARAM(ExternalGraphParams), .applies = asks_tolerance},
+    {WEIGHTS_PARAM(ExternalGraphParams), .applies = asks_weights},
+    {RESOLUTION_PARAM(ExternalGraphParams), .applies = asks_resolution},
+    {CLUSTERS_PARAM(ExternalGraphParams), .applies = asks_clusters},
+    {SEED_PARAM(ExternalGraphParams), .applies = asks_seed},
+    {SOURCE_VERTEX_PARAM(ExternalGraphParams), .applies = asks_source},
+};
+
+const ParamTable external_graph_params = PARAM_TABLE(ExternalGraphParams, entries);
+const ParamTable common_graph_params = {entries + OWN_ENTRIES, COUNT_OF(entries) - OWN_ENTRIES,
+                                        sizeof(ExternalGraphParams)};
 
 static const Algorithm *algorithm_named(const char *name) {
     const int place = name_index(algorithm_names, name);
@@ -9,8 +62,8 @@ static const Algorithm *algorithm_named(const char *name) {
 }
 
 const Algorithm *graph_algorithm_of(const Kind *method, const cJSON *settings) {
-    return is_external(method) ? algorithm_named(json_text(settings, "algorithm"))
-                               : method->descriptor;
+    return method->descriptor ? method->descriptor
+                              : algorithm_named(json_text(settings, "algorithm"));
 }
 
 const Algorithm *graph_algorithm_in(const cJSON *row) {

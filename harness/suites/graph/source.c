@@ -46,8 +46,8 @@ bool graph_source_at(size_t index, Kind *source) {
             &(Kind){.help = "A graph, or vectors, from a file.", .params = &graph_file_params},
             index - COUNT_OF(graph_generators), source);
     const GraphGenerator *generator = graph_generators[index];
-    *source =
-        (Kind){generator->name, generator->name, generator->help, &generator->params, generator};
+    *source = (Kind){generator->name, generator->name, generator->help, &generator->params,
+                     .descriptor = generator};
     return true;
 }
 
@@ -118,7 +118,7 @@ static Status inspect_file(const Dataset *dataset, GraphShape *shape, Error *err
     return graph_file_inspect(&file, shape, error);
 }
 
-static void note_unfit_weights(const Dataset *dataset, const GraphShape *shape, Metric metric) {
+static void note_unusable_weights(const Dataset *dataset, const GraphShape *shape, Metric metric) {
     const char *path = json_text(dataset->given, "graph");
     Error reason;
     if ((shape->distances &&
@@ -179,7 +179,7 @@ Status graph_suite_inspect(Dataset *dataset, const cJSON *questions, Error *erro
     shape.directed |= data.direction == DIRECTION_DIRECTED;
     describe(dataset, &shape, of_vectors);
     settings_fill(dataset->settings, &graph_data_params, &data); // a file may have set the metric
-    note_unfit_weights(dataset, &shape, data.source.metric);
+    note_unusable_weights(dataset, &shape, data.source.metric);
     int32_t *labels = NULL;
     const Status read =
         dataset->source.name ? STATUS_OK : graph_known_labels(dataset, &labels, error);

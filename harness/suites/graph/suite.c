@@ -1,6 +1,7 @@
 // The graph suite's descriptor: its columns and methods, and what a cell will take.
 #include "harness/suites/graph/nearest.h"
 
+#include "harness/external/method.h"
 #include "harness/suites/shared_dataset.h"
 #include "harness/suites/speed_up.h"
 
@@ -64,20 +65,20 @@ static const char *const other_metrics[] = {
     "mean_similarity", "insert_ms", "delete_ms",         "snapshot_ms",       "pool_mb",
     "edges",           "device_mb", "compile_ms",        "peak_rss_mb",       NULL};
 
+// External algorithms come after ours.
 static bool method_at(size_t index, Kind *method) {
-    size_t count = 0;
-    while (algorithms[count])
-        count++;
-    if (index < count) {
-        const Algorithm *algorithm = algorithms[index];
-        *method = (Kind){algorithm->name, algorithm->label, algorithm->help, algorithm->params,
-                         algorithm};
-    } else if (index == count) {
-        *method = (Kind){EXTERNAL_TYPE, EXTERNAL_TYPE,
-                         "A graph algorithm in another program, which the config has anngrid run.",
-                         &external_graph_params, NULL};
-    }
-    return index <= count;
+    for (size_t i = 0; i < index; i++)
+        if (!algorithms[i])
+            return false;
+    const Algorithm *ours = algorithms[index];
+    if (ours)
+        *method =
+            (Kind){ours->name, ours->label, ours->help, ours->params, ours, &graph_native_method};
+    else
+        *method = (Kind)EXTERNAL_KIND(
+            "A graph algorithm in another program, which the config has anngrid run.",
+            &external_graph_params, NULL);
+    return true;
 }
 
 static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,
@@ -87,7 +88,7 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Al
     const size_t data =
         csr_bytes_for(graph.vertices, graph.arcs, weighted) * (graph.directed ? 2 : 1);
     size_t work = algorithm_bytes(algorithm, params, &graph);
-    if (is_external(&cell->method))
+    if (!cell->method.method->in_process)
         work += graph.arcs * PEER_ARC_BYTES;
     if (opencl_in_host_memory)
         work += DRIVER_BYTES + device_graph_bytes(&graph, weighted, algorithm->reads);
@@ -96,9 +97,9 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Al
     return shared_dataset_memory(data, max_size(work, loading));
 }
 
-static Status check_served(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,
-                           const void *params, Error *error) {
-    const bool external = is_external(&cell->method);
+static Status check_supported(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,
+                              const void *params, Error *error) {
+    const bool external = !cell->method.method->in_process;
     if (algorithm->reads.recipe && (graph_generator_of(dataset) != &rmat_generator || external))
         return FAIL(error, STATUS_UNSUPPORTED,
                     "%s makes its own edges, so it is built in, and needs the generator rmat",
@@ -107,11 +108,11 @@ static Status check_served(const Dataset *dataset, const Task *cell, const Algor
         return FAIL(error, STATUS_UNSUPPORTED, "dynamic makes its own updates, so it is built in");
     TRY(graph_check_weights(dataset, graph_weight_reading(algorithm, cell->settings), error));
     // A file's ids are not known until it is loaded.
-    const bool waits =
+    const bool source_unknown =
         *json_text(dataset->settings, "graph") && param_find(algorithm->params, "source");
     const Csr graph = graph_outline(dataset);
-    return algorithm_check(algorithm, waits ? NULL : params, &graph, task_is_on_opencl(cell),
-                           error);
+    return algorithm_check(algorithm, source_unknown ? NULL : params, &graph,
+                           task_is_on_opencl(cell), error);
 }
 
 static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
@@ -119,14 +120,14 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
     const Algorithm *algorithm = graph_algorithm_of(&cell->method, cell->settings);
     void *params = settings_to_struct(cell->settings, algorithm->params);
     *memory = estimate_memory(dataset, cell, algorithm, params, opencl_in_host_memory);
-    const Status status = check_served(dataset, cell, algorithm, params, error);
+    const Status status = check_supported(dataset, cell, algorithm, params, error);
     free(params);
     return status;
 }
 
 static Cost cost(const Dataset *dataset, const Task *cell) {
     const double arcs = (double)graph_outline(dataset).arcs;
-    const bool external = is_external(&cell->method);
+    const bool external = !cell->method.method->in_process;
     return (Cost){.load = arcs * (dataset->shape.k ? FOUND_NEIGHBOUR : LOADED_ARC),
                   .build = external ? arcs * LOADED_ARC : 0,
                   .answer = arcs * VISITED_ARC * (external ? 10 : 1),
@@ -174,14 +175,7 @@ const Suite graph_suite = {
     .check = check,
     .cost = cost,
     .load = graph_suite_load,
-    .open = graph_suite_open,
-    .before_build = graph_suite_before_build,
-    .build = graph_suite_build,
-    .prepare = graph_suite_prepare,
-    .before_answer = graph_suite_before_answer,
-    .answer = graph_suite_answer,
-    .score = graph_suite_score,
-    .close = graph_suite_close,
+    .trial = &graph_trial,
     .caption = caption,
     .plot = graph_plot,
     .plot_across = graph_plot_scales,

@@ -1,19 +1,15 @@
 // The suite in a worker: one graph set up for one method, and each cell's answer, verified.
-#include "harness/suites/graph/solver.h"
+#include "harness/suites/graph/trial.h"
 
+#include "analytics/pagerank/pagerank.h"
 #include "clustering/quality/quality.h"
+#include "harness/external/method.h"
 #include "harness/suites/figures.h"
 #include "harness/suites/shared_dataset.h"
 
+#include <float.h>
 #include <math.h>
-
-typedef struct {
-    const GraphData *data;
-    Problem problem;
-    void *params;
-    const Solver *solver;
-    void *solving; // the solver's state
-} Trial;
+#include <string.h>
 
 static void *array_at(const GraphData *data, size_t place) {
     return place ? shared_dataset_at(data, place) : NULL;
@@ -28,104 +24,110 @@ static Csr csr_at(const GraphData *data, const CsrPlaces *places) {
     return csr;
 }
 
-Status graph_suite_open(const void *data, const Device *device, const Task *build, void **state,
-                        Error *error) {
-    const GraphData *shared = data;
-    Trial *trial = *state = must_allocate(1, sizeof *trial);
-    const Algorithm *algorithm = graph_algorithm_of(&build->method, build->settings);
-    const bool adds = graph_weight_reading(algorithm, build->settings) == READ_STRENGTHS;
-    *trial = (Trial){
-        .data = shared,
-        .problem = {algorithm,
-                    .device_graph = {device,
-                                     {csr_at(shared, adds ? &shared->added_out : &shared->out),
-                                      csr_at(shared, adds ? &shared->added_in : &shared->in)},
-                                     .recipe = shared->recipe.scale ? &shared->recipe : NULL,
-                                     .kmeans = graph_kmeans}},
-        .solver = is_external(&build->method) ? &external_solver : &native_solver,
-    };
-    return trial->solver->open(build, &trial->problem, &trial->solving, error);
-}
-
-Status graph_suite_before_build(void *state, Error *error) {
-    const Trial *trial = state;
-    return trial->solver->before_set_up(trial->solving, error);
-}
-
-Status graph_suite_build(void *state, Error *error) {
-    const Trial *trial = state;
-    return trial->solver->set_up(trial->solving, error);
-}
-
-Status graph_suite_prepare(void *state, const Task *cell, Error *error) {
-    Trial *trial = state;
+static Status plan_build(Trial *trial, Error *error) {
+    GraphTrial *state = trial->state;
     const GraphData *data = trial->data;
-    free(trial->params);
+    const cJSON *settings = trial->task->settings;
+    const Algorithm *algorithm = state->algorithm =
+        graph_algorithm_of(&trial->task->method, settings);
+    const WeightReading reading = graph_weight_reading(algorithm, settings);
+    const bool adds = reading == READ_STRENGTHS;
+    state->graph = state->opened =
+        (DeviceGraph){trial->device,
+                      {csr_at(data, adds ? &data->added_out : &data->out),
+                       csr_at(data, adds ? &data->added_in : &data->in)},
+                      .recipe = data->recipe.scale ? &data->recipe : NULL,
+                      .kmeans = graph_kmeans};
+    Csr csr = state->graph.network.out;
+    csr.weights = reading == READ_NO_WEIGHTS ? NULL : csr.weights;
+    if (!trial->method->in_process && algorithm->reads.loops && csr.loops) {
+        TRY(csr_inline_loops(&csr, &state->with_loops, error));
+        csr = state->with_loops;
+    }
+
+    cJSON *fields = cJSON_CreateObject();
+    cJSON_AddStringToObject(fields, "algorithm", algorithm->name);
+    cJSON_AddBoolToObject(fields, "directed", data->outline.directed);
+    cJSON_AddItemToObject(fields, "params", external_group(settings, "build"));
+    const NamedArray offsets = {"offsets", DTYPE_INT64, csr.vertices + 1, 1, .values = csr.offsets},
+                     targets = {"targets", DTYPE_INT32, csr.arcs, 1, .values = csr.targets},
+                     weights = {csr.weights ? "weights" : NULL, DTYPE_FLOAT32, csr.arcs, 1,
+                                .values = csr.weights};
+    operations_add(&trial->build, (Operation){OPERATION_LOAD, RUN_BEFORE_EACH, fields,
+                                              .arrays = {offsets, targets, weights}});
+    operations_add(&trial->build, (Operation){OPERATION_BUILD, .when = RUN_TIMED});
+    return STATUS_OK;
+}
+
+static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
+    GraphTrial *state = trial->state;
+    const GraphData *data = trial->data;
     VertexNames names = data->names;
     names.ids = array_at(data, data->ids);
     names.text = array_at(data, data->text);
-    const Status status =
-        graph_params_from(trial->problem.algorithm, cell->settings, &names, &trial->params, error);
-    trial->problem.params = trial->params;
-    return status;
+    free(state->params);
+    answer_destroy(&state->answer);
+    TRY(graph_params_from(state->algorithm, cell->settings, &names, &state->params, error));
+
+    cJSON *fields = cJSON_CreateObject(), *question = cJSON_AddObjectToObject(fields, "question");
+    for (size_t i = 0; i < common_graph_params.count; i++) {
+        const Param *param =
+            param_find(state->algorithm->params, common_graph_params.params[i].name);
+        if (param && param->type != PARAM_CHOICE)
+            cJSON_AddNumberToObject(question, param->name, param_number(param, state->params));
+    }
+    if (state->algorithm == &pagerank_algorithm)
+        SET_FIGURES(question, {"tolerance", pagerank_most_change(state->params)});
+    operations_add(&trial->cell, (Operation){OPERATION_PREPARE, RUN_BEFORE_EACH, .fields = fields});
+    operations_add(&trial->cell, (Operation){OPERATION_SOLVE, .when = RUN_TIMED});
+    return STATUS_OK;
 }
 
-Status graph_suite_before_answer(void *state, Error *error) {
-    const Trial *trial = state;
-    return trial->solver->before_solve(trial->solving, error);
+static size_t count_in_reply(const Trial *trial, const char *name) {
+    const double value = trial_amount(trial, name);
+    return value <= MAX_SEED ? (size_t)value : 0;
 }
 
-Status graph_suite_answer(void *state, Error *error) {
-    const Trial *trial = state;
-    return trial->solver->solve(trial->solving, error);
+// Completes the answer. A program may say that it sums distances in float32.
+static Status collect(Trial *trial, Error *error) {
+    GraphTrial *state = trial->state;
+    const Algorithm *algorithm = state->algorithm;
+    if (!trial->method->operations[OPERATION_FETCH])
+        return trial_call(trial, &(Operation){.type = OPERATION_COLLECT}, error);
+    const NamedArray values = {"values",
+                               algorithm->values == VALUES_REAL ? DTYPE_FLOAT64 : DTYPE_INT32,
+                               algorithm_count(algorithm, &state->graph), 1, .writable = true};
+    TRY(trial_call(trial, &(Operation){OPERATION_COLLECT, .arrays = {values}}, error));
+    GraphAnswer *answer = &state->answer;
+    TRY(algorithm_start_answer(algorithm, values.rows, answer, error));
+    answer->rounds = count_in_reply(trial, "rounds");
+    answer->bytes.host = count_in_reply(trial, "bytes");
+    const bool single = strcmp(json_text(trial->reply, "precision"), "float32") == 0;
+    answer->epsilon = algorithm != &sssp_algorithm ? 0 : single ? FLT_EPSILON : DBL_EPSILON;
+    return trial_fetch(trial, 0, answer->count,
+                       answer->reals ? (void *)answer->reals : answer->wholes, error);
 }
 
 static double known(size_t amount) {
     return amount > 0 ? (double)amount : NAN;
 }
 
-// On the CPU there is nothing to set up.
-static void add_times(const Trial *trial, const Timing *set_up, const Timing *solve,
-                      cJSON *result) {
-    result_add_metrics(result, &(Figure){"time_ms", solve->median}, 1);
-    result_add_samples(result, "time_ms", solve, 1);
-    const Problem *problem = &trial->problem;
-    if (trial->solver == &native_solver &&
-        (!problem->device_graph.device->opencl || problem->algorithm->reads.recipe))
-        return;
-    result_add_metrics(result, &(Figure){"setup_ms", set_up->median}, 1);
-    result_add_samples(result, "setup_ms", set_up, 1);
-}
-
-static void add_figures(const Trial *trial, const GraphAnswer *answer, double ms, cJSON *result) {
+static void add_figures(const GraphData *data, const GraphAnswer *answer, double ms,
+                        cJSON *result) {
     const Figure figures[] = {
         {"million_edges_per_s", known(answer->edges) / ms / 1e3},
         {"rounds", known(answer->rounds)},
         {"work", known(answer->work) / known(answer->sequential_work)},
         {"memory_mb", known(answer->bytes.host + answer->bytes.device) / MIB},
         {"device_mb", known(answer->bytes.device) / MIB},
-        {"knn_recall", trial->data->knn_recall},
-        {"knn_ms", trial->data->knn_ms},
+        {"knn_recall", data->knn_recall},
+        {"knn_ms", data->knn_ms},
     };
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         if (!isnan(figures[i].value))
-            result_add_metrics(result, &figures[i], 1);
+            ADD_METRICS(result, figures[i]);
     for (size_t i = 0; i < answer->finding_count; i++)
-        result_add_metrics(result, &(Figure){answer->findings[i].name, answer->findings[i].value},
-                           1);
-}
-
-static Status add_agreement(const Trial *trial, const GraphAnswer *answer, cJSON *result,
-                            Error *error) {
-    if (!trial->data->labels || !trial->problem.algorithm->finds_communities)
-        return STATUS_OK;
-    Agreement agreement;
-    TRY(quality_agreement(answer->wholes, shared_dataset_at(trial->data, trial->data->labels),
-                          answer->count, &agreement, error));
-    const Figure figures[] = {{"adjusted_rand", agreement.adjusted_rand},
-                              {"hit_rate", agreement.hit_rate}};
-    result_add_metrics(result, figures, COUNT_OF(figures));
-    return STATUS_OK;
+        ADD_METRICS(result, {answer->findings[i].name, answer->findings[i].value});
 }
 
 static void add_frontier(const Trace *trace, cJSON *result) {
@@ -138,30 +140,38 @@ static void add_frontier(const Trace *trace, cJSON *result) {
     }
 }
 
-Status graph_suite_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
-                         Error *error) {
-    const Trial *trial = state;
-    const Problem *problem = &trial->problem;
-    add_times(trial, build, answer, result);
-    if (trial->solver->environment)
-        json_set(result, "environment",
-                 cJSON_Duplicate(trial->solver->environment(trial->solving), true));
-    GraphAnswer found = {0};
-    Status status;
-    TRY_OR_DONE(trial->solver->collect(trial->solving, answer->count, &found, error));
-    TRY_OR_DONE(algorithm_verify(problem->algorithm, &problem->device_graph, problem->params,
-                                 &found, error));
-    add_figures(trial, &found, answer->median, result);
-    add_frontier(&found.trace, result);
-    TRY_OR_DONE(add_agreement(trial, &found, result, error));
-done:
-    answer_destroy(&found);
-    return status;
+static Status score_cell(Trial *trial, cJSON *result, Error *error) {
+    GraphTrial *state = trial->state;
+    const GraphData *data = trial->data;
+    const Algorithm *algorithm = state->algorithm;
+    const Timing *solve = &operations_find(&trial->cell, OPERATION_SOLVE)->timing;
+    result_add_timing(result, "time_ms", solve, 1);
+    // Our algorithms have something to set up only where they copy a graph to an OpenCL device.
+    if (!trial->method->in_process || (trial->device->opencl && !algorithm->reads.recipe))
+        result_add_timing(result, "setup_ms",
+                          &operations_find(&trial->build, OPERATION_BUILD)->timing, 1);
+    TRY(collect(trial, error));
+    GraphAnswer *answer = &state->answer;
+    TRY(algorithm_verify(algorithm, &state->graph, state->params, answer, error));
+    add_figures(data, answer, solve->median, result);
+    add_frontier(&answer->trace, result);
+    if (!data->labels || !algorithm->finds_communities)
+        return STATUS_OK;
+    Agreement agreement;
+    TRY(quality_agreement(answer->wholes, shared_dataset_at(data, data->labels), answer->count,
+                          &agreement, error));
+    ADD_METRICS(result, {"adjusted_rand", agreement.adjusted_rand},
+                {"hit_rate", agreement.hit_rate});
+    return STATUS_OK;
 }
 
-void graph_suite_close(void *state) {
-    Trial *trial = state;
-    trial->solver->close(trial->solving);
-    free(trial->params);
-    free(trial);
+static void release(void *memory) {
+    GraphTrial *state = memory;
+    device_graph_close(&state->opened);
+    csr_destroy(&state->with_loops);
+    answer_destroy(&state->answer);
+    free(state->params);
+    free(state->history);
 }
+
+const TrialType graph_trial = {sizeof(GraphTrial), plan_build, plan_cell, score_cell, release};

@@ -1,5 +1,5 @@
-// What the files of the k-means suite share. A build is a fit, and an answer is what becomes of it
-// when more rows arrive.
+// What the files of the k-means suite share. A build is a fit. A cell scores that fit, or updates
+// it with rows that arrive later.
 #pragma once
 
 #include "harness/suites/source.h"
@@ -12,7 +12,11 @@ typedef struct {
     size_t added, related, k;
 } KmeansQuestion;
 
-extern const ParamTable kmeans_data_params;
+extern const Suite kmeans_suite;
+extern const ParamTable kmeans_data_params, kmeans_question_params;
+
+// The parameters that every method has, and those of an external one, which include them.
+extern const ParamTable common_fit_params, external_fit_params;
 
 KmeansQuestion kmeans_question(const cJSON *settings);
 
@@ -30,17 +34,9 @@ Status kmeans_inspect(Dataset *dataset, const cJSON *questions, Error *error);
 Status kmeans_load(Dataset *dataset, const cJSON *questions, const RunParams *run,
                    const Device *cpu, int descriptor, Error *error);
 
-// trial.c
-Status kmeans_open(const void *data, const Device *device, const Task *build, void **state,
-                   Error *error);
-Status kmeans_before_build(void *state, Error *error);
-Status kmeans_build(void *state, Error *error);
-Status kmeans_prepare(void *state, const Task *cell, Error *error);
-Status kmeans_before_answer(void *state, Error *error);
-Status kmeans_answer(void *state, Error *error);
-Status kmeans_score(void *state, const Timing *build, const Timing *answer, cJSON *result,
-                    Error *error);
-void kmeans_close(void *state);
+// trial.c and native.c
+extern const TrialType kmeans_trial;
+extern const Method kmeans_native_method;
 
 // plots.c
 Status kmeans_plot(const ReportTable *table, Plotter *plotter, Error *error);

@@ -26,12 +26,13 @@ static size_t count_labelled(const Labelled *labelled, const int32_t *rows, size
     return found;
 }
 
-static Lookups tally(const Labelled *labelled, const size_t *sizes, const int32_t *own,
-                     const Neighbours *relatives, const Neighbours *truth) {
+static Lookups count_found(const Labelled *labelled, const size_t *sizes, const int32_t *own,
+                           const Neighbours *related_clusters, const Neighbours *truth) {
     size_t found = 0, candidates = 0;
     for (size_t item = 0; item < truth->rows; item++) {
-        for (size_t i = 0; i <= relatives->k; i++) {
-            const int32_t cluster = i ? relatives->ids[item * relatives->k + i - 1] : own[item];
+        for (size_t i = 0; i <= related_clusters->k; i++) {
+            const int32_t cluster =
+                i ? related_clusters->ids[item * related_clusters->k + i - 1] : own[item];
             found += count_labelled(labelled, truth->ids + item * truth->k, truth->k, cluster);
             candidates += sizes[cluster];
         }
@@ -51,7 +52,7 @@ Status lookups_score(const Device *cpu, const Labelled *labelled, size_t k, size
         own[i] = labelled->labels[items[i]];
 
     size_t *sizes = NULL;
-    Neighbours truth = {0}, relatives = {0};
+    Neighbours truth = {0}, related_clusters = {0};
     Status status;
     TRY_OR_DONE(ALLOCATE(sizes, labelled->centroids->rows, error));
     for (size_t row = 0; row < rows; row++)
@@ -63,11 +64,11 @@ Status lookups_score(const Device *cpu, const Labelled *labelled, size_t k, size
     TRY_OR_DONE(nearest_others(&(IndexInput){.device = cpu,
                                              .base = vectors_of(labelled->centroids),
                                              .metric = labelled->metric},
-                               own, count, related, &relatives, error));
-    *lookups = tally(labelled, sizes, own, &relatives, &truth);
+                               own, count, related, &related_clusters, error));
+    *lookups = count_found(labelled, sizes, own, &related_clusters, &truth);
 done:
     free(sizes);
     neighbours_destroy(&truth);
-    neighbours_destroy(&relatives);
+    neighbours_destroy(&related_clusters);
     return status;
 }

@@ -1,57 +1,45 @@
-// The fitter of our own k-means.
-#include "harness/suites/kmeans/fitter.h"
+// The suite's native method: our own k-means.
+#include "harness/suites/kmeans/trial.h"
 
 #include "base/files.h"
+#include "harness/suites/figures.h"
 
 #include <malloc.h>
 #include <math.h>
+#include <string.h>
 
 // A driver may compile a kernel once for small launches, and again for large ones.
 static const size_t warm_up_rows[] = {4096, 65536};
 
 enum { WARM_UP_ITERATIONS = 3 };
 
-typedef struct {
-    const FitInput *input;
-    FitParams params;
-    Clustering clustering;
-    size_t resident; // before the fit
-} Native;
-
-Status native_fit(const FitInput *input, const FitParams *params, const Labelled *earlier,
-                  Clustering *clustering, Error *error) {
+// kmeans_refit(), or kmeans_fit() if `earlier` is NULL.
+static Status fit_rows(const Trial *trial, const Matrix *rows, const FitParams *params,
+                       const Labelled *earlier, Clustering *clustering, Error *error) {
+    const KmeansTrial *kmeans = trial->state;
     Frame frame = {0};
-    Status status =
-        frame_create(input->device, vectors_of(&input->base), input->metric, &frame, error);
+    Status status = frame_create(trial->device, vectors_of(rows), kmeans->metric, &frame, error);
     if (status == STATUS_OK)
-        status = earlier ? kmeans_refit(&frame, &input->base, params, earlier, clustering, error)
-                         : kmeans_fit(&frame, &input->base, params, NULL, clustering, error);
+        status = earlier ? kmeans_refit(&frame, rows, params, earlier, clustering, error)
+                         : kmeans_fit(&frame, rows, params, NULL, clustering, error);
     frame_destroy(&frame);
     return status;
 }
 
-// A fit that waits for a compiler is run again, so short ones of the first rows have the kernels
-// compiled before a longer one. Whether it can be done at all is for that one to say.
-static void warm_up(const Native *native) {
-    FitParams params = native->params;
+// A fit that waits for a compiler is run again, so short fits of the first rows have the kernels
+// compiled before the long one. Their failures are left for the long one to report.
+static Status warm_up(Trial *trial, Error *error) {
+    const KmeansTrial *kmeans = trial->state;
+    FitParams params = kmeans->params;
     params.max_iters = min_size(params.max_iters, WARM_UP_ITERATIONS);
-    for (size_t i = 0; i < COUNT_OF(warm_up_rows); i++) {
-        FitInput input = *native->input;
-        input.base.rows = max_size(warm_up_rows[i], params.clusters);
+    for (size_t i = 0; i < COUNT_OF(warm_up_rows) && trial->device->opencl; i++) {
+        Matrix rows = kmeans->base;
+        rows.rows = max_size(warm_up_rows[i], params.clusters);
         Clustering clustering = {0};
-        if (input.base.rows <= native->input->base.rows)
-            (void)!native_fit(&input, &params, NULL, &clustering, &(Error){0});
+        if (rows.rows <= kmeans->base.rows)
+            (void)!fit_rows(trial, &rows, &params, NULL, &clustering, error);
         clustering_destroy(&clustering);
     }
-}
-
-static Status open_fitter(const Task *build, const FitInput *input, void **state, Error *error) {
-    (void)error;
-    Native *native = *state = must_allocate(1, sizeof *native);
-    native->input = input;
-    settings_fill(build->settings, &fit_params, &native->params);
-    if (input->device->opencl)
-        warm_up(native);
     return STATUS_OK;
 }
 
@@ -72,45 +60,78 @@ static size_t restart_peak(void) {
                : 0;
 }
 
-static Status before_fit(void *state, Error *error) {
-    (void)error;
-    Native *native = state;
-    clustering_destroy(&native->clustering);
-    native->resident = restart_peak();
+static Status load(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation, (void)error;
+    KmeansTrial *kmeans = trial->state;
+    clustering_destroy(&kmeans->fitted);
+    kmeans->resident = restart_peak();
     return STATUS_OK;
 }
 
-static Status fit(void *state, Error *error) {
-    Native *native = state;
-    return native_fit(native->input, &native->params, NULL, &native->clustering, error);
+static Status fit(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation;
+    KmeansTrial *kmeans = trial->state;
+    return fit_rows(trial, &kmeans->base, &kmeans->params, NULL, &kmeans->fitted, error);
 }
 
-static Status collect(void *state, Fitted *fitted, Error *error) {
-    (void)error;
-    Native *native = state;
-    const ClDevice *opencl = native->input->device->opencl;
+static Status describe(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation, (void)error;
+    const KmeansTrial *kmeans = trial->state;
+    const ClDevice *opencl = trial->device->opencl;
     const size_t on_device = opencl ? cl_memory_peak(opencl) : 0;
-    const size_t on_host = max_size(memory_peak(), native->resident) - native->resident;
+    const size_t on_host = max_size(memory_peak(), kmeans->resident) - kmeans->resident;
     const size_t apart = opencl && !cl_info(opencl)->shares_host_memory ? on_device : 0;
-    *fitted = (Fitted){.clustering = native->clustering,
-                       .iterations = (double)native->clustering.iterations,
-                       .evaluations = (double)native->clustering.evaluations,
-                       .extra_bytes = native->resident ? (double)(on_host + apart) : NAN,
-                       .device_bytes = (double)on_device};
-    native->clustering = (Clustering){0};
+    SET_FIGURES(trial->reply, {"iterations", (double)kmeans->fitted.iterations},
+                {"distance_evals", (double)kmeans->fitted.evaluations},
+                {"extra_bytes", kmeans->resident ? (double)(on_host + apart) : NAN},
+                {"device_bytes", (double)on_device});
     return STATUS_OK;
 }
 
-static void close_fitter(void *state) {
-    Native *native = state;
-    clustering_destroy(&native->clustering);
-    free(native);
+// In the mode add, the rows of the fit keep their labels.
+static Status reset(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation;
+    KmeansTrial *kmeans = trial->state;
+    clustering_destroy(&kmeans->updated);
+    if (kmeans->question.modes != KMEANS_ADD)
+        return STATUS_OK;
+    TRY(ALLOCATE(kmeans->updated.labels, kmeans->present.rows, error));
+    memcpy(kmeans->updated.labels, kmeans->fitted.labels,
+           kmeans->base.rows * sizeof *kmeans->updated.labels);
+    return STATUS_OK;
 }
 
-const Fitter native_fitter = {
-    .open = open_fitter,
-    .before_fit = before_fit,
-    .fit = fit,
-    .collect = collect,
-    .close = close_fitter,
+static Status add(Trial *trial, const Operation *operation, Error *error) {
+    const KmeansTrial *kmeans = trial->state;
+    if (operation->count == 0)
+        return STATUS_OK;
+    const Matrix additions = matrix_slice(&kmeans->present, operation->first, operation->count);
+    Frame frame = {0};
+    Status status =
+        frame_create(trial->device, vectors_of(&additions), kmeans->metric, &frame, error);
+    if (status == STATUS_OK)
+        status = kmeans_assign(&frame, &additions, &kmeans->fitted.centroids,
+                               kmeans->updated.labels + operation->first, error);
+    frame_destroy(&frame);
+    return status;
+}
+
+static Status refit(Trial *trial, const Operation *operation, Error *error) {
+    (void)operation;
+    KmeansTrial *kmeans = trial->state;
+    const Labelled earlier = {&kmeans->base, &kmeans->fitted.centroids, kmeans->fitted.labels,
+                              kmeans->metric};
+    return fit_rows(trial, &kmeans->present, &kmeans->params, &earlier, &kmeans->updated, error);
+}
+
+const Method kmeans_native_method = {
+    .in_process = true,
+    .full_results = true,
+    .open = warm_up,
+    .operations = {[OPERATION_LOAD] = load,
+                   [OPERATION_FIT] = fit,
+                   [OPERATION_DESCRIBE] = describe,
+                   [OPERATION_RESET] = reset,
+                   [OPERATION_ADD] = add,
+                   [OPERATION_REFIT] = refit},
 };

@@ -6,18 +6,6 @@
 
 #include <math.h>
 
-static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *error) {
-    static const BarPanel bars[] = {{"fit_ms", "Fit (ms)"},
-                                    {"iteration_ms", "Iteration (ms)"},
-                                    {"extra_mb", "Extra memory (MB)"}};
-    return bars_draw(table, "fit", bars, COUNT_OF(bars), plotter, error);
-}
-
-static Status plot_speed_ups(const ReportTable *table, Plotter *plotter, Error *error) {
-    static const BarPanel panel = {"speed_up", "OpenCL's speed-up: the CPU's time over its own"};
-    return bars_draw(table, "speed-up", &panel, 1, plotter, error);
-}
-
 static Status plot_quality(const ReportTable *table, Plotter *plotter, Error *error) {
     double least = INFINITY;
     for (size_t i = 0; i < table->count; i++)
@@ -62,10 +50,14 @@ static bool is_of_lookups(const ReportTable *table) {
 }
 
 Status kmeans_plot(const ReportTable *table, Plotter *plotter, Error *error) {
+    static const BarPanel costs[] = {{"fit_ms", "Fit (ms)"},
+                                     {"iteration_ms", "Iteration (ms)"},
+                                     {"extra_mb", "Extra memory (MB)"}};
+    static const BarPanel speed_up = {"speed_up", "OpenCL's speed-up: the CPU's time over its own"};
     if (is_of_lookups(table))
         return plot_drift(table, plotter, error);
-    TRY(plot_costs(table, plotter, error));
-    TRY(plot_speed_ups(table, plotter, error));
+    TRY(bars_draw(table, "fit", costs, COUNT_OF(costs), plotter, error));
+    TRY(bars_draw(table, "speed-up", &speed_up, 1, plotter, error));
     return plot_quality(table, plotter, error);
 }
 

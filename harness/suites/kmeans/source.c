@@ -19,7 +19,7 @@ static const Param data_entries[] = {
 
 const ParamTable kmeans_data_params = PARAM_TABLE(DataParams, data_entries);
 
-// A count of 0 was not given.
+// `n` is 0 unless it is given.
 typedef struct {
     TableParams table;
     const char *base, *labels, *additions;
@@ -130,7 +130,7 @@ static void add_fingerprint(Dataset *dataset, const Loaded *loaded) {
     free(of_vectors);
 }
 
-static Status hand_over(const Loaded *loaded, Metric metric, int descriptor, Error *error) {
+static Status write_shared(const Loaded *loaded, Metric metric, int descriptor, Error *error) {
     const Matrix *base = &loaded->base;
     KmeansData header = {.metric = metric, .n = base->rows, .dim = base->dim};
     SharedDataset out = {descriptor, sizeof header};
@@ -156,7 +156,7 @@ Status kmeans_load(Dataset *dataset, const cJSON *questions, const RunParams *ru
                           : read_files(dataset, params, &loaded, error));
     add_fingerprint(dataset, &loaded);
     warn_of_zero_vectors(data.source.metric, vectors_of(&loaded.base), &loaded.additions);
-    TRY_OR_DONE(hand_over(&loaded, data.source.metric, descriptor, error));
+    TRY_OR_DONE(write_shared(&loaded, data.source.metric, descriptor, error));
 done:
     matrix_destroy(&loaded.base);
     matrix_destroy(&loaded.additions);

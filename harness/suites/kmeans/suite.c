@@ -1,6 +1,8 @@
 // The k-means suite's descriptor: its columns, questions and methods.
-#include "harness/suites/kmeans/fitter.h"
+#include "harness/suites/kmeans/kmeans.h"
 
+#include "clustering/refit.h"
+#include "harness/external/method.h"
 #include "harness/suites/shared_dataset.h"
 #include "harness/suites/speed_up.h"
 #include "indices/peak_memory.h"
@@ -57,41 +59,12 @@ static const char *const other_metrics[] = {"device_mb",
                                             "peak_rss_mb",
                                             NULL};
 
-static bool adds_rows(const void *params) {
-    return ((const KmeansQuestion *)params)->modes != KMEANS_FIT;
-}
-
-static const Param question_entries[] = {
-    {PARAM(KmeansQuestion, modes, PARAM_CHOICE, STAGE_SEARCH), .singular = "mode",
-     .always_in_key = true, .choices = (const char *const[]){"fit", "add", "refit", NULL},
-     .help = "Score the fit; or score lookups of related items, once more rows are assigned to its "
-             "centroids, or once it is refitted to all rows"},
-    {PARAM(KmeansQuestion, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K - 1,
-     .fallback.number = 15, .always_in_key = true, .applies = adds_rows,
-     .help = "In modes add and refit, the related items that a lookup wants"},
-    {PARAM(KmeansQuestion, related, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_K - 1,
-     .applies = adds_rows,
-     .help = "In modes add and refit, further clusters that a lookup ranks: those most like the "
-             "item's own"},
-    {PARAM(KmeansQuestion, added, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_POINTS,
-     .applies = adds_rows,
-     .help = "In modes add and refit, how many of the dataset's additions have arrived"},
-};
-
-static const ParamTable question_params = PARAM_TABLE(KmeansQuestion, question_entries);
-
-KmeansQuestion kmeans_question(const cJSON *settings) {
-    KmeansQuestion question;
-    settings_fill(settings, &question_params, &question);
-    return question;
-}
-
 static bool method_at(size_t index, Kind *method) {
     static const Kind methods[] = {
-        {"kmeans", "KMeans", "Our k-means, in any of its variants.", &fit_params, NULL},
-        {EXTERNAL_TYPE, EXTERNAL_TYPE,
-         "K-means in another program, which the config has anngrid run.", &external_fit_params,
-         NULL},
+        {"kmeans", "KMeans", "Our k-means, in any of its variants.", &fit_params, NULL,
+         &kmeans_native_method},
+        EXTERNAL_KIND("K-means in another program, which the config has anngrid run.",
+                      &external_fit_params, NULL),
     };
     if (index < COUNT_OF(methods))
         *method = methods[index];
@@ -103,7 +76,7 @@ static Status check_lookups(const Dataset *dataset, const Task *cell, size_t clu
     const KmeansQuestion question = kmeans_question(cell->settings);
     if (question.modes == KMEANS_FIT)
         return STATUS_OK;
-    if (is_external(&cell->method))
+    if (!cell->method.method->operations[OPERATION_ADD])
         return FAIL(error, STATUS_UNSUPPORTED, "an external method has only the mode fit");
     if (question.added > dataset->shape.queries)
         return FAIL(error, STATUS_UNSUPPORTED,
@@ -138,9 +111,9 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Fi
     DataShape present = dataset->shape;
     present.n += min_size(kmeans_question(cell->settings).added, dataset->shape.queries);
     const bool refits = kmeans_question(cell->settings).modes == KMEANS_REFIT;
-    size_t work = is_external(&cell->method) ? 3 * present.n * row_bytes
-                  : refits                   ? refit_memory(params, &present)
-                                             : fit_memory(params, &present);
+    size_t work = !cell->method.method->in_process ? 3 * present.n * row_bytes
+                  : refits                         ? refit_memory(params, &present)
+                                                   : fit_memory(params, &present);
     const ScanSetup setup = task_scan_setup(cell, dataset, opencl_in_host_memory);
     if (setup.opencl && params->variant == VARIANT_LLOYD)
         work = max_size(work, training_memory(&setup, present.n, params->clusters));
@@ -166,14 +139,14 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
 static Cost cost(const Dataset *dataset, const Task *cell) {
     const DataShape *shape = &dataset->shape;
     const KmeansQuestion question = kmeans_question(cell->settings);
-    const double a_row = json_number(cell->settings, "clusters") * (double)shape->dim;
+    const double row_work = json_number(cell->settings, "clusters") * (double)shape->dim;
     const double passes = 1 + fmin(json_number(cell->settings, "max_iters"), USUAL_ITERATIONS);
     const double updated = question.modes == KMEANS_REFIT
                                ? 2 * passes * (double)(shape->n + question.added)
                                : (double)question.added;
     return (Cost){.load = GENERATED_VALUE * (double)((shape->n + shape->queries) * shape->dim),
-                  .build = passes * (double)shape->n * a_row,
-                  .answer = updated * a_row,
+                  .build = passes * (double)shape->n * row_work,
+                  .answer = updated * row_work,
                   .opencl_factor = 1};
 }
 
@@ -196,19 +169,12 @@ const Suite kmeans_suite = {
     .source_at = kmeans_source_at,
     .data_params = &kmeans_data_params,
     .common_params = &common_fit_params,
-    .question_params = &question_params,
+    .question_params = &kmeans_question_params,
     .inspect = kmeans_inspect,
     .check = check,
     .cost = cost,
     .load = kmeans_load,
-    .open = kmeans_open,
-    .before_build = kmeans_before_build,
-    .build = kmeans_build,
-    .prepare = kmeans_prepare,
-    .before_answer = kmeans_before_answer,
-    .answer = kmeans_answer,
-    .score = kmeans_score,
-    .close = kmeans_close,
+    .trial = &kmeans_trial,
     .caption = caption,
     .plot = kmeans_plot,
     .plot_across = kmeans_plot_sizes,

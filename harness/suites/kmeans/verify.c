@@ -6,8 +6,9 @@
 #include <float.h>
 #include <math.h>
 
-// Shares of a length. The first lets a method nudge the halves of a cluster that it splits.
-#define STRAY_SHARE 0.01
+// Tolerances, as shares of a length: how far a centroid may lie outside the ball around the rows,
+// which lets a method move apart the halves of a cluster that it splits; and how far from its mean.
+#define OUTSIDE_SHARE 0.01
 #define MEAN_SHARE 1e-4
 
 static double length_of(const float *vector, size_t dim) {
@@ -15,7 +16,7 @@ static double length_of(const float *vector, size_t dim) {
 }
 
 // A ball around the first row that holds all rows holds their means too.
-static double reach_of(const Labelled *labelled) {
+static double enclosing_radius(const Labelled *labelled) {
     if (labelled->metric != METRIC_EUCLIDEAN)
         return INFINITY;
     const Matrix *rows = labelled->rows;
@@ -27,12 +28,12 @@ static double reach_of(const Labelled *labelled) {
         if (squared > farthest)
             farthest = squared;
     }
-    return sqrt(farthest) + STRAY_SHARE * (sqrt(farthest) + length_of(rows->values, rows->dim));
+    return sqrt(farthest) + OUTSIDE_SHARE * (sqrt(farthest) + length_of(rows->values, rows->dim));
 }
 
 Status verify_centroids(const Labelled *labelled, Error *error) {
     const Matrix *centroids = labelled->centroids;
-    const double reach = reach_of(labelled);
+    const double radius = enclosing_radius(labelled);
     for (size_t cluster = 0; cluster < centroids->rows; cluster++) {
         const double distance =
             sqrt(reference_distance(METRIC_EUCLIDEAN, labelled->rows->values,
@@ -40,11 +41,11 @@ Status verify_centroids(const Labelled *labelled, Error *error) {
         if (!isfinite(distance))
             return FAIL(error, STATUS_WRONG, "centroid %zu is not finite, or was never written",
                         cluster);
-        if (distance > reach)
+        if (distance > radius)
             return FAIL(error, STATUS_WRONG,
                         "centroid %zu is no mean of rows: it is %.6g from row 0, and all rows are "
                         "within %.6g",
-                        cluster, distance, reach);
+                        cluster, distance, radius);
     }
     return STATUS_OK;
 }
@@ -97,8 +98,9 @@ Status verify_labels(const Device *cpu, const Labelled *labelled, Error *error) 
     return status;
 }
 
-// Adds up the rows of one cluster, and returns their mean length.
-static double add_up(const Labelled *labelled, const int32_t *members, size_t count, double *mean) {
+// Writes the mean of one cluster's rows, and returns their mean length.
+static double find_mean(const Labelled *labelled, const int32_t *members, size_t count,
+                        double *mean) {
     const size_t dim = labelled->rows->dim;
     double lengths = 0;
     for (size_t d = 0; d < dim; d++)
@@ -126,9 +128,9 @@ static double distance_to_mean(Metric metric, const float *centroid, const doubl
     return sqrt(sum);
 }
 
-// Rows far from the origin are long however close together they lie, so their reach counts too.
+// Rows far from the origin are long however close together they lie, so their radius counts too.
 Status verify_means(const Labelled *labelled, Error *error) {
-    const double reach = reach_of(labelled);
+    const double radius = enclosing_radius(labelled);
     const Matrix *centroids = labelled->centroids;
     Groups clusters = {0};
     double *mean = NULL;
@@ -137,11 +139,11 @@ Status verify_means(const Labelled *labelled, Error *error) {
     TRY_OR_DONE(ALLOCATE(mean, centroids->dim, error));
     groups_fill(&clusters, labelled->labels, labelled->rows->rows);
     for (size_t cluster = 0; cluster < clusters.count; cluster++) {
-        const double length = add_up(labelled, group_members(&clusters, cluster),
-                                     group_size(&clusters, cluster), mean);
+        const double length = find_mean(labelled, group_members(&clusters, cluster),
+                                        group_size(&clusters, cluster), mean);
         const double distance = distance_to_mean(labelled->metric, matrix_row(centroids, cluster),
                                                  mean, centroids->dim);
-        if (length > 0 && distance > MEAN_SHARE * fmin(length, reach))
+        if (length > 0 && distance > MEAN_SHARE * fmin(length, radius))
             TRY_OR_DONE(FAIL(error, STATUS_WRONG,
                              "the fit came to rest, but centroid %zu is %.6g from its rows' mean",
                              cluster, distance));

@@ -10,7 +10,7 @@ MUST_CHECK Status verify_centroids(const Labelled *labelled, Error *error);
 // Every label names the nearest centroid, but for rounding.
 MUST_CHECK Status verify_labels(const Device *cpu, const Labelled *labelled, Error *error);
 
-// Each centroid is the mean of its rows, as it is once Lloyd's algorithm has come to rest.
+// Each centroid is the mean of its rows, as it is once Lloyd's algorithm has converged.
 MUST_CHECK Status verify_means(const Labelled *labelled, Error *error);
 
 // A new array with each row's nearest centroid, by the exhaustive index and not by the code of a

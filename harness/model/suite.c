@@ -1,0 +1,53 @@
+#include "harness/model/suite.h"
+
+#include "harness/support/suggestion.h"
+
+#include <omp.h>
+#include <string.h>
+
+bool row_is_external(const cJSON *row) {
+    return strcmp(json_text(row, "type"), EXTERNAL_TYPE) == 0;
+}
+
+bool row_sweeps(const cJSON *row, const char *param) {
+    return strcmp(json_text(row, "swept"), param) == 0;
+}
+
+bool task_is_on_opencl(const Task *task) {
+    return strncmp(json_text(task->settings, "device"), "opencl", strlen("opencl")) == 0;
+}
+
+Status suite_find(const char *name, const Suite **suite, Error *error) {
+    for (size_t i = 0; suites[i]; i++) {
+        *suite = suites[i];
+        if (strcmp(suites[i]->name, name) == 0)
+            return STATUS_OK;
+    }
+    Suggestion suggestion = {.given = name};
+    for (size_t i = 0; suites[i]; i++)
+        suggestion_offer(&suggestion, suites[i]->name);
+    suggestion_explain(&suggestion, "suite", error);
+    return STATUS_BAD_INPUT;
+}
+
+Status kind_find(bool (*kind_at)(size_t, Kind *), const char *name, const char *what, Kind *kind,
+                 Error *error) {
+    for (size_t i = 0; kind_at(i, kind); i++)
+        if (kind->name && name ? strcmp(kind->name, name) == 0 : kind->name == name)
+            return STATUS_OK;
+    Suggestion suggestion = {.given = name ? name : ""};
+    for (size_t i = 0; kind_at(i, kind); i++)
+        if (kind->name)
+            suggestion_offer(&suggestion, kind->name);
+    suggestion_explain(&suggestion, what, error);
+    return STATUS_BAD_INPUT;
+}
+
+ScanSetup task_scan_setup(const Task *task, const Dataset *dataset, bool opencl_in_host_memory) {
+    DeviceParams device;
+    settings_fill(task->settings, &device_params, &device);
+    const int metric = name_index(metric_names, json_text(dataset->settings, "metric"));
+    return scan_setup(&device, opencl_in_host_memory || task_is_on_opencl(task),
+                      !opencl_in_host_memory, (size_t)omp_get_max_threads(), dataset->shape.dim,
+                      (Metric)metric);
+}
