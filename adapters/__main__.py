@@ -8,7 +8,7 @@ import sys
 from anngrid_blas import choose_widest_kernel
 
 
-def main(name: str, suite: str = "ann") -> None:
+def main(name: str, suite: str) -> None:
     # Before any import, as a library may print while it loads.
     replies = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)

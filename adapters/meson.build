@@ -4,14 +4,19 @@ adapter_sources = files(
   'anngrid_graph.py', 'igraph_graph.py', 'networkit_graph.py', 'sklearn_graph.py',
   'anngrid_array.py', 'numpy_array.py',
 )
-adapter_files = custom_target(
+adapter_archive = custom_target(
   input: adapter_sources,
+  output: 'adapters.pyz',
+  command: [find_program('python3'), files('pack.py'), '@OUTPUT@', '@INPUT@'],
+)
+adapter_files = custom_target(
+  input: adapter_archive,
   output: 'adapter_files.c',
   command: [embed, 'adapter_files', '@INPUT@'],
   capture: true,
 )
 
-# The program has the first built in; these are copies to start from.
+# The program runs its built-in adapters. These copies are for users to start their own from.
 install_data(
   adapter_sources, 'example.c', 'example.py', 'requirements.txt',
   install_dir: get_option('datadir') / 'anngrid' / 'adapters',

@@ -4,7 +4,8 @@
 #include <string.h>
 
 typedef struct {
-    const char *name, *text;
+    const char *name, *text; // a NUL follows the text
+    size_t size;             // for a binary file, whose bytes may hold NULs
 } EmbeddedFile;
 
 // `files` ends with a NULL name. Returns NULL if no file has this name.

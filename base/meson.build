@@ -3,6 +3,7 @@ base_sources = files(
   'cgroup.c',
   'csr_build.c',
   'csr_tidy.c',
+  'decoder.c',
   'draft.c',
   'error.c',
   'files.c',
@@ -14,6 +15,7 @@ base_sources = files(
   'process.c',
   'radix.c',
   'random.c',
+  'temporary.c',
   'threads.c',
   'vectors.c',
 )

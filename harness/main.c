@@ -1,6 +1,7 @@
 #include "base/threads.h"
 #include "harness/cli/command.h"
 #include "harness/cli/delivery.h"
+#include "harness/report/plotter.h"
 #include "harness/run/protocol.h"
 #include "harness/support/console.h"
 #include "harness/support/interrupt.h"
@@ -32,6 +33,8 @@ static Status run(const Command *command, char *const *words, Error *error) {
     Status status = arguments_parse(command, words, &arguments, error);
     if (argument(&arguments, "--quiet"))
         console_be_quiet();
+    if (argument(&arguments, "--no-plots"))
+        plots_turn_off();
     if (status == STATUS_OK && argument(&arguments, "--help"))
         command_print_help(command);
     else if (status == STATUS_OK)

@@ -42,7 +42,7 @@ harness = declare_dependency(
   link_with: static_library(
     'harness', harness_sources, version, page_files, plot_scripts, shipped_configs, published_files,
     adapter_files,
-    dependencies: [core, cjson, xxhash, zlib],
+    dependencies: [core, cjson, xxhash, cc.find_library('resolv')],
   ),
   dependencies: [core, cjson],
 )

@@ -3,12 +3,10 @@
 #include "base/memory.h"
 #include "datasets/text/number.h"
 
-#include <errno.h>
 #include <string.h>
 
 #define CHUNK_BYTES (32 * KIB)
 #define MOST_LINE_BYTES (8 * MIB)
-#define UTF8_MARK "\xef\xbb\xbf"
 
 enum { MOST_BREAKS_IN_QUOTES = 100 };
 
@@ -17,12 +15,6 @@ void blame_place(const char *path, size_t line, size_t column, Error *error) {
         error_prefix(error, "%s, line %zu, column %zu: ", path, line, column);
     else
         error_prefix(error, "%s, line %zu: ", path, line);
-}
-
-bool starts_as_utf16(const InputFile *input) {
-    const unsigned char *head = input->head;
-    return input->head_length >= 4 && (head[2] || head[3]) &&
-           (memcmp(head, "\xff\xfe", 2) == 0 || memcmp(head, "\xfe\xff", 2) == 0);
 }
 
 // An array's header has a zero among its first bytes, and other binary data has many control
@@ -37,30 +29,25 @@ bool is_text(const InputFile *input) {
     size_t controls = 0;
     for (size_t i = 0; i < min_size(input->head_length, SURVEYED_BYTES); i++)
         controls += input->head[i] < '\t' || (input->head[i] > '\r' && input->head[i] < 0x1a);
-    return starts_as_utf16(input) || alternates ||
+    return starts_as_utf16(input->head, input->head_length) || alternates ||
            (!memchr(input->head, 0, length) && controls <= MOST_CONTROLS);
 }
 
 // Adds up to twice CHUNK_BYTES to the text.
 static Status read_chunk(Lines *lines, Error *error) {
     char *to = lines->text + lines->length;
+    const bool converts = lines->decoder.converter != NULL;
     size_t count = 0;
-    TRY(input_read(lines->input, lines->converter ? lines->raw + lines->raw_length : to,
+    TRY(input_read(lines->input, converts ? lines->raw + lines->raw_length : to,
                    CHUNK_BYTES - lines->raw_length, &count, error));
     lines->exhausted = count == 0;
-    if (!lines->converter) {
+    if (!converts) {
         lines->length += count;
         return STATUS_OK;
     }
-    char *from = lines->raw;
     lines->raw_length += count;
-    const size_t result =
-        iconv(lines->converter, &from, &lines->raw_length, &to, &(size_t){2 * CHUNK_BYTES});
-    if (result == (size_t)-1 && (errno != EINVAL || lines->exhausted))
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "%s starts as UTF-16, but is damaged or cut off; save it again",
-                    lines->input->path);
-    memmove(lines->raw, from, lines->raw_length);
+    TRY(decoder_convert(&lines->decoder, lines->raw, &lines->raw_length, lines->exhausted, &to,
+                        error));
     lines->length = (size_t)(to - lines->text);
     return STATUS_OK;
 }
@@ -91,24 +78,16 @@ static Status refill(Lines *lines, Error *error) {
 Status lines_open(InputFile *input, Lines *lines, Error *error) {
     *lines = (Lines){.input = input};
     input_seek(input, 0);
-    if (starts_as_utf16(input)) {
-        iconv_t converter = iconv_open("UTF-8", "UTF-16");
-        if ((intptr_t)converter == -1)
-            return FAIL(error, STATUS_BAD_INPUT,
-                        "%s is UTF-16, which this system cannot convert; save it as UTF-8",
-                        input->path);
-        lines->converter = converter;
+    TRY(decoder_open(input->path, input->head, input->head_length, &lines->decoder, error));
+    if (lines->decoder.converter)
         TRY(ALLOCATE(lines->raw, CHUNK_BYTES, error));
-    }
     TRY(refill(lines, error));
-    if (strncmp(lines->text, UTF8_MARK, strlen(UTF8_MARK)) == 0)
-        lines->at = strlen(UTF8_MARK);
+    lines->at = byte_order_mark_length(lines->text);
     return STATUS_OK;
 }
 
 void lines_close(Lines *lines) {
-    if (lines->converter)
-        iconv_close(lines->converter);
+    decoder_close(&lines->decoder);
     free(lines->raw);
     free(lines->text);
     *lines = (Lines){0};
@@ -139,8 +118,8 @@ static bool ends_in_quotes(const char *start, const char *end, bool inside) {
     return inside;
 }
 
-// With a number after a separator. After a space it takes a fraction or two numbers, so that a name
-// like "Sample 1" does not count.
+// Whether the line ends with a number after a separator. If the separator is a space, the number
+// must be a fraction or follow another number, so that a name like "Sample 1" does not count.
 static bool ends_as_a_row(const char *start, const char *end) {
     while (end > start && strchr(",;\t| ", end[-1]))
         end--;

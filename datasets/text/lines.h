@@ -1,9 +1,8 @@
-// The lines of a text file, one at a time: UTF-8, Windows-1252 or UTF-16, ended in any manner.
+// The lines of a text file, one at a time: UTF-8, Windows-1252 or UTF-16, ended by LF, CRLF or CR.
 #pragma once
 
+#include "base/decoder.h"
 #include "datasets/input.h"
-
-#include <iconv.h>
 
 typedef struct {
     const char *start, *end; // *end is a line break or a NUL
@@ -12,16 +11,14 @@ typedef struct {
 
 typedef struct {
     InputFile *input;
-    iconv_t converter; // from UTF-16, or NULL
-    char *raw;         // what is still to be converted
+    Decoder decoder;
+    char *raw; // what is still to be converted
     size_t raw_length;
     char *text; // followed by a NUL
     size_t at, length, capacity;
     size_t lines_read;
     bool exhausted;
 } Lines;
-
-bool starts_as_utf16(const InputFile *input);
 
 // Goes by the first bytes alone: text has too many suffixes to list.
 bool is_text(const InputFile *input);

@@ -20,6 +20,8 @@ typedef struct {
     { "--sample", "N", "Score self rows on N points, and time exhaustive ones on them", "sample" }
 #define OPTION_DEVICE                                                                              \
     { "--device", "NAME", "cpu, opencl, opencl:N or auto", "device" }
+#define OPTION_NO_PLOTS                                                                            \
+    { "--no-plots", NULL, "Draw no plots, and save no gnuplot scripts", NULL }
 #define OPTION_THREADS                                                                             \
     { "--threads", "N", "CPU threads (default: every core, or the CPU quota)", "threads" }
 #define OPTION_ISA                                                                                 \

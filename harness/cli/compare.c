@@ -1,6 +1,7 @@
 #include "harness/cli/compare.h"
 
-#include "harness/compare/times.h"
+#include "harness/compare/judge.h"
+#include "harness/report/formats.h"
 #include "harness/support/suggestion.h"
 
 #include <math.h>
@@ -57,7 +58,11 @@ Status arguments_choose_diff(const Arguments *arguments, DiffRequest *request,
     for (size_t i = 0; i < arguments->option_count; i++)
         if (strcmp(arguments->options[i].option->flag, "--tolerance") == 0)
             TRY(add_tolerance(arguments->options[i].value, request->tolerances, error));
-    return diff_format_find(argument(arguments, "--format"), format, error);
+    size_t index = 0;
+    TRY(format_find(argument(arguments, "--format"), diff_formats, sizeof *diff_formats, &index,
+                    error));
+    *format = &diff_formats[index];
+    return STATUS_OK;
 }
 
 static Status check_baseline(const DiffSide *baseline, Error *error) {

@@ -1,6 +1,5 @@
 #include "harness/cli/compare.h"
 
-#include "harness/gate/summary.h"
 #include "harness/gate/verdict.h"
 #include "harness/run/runner.h"
 
@@ -15,13 +14,13 @@ typedef struct {
     double budget_s;
     const DiffFormat *format;
     const char *folder;
-} Wishes;
+} GateRequest;
 
-static Status read_wishes(const Arguments *arguments, Wishes *wishes, Error *error) {
-    *wishes = (Wishes){.budget_s = USUAL_BUDGET_S, .folder = argument(arguments, "--out")};
+static Status read_request(const Arguments *arguments, GateRequest *asked, Error *error) {
+    *asked = (GateRequest){.budget_s = USUAL_BUDGET_S, .folder = argument(arguments, "--out")};
     TRY(argument_positive(arguments, "--budget", 1e15, "a number of seconds above 0",
-                          &wishes->budget_s, error));
-    return arguments_choose_diff(arguments, &wishes->request, &wishes->format, error);
+                          &asked->budget_s, error));
+    return arguments_choose_diff(arguments, &asked->request, &asked->format, error);
 }
 
 // Those of both sides, and then the baseline's own, which also make its name.
@@ -43,15 +42,14 @@ static Status read_baseline(const Arguments *arguments, Overrides *overrides, Te
 }
 
 // The verdict is printed even if the samples cannot be saved.
-static Status conclude(const Trials *trials, const Wishes *wishes, Error *error) {
-    Results sides[SIDE_COUNT] = {summarise_side(trials, BASELINE),
-                                 summarise_side(trials, CANDIDATE)};
+static Status conclude(const Gate *gate, const GateRequest *asked, Error *error) {
+    Results sides[SIDE_COUNT] = {summarise_side(gate, BASELINE), summarise_side(gate, CANDIDATE)};
     Error unsaved;
-    const Status saved = wishes->folder ? summary_save(wishes->folder, sides, &unsaved) : STATUS_OK;
+    const Status saved = asked->folder ? summary_save(asked->folder, sides, &unsaved) : STATUS_OK;
     Diff diff;
-    Status status = verdict_create(trials, sides, wishes->request, &diff, error);
+    Status status = verdict_create(gate, sides, asked->request, &diff, error);
     if (status == STATUS_OK)
-        status = diff_deliver(&diff, wishes->format, error);
+        status = diff_deliver(&diff, asked->format, error);
     diff_destroy(&diff);
     results_destroy(&sides[BASELINE]);
     results_destroy(&sides[CANDIDATE]);
@@ -59,34 +57,34 @@ static Status conclude(const Trials *trials, const Wishes *wishes, Error *error)
 }
 
 static Status run(const Arguments *arguments, Error *error) {
-    Wishes wishes;
+    GateRequest asked;
     const char *path = arguments->operands[0], *program = argument(arguments, "--baseline-program");
     Overrides overrides = {0};
     Text name = {0};
     Run candidate = {0}, overridden = {0};
     Run *baseline = argument(arguments, "--baseline-set") ? &overridden : &candidate;
-    Trials trials = {0};
+    Gate gate = {0};
     Status status;
-    TRY_OR_DONE(read_wishes(arguments, &wishes, error));
+    TRY_OR_DONE(read_request(arguments, &asked, error));
     TRY_OR_DONE(read_baseline(arguments, &overrides, &name, error));
     TRY_OR_DONE(run_prepare(path, &arguments->overrides, &candidate, error));
     if (baseline == &overridden)
         TRY_OR_DONE(run_prepare(path, &overrides, &overridden, error));
-    if (wishes.folder)
+    if (asked.folder)
         TRY_OR_DONE(
-            summary_prepare_folder(wishes.folder, argument(arguments, "--force") != NULL, error));
-    trials.sides[BASELINE] = (Side){name.bytes, program ? program : THIS_PROGRAM,
-                                    .grid = &baseline->grid, .plan = &baseline->plan};
-    trials.sides[CANDIDATE] =
+            summary_prepare_folder(asked.folder, argument(arguments, "--force") != NULL, error));
+    gate.sides[BASELINE] = (Side){name.bytes, program ? program : THIS_PROGRAM,
+                                  .grid = &baseline->grid, .plan = &baseline->plan};
+    gate.sides[CANDIDATE] =
         (Side){"this program", THIS_PROGRAM, .grid = &candidate.grid, .plan = &candidate.plan};
-    TRY_OR_DONE(trials_run(&trials, wishes.request.threshold, wishes.budget_s, error));
-    TRY_OR_DONE(conclude(&trials, &wishes, error));
+    TRY_OR_DONE(gate_run(&gate, asked.request.threshold, asked.budget_s, error));
+    TRY_OR_DONE(conclude(&gate, &asked, error));
 done:
-    trials_destroy(&trials);
+    gate_destroy(&gate);
     run_destroy(&overridden);
     run_destroy(&candidate);
     overrides_destroy(&overrides);
-    cJSON_Delete(wishes.request.tolerances);
+    cJSON_Delete(asked.request.tolerances);
     free(name.bytes);
     return status;
 }

@@ -2,34 +2,16 @@
 
 #include "base/files.h"
 #include "harness/cli/delivery.h"
-#include "harness/model/ownership.h"
 #include "harness/report/report.h"
 #include "harness/run/merge.h"
 
-#include <string.h>
-
-static Status find_format(const char *name, const Format **format, Error *error) {
-    for (*format = formats; (*format)->name; ++*format)
-        if (!name || strcmp((*format)->name, name) == 0)
-            return STATUS_OK;
-    Suggestion suggestion = {.given = name};
-    for (const Format *known = formats; known->name; known++)
-        suggestion_offer(&suggestion, known->name);
-    suggestion_explain(&suggestion, "--format", error);
-    return STATUS_BAD_INPUT;
-}
-
 // A run's folder takes only a report that has that run in it.
-static Status check_folder(const Arguments *arguments, Error *error) {
-    const char *folder = argument(arguments, "--out");
-    if (!folder)
-        return STATUS_OK;
-    char *rows = formatted("%s/%s", folder, RESULTS_FILE);
-    bool foreign = file_exists(rows);
+static Status check_folder(const Arguments *arguments, const char *folder, Error *error) {
+    const Path rows = path_join(folder, RESULTS_FILE);
+    bool foreign = file_exists(rows.text);
     for (size_t i = 0; i < arguments->operand_count; i++)
-        foreign &=
-            !same_file(arguments->operands[i], rows) && !same_file(arguments->operands[i], folder);
-    free(rows);
+        foreign &= !same_file(arguments->operands[i], rows.text) &&
+                   !same_file(arguments->operands[i], folder);
     if (foreign)
         return FAIL(error, STATUS_BAD_INPUT, "%s holds another run; choose another --out", folder);
     return STATUS_OK;
@@ -47,17 +29,19 @@ static Status print_and_save(const Results *results, const Format *format, const
 }
 
 static Status run(const Arguments *arguments, Error *error) {
-    const Format *format = NULL;
+    const char *out = argument(arguments, "--out");
+    size_t format = 0;
     Results results = {0};
     Merge merge = {0};
     Status status;
-    TRY_OR_DONE(find_format(argument(arguments, "--format"), &format, error));
-    if (argument(arguments, "--out") && !argument(arguments, "--force"))
-        TRY_OR_DONE(report_check_folder(argument(arguments, "--out"), error));
-    TRY_OR_DONE(merge_shards(arguments->operands, arguments->operand_count,
-                             argument(arguments, "--out"), &results, &merge, error));
-    if (!merge.found)
-        TRY_OR_DONE(check_folder(arguments, error));
+    TRY_OR_DONE(
+        format_find(argument(arguments, "--format"), formats, sizeof *formats, &format, error));
+    if (out && !argument(arguments, "--force"))
+        TRY_OR_DONE(report_check_folder(out, error));
+    TRY_OR_DONE(
+        merge_shards(arguments->operands, arguments->operand_count, out, &results, &merge, error));
+    if (out && !merge.found)
+        TRY_OR_DONE(check_folder(arguments, out, error));
     for (size_t i = 0; i < arguments->operand_count && !merge.found; i++) {
         const size_t before = results.count;
         TRY_OR_DONE(results_read(arguments->operands[i], &results, error));
@@ -67,7 +51,7 @@ static Status run(const Arguments *arguments, Error *error) {
                              arguments->operands[i]));
     }
     if (results.count > 0)
-        TRY_OR_DONE(print_and_save(&results, format, argument(arguments, "--out"), error));
+        TRY_OR_DONE(print_and_save(&results, &formats[format], out, error));
     status = merge_verdict(&merge, error);
 done:
     merge_destroy(&merge);
@@ -80,6 +64,7 @@ static const Option options[] = {
      "text (default), markdown, csv, json, html, benchmark-smaller or benchmark-bigger", NULL},
     {"--out", "DIR", "Save the report there too, with its page, plots and benchmark files", NULL},
     {"--force", NULL, "Replace files there that are not from an earlier report", NULL},
+    OPTION_NO_PLOTS,
     {0},
 };
 

@@ -19,7 +19,7 @@ static Status refuse_with(const Arguments *arguments, const char *action,
 static Status check_usage(const Arguments *arguments, Error *error) {
     static const char *const with_list[] = {"--all",     "--quiet", "--sample", "--set",
                                             "--threads", "--isa",   "--device", NULL};
-    static const char *const with_report[] = {"--all", "--quiet", "--out", NULL};
+    static const char *const with_report[] = {"--all", "--quiet", "--out", "--no-plots", NULL};
     TRY(refuse_with(arguments, "--list", with_list, error));
     TRY(refuse_with(arguments, "--report", with_report, error));
     if (arguments->operand_count > 0 && argument(arguments, "--all"))
@@ -32,7 +32,7 @@ static Status check_usage(const Arguments *arguments, Error *error) {
 }
 
 // With no names and no --all, --list takes every table and --report those that its folder holds.
-static Status select_tables(const Arguments *arguments, Selection *selection, Error *error) {
+static Status select_tables(const Arguments *arguments, TableSelection *selection, Error *error) {
     const Published *published = &selection->published;
     const char *saved = argument(arguments, "--report");
     bool any_saved = false;
@@ -57,7 +57,7 @@ static Status run(const Arguments *arguments, Error *error) {
     FolderChoice choice;
     TRY(check_usage(arguments, error));
     TRY(arguments_choose_folder(arguments, &choice, error));
-    Selection selection = {.published = published_load()};
+    TableSelection selection = {.published = published_load()};
     selection.chosen = must_allocate(selection.published.count, sizeof *selection.chosen);
     Status status;
     TRY_OR_DONE(select_tables(arguments, &selection, error));
@@ -80,6 +80,7 @@ static const Option options[] = {
     {"--out", "DIR", "Gets a folder for each table (default: results/reproduce-TIME)", NULL},
     {"--resume", NULL, "Run only what --out, or the latest reproduction, still lacks", NULL},
     {"--force", NULL, "Replace these tables' results, and reuse no saved row", NULL},
+    OPTION_NO_PLOTS,
     OPTION_SAMPLE,
     OPTION_SET,
     OPTION_DEVICE,

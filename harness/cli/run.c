@@ -11,11 +11,8 @@
 #include <stdio.h>
 
 static void print_plan(const Plan *plan) {
-    Sheet sheet = {.columns = 4, .right_aligned = 1U << 2};
-    sheet_add(&sheet, "Dataset");
-    sheet_add(&sheet, "Method");
-    sheet_add(&sheet, "Memory (MB)");
-    sheet_add(&sheet, "Plan");
+    Sheet sheet = {.right_aligned = 1U << 2};
+    SHEET_ADD_COLUMNS(&sheet, "Dataset", "Method", "Memory (MB)", "Plan");
     size_t runnable = 0, builds = 0, last_build = SIZE_MAX, peak = 0;
     for (const Step *step = plan->steps; step < plan->steps + plan->count; step++) {
         cJSON *row = row_create(plan, step, step->refusal);
@@ -98,6 +95,7 @@ static const Option options[] = {
     {"--resume", NULL, "Run only what --out, or the config's latest run, still lacks", NULL},
     {"--force", NULL, "Replace the results that the folder holds", NULL},
     {"--shard", "I/N", "Run part I, from 0, of N parts of about equal cost", NULL},
+    OPTION_NO_PLOTS,
     OPTION_SAMPLE,
     OPTION_SET,
     OPTION_DEVICE,

@@ -2,37 +2,11 @@
 #include "harness/compare/diff.h"
 
 #include "harness/compare/judge.h"
-#include "harness/model/breaches.h"
-#include "harness/report/tuning.h"
 
-#include <math.h>
 #include <string.h>
 
 const char *const judgement_names[JUDGEMENT_COUNT] = {"not judged", "same",       "better",
                                                       "undecided",  "unmeasured", "worse"};
-
-static size_t add_formatted(Names *names, const char *format, va_list arguments) {
-    Text text = {0};
-    text_add_list(&text, format, arguments);
-    const size_t number = names_number(names, text.bytes);
-    free(text.bytes);
-    return number;
-}
-
-const char *diff_keep(Diff *diff, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    const size_t number = add_formatted(&diff->strings, format, arguments);
-    va_end(arguments);
-    return diff->strings.names[number];
-}
-
-void diff_remark(Diff *diff, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    add_formatted(&diff->remarks, format, arguments);
-    va_end(arguments);
-}
 
 const cJSON *diff_row_either(const DiffRow *row) {
     return row->current ? row->current : row->baseline;
@@ -61,13 +35,12 @@ static Status match_side(Diff *diff, const DiffSide *side, Names *keys, Error *e
     return STATUS_OK;
 }
 
-static Status describe(Diff *diff, DiffRow *row, Error *error) {
-    TRY(suite_find(json_text(diff_row_either(row), "suite"), &row->suite, error));
+static void describe(Diff *diff, DiffRow *row) {
     Text caption = {0};
+    row->suite = row_suite(diff_row_either(row));
     row->suite->caption(diff_row_either(row), &caption);
     row->caption = diff_keep(diff, "%s", caption.bytes);
     free(caption.bytes);
-    return STATUS_OK;
 }
 
 // Each table's rows keep their order.
@@ -88,7 +61,7 @@ static void gather_tables(Diff *diff) {
 }
 
 // Equal for the changes that are one measurement of one build, on both sides.
-static char *identify_measurement(const DiffRow *row, const Change *change) {
+static char *identify_measurement(const DiffRow *row, const MetricDiff *change) {
     const char *metric = change->column->metric;
     Text identity = {0};
     text_add(&identity, "%s %a %a %d\n%s\n%s", metric, change->baseline, change->current,
@@ -103,7 +76,7 @@ static char *identify_measurement(const DiffRow *row, const Change *change) {
 
 static void link_shared_builds(Diff *diff) {
     Names identities = {0};
-    const Change **firsts = NULL;
+    const MetricDiff **firsts = NULL;
     size_t count = 0;
     for (DiffRow *row = diff->rows; row < diff->rows + diff->count; row++) {
         for (size_t i = 0; i < row->change_count; i++) {
@@ -130,7 +103,7 @@ Status diff_create(DiffRequest request, Diff *diff, Error *error) {
     TRY_OR_DONE(match_side(diff, &diff->request.current, &keys, error));
     bool any_matched = false;
     for (size_t i = 0; i < diff->count; i++) {
-        TRY_OR_DONE(describe(diff, &diff->rows[i], error));
+        describe(diff, &diff->rows[i]);
         judge_row(diff, &diff->rows[i]);
         any_matched |= diff->rows[i].baseline && diff->rows[i].current;
     }
@@ -166,7 +139,7 @@ size_t diff_table_end(const Diff *diff, size_t first) {
     return end;
 }
 
-bool change_awaits_test(const Change *change) {
+bool change_awaits_test(const MetricDiff *change) {
     return change->column->noisy && change->judgement == UNDECIDED && !change->shared;
 }
 
@@ -174,24 +147,18 @@ static Judgement graver(Judgement a, Judgement b) {
     return a > b ? a : b;
 }
 
-// A build counts in its first row alone.
-// A figure that only a report works out, from several rows, is not in the row and is passed over.
-static bool breaks_a_floor(const cJSON *row) {
-    bool broken = false;
-    const cJSON *stored;
-    cJSON_ArrayForEach(stored, json_get(row, FLOORS_KEY)) {
-        const Floor floor = floor_from_json(stored);
-        const double value = row_metric(row, floor.metric);
-        broken |= !isnan(value) && !floor_holds(&floor, value);
-    }
-    return broken && !row_is_of_tuning(row);
+void diff_row_overrule(DiffRow *row, Judgement judgement, const char *note) {
+    row->change_count = 0;
+    row->judgement = judgement;
+    row->note = note;
 }
 
+// A build's time counts only in the first row that has it.
 static void conclude_row(DiffRow *row) {
     if (row->change_count > 0)
         row->judgement = SAME;
     for (size_t i = 0; i < row->change_count; i++) {
-        const Change *shared = row->changes[i].shared;
+        const MetricDiff *shared = row->changes[i].shared;
         if (shared) {
             row->changes[i] = *shared;
             row->changes[i].shared = shared;
@@ -199,11 +166,11 @@ static void conclude_row(DiffRow *row) {
             row->judgement = graver(row->judgement, row->changes[i].judgement);
         }
     }
-    if (row->judgement != WORSE && breaks_a_floor(row->current)) {
-        row->change_count = 0;
-        row->judgement = WORSE;
-        row->note = "a floor is not met";
-    }
+    const bool skipped = row_is_skipped(row->current);
+    if (row->breaks_floor && skipped && row->judgement < UNMEASURED)
+        diff_row_overrule(row, UNMEASURED, "it has a floor, which could not be checked");
+    if (row->breaks_floor && !skipped && row->judgement < WORSE)
+        diff_row_overrule(row, WORSE, "a floor is not met");
 }
 
 void diff_conclude(Diff *diff) {

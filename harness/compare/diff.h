@@ -1,7 +1,7 @@
 // The differences between two runs of any suite, row by row and metric by metric.
 //
 // diff_create() matches the rows, and judges their statuses and their steady metrics. It leaves
-// each time that can be judged for a test of times, such as that of times.h. diff_conclude() then
+// each time that can be judged for a test of times, such as times_judge(). diff_conclude() then
 // sums up, and formats.h prints.
 #pragma once
 
@@ -13,7 +13,7 @@ typedef enum { NOT_JUDGED, SAME, BETTER, UNDECIDED, UNMEASURED, WORSE, JUDGEMENT
 extern const char *const judgement_names[JUDGEMENT_COUNT];
 
 // One metric of one row.
-typedef struct Change {
+typedef struct MetricDiff {
     const Column *column;
     double baseline, current; // one of them may be NaN
     double low, high;         // an interval for current / baseline, or NaN
@@ -21,8 +21,8 @@ typedef struct Change {
     const char *note; // why, or NULL: a literal, or from diff_keep()
 
     // An earlier row's change that is this same measurement, as for a shared build; or NULL.
-    const struct Change *shared;
-} Change;
+    const struct MetricDiff *shared;
+} MetricDiff;
 
 typedef struct {
     const cJSON *baseline, *current; // one of them may be NULL
@@ -30,8 +30,10 @@ typedef struct {
     const char *caption; // of its table
 
     // Only where both rows are ok and have the same data. In the order of the suite's columns.
-    Change *changes;
+    MetricDiff *changes;
     size_t change_count;
+
+    bool breaks_floor; // which diff_conclude() then judges
 
     // Without changes, this is about the row itself. With them, it is the gravest of theirs.
     Judgement judgement;
@@ -71,7 +73,10 @@ void diff_destroy(Diff *diff);
 
 // Whether this is a time that is still UNDECIDED, and not shared. A test of times sets the
 // `judgement` of each, and may set its figures and its note.
-bool change_awaits_test(const Change *change);
+bool change_awaits_test(const MetricDiff *change);
+
+// Judges the row as a whole, and drops the changes of its metrics.
+void diff_row_overrule(DiffRow *row, Judgement judgement, const char *note);
 
 // Brings shared changes, the rows' judgements and the tally up to date. May be called again.
 void diff_conclude(Diff *diff);
@@ -80,9 +85,9 @@ void diff_conclude(Diff *diff);
 // STATUS_UNDECIDED if anything is undecided.
 MUST_CHECK Status diff_status(const Diff *diff, Error *error);
 
-// A string that lasts as long as the diff.
-PRINTF_LIKE(2) const char *diff_keep(Diff *diff, const char *format, ...);
-PRINTF_LIKE(2) void diff_remark(Diff *diff, const char *format, ...);
+// Both format a string, as printf() does. The first returns it, to last as long as the diff.
+#define diff_keep(diff, ...) names_keep(&(diff)->strings, __VA_ARGS__)
+#define diff_remark(diff, ...) names_keep(&(diff)->remarks, __VA_ARGS__)
 
 // The current row, or the baseline's if that is missing.
 const cJSON *diff_row_either(const DiffRow *row);

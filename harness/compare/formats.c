@@ -1,31 +1,31 @@
 #include "harness/compare/formats.h"
 
-#include "harness/support/suggestion.h"
+#include <math.h>
 
-#include <stdio.h>
-#include <string.h>
-
-static const DiffFormat diff_formats[] = {
+const DiffFormat diff_formats[] = {
     {"text", diff_print_text},   {"markdown", diff_print_markdown}, {"json", diff_print_json},
-    {"junit", diff_print_junit}, {"html", diff_print_html},
+    {"junit", diff_print_junit}, {"html", diff_print_html},         {0},
 };
-
-Status diff_format_find(const char *name, const DiffFormat **format, Error *error) {
-    for (*format = diff_formats; *format < diff_formats + COUNT_OF(diff_formats); ++*format)
-        if (!name || strcmp((*format)->name, name) == 0)
-            return STATUS_OK;
-    Suggestion suggestion = {.given = name};
-    for (size_t i = 0; i < COUNT_OF(diff_formats); i++)
-        suggestion_offer(&suggestion, diff_formats[i].name);
-    suggestion_explain(&suggestion, "--format", error);
-    return STATUS_BAD_INPUT;
-}
 
 Status diff_deliver(Diff *diff, const DiffFormat *format, Error *error) {
     diff_conclude(diff);
     Text out = {0};
     format->print(diff, &out);
-    fwrite(out.bytes, 1, out.length, stdout);
-    free(out.bytes);
+    text_print(&out);
     return diff_status(diff, error);
+}
+
+// Small figures get more decimals than in a table, so that a change shows in them.
+Phrase change_figure(const DiffRow *row, const MetricDiff *change, bool current) {
+    const double size = fmin(fabs(change->baseline), fabs(change->current));
+    int decimals = change->column->decimals;
+    while (size > 0 && size * pow(10, decimals) < 100 && decimals < change->column->decimals + 2)
+        decimals++;
+    return phrase_figure(
+        current ? change->current : change->baseline, decimals,
+        row_is_estimate(current ? row->current : row->baseline, change->column->metric));
+}
+
+bool change_is_notable(const MetricDiff *change) {
+    return change->judgement > SAME && !change->shared;
 }

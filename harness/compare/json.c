@@ -5,10 +5,9 @@ enum { DIFF_FORMAT = 1 };
 
 // A path need not be UTF-8, and JSON must be.
 static cJSON *printable_string(const char *string) {
-    Text text = {0};
-    text_add_printable(&text, string);
-    cJSON *item = cJSON_CreateString(text.bytes);
-    free(text.bytes);
+    char *shown = printable(string);
+    cJSON *item = cJSON_CreateString(shown);
+    free(shown);
     return item;
 }
 
@@ -18,7 +17,7 @@ static void add_verdict(cJSON *object, Judgement judgement, const char *note) {
         cJSON_AddStringToObject(object, "note", note);
 }
 
-static void add_change(cJSON *metrics, const DiffRow *row, const Change *change) {
+static void add_change(cJSON *metrics, const DiffRow *row, const MetricDiff *change) {
     const char *metric = change->column->metric;
     cJSON *object = cJSON_AddObjectToObject(metrics, metric);
     add_verdict(object, change->judgement, change->note);
@@ -70,8 +69,6 @@ void diff_print_json(const Diff *diff, Text *out) {
     cJSON *rows = cJSON_AddArrayToObject(object, "rows");
     for (size_t i = 0; i < diff->count; i++)
         cJSON_AddItemToArray(rows, row_object(&diff->rows[i]));
-    char *printed = cJSON_Print(object);
-    text_add(out, "%s\n", printed);
-    free(printed);
+    json_print(out, object);
     cJSON_Delete(object);
 }

@@ -1,7 +1,7 @@
 #include "harness/compare/judge.h"
 
-#include "harness/compare/steady.h"
-#include "harness/compare/unmeasured.h"
+#include "harness/config/breaches.h"
+#include "harness/config/optional.h"
 
 #include <math.h>
 #include <string.h>
@@ -9,7 +9,7 @@
 // What a difference in a field of the environment does to a comparison.
 static const struct {
     const char *field, *name;
-    bool pace;       // times cannot be compared
+    bool speed;      // times cannot be compared
     bool arithmetic; // rounding may differ, and so may an index
 } conditions[] = {
     {"cpu", "CPU", true, false},
@@ -25,15 +25,15 @@ static const struct {
 };
 
 typedef struct {
-    bool other_pace, other_arithmetic;
+    bool other_speed, other_arithmetic;
     const char *other_params; // or NULL
-} Setting;
+} RunDifferences;
 
 // "was A, and is B", or NULL if the member is equal in both objects.
 static const char *member_change(Diff *diff, const cJSON *baseline, const cJSON *current,
                                  const char *name) {
     const cJSON *before = json_get(baseline, name), *after = json_get(current, name);
-    if ((!before && !after) || cJSON_Compare(before, after, true))
+    if (json_agree(baseline, current, name))
         return NULL;
     char *was = before ? json_value_text(before) : formatted("unknown"),
          *is = after ? json_value_text(after) : formatted("unknown");
@@ -56,24 +56,24 @@ static const char *describe_params(Diff *diff, const DiffRow *row) {
     return NULL;
 }
 
-static Setting compare_settings(Diff *diff, const DiffRow *row) {
-    Setting setting = {.other_params = describe_params(diff, row)};
+static RunDifferences compare_runs(Diff *diff, const DiffRow *row) {
+    RunDifferences differences = {.other_params = describe_params(diff, row)};
     for (size_t i = 0; i < COUNT_OF(conditions); i++) {
         const char *change =
             member_change(diff, json_get(row->baseline, "environment"),
                           json_get(row->current, "environment"), conditions[i].field);
         if (!change)
             continue;
-        const bool other_pace = conditions[i].pace && !diff->request.same_machine;
-        setting.other_pace |= other_pace;
-        setting.other_arithmetic |= conditions[i].arithmetic;
+        const bool other_speed = conditions[i].speed && !diff->request.same_machine;
+        differences.other_speed |= other_speed;
+        differences.other_arithmetic |= conditions[i].arithmetic;
         diff_remark(diff, "The %s %s.%s%s", conditions[i].name, change,
-                    other_pace ? " On different hardware, times are shown but not judged." : "",
+                    other_speed ? " On different hardware, times are shown but not judged." : "",
                     conditions[i].arithmetic
                         ? " Rounding may differ, so steady metrics get the looser tolerance."
                         : "");
     }
-    return setting;
+    return differences;
 }
 
 // Why the two figures do not come from one sample of the data, or NULL.
@@ -89,11 +89,11 @@ static const char *other_basis(Diff *diff, const DiffRow *row, const Column *col
 
 // Why a time is only shown, or NULL.
 static const char *reason_not_to_time(Diff *diff, const DiffRow *row, const Column *column,
-                                      Setting setting) {
+                                      RunDifferences differences) {
     const bool estimate = row_is_estimate(row->current, column->metric);
     if (diff->request.no_times)
         return "times were left out";
-    if (setting.other_pace)
+    if (differences.other_speed)
         return "the hardware differs";
     if (column->derived)
         return "it follows from the times that are judged";
@@ -106,22 +106,23 @@ static const char *reason_not_to_time(Diff *diff, const DiffRow *row, const Colu
     return NULL;
 }
 
-static void judge_change(Diff *diff, const DiffRow *row, Setting setting, Change *change) {
+static void judge_change(Diff *diff, const DiffRow *row, RunDifferences differences,
+                         MetricDiff *change) {
     if (isnan(change->baseline)) {
         change->note = "the baseline has no figure";
     } else if (isnan(change->current)) {
         change->judgement = WORSE;
         change->note = "the current run has no figure";
     } else if (change->column->noisy) {
-        change->note = reason_not_to_time(diff, row, change->column, setting);
+        change->note = reason_not_to_time(diff, row, change->column, differences);
         change->judgement = change->note ? NOT_JUDGED : UNDECIDED;
     } else {
         change->note = other_basis(diff, row, change->column);
         change->judgement = UNDECIDED;
         if (!change->note)
-            judge_steady(diff, row, setting.other_arithmetic, change);
+            judge_steady(diff, row, differences.other_arithmetic, change);
         if (change->judgement == BETTER || change->judgement == WORSE)
-            change->note = setting.other_params;
+            change->note = differences.other_params;
     }
 }
 
@@ -131,25 +132,86 @@ static double finite_metric(const cJSON *row, const Column *column) {
 }
 
 static void judge_metrics(Diff *diff, DiffRow *row) {
-    const Setting setting = compare_settings(diff, row);
+    const RunDifferences differences = compare_runs(diff, row);
     for (size_t i = 0; i < row->suite->column_count; i++) {
         const Column *column = &row->suite->columns[i];
-        Change change = {.column = column,
-                         .baseline = finite_metric(row->baseline, column),
-                         .current = finite_metric(row->current, column),
-                         .low = NAN,
-                         .high = NAN};
+        MetricDiff change = {.column = column,
+                             .baseline = finite_metric(row->baseline, column),
+                             .current = finite_metric(row->current, column),
+                             .low = NAN,
+                             .high = NAN};
         if (isnan(change.baseline) && isnan(change.current))
             continue;
-        judge_change(diff, row, setting, &change);
+        judge_change(diff, row, differences, &change);
         APPEND(row->changes, row->change_count, change);
     }
 }
 
-void judge_row(Diff *diff, DiffRow *row) {
-    if (!row->current) {
+// Whether the row was skipped for its own settings, such as nprobe above nlist, so that no machine
+// could measure it. Without "feasible", that holds unless it lacked a program, a device or memory.
+static bool is_infeasible(const cJSON *row) {
+    if (json_get(row, "feasible") || !row_is_skipped(row))
+        return cJSON_IsFalse(json_get(row, "feasible"));
+    const bool lacks_device =
+        row_is_on_opencl(row) && !json_get(json_get(row, "environment"), "opencl_device");
+    return !row_is_external(row) && !lacks_device && !strstr(json_text(row, "reason"), "memory");
+}
+
+static bool is_optional(const cJSON *row) {
+    return cJSON_IsTrue(json_get(row, OPTIONAL_KEY));
+}
+
+static void judge_ok_now(Diff *diff, DiffRow *row) {
+    const cJSON *baseline = row->baseline;
+    if (!row_is_skipped(baseline) || is_infeasible(baseline)) {
+        row->judgement = BETTER;
+        row->note = diff_keep(diff, "%s before, and ok now", json_text(baseline, "status"));
+    } else {
+        row->judgement = is_optional(row->current) ? NOT_JUDGED : UNMEASURED;
+        row->note = diff_keep(diff, "skipped in the baseline: %s", json_text(baseline, "reason"));
+    }
+}
+
+// For a row that is not ok on one of its sides.
+static void judge_unmeasured(Diff *diff, DiffRow *row) {
+    const cJSON *baseline = row->baseline, *current = row->current;
+    const char *was = json_text(baseline, "status"), *is = json_text(current, "status");
+    const char *reason = json_text(current, "reason");
+    if (row_is_ok(current)) {
+        judge_ok_now(diff, row);
+    } else if (row_is_skipped(current) && is_optional(current)) {
+        row->judgement = NOT_JUDGED;
+        row->note = diff_keep(diff, "optional, and skipped: %s", reason);
+    } else if (!baseline) {
+        row->judgement = is_infeasible(current)    ? NOT_JUDGED
+                         : row_is_skipped(current) ? UNMEASURED
+                                                   : WORSE;
+        row->note = diff_keep(diff, "new, and %s: %s", is, reason);
+    } else if (strcmp(was, is) == 0) {
+        row->judgement = is_infeasible(current) ? SAME : UNMEASURED;
+        row->note = diff_keep(diff, "%s in both runs: %s", is, reason);
+    } else {
         row->judgement = WORSE;
-        row->note = "missing from the current run";
+        row->note = diff_keep(diff, "%s before, and %s now: %s", was, is, reason);
+    }
+}
+
+// A figure that only a report works out, from several rows, is not in the row and is passed over.
+static bool breaks_floor(const cJSON *row) {
+    bool broken = false;
+    const cJSON *stored;
+    cJSON_ArrayForEach(stored, json_get(row, FLOORS_KEY)) {
+        const Floor floor = floor_from_json(stored);
+        const double value = row_metric(row, floor.metric);
+        broken |= !isnan(value) && !floor_holds(&floor, value);
+    }
+    return broken && !row_is_of_tuning(row);
+}
+
+void judge_row(Diff *diff, DiffRow *row) {
+    row->breaks_floor = breaks_floor(row->current);
+    if (!row->current) {
+        diff_row_overrule(row, WORSE, "missing from the current run");
     } else if (!row_is_ok(row->current) || (row->baseline && !row_is_ok(row->baseline))) {
         judge_unmeasured(diff, row);
     } else if (!row->baseline) {

@@ -2,7 +2,6 @@
 // same or better passes.
 #include "harness/compare/formats.h"
 
-#include "harness/compare/phrases.h"
 #include "harness/support/markup.h"
 
 static const char *const elements[JUDGEMENT_COUNT] = {
@@ -22,54 +21,40 @@ static void add_counts(Text *out, const DiffRow *rows, size_t count) {
              tally[WORSE], tally[UNMEASURED], tally[UNDECIDED] + tally[NOT_JUDGED]);
 }
 
-static void add_sentence(Text *out, const DiffRow *row, const Change *change) {
-    text_add(out, "%s: %s, from ", change->column->metric, judgement_names[change->judgement]);
-    phrase_figure(out, row, change, false);
-    text_add(out, " to ");
-    phrase_figure(out, row, change, true);
+static char *sentence_of(const DiffRow *row, const MetricDiff *change) {
+    Text sentence = {0};
+    text_add(&sentence, "%s: %s, from %s to %s", change->column->metric,
+             judgement_names[change->judgement], change_figure(row, change, false).text,
+             change_figure(row, change, true).text);
     if (change->note)
-        text_add(out, " (%s)", change->note);
-}
-
-static char *findings_of(const DiffRow *row) {
-    Text message = {0};
-    text_add(&message, "%s", row->note ? row->note : "");
-    for (size_t i = 0; i < row->change_count; i++) {
-        if (!change_is_finding(&row->changes[i]))
-            continue;
-        text_add(&message, "%s", message.length ? "; " : "");
-        add_sentence(&message, row, &row->changes[i]);
-    }
-    return text_take(&message);
-}
-
-static void add_output(Text *out, const DiffRow *row) {
-    text_add(out, "      <system-out>");
-    markup_add(out, row->note ? row->note : "");
-    for (size_t i = 0; i < row->change_count; i++) {
-        Text line = {0};
-        add_sentence(&line, row, &row->changes[i]);
-        markup_add(out, line.bytes);
-        text_add(out, "\n");
-        free(line.bytes);
-    }
-    text_add(out, "</system-out>\n");
+        text_add(&sentence, " (%s)", change->note);
+    return sentence.bytes;
 }
 
 static void add_case(Text *out, const DiffRow *row) {
+    Text message = {0}, details = {0}; // the notable changes, and all of them
+    text_add(&message, "%s", row->note ? row->note : "");
+    markup_add(&details, message.bytes);
+    for (size_t i = 0; i < row->change_count; i++) {
+        char *sentence = sentence_of(row, &row->changes[i]);
+        if (change_is_notable(&row->changes[i]))
+            text_add(&message, "%s%s", message.length ? "; " : "", sentence);
+        markup_add(&details, sentence);
+        text_add(&details, "\n");
+        free(sentence);
+    }
     text_add(out, "    <testcase");
     add_attribute(out, "classname", row->caption);
     add_attribute(out, "name", json_text(diff_row_either(row), "method"));
     text_add(out, ">\n");
     if (elements[row->judgement]) {
-        char *message = findings_of(row);
         text_add(out, "      <%s", elements[row->judgement]);
-        add_attribute(out, "message", message);
+        add_attribute(out, "message", message.bytes);
         text_add(out, "/>\n");
-        free(message);
     }
-    add_output(out, row);
-    text_add(out, "    </testcase>\n");
+    text_add(out, "      <system-out>%s</system-out>\n    </testcase>\n", details.bytes);
+    free(message.bytes);
+    free(details.bytes);
 }
 
 void diff_print_junit(const Diff *diff, Text *out) {

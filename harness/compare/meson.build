@@ -4,10 +4,8 @@ harness_sources += files(
   'json.c',
   'judge.c',
   'junit.c',
-  'phrases.c',
   'readable.c',
   'statistics.c',
   'steady.c',
   'times.c',
-  'unmeasured.c',
 )

@@ -1,7 +1,7 @@
 // How far a metric may move depends on how far it moves by itself. The gate sees that in its
 // samples. A saved run has one value, and there the suite says which of our methods vary, and by
 // how much; of another program it knows nothing.
-#include "harness/compare/steady.h"
+#include "harness/compare/judge.h"
 
 #include "harness/compare/statistics.h"
 
@@ -50,7 +50,7 @@ static double scatter_margin(const cJSON *one, const cJSON *other, const Column 
            sqrt(squares / (double)(a + b - 2) * (1 / (double)a + 1 / (double)b));
 }
 
-void judge_steady(Diff *diff, const DiffRow *row, bool other_arithmetic, Change *change) {
+void judge_steady(Diff *diff, const DiffRow *row, bool other_arithmetic, MetricDiff *change) {
     const Column *column = change->column;
     const double scale = column->tolerance.absolute ? 1 : fabs(change->baseline);
     const double tight = column->tolerance.tight * scale, loose = column->tolerance.loose * scale;

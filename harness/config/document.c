@@ -1,7 +1,8 @@
-// A node's origin is kept in its `valueint`, which is of no other use because it truncates: the
-// number of its token, or if negative, of its flag.
+// A node's `valueint` holds its origin: the number of its token or, if negative, of its flag.
+// cJSON truncates numbers into that field, so it is of no other use.
 #include "harness/config/document.h"
 
+#include "base/decoder.h"
 #include "harness/support/names.h"
 #include "harness/support/text.h"
 
@@ -77,7 +78,8 @@ static const cJSON *number_nodes(cJSON *node, int *next_token) {
 Status document_parse(const char *name, const char *bytes, size_t size, Document *document,
                       Error *error) {
     *document = (Document){.name = formatted("%s", name)};
-    document->text = text_as_utf8(bytes, &size);
+    document->text = memcpy(must_allocate(size + 1, 1), bytes, size);
+    TRY(decode_whole(name, &document->text, &size, error));
     if (json_lex(document->text, size, &document->tokens, error) != STATUS_OK)
         return blame_offset(document, document->tokens.fault, error);
     const char *end = document->text;

@@ -3,8 +3,8 @@
 // They stand at the top level or in a method, whose floor on a metric replaces the top level's.
 #pragma once
 
+#include "harness/config/breaches.h"
 #include "harness/config/grid.h"
-#include "harness/model/breaches.h"
 
 // Checks how the config's floors are written.
 MUST_CHECK Status floors_validate(const Config *config, Error *error);

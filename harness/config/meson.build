@@ -1,5 +1,6 @@
 harness_sources += files(
   'axes.c',
+  'breaches.c',
   'config.c',
   'document.c',
   'entries.c',

@@ -1,5 +1,4 @@
 harness_sources += files(
-  'archive.c',
   'array.c',
   'launch.c',
   'method.c',

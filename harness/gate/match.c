@@ -30,16 +30,15 @@ static bool datasets_agree(const Config *baseline, const Config *candidate, cons
            overrides_datasets(baseline, candidate, "generator");
 }
 
-// Of the parameters in `tables`. No override adds or removes a method, so `wanted`'s has its place.
+// Compares the parameters in `tables`. No override adds or removes a method, so a method has the
+// same position in both configs.
 static bool methods_agree(const Config *baseline, const Config *candidate, const Tables *tables,
                           const Cell *offered, const Cell *wanted) {
     const cJSON *overridden = baseline->methods[wanted->method - candidate->methods].object;
     for (size_t t = 0; t < MOST_TABLES && tables->tables[t]; t++) {
         for (size_t i = 0; i < tables->tables[t]->count; i++) {
             const Param *param = &tables->tables[t]->params[i];
-            const cJSON *a = json_get(offered->given, param_row_name(param));
-            const cJSON *b = json_get(wanted->given, param_row_name(param));
-            if ((a || b) && !cJSON_Compare(a, b, true) &&
+            if (!json_agree(offered->given, wanted->given, param_row_name(param)) &&
                 !differ_in(overridden, wanted->method->object, param->name) &&
                 !differ_in(baseline->document.root, candidate->document.root, param->name))
                 return false;

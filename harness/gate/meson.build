@@ -1,10 +1,10 @@
 harness_sources += files(
   'excerpt.c',
+  'gate.c',
   'match.c',
   'pairs.c',
   'rounds.c',
   'sampler.c',
   'summary.c',
-  'trials.c',
   'verdict.c',
 )

@@ -11,27 +11,27 @@
 
 #include <math.h>
 
-// Of calling any unchanged time in the table worse or better.
+// The risk of calling any unchanged time in the table worse or better.
 #define TABLE_RISK 0.05
 
-// Of passing one time that has grown by MARGIN thresholds. That needs no correction, since a table
-// passes only if each of its times does.
+// The risk of passing a time that has grown by MARGIN thresholds. It needs no correction, as a
+// table passes only if each of its times does.
 #define PASS_RISK 0.05
 #define MARGIN 2
 
 // The stake is shared among these guesses at the chance of a win.
 static const double guesses[] = {0.6, 0.7, 0.8, 0.9, 0.99};
 
-void pairs_add(Pairs *pairs, double baseline, double candidate) {
+void pairs_add(PairedTimes *pairs, double baseline, double candidate) {
     size_t count = pairs->count;
     APPEND(pairs->baseline, count, baseline);
     APPEND(pairs->candidate, pairs->count, candidate);
 }
 
-void pairs_destroy(Pairs *pairs) {
+void pairs_destroy(PairedTimes *pairs) {
     free(pairs->baseline);
     free(pairs->candidate);
-    *pairs = (Pairs){0};
+    *pairs = (PairedTimes){0};
 }
 
 static double wealth(size_t wins, size_t losses) {
@@ -58,7 +58,7 @@ static Bounds bound_median(const double *sorted, size_t count, double risk) {
     return wins > count ? (Bounds){NAN, NAN} : (Bounds){sorted[count - wins], sorted[wins - 1]};
 }
 
-Ruling pairs_judge(const Pairs *pairs, double threshold, size_t tests) {
+PairedTest pairs_judge(const PairedTimes *pairs, double threshold, size_t tests) {
     const size_t count = pairs->count;
     double *ratios = must_allocate(count, sizeof *ratios);
     for (size_t i = 0; i < count; i++)
@@ -71,14 +71,14 @@ Ruling pairs_judge(const Pairs *pairs, double threshold, size_t tests) {
     free(ratios);
 
     const bool slower = ratio > 1 + threshold, faster = ratio < 1 / (1 + threshold);
-    Ruling ruling = {UNDECIDED, true, ratio, own.low, own.high};
+    PairedTest test = {UNDECIDED, true, ratio, own.low, own.high};
     if (slower && corrected.low > 1)
-        ruling.judgement = WORSE;
+        test.judgement = WORSE;
     else if (faster && corrected.high < 1)
-        ruling.judgement = BETTER;
+        test.judgement = BETTER;
     else if (!slower && own.high <= 1 + MARGIN * threshold)
-        ruling.judgement = SAME;
+        test.judgement = SAME;
     // What looks faster already passes, but may yet prove better.
-    ruling.settled = ruling.judgement != UNDECIDED && !(ruling.judgement == SAME && faster);
-    return ruling;
+    test.settled = test.judgement != UNDECIDED && !(test.judgement == SAME && faster);
+    return test;
 }

@@ -8,17 +8,17 @@ typedef struct {
     double *baseline, *candidate;
     size_t count;
     double shortest; // times below this count as this
-} Pairs;
+} PairedTimes;
 
-void pairs_add(Pairs *pairs, double baseline, double candidate);
-void pairs_destroy(Pairs *pairs);
+void pairs_add(PairedTimes *pairs, double baseline, double candidate);
+void pairs_destroy(PairedTimes *pairs);
 
 typedef struct {
     Judgement judgement;
     bool settled;     // more pairs are not worth taking
     double ratio;     // the median of candidate / baseline
     double low, high; // bounds of it, each at 95% over all looks; NaN after too few pairs
-} Ruling;
+} PairedTest;
 
 // Needs at least one pair. `threshold` is 0.1 for 10%, and the table has `tests` times.
-Ruling pairs_judge(const Pairs *pairs, double threshold, size_t tests);
+PairedTest pairs_judge(const PairedTimes *pairs, double threshold, size_t tests);

@@ -8,13 +8,13 @@
 // One row's times. Rows with one `build` are adjacent, and are sampled together.
 typedef struct {
     size_t build;
-    Pairs *times; // one for each metric; a metric that the row lacks stays empty
+    PairedTimes *times; // one for each metric; a metric that the row lacks stays empty
     bool sampled;
     bool closed; // there is nothing to time: a side failed, or skipped it
-} Contest;
+} RowTimes;
 
 typedef struct {
-    Contest *contests;
+    RowTimes *row_times;
     size_t count, metric_count;
     double threshold; // 0.1 is 10%
     Random random;
@@ -29,12 +29,12 @@ typedef struct {
     size_t round, tests;
 } Rounds;
 
-// Gives the contests room for their times; the caller sets their builds.
+// The caller then sets each row's build.
 Rounds rounds_create(size_t count, size_t metric_count, double threshold, uint64_t seed);
 void rounds_destroy(Rounds *rounds);
 
 // Samples every row, and then those in doubt, until none is or the budget is spent.
 MUST_CHECK Status rounds_run(Rounds *rounds, Error *error);
 
-Ruling rounds_judge(const Rounds *rounds, const Pairs *times);
+PairedTest rounds_judge(const Rounds *rounds, const PairedTimes *times);
 size_t rounds_count_in_doubt(const Rounds *rounds);

@@ -1,11 +1,12 @@
-// Takes a sample from any build of the program, through what every release has: `PROGRAM run CONFIG
-// --out DIR`, and the rows that it saves.
+// Takes one sample from any build of the program: it runs `PROGRAM run CONFIG --out DIR --quiet`,
+// and reads the rows that this saves.
 #pragma once
 
-#include "harness/model/results.h"
+#include "base/files.h"
+#include "harness/model/row.h"
 
 typedef struct {
-    char *scratch;      // a folder of its own
+    Path scratch;       // a folder of its own
     double deadline_ms; // on clock_ms()
 } Sampler;
 
@@ -21,8 +22,8 @@ typedef struct {
     bool cut_short; // the budget ran out, and there are no results
     bool refused;   // the program exited with the status of bad input
     Error ending;   // how it ended and what it last said, for the rows that it lacks
-} Sample;
+} SampleRun;
 
 // Fails only if the program cannot be run at all. The results are the caller's either way.
 MUST_CHECK Status sampler_take(const Sampler *sampler, const char *program, const cJSON *config,
-                               Sample *sample, Error *error);
+                               SampleRun *sample, Error *error);

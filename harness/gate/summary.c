@@ -1,13 +1,10 @@
-#include "harness/gate/summary.h"
+#include "harness/gate/verdict.h"
 
-#include "base/draft.h"
-#include "harness/compare/steady.h"
+#include "harness/compare/judge.h"
 #include "harness/config/floors.h"
 #include "harness/config/optional.h"
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 #include "harness/run/measure.h"
-#include "harness/run/protocol.h"
-#include "harness/run/row.h"
 
 static const char *const side_folders[SIDE_COUNT] = {"baseline", "candidate"};
 
@@ -28,14 +25,11 @@ static void set_median(cJSON *row, const char *metric, const Results *samples, c
     free(values);
 }
 
-static cJSON *summarise_row(const Trials *trials, const Side *side, size_t index) {
+static cJSON *summarise_row(const Gate *gate, const Side *side, size_t index) {
     const Results *samples = &side->samples[index];
-    if (samples->count == 0) {
-        cJSON *refusal = message_create(STATUS_UNSUPPORTED, &(Error){"the budget ran out first"});
-        cJSON *row = row_create(side->plan, &side->plan->steps[side->steps[index]], refusal);
-        cJSON_Delete(refusal);
-        return row;
-    }
+    if (samples->count == 0)
+        return side_unmeasured_row(side, index, STATUS_UNSUPPORTED,
+                                   &(Error){"the budget ran out first"});
     const cJSON *last = samples->rows[samples->count - 1], *metric;
     cJSON *row = cJSON_Duplicate(last, true);
     if (!row_is_ok(row))
@@ -43,15 +37,14 @@ static cJSON *summarise_row(const Trials *trials, const Side *side, size_t index
     cJSON_ArrayForEach(metric, json_get(last, "metrics")) {
         set_median(row, metric->string, samples, NULL);
     }
-    const Suite *suite = side->plan->config->suite;
     json_set(row, "samples", cJSON_CreateObject());
     cJSON *steady = cJSON_AddObjectToObject(row, STEADY_SAMPLES);
-    for (size_t m = 0; m < suite->column_count; m++) {
-        const Column *column = &suite->columns[m];
+    for (size_t m = 0; m < gate->suite->column_count; m++) {
+        const Column *column = &gate->suite->columns[m];
         if (!column->noisy)
             set_median(row, column->metric, samples, steady);
         else if (!column->derived)
-            set_median(row, column->metric, &side->samples[trials_holder(trials, index, m)],
+            set_median(row, column->metric, &side->samples[gate_timing_row(gate, index, m)],
                        json_get(row, "samples"));
     }
     row_forget_noise(row); // which was that of the last process alone
@@ -59,53 +52,41 @@ static cJSON *summarise_row(const Trials *trials, const Side *side, size_t index
     return row;
 }
 
-Results summarise_side(const Trials *trials, SideName name) {
+Results summarise_side(const Gate *gate, SideName name) {
     Results results = {0};
-    for (size_t i = 0; i < trials->rounds.count; i++) {
-        cJSON *row = summarise_row(trials, &trials->sides[name], i);
-        const Cell *cell = &trials->sides[CANDIDATE].grid->cells[i];
+    for (size_t i = 0; i < gate->rounds.count; i++) {
+        cJSON *row = summarise_row(gate, &gate->sides[name], i);
+        const Cell *cell = &gate->sides[CANDIDATE].grid->cells[i];
         json_set(row, "key", cJSON_CreateString(cell->key));
-        if (cell_is_optional(cell)) // samples are not told, since an older program would refuse it
+        if (cell_is_optional(cell)) // a sample only measures, so its config has no floors or marks
             json_set(row, OPTIONAL_KEY, cJSON_CreateTrue());
-        floors_add_to_row(trials->sides[CANDIDATE].grid->config, cell, row);
+        floors_add_to_row(gate->sides[CANDIDATE].grid->config, cell, row);
         APPEND(results.rows, results.count, row);
     }
     return results;
 }
 
-Status summary_prepare_folder(const char *folder, bool force, Error *error) {
-    Status status = STATUS_OK;
-    for (size_t side = 0; side < SIDE_COUNT && status == STATUS_OK && !force; side++) {
-        char *path = formatted("%s/%s/%s", folder, side_folders[side], RESULTS_FILE);
-        if (file_exists(path))
-            status = FAIL(error, STATUS_BAD_INPUT,
-                          "%s exists; choose another --out, or replace it with --force", path);
-        free(path);
-    }
-    return status == STATUS_OK ? folder_create(folder, error) : status;
+static Path rows_path(const char *folder, SideName side) {
+    return path_join(folder, phrase("%s/" RESULTS_FILE, side_folders[side]).text);
 }
 
-static Status save_side(const char *folder, const Results *results, Error *error) {
-    TRY(folder_create(folder, error));
-    Text lines = {0};
-    for (size_t i = 0; i < results->count; i++) {
-        char *line = cJSON_PrintUnformatted(results->rows[i]);
-        text_add(&lines, "%s\n", line);
-        free(line);
+Status summary_prepare_folder(const char *folder, bool force, Error *error) {
+    for (SideName side = BASELINE; side < SIDE_COUNT && !force; side++) {
+        const Path rows = rows_path(folder, side);
+        if (file_exists(rows.text))
+            return FAIL(error, STATUS_BAD_INPUT,
+                        "%s exists; choose another --out, or replace it with --force", rows.text);
     }
-    char *path = formatted("%s/%s", folder, RESULTS_FILE);
-    const Status status = file_write(path, lines.bytes, lines.length, error);
-    free(path);
-    free(lines.bytes);
-    return status;
+    return folder_create(folder, error);
 }
 
 Status summary_save(const char *folder, const Results sides[SIDE_COUNT], Error *error) {
-    Status status = STATUS_OK;
-    for (size_t side = 0; side < SIDE_COUNT && status == STATUS_OK; side++) {
-        char *path = formatted("%s/%s", folder, side_folders[side]);
-        status = save_side(path, &sides[side], error);
-        free(path);
+    for (SideName side = BASELINE; side < SIDE_COUNT; side++) {
+        TRY(folder_create(path_join(folder, side_folders[side]).text, error));
+        Text lines = {0};
+        for (size_t i = 0; i < sides[side].count; i++)
+            row_add_line(&lines, sides[side].rows[i]);
+        TRY(text_save(&lines, rows_path(folder, side).text, error));
     }
-    return status;
+    return STATUS_OK;
 }

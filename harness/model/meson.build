@@ -1,9 +1,6 @@
 harness_sources += files(
-  'breaches.c',
   'method.c',
-  'noise.c',
-  'ownership.c',
-  'results.c',
+  'row.c',
   'settings.c',
   'suite.c',
 )

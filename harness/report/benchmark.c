@@ -1,34 +1,27 @@
 // The custom JSON of github-action-benchmark, which takes one direction of "better" a file.
 #include "harness/report/formats.h"
 
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 
 #include <math.h>
 
 // The action follows a name from commit to commit, so each must be unique.
-static char *unique_name(const ReportTable *table, const cJSON *row, const Column *column,
-                         Names *taken) {
-    for (size_t copy = 1;; copy++) {
-        Text name = {0};
-        text_add(&name, "%s / %s / %s%s", table->caption,
-                 row_name(row, column->of_build ? "build" : "method"), column->metric,
-                 row_is_estimate(row, column->metric) ? " (estimate)" : "");
-        if (copy > 1)
-            text_add(&name, " (%zu)", copy);
-        if (names_add(taken, name.bytes))
-            return name.bytes;
-        free(name.bytes);
-    }
+static const char *unique_name(const ReportTable *table, const cJSON *row, const Column *column,
+                               Names *taken) {
+    const char *name = NULL;
+    for (size_t copy = 1, before = taken->count; taken->count == before; copy++)
+        name = names_keep(taken, "%s / %s / %s%s%s", table->caption,
+                          row_name(row, column->of_build ? "build" : "method"), column->metric,
+                          row_is_estimate(row, column->metric) ? " (estimate)" : "",
+                          copy > 1 ? phrase(" (%zu)", copy).text : "");
+    return name;
 }
 
 // The action shows both of these beside the value.
 static void add_noise(const cJSON *row, const Column *column, cJSON *entry) {
     const double spread = row_spread(row, column->metric);
-    if (isfinite(spread)) {
-        char *range = formatted("spread %.0f%%", 100 * spread);
-        cJSON_AddStringToObject(entry, "range", range);
-        free(range);
-    }
+    if (isfinite(spread))
+        cJSON_AddStringToObject(entry, "range", phrase("spread %.0f%%", 100 * spread).text);
     if (figure_is_noisy(row, column->metric))
         cJSON_AddStringToObject(entry, "extra", NOISY_NOTE);
 }
@@ -42,14 +35,12 @@ static void add_column(const ReportTable *table, const Column *column, Names *ta
         if (!row_is_ok(row) || !isfinite(value) ||
             (column->of_build && !names_add(&builds, row_name(row, "build"))))
             continue;
-        char *name = unique_name(table, row, column, taken);
         cJSON *entry = cJSON_CreateObject();
-        cJSON_AddStringToObject(entry, "name", name);
+        cJSON_AddStringToObject(entry, "name", unique_name(table, row, column, taken));
         cJSON_AddStringToObject(entry, "unit", column->unit ? column->unit : column->heading);
         cJSON_AddNumberToObject(entry, "value", value);
         add_noise(row, column, entry);
         cJSON_AddItemToArray(entries, entry);
-        free(name);
     }
     names_destroy(&builds);
 }
@@ -61,9 +52,7 @@ static void print_entries(const Report *report, bool bigger, Text *out) {
         for (size_t c = 0; c < table->suite->column_count; c++)
             if ((table->suite->columns[c].better == HIGHER_IS_BETTER) == bigger)
                 add_column(table, &table->suite->columns[c], &taken, entries);
-    char *printed = cJSON_Print(entries);
-    text_add(out, "%s\n", printed);
-    free(printed);
+    json_print(out, entries);
     names_destroy(&taken);
     cJSON_Delete(entries);
 }

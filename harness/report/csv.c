@@ -1,7 +1,7 @@
 // One CSV table of all rows, with a column for each field that any of them has.
 #include "harness/report/formats.h"
 
-#include "harness/model/breaches.h"
+#include "harness/config/breaches.h"
 
 #include <string.h>
 
@@ -71,21 +71,14 @@ static bool is_optional(const Suite *suite, size_t part, const char *name) {
     return false;
 }
 
-// Each member gets a column, such as params.search.efSearch.
-static void collect_group(const cJSON *group, Names *columns) {
-    for (const cJSON *member = group->child; member; member = member->next) {
-        char *path = formatted("%s.%s", group->string, member->string);
-        names_add(columns, path);
-        free(path);
-    }
-}
-
+// Each member of an object among the params gets a column too, such as params.search.efSearch.
 static void collect_columns(const Suite *suite, const cJSON *row, Names columns[COUNT_OF(parts)]) {
     for (size_t part = 0; part < COUNT_OF(parts); part++) {
         const cJSON *object = part_of(row, part);
         for (const cJSON *member = object ? object->child : NULL; member; member = member->next) {
             if (cJSON_IsObject(member) && object == json_get(row, "params"))
-                collect_group(member, &columns[part]);
+                for (const cJSON *inner = member->child; inner; inner = inner->next)
+                    names_keep(&columns[part], "%s.%s", member->string, inner->string);
             else if (!cJSON_IsObject(member) &&
                      is_optional(suite, part, member->string) == parts[part].optional)
                 names_add(&columns[part], member->string);

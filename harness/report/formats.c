@@ -1,15 +1,16 @@
 #include "harness/report/formats.h"
 
+#include "harness/support/suggestion.h"
+
+#include <string.h>
+
 // An array of the rows as they were saved, with any figure that the report works out.
 static void print_json(const Report *report, Text *out) {
-    const char *separator = "";
     text_add(out, "[");
-    for (const ReportTable *table = report->tables; table < report->tables + report->count;
-         table++) {
-        for (size_t i = 0; i < table->count; i++) {
-            char *row = cJSON_PrintUnformatted(table->rows[i]);
-            text_add(out, "%s\n%s", separator, row);
-            separator = ",";
+    for (size_t t = 0; t < report->count; t++) {
+        for (size_t i = 0; i < report->tables[t].count; i++) {
+            char *row = cJSON_PrintUnformatted(report->tables[t].rows[i]);
+            text_add(out, "%s\n%s", t + i > 0 ? "," : "", row);
             free(row);
         }
     }
@@ -26,3 +27,18 @@ const Format formats[] = {
     {"benchmark-bigger", "benchmark-bigger.json", print_benchmark_bigger, true},
     {0},
 };
+
+Status format_find(const char *given, const void *table, size_t size, size_t *index, Error *error) {
+    Suggestion suggestion = {.given = given};
+    const char *name = NULL;
+    for (*index = 0; (name = *(const char *const *)((const char *)table + *index * size));
+         ++*index) {
+        if (!given || strcmp(name, given) == 0) {
+            names_destroy(&suggestion.names);
+            return STATUS_OK;
+        }
+        suggestion_offer(&suggestion, name);
+    }
+    suggestion_explain(&suggestion, "--format", error);
+    return STATUS_BAD_INPUT;
+}

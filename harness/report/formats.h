@@ -15,6 +15,11 @@ typedef struct {
 // Ends with a NULL name; the first is the default.
 extern const Format formats[];
 
+// Finds the value of --format in an array of structs of this `size`, which start with their name
+// and end with a NULL one. If no value was `given`, that is the first.
+MUST_CHECK Status format_find(const char *given, const void *table, size_t size, size_t *index,
+                              Error *error);
+
 // Adds a cell of CSV or TSV, quoted where need be, that a spreadsheet takes as text.
 void csv_add_text(Text *out, const char *text);
 

@@ -2,6 +2,7 @@ harness_sources += files(
   'benchmark.c',
   'csv.c',
   'formats.c',
+  'noise.c',
   'page.c',
   'plotter.c',
   'readable.c',

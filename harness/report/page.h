@@ -1,8 +1,10 @@
 // The frame of an HTML page that needs no other file. Its script sorts and filters every sheet.
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/support/prose.h"
+
+#define PAGE_FILTER "<nav hidden><input type=\"search\" aria-label=\"Filter rows\""
 
 void page_begin(Text *out, const char *title);
 void page_end(Text *out);

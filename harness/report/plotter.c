@@ -8,6 +8,8 @@
 #include <ctype.h>
 #include <string.h>
 
+#define NO_PLOTS_VARIABLE "ANNGRID_NO_PLOTS"
+
 enum { GNUPLOT_PATIENCE_MS = 60000, MOST_HEIGHT = 8000, MOST_SLUG = 40, MOST_HEADING = 100 };
 
 typedef struct {
@@ -15,27 +17,31 @@ typedef struct {
     size_t scale;
     const char *ending; // of a whole file
     bool rendered_here; // with this machine's fonts
-} Image;
+} ImageFormat;
 
 // SVG comes first.
-static const Image images[] = {
+static const ImageFormat images[] = {
     {"svg", "svg noenhanced font 'Helvetica,14' background 'white'", 1, "</svg>", false},
     {"png",
      "pngcairo noenhanced font 'Helvetica,10.5' fontscale 2 linewidth 2 pointscale 2 dashlength 1",
      2, "IEND", true},
 };
 
-size_t plot_width(size_t letters) {
-    enum { USUAL_WIDTH = 900, LETTER_WIDTH = 8, USUAL_LETTERS = 26, MOST_LETTERS = 100 };
-    const size_t shown = min_size(max_size(letters, USUAL_LETTERS), MOST_LETTERS);
-    return USUAL_WIDTH + LETTER_WIDTH * (shown - USUAL_LETTERS);
+void plots_turn_off(void) {
+    setenv(NO_PLOTS_VARIABLE, "1", true);
+}
+
+bool plots_wanted(void) {
+    const char *refusal = getenv(NO_PLOTS_VARIABLE);
+    return !refusal || !*refusal;
 }
 
 size_t plot_width_for(const Names *legend) {
-    size_t letters = 0;
+    enum { USUAL_WIDTH = 900, LETTER_WIDTH = 8, USUAL_LETTERS = 26, MOST_LETTERS = 100 };
+    size_t letters = USUAL_LETTERS;
     for (size_t i = 0; i < legend->count; i++)
         letters = max_size(letters, strlen(legend->names[i]));
-    return plot_width(letters);
+    return USUAL_WIDTH + LETTER_WIDTH * (min_size(letters, MOST_LETTERS) - USUAL_LETTERS);
 }
 
 size_t plot_height(size_t lines) {
@@ -48,26 +54,22 @@ size_t plot_height(size_t lines) {
 static void add_quoted(Text *script, const char *bytes) {
     text_add(script, "\"");
     for (const char *at = bytes; *at; at++) {
-        const size_t length = utf8_length(at);
-        if (length > 1) {
+        const size_t length = max_size(utf8_length(at), 1);
+        if (length > 1 || isalnum((unsigned char)*at) || strchr(" .,:=()/-_", *at))
             text_add_bytes(script, at, length);
-            at += length - 1;
-        } else if (isalnum((unsigned char)*at) || strchr(" .,:=()/-_", *at)) {
-            text_add_bytes(script, at, 1);
-        } else {
+        else
             text_add(script, "\\0%03o", (unsigned char)*at);
-        }
+        at += length - 1;
     }
     text_add(script, "\"\n");
 }
 
 void plot_add_string(Text *script, const char *text) {
-    Text printable = {0};
-    text_add_printable(&printable, text);
-    for (char *end; (end = strstr(printable.bytes, "]]>"));)
+    char *shown = printable(text);
+    for (char *end; (end = strstr(shown, "]]>"));)
         end[2] = ' '; // SVG cannot hold this sequence
-    add_quoted(script, printable.bytes);
-    free(printable.bytes);
+    add_quoted(script, shown);
+    free(shown);
 }
 
 void plot_add_names(Text *script, const char *variable, const Names *names) {
@@ -78,19 +80,16 @@ void plot_add_names(Text *script, const char *variable, const Names *names) {
     }
 }
 
-static bool font_has(const char *character, size_t length) {
-    char *pattern = formatted(":charset=%x", utf8_code(character, length));
+static bool font_has(const Phrase *pattern) {
     const ProcessSpec spec = {.program = "fc-list",
                               .arguments =
-                                  (const char *const[]){"fc-list", "--quiet", pattern, NULL},
+                                  (const char *const[]){"fc-list", "--quiet", pattern->text, NULL},
                               .input = "",
                               .shared = -1};
     Process process;
     Error ignored;
-    const bool found = process_start(&spec, &process, &ignored) == STATUS_OK &&
-                       process_finish(&process, &ignored) == STATUS_OK;
-    free(pattern);
-    return found;
+    return process_start(&spec, &process, &ignored) == STATUS_OK &&
+           process_finish(&process, &ignored) == STATUS_OK;
 }
 
 // Where gnuplot renders a character that no font has, it draws a box that covers the whole plot, so
@@ -103,11 +102,10 @@ static void add_renderable(Text *script, const char *text) {
         length = max_size(utf8_length(text), 1);
         bool renderable = length == 1 || utf8_code(text, length) <= LAST_LATIN;
         if (!renderable) {
-            char *character = formatted("%.*s", (int)length, text);
-            const size_t number = names_number(&asked, character);
-            free(character);
+            const Phrase pattern = phrase(":charset=%x", utf8_code(text, length));
+            const size_t number = names_number(&asked, pattern.text);
             if (number >= count)
-                APPEND(found, count, font_has(text, length));
+                APPEND(found, count, font_has(&pattern));
             renderable = found[number];
         }
         text_add_bytes(script, renderable ? text : "?", renderable ? length : 1);
@@ -127,8 +125,9 @@ static void add_heading(Text *script, const char *variable, const char *text) {
     free(shown);
 }
 
-static char *compose(const ReportTable *table, const Plot *plot, bool rendered_here) {
-    Text data = {0}, script = {0};
+static void add_script(Text *script, const ReportTable *table, const Plot *plot,
+                       bool rendered_here) {
+    Text data = {0};
     add_heading(&data, "Title", table->title);
     add_heading(&data, "Caption", table->caption);
     text_add(&data, "array Hardware[2] = [\"\", \"\"]\n");
@@ -136,18 +135,17 @@ static char *compose(const ReportTable *table, const Plot *plot, bool rendered_h
         add_heading(&data, i ? "Hardware[2]" : "Hardware[1]", table->hardware.names[i]);
     text_add(&data, "%s", plot->data);
 
-    text_add(&script,
+    text_add(script,
              "# Redraw with: gnuplot -e \"set terminal pdfcairo noenhanced size %.1f,%.1f; set "
              "output 'plot.pdf'\" FILE\nset encoding utf8\n",
              (double)plot->width / 100, (double)plot->height / 100);
     if (rendered_here)
-        add_renderable(&script, data.bytes);
+        add_renderable(script, data.bytes);
     else
-        text_add(&script, "%s", data.bytes);
-    text_add(&script, "\n%s\n%s", embedded_text(plot_scripts, "style.gp"),
+        text_add(script, "%s", data.bytes);
+    text_add(script, "\n%s\n%s", embedded_text(plot_scripts, "style.gp"),
              embedded_text(plot_scripts, plot->script));
     free(data.bytes);
-    return text_take(&script);
 }
 
 static Status run_gnuplot(const char *script, Error *error) {
@@ -159,34 +157,23 @@ static Status run_gnuplot(const char *script, Error *error) {
                               .capture_errors = true};
     Process process;
     TRY(process_start(&spec, &process, error));
-    char *line = NULL, last_words[256] = "";
+    char *line = NULL, last_line[256] = "";
     ProcessEvent event;
     while ((event = process_read_line(&process, GNUPLOT_PATIENCE_MS, &line)) == PROCESS_LINE)
         if (*line)
-            snprintf(last_words, sizeof last_words, "%s", line);
+            snprintf(last_line, sizeof last_line, "%s", line);
     if (event == PROCESS_QUIET)
         process_kill(&process);
     const Status status = process_finish(&process, error);
     if (status != STATUS_OK)
-        error_prefix(error, "gnuplot said \"%s\" and ", last_words);
+        error_prefix(error, "gnuplot said \"%s\" and ", last_line);
     return status;
 }
 
-// gnuplot exits with 0 on a full disk.
-static Status check_whole(const char *path, const Image *image, Error *error) {
-    enum { TAIL = 16 };
-    char *bytes = NULL;
-    size_t size = 0;
-    TRY(file_read(path, SIZE_MAX, &bytes, &size, error));
-    const bool whole =
-        size > TAIL && memmem(bytes + size - TAIL, TAIL, image->ending, strlen(image->ending));
-    free(bytes);
-    return whole ? STATUS_OK
-                 : FAIL(error, STATUS_FAILED, "gnuplot left it unfinished; is the disk full?");
-}
-
-static Status draw_image(const char *path, const Image *image, const ReportTable *table,
-                         const Plot *plot, Error *error) {
+// Gives the file's bytes too, which the caller frees even on failure.
+static Status draw_image(const char *path, const ImageFormat *image, const ReportTable *table,
+                         const Plot *plot, char **bytes, Error *error) {
+    enum { TAIL = 16 }; // the last bytes of a whole file hold its ending
     Draft draft;
     TRY(draft_open(path, &draft, error));
     // A name that starts with < or | would run a shell.
@@ -195,13 +182,16 @@ static Status draw_image(const char *path, const Image *image, const ReportTable
     text_add(&script, "set terminal %s size %zu,%zu\nset output ", image->terminal,
              plot->width * image->scale, min_size(plot->height, MOST_HEIGHT) * image->scale);
     add_quoted(&script, output);
-    char *body = compose(table, plot, image->rendered_here);
-    text_add(&script, "%s", body);
-    free(body);
+    add_script(&script, table, plot, image->rendered_here);
+    size_t size = 0;
     Status status;
     TRY_OR_DONE(run_gnuplot(script.bytes, error));
-    TRY_OR_DONE(check_whole(draft.temporary, image, error));
-    TRY_OR_DONE(draft_commit(&draft, error));
+    TRY_OR_DONE(file_read(draft.temporary, SIZE_MAX, bytes, &size, error));
+    // gnuplot exits with 0 on a full disk.
+    if (size > TAIL && memmem(*bytes + size - TAIL, TAIL, image->ending, strlen(image->ending)))
+        status = draft_commit(&draft, error);
+    else
+        status = FAIL(error, STATUS_FAILED, "gnuplot left it unfinished; is the disk full?");
 done:
     draft_discard(&draft);
     free(script.bytes);
@@ -220,30 +210,25 @@ static void add_slug(Text *path, const char *text, size_t length) {
     }
 }
 
-static Status add_picture(Report *gallery, const ReportTable *table, const Plot *plot,
-                          const char *path, Error *error) {
-    char *svg = NULL;
-    TRY(file_read(path, SIZE_MAX, &svg, &(size_t){0}, error));
-    APPEND(gallery->pictures, gallery->picture_count,
-           (Picture){table->number, formatted("%s", plot->name), svg});
-    return STATUS_OK;
-}
-
 Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot, Error *error) {
-    Text stem = {0};
+    Text stem = {0}, script = {0};
     text_add(&stem, "%s/%02zu", plotter->folder, table->number);
     add_slug(&stem, table->caption, strcspn(table->caption, ":"));
     add_slug(&stem, plot->name, strlen(plot->name));
-    char *script = compose(table, plot, false), *script_path = formatted("%s.gp", stem.bytes);
-    const Status status = file_write(script_path, script, strlen(script), error);
+    add_script(&script, table, plot, false);
+    char *script_path = formatted("%s.gp", stem.bytes);
+    const Status status = text_save(&script, script_path, error);
     const size_t image_count = plotter->svg_only ? 1 : COUNT_OF(images);
     for (size_t i = 0; i < image_count && status == STATUS_OK && !plotter->gnuplot_missing; i++) {
-        char *path = formatted("%s.%s", stem.bytes, images[i].suffix);
+        char *path = formatted("%s.%s", stem.bytes, images[i].suffix), *bytes = NULL;
         interrupt_hold(); // or gnuplot would outlive us, and write its draft again
-        Status drawn = draw_image(path, &images[i], table, plot, error);
+        const Status drawn = draw_image(path, &images[i], table, plot, &bytes, error);
         interrupt_release();
-        if (drawn == STATUS_OK && i == 0 && plotter->gallery)
-            drawn = add_picture(plotter->gallery, table, plot, path, error);
+        if (drawn == STATUS_OK && i == 0 && plotter->report)
+            APPEND(plotter->report->pictures, plotter->report->picture_count,
+                   (Picture){table->number, formatted("%s", plot->name), bytes});
+        else
+            free(bytes);
         plotter->drawn += drawn == STATUS_OK;
         plotter->gnuplot_missing = drawn == STATUS_UNSUPPORTED;
         if (drawn != STATUS_OK && !plotter->gnuplot_missing)
@@ -251,7 +236,6 @@ Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot
         free(path);
     }
     free(script_path);
-    free(script);
     free(stem.bytes);
     return status;
 }

@@ -10,9 +10,14 @@ struct Plotter {
     char *folder;
     bool gnuplot_missing;
     size_t drawn;
-    Report *gallery; // gets each SVG as a picture; or NULL
+    Report *report; // keeps each SVG for its page; or NULL
     bool svg_only;
 };
+
+// Reports draw plots unless ANNGRID_NO_PLOTS is set and not empty. Turning them off sets it, and so
+// holds for every anngrid that this process starts too.
+void plots_turn_off(void);
+bool plots_wanted(void);
 
 // The pixels of a plot's height that its headings and its axis take.
 enum { PLOT_MARGINS = 170 };
@@ -24,10 +29,9 @@ typedef struct {
     size_t width, height;
 } Plot;
 
-// The size of a plot whose legend has names of this many letters, and this many lines.
-size_t plot_width(size_t letters);
-size_t plot_height(size_t lines);
+// The size of a plot with this legend, or with a legend of this many lines.
 size_t plot_width_for(const Names *legend);
+size_t plot_height(size_t lines);
 
 // Fails only if the script cannot be saved. Trouble with gnuplot is a warning.
 MUST_CHECK Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot,

@@ -1,8 +1,8 @@
 // Tables for people: plain text, Markdown, and a page.
 #include "harness/report/formats.h"
 
-#include "harness/model/breaches.h"
-#include "harness/model/noise.h"
+#include "harness/config/breaches.h"
+#include "harness/report/noise.h"
 #include "harness/report/page.h"
 #include "harness/report/tuning.h"
 
@@ -14,112 +14,87 @@
     NOISY_MARK " marks a time that is " NOISY_NOTE ": its samples spread by over 50%, or other "   \
                "work held the processor. Repeat the run on a quieter machine."
 
-typedef struct {
-    Column *items;
-    size_t count;
-    bool spread; // a last column gives the spread of each row's main time
-} Columns;
-
 static double main_spread(const cJSON *row) {
     const Column *time = row_main_time(row);
     return time ? row_spread(row, time->metric) : NAN;
 }
 
-static Columns shown_columns(const ReportTable *table) {
-    Columns shown = {must_allocate(table->suite->column_count, sizeof(Column)), 0, false};
-    for (size_t c = 0; c < table->suite->column_count; c++) {
-        const Column *column = &table->suite->columns[c];
-        bool wanted = !column->optional;
-        for (size_t i = 0; i < table->count && !wanted; i++)
-            wanted = json_get(json_get(table->rows[i], "metrics"), column->metric) != NULL;
-        if (wanted && !column->unlisted)
-            shown.items[shown.count++] = *column;
-    }
-    for (size_t i = 0; i < table->count; i++)
-        shown.spread |= isfinite(main_spread(table->rows[i]));
-    return shown;
+static bool is_shown(const ReportTable *table, const Column *column) {
+    bool wanted = !column->optional;
+    for (size_t i = 0; i < table->count && !wanted; i++)
+        wanted = json_get(json_get(table->rows[i], "metrics"), column->metric) != NULL;
+    return wanted && !column->unlisted;
 }
 
-// Those that a table has used, and must explain.
+// A table while it is filled.
 typedef struct {
-    bool estimate, noisy;
-} Marks;
+    Sheet sheet;
+    const Column **columns;
+    size_t column_count;
+    bool spread;          // a last column gives the spread of each row's main time
+    bool estimate, noisy; // a figure has this mark, which the legend must explain
+} TableBody;
 
-static void add_figure(double value, int decimals, Marks marks, Sheet *sheet) {
-    if (isnan(value))
-        sheet_add(sheet, "-");
-    else
-        sheet_add(sheet, "%s%.*f%s", marks.estimate ? "~" : "", decimals, value,
-                  marks.noisy ? NOISY_MARK : "");
-}
-
-static void add_figures(Columns columns, const cJSON *row, Marks *used, Sheet *sheet) {
-    for (const Column *column = columns.items; column < columns.items + columns.count; column++) {
-        const Marks marks = {row_is_estimate(row, column->metric),
-                             figure_is_noisy(row, column->metric)};
-        used->estimate |= marks.estimate;
-        used->noisy |= marks.noisy;
-        add_figure(row_metric(row, column->metric), column->decimals, marks, sheet);
+static void add_figures(TableBody *body, const cJSON *row) {
+    for (size_t c = 0; c < body->column_count; c++) {
+        const Column *column = body->columns[c];
+        const double value = row_metric(row, column->metric);
+        const bool estimate = row_is_estimate(row, column->metric),
+                   noisy = figure_is_noisy(row, column->metric);
+        body->estimate |= estimate;
+        body->noisy |= noisy;
+        sheet_add(&body->sheet, "%s%s", phrase_figure(value, column->decimals, estimate).text,
+                  noisy && !isnan(value) ? NOISY_MARK : "");
     }
-    if (columns.spread)
-        add_figure(100 * main_spread(row), 0, (Marks){0}, sheet);
+    if (body->spread)
+        sheet_add(&body->sheet, "%s", phrase_figure(100 * main_spread(row), 0, false).text);
 }
 
 // A row that is not ok shows no figures, and points to its reason. Rows share equal reasons.
-static void add_status(Columns columns, const cJSON *row, Names *reasons, Sheet *sheet) {
-    sheet_add(sheet, "%s (%zu)", json_text(row, "status"),
-              1 + names_number(reasons, json_text(row, "reason")));
-    for (size_t i = 1; i < columns.count + columns.spread; i++)
-        sheet_add(sheet, "%s", "");
-}
-
 static void add_body(const ReportTable *table, Prose prose) {
-    const Columns columns = shown_columns(table);
-    Sheet sheet = {.columns = 1 + columns.count + columns.spread, .right_aligned = ~1U};
-    sheet_add(&sheet, "Method");
-    for (const Column *column = columns.items; column < columns.items + columns.count; column++) {
-        Text heading = {0};
-        column_add_heading(&heading, column);
-        sheet_take(&sheet, &heading);
+    TableBody body = {.sheet.right_aligned = ~1U};
+    SHEET_ADD_COLUMNS(&body.sheet, "Method");
+    for (size_t c = 0; c < table->suite->column_count; c++) {
+        const Column *column = &table->suite->columns[c];
+        if (is_shown(table, column)) {
+            APPEND(body.columns, body.column_count, column);
+            SHEET_ADD_COLUMNS(&body.sheet, column_heading(column).text);
+        }
     }
-    if (columns.spread)
-        sheet_add(&sheet, "Spread (%%)");
+    for (size_t i = 0; i < table->count; i++)
+        body.spread |= isfinite(main_spread(table->rows[i]));
+    if (body.spread)
+        SHEET_ADD_COLUMNS(&body.sheet, "Spread (%)");
     Names reasons = {0};
-    Marks marks = {0};
     for (size_t i = 0; i < table->count; i++) {
-        sheet_add(&sheet, "%s", json_text(table->rows[i], "method"));
-        if (row_is_ok(table->rows[i]))
-            add_figures(columns, table->rows[i], &marks, &sheet);
+        const cJSON *row = table->rows[i];
+        sheet_add(&body.sheet, "%s", json_text(row, "method"));
+        if (row_is_ok(row))
+            add_figures(&body, row);
         else
-            add_status(columns, table->rows[i], &reasons, &sheet);
+            sheet_add_noted(&body.sheet, json_text(row, "status"), json_text(row, "reason"),
+                            &reasons);
+        sheet_end_row(&body.sheet);
     }
     const char *legends[2][2] = {{NULL, NOISE_NOTE}, {ESTIMATE_NOTE, ESTIMATE_NOTE " " NOISE_NOTE}};
-    prose_sheet(prose, &sheet, legends[marks.estimate][marks.noisy], &reasons);
+    prose_sheet(prose, &body.sheet, legends[body.estimate][body.noisy], &reasons);
     names_destroy(&reasons);
-    free(columns.items);
+    free(body.columns);
 }
 
 static void add_breaches(const ReportTable *table, Prose prose) {
-    bool any = false;
+    const size_t length_before = prose.out->length;
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *breach;
         cJSON_ArrayForEach(breach, json_get(table->rows[i], BREACHES_KEY)) {
             char *what = json_value_text(breach);
-            char *line =
-                formatted("Floor not met by %s: %s", json_text(table->rows[i], "method"), what);
-            prose_line(prose, line);
-            free(line);
+            prose_format(prose, "Floor not met by %s: %s", json_text(table->rows[i], "method"),
+                         what);
             free(what);
-            any = true;
         }
     }
-    text_add(prose.out, "%s", any && prose.style == STYLE_TEXT ? "\n" : "");
-}
-
-static void add_plots(const Report *report, const ReportTable *table, Text *out) {
-    for (size_t i = 0; i < report->picture_count; i++)
-        if (report->pictures[i].table == table->number)
-            page_add_plot(out, report->pictures[i].name, report->pictures[i].svg);
+    if (prose.out->length > length_before)
+        prose_end_paragraph(prose);
 }
 
 static void print_tables(const Report *report, Prose prose) {
@@ -134,14 +109,15 @@ static void print_tables(const Report *report, Prose prose) {
             prose_line(prose, table->hardware.names[i]);
         for (size_t i = 0; i < table->peers.count; i++)
             prose_line(prose, table->peers.names[i]);
-        text_add(prose.out, "%s", prose.style == STYLE_TEXT ? "\n" : "");
+        prose_end_paragraph(prose);
         tuning_add_verdicts(table, prose);
         add_body(table, prose);
         add_breaches(table, prose);
         if (table->suite->summarise)
             table->suite->summarise(table, prose);
-        if (prose.style == STYLE_HTML)
-            add_plots(report, table, prose.out);
+        for (size_t i = 0; i < report->picture_count && prose.style == STYLE_HTML; i++)
+            if (report->pictures[i].table == table->number)
+                page_add_plot(prose.out, report->pictures[i].name, report->pictures[i].svg);
     }
 }
 

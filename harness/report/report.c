@@ -1,19 +1,20 @@
 #include "harness/report/report.h"
 
 #include "base/draft.h"
+#include "base/temporary.h"
+#include "harness/report/page.h"
 #include "harness/report/trend.h"
 #include "harness/support/console.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <unistd.h>
 
-// `passing` plots are wanted only for a page.
-static Status draw_plots(Report *report, const char *folder, bool passing, Error *error) {
+// `temporary` plots are wanted only for a page that is printed.
+static Status draw_plots(Report *report, const char *folder, bool temporary, Error *error) {
     Plotter plotter = {
-        .folder = formatted("%s/plots", folder), .gallery = report, .svg_only = passing};
+        .folder = formatted("%s/plots", folder), .report = report, .svg_only = temporary};
     Status status;
     TRY_OR_DONE(folder_create(plotter.folder, error));
     TRY_OR_DONE(trends_draw(report, &plotter, error));
@@ -25,8 +26,8 @@ static Status draw_plots(Report *report, const char *folder, bool passing, Error
     if (plotter.gnuplot_missing)
         console_warn("no plots were drawn, because gnuplot is not installed; install it "
                      "(gnuplot-nox), and run: anngrid report RESULTS --out %s",
-                     passing ? "DIR" : folder);
-    else if (plotter.drawn > 0 && !passing)
+                     temporary ? "DIR" : folder);
+    else if (plotter.drawn > 0 && !temporary)
         console_note("Plots: %s", plotter.folder);
 done:
     free(plotter.folder);
@@ -34,23 +35,14 @@ done:
 }
 
 // A page without plots is better than none.
-static void draw_in_passing(Report *report) {
-    const char *temporary = getenv("TMPDIR");
-    char *folder = formatted("%s/anngrid-XXXXXX", temporary && *temporary ? temporary : P_tmpdir);
+static void draw_temporary_plots(Report *report) {
+    Path folder;
     Error error;
-    if (mkdtemp(folder)) {
-        if (draw_plots(report, folder, true, &error) != STATUS_OK)
-            console_warn("the page lacks some plots: %s", error.message);
-        report_remove(folder);
-        char *plots = formatted("%s/plots", folder);
-        rmdir(plots);
-        rmdir(folder);
-        free(plots);
-    } else {
-        console_warn("no plots were drawn: cannot create %s: %s; set TMPDIR, or add --out", folder,
-                     strerror(errno));
-    }
-    free(folder);
+    if (temporary_folder_create(getenv("TMPDIR"), "anngrid", &folder, &error) != STATUS_OK)
+        console_warn("no plots were drawn: %s, or add --out", error.message);
+    else if (draw_plots(report, folder.text, true, &error) != STATUS_OK)
+        console_warn("the page lacks some plots: %s", error.message);
+    folder_remove(folder.text);
 }
 
 // Saves it unless `folder` is NULL.
@@ -58,13 +50,11 @@ static Status emit(const Report *report, const Format *format, const char *folde
                    Error *error) {
     Text text = {0};
     format->print(report, &text);
-    char *path = folder ? formatted("%s/%s", folder, format->file) : NULL;
-    const Status status = path ? file_write(path, text.bytes, text.length, error) : STATUS_OK;
-    if (print && status == STATUS_OK) {
-        fwrite(text.bytes, 1, text.length, stdout);
-        fflush(stdout);
-    }
-    free(path);
+    const Status status =
+        folder ? file_write(path_join(folder, format->file).text, text.bytes, text.length, error)
+               : STATUS_OK;
+    if (print && status == STATUS_OK)
+        text_print(&text);
     free(text.bytes);
     return status;
 }
@@ -81,10 +71,10 @@ static Status deliver(const Results *results, const Format *format, const char *
         TRY_OR_DONE(folder_create(folder, error));
     if (format != page)
         TRY_OR_DONE(emit(&report, format, folder, print, error));
-    if (folder)
+    if (plots_wanted() && folder)
         TRY_OR_DONE(draw_plots(&report, folder, false, error));
-    else if (format == page)
-        draw_in_passing(&report);
+    else if (plots_wanted() && format == page)
+        draw_temporary_plots(&report);
     if (folder || format == page)
         TRY_OR_DONE(emit(&report, page, folder, print && format == page, error));
 done:
@@ -111,26 +101,38 @@ Status report_export(const Results *results, const char *folder, Error *error) {
     return status;
 }
 
-static void remove_file(char *path) {
-    unlink(path);
-    free(path);
+// Every saved report has a page, known by its row filter. A run has its tables before its page.
+Status report_check_folder(const char *folder, Error *error) {
+    const Path page = path_join(folder, PAGE_FILE);
+    const char *found = file_exists(page.text) ? PAGE_FILE : NULL;
+    if (found ? file_find_line(page.text, PAGE_FILTER, (char[1]){0}, 1)
+              : file_exists(path_join(folder, RESULTS_FILE).text))
+        return STATUS_OK;
+    for (const Format *format = formats; format->name && !found; format++)
+        if (file_exists(path_join(folder, format->file).text))
+            found = format->file;
+    if (!found)
+        return STATUS_OK;
+    return FAIL(error, STATUS_BAD_INPUT,
+                "%s already holds a %s that is not from a report of anngrid; choose another "
+                "--out, or add --force to replace it",
+                folder, found);
 }
 
 // A plot is known by its script, which starts with the number of its table.
 void report_remove(const char *folder) {
     for (const Format *format = formats; format->name; format++)
-        remove_file(formatted("%s/%s", folder, format->file));
-    char *plots = formatted("%s/plots", folder);
-    DIR *listing = opendir(plots);
+        unlink(path_join(folder, format->file).text);
+    const Path plots = path_join(folder, "plots");
+    DIR *listing = opendir(plots.text);
     for (const struct dirent *entry; listing && (entry = readdir(listing));) {
         if (fnmatch("[0-9][0-9]*-*.gp", entry->d_name, 0) != 0)
             continue;
         const int stem = (int)(strlen(entry->d_name) - strlen("gp"));
         for (const char *const *suffix = (const char *const[]){"svg", "png", "gp", NULL}; *suffix;
              suffix++)
-            remove_file(formatted("%s/%.*s%s", plots, stem, entry->d_name, *suffix));
+            unlink(path_join(plots.text, phrase("%.*s%s", stem, entry->d_name, *suffix).text).text);
     }
     if (listing)
         closedir(listing);
-    free(plots);
 }

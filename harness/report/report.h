@@ -15,5 +15,8 @@ MUST_CHECK Status report_save(const Results *results, const Format *format, cons
 // Saves the files that other tools read, in a folder that exists.
 MUST_CHECK Status report_export(const Results *results, const char *folder, Error *error);
 
+// Refuses a folder where saving a report would replace or remove a file that anngrid did not write.
+MUST_CHECK Status report_check_folder(const char *folder, Error *error);
+
 // Removes the files that the functions above may have saved, and nothing else.
 void report_remove(const char *folder);

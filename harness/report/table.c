@@ -1,46 +1,36 @@
 #include "harness/report/table.h"
 
-#include "harness/model/breaches.h"
-#include "harness/model/noise.h"
+#include "harness/config/breaches.h"
+#include "harness/report/noise.h"
 
 #include <math.h>
 
-static void add_hardware(ReportTable *table, const cJSON *row) {
-    const cJSON *environment = json_get(row, "environment");
-    char *line = NULL;
+void row_add_hardware(const cJSON *row, Names *hardware) {
+    const cJSON *environment = row_is_skipped(row) ? NULL : json_get(row, "environment");
+    const size_t threads = json_size(environment, "threads");
     if (*json_text(environment, "opencl_device"))
-        line = formatted("CL: %s (%s, %s)", json_text(environment, "opencl_device"),
-                         json_text(environment, "opencl_platform"),
-                         cJSON_IsTrue(json_get(environment, "opencl_gpu")) ? "a GPU" : "not a GPU");
+        names_keep(hardware, "CL: %s (%s, %s)", json_text(environment, "opencl_device"),
+                   json_text(environment, "opencl_platform"),
+                   cJSON_IsTrue(json_get(environment, "opencl_gpu")) ? "a GPU" : "not a GPU");
     else if (*json_text(environment, "cpu"))
-        line = formatted("CPU: %s (%s, %zu thread%s)", json_text(environment, "cpu"),
-                         json_text(environment, "isa"), json_size(environment, "threads"),
-                         json_size(environment, "threads") == 1 ? "" : "s");
-    if (line)
-        names_add(&table->hardware, line);
-    free(line);
+        names_keep(hardware, "CPU: %s (%s, %zu thread%s)", json_text(environment, "cpu"),
+                   json_text(environment, "isa"), threads, threads == 1 ? "" : "s");
 }
 
-static void add_peer(ReportTable *table, const cJSON *row) {
+static void add_peer(const cJSON *row, Names *peers) {
     const cJSON *environment = json_get(row, "environment");
-    if (!*json_text(environment, "peer_version"))
-        return;
-    char *line = formatted("External: %s %s", json_text(environment, "peer"),
-                           json_text(environment, "peer_version"));
-    names_add(&table->peers, line);
-    free(line);
+    if (*json_text(environment, "peer_version"))
+        names_keep(peers, "External: %s %s", json_text(environment, "peer"),
+                   json_text(environment, "peer_version"));
 }
 
 // How many rows with this one's key came before it.
 static size_t count_repeats(Names *seen, const char *table_identity, const cJSON *row) {
-    for (size_t repeats = 0;; repeats++) {
-        char *name = formatted("%zu\n%s\n%s\n%s", repeats, table_identity, json_text(row, "key"),
-                               json_text(row, "method"));
-        const bool is_new = names_add(seen, name);
-        free(name);
-        if (is_new)
-            return repeats;
-    }
+    size_t repeats = 0;
+    for (const size_t before = seen->count; seen->count == before; repeats++)
+        names_keep(seen, "%zu\n%s\n%s\n%s", repeats, table_identity, json_text(row, "key"),
+                   json_text(row, "method"));
+    return repeats - 1;
 }
 
 const Suite *row_suite(const cJSON *row) {
@@ -57,10 +47,9 @@ char *row_subject(const cJSON *row) {
     return text_take(&subject);
 }
 
-void column_add_heading(Text *out, const Column *column) {
-    text_add(out, "%s", column->heading);
-    if (column->unit)
-        text_add(out, " (%s)", column->unit);
+Phrase column_heading(const Column *column) {
+    return column->unit ? phrase("%s (%s)", column->heading, column->unit)
+                        : phrase("%s", column->heading);
 }
 
 static ReportTable *find_table(Report *report, Names *identities, Names *seen, const cJSON *row) {
@@ -141,9 +130,8 @@ Report report_create(const Results *results) {
     for (size_t i = 0; i < results->count; i++) {
         ReportTable *table = find_table(&report, &identities, &seen, results->rows[i]);
         APPEND(table->rows, table->count, results->rows[i]);
-        if (!row_is_skipped(results->rows[i]))
-            add_hardware(table, results->rows[i]);
-        add_peer(table, results->rows[i]);
+        row_add_hardware(results->rows[i], &table->hardware);
+        add_peer(results->rows[i], &table->peers);
     }
     for (size_t t = 0; t < report.count; t++) {
         for (size_t i = 0; i < report.tables[t].count; i++)

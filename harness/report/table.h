@@ -1,7 +1,7 @@
 // Rows sorted into tables, one for each dataset and question.
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/model/suite.h"
 #include "harness/support/names.h"
 
@@ -41,4 +41,7 @@ const Suite *row_suite(const cJSON *row);
 char *row_subject(const cJSON *row);
 
 // With its unit.
-void column_add_heading(Text *out, const Column *column);
+Phrase column_heading(const Column *column);
+
+// Adds a line that names the device that the row ran on, unless it was skipped.
+void row_add_hardware(const cJSON *row, Names *hardware);

@@ -1,7 +1,6 @@
 #include "harness/report/trend.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { COMMIT_LETTERS = 7 };
 
@@ -12,7 +11,7 @@ typedef struct {
 
 // The rows of one caption, over all runs.
 typedef struct {
-    ReportTable table; // the first such, with the hardware of them all
+    ReportTable table; // the first run's, with the hardware of every run
     TrendPoint *points;
     size_t count;
 } Trend;
@@ -32,8 +31,7 @@ static void add_table(History *history, Names *captions, const ReportTable *tabl
                                  .number = table->number,
                                  .title = table->title,
                                  .caption = table->caption}});
-    for (size_t i = 0; i < table->hardware.count; i++)
-        names_add(&history->trends[number].table.hardware, table->hardware.names[i]);
+    names_add_all(&history->trends[number].table.hardware, &table->hardware);
 }
 
 // A run ends where one of its keys comes again.
@@ -77,11 +75,11 @@ typedef struct {
     const cJSON *latest;
     Text points;
     size_t last_run, count;
-} Line;
+} TrendLine;
 
 // A line follows a key, since a retuned default changes the label. A build has only its label.
-static Line *collect_lines(const Trend *trend, const Column *column, size_t *count) {
-    Line *lines = NULL;
+static TrendLine *collect_lines(const Trend *trend, const Column *column, size_t *count) {
+    TrendLine *lines = NULL;
     Names identities = {0};
     for (size_t i = 0; i < trend->count; i++) {
         const TrendPoint *point = &trend->points[i];
@@ -91,68 +89,62 @@ static Line *collect_lines(const Trend *trend, const Column *column, size_t *cou
         const size_t number =
             names_number(&identities, row_name(point->row, column->of_build ? "build" : "key"));
         if (number >= *count)
-            APPEND(lines, *count, (Line){0});
-        Line *line = &lines[number];
+            APPEND(lines, *count, (TrendLine){0});
+        TrendLine *line = &lines[number];
         if (line->count > 0 && line->last_run == point->run)
             continue;
         const bool gap = line->count > 0 && line->last_run + 1 < point->run;
         text_add(&line->points, "%s%zu %.9g\n", gap ? "\n" : "", point->run + 1, value);
-        *line = (Line){point->row, line->points, point->run, line->count + 1};
+        *line = (TrendLine){point->row, line->points, point->run, line->count + 1};
     }
     names_destroy(&identities);
     return lines;
 }
 
 static void add_axes(Text *data, const History *history, const Column *column) {
-    Text heading = {0};
-    column_add_heading(&heading, column);
     text_add(data, "Heading = ");
-    plot_add_string(data, heading.bytes);
-    free(heading.bytes);
+    plot_add_string(data, column_heading(column).text);
     text_add(data, "array Commit[%zu]\n", history->run_count);
     for (size_t i = 0; i < history->run_count; i++) {
-        char *commit = formatted("%.*s", COMMIT_LETTERS, history->commits[i]);
         text_add(data, "Commit[%zu] = ", i + 1);
-        plot_add_string(data, commit);
-        free(commit);
+        plot_add_string(data, phrase("%.*s", COMMIT_LETTERS, history->commits[i]).text);
     }
 }
 
-// Returns the widest name's letters.
-static size_t add_lines(Text *data, const Line *lines, size_t count, const Column *column) {
+static void add_lines(Text *data, const TrendLine *lines, size_t count, const Column *column,
+                      Names *legend) {
     text_add(data, "# run, value\n$lines << END\n");
     for (size_t i = 0; i < count; i++)
         text_add(data, "%s\n\n", lines[i].points.bytes);
     text_add(data, "END\narray Name[%zu]\narray OpenCL[%zu]\n", count, count);
-    size_t letters = 0;
     for (size_t i = 0; i < count; i++) {
         const cJSON *row = lines[i].latest;
-        char *name = formatted("%s%s", row_name(row, column->of_build ? "build" : "method"),
-                               row_is_estimate(row, column->metric) ? ", estimated" : "");
+        const char *name =
+            names_keep(legend, "%s%s", row_name(row, column->of_build ? "build" : "method"),
+                       row_is_estimate(row, column->metric) ? ", estimated" : "");
         text_add(data, "OpenCL[%zu] = %d\nName[%zu] = ", i + 1, row_is_on_opencl(row), i + 1);
         plot_add_string(data, name);
-        letters = max_size(letters, strlen(name));
-        free(name);
     }
-    return letters;
 }
 
 static Status draw_trend(const History *history, const Trend *trend, const Column *column,
                          Plotter *plotter, Error *error) {
     size_t count = 0;
-    Line *lines = collect_lines(trend, column, &count);
+    TrendLine *lines = collect_lines(trend, column, &count);
     bool repeated = false;
     for (size_t i = 0; i < count; i++)
         repeated |= lines[i].count > 1;
     Status status = STATUS_OK;
     if (repeated) {
         Text data = {0};
+        Names legend = {0};
         add_axes(&data, history, column);
-        const size_t letters = add_lines(&data, lines, count, column);
-        char *name = formatted("trend-%s", column->metric);
-        const Plot plot = {name, "trend.gp", data.bytes, plot_width(letters), plot_height(count)};
+        add_lines(&data, lines, count, column, &legend);
+        const Phrase name = phrase("trend-%s", column->metric);
+        const Plot plot = {name.text, "trend.gp", data.bytes, plot_width_for(&legend),
+                           plot_height(count)};
         status = plotter_draw(plotter, &trend->table, &plot, error);
-        free(name);
+        names_destroy(&legend);
         free(data.bytes);
     }
     for (size_t i = 0; i < count; i++)

@@ -1,9 +1,8 @@
 #include "harness/report/tuning.h"
 
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { MOST_LISTED = 20 };
 
@@ -15,17 +14,6 @@ static const cJSON *first_of(const cJSON *object, const char *name) {
     return cJSON_IsArray(json_get(object, name)) ? json_get(object, name)->child : NULL;
 }
 
-// Leaves the text empty.
-static void end_line(Text *line, Prose prose) {
-    char *text = text_take(line);
-    prose_line(prose, text);
-    free(text);
-}
-
-static void end_paragraph(Prose prose) {
-    text_add(prose.out, "%s", prose.style == STYLE_TEXT ? "\n" : "");
-}
-
 static void add_goal(const cJSON *verdict, Prose prose) {
     static const struct {
         const char *member, *before, *after;
@@ -33,60 +21,56 @@ static void add_goal(const cJSON *verdict, Prose prose) {
                  {"max_size_mb", "a size of at most", "MB"},
                  {"max_build_s", "a build of at most", "s"},
                  {"max_p99_ms", "a p99 latency of at most", "ms"}};
-    Text line = {0};
-    text_add(&line, "Target: recall %g", json_number(verdict, "target"));
+    Text limits = {0};
+    text_add(&limits, "%s", "");
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (json_get(verdict, parts[i].member))
-            text_add(&line, ", %s %.15g %s", parts[i].before, json_number(verdict, parts[i].member),
-                     parts[i].after);
-    text_add(&line, "%s. Tried %zu of %zu builds in %.1f s%s.",
-             is_true(verdict, "floors") ? ", the config's floors" : "",
-             json_size(verdict, "builds_tried"), json_size(verdict, "builds"),
-             json_number(verdict, "seconds"),
-             is_true(verdict, "complete") ? "" : ", and the budget ended the search");
-    end_line(&line, prose);
-    end_paragraph(prose);
+            text_add(&limits, ", %s %.15g %s", parts[i].before,
+                     json_number(verdict, parts[i].member), parts[i].after);
+    prose_format(prose, "Target: recall %g%s%s. Tried %zu of %zu builds in %.1f s%s.",
+                 json_number(verdict, "target"), limits.bytes,
+                 is_true(verdict, "floors") ? ", the config's floors" : "",
+                 json_size(verdict, "builds_tried"), json_size(verdict, "builds"),
+                 json_number(verdict, "seconds"),
+                 is_true(verdict, "complete") ? "" : ", and the budget ended the search");
+    free(limits.bytes);
+    prose_end_paragraph(prose);
 }
 
-static void add_marked_figure(Sheet *sheet, const char *before, double value, int decimals,
-                              const char *after) {
+// With thousands separators, between two marks.
+static void add_figure(Sheet *sheet, const char *before, double value, int decimals,
+                       const char *after) {
     Text text = {0};
     text_add_number(&text, value, decimals);
     sheet_add(sheet, "%s%s%s", before, isnan(value) ? "-" : text.bytes, after);
     free(text.bytes);
 }
 
-static void add_figure(Sheet *sheet, double value, int decimals) {
-    add_marked_figure(sheet, "", value, decimals, "");
-}
-
 static void add_setting(const char *place, const cJSON *setting, bool latency, double relative_time,
                         Sheet *sheet) {
     sheet_add(sheet, "%s", place);
     sheet_add(sheet, "%s", json_text(setting, "method"));
-    add_figure(sheet, json_number(setting, "recall"), 4);
-    add_figure(sheet, json_number(setting, "scored_queries"), 0);
-    add_marked_figure(sheet, is_true(setting, "qps_estimated") ? "~" : "",
-                      json_number(setting, "qps"), 0, is_true(setting, "noisy") ? NOISY_MARK : "");
-    add_figure(sheet, json_number(setting, "build_ms") / 1e3, 2);
-    add_figure(sheet, json_number(setting, "size_mb"), 2);
+    add_figure(sheet, "", json_number(setting, "recall"), 4, "");
+    add_figure(sheet, "", json_number(setting, "scored_queries"), 0, "");
+    add_figure(sheet, is_true(setting, "qps_estimated") ? "~" : "", json_number(setting, "qps"), 0,
+               is_true(setting, "noisy") ? NOISY_MARK : "");
+    add_figure(sheet, "", json_number(setting, "build_ms") / 1e3, 2, "");
+    add_figure(sheet, "", json_number(setting, "size_mb"), 2, "");
     if (latency)
-        add_figure(sheet, json_number(setting, "latency_p99_ms"), 3);
-    add_marked_figure(sheet, is_true(setting, "tied") ? "=" : "", relative_time, 2, "");
+        add_figure(sheet, "", json_number(setting, "latency_p99_ms"), 3, "");
+    add_figure(sheet, is_true(setting, "tied") ? "=" : "", relative_time, 2, "");
 }
 
 static void add_ranking(const cJSON *verdict, Prose prose) {
-    static const char *const headings[] = {"",          "Method",    "Recall@k", "Scored on",
-                                           "Queries/s", "Build (s)", "Size (MB)"};
     const bool met = is_true(verdict, "met");
     const bool latency = !isnan(json_number(verdict, "latency_p99_ms"));
     Sheet sheet = {.right_aligned = ~3U};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        sheet_add(&sheet, "%s", headings[i]);
+    SHEET_ADD_COLUMNS(&sheet, "", "Method", "Recall@k", "Scored on", "Queries/s", "Build (s)",
+                      "Size (MB)");
     if (latency)
-        sheet_add(&sheet, "Latency p99 (ms)");
-    sheet_add(&sheet, "%s time, relative", json_get(verdict, "total_queries") ? "Total" : "Query");
-    sheet.columns = sheet.count;
+        SHEET_ADD_COLUMNS(&sheet, "Latency p99 (ms)");
+    SHEET_ADD_COLUMNS(&sheet, json_get(verdict, "total_queries") ? "Total time, relative"
+                                                                 : "Query time, relative");
     add_setting(met ? "Winner" : "Best found", verdict, latency, met ? 1 : NAN, &sheet);
     bool ties = false, estimates = is_true(verdict, "qps_estimated");
     bool noisy = is_true(verdict, "noisy");
@@ -99,73 +83,60 @@ static void add_ranking(const cJSON *verdict, Prose prose) {
         estimates |= is_true(other, "qps_estimated");
     }
     const size_t batch = json_size(verdict, "batch");
-    char *legend = formatted(
-        "Speeds are for %zu %s a call.%s%s%s%s", batch, batch == 1 ? "query" : "queries",
-        estimates ? " ~ marks one that was timed on few queries." : "",
-        noisy ? " " NOISY_MARK " marks one " NOISY_NOTE ", so the order is in doubt." : "",
-        ties ? " = marks a time too close to the winner's to rank." : "",
-        first ? " The runners-up are not confirmed." : "");
-    prose_sheet(prose, &sheet, legend, &(Names){0});
-    free(legend);
+    const Phrase legend =
+        phrase("Speeds are for %zu %s a call.%s%s%s%s", batch, batch == 1 ? "query" : "queries",
+               estimates ? " ~ marks one that was timed on few queries." : "",
+               noisy ? " " NOISY_MARK " marks one " NOISY_NOTE ", so the order is in doubt." : "",
+               ties ? " = marks a time too close to the winner's to rank." : "",
+               first ? " The runners-up are not confirmed." : "");
+    prose_sheet(prose, &sheet, legend.text, &(Names){0});
 }
 
 static void add_reasons(const char *heading, const cJSON *first, size_t most, Prose prose) {
     if (!first)
         return;
     prose_line(prose, heading);
-    Text line = {0};
     size_t count = 0;
-    for (const cJSON *entry = first; entry; entry = entry->next) {
-        if (count++ >= most)
-            continue;
-        text_add(&line, "  %s: %s", json_text(entry, "method"), json_text(entry, "reason"));
-        end_line(&line, prose);
-    }
-    if (count > most) {
-        text_add(&line, "  and %zu more", count - most);
-        end_line(&line, prose);
-    }
-    end_paragraph(prose);
+    for (const cJSON *entry = first; entry; entry = entry->next)
+        if (count++ < most)
+            prose_format(prose, "  %s: %s", json_text(entry, "method"), json_text(entry, "reason"));
+    if (count > most)
+        prose_format(prose, "  and %zu more", count - most);
+    prose_end_paragraph(prose);
 }
 
-static void add_promise(const cJSON *verdict, Prose prose) {
-    Text line = {0};
-    if (is_true(verdict, "exact")) {
-        text_add(&line, "The winner is exact.");
-    } else {
-        text_add(&line, "With 99%% confidence the winner's recall is at least %.4f, by ",
-                 floor(json_number(verdict, "recall_bound") * 1e4) / 1e4);
-        text_add_number(&line, json_number(verdict, "scored_queries"), 0);
-        text_add(&line, " queries that the search never saw.");
-    }
-    end_line(&line, prose);
+static void add_winner(const cJSON *verdict, Prose prose) {
+    Text queries = {0}, untried = {0}, config = {0};
+    text_add_number(&queries, json_number(verdict, "scored_queries"), 0);
+    if (is_true(verdict, "exact"))
+        prose_line(prose, "The winner is exact.");
+    else
+        prose_format(
+            prose,
+            "With 99%% confidence the winner's recall is at least %.4f, by %s queries that the "
+            "search never saw.",
+            floor(json_number(verdict, "recall_bound") * 1e4) / 1e4, queries.bytes);
     Names types = {0};
     for (const cJSON *entry = first_of(verdict, "not_tried"); entry; entry = entry->next)
         if (names_add(&types, json_text(entry, "type")))
-            text_add(&line, "%s%s",
-                     types.count > 1 ? ", " : "It may be slower than what was not tried: ",
-                     json_text(entry, "type"));
-    if (types.count > 0) {
-        text_add(&line, ".");
-        end_line(&line, prose);
-    }
-    names_destroy(&types);
+            text_add(&untried, "%s%s", types.count > 1 ? ", " : "", json_text(entry, "type"));
+    if (types.count > 0)
+        prose_format(prose, "It may be slower than what was not tried: %s.", untried.bytes);
     char *setting = json_value_text(json_get(verdict, "setting"));
-    text_add(&line, "Setting: %s", setting);
+    prose_format(prose, "Setting: %s", setting);
+    text_add_shell_word(&config, json_text(verdict, "config"));
+    prose_format(prose, "Rerun it: anngrid run %s", config.bytes);
+    names_destroy(&types);
     free(setting);
-    end_line(&line, prose);
-    text_add(&line, "Rerun it: anngrid run ");
-    text_add_shell_word(&line, json_text(verdict, "config"));
-    end_line(&line, prose);
+    free(queries.bytes);
+    free(untried.bytes);
+    free(config.bytes);
 }
 
 static void add_no_winner(double target, const char *breach, Prose prose) {
-    Text line = {0};
-    text_add(&line, "No winner: no setting was confirmed to reach recall %g within the limits.",
-             target);
-    if (*breach)
-        text_add(&line, " Even for the best found, %s.", breach);
-    end_line(&line, prose);
+    prose_format(prose,
+                 "No winner: no setting was confirmed to reach recall %g within the limits.%s%s%s",
+                 target, *breach ? " Even for the best found, " : "", breach, *breach ? "." : "");
 }
 
 void tuning_add_verdict(const cJSON *verdict, Prose prose) {
@@ -175,7 +146,7 @@ void tuning_add_verdict(const cJSON *verdict, Prose prose) {
     add_reasons("Set aside:", first_of(verdict, "set_aside"), MOST_LISTED, prose);
     add_reasons("Not tried:", first_of(verdict, "not_tried"), SIZE_MAX, prose);
     if (is_true(verdict, "met"))
-        add_promise(verdict, prose);
+        add_winner(verdict, prose);
     else
         add_no_winner(json_number(verdict, "target"), json_text(verdict, "breach"), prose);
 }
@@ -186,24 +157,21 @@ void tuning_add_verdicts(const ReportTable *table, Prose prose) {
         const cJSON *row = table->rows[i], *tune = json_get(row, "tune");
         if (json_get(tune, "verdict")) {
             tuning_add_verdict(json_get(tune, "verdict"), prose);
-            end_paragraph(prose);
-        } else if (strcmp(json_text(tune, "standing"), "unfinished") == 0) {
+            prose_end_paragraph(prose);
+        } else if (json_text_is(tune, "standing", "unfinished")) {
             unfinished = row;
         } else if (tune && !json_get(tune, "standing") && (!bare || is_true(tune, "winner"))) {
             bare = row;
         }
     }
-    Text line = {0};
     const double target = json_number(json_get(bare, "tune"), "target");
-    if (is_true(json_get(bare, "tune"), "winner")) {
-        text_add(&line, "Winner at recall %g: %s", target, json_text(bare, "method"));
-        end_line(&line, prose);
-    } else if (bare) {
+    if (is_true(json_get(bare, "tune"), "winner"))
+        prose_format(prose, "Winner at recall %g: %s", target, json_text(bare, "method"));
+    else if (bare)
         add_no_winner(target, "", prose);
-    }
     if (unfinished)
         prose_line(prose, "No verdict: the tuning has not finished. `anngrid tune` goes on with "
                           "--resume.");
     if (bare || unfinished)
-        end_paragraph(prose);
+        prose_end_paragraph(prose);
 }

@@ -3,10 +3,6 @@
 
 #include "harness/report/table.h"
 
-static inline bool row_is_of_tuning(const cJSON *row) {
-    return json_get(row, "tune") != NULL;
-}
-
 // `verdict` is as tune/verdict.h makes it.
 void tuning_add_verdict(const cJSON *verdict, Prose prose);
 

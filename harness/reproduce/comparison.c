@@ -5,7 +5,6 @@
 #include "harness/run/run_folder.h"
 
 #include <math.h>
-#include <string.h>
 
 // Decimal figures are not exact in binary, and a recall right on the edge is within it.
 #define ROUNDING 1e-9
@@ -18,8 +17,8 @@ static void remove_params(cJSON *object, const ParamTable *table) {
         cJSON_DeleteItemFromObjectCaseSensitive(object, table->params[i].name);
 }
 
-// Leaves what is measured, without where and how often.
-static void keep_substance(cJSON *config) {
+// Leaves what the config measures, without where and how often it does so.
+static void remove_run_settings(cJSON *config) {
     remove_params(config, &run_params);
     remove_params(config, &host_params);
     remove_params(config, &device_params);
@@ -29,28 +28,27 @@ static void keep_substance(cJSON *config) {
 }
 
 static Status find_alteration(const char *folder, Comparison *comparison, Error *error) {
-    char *path = formatted("%s/%s", folder, CONFIG_FILE), *text = NULL;
-    char *name = formatted("%s.json", comparison->table->name);
-    cJSON *shipped = cJSON_Parse(embedded_text(published_files, name));
+    const Path path = path_join(folder, CONFIG_FILE);
+    cJSON *shipped = cJSON_Parse(
+        embedded_text(published_files, phrase("%s.json", comparison->table->name).text));
+    char *text = NULL;
     Document saved = {0};
     size_t size = 0;
     Status status;
-    TRY_OR_DONE(file_read(path, SIZE_MAX, &text, &size, error));
-    TRY_OR_DONE(document_parse(path, text, size, &saved, error));
-    keep_substance(shipped);
-    keep_substance(saved.root);
+    TRY_OR_DONE(file_read(path.text, SIZE_MAX, &text, &size, error));
+    TRY_OR_DONE(document_parse(path.text, text, size, &saved, error));
+    remove_run_settings(shipped);
+    remove_run_settings(saved.root);
     const char *key = configs_differ_in(shipped, saved.root);
     comparison->altered = key ? formatted("%s", key) : NULL;
 done:
     document_destroy(&saved);
     cJSON_Delete(shipped);
-    free(name);
     free(text);
-    free(path);
     return status;
 }
 
-// A config's word is not taken for its rows, since files get copied about.
+// The rows are checked as well as their config, since files get copied between folders.
 static bool has_published_data(const cJSON *published, const cJSON *row) {
     static const char *const keys[] = {"generator", "metric", "n", "dim"};
     for (size_t i = 0; i < COUNT_OF(keys); i++)
@@ -70,27 +68,26 @@ static const cJSON *find_ours(const cJSON *published, const Results *results) {
                           json_get(row, "params")))
             continue;
         found = row;
-        if (published_on_gpu(published) == (strcmp(json_text(row, "device"), "cpu") != 0))
+        if (published_on_gpu(published) == row_is_on_opencl(row))
             break;
     }
     return found;
 }
 
-double pair_difference(const Pair *pair) {
-    return json_number(json_get(pair->ours, "metrics"), "recall_ids") -
-           published_figure(pair->published, "recall");
+double pair_difference(const RowPair *pair) {
+    return row_metric(pair->ours, "recall_ids") - published_figure(pair->published, "recall");
 }
 
-const char *pair_device(const Pair *pair) {
+const char *pair_device(const RowPair *pair) {
     const cJSON *environment = json_get(pair->ours, "environment");
     if (!pair->ours || message_status(pair->ours) == STATUS_UNSUPPORTED)
         return "-";
     if (!*json_text(environment, "opencl_device"))
-        return strcmp(json_text(pair->ours, "device"), "cpu") == 0 ? "cpu" : "-";
+        return row_is_on_opencl(pair->ours) ? "-" : "cpu";
     return cJSON_IsTrue(json_get(environment, "opencl_gpu")) ? "CL, a GPU" : "CL, not a GPU";
 }
 
-static Verdict judge(const Pair *pair, bool altered) {
+static Verdict judge(const RowPair *pair, bool altered) {
     const Status status = pair->ours ? message_status(pair->ours) : STATUS_UNSUPPORTED;
     if (status == STATUS_FAILED || status == STATUS_WRONG)
         return status == STATUS_WRONG ? VERDICT_WRONG : VERDICT_FAILED;
@@ -110,44 +107,35 @@ static void survey_rows(Comparison *comparison) {
         if (!comparison->altered && !has_published_data(comparison->table->rows[0], row))
             comparison->altered = formatted("datasets");
         const size_t scored = json_size(json_get(row, "metrics"), "scored_queries");
-        if (strcmp(json_text(row, "mode"), "query") != 0 && scored > 0 &&
+        if (!json_text_is(row, "mode", "query") && scored > 0 &&
             scored < json_size(json_get(row, "dataset"), "n"))
             comparison->sample = scored;
+        row_add_hardware(row, &comparison->hardware);
     }
-    Report report = report_create(&comparison->results);
-    for (const ReportTable *table = report.tables; table < report.tables + report.count; table++)
-        for (size_t i = 0; i < table->hardware.count; i++)
-            names_add(&comparison->hardware, table->hardware.names[i]);
-    report_destroy(&report);
 }
 
 bool table_is_in(const char *folder, const PublishedTable *table) {
-    char *path = formatted("%s/%s/%s", folder, table->name, RESULTS_FILE);
-    const bool exists = file_exists(path);
-    free(path);
-    return exists;
+    return file_exists(path_join(folder, phrase("%s/" RESULTS_FILE, table->name).text).text);
 }
 
 Status comparison_read(const char *folder, const PublishedTable *table, Comparison *comparison,
                        Error *error) {
-    *comparison = (Comparison){.table = table, .pairs = must_allocate(table->count, sizeof(Pair))};
-    char *path = formatted("%s/%s", folder, table->name);
-    Status status = STATUS_OK;
+    *comparison =
+        (Comparison){.table = table, .pairs = must_allocate(table->count, sizeof(RowPair))};
+    const Path path = path_join(folder, table->name);
     if (table_is_in(folder, table)) {
-        TRY_OR_DONE(results_read(path, &comparison->results, error));
+        TRY(results_read(path.text, &comparison->results, error));
         if (comparison->results.count > 0)
-            TRY_OR_DONE(find_alteration(path, comparison, error));
+            TRY(find_alteration(path.text, comparison, error));
         survey_rows(comparison);
     }
     for (size_t i = 0; i < table->count; i++) {
-        Pair *pair = &comparison->pairs[i];
-        *pair = (Pair){.published = table->rows[i],
-                       .ours = find_ours(table->rows[i], &comparison->results)};
+        RowPair *pair = &comparison->pairs[i];
+        *pair = (RowPair){.published = table->rows[i],
+                          .ours = find_ours(table->rows[i], &comparison->results)};
         pair->verdict = judge(pair, comparison->altered != NULL);
     }
-done:
-    free(path);
-    return status;
+    return STATUS_OK;
 }
 
 void comparison_destroy(Comparison *comparison) {

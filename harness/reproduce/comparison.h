@@ -21,15 +21,15 @@ extern const char *const verdict_names[VERDICT_COUNT];
 typedef struct {
     const cJSON *published, *ours; // ours may be NULL
     Verdict verdict;
-} Pair;
+} RowPair;
 
 typedef struct {
     const PublishedTable *table;
     Results results;
     Names hardware;
-    char *altered; // the key in which the run's config departs from the shipped one, or NULL
-    size_t sample; // the points that self and extract rows were scored on, or 0 if on all
-    Pair *pairs;   // one for each published row
+    char *altered;  // the key in which the run's config departs from the shipped one, or NULL
+    size_t sample;  // the points that self and extract rows were scored on, or 0 if on all
+    RowPair *pairs; // one for each published row
 } Comparison;
 
 // Whether FOLDER/TABLE holds rows.
@@ -41,11 +41,11 @@ MUST_CHECK Status comparison_read(const char *folder, const PublishedTable *tabl
 void comparison_destroy(Comparison *comparison);
 
 // Our recall_ids less the published recall, or NaN.
-double pair_difference(const Pair *pair);
+double pair_difference(const RowPair *pair);
 
 // Where our row ran, in words that never pass another OpenCL device off as a GPU.
-const char *pair_device(const Pair *pair);
+const char *pair_device(const RowPair *pair);
 
-static inline bool pair_is_judged(const Pair *pair) {
+static inline bool pair_is_judged(const RowPair *pair) {
     return pair->verdict <= VERDICT_SHORT;
 }

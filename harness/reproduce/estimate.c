@@ -7,7 +7,6 @@
 #include "harness/suites/ann/ann.h"
 
 #include <math.h>
-#include <string.h>
 
 static const double GPU_FACTOR = 0.1;            // a guess for any GPU, which is not probed
 static const double WORKER_S = 0.3, TABLE_S = 2; // starting a build, and drawing the plots
@@ -54,9 +53,9 @@ Cost estimate_step_cost(const Config *config, const Step *step) {
 
 // The truth is found once for the queries and once for the points, unless the cache has it.
 static bool needs_truth(const cJSON *row, const Results *counted) {
-    const bool of_queries = strcmp(json_text(row, "mode"), "query") == 0;
+    const bool of_queries = json_text_is(row, "mode", "query");
     for (size_t i = 0; i < counted->count; i++)
-        if (of_queries == (strcmp(json_text(counted->rows[i], "mode"), "query") == 0) &&
+        if (of_queries == json_text_is(counted->rows[i], "mode", "query") &&
             cJSON_Compare(json_get(row, "dataset"), json_get(counted->rows[i], "dataset"), true))
             return false;
     return true;

@@ -1,7 +1,7 @@
 // Roughly how long a table takes here: a model of its work, scaled by a brief probe.
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/run/plan.h"
 
 // Times a small exhaustive search, for the model's unit: seconds to scan one value.

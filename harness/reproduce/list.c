@@ -14,17 +14,10 @@ typedef struct {
     bool uses_gpu;
 } Listing;
 
-static char *duration(double seconds) {
+static Phrase duration(double seconds) {
     if (seconds < 100)
-        return formatted("%.0f s", seconds);
-    return seconds < 6000 ? formatted("%.0f min", seconds / 60)
-                          : formatted("%.1f h", seconds / 3600);
-}
-
-static void add_duration(Sheet *sheet, double seconds) {
-    char *text = duration(seconds);
-    sheet_add(sheet, "%s", text);
-    free(text);
+        return phrase("%.0f s", seconds);
+    return seconds < 6000 ? phrase("%.0f min", seconds / 60) : phrase("%.1f h", seconds / 3600);
 }
 
 static void add_plan(const PublishedTable *table, const Plan *plan, Listing *listing) {
@@ -38,7 +31,8 @@ static void add_plan(const PublishedTable *table, const Plan *plan, Listing *lis
     free(size.bytes);
 
     Results alone = {0};
-    add_duration(&listing->sheet, estimate_seconds(plan, listing->unit_s, &alone));
+    sheet_add(&listing->sheet, "%s",
+              duration(estimate_seconds(plan, listing->unit_s, &alone)).text);
     results_destroy(&alone);
     listing->total_s += estimate_seconds(plan, listing->unit_s, &listing->counted);
     listing->rows += table->count;
@@ -62,24 +56,21 @@ done:
 }
 
 static void add_total(const Listing *listing, Text *out) {
-    char *total = duration(listing->total_s);
     text_add(out,
              "\nAll %zu rows, with shared work done once: about %s. Times are rough, from a brief "
              "probe of this processor%s.\n",
-             listing->rows, total, listing->uses_gpu ? " and a guess for the GPU" : "");
+             listing->rows, duration(listing->total_s).text,
+             listing->uses_gpu ? " and a guess for the GPU" : "");
     if (listing->skipped > 0)
         text_add(out,
                  "%zu cells would be skipped here, and are not counted; `anngrid run TABLE "
                  "--dry-run` says why.\n",
                  listing->skipped);
-    free(total);
 }
 
-Status reproduce_list(const Selection *selection, const Overrides *overrides, Error *error) {
-    static const char *const headings[] = {"Table", "Points", "Dim", "Rows", "Estimated time"};
-    Listing listing = {.sheet = {.columns = COUNT_OF(headings), .right_aligned = ~1U}};
-    for (size_t i = 0; i < COUNT_OF(headings); i++)
-        sheet_add(&listing.sheet, "%s", headings[i]);
+Status reproduce_list(const TableSelection *selection, const Overrides *overrides, Error *error) {
+    Listing listing = {.sheet.right_aligned = ~1U};
+    SHEET_ADD_COLUMNS(&listing.sheet, "Table", "Points", "Dim", "Rows", "Estimated time");
     Status status = STATUS_OK;
     for (size_t i = 0; i < selection->published.count && status == STATUS_OK; i++)
         if (selection->chosen[i])

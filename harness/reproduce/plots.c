@@ -4,10 +4,8 @@
 #include "base/files.h"
 #include "harness/report/plotter.h"
 
-#include <string.h>
-
 // A line of $pairs: the published recall, ours, the tolerance, the verdict, and whether a graph's.
-static void add_pair(const Pair *pair, Text *data) {
+static void add_pair(const RowPair *pair, Text *data) {
     const double published = published_figure(pair->published, "recall");
     text_add(data, "%.6f %.6f %g %d %d\n", published, published + pair_difference(pair),
              published_tolerance(pair->published), pair->verdict,
@@ -30,14 +28,15 @@ static size_t add_pairs(const Comparison *comparisons, size_t count, Text *data)
     return judged;
 }
 
-// Takes over `folder`. The plots of the table's own run have warned of a missing gnuplot.
-static Status draw(char *folder, const ReportTable *heading, const Plot *plot, Error *error) {
-    Plotter plotter = {.folder = folder};
-    Status status = folder_create(folder, error);
-    if (status == STATUS_OK)
-        status = plotter_draw(&plotter, heading, plot, error);
-    free(folder);
-    return status;
+// Draws in FOLDER/plots, unless no row was judged. The plots of the table's own run have warned of
+// a missing gnuplot.
+static Status draw(const char *folder, size_t judged, const ReportTable *heading, const Plot *plot,
+                   Error *error) {
+    if (judged == 0 || !plots_wanted())
+        return STATUS_OK;
+    Path plots = path_join(folder, "plots");
+    TRY(folder_create(plots.text, error));
+    return plotter_draw(&(Plotter){.folder = plots.text}, heading, plot, error);
 }
 
 Status plot_table(const Comparison *comparison, const char *folder, Error *error) {
@@ -46,7 +45,7 @@ Status plot_table(const Comparison *comparison, const char *folder, Error *error
     const size_t judged = add_pairs(comparison, 1, &data);
     text_add(&data, "array Name[%zu]\n", judged);
     for (size_t i = 0, number = 0; i < table->count; i++) {
-        const Pair *pair = &comparison->pairs[i];
+        const RowPair *pair = &comparison->pairs[i];
         if (!pair_is_judged(pair))
             continue;
         text_add(&data, "Name[%zu] = ", ++number);
@@ -56,9 +55,7 @@ Status plot_table(const Comparison *comparison, const char *folder, Error *error
                                  .caption = "Recall: ours against " PUBLISHED_SOURCE,
                                  .hardware = comparison->hardware};
     const Plot plot = {"published", "published.gp", data.bytes, 1000, 200 + 24 * judged};
-    const Status status =
-        judged ? draw(formatted("%s/%s/plots", folder, table->name), &heading, &plot, error)
-               : STATUS_OK;
+    const Status status = draw(path_join(folder, table->name).text, judged, &heading, &plot, error);
     free(data.bytes);
     return status;
 }
@@ -69,11 +66,9 @@ Status plot_agreement(const Comparison *comparisons, size_t count, const char *f
     const size_t judged = add_pairs(comparisons, count, &data);
     ReportTable heading = {.title = "", .caption = "Recall: ours against " PUBLISHED_SOURCE};
     for (size_t t = 0; t < count; t++)
-        for (size_t i = 0; i < comparisons[t].hardware.count; i++)
-            names_add(&heading.hardware, comparisons[t].hardware.names[i]);
+        names_add_all(&heading.hardware, &comparisons[t].hardware);
     const Plot plot = {"agreement", "agreement.gp", data.bytes, 900, 700};
-    const Status status =
-        judged ? draw(formatted("%s/plots", folder), &heading, &plot, error) : STATUS_OK;
+    const Status status = draw(folder, judged, &heading, &plot, error);
     names_destroy(&heading.hardware);
     free(data.bytes);
     return status;

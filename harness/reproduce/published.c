@@ -87,35 +87,32 @@ Status published_find(const Published *published, const char *name, size_t *inde
     return STATUS_BAD_INPUT;
 }
 
-static bool has(const cJSON *published, const char *column, const char *value) {
-    return strcmp(json_text(published, column), value) == 0;
-}
-
 bool published_is(const cJSON *published, const char *type, const char *mode, const cJSON *params) {
     for (const cJSON *param = json_get(published, "params")->child; param; param = param->next)
         if (json_number(params, param->string) != param->valuedouble)
             return false;
-    return has(published, "type", type) && has(published, "mode", mode);
+    return json_text_is(published, "type", type) && json_text_is(published, "mode", mode);
 }
 
 bool published_on_gpu(const cJSON *published) {
-    return has(published, "device", "gpu");
+    return json_text_is(published, "device", "gpu");
 }
 
 bool published_is_graph(const cJSON *published) {
-    return has(published, "type", "cagra") || has(published, "type", "nndescent");
+    return json_text_is(published, "type", "cagra") || json_text_is(published, "type", "nndescent");
 }
 
 double published_figure(const cJSON *published, const char *metric) {
     // The source's extract rows leave the point itself out, though their truth has it.
-    const bool extract = has(published, "mode", "extract");
+    const bool extract = json_text_is(published, "mode", "extract");
     if (extract && strcmp(metric, "recall") == 0)
         return json_number(published, metric) + 1 / json_number(published, "k");
     if (extract && strcmp(metric, "dist_ratio") == 0)
         return NAN;
     // Its sizes leave device memory out, and count 16 bytes an edge.
-    const bool sized_alike = has(published, "type", "exhaustive") ||
-                             (has(published, "type", "ivf") && !published_on_gpu(published));
+    const bool sized_alike =
+        json_text_is(published, "type", "exhaustive") ||
+        (json_text_is(published, "type", "ivf") && !published_on_gpu(published));
     return sized_alike || strcmp(metric, "size_mb") != 0 ? json_number(published, metric) : NAN;
 }
 
@@ -123,7 +120,7 @@ double published_figure(const cJSON *published, const char *metric) {
 double published_tolerance(const cJSON *published) {
     if (published_is_graph(published))
         return 0.01;
-    if (has(published, "type", "ivf"))
-        return has(published, "generator", "gaussian") ? 0.015 : 0.002;
+    if (json_text_is(published, "type", "ivf"))
+        return json_text_is(published, "generator", "gaussian") ? 0.015 : 0.002;
     return 0.0001;
 }

@@ -1,6 +1,6 @@
 #include "harness/reproduce/reproduce.h"
 
-#include "base/draft.h"
+#include "base/files.h"
 #include "harness/report/report.h"
 #include "harness/reproduce/output.h"
 #include "harness/reproduce/sharing.h"
@@ -22,12 +22,6 @@ static void comparisons_destroy(Comparisons *comparisons) {
     free(comparisons->items);
 }
 
-static void print(Text *text) {
-    fputs(text->bytes, stdout);
-    fflush(stdout);
-    free(text_take(text));
-}
-
 // Prints the table beside the published one, and plots it under `out` unless that is NULL.
 static Status compare(const char *folder, const PublishedTable *table, const char *out,
                       Comparisons *comparisons, Error *error) {
@@ -36,22 +30,8 @@ static Status compare(const char *folder, const PublishedTable *table, const cha
     TRY(comparison_read(folder, table, comparison, error));
     Text text = {0};
     side_by_side_add(comparison, &text);
-    print(&text);
+    text_print(&text);
     return out ? plot_table(comparison, out, error) : STATUS_OK;
-}
-
-static void print_summary(const Comparisons *comparisons) {
-    Text text = {0};
-    summary_add(comparisons->items, comparisons->count, false, &text);
-    print(&text);
-}
-
-static Status save_text(const char *out, const char *name, Text *text, Error *error) {
-    char *path = formatted("%s/%s", out, name);
-    const Status status = file_write(path, text->bytes, text->length, error);
-    free(path);
-    free(text_take(text));
-    return status;
 }
 
 // The two files are saved together, so one that stands alone is someone's own.
@@ -72,9 +52,9 @@ static Status save_comparisons(const Comparisons *all, const char *out, Error *e
     for (size_t i = 0; i < all->count; i++)
         side_by_side_add(&all->items[i], &text);
     summary_add(all->items, all->count, false, &text);
-    TRY(save_text(out, TEXT_FILE, &text, error));
+    TRY(text_save(&text, path_join(out, TEXT_FILE).text, error));
     summary_add(all->items, all->count, true, &text);
-    TRY(save_text(out, SUMMARY_FILE, &text, error));
+    TRY(text_save(&text, path_join(out, SUMMARY_FILE).text, error));
     TRY(plot_agreement(all->items, all->count, out, error));
     console_note("Comparison: %s/" TEXT_FILE ", with " SUMMARY_FILE " and the plots beside it",
                  out);
@@ -101,7 +81,18 @@ static Status save_all(const Published *published, const char *folder, const cha
     return status;
 }
 
-Status reproduce_report(const Selection *selection, const char *folder, const char *out,
+// Prints the summary, saves the comparison unless `out` is NULL, and gives the verdict.
+static Status conclude(const Comparisons *comparisons, const Published *published,
+                       const char *folder, const char *out, Error *error) {
+    Text text = {0};
+    summary_add(comparisons->items, comparisons->count, false, &text);
+    text_print(&text);
+    if (out)
+        TRY(save_all(published, folder, out, error));
+    return summary_verdict(comparisons->items, comparisons->count, error);
+}
+
+Status reproduce_report(const TableSelection *selection, const char *folder, const char *out,
                         Error *error) {
     TRY(check_out(&(FolderChoice){.path = out}, error));
     Comparisons comparisons = {0};
@@ -109,10 +100,7 @@ Status reproduce_report(const Selection *selection, const char *folder, const ch
     for (size_t i = 0; i < selection->published.count; i++)
         if (selection->chosen[i])
             TRY_OR_DONE(compare(folder, &selection->published.tables[i], out, &comparisons, error));
-    print_summary(&comparisons);
-    if (out)
-        TRY_OR_DONE(save_all(&selection->published, folder, out, error));
-    status = summary_verdict(comparisons.items, comparisons.count, error);
+    status = conclude(&comparisons, &selection->published, folder, out, error);
 done:
     comparisons_destroy(&comparisons);
     return status;
@@ -121,7 +109,7 @@ done:
 // ---- Measuring
 
 typedef struct {
-    const Selection *selection;
+    const TableSelection *selection;
     char *folder;
     Run *runs; // for each table; zeroed unless it is chosen
     Results pool;
@@ -131,38 +119,32 @@ typedef struct {
 static Status open_table(const char *folder, const char *name, const Overrides *overrides,
                          const FolderChoice *choice, Run *run, Error *error) {
     TRY(run_prepare(name, overrides, run, error));
-    char *path = formatted("%s/%s", folder, name);
-    const Status status = run_folder_open(&(FolderChoice){path, choice->resume, choice->force},
-                                          name, &run->plan, &run->folder, error);
-    free(path);
-    return status;
+    const Path path = path_join(folder, name);
+    return run_folder_open(&(FolderChoice){path.text, choice->resume, choice->force}, name,
+                           &run->plan, &run->folder, error);
 }
 
 // A row that --force is to replace may live on in another table, so then nothing old is shared.
 static void pool_saved_rows(Reproduction *reproduction) {
     const Published *published = &reproduction->selection->published;
     for (size_t i = 0; i < published->count; i++) {
-        char *path = formatted("%s/%s", reproduction->folder, published->tables[i].name);
+        const Path path = path_join(reproduction->folder, published->tables[i].name);
         Error error;
         if (table_is_in(reproduction->folder, &published->tables[i]) &&
-            sharing_offer(path, &reproduction->pool, &error) != STATUS_OK)
-            console_warn("no row is taken from %s: %s", path, error.message);
-        free(path);
+            sharing_offer(path.text, &reproduction->pool, &error) != STATUS_OK)
+            console_warn("no row is taken from %s: %s", path.text, error.message);
     }
 }
 
 // As `anngrid run` leaves them. Saving a row removes the tables, so any that are there are current.
 static Status save_own_report(const char *folder, Error *error) {
-    char *tables = formatted("%s/%s", folder, TABLES_FILE);
+    if (file_exists(path_join(folder, TABLES_FILE).text))
+        return STATUS_OK;
     Results results = {0};
-    Status status = STATUS_OK;
-    if (!file_exists(tables)) {
-        TRY_OR_DONE(results_read(folder, &results, error));
-        TRY_OR_DONE(report_save(&results, &formats[0], folder, error));
-    }
-done:
+    Status status = results_read(folder, &results, error);
+    if (status == STATUS_OK)
+        status = report_save(&results, &formats[0], folder, error);
     results_destroy(&results);
-    free(tables);
     return status;
 }
 
@@ -192,12 +174,11 @@ static Status run_tables(Reproduction *reproduction, const Overrides *overrides,
     for (size_t i = 0; i < published->count; i++)
         if (chosen[i])
             TRY(run_table(reproduction, i, error));
-    print_summary(&reproduction->comparisons);
-    TRY(save_all(published, reproduction->folder, reproduction->folder, error));
-    return summary_verdict(reproduction->comparisons.items, reproduction->comparisons.count, error);
+    return conclude(&reproduction->comparisons, published, reproduction->folder,
+                    reproduction->folder, error);
 }
 
-Status reproduce_run(const Selection *selection, const Overrides *overrides,
+Status reproduce_run(const TableSelection *selection, const Overrides *overrides,
                      const FolderChoice *choice, Error *error) {
     TRY(check_out(choice, error));
     Reproduction reproduction = {.selection = selection,

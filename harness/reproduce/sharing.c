@@ -4,8 +4,6 @@
 #include "harness/run/row.h"
 #include "harness/support/console.h"
 
-#include <string.h>
-
 static Status read_marked(const char *folder, bool ok_only, Results *pool, Error *error) {
     Results results = {0};
     const Status status = results_read(folder, &results, error);
@@ -30,22 +28,21 @@ cJSON *sharing_expected_row(const Plan *plan, const Step *step) {
     const DataShape *shape = &step->cell->dataset->shape;
     const size_t sample = plan->config->run->sample;
     json_add_size(json_get(row, "metrics"), "scored_queries",
-                  strcmp(json_text(row, "mode"), "query") == 0 ? shape->queries
-                  : sample > 0                                 ? min_size(sample, shape->n)
-                                                               : shape->n);
+                  json_text_is(row, "mode", "query") ? shape->queries
+                  : sample > 0                       ? min_size(sample, shape->n)
+                                                     : shape->n);
     return row;
 }
 
 // Each list of names ends with NULL. Two missing members agree.
 static bool agree(const cJSON *a, const cJSON *b, const char *const *names) {
     for (; *names; names++)
-        if ((json_get(a, *names) || json_get(b, *names)) &&
-            !cJSON_Compare(json_get(a, *names), json_get(b, *names), true))
+        if (!json_agree(a, b, *names))
             return false;
     return true;
 }
 
-// A generator's parameters fix its data, so no fingerprint is needed, and so no data.
+// A generator's parameters fix its data, so rows are matched without making it for a fingerprint.
 static bool same_cell(const cJSON *a, const cJSON *b) {
     static const char *const method[] = {"suite", "type", "mode", "k", "params", NULL};
     static const char *const data[] = {"name", "generator", "metric", "params", NULL};
@@ -56,57 +53,55 @@ static bool same_cell(const cJSON *a, const cJSON *b) {
            agree(json_get(a, "environment"), json_get(b, "environment"), machine);
 }
 
-// Only a row of the run in hand is in a pool without being ok, and it has the same sample.
+// A pool's row that is not ok comes from the current run, so its sample is the expected one.
 const cJSON *sharing_find(const Results *pool, const cJSON *expected) {
-    static const char *const sample[] = {"scored_queries", NULL};
     for (size_t i = 0; i < pool->count; i++) {
         const cJSON *row = pool->rows[i];
         if (same_cell(row, expected) &&
             (json_get(row, "reason") ||
-             agree(json_get(row, "metrics"), json_get(expected, "metrics"), sample)))
+             json_agree(json_get(row, "metrics"), json_get(expected, "metrics"), "scored_queries")))
             return row;
     }
     return NULL;
 }
 
-// The measurement is the source's, and the key, labels and title are this table's.
-static Status save_copy(RunFolder *folder, const cJSON *source, const cJSON *expected,
-                        Error *error) {
+// Saves the pool's measurement of this step, if it has one, under this table's key, labels and
+// title.
+static Status copy_row(Run *run, const Step *step, const Results *pool, const cJSON **source,
+                       Error *error) {
     static const char *const own[] = {"method", "device", "key",  "build",
                                       "series", "swept",  "title"};
-    cJSON *row = cJSON_Duplicate(source, true);
-    for (size_t i = 0; i < COUNT_OF(own); i++) {
+    cJSON *expected = sharing_expected_row(&run->plan, step);
+    *source = sharing_find(pool, expected);
+    cJSON *row = cJSON_Duplicate(*source, true);
+    for (size_t i = 0; row && i < COUNT_OF(own); i++) {
         if (json_get(expected, own[i]))
             json_set(row, own[i], cJSON_Duplicate(json_get(expected, own[i]), true));
         else
             cJSON_DeleteItemFromObjectCaseSensitive(row, own[i]);
     }
-    console_note("%s: taken from %s", json_text(row, "method"), json_text(row, SHARED_FROM));
-    const Status status = run_folder_save(folder, row, error);
+    if (row)
+        console_note("%s: taken from %s", json_text(row, "method"), json_text(row, SHARED_FROM));
+    const Status status = row ? run_folder_save(&run->folder, row, error) : STATUS_OK;
     cJSON_Delete(row);
+    cJSON_Delete(expected);
     return status;
 }
 
 static Status copy_rows(Run *run, const Results *pool, Error *error) {
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < run->plan.count && status == STATUS_OK; i++) {
-        Step *step = &run->plan.steps[i];
-        if (step->finished_on || step->refusal)
-            continue;
-        cJSON *expected = sharing_expected_row(&run->plan, step);
-        const cJSON *source = sharing_find(pool, expected);
-        if (source) {
-            status = save_copy(&run->folder, source, expected, error);
-            step->finished_on = json_text(json_get(source, "dataset"), "fingerprint");
-        }
-        cJSON_Delete(expected);
+    for (Step *step = run->plan.steps; step < run->plan.steps + run->plan.count; step++) {
+        const cJSON *source = NULL;
+        if (!step->finished_on && !step->refusal)
+            TRY(copy_row(run, step, pool, &source, error));
+        if (source)
+            step->finished_on = row_fingerprint(source);
     }
-    return status;
+    return STATUS_OK;
 }
 
 // The steps for the runner: of equal cells, only the first. Finished steps come along to have their
 // fingerprints checked, unless that alone would make the data.
-static Plan distinct_steps(const Plan *plan, bool *is_twin) {
+static Plan distinct_steps(const Plan *plan, bool *is_duplicate) {
     bool measures = false;
     Results seen = {0};
     for (size_t i = 0; i < plan->count; i++) {
@@ -114,8 +109,8 @@ static Plan distinct_steps(const Plan *plan, bool *is_twin) {
         if (step->refusal)
             continue;
         cJSON *expected = sharing_expected_row(plan, step);
-        is_twin[i] = !step->finished_on && sharing_find(&seen, expected);
-        measures |= !step->finished_on && !is_twin[i];
+        is_duplicate[i] = !step->finished_on && sharing_find(&seen, expected);
+        measures |= !step->finished_on && !is_duplicate[i];
         APPEND(seen.rows, seen.count, expected);
     }
     results_destroy(&seen);
@@ -123,25 +118,20 @@ static Plan distinct_steps(const Plan *plan, bool *is_twin) {
     part.steps = NULL;
     part.count = 0;
     for (size_t i = 0; i < plan->count; i++)
-        if (!is_twin[i] && (measures || !plan->steps[i].finished_on))
+        if (!is_duplicate[i] && (measures || !plan->steps[i].finished_on))
             APPEND(part.steps, part.count, plan->steps[i]);
     return part;
 }
 
 // Whatever became of the first of two equal cells, failure included, goes for the second.
-static Status copy_twins(Run *run, const bool *is_twin, Error *error) {
+static Status copy_duplicates(Run *run, const bool *is_duplicate, Error *error) {
     Results own = {0};
     Status status = STATUS_OK;
     for (size_t i = 0; i < run->plan.count && status == STATUS_OK; i++) {
-        if (is_twin[i] && own.count == 0)
+        if (is_duplicate[i] && own.count == 0)
             status = read_marked(run->folder.path, false, &own, error);
-        if (!is_twin[i] || status != STATUS_OK)
-            continue;
-        cJSON *expected = sharing_expected_row(&run->plan, &run->plan.steps[i]);
-        const cJSON *source = sharing_find(&own, expected);
-        if (source)
-            status = save_copy(&run->folder, source, expected, error);
-        cJSON_Delete(expected);
+        if (is_duplicate[i] && status == STATUS_OK)
+            status = copy_row(run, &run->plan.steps[i], &own, &(const cJSON *){0}, error);
     }
     results_destroy(&own);
     return status;
@@ -149,12 +139,12 @@ static Status copy_twins(Run *run, const bool *is_twin, Error *error) {
 
 Status sharing_run(Run *run, const Results *pool, Error *error) {
     TRY(copy_rows(run, pool, error));
-    bool *is_twin = must_allocate(run->plan.count, sizeof *is_twin);
-    const Plan part = distinct_steps(&run->plan, is_twin);
+    bool *is_duplicate = must_allocate(run->plan.count, sizeof *is_duplicate);
+    const Plan part = distinct_steps(&run->plan, is_duplicate);
     Status status = part.count > 0 ? runner_run(&part, &run->folder, error) : STATUS_OK;
     if (status == STATUS_OK)
-        status = copy_twins(run, is_twin, error);
+        status = copy_duplicates(run, is_duplicate, error);
     free(part.steps);
-    free(is_twin);
+    free(is_duplicate);
     return status;
 }

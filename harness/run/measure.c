@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/sort.h"
 #include "base/threads.h"
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 
 #include <malloc.h>
 #include <math.h>

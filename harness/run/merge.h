@@ -1,7 +1,7 @@
 // Shards, put together as the run that one machine would have made.
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/support/names.h"
 
 typedef struct {

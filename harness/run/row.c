@@ -3,7 +3,7 @@
 #include "harness/config/floors.h"
 #include "harness/config/members.h"
 #include "harness/config/optional.h"
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 #include "harness/run/environment.h"
 
 #include <string.h>

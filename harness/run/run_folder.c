@@ -1,7 +1,6 @@
 #include "harness/run/run_folder.h"
 
 #include "base/files.h"
-#include "harness/model/ownership.h"
 #include "harness/report/report.h"
 #include "harness/run/protocol.h"
 

@@ -2,7 +2,7 @@
 // before then leaves everything as it was.
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/run/folder_choice.h"
 #include "harness/run/plan.h"
 

@@ -1,6 +1,6 @@
 #include "harness/suites/bars.h"
 
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "harness/suites/figures.h"
 
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 
 cJSON *result_part(cJSON *result, const char *name) {
     cJSON *part = json_get(result, name);

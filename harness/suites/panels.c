@@ -1,7 +1,7 @@
 #include "harness/suites/panels.h"
 
 #include "base/sort.h"
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 
 #include <math.h>
 #include <string.h>

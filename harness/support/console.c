@@ -3,13 +3,15 @@
 #include "base/clock.h"
 #include "harness/support/text.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-enum { BAR_WIDTH = 20, USUAL_COLUMNS = 80, MOST_MESSAGE = 4096 };
+#define BAR_FULL "####################"
+#define BAR_EMPTY "...................."
+
+enum { BAR_WIDTH = sizeof BAR_FULL - 1, USUAL_COLUMNS = 80, MOST_MESSAGE = 4096 };
 
 static struct {
     bool quiet, bar_shown;
@@ -52,10 +54,9 @@ void progress_tick(void) {
     if (console.quiet || console.done >= console.total || !on_terminal())
         return;
     Text line = {0};
-    text_add(&line, "[");
-    for (size_t i = 0; i < BAR_WIDTH; i++)
-        text_add(&line, "%c", i < BAR_WIDTH * console.done / console.total ? '#' : '.');
-    text_add(&line, "] %zu/%zu", console.done, console.total);
+    const int filled = (int)(BAR_WIDTH * console.done / console.total);
+    text_add(&line, "[%.*s%.*s] %zu/%zu", filled, BAR_FULL, BAR_WIDTH - filled, BAR_EMPTY,
+             console.done, console.total);
     add_time_left(&line);
     text_add(&line, "  ");
     text_add_printable(&line, console.activity);
@@ -67,28 +68,26 @@ void progress_tick(void) {
     free(line.bytes);
 }
 
-// Messages quote what users wrote, which must not steer the terminal.
-static void say(const char *heading, const char *colour, const char *format, va_list arguments) {
-    char message[MOST_MESSAGE];
-    vsnprintf(message, sizeof message, format, arguments);
-    Text line = {0};
-    if (colour && in_colour())
-        text_add(&line, "\033[%sm%s\033[0m", colour, heading);
-    else
-        text_add(&line, "%s", heading);
-    text_add_printable(&line, message);
+// Releases the message. It may quote what users wrote, which must not control the terminal.
+static void say(const char *heading, const char *colour, Text message) {
+    if (message.length >= MOST_MESSAGE)
+        message.bytes[MOST_MESSAGE - 1] = '\0';
+    char *shown = printable(message.bytes);
     erase_bar();
-    fprintf(stderr, "%s\n", line.bytes);
-    free(line.bytes);
+    if (colour && in_colour())
+        fprintf(stderr, "\033[%sm%s\033[0m%s\n", colour, heading, shown);
+    else
+        fprintf(stderr, "%s%s\n", heading, shown);
+    free(shown);
+    free(message.bytes);
     progress_tick();
 }
 
 #define SAY(heading, colour, format)                                                               \
     do {                                                                                           \
-        va_list arguments;                                                                         \
-        va_start(arguments, format);                                                               \
-        say(heading, colour, format, arguments);                                                   \
-        va_end(arguments);                                                                         \
+        Text message = {0};                                                                        \
+        TEXT_ADD_ARGUMENTS(&message, format);                                                      \
+        say(heading, colour, message);                                                             \
     } while (0)
 
 void console_be_quiet(void) {
@@ -122,10 +121,8 @@ void progress_doing(const char *activity) {
 void progress_step(const char *format, ...) {
     console.done++;
     console.last_step_ms = clock_ms();
-    char count[48];
-    snprintf(count, sizeof count, "[%zu/%zu] ", console.done, console.total);
     if (!console.quiet)
-        SAY(count, "2", format);
+        SAY(phrase("[%zu/%zu] ", console.done, console.total).text, "2", format);
 }
 
 void progress_end(void) {

@@ -6,21 +6,20 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { AWAIT_MS = 200 };
 
-static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP};
+static const int interruptions[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 
 static pthread_t main_thread;
-static volatile sig_atomic_t held, pending;
-static char farewell[PATH_MAX + 256];
+static volatile sig_atomic_t held, held_firmly, pending;
+static char resume_advice[PATH_MAX + 256];
 
 static void end_by(int number) {
     drafts_abandon();
     __attribute__((unused)) const ssize_t written =
-        write(STDERR_FILENO, farewell, strlen(farewell));
+        write(STDERR_FILENO, resume_advice, strlen(resume_advice));
     signal(number, SIG_DFL);
     sigset_t only;
     sigemptyset(&only);
@@ -34,7 +33,7 @@ static void end_by(int number) {
 static void on_interruption(int number) {
     if (!pthread_equal(pthread_self(), main_thread))
         pthread_kill(main_thread, number);
-    else if (held && !pending)
+    else if (held_firmly || (held && !pending))
         pending = number;
     else
         end_by(number);
@@ -61,27 +60,34 @@ void interrupt_install(void) {
 }
 
 void interrupt_mention(const char *folder) {
-    Text name = {0};
-    text_add_printable(&name, folder);
+    char *name = printable(folder);
     interrupt_hold();
-    snprintf(farewell, sizeof farewell,
+    snprintf(resume_advice, sizeof resume_advice,
              "%sanngrid: interrupted; the finished rows are in %s, and the same command with "
              "--resume, and without --force, measures the rest\n",
-             isatty(STDERR_FILENO) ? "\n" : "", name.bytes);
+             isatty(STDERR_FILENO) ? "\n" : "", name);
     interrupt_release();
-    free(name.bytes);
+    free(name);
 }
 
 void interrupt_hold(void) {
     held = true;
 }
 
+void interrupt_hold_firmly(void) {
+    held_firmly = true;
+}
+
+bool interrupt_is_pending(void) {
+    return pending != 0;
+}
+
 void interrupt_release(void) {
-    held = false;
+    held = held_firmly = false;
     if (pending)
         end_by(pending);
 }
 
 void interrupt_await(void) {
-    nanosleep(&(struct timespec){.tv_nsec = AWAIT_MS * 1000000L}, NULL);
+    usleep(AWAIT_MS * 1000);
 }

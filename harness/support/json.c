@@ -1,7 +1,6 @@
 #include "harness/support/json.h"
 
-#include "base/draft.h"
-#include "harness/support/text.h"
+#include "base/files.h"
 
 #include <math.h>
 #include <string.h>
@@ -26,6 +25,15 @@ const char *json_text(const cJSON *object, const char *name) {
 double json_number(const cJSON *object, const char *name) {
     const cJSON *member = json_get(object, name);
     return member && cJSON_IsNumber(member) ? member->valuedouble : NAN;
+}
+
+bool json_text_is(const cJSON *object, const char *name, const char *text) {
+    return strcmp(json_text(object, name), text) == 0;
+}
+
+bool json_agree(const cJSON *a, const cJSON *b, const char *name) {
+    const cJSON *first = json_get(a, name), *second = json_get(b, name);
+    return (!first && !second) || cJSON_Compare(first, second, true);
 }
 
 size_t json_size(const cJSON *object, const char *name) {
@@ -99,10 +107,14 @@ Status json_read(const char *path, cJSON **object, Error *error) {
     return STATUS_OK;
 }
 
-Status json_write(const char *path, const cJSON *object, Error *error) {
-    char *json = cJSON_Print(object), *text = formatted("%s\n", json);
-    const Status status = file_write(path, text, strlen(text), error);
+void json_print(Text *out, const cJSON *value) {
+    char *json = cJSON_Print(value);
+    text_add(out, "%s\n", json);
     free(json);
-    free(text);
-    return status;
+}
+
+Status json_write(const char *path, const cJSON *object, Error *error) {
+    Text text = {0};
+    json_print(&text, object);
+    return text_save(&text, path, error);
 }

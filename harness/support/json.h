@@ -1,7 +1,8 @@
-// Short, forgiving ways into cJSON. A missing object or member reads as NULL, "" or NaN.
+// Accessors for cJSON. A missing object or member reads as NULL, "" or NaN.
 #pragma once
 
 #include "base/params.h"
+#include "harness/support/text.h"
 
 #include <cjson/cJSON.h>
 
@@ -11,6 +12,12 @@ void json_start(void);
 cJSON *json_get(const cJSON *object, const char *name);
 const char *json_text(const cJSON *object, const char *name);
 double json_number(const cJSON *object, const char *name);
+
+// Whether the member is this text.
+bool json_text_is(const cJSON *object, const char *name, const char *text);
+
+// Whether the two objects have equal members of this name, or neither has one.
+bool json_agree(const cJSON *a, const cJSON *b, const char *name);
 
 // 0 unless the member is a number that a size_t holds.
 size_t json_size(const cJSON *object, const char *name);
@@ -29,6 +36,9 @@ void json_set_path(cJSON *object, const char *path, cJSON *value);
 
 // Copies every member of `from` into `object`.
 void json_merge(cJSON *object, const cJSON *from);
+
+// Adds the JSON, indented, and a line break.
+void json_print(Text *out, const cJSON *value);
 
 // For files that the program wrote itself.
 MUST_CHECK Status json_read(const char *path, cJSON **object, Error *error);

@@ -1,33 +1,37 @@
 #include "harness/support/markup.h"
 
+#include <ctype.h>
 #include <string.h>
 
-void markup_add(Text *out, const char *text) {
+static void add_escaped(Text *out, const char *text, bool markdown) {
     static const char special[] = "<>&\"'";
     static const char *const entities[] = {"&lt;", "&gt;", "&amp;", "&quot;", "&#39;"};
-    Text printable = {0};
-    text_add_printable(&printable, text);
-    for (const char *at = printable.bytes;; at++) {
-        const size_t plain = strcspn(at, special);
-        text_add_bytes(out, at, plain);
-        at += plain;
-        if (!*at)
-            break;
-        text_add(out, "%s", entities[strchr(special, *at) - special]);
+    char *shown = printable(text);
+    text_add_bytes(out, "", 0);
+    for (const char *at = shown; *at; at++) {
+        // An underscore within a word means nothing to Markdown, and names are full of them.
+        const bool within_word =
+            at > shown && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
+        if (strchr(markdown ? "<>&" : special, *at))
+            text_add(out, "%s", entities[strchr(special, *at) - special]);
+        else if (markdown && (strchr("\\`*[]|#~$", *at) || (*at == '_' && !within_word)))
+            text_add(out, "\\%c", *at);
+        else
+            text_add_bytes(out, at, 1);
     }
-    free(printable.bytes);
+    free(shown);
 }
 
-void markup_add_base64(Text *out, const char *bytes, size_t size) {
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t first = 0; first < size; first += 3) {
-        const size_t count = min_size(3, size - first);
-        uint32_t bits = 0;
-        for (size_t i = 0; i < count; i++)
-            bits |= (uint32_t)(unsigned char)bytes[first + i] << (16 - 8 * i);
-        char group[4] = {'=', '=', '=', '='};
-        for (size_t i = 0; i <= count; i++)
-            group[i] = digits[bits >> (18 - 6 * i) & 63];
-        text_add_bytes(out, group, sizeof group);
-    }
+void markup_add(Text *out, const char *text) {
+    add_escaped(out, text, false);
+}
+
+void markup_add_element(Text *out, const char *tag, const char *text) {
+    text_add(out, "<%s>", tag);
+    markup_add(out, text);
+    text_add(out, "</%.*s>", (int)strcspn(tag, " "), tag);
+}
+
+void markdown_add(Text *out, const char *text) {
+    add_escaped(out, text, true);
 }

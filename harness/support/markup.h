@@ -1,10 +1,11 @@
-// HTML and XML.
+// Escaping, so that users' text stays text. Control characters become spaces.
 #pragma once
 
 #include "harness/support/text.h"
 
-// Adds text that stays text in an element or a quoted attribute.
+// For an element or a quoted attribute of HTML or XML.
 void markup_add(Text *out, const char *text);
+// `tag` may go on with attributes, which are not escaped.
+void markup_add_element(Text *out, const char *tag, const char *text);
 
-// For a data: address.
-void markup_add_base64(Text *out, const char *bytes, size_t size);
+void markdown_add(Text *out, const char *text);

@@ -37,6 +37,19 @@ bool names_add(Names *names, const char *name) {
     return names_number(names, name) == before;
 }
 
+void names_add_all(Names *names, const Names *others) {
+    for (size_t i = 0; i < others->count; i++)
+        names_add(names, others->names[i]);
+}
+
+const char *names_keep(Names *names, const char *format, ...) {
+    Text name = {0};
+    TEXT_ADD_ARGUMENTS(&name, format);
+    const size_t number = names_number(names, name.bytes);
+    free(name.bytes);
+    return names->names[number];
+}
+
 void names_destroy(Names *names) {
     for (size_t number = 0; number < names->count; number++)
         free(names->names[number]);

@@ -1,6 +1,7 @@
-// Numbers strings in the order in which they are first seen: the harness's set and its group-by.
+// A set of strings, numbered in the order in which they were added. It also serves to group rows.
 #pragma once
 
+#include "base/error.h"
 #include "base/sizes.h"
 
 #include <stdbool.h>
@@ -18,5 +19,10 @@ size_t names_number(Names *names, const char *name);
 
 // Whether the name is new.
 bool names_add(Names *names, const char *name);
+
+void names_add_all(Names *names, const Names *others);
+
+// Adds the formatted name, and returns the set's own copy of it.
+PRINTF_LIKE(2) const char *names_keep(Names *names, const char *format, ...);
 
 void names_destroy(Names *names);

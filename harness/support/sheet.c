@@ -1,21 +1,30 @@
 #include "harness/support/sheet.h"
 
-#include <ctype.h>
+#include "harness/support/markup.h"
+
 #include <string.h>
 
 enum { LEAST_MARKDOWN_WIDTH = 3 };
 
 void sheet_add(Sheet *sheet, const char *format, ...) {
     Text cell = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(&cell, format, arguments);
-    va_end(arguments);
-    sheet_take(sheet, &cell);
+    TEXT_ADD_ARGUMENTS(&cell, format);
+    APPEND(sheet->cells, sheet->count, cell.bytes);
 }
 
-void sheet_take(Sheet *sheet, Text *cell) {
-    APPEND(sheet->cells, sheet->count, text_take(cell));
+void sheet_add_columns(Sheet *sheet, const char *const *headings) {
+    for (; *headings; headings++, sheet->columns++)
+        sheet_add(sheet, "%s", *headings);
+}
+
+void sheet_add_noted(Sheet *sheet, const char *text, const char *note, Names *notes) {
+    sheet_add(sheet, "%s%s", text,
+              note ? phrase(" (%zu)", 1 + names_number(notes, note)).text : "");
+}
+
+void sheet_end_row(Sheet *sheet) {
+    while (sheet->count % sheet->columns != 0)
+        sheet_add(sheet, "%s", "");
 }
 
 void sheet_destroy(Sheet *sheet) {
@@ -25,47 +34,25 @@ void sheet_destroy(Sheet *sheet) {
     *sheet = (Sheet){0};
 }
 
-// An underscore within a word means nothing to Markdown, and names are full of them.
-void markdown_add(Text *out, const char *text) {
-    Text printable = {0};
-    text_add_printable(&printable, text);
-    text_add_bytes(out, "", 0);
-    for (const char *at = printable.bytes; *at; at++) {
-        const bool within_word =
-            at > printable.bytes && isalnum((unsigned char)at[-1]) && isalnum((unsigned char)at[1]);
-        if (strchr("<>&", *at))
-            text_add(out, "%s", *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&amp;");
-        else
-            text_add(out, "%s%c",
-                     strchr("\\`*[]|#~$", *at) || (*at == '_' && !within_word) ? "\\" : "", *at);
-    }
-    free(printable.bytes);
-}
-
 static size_t width_of(const char *cell) {
     return utf8_count(cell, strlen(cell));
 }
 
-static void add_repeated(Text *out, char character, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        text_add_bytes(out, &character, 1);
+// `cell` is NULL for the rule under the heading, where a colon aligns Markdown's column to the
+// right.
+static void add_cell(const char *cell, size_t width, bool right, bool markdown, Text *out) {
+    if (cell) // printf pads to a count of bytes
+        text_add(out, "%*s", (int)(width + strlen(cell) - width_of(cell)) * (right ? 1 : -1), cell);
+    for (size_t i = 1; !cell && i <= width; i++)
+        text_add(out, markdown && right && i == width ? ":" : "-");
 }
 
-// `cells` is NULL for the rule under the heading.
 static void add_row(const Sheet *sheet, char *const *cells, const size_t *widths, bool markdown,
                     Text *out) {
     for (size_t column = 0; column < sheet->columns; column++) {
-        const bool right = sheet->right_aligned >> column & 1;
         text_add(out, "%s", markdown ? (column ? " | " : "| ") : (column ? "  " : ""));
-        if (!cells) {
-            add_repeated(out, '-', widths[column] - (markdown && right));
-            add_repeated(out, ':', markdown && right);
-            continue;
-        }
-        const size_t padding = widths[column] - width_of(cells[column]);
-        add_repeated(out, ' ', right ? padding : 0);
-        text_add(out, "%s", cells[column]);
-        add_repeated(out, ' ', right ? 0 : padding);
+        add_cell(cells ? cells[column] : NULL, widths[column], sheet->right_aligned >> column & 1,
+                 markdown, out);
     }
     while (!markdown && out->length > 0 && out->bytes[out->length - 1] == ' ')
         out->length--;

@@ -1,7 +1,9 @@
 #include "harness/support/text.h"
 
+#include "base/draft.h"
+
 #include <ctype.h>
-#include <iconv.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,14 +24,6 @@ void *must_make_room(void *array, size_t count, size_t size) {
     return or_exit(full ? reallocarray(array, max_size(2 * count, 1), size) : array);
 }
 
-static char *reserve(Text *text, size_t extra) {
-    if (text->length + extra >= text->capacity) {
-        text->capacity = 2 * (text->length + extra) + 1;
-        text->bytes = or_exit(realloc(text->bytes, text->capacity));
-    }
-    return text->bytes + text->length;
-}
-
 void text_add_list(Text *text, const char *format, va_list arguments) {
     char *piece = NULL;
     const int length = vasprintf(&piece, format, arguments);
@@ -38,25 +32,34 @@ void text_add_list(Text *text, const char *format, va_list arguments) {
 }
 
 void text_add(Text *text, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(text, format);
 }
 
 char *formatted(const char *format, ...) {
     Text text = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    text_add_list(&text, format, arguments);
-    va_end(arguments);
+    TEXT_ADD_ARGUMENTS(&text, format);
     return text_take(&text);
 }
 
+Phrase phrase(const char *format, ...) {
+    Phrase result;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+Phrase phrase_figure(double value, int decimals, bool estimate) {
+    return isnan(value) ? phrase("-") : phrase("%s%.*f", estimate ? "~" : "", decimals, value);
+}
+
 void text_add_bytes(Text *text, const char *bytes, size_t count) {
-    char *end = reserve(text, count);
-    memcpy(end, bytes, count);
-    end[count] = '\0';
+    if (text->length + count >= text->capacity) {
+        text->capacity = 2 * (text->length + count) + 1;
+        text->bytes = or_exit(realloc(text->bytes, text->capacity));
+    }
+    *(char *)mempcpy(text->bytes + text->length, bytes, count) = '\0';
     text->length += count;
 }
 
@@ -70,6 +73,12 @@ void text_add_printable(Text *text, const char *string) {
         else
             text_add_bytes(text, string, length);
     }
+}
+
+char *printable(const char *string) {
+    Text text = {0};
+    text_add_printable(&text, string);
+    return text.bytes;
 }
 
 void text_add_shell_word(Text *text, const char *word) {
@@ -97,6 +106,19 @@ char *text_take(Text *text) {
     char *string = text->bytes;
     *text = (Text){0};
     return string;
+}
+
+Status text_save(Text *text, const char *path, Error *error) {
+    const Status status = file_write(path, text->bytes, text->length, error);
+    free(text_take(text));
+    return status;
+}
+
+void text_print(Text *text) {
+    char *string = text_take(text);
+    fputs(string, stdout);
+    fflush(stdout);
+    free(string);
 }
 
 uint32_t utf8_code(const char *at, size_t length) {
@@ -128,21 +150,4 @@ size_t utf8_count(const char *string, size_t bytes) {
     for (size_t i = 0; i < bytes; i++)
         count += (string[i] & 0xc0) != 0x80;
     return count;
-}
-
-char *text_as_utf8(const char *bytes, size_t *size) {
-    char *text = must_allocate(2 * *size + 1, 1);
-    if (*size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0)) {
-        iconv_t converter = iconv_open("UTF-8", "UTF-16");
-        char *from = (char *)bytes, *to = text;
-        if ((intptr_t)converter != -1) {
-            iconv(converter, &from, &(size_t){*size}, &to, &(size_t){2 * *size});
-            iconv_close(converter);
-        }
-        *size = (size_t)(to - text);
-        return text;
-    }
-    const size_t mark = *size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    *size -= mark;
-    return memcpy(text, bytes + mark, *size);
 }

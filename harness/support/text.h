@@ -17,6 +17,15 @@ __attribute__((returns_nonnull)) void *must_make_room(void *array, size_t count,
     ((array) = must_make_room(array, count, sizeof(__typeof__(*(array)))),                         \
      (array)[(count)++] = (__VA_ARGS__))
 
+// In a function whose last named parameter is `format`: adds its formatted arguments to `text`.
+#define TEXT_ADD_ARGUMENTS(text, format)                                                           \
+    do {                                                                                           \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        text_add_list(text, format, arguments);                                                    \
+        va_end(arguments);                                                                         \
+    } while (0)
+
 // A growing string. Starts as {0}; `bytes` is then NULL until something is added.
 typedef struct {
     char *bytes;
@@ -27,7 +36,7 @@ PRINTF_LIKE(2) void text_add(Text *text, const char *format, ...);
 void text_add_list(Text *text, const char *format, va_list arguments);
 void text_add_bytes(Text *text, const char *bytes, size_t count);
 
-// With control characters as spaces, and without invalid UTF-8.
+// Turns control characters into spaces, and leaves out invalid UTF-8.
 void text_add_printable(Text *text, const char *string);
 
 // Quoted if need be, so that a shell reads it as one word.
@@ -39,14 +48,28 @@ void text_add_number(Text *text, double value, int decimals);
 // Hands over the string, never NULL, and leaves the text empty.
 __attribute__((returns_nonnull)) char *text_take(Text *text);
 
+// These two write the text to a file, or to standard output, and leave it empty.
+MUST_CHECK Status text_save(Text *text, const char *path, Error *error);
+void text_print(Text *text);
+
 // A new string.
 __attribute__((returns_nonnull)) PRINTF_LIKE(1) char *formatted(const char *format, ...);
+
+// A new string, as text_add_printable() makes it.
+__attribute__((returns_nonnull)) char *printable(const char *string);
+
+// A short string that is passed by value and needs no free(). It holds any number, but it cuts long
+// text, so it is not for what users write.
+typedef struct {
+    char text[400];
+} Phrase;
+
+PRINTF_LIKE(1) Phrase phrase(const char *format, ...);
+
+// A table's figure: "-" for NaN, and with a leading ~ if it is an estimate.
+Phrase phrase_figure(double value, int decimals, bool estimate);
 
 // The bytes in the UTF-8 character at `at`, or 0 if it is invalid.
 size_t utf8_length(const char *at);
 uint32_t utf8_code(const char *at, size_t length);
 size_t utf8_count(const char *string, size_t bytes);
-
-// A new NUL-terminated copy as plain UTF-8, and its size. Windows tools write UTF-16, or start
-// UTF-8 with a byte order mark. Stops at what cannot be converted.
-char *text_as_utf8(const char *bytes, size_t *size);

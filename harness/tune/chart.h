@@ -1,7 +1,7 @@
 // Recall against speed, drawn in plain text for a terminal or a log.
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/support/text.h"
 
 // Some row is ok. `winner` is one of the rows, or NULL.

@@ -1,7 +1,7 @@
 // A plan's runnable steps, arranged for a search: families of builds, whose cells form ladders.
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/run/plan.h"
 #include "harness/run/protocol.h"
 #include "harness/tune/look.h"

@@ -1,7 +1,7 @@
 #include "harness/tune/look.h"
 
-#include "harness/model/noise.h"
-#include "harness/model/results.h"
+#include "harness/model/row.h"
+#include "harness/report/noise.h"
 #include "harness/run/measure.h"
 
 #include <math.h>

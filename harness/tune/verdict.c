@@ -1,7 +1,7 @@
 #include "harness/tune/verdict.h"
 
 #include "harness/config/floors.h"
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 #include "harness/run/row.h"
 #include "harness/tune/explore.h"
 #include "harness/tune/limits.h"

@@ -1,7 +1,7 @@
 #include "harness/tune/whole.h"
 
 #include "base/memory.h"
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/support/console.h"
 #include "harness/tune/bound.h"
 #include "harness/tune/climb.h"

@@ -110,6 +110,15 @@ class Times(Gate):
             "datasets": [SMALL],
             "methods": [{"type": "ivf", "device": "cpu", "modes": "self", "k": 5}]})
 
+    def test_neither_side_draws_plots(self):
+        spy = self.write("bin/gnuplot", f"#!/bin/sh\necho >>'{self.folder}/drawn'\n")
+        (self.folder / spy).chmod(0o755)
+        self.assertEqual(self.gate([EXACT], *self.mock(), *ANY_TIME), ["same"])
+        self.assertFalse((self.folder / "drawn").exists())
+        drawing = self.mock(before="del os.environ['ANNGRID_NO_PLOTS']")
+        self.assertEqual(self.gate([EXACT], *drawing, *ANY_TIME), ["same"])
+        self.assertTrue((self.folder / "drawn").exists())
+
 
 class Verdicts(Gate):
     def test_a_planted_loss_of_recall_fails_its_row_alone(self):
@@ -126,6 +135,13 @@ class Verdicts(Gate):
         self.assertEqual(self.gate(methods, *ANY_TIME, floors={"recall": {"least": 1}}, status=1),
                          ["same", "worse"])
         self.assertIn("recall must be at least 1", self.done.stdout)
+
+    def test_a_floor_may_bound_a_figure_that_relates_two_rows(self):
+        fit = {"type": "kmeans", "device": "cpu"}
+        methods = [fit, {**fit, "device": "opencl", "floors": {"speed_up": {"least": 0}}}]
+        data = {"generator": "gaussian", "n": 200, "dim": 24, "clusters": 4}
+        self.assertEqual(self.gate(methods, *ANY_TIME, suite="kmeans", datasets=[data]),
+                         ["same", "same"])
 
     def test_a_row_that_fails_is_worse_even_if_the_baseline_fails_too(self):
         self.program = BUILD / "tests/anngrid-faulty"

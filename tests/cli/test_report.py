@@ -156,6 +156,23 @@ class Pages(Case):
         self.assertEqual(self.anngrid("report", "out", "--format", "html").stdout,
                          self.read("out/report.html"))
 
+    def test_no_plots_leaves_the_tables_and_a_page_without_pictures(self):
+        self.with_tools()
+        config = self.config([{"type": "ivf"}])
+        self.anngrid("run", config, "--out", "run", "--no-plots")
+        self.anngrid("report", "run", "--out", "report", "--no-plots")
+        printed = self.anngrid("report", "run", "--format", "html", "--no-plots").stdout
+        self.anngrid("tune", config, "--recall", 0.5, "--out", "tune", "--no-plots")
+        self.anngrid("reproduce", "--report", SOURCE / "results/reference/published",
+                     "--out", "reproduce", "--no-plots")
+        self.environment["ANNGRID_NO_PLOTS"] = "1"
+        self.anngrid("report", "run", "--out", "variable")
+        self.assertEqual(list(self.folder.glob("**/plots")), [])
+        self.assertEqual(Page(printed).addresses, [])
+        for folder in "run", "report", "variable":
+            self.assertEqual(self.read(f"{folder}/report.html"), printed)
+            self.assertIn("IVF", self.read(f"{folder}/tables.txt"))
+
     def test_the_plots_are_inside_it(self):
         self.with_tools()
         self.run_grid([{"type": "ivf"}])

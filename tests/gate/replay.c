@@ -17,7 +17,7 @@ static const char *const recorded_names[TIME_COUNT] = {"build", "search"};
 
 typedef struct {
     size_t build;
-    Pairs times[TIME_COUNT]; // only a build's first row has the build's
+    PairedTimes times[TIME_COUNT]; // only a build's first row has the build's
 } Recorded;
 
 typedef struct {
@@ -52,7 +52,7 @@ static Noise read_noise(const cJSON *json) {
     return noise;
 }
 
-static size_t place_now(const Game *game, const Pairs *recorded) {
+static size_t place_now(const Game *game, const PairedTimes *recorded) {
     return (game->start + game->rounds.round) % recorded->count;
 }
 
@@ -60,7 +60,7 @@ static size_t place_now(const Game *game, const Pairs *recorded) {
 static void charge(Game *game, size_t build) {
     const Noise *noise = game->noise;
     for (const Recorded *row = noise->rows; row < noise->rows + noise->count; row++) {
-        for (const Pairs *times = row->times; times < row->times + TIME_COUNT; times++) {
+        for (const PairedTimes *times = row->times; times < row->times + TIME_COUNT; times++) {
             if (row->build != build || times->count == 0)
                 continue;
             const size_t at = place_now(game, times);
@@ -77,13 +77,13 @@ static Status replay_pair(void *context, const size_t *rows, size_t count, bool 
     *spent = game->seconds > game->budget_s;
     for (const size_t *row = rows; row < rows + count && !*spent; row++) {
         for (size_t m = 0; m < TIME_COUNT; m++) {
-            const Pairs *recorded = &game->noise->rows[*row].times[m];
+            const PairedTimes *recorded = &game->noise->rows[*row].times[m];
             if (recorded->count == 0)
                 continue;
             const size_t at = place_now(game, recorded);
             const double both[] = {recorded->baseline[at], recorded->candidate[at]};
             const double factor = *row == game->planted_row && m == SEARCH ? 1 + game->slowdown : 1;
-            Pairs *times = &game->rounds.contests[*row].times[m];
+            PairedTimes *times = &game->rounds.row_times[*row].times[m];
             times->shortest = SHORTEST_MS;
             pairs_add(times, both[candidate_first], both[!candidate_first] * factor);
         }
@@ -98,14 +98,14 @@ static Status play(const Noise *noise, size_t run, double slowdown, double budge
     game.rounds.sample = replay_pair;
     game.rounds.context = &game;
     for (size_t i = 0; i < noise->count; i++)
-        game.rounds.contests[i].build = noise->rows[i].build;
+        game.rounds.row_times[i].build = noise->rows[i].build;
     const Status status = rounds_run(&game.rounds, error);
 
     Judgement gravest = SAME;
     bool caught = false;
     for (size_t i = 0; i < noise->count; i++) {
         for (size_t m = 0; m < TIME_COUNT; m++) {
-            const Pairs *times = &game.rounds.contests[i].times[m];
+            const PairedTimes *times = &game.rounds.row_times[i].times[m];
             const Judgement one = times->count ? rounds_judge(&game.rounds, times).judgement : SAME;
             gravest = one > gravest ? one : gravest;
             caught |= one == WORSE && i == game.planted_row && m == SEARCH;

@@ -10,13 +10,13 @@
 
 // Adds pairs of one ratio until they settle, and returns how many that took.
 static size_t settle(double baseline, double candidate, size_t tests, Judgement expected) {
-    Pairs pairs = {.shortest = 0.1};
-    Ruling ruling = {0};
-    while (!ruling.settled && pairs.count < 100) {
+    PairedTimes pairs = {.shortest = 0.1};
+    PairedTest test = {0};
+    while (!test.settled && pairs.count < 100) {
         pairs_add(&pairs, baseline, candidate);
-        ruling = pairs_judge(&pairs, THRESHOLD, tests);
+        test = pairs_judge(&pairs, THRESHOLD, tests);
     }
-    assert_int_equal(ruling.judgement, expected);
+    assert_int_equal(test.judgement, expected);
     const size_t count = pairs.count;
     pairs_destroy(&pairs);
     return count;
@@ -53,7 +53,7 @@ static double ever(Judgement judgement, double ratio, double threshold, size_t t
     size_t count = 0;
     for (size_t series = 0; series < SERIES; series++) {
         Random random = random_stream(1, "series", series);
-        Pairs pairs = {0};
+        PairedTimes pairs = {0};
         bool seen = false;
         while (!seen && pairs.count < LOOKS) {
             const double baseline = noisy(&random, 10);

@@ -4,7 +4,8 @@
 
 // Takes the place of the product's table.
 const EmbeddedFile cl_sources[] = {
-    {"race.cl", "kernel void race(global uint *cell) { *cell = get_global_id(0); }"},
+    {.name = "race.cl",
+     .text = "kernel void race(global uint *cell) { *cell = get_global_id(0); }"},
     {0},
 };
 

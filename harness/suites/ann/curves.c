@@ -1,7 +1,7 @@
 #include "harness/suites/ann/curves.h"
 
 #include "base/sort.h"
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 #include "harness/report/plotter.h"
 
 #include <math.h>

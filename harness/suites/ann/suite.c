@@ -2,7 +2,7 @@
 #include "harness/suites/ann/ann.h"
 
 #include "harness/external/method.h"
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "harness/suites/ann/ann.h"
 
 #include "harness/external/method.h"
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 #include "harness/report/tuning.h"
 
 #include <ctype.h>

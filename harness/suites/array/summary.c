@@ -1,7 +1,7 @@
 // How ours compare with other programs, and the length from which a device is the faster.
 #include "harness/suites/array/array.h"
 
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 #include "harness/report/table.h"
 
 #include <math.h>

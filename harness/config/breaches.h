@@ -2,7 +2,7 @@
 // and comparison reaches the verdict that its run did.
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 
 #define FLOORS_KEY "floors"
 #define BREACHES_KEY "breaches"

@@ -1,4 +1,5 @@
-// Both sides of a gate, and every row that they have measured.
+// A gate measures a baseline and a candidate in turns, each in a fresh process, until every time is
+// decided. This holds both sides, and every row that they have measured.
 #pragma once
 
 #include "harness/gate/rounds.h"
@@ -19,14 +20,18 @@ typedef struct {
 // The gate's rows are the candidate's cells, and its metrics the suite's columns. It must not move.
 typedef struct {
     Side sides[SIDE_COUNT];
+    const Suite *suite;
     Rounds rounds;
     Sampler sampler;
     size_t announced_round;
-} Trials;
+} Gate;
 
 // The caller has set each side's name, program, grid and plan.
-MUST_CHECK Status trials_run(Trials *trials, double threshold, double budget_s, Error *error);
-void trials_destroy(Trials *trials);
+MUST_CHECK Status gate_run(Gate *gate, double threshold, double budget_s, Error *error);
+void gate_destroy(Gate *gate);
 
-// The row that holds this row's pairs of a column: for a build's time, that is one row a build.
-size_t trials_holder(const Trials *trials, size_t row, size_t column);
+// A new row without figures, which says why.
+cJSON *side_unmeasured_row(const Side *side, size_t row, Status status, const Error *why);
+
+// The row that holds this row's paired times in a column. Rows that share a build share its time.
+size_t gate_timing_row(const Gate *gate, size_t row, size_t column);

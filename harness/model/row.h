@@ -1,8 +1,7 @@
-// Saved rows: all that anything after the runner may read.
+// A row is the saved result of one cell, as a JSON object. Reports and comparisons read rows alone.
 #pragma once
 
 #include "harness/support/json.h"
-#include "harness/support/text.h"
 
 #define RESULTS_FILE "results.jsonl"
 
@@ -22,9 +21,21 @@ void results_destroy(Results *results);
 // Adds the row as a line of a results file.
 void row_add_line(Text *lines, const cJSON *row);
 
-bool row_is_ok(const cJSON *row);
-bool row_is_skipped(const cJSON *row);
-bool row_is_on_opencl(const cJSON *row);
+static inline bool row_is_ok(const cJSON *row) {
+    return json_text_is(row, "status", "ok");
+}
+
+static inline bool row_is_skipped(const cJSON *row) {
+    return json_text_is(row, "status", "skipped");
+}
+
+static inline bool row_is_on_opencl(const cJSON *row) {
+    return !json_text_is(row, "device", "cpu");
+}
+
+static inline bool row_is_of_tuning(const cJSON *row) {
+    return json_get(row, "tune") != NULL;
+}
 
 // What tells its dataset from others of the same fingerprint, or "".
 static inline const char *row_dataset_variant(const cJSON *row) {
@@ -48,7 +59,9 @@ static inline const char *row_name(const cJSON *row, const char *field) {
 }
 
 // Whether this metric was scaled up from a sample.
-bool row_is_estimate(const cJSON *row, const char *metric);
+static inline bool row_is_estimate(const cJSON *row, const char *metric) {
+    return json_lists(row, "estimated", metric);
+}
 
 // How many rows failed or were wrong.
 size_t results_count_bad(const Results *results);

@@ -1,5 +1,6 @@
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 
+#include "base/decoder.h"
 #include "base/files.h"
 #include "harness/model/suite.h"
 #include "harness/support/console.h"
@@ -49,19 +50,15 @@ static Status read_lines(const char *path, char *text, size_t size, Results *res
 }
 
 Status results_read(const char *path, Results *results, Error *error) {
-    char *file =
-        folder_exists(path) ? formatted("%s/%s", path, RESULTS_FILE) : formatted("%s", path);
+    const Path inside = path_join(path, RESULTS_FILE);
+    const char *file = folder_exists(path) ? inside.text : path;
     char *text = NULL;
     size_t size = 0;
-    Status status = file_read(file, SIZE_MAX, &text, &size, error);
-    if (status == STATUS_OK) {
-        char *bytes = text;
-        text = text_as_utf8(bytes, &size);
-        free(bytes);
+    TRY(file_read(file, SIZE_MAX, &text, &size, error));
+    Status status = decode_whole(file, &text, &size, error);
+    if (status == STATUS_OK)
         status = read_lines(file, text, size, results, error);
-    }
     free(text);
-    free(file);
     return status;
 }
 
@@ -78,25 +75,9 @@ void row_add_line(Text *lines, const cJSON *row) {
     free(line);
 }
 
-bool row_is_ok(const cJSON *row) {
-    return strcmp(json_text(row, "status"), "ok") == 0;
-}
-
-bool row_is_skipped(const cJSON *row) {
-    return strcmp(json_text(row, "status"), "skipped") == 0;
-}
-
-bool row_is_on_opencl(const cJSON *row) {
-    return strcmp(json_text(row, "device"), "cpu") != 0;
-}
-
 const cJSON *row_samples(const cJSON *row, const char *metric) {
     const cJSON *samples = json_get(json_get(row, "samples"), metric);
     return cJSON_IsArray(samples) ? samples : NULL;
-}
-
-bool row_is_estimate(const cJSON *row, const char *metric) {
-    return json_lists(row, "estimated", metric);
 }
 
 size_t results_count_bad(const Results *results) {

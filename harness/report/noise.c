@@ -1,4 +1,4 @@
-#include "harness/model/noise.h"
+#include "harness/report/noise.h"
 
 #include "base/sort.h"
 #include "harness/report/table.h"
@@ -47,11 +47,9 @@ void row_note_noise(cJSON *row) {
     for (const Column *column = suite->columns; column < suite->columns + suite->column_count;
          column++) {
         const double spread = spread_of(row_samples(row, column->metric), column);
-        if (!isfinite(spread))
-            continue;
-        if (!cJSON_IsObject(json_get(row, "spread")))
-            json_set(row, "spread", cJSON_CreateObject());
-        json_set(json_get(row, "spread"), column->metric, cJSON_CreateNumber(spread));
+        if (isfinite(spread))
+            json_set_path(row, phrase("spread.%s", column->metric).text,
+                          cJSON_CreateNumber(spread));
         if (spread > MOST_NOISE)
             row_mark_noisy(row, column->metric);
     }

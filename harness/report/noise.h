@@ -2,7 +2,7 @@
 // samples in "spread", and lists those that are too noisy to rank in "noisy".
 #pragma once
 
-#include "harness/model/results.h"
+#include "harness/model/row.h"
 #include "harness/model/suite.h"
 
 // A time is too noisy to rank once it may be this share too long.

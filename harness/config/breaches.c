@@ -1,6 +1,4 @@
-#include "harness/model/breaches.h"
-
-#include "harness/report/tuning.h"
+#include "harness/config/breaches.h"
 
 #include <math.h>
 
@@ -16,31 +14,23 @@ Floor floor_from_json(const cJSON *json) {
     return (Floor){json_text(json, "metric"), least, json_number(json, least ? "least" : "most")};
 }
 
-static Text demand_of(const Floor *floor) {
-    Text text = {0};
-    text_add(&text, "%s must be at %s %.9g, and ", floor->metric, floor->least ? "least" : "most",
-             floor->bound);
-    return text;
+// A new string. `outcome` and `detail` end the sentence.
+static char *describe(const Floor *floor, const char *outcome, const char *detail) {
+    return formatted("%s must be at %s %.9g, and %s%s", floor->metric,
+                     floor->least ? "least" : "most", floor->bound, outcome, detail);
 }
 
 char *floor_breach(const Floor *floor, double value) {
-    if (floor_holds(floor, value))
-        return NULL;
-    Text breach = demand_of(floor);
     if (isnan(value))
-        text_add(&breach, "could not be checked: the row has no such figure");
-    else
-        text_add(&breach, "is %.9g", value);
-    return text_take(&breach);
+        return describe(floor, "could not be checked: ", "the row has no such figure");
+    return floor_holds(floor, value) ? NULL : describe(floor, "is ", phrase("%.9g", value).text);
 }
 
 char *floor_breach_by_row(const Floor *floor, const cJSON *row) {
-    if (row && row_is_ok(row))
+    if (row_is_ok(row))
         return floor_breach(floor, row_metric(row, floor->metric));
-    Text breach = demand_of(floor);
-    text_add(&breach, "could not be checked: the row's status is %s",
-             row ? json_text(row, "status") : "missing");
-    return text_take(&breach);
+    return describe(floor, "could not be checked: the row's status is ",
+                    row ? json_text(row, "status") : "missing");
 }
 
 cJSON *row_list_breaches(const cJSON *row) {
