@@ -1,5 +1,6 @@
 """What the end-to-end tests share: a scratch folder, the program, file writers and TAP output."""
 
+import argparse
 import html.parser
 import json
 import os
@@ -167,10 +168,29 @@ class StoredRun:
                            for rows in (self.rows(), self.stored())])
 
 
-def main():
-    """Runs the calling file's tests, and prints TAP."""
+def chosen_tests():
+    """The calling file's tests, or those that the command line chooses by class or by method."""
+    parser = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
+    parser.add_argument("only", nargs="*", metavar="NAME", help="a class or a method to run")
+    parser.add_argument("--without", action="append", default=[], metavar="NAME",
+                        help="a class or a method to leave out")
+    arguments = parser.parse_args()
     suites = unittest.defaultTestLoader.loadTestsFromModule(sys.modules["__main__"])
     tests = [test for suite in suites for test in suite]
+
+    def is_named(test, names):
+        return any(name in test.id().split(".") for name in names)
+
+    for name in arguments.only + arguments.without:
+        if not any(is_named(test, [name]) for test in tests):
+            parser.error(f"this file has no class or method {name}")
+    return [test for test in tests if not is_named(test, arguments.without)
+            and (not arguments.only or is_named(test, arguments.only))]
+
+
+def main():
+    """Runs the calling file's tests, and prints TAP."""
+    tests = chosen_tests()
     print(f"1..{len(tests)}")
     for number, test in enumerate(tests, 1):
         result = unittest.TestResult()

@@ -1,7 +1,5 @@
 """devices and selftest."""
 
-import subprocess
-
 from support import BUILD, Case, main
 
 
@@ -14,16 +12,14 @@ class Devices(Case):
         self.assertRegex(opencl, r"^opencl:0.* \d+\.\d +\d+\.\d$")
 
     def test_threads_follow_the_cpu_quota(self):
-        limited = ["/usr/bin/unshare", "--map-root-user", "--mount", "/bin/sh", "-c",
-                   '/bin/mount -t tmpfs none /sys/fs/cgroup &&'
-                   'echo 50000 100000 >/sys/fs/cgroup/cpu.max && exec "$@"', "sh"]
-        if subprocess.run([*limited, "/bin/true"], capture_output=True).returncode:
-            self.skipTest("this user cannot mount a mock cgroup of its own")
+        self.program = BUILD / "tests/anngrid-mocked"
+        self.environment["MOCK_ROOT"] = str(self.folder)
+        self.write("proc/self/cgroup", "0::/\n")
+        self.write("sys/fs/cgroup/cpu.max", "50000 100000\n")
         for flags, threads in ([], 1), (["--threads", 2], 2):
-            self.execute(*limited, self.program, "run", self.config([{"type": "exhaustive"}]),
-                         "--out", "out", "--force", *flags)
-            self.assertEqual(self.rows()[0]["environment"]["threads"], threads)
-        listed = self.execute(*limited, self.program, "devices").stdout
+            [row] = self.run_grid([{"type": "exhaustive"}], flags=flags)
+            self.assertEqual(row["environment"]["threads"], threads)
+        listed = self.anngrid("devices").stdout
         self.assertRegex(listed, r"(?m)^opencl.*Portable Computing Language.* 1 +\d+$")
 
     def test_the_selftest_passes_on_both_devices(self):

@@ -1,14 +1,30 @@
 """The shipped adapters against the real libraries, which scripts/peers installs."""
 
 import random
-import sys
-import time
 
 from support import PEERS_PYTHON, SOURCE, Case, main, npy
 
 
 DATA = {"generator": "gaussian", "n": 1000, "dim": 32}
 METRICS = [{**DATA, "metric": ["euclidean", "cosine", "ip"]}]
+
+# Stands in for pynndescent: it loads the real one, and logs the operation of the protocol that is
+# being answered whenever Numba compiles a function or loads one from its cache.
+WATCHED_PYNNDESCENT = """
+import os, sys, traceback
+from numba.core.dispatcher import Dispatcher
+
+def add_overload(dispatcher, compiled, add=Dispatcher.add_overload):
+    requests = [frame.f_locals.get("request") for frame, _ in traceback.walk_stack(None)]
+    with open({log!r}, "a") as log:
+        print(*(request["operation"] for request in requests if request), file=log)
+    add(dispatcher, compiled)
+
+Dispatcher.add_overload = add_overload
+sys.path.remove(os.path.dirname(__file__))
+del sys.modules["pynndescent"]
+import pynndescent
+"""
 
 
 def method(adapter, build=(), **search):
@@ -71,7 +87,7 @@ class Peers(Case):
         with open("/proc/cpuinfo") as processor:
             flags = processor.read().split()
         if "avx2" not in flags:
-            self.skipTest("the processor has no AVX2")
+            self.skipTest("this processor lacks AVX2")
         self.environment.pop("OPENBLAS_CORETYPE", None)
         [row] = self.run_grid([method("faiss")])
         self.assertIn("SkylakeX" if "avx512vl" in flags else "Haswell",
@@ -98,23 +114,6 @@ class Peers(Case):
             self.assertGreater(wide, max(usual, 0.9))
         self.assertGreater(rows[0]["metrics"]["size_mb"], 1000 * 32 * 4 / 2**20)
 
-    def test_pynndescent_compiles_outside_the_clock(self):
-        if "--slow" not in sys.argv:
-            self.skipTest("the build without sanitizers runs it")
-        self.patience_s = 1100  # with a cold cache it compiles for minutes
-        build = {"n_neighbors": 10}
-        graph_only = method("pynndescent", {"n_neighbors": 20, "searchable": False})
-        methods = [method("pynndescent", build, epsilon=[0, 0.3]),
-                   method("pynndescent", build, ef=1),
-                   {**graph_only, "modes": ["query", "extract"]}]
-        start = time.monotonic()
-        narrow, wide, unknown, unsearchable, graph = self.run_grid(methods, [DATA], status=1)
-        self.assertEqual(unsearchable["status"], "skipped")
-        self.assertGreater(graph["metrics"]["recall"], 0.95)
-        self.assertLess(narrow["metrics"]["total_ms"] / 1e3, (time.monotonic() - start) / 4)
-        self.assertGreater(wide["metrics"]["recall"], max(narrow["metrics"]["recall"], 0.95))
-        self.assertIn('unknown search parameter "ef"', unknown["reason"])
-
     def test_a_users_script_imports_the_helper_and_may_print(self):
         example = (SOURCE / "adapters/example.py").read_text()
         self.write("mine.py", example.replace("self.points = ", "print('x'); self.points = "))
@@ -132,6 +131,28 @@ class Peers(Case):
             "del sys.modules['hnswlib']\nimport hnswlib\n"))
         self.environment["PYTHONPATH"] = str(self.folder / "noisy")
         self.measure(method("hnswlib"))
+
+
+class Pynndescent(Case):
+    patience_s = 1100  # with a cold cache it compiles for minutes
+
+    def test_pynndescent_compiles_outside_the_clock(self):
+        self.write("watched/pynndescent.py",
+                   WATCHED_PYNNDESCENT.format(log=str(self.folder / "compiled")))
+        self.environment["PYTHONPATH"] = str(self.folder / "watched")
+        build = {"n_neighbors": 10}
+        graph_only = method("pynndescent", {"n_neighbors": 20, "searchable": False})
+        methods = [method("pynndescent", build, epsilon=[0, 0.3]),
+                   method("pynndescent", build, ef=1),
+                   {**graph_only, "modes": ["query", "extract"]}]
+        narrow, wide, unknown, unsearchable, graph = self.run_grid(methods, [DATA], status=1)
+        self.assertEqual(unsearchable["status"], "skipped")
+        self.assertGreater(graph["metrics"]["recall"], 0.95)
+        self.assertGreater(wide["metrics"]["recall"], max(narrow["metrics"]["recall"], 0.95))
+        self.assertIn('unknown search parameter "ef"', unknown["reason"])
+
+        operations = set(self.read("compiled").split())
+        self.assertEqual(operations & {"load", "build", "search"}, {"load"})
 
 
 main()

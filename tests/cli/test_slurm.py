@@ -1,7 +1,6 @@
 """scripts/slurm, on a real Slurm of one node that listens on loopback alone."""
 
 import contextlib
-import ipaddress
 import os
 import pathlib
 import shutil
@@ -10,15 +9,16 @@ import subprocess
 import tempfile
 import time
 
-from support import SOURCE, Case, main, untimed
+from support import BUILD, SOURCE, Case, main, untimed
 
 SCRIPT = SOURCE / "scripts/slurm"
 ODD = "it's 100%a \"odd\" $(touch x) *;"
 METHODS = [{"type": "exhaustive"}, {"type": "ivf", "nlist": [4, 8], "nprobe": [1, 2]}]
 TOOLS = "mungekey munged slurmctld slurmd sbatch scancel sinfo squeue setpriv".split()
+LOOPBACK = "0100007F"  # 127.0.0.1 in /proc/net/tcp
 CONFIG = """\
 ClusterName=test
-SlurmctldHost={host}({address})
+SlurmctldHost=localhost(127.0.0.1)
 SlurmctldPort={ports[0]}
 SlurmdPort={ports[1]}
 SlurmUser=root
@@ -35,23 +35,24 @@ SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 GresTypes=gpu
-NodeName={host} NodeAddr={address} CPUs=4 Gres=gpu:2
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=4 Gres=gpu:2
 PartitionName=test Nodes=ALL Default=YES MaxTime=2
 """
 
 
-def is_loopback(host):
-    try:
-        return all(ipaddress.ip_address(found[4][0]).is_loopback
-                   for found in socket.getaddrinfo(host, None, socket.AF_INET))
-    except socket.gaierror:
-        return False
-
-
-def free_ports(address, count):
+def free_ports(count):
     with contextlib.ExitStack() as stack:
-        servers = [stack.enter_context(socket.create_server((address, 0))) for _ in range(count)]
+        servers = [stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+                   for _ in range(count)]
         return [server.getsockname()[1] for server in servers]
+
+
+def listening_addresses(ports):
+    """The address of each socket that listens on one of these ports, as the kernel prints it."""
+    tables = pathlib.Path("/proc/net").glob("tcp*")
+    sockets = [line.split() for table in tables for line in table.read_text().splitlines()[1:]]
+    listening = [local.split(":") for _, local, _, state, *_ in sockets if state == "0A"]
+    return [address for address, port in listening if int(port, 16) in ports]
 
 
 class Submitting(Case):
@@ -70,19 +71,23 @@ class Cluster(Submitting):
             self.skipTest(f"{missing[0]} is not installed")
         if os.geteuid() != 0:
             self.skipTest("slurmd needs root")
-        host = socket.gethostname().split(".")[0]
-        if not (is_loopback(host) and is_loopback(socket.gethostname())):
-            self.skipTest(f"Slurm binds to the address of {host}, which is not loopback")
         scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
         self.addCleanup(scratch.cleanup)
         self.home = pathlib.Path(scratch.name)
-        self.start_cluster(host)
+        self.rename_host_to_localhost()
+        self.start_cluster()
 
-    def start_cluster(self, host):
-        home, address = self.home, socket.gethostbyname(host)  # 127.0.1.1 on most Debians
+    def rename_host_to_localhost(self):
+        """Slurm listens on the address of the host's name, so its programs are told a safe name."""
+        # A copy, since LD_PRELOAD cannot hold a path with a space in it.
+        self.environment["LD_PRELOAD"] = shutil.copy(BUILD / "tests/libmock-hostname.so", self.home)
+        self.assertEqual(self.ask("hostname"), "localhost")
+        self.assertEqual(socket.gethostbyname("localhost"), "127.0.0.1")
+
+    def start_cluster(self):
+        home, ports = self.home, free_ports(2)
         home.chmod(0o755)  # as munged demands of its socket's folder
-        (home / "slurm.conf").write_text(
-            CONFIG.format(host=host, address=address, ports=free_ports(address, 2), home=home))
+        (home / "slurm.conf").write_text(CONFIG.format(ports=ports, home=home))
         (home / "gres.conf").write_text("Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n")
         self.environment["SLURM_CONF"] = str(home / "slurm.conf")
         self.execute("mungekey", "--create", f"--keyfile={home}/key")
@@ -93,6 +98,7 @@ class Cluster(Submitting):
         self.start("slurmd", "-D")
         self.addCleanup(self.cancel_jobs)
         self.wait_for(lambda: self.ask("sinfo", "--noheader", "--format=%t") == "idle")
+        self.assertEqual(listening_addresses(ports), [LOOPBACK] * 2)
 
     def start(self, *command):
         """The daemon ends with the test, even if that is killed."""

@@ -5,6 +5,7 @@ import itertools
 import os
 import pathlib
 import resource
+import shutil
 import signal
 import subprocess
 import time
@@ -140,15 +141,22 @@ class Resuming(Started):
         self.assert_resumes()
 
     def test_after_a_full_disk(self):
+        """The mock disk is always tried. A real one is tried too, if this user may mount one."""
         self.config(MANY)
+        self.environment["MOCK_DISK"] = str(self.folder / "out")
+        self.assert_resumes_after(self.execute(BUILD / "tests/anngrid-mocked", *RUN, status=1))
+
+        shutil.rmtree(self.folder / "out")
         (self.folder / "disk").mkdir()
         mounted = ["/usr/bin/unshare", "--map-root-user", "--mount", "/bin/sh", "-c",
                    'PATH=/usr/bin:/bin; mount -t tmpfs -o size=20k none disk && "$@" && exit;'
                    'cp -r disk/out . && exit 7', "sh"]
-        if subprocess.run([*mounted, "true"], cwd=self.folder, capture_output=True).returncode:
-            self.skipTest("this user cannot mount a small disk of its own")
-        done = self.execute(*mounted, self.program, "run", "grid.json", "--out=disk/out", status=7)
-        self.assertRegex(done.stderr, "--resume will finish the run.*No space left")
+        if subprocess.run([*mounted, "true"], cwd=self.folder, capture_output=True).returncode == 0:
+            self.assert_resumes_after(
+                self.execute(*mounted, self.program, *RUN[:2], "--out=disk/out", status=7))
+
+    def assert_resumes_after(self, full_disk):
+        self.assertRegex(full_disk.stderr, "--resume will finish the run.*No space left")
         self.assertIn(len(self.rows()), range(1, 32))
         self.assert_resumes()
 

@@ -1,17 +1,11 @@
 """Every score of a clustering against scikit-learn's, which scripts/peers installs."""
 
-import os
-import sys
-
-from support import BUILD, PEERS_PYTHON, Case, main
-
-if sys.argv[1:] != ["--with-peers"]:
-    os.execv(PEERS_PYTHON, [PEERS_PYTHON, __file__, "--with-peers"])
-
 import numpy as np
 from sklearn import metrics
 from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
+
+from support import BUILD, Case, main
 
 SCORES = {
     "silhouette": metrics.silhouette_score,

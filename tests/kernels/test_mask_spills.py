@@ -36,7 +36,7 @@ class Masks(Case):
 
     def test_the_kernels_and_the_routines_are_free_of_it(self):
         if platform.machine() != "x86_64":
-            self.skipTest("AVX-512 is built for x86-64 only")
+            self.skipTest("this processor lacks x86-64, so no AVX-512 is built")
         self.with_tools()
         for library in "kernels/libavx512.a", "primitives/libroutines_avx512.a":
             listing = self.execute("objdump", "-d", "--no-show-raw-insn", BUILD / library).stdout
