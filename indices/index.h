@@ -1,4 +1,8 @@
-// What an index type provides. A new one is a folder here and a line in registry.c.
+// What an index type provides, and the calls that work any index through it.
+//
+// A new type is a folder here and its name in the list in meson.build. Its IndexType is all that
+// the rest of the program knows of it, and members that are marked optional may be left out.
+// tests/indices/chunks/ is a small, complete example.
 #pragma once
 
 #include "base/archive.h"
@@ -7,9 +11,12 @@
 #include "base/params.h"
 #include "base/vectors.h"
 #include "indices/peak_memory.h"
+#include "indices/tuning.h"
 #include "indices/work.h"
 #include "kernels/device.h"
 #include "vectors/store.h"
+
+#include <string.h>
 
 // An index borrows both the device and the base's values for as long as it lives.
 typedef struct {
@@ -41,17 +48,28 @@ typedef struct {
     const char *help;
     ParamTable params;
 
-    // Compares each query with every point: a miss is an error, and time is linear in the queries.
+    // It compares each query with every point, so its time is linear in the queries. Unless it
+    // searches codes, it is exact, and a miss is an error.
     bool exhaustive;
 
-    // Optional, together. The search parameter that buys recall with time, an integer whose value
-    // the later search parameters' defaults may follow; and what the index costs.
+    // Optional. The search parameter that buys recall with time, which `knn` calibrates and `tune`
+    // sweeps. It is an integer, and the defaults of later search parameters may follow its value.
     const char *effort;
+
+    // Optional. What the index costs on this device, which may be NULL (see work.h). Without a
+    // model it is taken to cost what exact search does, so `knn` builds it only when told how to
+    // search.
     Work (*work)(const void *params, const DataShape *shape, const Device *device);
+
+    TuningHints tuning; // optional
+
+    // On OpenCL, two runs with one seed may give slightly different answers.
+    bool varies_on_opencl;
 
     // Optional. STATUS_UNSUPPORTED, with the reason, if these parameters cannot serve this data.
     Status (*check)(const void *params, const DataShape *shape, Error *error);
 
+    // The most host memory that the build and a search will take.
     IndexMemory (*memory)(const void *params, const MemoryRequest *request);
 
     // On failure `*index` may be half built, and still goes to `destroy`.
@@ -82,10 +100,24 @@ typedef struct {
     void (*destroy)(void *index);
 } IndexType;
 
-// Ends with NULL.
+// The registry, which ends with NULL.
 extern const IndexType *const index_types[];
 
-extern const IndexType exhaustive_index, ivf_index, kmeans_index, nndescent_index, cagra_index;
+// What exact_search() uses.
+extern const IndexType exhaustive_index;
+
+// NULL if no type has this name.
+static inline const IndexType *index_type_named(const char *name) {
+    const IndexType *const *type = index_types;
+    while (*type && strcmp((*type)->name, name) != 0)
+        type++;
+    return *type;
+}
+
+// The type's `work` and its tuning space, or the defaults for what it leaves out.
+Work index_work(const IndexType *type, const void *params, const DataShape *shape,
+                const Device *device);
+TuningSpace index_tuning_space(const IndexType *type, const DataShape *shape, bool build_matters);
 
 // STATUS_UNSUPPORTED, with the reason, for what this index cannot be asked of this data.
 MUST_CHECK Status index_check(const IndexType *type, const void *params, const DataShape *shape,

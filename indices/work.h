@@ -1,21 +1,39 @@
-// A model of what building and searching cost, to choose between an index and exact search. It
-// reads no clock and counts no threads, so a job makes the same choice each time.
+// The cost model: what building and searching an index should cost, before either is done. `knn`
+// chooses between an index and exact search by it, `tune` orders its search by it, and `reproduce`
+// and `--shard` estimate times with it. It reads no clock and counts no threads, so a job makes the
+// same choice each time.
+//
+// The unit is what exact search spends on one dimension of one pair of points. This file prices the
+// operations that any index is made of, and each index type counts its own. The constants are
+// fitted to times on AMD Zen 3 and Zen 5, which they match within a factor of about two.
 #pragma once
 
 #include "kernels/device.h"
 
-// The unit is what exact search spends on one dimension of one pair of points.
+// Reading a vector from memory costs as much as comparing it with this many queries.
+enum { WORK_PAIRS_PER_READ = 16 };
+
 typedef struct {
     double build;
-    double per_query, per_evaluation; // a search pays for each query, and each distance it counts
-    double evaluations;               // expected of a query
+    double per_query;      // what a query costs apart from its distances
+    double per_evaluation; // what each distance costs that the search counts
+    double evaluations;    // the distances that one query is expected to need
+
+    // The share of the points that a query scans in bulk, together with the other queries of its
+    // call. It is 0 for an index such as a graph, which fetches vectors for each query on its own.
+    double scanned_share;
 } Work;
 
-// Of comparing so many pairs, as exact search does.
+// The work of comparing so many pairs of points in bulk, as exact search does.
 double work_of_pairs(double pairs, size_t dim);
 
-// Of an index that visits so many of its k-means lists. `params` starts with a PartitionParams.
-Work work_of_lists(const void *params, size_t visited, const DataShape *shape);
+// The work of one distance to a vector that has to be fetched from anywhere in memory. A NULL
+// device stands for a typical processor, for estimates that have to be the same on every machine.
+double work_of_random_access(size_t dim, const Device *device);
 
-// `params` is a GraphParams.
-Work work_of_graph(const void *params, const DataShape *shape, const Device *device);
+// The work of a search for so many queries, each of which evaluates `work->evaluations` distances.
+double work_of_search(const Work *work, double queries);
+
+// How many times slower a query is in calls of `batch` queries than in one large call, which a
+// batch of 0 stands for.
+double work_batch_slowdown(const Work *work, size_t batch);

@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct anngrid_index anngrid_index;
 
-// `type` is "exhaustive", "ivf", "kmeans", "nndescent" or "cagra".
+// `type` names an index, such as "exhaustive", "ivf" or "cagra". `anngrid params` lists them all.
 anngrid_status anngrid_index_build(const char *type, anngrid_vectors base,
                                    const char *const *options, anngrid_index **index);
 anngrid_status anngrid_index_search(const anngrid_index *index, anngrid_vectors queries, size_t k,

@@ -51,6 +51,7 @@ tiers = {
     'cli/test_text_dialects': {},
     'cli/test_text_formats': {},
     'cli/test_text_keys': {},
+    'cli/test_trial_index': {'runs': ['anngrid-trial']},
     'datasets/generator': {},
     'datasets/graph_file': {'wraps': ['memory_limit']},
     'datasets/graph_generator': {},
@@ -62,11 +63,13 @@ tiers = {
     'harness/selftest': {},
     'harness/statistics': {},
     'harness/tune': {},
+    'indices/knn_job': {},
     'kernels/scanner': {},
     'kernels/test_mask_spills': {},
     'library/index': {},
     'library/index_formats': {},
     'library/model': {'wraps': ['memory_zeroed', 'memory_aligned']},
+    'library-trial-index': {},
     'primitives/primitive': {},
     'same-everywhere': {},
     'test_project': {'sanitized': false},
@@ -143,6 +146,18 @@ conformance_source = files('indices/conformance.c')
 same_everywhere_source = files('datasets/same_everywhere.c')
 everything = [harness, replaceable]
 
+# A trial index, built as the shipped ones are: by its folder, and its name in a registry.
+shipped_index_sources = index_sources
+index_sources = []
+subdir('indices/chunks')
+trial_registry = configure_file(
+  input: index_registry_template,
+  output: 'trial_registry.c',
+  configuration: {'NAMES': ') DO('.join(index_names + 'chunks')},
+)
+trial_index = declare_dependency(sources: [index_sources, trial_registry, isa_dispatch], link_with: isa_libraries)
+index_sources = shipped_index_sources
+
 # Each has its sources, its dependencies, and the functions that it wraps.
 recipes = {
   'anngrid-faulty': [[harness_main, 'cli/faulty_registry.c', isa_dispatch], [harness, declare_dependency(link_with: isa_libraries)], []],
@@ -154,10 +169,12 @@ recipes = {
   'anngrid-no-hdf5': [[harness_main, hdf5_absent], everything, []],
   'anngrid-planted': [[harness_main, 'gate/planted.c'], everything, ['index_search']],
   'anngrid-spoiled': [[harness_main, 'cli/spoiled_fit.c'], everything, ['kmeans_fit']],
+  'anngrid-trial': [harness_main, [harness, trial_index], []],
   'conformance': [conformance_source, [oracle, core, replaceable], []],
   'external-example': ['../adapters/example.c', cjson, []],
   'fuzz-replay': ['fuzz/replay.c', fuzz_targets, []],
   'gate-replay': ['gate/replay.c', everything, []],
+  'library-trial-index': ['library/trial_index_test.c', [oracle, core, trial_index, cmocka], []],
   'planted-race': ['kernels/planted_race.c', core, []],
   'print-quality': ['indices/print_quality.c', [core, replaceable], []],
   'same-everywhere': [same_everywhere_source, core, []],

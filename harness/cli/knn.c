@@ -87,8 +87,8 @@ static Status resolve(Knn *knn, DataShape *shape, Error *error) {
                          .dim = knn->base.dim,
                          .queries = knn->queries.values ? knn->queries.rows : knn->base.rows,
                          .k = knn->exclude_self};
-    const Tables tables = {
-        {&knn_params, &knn->type->params, &device_params, &host_params, &table_params}};
+    const Tables tables = {{&knn_params, &store_params, &knn->type->params, &device_params,
+                            &host_params, &table_params}};
     TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, shape,
                            &knn->settings, error));
     settings_fill(knn->settings, &knn_params, &knn->params);
@@ -130,6 +130,7 @@ static Status search(Knn *knn, Error *error) {
                         .self_excluded = knn->exclude_self,
                         .search_given = search_is_given(knn),
                         .target = knn->params.target};
+    settings_fill(knn->settings, &store_params, &knn->job.input.store);
     TRY(knn_job_check(&knn->job, error));
     warn_of_zero_vectors(knn->params.metric, knn->base, &knn->queries);
     // These pages take no memory until the search writes them, after the build's peak.
@@ -139,7 +140,8 @@ static Status search(Knn *knn, Error *error) {
 
 static void warn_of_shortfall(const Knn *knn, double recall) {
     const Neighbours *found = &knn->found;
-    const char *const mend = knn->job.search_given
+    const char *const mend = knn->type->exhaustive ? "leave out the codes for exact search"
+                             : knn->job.search_given
                                  ? "leave out the search parameters to have them chosen"
                                  : "leave out effort=fixed to have the search parameters chosen";
     size_t empty = 0;
@@ -157,7 +159,9 @@ static Status report_recall(Knn *knn, Error *error) {
     KnnOutcome *outcome = &knn->outcome;
     const size_t k = knn->found.k;
     if (outcome->method == KNN_EXACT) {
-        console_note("recall@%zu: 1.0000, by exact search, which costs less here than %s", k,
+        console_note("recall@%zu: 1.0000, by exact search, %s%s", k,
+                     knn->type->exhaustive ? "since the codes fell short under "
+                                           : "which costs less here than ",
                      knn->type->name);
         return STATUS_OK;
     }
@@ -166,7 +170,7 @@ static Status report_recall(Knn *knn, Error *error) {
     if (outcome->method == KNN_AS_TOLD)
         TRY(knn_job_sample(&knn->job, &outcome->sample, error));
     Score score;
-    TRY(score_sample(&outcome->sample, knn->job.input.store.codes, &knn->found, &score, error));
+    TRY(score_sample(&outcome->sample, &knn->found, &score, error));
     console_note(
         "recall@%zu: %.4f (95%% interval %.4f to %.4f), on a sample of %zu of the %zu queries", k,
         score.recall, score.recall_low, score.recall_high, outcome->sample.queries.rows,
@@ -213,7 +217,7 @@ static Status run(const Arguments *arguments, Error *error) {
     Status status;
     TRY_OR_DONE(open_files(&knn, error));
     TRY_OR_DONE(search(&knn, error));
-    if (!knn.type->exhaustive)
+    if (!knn_job_is_exact(&knn.job))
         status = report_recall(&knn, error);
     if (mapped_file_check(&knn.file, error) != STATUS_OK)
         status = STATUS_BAD_INPUT; // which would also explain a wrong answer

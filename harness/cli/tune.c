@@ -31,11 +31,9 @@ static Status run(const Arguments *arguments, Error *error) {
             error, STATUS_BAD_INPUT, "%s",
             config ? "give a config or --base, not both; --set base=FILE changes a config's data"
                    : "the data is missing; give --base FILE, or a config");
-    Goal goal;
-    TRY(read_goal(arguments, &goal, error));
-    TuneRequest request = {
-        .space = {config, argument(arguments, "--index"), &arguments->overrides, &goal},
-        .json = argument(arguments, "--json") != NULL};
+    TuneRequest request = {config, argument(arguments, "--index"), &arguments->overrides,
+                           .json = argument(arguments, "--json") != NULL};
+    TRY(read_goal(arguments, &request.goal, error));
     TRY(arguments_choose_folder(arguments, &request.folder, error));
     return tune(&request, error);
 }

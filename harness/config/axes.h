@@ -6,7 +6,7 @@
 #include "harness/support/suggestion.h"
 #include "harness/support/text.h"
 
-enum { MOST_CELLS = 100000, MOST_TABLES = 5 };
+enum { MOST_CELLS = 100000, MOST_TABLES = 6 };
 
 // Parameter tables that share one JSON object; no two have a name in common.
 typedef struct {

@@ -31,7 +31,7 @@ Status estimate_probe(const Device *cpu, double *unit_s, Error *error) {
             &queries, &found, error));
         best_ms = fmin(best_ms, clock_ms() - start);
     }
-    *unit_s = best_ms / 1e3 / ann_scan_work(PROBE_DIM, PROBE_QUERIES, PROBE_POINTS);
+    *unit_s = best_ms / 1e3 / work_of_pairs((double)PROBE_QUERIES * PROBE_POINTS, PROBE_DIM);
 done:
     neighbours_destroy(&found);
     matrix_destroy(&base);

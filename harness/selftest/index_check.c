@@ -4,6 +4,7 @@
 
 #include "base/float_bits.h"
 #include "harness/suites/ann/score.h"
+#include "indices/cagra/cagra.h"
 #include "indices/proximity/graph_params.h"
 
 #define LEAST_RECALL 0.97

@@ -4,24 +4,23 @@
 
 #include <math.h>
 
-#define WHOLE_RISK 0.01
+#define TOTAL_RISK 0.01
 
 enum { BISECTIONS = 40, AMPLE_FACTOR = 5 };
 
-// The capital is split between gamblers who stake these shares on every query. High stakes win on
-// few or steady queries, and low ones on many scattered ones.
+// The capital is split between strategies that stake these shares on every query. High stakes win
+// on few or steady queries, and low ones on many scattered ones.
 static const double stakes[] = {0.95, 0.7, 0.4, 0.2, 0.08, 0.03};
 
 static double capital(const double *hits, size_t k, double mean) {
-    const size_t gamblers = COUNT_OF(stakes);
     double sum = 0;
-    for (const double *stake = stakes; stake < stakes + gamblers; stake++) {
+    for (const double *stake = stakes; stake < stakes + COUNT_OF(stakes); stake++) {
         double growth = 0;
         for (size_t found = 0; found <= k; found++)
             growth += hits[found] * log1p(*stake * ((double)found / (double)k / mean - 1));
         sum += exp(growth);
     }
-    return sum / (double)gamblers;
+    return sum / (double)COUNT_OF(stakes);
 }
 
 double recall_bound(const double *hits, size_t k, double risk) {
@@ -37,7 +36,7 @@ double recall_bound(const double *hits, size_t k, double risk) {
 }
 
 double confirmation_risk(size_t attempt) {
-    return WHOLE_RISK / exp2((double)attempt + 1);
+    return TOTAL_RISK / exp2((double)attempt + 1);
 }
 
 double least_confirming_queries(double recall) {

@@ -1,9 +1,9 @@
 // A lower confidence bound on recall that assumes nothing about how misses spread over queries.
-//
-// A gambler who is paid recall / m for each unit staked on a query cannot expect to gain if the
-// true mean is m or less. So by Markov's inequality, winning 1 / risk times the first capital
-// refutes m at that risk. Unlike a normal interval, this allows for rare queries that miss
-// everything and are not in the sample.
+// The bound is a test by betting. To test whether the mean recall is above m, stake a share of the
+// capital on each query in turn, and get back recall / m for each unit staked. If the true mean is
+// m or less, the capital cannot be expected to grow, so by Markov's inequality it reaches 1 / risk
+// times its start with a probability of at most `risk`. Reaching that refutes m. Unlike a normal
+// interval, this allows for rare queries that miss everything and are not in the sample.
 #pragma once
 
 #include <stddef.h>

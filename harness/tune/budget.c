@@ -1,58 +1,62 @@
-#include "harness/tune/budget.h"
+// How the time that --budget allows is shared out.
+#include "harness/tune/evaluator.h"
 
 #include "base/clock.h"
 
 #include <math.h>
 
-// The leader is kept time for a confirmation, and once every family has had its try, for a trial
-// and a confirmation of the next rung too. While that is a small share of the budget, it gets more.
+// Time is kept to confirm the leader once, and after the first round also to measure and confirm
+// the next level. More attempts are allowed for while they take only a small share of the budget.
 enum { FIRST_ROUND_ATTEMPTS = 1, LATER_ATTEMPTS = 3, MOST_ATTEMPTS = 8 };
 #define CONFIRMATION_SHARE 0.1
 
-// An optional measurement may take this share of the spare time.
+// An optional measurement may take this share of the spare time: little while a family is untried.
 #define FIRST_ROUND_SHARE 0.03
 #define LATER_SHARE 0.25
 
-double budget_left_ms(const Bench *bench) {
-    return bench->deadline_ms - clock_ms();
+double budget_left_ms(const Evaluator *eval) {
+    return eval->deadline_ms - clock_ms();
 }
 
-double budget_confirmation_ms(const Bench *bench, const Ladder *ladder, double ms_a_query,
+double budget_confirmation_ms(const Evaluator *eval, const Sweep *sweep, double ms_per_query,
                               double attempts) {
-    if (ladder->exact)
+    if (sweep->exact)
         return 0;
-    const QueryRange part = bench->looks.parts[LOOK_CONFIRM];
-    const double looks_ms = attempts * ms_a_query * (double)part.padded;
-    const double truth_ms = bench->load_ms * (double)part.count / (double)bench->looks.count;
-    return looks_ms + (bench_checks_whole(bench, ladder) ? truth_ms + ladder->build->build_ms : 0);
+    const QueryRange range = eval->splits.ranges[SPLIT_CONFIRM];
+    const double searches_ms = attempts * ms_per_query * (double)range.padded;
+    const double truth_ms = eval->load_ms * (double)range.count / (double)eval->splits.count;
+    return searches_ms +
+           (needs_full_base_check(eval, sweep->build) ? truth_ms + sweep->build->build_ms : 0);
 }
 
 static double rebuild_ms(const Build *build) {
     return build->worker.running ? 0 : build->build_ms;
 }
 
-static double leader_reserve_ms(const Bench *bench) {
-    const Ladder *leader = bench->leader;
+static double leader_reserve_ms(const Evaluator *eval) {
+    const Sweep *leader = eval->leader;
     if (!leader || leader->exact)
         return 0;
     const double least_ms =
-        budget_confirmation_ms(bench, leader, leader->ms_a_query,
-                               bench->first_round ? FIRST_ROUND_ATTEMPTS : LATER_ATTEMPTS);
-    const double most_ms = budget_confirmation_ms(bench, leader, leader->ms_a_query, MOST_ATTEMPTS);
+        budget_confirmation_ms(eval, leader, leader->ms_per_query,
+                               eval->first_round ? FIRST_ROUND_ATTEMPTS : LATER_ATTEMPTS);
+    const double most_ms =
+        budget_confirmation_ms(eval, leader, leader->ms_per_query, MOST_ATTEMPTS);
     return rebuild_ms(leader->build) +
-           fmax(least_ms, fmin(most_ms, CONFIRMATION_SHARE * bench->goal->budget_s * 1e3));
+           fmax(least_ms, fmin(most_ms, CONFIRMATION_SHARE * eval->goal->budget_s * 1e3));
 }
 
-double budget_spare_ms(const Bench *bench) {
-    return budget_left_ms(bench) - leader_reserve_ms(bench) - bench->waiting_ms;
+double budget_spare_ms(const Evaluator *eval) {
+    return budget_left_ms(eval) - leader_reserve_ms(eval) - eval->waiting_ms;
 }
 
-double budget_look_ms(const Bench *bench, const Ladder *ladder, Look look) {
-    if (tune_folder_has(bench->folder, ladder->rungs[ladder->chosen].step, look))
+double budget_evaluation_ms(const Evaluator *eval, const Sweep *sweep, QuerySplit split) {
+    if (tune_folder_has(eval->folder, chosen_level(sweep)->step, split))
         return 0;
-    return rebuild_ms(ladder->build) + ladder->ms_a_query * (double)bench->looks.parts[look].padded;
+    return rebuild_ms(sweep->build) +
+           sweep->ms_per_query * (double)eval->splits.ranges[split].padded;
 }
 
-bool budget_affords(const Bench *bench, double ms) {
-    return ms <= budget_spare_ms(bench) * (bench->first_round ? FIRST_ROUND_SHARE : LATER_SHARE);
+bool budget_affords(const Evaluator *eval, double ms) {
+    return ms <= budget_spare_ms(eval) * (eval->first_round ? FIRST_ROUND_SHARE : LATER_SHARE);
 }

@@ -1,9 +1,6 @@
-#include "harness/tune/chart.h"
+// Recall against speed, drawn in plain text for a terminal or a log.
+#include "harness/tune/search.h"
 
-#include "harness/suites/ann/curves.h"
-
-#include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { COLUMNS = 64, LINES = 12, LABEL_WIDTH = 11 };
@@ -18,7 +15,7 @@ typedef struct {
 } Chart;
 
 // As in the plots: the distance from 1, on a log scale that still has a place for 1 itself.
-static double stretch(double recall) {
+static double log_scale(double recall) {
     return -log10(1.0001 - recall);
 }
 
@@ -49,7 +46,7 @@ static void put(Chart *chart, const cJSON *row, char mark) {
     static const char order[] = " :.o*";
     char *place =
         &chart->marks[place_in(chart->speed, log(row_metric(row, "qps")), LINES)]
-                     [place_in(chart->recall, stretch(row_metric(row, "recall")), COLUMNS)];
+                     [place_in(chart->recall, log_scale(row_metric(row, "recall")), COLUMNS)];
     if (strchr(order, mark) > strchr(order, *place))
         *place = mark;
 }
@@ -77,25 +74,26 @@ static void add_axis(const Chart *chart, Text *out) {
     text_add(out, "%*s +%s\n%*s", LABEL_WIDTH, "", rule, LABEL_WIDTH, "Recall");
     enum { TICKS = 4, TICK_WIDTH = (COLUMNS - 1) / (TICKS - 1), DIGITS_WIDTH = 6 };
     for (int tick = 0; tick < TICKS; tick++) {
-        const double stretched =
+        const double scaled =
             chart->recall.low + (chart->recall.high - chart->recall.low) * tick / (TICKS - 1);
         text_add(out, "%*.4f", tick ? TICK_WIDTH : DIGITS_WIDTH + 1,
-                 fmax(0, 1.0001 - pow(10, -stretched)));
+                 fmax(0, 1.0001 - pow(10, -scaled)));
     }
     text_add(out, "\n%*s  * winner   o Pareto front   . others   : target\n", LABEL_WIDTH, "");
 }
 
 void chart_add(const Results *results, double target, const cJSON *winner, Text *out) {
-    Chart chart = {.recall = {stretch(target), stretch(target)}, .speed = {INFINITY, -INFINITY}};
+    Chart chart = {.recall = {log_scale(target), log_scale(target)},
+                   .speed = {INFINITY, -INFINITY}};
     for (size_t i = 0; i < results->count; i++) {
         if (!is_drawn(results->rows[i]))
             continue;
-        span_include(&chart.recall, stretch(row_metric(results->rows[i], "recall")));
+        span_include(&chart.recall, log_scale(row_metric(results->rows[i], "recall")));
         span_include(&chart.speed, log(row_metric(results->rows[i], "qps")));
     }
     for (size_t line = 0; line < LINES; line++) {
         memset(chart.marks[line], ' ', COLUMNS);
-        chart.marks[line][place_in(chart.recall, stretch(target), COLUMNS)] = ':';
+        chart.marks[line][place_in(chart.recall, log_scale(target), COLUMNS)] = ':';
     }
     for (size_t i = 0; i < results->count; i++)
         if (is_drawn(results->rows[i]))

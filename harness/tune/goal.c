@@ -1,4 +1,5 @@
-#include "harness/tune/goal.h"
+// How rows and verdicts record the goal, so that a tuning is resumed only with the same one.
+#include "harness/tune/tune.h"
 
 static const struct {
     const char *member, *flag;

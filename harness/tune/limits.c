@@ -1,9 +1,8 @@
-#include "harness/tune/limits.h"
+// What a setting must keep besides the target recall: the goal's limits, and the config's floors.
+// They hold for the user's job, so figures are first scaled to all points and all queries.
+#include "harness/tune/evaluator.h"
 
 #include "harness/config/floors.h"
-
-#include <math.h>
-#include <string.h>
 
 static const char *const of_build[] = {"size_mb", "device_mb", "build_ms", NULL};
 static const char *const of_queries[] = {"missing_neighbours", "repeated_ids", "left_out_of_ratio",
@@ -18,19 +17,20 @@ static LimitKinds kind_of(const char *metric, bool least) {
     return !least && name_index(of_build, metric) >= 0 ? LIMITS_BUILD : LIMITS_OTHER;
 }
 
-static double scaled(const Bench *bench, const cJSON *row, const char *metric) {
+static double scaled(const Evaluator *eval, const cJSON *row, const char *metric) {
     const double value = row_metric(row, metric);
     if (name_index(of_queries, metric) >= 0)
-        return value * (double)bench->looks.count / row_metric(row, "scored_queries");
-    // The whole base holds all points already.
-    return name_index(of_build, metric) >= 0 && row_look(row) != LOOK_WHOLE ? value / bench->share
-                                                                            : value;
+        return value * (double)eval->splits.count / row_metric(row, "scored_queries");
+    // An index of the full base holds all points already.
+    return name_index(of_build, metric) >= 0 && row_split(row) != SPLIT_FULL_BASE
+               ? value / eval->share
+               : value;
 }
 
-static Status check_flags(const Bench *bench, const cJSON *row, LimitKinds kinds, Error *why) {
-    const Goal *goal = bench->goal;
-    const double size_mb = scaled(bench, row, "size_mb");
-    const double build_s = scaled(bench, row, "build_ms") / 1e3;
+static Status check_flags(const Evaluator *eval, const cJSON *row, LimitKinds kinds, Error *why) {
+    const Goal *goal = eval->goal;
+    const double size_mb = scaled(eval, row, "size_mb");
+    const double build_s = scaled(eval, row, "build_ms") / 1e3;
     const double p99_ms = row_metric(row, "latency_p99_ms");
     if (kinds & LIMITS_BUILD && goal->max_size_mb > 0 && size_mb > goal->max_size_mb)
         return FAIL(why, STATUS_WRONG, "its size on all points, %.4g MB, is over --max-size",
@@ -45,14 +45,14 @@ static Status check_flags(const Bench *bench, const cJSON *row, LimitKinds kinds
     return STATUS_OK;
 }
 
-bool limits_kept(const Bench *bench, const Step *step, const cJSON *row, LimitKinds kinds,
+bool limits_kept(const Evaluator *eval, const Step *step, const cJSON *row, LimitKinds kinds,
                  Error *why) {
-    bool kept = check_flags(bench, row, kinds, why) == STATUS_OK;
+    bool kept = check_flags(eval, row, kinds, why) == STATUS_OK;
     size_t count = 0;
-    Floor *floors = floors_of_cell(bench->plan->config, step->cell, &count);
+    Floor *floors = floors_of_cell(eval->plan->config, step->cell, &count);
     for (const Floor *floor = floors; kept && count > 0; floor++, count--) {
         char *breach = kinds & kind_of(floor->metric, floor->least)
-                           ? floor_breach(floor, scaled(bench, row, floor->metric))
+                           ? floor_breach(floor, scaled(eval, row, floor->metric))
                            : NULL;
         if (breach)
             error_set(why, "it breaks a floor: %s", breach);

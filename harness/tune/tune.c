@@ -6,21 +6,19 @@
 #include "harness/report/tuning.h"
 #include "harness/suites/ann/ann.h"
 #include "harness/support/console.h"
-#include "harness/tune/chart.h"
 #include "harness/tune/search.h"
-#include "harness/tune/verdict.h"
 
 typedef struct {
     const TuneRequest *request;
     double start_ms;
     Run run;
-    Field field;
+    Candidates candidates;
     TuneFolder folder;
-    Bench bench;
+    Evaluator eval;
     cJSON *verdict;
 } Tuning;
 
-// The ladders run past what each build can take, so only a method with no step left is news.
+// The ranges run past what each build can take, so only a method with no step left gets a warning.
 static Status check_refusals(const Tuning *tuning, Error *error) {
     const Config *config = &tuning->run.config;
     for (size_t i = 0; i < config->method_count; i++) {
@@ -28,13 +26,14 @@ static Status check_refusals(const Tuning *tuning, Error *error) {
         if (refusal)
             console_warn("%s is left out: %s", config->methods[i].kind.name, refusal);
     }
-    return tuning->field.build_count ? STATUS_OK
-                                     : FAIL(error, STATUS_UNSUPPORTED, "nothing is left to tune");
+    return tuning->candidates.build_count
+               ? STATUS_OK
+               : FAIL(error, STATUS_UNSUPPORTED, "nothing is left to tune");
 }
 
 static Status save_winner(const Tuning *tuning, Error *error) {
-    const Ladder *winner = tuning->bench.leader;
-    const Cell *cell = winner->rungs[winner->chosen].step->cell;
+    const Sweep *winner = tuning->eval.leader;
+    const Cell *cell = chosen_level(winner)->step->cell;
     cJSON *config = cJSON_Duplicate(tuning->run.folder.config, true);
     for (size_t i = 0; i < device_params.count; i++)
         cJSON_DeleteItemFromObjectCaseSensitive(config, device_params.params[i].name);
@@ -62,7 +61,7 @@ static Status save(Tuning *tuning, Error *error) {
     Results results = {0};
     Status status;
     TRY_OR_DONE(tune_folder_save(&tuning->folder, error));
-    if (tuning->bench.leader)
+    if (tuning->eval.leader)
         TRY_OR_DONE(save_winner(tuning, error));
     TRY_OR_DONE(results_read(path, &results, error));
     TRY_OR_DONE(report_save(&results, &formats[0], path, error));
@@ -80,8 +79,8 @@ static void warn_of_bad_rows(const Results *rows) {
 }
 
 static void print_verdict(const Tuning *tuning) {
-    const Ladder *winner = tuning->bench.leader;
-    const Results rows = field_rows(&tuning->field);
+    const Sweep *winner = tuning->eval.leader;
+    const Results rows = candidates_rows(&tuning->candidates);
     warn_of_bad_rows(&rows);
     Text out = {0};
     if (tuning->request->json) {
@@ -90,7 +89,8 @@ static void print_verdict(const Tuning *tuning) {
         if (*json_text(tuning->verdict, "method")) {
             ann_suite.caption(rows.rows[0], &out);
             text_add(&out, "\n\n");
-            chart_add(&rows, tuning->bench.goal->recall, winner ? ladder_row(winner) : NULL, &out);
+            chart_add(&rows, tuning->eval.goal->recall, winner ? chosen_level(winner)->row : NULL,
+                      &out);
             text_add(&out, "\n");
         }
         tuning_add_verdict(tuning->verdict, (Prose){&out, STYLE_TEXT});
@@ -102,28 +102,26 @@ static void print_verdict(const Tuning *tuning) {
 
 static Status search_and_report(Tuning *tuning, Error *error) {
     const TuneRequest *request = tuning->request;
-    const Goal *goal = request->space.goal;
+    const Goal *goal = &request->goal;
     Run *run = &tuning->run;
-    TRY(space_prepare(&request->space, run, error));
-    tuning->field = field_create(&run->plan);
+    TRY(space_prepare(request, run, error));
+    tuning->candidates = candidates_create(&run->plan);
     TRY(check_refusals(tuning, error));
-    TRY(tune_folder_open(&request->folder, request->space.config ? request->space.config : "",
-                         &run->plan, goal, &run->folder, &tuning->field, &tuning->folder, error));
-    TRY(bench_open(&run->plan, goal, tuning->start_ms, &tuning->folder, &tuning->bench, error));
-    progress_start(tuning->field.build_count);
-    search_field(&tuning->bench, &tuning->field);
-    const double bound = confirm_leader(&tuning->bench, &tuning->field);
+    TRY(tune_folder_open(request, run, &tuning->candidates, &tuning->folder, error));
+    TRY(evaluator_open(&run->plan, goal, tuning->start_ms, &tuning->folder, &tuning->eval, error));
+    progress_start(tuning->candidates.build_count);
+    search_candidates(&tuning->eval);
+    const double bound = confirm_leader(&tuning->eval);
     progress_end();
     const double seconds = (clock_ms() - tuning->start_ms) / 1e3;
-    tuning->verdict =
-        tune_verdict_create(&(Finding){&tuning->bench, &tuning->field, bound, seconds});
+    tuning->verdict = tune_verdict_create(&tuning->eval, bound, seconds);
     if (!cJSON_IsTrue(json_get(tuning->verdict, "complete")))
         console_warn("the budget ran out before the search was complete");
     if (goal->budget_s > 0 && seconds > goal->budget_s)
         console_warn("the tuning took %.1f s, past its budget", seconds);
     TRY(save(tuning, error));
     print_verdict(tuning);
-    if (tuning->bench.leader)
+    if (tuning->eval.leader)
         return STATUS_OK;
     return FAIL(error, STATUS_WRONG,
                 "no setting was confirmed to reach recall %g; lower it, or mend what the lines "
@@ -134,8 +132,8 @@ static Status search_and_report(Tuning *tuning, Error *error) {
 Status tune(const TuneRequest *request, Error *error) {
     Tuning tuning = {.request = request, .start_ms = clock_ms()};
     const Status status = search_and_report(&tuning, error);
-    field_destroy(&tuning.field);
-    bench_close(&tuning.bench);
+    candidates_destroy(&tuning.candidates);
+    evaluator_close(&tuning.eval);
     tune_folder_close(&tuning.folder);
     cJSON_Delete(tuning.verdict);
     run_destroy(&tuning.run);

@@ -1,10 +1,18 @@
-// CAGRA (arXiv 2308.15136): the NN-Descent graph, rewired for searching. Its entry points come from
-// trees and landmarks instead of at random, so it reaches clusters that no edge leads to.
+// CAGRA (arXiv 2308.15136), a graph that is built for searching. The build finds each point's
+// nearest neighbours by NN-Descent, prunes the edges that a detour of two steps can replace, and
+// adds reverse edges. A search walks the graph with a beam of candidates, and a wider beam buys
+// recall with time. The build costs more than IVF's, and a query then needs far fewer distances.
+//
+// Unlike in the paper, a search takes its entry points from trees and landmarks instead of at
+// random, so it reaches clusters that no edge leads to.
+#include "indices/cagra/cagra.h"
+
 #include "indices/cagra/prune.h"
+#include "indices/proximity/graph_cost.h"
 #include "indices/proximity/graph_index.h"
 #include "indices/proximity/reverse.h"
 
-enum { AUTO_DEGREE = 32 };
+enum { AUTO_DEGREE = 32, TUNED_BUILD_NPROBE = 16 };
 
 static double auto_degree(const void *params, const DataShape *shape) {
     (void)params;
@@ -29,14 +37,23 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     return graph_index_build(params, input, connect, index, error);
 }
 
+static TuningSpace space(const DataShape *shape, bool build_matters) {
+    (void)build_matters;
+    return (TuningSpace){{
+        graph_degree_range(shape),
+        {.param = "build_nprobe", .listed_count = 2, .listed = {0, TUNED_BUILD_NPROBE}},
+        graph_beam_range(shape),
+    }};
+}
+
 const IndexType cagra_index = {
     .name = "cagra",
     .label = "CAGRA",
     .help = "Prunes the NN-Descent graph of the edges that have detours, adds reverse edges, and "
             "searches it with a beam. The mode extract reads out the graph before pruning.",
     .params = PARAM_TABLE(GraphParams, entries),
-    .effort = "beam_width",
-    .work = work_of_graph,
+    GRAPH_DESCRIPTION,
+    .tuning.space = space,
     .memory = cagra_memory,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,

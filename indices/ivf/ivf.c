@@ -1,5 +1,9 @@
-// The inverted file: a query visits the lists whose centroids are nearest to it.
-#include "indices/ivf/partition.h"
+// The inverted file (IVF). The build splits the points into `nlist` lists by k-means. A search
+// compares each query with the lists' centroids, and then ranks exactly the members of the `nprobe`
+// lists whose centroids are nearest. It misses the neighbours that lie in other lists, so more
+// probes buy recall with time. The build is quick, and a large batch of queries shares the cost of
+// reading each list, but a single query is slower than in a graph.
+#include "indices/ivf/partition_cost.h"
 
 typedef struct {
     PartitionParams training;
@@ -48,7 +52,11 @@ static Status search(const void *index, const SearchRequest *request, Neighbours
 
 static Work work(const void *params, const DataShape *shape, const Device *device) {
     (void)device;
-    return work_of_lists(params, ((const IvfParams *)params)->nprobe, shape);
+    return partition_work(params, ((const IvfParams *)params)->nprobe, shape);
+}
+
+static TuningSpace space(const DataShape *shape, bool build_matters) {
+    return partition_space("nlist", "nprobe", false, shape, build_matters);
 }
 
 const IndexType ivf_index = {
@@ -59,6 +67,7 @@ const IndexType ivf_index = {
     .params = PARAM_TABLE(IvfParams, entries),
     .effort = "nprobe",
     .work = work,
+    .tuning = {.space = space, .likely_effort = partition_likely_visits, .linear_misses = true},
     .check = check,
     .memory = memory,
     .build = partition_build,

@@ -1,5 +1,6 @@
 index_sources += files(
   'ivf.c',
   'partition.c',
+  'partition_cost.c',
   'products.c',
 )

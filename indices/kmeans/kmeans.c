@@ -1,6 +1,9 @@
-// Cluster lookup: a query visits its nearest cluster and the clusters most like that one. Unlike in
-// IVF, the candidates depend on the query only through its cluster.
-#include "indices/ivf/partition.h"
+// Cluster lookup. The build splits the points into clusters by k-means, as IVF's does. A search
+// finds each query's nearest cluster, and ranks exactly the members of that cluster and of the
+// `related` clusters whose centroids are nearest to its centroid. Unlike in IVF, the candidates
+// depend on the query only through its cluster, which costs recall for the same number of clusters
+// visited.
+#include "indices/ivf/partition_cost.h"
 
 #include <string.h>
 
@@ -103,7 +106,15 @@ static Status search(const void *index, const SearchRequest *request, Neighbours
 
 static Work work(const void *params, const DataShape *shape, const Device *device) {
     (void)device;
-    return work_of_lists(params, 1 + ((const KmeansParams *)params)->related, shape);
+    return partition_work(params, 1 + ((const KmeansParams *)params)->related, shape);
+}
+
+static TuningSpace space(const DataShape *shape, bool build_matters) {
+    return partition_space("clusters", "related", true, shape, build_matters);
+}
+
+static double likely_related(double nines, size_t k) {
+    return partition_likely_visits(nines, k) - 1;
 }
 
 const IndexType kmeans_index = {
@@ -114,6 +125,10 @@ const IndexType kmeans_index = {
     .params = PARAM_TABLE(KmeansParams, entries),
     .effort = "related",
     .work = work,
+    .tuning = {.priority = TUNE_ON_REQUEST, // of the same lists, ivf chooses better ones to visit
+               .space = space,
+               .likely_effort = likely_related,
+               .linear_misses = true},
     .check = check,
     .memory = memory,
     .build = partition_build,

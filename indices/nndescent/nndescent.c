@@ -1,6 +1,11 @@
-// The graph of nearest neighbours itself. A search follows its edges both ways.
+// The graph of each point's nearest neighbours, which NN-Descent (Dong, Charikar and Li, 2011)
+// builds by comparing neighbours of neighbours. The graph is itself the answer to "the neighbours
+// of every point", and can be read out with no search. For other queries, a beam search follows its
+// edges in both directions. It keeps the edges that CAGRA prunes, so such a search is usually
+// slower.
 #include "indices/proximity/graph_index.h"
 
+#include "indices/proximity/graph_cost.h"
 #include "indices/proximity/reverse.h"
 
 // For a larger k, a search from every point costs less than a graph that holds them all.
@@ -28,14 +33,20 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     return graph_index_build(params, input, connect, index, error);
 }
 
+static TuningSpace space(const DataShape *shape, bool build_matters) {
+    (void)build_matters;
+    return (TuningSpace){{graph_degree_range(shape), graph_beam_range(shape)}};
+}
+
 const IndexType nndescent_index = {
     .name = "nndescent",
     .label = "NNDescent",
     .help = "Builds the graph of nearest neighbours by NN-Descent. The mode extract reads it out, "
             "and a beam search follows its edges both ways.",
     .params = PARAM_TABLE(GraphParams, entries),
-    .effort = "beam_width",
-    .work = work_of_graph,
+    GRAPH_DESCRIPTION,
+    .tuning.priority = TUNE_LAST, // cagra usually searches faster
+    .tuning.space = space,
     .prefers_extract = true,
     .memory = nndescent_memory,
     .build = build,

@@ -1,6 +1,6 @@
 #include "indices/proximity/graph_params.h"
 
-enum { LEAST_BEAM = 16, BEAM_LADDER = 5 };
+enum { LEAST_BEAM = 16, SWEPT_BEAMS = 5 };
 
 // A lone point gets the smallest graph that can be asked for.
 static size_t most_neighbours(const DataShape *shape) {
@@ -31,7 +31,7 @@ double graph_auto_beam(const void *params, const DataShape *shape) {
 size_t graph_sweep_beam(const void *params, const DataShape *shape, double values[MAX_SWEEP]) {
     (void)params;
     size_t count = 0;
-    for (size_t beam = max_size(shape->k, LEAST_BEAM); count < BEAM_LADDER && beam <= MOST_BEAM;
+    for (size_t beam = max_size(shape->k, LEAST_BEAM); count < SWEPT_BEAMS && beam <= MOST_BEAM;
          beam *= 2)
         values[count++] = (double)beam;
     return count;

@@ -2,6 +2,7 @@ index_sources += files(
   'edges.c',
   'forest.c',
   'graph.c',
+  'graph_cost.c',
   'graph_file.c',
   'graph_index.c',
   'graph_params.c',

@@ -44,7 +44,7 @@ void effort_minimise(const IndexType *type, void *params, const DataShape *shape
         continue;
 }
 
-// Counts the rows that have an empty place, and lists them unless `rows` is NULL.
+// Counts the short rows, which have fewer than k neighbours, and lists them unless `rows` is NULL.
 static size_t find_short_rows(const Neighbours *found, int32_t *rows) {
     size_t count = 0;
     for (size_t row = 0; row < found->rows; row++) {
@@ -57,7 +57,8 @@ static size_t find_short_rows(const Neighbours *found, int32_t *rows) {
     return count;
 }
 
-// Searches again for the short rows: with `params`, or exactly if that is NULL.
+// Searches again for the short rows: with `params`, or exhaustively if that is NULL. Even then it
+// searches the index's codes, so that all distances of one answer mean the same.
 static Status repeat_short_rows(const Index *index, const void *params, const Vectors *queries,
                                 Neighbours *found, uint64_t *evaluations, Error *error) {
     int32_t *rows = NULL;
@@ -69,8 +70,9 @@ static Status repeat_short_rows(const Index *index, const void *params, const Ve
     TRY_OR_DONE(vectors_gather(queries, rows, count, &repeated, error));
     TRY_OR_DONE(neighbours_create(count, found->k, &answers, error));
     const SearchRequest request = {MODE_QUERY, repeated, params};
-    TRY_OR_DONE(params ? index_search(index, &request, &answers, evaluations, error)
-                       : exact_search(&index->input, &repeated, &answers, error));
+    TRY_OR_DONE(
+        params ? index_search(index, &request, &answers, evaluations, error)
+               : index_search_once(&exhaustive_index, &index->input, &request, &answers, error));
     for (size_t i = 0; i < count; i++) {
         const Neighbours answer = neighbours_slice(&answers, i, 1);
         neighbours_place(found, (size_t)rows[i], &answer);

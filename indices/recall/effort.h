@@ -3,8 +3,8 @@
 
 #include "indices/index.h"
 
-// These take search parameters that are all at their defaults but for the effort. Those whose
-// defaults follow the effort change with it.
+// In the parameters that these functions take, the effort is the only search parameter that differs
+// from its default. When the effort changes, so do the defaults that follow it.
 
 size_t effort_of(const IndexType *type, const void *params);
 void effort_set(const IndexType *type, void *params, const DataShape *shape, size_t effort);
@@ -17,6 +17,6 @@ void effort_minimise(const IndexType *type, void *params, const DataShape *shape
 
 // As index_search(), for default search parameters, under which a query gets the effort that it
 // needs for k neighbours. It searches again for only the queries that fell short, with twice the
-// effort each time, and at last exactly.
+// effort each time, and at last exhaustively.
 MUST_CHECK Status search_until_full(const Index *index, const SearchRequest *request,
                                     Neighbours *found, uint64_t *evaluations, Error *error);

@@ -7,10 +7,12 @@
 // An index is likely to fail on noise, so there it may cost only this share of exact search.
 #define MOST_RISKED_SHARE 0.25
 
-// Between two trials on the sample. All trials together then cost about three times the last.
+// The ratio of the efforts of two trials on the sample. All trials together then cost about three
+// times the last.
 #define EFFORT_STEP 1.5
 
-// A bisection saves a quarter of its gap on average, so it pays for itself from a gap worth four.
+// A step of bisection saves a quarter of the gap between two efforts on average. So it pays for
+// itself if that gap costs the whole search as much as this many trials.
 enum { TRIALS_TO_SAVE = 4 };
 
 static double recall_of(const KnnJob *job) {
@@ -19,6 +21,11 @@ static double recall_of(const KnnJob *job) {
 
 static bool is_calibrated(const KnnJob *job) {
     return job->type->effort && !job->search_given && job->target.effort == EFFORT_CALIBRATED;
+}
+
+bool knn_job_is_exact(const KnnJob *job) {
+    const ElementType element = job->input.base.element;
+    return job->type->exhaustive && codec_element(job->input.store.codes, element) == element;
 }
 
 static bool reads_graph_out(const KnnJob *job) {
@@ -39,17 +46,12 @@ static double exact_work(const KnnJob *job, size_t queries) {
     return work_of_pairs((double)queries * (double)job->shape.n, job->shape.dim);
 }
 
-static double search_work(const Work *work, size_t queries, double evaluations) {
-    return (double)queries * work->per_query + evaluations * work->per_evaluation;
-}
-
 // What the build, the sample and a search at the default effort cost, over exact search.
 static double share_of_exact(const KnnJob *job) {
-    const Work work = job->type->work(job->params, &job->shape, job->input.device);
+    const Work work = index_work(job->type, job->params, &job->shape, job->input.device);
     const size_t sampled = sample_size(job);
     const size_t searched = reads_graph_out(job) ? 0 : sampled + job->shape.queries;
-    return (work.build + exact_work(job, sampled) +
-            search_work(&work, searched, (double)searched * work.evaluations)) /
+    return (work.build + exact_work(job, sampled) + work_of_search(&work, (double)searched)) /
            exact_work(job, job->shape.queries);
 }
 
@@ -62,8 +64,10 @@ Status knn_job_check(const KnnJob *job, Error *error) {
     const bool exact = is_calibrated(job) && share_of_exact(job) >= 1;
     const size_t sample_bytes = // its queries, their truth and a trial answer
         sample_size(job) * (job->shape.dim + 4 * job->shape.k) * sizeof(float);
+    IndexInput input = job->input;
+    input.store.codes = exact ? CODES_NONE : input.store.codes;
     return index_check_memory(exact ? &exhaustive_index : job->type, job->params, &job->shape,
-                              &job->input, !job->queries, sample_bytes, error);
+                              &input, !job->queries, sample_bytes, error);
 }
 
 Status knn_job_sample(const KnnJob *job, RecallSample *sample, Error *error) {
@@ -84,18 +88,19 @@ static bool shows_recall(const Calibration *calibration, const Neighbours *found
     return recall_lower_bound(calibration->sample, found) >= recall_of(calibration->job);
 }
 
-typedef enum { TRIAL_SHORT, TRIAL_ENOUGH, TRIAL_DEARER_THAN_EXACT } Trial;
+typedef enum { TRIAL_SHORT, TRIAL_ENOUGH, TRIAL_SLOWER_THAN_EXACT } TrialResult;
 
-static Status try_on_sample(Calibration *calibration, Trial *trial, Error *error) {
+static Status try_on_sample(Calibration *calibration, TrialResult *trial, Error *error) {
     const KnnJob *job = calibration->job;
     const Matrix *queries = &calibration->sample->queries;
     uint64_t evaluations = 0;
     TRY(search_until_full(calibration->index,
                           &(SearchRequest){MODE_QUERY, *queries, calibration->params},
                           &calibration->trial, &evaluations, error));
-    const Work work = job->type->work(calibration->params, &job->shape, job->input.device);
-    if (search_work(&work, queries->rows, (double)evaluations) > exact_work(job, queries->rows))
-        *trial = TRIAL_DEARER_THAN_EXACT;
+    Work work = index_work(job->type, calibration->params, &job->shape, job->input.device);
+    work.evaluations = (double)evaluations / (double)queries->rows;
+    if (work_of_search(&work, 1) > exact_work(job, 1))
+        *trial = TRIAL_SLOWER_THAN_EXACT;
     else
         *trial = shows_recall(calibration, &calibration->trial) ? TRIAL_ENOUGH : TRIAL_SHORT;
     return STATUS_OK;
@@ -110,7 +115,7 @@ static Status bisect_effort(Calibration *calibration, size_t too_little, Error *
                                           TRIALS_TO_SAVE * enough * calibration->trial.rows) {
         const size_t middle = (too_little + enough) / 2;
         effort_set(job->type, calibration->params, &job->shape, middle);
-        Trial trial;
+        TrialResult trial;
         TRY(try_on_sample(calibration, &trial, error));
         *(trial == TRIAL_ENOUGH ? &enough : &too_little) = middle;
     }
@@ -122,7 +127,7 @@ static Status bisect_effort(Calibration *calibration, size_t too_little, Error *
 static Status find_effort(Calibration *calibration, bool *reached, Error *error) {
     const KnnJob *job = calibration->job;
     size_t too_little = effort_of(job->type, calibration->params);
-    Trial trial;
+    TrialResult trial;
     do {
         TRY(try_on_sample(calibration, &trial, error));
         if (trial == TRIAL_SHORT)
@@ -140,12 +145,12 @@ static Status answer_all(const KnnJob *job, const Index *index, const void *para
                                                                   &(uint64_t){0}, error);
 }
 
-// The outcome is KNN_EXACT if that search is still to be done.
+// Leaves the outcome at KNN_EXACT if the index cannot show the recall. The caller then searches.
 static Status reach_recall(Calibration *calibration, Neighbours *found, KnnOutcome *outcome,
                            Error *error) {
     const KnnJob *job = calibration->job;
     if (reads_graph_out(job)) {
-        outcome->method = KNN_EXTRACTED;
+        outcome->method = KNN_CHECKED;
         TRY(answer_all(job, calibration->index, calibration->params, MODE_EXTRACT, found, error));
         if (shows_recall(calibration, found))
             return STATUS_OK;
@@ -194,8 +199,9 @@ static Status use_index(const KnnJob *job, Neighbours *found, KnnOutcome *outcom
     return status;
 }
 
-// Draws the sample, unless the model alone rules the index out.
-static Status weigh_index(const KnnJob *job, KnnOutcome *outcome, Error *error) {
+// Sets the outcome to KNN_EXACT if the index is not worth building. Draws the sample, unless the
+// cost model alone rules the index out.
+static Status choose_index_or_exact(const KnnJob *job, KnnOutcome *outcome, Error *error) {
     const double share = share_of_exact(job);
     if (share < 1)
         TRY(knn_job_sample(job, &outcome->sample, error));
@@ -205,12 +211,23 @@ static Status weigh_index(const KnnJob *job, KnnOutcome *outcome, Error *error) 
     return STATUS_OK;
 }
 
+// An exhaustive search of codes has no effort to raise. Its answer stands if it shows the recall.
+static Status check_codes(const KnnJob *job, const Neighbours *found, KnnOutcome *outcome,
+                          Error *error) {
+    TRY(knn_job_sample(job, &outcome->sample, error));
+    const bool shown = recall_lower_bound(&outcome->sample, found) >= job->target.recall;
+    outcome->method = shown ? KNN_CHECKED : KNN_EXACT;
+    return STATUS_OK;
+}
+
 Status knn_job_run(const KnnJob *job, Neighbours *found, KnnOutcome *outcome, Error *error) {
     *outcome = (KnnOutcome){.method = KNN_AS_TOLD};
     if (is_calibrated(job))
-        TRY(weigh_index(job, outcome, error));
+        TRY(choose_index_or_exact(job, outcome, error));
     if (outcome->method != KNN_EXACT)
         TRY(use_index(job, found, outcome, error));
+    if (job->target.recall > 0 && job->type->exhaustive && !knn_job_is_exact(job))
+        TRY(check_codes(job, found, outcome, error));
     if (outcome->method == KNN_EXACT)
         TRY(exact_search(&job->input, job->queries, found, error));
     if (job->self_excluded)

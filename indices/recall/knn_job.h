@@ -4,6 +4,9 @@
 // to cost less than exact search. It then raises the index's effort until a sample of the queries
 // shows the recall, and turns to exact search once that would be the cheaper. The sample's rows of
 // the whole answer are checked at the end, since a search from a point may differ from a query's.
+//
+// Recall is always judged against the true vectors, even if the index searches codes, and the exact
+// search that a job turns to is on the true vectors too.
 #pragma once
 
 #include "indices/recall/sample.h"
@@ -35,10 +38,19 @@ typedef struct {
 } KnnJob;
 
 typedef struct {
-    enum { KNN_AS_TOLD, KNN_EXACT, KNN_EXTRACTED, KNN_CALIBRATED } method;
+    enum {
+        KNN_AS_TOLD, // the index searched with the parameters that it had, and nothing was checked
+        KNN_EXACT,   // exact search of the true vectors took the index's place
+        KNN_CHECKED, // a graph that was read out, or a scan of codes, showed the recall as it was
+        KNN_CALIBRATED, // the effort was raised until the answer showed the recall
+    } method;
     size_t effort;       // that calibration chose
     RecallSample sample; // that the answer was checked on, unless it is as told or exact
 } KnnOutcome;
+
+// Whether the job's own index gives the true neighbours: it is exhaustive, and its codes, if it has
+// any, lose nothing of this base.
+bool knn_job_is_exact(const KnnJob *job);
 
 // Refuses a recall that the other parameters rule out, and a job that would not fit in memory.
 MUST_CHECK Status knn_job_check(const KnnJob *job, Error *error);

@@ -15,6 +15,7 @@ enum { EXPECTED_FAILURES = 20 };
 Status recall_sample_create(const SampleRequest *request, RecallSample *sample, Error *error) {
     const IndexInput *input = request->input;
     *sample = (RecallSample){.base = input->base,
+                             .codes = input->store.codes,
                              .kernels = &input->device->cpu,
                              .self_excluded = request->self_excluded};
     const Vectors queries = request->queries ? vectors_of(request->queries) : input->base;
@@ -47,7 +48,8 @@ double recall_sample_size(double recall) {
     return recall < 1 ? fmax(USUAL_SAMPLE_SIZE, round(EXPECTED_FAILURES / (1 - recall))) : INFINITY;
 }
 
-// Measured again, since a device's float32 distances would split ties or make them.
+// The distance to the true vector. An answer's own distances may be to codes, and a device's
+// float32 rounding would split ties or make them.
 static double distance_to(const RecallSample *sample, size_t query, int32_t id) {
     float buffer[MAX_DIM];
     return cpu_distance(sample->kernels, &sample->space, vectors_row(&sample->base, id, buffer),
@@ -57,13 +59,13 @@ static double distance_to(const RecallSample *sample, size_t query, int32_t id) 
 // Any of the points that tie for the last place is a true neighbour.
 static size_t count_hits(const RecallSample *sample, size_t query, const Neighbours *row) {
     const size_t k = sample->truth.k;
-    const double reach = distance_to(sample, query, sample->truth.ids[query * k + k - 1]);
+    const double kth_distance = distance_to(sample, query, sample->truth.ids[query * k + k - 1]);
     size_t hits = 0;
     for (size_t i = 0, places = 0; places < k && row->ids[i] != NO_NEIGHBOUR; i++) {
         if (sample->self_excluded && row->ids[i] == sample->rows[query])
             continue;
         places++;
-        hits += distance_to(sample, query, row->ids[i]) <= reach;
+        hits += distance_to(sample, query, row->ids[i]) <= kth_distance;
     }
     return hits;
 }

@@ -15,7 +15,8 @@ typedef struct {
 } SampleRequest;
 
 typedef struct {
-    Vectors base; // borrowed
+    Vectors base; // borrowed; the true vectors, against which recall is judged
+    Codes codes;  // of the index whose answer is judged: its distances are to what these stand for
     const CpuKernels *kernels;
     Space space;
     bool self_excluded;
@@ -36,6 +37,7 @@ double recall_sample_size(double recall);
 // than other points and an index has to measure most of them. Never under ip.
 bool recall_sample_looks_like_noise(const RecallSample *sample);
 
-// A recall that all the queries reach, unless the sample was very unlucky. `found` answers either
-// all of them or the sample alone, and still has any ids that are to be excluded.
+// A lower bound on the mean recall of all the queries, which holds unless the sample was very
+// unlucky. `found` answers either all the queries or the sample alone, and still has any ids that
+// are to be excluded.
 double recall_lower_bound(const RecallSample *sample, const Neighbours *found);

@@ -11,9 +11,9 @@ import time
 from support import BUILD, SOURCE, Case, Page, main, npy
 
 
-def points(count, seed):
+def points(count, seed, centre=0):
     numbers = random.Random(seed)
-    return npy([[numbers.gauss(0, 1) for _ in range(6)] for _ in range(count)])
+    return npy([[numbers.gauss(centre, 1) for _ in range(6)] for _ in range(count)])
 
 
 def heed_ctrl_c():
@@ -96,6 +96,16 @@ class Winners(Tuning):
         for field in ("params", "dataset", "k"):
             self.assertEqual(row[field], tuned[field])
         self.assertEqual(tuned["metrics"]["recall"], winner["recall"])
+
+    def test_codes_can_be_set_and_make_exhaustive_search_confirm_its_recall(self):
+        words = "--index", "exhaustive", "--set", "codes=fp16"
+        verdict = self.tune_base(*words)
+        self.assertEqual((verdict["exact"], verdict["params"]["codes"]), (False, "fp16"))
+        self.assertLess(verdict["recall_bound"], 1)
+        self.anngrid("run", "out/winner.json", "--out", "again")
+        self.assertEqual(self.rows("again")[0]["params"]["codes"], "fp16")
+        self.write("base.npy", points(2500, 1, centre=1500))  # fp16 rounds these to whole numbers
+        self.assertFalse(self.tune_base(*words, status=1)["met"])
 
     def test_opencl_can_be_tuned(self):
         winner = self.tune_grid([{"type": "ivf", "nlist": 20}], "--device", "opencl")

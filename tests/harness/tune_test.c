@@ -1,4 +1,4 @@
-// The tuner's bound on recall, and its way through ladders and builds whose answers are known.
+// The tuner's bound on recall, and its way through sweeps and builds whose answers are known.
 #include "base/random.h"
 #include "harness/suites/ann/query_subset.h"
 #include "harness/tune/bound.h"
@@ -64,21 +64,21 @@ typedef struct {
     size_t lowest_enough, judged, highest;
 } Judge;
 
-static RungVerdict judge(void *context, size_t rung) {
+static LevelVerdict judge(void *context, size_t level) {
     Judge *seen = context;
     seen->judged++;
-    seen->highest = max_size(seen->highest, rung);
-    return rung >= seen->lowest_enough ? RUNG_ENOUGH : RUNG_SHORT;
+    seen->highest = max_size(seen->highest, level);
+    return level >= seen->lowest_enough ? LEVEL_ENOUGH : LEVEL_SHORT;
 }
 
-TEST(a_ladder_gives_its_lowest_good_rung_from_any_start) {
+TEST(a_sweep_gives_its_lowest_good_level_from_any_start) {
     for (size_t count = 1; count <= 40; count++) {
         for (size_t answer = 0; answer <= count; answer++) {
             for (size_t start = 0; start <= count; start++) {
                 Judge seen = {.lowest_enough = answer};
-                size_t rung = start;
-                assert_true(explore_ladder(count, judge, &seen, &rung));
-                assert_int_equal(rung, answer);
+                size_t level = start;
+                assert_true(explore_sweep(count, judge, &seen, &level));
+                assert_int_equal(level, answer);
                 assert_in_range(seen.judged, 1, start == answer ? 2 : 13);
                 assert_in_range(seen.highest, 0, min_size(count - 1, max_size(start, answer + 4)));
             }
@@ -100,34 +100,36 @@ typedef struct {
 
 // Explores the builds, and spells the order: a to e, and A to E.
 static void assert_order(Scenario scenario, const char *expected) {
-    Ladder ladders[FAMILIES * SIDE];
+    Sweep sweeps[FAMILIES * SIDE];
     Build builds[FAMILIES * SIDE], *members[FAMILIES * SIDE];
     int places[FAMILIES * SIDE];
     for (int i = 0; i < FAMILIES * SIDE; i++) {
         places[i] = i % SIDE - SIDE / 2;
-        ladders[i] = (Ladder){.build = &builds[i], .cost_ms = INFINITY};
-        builds[i] = (Build){.ladders = &ladders[i],
+        sweeps[i] = (Sweep){.build = &builds[i], .cost_ms = INFINITY};
+        builds[i] = (Build){.sweeps = &sweeps[i],
                             .count = 1,
                             .place = &places[i],
                             .likely_ms = scenario.build_ms[i / SIDE][i % SIDE],
                             .budget_share = 1};
         members[i] = &builds[i];
     }
-    Family families[] = {{members, SIDE, 1, scenario.likely_costs[0], scenario.external},
-                         {members + SIDE, SIDE, 1, scenario.likely_costs[1], scenario.external}};
-    const Field field = {builds, families, COUNT_OF(builds), FAMILIES, false};
+    Family families[] = {
+        {members, SIDE, 1, scenario.likely_costs[0], .external = scenario.external},
+        {members + SIDE, SIDE, 1, scenario.likely_costs[1], .external = scenario.external}};
+    const Candidates candidates = {families, builds, .family_count = FAMILIES,
+                                   .build_count = COUNT_OF(builds)};
     char order[FAMILIES * SIDE + 1] = {0}, *next = order;
     double leading = INFINITY, spare_ms = scenario.budget_ms > 0 ? scenario.budget_ms : INFINITY;
-    for (Build *build;
-         (build = explore_first_build(&field, spare_ms - explore_waiting_ms(&field, spare_ms))) ||
-         (build = explore_next_build(&field, &(Goal){0}, leading, spare_ms));) {
+    for (Build *build; (build = explore_first_build(
+                            &candidates, spare_ms - explore_waiting_ms(&candidates, spare_ms))) ||
+                       (build = explore_next_build(&candidates, &(Goal){0}, leading, spare_ms));) {
         const ptrdiff_t i = build - builds;
         const double cost = scenario.costs[i / SIDE][i % SIDE];
         *next++ = "abcdeABCDE"[i];
         build->tried = true;
         build->too_costly = cost < 0;
-        ladders[i].cost_ms = ladders[i].ms_a_query = cost < 0 ? INFINITY : cost;
-        leading = fmin(leading, ladders[i].cost_ms);
+        sweeps[i].cost_ms = sweeps[i].ms_per_query = cost < 0 ? INFINITY : cost;
+        leading = fmin(leading, sweeps[i].cost_ms);
         spare_ms -= build->likely_ms;
     }
     assert_string_equal(order, expected);
@@ -166,14 +168,14 @@ TEST(a_budget_goes_to_builds_that_can_finish_in_it) {
     assert_order(tight, "CBD");
 }
 
-TEST(only_a_look_in_batches_gives_the_time_of_a_query) {
-    const Looks single = looks_split(8000, 1, 0), whole = looks_split(8000, 0, 0);
-    assert_int_equal(single.parts[single.first].padded, 32);
-    assert_true(looks_least_ms(&single, single.first, 2) == 2);
-    assert_int_equal(whole.parts[whole.first].padded, 500);
-    assert_true(looks_least_ms(&whole, whole.first, 16) == 1);
-    assert_int_equal(looks_split(8000, 300, 0).parts[LOOK_GLANCE].padded, 600);
-    assert_int_equal(looks_split(500, 300, 0).parts[LOOK_TRIAL].padded, 300);
+TEST(only_a_split_in_batches_gives_the_time_of_a_query) {
+    const QuerySplits single = splits_create(8000, 1, 0), at_once = splits_create(8000, 0, 0);
+    assert_int_equal(single.ranges[single.first].padded, 32);
+    assert_true(splits_least_ms(&single, single.first, 2) == 2);
+    assert_int_equal(at_once.ranges[at_once.first].padded, 500);
+    assert_true(splits_least_ms(&at_once, at_once.first, 16) == 1);
+    assert_int_equal(splits_create(8000, 300, 0).ranges[SPLIT_SMALL].padded, 600);
+    assert_int_equal(splits_create(500, 300, 0).ranges[SPLIT_SEARCH].padded, 300);
 }
 
 TEST(the_repeats_that_fill_a_batch_are_near_their_queries_and_all_differ) {
@@ -196,12 +198,12 @@ int main(void) {
         cmocka_unit_test(the_bound_is_close_on_many_queries),
         cmocka_unit_test(a_perfect_sample_confirms_only_when_it_is_large_enough),
         cmocka_unit_test(all_confirmations_together_risk_one_percent),
-        cmocka_unit_test(a_ladder_gives_its_lowest_good_rung_from_any_start),
+        cmocka_unit_test(a_sweep_gives_its_lowest_good_level_from_any_start),
         cmocka_unit_test(builds_are_tried_downhill_and_a_hopeless_family_once),
         cmocka_unit_test(past_a_costly_build_none_is_tried_and_past_a_weak_one_all_may_be),
         cmocka_unit_test(every_family_is_ranked_before_any_is_refined_and_the_likeliest_first),
         cmocka_unit_test(a_budget_goes_to_builds_that_can_finish_in_it),
-        cmocka_unit_test(only_a_look_in_batches_gives_the_time_of_a_query),
+        cmocka_unit_test(only_a_split_in_batches_gives_the_time_of_a_query),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

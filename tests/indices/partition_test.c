@@ -3,6 +3,7 @@
 #include "tests/indices/inputs.h"
 #include "tests/support/defaults.h"
 #include "tests/support/oracle.h"
+#include "tests/support/shipped_indices.h"
 #include "tests/support/unit.h"
 
 enum { N = 3000, DIM = 12, QUERIES = 40, K = 10, LISTS = 23, VISITED = 3 };

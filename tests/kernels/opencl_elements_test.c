@@ -2,6 +2,7 @@
 #include "base/float_bits.h"
 #include "indices/proximity/graph_params.h"
 #include "kernels/opencl/points.h"
+#include "tests/support/shipped_indices.h"
 #include "tests/support/unit.h"
 
 // An odd dimension leaves rows at every alignment, and a tail after the loads of eight values.

@@ -4,6 +4,7 @@
 #include "indices/index.h"
 #include "library/anngrid.h"
 #include "tests/indices/inputs.h"
+#include "tests/support/shipped_indices.h"
 #include "tests/support/unit.h"
 
 #define OPTIONS(...) ((const char *const[]){__VA_ARGS__, NULL})

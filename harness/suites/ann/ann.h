@@ -52,7 +52,6 @@ MUST_CHECK Status ann_read_source(Dataset *dataset, Keep keep, Vectors *base, Ma
 // cost.c
 size_t ann_memory(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory);
 Cost ann_cost(const Dataset *dataset, const Task *cell);
-double ann_scan_work(size_t dim, double queries, double points);
 
 // load.c
 Status ann_load(Dataset *dataset, const cJSON *questions, const RunParams *run, const Device *cpu,

@@ -1,6 +1,6 @@
 #include "harness/suites/ann/estimate.h"
 
-Status score_sample(const RecallSample *sample, Codes codes, const Neighbours *found, Score *score,
+Status score_sample(const RecallSample *sample, const Neighbours *found, Score *score,
                     Error *error) {
     const Answer answer = {.metric = sample->space.metric,
                            .base = sample->base,
@@ -9,7 +9,7 @@ Status score_sample(const RecallSample *sample, Codes codes, const Neighbours *f
                            .truth_k = sample->truth.k,
                            .found = found,
                            .found_rows = sample->rows,
-                           .codes = codes};
+                           .codes = sample->codes};
     const Status status = score_answer(&answer, score, error);
     if (status == STATUS_WRONG)
         error_prefix(error, "the index answered wrongly: in a sample of %zu, ",
@@ -26,7 +26,7 @@ Status recall_estimate(const EstimateRequest *request, Score *score, Error *erro
     RecallSample sample;
     Status status = recall_sample_create(&wanted, &sample, error);
     if (status == STATUS_OK)
-        status = score_sample(&sample, request->exact.store.codes, request->found, score, error);
+        status = score_sample(&sample, request->found, score, error);
     recall_sample_destroy(&sample);
     return status;
 }

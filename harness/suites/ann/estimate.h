@@ -11,10 +11,9 @@ typedef struct {
     bool self_excluded; // the queries are the base, and each was left out of its own neighbours
 } EstimateRequest;
 
-// Scores the sample's rows of an answer to all queries, from an index with these codes.
-// STATUS_WRONG as for score_answer().
-MUST_CHECK Status score_sample(const RecallSample *sample, Codes codes, const Neighbours *found,
-                               Score *score, Error *error);
+// Scores the sample's rows of an answer to all queries. STATUS_WRONG as for score_answer().
+MUST_CHECK Status score_sample(const RecallSample *sample, const Neighbours *found, Score *score,
+                               Error *error);
 
 // Draws a sample, and scores it.
 MUST_CHECK Status recall_estimate(const EstimateRequest *request, Score *score, Error *error);

@@ -4,8 +4,6 @@
 #include "harness/external/method.h"
 #include "harness/model/row.h"
 
-#include <string.h>
-
 #define SCORED "scored_queries"
 
 static const Column columns[] = {
@@ -141,13 +139,10 @@ static void caption(const cJSON *row, Text *text) {
     text_add(text, "k = %zu", json_size(row, "k"));
 }
 
-// On OpenCL, the order in which a graph takes its edges is the device's. Of an index that is not
-// ours, nothing is known.
+// Of an index that is not ours, nothing is known.
 static bool varies(const cJSON *row) {
-    for (size_t i = 0; index_types[i]; i++)
-        if (strcmp(index_types[i]->name, json_text(row, "type")) == 0)
-            return index_types[i]->degree && row_is_on_opencl(row);
-    return true;
+    const IndexType *type = index_type_named(json_text(row, "type"));
+    return !type || (type->varies_on_opencl && row_is_on_opencl(row));
 }
 
 const Suite ann_suite = {

@@ -63,12 +63,9 @@ static void add_external_name(Text *name, const cJSON *params) {
 }
 
 static void add_our_name(Text *name, const cJSON *row) {
-    const char *label = json_text(row, "type");
-    for (size_t i = 0; index_types[i]; i++)
-        if (strcmp(index_types[i]->name, label) == 0)
-            label = index_types[i]->label;
+    const IndexType *type = index_type_named(json_text(row, "type"));
     const char *device = json_text(row, "device");
-    text_add(name, "%s", label);
+    text_add(name, "%s", type ? type->label : json_text(row, "type"));
     if (strncmp(device, "opencl", strlen("opencl")) == 0)
         text_add(name, "-CL%s", device + strlen("opencl"));
     const char *codes = json_text(json_get(row, "params"), "codes");

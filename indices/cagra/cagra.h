@@ -1,0 +1,6 @@
+// For code that needs this very index, and not whichever a user names.
+#pragma once
+
+#include "indices/index.h"
+
+extern const IndexType cagra_index;

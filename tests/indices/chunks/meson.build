@@ -1,0 +1,3 @@
+index_sources += files(
+  'chunks.c',
+)
