@@ -1,8 +1,9 @@
+// Checks, runs and verifies any graph algorithm through its descriptor.
 #include "analytics/algorithm.h"
 
 size_t algorithm_bytes(const Algorithm *algorithm, const void *params, const Csr *graph) {
     return graph->vertices * algorithm->vertex_bytes + graph->arcs * algorithm->arc_bytes +
-           (algorithm->more_bytes ? algorithm->more_bytes(params, graph->vertices) : 0);
+           (algorithm->extra_bytes ? algorithm->extra_bytes(params, graph->vertices) : 0);
 }
 
 Status algorithm_check(const Algorithm *algorithm, const void *params, const Csr *graph,
@@ -22,32 +23,30 @@ Status algorithm_start_answer(const Algorithm *algorithm, size_t count, GraphAns
     return ALLOCATE_ALIGNED(answer->wholes, count, error);
 }
 
-Status algorithm_run(const Algorithm *algorithm, const DeviceGraph *device_graph,
-                     const void *params, GraphAnswer *answer, Error *error) {
-    TRY(algorithm_start_answer(algorithm, algorithm_count(algorithm, device_graph), answer, error));
-    TRY(algorithm_check(algorithm, params, &device_graph->network.out, device_graph->device->opencl,
-                        error));
-    Workspace workspace = {.opencl = device_graph->device->opencl};
-    const Status status = algorithm->run(&(Job){device_graph, params, &workspace, answer}, error);
+Status algorithm_run(const Algorithm *algorithm, const DeviceGraph *graph, const void *params,
+                     GraphAnswer *answer, Error *error) {
+    TRY(algorithm_start_answer(algorithm, algorithm_count(algorithm, graph), answer, error));
+    TRY(algorithm_check(algorithm, params, &graph->network.out, graph->device->opencl, error));
+    Workspace workspace = {.opencl = graph->device->opencl};
+    const Status status = algorithm->run(&(GraphJob){graph, params, &workspace, answer}, error);
     answer->bytes = workspace.bytes;
     answer->bytes.host += answer->count * (answer->reals ? sizeof(double) : sizeof(int32_t));
     workspace_destroy(&workspace);
     return status;
 }
 
-Status algorithm_verify(const Algorithm *algorithm, const DeviceGraph *device_graph,
-                        const void *params, GraphAnswer *answer, Error *error) {
+Status algorithm_verify(const Algorithm *algorithm, const DeviceGraph *graph, const void *params,
+                        GraphAnswer *answer, Error *error) {
     Workspace workspace = {0};
-    const Status status =
-        algorithm->verify(&(Job){device_graph, params, &workspace, answer}, error);
+    const Status status = algorithm->verify(&(GraphJob){graph, params, &workspace, answer}, error);
     workspace_destroy(&workspace);
     return status;
 }
 
-Status algorithm_run_verified(const Algorithm *algorithm, const DeviceGraph *device_graph,
+Status algorithm_run_verified(const Algorithm *algorithm, const DeviceGraph *graph,
                               const void *params, GraphAnswer *answer, Error *error) {
-    TRY(algorithm_run(algorithm, device_graph, params, answer, error));
-    return algorithm_verify(algorithm, device_graph, params, answer, error);
+    TRY(algorithm_run(algorithm, graph, params, answer, error));
+    return algorithm_verify(algorithm, graph, params, answer, error);
 }
 
 Status accept_vertex_name(const char *name, Error *error) {

@@ -14,7 +14,7 @@ void answer_add_round(GraphAnswer *answer, size_t frontier) {
     answer->rounds++;
 }
 
-static size_t place_of(const GraphAnswer *answer, const char *name) {
+static size_t index_of_stat(const GraphAnswer *answer, const char *name) {
     size_t i = 0;
     while (i < answer->finding_count && strcmp(answer->findings[i].name, name) != 0)
         i++;
@@ -22,19 +22,19 @@ static size_t place_of(const GraphAnswer *answer, const char *name) {
 }
 
 double answer_finding(const GraphAnswer *answer, const char *name) {
-    const size_t i = place_of(answer, name);
+    const size_t i = index_of_stat(answer, name);
     return i < answer->finding_count ? answer->findings[i].value : NAN;
 }
 
 void answer_note(GraphAnswer *answer, const char *name, double value) {
-    const size_t i = place_of(answer, name);
+    const size_t i = index_of_stat(answer, name);
     if (i == MOST_FINDINGS)
         return;
     answer->findings[i] = (Finding){name, value};
     answer->finding_count = max_size(answer->finding_count, i + 1);
 }
 
-void answer_cover(GraphAnswer *answer, const Csr *graph, size_t arcs) {
+void answer_set_sequential_work(GraphAnswer *answer, const Csr *graph, size_t arcs) {
     answer->sequential_work = arcs;
     answer->edges = graph->directed ? arcs : arcs / 2;
 }

@@ -1,4 +1,4 @@
-// What an algorithm found, and what that took.
+// The result of a graph algorithm, with counts of the work and memory that it took.
 #pragma once
 
 #include "base/csr.h"
@@ -6,7 +6,8 @@
 
 enum { TRACE_POINTS = 128, MOST_FINDINGS = 12 };
 
-// The frontier's size in each round. Long runs are kept as sums over `1 << shift` rounds.
+// The frontier's size in each round. To keep a long run within TRACE_POINTS points, each point is
+// the sum over `1 << shift` rounds.
 typedef struct {
     double sums[TRACE_POINTS];
     size_t rounds;
@@ -19,13 +20,14 @@ typedef struct {
 } Finding;
 
 typedef struct {
-    // One of these has `count` values, as the algorithm says.
+    // One of these two arrays has `count` values. Algorithm.values says which.
     double *reals;
     int32_t *wholes;
     size_t count;
     double epsilon; // the rounding error of one step in the arithmetic behind `reals`
 
-    // What some algorithms give beside: `count` values for each level or vector, and a graph.
+    // Further results of some algorithms: Louvain's labels at each level, spectral clustering's
+    // eigenvectors, and the dynamic graph's snapshot. Each level or vector has `count` values.
     int32_t *levels;
     float *vectors;
     size_t level_count, vector_count;
@@ -33,11 +35,11 @@ typedef struct {
 
     size_t rounds, work; // work is in arcs examined
     Trace trace;
-    Footprint bytes; // beside the graph
+    Footprint bytes; // not counting the input graph
 
-    // From the verification:
-    size_t sequential_work; // of the textbook algorithm
-    size_t edges;           // that the task covers, for its rate
+    // Filled in by the verification:
+    size_t sequential_work; // the arcs that the textbook sequential algorithm examines
+    size_t edges;           // the edges that count towards edges per second
 
     Finding findings[MOST_FINDINGS];
     size_t finding_count;
@@ -46,18 +48,18 @@ typedef struct {
 // Counts a round that starts from `frontier` vertices.
 void answer_add_round(GraphAnswer *answer, size_t frontier);
 
-// Replaces a finding of that name. `name` must outlive the answer.
+// Records a named statistic, replacing any of the same name. `name` must outlive the answer.
 void answer_note(GraphAnswer *answer, const char *name, double value);
 
-// NaN if there is none of that name.
+// The statistic of that name, or NaN if there is none.
 double answer_finding(const GraphAnswer *answer, const char *name);
 
-// Says that the sequential algorithm examines `arcs` of this graph, each once.
-void answer_cover(GraphAnswer *answer, const Csr *graph, size_t arcs);
+// Records that the sequential algorithm examines `arcs` of this graph's arcs, once each.
+void answer_set_sequential_work(GraphAnswer *answer, const Csr *graph, size_t arcs);
 
 void answer_destroy(GraphAnswer *answer);
 
 size_t trace_points(const Trace *trace);
 
-// The middle of a point's rounds, counted from 1, and their mean frontier.
+// Gives the middle of the rounds that a point covers, counted from 1, and their mean frontier size.
 void trace_point(const Trace *trace, size_t point, double *round, double *frontier);

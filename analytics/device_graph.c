@@ -1,6 +1,7 @@
 #include "analytics/device_graph.h"
 
-// A GPU hides its waits behind many work-items; a CPU wants a long loop for each search and atomic.
+// A GPU needs many short work-items to hide its memory latency. A CPU needs long ones, to spread
+// the cost of each work-item's binary search and atomics.
 enum { GPU_SPAN = 8, CPU_SPAN = 256 };
 
 Status cl_csr_upload(Workspace *buffers, const Csr *csr, bool with_weights, ClCsr *copy,
@@ -16,24 +17,22 @@ Status cl_csr_upload(Workspace *buffers, const Csr *csr, bool with_weights, ClCs
                             error);
 }
 
-Status device_graph_open(DeviceGraph *device_graph, Reads reads, Error *error) {
-    device_graph->buffers = (Workspace){.opencl = device_graph->device->opencl};
-    if (!device_graph->device->opencl)
+Status device_graph_open(DeviceGraph *graph, Reads reads, Error *error) {
+    graph->buffers = (Workspace){.opencl = graph->device->opencl};
+    if (!graph->device->opencl)
         return STATUS_OK;
-    device_graph->span = device_has_gpu_shape(device_graph->device) ? GPU_SPAN : CPU_SPAN;
+    graph->span = device_has_gpu_shape(graph->device) ? GPU_SPAN : CPU_SPAN;
     if (reads.recipe)
         return STATUS_OK;
-    TRY(cl_csr_upload(&device_graph->buffers, &device_graph->network.out, reads.weights,
-                      &device_graph->out, error));
-    device_graph->in = device_graph->out;
-    if (!reads.arcs_in || !device_graph->network.out.directed)
+    TRY(cl_csr_upload(&graph->buffers, &graph->network.out, reads.weights, &graph->out, error));
+    graph->in = graph->out;
+    if (!reads.arcs_in || !graph->network.out.directed)
         return STATUS_OK;
-    return cl_csr_upload(&device_graph->buffers, &device_graph->network.in, false,
-                         &device_graph->in, error);
+    return cl_csr_upload(&graph->buffers, &graph->network.in, false, &graph->in, error);
 }
 
-void device_graph_close(DeviceGraph *device_graph) {
-    workspace_destroy(&device_graph->buffers);
+void device_graph_close(DeviceGraph *graph) {
+    workspace_destroy(&graph->buffers);
 }
 
 size_t device_graph_bytes(const Csr *shape, bool weighted, Reads reads) {

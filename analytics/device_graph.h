@@ -1,4 +1,5 @@
-// A graph where algorithms run on it: in host memory, and perhaps on an OpenCL device too.
+// The input of a graph algorithm: a graph in host memory, with a copy on the OpenCL device if there
+// is one.
 #pragma once
 
 #include "analytics/workspace.h"
@@ -11,23 +12,24 @@ typedef struct {
     ClBuffer offsets, targets, weights; // a kernel gets a null pointer for weights that are absent
 } ClCsr;
 
-// What an algorithm reads, beside the arcs by source.
+// What an algorithm needs of a graph, beyond its outgoing arcs. Only that is built and uploaded.
 typedef struct {
     bool weights, arcs_in, loops;
-    bool undirected; // it has no meaning on other graphs
-    bool recipe;     // it makes the graph for itself, and reads nothing else
+    bool undirected; // the algorithm is not defined on directed graphs
+    bool recipe;     // the algorithm generates its own RMAT graph, and needs only the parameters
 } Reads;
 
-// Labels each row with one of `clusters`. Graphs know no index, so the harness supplies it.
+// Runs k-means on the rows. analytics/ does not depend on clustering/, so the caller supplies this.
 typedef Status Kmeans(const Device *device, const Matrix *rows, size_t clusters, size_t seed,
                       int32_t *labels, Error *error);
 
 typedef struct {
     const Device *device;
     Network network;
-    const Rmat *recipe; // NULL unless that is how the graph was made
+    const Rmat *recipe; // the generator's parameters, if the graph is an RMAT graph; or NULL
     Kmeans *kmeans;
-    Pairs asked, inserted, deleted; // a user's own, if any
+    // Lists from the user, if any: Jaccard's pairs, and the dynamic graph's updates.
+    Pairs asked, inserted, deleted;
 
     // On an OpenCL device:
     ClCsr out, in;
@@ -38,17 +40,19 @@ typedef struct {
 MUST_CHECK Status cl_csr_upload(Workspace *buffers, const Csr *csr, bool with_weights, ClCsr *copy,
                                 Error *error);
 
-// Give it the fields above those of the device. Copies to the device what will be read there.
-MUST_CHECK Status device_graph_open(DeviceGraph *device_graph, Reads reads, Error *error);
-void device_graph_close(DeviceGraph *device_graph);
+// Uploads what the algorithm needs to the OpenCL device, if there is one. The caller first sets the
+// fields from `device` to `deleted`.
+MUST_CHECK Status device_graph_open(DeviceGraph *graph, Reads reads, Error *error);
+void device_graph_close(DeviceGraph *graph);
 
-// The work-items that cover `count` things, a span each.
-static inline size_t device_graph_items(const DeviceGraph *device_graph, size_t count) {
-    return max_size(divide_up(count, device_graph->span), 1);
+// The number of work-items for `count` arcs or vertices, when each takes `span` of them.
+static inline size_t device_graph_items(const DeviceGraph *graph, size_t count) {
+    return max_size(divide_up(count, graph->span), 1);
 }
 
-// Where each arc is much work, a launch takes only this many, so that it stays short.
-enum { ARCS_A_SLICE = 1 << 22 };
+// A kernel that does much work for each arc is launched on this many at a time, so that no launch
+// runs for long.
+enum { ARCS_PER_LAUNCH = 1 << 22 };
 
-// The bytes of a graph of this shape that are read.
+// The size of the parts of such a graph that an algorithm needs.
 size_t device_graph_bytes(const Csr *shape, bool weighted, Reads reads);

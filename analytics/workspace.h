@@ -1,4 +1,5 @@
-// Host arrays and device buffers that are counted, and released together.
+// The working memory of one run: host arrays and device buffers, whose sizes are added up and which
+// are all freed together.
 #pragma once
 
 #include "base/memory.h"
@@ -7,7 +8,7 @@
 enum { WORKSPACE_CAPACITY = 32 };
 
 typedef struct {
-    ClDevice *opencl; // or NULL; the rest starts as 0
+    ClDevice *opencl; // NULL on the CPU; initialise the other fields to 0
     void *arrays[WORKSPACE_CAPACITY];
     ClBuffer buffers[WORKSPACE_CAPACITY];
     size_t array_count, buffer_count;
@@ -22,7 +23,7 @@ typedef struct {
 
 void *workspace_array(Workspace *workspace, size_t count, size_t size, Error *error);
 
-// `buffer` is a copy of the handle, and is not to be destroyed.
+// These create a device buffer. The workspace owns it, so the caller must not destroy it.
 MUST_CHECK Status workspace_buffer(Workspace *workspace, size_t bytes, ClBuffer *buffer,
                                    Error *error);
 MUST_CHECK Status workspace_filled(Workspace *workspace, size_t bytes, uint32_t word,

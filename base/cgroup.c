@@ -9,7 +9,7 @@
 // Reads the limit of the group in `folder`.
 typedef size_t Limit(const char *folder);
 
-// The word at `place` in a file's first line. "max", -1 and a missing file all mean no limit.
+// Reads word number `place` of a file's first line. "max", -1 and a missing file all mean no limit.
 static size_t read_number(const char *folder, const char *file, size_t place) {
     char line[64];
     if (!file_find_line(path_join(folder, file).text, "", line, sizeof line))
@@ -35,8 +35,9 @@ static size_t cpus_in(const char *folder) {
     return divide_up(quota, period);
 }
 
-// `marker` finds the hierarchy's line in /proc/self/cgroup, which ends in the path of our group. In
-// a container the mount may itself be that group, so the walk starts at the mount.
+// The lowest limit on the path from a hierarchy's mount point down to this process's group.
+// `marker` finds the hierarchy's line in /proc/self/cgroup, which ends in that path. In a container
+// the mount point may itself be our group, so it is read too.
 static size_t lowest(const char *root, const char *marker, const char *mount, Limit *limit_in) {
     char line[PATH_MAX], folder[PATH_MAX];
     if (!file_find_line(path_join(root, "proc/self/cgroup").text, marker, line, sizeof line))

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-// `root` stands in front of /proc and /sys, and is "" for the system's own.
+// `root` is put in front of the paths /proc and /sys, for tests. Pass "" for the real ones.
 size_t cgroup_memory_bytes(const char *root);
 
 // The CPU quota, rounded up to whole CPUs.

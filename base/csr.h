@@ -1,4 +1,5 @@
-// A graph in compressed sparse rows.
+// A graph in compressed sparse row (CSR) form. An arc is a directed edge, and a vertex's row is the
+// list of its arcs' targets.
 #pragma once
 
 #include "base/error.h"
@@ -14,12 +15,13 @@
 // is repeated or is v.
 typedef struct {
     size_t vertices, arcs;
-    bool directed; // or else an edge is an arc each way
+    bool directed; // if false, each edge is stored as two arcs, one each way
     uint64_t *offsets;
     uint32_t *targets;
     float *weights; // finite and not negative; or NULL, where every arc weighs 1
-    // Self-loops are kept apart, since most algorithms have no use for them. This has the weight of
-    // each vertex's, -0 for one that weighs nothing, and 0 for none; or is NULL, if there is none.
+    // Self-loops are kept apart, since most algorithms ignore them. This has the weight of each
+    // vertex's self-loop: 0 if it has none, and -0 if it has one of weight 0. It is NULL if no
+    // self-loops are kept.
     float *loops;
 } Csr;
 
@@ -40,7 +42,7 @@ static inline uint32_t *csr_row(const Csr *csr, size_t vertex) {
 }
 
 // Whether `a` comes before `b` in the order of degrees, with ties by number.
-static inline bool csr_is_lesser(const Csr *csr, size_t a, size_t b) {
+static inline bool csr_has_lower_degree(const Csr *csr, size_t a, size_t b) {
     return (csr_degree(csr, a) << 32 | a) < (csr_degree(csr, b) << 32 | b);
 }
 
@@ -82,13 +84,13 @@ static inline size_t csr_bytes(const Csr *csr) {
     return csr_bytes_for(csr->vertices, csr->arcs, csr->weights);
 }
 
-// A graph with its arcs by target too. It borrows them; an undirected graph's are the same.
+// A graph's outgoing and incoming arcs, both borrowed. For an undirected graph they are the same.
 typedef struct {
     Csr out, in;
 } Network;
 
 // Pairs of vertices, which need not be edges.
 typedef struct {
-    uint32_t *ends; // two to a pair; NULL where no list was given
+    uint32_t *ends; // two vertices for each pair; NULL if no list was given
     size_t count;
 } Pairs;

@@ -5,10 +5,10 @@
 
 #include <omp.h>
 
-enum { SIFTED = 512, LEAST_SHARED = 4096 };
+enum { ARCS_PER_CHUNK = 512, LEAST_PARALLEL_ARCS = 4096 };
 
-// While arcs are counted, offsets[v + 2] counts those of v. While they are placed, offsets[v + 1]
-// is where its next goes, which leaves it at the end of the row.
+// In the counting pass, offsets[v + 2] counts the arcs of v. In the placing pass, offsets[v + 1] is
+// where v's next arc goes, so it finishes as the end of v's row.
 struct ArcSink {
     Csr *csr;
     bool placing;
@@ -26,7 +26,7 @@ static void count_or_place(const ArcSink *sink, const Arc *arcs, size_t count) {
     }
     for (size_t i = 0; i < count; i++) {
         const size_t place = csr->offsets[arcs[i].from + 1]++;
-        if (place >= csr->arcs) // the source has changed, as the checksum will tell
+        if (place >= csr->arcs) // the edges have changed, which the checksum will show
             continue;
         csr->targets[place] = arcs[i].to;
         if (csr->weights)
@@ -34,16 +34,17 @@ static void count_or_place(const ArcSink *sink, const Arc *arcs, size_t count) {
     }
 }
 
-// Each thread sifts out the arcs of its own rows, so none needs an atomic.
-static void take_own(const ArcSink *sink, const Arc *arcs, size_t count) {
+// Each thread reads the whole batch and takes only the arcs of its own rows, so it needs no
+// atomics.
+static void take_own_rows(const ArcSink *sink, const Arc *arcs, size_t count) {
     const size_t thread = (size_t)omp_get_thread_num(), threads = (size_t)omp_get_num_threads();
     const size_t first = part_start(thread, threads, sink->csr->vertices);
     const size_t rows = part_start(thread + 1, threads, sink->csr->vertices) - first;
     const bool both_ways = !sink->csr->directed;
-    Arc own[2 * SIFTED + 1] = {0};
-    for (size_t start = 0; start < count; start += SIFTED) {
+    Arc own[2 * ARCS_PER_CHUNK + 1] = {0};
+    for (size_t start = 0; start < count; start += ARCS_PER_CHUNK) {
         size_t kept = 0;
-        for (size_t i = start; i < min_size(start + SIFTED, count); i++) {
+        for (size_t i = start; i < min_size(start + ARCS_PER_CHUNK, count); i++) {
             const Arc arc = arcs[i];
             own[kept] = arc;
             kept += (arc.from - first < rows) & (arc.from != arc.to);
@@ -83,8 +84,8 @@ Status arcs_add(ArcSink *sink, const Arc *arcs, size_t count, Error *error) {
         return changed(error);
     if (sink->csr->loops && sink->loops > loops_before)
         place_loops(sink, arcs, count);
-#pragma omp parallel if (count >= LEAST_SHARED)
-    take_own(sink, arcs, count);
+#pragma omp parallel if (count >= LEAST_PARALLEL_ARCS)
+    take_own_rows(sink, arcs, count);
     return STATUS_OK;
 }
 
@@ -104,7 +105,7 @@ Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *err
     TRY(source->emit(source->context, &placed, error));
     if (placed.checksum != counted.checksum)
         return changed(error);
-    TRY(csr_tidy(csr, source->repeats, error));
+    TRY(csr_canonicalise(csr, source->repeats, error));
     if (dropped)
         *dropped = (Dropped){counted.loops, (given - csr->arcs) / (csr->directed ? 1 : 2)};
     return STATUS_OK;

@@ -1,8 +1,8 @@
-// Makes a Csr from edges that are given twice, first to be counted and then to be placed, so that
-// no list of them is ever held.
+// Builds a Csr in two passes over the edges, the first to count them and the second to place them.
+// No list of the edges is ever held in memory.
 #pragma once
 
-#include "base/csr_tidy.h"
+#include "base/csr_canonical.h"
 
 typedef struct {
     uint32_t from, to;
@@ -11,14 +11,14 @@ typedef struct {
 
 typedef struct ArcSink ArcSink;
 
-// Threads share a batch, so this many at a time are best.
+// A batch is processed in parallel, so it is best to pass about this many arcs at a time.
 enum { ARC_BATCH = 1 << 16 };
 
 MUST_CHECK Status arcs_add(ArcSink *sink, const Arc *arcs, size_t count, Error *error);
 
 typedef struct {
     size_t vertices;
-    bool directed; // or else each arc stands for its reverse too
+    bool directed; // if false, each arc stands for its reverse too
     bool weighted;
     // Passes every edge to arcs_add(), the same ones each time.
     Status (*emit)(const void *context, ArcSink *sink, Error *error);
@@ -27,7 +27,7 @@ typedef struct {
     bool keeps_loops;
 } ArcSource;
 
-// Edges that a source gave and that are not among its graph's arcs.
+// The self-loops and repeated edges that a source gave, which did not become arcs.
 typedef struct {
     size_t loops, repeats;
 } Dropped;
@@ -35,11 +35,12 @@ typedef struct {
 // `dropped` may be NULL.
 MUST_CHECK Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *error);
 
-// From a list in memory. `shape` needs no `emit` or `context`.
+// Builds from a list in memory. `shape` needs no `emit` or `context`.
 MUST_CHECK Status csr_from_arcs(ArcSource shape, const Arc *arcs, size_t count, Csr *csr,
                                 Error *error);
 
-// From a function, which threads call with `shape.context` and each number below `count`.
+// Builds from a function, which is called in parallel with `shape.context` and each number below
+// `count`.
 MUST_CHECK Status csr_from_function(ArcSource shape,
                                     Arc (*edge)(const void *context, size_t number), size_t count,
                                     Csr *csr, Error *error);
@@ -47,6 +48,6 @@ MUST_CHECK Status csr_from_function(ArcSource shape,
 // A new graph with every arc reversed, and no self-loops.
 MUST_CHECK Status csr_reverse(const Csr *csr, Csr *reversed, Error *error);
 
-// For other programs: a copy with the self-loops among its arcs, which breaks the rule of a Csr's
-// rows. An undirected one is there twice, as any edge is.
+// Makes a copy for external programs, with the self-loops among its arcs, which a Csr otherwise
+// never has. An undirected self-loop appears twice, as every undirected edge does.
 MUST_CHECK Status csr_inline_loops(const Csr *csr, Csr *copy, Error *error);

@@ -32,7 +32,8 @@ void drafts_abandon(void) {
             unlink(open_drafts[i]);
 }
 
-// A file and its note in `open_drafts` come and go together, as far as a signal handler can tell.
+// Signals are blocked while a file and its entry in `open_drafts` are created or removed, so that a
+// signal handler never sees one without the other.
 static sigset_t block_signals(void) {
     sigset_t all, before;
     sigfillset(&all);
@@ -40,8 +41,9 @@ static sigset_t block_signals(void) {
     return before;
 }
 
-// A rename would replace a link, a pipe, a device or a write-protected file, where a write would
-// go through it or fail.
+// Finds the path to rename the draft to. A rename would replace a link, a pipe, a device or a
+// write-protected file, where an ordinary write would go through it or fail. So links are followed,
+// and the others are refused.
 static Status find_target(const char *path, const struct stat *old, Draft *draft, Error *error) {
     if (!old && readlink(path, (char[1]){0}, 1) > 0)
         return FAIL(error, STATUS_BAD_INPUT,
@@ -57,8 +59,8 @@ static Status find_target(const char *path, const struct stat *old, Draft *draft
     return STATUS_OK;
 }
 
-// The new file is for the same people as the old one. Where its group cannot be kept, the group
-// that it has instead gets no more than everyone does.
+// Gives the new file the old one's owner, group, mode and ACL. If the group cannot be kept, the new
+// group gets no more rights than everyone else has.
 static void keep_access(const char *path, const struct stat *old, int descriptor) {
     static const char acl_name[] = "system.posix_acl_access";
     mode_t mode = old->st_mode & (S_IRWXU | S_IRWXG | S_IRWXO);
@@ -70,11 +72,12 @@ static void keep_access(const char *path, const struct stat *old, int descriptor
     if (acl_size > 0)
         fsetxattr(descriptor, acl_name, acl, (size_t)acl_size, 0);
     else
-        fremovexattr(descriptor, acl_name); // which the folder may have passed down
+        fremovexattr(descriptor, acl_name); // the file may have inherited one from its folder
     fchmod(descriptor, mode);
 }
 
-// A killed process leaves its draft behind, and another may be writing the same file now.
+// Tries numbered names until one is free: a killed process may have left its draft behind, and
+// another process may be writing the same file.
 static int create_temporary(Draft *draft, mode_t mode) {
     int descriptor = -1;
     errno = EEXIST;
@@ -141,7 +144,8 @@ static bool exchange(const Draft *draft) {
     return renameat2(AT_FDCWD, draft->temporary, AT_FDCWD, draft->path, RENAME_EXCHANGE) == 0;
 }
 
-// Some network file systems cannot exchange two names. There an old file is gone once replaced.
+// Exchanges the two names, so that the old file can be restored. Some network file systems cannot
+// do that, and there the old file is lost once it is replaced.
 Status draft_publish(Draft *draft, Error *error) {
     draft->replaced = file_exists(draft->path);
     if (draft->replaced && exchange(draft))

@@ -1,12 +1,12 @@
-// Writing a file so that a failure never harms what was there.
+// Atomic replacement of files, so that a failed write never harms what was there.
 #pragma once
 
 #include "base/files.h"
 
 enum { MOST_DRAFTS = 8 };
 
-// A file written under a temporary name, which takes its real name only once it is whole. It has
-// the owner and the permissions of the file that it replaces.
+// A file that is written under a temporary name, as a draft, and renamed only once it is complete.
+// It gets the owner and the permissions of the file that it replaces.
 typedef struct {
     FILE *stream;
     char path[PATH_MAX], temporary[PATH_MAX];

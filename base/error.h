@@ -6,9 +6,9 @@
 
 typedef enum {
     STATUS_OK,
-    STATUS_BAD_INPUT,   // the user can mend it; the message says where and how
-    STATUS_UNSUPPORTED, // a fair request that this machine or this data cannot serve
-    STATUS_FAILED,      // it should have worked
+    STATUS_BAD_INPUT,   // the user can fix it; the message says where and how
+    STATUS_UNSUPPORTED, // a valid request that this machine or this data cannot serve
+    STATUS_FAILED,      // it should have worked, but did not
     STATUS_WRONG,       // it ran, and its answer is not right
     STATUS_UNDECIDED,   // a comparison was too noisy to decide
 } Status;

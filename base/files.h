@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/types.h>
 
-// "cannot VERB PATH", with the reason that errno gives.
+// Sets the error "cannot VERB PATH", with the reason that errno gives.
 Status file_cannot(const char *verb, const char *path, Error *error);
 
 // Reads a file of at most `limit` bytes into a new NUL-terminated buffer.
@@ -20,11 +20,11 @@ bool file_find_line(const char *path, const char *marker, char *rest, size_t cap
 
 bool file_exists(const char *path);
 bool folder_exists(const char *path);
-// Holds for a file that is yet to be made, too.
+// Whether two paths name the same file, even one that does not exist yet.
 bool same_file(const char *path, const char *other);
 bool ends_with(const char *text, const char *suffix);
 
-// Whether the name ends in `suffix`, and then perhaps .gz.
+// Whether the path ends in `suffix`, or in `suffix` followed by ".gz". Case is ignored.
 bool has_suffix(const char *path, const char *suffix);
 
 // The part of a path after its last slash.
@@ -37,7 +37,7 @@ typedef struct {
     char text[PATH_MAX];
 } Path;
 
-// Empty, and so no file's, if it is too long.
+// Joins a folder and a name. A result that would be too long is empty, and so names no file.
 Path path_join(const char *folder, const char *name);
 
 // Creates a folder and its parents, where they are missing.
@@ -45,7 +45,7 @@ MUST_CHECK Status folder_create(const char *path, Error *error);
 
 MUST_CHECK Status descriptor_write(int descriptor, const void *bytes, size_t size, Error *error);
 
-// As open() and dup(), closed on exec and never 0, 1 or 2. Where a process has closed those, its
-// next message would otherwise land in the file.
+// Like open() and dup(), but the descriptor is closed on exec and is never 0, 1 or 2. If the
+// process has closed a standard stream, its next message would otherwise be written to the file.
 int descriptor_open(const char *path, int flags, mode_t mode);
 int descriptor_copy(int descriptor);

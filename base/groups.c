@@ -17,7 +17,8 @@ void groups_destroy(Groups *groups) {
     *groups = (Groups){0};
 }
 
-// Sums the counts into each group's end, then fills backwards, which moves each end to its start.
+// A counting sort. The prefix sums of the counts are the groups' ends, and filling each group
+// backwards turns its end into its start.
 void groups_fill(Groups *groups, const int32_t *labels, size_t items) {
     uint32_t *starts = groups->starts;
     memset(starts, 0, (groups->count + 1) * sizeof *starts);

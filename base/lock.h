@@ -1,4 +1,4 @@
-// A lock of one byte, for the few instructions that change a short list. Zeroed, it is free.
+// A spin lock of one byte, for critical sections of a few instructions. Zero means unlocked.
 #pragma once
 
 #include <sched.h>

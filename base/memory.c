@@ -20,7 +20,7 @@ void *memory_zeroed(size_t count, size_t size, Error *error) {
     return checked(calloc(max_size(count, 1), size), count, size, error);
 }
 
-// Searches jump about in large arrays, where huge pages spare most TLB misses.
+// Large arrays get huge pages, which save most TLB misses when a search reads them at random.
 void *memory_aligned(size_t count, size_t size, Error *error) {
     if (count >= SIZE_MAX / 2 / size)
         return checked(NULL, count, size, error);

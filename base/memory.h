@@ -33,7 +33,7 @@ void *memory_aligned(size_t count, size_t size, Error *error);
         (b) = swapped;                                                                             \
     } while (0)
 
-// Beyond the first lines, the hardware's own prefetching takes over.
+// Prefetches only the first few cache lines. The hardware's own prefetcher follows on from there.
 static inline void prefetch(const void *memory, size_t bytes) {
     enum { MOST_PREFETCHED = 512 };
     for (size_t offset = 0; offset < min_size(bytes, MOST_PREFETCHED); offset += CACHE_LINE)
@@ -46,5 +46,5 @@ size_t memory_limit(void);
 // STATUS_UNSUPPORTED, with both figures, if `needed` bytes are more than `limit`.
 MUST_CHECK Status memory_check(size_t needed, size_t limit, Error *error);
 
-// The most that this process has had resident, or 0 if the system does not say.
+// This process's peak resident memory in bytes, or 0 if the system does not report it.
 size_t memory_peak(void);

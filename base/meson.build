@@ -2,7 +2,7 @@ base_sources = files(
   'archive.c',
   'cgroup.c',
   'csr_build.c',
-  'csr_tidy.c',
+  'csr_canonical.c',
   'decoder.c',
   'draft.c',
   'error.c',

@@ -6,8 +6,8 @@
 
 enum { NO_NEIGHBOUR = -1 };
 
-// `k` places a query, nearest first and ties by id. Distances are plain Euclidean, 1 - cos or -dot.
-// An empty place has the id NO_NEIGHBOUR and an infinite distance.
+// Each query has `k` results, nearest first, with ties in order of id. A distance is Euclidean (not
+// squared), 1 - cos or -dot. A missing result has the id NO_NEIGHBOUR and an infinite distance.
 typedef struct {
     int32_t *ids;
     float *distances;
@@ -17,8 +17,8 @@ typedef struct {
 MUST_CHECK Status neighbours_create(size_t rows, size_t k, Neighbours *neighbours, Error *error);
 void neighbours_destroy(Neighbours *neighbours);
 
-// Lowers k by one. Each row loses its own id, or its last place if others crowded that out. A row's
-// own id is in `own_ids`, or if that is NULL its number.
+// Lowers k by one, by removing each row's own id, or its last result if its own id is not there. A
+// row's own id is in `own_ids` or, if that is NULL, is the row's number.
 void neighbours_drop_self(Neighbours *neighbours, const int32_t *own_ids);
 
 // Copies the rows of `from` into `all`, from the row `first` on.

@@ -58,7 +58,8 @@ static Status pipe_create(int *reading, int *writing, Error *error) {
     return STATUS_OK;
 }
 
-// An input that is known whole is a file rather than a pipe, so neither side can block the other.
+// An input that is known in advance goes in a memory file, not a pipe, so that parent and child
+// cannot block each other.
 static Status input_create(const char *text, int *reading, int *writing, Error *error) {
     if (!text)
         return pipe_create(reading, writing, error);
@@ -97,7 +98,7 @@ done:
     return status;
 }
 
-// A write to a child that has gone raises SIGPIPE, which is held back and then taken.
+// Writing to a child that has exited raises SIGPIPE, so the signal is blocked and then discarded.
 void process_send(const Process *process, const char *line) {
     sigset_t broken_pipe, before;
     sigemptyset(&broken_pipe);
@@ -141,12 +142,12 @@ static bool read_more(Process *process) {
     return count > 0;
 }
 
-ProcessEvent process_read_line(Process *process, int patience_ms, char **line) {
+ProcessEvent process_read_line(Process *process, int timeout_ms, char **line) {
     while (!take_line(process, line)) {
         if (process->length - process->consumed > MOST_LINE_BYTES)
             return PROCESS_FLOOD;
         struct pollfd watched = {.fd = process->output, .events = POLLIN};
-        if (poll(&watched, 1, patience_ms) <= 0)
+        if (poll(&watched, 1, timeout_ms) <= 0)
             return PROCESS_QUIET;
         if (!read_more(process))
             return PROCESS_ENDED;

@@ -19,13 +19,13 @@ typedef struct {
     int shared;                   // a descriptor to pass on, or -1
     bool capture_errors;  // standard error joins the output, instead of going where ours goes
     bool separate_errors; // or it goes to Process.errors, which the caller must keep reading
-    const char *folder;   // to run in, or NULL for ours
+    const char *folder;   // the folder to run in, or NULL for ours
     pid_t group;          // a process group to join, PROCESS_NEW_GROUP, or 0 for ours
 } ProcessSpec;
 
 typedef struct {
     pid_t pid;
-    int input, output, errors; // the first and the last may be -1
+    int input, output, errors; // descriptors; `input` and `errors` may be -1
     char *buffer;
     size_t length, capacity, consumed;
 } Process;
@@ -37,11 +37,11 @@ MUST_CHECK Status process_start(const ProcessSpec *spec, Process *process, Error
 void process_send(const Process *process, const char *line);
 void process_close_input(Process *process);
 
-// A flood is a line that has not ended after some MiB.
+// PROCESS_FLOOD means that a line has not ended after 4 MiB.
 typedef enum { PROCESS_LINE, PROCESS_QUIET, PROCESS_ENDED, PROCESS_FLOOD } ProcessEvent;
 
-// Waits up to `patience_ms` for more output. A line stays valid until the next call.
-ProcessEvent process_read_line(Process *process, int patience_ms, char **line);
+// Waits up to `timeout_ms` for more output. A line stays valid until the next call.
+ProcessEvent process_read_line(Process *process, int timeout_ms, char **line);
 
 bool process_has_ended(const Process *process);
 void process_kill(const Process *process);

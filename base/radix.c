@@ -36,7 +36,8 @@ uint64_t *radix_sort(uint64_t *words, uint64_t *spare, size_t count, unsigned fi
     return words;
 }
 
-// One pass deals the words out by their highest digit, into heaps that a cache can hold.
+// One parallel pass distributes the words into buckets by their highest digit. Each bucket, which
+// is more likely to fit a cache, is then sorted by one thread.
 Status radix_sort_shared(uint64_t *words, uint64_t *spare, size_t count, unsigned first_bit,
                          unsigned end_bit, Error *error) {
     const unsigned shift = end_bit > first_bit + DIGIT_BITS ? end_bit - DIGIT_BITS : first_bit;

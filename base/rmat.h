@@ -1,5 +1,7 @@
-// The edges of an RMAT graph, each a function of its number. kernels/opencl/pipeline.cl has the
-// same.
+// The RMAT generator of graphs with skewed degrees (Chakrabarti, Zhan and Faloutsos, 2004). An edge
+// is placed by choosing a quadrant of the adjacency matrix at random, then a quadrant of that, and
+// so on. Each edge depends only on its number, so edges can be generated in parallel.
+// kernels/opencl/pipeline.cl generates the same edges.
 #pragma once
 
 #include "base/csr_build.h"
@@ -7,7 +9,7 @@
 
 enum { RMAT_EDGES_A_VERTEX = 16, RMAT_MOST_SCALE = 30 };
 
-// Where the quadrants' chances of 0.57, 0.19, 0.19 and 0.05 end, out of 65,536.
+// The cumulative probabilities of the quadrants (0.57, 0.19, 0.19 and 0.05), out of 65,536.
 enum { RMAT_A = 37356, RMAT_B = 49807, RMAT_C = 62259 };
 
 typedef struct {
@@ -27,7 +29,8 @@ static inline size_t rmat_edges(const Rmat *rmat) {
     return RMAT_EDGES_A_VERTEX * rmat_vertices(rmat);
 }
 
-// A permutation, so that an id says nothing of a degree. It leaves 0, the largest hub, in place.
+// Permutes the vertex numbers, so that a number says nothing about a degree. Vertex 0, the largest
+// hub, keeps its number.
 static inline uint32_t rmat_scramble(uint32_t vertex, unsigned scale) {
     const uint32_t mask = (1U << scale) - 1;
     vertex = vertex * 0x9e3779b1 & mask;

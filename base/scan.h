@@ -1,4 +1,4 @@
-// Running sums of counts, which turn sizes into offsets. `sums` may be `counts`.
+// Inclusive prefix sums, which turn counts into offsets. `sums` may be the same array as `counts`.
 #pragma once
 
 #include "base/sizes.h"

@@ -30,7 +30,8 @@ static inline size_t round_up(size_t value, size_t multiple) {
     return divide_up(value, multiple) * multiple;
 }
 
-// The length of the fewest, most even parts of at most `most` that cover `total`.
+// The length of a part, when `total` is cut as evenly as possible into the fewest parts of at most
+// `most`.
 static inline size_t even_part(size_t total, size_t most) {
     return total <= most ? total : divide_up(total, divide_up(total, most));
 }

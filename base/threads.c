@@ -1,11 +1,12 @@
-// Between two parallel loops OpenMP's threads spin for some milliseconds, which is the fastest way
-// to wait on an idle machine. On a busy one, the spinning thread holds the core that a teammate
-// needs, and each short loop costs a whole time slice.
+// Between two parallel loops, OpenMP's threads spin for some milliseconds, which is the fastest way
+// to wait on an idle machine. On a busy machine, a spinning thread holds a core that another of our
+// threads needs, and each short loop then costs a whole time slice.
 //
-// libgomp takes its wait policy from the environment as it loads, before a library has any say. But
+// libgomp reads its wait policy from the environment as it loads, before a library can set it. But
 // it also cuts the spinning short while it has more threads than there are cores (see
-// GOMP_SPINCOUNT in its manual). So a monitor thread watches how long our threads wait for a core,
-// and while that is long, it keeps a team of sleeping threads that takes libgomp past that number.
+// GOMP_SPINCOUNT in its manual). So a monitor thread measures how long our threads wait for a core.
+// While they wait long, it keeps a team of sleeping threads, which takes libgomp's count of threads
+// past the number of cores.
 #include "base/threads.h"
 
 #include "base/cgroup.h"
@@ -23,8 +24,8 @@
 
 enum { LEAST_PERIOD_MS = 20, LEAST_SLEEP_MS = 100, MOST_SLEEP_MS = 1600 };
 
-#define MONITOR_SHARE 0.005 // of one core's time, however many threads there are to read
-#define BUSY_SHARE 0.2      // of a period, spent waiting for a core
+#define MONITOR_SHARE 0.005 // the fraction of one core that the monitor may use
+#define BUSY_SHARE 0.2      // the machine is busy if our threads wait for this fraction of a period
 
 static size_t quota;
 
@@ -44,7 +45,8 @@ void threads_follow_quota(void) {
         omp_set_num_threads((int)quota);
 }
 
-static atomic_int users, team_size; // the threads between use and release, and the latest count
+// The callers between threads_use() and threads_release(), and the latest team size.
+static atomic_int users, team_size;
 static atomic_int monitor_id;
 static atomic_bool monitoring, used_lately;
 static _Thread_local bool is_user;
@@ -73,7 +75,8 @@ static double own_cpu_ms(void) {
     return (double)used.tv_sec * 1e3 + (double)used.tv_nsec / 1e6;
 }
 
-// The threads of a nested team end with it, where those of an outermost one would stay.
+// Keeps extra OpenMP threads asleep for a while. They are a nested team, because its threads end
+// with it, whereas those of an outermost team would stay.
 static void stop_spinning_for(unsigned milliseconds) {
     const int spare_cores = omp_get_num_procs() - team_size;
     omp_set_dynamic(0);
@@ -107,7 +110,8 @@ static void monitor_while_in_use(void) {
     }
 }
 
-// A user that came just as the monitor was ending has not started another.
+// A thread that called threads_use() just as the monitor was ending has not started a new monitor,
+// so this one checks again before it ends.
 static void *monitor(void *unused) {
     do {
         monitor_id = gettid();
@@ -117,7 +121,8 @@ static void *monitor(void *unused) {
     return unused;
 }
 
-// Signals are for the threads that the program knows of. Without a monitor the work is only slower.
+// The monitor blocks all signals, so that they reach the program's own threads. If it cannot be
+// started, the work is only slower.
 static void start_monitor(void) {
     sigset_t all, before;
     sigfillset(&all);

@@ -20,7 +20,7 @@ static size_t seed_rows(size_t clusters, size_t rows) {
     return min_size(rows, max_size(SEED_ROWS_PER_CLUSTER * clusters, LEAST_SEED_ROWS));
 }
 
-// Seeding may copy the sample once more.
+// The sample counts twice, because seeding may copy it.
 size_t centroids_seed_memory(size_t clusters, const DataShape *shape) {
     return 2 * seed_rows(clusters, shape->n) * shape->dim * sizeof(float);
 }

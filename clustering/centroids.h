@@ -1,13 +1,14 @@
-// What the variants do to centroids on the host. Under cosine, all of it leaves them of unit
-// length.
+// Operations on centroids that the k-means variants share. They run on the host, and under cosine
+// they leave the centroids at unit length.
 #pragma once
 
 #include "clustering/fit.h"
 
-// Does nothing but under cosine. A zero centroid has no direction, and gets the first axis.
+// Scales the centroids to unit length under cosine, and otherwise does nothing. A zero centroid has
+// no direction, so it becomes the first axis.
 void centroids_normalise(const Space *space, Matrix *centroids);
 
-// As seeding_choose(), from a sample of the rows. That takes centroids_seed_memory() bytes.
+// Like seeding_choose(), but on a sample of the rows. It takes centroids_seed_memory() bytes.
 MUST_CHECK Status centroids_seed(const Frame *frame, const Matrix *rows, const FitParams *params,
                                  Random *random, Clustering *clustering, Error *error);
 size_t centroids_seed_memory(size_t clusters, const DataShape *shape);

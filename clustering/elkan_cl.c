@@ -1,15 +1,23 @@
-// A scan does far more multiply-adds a second than single distances do, and renews every bound. So
-// each pass first counts the doubts of some rows, and takes the cheaper way.
+// The assignment step of k-means with Elkan's bounds, on OpenCL (Elkan, "Using the Triangle
+// Inequality to Accelerate k-Means", 2003). Each row keeps a lower bound on its distance to every
+// centroid, which falls by as much as the centroid moves. Only candidates, the centroids whose
+// bound does not rule them out, need their distance computed.
+//
+// A full scan does far more multiply-adds per second than single distances do, and makes every
+// bound tight again. So each pass first counts the candidates of a sample of the rows, and then
+// uses the bounds or a scan, whichever is cheaper.
 #include "clustering/elkan_cl.h"
 
-// In multiply-adds of a scan, as in scan_fused.c.
+// The most work in one launch for each compute unit, in multiply-adds of a scan, as in
+// scan_fused.c.
 #define LAUNCH_WORK_PER_UNIT ((size_t)1 << 31)
 
 enum {
     PANEL = 16,
     SURVEYED_ROWS = 512,
     LEAST_DIM = 48,
-    // In multiply-adds of a scan: to update one bound, and to measure one dimension of a pair.
+    // Costs in multiply-adds of a scan: of updating one bound, and of one dimension of a single
+    // distance.
     BOUND_WORK = 24,
     CPU_DIMENSION_WORK = 8,
     GPU_DIMENSION_WORK = 32,
@@ -32,7 +40,7 @@ size_t cl_elkan_row_bytes(const Space *space, size_t clusters) {
     return round_up(clusters, PANEL) * sizeof(float);
 }
 
-// Adds the device's count to `total`, and starts it again.
+// Adds the device's counter to `total`, and resets the counter.
 static Status collect_count(const Step *step, uint64_t *total, Error *error) {
     uint32_t count = 0;
     TRY(cl_read(&step->count, &count, sizeof count, error));
@@ -40,7 +48,7 @@ static Status collect_count(const Step *step, uint64_t *total, Error *error) {
     return cl_fill(&step->count, 0, error);
 }
 
-// The work that the bounds would leave of a row.
+// Estimates the cost of assigning one row by its bounds, from a sample of the rows.
 static Status estimate_work(const Step *step, size_t *work, Error *error) {
     const ClBatch *batch = &step->rows->batch;
     const ClSpace *space = batch->space;
@@ -59,7 +67,8 @@ static Status estimate_work(const Step *step, size_t *work, Error *error) {
     return STATUS_OK;
 }
 
-// In launches that are short, and whose counts fit 32 bits.
+// Assigns the rows by their bounds. Each launch takes few enough rows to be short, and for its
+// count of distances to fit 32 bits.
 static Status settle(const Step *step, size_t row_work, uint64_t *evaluations, Error *error) {
     const ClBatch *batch = &step->rows->batch;
     const ClSpace *space = batch->space;
@@ -101,7 +110,8 @@ done:
 Status cl_elkan_assign(ClResident *rows, const LloydPass *pass, Error *error) {
     const ClPoints *centroids = &pass->centroids->opencl;
     ClBatch *batch = &rows->batch;
-    if (centroids->piece_rows < centroids->base.rows) // bounds need them all at once
+    // Bounds need all the centroids in one piece.
+    if (centroids->piece_rows < centroids->base.rows)
         cl_buffer_destroy(&batch->scores);
     bool settled = false;
     if (pass->moves && batch->scores.handle)

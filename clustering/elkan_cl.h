@@ -1,4 +1,5 @@
-// Assignment on OpenCL that skips what Elkan's bounds prove needless: see kernels/opencl/bounds.cl.
+// The assignment step on OpenCL, skipping the distances that Elkan's bounds rule out. The kernels
+// are in kernels/opencl/bounds.cl.
 #pragma once
 
 #include "clustering/lloyd.h"
@@ -6,11 +7,11 @@
 // Rows that stay on the device.
 typedef struct {
     ClBatch batch; // its `scores` hold the bounds, if there are any
-    bool raw;      // they are still as a scan left them
+    bool raw;      // `scores` still holds a scan's output, not yet turned into bounds
 } ClResident;
 
 // The device memory of one row's bounds, or 0 if they would not pay in this space.
 size_t cl_elkan_row_bytes(const Space *space, size_t clusters);
 
-// Labels a loaded batch by its bounds, or by a scan if that is less work or it has none.
+// Labels a loaded batch. It uses the bounds, unless the batch has none or a scan is less work.
 MUST_CHECK Status cl_elkan_assign(ClResident *rows, const LloydPass *pass, Error *error);

@@ -1,4 +1,12 @@
-// The parameters, and what every variant starts and ends with.
+// K-means looks for the centroids with the least inertia: the sum of squared distances from each
+// row to its nearest centroid. A fit chooses initial centroids (seeding.c), improves them by one of
+// four variants, and gives every row its exact nearest centroid (labels.c).
+//
+// Lloyd's algorithm (lloyd.c) reads every row in every iteration. The variants in variants/ accept
+// a higher inertia to save time: minibatch reads only samples, hierarchical splits one cluster at a
+// time, and pq iterates over compressed rows.
+//
+// This file has the parameters, and the start and end that all variants share.
 #include "clustering/fit.h"
 
 #include "clustering/centroids.h"
@@ -6,9 +14,9 @@
 #include "clustering/lloyd.h"
 #include "clustering/seeding.h"
 #include "clustering/variants/codes.h"
-#include "clustering/variants/hierarchy.h"
+#include "clustering/variants/hierarchical.h"
 #include "clustering/variants/minibatch.h"
-#include "clustering/variants/quantised.h"
+#include "clustering/variants/pq_kmeans.h"
 
 #include <string.h>
 
@@ -53,7 +61,8 @@ static double auto_subspaces(const void *params, const DataShape *shape) {
     return (double)min_size(shape->dim, USUAL_SUBSPACES);
 }
 
-// Coding a row costs as much as comparing it with one centroid a codeword.
+// Encoding a row costs as much as comparing it with `codewords` centroids, so few clusters get few
+// codewords.
 static double auto_codewords(const void *params, const DataShape *shape) {
     (void)shape;
     return (double)clamp_size(((const FitParams *)params)->clusters / CLUSTERS_PER_CODEWORD,
@@ -136,9 +145,9 @@ static size_t variant_memory(const FitParams *params, const DataShape *shape) {
     if (is_minibatch(params))
         return minibatch_memory(params, shape);
     if (is_hierarchical(params))
-        return hierarchy_memory(params, shape);
+        return hierarchical_memory(params, shape);
     if (is_pq(params))
-        return quantised_memory(params, shape);
+        return pq_kmeans_memory(params, shape);
     return lloyd_memory(shape->n, shape->dim, params->clusters, params->bounds);
 }
 
@@ -160,7 +169,8 @@ static Status copy_start(const Matrix *start, size_t clusters, size_t dim, Matri
     return STATUS_OK;
 }
 
-// Lloyd's own labels stand, unless normalising rounds the centroids or a cluster ended empty.
+// The labels from lloyd_run() are final, unless a cluster ended empty or the centroids have yet to
+// be normalised, which rounds them.
 static Status lloyd_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
                         Random *random, Clustering *clustering, Error *error) {
     if (!clustering->centroids.values)
@@ -171,7 +181,7 @@ static Status lloyd_fit(const Frame *frame, const Matrix *rows, const FitParams 
     if (empty == 0 && frame->space.metric != METRIC_COSINE)
         return STATUS_OK;
     centroids_normalise(&frame->space, &clustering->centroids);
-    return labels_settle(frame, rows, clustering, error);
+    return labels_assign_and_reseed(frame, rows, clustering, error);
 }
 
 Status kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
@@ -188,12 +198,12 @@ Status kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *param
     if (is_minibatch(params))
         TRY(minibatch_fit(frame, rows, params, &random, clustering, error));
     else if (is_pq(params))
-        TRY(quantised_fit(frame, rows, params, &random, clustering, error));
+        TRY(pq_kmeans_fit(frame, rows, params, &random, clustering, error));
     else if (is_hierarchical(params) && !start) // given centroids leave nothing to split
-        TRY(hierarchy_fit(frame, rows, params, &random, clustering, error));
+        TRY(hierarchical_fit(frame, rows, params, &random, clustering, error));
     else
         return lloyd_fit(frame, rows, params, &random, clustering, error);
-    return labels_settle(frame, rows, clustering, error);
+    return labels_assign_and_reseed(frame, rows, clustering, error);
 }
 
 Status kmeans_assign(const Frame *frame, const Matrix *rows, const Matrix *centroids,

@@ -1,5 +1,5 @@
-// K-means, in all its variants. Under cosine it is spherical: rows count at unit length, centroids
-// have it, and squared distances are between those unit vectors, so 2 - 2·cos.
+// K-means, in all its variants. Under cosine it is spherical k-means: rows are treated as unit
+// vectors, centroids have unit length, and a squared distance is 2 - 2·cos.
 #pragma once
 
 #include "base/params.h"
@@ -14,7 +14,7 @@ typedef struct {
     Variant variant;
     Seeding seeding;
     size_t max_iters;
-    double tolerance; // of the centroids' squared moves, over the data's variance a dimension
+    double tolerance; // limit on the centroids' total squared move, over the mean variance
     size_t seed;
     BoundsUse bounds;
     size_t batch_size;            // of minibatch
@@ -29,7 +29,7 @@ typedef struct {
     int32_t *labels; // each row's nearest centroid
     size_t iterations;
     bool converged;
-    uint64_t evaluations; // of distances
+    uint64_t evaluations; // the number of distances computed
 } Clustering;
 
 void clustering_destroy(Clustering *clustering);
@@ -41,15 +41,15 @@ MUST_CHECK Status fit_check(const FitParams *params, const DataShape *shape, Met
 // Roughly the most host memory that a fit takes beyond the data, leaving out an OpenCL device's.
 size_t fit_memory(const FitParams *params, const DataShape *shape);
 
-// Starts from the centroids `start`, or if that is NULL seeds its own. `frame` is of these rows.
-// On failure `clustering` may be half built, and still goes to clustering_destroy().
+// Starts from the centroids `start` or, if that is NULL, chooses its own. `frame` must have been
+// made from these rows. Call clustering_destroy() even after a failure.
 MUST_CHECK Status kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
                              const Matrix *start, Clustering *clustering, Error *error);
 
-// Writes each row's nearest centroid, ties by number.
+// Writes each row's nearest centroid. Ties go to the lower number.
 MUST_CHECK Status kmeans_assign(const Frame *frame, const Matrix *rows, const Matrix *centroids,
                                 int32_t *labels, Error *error);
 
-// The default number of clusters, and its usual ladder.
+// The default number of clusters, and the default values that a sweep tries.
 double kmeans_auto_clusters(const void *params, const DataShape *shape);
 size_t kmeans_sweep_clusters(const void *params, const DataShape *shape, double values[MAX_SWEEP]);

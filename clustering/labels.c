@@ -1,3 +1,5 @@
+// The last step of a fit: labels each row with its nearest centroid, and moves the centroids of
+// empty clusters to the rows that are farthest from their own.
 #include "clustering/labels.h"
 
 #include "base/sort.h"
@@ -64,7 +66,7 @@ static int farthest_first(const void *a, const void *b) {
     return order ? order : compare_doubles(one->row, other->row);
 }
 
-// Lists the rows that a centroid of their own would serve better, and returns their count.
+// Lists the rows that do not lie on their centroid, farthest first, and returns their number.
 static size_t rank_outliers(const Space *space, const Matrix *rows, const float *distances,
                             Outlier *outliers) {
     const float rounding = space->metric == METRIC_COSINE ? COSINE_ROUNDING : 0;
@@ -81,8 +83,8 @@ static void place_centroid(const Space *space, const float *row, Matrix centroid
     centroids_normalise(space, &centroid);
 }
 
-// Each outlier takes an empty cluster, unless it is a copy of the one just taken. The last row of a
-// cluster stays, and gets that centroid.
+// Moves the centroid of an empty cluster to each outlier in turn, skipping a copy of the outlier
+// just used. An outlier that is the only row of its cluster gets that cluster's centroid instead.
 static void reseed(const Space *space, const Matrix *rows, const Outlier *outliers, size_t count,
                    uint32_t *sizes, Clustering *clustering) {
     const Matrix *centroids = &clustering->centroids;
@@ -103,8 +105,10 @@ static void reseed(const Space *space, const Matrix *rows, const Outlier *outlie
     }
 }
 
-// A reseeded centroid may empty another, but keeps its own row from then on: so the rounds end.
-Status labels_settle(const Frame *frame, const Matrix *rows, Clustering *clustering, Error *error) {
+// A reseeded centroid may empty another cluster, so this repeats. Each reseeded centroid keeps its
+// own row from then on, so the rounds come to an end.
+Status labels_assign_and_reseed(const Frame *frame, const Matrix *rows, Clustering *clustering,
+                                Error *error) {
     const Matrix *centroids = &clustering->centroids;
     Neighbours nearest = {clustering->labels, NULL, rows->rows, 1};
     Outlier *outliers = NULL;

@@ -1,4 +1,11 @@
-// Convergence and empty clusters. The heavy steps are in lloyd_cpu.c and lloyd_cl.c.
+// Lloyd's algorithm, the standard k-means. Each iteration assigns every row to its nearest
+// centroid, and then moves every centroid to the mean of its rows. A centroid with no rows restarts
+// at a random row. It stops when the centroids' squared moves add up to no more than the tolerance
+// times the data's variance. The result is a local minimum of the inertia, which depends on the
+// seeding.
+//
+// This file moves the centroids and decides when to stop. Assigning and summing the rows, which is
+// nearly all the work, is in lloyd_cpu.c and lloyd_cl.c.
 #include "clustering/lloyd.h"
 
 #include <string.h>
@@ -13,7 +20,7 @@ typedef struct {
     const LloydSteps *steps;
     void *state;
     ClusterTotals totals;
-    float *moves, *next; // of each centroid, and one centroid's next values
+    float *moves, *next; // how far each centroid moved, and scratch for one new centroid
     bool assigned;
 } Training;
 
@@ -38,7 +45,8 @@ Status lloyd_variance(const Space *space, const Matrix *rows, double *variance, 
     return STATUS_OK;
 }
 
-// An empty cluster starts again from a random row. Returns how far the centroid went.
+// Moves a centroid to its cluster's mean, or to a random row if the cluster is empty. Returns the
+// distance moved, rounded up.
 static float move_centroid(Training *training, size_t cluster) {
     const Matrix *rows = training->rows;
     const size_t size = training->totals.sizes[cluster];
@@ -61,7 +69,7 @@ static float move_centroid(Training *training, size_t cluster) {
     return nextafterf((float)move, INFINITY);
 }
 
-// Returns the sum of their squared moves.
+// Moves all centroids, and returns the sum of their squared moves.
 static double move_centroids(Training *training) {
     double shift = 0;
     for (size_t cluster = 0; cluster < training->clustering->centroids.rows; cluster++) {

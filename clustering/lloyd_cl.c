@@ -1,18 +1,19 @@
-// The rows and their labels stay on the device if they fit, in as many parts as it takes, and
-// stream through one batch otherwise. Rows that stay have bounds, if there is room for those too.
+// The assignment and summing of Lloyd's algorithm on OpenCL. If the rows fit the device, they stay
+// there with their labels, in as many batches as it takes, and have Elkan's bounds if those fit
+// too. Otherwise every pass streams them through one batch.
 #include "clustering/elkan_cl.h"
 #include "clustering/totals_cl.h"
 
 typedef struct {
     ClResident rows;
-    ClBuffer summed; // the labels that the totals are of
+    ClBuffer summed; // the labels from which the totals were last computed
 } Part;
 
 typedef struct {
     const ClSpace *space;
     Matrix rows;
     size_t part_rows;
-    ClBatch streamed; // if there are no parts
+    ClBatch streamed; // used if the rows do not stay on the device
     Part *parts;
     size_t part_count;
     ClBuffer members;
@@ -52,7 +53,8 @@ static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters
     state->part_rows = state->streamed.capacity;
     TRY(cl_buffer_create(device, state->part_rows * sizeof(uint32_t), &state->members, error));
 
-    // The rest is for the centroids and the scans, and where memory is shared for the host's rows.
+    // The rows may take half of the free memory, leaving the rest for the centroids and the scans.
+    // If the device shares the host's memory, they may take a quarter, since the host has a copy.
     const size_t room = left / (cl_info(device)->shares_host_memory ? 4 : 2);
     const size_t count = divide_up(rows->rows, state->part_rows),
                  part_bytes = left - cl_memory_left(device),

@@ -1,13 +1,17 @@
-// One thread sums each cluster, in row order, so the thread count never changes the result.
+// The assignment and summing of Lloyd's algorithm on the CPU. Where memory allows, bounds from the
+// triangle inequality skip most distances (kernels/cpu/bounds.h). A cluster's sum is updated with
+// only the rows that joined or left it. One thread sums each cluster, in row order, so the thread
+// count never changes the result.
 #include "clustering/lloyd.h"
 #include "kernels/cpu/bounds.h"
 
 #include <string.h>
 
-// What bounds may take beyond half the data's size.
+// Bounds are used only as far as the working memory stays within half the data's size plus this.
 #define SPARE_BYTES (32 * MIB)
 
-// A value that leaves a sum this many times smaller has taken too many of its bits along.
+// If a subtracted row is this many times longer than the sum that remains, the sum has lost too
+// much precision, and is computed again.
 #define MOST_CANCELLATION 1024
 
 typedef struct {
@@ -15,16 +19,17 @@ typedef struct {
     Matrix rows;
     Neighbours labels;       // without bounds, the last iteration's are the next one's guesses
     CpuBounds bounds;        // zeroed if there are none
-    int32_t *summed;         // the labels that the totals are of
+    int32_t *summed;         // the labels from which the totals were last computed
     Groups clusters, former; // by `labels` and by `summed`
 } State;
 
-// A row has labels, places in clusters and a distance; a cluster has its centroid and its sums.
+// Each row takes six words for labels, group entries and a distance. Each cluster takes a centroid
+// and its sums.
 static size_t memory_without_bounds(size_t rows, size_t dim, size_t clusters) {
     return rows * 6 * sizeof(int32_t) + clusters * dim * (sizeof(float) + sizeof(double));
 }
 
-// Or 0, for no bounds.
+// How many centroids share one bound, or 0 if there are to be no bounds.
 static size_t group_size_for(size_t rows, size_t dim, size_t clusters, BoundsUse use) {
     const size_t allowed = rows * dim * sizeof(float) / 2 + SPARE_BYTES,
                  taken = memory_without_bounds(rows, dim, clusters);
@@ -70,7 +75,7 @@ static void add_row(const State *state, size_t number, double sign, double *sums
         sums[d] += row[d] * scale;
 }
 
-static void sum_afresh(const State *state, size_t cluster, double *sums) {
+static void recompute_sums(const State *state, size_t cluster, double *sums) {
     const int32_t *members = group_members(&state->clusters, cluster);
     const size_t size = group_size(&state->clusters, cluster), dim = state->rows.dim;
     memset(sums, 0, dim * sizeof *sums);
@@ -80,9 +85,9 @@ static void sum_afresh(const State *state, size_t cluster, double *sums) {
     }
 }
 
-// Adds the rows that joined and takes out those that left. False if summing afresh is less work, or
-// is needed for accuracy.
-static bool amend_sums(const State *state, size_t cluster, double *sums) {
+// Adds the rows that joined a cluster, and subtracts those that left. Returns false if the sum
+// should be computed from scratch instead, because that is less work or is needed for accuracy.
+static bool update_sums(const State *state, size_t cluster, double *sums) {
     const int32_t *members = group_members(&state->clusters, cluster),
                   *former = group_members(&state->former, cluster);
     const size_t size = group_size(&state->clusters, cluster),
@@ -118,8 +123,8 @@ static void update_totals(State *state, ClusterTotals *totals) {
 #pragma omp parallel for schedule(dynamic)
     for (size_t cluster = 0; cluster < state->clusters.count; cluster++) {
         double *sums = totals->sums + cluster * state->rows.dim;
-        if (group_size(&state->former, cluster) == 0 || !amend_sums(state, cluster, sums))
-            sum_afresh(state, cluster, sums);
+        if (group_size(&state->former, cluster) == 0 || !update_sums(state, cluster, sums))
+            recompute_sums(state, cluster, sums);
         totals->sizes[cluster] = group_size(&state->clusters, cluster);
     }
     memcpy(state->summed, state->labels.ids, state->rows.rows * sizeof *state->summed);

@@ -28,8 +28,8 @@ clustering_sources = files(
   'quality/ward.c',
   'variants/code_scan.c',
   'variants/codes.c',
-  'variants/hierarchy.c',
+  'variants/hierarchical.c',
   'variants/minibatch.c',
   'variants/projection.c',
-  'variants/quantised.c',
+  'variants/pq_kmeans.c',
 )

@@ -1,5 +1,7 @@
-// Orthogonal iteration from random axes. It is slow only to tell apart axes of nearly the same
-// variance, and those serve equally well.
+// Principal component analysis (PCA) by orthogonal iteration. It starts from random axes, and in
+// each round multiplies them by the rows' covariance matrix and makes them orthonormal again. The
+// covariance matrix itself is never formed. Convergence is slow only between axes of nearly equal
+// variance, and either of those serves as well as the other.
 #include "clustering/principal.h"
 
 #include "base/memory.h"
@@ -8,7 +10,7 @@
 
 static Status standardise(const Matrix *rows, Metric metric, Matrix *centred, Error *error) {
     const Space space = {.metric = metric, .dim = rows->dim};
-    double *mean = NULL, reach = 0;
+    double *mean = NULL, largest = 0;
     TRY(matrix_create(rows->rows, rows->dim, centred, error));
     TRY(ALLOCATE(mean, rows->dim, error));
     for (size_t row = 0; row < rows->rows; row++) {
@@ -21,10 +23,10 @@ static Status standardise(const Matrix *rows, Metric metric, Matrix *centred, Er
     for (size_t row = 0; row < rows->rows; row++) {
         for (size_t d = 0; d < rows->dim; d++) {
             const double offset = fabs(matrix_row(centred, row)[d] - mean[d]);
-            reach = offset > reach ? offset : reach;
+            largest = offset > largest ? offset : largest;
         }
     }
-    const double factor = reach > 0 ? 1 / reach : 0;
+    const double factor = largest > 0 ? 1 / largest : 0;
     for (size_t row = 0; row < rows->rows; row++)
         for (size_t d = 0; d < rows->dim; d++)
             matrix_row(centred, row)[d] = (float)((matrix_row(centred, row)[d] - mean[d]) * factor);
@@ -32,7 +34,7 @@ static Status standardise(const Matrix *rows, Metric metric, Matrix *centred, Er
     return STATUS_OK;
 }
 
-// Takes the earlier axes out of one, and returns the length that is left.
+// Subtracts from one axis its projections on the earlier axes, and returns its remaining length.
 static double remove_earlier(const CpuKernels *kernels, Matrix *axes, size_t number) {
     float *axis = matrix_row(axes, number);
     for (size_t i = 0; i < number; i++) {
@@ -44,8 +46,8 @@ static double remove_earlier(const CpuKernels *kernels, Matrix *axes, size_t num
     return sqrt(kernels->product(axis, axis, axes->dim));
 }
 
-// An axis that shrinks again the second time was only rounding: the rows span no more. It becomes
-// 0.
+// Gram-Schmidt, applied twice. If the second pass shrinks an axis by half or more, the axis was
+// only rounding error, because the rows span no further dimension. It is then set to 0.
 static void orthonormalise(const CpuKernels *kernels, Matrix *axes) {
     for (size_t number = 0; number < axes->rows; number++) {
         const double once = remove_earlier(kernels, axes, number),
@@ -65,8 +67,8 @@ static void project(const CpuKernels *kernels, const Matrix *centred, const Matr
                 (float)kernels->product(matrix_row(centred, row), matrix_row(axes, i), axes->dim);
 }
 
-// Each axis becomes the sum of the rows, weighted by how far they reach along it.
-static void turn_axes(const Matrix *centred, const Matrix *projected, Matrix *axes) {
+// Each axis becomes the sum of the rows, weighted by their coordinates along it.
+static void multiply_by_covariance(const Matrix *centred, const Matrix *projected, Matrix *axes) {
 #pragma omp parallel for
     for (size_t i = 0; i < axes->rows; i++) {
         float *restrict axis = memset(matrix_row(axes, i), 0, axes->dim * sizeof(float));
@@ -90,7 +92,7 @@ Status principal_find(const CpuKernels *kernels, const Matrix *rows, Metric metr
         axes->values[i] = (float)random_normal(random);
     for (size_t round = 0; round < rounds; round++) {
         if (round > 0)
-            turn_axes(&centred, projected, axes);
+            multiply_by_covariance(&centred, projected, axes);
         orthonormalise(kernels, axes);
         project(kernels, &centred, axes, projected);
     }

@@ -1,14 +1,15 @@
-// Rows in the coordinates of their leading principal axes.
+// Principal component analysis: rows in the coordinates of their leading principal axes.
 #pragma once
 
 #include "kernels/device.h"
 
 typedef struct {
-    Matrix axes;      // orthonormal, but zero past the rows' rank
-    Matrix projected; // the scaled, centred rows, in units of the farthest value from its mean
+    Matrix axes; // orthonormal, but zero past the rows' rank
+    // The rows on those axes, centred and divided by their largest centred value.
+    Matrix projected;
 } Principal;
 
-// Turns `count` axes for so many rounds. The result is the same on any thread count.
+// Finds `count` axes in `rounds` iterations. The result does not depend on the thread count.
 MUST_CHECK Status principal_find(const CpuKernels *kernels, const Matrix *rows, Metric metric,
                                  size_t count, size_t rounds, Random *random, Principal *principal,
                                  Error *error);

@@ -1,12 +1,16 @@
-// Lloyd's algorithm moves centroids only locally: it never takes one from a crowded region to a new
-// one. So the fit from the earlier centroids is checked against a fresh one.
+// Refits k-means after rows have been added. Continuing from the earlier centroids keeps the
+// clusters stable. But Lloyd's algorithm moves centroids only locally, and never takes one from a
+// crowded region to a new one. So the continued fit is compared with a rough fit from fresh seeds.
+// If the fresh fit is clearly better, it is improved further, and its clusters are renumbered to
+// match the earlier ones.
 #include "clustering/refit.h"
 
 #include "clustering/lloyd.h"
 #include "clustering/quality/ward.h"
 #include "clustering/seeding.h"
 
-// A fresh fit moves items between clusters, and so has to save this share of the inertia.
+// A fresh fit moves items between clusters, so it is used only if it lowers the inertia by this
+// fraction.
 #define LEAST_SAVING 0.01
 
 // A rough fit stops once moving the centroids saves about this share of the inertia.
@@ -18,7 +22,7 @@ typedef struct {
     const Frame *frame;
     const Matrix *rows;
     const FitParams *params;
-    FitParams rough; // enough to tell which of two fits is better
+    FitParams rough; // a looser tolerance, enough to tell which of two fits is better
 } Refit;
 
 static double inertia_of(const Refit *refit, const Clustering *clustering) {
@@ -27,8 +31,9 @@ static double inertia_of(const Refit *refit, const Clustering *clustering) {
                                        refit->frame->space.metric});
 }
 
-// A centroid's move saves its square for each of its rows. The other variants are quick as they
-// are, and stop by other rules.
+// Sets the tolerance of a rough fit. Moving a centroid to its mean lowers the inertia by the
+// squared move for each of its rows, which converts ROUGH_SAVING into a tolerance. Only Lloyd's
+// variant gets it: the others are quick already, and stop by other rules.
 static Status choose_rough_params(Refit *refit, double inertia, Error *error) {
     refit->rough = *refit->params;
     double variance = 0;
@@ -55,8 +60,9 @@ static size_t with_spares(size_t clusters, size_t rows) {
     return min_size(rows, clusters + LEAST_SPARES + clusters / CLUSTERS_PER_SPARE);
 }
 
-// Seeding may give one group of rows two centroids and another none. This adds spare centroids
-// where rows are served worst, and joins the clusters that cost least, if that lowers the inertia.
+// Seeding may give one group of rows two centroids and another none. This adds spare centroids by
+// k-means++, fits, and merges back down by Ward's rule. It keeps the result if the inertia is
+// lower.
 static Status relocate_centroids(const Refit *refit, Clustering *clustering, Error *error) {
     const size_t clusters = refit->params->clusters, rows = refit->rows->rows;
     Random random = random_stream(refit->params->seed, "k-means refit", 0);
@@ -66,7 +72,7 @@ static Status relocate_centroids(const Refit *refit, Clustering *clustering, Err
     TRY_OR_DONE(seeding_extend(refit->frame, refit->rows, with_spares(clusters, rows), &random,
                                &trial, error));
     TRY_OR_DONE(fit_further(refit, refit->rough, &trial, error));
-    TRY_OR_DONE(ward_join(&refit->frame->device->cpu, &trial, rows, clusters, error));
+    TRY_OR_DONE(ward_merge(&refit->frame->device->cpu, &trial, rows, clusters, error));
     TRY_OR_DONE(fit_further(refit, refit->rough, &trial, error));
     if (inertia_of(refit, &trial) < inertia_of(refit, clustering))
         SWAP(*clustering, trial);
@@ -116,7 +122,7 @@ done:
     return status;
 }
 
-// Three clusterings wait beside a fit, and matching their numbers takes five words a row.
+// Three clusterings are held during a fit, and matching cluster numbers takes five words per row.
 size_t refit_memory(const FitParams *params, const DataShape *shape) {
     FitParams widest = *params;
     widest.clusters = with_spares(params->clusters, shape->n);

@@ -1,13 +1,13 @@
-// Clusters rows again once more of them have come.
+// Clusters rows again after more have been added.
 #pragma once
 
 #include "clustering/quality/quality.h"
 
-// Goes on from the `earlier` clustering of the first rows, unless a fresh fit is clearly better.
-// Either way a cluster keeps the number of the earlier one that it shares most rows with.
-// On failure `clustering` may be half built, and still goes to clustering_destroy().
+// Continues from the `earlier` clustering of the first rows, unless a fresh fit is clearly better.
+// Either way, a cluster keeps the number of the earlier one that it shares most rows with. Call
+// clustering_destroy() even after a failure.
 MUST_CHECK Status kmeans_refit(const Frame *frame, const Matrix *rows, const FitParams *params,
                                const Labelled *earlier, Clustering *clustering, Error *error);
 
-// As fit_memory().
+// Like fit_memory(), for a refit.
 size_t refit_memory(const FitParams *params, const DataShape *shape);

@@ -8,7 +8,8 @@ Status seed_set_create(const Frame *frame, const Matrix *rows, const double *wei
     TRY(matrix_create(most, rows->dim, &seed_set->seeds, error));
     TRY(ALLOCATE(seed_set->gaps, rows->rows, error));
     TRY(ALLOCATE(seed_set->owners, rows->rows, error));
-    // Under cosine no seed brings a zero vector nearer, so it is never drawn.
+    // Every row starts far from any seed. But under cosine no seed can be near a zero vector, so
+    // such a row starts at 0 and is never sampled.
 #pragma omp parallel for if (matrix_bytes(rows) > MIB)
     for (size_t row = 0; row < rows->rows; row++)
         seed_set->gaps[row] = space_scale(&frame->space, matrix_row(rows, row)) > 0 ? 1e100 : 0;
@@ -58,7 +59,7 @@ done:
     return status;
 }
 
-// One draw from each of `count` equal stretches of the running total.
+// Stratified sampling: one row from each of `count` equal ranges of the cumulative probability.
 size_t seed_set_draw(const SeedSet *seed_set, Random *random, size_t count, int32_t *drawn) {
     double total = 0;
     size_t last = 0;

@@ -1,34 +1,40 @@
-// Greedy k-means++ draws a few rows in proportion to their squared distance from the seeds, and
-// keeps the one that brings the rows nearest. Done on all rows, that is a pass over the data a
-// seed. So it is done on a pool, itself drawn in that proportion and weighted to stand for all the
-// rows, and the data is read again only when the seeds have halved the pool's distances.
+// Chooses the initial centroids, or seeds, among the rows.
 //
-// K-means‖ (Bahmani and others, 2012) draws many rows in each of a few passes, weights each by the
-// rows that are nearest to it, and seeds among those by k-means++.
+// K-means++ (Arthur and Vassilvitskii, 2007) samples each new seed in proportion to its squared
+// distance from the nearest seed so far. The greedy form samples a few trials, and keeps the one
+// that most lowers the potential, which is the sum of those squared distances. On all the rows,
+// that takes one pass over the data for each seed. So here it runs on a pool of 4,096 rows, which
+// is sampled in the same proportion and weighted to represent all the rows. The data is read again,
+// for a new pool, only when the pool's potential has halved.
+//
+// K-means‖ (Bahmani and others, 2012) samples many rows in each of a few passes, weights each by
+// the number of rows nearest to it, and chooses the seeds among those by k-means++.
 #include "clustering/seeding.h"
 
 #include "clustering/seed_set.h"
 
 #include <string.h>
 
-enum { POOL_ROWS = 4096, TRIALS = 2 * PAIR_ROWS, PARALLEL_ROUNDS = 5, ZOOMED_EXPONENT = 60 };
+enum { POOL_ROWS = 4096, TRIALS = 2 * PAIR_ROWS, PARALLEL_ROUNDS = 5, RESCALED_EXPONENT = 60 };
 
 typedef struct {
     SeedSet *seed_set;
     Random *random;
     size_t count;
-    int32_t *sources; // the row behind each member
-    Matrix members;   // scaled, and times a power of two that keeps their squares within float32
-    double unzoom;    // takes that back from a squared distance
+    int32_t *sources; // the row of the data that each member is a copy of
+    // At unit length under cosine, and times a power of two that keeps their squares within
+    // float32.
+    Matrix members;
+    double inverse_square; // undoes that power of two in a squared distance
     double *weights, *gaps;
     float (*distances)[TRIALS + PAIR_ROWS]; // squared, from each member to the trials
-    double potential;                       // the sum of weight times gap
-    double least_potential;                 // below which the pool is drawn again
-} Pool;
+    double potential;                       // the sum of weight times squared distance
+    double least_potential;                 // the pool is sampled again below this potential
+} CandidatePool;
 
-static Status pool_create(SeedSet *seed_set, Random *random, Pool *pool, Error *error) {
+static Status pool_create(SeedSet *seed_set, Random *random, CandidatePool *pool, Error *error) {
     const size_t most = min_size(seed_set->rows->rows, POOL_ROWS);
-    *pool = (Pool){.seed_set = seed_set, .random = random, .least_potential = INFINITY};
+    *pool = (CandidatePool){.seed_set = seed_set, .random = random, .least_potential = INFINITY};
     TRY(ALLOCATE(pool->sources, most, error));
     TRY(matrix_create(most, seed_set->rows->dim, &pool->members, error));
     TRY(ALLOCATE(pool->weights, most, error));
@@ -36,7 +42,7 @@ static Status pool_create(SeedSet *seed_set, Random *random, Pool *pool, Error *
     return ALLOCATE(pool->distances, most, error);
 }
 
-static void pool_destroy(Pool *pool) {
+static void pool_destroy(CandidatePool *pool) {
     free(pool->sources);
     matrix_destroy(&pool->members);
     free(pool->weights);
@@ -44,18 +50,18 @@ static void pool_destroy(Pool *pool) {
     free(pool->distances);
 }
 
-static void zoom_members(Pool *pool) {
+static void rescale_members(CandidatePool *pool) {
     const Matrix members = matrix_slice(&pool->members, 0, pool->count);
     int exponent;
     frexp(space_longest(&pool->seed_set->frame->space, &members), &exponent);
-    const double zoom = ldexp(1, ZOOMED_EXPONENT - exponent);
+    const double factor = ldexp(1, RESCALED_EXPONENT - exponent);
     for (size_t i = 0; i < members.rows * members.dim; i++)
-        members.values[i] = (float)(members.values[i] * zoom);
-    pool->unzoom = 1 / (zoom * zoom);
+        members.values[i] = (float)(members.values[i] * factor);
+    pool->inverse_square = 1 / (factor * factor);
 }
 
-// Data that fits the pool is taken whole, once.
-static Status pool_fill(Pool *pool, Error *error) {
+// Samples the pool. If all the rows fit, the pool is simply the data, and is never sampled again.
+static Status pool_fill(CandidatePool *pool, Error *error) {
     SeedSet *seed_set = pool->seed_set;
     TRY(seed_set_measure(seed_set, error));
     const bool whole = seed_set->rows->rows <= POOL_ROWS;
@@ -73,12 +79,12 @@ static Status pool_fill(Pool *pool, Error *error) {
         pool->weights[i] = whole ? seed_set_weight(seed_set, source) : 1 / pool->gaps[i];
         pool->potential += pool->weights[i] * pool->gaps[i];
     }
-    zoom_members(pool);
+    rescale_members(pool);
     pool->least_potential = whole ? 0 : pool->potential / 2;
     return STATUS_OK;
 }
 
-static int32_t pool_draw(Pool *pool) {
+static int32_t pool_sample(CandidatePool *pool) {
     double left = random_uniform(pool->random, 0, pool->potential);
     size_t drawn = 0;
     for (size_t i = 0; i < pool->count && left >= 0; i++) {
@@ -89,16 +95,16 @@ static int32_t pool_draw(Pool *pool) {
     return (int32_t)drawn;
 }
 
-static double gap_with(const Pool *pool, size_t member, size_t trial) {
-    const double distance = pool->distances[member][trial] * pool->unzoom;
+static double gap_with(const CandidatePool *pool, size_t member, size_t trial) {
+    const double distance = pool->distances[member][trial] * pool->inverse_square;
     return distance < pool->gaps[member] ? distance : pool->gaps[member];
 }
 
-// Returns the row of the best of some trials, which the pool then counts as a seed.
-static size_t pool_choose(Pool *pool) {
+// Samples some trials and returns the row of the best, updating the pool for that new seed.
+static size_t pool_choose(CandidatePool *pool) {
     int32_t trials[TRIALS];
     for (size_t trial = 0; trial < TRIALS; trial++)
-        trials[trial] = pool_draw(pool);
+        trials[trial] = pool_sample(pool);
     const CpuKernels *kernels = &pool->seed_set->frame->device->cpu;
     const ScaledRows members = {pool->members.values, &(float){1}, pool->members.dim, 0,
                                 ELEMENT_FLOAT32};
@@ -126,7 +132,7 @@ static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const doubl
                              size_t clusters, Random *random, Clustering *clustering,
                              Error *error) {
     SeedSet seed_set;
-    Pool pool = {0};
+    CandidatePool pool = {0};
     Status status;
     TRY_OR_DONE(seed_set_create(frame, rows, weights, clusters, random, &seed_set, error));
     TRY_OR_DONE(pool_create(&seed_set, random, &pool, error));
@@ -138,7 +144,7 @@ static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const doubl
     while (seed_set.count < clusters) {
         if (pool.potential < pool.least_potential)
             TRY_OR_DONE(pool_fill(&pool, error));
-        // Without potential, every distinct row is a seed already.
+        // At a potential of 0, every distinct row is a seed already.
         seed_set_add(&seed_set,
                      pool.potential > 0 ? pool_choose(&pool) : random_below(random, rows->rows));
     }

@@ -1,4 +1,4 @@
-// The first centroids, which are rows of the data.
+// Seeding: the choice of initial centroids among the rows. seeding.c describes the methods.
 #pragma once
 
 #include "clustering/fit.h"

@@ -1,5 +1,7 @@
-// A cluster is cut into short segments, so a huge one is work for many items. Each is summed to
-// twice float32's precision, and the host adds them in float64.
+// Sums the rows of each cluster on OpenCL. Each cluster is cut into short segments, so that a huge
+// cluster is shared among many work-items. The device sums a segment with compensation, to about
+// twice float32's precision, and the host adds the segments in float64. Only the clusters that have
+// changed are summed again.
 #include "clustering/totals_cl.h"
 
 #include "kernels/opencl/group.h"
@@ -11,41 +13,41 @@
 
 enum { SEGMENT_ROWS = 1024, LANES = 8 };
 
-// Both mirror what sum_segments takes.
+// Both structs mirror arguments of the kernel sum_segments.
 typedef struct {
     uint32_t first, end;
 } Segment;
 
 typedef struct {
     float sums[LANES], lost[LANES];
-} Eight;
+} LaneSums;
 
 struct ClTotals {
     const ClSpace *space;
-    size_t clusters, eights;
+    size_t clusters, blocks;
     ClGroups groups;
     struct {
         ClBuffer changed, segments, sums;
     } device;
     uint32_t *changed;
 
-    // Of the next launch.
+    // The segments of the next launch, with each one's cluster and sums.
     Segment *segments;
     size_t *owners;
-    Eight *sums;
+    LaneSums *sums;
     size_t count, capacity;
 };
 
 static Status create_segments(ClTotals *totals, size_t rows, Error *error) {
     ClDevice *device = totals->space->device;
-    const size_t bytes = totals->eights * sizeof(Eight);
+    const size_t bytes = totals->blocks * sizeof(LaneSums);
     const size_t capacity =
         min_size(min_size(totals->clusters + rows / SEGMENT_ROWS, MOST_SUMS_BYTES / bytes),
                  cl_items_that_fit(device, bytes + sizeof(Segment), 8));
     totals->capacity = capacity;
     TRY(ALLOCATE(totals->segments, capacity, error));
     TRY(ALLOCATE(totals->owners, capacity, error));
-    TRY(ALLOCATE(totals->sums, capacity * totals->eights, error));
+    TRY(ALLOCATE(totals->sums, capacity * totals->blocks, error));
     TRY(cl_buffer_create(device, capacity * sizeof(Segment), &totals->device.segments, error));
     return cl_buffer_create(device, capacity * bytes, &totals->device.sums, error);
 }
@@ -57,7 +59,7 @@ Status cl_totals_create(const ClSpace *space, size_t rows, size_t clusters, ClTo
     ClDevice *device = space->device;
     const size_t counts_bytes = clusters * sizeof(uint32_t);
     *made = (ClTotals){
-        .space = space, .clusters = clusters, .eights = divide_up(space->host->dim, LANES)};
+        .space = space, .clusters = clusters, .blocks = divide_up(space->host->dim, LANES)};
     TRY(ALLOCATE(made->changed, clusters, error));
     TRY(create_segments(made, rows, error));
     TRY(cl_groups_create(device, clusters, &made->groups, error));
@@ -108,15 +110,16 @@ static Status add_segments(ClTotals *totals, const ClBatch *batch, const ClBuffe
     totals->count = 0;
     TRY(cl_write(&totals->device.segments, 0, totals->segments, count * sizeof(Segment), error));
     TRY(CL_LAUNCH(totals->space->device, &totals->space->program, "sum_segments",
-                  count * totals->eights, error, CL_ROWS_ARGUMENTS(&batch->queries), cl_number(dim),
+                  count * totals->blocks, error, CL_ROWS_ARGUMENTS(&batch->queries), cl_number(dim),
                   cl_buffer(members), cl_buffer(&totals->device.segments), cl_number(count),
                   cl_real(SEGMENT_WEIGHT), cl_buffer(&totals->device.sums)));
-    TRY(cl_read(&totals->device.sums, totals->sums, count * totals->eights * sizeof(Eight), error));
+    TRY(cl_read(&totals->device.sums, totals->sums, count * totals->blocks * sizeof(LaneSums),
+                error));
     for (size_t i = 0; i < count; i++) {
         double *sums = host->sums + totals->owners[i] * dim;
         for (size_t d = 0; d < dim; d++) {
-            const Eight *eight = &totals->sums[i * totals->eights + d / LANES];
-            sums[d] += ((double)eight->sums[d % LANES] + eight->lost[d % LANES]) / SEGMENT_WEIGHT;
+            const LaneSums *block = &totals->sums[i * totals->blocks + d / LANES];
+            sums[d] += ((double)block->sums[d % LANES] + block->lost[d % LANES]) / SEGMENT_WEIGHT;
         }
         host->sizes[totals->owners[i]] += totals->segments[i].end - totals->segments[i].first;
     }

@@ -5,22 +5,22 @@
 
 typedef struct ClTotals ClTotals;
 
-// Takes a share of the device memory that is left. At first every cluster counts as changed. On
-// failure `*totals` may be half built, and still goes to cl_totals_destroy().
+// Uses part of the device's free memory. At first every cluster counts as changed. Call
+// cl_totals_destroy() even after a failure.
 MUST_CHECK Status cl_totals_create(const ClSpace *space, size_t rows, size_t clusters,
                                    ClTotals **totals, Error *error);
 void cl_totals_destroy(ClTotals *totals);
 
-// Marks the clusters that the batch's rows have left or joined. `summed` has a label for each row,
-// and is brought up to date.
+// Marks as changed the clusters that the batch's rows have left or joined. `summed` has each row's
+// previous label, and is updated.
 MUST_CHECK Status cl_totals_note_changes(ClTotals *totals, const ClBatch *batch,
                                          const ClBuffer *summed, Error *error);
 
-// Empties the changed clusters of `host`. With `tracked`, they then count as unchanged until
-// marked.
+// Zeroes the changed clusters' totals in `host`. With `tracked`, all clusters then count as
+// unchanged until cl_totals_note_changes() marks them.
 MUST_CHECK Status cl_totals_begin(ClTotals *totals, bool tracked, ClusterTotals *host,
                                   Error *error);
 
-// Adds the batch's rows to the clusters that were emptied. `members` has room for a number a row.
+// Adds the batch's rows to the totals that were zeroed. `members` is scratch, with a word per row.
 MUST_CHECK Status cl_totals_add(ClTotals *totals, const ClBatch *batch, const ClBuffer *members,
                                 ClusterTotals *host, Error *error);

@@ -20,8 +20,8 @@ extern const char *const array_type_names[TYPE_COUNT + 1];
 
 enum { WORD_BITS = 64 };
 
-// Bits are packed into whole words, the first in the lowest place. The rest of an input's last word
-// is zero, and that of a result is undefined. Floats are finite.
+// Bits are packed into 64-bit words, lowest bit first. The unused bits of the last word are zero in
+// an input, and undefined in a result. Floats are finite.
 typedef struct {
     void *values;
     size_t count;
@@ -36,7 +36,7 @@ static inline bool type_is_float(ArrayType type) {
     return type == TYPE_F32 || type == TYPE_F64;
 }
 
-// What arithmetic that overflows gives. Floats stay as they are.
+// The type of a result that overflows `type`. Floats are not widened.
 static inline ArrayType type_wider(ArrayType type) {
     return type == TYPE_I8    ? TYPE_I16
            : type == TYPE_I16 ? TYPE_I32
@@ -49,6 +49,6 @@ static inline size_t array_bytes(const Array *array) {
                                    : array->count * type_bits(array->type) / 8;
 }
 
-// These two are for drawing inputs and checking results, not for speed.
+// These two are slow. They are for generating inputs and checking results.
 double array_get(const Array *array, size_t place);
 void array_set(const Array *array, size_t place, double value);

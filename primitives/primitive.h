@@ -1,11 +1,14 @@
-// A primitive is a descriptor: what its arguments and its result are like, and its reference loop.
-// A new one is an Op, a routine, a loop in reference.c, and a line in registry.c.
+// An array primitive is a basic operation on whole arrays, such as a sum, a sort or a table lookup.
+// Its descriptor gives the sizes, types and contents of its arguments and result, and the reference
+// loop that checks it. To add one, write an Op, a routine, a reference loop and a line in
+// registry.c.
 #pragma once
 
 #include "kernels/device.h"
 #include "primitives/routine.h"
 
-// What a cell asks. A primitive reads only those of the second axes that it has.
+// What one cell of the grid measures. The fields from `overflow` to `sortedness` are the second
+// axes, and a primitive reads only those that Primitive.axes lists.
 typedef struct {
     Op primitive;
     ArrayType element;
@@ -45,7 +48,7 @@ typedef enum {
     EXTENT_COPIES,
 } Extent;
 
-// How an argument's values are drawn: see draw.c.
+// How an argument's values are generated: see inputs.c.
 typedef enum {
     DRAW_ANY,
     DRAW_ZEROS,
@@ -61,25 +64,26 @@ typedef enum {
     DRAW_SOUGHT,
     DRAW_REPEATS,
     DRAW_DISTINCT,
-} Draw;
+} InputKind;
 
-// An array's type. A checked result is of the wider type only if it has to be.
-typedef enum { AS_ELEMENT, AS_WIDER, AS_CHECKED, AS_BIT, AS_I32, AS_F64 } Typing;
+// An array's type. AS_CHECKED is the element type, or the wider type if any value overflows.
+typedef enum { AS_ELEMENT, AS_WIDER, AS_CHECKED, AS_BIT, AS_I32, AS_F64 } TypeRule;
 
 typedef struct {
     Extent extent;
-    Draw draw;
-    Typing typing;
+    InputKind draw;
+    TypeRule type_rule;
 } Operand;
 
 typedef struct Checker Checker;
 
-// For a primitive whose arguments must first be put in place, such as on a device.
+// A primitive that needs setting up outside the timed call, such as by copying its arguments to a
+// device.
 typedef struct {
-    // `*state` goes to `release` even on failure.
+    // Call `release` on `*state` even after a failure.
     Status (*stage)(const Device *device, const Call *call, void **state, Error *error);
     Status (*run)(void *state, Error *error);                     // it need not wait for the device
-    Status (*fetch)(void *state, const Array *out, Error *error); // after one run
+    Status (*fetch)(void *state, const Array *out, Error *error); // valid after exactly one run
     void (*release)(void *state);
 } Staged;
 
@@ -87,12 +91,12 @@ typedef struct {
     const char *help;
     Operand x, y, out;
     void (*reference)(const Call *call, Checker *checker);
-    unsigned axes;  // of SecondAxis
-    size_t width;   // by default
-    size_t queries; // of tile and nearest
-    bool panelled;  // its rows come in whole panels
-    bool branches;  // on its values, so that a predictor could learn them
-    size_t scratch; // the bytes that it takes for each value of its longer argument
+    unsigned axes;  // a mask of SecondAxis
+    size_t width;   // the default width of a row
+    size_t queries; // the number of queries, for tile and nearest
+    bool panelled;  // the number of rows is a multiple of PANEL_WIDTH
+    bool branches;  // it branches on its values, which a branch predictor could learn
+    size_t scratch; // bytes of scratch for each value of the longer argument
     const Staged *staged_on_cpu, *on_opencl;
 } Primitive;
 
@@ -102,5 +106,6 @@ extern const char *const primitive_names[OP_COUNT + 1];
 extern const Staged offsets_on_opencl, group_on_opencl, top_k_on_opencl, nearest_on_opencl,
     nearest_on_cpu;
 
-// STATUS_UNSUPPORTED, with the reason, for a question that has no answer here.
+// Returns STATUS_UNSUPPORTED, with the reason, if the primitive cannot run with this type, device
+// or instruction set.
 MUST_CHECK Status primitive_check(const ArrayQuestion *question, bool on_opencl, Error *error);

@@ -62,7 +62,7 @@ Status primitive_run_verify(const PrimitiveRun *run, Array *last, Error *error) 
     const Workload *workload = &run->workload;
     for (size_t input = 0; input < workload->inputs; input++) {
         *last = workload->room;
-        workload_spoil(workload);
+        workload_poison_result(workload);
         if (run->staged)
             TRY(primitive_run_round_trip(run, input, error));
         else if (!run->routine(&workload->calls[input], last))

@@ -1,4 +1,4 @@
-// Our own primitive, set to a workload on a device.
+// Runs one of our own primitives on a workload, on a device.
 #pragma once
 
 #include "primitives/workload.h"
@@ -9,22 +9,24 @@ typedef struct {
     Device device; // a copy, with the question's instruction set
     Workload workload;
     Routine *routine;
-    const Staged *staged; // or else this
+    // Used instead of `routine` if the primitive needs setting up, as on OpenCL.
+    const Staged *staged;
     void *states[MOST_STAGED];
-    size_t next; // input
+    size_t next; // the input that the next call takes
 } PrimitiveRun;
 
-// It must not move, and goes to primitive_run_close() even on failure.
+// `*run` must not be moved afterwards. Call primitive_run_close() even after a failure.
 MUST_CHECK Status primitive_run_open(const Device *device, const ArrayQuestion *question,
                                      uint64_t seed, size_t most_inputs, PrimitiveRun *run,
                                      Error *error);
 void primitive_run_close(PrimitiveRun *run);
 
-// Goes on through the inputs. On OpenCL it waits for each call.
+// Calls the primitive `calls` times, taking the inputs in rotation. On OpenCL it waits for each
+// call.
 MUST_CHECK Status primitive_run_call(PrimitiveRun *run, size_t calls, Error *error);
 
-// Puts an input on the device and fetches a result, with one run between.
+// Copies an input to the device, runs the primitive once, and fetches the result.
 MUST_CHECK Status primitive_run_round_trip(const PrimitiveRun *run, size_t input, Error *error);
 
-// Checks the result of every input. `last` is one of them.
+// Runs the primitive on every input, and checks each result. `*last` is set to the last result.
 MUST_CHECK Status primitive_run_verify(const PrimitiveRun *run, Array *last, Error *error);

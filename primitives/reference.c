@@ -1,4 +1,4 @@
-// The loops of arithmetic, folds, moves and distances.
+// The reference loops of arithmetic, folds, scans, rearrangements and distances.
 #include "primitives/reference.h"
 
 #include <math.h>
@@ -77,7 +77,7 @@ void reference_scan_xor(const Call *call, Checker *checker) {
         expect(checker, odd ^= X(i) != 0);
 }
 
-// Of values too, whose width is 1.
+// Serves both select_rows and select, whose rows have a width of 1.
 void reference_select(const Call *call, Checker *checker) {
     for (size_t i = 0; i < call->x.count; i++)
         for (size_t j = 0; j < call->width; j++)
@@ -104,7 +104,7 @@ void reference_pack(const Call *call, Checker *checker) {
         expect_transposed(call, first, PANEL_WIDTH, checker);
 }
 
-// By a mask too, whose counts are 0 and 1.
+// Serves both replicate and compress, whose counts are 0 and 1.
 void reference_replicate(const Call *call, Checker *checker) {
     for (size_t i = 0; i < call->x.count; i++)
         for (size_t copies = (size_t)Y(i); copies > 0; copies--)

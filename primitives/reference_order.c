@@ -1,5 +1,5 @@
-// The loops of sorting and searching. An order is not found again, which would take longer than all
-// that is measured: the result is held against its definition.
+// The reference loops of sorting and searching. Sorting the input again would take longer than the
+// whole measurement, so a sorted result is checked against the definition of its order instead.
 #include "primitives/reference.h"
 
 #include "base/memory.h"
@@ -12,13 +12,14 @@ static double found_at(const Checker *checker, size_t place) {
     return place < checker->found->count ? array_get(checker->found, place) : NAN;
 }
 
-// Ties go by place.
+// Equal values are ordered by their index.
 static bool comes_before(const Array *values, size_t a, size_t b) {
     return array_get(values, a) < array_get(values, b) ||
            (array_get(values, a) == array_get(values, b) && a < b);
 }
 
-// Places in strictly ascending order are all different, and so are all the places.
+// Indices that are in range and in strictly ascending order of (value, index) are all different, so
+// they are a permutation.
 void reference_grade(const Call *call, Checker *checker) {
     for (size_t i = 0, last = 0; i < call->x.count; i++) {
         const double place = found_at(checker, i);
@@ -46,7 +47,7 @@ static uint64_t hash_of(double value) {
     return random_next(&random);
 }
 
-// The values ascend, and have the sum of hashes that those of the argument have.
+// The result must ascend, and its values' hashes must have the same sum as the argument's.
 void reference_sort(const Call *call, Checker *checker) {
     uint64_t difference = 0;
     for (size_t i = 0; i < call->x.count; i++)
@@ -61,10 +62,10 @@ void reference_sort(const Call *call, Checker *checker) {
 typedef struct {
     double value;
     size_t number; // from 1; 0 in an empty entry
-} Entry;
+} DictionaryEntry;
 
 typedef struct {
-    Entry *entries;
+    DictionaryEntry *entries;
     size_t size;
 } Dictionary;
 
@@ -75,9 +76,9 @@ static bool dictionary_create(size_t most, Dictionary *dictionary, Checker *chec
     return !checker->out_of_memory;
 }
 
-static Entry *entry_of(const Dictionary *dictionary, double value) {
+static DictionaryEntry *entry_of(const Dictionary *dictionary, double value) {
     for (size_t place = hash_of(value);; place++) {
-        Entry *entry = dictionary->entries + (place & (dictionary->size - 1));
+        DictionaryEntry *entry = dictionary->entries + (place & (dictionary->size - 1));
         if (entry->number == 0 || entry->value == value)
             return entry;
     }
@@ -88,7 +89,8 @@ static void expect_places(const Call *call, bool as_bits, Checker *checker) {
     if (!dictionary_create(call->y.count, &places, checker))
         return;
     for (size_t i = call->y.count; i-- > 0;)
-        *entry_of(&places, array_get(&call->y, i)) = (Entry){array_get(&call->y, i), i + 1};
+        *entry_of(&places, array_get(&call->y, i)) =
+            (DictionaryEntry){array_get(&call->y, i), i + 1};
     for (size_t i = 0; i < call->x.count; i++) {
         const size_t number = entry_of(&places, array_get(&call->x, i))->number;
         expect(checker, (double)(as_bits ? number > 0 : number > 0 ? number - 1 : call->y.count));
@@ -109,10 +111,10 @@ static void expect_classes(const Call *call, bool only_first_values, Checker *ch
     if (!dictionary_create(min_size(call->x.count, call->bound), &classes, checker))
         return;
     for (size_t i = 0, count = 0; i < call->x.count; i++) {
-        Entry *entry = entry_of(&classes, array_get(&call->x, i));
+        DictionaryEntry *entry = entry_of(&classes, array_get(&call->x, i));
         const bool first = entry->number == 0;
         if (first)
-            *entry = (Entry){array_get(&call->x, i), ++count};
+            *entry = (DictionaryEntry){array_get(&call->x, i), ++count};
         if (first || !only_first_values)
             expect(checker, only_first_values ? entry->value : (double)(entry->number - 1));
     }

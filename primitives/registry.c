@@ -1,3 +1,5 @@
+// The descriptors of all primitives, in the order of Op. Each has its help text, its arguments x
+// and y, its result, its reference loop, and the second axes that apply to it.
 #include "primitives/reference.h"
 
 #include <stdio.h>

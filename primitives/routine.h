@@ -1,5 +1,5 @@
-// The primitives on the CPU: one table, filled with plain C and then overwritten by instruction
-// set.
+// The primitives on the CPU. A routine implements one primitive for one element type. The table of
+// routines is filled with plain C, and then overwritten with those of wider instruction sets.
 #pragma once
 
 #include "kernels/cpu/kernels.h"
@@ -21,16 +21,16 @@ typedef enum {
 // The arguments of one call. `x` is never empty.
 typedef struct {
     Array x, y;
-    size_t length; // the values that its time is divided by
-    size_t width;  // of a row; 1 where there are none
+    size_t length; // the number of values that the call's time is divided by
+    size_t width;  // of a row; 1 if the primitive has no rows
     size_t k;      // of top_k
-    size_t bound;  // of the labels of group, and of the distinct values of deduplicate and classify
-    void *scratch; // as much as the primitive asks for, on a cache line
+    size_t bound;  // limits group's labels, and the distinct values of deduplicate and classify
+    void *scratch; // as large as Primitive.scratch asks for, and aligned to a cache line
     const CpuKernels *cpu;
 } Call;
 
-// `out` comes with the type and the most values that the result can have, and leaves with those
-// that it has. Returns false for an index that is out of range.
+// On entry, `out` has the widest type and the largest count that the result can have. On return, it
+// has the actual ones. Returns false if an index is out of range.
 typedef bool Routine(const Call *call, Array *out);
 
 // By the type of the elements; NULL where a primitive has no meaning for it.
@@ -38,7 +38,7 @@ typedef struct {
     Routine *of[OP_COUNT][TYPE_COUNT];
 } Routines;
 
-// Of an instruction set that isa_supported() allows.
+// Fills the table for an instruction set, which isa_supported() must allow.
 void routines_for(Isa isa, Routines *routines);
 
 // Each is routines/every_type.c, compiled with its own flags.
@@ -46,5 +46,5 @@ void routines_plain(Routines *routines);
 void routines_avx2(Routines *routines);
 void routines_avx512(Routines *routines);
 
-// The functions that the indices and the graphs call.
-void routines_of_engine(Routines *routines);
+// Adds the routines that wrap functions of the indices and the graph algorithms.
+void routines_wrappers(Routines *routines);

@@ -1,17 +1,18 @@
 #include "primitives/workload.h"
 
 #include "base/memory.h"
-#include "primitives/draw.h"
+#include "primitives/inputs.h"
 #include "primitives/reference.h"
 
 #include <math.h>
 #include <string.h>
 
-// A branch predictor learns some tens of thousands of outcomes at most. More inputs than it takes
-// to defeat that would only push short lists out of the caches.
-enum { MOST_INPUTS = 1024, UNLEARNABLE = 1 << 16, LONGEST_ROTATED = 1 << 20 };
+// Calls rotate through enough inputs that a branch predictor cannot learn them. It learns some tens
+// of thousands of outcomes at most, and more inputs than that would only push short arrays out of
+// the caches.
+enum { MOST_INPUTS = 1024, UNPREDICTABLE_VALUES = 1 << 16, LONGEST_ROTATED = 1 << 20 };
 
-enum { GUARD_BYTES = 256, GUARD = 0xa5, SPOILED = 0x80 };
+enum { GUARD_BYTES = 256, GUARD = 0xa5, POISON = 0x80 };
 #define LEAST_SCRATCH (MIB / 2)
 
 static size_t count_of(const ArrayQuestion *question, const Call *call, Extent extent) {
@@ -36,14 +37,15 @@ static size_t count_of(const ArrayQuestion *question, const Call *call, Extent e
     return counts[extent];
 }
 
-static Array outline_of(const ArrayQuestion *question, const Call *call, Operand operand) {
+static Array plan_array(const ArrayQuestion *question, const Call *call, Operand operand) {
     const ArrayType wider = type_wider(question->element);
     const ArrayType types[] = {question->element, wider, wider, TYPE_BIT, TYPE_I32, TYPE_F64};
-    return (Array){NULL, count_of(question, call, operand.extent), types[operand.typing]};
+    return (Array){NULL, count_of(question, call, operand.extent), types[operand.type_rule]};
 }
 
-// Everything but the memory. Rows are whole, so the length may differ a little from that asked for.
-static Workload outline(const ArrayQuestion *question, Call *call) {
+// Works out all the sizes and types, and allocates nothing. The length is rounded to whole rows, so
+// it may differ a little from the one asked for.
+static Workload plan_workload(const ArrayQuestion *question, Call *call) {
     const Primitive *primitive = &primitives[question->primitive];
     const size_t width =
         primitive->axes & AXIS_WIDTH ? min_size(question->width, question->length) : 1;
@@ -52,21 +54,21 @@ static Workload outline(const ArrayQuestion *question, Call *call) {
                    .width = width,
                    .k = min_size(question->k, width),
                    .bound = question->table_size};
-    call->x = outline_of(question, call, primitive->x);
-    call->y = outline_of(question, call, primitive->y);
+    call->x = plan_array(question, call, primitive->x);
+    call->y = plan_array(question, call, primitive->y);
     const size_t longer = max_size(call->x.count, call->y.count);
-    const size_t inputs = primitive->branches ? UNLEARNABLE / max_size(longer, 1) : 0;
+    const size_t inputs = primitive->branches ? UNPREDICTABLE_VALUES / max_size(longer, 1) : 0;
     return (Workload){*question, primitive,
                       .inputs = call->length > LONGEST_ROTATED
                                     ? 1
                                     : clamp_size(inputs, FEWEST_INPUTS, MOST_INPUTS),
-                      .room = outline_of(question, call, primitive->out),
+                      .room = plan_array(question, call, primitive->out),
                       .scratch_bytes = LEAST_SCRATCH + longer * primitive->scratch};
 }
 
 size_t workload_bytes(const ArrayQuestion *question) {
     Call call;
-    const Workload workload = outline(question, &call);
+    const Workload workload = plan_workload(question, &call);
     return workload.inputs * (array_bytes(&call.x) + array_bytes(&call.y)) +
            array_bytes(&workload.room) + workload.scratch_bytes;
 }
@@ -78,7 +80,7 @@ static Status create_guarded(size_t bytes, char **guarded, Error *error) {
     return STATUS_OK;
 }
 
-static bool guards_hold(const char *guarded, size_t bytes) {
+static bool guards_are_intact(const char *guarded, size_t bytes) {
     for (size_t i = 0; i < GUARD_BYTES; i++)
         if (guarded[i] != (char)GUARD || guarded[GUARD_BYTES + bytes + i] != (char)GUARD)
             return false;
@@ -97,7 +99,7 @@ static Status create_argument(Array *array, Error *error) {
 Status workload_create(const ArrayQuestion *question, uint64_t seed, size_t most_inputs,
                        const CpuKernels *cpu, Workload *workload, Error *error) {
     Call model;
-    *workload = outline(question, &model);
+    *workload = plan_workload(question, &model);
     workload->inputs = min_size(workload->inputs, most_inputs);
     TRY(create_guarded(array_bytes(&workload->room), &workload->guarded_room, error));
     TRY(create_guarded(workload->scratch_bytes, &workload->guarded_scratch, error));
@@ -110,7 +112,7 @@ Status workload_create(const ArrayQuestion *question, uint64_t seed, size_t most
         *call = model;
         TRY(create_argument(&call->x, error));
         TRY(create_argument(&call->y, error));
-        draw_arguments(question, seed, input, call);
+        generate_inputs(question, seed, input, call);
     }
     return STATUS_OK;
 }
@@ -126,21 +128,21 @@ void workload_destroy(Workload *workload) {
     *workload = (Workload){0};
 }
 
-void workload_spoil(const Workload *workload) {
-    memset(workload->room.values, SPOILED, array_bytes(&workload->room));
+void workload_poison_result(const Workload *workload) {
+    memset(workload->room.values, POISON, array_bytes(&workload->room));
 }
 
 static ArrayType right_type(const Workload *workload, const Checker *checker) {
     const ArrayType element = workload->question.element;
     const double half = ldexp(0.5, (int)type_bits(element));
     const bool fits = checker->least >= -half && checker->most < half;
-    return workload->primitive->out.typing == AS_CHECKED && fits ? element : workload->room.type;
+    return workload->primitive->out.type_rule == AS_CHECKED && fits ? element : workload->room.type;
 }
 
 Status workload_check(const Workload *workload, size_t input, const Array *found, ArrayType *right,
                       Error *error) {
-    if (!guards_hold(workload->guarded_room, array_bytes(&workload->room)) ||
-        !guards_hold(workload->guarded_scratch, workload->scratch_bytes))
+    if (!guards_are_intact(workload->guarded_room, array_bytes(&workload->room)) ||
+        !guards_are_intact(workload->guarded_scratch, workload->scratch_bytes))
         return FAIL(error, STATUS_WRONG, "it wrote outside its memory");
     Checker checker = {found, .in_float32 = workload->room.type == TYPE_F32};
     workload->primitive->reference(&workload->calls[input], &checker);

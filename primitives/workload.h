@@ -1,4 +1,4 @@
-// The seeded inputs of one question, which calls rotate through, and room for their result.
+// The seeded inputs of one measurement, which calls take in rotation, and the memory for a result.
 #pragma once
 
 #include "primitives/primitive.h"
@@ -10,7 +10,7 @@ typedef struct {
     const Primitive *primitive;
     Call *calls;
     size_t inputs;
-    Array room; // for a result, between guard bytes
+    Array room; // the memory for a result, between guard bytes
     size_t scratch_bytes;
     char *guarded_room, *guarded_scratch;
 } Workload;
@@ -18,15 +18,15 @@ typedef struct {
 // About the most memory that it takes.
 size_t workload_bytes(const ArrayQuestion *question);
 
-// It borrows `cpu`, and goes to workload_destroy() even on failure.
+// The workload borrows `cpu`. Call workload_destroy() even after a failure.
 MUST_CHECK Status workload_create(const ArrayQuestion *question, uint64_t seed, size_t most_inputs,
                                   const CpuKernels *cpu, Workload *workload, Error *error);
 void workload_destroy(Workload *workload);
 
-// Fills the room with values that no result has, so that one left unwritten cannot pass.
-void workload_spoil(const Workload *workload);
+// Fills the result's memory with a pattern, so that a value left unwritten fails the check.
+void workload_poison_result(const Workload *workload);
 
-// STATUS_WRONG unless this is the result for that input, and the guard bytes are whole. It may be
-// of any type; `right` gets the one that ours must have.
+// Returns STATUS_WRONG unless `found` is the result for that input and the guard bytes are intact.
+// `found` may have any type. `*right` is set to the type that our own routines must give.
 MUST_CHECK Status workload_check(const Workload *workload, size_t input, const Array *found,
                                  ArrayType *right, Error *error);

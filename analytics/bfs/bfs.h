@@ -1,4 +1,5 @@
-// Breadth-first search: each vertex's level, which is its hops from the source, or -1.
+// Breadth-first search: each vertex's level, which is its number of hops from the source, or -1 if
+// it cannot be reached. bfs.c describes the algorithm.
 #pragma once
 
 #include "analytics/algorithm.h"
@@ -10,18 +11,21 @@ typedef struct {
     size_t source;
 } BfsParams;
 
-// A device's part. The frontier starts as the source, and each step replaces it.
+// The steps that each device implements. The frontier starts as the source alone, and each step
+// replaces it with the next level.
 typedef struct {
-    // Counts the frontier's arcs, and shares them out for a step from the top down.
-    Status (*measure)(void *state, size_t frontier, uint64_t *arcs, Error *error);
-    // Both give `level` to the vertices that they find, and count those in `frontier`.
+    // Counts the frontier's arcs, and prepares to divide them evenly in a top-down step.
+    Status (*count_arcs)(void *state, size_t frontier, uint64_t *arcs, Error *error);
+    // Both steps give `level` to the vertices that they find, and set `*frontier` to their number.
     Status (*top_down)(void *state, int32_t level, size_t *frontier, Error *error);
-    // Adds the arcs that it examines to the answer's work, by the end of the search.
+    // The device adds the arcs that this step examines to the answer's work, by the end of the
+    // search at the latest.
     Status (*bottom_up)(void *state, int32_t level, size_t *frontier, Error *error);
 } BfsSteps;
 
-MUST_CHECK Status bfs_search(const Job *job, const BfsSteps *steps, void *state, Error *error);
+MUST_CHECK Status bfs_run_levels(const GraphJob *job, const BfsSteps *steps, void *state,
+                                 Error *error);
 
-MUST_CHECK Status bfs_on_cpu(const Job *job, Error *error);
-MUST_CHECK Status bfs_on_opencl(const Job *job, Error *error);
-MUST_CHECK Status bfs_verify(const Job *job, Error *error);
+MUST_CHECK Status bfs_on_cpu(const GraphJob *job, Error *error);
+MUST_CHECK Status bfs_on_opencl(const GraphJob *job, Error *error);
+MUST_CHECK Status bfs_verify(const GraphJob *job, Error *error);

@@ -1,3 +1,6 @@
+// The steps of breadth-first search on OpenCL, with the kernels of bfs.cl. There are two bitmaps of
+// visited vertices: a step only reads `seen` and marks what it finds in `claimed`, and `seen` is
+// brought up to date afterwards.
 #include "analytics/bfs/bfs.h"
 
 #include "analytics/frontier_cl.h"
@@ -7,95 +10,93 @@ enum { WORD = 32 };
 static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "bfs.cl", NULL}};
 
 typedef struct {
-    const DeviceGraph *device_graph;
+    const DeviceGraph *graph;
     ClDevice *device;
     Balancer balancer;
     size_t words;
     ClBuffer levels, seen, claimed, frontier, next, found, work;
-} Search;
+} Bfs;
 
-static Status measure(void *state, size_t frontier, uint64_t *arcs, Error *error) {
-    Search *search = state;
-    TRY(balancer_measure(&search->balancer, &search->frontier, frontier, error));
-    *arcs = search->balancer.arcs;
+static Status count_arcs(void *state, size_t frontier, uint64_t *arcs, Error *error) {
+    Bfs *bfs = state;
+    TRY(balancer_measure(&bfs->balancer, &bfs->frontier, frontier, error));
+    *arcs = bfs->balancer.arcs;
     return STATUS_OK;
 }
 
-static Status advance(Search *search, size_t *frontier, Error *error) {
+static Status advance(Bfs *bfs, size_t *frontier, Error *error) {
     uint32_t found = 0;
-    TRY(cl_read(&search->found, &found, sizeof found, error));
+    TRY(cl_read(&bfs->found, &found, sizeof found, error));
     *frontier = found;
-    SWAP(search->frontier, search->next);
-    return cl_fill(&search->found, 0, error);
+    SWAP(bfs->frontier, bfs->next);
+    return cl_fill(&bfs->found, 0, error);
 }
 
-static Status see_frontier(const Search *search, int32_t level, size_t frontier, Error *error) {
-    return CL_LAUNCH(search->device, &program, "bfs_see_list", max_size(frontier, 1), error,
-                     cl_buffer(&search->frontier), cl_number(frontier), cl_number((size_t)level),
-                     cl_buffer(&search->levels), cl_buffer(&search->seen));
+static Status mark_frontier_seen(const Bfs *bfs, int32_t level, size_t frontier, Error *error) {
+    return CL_LAUNCH(bfs->device, &program, "bfs_see_list", max_size(frontier, 1), error,
+                     cl_buffer(&bfs->frontier), cl_number(frontier), cl_number((size_t)level),
+                     cl_buffer(&bfs->levels), cl_buffer(&bfs->seen));
 }
 
-static Status see_claimed(const Search *search, Error *error) {
-    return CL_LAUNCH(search->device, &program, "bfs_copy_words", search->words, error,
-                     cl_buffer(&search->claimed), cl_number(search->words),
-                     cl_buffer(&search->seen));
+static Status copy_claimed_to_seen(const Bfs *bfs, Error *error) {
+    return CL_LAUNCH(bfs->device, &program, "bfs_copy_words", bfs->words, error,
+                     cl_buffer(&bfs->claimed), cl_number(bfs->words), cl_buffer(&bfs->seen));
 }
 
 static Status top_down(void *state, int32_t level, size_t *frontier, Error *error) {
-    Search *search = state;
-    const DeviceGraph *device_graph = search->device_graph;
-    TRY(CL_LAUNCH(search->device, &program, "bfs_top_down",
-                  device_graph_items(device_graph, search->balancer.arcs), error,
-                  cl_buffer(&device_graph->out.offsets), cl_buffer(&device_graph->out.targets),
-                  cl_buffer(&search->frontier), cl_number(*frontier),
-                  cl_buffer(&search->balancer.starts), cl_number(device_graph->span),
-                  cl_buffer(&search->seen), cl_buffer(&search->claimed), cl_buffer(&search->next),
-                  cl_buffer(&search->found)));
-    TRY(advance(search, frontier, error));
-    return see_frontier(search, level, *frontier, error);
+    Bfs *bfs = state;
+    const DeviceGraph *graph = bfs->graph;
+    TRY(CL_LAUNCH(bfs->device, &program, "bfs_top_down",
+                  device_graph_items(graph, bfs->balancer.arcs), error,
+                  cl_buffer(&graph->out.offsets), cl_buffer(&graph->out.targets),
+                  cl_buffer(&bfs->frontier), cl_number(*frontier), cl_buffer(&bfs->balancer.starts),
+                  cl_number(graph->span), cl_buffer(&bfs->seen), cl_buffer(&bfs->claimed),
+                  cl_buffer(&bfs->next), cl_buffer(&bfs->found)));
+    TRY(advance(bfs, frontier, error));
+    return mark_frontier_seen(bfs, level, *frontier, error);
 }
 
 static Status bottom_up(void *state, int32_t level, size_t *frontier, Error *error) {
-    Search *search = state;
-    const DeviceGraph *device_graph = search->device_graph;
-    const size_t span = divide_up(device_graph->span, WORD);
-    TRY(CL_LAUNCH(search->device, &program, "bfs_bottom_up", divide_up(search->words, span), error,
-                  cl_buffer(&device_graph->in.offsets), cl_buffer(&device_graph->in.targets),
-                  cl_number(device_graph->in.vertices), cl_number(span), cl_number((size_t)level),
-                  cl_buffer(&search->levels), cl_buffer(&search->seen), cl_buffer(&search->claimed),
-                  cl_buffer(&search->next), cl_buffer(&search->found), cl_buffer(&search->work)));
-    TRY(see_claimed(search, error));
-    return advance(search, frontier, error);
+    Bfs *bfs = state;
+    const DeviceGraph *graph = bfs->graph;
+    const size_t span = divide_up(graph->span, WORD);
+    TRY(CL_LAUNCH(bfs->device, &program, "bfs_bottom_up", divide_up(bfs->words, span), error,
+                  cl_buffer(&graph->in.offsets), cl_buffer(&graph->in.targets),
+                  cl_number(graph->in.vertices), cl_number(span), cl_number((size_t)level),
+                  cl_buffer(&bfs->levels), cl_buffer(&bfs->seen), cl_buffer(&bfs->claimed),
+                  cl_buffer(&bfs->next), cl_buffer(&bfs->found), cl_buffer(&bfs->work)));
+    TRY(copy_claimed_to_seen(bfs, error));
+    return advance(bfs, frontier, error);
 }
 
-static Status start(const Job *job, Search *search, Error *error) {
+static Status start(const GraphJob *job, Bfs *bfs, Error *error) {
     Workspace *workspace = job->workspace;
     const size_t list_bytes = job->answer->count * sizeof(uint32_t);
-    const size_t set_bytes = search->words * sizeof(uint32_t);
-    TRY(balancer_create(job, &search->balancer, error));
-    TRY(workspace_filled(workspace, list_bytes, UINT32_MAX, &search->levels, error));
-    TRY(workspace_filled(workspace, set_bytes, 0, &search->seen, error));
-    TRY(workspace_filled(workspace, set_bytes, 0, &search->claimed, error));
-    TRY(workspace_buffer(workspace, list_bytes, &search->frontier, error));
-    TRY(workspace_buffer(workspace, list_bytes, &search->next, error));
-    TRY(workspace_filled(workspace, sizeof(uint32_t), 0, &search->found, error));
-    TRY(workspace_filled(workspace, sizeof(uint64_t), 0, &search->work, error));
+    const size_t set_bytes = bfs->words * sizeof(uint32_t);
+    TRY(balancer_create(job, &bfs->balancer, error));
+    TRY(workspace_filled(workspace, list_bytes, UINT32_MAX, &bfs->levels, error));
+    TRY(workspace_filled(workspace, set_bytes, 0, &bfs->seen, error));
+    TRY(workspace_filled(workspace, set_bytes, 0, &bfs->claimed, error));
+    TRY(workspace_buffer(workspace, list_bytes, &bfs->frontier, error));
+    TRY(workspace_buffer(workspace, list_bytes, &bfs->next, error));
+    TRY(workspace_filled(workspace, sizeof(uint32_t), 0, &bfs->found, error));
+    TRY(workspace_filled(workspace, sizeof(uint64_t), 0, &bfs->work, error));
     const uint32_t source = (uint32_t)((const BfsParams *)job->params)->source;
     const uint32_t bit = 1U << source % WORD;
-    TRY(cl_write(&search->frontier, 0, &source, sizeof source, error));
-    TRY(cl_write(&search->claimed, source / WORD * sizeof bit, &bit, sizeof bit, error));
-    return see_frontier(search, 0, 1, error);
+    TRY(cl_write(&bfs->frontier, 0, &source, sizeof source, error));
+    TRY(cl_write(&bfs->claimed, source / WORD * sizeof bit, &bit, sizeof bit, error));
+    return mark_frontier_seen(bfs, 0, 1, error);
 }
 
-Status bfs_on_opencl(const Job *job, Error *error) {
+Status bfs_on_opencl(const GraphJob *job, Error *error) {
     GraphAnswer *answer = job->answer;
-    Search search = {.device_graph = job->device_graph,
-                     .device = job->device_graph->device->opencl,
-                     .words = divide_up(answer->count, WORD)};
-    TRY(start(job, &search, error));
-    TRY(bfs_search(job, &(BfsSteps){measure, top_down, bottom_up}, &search, error));
+    Bfs bfs = {.graph = job->graph,
+               .device = job->graph->device->opencl,
+               .words = divide_up(answer->count, WORD)};
+    TRY(start(job, &bfs, error));
+    TRY(bfs_run_levels(job, &(BfsSteps){count_arcs, top_down, bottom_up}, &bfs, error));
     uint64_t work = 0;
-    TRY(cl_read(&search.work, &work, sizeof work, error));
+    TRY(cl_read(&bfs.work, &work, sizeof work, error));
     answer->work += work;
-    return cl_read(&search.levels, answer->wholes, answer->count * sizeof *answer->wholes, error);
+    return cl_read(&bfs.levels, answer->wholes, answer->count * sizeof *answer->wholes, error);
 }

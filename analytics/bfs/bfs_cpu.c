@@ -1,56 +1,66 @@
+// The steps of breadth-first search on the CPU. The frontier is a list, and the visited vertices
+// are a bitmap. A top-down step divides the frontier's arcs, not its vertices, among the threads,
+// so that one hub does not hold up the level. A bottom-up step divides the bitmap's words.
 #include "analytics/bfs/bfs.h"
 
 #include <string.h>
 
-enum { WORD = 64, ARCS_A_SHARE = 2048, WORDS_A_SHARE = 64, BATCH = 512, AHEAD = 8 };
+enum {
+    WORD = 64,
+    ARCS_PER_CHUNK = 2048,
+    WORDS_PER_CHUNK = 64,
+    LOCAL_QUEUE_SIZE = 512,
+    PREFETCH_AHEAD = 8
+};
 
 typedef struct {
-    const Job *job;
+    const GraphJob *job;
     const Network *network;
-    uint64_t *seen, *seen_next; // a bit a vertex
+    uint64_t *visited, *visited_next; // bitmaps of the visited vertices
     size_t words;
     uint32_t *frontier, *next;
-    size_t found;     // in `next`
+    size_t found;     // the number of vertices in `next`
     uint64_t *starts; // prefix sums of the frontier's degrees
-} Search;
+} Bfs;
 
-// A thread gathers vertices, and reserves room for many with one atomic.
+// Each thread buffers the vertices that it finds, so that one atomic addition reserves space in
+// `next` for many of them.
 typedef struct {
     size_t count;
-    uint32_t vertices[BATCH];
-} Batch;
+    uint32_t vertices[LOCAL_QUEUE_SIZE];
+} LocalQueue;
 
-static void flush(Search *search, Batch *batch) {
-    const size_t place = __atomic_fetch_add(&search->found, batch->count, __ATOMIC_RELAXED);
-    memcpy(search->next + place, batch->vertices, batch->count * sizeof *search->next);
-    batch->count = 0;
+static void flush(Bfs *bfs, LocalQueue *queue) {
+    const size_t place = __atomic_fetch_add(&bfs->found, queue->count, __ATOMIC_RELAXED);
+    memcpy(bfs->next + place, queue->vertices, queue->count * sizeof *bfs->next);
+    queue->count = 0;
 }
 
-static inline void admit(Search *search, Batch *batch, uint32_t vertex, int32_t level) {
-    search->job->answer->wholes[vertex] = level;
-    batch->vertices[batch->count++] = vertex;
-    if (batch->count == BATCH)
-        flush(search, batch);
+static inline void visit(Bfs *bfs, LocalQueue *queue, uint32_t vertex, int32_t level) {
+    bfs->job->answer->wholes[vertex] = level;
+    queue->vertices[queue->count++] = vertex;
+    if (queue->count == LOCAL_QUEUE_SIZE)
+        flush(bfs, queue);
 }
 
-static Status advance(Search *search, size_t *frontier) {
-    SWAP(search->frontier, search->next);
-    *frontier = search->found;
-    search->found = 0;
+static Status advance(Bfs *bfs, size_t *frontier) {
+    SWAP(bfs->frontier, bfs->next);
+    *frontier = bfs->found;
+    bfs->found = 0;
     return STATUS_OK;
 }
 
-static Status measure(void *state, size_t frontier, uint64_t *arcs, Error *error) {
+static Status count_arcs(void *state, size_t frontier, uint64_t *arcs, Error *error) {
     (void)error;
-    const Search *search = state;
-    const Csr *out = &search->network->out;
+    const Bfs *bfs = state;
+    const Csr *out = &bfs->network->out;
     uint64_t sum = 0;
     for (size_t slot = 0; slot < frontier; slot++) {
-        __builtin_prefetch(out->targets + out->offsets[search->frontier[slot]]);
-        search->starts[slot] = sum;
-        sum += csr_degree(out, search->frontier[slot]);
+        __builtin_prefetch(out->targets + out->offsets[bfs->frontier[slot]]);
+        bfs->starts[slot] = sum;
+        sum += csr_degree(out, bfs->frontier[slot]);
     }
-    *arcs = search->starts[frontier] = sum;
+    *arcs = bfs->starts[frontier] = sum;
     return STATUS_OK;
 }
 
@@ -62,101 +72,102 @@ static size_t last_at_most(const uint64_t *starts, size_t count, uint64_t place)
 }
 
 // Follows the frontier's arcs from `place` up to `end`.
-static void expand(Search *search, size_t frontier, uint64_t place, uint64_t end, int32_t level,
-                   Batch *batch) {
-    const Csr *out = &search->network->out;
-    const uint64_t *starts = search->starts;
-    uint64_t *seen = search->seen;
+static void expand(Bfs *bfs, size_t frontier, uint64_t place, uint64_t end, int32_t level,
+                   LocalQueue *queue) {
+    const Csr *out = &bfs->network->out;
+    const uint64_t *starts = bfs->starts;
+    uint64_t *visited = bfs->visited;
     for (size_t slot = last_at_most(starts, frontier, place); place < end; slot++) {
-        if (slot + AHEAD < frontier)
-            __builtin_prefetch(out->targets + out->offsets[search->frontier[slot + AHEAD]]);
+        if (slot + PREFETCH_AHEAD < frontier)
+            __builtin_prefetch(out->targets + out->offsets[bfs->frontier[slot + PREFETCH_AHEAD]]);
         const uint32_t *target =
-            out->targets + out->offsets[search->frontier[slot]] + (place - starts[slot]);
+            out->targets + out->offsets[bfs->frontier[slot]] + (place - starts[slot]);
         for (const uint64_t last = min_size(starts[slot + 1], end); place < last;
              place++, target++) {
-            uint64_t *word = &seen[*target / WORD];
+            uint64_t *word = &visited[*target / WORD];
             const uint64_t bit = (uint64_t)1 << *target % WORD;
             if (!(__atomic_load_n(word, __ATOMIC_RELAXED) & bit) &&
                 !(__atomic_fetch_or(word, bit, __ATOMIC_RELAXED) & bit))
-                admit(search, batch, *target, level);
+                visit(bfs, queue, *target, level);
         }
     }
 }
 
 static Status top_down(void *state, int32_t level, size_t *frontier, Error *error) {
     (void)error;
-    Search *search = state;
-    const uint64_t arcs = search->starts[*frontier];
-#pragma omp parallel if (arcs > 2 * (size_t)ARCS_A_SHARE)
+    Bfs *bfs = state;
+    const uint64_t arcs = bfs->starts[*frontier];
+#pragma omp parallel if (arcs > 2 * (size_t)ARCS_PER_CHUNK)
     {
-        Batch batch;
-        batch.count = 0;
+        LocalQueue queue;
+        queue.count = 0;
 #pragma omp for schedule(dynamic) nowait
-        for (uint64_t place = 0; place < arcs; place += ARCS_A_SHARE)
-            expand(search, *frontier, place, min_size(place + ARCS_A_SHARE, arcs), level, &batch);
-        flush(search, &batch);
+        for (uint64_t place = 0; place < arcs; place += ARCS_PER_CHUNK)
+            expand(bfs, *frontier, place, min_size(place + ARCS_PER_CHUNK, arcs), level, &queue);
+        flush(bfs, &queue);
     }
-    return advance(search, frontier);
+    return advance(bfs, frontier);
 }
 
-// An unseen vertex has no neighbour in an earlier level, so any that is seen is in the frontier.
-// Returns the arcs examined.
-static size_t adopt(Search *search, size_t word, int32_t level, Batch *batch) {
-    const Csr *in = &search->network->in;
-    const uint64_t *seen = search->seen;
-    uint64_t bits = seen[word];
+// The bottom-up step for the 64 vertices of one word of the bitmap. An unvisited vertex has no
+// neighbour in an earlier level, so any visited neighbour is in the frontier. Returns the number of
+// arcs examined.
+static size_t find_parents(Bfs *bfs, size_t word, int32_t level, LocalQueue *queue) {
+    const Csr *in = &bfs->network->in;
+    const uint64_t *visited = bfs->visited;
+    uint64_t bits = visited[word];
     size_t work = 0;
-    if (word + 1 < search->words)
-        for (uint64_t left = ~seen[word + 1]; left; left &= left - 1)
+    if (word + 1 < bfs->words)
+        for (uint64_t left = ~visited[word + 1]; left; left &= left - 1)
             __builtin_prefetch(in->targets +
                                in->offsets[(word + 1) * WORD + (size_t)__builtin_ctzll(left)]);
     for (uint64_t left = ~bits; left; left &= left - 1) {
         const size_t vertex = word * WORD + (size_t)__builtin_ctzll(left);
         for (size_t arc = in->offsets[vertex]; arc < in->offsets[vertex + 1]; arc++) {
             work++;
-            if (seen[in->targets[arc] / WORD] >> in->targets[arc] % WORD & 1) {
+            if (visited[in->targets[arc] / WORD] >> in->targets[arc] % WORD & 1) {
                 bits |= left & -left;
-                admit(search, batch, (uint32_t)vertex, level);
+                visit(bfs, queue, (uint32_t)vertex, level);
                 break;
             }
         }
     }
-    search->seen_next[word] = bits;
+    bfs->visited_next[word] = bits;
     return work;
 }
 
 static Status bottom_up(void *state, int32_t level, size_t *frontier, Error *error) {
     (void)error;
-    Search *search = state;
+    Bfs *bfs = state;
     size_t work = 0;
-#pragma omp parallel reduction(+ : work) if (search->words > 2 * (size_t)WORDS_A_SHARE)
+#pragma omp parallel reduction(+ : work) if (bfs->words > 2 * (size_t)WORDS_PER_CHUNK)
     {
-        Batch batch;
-        batch.count = 0;
-#pragma omp for schedule(dynamic, WORDS_A_SHARE) nowait
-        for (size_t word = 0; word < search->words; word++)
-            work += adopt(search, word, level, &batch);
-        flush(search, &batch);
+        LocalQueue queue;
+        queue.count = 0;
+#pragma omp for schedule(dynamic, WORDS_PER_CHUNK) nowait
+        for (size_t word = 0; word < bfs->words; word++)
+            work += find_parents(bfs, word, level, &queue);
+        flush(bfs, &queue);
     }
-    search->job->answer->work += work;
-    SWAP(search->seen, search->seen_next);
-    return advance(search, frontier);
+    bfs->job->answer->work += work;
+    SWAP(bfs->visited, bfs->visited_next);
+    return advance(bfs, frontier);
 }
 
-Status bfs_on_cpu(const Job *job, Error *error) {
+Status bfs_on_cpu(const GraphJob *job, Error *error) {
     const size_t vertices = job->answer->count, source = ((const BfsParams *)job->params)->source;
-    Search search = {
-        .job = job, .network = &job->device_graph->network, .words = vertices / WORD + 1};
-    TRY(WORKSPACE_ARRAY(job->workspace, search.seen, search.words, error));
-    TRY(WORKSPACE_ARRAY(job->workspace, search.seen_next, search.words, error));
-    TRY(WORKSPACE_ARRAY(job->workspace, search.frontier, vertices, error));
-    TRY(WORKSPACE_ARRAY(job->workspace, search.next, vertices, error));
-    TRY(WORKSPACE_ARRAY(job->workspace, search.starts, vertices + 1, error));
+    Bfs bfs = {.job = job, .network = &job->graph->network, .words = vertices / WORD + 1};
+    TRY(WORKSPACE_ARRAY(job->workspace, bfs.visited, bfs.words, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, bfs.visited_next, bfs.words, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, bfs.frontier, vertices, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, bfs.next, vertices, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, bfs.starts, vertices + 1, error));
     memset(job->answer->wholes, -1, vertices * sizeof *job->answer->wholes);
-    memset(search.seen, 0, search.words * sizeof *search.seen);
-    search.seen[search.words - 1] = UINT64_MAX << vertices % WORD; // there are no such vertices
-    search.seen[source / WORD] |= (uint64_t)1 << source % WORD;
-    search.frontier[0] = (uint32_t)source;
+    memset(bfs.visited, 0, bfs.words * sizeof *bfs.visited);
+    // The bits past the last vertex count as visited.
+    bfs.visited[bfs.words - 1] = UINT64_MAX << vertices % WORD;
+    bfs.visited[source / WORD] |= (uint64_t)1 << source % WORD;
+    bfs.frontier[0] = (uint32_t)source;
     job->answer->wholes[source] = 0;
-    return bfs_search(job, &(BfsSteps){measure, top_down, bottom_up}, &search, error);
+    return bfs_run_levels(job, &(BfsSteps){count_arcs, top_down, bottom_up}, &bfs, error);
 }

@@ -1,4 +1,5 @@
-// The rules of a BFS tree: no arc skips a level, and each vertex has a parent one level up.
+// Verifies the levels of a breadth-first search. The source must have level 0. Every other vertex
+// must have one more than the lowest level among its reached in-neighbours, or -1 if it has none.
 #include "analytics/bfs/bfs.h"
 
 static Status verify_vertex(const Network *network, const int32_t *levels, size_t vertex,
@@ -16,8 +17,8 @@ static Status verify_vertex(const Network *network, const int32_t *levels, size_
                 (long long)expected);
 }
 
-Status bfs_verify(const Job *job, Error *error) {
-    const Network *network = &job->device_graph->network;
+Status bfs_verify(const GraphJob *job, Error *error) {
+    const Network *network = &job->graph->network;
     GraphAnswer *answer = job->answer;
     size_t reached = 0, arcs = 0;
     for (size_t vertex = 0; vertex < answer->count; vertex++) {
@@ -26,7 +27,7 @@ Status bfs_verify(const Job *job, Error *error) {
         reached += answer->wholes[vertex] >= 0;
         arcs += answer->wholes[vertex] >= 0 ? csr_degree(&network->out, vertex) : 0;
     }
-    answer_cover(answer, &network->out, arcs);
+    answer_set_sequential_work(answer, &network->out, arcs);
     answer_note(answer, "reached", (double)reached);
     return STATUS_OK;
 }

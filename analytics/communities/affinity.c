@@ -4,22 +4,23 @@
 
 #include <math.h>
 
-// Open neighbourhoods would give nothing to an edge that is on no triangle.
-static Status weigh_by_jaccard(const Job *job, const Csr *graph, Error *error) {
+// Uses closed neighbourhoods, because open ones would give weight 0 to an edge in no triangle.
+static Status weigh_by_jaccard(const GraphJob *job, const Csr *graph, Error *error) {
     uint32_t *common = NULL;
-    TRY(count_common(job, &(Pairs){0}, &common, error));
+    TRY(count_common_neighbours(job, &(Pairs){0}, &common, error));
 #pragma omp parallel for
     for (size_t from = 0; from < graph->vertices; from++)
         for (size_t arc = graph->offsets[from]; arc < graph->offsets[from + 1]; arc++)
             graph->weights[arc] = (float)jaccard_of(graph, from, graph->targets[arc], common[arc],
                                                     true, NEIGHBOURHOOD_CLOSED);
     for (size_t vertex = 0; graph->loops && vertex < graph->vertices; vertex++)
-        graph->loops[vertex] = csr_has_loop(&job->device_graph->network.out, vertex);
+        graph->loops[vertex] = csr_has_loop(&job->graph->network.out, vertex);
     return STATUS_OK;
 }
 
-Status affinity_graph(const Job *job, Affinity affinity, Csr *graph, double *unit, Error *error) {
-    *graph = job->device_graph->network.out;
+Status affinity_graph(const GraphJob *job, Affinity affinity, Csr *graph, double *unit,
+                      Error *error) {
+    *graph = job->graph->network.out;
     *unit = 1;
     const float *given = graph->weights, *loops = graph->loops;
     graph->weights = NULL;
@@ -36,7 +37,7 @@ Status affinity_graph(const Job *job, Affinity affinity, Csr *graph, double *uni
     for (size_t vertex = 0; loops && vertex < graph->vertices; vertex++)
         heaviest = fmaxf(heaviest, loops[vertex]);
     if (heaviest > 0)
-        *unit = ldexp(2, ilogbf(heaviest)); // a power of two rounds nothing
+        *unit = ldexp(2, ilogbf(heaviest)); // dividing by a power of two is exact
 #pragma omp parallel for
     for (size_t arc = 0; arc < graph->arcs; arc++)
         graph->weights[arc] = (float)(given[arc] / *unit);

@@ -1,4 +1,5 @@
-// The weights that communities are sought and scored by.
+// The edge weights by which communities are found and scored: all equal, the graph's own, or the
+// Jaccard similarities of the edges' ends.
 #pragma once
 
 #include "analytics/algorithm.h"
@@ -13,10 +14,11 @@ typedef enum { AFFINITY_EQUAL, AFFINITY_WEIGHTS, AFFINITY_JACCARD } Affinity;
                 "by the Jaccard similarity of their ends' closed neighbourhoods"
 // clang-format on
 
-// The job's graph, with no weights or with new ones of at most 1, so that their sums stay finite.
-// They count in `*unit`s.
-MUST_CHECK Status affinity_graph(const Job *job, Affinity affinity, Csr *graph, double *unit,
+// Makes a view of the job's graph with the chosen weights, or with none if they are all equal.
+// Weights are scaled to at most 1, so that their sums stay finite. Multiplying one by `*unit` gives
+// its original value.
+MUST_CHECK Status affinity_graph(const GraphJob *job, Affinity affinity, Csr *graph, double *unit,
                                  Error *error);
 
-// Each vertex's sum of weights, without its self-loop. Returns their total.
+// Writes each vertex's strength: the sum of its weights, without its self-loop. Returns the total.
 double affinity_strengths(const Csr *graph, double *strengths);

@@ -1,3 +1,18 @@
+// Louvain's and Leiden's methods divide a graph into communities of high modularity: groups with
+// more weight inside them than chance would give.
+//
+// Louvain's method (Blondel and others, 2008) alternates two phases. Local moving takes each vertex
+// to the neighbouring community that raises the modularity most, in rounds, until a round gains
+// little. Aggregation then turns each community into one vertex of a smaller graph, which is the
+// next level. The method ends when a level merges nothing. It is fast, but may leave a community
+// that is not connected.
+//
+// Leiden's method (Traag, Waltman and van Eck, 2019) adds a refinement between the two phases,
+// which splits each community into connected parts, and aggregates those. It takes longer, and all
+// its communities are connected.
+//
+// This file has the descriptors and parameters. The levels are in multilevel.c, and the phases in
+// communities_cpu.c and louvain_cl.c.
 #include "analytics/communities/communities.h"
 
 #include <math.h>
@@ -5,25 +20,25 @@
 
 #define USUAL_MIN_GAIN 1e-4
 
-static Status find(const Job *job, Detector *detect, Error *error) {
+static Status find(const GraphJob *job, Detector *detect, Error *error) {
     const CommunityParams *params = job->params;
     Csr graph;
     TRY(affinity_graph(job, params->weights, &graph, &(double){0}, error));
     TRY(detect(job, &graph, error));
     if (params->max_size)
         TRY(recluster(job, &graph, detect, error));
-    return partition_order(job, error);
+    return partition_sort_by_size(job, error);
 }
 
-static Status run_louvain(const Job *job, Error *error) {
-    return find(job, job->device_graph->device->opencl ? louvain_on_opencl : louvain_on_cpu, error);
+static Status run_louvain(const GraphJob *job, Error *error) {
+    return find(job, job->graph->device->opencl ? louvain_on_opencl : louvain_on_cpu, error);
 }
 
-static Status run_leiden(const Job *job, Error *error) {
+static Status run_leiden(const GraphJob *job, Error *error) {
     return find(job, leiden_on_cpu, error);
 }
 
-static Status verify_louvain(const Job *job, Error *error) {
+static Status verify_louvain(const GraphJob *job, Error *error) {
     const CommunityParams *params = job->params;
     Csr graph;
     double unit;
@@ -34,19 +49,19 @@ static Status verify_louvain(const Job *job, Error *error) {
     if (params->max_size && largest > (double)params->max_size)
         return FAIL(error, STATUS_WRONG, "a community has %.0f vertices, and max_size is %zu",
                     largest, params->max_size);
-    // These ask for less than the highest modularity.
+    // These parameters give up some modularity on purpose, so its quality is not checked.
     if (params->max_size || params->max_levels || params->min_gain > USUAL_MIN_GAIN)
         return STATUS_OK;
     return communities_check_quality(job, &graph, is_ours, error);
 }
 
-static Status verify_leiden(const Job *job, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
-    int32_t *pieces = NULL;
+static Status verify_leiden(const GraphJob *job, Error *error) {
+    const Csr *graph = &job->graph->network.out;
+    int32_t *components = NULL;
     TRY(verify_louvain(job, error));
-    TRY(WORKSPACE_ARRAY(job->workspace, pieces, 2 * graph->vertices, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, components, 2 * graph->vertices, error));
     const size_t count =
-        partition_pieces(graph, job->answer->wholes, pieces, pieces + graph->vertices);
+        partition_components(graph, job->answer->wholes, components, components + graph->vertices);
     const double communities = answer_finding(job->answer, "communities");
     if ((double)count != communities)
         return FAIL(error, STATUS_WRONG, "its %.0f communities are in %zu connected pieces",
@@ -67,7 +82,7 @@ static size_t table_bytes(const void *params, size_t vertices) {
     return (size_t)omp_get_max_threads() * vertices * (sizeof(double) + sizeof(uint32_t));
 }
 
-// Louvain has all but the last, and Leiden all but the first two.
+// Louvain's parameters are all but the last entry, and Leiden's are all but the first two.
 static const Param entries[] = {
     {PARAM(CommunityParams, max_levels, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1000,
      .automatic_help = "until nothing joins", .help = "Stop after this many levels"},
@@ -89,7 +104,7 @@ static const Param entries[] = {
 #define COMMUNITY_ALGORITHM                                                                        \
     .value_name = "community", .values = VALUES_WHOLE,                                             \
     .reads = {.undirected = true, .loops = true}, .races = true, .finds_communities = true,        \
-    .vertex_bytes = 128, .arc_bytes = 32, .more_bytes = table_bytes
+    .vertex_bytes = 128, .arc_bytes = 32, .extra_bytes = table_bytes
 
 const Algorithm louvain_algorithm = {
     .name = "louvain",

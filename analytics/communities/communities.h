@@ -1,5 +1,4 @@
-// Communities of high modularity, by Louvain's method and by Leiden's. Both move vertices between
-// communities while that gains, make each community a vertex of a smaller graph, and go on there.
+// Community detection by Louvain's and Leiden's methods, which communities.c describes.
 #pragma once
 
 #include "analytics/communities/partition.h"
@@ -9,12 +8,12 @@ typedef enum { REFINE_VERTICES, REFINE_NONE } Refinement;
 typedef struct {
     double resolution;
     Affinity weights;
-    size_t max_size; // 0 for any
+    size_t max_size; // 0 for no limit
     double min_gain;
     size_t seed;
-    size_t max_levels; // of Louvain; 0 for any
-    Refinement refine; // of Louvain
-    size_t iterations; // of Leiden
+    size_t max_levels; // Louvain only; 0 for no limit
+    Refinement refine; // Louvain only
+    size_t iterations; // Leiden only
 } CommunityParams;
 
 // clang-format off
@@ -23,14 +22,16 @@ typedef struct {
         .fallback.number = 1, .help = "Higher values give more and smaller communities"
 // clang-format on
 
-// Labels the vertices of `graph`, which need not be the device_graph's, in the job's answer.
-typedef Status Detector(const Job *job, const Csr *graph, Error *error);
+// Finds the communities of `graph`, and writes their labels to the job's answer. `graph` may be a
+// subgraph of the job's graph, or have other weights.
+typedef Status Detector(const GraphJob *job, const Csr *graph, Error *error);
 
 MUST_CHECK Detector louvain_on_cpu, louvain_on_opencl, leiden_on_cpu;
 
 // Divides each of the answer's communities that is above max_size, until none is.
-MUST_CHECK Status recluster(const Job *job, const Csr *graph, Detector *detect, Error *error);
+MUST_CHECK Status recluster(const GraphJob *job, const Csr *graph, Detector *detect, Error *error);
 
-// STATUS_WRONG for scored labels whose modularity is far below what is plainly within reach.
-MUST_CHECK Status communities_check_quality(const Job *job, const Csr *graph, bool is_ours,
+// Returns STATUS_WRONG if a much higher modularity is easy to reach. The answer must have been
+// through partition_score().
+MUST_CHECK Status communities_check_quality(const GraphJob *job, const Csr *graph, bool is_ours,
                                             Error *error);

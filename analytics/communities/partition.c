@@ -5,10 +5,10 @@
 #include <math.h>
 #include <string.h>
 
-// Of the float32 weights between communities, over many levels.
+// The error in modularity that float32 weights between communities may cause over many levels.
 #define ROUNDING 1e-5
 
-size_t partition_number(int32_t *labels, size_t count, int32_t *scratch) {
+size_t partition_renumber(int32_t *labels, size_t count, int32_t *scratch) {
     memset(scratch, 0xff, count * sizeof *scratch);
     int32_t next = 0;
     for (size_t i = 0; i < count; i++) {
@@ -19,12 +19,12 @@ size_t partition_number(int32_t *labels, size_t count, int32_t *scratch) {
     return (size_t)next;
 }
 
-Status partition_order(const Job *job, Error *error) {
+Status partition_sort_by_size(const GraphJob *job, Error *error) {
     int32_t *labels = job->answer->wholes, *numbers = NULL;
     const size_t vertices = job->answer->count;
     uint64_t *words = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, numbers, vertices, error));
-    const size_t count = partition_number(labels, vertices, numbers);
+    const size_t count = partition_renumber(labels, vertices, numbers);
     TRY(WORKSPACE_ARRAY(job->workspace, words, 2 * count, error));
     for (size_t label = 0; label < count; label++)
         words[label] = vertices << 32 | label;
@@ -38,19 +38,20 @@ Status partition_order(const Job *job, Error *error) {
     return STATUS_OK;
 }
 
-size_t partition_pieces(const Csr *graph, const int32_t *labels, int32_t *pieces, int32_t *queue) {
-    memset(pieces, 0xff, graph->vertices * sizeof *pieces);
+size_t partition_components(const Csr *graph, const int32_t *labels, int32_t *components,
+                            int32_t *queue) {
+    memset(components, 0xff, graph->vertices * sizeof *components);
     int32_t count = 0;
     for (size_t first = 0; first < graph->vertices; first++) {
-        if (pieces[first] >= 0)
+        if (components[first] >= 0)
             continue;
-        pieces[first] = count;
+        components[first] = count;
         queue[0] = (int32_t)first;
         for (size_t head = 0, tail = 1; head < tail; head++) {
             const size_t from = (size_t)queue[head];
             for (const uint32_t *to = csr_row(graph, from); to < csr_row(graph, from + 1); to++) {
-                if (pieces[*to] < 0 && labels[*to] == labels[first]) {
-                    pieces[*to] = count;
+                if (components[*to] < 0 && labels[*to] == labels[first]) {
+                    components[*to] = count;
                     queue[tail++] = (int32_t)*to;
                 }
             }
@@ -65,7 +66,7 @@ typedef struct {
     size_t size;
 } Community;
 
-Status partition_score(const Job *job, const Csr *graph, double unit, double resolution,
+Status partition_score(const GraphJob *job, const Csr *graph, double unit, double resolution,
                        Error *error) {
     GraphAnswer *answer = job->answer;
     const int32_t *labels = answer->wholes;
@@ -98,7 +99,7 @@ Status partition_score(const Job *job, const Csr *graph, double unit, double res
         return FAIL(error, STATUS_WRONG,
                     "its levels gave a modularity of %.9g, and its labels %.9g", claimed,
                     modularity);
-    answer_cover(answer, graph, graph->arcs);
+    answer_set_sequential_work(answer, graph, graph->arcs);
     answer_note(answer, "modularity", modularity);
     answer_note(answer, "edge_cut", cut / 2 * unit);
     answer_note(answer, "communities", (double)count);

@@ -1,3 +1,11 @@
+// Connected components by Afforest (Sutton, Ben-Nun and Barak, 2018), ignoring the direction of
+// edges.
+//
+// It is a union-find in three phases. First each vertex is united with only its first two
+// neighbours, which is usually enough to form most of the largest component. Then a sample of the
+// vertices shows which component is the largest. Last, only the vertices outside that component
+// have their other arcs read. On a graph with one giant component most arcs are never read; on
+// others the saving is small.
 #include "analytics/components/components.h"
 
 static int ascending(const void *a, const void *b) {
@@ -18,8 +26,8 @@ uint32_t commonest_label(uint32_t sample[COMPONENT_SAMPLE]) {
     return sample[commonest];
 }
 
-static Status run(const Job *job, Error *error) {
-    TRY((job->device_graph->device->opencl ? components_on_opencl : components_on_cpu)(job, error));
+static Status run(const GraphJob *job, Error *error) {
+    TRY((job->graph->device->opencl ? components_on_opencl : components_on_cpu)(job, error));
     int32_t *labels = job->answer->wholes, count = 0;
     for (size_t vertex = 0; vertex < job->answer->count; vertex++)
         labels[vertex] = (size_t)labels[vertex] == vertex ? count++ : labels[labels[vertex]];

@@ -1,16 +1,23 @@
+// The benchmark of a dynamic graph, whose edges change without a rebuild. It loads the graph,
+// applies batches that insert and delete edges in turn, and takes a snapshot in CSR form. The
+// batches and the snapshot are timed separately.
+//
+// Each vertex keeps its sorted neighbours in a block whose size is a power of two. Most updates
+// therefore edit a row in place, and the price is the unused space in the blocks. graph.h has the
+// data structure, and update.c the phases of one batch.
 #include "analytics/dynamic/dynamic.h"
 
 #include "analytics/dynamic/graph.h"
 #include "base/clock.h"
 
-static Status update_all(const Job *job, DynamicGraph *graph, Error *error) {
+static Status update_all(const GraphJob *job, DynamicGraph *graph, Error *error) {
     const size_t batches = batches_count(job), insertions = divide_up(batches, 2);
-    uint32_t *room = NULL;
-    TRY(WORKSPACE_ARRAY(job->workspace, room, 2 * ((const DynamicParams *)job->params)->batch_size,
-                        error));
+    uint32_t *buffer = NULL;
+    TRY(WORKSPACE_ARRAY(job->workspace, buffer,
+                        2 * ((const DynamicParams *)job->params)->batch_size, error));
     double deleting_ms = 0, inserting_ms = 0;
     for (size_t number = 0; number < batches; number++) {
-        const Pairs batch = batch_at(job, number, room);
+        const Pairs batch = batch_at(job, number, buffer);
         const double start = clock_ms();
         TRY(dynamic_update(graph, &batch, batch_inserts(number), error));
         *(batch_inserts(number) ? &inserting_ms : &deleting_ms) += clock_ms() - start;
@@ -23,12 +30,12 @@ static Status update_all(const Job *job, DynamicGraph *graph, Error *error) {
     return STATUS_OK;
 }
 
-static Status run(const Job *job, Error *error) {
+static Status run(const GraphJob *job, Error *error) {
     GraphAnswer *answer = job->answer;
     Footprint *bytes = &job->workspace->bytes;
     DynamicGraph graph;
     Status status;
-    TRY_OR_DONE(dynamic_open(job->device_graph, &graph, error));
+    TRY_OR_DONE(dynamic_open(job->graph, &graph, error));
     TRY_OR_DONE(update_all(job, &graph, error));
     const double start = clock_ms();
     TRY_OR_DONE(dynamic_snapshot(&graph, &answer->graph, error));
@@ -59,7 +66,7 @@ static size_t sweep_batch_size(const void *params, const DataShape *shape,
     return count;
 }
 
-// The verifier holds all the updates.
+// The verifier keeps all the updates in memory at once.
 static size_t batch_bytes(const void *given, size_t vertices) {
     (void)vertices;
     const DynamicParams *params = given;
@@ -85,7 +92,7 @@ const Algorithm dynamic_algorithm = {
     .params = &(const ParamTable)PARAM_TABLE(DynamicParams, entries),
     .vertex_bytes = 80,
     .arc_bytes = 28,
-    .more_bytes = batch_bytes,
+    .extra_bytes = batch_bytes,
     .run = run,
     .verify = dynamic_verify,
 };

@@ -1,4 +1,4 @@
-// A dynamic graph, as the suite measures it: batches that insert and delete in turn.
+// The benchmark of a dynamic graph, which dynamic.c describes.
 #pragma once
 
 #include "analytics/algorithm.h"
@@ -7,14 +7,15 @@ typedef struct {
     size_t seed, batch_size, batches;
 } DynamicParams;
 
-// The device_graph's own two batches, if it has either; or else seeded ones.
-size_t batches_count(const Job *job);
+// There are two batches if the user gave insertions or deletions, and otherwise as many seeded
+// batches as the parameters say.
+size_t batches_count(const GraphJob *job);
 
 static inline bool batch_inserts(size_t number) {
     return number % 2 == 0;
 }
 
-// `room` has two ends for each update of a seeded batch.
-Pairs batch_at(const Job *job, size_t number, uint32_t *room);
+// A seeded batch is written to `buffer`, which has space for two vertices per update.
+Pairs batch_at(const GraphJob *job, size_t number, uint32_t *buffer);
 
-MUST_CHECK Status dynamic_verify(const Job *job, Error *error);
+MUST_CHECK Status dynamic_verify(const GraphJob *job, Error *error);

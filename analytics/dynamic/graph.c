@@ -1,26 +1,27 @@
-// Loading, repacking and a snapshot are one thing: every row is copied to a new place.
+// Loading, repacking and taking a snapshot of a dynamic graph. All three copy every row to a new
+// array, and differ only in where the rows go.
 #include "analytics/dynamic/graph.h"
 
 enum { SPARE_DIVISOR = 4 };
 
 static size_t vertices_of(const DynamicGraph *graph) {
-    return graph->device_graph->network.out.vertices;
+    return graph->initial->network.out.vertices;
 }
 
-// Copies each row to its place in `starts`, in new slots.
+// Creates the array `to`, and copies each row to its offset in `starts`.
 static Status copy_rows(const DynamicGraph *graph, const Slots *from, const uint64_t *starts,
                         size_t capacity, Slots *to, Error *error) {
-    TRY(graph->steps->create(graph->device_graph, capacity, to, error));
-    Edit *edits = NULL;
+    TRY(graph->steps->create(graph->initial, capacity, to, error));
+    RowEdit *edits = NULL;
     TRY(ALLOCATE_ALIGNED(edits, vertices_of(graph), error));
     size_t count = 0;
     for (size_t vertex = 0; vertex < vertices_of(graph); vertex++) {
         const DynamicRow row = graph->rows[vertex];
         if (row.degree > 0)
-            edits[count++] = (Edit){row.start, starts[vertex], .degree = row.degree};
+            edits[count++] = (RowEdit){row.start, starts[vertex], .degree = row.degree};
     }
-    const Status status = count > 0 ? graph->steps->edit(graph->device_graph, from, to,
-                                                         &(Edits){edits, .count = count}, error)
+    const Status status = count > 0 ? graph->steps->edit(graph->initial, from, to,
+                                                         &(RowEdits){edits, .count = count}, error)
                                     : STATUS_OK;
     free(edits);
     return status;
@@ -44,17 +45,16 @@ static Status pack_from(DynamicGraph *graph, const Slots *from, size_t spare, Er
     return status;
 }
 
-Status dynamic_open(const DeviceGraph *device_graph, DynamicGraph *graph, Error *error) {
-    const Csr *csr = &device_graph->network.out;
-    *graph = (DynamicGraph){device_graph,
-                            .steps = device_graph->device->opencl ? &opencl_slots : &cpu_slots};
+Status dynamic_open(const DeviceGraph *initial, DynamicGraph *graph, Error *error) {
+    const Csr *csr = &initial->network.out;
+    *graph = (DynamicGraph){initial, .steps = initial->device->opencl ? &opencl_slots : &cpu_slots};
     TRY(ALLOCATE(graph->rows, csr->vertices, error));
     for (size_t vertex = 0; vertex < csr->vertices; vertex++) {
         const size_t degree = csr_degree(csr, vertex);
         graph->rows[vertex] =
             (DynamicRow){csr->offsets[vertex], (uint32_t)degree, block_order(degree)};
     }
-    return pack_from(graph, &(Slots){csr->targets, device_graph->out.targets, csr->arcs}, 0, error);
+    return pack_from(graph, &(Slots){csr->targets, initial->out.targets, csr->arcs}, 0, error);
 }
 
 void dynamic_close(DynamicGraph *graph) {
@@ -70,7 +70,7 @@ Status dynamic_repack(DynamicGraph *graph, size_t spare, Error *error) {
 }
 
 Status dynamic_snapshot(const DynamicGraph *graph, Csr *csr, Error *error) {
-    *csr = (Csr){vertices_of(graph), .directed = graph->device_graph->network.out.directed};
+    *csr = (Csr){vertices_of(graph), .directed = graph->initial->network.out.directed};
     TRY(ALLOCATE(csr->offsets, csr->vertices + 1, error));
     for (size_t vertex = 0; vertex < csr->vertices; vertex++)
         csr->offsets[vertex + 1] = csr->arcs += graph->rows[vertex].degree;

@@ -1,5 +1,5 @@
-// A graph that changes in batches. Each row is ascending, in a block of its own from one pool. It
-// has a fixed set of vertices, and no weights.
+// A graph whose edges change in batches. Each vertex's neighbours are a sorted row, in a block of
+// one large array on the device. The vertices are fixed, and there are no weights.
 #pragma once
 
 #include "analytics/dynamic/pool.h"
@@ -11,28 +11,30 @@ typedef struct {
 } DynamicRow;
 
 typedef struct {
-    const DeviceGraph *device_graph;
+    const DeviceGraph *initial;
     const SlotSteps *steps;
     Slots slots;
-    Pool pool;
+    BlockPool pool;
     DynamicRow *rows;
-    size_t most_slots; // that it has held at once
+    size_t most_slots; // the most slots that were allocated at once
 
-    char *scratch; // for a batch
+    char *scratch; // working memory for a batch
     size_t scratch_bytes;
 } DynamicGraph;
 
-// A copy of the device_graph's graph. It goes to dynamic_close() even on failure, and after one it
-// is good for nothing else.
-MUST_CHECK Status dynamic_open(const DeviceGraph *device_graph, DynamicGraph *graph, Error *error);
+// Makes a dynamic copy of `initial`. Call dynamic_close() even after a failure. Once any of these
+// functions has failed, the graph can only be closed.
+MUST_CHECK Status dynamic_open(const DeviceGraph *initial, DynamicGraph *graph, Error *error);
 void dynamic_close(DynamicGraph *graph);
 
-// Ignores self-loops, repeats, and edges that are already as the batch would have them.
+// Inserts or deletes a batch of edges. Ignores self-loops, repeats, insertions of edges that are
+// present and deletions of edges that are absent.
 MUST_CHECK Status dynamic_update(DynamicGraph *graph, const Pairs *batch, bool inserting,
                                  Error *error);
 
-// Moves the rows to a new pool with no free blocks, and at least `spare` slots to cut more from.
+// Moves the rows to a new array with no gaps between blocks, and at least `spare` unused slots at
+// its end.
 MUST_CHECK Status dynamic_repack(DynamicGraph *graph, size_t spare, Error *error);
 
-// A new graph, which goes to csr_destroy() even on failure.
+// Copies the current graph into a new Csr. Call csr_destroy() even after a failure.
 MUST_CHECK Status dynamic_snapshot(const DynamicGraph *graph, Csr *csr, Error *error);

@@ -1,6 +1,6 @@
 #include "analytics/dynamic/pool.h"
 
-size_t pool_end_after(const Pool *pool, const size_t wanted[ORDERS]) {
+size_t pool_end_after(const BlockPool *pool, const size_t wanted[ORDERS]) {
     size_t end = pool->end;
     for (unsigned order = 0; order < ORDERS; order++)
         end +=
@@ -8,7 +8,7 @@ size_t pool_end_after(const Pool *pool, const size_t wanted[ORDERS]) {
     return end;
 }
 
-uint64_t pool_take(Pool *pool, unsigned order) {
+uint64_t pool_take(BlockPool *pool, unsigned order) {
     FreeList *list = &pool->free[order];
     pool->live += block_size(order);
     if (list->count > 0)
@@ -17,7 +17,7 @@ uint64_t pool_take(Pool *pool, unsigned order) {
     return pool->end - block_size(order);
 }
 
-Status pool_give_back(Pool *pool, unsigned order, uint64_t start, Error *error) {
+Status pool_free(BlockPool *pool, unsigned order, uint64_t start, Error *error) {
     FreeList *list = &pool->free[order];
     if (order == 0)
         return STATUS_OK;
@@ -32,8 +32,8 @@ Status pool_give_back(Pool *pool, unsigned order, uint64_t start, Error *error) 
     return STATUS_OK;
 }
 
-void pool_destroy(Pool *pool) {
+void pool_destroy(BlockPool *pool) {
     for (size_t order = 0; order < ORDERS; order++)
         free(pool->free[order].starts);
-    *pool = (Pool){0};
+    *pool = (BlockPool){0};
 }

@@ -1,5 +1,6 @@
-// Hands out blocks of slots whose sizes are powers of two. A freed block serves the next row of its
-// size. The pool only keeps the books: the slots are on the device.
+// An allocator of blocks of slots, whose sizes are powers of two. A freed block is reused by the
+// next request for its size. The pool deals only in offsets: the slots themselves are on the
+// device.
 #pragma once
 
 #include "base/memory.h"
@@ -13,24 +14,25 @@ typedef struct {
 
 // Starts as {0}.
 typedef struct {
-    size_t end, live; // past the last block that was ever cut, and the slots of those in use
+    // The end of the last block ever allocated, and the slots in blocks in use.
+    size_t end, live;
     FreeList free[ORDERS];
-} Pool;
+} BlockPool;
 
 static inline size_t block_size(unsigned order) {
     return (size_t)1 << order >> 1;
 }
 
-// Of the least block that holds this many.
+// The order of the smallest block that holds `degree` slots.
 static inline unsigned block_order(size_t degree) {
     return degree > 1 ? 65 - (unsigned)__builtin_clzll(degree - 1) : (unsigned)degree;
 }
 
-// Where `end` would be after taking that many blocks of each order.
-size_t pool_end_after(const Pool *pool, const size_t wanted[ORDERS]);
+// What `end` would be after taking wanted[k] blocks of each order k.
+size_t pool_end_after(const BlockPool *pool, const size_t wanted[ORDERS]);
 
-uint64_t pool_take(Pool *pool, unsigned order);
-MUST_CHECK Status pool_give_back(Pool *pool, unsigned order, uint64_t start, Error *error);
+uint64_t pool_take(BlockPool *pool, unsigned order);
+MUST_CHECK Status pool_free(BlockPool *pool, unsigned order, uint64_t start, Error *error);
 
-// Leaves it empty.
-void pool_destroy(Pool *pool);
+// Leaves the pool empty, and ready for use again.
+void pool_destroy(BlockPool *pool);

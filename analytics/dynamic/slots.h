@@ -1,5 +1,6 @@
-// An array of vertices on a device, in which ascending rows are searched, edited and moved.
-// kernels/opencl/slots.cl has the same structs.
+// The storage of a dynamic graph: one array on a device, each slot of which holds a vertex number.
+// Sorted rows within it are searched, edited and moved in batches. kernels/opencl/slots.cl mirrors
+// the structs.
 #pragma once
 
 #include "analytics/device_graph.h"
@@ -10,37 +11,37 @@ typedef struct {
     size_t capacity;
 } Slots;
 
-// Where a target is, or would be, in a row.
+// Asks for the position at which a target is, or would be inserted, in a row.
 typedef struct {
     uint64_t start;
     uint32_t degree, target;
 } Probe;
 
-#define PLACE_FOUND 0x80000000U // is added to the place of a target that is there
+#define PLACE_FOUND 0x80000000U // added to the position if the target is in the row
 
 typedef struct {
-    uint32_t place, target; // the place is in the row as it was
-} Change;
+    uint32_t place, target; // `place` is a position in the row before the edit
+} ArcChange;
 
-// Copies a row, which may stay where it is, and makes its changes on the way.
+// Copies a row from one offset to another, which may be the same, and applies its changes.
 typedef struct {
-    uint64_t from, to, first; // `first` is among the changes
+    uint64_t from, to, first; // `first` is the index of the row's first change
     uint32_t degree, count;
-} Edit;
+} RowEdit;
 
 typedef struct {
-    const Edit *edits;
-    const Change *changes;
+    const RowEdit *edits;
+    const ArcChange *changes;
     size_t count, change_count;
     bool inserting; // or else the changes are deletions
-} Edits;
+} RowEdits;
 
 typedef struct {
-    Status (*create)(const DeviceGraph *device_graph, size_t capacity, Slots *slots, Error *error);
-    Status (*search)(const DeviceGraph *device_graph, const Slots *slots, const Probe *probes,
+    Status (*create)(const DeviceGraph *graph, size_t capacity, Slots *slots, Error *error);
+    Status (*search)(const DeviceGraph *graph, const Slots *slots, const Probe *probes,
                      size_t count, uint32_t *places, Error *error);
-    Status (*edit)(const DeviceGraph *device_graph, const Slots *from, const Slots *to,
-                   const Edits *edits, Error *error);
+    Status (*edit)(const DeviceGraph *graph, const Slots *from, const Slots *to,
+                   const RowEdits *edits, Error *error);
 } SlotSteps;
 
 extern const SlotSteps cpu_slots, opencl_slots;

@@ -1,18 +1,19 @@
+// Searching and editing a dynamic graph's rows on OpenCL, with the kernels of slots.cl.
 #include "analytics/dynamic/slots.h"
 
 static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "slots.cl", NULL}};
 
 enum { GPU_GROUP = 32 };
 
-static Status create(const DeviceGraph *device_graph, size_t capacity, Slots *slots, Error *error) {
+static Status create(const DeviceGraph *graph, size_t capacity, Slots *slots, Error *error) {
     *slots = (Slots){.capacity = capacity};
-    return cl_buffer_create(device_graph->device->opencl, capacity * sizeof(uint32_t),
-                            &slots->buffer, error);
+    return cl_buffer_create(graph->device->opencl, capacity * sizeof(uint32_t), &slots->buffer,
+                            error);
 }
 
-static Status search(const DeviceGraph *device_graph, const Slots *slots, const Probe *probes,
+static Status search(const DeviceGraph *graph, const Slots *slots, const Probe *probes,
                      size_t count, uint32_t *places, Error *error) {
-    Workspace workspace = {.opencl = device_graph->device->opencl};
+    Workspace workspace = {.opencl = graph->device->opencl};
     ClBuffer asked, found;
     Status status;
     TRY_OR_DONE(workspace_upload(&workspace, probes, count * sizeof *probes, &asked, error));
@@ -26,16 +27,16 @@ done:
     return status;
 }
 
-static Status edit_rows(const DeviceGraph *device_graph, const Slots *from, const Slots *to,
-                        const Edits *edits, Error *error) {
-    const size_t group = device_has_gpu_shape(device_graph->device) ? GPU_GROUP : 1;
-    Workspace workspace = {.opencl = device_graph->device->opencl};
+static Status edit_rows(const DeviceGraph *graph, const Slots *from, const Slots *to,
+                        const RowEdits *edits, Error *error) {
+    const size_t group = device_has_gpu_shape(graph->device) ? GPU_GROUP : 1;
+    Workspace workspace = {.opencl = graph->device->opencl};
     ClBuffer rows, changes;
     Status status;
     TRY_OR_DONE(
-        workspace_upload(&workspace, edits->edits, edits->count * sizeof(Edit), &rows, error));
-    TRY_OR_DONE(workspace_upload(&workspace, edits->changes, edits->change_count * sizeof(Change),
-                                 &changes, error));
+        workspace_upload(&workspace, edits->edits, edits->count * sizeof(RowEdit), &rows, error));
+    TRY_OR_DONE(workspace_upload(&workspace, edits->changes,
+                                 edits->change_count * sizeof(ArcChange), &changes, error));
     TRY_OR_DONE(CL_LAUNCH_GROUPS(workspace.opencl, &program, "slots_edit", edits->count * group,
                                  group, error, cl_buffer(&from->buffer), cl_buffer(&to->buffer),
                                  cl_buffer(&rows), cl_buffer(&changes),

@@ -1,23 +1,25 @@
+// Searching and editing a dynamic graph's rows on the CPU. Insertions go from the end of a row and
+// deletions from its start, so that a row can be edited in place.
 #include "analytics/dynamic/slots.h"
 
 #include "base/sort.h"
 
 #include <string.h>
 
-enum { A_TURN = 256, AHEAD = 16 };
+enum { CHUNK = 256, PREFETCH_AHEAD = 16 };
 
-static Status create(const DeviceGraph *device_graph, size_t capacity, Slots *slots, Error *error) {
-    (void)device_graph;
+static Status create(const DeviceGraph *graph, size_t capacity, Slots *slots, Error *error) {
+    (void)graph;
     *slots = (Slots){.capacity = capacity};
     return ALLOCATE_ALIGNED(slots->values, capacity, error);
 }
 
-static Status search(const DeviceGraph *device_graph, const Slots *slots, const Probe *probes,
+static Status search(const DeviceGraph *graph, const Slots *slots, const Probe *probes,
                      size_t count, uint32_t *places, Error *error) {
-    (void)device_graph, (void)error;
-#pragma omp parallel for if (count > A_TURN)
+    (void)graph, (void)error;
+#pragma omp parallel for if (count > CHUNK)
     for (size_t i = 0; i < count; i++) {
-        const Probe probe = probes[i], later = probes[min_size(i + AHEAD, count - 1)];
+        const Probe probe = probes[i], later = probes[min_size(i + PREFETCH_AHEAD, count - 1)];
         for (size_t quarter = 1; quarter < 4; quarter++)
             __builtin_prefetch(slots->values + later.start + quarter * later.degree / 4);
         const uint32_t *row = slots->values + probe.start;
@@ -33,7 +35,8 @@ static void shift(uint32_t *to, const uint32_t *from, size_t count) {
         memmove(to, from, count * sizeof *to);
 }
 
-static void insert(uint32_t *to, const uint32_t *from, const Edit *edit, const Change *changes) {
+static void insert(uint32_t *to, const uint32_t *from, const RowEdit *edit,
+                   const ArcChange *changes) {
     size_t end = edit->degree;
     for (size_t i = edit->count; i-- > 0; end = changes[i].place) {
         shift(to + changes[i].place + i + 1, from + changes[i].place, end - changes[i].place);
@@ -42,20 +45,21 @@ static void insert(uint32_t *to, const uint32_t *from, const Edit *edit, const C
     shift(to, from, end);
 }
 
-static void erase(uint32_t *to, const uint32_t *from, const Edit *edit, const Change *changes) {
+static void erase(uint32_t *to, const uint32_t *from, const RowEdit *edit,
+                  const ArcChange *changes) {
     size_t start = 0;
     for (size_t i = 0; i < edit->count; start = changes[i++].place + 1)
         shift(to + start - i, from + start, changes[i].place - start);
     shift(to + start - edit->count, from + start, edit->degree - start);
 }
 
-static Status edit_rows(const DeviceGraph *device_graph, const Slots *from, const Slots *to,
-                        const Edits *edits, Error *error) {
-    (void)device_graph, (void)error;
-#pragma omp parallel for schedule(dynamic, A_TURN) if (edits->count > A_TURN)
+static Status edit_rows(const DeviceGraph *graph, const Slots *from, const Slots *to,
+                        const RowEdits *edits, Error *error) {
+    (void)graph, (void)error;
+#pragma omp parallel for schedule(dynamic, CHUNK) if (edits->count > CHUNK)
     for (size_t i = 0; i < edits->count; i++) {
-        const Edit *edit = edits->edits + i;
-        const Edit *later = edits->edits + min_size(i + AHEAD / 4, edits->count - 1);
+        const RowEdit *edit = edits->edits + i;
+        const RowEdit *later = edits->edits + min_size(i + PREFETCH_AHEAD / 4, edits->count - 1);
         __builtin_prefetch(from->values + later->from + later->degree);
         if (edit->count == 0)
             shift(to->values + edit->to, from->values + edit->from, edit->degree);

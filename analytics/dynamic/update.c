@@ -1,23 +1,24 @@
-// A batch is sorted into rows, and the device finds which of its arcs change anything. The host
-// then gives new blocks to the rows that need them, and the device edits all rows at once.
+// Applies one batch of insertions or deletions to a dynamic graph. The host sorts the batch's arcs
+// by source. The device searches the rows, to find the arcs that really change something. The host
+// gives new blocks to the rows that need another size, and the device then edits all rows at once.
 #include "analytics/dynamic/graph.h"
 
 #include "base/radix.h"
 #include "base/scratch.h"
 
-// A row moves when it outgrows its block or fills a quarter of it, so none moves to and fro. The
-// pool shrinks when a third of it is in use.
-enum { SHRUNK_ORDERS = 2, SPARSE_POOL = 3, AHEAD = 16 };
+// A row moves when it outgrows its block, or shrinks to a quarter of it; the distance between those
+// keeps it from moving back and forth. The array is repacked when less than a third is in use.
+enum { SHRUNK_ORDERS = 2, SPARSE_POOL = 3, PREFETCH_AHEAD = 16 };
 
 typedef struct {
     DynamicGraph *graph;
     bool inserting;
-    unsigned shift; // of an arc's source, above its target
+    unsigned shift; // an arc is packed as source << shift | target
     uint64_t *arcs, *spare;
     Probe *probes;
-    uint32_t *places, *vertices; // of each arc, and of each edit
-    Change *changes;
-    Edit *edits;
+    uint32_t *places, *vertices; // each arc's position in its row, and each edit's vertex
+    ArcChange *changes;
+    RowEdit *edits;
     size_t count, change_count, edit_count;
 } Update;
 
@@ -45,7 +46,7 @@ static Status reserve(Update *update, size_t count, Error *error) {
 }
 
 static Status sort_arcs(Update *update, const Pairs *batch, Error *error) {
-    const bool directed = update->graph->device_graph->network.out.directed;
+    const bool directed = update->graph->initial->network.out.directed;
     TRY(reserve(update, batch->count * (directed ? 1 : 2), error));
     size_t count = 0;
     for (size_t i = 0; i < batch->count; i++) {
@@ -66,12 +67,13 @@ static Status find_changes(Update *update, Error *error) {
     const DynamicGraph *graph = update->graph;
     const uint64_t mask = ((uint64_t)1 << update->shift) - 1;
     for (size_t i = 0; i < update->count; i++) {
-        __builtin_prefetch(graph->rows +
-                           (update->arcs[min_size(i + AHEAD, update->count - 1)] >> update->shift));
+        __builtin_prefetch(
+            graph->rows +
+            (update->arcs[min_size(i + PREFETCH_AHEAD, update->count - 1)] >> update->shift));
         const DynamicRow row = graph->rows[update->arcs[i] >> update->shift];
         update->probes[i] = (Probe){row.start, row.degree, (uint32_t)(update->arcs[i] & mask)};
     }
-    TRY(graph->steps->search(graph->device_graph, &graph->slots, update->probes, update->count,
+    TRY(graph->steps->search(graph->initial, &graph->slots, update->probes, update->count,
                              update->places, error));
     for (size_t i = 0; i < update->count; i++) {
         if ((update->places[i] >= PLACE_FOUND) == update->inserting)
@@ -80,18 +82,18 @@ static Status find_changes(Update *update, Error *error) {
         if (update->edit_count == 0 || update->vertices[update->edit_count - 1] != vertex) {
             update->vertices[update->edit_count] = vertex;
             update->edits[update->edit_count++] =
-                (Edit){.first = update->change_count, .degree = update->probes[i].degree};
+                (RowEdit){.first = update->change_count, .degree = update->probes[i].degree};
         }
         update->edits[update->edit_count - 1].count++;
         update->changes[update->change_count++] =
-            (Change){update->places[i] % PLACE_FOUND, update->probes[i].target};
+            (ArcChange){update->places[i] % PLACE_FOUND, update->probes[i].target};
     }
     return STATUS_OK;
 }
 
-// What an edit's row becomes, but for its start.
+// The degree and block order that an edit's row will have. Its start is still the old one.
 static DynamicRow block_after(const Update *update, size_t number) {
-    const Edit *edit = &update->edits[number];
+    const RowEdit *edit = &update->edits[number];
     DynamicRow row = update->graph->rows[update->vertices[number]];
     row.degree = update->inserting ? edit->degree + edit->count : edit->degree - edit->count;
     const unsigned order = block_order(row.degree);
@@ -100,7 +102,7 @@ static DynamicRow block_after(const Update *update, size_t number) {
     return row;
 }
 
-static Status make_room(const Update *update, Error *error) {
+static Status reserve_slots(const Update *update, Error *error) {
     DynamicGraph *graph = update->graph;
     size_t wanted[ORDERS] = {0};
     for (size_t i = 0; i < update->edit_count; i++) {
@@ -109,10 +111,11 @@ static Status make_room(const Update *update, Error *error) {
     }
     if (pool_end_after(&graph->pool, wanted) <= graph->slots.capacity)
         return STATUS_OK;
-    return dynamic_repack(graph, pool_end_after(&(Pool){0}, wanted), error);
+    return dynamic_repack(graph, pool_end_after(&(BlockPool){0}, wanted), error);
 }
 
-// A block is freed only once all have been taken, since its row is still to be read.
+// Old blocks are freed only after all new ones have been taken, because the device has yet to read
+// the rows from them.
 static Status assign_blocks(const Update *update, Error *error) {
     DynamicGraph *graph = update->graph;
     for (size_t i = 0; i < update->edit_count; i++) {
@@ -124,7 +127,7 @@ static Status assign_blocks(const Update *update, Error *error) {
     for (size_t i = 0; i < update->edit_count; i++) {
         DynamicRow *row = &graph->rows[update->vertices[i]], after = block_after(update, i);
         if (after.order != row->order)
-            TRY(pool_give_back(&graph->pool, row->order, row->start, error));
+            TRY(pool_free(&graph->pool, row->order, row->start, error));
         after.start = update->edits[i].to;
         *row = after;
     }
@@ -132,18 +135,17 @@ static Status assign_blocks(const Update *update, Error *error) {
 }
 
 Status dynamic_update(DynamicGraph *graph, const Pairs *batch, bool inserting, Error *error) {
-    Update update = {graph, inserting,
-                     .shift = bits_below(graph->device_graph->network.out.vertices)};
+    Update update = {graph, inserting, .shift = bits_below(graph->initial->network.out.vertices)};
     TRY(sort_arcs(&update, batch, error));
     if (update.count > 0)
         TRY(find_changes(&update, error));
     if (update.edit_count == 0)
         return STATUS_OK;
-    TRY(make_room(&update, error));
+    TRY(reserve_slots(&update, error));
     TRY(assign_blocks(&update, error));
-    const Edits edits = {update.edits, update.changes, update.edit_count, update.change_count,
-                         inserting};
-    TRY(graph->steps->edit(graph->device_graph, &graph->slots, &graph->slots, &edits, error));
+    const RowEdits edits = {update.edits, update.changes, update.edit_count, update.change_count,
+                            inserting};
+    TRY(graph->steps->edit(graph->initial, &graph->slots, &graph->slots, &edits, error));
     return graph->pool.live * SPARSE_POOL < graph->slots.capacity ? dynamic_repack(graph, 0, error)
                                                                   : STATUS_OK;
 }

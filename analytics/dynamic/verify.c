@@ -1,5 +1,6 @@
-// An edge is there if its last update inserted it, or if it was there and had none. The graph of
-// those edges is built afresh, which is timed too: it is what an update saves.
+// Verifies the snapshot against a graph that is built from scratch. An edge belongs in it if its
+// last update was an insertion, or if it was in the initial graph and had no update. The rebuild is
+// timed too, since it is the cost that a dynamic graph avoids.
 #include "analytics/dynamic/dynamic.h"
 
 #include "base/clock.h"
@@ -7,26 +8,27 @@
 
 #include <string.h>
 
-// Each update is a word: its two ends, and below them a bit for an insertion.
+// All the updates, sorted by edge and then by time. Each is packed into a word: its two ends, and
+// then a lowest bit that is set for an insertion.
 typedef struct {
     uint64_t *words;
     size_t count;
     unsigned shift;
 } History;
 
-static Status record(const Job *job, History *history, Error *error) {
+static Status record(const GraphJob *job, History *history, Error *error) {
     const DynamicParams *params = job->params;
-    const DeviceGraph *device_graph = job->device_graph;
-    const size_t own = device_graph->inserted.count + device_graph->deleted.count;
+    const DeviceGraph *graph = job->graph;
+    const size_t own = graph->inserted.count + graph->deleted.count;
     const size_t most = max_size(own, batches_count(job) * params->batch_size);
-    uint32_t *room = NULL;
-    TRY(WORKSPACE_ARRAY(job->workspace, room, 2 * params->batch_size, error));
+    uint32_t *buffer = NULL;
+    TRY(WORKSPACE_ARRAY(job->workspace, buffer, 2 * params->batch_size, error));
     TRY(WORKSPACE_ARRAY(job->workspace, history->words, 2 * most, error));
     for (size_t number = 0; number < batches_count(job); number++) {
-        const Pairs batch = batch_at(job, number, room);
+        const Pairs batch = batch_at(job, number, buffer);
         for (size_t i = 0; i < batch.count; i++) {
             uint64_t from = batch.ends[2 * i], to = batch.ends[2 * i + 1];
-            if (!device_graph->network.out.directed && from > to)
+            if (!graph->network.out.directed && from > to)
                 SWAP(from, to);
             history->words[history->count++] =
                 (from << history->shift | to) << 1 | batch_inserts(number);
@@ -37,7 +39,8 @@ static Status record(const Job *job, History *history, Error *error) {
     return STATUS_OK;
 }
 
-// Takes the updates of the edges below `end`, or up to it. Returns whether that edge had any.
+// Consumes the updates of all edges up to and including `end`, and appends to `edges` those that
+// were last inserted. Returns whether the edge `end` had any update.
 static bool take_updates(History *history, uint64_t end, Arc *edges, size_t *count) {
     bool met = false;
     for (; history->count > 0 && *history->words >> 1 <= end; history->words++, history->count--) {
@@ -64,8 +67,8 @@ static Status compare(const GraphAnswer *answer, const Csr *fresh, Error *error)
     return STATUS_OK;
 }
 
-Status dynamic_verify(const Job *job, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
+Status dynamic_verify(const GraphJob *job, Error *error) {
+    const Csr *graph = &job->graph->network.out;
     GraphAnswer *answer = job->answer;
     History history = {.shift = bits_below(graph->vertices)};
     TRY(record(job, &history, error));

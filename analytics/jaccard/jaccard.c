@@ -1,15 +1,24 @@
+// The Jaccard similarity of two vertices is the number of neighbours that they share, divided by
+// the number that either has. It is computed for the ends of every edge, or for a given list of
+// pairs.
+//
+// The device counts the common neighbours, which is nearly all the work and grows with the degrees
+// of the ends. The host then works out each similarity from that count and the two degrees, in
+// float64, so both devices give the same values.
 #include "analytics/jaccard/jaccard.h"
 
 #include "base/sort.h"
 
-Status count_common(const Job *job, const Pairs *pairs, uint32_t **common, Error *error) {
-    const size_t count = pairs->ends ? pairs->count : job->device_graph->network.out.arcs;
+Status count_common_neighbours(const GraphJob *job, const Pairs *pairs, uint32_t **common,
+                               Error *error) {
+    const size_t count = pairs->ends ? pairs->count : job->graph->network.out.arcs;
     TRY(WORKSPACE_ARRAY(job->workspace, *common, count, error));
-    return (job->workspace->opencl ? common_on_opencl : common_on_cpu)(job, pairs, *common, error);
+    return (job->workspace->opencl ? common_neighbours_on_opencl
+                                   : common_neighbours_on_cpu)(job, pairs, *common, error);
 }
 
-static double of_pair(const Csr *graph, const uint32_t ends[2], size_t common,
-                      Neighbourhood neighbourhood) {
+static double similarity_of_pair(const Csr *graph, const uint32_t ends[2], size_t common,
+                                 Neighbourhood neighbourhood) {
     if (ends[0] == ends[1])
         return 1;
     const uint32_t *row = csr_row(graph, ends[0]);
@@ -18,15 +27,15 @@ static double of_pair(const Csr *graph, const uint32_t ends[2], size_t common,
                       neighbourhood);
 }
 
-static Status run(const Job *job, Error *error) {
+static Status run(const GraphJob *job, Error *error) {
     const Neighbourhood neighbourhood = ((const JaccardParams *)job->params)->neighbourhood;
-    const Csr *graph = &job->device_graph->network.out;
-    const Pairs *pairs = &job->device_graph->asked;
+    const Csr *graph = &job->graph->network.out;
+    const Pairs *pairs = &job->graph->asked;
     double *similarity = job->answer->reals;
     uint32_t *common = NULL;
-    TRY(count_common(job, pairs, &common, error));
+    TRY(count_common_neighbours(job, pairs, &common, error));
     for (size_t i = 0; i < pairs->count; i++)
-        similarity[i] = of_pair(graph, pairs->ends + 2 * i, common[i], neighbourhood);
+        similarity[i] = similarity_of_pair(graph, pairs->ends + 2 * i, common[i], neighbourhood);
     for (size_t from = 0; !pairs->ends && from < graph->vertices; from++)
         for (size_t arc = graph->offsets[from]; arc < graph->offsets[from + 1]; arc++)
             if (from < graph->targets[arc])
@@ -35,9 +44,8 @@ static Status run(const Job *job, Error *error) {
     return STATUS_OK;
 }
 
-static size_t count(const DeviceGraph *device_graph) {
-    return device_graph->asked.ends ? device_graph->asked.count
-                                    : csr_edges(&device_graph->network.out);
+static size_t count(const DeviceGraph *graph) {
+    return graph->asked.ends ? graph->asked.count : csr_edges(&graph->network.out);
 }
 
 static const Param entries[] = {

@@ -1,4 +1,4 @@
-// Jaccard similarity: the neighbours that two vertices share, over those that either has.
+// Jaccard similarity, and the counts of common neighbours behind it.
 #pragma once
 
 #include "analytics/algorithm.h"
@@ -6,15 +6,17 @@
 // A closed neighbourhood has the vertex itself too.
 typedef enum { NEIGHBOURHOOD_OPEN, NEIGHBOURHOOD_CLOSED } Neighbourhood;
 
-// The common neighbours of each pair, or without a list, of the ends of each arc. It works where
-// the job's workspace is, and the array is from there.
-MUST_CHECK Status count_common(const Job *job, const Pairs *pairs, uint32_t **common, Error *error);
+// Counts the common neighbours of each pair or, if `pairs` has no list, of the ends of each arc. It
+// runs on the device of the job's workspace, and allocates `*common` in that workspace.
+MUST_CHECK Status count_common_neighbours(const GraphJob *job, const Pairs *pairs,
+                                          uint32_t **common, Error *error);
 
-MUST_CHECK Status common_on_cpu(const Job *job, const Pairs *pairs, uint32_t *common, Error *error);
-MUST_CHECK Status common_on_opencl(const Job *job, const Pairs *pairs, uint32_t *common,
-                                   Error *error);
+MUST_CHECK Status common_neighbours_on_cpu(const GraphJob *job, const Pairs *pairs,
+                                           uint32_t *common, Error *error);
+MUST_CHECK Status common_neighbours_on_opencl(const GraphJob *job, const Pairs *pairs,
+                                              uint32_t *common, Error *error);
 
-// Of two different vertices.
+// The similarity of two different vertices that have `common` neighbours in common.
 static inline double jaccard_of(const Csr *graph, size_t a, size_t b, size_t common, bool adjacent,
                                 Neighbourhood neighbourhood) {
     const size_t own = neighbourhood == NEIGHBOURHOOD_CLOSED ? 2 : 0;
@@ -27,4 +29,4 @@ typedef struct {
     Neighbourhood neighbourhood;
 } JaccardParams;
 
-MUST_CHECK Status jaccard_verify(const Job *job, Error *error);
+MUST_CHECK Status jaccard_verify(const GraphJob *job, Error *error);

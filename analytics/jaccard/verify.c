@@ -1,6 +1,7 @@
-// Looks each vertex of the smaller neighbourhood up in the larger. That takes long for all the
-// edges of a graph with hubs, so there only evenly spaced edges are looked up. The counts of common
-// neighbours that the similarities imply must then add up to each vertex's triangles.
+// Verifies similarities by the definition, looking up each vertex of the smaller neighbourhood in
+// the larger. On a graph with hubs that is too slow for every edge, so only evenly spaced edges are
+// looked up. All the edges are then checked together: the counts of common neighbours that their
+// similarities imply must add up to twice each vertex's triangles.
 #include "analytics/jaccard/jaccard.h"
 
 #include "analytics/triangles/triangles.h"
@@ -11,23 +12,24 @@
 #define MOST_STEPS 2e8
 #define ROUNDING 1e-12
 
-static bool is_closed(const Job *job) {
+static bool is_closed(const GraphJob *job) {
     return ((const JaccardParams *)job->params)->neighbourhood == NEIGHBOURHOOD_CLOSED;
 }
 
-static bool is_around(const Csr *graph, uint32_t vertex, uint32_t other, bool closed) {
+static bool in_neighbourhood(const Csr *graph, uint32_t vertex, uint32_t other, bool closed) {
     const size_t place = count_below(csr_row(graph, vertex), csr_degree(graph, vertex), other);
     return (closed && other == vertex) ||
            (place < csr_degree(graph, vertex) && csr_row(graph, vertex)[place] == other);
 }
 
-static Status look_up(const Job *job, size_t place, uint32_t a, uint32_t b, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
+static Status look_up(const GraphJob *job, size_t place, uint32_t a, uint32_t b, Error *error) {
+    const Csr *graph = &job->graph->network.out;
     const bool closed = is_closed(job);
-    const uint32_t lesser = csr_is_lesser(graph, a, b) ? a : b, greater = lesser == a ? b : a;
-    double both = closed && is_around(graph, greater, lesser, closed);
+    const uint32_t lesser = csr_has_lower_degree(graph, a, b) ? a : b,
+                   greater = lesser == a ? b : a;
+    double both = closed && in_neighbourhood(graph, greater, lesser, closed);
     for (const uint32_t *at = csr_row(graph, lesser); at < csr_row(graph, lesser + 1); at++)
-        both += is_around(graph, greater, *at, closed);
+        both += in_neighbourhood(graph, greater, *at, closed);
     const double either = (double)(csr_degree(graph, a) + csr_degree(graph, b)) + 2 * closed - both;
     const double found = job->answer->reals[place], right = a == b ? 1 : both / fmax(either, 1);
     if (fabs(found - right) <= ROUNDING)
@@ -37,11 +39,12 @@ static Status look_up(const Job *job, size_t place, uint32_t a, uint32_t b, Erro
                 b, found, right);
 }
 
-// Each common neighbour of an edge's ends is a triangle, which a vertex meets on two of its edges.
-// Takes the edge's share off `triangles`; or looks it up, if its similarity implies no whole count.
-static Status subtract_common(const Job *job, size_t place, uint32_t a, uint32_t b,
+// Each common neighbour of an edge's ends makes a triangle, and each triangle lies on two edges of
+// a vertex. So this subtracts half the edge's implied count from the triangles of both ends. If
+// that count is not an integer, the edge is looked up.
+static Status subtract_common(const GraphJob *job, size_t place, uint32_t a, uint32_t b,
                               double *triangles, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
+    const Csr *graph = &job->graph->network.out;
     const double own = 2 * is_closed(job), found = job->answer->reals[place];
     const double sizes = (double)(csr_degree(graph, a) + csr_degree(graph, b)) + own;
     const double shared = found * sizes / (1 + found);
@@ -52,8 +55,8 @@ static Status subtract_common(const Job *job, size_t place, uint32_t a, uint32_t
     return STATUS_OK;
 }
 
-static Status verify_edges(const Job *job, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
+static Status verify_edges(const GraphJob *job, Error *error) {
+    const Csr *graph = &job->graph->network.out;
     double steps = 0;
     for (size_t vertex = 0; vertex < graph->vertices; vertex++)
         steps += pow((double)csr_degree(graph, vertex), 2);
@@ -61,7 +64,7 @@ static Status verify_edges(const Job *job, Error *error) {
     GraphAnswer triangles = {.count = spacing > 1 ? graph->vertices : 0};
     if (spacing > 1) {
         TRY(WORKSPACE_ARRAY(job->workspace, triangles.reals, triangles.count, error));
-        TRY(triangles_on_cpu(&(Job){job->device_graph, NULL, job->workspace, &triangles}, error));
+        TRY(triangles_on_cpu(&(GraphJob){job->graph, NULL, job->workspace, &triangles}, error));
     }
     size_t place = 0;
     for (uint32_t from = 0; from < graph->vertices; from++) {
@@ -83,8 +86,8 @@ static Status verify_edges(const Job *job, Error *error) {
     return STATUS_OK;
 }
 
-Status jaccard_verify(const Job *job, Error *error) {
-    const Pairs *pairs = &job->device_graph->asked;
+Status jaccard_verify(const GraphJob *job, Error *error) {
+    const Pairs *pairs = &job->graph->asked;
     for (size_t i = 0; pairs->ends && i < pairs->count; i++)
         TRY(look_up(job, i, pairs->ends[2 * i], pairs->ends[2 * i + 1], error));
     if (!pairs->ends)

@@ -1,29 +1,39 @@
-// When PageRank stops, and its parameters.
+// PageRank is the fraction of its time that a random walk spends at each vertex. With probability
+// `damping` the walk follows an arc, and otherwise it jumps to any vertex. From a dangling vertex,
+// which has no outgoing arc, it always jumps (Page and others, 1999).
+//
+// The ranks are found by power iteration from equal ranks. Each iteration divides every rank among
+// the vertex's outgoing arcs, and then each vertex sums what its incoming arcs bring: a sparse
+// matrix-vector product. Pulling along incoming arcs needs no atomics, but needs the reversed
+// graph.
+//
+// This file has the stopping rule and the parameters. An iteration is in pagerank_cpu.c or
+// pagerank_cl.c.
 #include "analytics/pagerank/pagerank.h"
 
 #include <math.h>
 
-// The change starts at 2 or less, and each iteration multiplies it by the damping or less. Past
-// this many, only rounding is left.
+// An iteration's total change starts at 2 or less, and shrinks by at least the factor `damping`
+// each time. So after this many iterations, any change above the tolerance is only rounding.
 static size_t enough_iterations(const PagerankParams *params) {
     return 2 + (size_t)(log(pagerank_most_change(params) / 2) / log(fmax(params->damping, 0.01)));
 }
 
-Status pagerank_iterate(const Job *job, PagerankStep *step, void *state, Error *error) {
+Status pagerank_iterate(const GraphJob *job, PagerankStep *step, void *state, Error *error) {
     const PagerankParams *params = job->params;
     const size_t most = params->iterations ? params->iterations : enough_iterations(params);
     for (size_t iteration = 0; iteration < most; iteration++) {
         double change = 0;
         TRY(step(state, &change, error));
         job->answer->rounds++;
-        job->answer->work += job->device_graph->network.in.arcs;
+        job->answer->work += job->graph->network.in.arcs;
         if (!params->iterations && change <= pagerank_most_change(params))
             break;
     }
     return STATUS_OK;
 }
 
-Status pagerank_inverse_totals(const Job *job, double **inverses, Error *error) {
+Status pagerank_inverse_totals(const GraphJob *job, double **inverses, Error *error) {
     const Csr out = pagerank_graph(job);
     TRY(WORKSPACE_ARRAY(job->workspace, *inverses, out.vertices, error));
 #pragma omp parallel for
@@ -51,8 +61,8 @@ static const Param entries[] = {
 
 static const ParamTable params = PARAM_TABLE(PagerankParams, entries);
 
-static Status run(const Job *job, Error *error) {
-    return (job->device_graph->device->opencl ? pagerank_on_opencl : pagerank_on_cpu)(job, error);
+static Status run(const GraphJob *job, Error *error) {
+    return (job->graph->device->opencl ? pagerank_on_opencl : pagerank_on_cpu)(job, error);
 }
 
 const Algorithm pagerank_algorithm = {

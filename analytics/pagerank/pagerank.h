@@ -1,12 +1,12 @@
-// PageRank by power iteration. The rank of vertices with no way out is spread over all as one sum.
+// PageRank by power iteration, which pagerank.c describes.
 #pragma once
 
-#include "analytics/product.h"
+#include "analytics/spmv.h"
 
 typedef enum { WEIGHTS_IGNORED, WEIGHTS_USED } WeightUse;
 
 typedef struct {
-    Balance variant;
+    LoadBalance variant;
     double damping, tolerance;
     size_t iterations; // 0 to go on until the tolerance is met
     WeightUse weights;
@@ -14,16 +14,16 @@ typedef struct {
 
 #define USUAL_DAMPING 0.85
 
-// The change of an iteration at which to stop. Ranks may be that over 1 - damping from the true
-// ones, so a damping above the usual one lowers it, and they are always within 7 times the
-// tolerance.
+// Iteration stops once the ranks change by no more than this in total. Their remaining error can be
+// that change divided by 1 - damping. So the limit is lowered for a damping above the usual one,
+// which keeps the error within 7 times the tolerance.
 static inline double pagerank_most_change(const PagerankParams *params) {
     return params->damping > USUAL_DAMPING
                ? params->tolerance * (1 - params->damping) / (1 - USUAL_DAMPING)
                : params->tolerance;
 }
 
-// What PageRank is asked, whoever computes it. Each starts an entry of a parameter table.
+// Parameters that external programs share. Each macro is the start of an entry in a table.
 // clang-format off
 #define DAMPING_PARAM(Struct)                                                                      \
     PARAM(Struct, damping, PARAM_REAL, STAGE_BUILD),  .most = 0.999,                               \
@@ -40,29 +40,31 @@ static inline double pagerank_most_change(const PagerankParams *params) {
         .help = "Whether heavier edges count for more, and repeated ones add up. Not for distances"
 // clang-format on
 
-static inline bool pagerank_is_weighted(const Job *job) {
+static inline bool pagerank_is_weighted(const GraphJob *job) {
     return ((const PagerankParams *)job->params)->weights == WEIGHTS_USED &&
-           job->device_graph->network.out.weights;
+           job->graph->network.out.weights;
 }
 
-// The job's arcs by source, with their weights only where those count.
-static inline Csr pagerank_graph(const Job *job) {
-    Csr out = job->device_graph->network.out;
+// The job's outgoing arcs, with their weights only if the parameters ask for those.
+static inline Csr pagerank_graph(const GraphJob *job) {
+    Csr out = job->graph->network.out;
     out.weights = pagerank_is_weighted(job) ? out.weights : NULL;
     return out;
 }
 
-// A device's iteration, which gives the sum of the changes' sizes.
+// One iteration on a device. It sets `*change` to the sum of the ranks' absolute changes.
 typedef Status PagerankStep(void *state, double *change, Error *error);
 
-MUST_CHECK Status pagerank_iterate(const Job *job, PagerankStep *step, void *state, Error *error);
+MUST_CHECK Status pagerank_iterate(const GraphJob *job, PagerankStep *step, void *state,
+                                   Error *error);
 
-// For each vertex, 1 over the count or weight of its arcs and self-loop; or 0, if it has no way
-// out.
-MUST_CHECK Status pagerank_inverse_totals(const Job *job, double **inverses, Error *error);
+// For each vertex, 1 divided by the number or weight of its outgoing arcs, with its self-loop. A
+// dangling vertex gets 0.
+MUST_CHECK Status pagerank_inverse_totals(const GraphJob *job, double **inverses, Error *error);
 
-// These read only the offsets of the arcs by source, and take repeated arcs, where unweighted.
-MUST_CHECK Status pagerank_on_cpu(const Job *job, Error *error);
-MUST_CHECK Status pagerank_on_opencl(const Job *job, Error *error);
+// On an unweighted graph, these read only the offsets of the outgoing arcs, and allow repeated
+// arcs. The pipeline benchmark relies on both.
+MUST_CHECK Status pagerank_on_cpu(const GraphJob *job, Error *error);
+MUST_CHECK Status pagerank_on_opencl(const GraphJob *job, Error *error);
 
-MUST_CHECK Status pagerank_verify(const Job *job, Error *error);
+MUST_CHECK Status pagerank_verify(const GraphJob *job, Error *error);

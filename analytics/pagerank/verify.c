@@ -1,5 +1,7 @@
+// Verifies PageRank with the reference iteration. A fixed number of iterations is repeated in full.
+// Converged ranks must stay within the tolerance when they are iterated once more.
 #include "analytics/pagerank/pagerank.h"
-#include "analytics/pagerank/replay.h"
+#include "analytics/pagerank/reference.h"
 
 static long double push(const void *graph, const double *ranks, double *next) {
     const Csr *out = graph;
@@ -19,10 +21,11 @@ static long double push(const void *graph, const double *ranks, double *next) {
     return pushed;
 }
 
-Status pagerank_verify(const Job *job, Error *error) {
+Status pagerank_verify(const GraphJob *job, Error *error) {
     const PagerankParams *params = job->params;
     const Csr out = pagerank_graph(job);
-    const Replay replay = {out.vertices, out.arcs, params->damping, push, &out};
-    return params->iterations ? replay_all(job, &replay, params->iterations, error)
-                              : replay_last(job, &replay, pagerank_most_change(params), error);
+    const ReferencePagerank reference = {out.vertices, out.arcs, params->damping, push, &out};
+    return params->iterations
+               ? pagerank_check_iterations(job, &reference, params->iterations, error)
+               : pagerank_check_residual(job, &reference, pagerank_most_change(params), error);
 }

@@ -1,34 +1,42 @@
+// The PageRank pipeline benchmark (Dreher and others, arXiv 1603.01876) times the preparation of a
+// graph as well as its analysis. Here it runs in memory, with no files between its four stages:
+// - generate the directed edges of an RMAT graph;
+// - sort them by source;
+// - filter out the edges into vertices that have the highest in-degree, or in-degree 1;
+// - run 20 iterations of PageRank.
+// Repeated edges and self-loops are kept, and count as any other edge does.
 #include "analytics/pipeline/pipeline.h"
 
 #include "analytics/pagerank/pagerank.h"
 #include "base/clock.h"
 
-static Status end_stage(const Job *job, const char *name, double *start, Error *error) {
-    if (job->device_graph->device->opencl)
-        TRY(cl_wait(job->device_graph->device->opencl, error));
+static Status end_stage(const GraphJob *job, const char *name, double *start, Error *error) {
+    if (job->graph->device->opencl)
+        TRY(cl_wait(job->graph->device->opencl, error));
     const double now = clock_ms();
     answer_note(job->answer, name, now - *start);
     *start = now;
     return STATUS_OK;
 }
 
-Status pipeline_run_stages(const Job *job, const PipelineStages *stages, void *state,
+Status pipeline_run_stages(const GraphJob *job, const PipelineStages *stages, void *state,
                            Error *error) {
     double start = clock_ms();
     TRY(stages->generate(state, error));
     TRY(end_stage(job, "generate_ms", &start, error));
     TRY(stages->sort(state, error));
     TRY(end_stage(job, "sort_ms", &start, error));
-    DeviceGraph filtered = {.device = job->device_graph->device, .span = job->device_graph->span};
+    DeviceGraph filtered = {.device = job->graph->device, .span = job->graph->span};
     TRY(stages->filter(state, &filtered, error));
     TRY(end_stage(job, "filter_ms", &start, error));
     const PagerankParams params = {.damping = PIPELINE_DAMPING, .iterations = PIPELINE_ITERATIONS};
-    TRY(pagerank_algorithm.run(&(Job){&filtered, &params, job->workspace, job->answer}, error));
+    TRY(pagerank_algorithm.run(&(GraphJob){&filtered, &params, job->workspace, job->answer},
+                               error));
     return end_stage(job, "iterate_ms", &start, error);
 }
 
-static Status run(const Job *job, Error *error) {
-    return (job->device_graph->device->opencl ? pipeline_on_opencl : pipeline_on_cpu)(job, error);
+static Status run(const GraphJob *job, Error *error) {
+    return (job->graph->device->opencl ? pipeline_on_opencl : pipeline_on_cpu)(job, error);
 }
 
 const Algorithm pipeline_algorithm = {

@@ -1,4 +1,5 @@
-// Edges are two arrays of ends. A counting sort groups them by either.
+// The pipeline's first three stages on OpenCL. The edges are an array of sources and an array of
+// targets. A counting sort groups them by source, and after the filter by target.
 #include "analytics/pipeline/pipeline.h"
 
 #include "kernels/opencl/prefix.h"
@@ -6,7 +7,7 @@
 static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "pipeline.cl", NULL}};
 
 typedef struct {
-    const DeviceGraph *device_graph;
+    const DeviceGraph *graph;
     ClDevice *device;
     Workspace *workspace;
     size_t vertices, count;
@@ -16,7 +17,7 @@ typedef struct {
 
 static Status generate(void *state, Error *error) {
     Pipeline *pipeline = state;
-    const Rmat *rmat = pipeline->device_graph->recipe;
+    const Rmat *rmat = pipeline->graph->recipe;
     const size_t bytes = pipeline->count * sizeof(uint32_t);
     TRY(workspace_buffer(pipeline->workspace, bytes, &pipeline->from, error));
     TRY(workspace_buffer(pipeline->workspace, bytes, &pipeline->to, error));
@@ -32,7 +33,8 @@ static Status count_ends(const Pipeline *pipeline, const ClBuffer *ends, Error *
                      cl_buffer(ends), cl_wide(pipeline->count), cl_buffer(&pipeline->degrees));
 }
 
-// Makes rows as long as `degrees` says. With `highest`, those that the filter drops are empty.
+// Makes the offsets of rows whose lengths are `degrees`. If `highest` is given, the rows that the
+// filter drops are left empty.
 static Status lay_out(const Pipeline *pipeline, const ClBuffer *degrees, const ClBuffer *highest,
                       ClCsr *csr, Error *error) {
     *csr = (ClCsr){.vertices = pipeline->vertices};
@@ -67,32 +69,30 @@ static Status sort(void *state, Error *error) {
 
 static Status filter(void *state, DeviceGraph *filtered, Error *error) {
     const Pipeline *pipeline = state;
-    const DeviceGraph *device_graph = pipeline->device_graph;
+    const DeviceGraph *graph = pipeline->graph;
     const ClCsr *sorted = &pipeline->sorted;
     ClBuffer highest, kept;
     TRY(workspace_filled(pipeline->workspace, sizeof(uint32_t), 0, &highest, error));
     TRY(workspace_filled(pipeline->workspace, pipeline->degrees.bytes, 0, &kept, error));
     TRY(count_ends(pipeline, &sorted->targets, error));
     TRY(CL_LAUNCH(pipeline->device, &program, "pipeline_find_highest",
-                  device_graph_items(device_graph, pipeline->vertices), error,
+                  device_graph_items(graph, pipeline->vertices), error,
                   cl_buffer(&pipeline->degrees), cl_number(pipeline->vertices),
-                  cl_number(device_graph->span), cl_buffer(&highest)));
+                  cl_number(graph->span), cl_buffer(&highest)));
     TRY(lay_out(pipeline, &pipeline->degrees, &highest, &filtered->in, error));
-    filtered->in.targets = pipeline->from; // which the sort has finished with
+    filtered->in.targets = pipeline->from; // reuses a buffer that the sort has finished with
     filtered->network.in.arcs = filtered->in.arcs;
-    TRY(CL_LAUNCH(pipeline->device, &program, "pipeline_reverse",
-                  device_graph_items(device_graph, pipeline->count), error,
-                  cl_buffer(&sorted->offsets), cl_buffer(&sorted->targets),
-                  cl_number(pipeline->vertices), cl_number(device_graph->span),
-                  cl_buffer(&filtered->in.offsets), cl_buffer(&pipeline->degrees),
-                  cl_buffer(&filtered->in.targets), cl_buffer(&kept)));
+    TRY(CL_LAUNCH(
+        pipeline->device, &program, "pipeline_reverse", device_graph_items(graph, pipeline->count),
+        error, cl_buffer(&sorted->offsets), cl_buffer(&sorted->targets),
+        cl_number(pipeline->vertices), cl_number(graph->span), cl_buffer(&filtered->in.offsets),
+        cl_buffer(&pipeline->degrees), cl_buffer(&filtered->in.targets), cl_buffer(&kept)));
     return lay_out(pipeline, &kept, NULL, &filtered->out, error);
 }
 
-Status pipeline_on_opencl(const Job *job, Error *error) {
-    const DeviceGraph *device_graph = job->device_graph;
-    Pipeline pipeline = {device_graph, device_graph->device->opencl, job->workspace,
-                         rmat_vertices(device_graph->recipe),
-                         .count = rmat_edges(device_graph->recipe)};
+Status pipeline_on_opencl(const GraphJob *job, Error *error) {
+    const DeviceGraph *graph = job->graph;
+    Pipeline pipeline = {graph, graph->device->opencl, job->workspace, rmat_vertices(graph->recipe),
+                         .count = rmat_edges(graph->recipe)};
     return pipeline_run_stages(job, &(PipelineStages){generate, sort, filter}, &pipeline, error);
 }

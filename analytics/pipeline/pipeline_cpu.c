@@ -1,10 +1,11 @@
-// An edge is a word, with the end that it is sorted by in the high half.
+// The pipeline's first three stages on the CPU. Each edge is a 64-bit word, and is radix sorted by
+// the end in its high half: first its source, and in the filter its target.
 #include "analytics/pipeline/pipeline.h"
 
 #include "base/radix.h"
 #include "base/scan.h"
 
-enum { HALF = 32, SHARE = 4096 };
+enum { HALF = 32, CHUNK = 4096 };
 
 typedef struct {
     const Rmat *rmat;
@@ -36,7 +37,7 @@ static Status sort(void *state, Error *error) {
     return sort_edges(pipeline, error);
 }
 
-// Where each vertex's edges start, among sorted ones.
+// Finds where each vertex's edges start in the sorted list.
 static Status find_rows(const Pipeline *pipeline, uint64_t **offsets, Error *error) {
     TRY(WORKSPACE_ARRAY(pipeline->workspace, *offsets, pipeline->vertices + 1, error));
 #pragma omp parallel for
@@ -49,7 +50,8 @@ static Status find_rows(const Pipeline *pipeline, uint64_t **offsets, Error *err
     return STATUS_OK;
 }
 
-// Gives `in` the offsets of the rows that stay, and takes the others' edges from those of `out`.
+// Makes the offsets of the incoming arcs that pass the filter, and subtracts the dropped edges from
+// the offsets of the outgoing arcs.
 static Status drop_rows(const Pipeline *pipeline, const uint64_t *starts, Network *network,
                         Error *error) {
     uint64_t *in = NULL, *out = network->out.offsets, highest = 0;
@@ -85,15 +87,15 @@ static Status filter(void *state, DeviceGraph *filtered, Error *error) {
     TRY(drop_rows(pipeline, starts, network, error));
     Csr *in = &network->in;
     TRY(WORKSPACE_ARRAY(pipeline->workspace, in->targets, in->arcs, error));
-#pragma omp parallel for schedule(dynamic, SHARE)
+#pragma omp parallel for schedule(dynamic, CHUNK)
     for (size_t row = 0; row < in->vertices; row++)
         for (size_t i = 0; i < csr_degree(in, row); i++)
             in->targets[in->offsets[row] + i] = (uint32_t)pipeline->edges[starts[row] + i];
     return STATUS_OK;
 }
 
-Status pipeline_on_cpu(const Job *job, Error *error) {
-    const Rmat *rmat = job->device_graph->recipe;
+Status pipeline_on_cpu(const GraphJob *job, Error *error) {
+    const Rmat *rmat = job->graph->recipe;
     Pipeline pipeline = {rmat, job->workspace, rmat_vertices(rmat), .count = rmat_edges(rmat)};
     return pipeline_run_stages(job, &(PipelineStages){generate, sort, filter}, &pipeline, error);
 }

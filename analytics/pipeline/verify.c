@@ -1,7 +1,8 @@
-// The same ranks must come from the list of edges as it was generated, with no sort.
+// Verifies the pipeline without any sorting: filters the list of edges as it was generated, and
+// runs the reference PageRank on that list.
 #include "analytics/pipeline/pipeline.h"
 
-#include "analytics/pagerank/replay.h"
+#include "analytics/pagerank/reference.h"
 
 #include <string.h>
 
@@ -21,8 +22,8 @@ static long double push(const void *graph, const double *ranks, double *next) {
     return pushed;
 }
 
-Status pipeline_verify(const Job *job, Error *error) {
-    const Rmat *rmat = job->device_graph->recipe;
+Status pipeline_verify(const GraphJob *job, Error *error) {
+    const Rmat *rmat = job->graph->recipe;
     EdgeList list = {.vertices = rmat_vertices(rmat)};
     TRY(WORKSPACE_ARRAY(job->workspace, list.arcs, rmat_edges(rmat), error));
     TRY(WORKSPACE_ARRAY(job->workspace, list.in_degrees, 2 * list.vertices, error));
@@ -40,8 +41,9 @@ Status pipeline_verify(const Job *job, Error *error) {
             list.out_degrees[arc.from]++;
         }
     }
-    TRY(replay_all(job, &(Replay){list.vertices, list.count, PIPELINE_DAMPING, push, &list},
-                   PIPELINE_ITERATIONS, error));
+    TRY(pagerank_check_iterations(
+        job, &(ReferencePagerank){list.vertices, list.count, PIPELINE_DAMPING, push, &list},
+        PIPELINE_ITERATIONS, error));
     job->answer->edges = rmat_edges(rmat);
     return STATUS_OK;
 }

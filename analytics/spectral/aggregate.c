@@ -1,21 +1,24 @@
+// Chooses the aggregates of a multigrid level greedily, in two passes. The first makes an aggregate
+// of each vertex whose strongly connected neighbours are all still unassigned. The second adds each
+// remaining vertex to the aggregate of its heaviest neighbour.
 #include "analytics/spectral/aggregate.h"
 
 #include <string.h>
 
-// An arc is strong for a vertex if it has this share of the weight of the vertex's heaviest.
+// An arc is strong for a vertex if it weighs at least this fraction of the vertex's heaviest arc.
 #define STRONG_SHARE 0.5F
 
 enum { UNASSIGNED = -1 };
 
 typedef struct {
     const Csr *graph;
-    float *least_strong; // each vertex's lightest weight that is strong for it
+    float *least_strong; // for each vertex, the least weight that is strong
     int32_t *labels;
     int32_t count;
 } Assignment;
 
-// Starts an aggregate of a vertex and the neighbours for which their arc to it is strong, if there
-// are some and all of them are free.
+// Starts an aggregate with `root` and the neighbours for which the arc to `root` is strong,
+// provided that there are some and that none of them is assigned yet.
 static void gather_neighbours(Assignment *assignment, size_t root) {
     const Csr *graph = assignment->graph;
     size_t followers = 0;
@@ -34,8 +37,8 @@ static void gather_neighbours(Assignment *assignment, size_t root) {
     assignment->labels[root] = assignment->count++;
 }
 
-// Of equally heavy arcs it takes the one to the lowest aggregate. Taking the latest would let an
-// aggregate grow along a chain of vertices that were left over.
+// Among equally heavy arcs, takes the one to the lowest-numbered aggregate. Taking the newest would
+// let one aggregate grow along a whole chain of leftover vertices.
 static void join_heaviest_neighbour(Assignment *assignment, size_t vertex) {
     const Csr *graph = assignment->graph;
     int32_t *labels = assignment->labels;
@@ -71,7 +74,8 @@ static void assign(Assignment *assignment) {
             join_heaviest_neighbour(assignment, vertex);
 }
 
-// Appends an aggregate's row. `sums` has a 0 for each aggregate, before and after.
+// Appends an aggregate's row to the coarse matrix. `sums` is scratch with an element for each
+// aggregate, and is all 0 before and after.
 static void merge_rows(const Laplacian *fine, const Aggregates *aggregates, size_t row,
                        double *sums, Laplacian *coarse) {
     Csr *graph = &coarse->graph;

@@ -1,9 +1,10 @@
-// Coarsening for multigrid: strongly joined vertices become one.
+// Coarsening for multigrid: strongly connected neighbours become one vertex, an aggregate.
 #pragma once
 
 #include "analytics/spectral/columns.h"
 
-// Makes aggregates, in which no vertex that has an arc is alone, and the Laplacian that `fine` has
-// on vectors that are constant in each. Both are on the host, in the workspace.
+// Groups the vertices into aggregates, leaving only isolated vertices alone. `coarse` is `fine`
+// restricted to vectors that are constant on each aggregate. Both results are on the host, and
+// belong to the workspace.
 MUST_CHECK Status aggregate(Workspace *workspace, const Laplacian *fine, Aggregates *aggregates,
                             Laplacian *coarse, Error *error);

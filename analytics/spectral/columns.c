@@ -2,26 +2,26 @@
 
 #include <string.h>
 
-static size_t bytes_of(const Columns *columns) {
+static size_t bytes_of(const ColumnBlock *columns) {
     return columns->rows * columns->width * sizeof(float);
 }
 
-Status columns_create(Workspace *workspace, size_t rows, size_t width, Columns *columns,
+Status columns_create(Workspace *workspace, size_t rows, size_t width, ColumnBlock *columns,
                       Error *error) {
-    *columns = (Columns){.rows = rows, .width = width};
+    *columns = (ColumnBlock){.rows = rows, .width = width};
     return workspace->opencl
                ? workspace_buffer(workspace, bytes_of(columns), &columns->buffer, error)
                : WORKSPACE_ARRAY(workspace, columns->values, rows * width, error);
 }
 
-Status columns_write(const Columns *columns, const float *values, Error *error) {
+Status columns_write(const ColumnBlock *columns, const float *values, Error *error) {
     if (!columns->values)
         return cl_write(&columns->buffer, 0, values, bytes_of(columns), error);
     memcpy(columns->values, values, bytes_of(columns));
     return STATUS_OK;
 }
 
-Status columns_read(const Columns *columns, float *values, Error *error) {
+Status columns_read(const ColumnBlock *columns, float *values, Error *error) {
     if (!columns->values)
         return cl_read(&columns->buffer, values, bytes_of(columns), error);
     memcpy(values, columns->values, bytes_of(columns));

@@ -1,5 +1,6 @@
-// Blocks of float32 vectors that stay on their device, and the steps that an eigensolver takes with
-// them. A block is stored by rows, so that one pass over a graph's arcs serves all of its columns.
+// The linear algebra of the eigensolver, on either device. A block is a tall float32 matrix whose
+// columns are vectors, with a row for each vertex. It stays on its device, and is stored by rows,
+// so that one pass over the graph's arcs serves all of its columns.
 #pragma once
 
 #include "analytics/algorithm.h"
@@ -12,17 +13,18 @@ typedef struct {
     size_t rows, width;
     float *values; // on the CPU
     ClBuffer buffer;
-} Columns;
+} ColumnBlock;
 
-// kernels/opencl/columns.cl has the same.
+// One vertex's diagonal entries. kernels/opencl/columns.cl mirrors this struct.
 typedef struct {
     float strength; // the sum of the vertex's weights
     float mass, potential;
 } Diagonal;
 
-// Two symmetric matrices. M is the diagonal of masses, and K is the graph's Laplacian plus the
-// diagonal of potentials: (K x)[v] = potential[v] x[v] + the sum of weight (x[v] - x[u]) over v's
-// arcs. Differences of near values are exact, so K x is accurate in float32 however smooth x is.
+// The two symmetric matrices of the eigenproblem K x = λ M x. M is the diagonal matrix of masses. K
+// is the graph's Laplacian plus the diagonal matrix of potentials:
+// (K x)[v] = potential[v] x[v] + the sum over v's arcs (v, u) of weight (x[v] - x[u]).
+// The difference of two close floats is exact, so this form stays accurate however smooth x is.
 typedef struct {
     Csr graph; // with weights, and with rows in any order
     Diagonal *diagonal;
@@ -40,35 +42,38 @@ typedef struct {
 // With A = K + shift M, this is the residual b - factor A x. Where `damping` is not 0, it is the
 // Jacobi step x + damping residual / diagonal of A. A block that is NULL counts as 0.
 typedef struct {
-    const Columns *x, *b;
+    const ColumnBlock *x, *b;
     float shift, factor, damping;
 } Relaxation;
 
-// base + from shares; or with `masses`, base + M from shares. A base that is NULL counts as 0.
+// The block base + from × coefficients or, with `masses`, base + M × from × coefficients. A base
+// that is NULL counts as 0.
 typedef struct {
-    const Columns *base, *from;
-    const Columns *shares; // holds a row for each column of `from`, each as wide as the result
+    const ColumnBlock *base, *from;
+    const ColumnBlock *coefficients; // has a row for each column of `from`, as wide as the result
     const Laplacian *masses;
 } Combination;
 
-// aᵀ b; or with `masses`, aᵀ M b.
+// The Gram matrix aᵀ b or, with `masses`, aᵀ M b.
 typedef struct {
-    const Columns *a, *b;
+    const ColumnBlock *a, *b;
     const Laplacian *masses;
 } Gram;
 
-// `to` may be a relaxation's `b` or a combination's `base`, and no other block that a step reads.
+// The operations that each device implements. The output `to` may be a relaxation's `b` or a
+// combination's `base`, but no other input.
 typedef struct {
-    Status (*relax)(const Laplacian *matrix, Relaxation step, const Columns *to, Error *error);
-    Status (*combine)(Combination sum, const Columns *to, Error *error);
-    // Cuts the rows into as many even parts as `to` has rows, and writes each part's product.
-    Status (*gram)(Gram product, const Columns *to, Error *error);
+    Status (*relax)(const Laplacian *matrix, Relaxation step, const ColumnBlock *to, Error *error);
+    Status (*combine)(Combination sum, const ColumnBlock *to, Error *error);
+    // Cuts the inputs' rows into even parts, one for each row of `to`, and writes each part's Gram
+    // matrix to that row. The caller adds them up.
+    Status (*gram)(Gram product, const ColumnBlock *to, Error *error);
     // Each coarse row becomes the sum of its members' rows.
-    Status (*restrict_to)(const Aggregates *aggregates, const Columns *fine, const Columns *coarse,
-                          Error *error);
-    // Each fine row gains `factor` times its aggregate's.
-    Status (*prolong)(const Aggregates *aggregates, const Columns *coarse, float factor,
-                      const Columns *fine, Error *error);
+    Status (*restrict_to)(const Aggregates *aggregates, const ColumnBlock *fine,
+                          const ColumnBlock *coarse, Error *error);
+    // Adds to each fine row `factor` times the row of its aggregate.
+    Status (*prolong)(const Aggregates *aggregates, const ColumnBlock *coarse, float factor,
+                      const ColumnBlock *fine, Error *error);
 } ColumnSteps;
 
 extern const ColumnSteps cpu_columns, opencl_columns;
@@ -77,16 +82,16 @@ static inline const ColumnSteps *column_steps(const Workspace *workspace) {
     return workspace->opencl ? &opencl_columns : &cpu_columns;
 }
 
-// Long sums in float32 drift, so they are taken in runs of this many terms.
-enum { ARCS_A_RUN = 32, ROWS_A_RUN = 128 };
+// A long sum in float32 loses accuracy, so it is made of partial sums of this many terms.
+enum { ARCS_PER_SUM = 32, ROWS_PER_SUM = 128 };
 
-// On the workspace's device. The values are not initialised.
-MUST_CHECK Status columns_create(Workspace *workspace, size_t rows, size_t width, Columns *columns,
-                                 Error *error);
-MUST_CHECK Status columns_write(const Columns *columns, const float *values, Error *error);
-MUST_CHECK Status columns_read(const Columns *columns, float *values, Error *error);
+// Allocates a block on the workspace's device. Its values are not initialised.
+MUST_CHECK Status columns_create(Workspace *workspace, size_t rows, size_t width,
+                                 ColumnBlock *columns, Error *error);
+MUST_CHECK Status columns_write(const ColumnBlock *columns, const float *values, Error *error);
+MUST_CHECK Status columns_read(const ColumnBlock *columns, float *values, Error *error);
 
-// Gives a Laplacian room on the host for its vertices and up to `arcs`.
+// Allocates a Laplacian on the host, with space for up to `arcs` arcs.
 MUST_CHECK Status laplacian_create(Workspace *workspace, size_t vertices, size_t arcs,
                                    Laplacian *matrix, Error *error);
 

@@ -1,24 +1,26 @@
+// The eigensolver's operations on blocks, on the CPU, in vectors of four floats.
 #include "analytics/spectral/columns.h"
 
 #include <string.h>
 
 typedef float Lanes __attribute__((vector_size(COLUMN_LANES * sizeof(float))));
 
-// A strip is the part of a row whose sums stay in registers.
-enum { STRIP = 3, ROWS_A_TURN = 256, LEAST_SHARED_WORK = 1 << 16 };
+// A row is processed in strips of up to STRIP vectors, so that a strip's sums stay in registers.
+enum { STRIP = 3, ROWS_PER_CHUNK = 256, LEAST_PARALLEL_WORK = 1 << 16 };
 
 #define INLINE static inline __attribute__((always_inline))
 #define FOR_STRIP(i, count) _Pragma("GCC unroll 4") for (size_t i = 0; (i) < (count); (i)++)
 
-static Lanes *row_of(const Columns *columns, size_t row) {
+static Lanes *row_of(const ColumnBlock *columns, size_t row) {
     return (Lanes *)(columns->values + row * columns->width);
 }
 
-static size_t lanes_in(const Columns *columns) {
+static size_t lanes_in(const ColumnBlock *columns) {
     return columns->width / COLUMN_LANES;
 }
 
-// Calls function(..., first, count) on each strip of a row, with a count that is a constant.
+// Calls function(..., first, count) on each strip of a row. `count` is a compile-time constant in
+// each call, so that the function's loops unroll.
 #define EACH_STRIP(columns, function, ...)                                                         \
     do {                                                                                           \
         size_t first = 0;                                                                          \
@@ -30,8 +32,9 @@ static size_t lanes_in(const Columns *columns) {
             function(__VA_ARGS__, first, 1);                                                       \
     } while (0)
 
-// A hub's runs are added with Kahan's compensation.
-INLINE void sum_differences(const Csr *graph, const Columns *x, size_t row, Lanes *sums,
+// Adds up weight (x[row] - x[target]) over a row's arcs. The partial sums of a long row are
+// combined by Kahan summation.
+INLINE void sum_differences(const Csr *graph, const ColumnBlock *x, size_t row, Lanes *sums,
                             size_t first, size_t count) {
     const Lanes *own = row_of(x, row) + first;
     const size_t end = graph->offsets[row + 1];
@@ -39,7 +42,7 @@ INLINE void sum_differences(const Csr *graph, const Columns *x, size_t row, Lane
     for (size_t arc = graph->offsets[row]; arc < end;) {
         Lanes run[STRIP];
         FOR_STRIP(i, count) run[i] = lost[i];
-        for (const size_t stop = min_size(arc + ARCS_A_RUN, end); arc < stop; arc++) {
+        for (const size_t stop = min_size(arc + ARCS_PER_SUM, end); arc < stop; arc++) {
             const Lanes *other = row_of(x, graph->targets[arc]) + first;
             FOR_STRIP(i, count) run[i] += graph->weights[arc] * (own[i] - other[i]);
         }
@@ -51,7 +54,7 @@ INLINE void sum_differences(const Csr *graph, const Columns *x, size_t row, Lane
     }
 }
 
-INLINE void relax_strip(const Laplacian *matrix, const Relaxation *step, const Columns *to,
+INLINE void relax_strip(const Laplacian *matrix, const Relaxation *step, const ColumnBlock *to,
                         size_t row, size_t first, size_t count) {
     const Diagonal diagonal = matrix->diagonal[row];
     const float extra = diagonal.potential + step->shift * diagonal.mass;
@@ -67,10 +70,10 @@ INLINE void relax_strip(const Laplacian *matrix, const Relaxation *step, const C
     }
 }
 
-static Status relax(const Laplacian *matrix, Relaxation step, const Columns *to, Error *error) {
+static Status relax(const Laplacian *matrix, Relaxation step, const ColumnBlock *to, Error *error) {
     (void)error;
     const size_t work = (to->rows + (step.x ? matrix->graph.arcs : 0)) * lanes_in(to);
-#pragma omp parallel for schedule(dynamic, ROWS_A_TURN) if (work > LEAST_SHARED_WORK)
+#pragma omp parallel for schedule(dynamic, ROWS_PER_CHUNK) if (work > LEAST_PARALLEL_WORK)
     for (size_t row = 0; row < to->rows; row++)
         EACH_STRIP(to, relax_strip, matrix, &step, to, row);
     return STATUS_OK;
@@ -80,15 +83,15 @@ static float mass_of(const Laplacian *masses, size_t row) {
     return masses ? masses->diagonal[row].mass : 1;
 }
 
-INLINE void combine_strip(const Combination *sum, const Columns *to, size_t row, size_t first,
+INLINE void combine_strip(const Combination *sum, const ColumnBlock *to, size_t row, size_t first,
                           size_t count) {
-    const Lanes *shares = row_of(sum->shares, 0) + first;
+    const Lanes *coefficients = row_of(sum->coefficients, 0) + first;
     Lanes sums[STRIP] = {0};
     for (size_t group = 0; group < lanes_in(sum->from); group++) {
         const Lanes from = row_of(sum->from, row)[group];
         FOR_STRIP(lane, COLUMN_LANES) {
-            FOR_STRIP(i, count) sums[i] += from[lane] * shares[i];
-            shares += lanes_in(to);
+            FOR_STRIP(i, count) sums[i] += from[lane] * coefficients[i];
+            coefficients += lanes_in(to);
         }
     }
     FOR_STRIP(i, count) {
@@ -97,15 +100,16 @@ INLINE void combine_strip(const Combination *sum, const Columns *to, size_t row,
     }
 }
 
-static Status combine(Combination sum, const Columns *to, Error *error) {
+static Status combine(Combination sum, const ColumnBlock *to, Error *error) {
     (void)error;
-#pragma omp parallel for if (to->rows * sum.from->width * lanes_in(to) > LEAST_SHARED_WORK)
+#pragma omp parallel for if (to->rows * sum.from->width * lanes_in(to) > LEAST_PARALLEL_WORK)
     for (size_t row = 0; row < to->rows; row++)
         EACH_STRIP(to, combine_strip, &sum, to, row);
     return STATUS_OK;
 }
 
-// Adds a run of rows to a tile of the product: one group of a's columns, times a strip of b's.
+// Adds the rows from `start` to `end` to one tile of the Gram matrix: four columns of a, times a
+// strip of b's columns.
 INLINE void gram_strip(const Gram *product, size_t start, size_t end, size_t group, Lanes *sums,
                        size_t first, size_t count) {
     Lanes run[COLUMN_LANES][STRIP] = {0};
@@ -120,25 +124,25 @@ INLINE void gram_strip(const Gram *product, size_t start, size_t end, size_t gro
     }
 }
 
-static Status gram(Gram product, const Columns *to, Error *error) {
+static Status gram(Gram product, const ColumnBlock *to, Error *error) {
     (void)error;
     const size_t rows = product.a->rows;
-#pragma omp parallel for if (rows * lanes_in(to) > LEAST_SHARED_WORK)
+#pragma omp parallel for if (rows * lanes_in(to) > LEAST_PARALLEL_WORK)
     for (size_t part = 0; part < to->rows; part++) {
         Lanes *sums = memset(row_of(to, part), 0, to->width * sizeof(float));
         const size_t end = part_start(part + 1, to->rows, rows);
-        for (size_t row = part_start(part, to->rows, rows); row < end; row += ROWS_A_RUN)
+        for (size_t row = part_start(part, to->rows, rows); row < end; row += ROWS_PER_SUM)
             for (size_t group = 0; group < lanes_in(product.a); group++)
-                EACH_STRIP(product.b, gram_strip, &product, row, min_size(row + ROWS_A_RUN, end),
+                EACH_STRIP(product.b, gram_strip, &product, row, min_size(row + ROWS_PER_SUM, end),
                            group, sums);
     }
     return STATUS_OK;
 }
 
-static Status restrict_to(const Aggregates *aggregates, const Columns *fine, const Columns *coarse,
-                          Error *error) {
+static Status restrict_to(const Aggregates *aggregates, const ColumnBlock *fine,
+                          const ColumnBlock *coarse, Error *error) {
     (void)error;
-#pragma omp parallel for if (fine->rows * lanes_in(fine) > LEAST_SHARED_WORK)
+#pragma omp parallel for if (fine->rows * lanes_in(fine) > LEAST_PARALLEL_WORK)
     for (size_t row = 0; row < coarse->rows; row++) {
         const int32_t *members = group_members(&aggregates->groups, row);
         for (size_t i = 0; i < lanes_in(fine); i++) {
@@ -151,10 +155,10 @@ static Status restrict_to(const Aggregates *aggregates, const Columns *fine, con
     return STATUS_OK;
 }
 
-static Status prolong(const Aggregates *aggregates, const Columns *coarse, float factor,
-                      const Columns *fine, Error *error) {
+static Status prolong(const Aggregates *aggregates, const ColumnBlock *coarse, float factor,
+                      const ColumnBlock *fine, Error *error) {
     (void)error;
-#pragma omp parallel for if (fine->rows * lanes_in(fine) > LEAST_SHARED_WORK)
+#pragma omp parallel for if (fine->rows * lanes_in(fine) > LEAST_PARALLEL_WORK)
     for (size_t row = 0; row < fine->rows; row++)
         for (size_t i = 0; i < lanes_in(fine); i++)
             row_of(fine, row)[i] += factor * row_of(coarse, aggregates->labels[row])[i];

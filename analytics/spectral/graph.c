@@ -3,11 +3,12 @@
 #include <math.h>
 #include <string.h>
 
-// Of weights that are at most 1. Products of lighter ones would leave the range of float32.
+// Weights, which are at most 1, are raised to at least this. Products of lighter ones would
+// underflow float32.
 #define LIGHTEST_WEIGHT 1e-30F
 
-// Appends the vertices that `start` reaches to the order.
-static Component flood(SpectralGraph *graph, uint32_t start) {
+// Appends the component of `start` to the order, by breadth-first search.
+static Component collect_component(SpectralGraph *graph, uint32_t start) {
     const Csr *csr = &graph->csr;
     Component component = {.first = graph->all.count};
     size_t end = component.first;
@@ -38,7 +39,7 @@ static void find_components(SpectralGraph *graph) {
     memset(graph->places, 0xff, graph->csr.vertices * sizeof *graph->places);
     for (uint32_t vertex = 0; vertex < graph->csr.vertices; vertex++) {
         const Component found =
-            graph->places[vertex] == NO_VERTEX ? flood(graph, vertex) : (Component){0};
+            graph->places[vertex] == NO_VERTEX ? collect_component(graph, vertex) : (Component){0};
         if (found.count == 1) {
             graph->places[vertex] = NO_VERTEX;
             continue;
@@ -51,7 +52,7 @@ static void find_components(SpectralGraph *graph) {
     qsort(graph->components, graph->component_count, sizeof *graph->components, compare_volumes);
 }
 
-Status spectral_graph_create(const Job *job, SpectralGraph *graph, Error *error) {
+Status spectral_graph_create(const GraphJob *job, SpectralGraph *graph, Error *error) {
     const SpectralParams *params = job->params;
     *graph = (SpectralGraph){.normalised = params->variant == SPECTRAL_BALANCED_CUT};
     const Csr *csr = &graph->csr;

@@ -8,7 +8,7 @@
 
 typedef struct {
     Laplacian matrix;      // on the host; its eigenvalues are at most about 2
-    const float *rank_one; // or NULL. K counts with this vector times its transpose added
+    const float *rank_one; // optional: a vector v, to use K + v vᵀ in place of K
     size_t wanted;         // fewer than the vertices
     double max_residual;
     size_t max_iters, seed;
@@ -16,11 +16,12 @@ typedef struct {
 
 typedef struct {
     double *values; // ascending
-    Matrix vectors; // in its first columns, orthonormal in M
+    Matrix vectors; // the first columns are the eigenvectors, orthonormal under M
     size_t iterations;
 } Eigenpairs;
 
-// Works on the workspace's device, and leaves the pairs in its memory; or fails to converge.
+// Runs on the workspace's device, and allocates the result in the workspace. Fails if it does not
+// converge in max_iters iterations.
 MUST_CHECK Status lobpcg_solve(Workspace *workspace, const EigenProblem *problem, Eigenpairs *pairs,
                                Error *error);
 
@@ -29,11 +30,11 @@ static inline size_t lobpcg_width(size_t wanted) {
     return round_up(wanted + max_size(2, wanted / 4), COLUMN_LANES);
 }
 
-// About how many blocks of that width it takes, with those of the multigrid.
+// About how many blocks of that width the solver allocates, including the multigrid's.
 enum { LOBPCG_BLOCKS = 9 };
 
-// Rounding a vector to float32 in every term of a block's sums adds up to this much to its energy
-// xᵀ K x. Eigenvalues that are closer than this cannot be told apart.
+// The most that float32 rounding in a block's combinations adds to a vector's xᵀ K x. Eigenvalues
+// that are closer together than this cannot be told apart.
 static inline double lobpcg_rounding(size_t wanted) {
     return (double)lobpcg_width(wanted) * FLT_EPSILON * FLT_EPSILON;
 }

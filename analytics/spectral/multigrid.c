@@ -1,3 +1,6 @@
+// One cycle of aggregation multigrid. Each level does a damped Jacobi step, passes its residual to
+// the next coarser level, adds that level's correction, and does another Jacobi step. A coarser
+// level is visited twice (a W-cycle) where that is cheap, and otherwise once (a V-cycle).
 #include "analytics/spectral/multigrid.h"
 
 #include "analytics/spectral/aggregate.h"
@@ -6,13 +9,13 @@
 
 #define DAMPING 0.75F
 
-// Jacobi steps are enough for a level once the shift is this share of its stiffness.
+// A level needs no coarser one once the shift is at least this fraction of its stiffness.
 #define ENOUGH_SHIFT 0.02
 
-// A vector that is constant in each aggregate has more energy than the smooth one that it stands
-// for, so a coarse correction falls short. Two of them, each stretched by less than 2, make up for
-// that and never overshoot together.
-#define STRETCH 1.8F
+// A vector that is constant on each aggregate has a larger xᵀ K x than the smooth vector that it
+// approximates, so a coarse correction is too small. Where a level is visited twice, both
+// corrections are multiplied by this factor. It is below 2, so together they never overshoot.
+#define OVERCORRECTION 1.8F
 
 static size_t cost_of(const GridLevel *level) {
     return level->matrix.graph.vertices + level->matrix.graph.arcs;
@@ -25,7 +28,7 @@ static double stiffness_of(const Laplacian *matrix) {
     return highest;
 }
 
-void multigrid_open(const Workspace *workspace, const Laplacian *matrix, const Columns *scratch,
+void multigrid_open(const Workspace *workspace, const Laplacian *matrix, const ColumnBlock *scratch,
                     Multigrid *grid) {
     grid->count = 1;
     grid->levels[0] = (GridLevel){.workspace.opencl = workspace->opencl,
@@ -35,8 +38,8 @@ void multigrid_open(const Workspace *workspace, const Laplacian *matrix, const C
                                   .iterate = *scratch};
 }
 
-// A level is visited twice for each visit to the finer one, unless it would then cost more than the
-// finest.
+// A level is visited twice for each visit to the finer one, unless all its visits would then cost
+// more than the finest level does.
 static Status add_level(Multigrid *grid, Error *error) {
     const GridLevel *fine = &grid->levels[grid->count - 1];
     GridLevel *level = &grid->levels[grid->count++];
@@ -60,17 +63,17 @@ static bool needs_coarser(const GridLevel *level, double shift) {
     return shift < ENOUGH_SHIFT * level->stiffness;
 }
 
-static Status cycle(const GridLevel *level, const GridLevel *last, float shift, const Columns *b,
-                    const Columns *to, Error *error);
+static Status cycle(const GridLevel *level, const GridLevel *last, float shift,
+                    const ColumnBlock *b, const ColumnBlock *to, Error *error);
 
-// Adds to the finer level's iterate what `coarse` finds for its residual.
+// Solves for the finer level's residual on `coarse`, and adds the correction to the finer iterate.
 static Status correct(const GridLevel *coarse, const GridLevel *last, float shift,
-                      const Columns *residual, Error *error) {
+                      const ColumnBlock *residual, Error *error) {
     const ColumnSteps *steps = column_steps(&coarse->workspace);
     const GridLevel *fine = coarse - 1;
-    const Columns *b = &coarse->right_side, *x = &coarse->solution;
+    const ColumnBlock *b = &coarse->right_side, *x = &coarse->solution;
     const size_t visits = coarse->visits / fine->visits;
-    const float factor = visits > 1 ? STRETCH : 1;
+    const float factor = visits > 1 ? OVERCORRECTION : 1;
     TRY(steps->restrict_to(&coarse->aggregates, residual, b, error));
     for (size_t visit = 0; visit < visits; visit++) {
         if (visit > 0)
@@ -81,10 +84,10 @@ static Status correct(const GridLevel *coarse, const GridLevel *last, float shif
     return STATUS_OK;
 }
 
-static Status cycle(const GridLevel *level, const GridLevel *last, float shift, const Columns *b,
-                    const Columns *to, Error *error) {
+static Status cycle(const GridLevel *level, const GridLevel *last, float shift,
+                    const ColumnBlock *b, const ColumnBlock *to, Error *error) {
     const ColumnSteps *steps = column_steps(&level->workspace);
-    const Columns *x = &level->iterate;
+    const ColumnBlock *x = &level->iterate;
     TRY(steps->relax(&level->matrix, (Relaxation){NULL, b, shift, 1, DAMPING}, x, error));
     if (level < last) {
         TRY(steps->relax(&level->matrix, (Relaxation){x, b, shift, 1, 0}, to, error));
@@ -93,9 +96,10 @@ static Status cycle(const GridLevel *level, const GridLevel *last, float shift, 
     return steps->relax(&level->matrix, (Relaxation){x, b, shift, 1, DAMPING}, to, error);
 }
 
-// A level without arcs has only the constant vectors of components to offer, and is not used.
-Status multigrid_apply(Multigrid *grid, double shift, const Columns *from, const Columns *to,
-                       Error *error) {
+// A level without arcs can represent only vectors that are constant on components, so it is not
+// used.
+Status multigrid_apply(Multigrid *grid, double shift, const ColumnBlock *from,
+                       const ColumnBlock *to, Error *error) {
     size_t last = 0;
     for (; needs_coarser(&grid->levels[last], shift); last++) {
         if (last + 1 == grid->count)

@@ -1,3 +1,16 @@
+// Spectral clustering divides a graph into a given number of clusters. It finds a few eigenvectors
+// of a matrix of the graph (spectrum.c), makes each vertex a point from its entries in them, scaled
+// to unit length (embedding.c), and groups the points by k-means, as in Ng, Jordan and Weiss, "On
+// Spectral Clustering", 2001. Unlike Louvain's method it lets the user choose the number of
+// clusters, but its time and memory grow with that number.
+//
+// Let A be the adjacency matrix, d the vertices' strengths, which sum to 2m, D their diagonal
+// matrix, and L = D - A the Laplacian. Both variants take the lowest eigenvectors of K x = λ M x:
+// - balanced_cut seeks a low normalised cut. It has K = L and M = D, which gives the eigenvalues of
+//   the normalised Laplacian.
+// - modularity needs the highest eigenvectors of the modularity matrix A - d dᵀ / 2m. Let h be the
+//   highest strength, M = h I and P = M - D. Then they are the lowest eigenvectors for
+//   K = L + P + d dᵀ / 2m.
 #include "analytics/spectral/spectral.h"
 
 #include "analytics/spectral/embedding.h"
@@ -5,7 +18,7 @@
 
 #include <string.h>
 
-static Status cluster_by_vectors(const Job *job, const SpectralGraph *graph, size_t count,
+static Status cluster_by_vectors(const GraphJob *job, const SpectralGraph *graph, size_t count,
                                  Error *error) {
     GraphAnswer *answer = job->answer;
     Spectrum spectrum;
@@ -19,9 +32,9 @@ static Status cluster_by_vectors(const Job *job, const SpectralGraph *graph, siz
     return embedding_cluster(job, graph, &spectrum, &points, answer->wholes, error);
 }
 
-// Whole components have no cut at all. Their modularity may still be lower than the vectors'
-// labels.
-static Status consider_components(const Job *job, const SpectralGraph *graph, Error *error) {
+// Clusters made of whole components cut no edge, but their modularity may still be worse than that
+// of the eigenvectors' clusters. This keeps the better labels.
+static Status consider_components(const GraphJob *job, const SpectralGraph *graph, Error *error) {
     GraphAnswer *answer = job->answer;
     int32_t *labels = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, labels, answer->count, error));
@@ -32,7 +45,7 @@ static Status consider_components(const Job *job, const SpectralGraph *graph, Er
     return STATUS_OK;
 }
 
-// They join the largest cluster, once no cluster is empty.
+// Isolated vertices first fill any empty clusters, and the rest join the largest cluster.
 static void label_isolated(const SpectralGraph *graph, size_t clusters, int32_t *labels) {
     size_t sizes[MOST_CLUSTERS] = {0}, largest = 0, used = min_size(graph->all.count, clusters);
     for (size_t place = 0; place < graph->all.count; place++)
@@ -44,7 +57,7 @@ static void label_isolated(const SpectralGraph *graph, size_t clusters, int32_t 
             labels[vertex] = (int32_t)(used < clusters ? used++ : largest);
 }
 
-static Status run(const Job *job, Error *error) {
+static Status run(const GraphJob *job, Error *error) {
     const size_t clusters = ((const SpectralParams *)job->params)->clusters;
     int32_t *labels = job->answer->wholes;
     SpectralGraph graph;
@@ -57,7 +70,7 @@ static Status run(const Job *job, Error *error) {
     for (size_t place = 0; graph.all.count <= clusters && place < graph.all.count; place++)
         labels[graph.order[place]] = (int32_t)place;
     label_isolated(&graph, clusters, labels);
-    return partition_order(job, error);
+    return partition_sort_by_size(job, error);
 }
 
 static Status check(const void *given, size_t vertices, bool on_opencl, Error *error) {
@@ -101,7 +114,7 @@ const Algorithm spectral_algorithm = {
     .finds_communities = true,
     .vertex_bytes = 96,
     .arc_bytes = 32,
-    .more_bytes = column_bytes,
+    .extra_bytes = column_bytes,
     .check = check,
     .run = run,
     .verify = spectral_verify,

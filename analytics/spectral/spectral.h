@@ -1,10 +1,4 @@
-// Spectral clustering: k-means on the rows of a matrix's eigenvectors, at unit length.
-//
-// A graph has adjacency A, strengths d that sum to 2m, their diagonal D, and the Laplacian L = D -
-// A. Both variants take the lowest eigenvectors of K x = λ M x.
-//   balanced_cut has K = L and M = D, whose eigenvalues are the normalised Laplacian's.
-//   modularity wants the highest of A - d dᵀ / 2m. With h the highest strength, M = h I and
-//   P = M - D, those are the lowest of K = L + P + d dᵀ / 2m.
+// Spectral clustering, which spectral.c describes.
 #pragma once
 
 #include "analytics/communities/partition.h"
@@ -27,4 +21,4 @@ typedef struct {
         .fallback.number = 8, .help = "Clusters to find"
 // clang-format on
 
-MUST_CHECK Status spectral_verify(const Job *job, Error *error);
+MUST_CHECK Status spectral_verify(const GraphJob *job, Error *error);

@@ -1,6 +1,7 @@
-// Vectors must be orthonormal eigenvectors, by the definition and in float64. A residual cannot
-// show that they are the lowest, nor tell smooth vectors apart where eigenvalues are as small as
-// the rounding of float32. So their eigenvalues must also be as low as those of a second solve.
+// Verifies eigenvectors. They must be orthonormal and have small residuals, computed by the
+// definition in float64. A residual cannot show that they are the lowest eigenvectors, and says
+// little where eigenvalues are as small as float32's rounding. So their eigenvalues must also be as
+// low as those of a second solve.
 #include "analytics/spectral/verify.h"
 
 #include "analytics/spectral/lobpcg.h"
@@ -9,31 +10,32 @@
 
 #define MOST_OVERLAP 1e-3
 
-// The solver measures residuals through its preconditioner, which shrinks none by more than this.
+// The solver measures a residual through its preconditioner, which shrinks it by at most this
+// factor.
 #define RESIDUAL_SLACK 4
 
-// An eigenvalue may lie this many times max_residual above the second solve's.
+// An eigenvalue may exceed the second solve's by a fraction of this many times max_residual.
 #define VALUE_SLACK 10
 
 // An eigenvalue's error is about the square of its residual, so the second solve can be rough.
 #define SECOND_RESIDUAL 0.01
 
 // Another seed may take longer, so it gets this many times max_iters.
-enum { SECOND_PATIENCE = 10 };
+enum { SECOND_ITERATION_FACTOR = 10 };
 
 // xᵀ M y, where a `y` that is NULL is all ones.
-static double inner_product(const SpectralGraph *graph, const Component *part, const float *x,
+static double inner_product(const SpectralGraph *graph, const Component *subgraph, const float *x,
                             const float *y) {
     double sum = 0;
-    for (size_t place = part->first; place < part->first + part->count; place++) {
+    for (size_t place = subgraph->first; place < subgraph->first + subgraph->count; place++) {
         const uint32_t vertex = graph->order[place];
         sum += spectral_mass(graph, vertex) * x[vertex] * (y ? y[vertex] : 1);
     }
     return sum;
 }
 
-// Sets the vector's value to xᵀ K x / xᵀ M x, and returns the square of its residual's length in
-// M⁻¹.
+// Sets the vector's eigenvalue to its Rayleigh quotient xᵀ K x / xᵀ M x. Returns rᵀ M⁻¹ r for its
+// residual r, with x at unit length.
 static double measure(const SpectralGraph *graph, Eigenvector *vector) {
     const Csr *csr = &graph->csr;
     const float *x = vector->entries;
@@ -55,15 +57,15 @@ static double measure(const SpectralGraph *graph, Eigenvector *vector) {
     return fabs(squares / mass - vector->value * vector->value);
 }
 
-Status spectral_solve_again(const Job *job, const SpectralGraph *graph, size_t count,
+Status spectral_solve_again(const GraphJob *job, const SpectralGraph *graph, size_t count,
                             double max_residual, Spectrum *spectrum, Error *error) {
     SpectralParams params = *(const SpectralParams *)job->params;
     params.max_residual = max_residual;
-    params.max_iters *= SECOND_PATIENCE;
+    params.max_iters *= SECOND_ITERATION_FACTOR;
     params.seed++;
     float *storage = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, storage, count * graph->csr.vertices, error));
-    TRY(spectrum_find(&(Job){job->device_graph, &params, job->workspace, job->answer}, graph, count,
+    TRY(spectrum_find(&(GraphJob){job->graph, &params, job->workspace, job->answer}, graph, count,
                       storage, spectrum, error));
     for (size_t i = 0; i < count; i++)
         measure(graph, &spectrum->vectors[i]);
@@ -71,22 +73,23 @@ Status spectral_solve_again(const Job *job, const SpectralGraph *graph, size_t c
     return STATUS_OK;
 }
 
-// A vector has unit length in one part, and is orthogonal there to the constant and to the others.
+// A vector must have unit length within one subgraph, and be orthogonal there to the constant
+// vector and to the earlier vectors.
 static Status check_orthonormal(const SpectralGraph *graph, Spectrum *spectrum, size_t number,
                                 Error *error) {
     Eigenvector *vector = &spectrum->vectors[number];
     const float *x = vector->entries;
-    while (vector->part + 1 < spectral_parts(graph) &&
-           inner_product(graph, spectral_part(graph, vector->part), x, x) == 0)
-        vector->part++;
-    const Component *part = spectral_part(graph, vector->part);
+    while (vector->subgraph + 1 < spectral_subgraphs(graph) &&
+           inner_product(graph, spectral_subgraph(graph, vector->subgraph), x, x) == 0)
+        vector->subgraph++;
+    const Component *subgraph = spectral_subgraph(graph, vector->subgraph);
     const double mass =
-        graph->normalised ? part->volume : graph->highest_strength * (double)part->count;
-    if (!(fabs(inner_product(graph, part, x, NULL)) <= MOST_OVERLAP * sqrt(mass)))
+        graph->normalised ? subgraph->volume : graph->highest_strength * (double)subgraph->count;
+    if (!(fabs(inner_product(graph, subgraph, x, NULL)) <= MOST_OVERLAP * sqrt(mass)))
         return FAIL(error, STATUS_WRONG, "eigenvector %zu is not orthogonal to the constant one",
                     number);
     for (size_t other = 0; other <= number; other++) {
-        const double product = inner_product(graph, part, x, spectrum->vectors[other].entries);
+        const double product = inner_product(graph, subgraph, x, spectrum->vectors[other].entries);
         if (!(fabs(product - (other == number)) <= MOST_OVERLAP))
             return FAIL(error, STATUS_WRONG, "eigenvectors %zu and %zu have the product %.3g",
                         other, number, product);
@@ -94,7 +97,7 @@ static Status check_orthonormal(const SpectralGraph *graph, Spectrum *spectrum, 
     return STATUS_OK;
 }
 
-static Status check_residuals(const Job *job, const SpectralGraph *graph, Spectrum *spectrum,
+static Status check_residuals(const GraphJob *job, const SpectralGraph *graph, Spectrum *spectrum,
                               Error *error) {
     const double most = ((const SpectralParams *)job->params)->max_residual;
     double worst = 0;
@@ -114,8 +117,8 @@ static Status check_residuals(const Job *job, const SpectralGraph *graph, Spectr
     return STATUS_OK;
 }
 
-static Status check_lowest(const Job *job, const SpectralGraph *graph, const Spectrum *spectrum,
-                           Error *error) {
+static Status check_lowest(const GraphJob *job, const SpectralGraph *graph,
+                           const Spectrum *spectrum, Error *error) {
     const double most = ((const SpectralParams *)job->params)->max_residual;
     const double rounding = RESIDUAL_SLACK * lobpcg_rounding(spectrum->count);
     Spectrum second;
@@ -131,7 +134,7 @@ static Status check_lowest(const Job *job, const SpectralGraph *graph, const Spe
     return STATUS_OK;
 }
 
-Status spectral_verify_vectors(const Job *job, const SpectralGraph *graph, Spectrum *spectrum,
+Status spectral_verify_vectors(const GraphJob *job, const SpectralGraph *graph, Spectrum *spectrum,
                                Error *error) {
     const GraphAnswer *answer = job->answer;
     const size_t count = spectral_vectors(graph, ((const SpectralParams *)job->params)->clusters);

@@ -1,13 +1,16 @@
-// Dijkstra's algorithm, on a heap of four children a node that keeps its stale entries.
-#include "analytics/sssp/pile.h"
+// Dijkstra's algorithm, on one thread: repeatedly takes the nearest unsettled vertex, and relaxes
+// its arcs. Each arc is relaxed once, which makes it the measure of the parallel variants' work.
+// The queue is a 4-ary heap with no decrease-key: an improved vertex is pushed again, and its stale
+// entry is skipped when it is popped.
 #include "analytics/sssp/sssp.h"
+#include "analytics/sssp/vertex_list.h"
 
 #include <float.h>
 #include <math.h>
 
 enum { CHILDREN = 4 };
 
-static void push(Pile *heap, Waiting item) {
+static void push(VertexList *heap, QueuedVertex item) {
     size_t place = heap->count++;
     while (place > 0 && item.distance < heap->items[(place - 1) / CHILDREN].distance) {
         heap->items[place] = heap->items[(place - 1) / CHILDREN];
@@ -16,9 +19,9 @@ static void push(Pile *heap, Waiting item) {
     heap->items[place] = item;
 }
 
-static Waiting pop(Pile *heap) {
-    Waiting *items = heap->items;
-    const Waiting top = items[0], last = items[--heap->count];
+static QueuedVertex pop(VertexList *heap) {
+    QueuedVertex *items = heap->items;
+    const QueuedVertex top = items[0], last = items[--heap->count];
     size_t place = 0;
     for (size_t first = 1; first < heap->count; first = CHILDREN * place + 1) {
         size_t least = first;
@@ -34,22 +37,22 @@ static Waiting pop(Pile *heap) {
 }
 
 // Returns false if memory runs out.
-static bool settle_all(const Csr *graph, uint32_t source, Pile *heap, GraphAnswer *answer) {
+static bool settle_all(const Csr *graph, uint32_t source, VertexList *heap, GraphAnswer *answer) {
     double *distances = answer->reals;
-    if (!pile_reserve(heap, 1))
+    if (!vertex_list_reserve(heap, 1))
         return false;
-    push(heap, (Waiting){distances[source] = 0, source});
+    push(heap, (QueuedVertex){distances[source] = 0, source});
     while (heap->count > 0) {
-        const Waiting from = pop(heap);
+        const QueuedVertex from = pop(heap);
         if (from.distance > distances[from.vertex])
             continue;
-        if (!pile_reserve(heap, csr_degree(graph, from.vertex)))
+        if (!vertex_list_reserve(heap, csr_degree(graph, from.vertex)))
             return false;
         answer->rounds++;
         answer->work += csr_degree(graph, from.vertex);
         const size_t end = graph->offsets[from.vertex + 1];
         for (size_t arc = graph->offsets[from.vertex]; arc < end; arc++) {
-            const Waiting to = {from.distance + csr_weight(graph, arc), graph->targets[arc]};
+            const QueuedVertex to = {from.distance + csr_weight(graph, arc), graph->targets[arc]};
             if (to.distance < distances[to.vertex]) {
                 distances[to.vertex] = to.distance;
                 push(heap, to);
@@ -59,15 +62,15 @@ static bool settle_all(const Csr *graph, uint32_t source, Pile *heap, GraphAnswe
     return true;
 }
 
-Status sssp_dijkstra(const Job *job, Error *error) {
+Status sssp_dijkstra(const GraphJob *job, Error *error) {
     GraphAnswer *answer = job->answer;
     answer->epsilon = DBL_EPSILON;
     for (size_t vertex = 0; vertex < answer->count; vertex++)
         answer->reals[vertex] = INFINITY;
-    Pile heap = {0};
+    VertexList heap = {0};
     const bool settled =
-        settle_all(&job->device_graph->network.out,
-                   (uint32_t)((const SsspParams *)job->params)->source, &heap, answer);
-    job->workspace->bytes.host += pile_destroy(&heap);
-    return settled ? STATUS_OK : pile_failure(error);
+        settle_all(&job->graph->network.out, (uint32_t)((const SsspParams *)job->params)->source,
+                   &heap, answer);
+    job->workspace->bytes.host += vertex_list_destroy(&heap);
+    return settled ? STATUS_OK : vertex_list_failure(error);
 }

@@ -1,4 +1,16 @@
-// The variants of shortest paths, and the choice of delta.
+// Single-source shortest paths, for weights that are not negative. Every variant relaxes arcs,
+// which lowers a target's distance if the arc gives a shorter path. They differ in the order,
+// trading wasted relaxations for parallelism:
+// - dijkstra takes one vertex at a time, nearest first, and wastes nothing.
+// - bellman_ford takes every vertex that has changed, in rounds. It has the most parallelism, and
+//   may relax an arc many times.
+// - delta_stepping (Meyer and Sanders, 2003) puts vertices in buckets of distances of width delta,
+//   and empties the nearest bucket first. It relaxes light arcs, which weigh at most delta, until
+//   the bucket stays empty, and then its heavy arcs.
+// - near_far (Davidson and others, 2014) keeps only the nearest bucket. All other vertices wait in
+//   one far pile, which is split again when the bucket is empty.
+//
+// This file has the parameters, and chooses delta.
 #include "analytics/sssp/sssp.h"
 
 #include "base/sort.h"
@@ -7,10 +19,12 @@
 
 enum { SAMPLE = 2048, LARGE_PILE = 4096 };
 
-// The light arcs that a vertex is to have. A round costs a device more, so it takes wider buckets.
+// The automatic delta aims at this many light arcs per vertex. A round costs more on OpenCL, and
+// most on a GPU, so buckets are wider there.
 enum { LIGHT_ON_CPU = 8, LIGHT_ON_OPENCL = 16, LIGHT_ON_GPU = 32 };
 
-// A search meets vertices through their arcs, so the degree that counts is that of an arc's target.
+// Estimates from a sample of arcs the delta that gives a vertex `light_arcs` light arcs. Vertices
+// are reached through arcs, so the degree that matters is the mean degree of an arc's target.
 static double automatic_delta(const Csr *graph, double light_arcs) {
     double weights[SAMPLE], degrees = 0, sum = 0;
     const size_t count = min_size(graph->arcs, SAMPLE);
@@ -30,8 +44,8 @@ static double automatic_delta(const Csr *graph, double light_arcs) {
     return weights[place] * fmax(2 * share, 1);
 }
 
-void delta_review(Delta *delta, size_t pile, size_t work) {
-    if (delta->automatic && pile >= LARGE_PILE && work - delta->work < pile)
+void delta_adapt(Delta *delta, size_t far_count, size_t work) {
+    if (delta->automatic && far_count >= LARGE_PILE && work - delta->work < far_count)
         delta->width *= 2;
     delta->work = work;
 }
@@ -64,9 +78,9 @@ static Status check(const void *given, size_t vertices, bool on_opencl, Error *e
     return check_vertex("source", sssp->source, vertices, error);
 }
 
-static Status run(const Job *job, Error *error) {
+static Status run(const GraphJob *job, Error *error) {
     const SsspParams *sssp = job->params;
-    const Device *device = job->device_graph->device;
+    const Device *device = job->graph->device;
     if (sssp->variant == SSSP_DIJKSTRA)
         return sssp_dijkstra(job, error);
     Delta delta = {has_delta(sssp) ? sssp->delta : INFINITY, .automatic = false};
@@ -74,8 +88,7 @@ static Status run(const Job *job, Error *error) {
         const double light_arcs = !device->opencl                ? LIGHT_ON_CPU
                                   : device_has_gpu_shape(device) ? LIGHT_ON_GPU
                                                                  : LIGHT_ON_OPENCL;
-        delta = (Delta){automatic_delta(&job->device_graph->network.out, light_arcs),
-                        .automatic = true};
+        delta = (Delta){automatic_delta(&job->graph->network.out, light_arcs), .automatic = true};
     }
     if (has_delta(sssp))
         answer_note(job->answer, "delta", delta.width);

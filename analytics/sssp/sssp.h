@@ -1,4 +1,4 @@
-// Shortest paths from one source: each vertex's distance, or infinity.
+// Single-source shortest paths: each vertex's distance, or infinity. sssp.c describes the variants.
 #pragma once
 
 #include "analytics/algorithm.h"
@@ -15,20 +15,21 @@ typedef struct {
 typedef struct {
     double width;
     bool automatic;
-    size_t work; // when it was last reviewed
+    size_t work; // the arcs relaxed up to the last call of delta_adapt()
 } Delta;
 
-// Call it when the far pile has been read. An automatic delta doubles while that costs more than
-// the arcs that were relaxed in between, as it would where no one width suits all weights.
-void delta_review(Delta *delta, size_t pile, size_t work);
+// Call this after each pass over the far pile. It doubles an automatic delta if a large pile had
+// more vertices than there were relaxations since the last pass. That happens when the weights vary
+// so much that no one width suits them all.
+void delta_adapt(Delta *delta, size_t far_count, size_t work);
 
 // The arcs that a round relaxes. A light one weighs no more than delta.
 typedef enum { ARCS_ALL, ARCS_LIGHT, ARCS_HEAVY } ArcChoice;
 
-MUST_CHECK Status sssp_dijkstra(const Job *job, Error *error);
-MUST_CHECK Status sssp_on_cpu(const Job *job, Delta delta, Error *error);
-MUST_CHECK Status sssp_on_opencl(const Job *job, Delta delta, Error *error);
-MUST_CHECK Status sssp_verify(const Job *job, Error *error);
+MUST_CHECK Status sssp_dijkstra(const GraphJob *job, Error *error);
+MUST_CHECK Status sssp_on_cpu(const GraphJob *job, Delta delta, Error *error);
+MUST_CHECK Status sssp_on_opencl(const GraphJob *job, Delta delta, Error *error);
+MUST_CHECK Status sssp_verify(const GraphJob *job, Error *error);
 
 // Checks the distances, and gives each reached vertex the one before it on a shortest path. The
 // source is its own parent; the unreached have NO_VERTEX.

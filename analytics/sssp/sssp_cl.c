@@ -1,5 +1,6 @@
-// The parallel variants on OpenCL, in float32. The current bucket is the vertices no farther than a
-// limit, and all later buckets are one far pile.
+// The parallel variants of shortest paths on OpenCL, in float32. The current bucket, `near`, has
+// the vertices whose distance is within a limit. All later buckets are one far pile. A round
+// relaxes the bucket's arcs in one launch, and commits the improved distances in another.
 #include "analytics/sssp/sssp.h"
 
 #include "analytics/frontier_cl.h"
@@ -10,7 +11,7 @@
 
 static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "sssp.cl", NULL}};
 
-// As in sssp.cl.
+// kernels/opencl/sssp.cl mirrors this struct.
 typedef struct {
     uint32_t near, far, settled, improved; // the lists' lengths
     uint32_t least;                        // the bits of the far pile's least distance
@@ -19,137 +20,130 @@ typedef struct {
 } Counts;
 
 typedef struct {
-    const DeviceGraph *device_graph;
+    const DeviceGraph *graph;
     ClDevice *device;
     Balancer balancer;
     Delta delta;
     float limit;
-    size_t
-        phase; // of light rounds, each of which ends with a heavy one; 0 where arcs are not split
+    size_t phase; // counts delta-stepping's heavy rounds, from 1; 0 in the other variants
     Counts counts;
     ClBuffer distances, best, in_far, settled_in, near, far, far_kept, settled, improved, counters;
-} Search;
+} Sssp;
 
-static Status put_counts(const Search *search, Error *error) {
-    return cl_write(&search->counters, 0, &search->counts, sizeof search->counts, error);
+static Status put_counts(const Sssp *sssp, Error *error) {
+    return cl_write(&sssp->counters, 0, &sssp->counts, sizeof sssp->counts, error);
 }
 
-static Status get_counts(Search *search, Error *error) {
-    return cl_read(&search->counters, &search->counts, sizeof search->counts, error);
+static Status get_counts(Sssp *sssp, Error *error) {
+    return cl_read(&sssp->counters, &sssp->counts, sizeof sssp->counts, error);
 }
 
-// Takes the improved distances, and puts their vertices near or far.
-static Status commit(Search *search, size_t most, Error *error) {
-    TRY(CL_LAUNCH(search->device, &program, "sssp_commit",
-                  device_graph_items(search->device_graph, most), error,
-                  cl_buffer(&search->improved), cl_number(search->device_graph->span),
-                  cl_buffer(&search->best), cl_real(search->limit), cl_number(search->phase),
-                  cl_buffer(&search->distances), cl_buffer(&search->in_far),
-                  cl_buffer(&search->settled_in), cl_buffer(&search->near), cl_buffer(&search->far),
-                  cl_buffer(&search->settled), cl_buffer(&search->counters)));
-    return get_counts(search, error);
+// Accepts the improved distances, and adds their vertices to the near or the far list.
+static Status commit(Sssp *sssp, size_t most, Error *error) {
+    TRY(CL_LAUNCH(sssp->device, &program, "sssp_commit", device_graph_items(sssp->graph, most),
+                  error, cl_buffer(&sssp->improved), cl_number(sssp->graph->span),
+                  cl_buffer(&sssp->best), cl_real(sssp->limit), cl_number(sssp->phase),
+                  cl_buffer(&sssp->distances), cl_buffer(&sssp->in_far),
+                  cl_buffer(&sssp->settled_in), cl_buffer(&sssp->near), cl_buffer(&sssp->far),
+                  cl_buffer(&sssp->settled), cl_buffer(&sssp->counters)));
+    return get_counts(sssp, error);
 }
 
-static Status relax(Search *search, ArcChoice choice, GraphAnswer *answer, Error *error) {
-    const DeviceGraph *device_graph = search->device_graph;
+static Status relax(Sssp *sssp, ArcChoice choice, GraphAnswer *answer, Error *error) {
+    const DeviceGraph *graph = sssp->graph;
     const bool heavy = choice == ARCS_HEAVY;
-    const ClBuffer *list = heavy ? &search->settled : &search->near;
-    uint32_t *length = heavy ? &search->counts.settled : &search->counts.near;
+    const ClBuffer *list = heavy ? &sssp->settled : &sssp->near;
+    uint32_t *length = heavy ? &sssp->counts.settled : &sssp->counts.near;
     const size_t count = *length;
-    const float width = (float)fmin(search->delta.width, FLT_MAX);
-    *length = search->counts.improved = 0;
-    search->phase += heavy;
+    const float width = (float)fmin(sssp->delta.width, FLT_MAX);
+    *length = sssp->counts.improved = 0;
+    sssp->phase += heavy;
     answer_add_round(answer, count);
-    TRY(put_counts(search, error));
-    TRY(balancer_measure(&search->balancer, list, count, error));
-    TRY(CL_LAUNCH(search->device, &program, "sssp_relax",
-                  device_graph_items(device_graph, search->balancer.arcs), error,
-                  cl_buffer(&device_graph->out.offsets), cl_buffer(&device_graph->out.targets),
-                  cl_buffer(&device_graph->out.weights), cl_buffer(list), cl_number(count),
-                  cl_buffer(&search->balancer.starts), cl_number(device_graph->span),
-                  cl_real(heavy ? width : -1), cl_real(choice == ARCS_LIGHT ? width : INFINITY),
-                  cl_buffer(&search->distances), cl_buffer(&search->best),
-                  cl_buffer(&search->improved), cl_buffer(&search->counters)));
-    return commit(search, min_size(search->balancer.arcs, answer->count), error);
+    TRY(put_counts(sssp, error));
+    TRY(balancer_measure(&sssp->balancer, list, count, error));
+    TRY(CL_LAUNCH(
+        sssp->device, &program, "sssp_relax", device_graph_items(graph, sssp->balancer.arcs), error,
+        cl_buffer(&graph->out.offsets), cl_buffer(&graph->out.targets),
+        cl_buffer(&graph->out.weights), cl_buffer(list), cl_number(count),
+        cl_buffer(&sssp->balancer.starts), cl_number(graph->span), cl_real(heavy ? width : -1),
+        cl_real(choice == ARCS_LIGHT ? width : INFINITY), cl_buffer(&sssp->distances),
+        cl_buffer(&sssp->best), cl_buffer(&sssp->improved), cl_buffer(&sssp->counters)));
+    return commit(sssp, min_size(sssp->balancer.arcs, answer->count), error);
 }
 
 // The next bucket starts at the nearest vertex of the far pile.
-static Status move_limit(Search *search, Error *error) {
-    const size_t pile = search->counts.far, items = device_graph_items(search->device_graph, pile);
-    const float passed = search->limit;
-    search->counts.far = 0;
-    search->counts.least = float_bits(INFINITY);
-    TRY(put_counts(search, error));
-    TRY(CL_LAUNCH(search->device, &program, "sssp_find_least", items, error,
-                  cl_buffer(&search->far), cl_number(pile), cl_number(search->device_graph->span),
-                  cl_buffer(&search->distances), cl_real(passed), cl_buffer(&search->counters)));
-    TRY(get_counts(search, error));
-    search->limit =
-        (float)fmin(float_from_bits(search->counts.least) + search->delta.width, FLT_MAX);
-    TRY(CL_LAUNCH(search->device, &program, "sssp_split_far", items, error, cl_buffer(&search->far),
-                  cl_number(pile), cl_number(search->device_graph->span),
-                  cl_buffer(&search->distances), cl_real(passed), cl_real(search->limit),
-                  cl_number(search->phase), cl_buffer(&search->settled_in),
-                  cl_buffer(&search->near), cl_buffer(&search->far_kept),
-                  cl_buffer(&search->settled), cl_buffer(&search->counters)));
-    SWAP(search->far, search->far_kept);
-    TRY(get_counts(search, error));
-    delta_review(&search->delta, pile, search->counts.work);
+static Status move_limit(Sssp *sssp, Error *error) {
+    const size_t far_count = sssp->counts.far, items = device_graph_items(sssp->graph, far_count);
+    const float passed = sssp->limit;
+    sssp->counts.far = 0;
+    sssp->counts.least = float_bits(INFINITY);
+    TRY(put_counts(sssp, error));
+    TRY(CL_LAUNCH(sssp->device, &program, "sssp_find_least", items, error, cl_buffer(&sssp->far),
+                  cl_number(far_count), cl_number(sssp->graph->span), cl_buffer(&sssp->distances),
+                  cl_real(passed), cl_buffer(&sssp->counters)));
+    TRY(get_counts(sssp, error));
+    sssp->limit = (float)fmin(float_from_bits(sssp->counts.least) + sssp->delta.width, FLT_MAX);
+    TRY(CL_LAUNCH(sssp->device, &program, "sssp_split_far", items, error, cl_buffer(&sssp->far),
+                  cl_number(far_count), cl_number(sssp->graph->span), cl_buffer(&sssp->distances),
+                  cl_real(passed), cl_real(sssp->limit), cl_number(sssp->phase),
+                  cl_buffer(&sssp->settled_in), cl_buffer(&sssp->near), cl_buffer(&sssp->far_kept),
+                  cl_buffer(&sssp->settled), cl_buffer(&sssp->counters)));
+    SWAP(sssp->far, sssp->far_kept);
+    TRY(get_counts(sssp, error));
+    delta_adapt(&sssp->delta, far_count, sssp->counts.work);
     return STATUS_OK;
 }
 
-static Status start(const Job *job, Search *search, Error *error) {
+static Status start(const GraphJob *job, Sssp *sssp, Error *error) {
     Workspace *workspace = job->workspace;
     const size_t bytes = job->answer->count * sizeof(uint32_t);
-    TRY(balancer_create(job, &search->balancer, error));
-    TRY(workspace_filled(workspace, bytes, float_bits(INFINITY), &search->distances, error));
-    TRY(workspace_filled(workspace, bytes, float_bits(INFINITY), &search->best, error));
-    TRY(workspace_filled(workspace, bytes, 0, &search->in_far, error));
-    TRY(workspace_filled(workspace, bytes, 0, &search->settled_in, error));
-    ClBuffer *lists[] = {&search->near, &search->far, &search->far_kept, &search->settled,
-                         &search->improved};
+    TRY(balancer_create(job, &sssp->balancer, error));
+    TRY(workspace_filled(workspace, bytes, float_bits(INFINITY), &sssp->distances, error));
+    TRY(workspace_filled(workspace, bytes, float_bits(INFINITY), &sssp->best, error));
+    TRY(workspace_filled(workspace, bytes, 0, &sssp->in_far, error));
+    TRY(workspace_filled(workspace, bytes, 0, &sssp->settled_in, error));
+    ClBuffer *lists[] = {&sssp->near, &sssp->far, &sssp->far_kept, &sssp->settled, &sssp->improved};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         TRY(workspace_buffer(workspace, bytes, lists[i], error));
-    search->counts.improved = 1;
-    TRY(workspace_upload(workspace, &search->counts, sizeof search->counts, &search->counters,
-                         error));
+    sssp->counts.improved = 1;
+    TRY(workspace_upload(workspace, &sssp->counts, sizeof sssp->counts, &sssp->counters, error));
     const uint32_t source = (uint32_t)((const SsspParams *)job->params)->source;
-    TRY(cl_write(&search->improved, 0, &source, sizeof source, error));
-    TRY(cl_write(&search->best, source * sizeof(float), &(float){0}, sizeof(float), error));
-    return commit(search, 1, error);
+    TRY(cl_write(&sssp->improved, 0, &source, sizeof source, error));
+    TRY(cl_write(&sssp->best, source * sizeof(float), &(float){0}, sizeof(float), error));
+    return commit(sssp, 1, error);
 }
 
-static Status collect(const Job *job, const Search *search, Error *error) {
-    if (search->counts.overflowed)
+static Status collect(const GraphJob *job, const Sssp *sssp, Error *error) {
+    if (sssp->counts.overflowed)
         return FAIL(error, STATUS_UNSUPPORTED,
                     "a distance is past 3.4e38, the limit of OpenCL's float32; use the device cpu");
     GraphAnswer *answer = job->answer;
     float *distances = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, distances, answer->count, error));
-    TRY(cl_read(&search->distances, distances, answer->count * sizeof *distances, error));
+    TRY(cl_read(&sssp->distances, distances, answer->count * sizeof *distances, error));
     for (size_t vertex = 0; vertex < answer->count; vertex++)
         answer->reals[vertex] = distances[vertex];
     answer->epsilon = FLT_EPSILON;
-    answer->work = search->counts.work;
+    answer->work = sssp->counts.work;
     return STATUS_OK;
 }
 
-Status sssp_on_opencl(const Job *job, Delta delta, Error *error) {
+Status sssp_on_opencl(const GraphJob *job, Delta delta, Error *error) {
     const bool split = ((const SsspParams *)job->params)->variant == SSSP_DELTA_STEPPING;
-    Search search = {.device_graph = job->device_graph,
-                     .device = job->device_graph->device->opencl,
-                     .delta = delta,
-                     .limit = (float)fmin(delta.width, FLT_MAX),
-                     .phase = split};
-    TRY(start(job, &search, error));
+    Sssp sssp = {.graph = job->graph,
+                 .device = job->graph->device->opencl,
+                 .delta = delta,
+                 .limit = (float)fmin(delta.width, FLT_MAX),
+                 .phase = split};
+    TRY(start(job, &sssp, error));
     for (;;) {
-        if (search.counts.near > 0)
-            TRY(relax(&search, split ? ARCS_LIGHT : ARCS_ALL, job->answer, error));
-        else if (search.counts.settled > 0)
-            TRY(relax(&search, ARCS_HEAVY, job->answer, error));
-        else if (search.counts.far > 0)
-            TRY(move_limit(&search, error));
+        if (sssp.counts.near > 0)
+            TRY(relax(&sssp, split ? ARCS_LIGHT : ARCS_ALL, job->answer, error));
+        else if (sssp.counts.settled > 0)
+            TRY(relax(&sssp, ARCS_HEAVY, job->answer, error));
+        else if (sssp.counts.far > 0)
+            TRY(move_limit(&sssp, error));
         else
-            return collect(job, &search, error);
+            return collect(job, &sssp, error);
     }
 }

@@ -1,46 +1,55 @@
-// The parallel variants on the CPU. Each thread has a window of buckets, and a far pile for what
-// lies past it. Near-far has a window of one bucket; so has Bellman-Ford, of infinite width.
-#include "analytics/sssp/pile.h"
+// The parallel variants of shortest paths on the CPU, in float64. Each thread has its own lists for
+// a window of consecutive buckets, and a far pile for distances beyond the window. A round gathers
+// one bucket from all threads and relaxes it in parallel. When the window is empty, it moves to the
+// nearest vertex in the far piles. Delta-stepping has a window of 256 buckets, near-far has one
+// bucket, and Bellman-Ford has one bucket of infinite width.
 #include "analytics/sssp/sssp.h"
+#include "analytics/sssp/vertex_list.h"
 
 #include <float.h>
 #include <math.h>
 #include <omp.h>
 #include <string.h>
 
-enum { WINDOW = 256, SHARE = 64, LEAST_SHARED_ARCS = 2048, AHEAD = 8, MOST_PREFETCHED = 32 };
+enum {
+    WINDOW = 256,
+    CHUNK = 64,
+    LEAST_PARALLEL_ARCS = 2048,
+    PREFETCH_AHEAD = 8,
+    MOST_PREFETCHED = 32
+};
 
-// A lane's piles are the window's buckets, the far pile after them, and last the vertices whose
-// heavy arcs are still to be relaxed.
-enum { SETTLED = WINDOW + 1, PILES };
+// A thread's lists are the window's buckets, then the far pile, and last the settled vertices,
+// whose heavy arcs are still to be relaxed.
+enum { SETTLED = WINDOW + 1, LISTS };
 
 typedef struct {
-    _Alignas(CACHE_LINE) Pile piles[PILES];
+    _Alignas(CACHE_LINE) VertexList lists[LISTS];
     size_t work;
     bool failed;
-} Lane;
+} ThreadBuckets;
 
 typedef struct {
     Csr graph;
     double *distances;
     Delta delta;
-    double start, per_width; // of the window
+    double start, per_width; // the window's least distance, and 1 / delta
     size_t window;
-    Lane *lanes;
-    size_t lane_count;
-    Pile frontier;
-} Search;
+    ThreadBuckets *threads;
+    size_t thread_count;
+    VertexList frontier;
+} Sssp;
 
-static inline void add(Lane *lane, Pile *pile, Waiting item) {
-    if (pile_reserve(pile, 1))
-        pile->items[pile->count++] = item;
+static inline void add(ThreadBuckets *thread, VertexList *list, QueuedVertex item) {
+    if (vertex_list_reserve(list, 1))
+        list->items[list->count++] = item;
     else
-        lane->failed = true;
+        thread->failed = true;
 }
 
-static inline size_t bucket_of(const Search *search, double distance) {
-    const double place = (distance - search->start) * search->per_width;
-    return place < (double)search->window ? (size_t)place : search->window;
+static inline size_t bucket_of(const Sssp *sssp, double distance) {
+    const double place = (distance - sssp->start) * sssp->per_width;
+    return place < (double)sssp->window ? (size_t)place : sssp->window;
 }
 
 static inline double distance_of(const double *distances, uint32_t vertex) {
@@ -49,17 +58,18 @@ static inline double distance_of(const double *distances, uint32_t vertex) {
     return distance;
 }
 
-static void improve(const Search *search, Lane *lane, Waiting to, double known) {
-    while (!__atomic_compare_exchange(&search->distances[to.vertex], &known, &to.distance, true,
+static void improve(const Sssp *sssp, ThreadBuckets *thread, QueuedVertex to, double known) {
+    while (!__atomic_compare_exchange(&sssp->distances[to.vertex], &known, &to.distance, true,
                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         if (known <= to.distance)
             return;
-    add(lane, &lane->piles[bucket_of(search, to.distance)], to);
+    add(thread, &thread->lists[bucket_of(sssp, to.distance)], to);
 }
 
-static inline void relax_row(const Search *search, Lane *lane, Waiting from, ArcChoice choice) {
-    const Csr graph = search->graph;
-    const double *distances = search->distances, width = search->delta.width;
+static inline void relax_row(const Sssp *sssp, ThreadBuckets *thread, QueuedVertex from,
+                             ArcChoice choice) {
+    const Csr graph = sssp->graph;
+    const double *distances = sssp->distances, width = sssp->delta.width;
     size_t relaxed = 0;
     for (size_t arc = graph.offsets[from.vertex], end = graph.offsets[from.vertex + 1]; arc < end;
          arc++) {
@@ -67,14 +77,14 @@ static inline void relax_row(const Search *search, Lane *lane, Waiting from, Arc
         if (choice != ARCS_ALL && (weight <= width) != (choice == ARCS_LIGHT))
             continue;
         relaxed++;
-        const Waiting to = {from.distance + weight, graph.targets[arc]};
+        const QueuedVertex to = {from.distance + weight, graph.targets[arc]};
         const double known = distance_of(distances, to.vertex);
         if (to.distance < known)
-            improve(search, lane, to, known);
+            improve(sssp, thread, to, known);
     }
-    lane->work += relaxed;
+    thread->work += relaxed;
     if (choice == ARCS_LIGHT && relaxed < csr_degree(&graph, from.vertex))
-        add(lane, &lane->piles[SETTLED], from);
+        add(thread, &thread->lists[SETTLED], from);
 }
 
 static inline __attribute__((always_inline)) void prefetch_row(const Csr *graph, uint32_t vertex) {
@@ -84,82 +94,85 @@ static inline __attribute__((always_inline)) void prefetch_row(const Csr *graph,
         prefetch(graph->weights + arc, bytes);
 }
 
-static inline __attribute__((always_inline)) void prefetch_targets(const Search *search,
+static inline __attribute__((always_inline)) void prefetch_targets(const Sssp *sssp,
                                                                    uint32_t vertex) {
-    const Csr *graph = &search->graph;
+    const Csr *graph = &sssp->graph;
     const uint32_t *targets = graph->targets + graph->offsets[vertex];
     for (size_t i = 0; i < min_size(csr_degree(graph, vertex), MOST_PREFETCHED); i++)
-        __builtin_prefetch(search->distances + targets[i]);
+        __builtin_prefetch(sssp->distances + targets[i]);
 }
 
-static void relax_share(const Search *search, Lane *lane, size_t first, ArcChoice choice) {
-    const Csr *graph = &search->graph;
-    Waiting fresh[SHARE] = {0};
-    const size_t end = min_size(first + SHARE, search->frontier.count);
+static void relax_chunk(const Sssp *sssp, ThreadBuckets *thread, size_t first, ArcChoice choice) {
+    const Csr *graph = &sssp->graph;
+    QueuedVertex fresh[CHUNK] = {0};
+    const size_t end = min_size(first + CHUNK, sssp->frontier.count);
     size_t count = 0;
     for (size_t i = first; i < end; i++)
-        __builtin_prefetch(search->distances + search->frontier.items[i].vertex);
+        __builtin_prefetch(sssp->distances + sssp->frontier.items[i].vertex);
     for (size_t i = first; i < end; i++) {
-        const Waiting item = fresh[count] = search->frontier.items[i];
+        const QueuedVertex item = fresh[count] = sssp->frontier.items[i];
         __builtin_prefetch(&graph->offsets[item.vertex]);
-        count += item.distance == distance_of(search->distances, item.vertex);
+        count += item.distance == distance_of(sssp->distances, item.vertex);
     }
-    for (size_t i = 0; i < count + AHEAD; i++) {
+    for (size_t i = 0; i < count + PREFETCH_AHEAD; i++) {
         if (i < count)
             prefetch_row(graph, fresh[i].vertex);
-        if (choice != ARCS_LIGHT && i - (AHEAD - 1) < count)
-            prefetch_targets(search, fresh[i - (AHEAD - 1)].vertex);
-        if (i >= AHEAD)
-            relax_row(search, lane, fresh[i - AHEAD], choice);
+        if (choice != ARCS_LIGHT && i - (PREFETCH_AHEAD - 1) < count)
+            prefetch_targets(sssp, fresh[i - (PREFETCH_AHEAD - 1)].vertex);
+        if (i >= PREFETCH_AHEAD)
+            relax_row(sssp, thread, fresh[i - PREFETCH_AHEAD], choice);
     }
 }
 
-static void relax_frontier(const Search *search, ArcChoice choice, GraphAnswer *answer) {
-    const size_t count = search->frontier.count;
-    const size_t arcs = count * divide_up(search->graph.arcs, search->graph.vertices);
+static void relax_frontier(const Sssp *sssp, ArcChoice choice, GraphAnswer *answer) {
+    const size_t count = sssp->frontier.count;
+    const size_t arcs = count * divide_up(sssp->graph.arcs, sssp->graph.vertices);
     answer_add_round(answer, count);
-#pragma omp parallel for schedule(dynamic) if (count > SHARE && arcs >= LEAST_SHARED_ARCS)
-    for (size_t first = 0; first < count; first += SHARE)
-        relax_share(search, &search->lanes[omp_get_thread_num()], first, choice);
+#pragma omp parallel for schedule(dynamic) if (count > CHUNK && arcs >= LEAST_PARALLEL_ARCS)
+    for (size_t first = 0; first < count; first += CHUNK)
+        relax_chunk(sssp, &sssp->threads[omp_get_thread_num()], first, choice);
 }
 
-// Makes the frontier of every lane's pile of that number.
-static bool gather(Search *search, size_t number) {
-    Pile *frontier = &search->frontier;
+// Moves list `number` of every thread into the frontier. Returns whether it has any vertex.
+static bool gather(Sssp *sssp, size_t number) {
+    VertexList *frontier = &sssp->frontier;
     frontier->count = 0;
-    for (Lane *lane = search->lanes; lane < search->lanes + search->lane_count; lane++) {
-        Pile *pile = &lane->piles[number];
-        lane->failed |= !pile_reserve(frontier, pile->count);
-        if (pile->count > 0 && !lane->failed) {
-            memcpy(frontier->items + frontier->count, pile->items, pile->count * sizeof(Waiting));
-            frontier->count += pile->count;
+    for (ThreadBuckets *thread = sssp->threads; thread < sssp->threads + sssp->thread_count;
+         thread++) {
+        VertexList *list = &thread->lists[number];
+        thread->failed |= !vertex_list_reserve(frontier, list->count);
+        if (list->count > 0 && !thread->failed) {
+            memcpy(frontier->items + frontier->count, list->items,
+                   list->count * sizeof(QueuedVertex));
+            frontier->count += list->count;
         }
-        pile->count = 0;
+        list->count = 0;
     }
     return frontier->count > 0;
 }
 
-// Rounding can put the target of a heavy arc in the same bucket, so that is looked at again.
-static void empty_bucket(Search *search, size_t bucket, bool split, GraphAnswer *answer) {
+// Rounding can put the target of a heavy arc in the same bucket, so the bucket is checked again
+// after the heavy arcs.
+static void empty_bucket(Sssp *sssp, size_t bucket, bool split, GraphAnswer *answer) {
     for (;;) {
-        if (gather(search, bucket))
-            relax_frontier(search, split ? ARCS_LIGHT : ARCS_ALL, answer);
-        else if (gather(search, SETTLED))
-            relax_frontier(search, ARCS_HEAVY, answer);
+        if (gather(sssp, bucket))
+            relax_frontier(sssp, split ? ARCS_LIGHT : ARCS_ALL, answer);
+        else if (gather(sssp, SETTLED))
+            relax_frontier(sssp, ARCS_HEAVY, answer);
         else
             return;
     }
 }
 
-// Drops the stale, and returns the least distance of the rest.
-static double sift_far(const Search *search, Pile *far) {
+// Drops the stale entries, and returns the least distance among the rest.
+static double drop_stale(const Sssp *sssp, VertexList *far) {
     double least = INFINITY;
     size_t kept = 0;
     for (size_t i = 0; i < far->count; i++) {
-        __builtin_prefetch(search->distances +
-                           far->items[min_size(i + SHARE, far->count - 1)].vertex);
-        const Waiting item = far->items[kept] = far->items[i];
-        const bool fresh = item.distance == search->distances[item.vertex];
+        __builtin_prefetch(sssp->distances +
+                           far->items[min_size(i + CHUNK, far->count - 1)].vertex);
+        const QueuedVertex item = far->items[kept] = far->items[i];
+        const bool fresh = item.distance == sssp->distances[item.vertex];
         kept += fresh;
         least = fresh && item.distance < least ? item.distance : least;
     }
@@ -167,81 +180,83 @@ static double sift_far(const Search *search, Pile *far) {
     return least;
 }
 
-static void deal_far(const Search *search, Lane *lane) {
-    Pile *far = &lane->piles[search->window];
+static void distribute_far(const Sssp *sssp, ThreadBuckets *thread) {
+    VertexList *far = &thread->lists[sssp->window];
     size_t kept = 0;
     for (size_t i = 0; i < far->count; i++) {
-        const size_t bucket = bucket_of(search, far->items[i].distance);
-        if (bucket < search->window)
-            add(lane, &lane->piles[bucket], far->items[i]);
+        const size_t bucket = bucket_of(sssp, far->items[i].distance);
+        if (bucket < sssp->window)
+            add(thread, &thread->lists[bucket], far->items[i]);
         else
             far->items[kept++] = far->items[i];
     }
     far->count = kept;
 }
 
-static size_t count_far(const Search *search) {
+static size_t count_far(const Sssp *sssp) {
     size_t count = 0;
-    for (size_t i = 0; i < search->lane_count; i++)
-        count += search->lanes[i].piles[search->window].count;
+    for (size_t i = 0; i < sssp->thread_count; i++)
+        count += sssp->threads[i].lists[sssp->window].count;
     return count;
 }
 
-static size_t count_work(const Search *search) {
+static size_t count_work(const Sssp *sssp) {
     size_t work = 0;
-    for (size_t i = 0; i < search->lane_count; i++)
-        work += search->lanes[i].work;
+    for (size_t i = 0; i < sssp->thread_count; i++)
+        work += sssp->threads[i].work;
     return work;
 }
 
-// Starts the window at the nearest vertex that waits. Returns false if there is none.
-static bool move_window(Search *search) {
-    const bool shared = count_far(search) >= LEAST_SHARED_ARCS;
+// Moves the window to the nearest vertex in the far piles. Returns false if there is none.
+static bool move_window(Sssp *sssp) {
+    const bool shared = count_far(sssp) >= LEAST_PARALLEL_ARCS;
     double least = INFINITY;
 #pragma omp parallel for reduction(min : least) if (shared)
-    for (size_t i = 0; i < search->lane_count; i++)
-        least = fmin(least, sift_far(search, &search->lanes[i].piles[search->window]));
-    const size_t pile = count_far(search);
-    search->start = least;
-    search->per_width = 1 / search->delta.width;
+    for (size_t i = 0; i < sssp->thread_count; i++)
+        least = fmin(least, drop_stale(sssp, &sssp->threads[i].lists[sssp->window]));
+    const size_t far_count = count_far(sssp);
+    sssp->start = least;
+    sssp->per_width = 1 / sssp->delta.width;
 #pragma omp parallel for if (shared)
-    for (size_t i = 0; i < search->lane_count; i++)
-        deal_far(search, &search->lanes[i]);
-    delta_review(&search->delta, pile, count_work(search));
-    return pile > 0;
+    for (size_t i = 0; i < sssp->thread_count; i++)
+        distribute_far(sssp, &sssp->threads[i]);
+    delta_adapt(&sssp->delta, far_count, count_work(sssp));
+    return far_count > 0;
 }
 
-static Status finish(Search *search, const Job *job, Error *error) {
-    size_t bytes = pile_destroy(&search->frontier);
+static Status finish(Sssp *sssp, const GraphJob *job, Error *error) {
+    size_t bytes = vertex_list_destroy(&sssp->frontier);
     bool failed = false;
-    for (Lane *lane = search->lanes; lane < search->lanes + search->lane_count; lane++) {
-        for (size_t number = 0; number < PILES; number++)
-            bytes += pile_destroy(&lane->piles[number]);
-        failed |= lane->failed;
+    for (ThreadBuckets *thread = sssp->threads; thread < sssp->threads + sssp->thread_count;
+         thread++) {
+        for (size_t number = 0; number < LISTS; number++)
+            bytes += vertex_list_destroy(&thread->lists[number]);
+        failed |= thread->failed;
     }
-    job->answer->work = count_work(search);
+    job->answer->work = count_work(sssp);
     job->workspace->bytes.host += bytes;
-    return failed ? pile_failure(error) : STATUS_OK;
+    return failed ? vertex_list_failure(error) : STATUS_OK;
 }
 
-Status sssp_on_cpu(const Job *job, Delta delta, Error *error) {
+Status sssp_on_cpu(const GraphJob *job, Delta delta, Error *error) {
     const SsspParams *params = job->params;
     const bool split = params->variant == SSSP_DELTA_STEPPING;
-    Search search = {.graph = job->device_graph->network.out,
-                     .distances = job->answer->reals,
-                     .delta = delta,
-                     .window = split ? WINDOW : 1,
-                     .lane_count = (size_t)omp_get_max_threads()};
-    TRY(WORKSPACE_ARRAY(job->workspace, search.lanes, search.lane_count, error));
-    memset(search.lanes, 0, search.lane_count * sizeof *search.lanes);
+    Sssp sssp = {.graph = job->graph->network.out,
+                 .distances = job->answer->reals,
+                 .delta = delta,
+                 .window = split ? WINDOW : 1,
+                 .thread_count = (size_t)omp_get_max_threads()};
+    TRY(WORKSPACE_ARRAY(job->workspace, sssp.threads, sssp.thread_count, error));
+    memset(sssp.threads, 0, sssp.thread_count * sizeof *sssp.threads);
     job->answer->epsilon = DBL_EPSILON;
 #pragma omp parallel for
-    for (size_t vertex = 0; vertex < search.graph.vertices; vertex++)
-        search.distances[vertex] = INFINITY;
-    search.distances[params->source] = 0;
-    add(search.lanes, &search.lanes->piles[search.window], (Waiting){0, (uint32_t)params->source});
-    while (move_window(&search))
-        for (size_t bucket = 0; bucket < search.window; bucket++)
-            empty_bucket(&search, bucket, split, job->answer);
-    return finish(&search, job, error);
+    for (size_t vertex = 0; vertex < sssp.graph.vertices; vertex++)
+        sssp.distances[vertex] = INFINITY;
+    sssp.distances[params->source] = 0;
+    add(sssp.threads, &sssp.threads->lists[sssp.window],
+        (QueuedVertex){0, (uint32_t)params->source});
+    while (move_window(&sssp))
+        for (size_t bucket = 0; bucket < sssp.window; bucket++)
+            empty_bucket(&sssp, bucket, split, job->answer);
+    return finish(&sssp, job, error);
 }

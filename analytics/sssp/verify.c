@@ -1,12 +1,15 @@
-// Distances are right if no arc can shorten one, and tight arcs lead from the source to each. A
-// search finds those, since parents chosen one by one could form a cycle of zero weight.
+// Verifies shortest paths. Distances are right if no arc can shorten one, and every reached vertex
+// has a path from the source along tight arcs, whose weight equals the difference between their
+// ends' distances. A search from the source finds those paths. Choosing a tight parent for each
+// vertex alone would not do, since parents could form a cycle of weight 0.
 #include "analytics/sssp/sssp.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
 
-// Each arc's rounding is small, but those of a path add up. A distance may drift by this share.
+// Rounding errors add up along a path. A distance may differ from its path's length by this
+// fraction.
 #define MOST_DRIFT 1e-3
 
 // A device may flush the smallest float32 numbers to zero.
@@ -72,8 +75,8 @@ Status sssp_parents(const Csr *graph, size_t source, const GraphAnswer *answer, 
     return status;
 }
 
-Status sssp_verify(const Job *job, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
+Status sssp_verify(const GraphJob *job, Error *error) {
+    const Csr *graph = &job->graph->network.out;
     uint32_t *parents = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, parents, graph->vertices, error));
     TRY(sssp_parents(graph, ((const SsspParams *)job->params)->source, job->answer, parents,
@@ -83,7 +86,7 @@ Status sssp_verify(const Job *job, Error *error) {
         reached += parents[vertex] != NO_VERTEX;
         arcs += parents[vertex] != NO_VERTEX ? csr_degree(graph, vertex) : 0;
     }
-    answer_cover(job->answer, graph, arcs);
+    answer_set_sequential_work(job->answer, graph, arcs);
     answer_note(job->answer, "reached", (double)reached);
     return STATUS_OK;
 }

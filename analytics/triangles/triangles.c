@@ -1,17 +1,25 @@
+// Counts exactly the triangles that each vertex belongs to.
+//
+// First each edge is directed towards its end of higher degree. That leaves no vertex with more
+// than about √arcs outgoing arcs, however large the hubs are. Then, for each directed arc, the
+// outgoing neighbours that its two ends share are counted. Each triangle is found once, from its
+// corner of lowest degree, and is credited to all three corners. The price is a directed copy of
+// the graph.
 #include "analytics/triangles/triangles.h"
 
 #include "analytics/jaccard/jaccard.h"
 
-static Status run(const Job *job, Error *error) {
-    return (job->device_graph->device->opencl ? triangles_on_opencl : triangles_on_cpu)(job, error);
+static Status run(const GraphJob *job, Error *error) {
+    return (job->graph->device->opencl ? triangles_on_opencl : triangles_on_cpu)(job, error);
 }
 
-// With no orientation: the ends of an edge have a common neighbour for each triangle on it.
-static Status verify(const Job *job, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
+// Verifies the counts on the undirected graph. An edge's ends have one common neighbour for each
+// triangle on that edge, and each of a vertex's triangles lies on two of its edges.
+static Status verify(const GraphJob *job, Error *error) {
+    const Csr *graph = &job->graph->network.out;
     GraphAnswer *answer = job->answer;
     uint32_t *common = NULL;
-    TRY(count_common(job, &(Pairs){0}, &common, error));
+    TRY(count_common_neighbours(job, &(Pairs){0}, &common, error));
     uint64_t corners = 0;
     for (size_t vertex = 0; vertex < graph->vertices; vertex++) {
         uint64_t twice = 0;
@@ -23,7 +31,7 @@ static Status verify(const Job *job, Error *error) {
                         vertex, answer->reals[vertex], (double)twice / 2);
         corners += twice / 2;
     }
-    answer_cover(answer, graph, graph->arcs);
+    answer_set_sequential_work(answer, graph, graph->arcs);
     answer_note(answer, "triangles", (double)corners / 3);
     return STATUS_OK;
 }

@@ -1,8 +1,7 @@
-// The triangles at each vertex. Each edge points to its end of the higher degree, which leaves no
-// vertex more than √arcs of them, and each triangle is found once, from its least corner.
+// Triangle counting, which triangles.c describes.
 #pragma once
 
 #include "analytics/algorithm.h"
 
-MUST_CHECK Status triangles_on_cpu(const Job *job, Error *error);
-MUST_CHECK Status triangles_on_opencl(const Job *job, Error *error);
+MUST_CHECK Status triangles_on_cpu(const GraphJob *job, Error *error);
+MUST_CHECK Status triangles_on_opencl(const GraphJob *job, Error *error);

@@ -1,4 +1,6 @@
-// Vertices are renumbered by degree, which gathers the hubs' counts in a few cache lines.
+// Triangle counting on the CPU. Each thread marks one vertex's outgoing neighbours, and looks for
+// the marks in those neighbours' rows. Vertices are renumbered by their rank in degree, which puts
+// the hubs' counts, the ones most used, in a few cache lines.
 #include "analytics/triangles/triangles.h"
 
 #include "base/radix.h"
@@ -6,12 +8,13 @@
 #include <omp.h>
 #include <string.h>
 
-enum { ROWS_A_TURN = 256, AHEAD = 8 };
+enum { ROWS_PER_CHUNK = 256, PREFETCH_AHEAD = 8 };
 
-// The top bit of a thread's count marks the neighbours of the vertex in hand.
+// Each thread has its own counts. The top bit of a count marks a neighbour of the current vertex.
 #define MARK ((uint64_t)1 << 63)
 
-// Rows lie in the graph's order, and hold ranks.
+// A vertex's row in the directed graph. Rows are stored in the original order of the vertices, and
+// their targets are ranks.
 typedef struct {
     uint64_t start;
     uint32_t count, vertex;
@@ -23,8 +26,8 @@ typedef struct {
     uint32_t *targets;
 } Oriented;
 
-static Status rank_by_degree(const Job *job, uint32_t *ranks, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
+static Status rank_by_degree(const GraphJob *job, uint32_t *ranks, Error *error) {
+    const Csr *graph = &job->graph->network.out;
     uint64_t *words = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, words, 2 * graph->vertices, error));
     size_t widest = 0;
@@ -39,11 +42,12 @@ static Status rank_by_degree(const Job *job, uint32_t *ranks, Error *error) {
     return STATUS_OK;
 }
 
-// Each turn packs its rows at the start of the room that all their arcs would take.
+// Keeps the arcs that lead to a higher rank. Each chunk of rows is packed at its offset in the
+// original graph, so threads need not know each other's sizes.
 static void orient(const Csr *graph, const Oriented *oriented) {
 #pragma omp parallel for schedule(dynamic)
-    for (size_t first = 0; first < graph->vertices; first += ROWS_A_TURN) {
-        const size_t last = min_size(first + ROWS_A_TURN, graph->vertices);
+    for (size_t first = 0; first < graph->vertices; first += ROWS_PER_CHUNK) {
+        const size_t last = min_size(first + ROWS_PER_CHUNK, graph->vertices);
         uint32_t *targets = oriented->targets;
         for (size_t arc = graph->offsets[first]; arc < graph->offsets[last]; arc++)
             targets[arc] = oriented->ranks[graph->targets[arc]];
@@ -65,13 +69,13 @@ static void count_from(const Oriented *oriented, size_t least, uint64_t *counts)
         __builtin_prefetch(oriented->rows + own[i]);
         counts[own[i]] |= MARK;
     }
-    for (size_t i = 0; i < degree + AHEAD; i++) {
+    for (size_t i = 0; i < degree + PREFETCH_AHEAD; i++) {
         if (i < degree)
             prefetch(targets + oriented->rows[own[i]].start,
                      oriented->rows[own[i]].count * sizeof *targets + CACHE_LINE / 2);
-        if (i < AHEAD)
+        if (i < PREFETCH_AHEAD)
             continue;
-        const Row middle = oriented->rows[own[i - AHEAD]];
+        const Row middle = oriented->rows[own[i - PREFETCH_AHEAD]];
         uint64_t found = 0;
         for (const uint32_t *far = targets + middle.start, *end = far + middle.count; far < end;
              far++) {
@@ -79,15 +83,15 @@ static void count_from(const Oriented *oriented, size_t least, uint64_t *counts)
             counts[*far] = count + closes;
             found += closes;
         }
-        counts[own[i - AHEAD]] += found;
+        counts[own[i - PREFETCH_AHEAD]] += found;
         counts[least] += found;
     }
     for (size_t i = 0; i < degree; i++)
         counts[own[i]] &= ~MARK;
 }
 
-Status triangles_on_cpu(const Job *job, Error *error) {
-    const Csr *graph = &job->device_graph->network.out;
+Status triangles_on_cpu(const GraphJob *job, Error *error) {
+    const Csr *graph = &job->graph->network.out;
     const size_t vertices = graph->vertices, threads = (size_t)omp_get_max_threads();
     Oriented oriented;
     uint64_t *counts = NULL;
@@ -100,7 +104,7 @@ Status triangles_on_cpu(const Job *job, Error *error) {
 #pragma omp parallel for
     for (size_t thread = 0; thread < threads; thread++)
         memset(counts + thread * vertices, 0, vertices * sizeof *counts);
-#pragma omp parallel for schedule(dynamic, ROWS_A_TURN)
+#pragma omp parallel for schedule(dynamic, ROWS_PER_CHUNK)
     for (size_t vertex = 0; vertex < vertices; vertex++)
         count_from(&oriented, oriented.ranks[vertex],
                    counts + (size_t)omp_get_thread_num() * vertices);

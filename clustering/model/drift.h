@@ -1,11 +1,11 @@
-// Whether added items lie further from their centroids than more of the fitted kind would. An
-// item's error is its squared distance to its centroid.
+// Drift: whether added items lie further from their centroids than new items from the fitted
+// distribution would. An item's error is its squared distance to its centroid.
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-// Of a set of errors. Stored in files as it is.
+// The running mean and variance of a set of errors. Model files store this struct as it is.
 typedef struct {
     uint64_t count;
     double mean, squared_deviations;
@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Moments fitted; // each item's error as if the fit had not seen it
     Moments added;  // since the fit
-    Moments latest; // of the last addition alone, which a long good run would otherwise hide
+    Moments latest; // the last addition alone, whose drift many earlier good items would hide
 } Drift;
 
 void moments_add(Moments *moments, double value);

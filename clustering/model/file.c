@@ -9,16 +9,18 @@
 
 const ArchiveFormat model_format = {"model", 2};
 
-// The first array. The drift's counts are those of the fitted and the added items.
+// The first array in the file. The counts in `drift` also give the numbers of fitted and added
+// items.
 typedef struct {
     uint64_t metric, dim, clusters, iterations, converged, options;
     Drift drift;
 } Summary;
 
-// Follows the recipe's options in the file, where it holds.
+// Stored after the model's parameters if Model.refitted_additions is set.
 #define REFITTED_ADDITIONS "refitted_additions=1"
 
-// No float32 vectors have errors near this, and sums that start below it cannot overflow.
+// The largest error that a file may hold. No float32 vectors come near it, and sums that start
+// below it cannot overflow.
 #define MOST_ERROR 1e100
 
 static bool moments_make_sense(const Moments *moments) {
@@ -108,7 +110,8 @@ static Status lock_descriptor(int descriptor, const char *path, ModelLock *lock,
     return STATUS_OK;
 }
 
-// The lock is on the file itself, which whoever had it before may have replaced meanwhile.
+// The lock is on the file itself, which its previous holder may have replaced. So this repeats
+// until the locked file is the one at `path`.
 Status model_lock(const char *path, ModelLock *lock, Error *error) {
     *lock = (ModelLock){0};
     while (!is_lock_of(lock, path)) {
@@ -158,7 +161,7 @@ Status model_write(const Model *model, const char *path, ModelLock *lock, Error 
     if (passes_on)
         TRY_OR_DONE(lock_descriptor(descriptor_copy(draft), path, &other, error));
     else if (model_lock(path, &other, error) != STATUS_OK)
-        model_unlock(&other); // then nobody else can have it either
+        model_unlock(&other); // if it cannot be locked, no other process can have locked it
     TRY_OR_DONE(archive_commit(&writer, error));
     if (passes_on) {
         model_unlock(lock);

@@ -5,8 +5,8 @@
 
 extern const ArchiveFormat model_format;
 
-// Leaves the vectors in the file's mapping. Checks everything but what the recipe says. On failure
-// `model` may be half built, and still goes to model_destroy().
+// Reads a model, leaving its vectors in the mapped file. Checks everything except the meaning of
+// the saved parameters. Call model_destroy() even after a failure.
 MUST_CHECK Status model_read(const char *path, Model *model, Error *error);
 
 // Whoever changes a model's file holds its lock, from before reading it until it is replaced.
@@ -16,10 +16,10 @@ typedef struct {
     int descriptor;
 } ModelLock;
 
-// Waits for it.
+// Takes the lock, waiting for it if necessary.
 MUST_CHECK Status model_lock(const char *path, ModelLock *lock, Error *error);
 void model_unlock(ModelLock *lock);
 
-// If `lock` is that of the file at `path`, it passes to the new file. Otherwise this waits until
-// nobody is changing that file.
+// If `lock` is held on the file at `path`, it is transferred to the new file. Otherwise this waits
+// until no other process is changing that file.
 MUST_CHECK Status model_write(const Model *model, const char *path, ModelLock *lock, Error *error);

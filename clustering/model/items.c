@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-// The matrix has room for them.
+// Appends rows to a matrix that has the capacity for them.
 static void push_rows(Matrix *matrix, const Matrix *rows) {
     if (rows->rows > 0)
         memcpy(matrix_row(matrix, matrix->rows), rows->values, matrix_bytes(rows));

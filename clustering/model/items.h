@@ -5,11 +5,11 @@
 
 #include <stdbool.h>
 
-// What it does not own lies in a file's mapping, or is the caller's.
+// Vectors that it does not own are in a mapped file, or belong to the caller.
 typedef struct {
     Matrix fitted, added;
     bool owns_fitted;
-    size_t added_capacity; // in rows; 0 unless it owns them
+    size_t added_capacity; // in rows; 0 unless it owns `added`
 } Items;
 
 // Borrows the values, unless `copy` is set.

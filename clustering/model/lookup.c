@@ -26,7 +26,7 @@ float model_distance(const Model *model, const float *vector, const float *other
     return space_reported_distance(&space, model_squared_distance(model, vector, other));
 }
 
-// The nearest to one query among the vectors offered so far.
+// The k nearest to one query among the vectors offered so far.
 typedef struct {
     const Model *model;
     Space space;
@@ -116,7 +116,7 @@ done:
     return status;
 }
 
-// Searches one part of the items, with a place to spare for the query itself.
+// Searches the fitted or the added items. It asks for k + 1, since one may be the query itself.
 static Status search_part(const Model *model, const Device *device, const Matrix *part,
                           const Matrix *queries, size_t k, Neighbours *found, Error *error) {
     if (part->rows == 0)
@@ -134,7 +134,7 @@ done:
     return status;
 }
 
-// Offers a row of what search_part() found, in a part whose ids start at `first`.
+// Offers one query's results from search_part(), except `item`. The part's ids start at `first`.
 static void offer_found(Ranking *ranking, const Neighbours *found, size_t row, size_t first,
                         size_t item) {
     for (size_t place = 0; place < found->k; place++) {

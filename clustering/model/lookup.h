@@ -1,13 +1,13 @@
-// Finding a model's related items and similar clusters. It ranks as a search does: by float64
-// distances, ties by id. What takes no device runs on the calling thread.
+// Finds a model's related items and similar clusters. Results are ranked as in a search: by float64
+// distance, with ties in order of id. Functions that take no device run on the calling thread.
 #pragma once
 
 #include "clustering/model/model.h"
 
-// Between the vectors as the metric scales them.
+// The squared Euclidean distance, between unit vectors under cosine.
 double model_squared_distance(const Model *model, const float *vector, const float *other);
 
-// As users see it.
+// The distance that is reported to users: Euclidean, or 1 - cos.
 float model_distance(const Model *model, const float *vector, const float *other);
 
 // Fills the one row of `found` with the other clusters whose centroids are nearest.
@@ -20,14 +20,14 @@ typedef struct {
     size_t item, similar;
 } Relatives;
 
-// Counts them all, and writes the first `capacity`.
+// Counts all the relatives, and writes the ids of the first `capacity`.
 MUST_CHECK Status model_related(const Model *model, Relatives relatives, size_t capacity,
                                 int32_t *ids, size_t *count, Error *error);
 
-// Fills the one row of `found` with those nearest to the item.
+// Fills the one row of `found` with the relatives that are nearest to the item.
 MUST_CHECK Status model_rank(const Model *model, Relatives relatives, Neighbours *found,
                              Error *error);
 
-// Fills each row of `found` with the nearest of all other items to the one listed for it.
+// Fills row i of `found` with the nearest other items to items[i], searching the whole model.
 MUST_CHECK Status model_nearest(const Model *model, const Device *device, const int32_t *items,
                                 Neighbours *found, Error *error);

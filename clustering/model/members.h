@@ -1,11 +1,11 @@
-// Each item's cluster, and each cluster's items. Those are a chain and not Groups, so that adding
-// an item takes the same time however many there are.
+// Each item's cluster, and each cluster's items. A cluster's items are a linked list and not
+// Groups, so that adding an item takes constant time.
 #pragma once
 
 #include "base/neighbours.h"
 
 typedef struct {
-    int32_t *labels, *next; // by item; a chain ascends, and ends with NO_NEIGHBOUR
+    int32_t *labels, *next; // by item; each list ascends, and ends with NO_NEIGHBOUR
     size_t count, capacity;
     int32_t *first, *last; // by cluster
     size_t *sizes;

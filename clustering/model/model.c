@@ -29,7 +29,8 @@ static Status measure_errors(const Model *model, const Matrix *rows, const Matri
     return STATUS_OK;
 }
 
-// What an item that is alone in its cluster would have had to make do with.
+// The error that the only item of a cluster would have without that cluster: the squared distance
+// to the nearest other centroid.
 static double error_elsewhere(const Model *model, const Matrix *centroids, size_t own) {
     double least = INFINITY;
     for (size_t other = 0; other < centroids->rows; other++) {
@@ -40,9 +41,10 @@ static double error_elsewhere(const Model *model, const Matrix *centroids, size_
     return centroids->rows > 1 ? least : 0;
 }
 
-// An item has pulled its own centroid nearer, which a new one cannot. Without it, a mean of m
-// items lies m / (m - 1) times as far away. A lone item counts as no worse than the worst of the
-// others, or one stray vector would hide all drift.
+// Estimates the errors that new items would have, by leaving each fitted item out. An item has
+// pulled its own centroid towards it, which a new item cannot. Without the item, the mean of a
+// cluster of m lies m / (m - 1) times as far away. An item alone in its cluster counts as no worse
+// than the worst of the others, because one outlier would otherwise hide all drift.
 static Status expect_errors(const Model *model, const Matrix *rows, const Matrix *centroids,
                             const Members *members, Moments *expected, Error *error) {
     double *errors = NULL, worst = 0;
@@ -123,7 +125,8 @@ Status model_predict(const Model *model, const Device *device, const Matrix *row
     return STATUS_OK;
 }
 
-// Labels the rows, and makes the centroids that they lead to. Each weighs as much as its items.
+// Labels the rows, and writes to `moved` the centroids after a mini-batch step, in which each
+// centroid weighs as much as its items.
 static Status predict_and_move(const Model *model, const Device *device, const Matrix *rows,
                                int32_t *labels, Matrix *moved, Error *error) {
     const Matrix *centroids = &model->centroids;
@@ -158,7 +161,7 @@ Status model_add(Model *model, const Device *device, const Matrix *rows, bool mo
                                : model_predict(model, device, rows, labels, NULL, error));
     TRY_OR_DONE(measure_errors(model, rows, &model->centroids, labels, &errors, error));
     TRY_OR_DONE(items_reserve(&model->items, rows->rows, error));
-    // Callers may hold the labels, so nothing can fail once those have moved.
+    // This may move the labels, which callers point to. So it is the last step that can fail.
     TRY_OR_DONE(members_reserve(&model->members, rows->rows, error));
     items_append(&model->items, rows);
     members_append(&model->members, labels, rows->rows);

@@ -1,5 +1,5 @@
-// A cluster model: centroids, and the items that they sort. A function that changes a model and
-// fails leaves it as it was.
+// A cluster model: centroids, and the items (vectors) assigned to them. If a function that changes
+// a model fails, the model is left as it was.
 #pragma once
 
 #include "base/archive.h"
@@ -10,7 +10,8 @@
 
 enum { MOST_RECIPE_OPTIONS = 64, RECIPE_OPTION_BYTES = 64 };
 
-// The parameters that a model keeps, as "name=value": a new parameter then needs no new format.
+// The parameters that a model keeps, as "name=value" text, so that a new parameter needs no new
+// file format.
 typedef struct {
     char options[MOST_RECIPE_OPTIONS][RECIPE_OPTION_BYTES];
     size_t count;
@@ -20,7 +21,7 @@ typedef struct {
     CpuKernels kernels;
     Metric metric;
     Recipe recipe;
-    ArchiveReader file; // that `items` may lie in
+    ArchiveReader file; // the mapped file that `items` may point into
     Items items;
     Matrix centroids;
     Members members;
@@ -30,19 +31,19 @@ typedef struct {
     bool refitted_additions; // some of the fitted items were added after the first fit
 } Model;
 
-// A model that has its items, and is yet to be fitted. Borrows them unless `copy` is set.
+// Creates a model that has items but is not yet fitted. It borrows the rows unless `copy` is set.
 MUST_CHECK Status model_create(const Matrix *rows, bool copy, Metric metric, Model *model,
                                Error *error);
 void model_destroy(Model *model);
 
-// Clusters all the items. Any clusters that there are keep their numbers where they persist.
+// Clusters all the items. In a refit, clusters that persist keep their numbers.
 MUST_CHECK Status model_fit(Model *model, const Device *device, const FitParams *params,
                             Error *error);
 
-// Writes each row's nearest cluster and, unless `distances` is NULL, its distance as users see it.
+// Writes each row's nearest cluster and, unless `distances` is NULL, its model_distance().
 MUST_CHECK Status model_predict(const Model *model, const Device *device, const Matrix *rows,
                                 int32_t *labels, float *distances, Error *error);
 
-// Makes the rows items of their nearest clusters.
+// Adds the rows as items, each to its nearest cluster.
 MUST_CHECK Status model_add(Model *model, const Device *device, const Matrix *rows,
                             bool move_centroids, Error *error);

@@ -12,5 +12,6 @@ typedef struct {
     size_t move_centroids;
 } ModelParams;
 
-// What a first fit takes; the thresholds alone, which a model keeps; and what an addition takes.
+// The parameters of a first fit; the thresholds alone, which a model saves; and the parameters of
+// an addition.
 extern const ParamTable model_fit_params, model_threshold_params, model_add_params;

@@ -1,5 +1,6 @@
-// How well two labellings agree. Sorting the rows by their two labels counts what they share
-// without a table of all labels against all others.
+// How well two labellings agree: the adjusted Rand index, and a greedy matching of their labels.
+// Both need the number of rows that each pair of labels shares. Sorting the rows by their two
+// labels gives those counts without a full contingency table.
 #include "clustering/quality/quality.h"
 
 #include "base/radix.h"
@@ -21,7 +22,7 @@ static uint64_t *rank_low_labels(uint64_t *keys, uint64_t *spare, size_t count) 
     return sorted;
 }
 
-// The pairs of keys that agree in the bits of `mask`, by which they are sorted.
+// Counts the pairs of keys that agree in the bits of `mask`. Such keys must be adjacent.
 static uint64_t count_pairs(const uint64_t *keys, size_t count, uint64_t mask) {
     uint64_t pairs = 0;
     for (size_t i = 1, earlier = 0; i < count; i++) {
@@ -31,7 +32,8 @@ static uint64_t count_pairs(const uint64_t *keys, size_t count, uint64_t mask) {
     return pairs;
 }
 
-// By Hubert and Arabie (1985), from the pairs of rows that each labelling puts together.
+// The adjusted Rand index (Hubert and Arabie, 1985), from the numbers of pairs of rows that each
+// labelling puts in one cluster.
 static double adjusted_rand(const uint64_t *keys, size_t count, uint64_t in_other) {
     const uint64_t in_labels = count_pairs(keys, count, ~LOW),
                    in_both = count_pairs(keys, count, UINT64_MAX),
@@ -44,18 +46,20 @@ static double adjusted_rand(const uint64_t *keys, size_t count, uint64_t in_othe
                      ((both + first) * (first + neither) + (both + second) * (second + neither));
 }
 
-// Matches labels one to one, the largest overlap first, and returns the rows that the matches
-// share. Labels are below `count`, and `room` has three zeroed words for each row. Unless `matches`
-// is NULL, it gets the low label of each match at the place of the high one.
-static size_t match_greedily(const uint64_t *keys, size_t count, uint64_t *room, int32_t *matches) {
+// Matches labels one to one, the largest overlap first, and returns the number of rows in the
+// matched overlaps. Labels are below `count`, and `scratch` is scratch with three zeroed words per
+// row. Unless `matches` is NULL, matches[high label] is set to the low label of each match.
+static size_t match_greedily(const uint64_t *keys, size_t count, uint64_t *scratch,
+                             int32_t *matches) {
     size_t overlaps = 0, hits = 0;
     for (size_t first = 0, end = 0; first < count; first = end) {
         while (end < count && keys[end] == keys[first])
             end++;
-        room[overlaps++] = (end - first) << LABEL_BITS | first;
+        scratch[overlaps++] = (end - first) << LABEL_BITS | first;
     }
-    const uint64_t *by_size = radix_sort(room, room + count, overlaps, LABEL_BITS, 2 * LABEL_BITS);
-    bool *matched = (bool *)(room + 2 * count);
+    const uint64_t *by_size =
+        radix_sort(scratch, scratch + count, overlaps, LABEL_BITS, 2 * LABEL_BITS);
+    bool *matched = (bool *)(scratch + 2 * count);
     while (overlaps-- > 0) {
         const uint64_t key = keys[by_size[overlaps] & LOW];
         bool *one = matched + (key >> LABEL_BITS), *other = matched + count + (key & LOW);
@@ -69,7 +73,7 @@ static size_t match_greedily(const uint64_t *keys, size_t count, uint64_t *room,
     return hits;
 }
 
-// Makes a key of each row's two labels, and leaves four more words a row to work in.
+// Packs each row's two labels into a key, and allocates four more words per row as scratch.
 static Status pair_labels(const int32_t *labels, const int32_t *other, size_t count,
                           uint64_t **words, Error *error) {
     TRY(ALLOCATE(*words, 5 * count, error));

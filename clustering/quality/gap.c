@@ -1,6 +1,13 @@
-// The gap at k is how much further the logarithm of the inertia has fallen, from one cluster to k,
-// than it does in uniform data. docs/internals/kmeans-quality.md says how this departs from the
-// paper.
+// The gap statistic (Tibshirani, Walther and Hastie, 2001) chooses the number of clusters. Inertia
+// falls with more clusters even in data that has none. The gap at k is how much further the
+// logarithm of the inertia has fallen, from one cluster to k, than it does in uniform reference
+// data.
+//
+// To keep the many fits cheap, they use a sample of the rows (gap_sample.c) on its leading
+// principal axes. The inertia is measured at each k for that sample and for six references. The
+// answer is the knee at which the gap stops rising (gap_curve.c). Without a knee, it is the elbow
+// of the inertia, or 1 if the data shows no structure. docs/internals/kmeans-quality.md says how
+// this departs from the paper.
 #include "clustering/quality/gap.h"
 
 #include "clustering/lloyd.h"
@@ -16,18 +23,18 @@ enum {
     MOST_AXES = 32,
     AXIS_ROUNDS = 10,
     USUAL_LIMIT = 128,
-    HIGHEST_LIMIT = 512, // to which that is raised while the data shows more clusters
+    HIGHEST_LIMIT = 512, // the limit is doubled up to this while the data shows more clusters
     LEAST_SAMPLE = 4096,
     SAMPLE_PER_CLUSTER = 20,
-    STEP_DIVISOR = 50, // every number of clusters up to twice this, and then steps of 2%
+    STEP_DIVISOR = 50, // every k up to twice this is tried, and then steps of 2%
     LEAST_ITERATIONS = 2,
-    ITERATIONS_TIMES_CLUSTERS = 100, // a join disturbs few clusters more than many
+    ITERATIONS_TIMES_CLUSTERS = 100, // with few clusters, a merge needs more iterations
 };
 
-// Below this share of the whole, an inertia is only rounding.
+// An inertia below this fraction of a single cluster's is only rounding.
 #define LEAST_INERTIA 1e-12
 
-// In discrete data, columns with a rare value can make a bend with a gap of up to this.
+// In discrete data, columns with a rare value can cause a false knee with a gap of up to this.
 #define WEAK_GAP 0.5
 
 typedef struct {
@@ -36,7 +43,7 @@ typedef struct {
     GapSample sample;
     Random random;
     GapCurve *curve;
-    double *falls; // of the log inertia at each point: the data's, and then each reference's
+    double *falls; // the fall in log inertia at each k: for the data, and then each reference
 } Study;
 
 static size_t next_clusters(size_t clusters, size_t limit) {
@@ -55,7 +62,7 @@ static Status lay_out_points(size_t limit, GapCurve *curve, Error *error) {
     return STATUS_OK;
 }
 
-// The inertia of a sampled row under these labels, in all its dimensions.
+// Records the mean inertia per sampled row under these labels, in all the original dimensions.
 static Status measure_elbow(const Study *study, const int32_t *labels, GapPoint *point,
                             Error *error) {
     Shapes shapes;
@@ -63,7 +70,7 @@ static Status measure_elbow(const Study *study, const int32_t *labels, GapPoint 
                                          point->clusters, &shapes, error);
     for (size_t i = 0; status == STATUS_OK && i < shapes.count; i++) {
         const Shape *shape = &shapes.clusters[i];
-        // Under cosine a centroid has unit length, and the mean of unit vectors has this.
+        // Under cosine a centroid has unit length, while the members' mean has this length.
         const double length = sqrt(fmax(0, 1 - shape->within / (double)shape->size));
         const double inertia =
             study->metric == METRIC_COSINE ? 2 * shape->within / (1 + length) : shape->within;
@@ -77,12 +84,13 @@ static Status settle(Study *study, const Frame *frame, const Matrix *rows, Clust
                      Error *error) {
     const FitParams params = {.max_iters = LEAST_ITERATIONS +
                                            ITERATIONS_TIMES_CLUSTERS / clustering->centroids.rows,
-                              .bounds = BOUNDS_NONE}; // so short a run would not repay them
+                              .bounds = BOUNDS_NONE}; // bounds do not pay in so few iterations
     return lloyd_run(frame, rows, &params, &study->random, clustering, error);
 }
 
-// Starts from too many clusters and joins them. A fit of its own for each number would often leave
-// a small cluster without a centroid, and so put the bend of the curve too late.
+// Measures the fall in log inertia at each k. It starts from too many clusters, and merges them
+// down by Ward's rule. A separate fit for each k would often leave a small cluster without a
+// centroid, which would put the knee at too high a k.
 static Status trace(Study *study, const Matrix *rows, bool is_data, GapPoint *points, size_t count,
                     double *falls, Error *error) {
     const FitParams seeding = {.clusters = 3 * points[count - 1].clusters / 2,
@@ -96,7 +104,8 @@ static Status trace(Study *study, const Matrix *rows, bool is_data, GapPoint *po
     TRY_OR_DONE(settle(study, &frame, rows, &clustering, error));
     const Labelled labelled = {rows, &clustering.centroids, clustering.labels, METRIC_EUCLIDEAN};
     for (size_t i = count; i-- > 0;) {
-        TRY_OR_DONE(ward_join(&study->cpu.cpu, &clustering, rows->rows, points[i].clusters, error));
+        TRY_OR_DONE(
+            ward_merge(&study->cpu.cpu, &clustering, rows->rows, points[i].clusters, error));
         TRY_OR_DONE(settle(study, &frame, rows, &clustering, error));
         falls[i] = quality_inertia(&study->cpu.cpu, &labelled);
         if (is_data)
@@ -110,7 +119,7 @@ done:
     return status;
 }
 
-// Projects the dithered sample onto its principal axes, and traces that.
+// Projects the dithered sample onto its principal axes, and measures the curve there.
 static Status trace_sample(Study *study, bool is_data, GapPoint *points, size_t count,
                            double *falls, Principal *principal, Error *error) {
     const Matrix *rows = &study->sample.dithered;
@@ -119,7 +128,7 @@ static Status trace_sample(Study *study, bool is_data, GapPoint *points, size_t 
     return trace(study, &principal->projected, is_data, points, count, falls, error);
 }
 
-// Uniform in a box, with the variance that the projected rows have along each axis.
+// Generates reference rows that are uniform in a box, with the data's variance along each axis.
 static void draw_reference(const Matrix *projected, Random *random, Matrix *reference) {
     for (size_t d = 0; d < projected->dim; d++) {
         double squares = 0;
@@ -174,8 +183,9 @@ static void shuffle_columns(Random *random, Matrix *rows) {
     }
 }
 
-// Skewed columns, and unit length in few dimensions, give a gap too. Unlike a structure of the
-// rows, they keep it when each column is shuffled, which this does to the dithered sample.
+// Skewed columns, or unit length in few dimensions, also cause a gap. That gap survives shuffling
+// each column separately, while the gap of real clusters does not. So this shuffles the dithered
+// sample, in place, and tests whether the gap falls.
 static Status has_structure(Study *study, const GapPoint *point, bool *structured, Error *error) {
     *structured = false;
     if (!gap_is_significant(point->gap, point))
@@ -191,31 +201,33 @@ static Status has_structure(Study *study, const GapPoint *point, bool *structure
     return status;
 }
 
-// With a cluster for each distinct row the curve ends, and cannot show that it would level off.
-static const GapPoint *find_bend(const Study *study) {
-    const GapPoint *bend = gap_find_bend(study->curve), *last = gap_last_point(study->curve);
+// The curve ends when each distinct row has its own cluster, and so cannot level off there. If the
+// gap at that end is clearly the highest, it counts as the knee.
+static const GapPoint *find_knee(const Study *study) {
+    const GapPoint *knee = gap_find_knee(study->curve), *last = gap_last_point(study->curve);
     const bool separate_points =
-        last->clusters == study->sample.distinct && last->gap > WEAK_GAP + (bend ? bend->gap : 0);
-    return separate_points ? last : bend;
+        last->clusters == study->sample.distinct && last->gap > WEAK_GAP + (knee ? knee->gap : 0);
+    return separate_points ? last : knee;
 }
 
 static Status choose_point(Study *study, Error *error) {
     GapCurve *curve = study->curve;
     const size_t limit = gap_last_point(curve)->clusters;
-    const GapPoint *bend = find_bend(study);
-    // A bend near the limit is what the curve grew steeper for.
-    const bool has_more = (!bend || 2 * bend->clusters <= limit) && gap_steepens(curve);
+    const GapPoint *knee = find_knee(study);
+    // A curve that steepens at its end has more clusters beyond the limit, unless a knee near the
+    // limit explains the steepening.
+    const bool has_more = (!knee || 2 * knee->clusters <= limit) && gap_steepens(curve);
     bool structured = false;
-    if (bend && !has_more) {
-        structured = !study->sample.has_copies || bend->gap > WEAK_GAP;
+    if (knee && !has_more) {
+        structured = !study->sample.has_copies || knee->gap > WEAK_GAP;
         if (!structured)
-            TRY(has_structure(study, bend, &structured, error));
-        curve->chosen = structured ? bend->clusters : 1;
+            TRY(has_structure(study, knee, &structured, error));
+        curve->chosen = structured ? knee->clusters : 1;
         return STATUS_OK;
     }
     TRY(has_structure(study, gap_find_strongest(curve), &structured, error));
     if (!structured) {
-        curve->chosen = bend ? bend->clusters : 1;
+        curve->chosen = knee ? knee->clusters : 1;
         return STATUS_OK;
     }
     curve->chosen = has_more ? limit : gap_find_elbow(curve);
@@ -233,7 +245,7 @@ static Status choose_within(const Device *device, const Matrix *rows, Metric met
         .sampled = min_size(rows->rows, max_size(LEAST_SAMPLE, SAMPLE_PER_CLUSTER * limit))};
     Status status;
     TRY_OR_DONE(
-        gap_sample_draw(&study.cpu, rows, curve->sampled, &study.random, &study.sample, error));
+        gap_sample_create(&study.cpu, rows, curve->sampled, &study.random, &study.sample, error));
     TRY_OR_DONE(lay_out_points(min_size(limit, study.sample.most_clusters), curve, error));
     TRY_OR_DONE(measure_gaps(&study, error));
     TRY_OR_DONE(choose_point(&study, error));

@@ -4,6 +4,6 @@
 #include "clustering/fit.h"
 #include "clustering/quality/gap_curve.h"
 
-// Tries up to `most_clusters`, or if that is 0 a limit that suits the data.
+// Tries up to `most_clusters` clusters. If that is 0, the limit is chosen from the data.
 MUST_CHECK Status gap_choose(const Device *device, const Matrix *rows, Metric metric,
                              size_t most_clusters, size_t seed, GapCurve *curve, Error *error);

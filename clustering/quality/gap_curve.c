@@ -1,28 +1,30 @@
-// Slopes are in gap for each doubling of the clusters, and are taken over a whole doubling. So no
-// answer depends on how far the curve goes on beyond twice that answer.
+// Reads the number of clusters from the shape of the gap curve. A slope here is the rise in the gap
+// over one whole doubling of k. So an answer never depends on the curve beyond twice that answer.
 #include "clustering/quality/gap_curve.h"
 
 #include <math.h>
 
-// A gap has to pass LEAST_GAP, and a change in its slope LEAST_TURN, by so many standard errors.
+// To be significant, a gap must exceed LEAST_GAP, and a change in its slope must exceed LEAST_TURN,
+// by LEAST_ERRORS standard errors.
 #define LEAST_GAP 0.05
 #define LEAST_TURN 0.02
 #define LEAST_ERRORS 4
 
-// At a bend the slope falls below this share of what it was.
-#define BEND_SLOPE 0.4
+// At a knee, the slope falls below this fraction of what it was.
+#define KNEE_SLOPE 0.4
 
-// Beyond a bend the gap may creep on, with a slope of up to this share of its height there.
+// Beyond a knee the gap may go on rising slowly, with a slope of up to this fraction of its height.
 #define CREEP_SLOPE 0.07
 
-// Short of separate clusters the gap grows with their number, so its slope doubles. On images and
-// embeddings it grows with the logarithm, and the slope stays or falls.
+// While k is below the number of well-separated clusters, the gap grows in proportion to k, so its
+// slope doubles with each doubling. On images and embeddings it grows with log k, so the slope
+// stays level or falls. This ratio of slopes tells the two apart.
 #define STEEPER_SLOPE 1.75
 
-// Up to the elbow, each further cluster removes this share of the inertia of a single one.
+// Up to the elbow, each further cluster removes at least this fraction of the inertia at k = 1.
 #define ELBOW_SHARE 0.005
 
-// Interpolates between the points, and is level beyond them.
+// The gap at any k: interpolated between the points, and constant beyond them.
 static double gap_at(const GapCurve *curve, double clusters) {
     const GapPoint *above = curve->points;
     while (above < gap_last_point(curve) && (double)above->clusters < clusters)
@@ -58,14 +60,14 @@ static bool flattens_after(const GapCurve *curve, const GapPoint *point) {
     const double clusters = (double)point->clusters, slope = slope_before(curve, clusters);
     const double doublings = fmin(1, log2((double)gap_last_point(curve)->clusters / clusters));
     const double rise = gap_at(curve, 2 * clusters) - point->gap, expected = slope * doublings;
-    return slope > LEAST_TURN && rise < BEND_SLOPE * expected &&
+    return slope > LEAST_TURN && rise < KNEE_SLOPE * expected &&
            expected - rise > LEAST_TURN + LEAST_ERRORS * point->error;
 }
 
-// Points on either side of a bend see the curve flatten too. The bend itself is the highest once
-// the curve is tilted.
+// The curve also flattens after the points on either side of a knee. The knee itself is the highest
+// of them once a straight line of moderate slope is subtracted.
 static const GapPoint *sharpest_near(const GapCurve *curve, const GapPoint *point) {
-    const double slope = BEND_SLOPE * slope_before(curve, (double)point->clusters);
+    const double slope = KNEE_SLOPE * slope_before(curve, (double)point->clusters);
     const GapPoint *best = point;
     for (const GapPoint *other = curve->points; other <= gap_last_point(curve); other++)
         if (2 * other->clusters >= point->clusters && other->clusters <= 2 * point->clusters &&
@@ -74,17 +76,17 @@ static const GapPoint *sharpest_near(const GapCurve *curve, const GapPoint *poin
     return best;
 }
 
-// Clusters within clusters make several bends, of which the highest counts.
-const GapPoint *gap_find_bend(const GapCurve *curve) {
+// Clusters within clusters make several knees. The highest is chosen.
+const GapPoint *gap_find_knee(const GapCurve *curve) {
     const GapPoint *best = NULL;
     for (const GapPoint *point = curve->points + 1; point < gap_last_point(curve); point++) {
         if (!flattens_after(curve, point))
             continue;
-        const GapPoint *bend = sharpest_near(curve, point);
-        if (gap_is_significant(bend->gap, bend) &&
+        const GapPoint *knee = sharpest_near(curve, point);
+        if (gap_is_significant(knee->gap, knee) &&
             (!best ||
-             tilted(bend, CREEP_SLOPE * best->gap) > tilted(best, CREEP_SLOPE * best->gap)))
-            best = bend;
+             tilted(knee, CREEP_SLOPE * best->gap) > tilted(best, CREEP_SLOPE * best->gap)))
+            best = knee;
     }
     return best;
 }

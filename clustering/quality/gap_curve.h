@@ -6,15 +6,15 @@
 
 typedef struct {
     size_t clusters;
-    double inertia;    // a row: the elbow curve
+    double inertia;    // per row; this is the elbow curve
     double gap, error; // the statistic, and its standard error
 } GapPoint;
 
 // Release `points` with free(). They are in ascending order of clusters, from 1.
 typedef struct {
     GapPoint *points;
-    size_t count, chosen; // the number of clusters
-    size_t sampled;       // the rows that it looked at
+    size_t count, chosen; // the number of points, and the number of clusters that was chosen
+    size_t sampled;       // the number of rows in the sample
     bool by_elbow;        // the data has structure, but no natural number of clusters
     bool at_limit;        // the answer lies beyond the most clusters allowed
 } GapCurve;
@@ -29,10 +29,11 @@ bool gap_is_significant(double difference, const GapPoint *point);
 // The point whose gap is furthest beyond chance.
 const GapPoint *gap_find_strongest(const GapCurve *curve);
 
-// The point at which a significant gap stops rising, or NULL if there is none.
-const GapPoint *gap_find_bend(const GapCurve *curve);
+// The knee: the point at which a significant gap stops rising. NULL if there is none.
+const GapPoint *gap_find_knee(const GapCurve *curve);
 
-// Whether the gap ends by rising ever faster, as it does short of the number of separate clusters.
+// Whether the gap rises ever faster at the end of the curve, as it does when there are more
+// well-separated clusters than were tried.
 bool gap_steepens(const GapCurve *curve);
 
 // The number of clusters beyond which more remove little of the inertia. It is at least 2.

@@ -1,3 +1,6 @@
+// Prepares the sample for the gap statistic. Copies of a row are removed, unless the data is a few
+// repeated points or fills a grid. Rounded values are dithered: each gets uniform noise about as
+// wide as the step between its column's values.
 #include "clustering/quality/gap_sample.h"
 
 #include "base/sort.h"
@@ -7,17 +10,19 @@
 
 enum { STEP_ROWS = 512, GRID_ROWS = 64 };
 
-// Data is a few repeated points if so many rows, each with so many copies, make up most of it.
+// The data is "a few repeated points" if up to FEW_ROWS distinct rows, each with at least
+// LEAST_COPIES copies, make up FEW_ROWS_SHARE of it.
 enum { FEW_ROWS = 16, LEAST_COPIES = 5 };
 #define FEW_ROWS_SHARE 0.75
 
-// So few points do not show whether a column is rounded. Values no further apart than this, such as
-// 0 and 1 or -1 and 1, are taken for neighbours on a scale, and others for separate places.
+// A few points cannot show whether a column is rounded, so their dither is at most this wide.
+// Values this close, such as 0 and 1 or -1 and 1, then blend into one scale, while values further
+// apart stay separate.
 #define FEW_ROWS_STEP 2
 
-// Dither is at most this many standard deviations wide: of its own column, so that it does not
-// drown sparse data; and of the widest other one, so that groups far apart along one column stay
-// so.
+// The dither's width is limited in standard deviations: of its own column, so that it does not
+// swamp sparse data; and of the widest other column, so that groups far apart along one column stay
+// apart.
 #define OWN_DEVIATIONS 3
 #define OTHER_DEVIATIONS 4
 
@@ -27,9 +32,9 @@ enum { FEW_ROWS = 16, LEAST_COPIES = 5 };
 typedef struct {
     double step; // the least difference between two values, or 0 if all are equal
     double deviation;
-} Column;
+} ColumnStats;
 
-static Column measure_column(const Matrix *rows, size_t d) {
+static ColumnStats measure_column(const Matrix *rows, size_t d) {
     double values[STEP_ROWS], mean = 0, squares = 0, step = INFINITY;
     for (size_t row = 0; row < rows->rows; row++)
         mean += values[row] = matrix_row(rows, row)[d];
@@ -40,23 +45,23 @@ static Column measure_column(const Matrix *rows, size_t d) {
         if (row > 0 && values[row] > values[row - 1])
             step = fmin(step, values[row] - values[row - 1]);
     }
-    return (Column){isfinite(step) ? step : 0, sqrt(squares / (double)rows->rows)};
+    return (ColumnStats){isfinite(step) ? step : 0, sqrt(squares / (double)rows->rows)};
 }
 
-static void narrow_steps(Column *columns, size_t dim, double most) {
+static void narrow_steps(ColumnStats *columns, size_t dim, double most) {
     double widest = 0, second = 0;
     for (size_t d = 0; d < dim; d++) {
         second = fmax(second, fmin(widest, columns[d].deviation));
         widest = fmax(widest, columns[d].deviation);
     }
-    for (Column *column = columns; column < columns + dim; column++) {
+    for (ColumnStats *column = columns; column < columns + dim; column++) {
         const double other = column->deviation == widest && second > 0 ? second : widest;
         column->step = fmin(fmin(column->step, most),
                             fmin(OWN_DEVIATIONS * column->deviation, OTHER_DEVIATIONS * other));
     }
 }
 
-static void dither(const Column *columns, Random *random, Matrix *rows) {
+static void dither(const ColumnStats *columns, Random *random, Matrix *rows) {
     for (size_t row = 0; row < rows->rows; row++) {
         float *values = matrix_row(rows, row);
         for (size_t d = 0; d < rows->dim; d++) {
@@ -119,10 +124,10 @@ static Status find_distinct(Matrix *rows, Matrix *distinct, bool *few, Error *er
     return status;
 }
 
-// Whether most rows have another one step away. Then copies come from rounding, and tell how dense
-// the data is.
+// Whether most rows have another distinct row one step away. If so, the copies come from rounding
+// and show how dense the data is, so they are kept.
 static Status fills_grid(const Device *cpu, const Matrix *rows, const Matrix *distinct,
-                         const Column *columns, Random *random, bool *fills, Error *error) {
+                         const ColumnStats *columns, Random *random, bool *fills, Error *error) {
     double step = 0;
     for (size_t d = 0; d < rows->dim; d++)
         step = fmax(step, columns[d].step);
@@ -148,11 +153,11 @@ done:
     return status;
 }
 
-Status gap_sample_draw(const Device *cpu, const Matrix *rows, size_t count, Random *random,
-                       GapSample *sample, Error *error) {
+Status gap_sample_create(const Device *cpu, const Matrix *rows, size_t count, Random *random,
+                         GapSample *sample, Error *error) {
     *sample = (GapSample){0};
     Matrix measured = {0}, distinct = {0};
-    Column *columns = NULL;
+    ColumnStats *columns = NULL;
     bool few = false, on_grid = false;
     Status status;
     TRY_OR_DONE(matrix_sample(rows, count, random, &sample->rows, error));

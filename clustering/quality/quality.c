@@ -1,3 +1,5 @@
+// Measures a clustering without known labels: its inertia, the sizes of its clusters, the
+// Davies-Bouldin and Calinski-Harabasz indices, and the silhouette.
 #include "clustering/quality/quality.h"
 
 #include "base/sort.h"
@@ -52,8 +54,9 @@ static SizeStatistics size_statistics(const Shapes *shapes, double *sizes) {
                             .deviation = sqrt(squares / (double)count)};
 }
 
-// The most that a cluster and another scatter, for the distance between their means. As in
-// scikit-learn, one with the very same mean does not count.
+// A cluster's term in the Davies-Bouldin index: the highest ratio, over the other clusters, of the
+// two scatters' sum to the distance between the means. As in scikit-learn, a cluster with exactly
+// the same mean is skipped.
 static double worst_overlap(const Shapes *shapes, size_t cluster) {
     double worst = 0;
     for (size_t other = 0; other < shapes->count; other++) {
@@ -78,7 +81,8 @@ static double davies_bouldin(const Shapes *shapes, double *overlaps) {
     return sum / (double)shapes->count;
 }
 
-// As in scikit-learn, it is 1 if no cluster has any width.
+// The ratio of the variance between clusters to that within them. As in scikit-learn, it is 1 if
+// there is no variance within them.
 static double calinski_harabasz(const Shapes *shapes) {
     const size_t n = shapes->rows.rows, dim = shapes->rows.dim, count = shapes->count;
     double between = 0, within = 0;

@@ -4,7 +4,7 @@
 
 #include "clustering/fit.h"
 
-// Labels lie from 0 to below the number of centroids.
+// Rows with their centroids and labels. Each label is the number of a centroid.
 typedef struct {
     const Matrix *rows, *centroids;
     const int32_t *labels;
@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     double inertia, silhouette, davies_bouldin, calinski_harabasz;
-    size_t silhouette_rows; // that it was averaged over; fewer than all where the data is large
+    size_t silhouette_rows; // the rows in the silhouette's mean; a sample if the data is large
     SizeStatistics sizes;
 } Quality;
 
@@ -34,12 +34,12 @@ typedef struct {
     double hit_rate; // the share of rows whose two labels are matched, one to one and greedily
 } Agreement;
 
-// Of two labellings, by any integers.
+// Compares two labellings of the same rows. Labels may be any integers.
 MUST_CHECK Status quality_agreement(const int32_t *labels, const int32_t *other, size_t count,
                                     Agreement *agreement, Error *error);
 
-// Gives each cluster a different one of as many `other` clusters of the same rows: those that share
-// most rows are matched first, and those left over in their order. There are no fewer rows than
-// that.
+// Matches the clusters one to one with those of `other`, a labelling of the same rows with as many
+// clusters. Pairs that share most rows are matched first, and the clusters left over are matched in
+// order. There must be at least as many rows as clusters.
 MUST_CHECK Status quality_match(const Labelled *labelled, const int32_t *other, int32_t *matches,
                                 Error *error);

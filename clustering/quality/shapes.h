@@ -1,4 +1,5 @@
-// Where each cluster of labelled rows lies and how wide it is, in float64. Rows count as scaled.
+// The mean and the spread of each cluster of labelled rows, in float64. Under cosine, rows count at
+// unit length.
 #pragma once
 
 #include "base/groups.h"
@@ -11,7 +12,7 @@ typedef struct {
     double within;  // the sum of the squares of those distances
 } Shape;
 
-// Of the clusters that are not empty, in the order of their labels.
+// The statistics of the clusters that are not empty, in the order of their labels.
 typedef struct {
     const Device *cpu;
     Matrix rows;
@@ -22,8 +23,8 @@ typedef struct {
     size_t count;
     double *means; // count x dim
 
-    // Each mean less the space's centre, and then the scatter as one more dimension. So a row's
-    // distance to a summary is close to its mean distance to the members.
+    // A row for each cluster: its mean minus the space's centre, and then its scatter as one more
+    // dimension. A row's distance to a summary approximates its mean distance to the members.
     Matrix summaries;
 } Shapes;
 

@@ -1,11 +1,16 @@
-// A row's silhouette sets its mean distance to its own cluster against the least such distance to
-// another. On large data a sample of the rows is judged, but against clusters of all the rows: the
-// silhouette of a subsample alone falls apart once that holds only a few rows of each cluster.
+// A row's silhouette is (b - a) / max(a, b), where a is its mean distance to the rest of its own
+// cluster, and b is its least mean distance to another cluster (Rousseeuw, 1987).
+//
+// The exact mean silhouette takes quadratic time. On large data it is estimated from a sample of
+// the rows, each compared with up to 256 members of its own and its nearest clusters. Those members
+// come from all the rows: the silhouette within a subsample alone goes wrong once the subsample has
+// only a few rows of each cluster.
 #include "clustering/quality/silhouette.h"
 
 #include "vectors/store.h"
 
-// In dimensions compared, where starting on a pair of rows counts as PAIR_WORK of them.
+// The most work for which the silhouette is exact, in dimensions compared. Each pair of rows also
+// has an overhead of PAIR_WORK dimensions.
 #define MOST_EXACT_WORK 0x1p33
 
 enum {
@@ -13,7 +18,7 @@ enum {
     SAMPLE_VALUES = 2000000,
     LEAST_SAMPLE = 2000,
     MOST_SAMPLE = 8000,
-    NEAR_CLUSTERS = 4, // the row's own is mostly one of them
+    NEAR_CLUSTERS = 4, // the row's own cluster is usually one of them
     MOST_MEMBERS = 256,
 };
 
@@ -26,11 +31,11 @@ typedef struct {
     const Shapes *shapes;
     bool exact;
     Judged *judged;
-    Matrix centred;  // the judged rows, like summaries of no scatter
+    Matrix centred;  // the sampled rows, in the form of summaries with a scatter of 0
     Neighbours near; // their nearest summaries
 } Survey;
 
-// One row from each stretch of the rows in cluster order, which gives each cluster its share.
+// A stratified sample: one row from each equal range of the rows sorted by cluster.
 static void choose_rows(Survey *survey) {
     const Shapes *shapes = survey->shapes;
     const size_t count = survey->centred.rows, dim = shapes->rows.dim;
@@ -76,7 +81,8 @@ static double distance_between(const Shapes *shapes, size_t a, size_t b) {
                                : kernels->distance(first, second, shapes->rows.dim));
 }
 
-// To all the members, or to evenly spaced ones. Each row starts elsewhere, so the errors cancel.
+// A row's mean distance to a cluster's members: all of them, or evenly spaced ones. Each row starts
+// at a different member, so that the sampling errors cancel.
 static double mean_distance(const Survey *survey, size_t row, size_t cluster) {
     const Shape *shape = &survey->shapes->clusters[cluster];
     const size_t count = survey->exact ? shape->size : min_size(shape->size, MOST_MEMBERS);
@@ -89,7 +95,8 @@ static double mean_distance(const Survey *survey, size_t row, size_t cluster) {
     return sum / (double)count;
 }
 
-// Lowers `least` to the mean distance to another cluster, which is no less than that to its mean.
+// Lowers `least` to the row's mean distance to another cluster, if that is less. The distance to
+// the cluster's mean is a lower bound on it, which often saves computing it.
 static void try_cluster(const Survey *survey, size_t i, size_t cluster, double *least) {
     const Shapes *shapes = survey->shapes;
     if (cluster == survey->judged[i].cluster ||

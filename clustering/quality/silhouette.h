@@ -3,6 +3,6 @@
 
 #include "clustering/quality/shapes.h"
 
-// Of at least two clusters. `rows` is how many it was averaged over.
+// Needs at least two clusters. `*rows` is set to the number of rows that were averaged.
 MUST_CHECK Status silhouette_measure(const Shapes *shapes, double *silhouette, size_t *rows,
                                      Error *error);

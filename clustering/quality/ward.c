@@ -1,5 +1,7 @@
-// Each cluster remembers its cheapest partner. A join never makes a cheaper one for a third
-// cluster, so only those that lost their partner have to look again.
+// Agglomerative clustering by Ward's rule (Ward, 1963): repeatedly merges the two clusters whose
+// union adds least to the inertia. Each cluster remembers its cheapest partner. A merge never gives
+// a third cluster a cheaper partner than it had, so only the clusters whose partner was merged have
+// to search again.
 #include "clustering/quality/ward.h"
 
 #include <string.h>
@@ -14,19 +16,19 @@ typedef struct {
     const CpuKernels *kernels;
     const Matrix *centroids;
     Cluster *clusters;
-} Joining;
+} Ward;
 
-static void find_partner(const Joining *joining, size_t number) {
-    const Matrix *centroids = joining->centroids;
-    Cluster *cluster = &joining->clusters[number];
+static void find_partner(const Ward *ward, size_t number) {
+    const Matrix *centroids = ward->centroids;
+    Cluster *cluster = &ward->clusters[number];
     cluster->cost = INFINITY;
     for (size_t i = 0; i < centroids->rows; i++) {
-        const Cluster *other = &joining->clusters[i];
+        const Cluster *other = &ward->clusters[i];
         if (i == number || other->gone)
             continue;
         const double cost = cluster->size * other->size / fmax(cluster->size + other->size, 1) *
-                            joining->kernels->distance(matrix_row(centroids, number),
-                                                       matrix_row(centroids, i), centroids->dim);
+                            ward->kernels->distance(matrix_row(centroids, number),
+                                                    matrix_row(centroids, i), centroids->dim);
         if (cost < cluster->cost) {
             cluster->cost = cost;
             cluster->partner = i;
@@ -34,9 +36,9 @@ static void find_partner(const Joining *joining, size_t number) {
     }
 }
 
-static void join_cheapest(const Joining *joining) {
-    const Matrix *centroids = joining->centroids;
-    Cluster *clusters = joining->clusters;
+static void merge_cheapest(const Ward *ward) {
+    const Matrix *centroids = ward->centroids;
+    Cluster *clusters = ward->clusters;
     size_t kept = 0;
     for (size_t i = 1; i < centroids->rows; i++)
         kept = clusters[i].cost < clusters[kept].cost ? i : kept;
@@ -49,25 +51,25 @@ static void join_cheapest(const Joining *joining) {
     clusters[lost] = (Cluster){.cost = INFINITY, .gone = true};
     for (size_t i = 0; i < centroids->rows; i++)
         if (!clusters[i].gone && (clusters[i].partner == kept || clusters[i].partner == lost))
-            find_partner(joining, i);
+            find_partner(ward, i);
 }
 
-Status ward_join(const CpuKernels *kernels, Clustering *clustering, size_t rows, size_t target,
-                 Error *error) {
+Status ward_merge(const CpuKernels *kernels, Clustering *clustering, size_t rows, size_t target,
+                  Error *error) {
     Matrix *centroids = &clustering->centroids;
-    Joining joining = {kernels, centroids, NULL};
-    TRY(ALLOCATE(joining.clusters, centroids->rows, error));
+    Ward ward = {kernels, centroids, NULL};
+    TRY(ALLOCATE(ward.clusters, centroids->rows, error));
     for (size_t row = 0; row < rows; row++)
-        joining.clusters[clustering->labels[row]].size++;
+        ward.clusters[clustering->labels[row]].size++;
     for (size_t i = 0; i < centroids->rows; i++)
-        find_partner(&joining, i);
+        find_partner(&ward, i);
     for (size_t left = centroids->rows; left > target; left--)
-        join_cheapest(&joining);
+        merge_cheapest(&ward);
     for (size_t i = 0, place = 0; i < centroids->rows; i++)
-        if (!joining.clusters[i].gone)
+        if (!ward.clusters[i].gone)
             memmove(matrix_row(centroids, place++), matrix_row(centroids, i),
                     centroids->dim * sizeof(float));
     centroids->rows = target;
-    free(joining.clusters);
+    free(ward.clusters);
     return STATUS_OK;
 }

@@ -1,9 +1,9 @@
-// Fewer clusters from more, by Ward's rule: join the pair that adds least to the inertia.
+// Reduces the number of clusters by Ward's rule.
 #pragma once
 
 #include "clustering/fit.h"
 
-// Joins the clusters of `rows` labelled rows until `target` are left, and lowers the count of the
-// centroids to that. The labels are left as they were.
-MUST_CHECK Status ward_join(const CpuKernels *kernels, Clustering *clustering, size_t rows,
-                            size_t target, Error *error);
+// Merges the clusters of `rows` labelled rows until `target` centroids are left. The labels are not
+// updated.
+MUST_CHECK Status ward_merge(const CpuKernels *kernels, Clustering *clustering, size_t rows,
+                             size_t target, Error *error);

@@ -3,10 +3,11 @@
 
 #include <string.h>
 
-// On the CPU a block's distances fit the registers, and its table the second-level cache.
+// The number of centroids in a block. On the CPU, a row's distances to a block fit the registers,
+// and the block's table fits the L2 cache.
 enum { CPU_WIDTH = 32, CL_LANES = 8, CL_MOST_WIDTH = 64 };
 
-// Left to itself, GCC interleaves the subspaces and then adds one lane at a time.
+// An explicit vector type, without which GCC interleaves the subspaces and adds one lane at a time.
 typedef float Four __attribute__((vector_size(4 * sizeof(float)), may_alias));
 
 static float choose_factor(const Matrix *book) {
@@ -64,7 +65,8 @@ size_t code_scan_memory(const FitParams *params, size_t dim) {
     return (params->subspaces * params->codewords + dim) * CPU_WIDTH * sizeof(float);
 }
 
-// The last block is padded with copies of the last centroid, which lose their ties with it.
+// Copies a block of centroids into the panel. The last block is padded with copies of the last
+// centroid, which are never chosen because ties go to the lower number.
 static void pack(const CodeScan *scan, const Matrix *centroids, size_t first) {
     for (size_t lane = 0; lane < scan->width; lane++) {
         const float *centroid = matrix_row(centroids, min_size(first + lane, centroids->rows - 1));

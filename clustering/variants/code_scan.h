@@ -1,7 +1,8 @@
-// The nearest centroid to what each code decodes to, on either device.
+// Finds the nearest centroid to each product-quantised row, on either device.
 //
-// Centroids come in blocks. A table holds the squared distance from every codeword to the block's
-// centroids, within its subspace, so a row's distances are the sum of one line a subspace.
+// Centroids are taken in blocks. For each block, a lookup table holds the squared distance from
+// every codeword to each centroid, within the codeword's subspace. A row's distances to the block
+// are then the sum of one line of the table for each subspace.
 #pragma once
 
 #include "clustering/variants/codes.h"
@@ -10,7 +11,7 @@ typedef struct {
     const PqCodes *codes;
     ClDevice *device; // NULL on the CPU
     size_t width;     // the centroids in a block
-    float factor;     // a power of two on all values, which keeps their squares in float32's range
+    float factor;     // a power of two that scales all values, so that their squares fit float32
     float *panel;     // a block's centroids times the factor, dimension-major
     float *table;     // subspaces x codewords x width, on the CPU
 
@@ -29,6 +30,6 @@ void code_scan_destroy(CodeScan *scan);
 // The host memory that a scan takes.
 size_t code_scan_memory(const FitParams *params, size_t dim);
 
-// Ties go to the lower number. The distances are squared, and times the factor's square.
+// Ties go to the lower number. The distances are squared, and multiplied by the square of `factor`.
 MUST_CHECK Status code_scan_run(const CodeScan *scan, const Matrix *centroids, Neighbours *nearest,
                                 Error *error);

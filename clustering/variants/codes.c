@@ -46,7 +46,8 @@ Status codes_create(const Frame *frame, const Matrix *rows, const FitParams *par
             &(Projection){frame->device, &data, NULL, first, end - first}, order, rows->rows,
             training_rows(params, rows->rows), &training, random, &words, error));
         keep_subspace(codes, subspace, order, &words);
-        *evaluations += words.evaluations / subspaces; // as distances in all dimensions
+        // Counted as distances over all dimensions.
+        *evaluations += words.evaluations / subspaces;
         matrix_destroy(&words.centroids);
         words = (Clustering){.labels = words.labels};
     }
@@ -71,7 +72,8 @@ size_t codes_memory(const FitParams *params, const DataShape *shape) {
                              divide_up(shape->dim, params->subspaces), &training);
 }
 
-// A cluster's rows share few codewords, so each is counted first and added once.
+// A cluster's rows use few distinct codewords, so each codeword's uses are counted, and it is added
+// once.
 void codes_average(const PqCodes *codes, const int32_t *members, size_t count, double *sums,
                    float *mean) {
     memset(sums, 0, codes->book.dim * sizeof *sums);

@@ -1,5 +1,6 @@
-// Product-quantised rows (Jégou, Douze and Schmid, 2011). The dimensions are cut into runs, the
-// subspaces, and in each a row is replaced by the number of the nearest of up to 256 codewords.
+// Product quantisation (Jégou, Douze and Schmid, 2011). The dimensions are cut into consecutive
+// ranges, the subspaces. Each subspace has up to 256 codewords, learnt by k-means, and a row is
+// stored as the number of its nearest codeword in each subspace.
 #pragma once
 
 #include "clustering/fit.h"
@@ -12,12 +13,12 @@ typedef struct {
     size_t rows, subspaces;
 } PqCodes;
 
-// Learns the codewords from a sample, and codes every row, under cosine at unit length.
+// Learns the codewords from a sample, and encodes every row, at unit length under cosine.
 MUST_CHECK Status codes_create(const Frame *frame, const Matrix *rows, const FitParams *params,
                                Random *random, PqCodes *codes, uint64_t *evaluations, Error *error);
 void codes_destroy(PqCodes *codes);
 
-// Roughly the most host memory that making them takes, themselves included.
+// Roughly the most host memory that encoding takes, including the codes.
 size_t codes_memory(const FitParams *params, const DataShape *shape);
 
 // A subspace's first dimension. The last one ends where `subspace` = codes->subspaces starts.
@@ -25,6 +26,6 @@ static inline size_t codes_start(const PqCodes *codes, size_t subspace) {
     return part_start(subspace, codes->subspaces, codes->book.dim);
 }
 
-// Writes the mean of what these rows decode to. `sums` is scratch, with a place a dimension.
+// Writes the mean of these rows' decoded vectors. `sums` is scratch, with an element per dimension.
 void codes_average(const PqCodes *codes, const int32_t *members, size_t count, double *sums,
                    float *mean);

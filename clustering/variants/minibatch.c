@@ -1,3 +1,7 @@
+// Mini-batch k-means (Sculley, "Web-Scale K-Means Clustering", 2010). Each iteration labels a small
+// random batch of rows, and moves each centroid to the mean of all the rows that it has ever been
+// given. It stops when the batches' inertia no longer falls. An iteration's cost does not depend on
+// the size of the data, but the final inertia is somewhat higher than that of Lloyd's algorithm.
 #include "clustering/variants/minibatch.h"
 
 #include "clustering/centroids.h"
@@ -6,12 +10,14 @@
 // A batch's inertia is noisy, so a fit compares those of whole windows of batches.
 enum { LEAST_WINDOW_BATCHES = 16, LEAST_WINDOW_ROWS = 16384 };
 
-// A given centroid counts as this many rows, so that its first few do not throw it about.
+// A centroid that the caller supplies starts with the weight of this many rows, so that its first
+// few rows do not move it far.
 enum { START_WEIGHT = 16 };
 
-// Adds the batch's inertia before the move, or under cosine half of it, to `inertia`.
-static Status feed(const Frame *frame, const Matrix *batch, Matrix *centroids, double *weights,
-                   int32_t *labels, double *inertia, Error *error) {
+// Labels a batch and moves the centroids. Adds to `inertia` the batch's inertia before the move, or
+// half of it under cosine.
+static Status update_with_batch(const Frame *frame, const Matrix *batch, Matrix *centroids,
+                                double *weights, int32_t *labels, double *inertia, Error *error) {
     Neighbours nearest = {labels, NULL, batch->rows, 1};
     Status status;
     TRY_OR_DONE(ALLOCATE(nearest.distances, batch->rows, error));
@@ -28,7 +34,7 @@ done:
 
 Status minibatch_update(const Frame *frame, const Matrix *batch, Matrix *centroids, double *weights,
                         int32_t *labels, Error *error) {
-    return feed(frame, batch, centroids, weights, labels, &(double){0}, error);
+    return update_with_batch(frame, batch, centroids, weights, labels, &(double){0}, error);
 }
 
 // Batches come from a shuffled order, so no row comes twice before nearly all have come once.
@@ -37,28 +43,28 @@ typedef struct {
     Random *random;
     int32_t *order;
     size_t left;
-} Deck;
+} BatchSampler;
 
-static Status deal(Deck *deck, size_t count, Matrix *batch, Error *error) {
-    if (deck->left < count) {
-        deck->left = deck->rows->rows;
-        random_shuffle(deck->random, deck->order, deck->left);
+static Status next_batch(BatchSampler *sampler, size_t count, Matrix *batch, Error *error) {
+    if (sampler->left < count) {
+        sampler->left = sampler->rows->rows;
+        random_shuffle(sampler->random, sampler->order, sampler->left);
     }
-    deck->left -= count;
-    return matrix_gather(deck->rows, deck->order + deck->left, count, batch, error);
+    sampler->left -= count;
+    return matrix_gather(sampler->rows, sampler->order + sampler->left, count, batch, error);
 }
 
-static Status iterate(const Frame *frame, Deck *deck, const FitParams *params, double *weights,
-                      Clustering *clustering, Error *error) {
-    const size_t batch_size = clamp_size(params->batch_size, 1, deck->rows->rows);
-    const size_t window =
-        max_size(LEAST_WINDOW_BATCHES, min_size(LEAST_WINDOW_ROWS, deck->rows->rows) / batch_size);
+static Status iterate(const Frame *frame, BatchSampler *sampler, const FitParams *params,
+                      double *weights, Clustering *clustering, Error *error) {
+    const size_t batch_size = clamp_size(params->batch_size, 1, sampler->rows->rows);
+    const size_t window = max_size(LEAST_WINDOW_BATCHES,
+                                   min_size(LEAST_WINDOW_ROWS, sampler->rows->rows) / batch_size);
     double inertia = 0, last_inertia = 0;
     while (clustering->iterations < params->max_iters && !clustering->converged) {
         Matrix batch;
-        TRY(deal(deck, batch_size, &batch, error));
-        const Status status = feed(frame, &batch, &clustering->centroids, weights,
-                                   clustering->labels, &inertia, error);
+        TRY(next_batch(sampler, batch_size, &batch, error));
+        const Status status = update_with_batch(frame, &batch, &clustering->centroids, weights,
+                                                clustering->labels, &inertia, error);
         matrix_destroy(&batch);
         TRY(status);
         clustering->evaluations += batch_size * params->clusters;
@@ -72,29 +78,30 @@ static Status iterate(const Frame *frame, Deck *deck, const FitParams *params, d
     return STATUS_OK;
 }
 
-// No batch would ever move a given centroid that all rows have left, so those are reseeded first.
+// Starts from the caller's centroids. No batch would ever move a centroid that is nearest to no
+// row, so such centroids are reseeded first.
 static Status resume(const Frame *frame, const Matrix *rows, double *weights,
                      Clustering *clustering, Error *error) {
     for (size_t cluster = 0; cluster < clustering->centroids.rows; cluster++)
         weights[cluster] = START_WEIGHT;
-    return labels_settle(frame, rows, clustering, error);
+    return labels_assign_and_reseed(frame, rows, clustering, error);
 }
 
 Status minibatch_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
                      Random *random, Clustering *clustering, Error *error) {
-    Deck deck = {.rows = rows, .random = random};
+    BatchSampler sampler = {.rows = rows, .random = random};
     double *weights = NULL;
     Status status;
     TRY_OR_DONE(ALLOCATE(weights, params->clusters, error));
     TRY_OR_DONE(clustering->centroids.values
                     ? resume(frame, rows, weights, clustering, error)
                     : centroids_seed(frame, rows, params, random, clustering, error));
-    TRY_OR_DONE(ALLOCATE(deck.order, rows->rows, error));
+    TRY_OR_DONE(ALLOCATE(sampler.order, rows->rows, error));
     for (size_t row = 0; row < rows->rows; row++)
-        deck.order[row] = (int32_t)row;
-    TRY_OR_DONE(iterate(frame, &deck, params, weights, clustering, error));
+        sampler.order[row] = (int32_t)row;
+    TRY_OR_DONE(iterate(frame, &sampler, params, weights, clustering, error));
 done:
-    free(deck.order);
+    free(sampler.order);
     free(weights);
     return status;
 }

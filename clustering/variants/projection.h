@@ -1,5 +1,6 @@
-// K-means on some dimensions of some rows: a split of a hierarchy, or a subspace's codewords.
-// Rows count at their scale, which is 1 but under cosine, and distances are then Euclidean.
+// K-means on some dimensions of some rows, for a split of hierarchical k-means or for the codewords
+// of a subspace. Under cosine, whole rows are scaled to unit length first. Distances in the chosen
+// dimensions are always Euclidean.
 #pragma once
 
 #include "clustering/fit.h"
@@ -20,13 +21,14 @@ MUST_CHECK static inline Status scaled_matrix_create(const Space *space, const M
 typedef struct {
     const Device *device;
     const ScaledMatrix *data;
-    const int32_t *dims; // or NULL, for those from `first_dim` on
+    // The dimensions to use, or NULL for `dim` consecutive ones from `first_dim`.
+    const int32_t *dims;
     size_t first_dim, dim;
 } Projection;
 
-// The first `trained` members train params->clusters centroids, and each of the `count` gets the
-// label of its nearest. Members are rows of the data. `clustering->labels` is the caller's, with a
-// place for each member; the centroids are made here, even on failure.
+// Trains params->clusters centroids on the first `trained` members, and labels all `count` members
+// with the nearest. Members are row numbers in the data. The caller allocates `clustering->labels`,
+// with an element per member, and frees the centroids even after a failure.
 MUST_CHECK Status projection_cluster(const Projection *projection, const int32_t *members,
                                      size_t count, size_t trained, const FitParams *params,
                                      Random *random, Clustering *clustering, Error *error);
@@ -38,5 +40,5 @@ static inline double projection_scale(const ScaledMatrix *data, size_t row) {
     return data->scales ? data->scales[row] : 1;
 }
 
-// Points `order` at a new array of all numbers below `count`, of which any start is a fair sample.
+// Allocates a random permutation of the numbers below `count`. Any prefix of it is a fair sample.
 MUST_CHECK Status projection_shuffle(size_t count, Random *random, int32_t **order, Error *error);

@@ -2,7 +2,7 @@
 
 #if defined(FLOATING)
 
-INLINE bool OWN(arithmetic)(const Call *call, const Array *out, Arithmetic how) {
+INLINE bool PER_TYPE(arithmetic)(const Call *call, const Array *out, Arithmetic how) {
     const VALUE *restrict x = call->x.values, *restrict y = call->y.values;
     VALUE *restrict results = out->values;
     for (size_t i = 0, count = out->count; i < count; i++)
@@ -10,7 +10,7 @@ INLINE bool OWN(arithmetic)(const Call *call, const Array *out, Arithmetic how) 
     return true;
 }
 
-static bool OWN(divide)(const Call *call, Array *out) {
+static bool PER_TYPE(divide)(const Call *call, Array *out) {
     const VALUE *restrict x = call->x.values, *restrict y = call->y.values;
     VALUE *restrict results = out->values;
     for (size_t i = 0, count = out->count; i < count; i++)
@@ -18,7 +18,7 @@ static bool OWN(divide)(const Call *call, Array *out) {
     return true;
 }
 
-static bool OWN(square_root)(const Call *call, Array *out) {
+static bool PER_TYPE(square_root)(const Call *call, Array *out) {
     const VALUE *restrict x = call->x.values;
     VALUE *restrict results = out->values;
     for (size_t i = 0, count = out->count; i < count; i++)
@@ -30,9 +30,10 @@ static bool OWN(square_root)(const Call *call, Array *out) {
 
 #else
 
-// Returns whether every result fits. A sum has overflowed if its sign differs from both terms'.
-INLINE bool OWN(narrowly)(const VALUE *restrict x, const VALUE *restrict y, size_t count,
-                          VALUE *restrict results, Arithmetic how) {
+// Computes in the elements' own type, and returns whether every result fits. A sum has overflowed
+// if its sign differs from the signs of both terms.
+INLINE bool PER_TYPE(arithmetic_unwidened)(const VALUE *restrict x, const VALUE *restrict y,
+                                           size_t count, VALUE *restrict results, Arithmetic how) {
     VALUE signs = 0;
     WIDE lost = 0;
     for (size_t i = 0; i < count; i++) {
@@ -50,14 +51,15 @@ INLINE bool OWN(narrowly)(const VALUE *restrict x, const VALUE *restrict y, size
     return signs >= 0 && lost >> BITS == 0;
 }
 
-// It starts again in the wider type after the first block that overflows.
-INLINE bool OWN(arithmetic)(const Call *call, Array *out, Arithmetic how) {
+// Tries the elements' own type, and starts again in the wider type as soon as a block overflows.
+INLINE bool PER_TYPE(arithmetic)(const Call *call, Array *out, Arithmetic how) {
     enum { BLOCK = 8192 };
     const VALUE *restrict x = call->x.values, *restrict y = call->y.values;
     const size_t count = out->count;
     size_t done = 0;
-    while (done < count && OWN(narrowly)(x + done, y + done, min_size(BLOCK, count - done),
-                                         (VALUE *)out->values + done, how))
+    while (done < count &&
+           PER_TYPE(arithmetic_unwidened)(x + done, y + done, min_size(BLOCK, count - done),
+                                          (VALUE *)out->values + done, how))
         done += BLOCK;
     if (done >= count) {
         out->type = call->x.type;
@@ -73,19 +75,19 @@ INLINE bool OWN(arithmetic)(const Call *call, Array *out, Arithmetic how) {
 
 #endif
 
-static bool OWN(add)(const Call *call, Array *out) {
-    return OWN(arithmetic)(call, out, ADDING);
+static bool PER_TYPE(add)(const Call *call, Array *out) {
+    return PER_TYPE(arithmetic)(call, out, ADDING);
 }
 
-static bool OWN(subtract)(const Call *call, Array *out) {
-    return OWN(arithmetic)(call, out, SUBTRACTING);
+static bool PER_TYPE(subtract)(const Call *call, Array *out) {
+    return PER_TYPE(arithmetic)(call, out, SUBTRACTING);
 }
 
-static bool OWN(multiply)(const Call *call, Array *out) {
-    return OWN(arithmetic)(call, out, MULTIPLYING);
+static bool PER_TYPE(multiply)(const Call *call, Array *out) {
+    return PER_TYPE(arithmetic)(call, out, MULTIPLYING);
 }
 
-static bool OWN(outer)(const Call *call, Array *out) {
+static bool PER_TYPE(outer)(const Call *call, Array *out) {
     const VALUE *restrict x = call->x.values, *restrict y = call->y.values;
     WIDER *restrict row = out->values;
     for (size_t i = 0, rows = call->x.count, width = call->y.count; i < rows; i++, row += width)
@@ -94,7 +96,7 @@ static bool OWN(outer)(const Call *call, Array *out) {
     return true;
 }
 
-INLINE uint64_t OWN(compare_word)(const VALUE *x, const VALUE *y, size_t count, bool less) {
+INLINE uint64_t PER_TYPE(compare_word)(const VALUE *x, const VALUE *y, size_t count, bool less) {
 #if defined(__AVX512BW__)
     if (count == WORD_BITS) {
         uint64_t word = 0;
@@ -113,21 +115,21 @@ INLINE uint64_t OWN(compare_word)(const VALUE *x, const VALUE *y, size_t count, 
     return pack_flags(flags);
 }
 
-INLINE bool OWN(compare)(const Call *call, const Array *out, bool less) {
+INLINE bool PER_TYPE(compare)(const Call *call, const Array *out, bool less) {
     const VALUE *x = call->x.values, *y = call->y.values;
     uint64_t *words = out->values;
     size_t left = out->count;
     for (; left >= WORD_BITS; left -= WORD_BITS, x += WORD_BITS, y += WORD_BITS)
-        *words++ = OWN(compare_word)(x, y, WORD_BITS, less);
+        *words++ = PER_TYPE(compare_word)(x, y, WORD_BITS, less);
     if (left > 0)
-        *words = OWN(compare_word)(x, y, left, less);
+        *words = PER_TYPE(compare_word)(x, y, left, less);
     return true;
 }
 
-static bool OWN(less)(const Call *call, Array *out) {
-    return OWN(compare)(call, out, true);
+static bool PER_TYPE(less)(const Call *call, Array *out) {
+    return PER_TYPE(compare)(call, out, true);
 }
 
-static bool OWN(equal)(const Call *call, Array *out) {
-    return OWN(compare)(call, out, false);
+static bool PER_TYPE(equal)(const Call *call, Array *out) {
+    return PER_TYPE(compare)(call, out, false);
 }

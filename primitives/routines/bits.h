@@ -54,7 +54,8 @@ static bool sum_bits(const Call *call, Array *out) {
     return count_ones(call, out);
 }
 
-// Words are scanned on their own, which vectorises, and then inverted where the last ended in 1.
+// Each word is first scanned alone, which vectorises. A second pass inverts the words that have an
+// odd number of ones before them.
 static bool scan_xor_bits(const Call *call, Array *out) {
     const uint64_t *restrict x = call->x.values;
     uint64_t *restrict results = out->values, carried = 0;
@@ -95,7 +96,7 @@ static bool reverse_bits(const Call *call, Array *out) {
     return true;
 }
 
-// Eight periods end on a whole byte.
+// Eight repeats of the argument end on a byte boundary, so the rest can be copied as bytes.
 static bool reshape_bits(const Call *call, Array *out) {
     const uint64_t *x = call->x.values;
     uint64_t *results = out->values;
@@ -115,7 +116,7 @@ static bool reshape_bits(const Call *call, Array *out) {
     return true;
 }
 
-static void enlist_bits(Routines *routines) {
+static void add_routines_bits(Routines *routines) {
     routines->of[OP_MULTIPLY][TYPE_BIT] = multiply_bits;
     routines->of[OP_LESS][TYPE_BIT] = less_bits;
     routines->of[OP_EQUAL][TYPE_BIT] = equal_bits;

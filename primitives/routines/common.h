@@ -11,25 +11,25 @@
 #include <math.h>
 #include <string.h>
 
-// So that an argument which is a constant chooses the code.
+// Forces inlining, so that a constant argument selects a branch at compile time.
 #define INLINE static inline __attribute__((always_inline))
 
 #define JOIN_NOW(a, b, c) a##b##c
 #define JOIN(a, b, c) JOIN_NOW(a, b, c)
 
-// A name's copy for the type in hand.
-#define OWN(name) JOIN(name, _, KIND)
+// Appends the current element type to a name: PER_TYPE(sum) is sum_i32, for example.
+#define PER_TYPE(name) JOIN(name, _, KIND)
 
 // The unsigned integer of a value's size.
 #define UNSIGNED JOIN(uint, BITS, _t)
 
-enum { VECTOR_BYTES = 64 }; // of the widest
+enum { VECTOR_BYTES = 64 }; // of the widest vector register
 
 #if defined(__AVX2__)
 #include "primitives/routines/x86.h"
 #endif
 
-// From a byte of 0 or 1 each.
+// Packs 64 bytes, each 0 or 1, into the bits of a word.
 INLINE uint64_t pack_flags(const uint8_t flags[WORD_BITS]) {
     uint64_t word = 0;
 #if defined(__AVX2__)
@@ -47,7 +47,7 @@ INLINE uint64_t pack_flags(const uint8_t flags[WORD_BITS]) {
     return word;
 }
 
-// Whether some of a mask's words have under `ones` bits set each, on average.
+// Whether a sample of a mask's words has fewer than `ones` bits set per word, on average.
 static inline bool looks_sparse(const uint64_t *mask, size_t words, size_t ones) {
     enum { STEP = 16 };
     size_t found = 0;
@@ -56,8 +56,8 @@ static inline bool looks_sparse(const uint64_t *mask, size_t words, size_t ones)
     return found * STEP < ones * words;
 }
 
-// Repeats the first `period` bytes up to `end`. It doubles them until they fill a block that the
-// first cache holds, and then copies that.
+// Repeats the first `period` bytes up to `end`. It doubles them until they fill a block that fits
+// the L1 cache, and then copies that block.
 static inline void repeat_bytes(char *bytes, size_t period, size_t end) {
     enum { BLOCK = 8192 };
     for (size_t done = period; done < end;) {
@@ -69,16 +69,16 @@ static inline void repeat_bytes(char *bytes, size_t period, size_t end) {
 
 typedef enum { ADDING, SUBTRACTING, MULTIPLYING } Arithmetic;
 
-// A place in a hash table, for the bits of any type.
+// An entry of a hash table. The key holds the bits of a value of any type.
 typedef struct {
     uint64_t key;
     int32_t number;
-} Slot;
+} HashSlot;
 
 typedef struct {
-    int32_t *numbers; // by value, where the type is small enough; or NULL, and then:
-    Slot *slots;
-    size_t capacity; // of values
-    unsigned bits;   // of a slot's place
+    int32_t *numbers; // a table indexed by value, for small types; other types use `slots`
+    HashSlot *slots;
+    size_t capacity; // the most values that it is meant to hold
+    unsigned bits;   // log2 of the number of entries
     int32_t absent;  // the number of a value that is not there
-} Lookup;
+} LookupTable;

@@ -1,9 +1,11 @@
-// The routines of one instruction set. Each is written once, for a type of `Value`, in a header
-// that one_type.h includes. The build names this file's function ROUTINES.
+// All the routines of one instruction set. The build compiles this file once for each set, and
+// defines ROUTINES as the name of its function. Each routine is written once, for the type VALUE,
+// in a header that one_type.h includes.
 #include "primitives/routines/bits.h"
 
-// VALUE is the type, and BITS its size. An integer's WIDE holds any product of two, and WIDER is
-// what type_wider() says. SUFFIX ends the names of its x86 intrinsics.
+// KIND ends the names of the type's routines, VALUE is the C type, and BITS its size. For an
+// integer, WIDE holds any product of two values, and WIDER is what type_wider() gives. SUFFIX ends
+// the names of the type's x86 intrinsics.
 
 #define KIND i8
 #define VALUE int8_t
@@ -44,10 +46,10 @@
 #include "primitives/routines/one_type.h"
 
 void ROUTINES(Routines *routines) {
-    enlist_i8(routines, TYPE_I8);
-    enlist_i16(routines, TYPE_I16);
-    enlist_i32(routines, TYPE_I32);
-    enlist_f32(routines, TYPE_F32);
-    enlist_f64(routines, TYPE_F64);
-    enlist_bits(routines);
+    add_routines_i8(routines, TYPE_I8);
+    add_routines_i16(routines, TYPE_I16);
+    add_routines_i32(routines, TYPE_I32);
+    add_routines_f32(routines, TYPE_F32);
+    add_routines_f64(routines, TYPE_F64);
+    add_routines_bits(routines);
 }

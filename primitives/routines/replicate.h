@@ -1,12 +1,13 @@
-// Replicate by a mask and by counts, for one_type.h. Both write more than they keep, which spares
-// a branch, and stay within the room that the result may take.
+// Compress, which keeps the values that a mask selects, and replicate, which repeats each value by
+// a count, for one_type.h. To avoid branches, both write values that they later overwrite, but
+// never beyond the result's allocation.
 
 #if defined(__AVX512BW__)
 #if BITS < 32
 __attribute__((target("avx512vbmi2")))
 #endif
 static size_t
-OWN(compress_words)(const VALUE *x, const uint64_t *mask, size_t words, VALUE *results) {
+PER_TYPE(compress_words)(const VALUE *x, const uint64_t *mask, size_t words, VALUE *results) {
     size_t kept = 0;
     for (size_t word = 0; word < words; word++) {
         uint64_t bits = mask[word];
@@ -20,8 +21,8 @@ OWN(compress_words)(const VALUE *x, const uint64_t *mask, size_t words, VALUE *r
     return kept;
 }
 #elif defined(__AVX2__)
-static size_t OWN(compress_words)(const VALUE *x, const uint64_t *mask, size_t words,
-                                  VALUE *results) {
+static size_t PER_TYPE(compress_words)(const VALUE *x, const uint64_t *mask, size_t words,
+                                       VALUE *results) {
     enum { STEP = BITS == 64 ? 4 : 8 };
     size_t kept = 0;
     for (size_t word = 0; word < words; word++) {
@@ -30,15 +31,16 @@ static size_t OWN(compress_words)(const VALUE *x, const uint64_t *mask, size_t w
         for (size_t i = 0; i < WORD_BITS; i += STEP, x += STEP, bits >>= STEP) {
             const unsigned own = bits % (1 << STEP);
 #if BITS == 8
-            _mm_storeu_si64(results + kept, _mm_shuffle_epi8(_mm_loadu_si64(x), order_of(own, 1)));
+            _mm_storeu_si64(results + kept,
+                            _mm_shuffle_epi8(_mm_loadu_si64(x), shuffle_for(own, 1)));
 #elif BITS == 16
-            const __m128i evens = _mm_slli_epi16(order_of(own, 2), 1);
+            const __m128i evens = _mm_slli_epi16(shuffle_for(own, 2), 1);
             const __m128i order = _mm_unpacklo_epi8(evens, evens | _mm_set1_epi8(1));
             _mm_storeu_si128((void *)(results + kept),
                              _mm_shuffle_epi8(_mm_loadu_si128((const void *)x), order));
 #else
             register_store(results + kept,
-                           (Register)OWN(chosen_first)((VECTOR)register_load(x), own));
+                           (Register)PER_TYPE(chosen_first)((VECTOR)register_load(x), own));
 #endif
             kept += (size_t)__builtin_popcount(own);
         }
@@ -47,7 +49,7 @@ static size_t OWN(compress_words)(const VALUE *x, const uint64_t *mask, size_t w
 }
 #endif
 
-static bool OWN(compress)(const Call *call, Array *out) {
+static bool PER_TYPE(compress)(const Call *call, Array *out) {
     enum { MOST_SPARSE = 24 };
     const VALUE *restrict x = call->x.values;
     const uint64_t *mask = call->y.values;
@@ -58,7 +60,7 @@ static bool OWN(compress)(const Call *call, Array *out) {
     const bool can =
         sizeof(Register) < VECTOR_BYTES || BITS >= 32 || __builtin_cpu_supports("avx512vbmi2");
     if (can && !looks_sparse(mask, count / WORD_BITS, BITS / 8)) {
-        kept = OWN(compress_words)(x, mask, count / WORD_BITS, results);
+        kept = PER_TYPE(compress_words)(x, mask, count / WORD_BITS, results);
         first = count - count % WORD_BITS;
     }
 #endif
@@ -79,8 +81,9 @@ static bool OWN(compress)(const Call *call, Array *out) {
     return true;
 }
 
-// Returns the end of the copies. It may write on, but not at `end` or past it.
-INLINE VALUE *OWN(fill)(VALUE *to, VALUE value, size_t copies, const VALUE *end) {
+// Writes `copies` copies and returns their end. It may write further, but never at `end` or past
+// it.
+INLINE VALUE *PER_TYPE(fill)(VALUE *to, VALUE value, size_t copies, const VALUE *end) {
     enum { STEP = 8 };
     if ((size_t)(end - to) < copies + STEP) {
         for (size_t i = 0; i < copies; i++)
@@ -92,17 +95,17 @@ INLINE VALUE *OWN(fill)(VALUE *to, VALUE value, size_t copies, const VALUE *end)
         for (size_t lane = 0; lane < STEP; lane++)
             to[done + lane] = value;
         done += STEP;
-        OPAQUE(done); // or the compiler makes a long loop of it, which starts slowly
+        OPAQUE(done); // or the compiler builds a wider loop, which is slow to start
     } while (done < copies);
     return to + copies;
 }
 
-static bool OWN(replicate)(const Call *call, Array *out) {
+static bool PER_TYPE(replicate)(const Call *call, Array *out) {
     const VALUE *x = call->x.values;
     const uint32_t *copies = call->y.values;
     VALUE *const results = out->values, *const end = results + out->count, *to = results;
     for (size_t i = 0, count = call->x.count; i < count; i++)
-        to = OWN(fill)(to, x[i], copies[i], end);
+        to = PER_TYPE(fill)(to, x[i], copies[i], end);
     out->count = (size_t)(to - results);
     return true;
 }

@@ -1,7 +1,7 @@
-// Scans, for one_type.h. No compiler vectorises them, so on x86 a register is scanned by shifts of
-// one, two, four and more lanes.
+// Scans (running sums and maxima), for one_type.h. Compilers do not vectorise them, so on x86 each
+// register is scanned by combining it with itself shifted by one, two, four and more lanes.
 
-INLINE VALUE OWN(wrapped_sum)(VALUE a, VALUE b) {
+INLINE VALUE PER_TYPE(wrapped_sum)(VALUE a, VALUE b) {
 #if defined(FLOATING)
     return a + b;
 #else
@@ -10,14 +10,15 @@ INLINE VALUE OWN(wrapped_sum)(VALUE a, VALUE b) {
 }
 
 #if defined(__AVX2__)
-INLINE Register OWN(combine)(Register a, Register b, bool summing) {
+INLINE Register PER_TYPE(combine)(Register a, Register b, bool summing) {
     return (Register)(summing ? TYPED(add)((VECTOR)a, (VECTOR)b)
                               : TYPED(max)((VECTOR)a, (VECTOR)b));
 }
 
-// Returns how many values it has done. `start` changes no result.
-INLINE size_t OWN(scan_registers)(const VALUE *x, size_t count, VALUE start, VALUE *results,
-                                  bool summing) {
+// Scans whole registers, and returns the number of values done. `start` must be neutral: combining
+// with it changes no result.
+INLINE size_t PER_TYPE(scan_registers)(const VALUE *x, size_t count, VALUE start, VALUE *results,
+                                       bool summing) {
     const Register neutral = (Register)TYPED(set1)(start);
     Register carried = neutral;
     size_t done = 0;
@@ -25,33 +26,33 @@ INLINE size_t OWN(scan_registers)(const VALUE *x, size_t count, VALUE start, VAL
         Register values = register_load(x + done);
 #pragma GCC unroll 8
         for (size_t bytes = sizeof(VALUE); bytes < sizeof(Register); bytes *= 2)
-            values =
-                OWN(combine)(values, register_step(values, neutral, bytes, sizeof(VALUE)), summing);
-        register_store(results + done, OWN(combine)(values, carried, summing));
-        carried = OWN(combine)(register_last(values, sizeof(VALUE)), carried, summing);
+            values = PER_TYPE(combine)(values, register_step(values, neutral, bytes, sizeof(VALUE)),
+                                       summing);
+        register_store(results + done, PER_TYPE(combine)(values, carried, summing));
+        carried = PER_TYPE(combine)(register_last(values, sizeof(VALUE)), carried, summing);
     }
     return done;
 }
 #endif
 
-INLINE bool OWN(scan)(const Call *call, const Array *out, bool summing) {
+INLINE bool PER_TYPE(scan)(const Call *call, const Array *out, bool summing) {
     const VALUE *x = call->x.values;
     VALUE *results = out->values, carried = (VALUE)(summing ? 0 : x[0]);
     size_t done = 0;
 #if defined(__AVX2__)
-    done = OWN(scan_registers)(x, out->count, carried, results, summing);
+    done = PER_TYPE(scan_registers)(x, out->count, carried, results, summing);
     carried = (VALUE)(done > 0 ? results[done - 1] : carried);
 #endif
     for (const size_t count = out->count; done < count; done++)
-        results[done] = carried = (VALUE)(summing ? OWN(wrapped_sum)(carried, x[done])
-                                                  : OWN(further)(carried, x[done], true));
+        results[done] = carried = (VALUE)(summing ? PER_TYPE(wrapped_sum)(carried, x[done])
+                                                  : PER_TYPE(max_or_min)(carried, x[done], true));
     return true;
 }
 
-static bool OWN(scan_sum)(const Call *call, Array *out) {
-    return OWN(scan)(call, out, true);
+static bool PER_TYPE(scan_sum)(const Call *call, Array *out) {
+    return PER_TYPE(scan)(call, out, true);
 }
 
-static bool OWN(scan_max)(const Call *call, Array *out) {
-    return OWN(scan)(call, out, false);
+static bool PER_TYPE(scan_max)(const Call *call, Array *out) {
+    return PER_TYPE(scan)(call, out, false);
 }

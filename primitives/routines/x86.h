@@ -1,4 +1,4 @@
-// The few vector steps that compilers do not find: those of a scan across a register.
+// The x86 vector register of this instruction set, and the shuffles of a scan across it.
 #pragma once
 
 #include <immintrin.h>
@@ -9,10 +9,10 @@ typedef __m512i Register;
 #else
 typedef __m256i Register;
 #define INTRINSIC(name) _mm256_##name
-#include "primitives/routines/orders.h"
+#include "primitives/routines/shuffle_tables.h"
 #endif
 
-// For the type in hand.
+// The intrinsic, the vector type and the number of lanes for the current element type.
 #define TYPED(name) JOIN(INTRINSIC(name), _, SUFFIX)
 #define VECTOR __typeof__(TYPED(set1)(0))
 #define LANES (sizeof(Register) / sizeof(VALUE))
@@ -28,8 +28,8 @@ INLINE void register_store(void *to, Register values) {
 }
 
 #if defined(__AVX512BW__)
-// What a scan's step over a power of two of bytes brings to each value: the one so far below, or
-// else that of `neutral`.
+// The operand of one step of a scan: each lane gets the value `bytes` bytes below it, or the value
+// of `neutral` if there is none. `bytes` is a power of two.
 INLINE Register register_step(Register values, Register neutral, size_t bytes, size_t size) {
     (void)size;
     switch (bytes) {
@@ -63,7 +63,8 @@ INLINE Register last_of_each_half(Register values, size_t size) {
     return _mm256_shuffle_epi8(values, _mm256_set1_epi64x(bytes));
 }
 
-// Crossing is dear, so the halves are scanned apart until the last step.
+// Moving values between a register's halves is slow, so the halves are scanned separately until the
+// last step.
 INLINE Register register_step(Register values, Register neutral, size_t bytes, size_t size) {
     switch (bytes) {
     case 1:

@@ -1,4 +1,4 @@
-// The counting sort by which k-means groups its rows.
+// The primitive `group` on OpenCL: the counting sort by which k-means groups its rows.
 #include "primitives/primitive.h"
 
 #include "base/memory.h"

@@ -1,4 +1,5 @@
-// The graphs' prefix sums, which work in place: the sums of sums take as long.
+// The primitive `offsets` on OpenCL: the graph algorithms' prefix sums. They work in place, so a
+// repeated run sums the previous sums, which takes the same time.
 #include "primitives/primitive.h"
 
 #include "base/memory.h"

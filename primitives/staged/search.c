@@ -1,4 +1,5 @@
-// The exact search of the indices, and on OpenCL its heaps alone.
+// The primitive `nearest`, which is the indices' exact search, and `top_k` on OpenCL, which is only
+// that search's merging of candidates.
 #include "primitives/primitive.h"
 
 #include "base/float_bits.h"
@@ -37,7 +38,7 @@ static void release(void *state) {
     free(search);
 }
 
-// With exactly `slots`, unless that is 0.
+// Loads the queries into a batch that has exactly `slots` slots, or the usual number if that is 0.
 static Status load_batch(Search *search, size_t slots, Error *error) {
     const ClSpace *space = &search->frame.opencl;
     const size_t queries = search->queries.rows;
@@ -78,7 +79,7 @@ static Status search_on_opencl(void *state, Error *error) {
     return cl_points_scan(&search->points.opencl, &search->batch, NULL, error);
 }
 
-// A row is a query, and its values are what a scan has found for it, k to a slot.
+// Treats each row as a query, and its values as the candidates that a scan found, k in each slot.
 static Status stage_top_k(const Device *device, const Call *call, void **state, Error *error) {
     const size_t k = call->k, rows = call->x.count / call->width, slots = divide_up(call->width, k);
     const Matrix queries = {call->x.values, rows, 1};

@@ -1,4 +1,4 @@
-// A shuffle from a table stands in for the compressing that AVX2 lacks.
+// Tables of shuffles, which take the place of the compress instruction that AVX2 lacks.
 #pragma once
 
 // clang-format off
@@ -12,13 +12,13 @@
 #define ORDERS_64(m) ORDERS_16(m), ORDERS_16((m) + 16), ORDERS_16((m) + 32), ORDERS_16((m) + 48)
 #define PAIRS_4(m) ORDER(m), ORDER((m) + 3), ORDER((m) + 12), ORDER((m) + 15)
 
-// For each mask, a byte a lane: the numbers of the chosen lanes, and then those of the others.
+// For each mask, one byte per lane: the numbers of the chosen lanes, and then those of the others.
 static const uint64_t orders_of_eight[] = {ORDERS_64(0), ORDERS_64(64), ORDERS_64(128), ORDERS_64(192)};
 static const uint64_t orders_of_four_pairs[] = {PAIRS_4(0), PAIRS_4(48), PAIRS_4(192), PAIRS_4(240)};
 // clang-format on
 
-// Of eight values of `size` bytes; or of four, if that is 8.
-INLINE __m128i order_of(size_t mask, size_t size) {
+// The shuffle for a mask of eight values of `size` bytes, or of four values if `size` is 8.
+INLINE __m128i shuffle_for(size_t mask, size_t size) {
     return _mm_loadl_epi64(
         (const void *)(size == 8 ? &orders_of_four_pairs[mask] : &orders_of_eight[mask]));
 }

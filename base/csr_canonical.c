@@ -1,10 +1,10 @@
-#include "base/csr_tidy.h"
+#include "base/csr_canonical.h"
 
 #include "base/float_bits.h"
 #include "base/radix.h"
 #include "base/scratch.h"
 
-enum { ROWS_A_TURN = 256, LEAST_ROOM = 4096 };
+enum { ROWS_PER_CHUNK = 256, LEAST_ROOM = 4096 };
 
 static bool ascends(const uint32_t *targets, size_t count) {
     for (size_t i = 1; i < count; i++)
@@ -13,7 +13,8 @@ static bool ascends(const uint32_t *targets, size_t count) {
     return true;
 }
 
-// Leaves NO_VERTEX in the places that it empties. `words` has room for the arcs twice.
+// Sorts some arcs and merges the repeats, leaving NO_VERTEX in the positions that become free.
+// `words` is scratch, with 2 × `count` elements.
 static void sort_and_merge(const Csr *csr, Repeats repeats, size_t first, size_t count,
                            uint64_t *words) {
     uint32_t *targets = csr->targets + first;
@@ -34,7 +35,7 @@ static void sort_and_merge(const Csr *csr, Repeats repeats, size_t first, size_t
         targets[kept++] = NO_VERTEX;
 }
 
-// Moves the arcs whose targets have the bit to the end, and returns the place of the first.
+// Moves the arcs whose targets have this bit set to the end, and returns where they start.
 static size_t split_by_bit(const Csr *csr, size_t first, size_t end, unsigned bit) {
     size_t middle = first;
     for (size_t arc = first; arc < end; arc++) {
@@ -58,9 +59,10 @@ static void merge_equals(const Csr *csr, Repeats repeats, size_t first, size_t e
         csr->weights[first] = (float)weight;
 }
 
-// The targets differ only in their lowest `bits`. A hub's are split in place until they fit `room`.
-static void tidy_arcs(const Csr *csr, Repeats repeats, size_t first, size_t end, unsigned bits,
-                      uint64_t *words, size_t room) {
+// Sorts and merges arcs whose targets differ only in their lowest `bits` bits. A row of more than
+// `room` arcs does not fit the scratch, so it is first partitioned in place, a bit at a time.
+static void canonicalise_arcs(const Csr *csr, Repeats repeats, size_t first, size_t end,
+                              unsigned bits, uint64_t *words, size_t room) {
     if (ascends(csr->targets + first, end - first))
         return;
     if (end - first <= room) {
@@ -69,12 +71,12 @@ static void tidy_arcs(const Csr *csr, Repeats repeats, size_t first, size_t end,
         merge_equals(csr, repeats, first, end);
     } else {
         const size_t middle = split_by_bit(csr, first, end, bits - 1);
-        tidy_arcs(csr, repeats, first, middle, bits - 1, words, room);
-        tidy_arcs(csr, repeats, middle, end, bits - 1, words, room);
+        canonicalise_arcs(csr, repeats, first, middle, bits - 1, words, room);
+        canonicalise_arcs(csr, repeats, middle, end, bits - 1, words, room);
     }
 }
 
-static void close_gaps(Csr *csr) {
+static void pack_rows(Csr *csr) {
     size_t kept = 0;
     for (size_t vertex = 0, arc = 0; vertex < csr->vertices; vertex++) {
         for (const size_t end = csr->offsets[vertex + 1]; arc < end; arc++) {
@@ -88,20 +90,21 @@ static void close_gaps(Csr *csr) {
     csr->arcs = kept;
 }
 
-Status csr_tidy(Csr *csr, Repeats repeats, Error *error) {
+Status csr_canonicalise(Csr *csr, Repeats repeats, Error *error) {
     size_t widest = 0;
     for (size_t vertex = 0; vertex < csr->vertices; vertex++)
         widest = max_size(widest, csr_degree(csr, vertex));
-    // All threads together take a byte for each arc, however wide the rows.
+    // The scratch of all threads together takes about one byte per arc, however long the rows are.
     const size_t share = csr->arcs / (2 * sizeof(uint64_t) * (size_t)omp_get_max_threads());
     const size_t room = min_size(widest, max_size(share, LEAST_ROOM));
     Scratch scratch;
     TRY(scratch_create(&(Arena){.used = 2 * room * sizeof(uint64_t)}, &scratch, error));
-#pragma omp parallel for schedule(dynamic, ROWS_A_TURN)
+#pragma omp parallel for schedule(dynamic, ROWS_PER_CHUNK)
     for (size_t vertex = 0; vertex < csr->vertices; vertex++)
-        tidy_arcs(csr, repeats, csr->offsets[vertex], csr->offsets[vertex + 1],
-                  bits_below(csr->vertices), (uint64_t *)scratch_arena(&scratch).bytes, room);
+        canonicalise_arcs(csr, repeats, csr->offsets[vertex], csr->offsets[vertex + 1],
+                          bits_below(csr->vertices), (uint64_t *)scratch_arena(&scratch).bytes,
+                          room);
     free(scratch.bytes);
-    close_gaps(csr);
+    pack_rows(csr);
     return STATUS_OK;
 }

@@ -1,7 +1,7 @@
 // Select, reverse, reshape and transpose, for one_type.h.
 
 // A block's indices are checked together, which vectorises.
-static bool OWN(select)(const Call *call, Array *out) {
+static bool PER_TYPE(select)(const Call *call, Array *out) {
     enum { BLOCK = 512 };
     const VALUE *restrict table = call->y.values;
     const uint32_t *restrict indices = call->x.values;
@@ -20,7 +20,7 @@ static bool OWN(select)(const Call *call, Array *out) {
     return true;
 }
 
-static bool OWN(reverse)(const Call *call, Array *out) {
+static bool PER_TYPE(reverse)(const Call *call, Array *out) {
     const VALUE *restrict x = call->x.values;
     VALUE *restrict results = out->values;
     for (size_t i = 0, count = out->count; i < count; i++)
@@ -28,19 +28,20 @@ static bool OWN(reverse)(const Call *call, Array *out) {
     return true;
 }
 
-static bool OWN(reshape)(const Call *call, Array *out) {
+static bool PER_TYPE(reshape)(const Call *call, Array *out) {
     const size_t period = min_size(call->x.count, out->count) * sizeof(VALUE);
     repeat_bytes(memcpy(out->values, call->x.values, period), period, out->count * sizeof(VALUE));
     return true;
 }
 
-// A tile has twice as many rows as columns.
-enum { OWN(SIDE) = 16 / sizeof(VALUE) };
+// The number of columns in a tile of a transpose. It has twice as many rows.
+enum { PER_TYPE(SIDE) = 16 / sizeof(VALUE) };
 
 #if defined(__AVX2__)
-// Each half of a register is a row of its own square, which rounds of interleaving transpose.
-INLINE void OWN(transpose_tile)(const VALUE *from, size_t width, VALUE *to, size_t height) {
-    enum { SIDE = OWN(SIDE) };
+// The tile is two squares, one in each half of the registers. Rounds of interleaving transpose
+// both.
+INLINE void PER_TYPE(transpose_tile)(const VALUE *from, size_t width, VALUE *to, size_t height) {
+    enum { SIDE = PER_TYPE(SIDE) };
     __m256i rows[SIDE], next[SIDE];
 #pragma GCC unroll 16
     for (size_t i = 0; i < SIDE; i++)
@@ -62,17 +63,17 @@ INLINE void OWN(transpose_tile)(const VALUE *from, size_t width, VALUE *to, size
         _mm256_storeu_si256((void *)(to + i * height), rows[i]);
 }
 #else
-INLINE void OWN(transpose_tile)(const VALUE *from, size_t width, VALUE *to, size_t height) {
-    for (size_t column = 0; column < OWN(SIDE); column++)
-        for (size_t row = 0; row < 2 * (size_t)OWN(SIDE); row++)
+INLINE void PER_TYPE(transpose_tile)(const VALUE *from, size_t width, VALUE *to, size_t height) {
+    for (size_t column = 0; column < PER_TYPE(SIDE); column++)
+        for (size_t row = 0; row < 2 * (size_t)PER_TYPE(SIDE); row++)
             to[column * height + row] = from[row * width + column];
 }
 #endif
 
-// It goes through a band of rows at a time, whose cache lines are each fetched once. The last tile
-// each way overlaps the one before.
-static bool OWN(transpose)(const Call *call, Array *out) {
-    enum { WIDE_BY = OWN(SIDE), HIGH_BY = 2 * WIDE_BY, BAND = 64 };
+// Transposes a band of rows at a time, so that each cache line is fetched once. The last tile in
+// each direction overlaps the one before.
+static bool PER_TYPE(transpose)(const Call *call, Array *out) {
+    enum { WIDE_BY = PER_TYPE(SIDE), HIGH_BY = 2 * WIDE_BY, BAND = 64 };
     const VALUE *restrict x = call->x.values;
     VALUE *restrict results = out->values;
     const size_t width = call->width, height = call->x.count / width;
@@ -83,7 +84,8 @@ static bool OWN(transpose)(const Call *call, Array *out) {
             for (size_t row = top; row < bottom; row += HIGH_BY) {
                 const size_t i = min_size(row, height - HIGH_BY),
                              j = min_size(column, width - WIDE_BY);
-                OWN(transpose_tile)(x + i * width + j, width, results + j * height + i, height);
+                PER_TYPE(transpose_tile)
+                (x + i * width + j, width, results + j * height + i, height);
             }
         }
         for (size_t column = 0; !tiled && column < width; column++)

@@ -1,4 +1,8 @@
-#include "clustering/variants/quantised.h"
+// K-means on product-quantised rows. The rows are first encoded in a few bytes each. Lloyd's
+// iterations then read only those codes, and find distances by table lookups, so only the codes
+// need to be on the device. Last, each centroid becomes the mean of the original rows in its
+// cluster. Iterations are cheap, but encoding takes time, and its error raises the inertia.
+#include "clustering/variants/pq_kmeans.h"
 
 #include "base/scratch.h"
 #include "clustering/centroids.h"
@@ -30,8 +34,8 @@ static void average_clusters(Fit *fit, uint64_t seed, Matrix *centroids) {
     centroids_normalise(fit->space, centroids);
 }
 
-// PqCodes are too coarse for the last small moves to matter, so it is the inertia that has to
-// settle.
+// The codes are too coarse for the centroids' last small moves to matter, so this stops when the
+// inertia stops falling.
 static Status iterate(Fit *fit, const Matrix *rows, const FitParams *params, Random *random,
                       Clustering *clustering, Error *error) {
     double variance = 0, last_inertia = INFINITY;
@@ -52,7 +56,7 @@ static Status iterate(Fit *fit, const Matrix *rows, const FitParams *params, Ran
     return STATUS_OK;
 }
 
-Status quantised_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
+Status pq_kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
                      Random *random, Clustering *clustering, Error *error) {
     if (!clustering->centroids.values)
         TRY(centroids_seed(frame, rows, params, random, clustering, error));
@@ -80,7 +84,7 @@ done:
     return status;
 }
 
-size_t quantised_memory(const FitParams *params, const DataShape *shape) {
+size_t pq_kmeans_memory(const FitParams *params, const DataShape *shape) {
     return max_size(centroids_seed_memory(params->clusters, shape),
                     codes_memory(params, shape) + code_scan_memory(params, shape->dim));
 }

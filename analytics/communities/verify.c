@@ -1,7 +1,8 @@
-// Any labels have a modularity, so a right figure does not make them communities. The highest
-// cannot be known, but a right answer is near a local maximum: one plain round of moving single
-// vertices, or of joining whole communities, gains little. Communities that are too few pass both,
-// and so another program's are also held against those of our Louvain.
+// Checks that communities are good ones. Any labels have a modularity, so a correctly computed
+// modularity proves nothing, and the highest possible one is not known. But a good answer is near a
+// local maximum: one sequential round of moving single vertices, or of merging whole communities,
+// gains little. An answer with too few communities passes both tests, so another program's answer
+// is also compared with that of our own Louvain.
 #include "analytics/communities/communities.h"
 
 #include "base/groups.h"
@@ -9,19 +10,21 @@
 #include <math.h>
 #include <string.h>
 
-// Right answers to one small random graph differ by up to about half of this.
+// The most modularity that an answer may fall short by. Correct answers on one small random graph
+// differ by up to about half of this.
 #define MOST_SHORTFALL 0.2
 
-// Our own levels end where no join gains. On a larger graph than this, we only move a sample of
-// the vertices, so that the check stays a small part of the time.
+// Our own algorithms stop only when no merge gains. So for their answers on a graph with more arcs
+// than this, the check only moves a sample of the vertices, to keep it quick.
 enum { MOST_CHECKED_ARCS = 1 << 20 };
 
 typedef struct {
     const Csr *graph;
     double resolution, total;
     int32_t *labels;
-    double *totals, *sums; // by community: its strength, and its weight to the movers
-    int32_t *seen;         // the communities that have a sum
+    // By community: its strength, and the weight of its arcs to the moving vertices.
+    double *totals, *sums;
+    int32_t *seen; // the communities that have a sum
 } Round;
 
 static double strength_of(const Csr *graph, size_t vertex) {
@@ -40,16 +43,16 @@ static void start_round(Round *round, const int32_t *labels) {
     }
 }
 
-// Moves vertices of one community together to the best other, and returns the modularity gained.
-// `whole` says that they are all of theirs.
-static double move_best(const Round *round, const int32_t *movers, size_t count, bool whole) {
+// Moves some vertices of one community together to the best other community, and returns the
+// modularity gained. `whole` says that they are the whole of their community.
+static double move_best(const Round *round, const int32_t *vertices, size_t count, bool whole) {
     const Csr *graph = round->graph;
-    const int32_t own = round->labels[movers[0]];
+    const int32_t own = round->labels[vertices[0]];
     size_t seen = 0;
     double strength = 0, within = 0;
-    for (const int32_t *mover = movers; mover < movers + count; mover++) {
-        strength += strength_of(graph, (size_t)*mover);
-        for (size_t arc = graph->offsets[*mover]; arc < graph->offsets[*mover + 1]; arc++) {
+    for (const int32_t *vertex = vertices; vertex < vertices + count; vertex++) {
+        strength += strength_of(graph, (size_t)*vertex);
+        for (size_t arc = graph->offsets[*vertex]; arc < graph->offsets[*vertex + 1]; arc++) {
             const int32_t other = round->labels[graph->targets[arc]];
             const double weight = csr_weight(graph, arc);
             if (other == own) {
@@ -74,12 +77,12 @@ static double move_best(const Round *round, const int32_t *movers, size_t count,
     round->totals[own] -= strength;
     round->totals[chosen] += strength;
     for (size_t i = 0; chosen != own && i < count; i++)
-        round->labels[movers[i]] = chosen;
+        round->labels[vertices[i]] = chosen;
     return 2 * (best - staying) / round->total;
 }
 
-// Moves one vertex in `stride`, and returns the gain that all would give at that rate. No one
-// vertex stands for much of that, since it may be a hub.
+// Moves every `stride`th vertex, and extrapolates the gain to all vertices. The extrapolation from
+// any one vertex is capped, since it may be a hub.
 static double move_vertices(Round *round, const int32_t *labels, size_t stride) {
     start_round(round, labels);
     double gain = 0;
@@ -90,8 +93,8 @@ static double move_vertices(Round *round, const int32_t *labels, size_t stride) 
     return gain;
 }
 
-// A community that another has joined stays where it is.
-static Status join_communities(Round *round, const int32_t *labels, double *gain, Error *error) {
+// Lets each community merge with its best neighbour, unless another has already merged into it.
+static Status merge_communities(Round *round, const int32_t *labels, double *gain, Error *error) {
     const size_t vertices = round->graph->vertices;
     Groups groups = {0};
     bool *joined = NULL;
@@ -113,28 +116,30 @@ done:
     return status;
 }
 
-static Status find_reference(const Job *job, const Csr *graph, double *modularity, Error *error) {
+static Status find_reference(const GraphJob *job, const Csr *graph, double *modularity,
+                             Error *error) {
     GraphAnswer reference = {.count = graph->vertices};
     TRY(WORKSPACE_ARRAY(job->workspace, reference.wholes, graph->vertices, error));
     const Status status = louvain_on_cpu(
-        &(Job){job->device_graph, job->params, job->workspace, &reference}, graph, error);
+        &(GraphJob){job->graph, job->params, job->workspace, &reference}, graph, error);
     *modularity = answer_finding(&reference, "modularity");
     free(reference.levels);
     return status;
 }
 
-static Status check_gain(const Job *job, const char *rival, double gain, Error *error) {
+static Status check_gain(const GraphJob *job, const char *baseline, double gain, Error *error) {
     const double resolution = ((const CommunityParams *)job->params)->resolution;
     const double modularity = answer_finding(job->answer, "modularity");
     if (gain <= MOST_SHORTFALL * fmax(resolution, 1))
         return STATUS_OK;
-    return FAIL(error, STATUS_WRONG, "its modularity is %.3g, and %s gives %.3g", modularity, rival,
-                modularity + gain);
+    return FAIL(error, STATUS_WRONG, "its modularity is %.3g, and %s gives %.3g", modularity,
+                baseline, modularity + gain);
 }
 
-Status communities_check_quality(const Job *job, const Csr *graph, bool is_ours, Error *error) {
+Status communities_check_quality(const GraphJob *job, const Csr *graph, bool is_ours,
+                                 Error *error) {
     const double modularity = answer_finding(job->answer, "modularity");
-    if (isnan(modularity)) // nothing has any weight
+    if (isnan(modularity)) // no edge has any weight
         return STATUS_OK;
     Round round = {graph, .resolution = ((const CommunityParams *)job->params)->resolution};
     TRY(WORKSPACE_ARRAY(job->workspace, round.labels, 2 * graph->vertices, error));
@@ -146,7 +151,7 @@ Status communities_check_quality(const Job *job, const Csr *graph, bool is_ours,
     double joining = 0, reference = modularity;
     TRY(check_gain(job, "moving single vertices", move_vertices(&round, labels, stride), error));
     if (stride == 1)
-        TRY(join_communities(&round, labels, &joining, error));
+        TRY(merge_communities(&round, labels, &joining, error));
     TRY(check_gain(job, "joining its communities", joining, error));
     if (!is_ours)
         TRY(find_reference(job, graph, &reference, error));

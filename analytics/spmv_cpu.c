@@ -1,11 +1,12 @@
-#include "analytics/product.h"
+// Sparse matrix-vector multiplication on the CPU, in float64. spmv.h describes the method.
+#include "analytics/spmv.h"
 
 #include <omp.h>
 
-// Parts do not depend on the threads, so neither does the rounding.
-enum { STEPS_A_PART = 1 << 15, SHORT_ROW = 4 };
+// The merge path's parts have a fixed size, so the rounding does not depend on the thread count.
+enum { STEPS_PER_PART = 1 << 15, SHORT_ROW = 4 };
 
-static PathPlace place_on_path(const Csr *matrix, size_t step) {
+static PathPosition position_on_path(const Csr *matrix, size_t step) {
     size_t low = 0, high = matrix->vertices;
     while (low < high) {
         const size_t middle = (low + high + 1) / 2;
@@ -14,22 +15,22 @@ static PathPlace place_on_path(const Csr *matrix, size_t step) {
         else
             high = middle - 1;
     }
-    return (PathPlace){low, step - low};
+    return (PathPosition){low, step - low};
 }
 
-Status product_create(Workspace *workspace, const Csr *matrix, Balance balance, Product *product,
-                      Error *error) {
+Status spmv_create(Workspace *workspace, const Csr *matrix, LoadBalance balance, Spmv *spmv,
+                   Error *error) {
     const size_t steps = matrix->vertices + matrix->arcs;
     const size_t parts =
-        balance == BALANCE_ROWS ? (size_t)omp_get_max_threads() : divide_up(steps, STEPS_A_PART);
-    *product = (Product){.matrix = *matrix, .parts = parts};
-    TRY(WORKSPACE_ARRAY(workspace, product->starts, parts + 1, error));
-    TRY(WORKSPACE_ARRAY(workspace, product->carries, parts, error));
+        balance == BALANCE_ROWS ? (size_t)omp_get_max_threads() : divide_up(steps, STEPS_PER_PART);
+    *spmv = (Spmv){.matrix = *matrix, .parts = parts};
+    TRY(WORKSPACE_ARRAY(workspace, spmv->starts, parts + 1, error));
+    TRY(WORKSPACE_ARRAY(workspace, spmv->carries, parts, error));
     for (size_t part = 0; part <= parts; part++) {
         const size_t row = part_start(part, parts, matrix->vertices);
-        product->starts[part] = balance == BALANCE_ROWS
-                                    ? (PathPlace){row, matrix->offsets[row]}
-                                    : place_on_path(matrix, min_size(part * STEPS_A_PART, steps));
+        spmv->starts[part] = balance == BALANCE_ROWS
+                                 ? (PathPosition){row, matrix->offsets[row]}
+                                 : position_on_path(matrix, min_size(part * STEPS_PER_PART, steps));
     }
     return STATUS_OK;
 }
@@ -46,7 +47,8 @@ static inline double sum_arcs(const uint32_t *targets, const float *weights, siz
     return even + odd;
 }
 
-// The end of a short row cannot be predicted, so it reads on into the next, and counts that as 0.
+// A branch on the end of a short row would often be mispredicted. So this always reads SHORT_ROW
+// arcs, and multiplies those past the row's end by 0.
 static inline double sum_short_row(const uint32_t *targets, const float *weights, size_t arc,
                                    size_t end, const double *values) {
     static const double counts[2 * SHORT_ROW] = {1, 1, 1, 1};
@@ -57,8 +59,8 @@ static inline double sum_short_row(const uint32_t *targets, const float *weights
     return sum;
 }
 
-// Returns the carry.
-static inline double sum_part(const Csr *matrix, const float *weights, const PathPlace *starts,
+// Writes the sums of the rows that end in one part, and returns the part's carry.
+static inline double sum_part(const Csr *matrix, const float *weights, const PathPosition *starts,
                               const double *values, double *sums) {
     size_t arc = starts[0].arc, row = starts[0].row;
     if (matrix->arcs < SHORT_ROW * matrix->vertices)
@@ -70,16 +72,16 @@ static inline double sum_part(const Csr *matrix, const float *weights, const Pat
     return sum_arcs(matrix->targets, weights, arc, starts[1].arc, values);
 }
 
-void product_apply(const Product *product, const double *values, double *sums) {
-    const Csr *matrix = &product->matrix;
-#pragma omp parallel for schedule(dynamic) if (product->parts > 1)
-    for (size_t part = 0; part < product->parts; part++) {
-        const PathPlace *starts = product->starts + part;
+void spmv_apply(const Spmv *spmv, const double *values, double *sums) {
+    const Csr *matrix = &spmv->matrix;
+#pragma omp parallel for schedule(dynamic) if (spmv->parts > 1)
+    for (size_t part = 0; part < spmv->parts; part++) {
+        const PathPosition *starts = spmv->starts + part;
         // Two calls, so that each is compiled without the test for weights.
-        product->carries[part] = matrix->weights
-                                     ? sum_part(matrix, matrix->weights, starts, values, sums)
-                                     : sum_part(matrix, NULL, starts, values, sums);
+        spmv->carries[part] = matrix->weights
+                                  ? sum_part(matrix, matrix->weights, starts, values, sums)
+                                  : sum_part(matrix, NULL, starts, values, sums);
     }
-    for (size_t part = 1; part < product->parts; part++)
-        sums[product->starts[part].row] += product->carries[part - 1];
+    for (size_t part = 1; part < spmv->parts; part++)
+        sums[spmv->starts[part].row] += spmv->carries[part - 1];
 }

@@ -1,4 +1,5 @@
-// The primitives that the indices and the graphs are made of. These only call them.
+// Routines that wrap the functions which the indices and the graph algorithms use, so that the
+// array suite measures that very code.
 #include "primitives/routine.h"
 
 #include "base/groups.h"
@@ -92,7 +93,8 @@ static const Candidate *sort_shortlist(const Selection *selection) {
     return sorter_sort(&selection->sorter, list->count, 0);
 }
 
-// As a scan does. Where ties keep the list long, only a sort can shorten it.
+// Shortens the list to about k, as an index's scan does. If ties keep it long, it is sorted and
+// cut.
 static void thin_out(Selection *selection, size_t k) {
     Shortlist *list = &selection->list;
     selection->limit = shortlist_reached(list, k);
@@ -148,7 +150,7 @@ static bool top_k(const Call *call, Array *out) {
     return true;
 }
 
-void routines_of_engine(Routines *routines) {
+void routines_wrappers(Routines *routines) {
     routines->of[OP_OFFSETS][TYPE_I32] = offsets_32;
     routines->of[OP_OFFSETS][TYPE_I64] = offsets_64;
     routines->of[OP_GROUP][TYPE_I32] = group;

@@ -1,4 +1,10 @@
-#include "clustering/variants/hierarchy.h"
+// Hierarchical k-means, from the top down. All rows start in one leaf. The leaf with the most
+// inertia is split by a small k-means on a sample of its rows, until there are as many leaves as
+// clusters. The leaves' means are the centroids. With a branching of 2 this is bisecting k-means.
+//
+// A row is compared with only a few centroids at each level, so this is much faster than Lloyd's
+// algorithm when there are many clusters. A split is never revised, so the inertia is higher.
+#include "clustering/variants/hierarchical.h"
 
 #include "base/sort.h"
 #include "clustering/centroids.h"
@@ -6,10 +12,11 @@
 
 #include <string.h>
 
-// A split learns from a sample: so many rows a part, or a share of a large leaf.
+// A split is trained on a sample: 64 rows for each part, or 1/64 of the leaf if that is more.
 enum { TRAINING_ROWS_PER_PART = 64, TRAINING_SHARE = 64, MEASURED_ROWS = 64 };
 
-// Wide splits read the rows fewer times, but only narrow ones put each cluster where it is needed.
+// Splitting into many parts reads the rows fewer times, but splitting into few puts the clusters
+// where they are needed. So each part should still be due about this many clusters.
 enum { CLUSTERS_PER_PART = 4 };
 
 // Members are in random order, so that the first few are a sample.
@@ -19,28 +26,29 @@ typedef struct {
     double inertia; // estimated; 0 if it cannot be split
 } Leaf;
 
-// Of one dimension.
+// The variance of a leaf's rows in one dimension.
 typedef struct {
     double variance;
     int32_t dim;
-} Spread;
+} DimensionVariance;
 
 typedef struct {
     const Device *device;
     const FitParams *params;
     Random *random;
-    Clustering *clustering; // whose labels are scratch until the tree is grown
+    Clustering *clustering; // its labels are used as scratch until the tree is complete
     ScaledMatrix data;
     int32_t *order; // holds every leaf's members
     Leaf *leaves;
     size_t leaf_count;
     Groups parts;
-    double *sums, *squares; // a dimension each, as are the rest
-    Spread *spreads;
+    double *sums, *squares; // these and the arrays below have an element per dimension
+    DimensionVariance *variances;
     int32_t *split_dims;
 } Tree;
 
-// Of a leaf with this share of the rows, which is due about that share of the clusters.
+// The most parts to split a leaf into. A leaf with this share of the rows is due about the same
+// share of the clusters.
 static size_t most_parts(const FitParams *params, double share) {
     const size_t due = (size_t)(share * (double)params->clusters);
     return clamp_size(due / CLUSTERS_PER_PART, 2, params->branching);
@@ -50,8 +58,8 @@ static size_t training_rows(size_t count, size_t parts) {
     return min_size(count, max_size(TRAINING_ROWS_PER_PART * parts, count / TRAINING_SHARE));
 }
 
-// Fills the spreads, and returns their total. Measuring from the first row keeps it from
-// cancelling.
+// Computes each dimension's variance, and returns their total. Values are taken relative to the
+// first row, to avoid cancellation.
 static double measure(Tree *tree, const int32_t *members, size_t count) {
     const Matrix *rows = &tree->data.rows;
     const float *origin = matrix_row(rows, members[0]);
@@ -71,8 +79,9 @@ static double measure(Tree *tree, const int32_t *members, size_t count) {
     double total = 0;
     for (size_t d = 0; d < rows->dim; d++) {
         const double mean = sums[d] / (double)count;
-        tree->spreads[d] = (Spread){squares[d] / (double)count - mean * mean, (int32_t)d};
-        total += tree->spreads[d].variance;
+        tree->variances[d] =
+            (DimensionVariance){squares[d] / (double)count - mean * mean, (int32_t)d};
+        total += tree->variances[d].variance;
     }
     return total;
 }
@@ -83,7 +92,7 @@ static Leaf leaf_of(Tree *tree, int32_t *members, size_t count) {
 }
 
 static int widest_first(const void *a, const void *b) {
-    const Spread *one = a, *other = b;
+    const DimensionVariance *one = a, *other = b;
     const int order = compare_doubles(other->variance, one->variance);
     return order ? order : compare_doubles(one->dim, other->dim);
 }
@@ -93,9 +102,9 @@ static Projection choose_dimensions(Tree *tree, const int32_t *members, size_t c
     if (wanted == 0 || wanted == dim)
         return (Projection){tree->device, &tree->data, NULL, 0, dim};
     measure(tree, members, count);
-    qsort(tree->spreads, dim, sizeof *tree->spreads, widest_first);
+    qsort(tree->variances, dim, sizeof *tree->variances, widest_first);
     for (size_t i = 0; i < wanted; i++)
-        tree->split_dims[i] = tree->spreads[i].dim;
+        tree->split_dims[i] = tree->variances[i].dim;
     return (Projection){tree->device, &tree->data, tree->split_dims, 0, wanted};
 }
 
@@ -150,8 +159,8 @@ static Status grow(Tree *tree, Error *error) {
     return STATUS_OK;
 }
 
-// Where the leaves ran short, the other centroids repeat the first: so they are empty, and
-// reseeded.
+// Makes each leaf's mean a centroid. If there are too few leaves, the remaining centroids are
+// copies of the first, so their clusters come out empty and are reseeded later.
 static Status average_leaves(const Tree *tree, const Space *space, Error *error) {
     Matrix *centroids = &tree->clustering->centroids;
     int32_t *labels = tree->clustering->labels;
@@ -165,8 +174,8 @@ static Status average_leaves(const Tree *tree, const Space *space, Error *error)
     return STATUS_OK;
 }
 
-Status hierarchy_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
-                     Random *random, Clustering *clustering, Error *error) {
+Status hierarchical_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
+                        Random *random, Clustering *clustering, Error *error) {
     Tree tree = {
         .device = frame->device, .params = params, .random = random, .clustering = clustering};
     Status status;
@@ -176,7 +185,7 @@ Status hierarchy_fit(const Frame *frame, const Matrix *rows, const FitParams *pa
     TRY_OR_DONE(groups_create(params->clusters, rows->rows, &tree.parts, error));
     TRY_OR_DONE(ALLOCATE(tree.sums, rows->dim, error));
     TRY_OR_DONE(ALLOCATE(tree.squares, rows->dim, error));
-    TRY_OR_DONE(ALLOCATE(tree.spreads, rows->dim, error));
+    TRY_OR_DONE(ALLOCATE(tree.variances, rows->dim, error));
     TRY_OR_DONE(ALLOCATE(tree.split_dims, rows->dim, error));
     TRY_OR_DONE(grow(&tree, error));
     TRY_OR_DONE(average_leaves(&tree, &frame->space, error));
@@ -187,12 +196,12 @@ done:
     groups_destroy(&tree.parts);
     free(tree.sums);
     free(tree.squares);
-    free(tree.spreads);
+    free(tree.variances);
     free(tree.split_dims);
     return status;
 }
 
-size_t hierarchy_memory(const FitParams *params, const DataShape *shape) {
+size_t hierarchical_memory(const FitParams *params, const DataShape *shape) {
     FitParams root = *params;
     root.clusters = most_parts(params, 1);
     return shape->n * (3 * sizeof(int32_t) + sizeof(double)) +
