@@ -53,14 +53,27 @@ Status archive_begin(const char *path, const ArchiveFormat *format, ArchiveWrite
     return append(writer, &header, sizeof header, error);
 }
 
-Status archive_put(ArchiveWriter *writer, const void *items, size_t count, size_t size,
-                   Error *error) {
+static Status begin_array(ArchiveWriter *writer, uint64_t length, Error *error) {
     static const char zeros[ALIGNMENT];
-    const uint64_t length = count * size;
     const size_t padding = array_start(writer->position) - sizeof length - writer->position;
     TRY(append(writer, zeros, padding, error));
-    TRY(append(writer, &length, sizeof length, error));
-    return append(writer, items, length, error);
+    return append(writer, &length, sizeof length, error);
+}
+
+Status archive_put(ArchiveWriter *writer, const void *items, size_t count, size_t size,
+                   Error *error) {
+    TRY(begin_array(writer, count * size, error));
+    return append(writer, items, count * size, error);
+}
+
+Status archive_put_vectors(ArchiveWriter *writer, const Vectors *vectors, Error *error) {
+    const size_t row_bytes = vectors->dim * element_bytes(vectors->element);
+    if (vectors->stride == row_bytes)
+        return archive_put(writer, vectors->values, vectors->rows, row_bytes, error);
+    TRY(begin_array(writer, vectors_bytes(vectors), error));
+    for (size_t row = 0; row < vectors->rows; row++)
+        TRY(append(writer, vectors_address(vectors, row), row_bytes, error));
+    return STATUS_OK;
 }
 
 Status archive_commit(ArchiveWriter *writer, Error *error) {
@@ -102,7 +115,7 @@ static Status map(ArchiveReader *reader, Error *error) {
     return status;
 }
 
-static Status check_whole(const ArchiveReader *reader, const ArchiveFormat *format, Error *error) {
+static Status check_intact(const ArchiveReader *reader, const ArchiveFormat *format, Error *error) {
     if (memcmp(reader->bytes, MAGIC, min_size(reader->size, strlen(MAGIC))) != 0)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s is not an anngrid %s file, or its start is damaged; check that it is the "
@@ -142,7 +155,7 @@ Status archive_open(const char *path, const ArchiveFormat *format, ArchiveReader
     *reader = (ArchiveReader){.path = path};
     Status status;
     TRY_OR_DONE(map(reader, error));
-    TRY_OR_DONE(check_whole(reader, format, error));
+    TRY_OR_DONE(check_intact(reader, format, error));
     TRY_OR_DONE(read_header(reader, format, error));
 done:
     if (status != STATUS_OK)
@@ -177,14 +190,22 @@ Status archive_take_ids(ArchiveReader *reader, size_t count, size_t bound, const
     return STATUS_OK;
 }
 
+Status archive_take_vectors(ArchiveReader *reader, size_t rows, size_t dim, ElementType element,
+                            Vectors *vectors, Error *error) {
+    Vectors stored = {
+        .rows = rows, .dim = dim, .stride = dim * element_bytes(element), .element = element};
+    TRY(archive_take(reader, rows, stored.stride, &stored.values, error));
+    if (vectors_find_non_finite(&stored) < rows * dim)
+        return archive_damaged(reader, "a value is NaN or infinite", error);
+    return vectors_copy(&stored, vectors, error);
+}
+
 Status archive_take_matrix(ArchiveReader *reader, size_t rows, size_t dim, Matrix *matrix,
                            Error *error) {
-    const void *values = NULL;
-    TRY(archive_take(reader, rows, dim * sizeof(float), &values, error));
-    const Matrix stored = {(float *)values, rows, dim};
-    if (matrix_find_non_finite(&stored) < rows * dim)
-        return archive_damaged(reader, "a value is NaN or infinite", error);
-    return matrix_copy(&stored, matrix, error);
+    Vectors vectors;
+    TRY(archive_take_vectors(reader, rows, dim, ELEMENT_FLOAT32, &vectors, error));
+    *matrix = vectors_matrix(&vectors);
+    return STATUS_OK;
 }
 
 Status archive_check_end(const ArchiveReader *reader, Error *error) {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/draft.h"
-#include "base/matrix.h"
+#include "base/vectors.h"
 
 typedef struct {
     const char *name; // in the file and in messages; at most 15 bytes
@@ -17,11 +17,13 @@ typedef struct {
     size_t position;
 } ArchiveWriter;
 
-// Whatever comes of these three, the writer goes to archive_discard().
+// Whether or not these succeed, the caller ends with archive_discard().
 MUST_CHECK Status archive_begin(const char *path, const ArchiveFormat *format,
                                 ArchiveWriter *writer, Error *error);
 MUST_CHECK Status archive_put(ArchiveWriter *writer, const void *items, size_t count, size_t size,
                               Error *error);
+// The rows side by side, in their own type, as one array.
+MUST_CHECK Status archive_put_vectors(ArchiveWriter *writer, const Vectors *vectors, Error *error);
 MUST_CHECK Status archive_commit(ArchiveWriter *writer, Error *error);
 void archive_discard(ArchiveWriter *writer);
 
@@ -46,7 +48,9 @@ MUST_CHECK Status archive_take(ArchiveReader *reader, size_t count, size_t size,
 MUST_CHECK Status archive_take_ids(ArchiveReader *reader, size_t count, size_t bound,
                                    const int32_t **ids, Error *error);
 
-// A new matrix of the next array, whose values have to be finite. `dim` is within the limits.
+// A copy of the next array, whose values have to be finite. `dim` is within the limits.
+MUST_CHECK Status archive_take_vectors(ArchiveReader *reader, size_t rows, size_t dim,
+                                       ElementType element, Vectors *vectors, Error *error);
 MUST_CHECK Status archive_take_matrix(ArchiveReader *reader, size_t rows, size_t dim,
                                       Matrix *matrix, Error *error);
 

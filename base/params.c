@@ -55,6 +55,25 @@ double param_number(const Param *param, const void *params) {
                                         : *(const int *)field;
 }
 
+ParamValue param_load(const Param *param, const void *params) {
+    if (param->type == PARAM_TEXT || param->type == PARAM_PATH)
+        return (ParamValue){.text = *(const char *const *)((const char *)params + param->offset)};
+    return (ParamValue){.number = param_number(param, params)};
+}
+
+bool param_means_default(const Param *param, const char *text) {
+    return param->type != PARAM_TEXT && !param->required && strcmp(text, "auto") == 0;
+}
+
+Status param_refuse_missing(const Param *param, Error *error) {
+    return FAIL(error, STATUS_BAD_INPUT, "\"%s\" is missing; add it (%s)", param->name,
+                param->help);
+}
+
+Status param_refuse_several(const Param *param, Error *error) {
+    return FAIL(error, STATUS_BAD_INPUT, "%s takes a single value here", param->name);
+}
+
 void param_describe(const Param *param, char *description, size_t capacity) {
     switch (param->type) {
     case PARAM_INTEGER:

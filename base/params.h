@@ -1,5 +1,6 @@
 // A module declares its parameters once: a typed struct, and a table that describes it.
-// Validation, grid expansion, --set, help, labels, row keys and the reference page read the table.
+// Validation, options, grid expansion, help, labels, row keys and the reference page read the
+// table.
 #pragma once
 
 #include "base/error.h"
@@ -55,14 +56,14 @@ typedef struct {
     bool passed_on;          // it concerns another program, and has no value unless it is given
     bool local;              // a method does not take it from the config's top level
     bool always_in_key;      // a row's key has it even where the config leaves it to its default
-    bool (*applies)(const void *params); // optional; where it is false, this is not an axis
+    bool (*applies)(const void *params); // optional; where it is false, the default holds
     // A short name that puts the value in every label: "nl" in IVF-nl273. Of a group, the member
     // that labels show by its value alone.
     const char *label;
     const char *help;
 
-    // A default and a usual ladder that depend on the data. Both may read the fields that come
-    // earlier in the table. `sweep` returns how many values it wrote.
+    // A default, and the values that "sweep" stands for, which depend on the data. Both may read
+    // the fields that come earlier in the table. `sweep` returns how many values it wrote.
     double (*automatic)(const void *params, const DataShape *shape);
     size_t (*sweep)(const void *params, const DataShape *shape, double values[MAX_SWEEP]);
     const char *automatic_help, *sweep_help;
@@ -95,6 +96,9 @@ const Param *param_find(const ParamTable *table, const char *name);
 ParamValue param_default(const Param *param, const void *params, const DataShape *shape);
 void param_store(const Param *param, ParamValue value, void *params);
 
+// The inverse of param_store().
+ParamValue param_load(const Param *param, const void *params);
+
 // The number in the field of an integer, a real or a choice.
 double param_number(const Param *param, const void *params);
 
@@ -103,6 +107,14 @@ MUST_CHECK Status param_from_number(const Param *param, double number, ParamValu
                                     Error *error);
 MUST_CHECK Status param_from_text(const Param *param, const char *text, ParamValue *value,
                                   Error *error);
+
+// Whether the text is "auto", and this parameter takes that as a request for its default.
+bool param_means_default(const Param *param, const char *text);
+
+// The refusals of a required parameter that is absent, and of a list where one value is needed.
+// Both return STATUS_BAD_INPUT.
+Status param_refuse_missing(const Param *param, Error *error);
+Status param_refuse_several(const Param *param, Error *error);
 
 // Says what the parameter takes, such as "an integer from 1 to 1024".
 void param_describe(const Param *param, char *description, size_t capacity);

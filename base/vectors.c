@@ -123,3 +123,39 @@ bool row_blocks_next(RowBlocks *blocks) {
 void row_blocks_destroy(RowBlocks *blocks) {
     matrix_destroy(&blocks->buffer);
 }
+
+Status vectors_copy(const Vectors *source, Vectors *copy, Error *error) {
+    TRY(vectors_create(source->rows, source->dim, source->element, copy, error));
+    vectors_fill(copy, source, NULL);
+    return STATUS_OK;
+}
+
+// NaN and infinity have every bit of the exponent set. The loops have no early exit, so that they
+// are vectorised.
+bool elements_are_finite(const void *values, ElementType element, size_t count) {
+    enum { FLOAT_EXPONENT = 0x7f800000, HALF_EXPONENT = 0x7c00 };
+    int found = 0;
+    if (element == ELEMENT_FLOAT32)
+        for (size_t i = 0; i < count; i++)
+            found |= (float_bits(((const float *)values)[i]) & FLOAT_EXPONENT) == FLOAT_EXPONENT;
+    if (element == ELEMENT_FLOAT16)
+        for (size_t i = 0; i < count; i++)
+            found |= (((const uint16_t *)values)[i] & HALF_EXPONENT) == HALF_EXPONENT;
+    return !found;
+}
+
+size_t vectors_find_non_finite(const Vectors *vectors) {
+    const size_t dim = vectors->dim, bytes = element_bytes(vectors->element);
+    if (vectors_are_matrix(vectors))
+        return matrix_find_non_finite(&(Matrix){(float *)vectors->values, vectors->rows, dim});
+    for (size_t row = 0; row < vectors->rows; row++) {
+        const char *values = vectors_address(vectors, row);
+        if (elements_are_finite(values, vectors->element, dim))
+            continue;
+        size_t column = 0;
+        while (elements_are_finite(values + column * bytes, vectors->element, 1))
+            column++;
+        return row * dim + column;
+    }
+    return vectors->rows * dim;
+}

@@ -36,6 +36,7 @@ static inline float element_value(const void *values, ElementType element, size_
                                     : function(ELEMENT_INT8, __VA_ARGS__))
 
 void elements_widen(const void *values, ElementType element, size_t count, float *floats);
+bool elements_are_finite(const void *values, ElementType element, size_t count);
 
 typedef struct {
     const void *values;
@@ -64,6 +65,12 @@ Vectors vectors_adopt(Matrix *matrix);
 MUST_CHECK Status vectors_create(size_t rows, size_t dim, ElementType element, Vectors *vectors,
                                  Error *error);
 void vectors_destroy(Vectors *vectors);
+
+// An owned copy in the same type, with its rows side by side.
+MUST_CHECK Status vectors_copy(const Vectors *source, Vectors *copy, Error *error);
+
+// The place (row × dim + column) of the first NaN or infinity, or else the number of values.
+size_t vectors_find_non_finite(const Vectors *vectors);
 
 static inline const void *vectors_address(const Vectors *vectors, size_t row) {
     return (const char *)vectors->values + row * vectors->stride;
@@ -153,6 +160,3 @@ MUST_CHECK Status row_blocks_create(const Vectors *vectors, RowBlocks *blocks, E
 MUST_CHECK Status row_blocks_create_copies(const Vectors *vectors, RowBlocks *blocks, Error *error);
 bool row_blocks_next(RowBlocks *blocks);
 void row_blocks_destroy(RowBlocks *blocks);
-
-// For code that takes only float32 rows that lie side by side.
-#define MATRIX_OF(vectors) ((const Matrix[]){vectors_matrix(vectors)})

@@ -8,7 +8,7 @@
 // Rounding by this share of the data's spread starts to reorder neighbours.
 #define HARMFUL_ROUNDING 1e-4
 
-enum { FLOAT_EXPONENT = 0x7f800000, HALF_EXPONENT = 0x7c00, HALF_FRACTION = 0x3ff };
+enum { HALF_EXPONENT = 0x7c00, HALF_FRACTION = 0x3ff };
 
 Status shape_check(size_t rows, size_t dim, Error *error) {
     if (rows == 0 || dim == 0)
@@ -119,21 +119,8 @@ Status sink_put(Sink *sink, const double *values, size_t count, size_t first, si
     return STATUS_OK;
 }
 
-// NaN and infinity have every bit of the exponent set. The loops have no early exit, so that they
-// are vectorised.
-static bool all_finite(ElementType element, const void *values, size_t count) {
-    int found = 0;
-    if (element == ELEMENT_FLOAT32)
-        for (size_t i = 0; i < count; i++)
-            found |= (float_bits(((const float *)values)[i]) & FLOAT_EXPONENT) == FLOAT_EXPONENT;
-    if (element == ELEMENT_FLOAT16)
-        for (size_t i = 0; i < count; i++)
-            found |= (((const uint16_t *)values)[i] & HALF_EXPONENT) == HALF_EXPONENT;
-    return !found;
-}
-
 static Status refuse_non_finite(const Sink *sink, const char *values, size_t first, Error *error) {
-    for (; all_finite(sink->delivered, values, 1); first++)
+    for (; elements_are_finite(values, sink->delivered, 1); first++)
         values += element_bytes(sink->delivered);
     const double value = sink->delivered == ELEMENT_FLOAT32
                              ? *(const float *)values
@@ -142,7 +129,7 @@ static Status refuse_non_finite(const Sink *sink, const char *values, size_t fir
 }
 
 Status sink_put_elements(Sink *sink, const void *values, size_t count, size_t first, Error *error) {
-    if (!all_finite(sink->delivered, values, count))
+    if (!elements_are_finite(values, sink->delivered, count))
         return refuse_non_finite(sink, values, first, error);
     if (!sink_stores(sink))
         return STATUS_OK;

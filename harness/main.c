@@ -57,14 +57,11 @@ static Status dispatch(char *const *words, Error *error) {
         TRY(cluster_find_action(words[1], &action, error));
         return run(action, words + 2, error);
     }
-    for (size_t i = 0; commands[i]; i++)
-        if (strcmp(commands[i]->name, words[0]) == 0)
-            return run(commands[i], words + 1, error);
     Suggestion suggestion = {.given = words[0]};
     for (size_t i = 0; commands[i]; i++)
-        suggestion_offer(&suggestion, commands[i]->name);
-    suggestion_explain(&suggestion, "command", error);
-    return STATUS_BAD_INPUT;
+        if (suggestion_offer(&suggestion, commands[i]->name))
+            return run(commands[i], words + 1, error);
+    return suggestion_explain(&suggestion, "command", error);
 }
 
 int main(int count, char **words) {
@@ -72,7 +69,7 @@ int main(int count, char **words) {
     interrupt_survive_failed_writes();
     threads_follow_quota();
     json_start();
-    signal(SIGCHLD, SIG_DFL); // if a parent had it ignored, how a worker ended would be lost
+    signal(SIGCHLD, SIG_DFL); // if a parent left it ignored, workers' exit statuses would be lost
     if (count < 2) {
         print_overview(stderr);
         return EXIT_USAGE;

@@ -33,13 +33,29 @@ typedef struct {
     size_t rows, dim;
 } anngrid_vectors;
 
+// ANNGRID_FLOAT16 is IEEE half precision.
+typedef enum { ANNGRID_FLOAT32, ANNGRID_FLOAT16, ANNGRID_UINT8, ANNGRID_INT8 } anngrid_element;
+
+// Finite rows in their own type, for the functions whose names end in _typed.
+typedef struct {
+    const void *values; // aligned for the element
+    size_t rows, dim;
+    anngrid_element element;
+    size_t stride; // bytes from the start of one row to the next, or 0 if they lie side by side
+} anngrid_typed_vectors;
+
 // ---- Indices. Results have k places a query, nearest first; `distances` may be NULL.
 
 typedef struct anngrid_index anngrid_index;
 
 // `type` names an index, such as "exhaustive", "ivf" or "cagra". `anngrid params` lists them all.
+// The index copies the rows in their own type, unless "vectors=borrow" has it read the caller's.
+// With "codes=fp16" it keeps float32 rows only as rounded to fp16, and its distances are those to
+// the rounded rows.
 anngrid_status anngrid_index_build(const char *type, anngrid_vectors base,
                                    const char *const *options, anngrid_index **index);
+anngrid_status anngrid_index_build_typed(const char *type, anngrid_typed_vectors base,
+                                         const char *const *options, anngrid_index **index);
 anngrid_status anngrid_index_search(const anngrid_index *index, anngrid_vectors queries, size_t k,
                                     const char *const *options, int32_t *ids, float *distances);
 size_t anngrid_index_rows(const anngrid_index *index);
@@ -53,6 +69,8 @@ void anngrid_index_free(anngrid_index *index);
 // 0.95, or what the option "recall" says, and the search is exact where that costs less.
 anngrid_status anngrid_knn_graph(const char *type, anngrid_vectors base, size_t k,
                                  const char *const *options, int32_t *ids, float *distances);
+anngrid_status anngrid_knn_graph_typed(const char *type, anngrid_typed_vectors base, size_t k,
+                                       const char *const *options, int32_t *ids, float *distances);
 
 // ---- Cluster models. An item's id is its place among all that were fitted and added. A call that
 // fails leaves the model, and its file, as they were.

@@ -42,9 +42,8 @@ done:
 static Status fit(anngrid_model *handle, anngrid_vectors items, const char *const *options,
                   Error *error) {
     Matrix rows;
-    TRY(call_vectors(items, "the items", 0, &rows, error));
-    const char *clusters = call_option(options, "clusters");
-    const bool automatic = !clusters || strcmp(clusters, "auto") == 0;
+    TRY(call_matrix(items, "the items", 0, &rows, error));
+    const bool automatic = !options_give(&(OptionList){.texts = options}, "clusters");
     ClusterRequest request = {
         options, &model_fit_params, NULL, automatic ? 1 : 0, {.n = rows.rows, .dim = rows.dim}};
     ClusterSettings settings;
@@ -74,7 +73,7 @@ static Status create_empty(anngrid_model **model, Error *error) {
 }
 
 // Ends a call that makes a handle.
-static anngrid_status hand_over(const Call *call, Status status, anngrid_model **model) {
+static anngrid_status return_model(const LibraryCall *call, Status status, anngrid_model **model) {
     if (status != STATUS_OK && model) {
         anngrid_model_free(*model);
         *model = NULL;
@@ -84,12 +83,12 @@ static anngrid_status hand_over(const Call *call, Status status, anngrid_model *
 
 anngrid_status anngrid_model_fit(anngrid_vectors items, const char *const *options,
                                  anngrid_model **model) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     Status status = create_empty(model, &call.error);
     if (status == STATUS_OK)
         status = fit(*model, items, options, &call.error);
-    return hand_over(&call, status, model);
+    return return_model(&call, status, model);
 }
 
 // Automatic values follow the `fitted` items.
@@ -108,13 +107,13 @@ static Status add(anngrid_model *model, anngrid_vectors items, const char *const
     TRY(CALL_NEEDS(model, error));
     Model *inner = &model->model;
     Matrix rows;
-    TRY(call_vectors(items, "the items", inner->centroids.dim, &rows, error));
+    TRY(call_matrix(items, "the items", inner->centroids.dim, &rows, error));
     // The parameters of k-means are kept, but an addition may not give them.
+    TRY(options_resolve(
+        &(OptionList){.texts = options},
+        OPTION_TARGETS({&model_add_params, NULL}, {&device_params, NULL}, {&host_params, NULL}),
+        NULL, error));
     ClusterSettings settings;
-    const OptionTarget allowed[] = {{&model_add_params, &settings.model},
-                                    {&device_params, &settings.device},
-                                    {&host_params, &settings.host}};
-    TRY(call_options(options, allowed, COUNT_OF(allowed), &(DataShape){0}, error));
     TRY(settings_of(inner, options, &model_add_params, inner->items.fitted.rows, &settings, error));
     Device device = {0};
     Status status;
@@ -129,7 +128,7 @@ done:
 
 anngrid_status anngrid_model_add(anngrid_model *model, anngrid_vectors items,
                                  const char *const *options) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call, add(model, items, options, &call.error));
 }
@@ -137,7 +136,7 @@ anngrid_status anngrid_model_add(anngrid_model *model, anngrid_vectors items,
 static Status refit(anngrid_model *model, const char *const *options, Error *error) {
     TRY(CALL_NEEDS(model, error));
     Model *inner = &model->model;
-    if (call_option(options, "clusters"))
+    if (options_value(&(OptionList){.texts = options}, "clusters"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "a refit keeps the model's %zu clusters; for another number of "
                     "clusters, fit a new model",
@@ -158,7 +157,7 @@ done:
 }
 
 anngrid_status anngrid_model_refit(anngrid_model *model, const char *const *options) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call, refit(model, options, &call.error));
 }
@@ -170,7 +169,7 @@ static Status save(anngrid_model *model, const char *path, Error *error) {
 }
 
 anngrid_status anngrid_model_save(anngrid_model *model, const char *path) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call, save(model, path, &call.error));
 }
@@ -193,15 +192,15 @@ static Status load(const char *path, bool locked, anngrid_model **handle, Error 
 }
 
 anngrid_status anngrid_model_load(const char *path, anngrid_model **model) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
-    return hand_over(&call, load(path, false, model, &call.error), model);
+    return return_model(&call, load(path, false, model, &call.error), model);
 }
 
 anngrid_status anngrid_model_edit(const char *path, anngrid_model **model) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
-    return hand_over(&call, load(path, true, model, &call.error), model);
+    return return_model(&call, load(path, true, model, &call.error), model);
 }
 
 void anngrid_model_free(anngrid_model *model) {

@@ -13,14 +13,14 @@ struct anngrid_model {
     const char *options[MOST_RECIPE_OPTIONS + 1]; // of the recipe
 };
 
-// What the options of a call come to, on top of those that the model keeps.
+// A call's options, resolved on top of those that the model keeps.
 typedef struct {
     ModelParams model;
     FitParams fit;
     DeviceParams device;
     HostParams host;
-    int borrows;   // the vectors of a first fit
-    Recipe recipe; // for the model to keep from now on
+    int borrows;   // whether a first fit keeps no copy of the vectors
+    Recipe recipe; // the options that the model is to keep
 } ClusterSettings;
 
 typedef struct {

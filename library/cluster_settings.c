@@ -12,58 +12,42 @@ static const Param first_fit_entries[] = {
 static const ParamTable first_fit_params = PARAM_TABLE(ClusterSettings, first_fit_entries);
 
 // An automatic value stays "auto", so that it follows the data through refits.
-static void write_option(const Param *param, const char *given, double number,
-                         char option[RECIPE_OPTION_BYTES]) {
-    if (param->automatic && (!given || strcmp(given, "auto") == 0))
-        snprintf(option, RECIPE_OPTION_BYTES, "%s=auto", param->name);
-    else if (param->type == PARAM_CHOICE)
-        snprintf(option, RECIPE_OPTION_BYTES, "%s=%s", param->name, param->choices[(size_t)number]);
-    else
-        snprintf(option, RECIPE_OPTION_BYTES, "%s=%.15g", param->name, number);
-}
-
-static void keep_options(const char *const *options, const ParamTable *table, const void *params,
+static void keep_options(const OptionList *options, const ParamTable *table, const void *params,
                          Recipe *recipe) {
-    for (const Param *param = table->params; param < table->params + table->count; param++)
-        if (strcmp(param->name, "clusters") != 0 && (!param->applies || param->applies(params)))
-            write_option(param, call_option(options, param->name), param_number(param, params),
-                         recipe->options[recipe->count++]);
+    enum { DIGITS = 15 };
+    for (const Param *param = table->params; param < table->params + table->count; param++) {
+        if (strcmp(param->name, "clusters") == 0 || (param->applies && !param->applies(params)))
+            continue;
+        char *text = recipe->options[recipe->count++];
+        if (param->automatic && !options_give(options, param->name))
+            snprintf(text, RECIPE_OPTION_BYTES, "%s=auto", param->name);
+        else
+            option_format(param, params, DIGITS, text, RECIPE_OPTION_BYTES);
+    }
 }
 
-static size_t count_options(const char *const *options) {
-    size_t count = 0;
-    while (options && options[count])
-        count++;
-    return count;
-}
-
-// Of two options with one name, the later counts.
+// The caller's options override the model's, and the request's number of clusters overrides both.
 Status cluster_settings(const ClusterRequest *request, ClusterSettings *settings, Error *error) {
-    const size_t kept = request->kept ? request->kept->count : 0;
-    const size_t given = count_options(request->options);
-    const char **options = NULL;
-    TRY(ALLOCATE(options, kept + given + 2, error));
-    for (size_t i = 0; i < kept + given; i++)
-        options[i] = i < kept ? request->kept->options[i] : request->options[i - kept];
+    const char *kept_texts[MOST_RECIPE_OPTIONS + 1] = {0};
+    for (size_t i = 0; request->kept && i < request->kept->count; i++)
+        kept_texts[i] = request->kept->options[i];
     char clusters[RECIPE_OPTION_BYTES];
     snprintf(clusters, sizeof clusters, "clusters=%zu", request->clusters);
-    options[kept + given] = request->clusters > 0 ? clusters : NULL;
+    const char *const count_texts[] = {request->clusters > 0 ? clusters : NULL, NULL};
+    const OptionList kept = {.texts = kept_texts}, given = {request->options, .earlier = &kept},
+                     options = {count_texts, .earlier = &given};
 
     memset(settings, 0, sizeof *settings);
-    const OptionTarget targets[] = {{request->table, &settings->model},
-                                    {&fit_params, &settings->fit},
-                                    {&device_params, &settings->device},
-                                    {&host_params, &settings->host},
-                                    {&first_fit_params, settings}};
-    const size_t count = COUNT_OF(targets) - (request->kept ? 1 : 0);
     DataShape shape = request->shape;
-    const Status status = call_options(options, targets, count, &shape, error);
-    if (status == STATUS_OK) {
-        keep_options(options, &fit_params, &settings->fit, &settings->recipe);
-        keep_options(options, &model_threshold_params, &settings->model, &settings->recipe);
-    }
-    free(options);
-    return status;
+    TRY(options_resolve(
+        &options,
+        OPTION_TARGETS({request->table, &settings->model}, {&fit_params, &settings->fit},
+                       {&device_params, &settings->device}, {&host_params, &settings->host},
+                       {request->kept ? NULL : &first_fit_params, settings}),
+        &shape, error));
+    keep_options(&options, &fit_params, &settings->fit, &settings->recipe);
+    keep_options(&options, &model_threshold_params, &settings->model, &settings->recipe);
+    return STATUS_OK;
 }
 
 static double mean_error(const Moments *moments) {
@@ -101,7 +85,8 @@ void cluster_adopt(anngrid_model *handle, const ClusterSettings *settings) {
 Status cluster_open_device(const char *const *options, Device *device, Error *error) {
     DeviceParams params;
     HostParams host;
-    const OptionTarget targets[] = {{&device_params, &params}, {&host_params, &host}};
-    TRY(call_options(options, targets, COUNT_OF(targets), &(DataShape){0}, error));
+    TRY(options_resolve(&(OptionList){.texts = options},
+                        OPTION_TARGETS({&device_params, &params}, {&host_params, &host}), NULL,
+                        error));
     return call_open_device(&params, &host, device, error);
 }

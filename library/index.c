@@ -15,76 +15,88 @@ static const Param build_entries[] = {
 
 static const ParamTable build_params = PARAM_TABLE(BuildParams, build_entries);
 
-static Status build(const char *type, anngrid_vectors base, const char *const *options,
+// Encoded rows are the handle's own, and take the place of a copy. The memory that is checked is
+// that of an index of the kept rows, beside the caller's if those are different ones.
+static Status keep_base(anngrid_index *index, bool copies, const DataShape *shape, Error *error) {
+    IndexInput *input = &index->input, kept = *input;
+    kept.base.element = codec_element(input->store.codes, input->base.element);
+    const bool encodes = kept.base.element != input->base.element, owns = encodes || copies;
+    TRY(index_check_memory(index->type, index->params, shape, &kept, false,
+                           owns ? vectors_bytes(&input->base) : 0, error));
+    if (!owns)
+        return STATUS_OK;
+    TRY(encodes
+            ? codec_encode(input->store.codes, &input->base, input->metric, &index->own_base, error)
+            : vectors_copy(&input->base, &index->own_base, error));
+    input->base = vectors_borrow(&index->own_base);
+    return STATUS_OK;
+}
+
+static Status build(const char *type, anngrid_typed_vectors base, const char *const *options,
                     anngrid_index **made, Error *error) {
     TRY(handle_create(type, made, error));
     anngrid_index *index = *made;
-    Matrix rows;
-    TRY(call_vectors(base, "the base", 0, &rows, error));
-    index->input.base = vectors_of(&rows);
+    TRY(call_vectors(base, "the base", 0, &index->input.base, error));
     DataShape shape = shape_of(index, 0, 1);
     BuildParams params = {0};
-    TRY(handle_settle(index, options, &(OptionTarget){&build_params, &params}, &shape, error));
+    TRY(handle_read_options(index, &(OptionList){.texts = options},
+                            (OptionTarget){&build_params, &params}, &shape, error));
     TRY(handle_open(index, &shape, error));
-    const bool copies = params.vectors == VECTORS_COPY;
-    TRY(index_check_memory(index->type, index->params, &shape, &index->input, false,
-                           copies ? matrix_bytes(&rows) : 0, error));
-    if (copies) {
-        TRY(matrix_copy(&rows, &index->own_base, error));
-        index->input.base = vectors_of(&index->own_base);
-    }
+    TRY(keep_base(index, params.vectors == VECTORS_COPY, &shape, error));
     return index_build(index->type, index->params, &index->input, &index->built, error);
 }
 
-anngrid_status anngrid_index_build(const char *type, anngrid_vectors base,
-                                   const char *const *options, anngrid_index **index) {
-    Call call;
+anngrid_status anngrid_index_build_typed(const char *type, anngrid_typed_vectors base,
+                                         const char *const *options, anngrid_index **index) {
+    LibraryCall call;
     call_begin(&call);
     anngrid_index *made = NULL;
     Status status = CALL_NEEDS(index, &call.error);
     if (status == STATUS_OK)
         status = build(type, base, options, &made, &call.error);
-    return call_end(&call, handle_deliver(status, made, index));
+    return call_end(&call, handle_return(status, made, index));
 }
 
-// What is one search's own, since threads share the handle.
+anngrid_status anngrid_index_build(const char *type, anngrid_vectors base,
+                                   const char *const *options, anngrid_index **index) {
+    return anngrid_index_build_typed(type, typed_as_float32(base), options, index);
+}
+
+// Each search has its own settings, since threads share the handle.
 typedef struct {
     void *params; // the type's struct
     size_t threads;
-    bool given; // a search parameter was, to this call or to the handle
+    bool given; // this call or the handle was given a search parameter
 } SearchSettings;
 
-static Status settle_search(const anngrid_index *index, const char *const *options,
-                            DataShape *shape, SearchSettings *settings, Error *error) {
+static Status read_search_options(const anngrid_index *index, const char *const *texts,
+                                  DataShape *shape, SearchSettings *settings, Error *error) {
     TRY(index_copy_params(index->type, index->params, &settings->params, error));
-    void *params = settings->params;
     const ParamTable search_params = search_params_of(index->type),
                      thread_params = {param_find(&host_params, "threads"), 1, sizeof(HostParams)};
+    const OptionList stored = {.texts = index->search_options};
+    const OptionList options = {texts, .earlier = &stored};
     HostParams host = {0};
-    const OptionTarget targets[] = {{&search_params, params}, {&thread_params, &host}};
-    const char **all = NULL;
-    TRY(settings_before(index->settings + index->first_of_search,
-                        index->setting_count - index->first_of_search, options, &all, error));
-    const Status status = call_options(all, targets, COUNT_OF(targets), shape, error);
-    settings->given = search_is_given(index->type, all);
-    free(all);
-    TRY(status);
-    settings->threads = call_option(options, "threads") ? host.threads : index->host.threads;
-    return index_check(index->type, params, shape, MODE_QUERY, error);
+    TRY(options_resolve(&options,
+                        OPTION_TARGETS({&search_params, settings->params}, {&thread_params, &host}),
+                        shape, error));
+    settings->given = options_give_search(&options, &search_params);
+    settings->threads = options_value(&options, "threads") ? host.threads : index->host.threads;
+    return index_check(index->type, settings->params, shape, MODE_QUERY, error);
 }
 
-static Status search(Call *call, const anngrid_index *index, anngrid_vectors vectors,
+static Status search(LibraryCall *call, const anngrid_index *index, anngrid_vectors vectors,
                      const char *const *options, Neighbours found) {
     Error *error = &call->error;
     TRY(CALL_NEEDS(index, error));
     Matrix queries;
-    TRY(call_vectors(vectors, "the queries", index->input.base.dim, &queries, error));
+    TRY(call_matrix(vectors, "the queries", index->input.base.dim, &queries, error));
     TRY(check_k(found.k, MAX_K, error));
     DataShape shape = shape_of(index, queries.rows, found.k);
     SearchSettings settings = {0};
     float *unwanted_distances = NULL;
     Status status;
-    TRY_OR_DONE(settle_search(index, options, &shape, &settings, error));
+    TRY_OR_DONE(read_search_options(index, options, &shape, &settings, error));
     if (!found.distances) {
         TRY_OR_DONE(ALLOCATE(unwanted_distances, found.rows * found.k, error));
         found.distances = unwanted_distances;
@@ -101,7 +113,7 @@ done:
 
 anngrid_status anngrid_index_search(const anngrid_index *index, anngrid_vectors queries, size_t k,
                                     const char *const *options, int32_t *ids, float *distances) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     Status status = queries.rows > 0 ? CALL_NEEDS(ids, &call.error) : STATUS_OK;
     if (status == STATUS_OK)

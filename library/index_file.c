@@ -3,11 +3,13 @@
 
 #include <string.h>
 
-static const ArchiveFormat index_format = {"index", 2};
+static const ArchiveFormat index_format = {"index", 3};
+
+enum { FIRST_TYPED_VERSION = 3 }; // before it, the rows are always float32
 
 typedef struct {
     char type[32];
-    uint64_t rows, dim, settings;
+    uint64_t rows, dim, options;
 } Summary;
 
 static Status write_index(const anngrid_index *index, const char *path, ArchiveWriter *writer,
@@ -15,18 +17,19 @@ static Status write_index(const anngrid_index *index, const char *path, ArchiveW
     TRY(CALL_NEEDS(index, error));
     TRY(CALL_NEEDS(path, error));
     const Vectors *base = &index->input.base;
-    Summary summary = {.rows = base->rows, .dim = base->dim, .settings = index->setting_count};
+    Summary summary = {.rows = base->rows, .dim = base->dim, .options = index->stored_count};
     snprintf(summary.type, sizeof summary.type, "%s", index->type->name);
     TRY(archive_begin(path, &index_format, writer, error));
     TRY(archive_put(writer, &summary, 1, sizeof summary, error));
-    TRY(archive_put(writer, index->settings, index->setting_count, sizeof(Setting), error));
-    TRY(archive_put(writer, base->values, base->rows * base->dim, sizeof(float), error));
+    TRY(archive_put(writer, index->stored, index->stored_count, sizeof(StoredOption), error));
+    TRY(archive_put(writer, &(uint64_t){base->element}, 1, sizeof(uint64_t), error));
+    TRY(archive_put_vectors(writer, base, error));
     TRY(index_save(&index->built, writer, error));
     return archive_commit(writer, error);
 }
 
 anngrid_status anngrid_index_save(const anngrid_index *index, const char *path) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     ArchiveWriter writer = {0};
     const Status status = write_index(index, path, &writer, &call.error);
@@ -34,7 +37,7 @@ anngrid_status anngrid_index_save(const anngrid_index *index, const char *path) 
     return call_end(&call, status);
 }
 
-// For what this version cannot make sense of, in a file that is whole.
+// For contents that this version does not understand, in a file whose checksum holds.
 static Status blame_file(const ArchiveReader *reader, Status status, Error *error) {
     if (status != STATUS_BAD_INPUT && status != STATUS_UNSUPPORTED)
         return status;
@@ -42,7 +45,8 @@ static Status blame_file(const ArchiveReader *reader, Status status, Error *erro
     return STATUS_BAD_INPUT;
 }
 
-static Status take_summary(ArchiveReader *reader, Summary *summary, const Setting **settings,
+// `texts` gets a new list of the file's options, which the caller frees after a failure too.
+static Status take_summary(ArchiveReader *reader, Summary *summary, const char ***texts,
                            Error *error) {
     const void *stored = NULL;
     TRY(archive_take(reader, 1, sizeof *summary, &stored, error));
@@ -50,47 +54,49 @@ static Status take_summary(ArchiveReader *reader, Summary *summary, const Settin
     if (summary->rows < 1 || summary->rows > MAX_POINTS || summary->dim < 1 ||
         summary->dim > MAX_DIM)
         return archive_damaged(reader, "the number of rows or dimensions is out of range", error);
-    TRY(archive_take(reader, summary->settings, sizeof(Setting), &stored, error));
-    *settings = stored;
+    TRY(archive_take(reader, summary->options, sizeof(StoredOption), &stored, error));
+    TRY(ALLOCATE(*texts, summary->options + 1, error));
     bool ended = memchr(summary->type, 0, sizeof summary->type);
-    for (size_t i = 0; ended && i < summary->settings; i++)
-        ended = memchr((*settings)[i].text, 0, sizeof(Setting));
+    for (size_t i = 0; ended && i < summary->options; i++) {
+        (*texts)[i] = ((const StoredOption *)stored)[i].text;
+        ended = memchr((*texts)[i], 0, sizeof(StoredOption));
+    }
     return ended ? STATUS_OK : archive_damaged(reader, "a text has no end", error);
 }
 
-// A file says what was built, and never where it is to run.
-static Status check_settings(anngrid_index *index, const Setting *settings, size_t count,
-                             DataShape *shape, Error *error) {
-    const OptionTarget targets[] = {{&metric_params, &index->input},
-                                    {&index->type->params, index->params}};
-    const char **stored = NULL;
-    TRY(settings_before(settings, count, NULL, &stored, error));
-    const Status status = call_options(stored, targets, COUNT_OF(targets), shape, error);
-    free(stored);
-    TRY(status);
+static Status take_base(ArchiveReader *reader, const Summary *summary, Vectors *base,
+                        Error *error) {
+    const void *stored = &(const uint64_t){ELEMENT_FLOAT32};
+    if (reader->version >= FIRST_TYPED_VERSION)
+        TRY(archive_take(reader, 1, sizeof(uint64_t), &stored, error));
+    const uint64_t element = *(const uint64_t *)stored;
+    if (element >= ELEMENT_COUNT)
+        return archive_damaged(reader, "the type of its rows is unknown", error);
+    return archive_take_vectors(reader, summary->rows, summary->dim, (ElementType)element, base,
+                                error);
+}
+
+static Status check_stored(anngrid_index *index, const OptionList *stored, DataShape *shape,
+                           Error *error) {
+    TRY(options_resolve(stored, OPTION_TARGETS(STORED_TARGETS(index)), shape, error));
+    const ElementType element = index->input.base.element;
+    if (codec_element(index->input.store.codes, element) != element)
+        return FAIL(error, STATUS_BAD_INPUT, "its rows are not of the type that its codes say");
     return index_check(index->type, index->params, shape, MODE_QUERY, error);
 }
 
-// The caller says where and how to search, and never what was built.
-static Status check_options(anngrid_index *index, const char *const *options, DataShape *shape,
-                            Error *error) {
-    const ParamTable search_params = search_params_of(index->type);
-    const OptionTarget targets[] = {{&search_params, index->params},
-                                    {&device_params, &index->placement},
-                                    {&host_params, &index->host}};
-    return call_options(options, targets, COUNT_OF(targets), shape, error);
-}
-
-static Status settle(anngrid_index *index, const ArchiveReader *reader, const Setting *settings,
-                     size_t count, const char *const *options, Error *error) {
+// The file says what was built. The caller says only where and how to search.
+static Status read_options(anngrid_index *index, const ArchiveReader *reader,
+                           const OptionList *stored, const char *const *given, Error *error) {
     DataShape shape = shape_of(index, 0, 1);
-    TRY(blame_file(reader, check_settings(index, settings, count, &shape, error), error));
-    TRY(check_options(index, options, &shape, error));
-    const char **all = NULL;
-    TRY(settings_before(settings, count, options, &all, error));
-    const Status status = handle_settle(index, all, NULL, &shape, error);
-    free(all);
-    TRY(status);
+    TRY(blame_file(reader, check_stored(index, stored, &shape, error), error));
+    const ParamTable search_params = search_params_of(index->type);
+    TRY(options_resolve(
+        &(OptionList){.texts = given},
+        OPTION_TARGETS({&search_params, NULL}, {&device_params, NULL}, {&host_params, NULL}), NULL,
+        error));
+    TRY(handle_read_options(index, &(OptionList){given, .earlier = stored}, (OptionTarget){0},
+                            &shape, error));
     return handle_open(index, &shape, error);
 }
 
@@ -99,20 +105,25 @@ static Status read_index(const char *path, const char *const *options, ArchiveRe
     TRY(CALL_NEEDS(path, error));
     TRY(archive_open(path, &index_format, reader, error));
     Summary summary;
-    const Setting *settings = NULL;
-    TRY(take_summary(reader, &summary, &settings, error));
-    TRY(blame_file(reader, handle_create(summary.type, made, error), error));
+    const char **stored = NULL;
+    Status status;
+    TRY_OR_DONE(take_summary(reader, &summary, &stored, error));
+    TRY_OR_DONE(blame_file(reader, handle_create(summary.type, made, error), error));
     anngrid_index *index = *made;
-    TRY(archive_take_matrix(reader, summary.rows, summary.dim, &index->own_base, error));
-    index->input.base = vectors_of(&index->own_base);
-    TRY(settle(index, reader, settings, summary.settings, options, error));
-    TRY(index_load(index->type, index->params, &index->input, reader, &index->built, error));
-    return archive_check_end(reader, error);
+    TRY_OR_DONE(take_base(reader, &summary, &index->own_base, error));
+    index->input.base = vectors_borrow(&index->own_base);
+    TRY_OR_DONE(read_options(index, reader, &(OptionList){.texts = stored}, options, error));
+    TRY_OR_DONE(
+        index_load(index->type, index->params, &index->input, reader, &index->built, error));
+    TRY_OR_DONE(archive_check_end(reader, error));
+done:
+    free(stored);
+    return status;
 }
 
 anngrid_status anngrid_index_load(const char *path, const char *const *options,
                                   anngrid_index **index) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     ArchiveReader reader = {0};
     anngrid_index *made = NULL;
@@ -120,5 +131,5 @@ anngrid_status anngrid_index_load(const char *path, const char *const *options,
     if (status == STATUS_OK)
         status = read_index(path, options, &reader, &made, &call.error);
     archive_close(&reader);
-    return call_end(&call, handle_deliver(status, made, index));
+    return call_end(&call, handle_return(status, made, index));
 }

@@ -1,6 +1,6 @@
 #include "library/index_handle.h"
 
-#include <string.h>
+#include "base/suggestion.h"
 
 static const Param metric_entries[] = {
     {PARAM(IndexInput, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
@@ -10,15 +10,12 @@ static const Param metric_entries[] = {
 const ParamTable metric_params = PARAM_TABLE(IndexInput, metric_entries);
 
 static Status find_type(const char *name, const IndexType **type, Error *error) {
-    char names[256] = "";
-    for (size_t i = 0; (*type = index_types[i]); i++) {
-        if (strcmp((*type)->name, name) == 0)
+    Suggestion suggestion = {.given = name};
+    for (size_t i = 0; (*type = index_types[i]); i++)
+        if (suggestion_offer(&suggestion, (*type)->name))
             return STATUS_OK;
-        const size_t length = strlen(names);
-        snprintf(names + length, sizeof names - length, "%s%s", i ? ", " : "", (*type)->name);
-    }
-    return FAIL(error, STATUS_BAD_INPUT, "unknown index type \"%.200s\"; choose from %s", name,
-                names);
+    suggestion_explain(&suggestion, "index type", error);
+    return STATUS_BAD_INPUT;
 }
 
 Status handle_create(const char *type, anngrid_index **index, Error *error) {
@@ -27,44 +24,37 @@ Status handle_create(const char *type, anngrid_index **index, Error *error) {
     anngrid_index *made = *index;
     made->input.device = &made->device;
     TRY(find_type(type, &made->type, error));
-    TRY(ALLOCATE(made->settings, 1 + made->type->params.count, error));
+    const size_t count = made->type->params.count;
+    TRY(ALLOCATE(made->stored, metric_params.count + store_params.count + count, error));
+    TRY(ALLOCATE(made->search_options, count + 1, error));
     made->params = memory_zeroed(made->type->params.struct_size, 1, error);
     return made->params ? STATUS_OK : STATUS_FAILED;
 }
 
-static void keep(anngrid_index *index, const Param *param, const void *params) {
-    Setting *setting = &index->settings[index->setting_count++];
-    const double number = param_number(param, params);
-    if (param->type == PARAM_CHOICE)
-        snprintf(setting->text, sizeof setting->text, "%s=%s", param->name,
-                 param->choices[(size_t)number]);
-    else
-        snprintf(setting->text, sizeof setting->text, "%s=%.17g", param->name, number);
+static void store_options(anngrid_index *index, const OptionList *options,
+                          const OptionTarget *targets) {
+    enum { EXACT_DIGITS = 17 };
+    const char **search_option = index->search_options;
+    for (; targets->table; targets++) {
+        for (size_t i = 0; i < targets->table->count; i++) {
+            const Param *param = &targets->table->params[i];
+            if (param->stage == STAGE_SEARCH && !options_give(options, param->name))
+                continue;
+            char *text = index->stored[index->stored_count++].text;
+            option_format(param, targets->params, EXACT_DIGITS, text, sizeof(StoredOption));
+            if (param->stage == STAGE_SEARCH)
+                *search_option++ = text;
+        }
+    }
 }
 
-static bool is_given(const Param *param, const char *const *options) {
-    const char *value = call_option(options, param->name);
-    return value && strcmp(value, "auto") != 0;
-}
-
-static void keep_settings(anngrid_index *index, const char *const *options) {
-    const ParamTable *table = &index->type->params;
-    keep(index, metric_entries, &index->input);
-    index->first_of_search = 1 + table->count - search_params_of(index->type).count;
-    for (size_t i = 0; i < table->count; i++)
-        if (table->params[i].stage != STAGE_SEARCH || is_given(&table->params[i], options))
-            keep(index, &table->params[i], index->params);
-}
-
-Status handle_settle(anngrid_index *index, const char *const *options, const OptionTarget *own,
-                     DataShape *shape, Error *error) {
-    const OptionTarget targets[] = {{&metric_params, &index->input},
-                                    {&index->type->params, index->params},
-                                    {&device_params, &index->placement},
-                                    {&host_params, &index->host},
-                                    own ? *own : (OptionTarget){&no_params, NULL}};
-    TRY(call_options(options, targets, COUNT_OF(targets), shape, error));
-    keep_settings(index, options);
+Status handle_read_options(anngrid_index *index, const OptionList *options, OptionTarget own,
+                           DataShape *shape, Error *error) {
+    TRY(options_resolve(options,
+                        OPTION_TARGETS(STORED_TARGETS(index), {&device_params, &index->placement},
+                                       {&host_params, &index->host}, own),
+                        shape, error));
+    store_options(index, options, OPTION_TARGETS(STORED_TARGETS(index)));
     return STATUS_OK;
 }
 
@@ -73,7 +63,7 @@ Status handle_open(anngrid_index *index, const DataShape *shape, Error *error) {
     return call_open_device(&index->placement, &index->host, &index->device, error);
 }
 
-Status handle_deliver(Status status, anngrid_index *made, anngrid_index **index) {
+Status handle_return(Status status, anngrid_index *made, anngrid_index **index) {
     if (status != STATUS_OK)
         anngrid_index_free(made);
     if (index)
@@ -86,8 +76,9 @@ void anngrid_index_free(anngrid_index *index) {
         return;
     index_destroy(&index->built);
     device_close(&index->device);
-    matrix_destroy(&index->own_base);
-    free(index->settings);
+    vectors_destroy(&index->own_base);
+    free(index->stored);
+    free(index->search_options);
     free(index->params);
     free(index);
 }
@@ -97,29 +88,4 @@ ParamTable search_params_of(const IndexType *type) {
     for (; table.count > 0 && table.params->stage != STAGE_SEARCH; table.count--)
         table.params++;
     return table;
-}
-
-bool search_is_given(const IndexType *type, const char *const *options) {
-    const ParamTable table = search_params_of(type);
-    for (size_t i = 0; i < table.count; i++)
-        if (is_given(&table.params[i], options))
-            return true;
-    return false;
-}
-
-Status settings_before(const Setting *settings, size_t count, const char *const *options,
-                       const char ***all, Error *error) {
-    size_t option_count = 0;
-    while (options && options[option_count])
-        option_count++;
-    TRY(ALLOCATE(*all, count + option_count + 1, error));
-    for (size_t i = 0; i < count + option_count; i++)
-        (*all)[i] = i < count ? settings[i].text : options[i - count];
-    return STATUS_OK;
-}
-
-Status check_k(size_t k, size_t most, Error *error) {
-    if (k < 1 || k > most)
-        return FAIL(error, STATUS_BAD_INPUT, "k takes an integer from 1 to %zu, not %zu", most, k);
-    return STATUS_OK;
 }

@@ -31,7 +31,7 @@ static Status find(const KnnJob *job, Neighbours *found, Error *error) {
 }
 
 // For results that have no room for the row itself, or none for the distances.
-static Status find_aside(const KnnJob *job, const Neighbours *results, Error *error) {
+static Status find_and_copy(const KnnJob *job, const Neighbours *results, Error *error) {
     Neighbours found;
     Status status;
     TRY_OR_DONE(neighbours_create(job->shape.n, job->shape.k, &found, error));
@@ -44,17 +44,16 @@ done:
     return status;
 }
 
-static Status make_graph(const char *type, anngrid_vectors base, const char *const *options,
+static Status make_graph(const char *type, anngrid_typed_vectors base, const OptionList *options,
                          Neighbours *results, anngrid_index **made, Error *error) {
     TRY(handle_create(type, made, error));
     anngrid_index *index = *made;
-    Matrix rows;
-    TRY(call_vectors(base, "the base", 0, &rows, error));
-    index->input.base = vectors_of(&rows);
+    TRY(call_vectors(base, "the base", 0, &index->input.base, error));
     const size_t k = results->k;
     DataShape shape = shape_of(index, base.rows, min_size(k, MAX_K + 1));
     KnnGraphParams params = {0};
-    TRY(handle_settle(index, options, &(OptionTarget){&knn_graph_params, &params}, &shape, error));
+    TRY(handle_read_options(index, options, (OptionTarget){&knn_graph_params, &params}, &shape,
+                            error));
     TRY(check_k(k, MAX_K + (params.self == SELF_INCLUDE), error));
     if (params.self == SELF_EXCLUDE && k >= shape.n)
         return FAIL(error, STATUS_UNSUPPORTED, "k %zu is more than the %zu other points; lower it",
@@ -65,22 +64,27 @@ static Status make_graph(const char *type, anngrid_vectors base, const char *con
                         .input = index->input,
                         .shape = shape,
                         .self_excluded = params.self == SELF_EXCLUDE,
-                        .search_given = search_is_given(index->type, options),
+                        .search_given = options_give_search(options, &index->type->params),
                         .target = params.target};
     TRY(knn_job_check(&job, error));
     return params.self == SELF_INCLUDE && results->distances ? find(&job, results, error)
-                                                             : find_aside(&job, results, error);
+                                                             : find_and_copy(&job, results, error);
 }
 
-anngrid_status anngrid_knn_graph(const char *type, anngrid_vectors base, size_t k,
-                                 const char *const *options, int32_t *ids, float *distances) {
-    Call call;
+anngrid_status anngrid_knn_graph_typed(const char *type, anngrid_typed_vectors base, size_t k,
+                                       const char *const *options, int32_t *ids, float *distances) {
+    LibraryCall call;
     call_begin(&call);
     anngrid_index *index = NULL;
     Status status = CALL_NEEDS(ids, &call.error);
     if (status == STATUS_OK)
-        status = make_graph(type, base, options, &(Neighbours){ids, distances, base.rows, k},
-                            &index, &call.error);
+        status = make_graph(type, base, &(OptionList){.texts = options},
+                            &(Neighbours){ids, distances, base.rows, k}, &index, &call.error);
     anngrid_index_free(index);
     return call_end(&call, status);
+}
+
+anngrid_status anngrid_knn_graph(const char *type, anngrid_vectors base, size_t k,
+                                 const char *const *options, int32_t *ids, float *distances) {
+    return anngrid_knn_graph_typed(type, typed_as_float32(base), k, options, ids, distances);
 }

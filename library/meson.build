@@ -1,13 +1,12 @@
 library_sources = files(
   'call.c',
   'cluster.c',
-  'cluster_questions.c',
+  'cluster_queries.c',
   'cluster_settings.c',
   'index.c',
   'index_file.c',
   'index_handle.c',
   'knn_graph.c',
-  'options.c',
 )
 
 # The program links these objects too, so it needs no shared library and nothing compiles twice.

@@ -3,46 +3,53 @@
 
 #include "clustering/fit.h"
 #include "clustering/model/params.h"
-#include "datasets/text/params.h"
 
 #include <stdio.h>
 #include <string.h>
 
-// Passes on only what was given, because for the rest a model has values of its own.
-static Status gather_options(ClusterJob *job, const Tables *tables, Error *error) {
-    const Overrides *overrides = &job->arguments->overrides;
-    cJSON *checked = NULL;
-    TRY(overrides_settings(overrides, "kmeans", tables, &(DataShape){.n = 1, .dim = 1}, &checked,
-                           error));
-    cJSON_Delete(checked);
-    for (size_t i = 0; i < overrides->count; i++) {
-        const Override *override = &overrides->items[i];
-        const char *dot = strchr(override->key, '.'), *name = dot ? dot + 1 : override->key;
-        if (param_find(&table_params, name))
-            continue;
-        cJSON *json = cJSON_Parse(override->value);
-        const char *value = cJSON_IsString(json) ? json->valuestring : override->value;
-        library_options_add(&job->options, "%s=%s", name, value);
-        if (param_find(&host_params, name))
-            library_options_add(&job->host_options, "%s=%s", name, value);
-        cJSON_Delete(json);
-    }
-    return STATUS_OK;
+typedef struct {
+    Command command; // first, so that an Action can be found from its Command
+    ClusterAction *carry_out;
+    OptionTarget targets[6]; // the parameters that it takes
+} Action;
+
+// Lists only what was given, because for the rest a model has values of its own.
+static const char **given_texts(const ClusterJob *job, const OptionTarget *targets) {
+    const char **texts = must_allocate(job->arguments->overrides.count + 3, sizeof *texts);
+    for (const char **end = texts; targets->table; targets++)
+        for (size_t i = 0; targets->table != &table_params && i < targets->table->count; i++)
+            if ((*end = options_text(&job->given, targets->table->params[i].name)))
+                end++;
+    return texts;
 }
 
-static Status carry_out(ClusterAction *action, const Tables *tables, const Arguments *arguments,
-                        Error *error) {
-    ClusterJob job = {.arguments = arguments};
-    Status status = gather_options(&job, tables, error);
-    if (status == STATUS_OK)
-        status = action(&job, error);
+// The options are checked here as well as in the library, so that a message names the flag, and
+// comes before any file is read.
+static Status run(const Arguments *arguments, Error *error) {
+    const Action *action = (const Action *)arguments->command;
+    ClusterJob job = {.arguments = arguments, .given = arguments->params};
+    job.given.prefix = "kmeans";
+    TRY(options_resolve(&job.given, action->targets, NULL, error));
+    TRY(options_fill(&job.given, OPTION_TARGETS({&table_params, &job.table}), NULL, error));
+    job.options = given_texts(&job, action->targets);
+    job.host_options = given_texts(&job, OPTION_TARGETS({&host_params, NULL}));
+    const Status status = action->carry_out(&job, error);
     anngrid_model_free(job.model);
     matrix_destroy(&job.data);
     free(job.true_labels);
     neighbours_destroy(&job.found);
-    library_options_destroy(&job.options);
-    library_options_destroy(&job.host_options);
+    free(job.options);
+    free(job.host_options);
     return status;
+}
+
+Status library_status(anngrid_status status, Error *error) {
+    if (status == ANNGRID_OK)
+        return STATUS_OK;
+    error_set(error, "%s", anngrid_error());
+    return status == ANNGRID_BAD_INPUT     ? STATUS_BAD_INPUT
+           : status == ANNGRID_UNSUPPORTED ? STATUS_UNSUPPORTED
+                                           : STATUS_FAILED;
 }
 
 Status cluster_load(ClusterJob *job, bool edit, Error *error) {
@@ -50,39 +57,6 @@ Status cluster_load(ClusterJob *job, bool edit, Error *error) {
     TRY(library_status((edit ? anngrid_model_edit : anngrid_model_load)(path, &job->model), error));
     job->stats = anngrid_model_stats(job->model);
     return STATUS_OK;
-}
-
-static Status fit(const Arguments *arguments, Error *error) {
-    const Tables tables = {
-        {&model_fit_params, &fit_params, &table_params, &device_params, &host_params}};
-    return carry_out(cluster_fit, &tables, arguments, error);
-}
-
-static Status predict(const Arguments *arguments, Error *error) {
-    return carry_out(cluster_predict, &(Tables){{&table_params, &device_params, &host_params}},
-                     arguments, error);
-}
-
-static Status add(const Arguments *arguments, Error *error) {
-    const Tables tables = {{&model_add_params, &table_params, &device_params, &host_params}};
-    return carry_out(cluster_add, &tables, arguments, error);
-}
-
-static Status refit(const Arguments *arguments, Error *error) {
-    const Tables tables = {{&model_threshold_params, &fit_params, &device_params, &host_params}};
-    return carry_out(cluster_refit, &tables, arguments, error);
-}
-
-static Status related(const Arguments *arguments, Error *error) {
-    return carry_out(cluster_related, &(Tables){{&host_params}}, arguments, error);
-}
-
-static Status similar(const Arguments *arguments, Error *error) {
-    return carry_out(cluster_similar, &(Tables){0}, arguments, error);
-}
-
-static Status stats(const Arguments *arguments, Error *error) {
-    return carry_out(cluster_stats, &(Tables){{&host_params}}, arguments, error);
 }
 
 // clang-format off
@@ -93,6 +67,7 @@ static Status stats(const Arguments *arguments, Error *error) {
     {"--centroids", "FILE", "Write the centroids: .npy, .fvecs, .fbin, .idx, .csv or .tsv", NULL}, \
     {"--true-labels", "FILE", "Read an integer an item, for the adjusted Rand index", NULL},       \
     OPTION_JSON
+#define DEVICE_TARGETS {&device_params, NULL}, {&host_params, NULL}
 // clang-format on
 
 static const Option fit_options[] = {
@@ -148,31 +123,45 @@ static const Option stats_options[] = {
     {0},
 };
 
-static const Command actions[] = {
-    {"cluster fit", "DATA --clusters K|auto", 1, 1,
-     "Cluster a file of vectors, and print the quality", fit_options, fit},
-    {"cluster predict", "MODEL DATA", 2, 2, "Find each vector's nearest cluster", predict_options,
-     predict},
-    {"cluster add", "MODEL DATA", 2, 2, "Add vectors as items, and say if a refit is due",
-     add_options, add},
-    {"cluster refit", "MODEL", 1, 1, "Fit all the items again, keeping the clusters' numbers",
-     refit_options, refit},
-    {"cluster related", "MODEL ITEM...", 2, SIZE_MAX,
-     "List an item's cluster, or its nearest items", related_options, related},
-    {"cluster similar", "MODEL CLUSTER...", 2, SIZE_MAX, "List a cluster's nearest clusters",
-     similar_options, similar},
-    {"cluster stats", "MODEL", 1, 1, "Describe a model", stats_options, stats},
+static const Action actions[] = {
+    {{"cluster fit", "DATA --clusters K|auto", 1, 1,
+      "Cluster a file of vectors, and print the quality", fit_options, run},
+     cluster_fit,
+     {{&model_fit_params, NULL}, {&fit_params, NULL}, {&table_params, NULL}, DEVICE_TARGETS}},
+    {{"cluster predict", "MODEL DATA", 2, 2, "Find each vector's nearest cluster", predict_options,
+      run},
+     cluster_predict,
+     {{&table_params, NULL}, DEVICE_TARGETS}},
+    {{"cluster add", "MODEL DATA", 2, 2, "Add vectors as items, and say if a refit is due",
+      add_options, run},
+     cluster_add,
+     {{&model_add_params, NULL}, {&table_params, NULL}, DEVICE_TARGETS}},
+    {{"cluster refit", "MODEL", 1, 1, "Fit all the items again, keeping the clusters' numbers",
+      refit_options, run},
+     cluster_refit,
+     {{&model_threshold_params, NULL}, {&fit_params, NULL}, DEVICE_TARGETS}},
+    {{"cluster related", "MODEL ITEM...", 2, SIZE_MAX,
+      "List an item's cluster, or its nearest items", related_options, run},
+     cluster_related,
+     {{&host_params, NULL}}},
+    {{"cluster similar", "MODEL CLUSTER...", 2, SIZE_MAX, "List a cluster's nearest clusters",
+      similar_options, run},
+     cluster_similar,
+     {{0}}},
+    {{"cluster stats", "MODEL", 1, 1, "Describe a model", stats_options, run},
+     cluster_stats,
+     {{&host_params, NULL}}},
 };
 
-static const char *word_of(const Command *action) {
-    return strchr(action->name, ' ') + 1;
+static const char *word_of(const Action *action) {
+    return strchr(action->command.name, ' ') + 1;
 }
 
 static Status list_actions(const Arguments *arguments, Error *error) {
     (void)arguments, (void)error;
     printf("Usage: anngrid cluster ACTION ...\n\n%s.\n\n", cluster_command.help);
-    for (const Command *action = actions; action < actions + COUNT_OF(actions); action++)
-        printf("  %-8s%-24s%s\n", word_of(action), action->operands, action->help);
+    for (const Action *action = actions; action < actions + COUNT_OF(actions); action++)
+        printf("  %-8s%-24s%s\n", word_of(action), action->command.operands, action->command.help);
     puts("\n`anngrid cluster ACTION --help` lists an action's options.");
     return STATUS_OK;
 }
@@ -193,12 +182,11 @@ Status cluster_find_action(const char *word, const Command **action, Error *erro
                     "(fit|predict|add|refit|related|similar|stats) ...");
     if (name_index((const char *const[]){"--help", "-h", "help", NULL}, word) >= 0)
         return STATUS_OK;
-    for (*action = actions; *action < actions + COUNT_OF(actions); ++*action)
-        if (strcmp(word_of(*action), word) == 0)
-            return STATUS_OK;
     Suggestion suggestion = {.given = word};
-    for (size_t i = 0; i < COUNT_OF(actions); i++)
-        suggestion_offer(&suggestion, word_of(&actions[i]));
-    suggestion_explain(&suggestion, "action", error);
-    return STATUS_BAD_INPUT;
+    for (size_t i = 0; i < COUNT_OF(actions); i++) {
+        *action = &actions[i].command;
+        if (suggestion_offer(&suggestion, word_of(&actions[i])))
+            return STATUS_OK;
+    }
+    return suggestion_explain(&suggestion, "action", error);
 }

@@ -2,13 +2,17 @@
 #pragma once
 
 #include "base/neighbours.h"
+#include "datasets/text/params.h"
 #include "harness/cli/command.h"
-#include "harness/cli/library.h"
+#include "library/anngrid.h"
 
 // All that an action may hold, so that one place releases it.
 typedef struct {
     const Arguments *arguments;
-    LibraryOptions options, host_options; // those given, and threads and isa among them
+    OptionList given;
+    TableParams table;
+    const char **options;      // those given that are for the library, with room for two more
+    const char **host_options; // threads and isa, of those
     Matrix data;
     int32_t *true_labels;
     Neighbours found;
@@ -21,10 +25,14 @@ typedef Status ClusterAction(ClusterJob *job, Error *error);
 ClusterAction cluster_fit, cluster_predict, cluster_add, cluster_refit, cluster_stats,
     cluster_related, cluster_similar;
 
-// Loads the first operand; with `edit`, in its turn among those who change it.
+// A library call's outcome, with its message.
+MUST_CHECK Status library_status(anngrid_status status, Error *error);
+
+// Loads the model that the first operand names. With `edit`, waits until nobody else is changing
+// it.
 MUST_CHECK Status cluster_load(ClusterJob *job, bool edit, Error *error);
 
-// Finds a bad name among the files to be written, before the work that would fill them.
+// Refuses an output file that cannot be written, before the work that would fill it.
 MUST_CHECK Status cluster_check_files(const Arguments *arguments, Error *error);
 
 // Refuses to replace the file of --model without --force, unless a fit could make it again.

@@ -1,22 +1,24 @@
-// The actions that read vectors, or describe a model. Each finds a bad file before the work, and
+// The actions that read vectors, or describe a model. Each checks its files before the work, and
 // saves the model last, so that a command that failed can be given again.
 #include "harness/cli/cluster.h"
 
 #include "datasets/output.h"
-#include "datasets/write.h"
 #include "harness/cli/delivery.h"
 #include "harness/cli/vectors.h"
 #include "harness/suites/warnings.h"
 #include "harness/support/console.h"
 
 #include <stdio.h>
-#include <string.h>
 
-// Writes the file that the flag names, if it was given.
-static Status write_array(const ClusterJob *job, const char *flag, TableNames names, char kind,
-                          const void *values, size_t rows, size_t dim, Error *error) {
-    const char *path = argument(job->arguments, flag);
-    return path ? array_write_named(path, names, kind, values, rows, dim, error) : STATUS_OK;
+static anngrid_vectors data_of(const ClusterJob *job) {
+    return (anngrid_vectors){job->data.values, job->data.rows, job->data.dim};
+}
+
+static void add_option(ClusterJob *job, const char *text) {
+    const char **end = job->options;
+    while (*end)
+        end++;
+    *end = text;
 }
 
 static Status read_true_labels(ClusterJob *job, size_t items, Error *error) {
@@ -40,7 +42,7 @@ static void warn_of_zeros(const char *metric, const Matrix *data) {
 static Status load_with_data(ClusterJob *job, bool edit, Error *error) {
     const char *model = job->arguments->operands[0], *data = job->arguments->operands[1];
     TRY(cluster_check_files(job->arguments, error));
-    TRY(read_given_matrix(&job->arguments->overrides, data, &job->data, error));
+    TRY(read_given_matrix(&job->table, data, &job->data, error));
     TRY(cluster_load(job, edit, error));
     if (job->data.dim != job->stats->dim)
         return FAIL(error, STATUS_BAD_INPUT,
@@ -58,14 +60,13 @@ static Status describe(const ClusterJob *job, Error *error) {
     const bool measured = job->true_labels || !(sizes || argument(job->arguments, "--brief"));
     anngrid_quality quality;
     if (measured)
-        TRY(library_status(anngrid_model_quality(job->model, job->true_labels,
-                                                 library_options_list(&job->host_options),
-                                                 &quality),
-                           error));
-    TRY(write_array(job, "--labels", (TableNames){"item", "cluster"}, 'i', stats->labels,
-                    stats->items, 1, error));
-    TRY(write_array(job, "--centroids", (TableNames){"cluster", "x"}, 'f', stats->centroids,
-                    stats->clusters, stats->dim, error));
+        TRY(library_status(
+            anngrid_model_quality(job->model, job->true_labels, job->host_options, &quality),
+            error));
+    TRY(arguments_write_array(job->arguments, "--labels", (TableNames){"item", "cluster"}, 'i',
+                              stats->labels, stats->items, 1, error));
+    TRY(arguments_write_array(job->arguments, "--centroids", (TableNames){"cluster", "x"}, 'f',
+                              stats->centroids, stats->clusters, stats->dim, error));
     const bool json = argument(job->arguments, "--json");
     if (json || !sizes) {
         cluster_print(cluster_describe(stats, measured ? &quality : NULL), json);
@@ -113,21 +114,14 @@ done:
     return status;
 }
 
-static bool gives_clusters(const LibraryOptions *options) {
-    for (size_t i = 0; i < options->count; i++)
-        if (strncmp(options->texts[i], "clusters=", strlen("clusters=")) == 0)
-            return true;
-    return false;
-}
-
 static Status check_fit(const ClusterJob *job, Error *error) {
     const Arguments *arguments = job->arguments;
-    if (!gives_clusters(&job->options))
+    if (!options_value(&job->given, "clusters"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "the number of clusters is missing; add it, as in --clusters 100 or --clusters "
                     "auto");
     const char *plots = argument(arguments, "--plots");
-    if (plots && arguments_give(arguments, "clusters"))
+    if (plots && options_give(&job->given, "clusters"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "--plots is for the plot of --clusters auto; drop it, or the number");
     TRY(cluster_check_files(arguments, error));
@@ -138,9 +132,9 @@ static Status check_fit(const ClusterJob *job, Error *error) {
 Status cluster_fit(ClusterJob *job, Error *error) {
     const char *data = job->arguments->operands[0], *model = argument(job->arguments, "--model");
     TRY(check_fit(job, error));
-    TRY(read_given_matrix(&job->arguments->overrides, data, &job->data, error));
+    TRY(read_given_matrix(&job->table, data, &job->data, error));
     TRY(read_true_labels(job, job->data.rows, error));
-    if (!arguments_give(job->arguments, "metric")) {
+    if (!options_give(&job->given, "metric")) {
         Metric metric;
         TRY(metric_read((const char *const[]){data, NULL}, &metric, error));
         if (metric == METRIC_IP)
@@ -148,20 +142,18 @@ Status cluster_fit(ClusterJob *job, Error *error) {
                         "%s is meant for the inner product, which k-means cannot use; give "
                         "--metric euclidean or cosine",
                         data);
-        library_options_add(&job->options, "metric=%s", metric_names[metric]);
+        add_option(job, metric == METRIC_COSINE ? "metric=cosine" : "metric=euclidean");
     }
-    library_options_add(&job->options, "vectors=borrow");
+    add_option(job, "vectors=borrow");
     console_note("Fitting %zu vectors of %zu dimensions", job->data.rows, job->data.dim);
-    TRY(library_status(anngrid_model_fit(library_vectors(&job->data),
-                                         library_options_list(&job->options), &job->model),
-                       error));
+    TRY(library_status(anngrid_model_fit(data_of(job), job->options, &job->model), error));
     job->stats = anngrid_model_stats(job->model);
     warn_of_zeros(job->stats->metric, &job->data);
     warn_of_empty_clusters(job->stats);
     TRY(cluster_check_replaceable(job->arguments, error)); // items may have come meanwhile
     TRY(describe(job, error));
     TRY(model ? cluster_save(job, model, error) : delivery_complete(error));
-    // The fit is safe by now, and a plot is not worth an exit status.
+    // The fit has been saved, so a plot that fails is only worth a warning.
     if (job->stats->gaps && report_choice(job, error) != STATUS_OK)
         console_warn("no plot was drawn: %s", error->message);
     if (!model)
@@ -173,14 +165,13 @@ Status cluster_predict(ClusterJob *job, Error *error) {
     TRY(load_with_data(job, false, error));
     const Neighbours *found = &job->found;
     TRY(neighbours_create(job->data.rows, 1, &job->found, error));
-    TRY(library_status(anngrid_model_predict(job->model, library_vectors(&job->data),
-                                             library_options_list(&job->options), found->ids,
-                                             found->distances),
-                       error));
-    TRY(write_array(job, "--labels", (TableNames){"row", "cluster"}, 'i', found->ids, found->rows,
-                    1, error));
-    TRY(write_array(job, "--distances", (TableNames){"row", "distance"}, 'f', found->distances,
-                    found->rows, 1, error));
+    TRY(library_status(
+        anngrid_model_predict(job->model, data_of(job), job->options, found->ids, found->distances),
+        error));
+    TRY(arguments_write_array(job->arguments, "--labels", (TableNames){"row", "cluster"}, 'i',
+                              found->ids, found->rows, 1, error));
+    TRY(arguments_write_array(job->arguments, "--distances", (TableNames){"row", "distance"}, 'f',
+                              found->distances, found->rows, 1, error));
     if (argument(job->arguments, "--labels") || argument(job->arguments, "--distances"))
         return STATUS_OK;
     puts("row\tcluster\tdistance");
@@ -196,12 +187,10 @@ Status cluster_add(ClusterJob *job, Error *error) {
     const anngrid_stats *stats = job->stats;
     const size_t first = stats->items;
     if (argument(job->arguments, "--move-centroids"))
-        library_options_add(&job->options, "move_centroids=1");
-    TRY(library_status(anngrid_model_add(job->model, library_vectors(&job->data),
-                                         library_options_list(&job->options)),
-                       error));
-    TRY(write_array(job, "--labels", (TableNames){"row", "cluster"}, 'i', stats->labels + first,
-                    job->data.rows, 1, error));
+        add_option(job, "move_centroids=1");
+    TRY(library_status(anngrid_model_add(job->model, data_of(job), job->options), error));
+    TRY(arguments_write_array(job->arguments, "--labels", (TableNames){"row", "cluster"}, 'i',
+                              stats->labels + first, job->data.rows, 1, error));
     if (argument(job->arguments, "--json")) {
         cJSON *description = cluster_describe(stats, NULL);
         json_add_size(description, "first_id", first);
@@ -225,8 +214,7 @@ Status cluster_refit(ClusterJob *job, Error *error) {
     TRY(output_check(path, error));
     TRY(read_true_labels(job, job->stats->items, error));
     console_note("Refitting %zu items, %zu of them new", job->stats->items, job->stats->added);
-    TRY(library_status(anngrid_model_refit(job->model, library_options_list(&job->options)),
-                       error));
+    TRY(library_status(anngrid_model_refit(job->model, job->options), error));
     warn_of_empty_clusters(job->stats);
     TRY(describe(job, error));
     return cluster_save(job, path, error);

@@ -2,29 +2,19 @@
 #include "harness/cli/cluster.h"
 
 #include "datasets/output.h"
-#include "datasets/write.h"
 #include "harness/cli/delivery.h"
 
 #include <sys/stat.h>
 
 Status cluster_check_files(const Arguments *arguments, Error *error) {
-    const char *inputs[4] = {arguments->operands[0]};
-    size_t count = 1;
-    if (arguments->operand_count > 1)
-        inputs[count++] = arguments->operands[1];
-    inputs[count] = argument(arguments, "--true-labels");
-    TRY(arguments_check_files(
-        arguments, (const char *const[]){"--model", "--labels", "--centroids", "--distances", NULL},
-        inputs, error));
+    TRY(arguments_check_files(arguments,
+                              OPTION_FLAGS("--model", "--labels", "--centroids", "--distances"),
+                              OPTION_FLAGS("--true-labels"), error));
     if (argument(arguments, "--model"))
         TRY(output_check(argument(arguments, "--model"), error));
-    if (argument(arguments, "--labels"))
-        TRY(array_check_writable(argument(arguments, "--labels"), 'i', error));
-    for (const char *const *flag = (const char *const[]){"--centroids", "--distances", NULL}; *flag;
-         flag++)
-        if (argument(arguments, *flag))
-            TRY(array_check_writable(argument(arguments, *flag), 'f', error));
-    return STATUS_OK;
+    TRY(arguments_check_array(arguments, "--labels", 'i', error));
+    TRY(arguments_check_array(arguments, "--centroids", 'f', error));
+    return arguments_check_array(arguments, "--distances", 'f', error);
 }
 
 Status cluster_check_replaceable(const Arguments *arguments, Error *error) {

@@ -1,10 +1,10 @@
-// The actions related and similar.
+// `cluster related` and `cluster similar`, which look up items and clusters in a model.
 #include "harness/cli/cluster.h"
 
 #include <stdio.h>
 #include <string.h>
 
-enum { USUAL_SIMILAR = 10 };
+enum { DEFAULT_SIMILAR = 10 };
 
 #define RANKED_HEADING "item\trank\tid\tcluster\tdistance"
 
@@ -20,7 +20,7 @@ static Status read_number(const char *name, const char *text, size_t least, size
     return STATUS_OK;
 }
 
-// All of them, before anything is printed.
+// Checks all the operands before anything is printed.
 static Status check_operands(const Arguments *arguments, const char *name, size_t count,
                              Error *error) {
     for (size_t i = 1; i < arguments->operand_count; i++) {
@@ -69,10 +69,10 @@ static Status rank_all(ClusterJob *job, size_t k, Error *error) {
     int32_t *items = must_allocate(found->rows, sizeof *items);
     for (size_t row = 0; row < found->rows; row++)
         items[row] = (int32_t)operand_number(job->arguments, row + 1);
-    const Status status = library_status(anngrid_model_nearest(job->model, items, found->rows, k,
-                                                               library_options_list(&job->options),
-                                                               found->ids, found->distances),
-                                         error);
+    const Status status =
+        library_status(anngrid_model_nearest(job->model, items, found->rows, k, job->options,
+                                             found->ids, found->distances),
+                       error);
     free(items);
     TRY(status);
     puts(RANKED_HEADING);
@@ -101,7 +101,7 @@ Status cluster_related(ClusterJob *job, Error *error) {
 Status cluster_similar(ClusterJob *job, Error *error) {
     const Arguments *arguments = job->arguments;
     const Neighbours *found = &job->found;
-    size_t k = USUAL_SIMILAR;
+    size_t k = DEFAULT_SIMILAR;
     TRY(read_number("-k", argument(arguments, "-k"), 1, MAX_K, &k, error));
     TRY(cluster_load(job, false, error));
     TRY(check_operands(arguments, "CLUSTER", job->stats->clusters, error));

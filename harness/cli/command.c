@@ -11,26 +11,15 @@ static const Option universal_options[] = {
     {0},
 };
 
-static const Option *find_in(const Option *options, const char *flag) {
-    while (options->flag && strcmp(options->flag, flag) != 0)
-        options++;
-    return options->flag ? options : NULL;
-}
-
 static Status find_option(const Command *command, const char *flag, const Option **option,
                           Error *error) {
-    *option = find_in(command->options, flag);
-    if (!*option)
-        *option = find_in(universal_options, strcmp(flag, "-h") == 0 ? "--help" : flag);
-    if (*option)
-        return STATUS_OK;
-    Suggestion suggestion = {.given = flag};
-    for (const Option *known = command->options; known->flag; known++)
-        suggestion_offer(&suggestion, known->flag);
-    for (const Option *known = universal_options; known->flag; known++)
-        suggestion_offer(&suggestion, known->flag);
-    suggestion_explain(&suggestion, "option", error);
-    return STATUS_BAD_INPUT;
+    Suggestion suggestion = {.given = strcmp(flag, "-h") == 0 ? "--help" : flag};
+    const Option *const lists[] = {command->options, universal_options};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (*option = lists[i]; (*option)->flag; ++*option)
+            if (suggestion_offer(&suggestion, (*option)->flag))
+                return STATUS_OK;
+    return suggestion_explain(&suggestion, "option", error);
 }
 
 bool option_overrides(const Option *option) {
@@ -90,9 +79,27 @@ static Status parse_option(const Command *command, char *const **words, Argument
     return add_option(option, value, arguments, error);
 }
 
+// A value is JSON or plain text, so a text may stand in quotes, and one value in a list.
+static OptionList as_option_list(const Overrides *overrides) {
+    const char **texts = must_allocate(overrides->count + 1, sizeof *texts);
+    const char **flags = must_allocate(overrides->count, sizeof *flags);
+    for (size_t i = 0; i < overrides->count; i++) {
+        const Override *override = &overrides->items[i];
+        cJSON *json = cJSON_ParseWithOpts(override->value, NULL, true);
+        const cJSON *only =
+            cJSON_IsArray(json) && cJSON_GetArraySize(json) == 1 ? json->child : NULL;
+        char *value = only || cJSON_IsString(json) ? json_value_text(only ? only : json) : NULL;
+        texts[i] = formatted("%s=%s", override->key, value ? value : override->value);
+        flags[i] = override->flag;
+        free(value);
+        cJSON_Delete(json);
+    }
+    return (OptionList){texts, .flags = flags};
+}
+
 Status arguments_parse(const Command *command, char *const *words, Arguments *arguments,
                        Error *error) {
-    *arguments = (Arguments){0};
+    *arguments = (Arguments){.command = command};
     for (bool only_operands = false; *words;) {
         if (only_operands || (*words)[0] != '-' || !(*words)[1]) {
             APPEND(arguments->operands, arguments->operand_count, *words++);
@@ -103,6 +110,7 @@ Status arguments_parse(const Command *command, char *const *words, Arguments *ar
             TRY(parse_option(command, &words, arguments, error));
         }
     }
+    arguments->params = as_option_list(&arguments->overrides);
     if (argument(arguments, "--help"))
         return STATUS_OK;
     if (arguments->operand_count > command->most_operands)
@@ -116,6 +124,10 @@ Status arguments_parse(const Command *command, char *const *words, Arguments *ar
 }
 
 void arguments_destroy(Arguments *arguments) {
+    for (const char *const *text = arguments->params.texts; text && *text; text++)
+        free((char *)*text);
+    free((void *)arguments->params.texts);
+    free((void *)arguments->params.flags);
     overrides_destroy(&arguments->overrides);
     free(arguments->operands);
     free(arguments->options);
@@ -140,30 +152,39 @@ Status argument_positive(const Arguments *arguments, const char *flag, double mo
     return STATUS_OK;
 }
 
-bool arguments_give(const Arguments *arguments, const char *name) {
-    for (size_t i = arguments->overrides.count; i-- > 0;) {
-        const Override *override = &arguments->overrides.items[i];
-        const char *dot = strchr(override->key, '.');
-        if (strcmp(dot ? dot + 1 : override->key, name) == 0)
-            return strcmp(override->value, "auto") != 0;
-    }
-    return false;
+static Status check_not_input(const char *flag, const char *path, const char *input, Error *error) {
+    if (path && input && same_file(path, input))
+        return FAIL(error, STATUS_BAD_INPUT, "%s would overwrite the input %s; choose another name",
+                    flag, input);
+    return STATUS_OK;
 }
 
-Status arguments_check_files(const Arguments *arguments, const char *const *output_flags,
+Status arguments_check_files(const Arguments *arguments, const char *const *outputs,
                              const char *const *inputs, Error *error) {
-    for (const char *const *flag = output_flags; *flag; flag++) {
+    for (const char *const *flag = outputs; *flag; flag++) {
         const char *path = argument(arguments, *flag);
-        for (const char *const *input = inputs; path && *input; input++)
-            if (same_file(path, *input))
-                return FAIL(error, STATUS_BAD_INPUT,
-                            "%s would overwrite the input %s; choose another name", *flag, *input);
+        for (size_t i = 0; i < arguments->operand_count; i++)
+            TRY(check_not_input(*flag, path, arguments->operands[i], error));
+        for (const char *const *input = inputs; *input; input++)
+            TRY(check_not_input(*flag, path, argument(arguments, *input), error));
         for (const char *const *other = flag + 1; path && *other; other++)
             if (argument(arguments, *other) && same_file(path, argument(arguments, *other)))
                 return FAIL(error, STATUS_BAD_INPUT,
                             "%s and %s both name %s; give each its own file", *flag, *other, path);
     }
     return STATUS_OK;
+}
+
+Status arguments_check_array(const Arguments *arguments, const char *flag, char kind,
+                             Error *error) {
+    const char *path = argument(arguments, flag);
+    return path ? array_check_writable(path, kind, error) : STATUS_OK;
+}
+
+Status arguments_write_array(const Arguments *arguments, const char *flag, TableNames names,
+                             char kind, const void *values, size_t rows, size_t dim, Error *error) {
+    const char *path = argument(arguments, flag);
+    return path ? array_write_named(path, names, kind, values, rows, dim, error) : STATUS_OK;
 }
 
 Status arguments_choose_folder(const Arguments *arguments, FolderChoice *choice, Error *error) {

@@ -1,6 +1,8 @@
 // A command of the anngrid program, and its parsed command line.
 #pragma once
 
+#include "base/options.h"
+#include "datasets/write.h"
 #include "harness/config/override.h"
 #include "harness/run/run_folder.h"
 
@@ -32,24 +34,30 @@ typedef struct {
     const char *value;
 } GivenOption;
 
+typedef struct Command Command;
+
 typedef struct {
+    const Command *command;
     const char **operands;
     GivenOption *options;
     size_t operand_count, option_count;
+    // What --set and the flags that are short for it say: to change a config, and for a command
+    // that has none.
     Overrides overrides;
+    OptionList params;
 } Arguments;
 
-typedef struct {
+struct Command {
     const char *name;
     const char *operands; // as the usage line shows them
     size_t least_operands, most_operands;
     const char *help;
-    const Option *options; // ends with a NULL flag; --quiet and --help go without saying
+    const Option *options; // ends with a NULL flag; --quiet and --help need not be listed
 
     // STATUS_BAD_INPUT and STATUS_UNSUPPORTED end the program with 2, STATUS_UNDECIDED with 3, and
     // other failures with 1.
     Status (*run)(const Arguments *arguments, Error *error);
-} Command;
+};
 
 extern const Command run_command, report_command, compare_command, gate_command, reproduce_command,
     tune_command, generate_command, convert_command, knn_command, devices_command, selftest_command,
@@ -77,13 +85,19 @@ bool option_overrides(const Option *option);
 MUST_CHECK Status overrides_add(Overrides *overrides, const GivenOption *given, Error *error);
 void overrides_destroy(Overrides *overrides);
 
-// Whether --set, or a flag that is short for it, gives the parameter a value other than "auto".
-bool arguments_give(const Arguments *arguments, const char *name);
+#define OPTION_FLAGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
-// Refuses a file that two of the `output_flags` name, or that is one of the `inputs`. Both lists
-// end with NULL.
-MUST_CHECK Status arguments_check_files(const Arguments *arguments, const char *const *output_flags,
+// Refuses a file that two of the `outputs` name, or that is also an operand or named by one of the
+// `inputs`. Both are OPTION_FLAGS.
+MUST_CHECK Status arguments_check_files(const Arguments *arguments, const char *const *outputs,
                                         const char *const *inputs, Error *error);
+
+// If the flag was given, these check that its file could take an array of this kind, and write one.
+MUST_CHECK Status arguments_check_array(const Arguments *arguments, const char *flag, char kind,
+                                        Error *error);
+MUST_CHECK Status arguments_write_array(const Arguments *arguments, const char *flag,
+                                        TableNames names, char kind, const void *values,
+                                        size_t rows, size_t dim, Error *error);
 
 // Reads --out, --resume and --force.
 MUST_CHECK Status arguments_choose_folder(const Arguments *arguments, FolderChoice *choice,

@@ -1,8 +1,8 @@
 #include "harness/cli/compare.h"
 
+#include "base/suggestion.h"
 #include "harness/compare/judge.h"
 #include "harness/report/formats.h"
-#include "harness/support/suggestion.h"
 
 #include <math.h>
 #include <string.h>
@@ -14,13 +14,8 @@ static Status check_steady_metric(const char *name, Error *error) {
     for (const Suite *const *suite = suites; *suite; suite++) {
         for (size_t i = 0; i < (*suite)->column_count; i++) {
             const Column *column = &(*suite)->columns[i];
-            if (column->noisy)
-                continue;
-            if (strcmp(column->metric, name) == 0) {
-                names_destroy(&suggestion.names);
+            if (!column->noisy && suggestion_offer(&suggestion, column->metric))
                 return STATUS_OK;
-            }
-            suggestion_offer(&suggestion, column->metric);
         }
     }
     suggestion_explain(&suggestion, "steady metric", error);

@@ -8,30 +8,26 @@
 
 #include <stdio.h>
 
-static Status add_peak(const char *name, const HostParams *host, Sheet *sheet, Error *error) {
+// Opens the device, unless `open` is that device already. A device that cannot be measured is still
+// listed.
+static Status add_peak(const char *name, const Device *open, const HostParams *host, Sheet *sheet) {
     console_note("Measuring %s", name);
-    Device device;
+    Device device = {0};
     Peak peak;
-    Status status;
-    TRY_OR_DONE(device_open(&(DeviceParams){.device = name}, host, &device, error));
-    TRY_OR_DONE(peak_measure(&device, &peak, error));
-    sheet_add(sheet, "%.1f", peak.gflops);
-    sheet_add(sheet, "%.1f", peak.gigabytes);
-done:
-    device_close(&device);
-    return status;
-}
-
-// A device that cannot be measured is still listed.
-static void finish_row(const char *name, const HostParams *host, bool probe, Sheet *sheet,
-                       Status *verdict) {
     Error error;
-    if (probe && add_peak(name, host, sheet, &error) != STATUS_OK) {
+    const bool measured = (open || device_open(&(DeviceParams){.device = name}, host, &device,
+                                               &error) == STATUS_OK) &&
+                          peak_measure(open ? open : &device, &peak, &error) == STATUS_OK;
+    device_close(&device);
+    if (!measured) {
         console_warn("%s: %s", name, error.message);
         sheet_add(sheet, "-");
         sheet_add(sheet, "-");
-        *verdict = STATUS_FAILED;
+        return STATUS_FAILED;
     }
+    sheet_add(sheet, "%.1f", peak.gflops);
+    sheet_add(sheet, "%.1f", peak.gigabytes);
+    return STATUS_OK;
 }
 
 static void add_cpu(const Device *cpu, Sheet *sheet) {
@@ -55,25 +51,18 @@ static void add_opencl(const char *name, const ClDeviceInfo *info, bool best, Sh
 }
 
 static Status run(const Arguments *arguments, Error *error) {
-    static const char *const headings[] = {
-        "Device",          "Name", "Type", "Runs on", "Units", "Memory (MB)", "FMA peak (GFLOP/s)",
-        "Bandwidth (GB/s)"};
-    cJSON *settings = NULL;
-    TRY(overrides_settings(&arguments->overrides, "", &(Tables){{&host_params}}, NULL, &settings,
-                           error));
     HostParams host;
-    settings_fill(settings, &host_params, &host);
-    cJSON_Delete(settings);
+    TRY(options_resolve(&arguments->params, OPTION_TARGETS({&host_params, &host}), NULL, error));
     Device cpu;
     TRY(device_open(&(DeviceParams){.device = "cpu"}, &host, &cpu, error));
 
     const bool probe = argument(arguments, "--probe") != NULL;
-    Sheet sheet = {.columns = COUNT_OF(headings) - (probe ? 0 : 2), .right_aligned = ~0xfU};
-    for (size_t i = 0; i < sheet.columns; i++)
-        sheet_add(&sheet, "%s", headings[i]);
-    Status verdict = STATUS_OK;
+    Sheet sheet = {.right_aligned = ~0xfU};
+    SHEET_ADD_COLUMNS(&sheet, "Device", "Name", "Type", "Runs on", "Units", "Memory (MB)");
+    if (probe)
+        SHEET_ADD_COLUMNS(&sheet, "FMA peak (GFLOP/s)", "Bandwidth (GB/s)");
     add_cpu(&cpu, &sheet);
-    finish_row("cpu", &host, probe, &sheet, &verdict);
+    Status verdict = probe ? add_peak("cpu", &cpu, &host, &sheet) : STATUS_OK;
 
     ClDeviceInfo devices[CL_MOST_DEVICES];
     size_t count = 0;
@@ -82,7 +71,8 @@ static Status run(const Arguments *arguments, Error *error) {
     for (size_t i = 0; i < count; i++) {
         char *name = formatted("opencl:%zu", i);
         add_opencl(name, &devices[i], i == cl_best_device(devices, count), &sheet);
-        finish_row(name, &host, probe, &sheet, &verdict);
+        if (probe && add_peak(name, NULL, &host, &sheet) != STATUS_OK)
+            verdict = STATUS_FAILED;
         free(name);
     }
     Text out = {0};

@@ -28,6 +28,7 @@ typedef struct {
     bool hdf5;                       // the one file takes queries and truth too
     Dataset dataset;
     TruthParams params;
+    HostParams host;
     Device cpu;
     Vectors base; // float32, the one type that is written
     Matrix queries;
@@ -39,8 +40,8 @@ static Status check_paths(const Export *export, const Arguments *arguments, Writ
     if (!writer->path)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--out is missing; name the file to write, as in --out base.npy");
-    TRY(arguments_check_files(arguments, (const char *const[]){"--out", export->queries_flag, NULL},
-                              (const char *const[]){export->base, export->queries, NULL}, error));
+    TRY(arguments_check_files(arguments, OPTION_FLAGS("--out", export->queries_flag),
+                              OPTION_FLAGS(export->queries ? "--queries" : NULL), error));
     writer->hdf5 = hdf5_is_named(writer->path);
     if (writer->hdf5 && ends_with(writer->path, ".gz"))
         return FAIL(error, STATUS_BAD_INPUT,
@@ -69,17 +70,23 @@ static Status check_paths(const Export *export, const Arguments *arguments, Writ
 static Status inspect(const Export *export, const Arguments *arguments, Writer *writer,
                       Error *error) {
     Dataset *dataset = &writer->dataset;
-    TRY(overrides_settings(&arguments->overrides, "dataset",
-                           &(Tables){{export->params, &truth_params, &host_params}}, NULL,
-                           &dataset->settings, error));
+    OptionList options = arguments->params;
+    options.prefix = "dataset";
+    void *source = must_allocate(1, export->params->struct_size);
+    const OptionTarget *targets = OPTION_TARGETS(
+        {export->params, source}, {&truth_params, &writer->params}, {&host_params, &writer->host});
+    const Status resolved = options_resolve(&options, targets, NULL, error);
+    dataset->settings = resolved == STATUS_OK ? settings_from_structs(targets) : NULL;
+    free(source);
+    TRY(resolved);
     if (export->base)
         json_set(dataset->settings, "base", cJSON_CreateString(export->base));
     if (export->queries)
         json_set(dataset->settings, "queries", cJSON_CreateString(export->queries));
     // Only truth has a metric, so nothing else needs to understand an input's.
-    if (!writer->hdf5 || arguments_give(arguments, "metric"))
+    if (!writer->hdf5 || options_give(&options, "metric"))
         settings_copy(dataset->settings, &ann_data_params, dataset->given);
-    if (!writer->hdf5 && (arguments_give(arguments, "metric") || arguments_give(arguments, "k")))
+    if (!writer->hdf5 && (options_give(&options, "metric") || options_give(&options, "k")))
         console_warn("the metric and k have no effect on %s: only .hdf5 holds truth", writer->path);
 
     cJSON *questions = cJSON_Parse(
@@ -136,7 +143,7 @@ static Status write_files(const Export *export, const Arguments *arguments, Writ
     TRY(inspect(export, arguments, writer, error));
     TRY(choose_depth(writer, error));
     TRY(check_memory(writer, error));
-    TRY(device_open_from(NULL, writer->dataset.settings, &writer->cpu, error));
+    TRY(device_open(&(DeviceParams){.device = "cpu"}, &writer->host, &writer->cpu, error));
     TRY(ann_read_source(&writer->dataset, KEEP_FLOAT32, &writer->base, &writer->queries, error));
     if (cJSON_IsTrue(json_get(writer->dataset.description, "held_out")))
         console_note("Holding %zu rows out of the base as queries", writer->queries.rows);

@@ -11,16 +11,16 @@ typedef struct {
     Direction direction;
     IdUse ids;
     const char *source, *target;
-} OwnParams;
+} CommandParams;
 
 // Only searches have a source, and only sssp a target. As text, they keep a name like 007 and all
 // the digits of a long id.
 static const Param entries[] = {
-    DIRECTION_PARAM(OwnParams),
-    IDS_PARAM(OwnParams),
+    DIRECTION_PARAM(CommandParams),
+    IDS_PARAM(CommandParams),
     TABLE_PARAMS,
-    {PARAM(OwnParams, source, PARAM_TEXT, STAGE_SEARCH), .help = "the vertex to start from"},
-    {PARAM(OwnParams, target, PARAM_TEXT, STAGE_SEARCH),
+    {PARAM(CommandParams, source, PARAM_TEXT, STAGE_SEARCH), .help = "the vertex to start from"},
+    {PARAM(CommandParams, target, PARAM_TEXT, STAGE_SEARCH),
      .help = "the vertex to print a shortest path to"},
 };
 
@@ -29,8 +29,8 @@ typedef struct {
     const Algorithm *algorithm;
     const char *pairs, *insertions, *deletions; // or NULL
     GraphOutput output;
-    cJSON *settings;
-    OwnParams own;
+    OptionList options;
+    CommandParams own;
     size_t target;
     void *params;
     FileGraph graph;
@@ -60,32 +60,31 @@ static Status check_flags(const Analysis *analysis, Error *error) {
     if (algorithm == &dynamic_algorithm && !changes_graph(analysis))
         return FAIL(error, STATUS_BAD_INPUT,
                     "dynamic has nothing to change; give --insert FILE or --delete FILE");
-    const char *given[] = {analysis->pairs, analysis->insertions, analysis->deletions};
-    const char *inputs[COUNT_OF(given) + 2] = {analysis->arguments->operands[1]};
-    for (size_t i = 0, count = 1; i < COUNT_OF(given); i++)
-        if (given[i])
-            inputs[count++] = given[i];
-    TRY(arguments_check_files(analysis->arguments, (const char *const[]){"--out", "--levels", NULL},
-                              inputs, error));
+    TRY(arguments_check_files(analysis->arguments, OPTION_FLAGS("--out", "--levels"),
+                              OPTION_FLAGS("--pairs", "--insert", "--delete"), error));
     return graph_output_check(&analysis->output, error);
 }
 
 static Status resolve(Analysis *analysis, Error *error) {
     const Algorithm *algorithm = analysis->algorithm;
     const size_t unused = !param_find(algorithm->params, "source") + (algorithm != &sssp_algorithm);
-    const ParamTable own = {entries, COUNT_OF(entries) - unused, sizeof(OwnParams)};
-    // The parameters of dynamic are those of its seeded batches.
+    const ParamTable own = {entries, COUNT_OF(entries) - unused, sizeof(CommandParams)};
+    // The parameters of dynamic describe generated changes, and here the changes come from files.
     const ParamTable *params = algorithm == &dynamic_algorithm ? &no_params : algorithm->params;
-    TRY(overrides_settings(&analysis->arguments->overrides, algorithm->name,
-                           &(Tables){{&own, params, &device_params, &host_params}}, &(DataShape){0},
-                           &analysis->settings, error));
-    settings_fill(analysis->settings, &own, &analysis->own);
+    DeviceParams device;
+    HostParams host;
+    analysis->params = must_allocate(1, params->struct_size);
+    analysis->options.prefix = algorithm->name;
+    TRY(options_resolve(&analysis->options,
+                        OPTION_TARGETS({&own, &analysis->own}, {params, analysis->params},
+                                       {&device_params, &device}, {&host_params, &host}),
+                        &(DataShape){0}, error));
     if (algorithm->reads.undirected && analysis->own.direction == DIRECTION_OWN)
         analysis->own.direction = DIRECTION_UNDIRECTED;
     if (analysis->own.target)
         analysis->output.target = &analysis->target;
     TRY(check_flags(analysis, error));
-    return device_open_from(analysis->settings, analysis->settings, &analysis->device, error);
+    return device_open(&device, &host, &analysis->device, error);
 }
 
 static Status check_weights(const Analysis *analysis, WeightReading reading, Error *error) {
@@ -94,8 +93,8 @@ static Status check_weights(const Analysis *analysis, WeightReading reading, Err
                     "a changed graph has no weights, and %s would use this one's; put the changes "
                     "in its file",
                     analysis->algorithm->name);
-    const bool could_use = *json_text(analysis->settings, "weights") && !changes_graph(analysis) &&
-                           !arguments_give(analysis->arguments, "weights");
+    const bool could_use = param_find(analysis->algorithm->params, "weights") &&
+                           !changes_graph(analysis) && !options_give(&analysis->options, "weights");
     if (analysis->algorithm == &dynamic_algorithm)
         console_note("A changed graph has no weights");
     else if (could_use && analysis->graph.shape.distances)
@@ -124,9 +123,10 @@ static void describe_graph(const Analysis *analysis, const GraphFile *file) {
 }
 
 static Status load(Analysis *analysis, Error *error) {
-    const OwnParams *own = &analysis->own;
-    const GraphFile file = {analysis->arguments->operands[1], own->direction, own->ids, own->table,
-                            graph_weight_reading(analysis->algorithm, analysis->settings)};
+    const CommandParams *own = &analysis->own;
+    const GraphFile file = {
+        analysis->arguments->operands[1], own->direction, own->ids, own->table,
+        graph_weights_as(analysis->algorithm, options_value(&analysis->options, "weights"))};
     const VertexNames *names = &analysis->graph.names;
     TRY(graph_file_read(&file, &analysis->graph, error));
     describe_graph(analysis, &file);
@@ -134,21 +134,21 @@ static Status load(Analysis *analysis, Error *error) {
         console_warn(ODD_START_WARNING, file.path);
     if (analysis->graph.shape.weighted)
         TRY(check_weights(analysis, file.weights, error));
-    TRY(graph_params_from(analysis->algorithm, analysis->settings, names, &analysis->params,
-                          error));
-    if (param_find(analysis->algorithm->params, "source") && !own->source)
+    if (own->source)
+        TRY(graph_set_source(analysis->algorithm, own->source, names, analysis->params, error));
+    else if (param_find(analysis->algorithm->params, "source"))
         console_note("From the first vertex, %s; --set source=VERTEX chooses another",
                      vertex_name(names, 0, &(IdText){0}));
     if (own->target)
         TRY(graph_find_vertex("target", own->target, names, &analysis->target, error));
-    DeviceGraph *device_graph = &analysis->device_graph;
+    DeviceGraph *graph = &analysis->device_graph;
     if (analysis->pairs)
-        TRY(pairs_read(analysis->pairs, &file, names, &device_graph->asked, error));
+        TRY(pairs_read(analysis->pairs, &file, names, &graph->asked, error));
     if (analysis->insertions)
-        TRY(pairs_read(analysis->insertions, &file, names, &device_graph->inserted, error));
-    return analysis->deletions
-               ? pairs_read(analysis->deletions, &file, names, &device_graph->deleted, error)
-               : STATUS_OK;
+        TRY(pairs_read(analysis->insertions, &file, names, &graph->inserted, error));
+    if (analysis->deletions)
+        TRY(pairs_read(analysis->deletions, &file, names, &graph->deleted, error));
+    return STATUS_OK;
 }
 
 static Status solve(Analysis *analysis, const Algorithm *algorithm, const void *params,
@@ -178,7 +178,7 @@ static Status change_loops(const Pairs *pairs, float weight, Csr *csr, Error *er
     return STATUS_OK;
 }
 
-// The snapshot takes the graph's place.
+// Replaces the graph by the dynamic graph's snapshot after the changes.
 static Status change_graph(Analysis *analysis, Error *error) {
     TRY(solve(analysis, &dynamic_algorithm, &(DynamicParams){0}, error));
     device_graph_close(&analysis->device_graph);
@@ -201,7 +201,7 @@ static Status analyse(Analysis *analysis, Error *error) {
         TRY(solve(analysis, analysis->algorithm, analysis->params, error));
     analysis->output.params = analysis->params;
     analysis->output.asked = analysis->device_graph.asked;
-    return graph_output_give(&analysis->output, error);
+    return graph_output_write(&analysis->output, error);
 }
 
 static Status run(const Arguments *arguments, Error *error) {
@@ -210,6 +210,7 @@ static Status run(const Arguments *arguments, Error *error) {
     Analysis analysis = {
         .arguments = arguments,
         .algorithm = kind.descriptor,
+        .options = arguments->params,
         .pairs = argument(arguments, "--pairs"),
         .insertions = argument(arguments, "--insert"),
         .deletions = argument(arguments, "--delete"),
@@ -227,7 +228,6 @@ static Status run(const Arguments *arguments, Error *error) {
     csr_destroy(&analysis.reverse);
     file_graph_destroy(&analysis.graph);
     free(analysis.params);
-    cJSON_Delete(analysis.settings);
     return status;
 }
 

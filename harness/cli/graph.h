@@ -17,4 +17,4 @@ typedef struct {
 MUST_CHECK Status graph_output_check(const GraphOutput *output, Error *error);
 
 // Writes the files, or else prints.
-MUST_CHECK Status graph_output_give(const GraphOutput *output, Error *error);
+MUST_CHECK Status graph_output_write(const GraphOutput *output, Error *error);

@@ -1,4 +1,4 @@
-// Gives the user an answer: a value for each vertex, a path, or a table of edges.
+// Prints or writes an algorithm's answer: a value for each vertex, a path, or a table of edges.
 #include "harness/cli/graph.h"
 
 #include "analytics/sssp/sssp.h"
@@ -18,7 +18,7 @@ static char kind_of_values(const Algorithm *algorithm) {
     return algorithm->values == VALUES_REAL ? 'd' : 'i';
 }
 
-// Where a NULL path is standard output.
+// A NULL path is standard output, which gets a table.
 static bool is_table(const char *path) {
     return !path || graph_table_is_named(path);
 }
@@ -52,7 +52,7 @@ static Status write_array(const GraphOutput *output, const char *path, char kind
     return array_write(path, kind, values, names->count, width, error);
 }
 
-// Of the vertices in `chosen`, or without that list of the first `count`.
+// Writes the values of the `count` vertices in `chosen`, or if that is NULL, of the first `count`.
 static Status write_values(const GraphOutput *output, const char *path, const uint32_t *chosen,
                            size_t count, Error *error) {
     const GraphAnswer *answer = output->answer;
@@ -84,7 +84,7 @@ static void warn_of_no_path(const GraphOutput *output, size_t source) {
 }
 
 // The path is printed even where a file gets it too, or gets all the distances as an array.
-static Status give_path(const GraphOutput *output, Error *error) {
+static Status write_path(const GraphOutput *output, Error *error) {
     const size_t source = ((const SsspParams *)output->params)->source;
     const size_t vertices = output->answer->count;
     uint32_t *parents = must_allocate(2 * vertices, sizeof *parents);
@@ -104,13 +104,13 @@ done:
     return status;
 }
 
-static Status give_vertices(const GraphOutput *output, Error *error) {
+static Status write_vertices(const GraphOutput *output, Error *error) {
     const GraphAnswer *answer = output->answer;
     if (!is_table(output->out))
         TRY(write_array(output, output->out, kind_of_values(output->algorithm),
                         answer->reals ? (const void *)answer->reals : answer->wholes, 1, error));
     if (output->target)
-        return give_path(output, error);
+        return write_path(output, error);
     return is_table(output->out) ? write_values(output, output->out, NULL, answer->count, error)
                                  : STATUS_OK;
 }
@@ -149,8 +149,8 @@ static Status write_levels(const GraphOutput *output, Error *error) {
 
 // ---- Edges
 
-// A list is read as directed, so a graph that is not says so in a column, as Gephi's do. Pairs that
-// were asked for are no graph.
+// An edge list is read as directed, so an undirected graph gets a column `type`, as in Gephi's
+// files. The pairs of --pairs are not a graph, and get no such column.
 static Status write_edge_table(const GraphOutput *output, const Pairs *pairs, Error *error) {
     const double *weights = output->answer->reals;
     const bool typed = !output->asked.ends && !output->graph->csr.directed;
@@ -210,7 +210,7 @@ static Status write_market(const GraphOutput *output, const Pairs *pairs, Error 
     return output_commit(&file, error);
 }
 
-static Status give_edges(const GraphOutput *output, Error *error) {
+static Status write_edges(const GraphOutput *output, Error *error) {
     const GraphAnswer *answer = output->answer;
     if (output->out && has_suffix(output->out, ".npy"))
         return array_write(output->out, 'd', answer->reals, answer->count, 1, error);
@@ -224,7 +224,7 @@ static Status give_edges(const GraphOutput *output, Error *error) {
     return status;
 }
 
-Status graph_output_give(const GraphOutput *output, Error *error) {
+Status graph_output_write(const GraphOutput *output, Error *error) {
     const GraphAnswer *answer = output->answer;
     for (const Finding *one = answer->findings; one < answer->findings + answer->finding_count;
          one++)
@@ -233,5 +233,5 @@ Status graph_output_give(const GraphOutput *output, Error *error) {
                          one->value);
     if (output->levels)
         TRY(write_levels(output, error));
-    return (gives_edges(output->algorithm) ? give_edges : give_vertices)(output, error);
+    return (gives_edges(output->algorithm) ? write_edges : write_vertices)(output, error);
 }

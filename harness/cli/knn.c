@@ -2,7 +2,6 @@
 
 #include "datasets/market.h"
 #include "datasets/read.h"
-#include "datasets/write.h"
 #include "harness/cli/vectors.h"
 #include "harness/model/suite.h"
 #include "harness/suites/ann/ann.h"
@@ -13,7 +12,7 @@
 
 #include <stdio.h>
 
-// A search that was told how to search gets a warning below this.
+// Below this recall, a search whose parameters the user fixed gets a warning.
 #define LOW_RECALL 0.9
 
 typedef struct {
@@ -22,15 +21,9 @@ typedef struct {
     Metric metric;
 } KnnParams;
 
-// The shape's k starts as the place that --exclude-self takes.
-static void inform_of_k(const void *params, DataShape *shape) {
-    shape->k += ((const KnnParams *)params)->k;
-}
-
-// All are of the first stage, so that every default of an index can follow k.
 static const Param entries[] = {
     {PARAM(KnnParams, k, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_K, .required = true,
-     .inform = inform_of_k, .help = "the number of neighbours, as in -k 10"},
+     .help = "the number of neighbours, as in -k 10"},
     {PARAM(KnnParams, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
      .help = "the distance"},
     RECALL_PARAMS,
@@ -41,19 +34,36 @@ static const ParamTable knn_params = PARAM_TABLE(KnnParams, entries);
 typedef struct {
     const Arguments *arguments;
     const IndexType *type;
-    const char *ids_path, *distances_path, *graph_path; // each may be NULL
+    OptionList options;
     bool exclude_self;
-    Vectors base;
-    MappedFile file; // of the base, if that is mapped
-    Matrix queries;  // without queries, the base serves
-    cJSON *settings;
     KnnParams params;
     void *index_params;
+    StoreParams store;
+    TableParams table;
+    DeviceParams placement;
+    HostParams host;
+    Vectors base;
+    MappedFile file; // of the base, if that is mapped
+    Matrix queries;  // if there are none, the rows of the base are the queries
     Device device;
     KnnJob job;
     KnnOutcome outcome;
     Neighbours found;
 } Knn;
+
+// The index's parameters are only checked here, because their defaults depend on the data.
+static Status read_options(Knn *knn, Error *error) {
+    knn->options.prefix = knn->type->name;
+    TRY(options_resolve(&knn->options,
+                        OPTION_TARGETS({&knn_params, &knn->params}, {&knn->type->params, NULL},
+                                       {&store_params, &knn->store},
+                                       {&device_params, &knn->placement},
+                                       {&host_params, &knn->host}, {&table_params, &knn->table}),
+                        NULL, error));
+    return argument_positive(knn->arguments, "--recall", 1,
+                             "a share above 0 and at most 1, such as 0.95",
+                             &knn->params.target.recall, error);
+}
 
 static Status open_files(Knn *knn, Error *error) {
     const Arguments *arguments = knn->arguments;
@@ -62,75 +72,48 @@ static Status open_files(Knn *knn, Error *error) {
         return FAIL(
             error, STATUS_BAD_INPUT,
             "--exclude-self is for the neighbours of the base's own rows; drop it or --queries");
-    TRY(arguments_check_files(arguments,
-                              (const char *const[]){"--ids", "--distances", "--graph", NULL},
-                              (const char *const[]){base, queries, NULL}, error));
-    if (knn->ids_path)
-        TRY(array_check_writable(knn->ids_path, 'i', error));
-    if (knn->distances_path)
-        TRY(array_check_writable(knn->distances_path, 'f', error));
-    if (knn->graph_path)
-        TRY(market_check_writable(knn->graph_path, error));
+    TRY(arguments_check_files(arguments, OPTION_FLAGS("--ids", "--distances", "--graph"),
+                              OPTION_FLAGS("--queries"), error));
+    TRY(arguments_check_array(arguments, "--ids", 'i', error));
+    TRY(arguments_check_array(arguments, "--distances", 'f', error));
+    if (argument(arguments, "--graph"))
+        TRY(market_check_writable(argument(arguments, "--graph"), error));
     Contents contents;
     TRY(contents_read(base, &contents, error));
     if (!queries && !knn->exclude_self && contents.queries) {
         console_note("The queries are \"test\" in %s", base);
         queries = base;
     }
-    return read_given_vectors(&arguments->overrides, base, &knn->base, &knn->file, queries,
-                              &knn->queries, error);
-}
-
-// Finds the parameters, and the shape with the k that the index is asked for.
-static Status resolve(Knn *knn, DataShape *shape, Error *error) {
-    *shape = (DataShape){.n = knn->base.rows,
-                         .dim = knn->base.dim,
-                         .queries = knn->queries.values ? knn->queries.rows : knn->base.rows,
-                         .k = knn->exclude_self};
-    const Tables tables = {{&knn_params, &store_params, &knn->type->params, &device_params,
-                            &host_params, &table_params}};
-    TRY(overrides_settings(&knn->arguments->overrides, knn->type->name, &tables, shape,
-                           &knn->settings, error));
-    settings_fill(knn->settings, &knn_params, &knn->params);
-    TRY(argument_positive(knn->arguments, "--recall", 1,
-                          "a share above 0 and at most 1, such as 0.95", &knn->params.target.recall,
-                          error));
-    const char *const paths[] = {knn->arguments->operands[0], argument(knn->arguments, "--queries"),
-                                 NULL};
-    if (!arguments_give(knn->arguments, "metric"))
-        TRY(metric_read(paths, &knn->params.metric, error));
-    knn->index_params = settings_to_struct(knn->settings, &knn->type->params);
-    inform_of_k(&knn->params, shape);
-    if (knn->exclude_self && knn->params.k >= shape->n)
-        return FAIL(error, STATUS_BAD_INPUT, "k %zu is more than the %zu other points; lower it",
-                    knn->params.k, shape->n - 1);
-    return STATUS_OK;
-}
-
-static bool search_is_given(const Knn *knn) {
-    const ParamTable *table = &knn->type->params;
-    for (const Param *param = table->params; param < table->params + table->count; param++)
-        if (param->stage == STAGE_SEARCH && arguments_give(knn->arguments, param->name))
-            return true;
-    return false;
+    TRY(read_given_vectors(&knn->table, base, &knn->base, &knn->file, queries, &knn->queries,
+                           error));
+    return options_give(&knn->options, "metric")
+               ? STATUS_OK
+               : metric_read((const char *const[]){base, queries, NULL}, &knn->params.metric,
+                             error);
 }
 
 static Status search(Knn *knn, Error *error) {
-    DataShape shape;
-    TRY(resolve(knn, &shape, error));
+    const size_t n = knn->base.rows, k = knn->params.k;
+    if (knn->exclude_self && k >= n)
+        return FAIL(error, STATUS_BAD_INPUT, "k %zu is more than the %zu other points; lower it", k,
+                    n - 1);
+    // A row that is to be left out of its own neighbours first takes a place among them.
+    DataShape shape = {n, knn->base.dim, knn->queries.values ? knn->queries.rows : n,
+                       k + knn->exclude_self};
+    const ParamTable *table = &knn->type->params;
+    knn->index_params = must_allocate(1, table->struct_size);
+    TRY(options_fill(&knn->options, OPTION_TARGETS({table, knn->index_params}), &shape, error));
     TRY(index_check(knn->type, knn->index_params, &shape, MODE_QUERY, error));
-    TRY(device_open_from(knn->settings, knn->settings, &knn->device, error));
-    knn->job = (KnnJob){.type = knn->type,
-                        .params = knn->index_params,
-                        .input = {.device = &knn->device,
-                                  .base = vectors_borrow(&knn->base),
-                                  .metric = knn->params.metric},
-                        .queries = knn->queries.values ? &knn->queries : NULL,
-                        .shape = shape,
-                        .self_excluded = knn->exclude_self,
-                        .search_given = search_is_given(knn),
-                        .target = knn->params.target};
-    settings_fill(knn->settings, &store_params, &knn->job.input.store);
+    TRY(device_open(&knn->placement, &knn->host, &knn->device, error));
+    knn->job = (KnnJob){
+        .type = knn->type,
+        .params = knn->index_params,
+        .input = {&knn->device, vectors_borrow(&knn->base), knn->params.metric, knn->store},
+        .queries = knn->queries.values ? &knn->queries : NULL,
+        .shape = shape,
+        .self_excluded = knn->exclude_self,
+        .search_given = options_give_search(&knn->options, table),
+        .target = knn->params.target};
     TRY(knn_job_check(&knn->job, error));
     warn_of_zero_vectors(knn->params.metric, knn->base, &knn->queries);
     // These pages take no memory until the search writes them, after the build's peak.
@@ -140,19 +123,19 @@ static Status search(Knn *knn, Error *error) {
 
 static void warn_of_shortfall(const Knn *knn, double recall) {
     const Neighbours *found = &knn->found;
-    const char *const mend = knn->type->exhaustive ? "leave out the codes for exact search"
-                             : knn->job.search_given
-                                 ? "leave out the search parameters to have them chosen"
-                                 : "leave out effort=fixed to have the search parameters chosen";
+    const char *const remedy = knn->type->exhaustive ? "leave out the codes for exact search"
+                               : knn->job.search_given
+                                   ? "leave out the search parameters to have them chosen"
+                                   : "leave out effort=fixed to have the search parameters chosen";
     size_t empty = 0;
     for (size_t i = 0; i < found->rows * found->k; i++)
         empty += found->ids[i] == NO_NEIGHBOUR;
     if (empty > 0)
         console_warn("%zu of the %zu places are empty, with the id -1; %s", empty,
-                     found->rows * found->k, mend);
+                     found->rows * found->k, remedy);
     if (recall < LOW_RECALL)
         console_warn("the recall is only %.4f, so the answer lacks many true neighbours; %s",
-                     recall, mend);
+                     recall, remedy);
 }
 
 static Status report_recall(Knn *knn, Error *error) {
@@ -182,15 +165,15 @@ static Status report_recall(Knn *knn, Error *error) {
 
 static Status write_neighbours(const Knn *knn, Error *error) {
     const Neighbours *found = &knn->found;
-    if (knn->ids_path)
-        TRY(array_write_named(knn->ids_path, (TableNames){"query", "neighbour"}, 'i', found->ids,
-                              found->rows, found->k, error));
-    if (knn->distances_path)
-        TRY(array_write_named(knn->distances_path, (TableNames){"query", "distance"}, 'f',
+    const Arguments *arguments = knn->arguments;
+    const char *graph = argument(arguments, "--graph");
+    TRY(arguments_write_array(arguments, "--ids", (TableNames){"query", "neighbour"}, 'i',
+                              found->ids, found->rows, found->k, error));
+    TRY(arguments_write_array(arguments, "--distances", (TableNames){"query", "distance"}, 'f',
                               found->distances, found->rows, found->k, error));
-    if (knn->graph_path)
-        TRY(market_write(knn->graph_path, found, knn->base.rows, error));
-    if (knn->ids_path || knn->distances_path || knn->graph_path)
+    if (graph)
+        return market_write(graph, found, knn->base.rows, error);
+    if (argument(arguments, "--ids") || argument(arguments, "--distances"))
         return STATUS_OK;
     puts("query\trank\tid\tdistance");
     for (size_t i = 0; i < found->rows * found->k; i++)
@@ -210,11 +193,10 @@ static Status run(const Arguments *arguments, Error *error) {
                     "run` and `anngrid tune`, with a config");
     Knn knn = {.arguments = arguments,
                .type = method.descriptor,
-               .ids_path = argument(arguments, "--ids"),
-               .distances_path = argument(arguments, "--distances"),
-               .graph_path = argument(arguments, "--graph"),
+               .options = arguments->params,
                .exclude_self = argument(arguments, "--exclude-self") != NULL};
     Status status;
+    TRY_OR_DONE(read_options(&knn, error));
     TRY_OR_DONE(open_files(&knn, error));
     TRY_OR_DONE(search(&knn, error));
     if (!knn_job_is_exact(&knn.job))
@@ -231,7 +213,6 @@ done:
     recall_sample_destroy(&knn.outcome.sample);
     device_close(&knn.device);
     free(knn.index_params);
-    cJSON_Delete(knn.settings);
     return status;
 }
 

@@ -16,7 +16,6 @@ harness_sources += files(
   'graph_output.c',
   'graph_table.c',
   'knn.c',
-  'library.c',
   'params.c',
   'report.c',
   'reproduce.c',

@@ -19,16 +19,16 @@ static void add_param(const Param *param, Sheet *sheet) {
     char description[256];
     param_describe(param, description, sizeof description);
     cJSON *fallback = setting_create(param, param->fallback);
-    char *usual = cJSON_IsNull(fallback) ? formatted("none") : json_value_text(fallback);
+    char *value = cJSON_IsNull(fallback) ? formatted("none") : json_value_text(fallback);
     sheet_add(sheet, "%s", param->name);
     sheet_add(sheet, "%s", description);
     sheet_add(sheet, "%s",
               param->required         ? "required"
               : param->automatic_help ? param->automatic_help
-                                      : usual);
+                                      : value);
     sheet_add(sheet, "%s%s%s", param->help, param->sweep ? ". Sweep: " : "",
               param->sweep ? param->sweep_help : "");
-    free(usual);
+    free(value);
     cJSON_Delete(fallback);
 }
 
@@ -47,11 +47,8 @@ static void add_section(Reference *reference, const char *name, const char *help
         return;
     text_add(&reference->out, "%s%s%s\n\n%s\n", reference->out.length ? "\n" : "",
              reference->markdown ? "## " : "", name, help);
-    Sheet sheet = {.columns = 4};
-    sheet_add(&sheet, "Name");
-    sheet_add(&sheet, "Takes");
-    sheet_add(&sheet, "Default");
-    sheet_add(&sheet, "Meaning");
+    Sheet sheet = {0};
+    SHEET_ADD_COLUMNS(&sheet, "Name", "Takes", "Default", "Meaning");
     for (size_t t = 0; t < MOST_TABLES && tables->tables[t]; t++)
         for (size_t i = 0; i < tables->tables[t]->count; i++)
             add_param(&tables->tables[t]->params[i], &sheet);
@@ -101,7 +98,7 @@ static Status run(const Arguments *arguments, Error *error) {
     const char *wanted = arguments->operand_count ? arguments->operands[0] : NULL;
     Reference reference = {.wanted = wanted,
                            .markdown = argument(arguments, "--markdown") != NULL,
-                           .names.given = wanted};
+                           .names.given = wanted ? wanted : ""};
     if (reference.markdown && !wanted)
         text_add(&reference.out, "# Parameters\n\nThe output of `anngrid params --markdown`. "
                                  "Defaults and sweeps are rounded down.\n");
@@ -111,13 +108,10 @@ static Status run(const Arguments *arguments, Error *error) {
         add_suite(&reference, suites[i]);
     add_section(&reference, "cluster", "For `anngrid cluster fit`, beside those of kmeans/kmeans.",
                 &(Tables){{&model_fit_params}});
-    if (!reference.out.bytes) {
-        suggestion_explain(&reference.names, "section", error);
-        return STATUS_BAD_INPUT;
-    }
+    if (!reference.out.bytes)
+        return suggestion_explain(&reference.names, "section", error);
     fputs(reference.out.bytes, stdout);
     free(reference.out.bytes);
-    names_destroy(&reference.names.names);
     return STATUS_OK;
 }
 

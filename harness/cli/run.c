@@ -1,8 +1,8 @@
 #include "harness/cli/command.h"
 
 #include "base/memory.h"
-#include "harness/config/floors.h"
 #include "harness/report/report.h"
+#include "harness/run/floor_check.h"
 #include "harness/run/row.h"
 #include "harness/run/runner.h"
 #include "harness/support/console.h"

@@ -5,18 +5,11 @@
 
 #include <stdio.h>
 
-static Status test_device(const cJSON *settings, const char *name, Selftest *test, Error *error) {
-    settings_fill(settings, &device_params, &test->params);
-    settings_fill(settings, &host_params, &test->host);
-    if (name)
-        test->params.device = name;
-    return selftest_run(test, error);
-}
-
 // Without --device: the CPU, and the best OpenCL device if there is one.
-static Status test_both(const cJSON *settings, Selftest *test, Error *error) {
-    TRY(test_device(settings, "cpu", test, error));
-    const Status status = test_device(settings, "opencl", test, error);
+static Status test_both(Selftest *test, Error *error) {
+    TRY(selftest_run(test, error));
+    test->params.device = "opencl";
+    const Status status = selftest_run(test, error);
     if (status != STATUS_UNSUPPORTED)
         return status;
     console_warn("OpenCL was not tested: %s", error->message);
@@ -24,15 +17,11 @@ static Status test_both(const cJSON *settings, Selftest *test, Error *error) {
 }
 
 static Status run(const Arguments *arguments, Error *error) {
-    cJSON *settings = NULL;
-    TRY(overrides_settings(&arguments->overrides, "", &(Tables){{&device_params, &host_params}},
-                           NULL, &settings, error));
     Selftest test = {.small = argument(arguments, "--small") != NULL};
-    const Status status = argument(arguments, "--device")
-                              ? test_device(settings, NULL, &test, error)
-                              : test_both(settings, &test, error);
-    cJSON_Delete(settings);
-    TRY(status);
+    TRY(options_resolve(&arguments->params,
+                        OPTION_TARGETS({&device_params, &test.params}, {&host_params, &test.host}),
+                        NULL, error));
+    TRY((argument(arguments, "--device") ? selftest_run : test_both)(&test, error));
     printf("%zu of %zu checks passed", test.checks - test.failures - test.skipped, test.checks);
     if (test.skipped > 0)
         printf(", and %zu were skipped", test.skipped);

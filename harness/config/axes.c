@@ -41,7 +41,7 @@ static Status add_every_choice(Axis *axis, Error *error) {
 
 static Status add_text(Axis *axis, const char *text, Error *error) {
     const Param *param = axis->param;
-    if (param->type != PARAM_TEXT && !param->required && strcmp(text, "auto") == 0)
+    if (param_means_default(param, text))
         return add_choice(axis, (Choice){.kind = CHOICE_AUTO}, error);
     if (strcmp(text, "sweep") == 0 && param->sweep)
         return add_choice(axis, (Choice){.kind = CHOICE_SWEEP}, error);
@@ -52,8 +52,8 @@ static Status add_text(Axis *axis, const char *text, Error *error) {
     return add_choice(axis, (Choice){CHOICE_VALUE, value}, error);
 }
 
-// Twelve digits, so that 0.1 + 2 * 0.1 is 0.3 in keys and labels.
-static double tidy(double number) {
+// Rounds to twelve digits, so that 0.1 + 2 * 0.1 is 0.3 in keys and labels.
+static double round_term(double number) {
     char digits[32];
     snprintf(digits, sizeof digits, "%.12g", number);
     return number == floor(number) ? number : strtod(digits, NULL);
@@ -74,7 +74,8 @@ static Status add_range(Axis *axis, const cJSON *range, Error *error) {
         axis->param->type == PARAM_INTEGER ||
         (axis->param->type == PARAM_MEMBER && from == floor(from) && to == floor(to));
     for (size_t i = 0;; i++) {
-        const double term = tidy(step > 0 ? from + (double)i * step : from * pow(times, (double)i));
+        const double term =
+            round_term(step > 0 ? from + (double)i * step : from * pow(times, (double)i));
         if (term > to)
             return STATUS_OK;
         const bool rounded = i > 0 && isnan(step) && integers;
@@ -94,13 +95,13 @@ static Status add_literal(Axis *axis, const cJSON *item, Error *error) {
 }
 
 static Status read_words(const Document *document, const cJSON *node, Axis *axis, Error *error) {
-    bool fit = cJSON_IsArray(node) && cJSON_IsString(node->child) && *node->child->valuestring;
+    bool valid = cJSON_IsArray(node) && cJSON_IsString(node->child) && *node->child->valuestring;
     const cJSON *blamed = node;
-    for (const cJSON *word = node->child; fit && word; word = word->next) {
-        fit = cJSON_IsString(word);
+    for (const cJSON *word = node->child; valid && word; word = word->next) {
+        valid = cJSON_IsString(word);
         blamed = word;
     }
-    if (fit)
+    if (valid)
         return add_choice(axis, (Choice){CHOICE_VALUE, {.node = node}}, error);
     return FAIL_AT(document, blamed, error,
                    "%s takes a program and its arguments, each in quotes, like [\"python3\", "
@@ -127,9 +128,10 @@ static Status add_item(Axis *axis, const cJSON *item, Error *error) {
 
 static Status read_axis(const Document *document, const cJSON *object, const cJSON *node,
                         Axis *axis, Error *error) {
-    if (!node && axis->param->required)
-        return FAIL_AT(document, object, error, "\"%s\" is missing; add it (%s)", axis->param->name,
-                       axis->param->help);
+    if (!node && axis->param->required) {
+        param_refuse_missing(axis->param, error);
+        return document_blame(document, object, error);
+    }
     const char *name = axis->param->name, *other = axis->param->alternative;
     if (other && !node == !json_get(object, other))
         return FAIL_AT(document, node ? node : object, error, "give either \"%s\" or \"%s\"%s",
@@ -138,12 +140,12 @@ static Status read_axis(const Document *document, const cJSON *object, const cJS
         return add_choice(axis, (Choice){.kind = CHOICE_AUTO}, error);
     if (axis->param->type == PARAM_WORDS)
         return read_words(document, node, axis, error);
-    const bool list = cJSON_IsArray(node);
-    if (list && !node->child)
+    if (cJSON_IsArray(node) && !node->child)
         return FAIL_AT(document, node, error, "the list is empty; give at least one value");
-    for (const cJSON *item = list ? node->child : node; item; item = list ? item->next : NULL)
+    FOR_EACH_VALUE(item, node) {
         if (add_item(axis, item, error) != STATUS_OK)
             return document_blame(document, item, error);
+    }
     return STATUS_OK;
 }
 

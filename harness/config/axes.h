@@ -1,9 +1,10 @@
 // From the values, lists and ranges in a JSON object to every combination of them.
 #pragma once
 
+#include "base/suggestion.h"
 #include "harness/config/document.h"
 #include "harness/model/settings.h"
-#include "harness/support/suggestion.h"
+#include "harness/support/names.h"
 #include "harness/support/text.h"
 
 enum { MOST_CELLS = 100000, MOST_TABLES = 6 };
@@ -15,6 +16,11 @@ typedef struct {
 
 const Param *tables_find(const Tables *tables, const char *name);
 void tables_suggest(const Tables *tables, Suggestion *suggestion);
+
+// A config may give a list, or one value that stands for a list of one. An empty list is one value.
+#define FOR_EACH_VALUE(item, node)                                                                 \
+    for (const cJSON *(item) = cJSON_IsArray(node) && (node)->child ? (node)->child : (node);      \
+         (item); (item) = (item) == (node) ? NULL : (item)->next)
 
 typedef struct {
     enum { CHOICE_VALUE, CHOICE_AUTO, CHOICE_SWEEP } kind;
@@ -49,7 +55,7 @@ void axes_destroy(Axes *axes);
 
 bool axis_varies(const Axis *axis);
 
-// A sweep counts as one value here.
+// A lower bound: a sweep counts as one value, and so does an axis that may not apply.
 double axes_least_combinations(const Axes *axes);
 
 typedef Status VisitCombination(const Axes *axes, void *context, Error *error);
@@ -59,8 +65,3 @@ MUST_CHECK Status axes_expand(Axes *axes, const DataShape *shape, VisitCombinati
 
 // The current combination as new settings: every value, or only those that were given.
 cJSON *axes_settings(const Axes *axes, bool given_only);
-
-// New settings for a place where each parameter takes exactly one value.
-MUST_CHECK Status single_settings(const Document *document, const cJSON *object,
-                                  const Tables *tables, const DataShape *shape, cJSON **settings,
-                                  Error *error);

@@ -76,18 +76,33 @@ static Status read_document(const char *path, Config *config, Error *error) {
     return status;
 }
 
-static Status read_top_level(Config *config, Error *error) {
+// The run's own parameters take one value each. The others are defaults for the methods, which are
+// checked here even if every method overrides them.
+static Status read_run_settings(Config *config, Error *error) {
     const Document *document = &config->document;
-    const Tables top = config_top_tables(config->suite);
+    const Tables top = config_top_tables(config->suite), single = {{&run_params, &host_params}};
+    config->settings = cJSON_CreateObject();
+    Axes axes;
+    Status status = axes_read(document, document->root, NULL, &top, &axes, error);
+    for (size_t i = 0; status == STATUS_OK && i < axes.count; i++) {
+        const Param *param = axes.axes[i].param;
+        const Choice *choice = axes.axes[i].choices;
+        if (!tables_find(&single, param->name))
+            continue;
+        json_set(
+            config->settings, param->name,
+            setting_create(param, choice->kind == CHOICE_VALUE ? choice->value : param->fallback));
+        if (axis_varies(&axes.axes[i])) {
+            param_refuse_several(param, error);
+            status = document_blame(document, json_get(document->root, param->name), error);
+        }
+    }
+    axes_destroy(&axes);
+    return status;
+}
 
-    // Defaults are checked even where every method overrides them.
-    Axes defaults;
-    const Status status = axes_read(document, document->root, NULL, &top, &defaults, error);
-    axes_destroy(&defaults);
-    TRY(status);
-
-    TRY(single_settings(document, document->root, &(Tables){{&run_params, &host_params}}, NULL,
-                        &config->settings, error));
+static Status read_top_level(Config *config, Error *error) {
+    TRY(read_run_settings(config, error));
     if (*json_text(config->settings, "root")) {
         char *folder = config->root;
         config->root = path_from(folder, json_text(config->settings, "root"));
@@ -110,7 +125,7 @@ static Status read_config(const Overrides *overrides, Config *config, Error *err
     if (suite && suite_find(json_text(document->root, "suite"), &config->suite, error) != STATUS_OK)
         return document_blame(document, suite, error);
 
-    // An override finds its place by the entries, and may change them.
+    // The entries say where an override belongs, and are read again because it may change them.
     TRY(entries_read(config, error));
     for (size_t i = 0; i < overrides->count; i++) {
         TRY(override_config(&overrides->items[i], config, error));

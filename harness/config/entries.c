@@ -65,11 +65,11 @@ static Status read_section(const Config *config, const Section *section, Error *
             return FAIL_AT(document, object, error, "expected an object, like %s",
                            section->example);
         const cJSON *names = json_get(object, section->selector);
-        if (!names || !cJSON_IsArray(names) || !names->child)
-            TRY(add_entry(config, section, object, names, error));
-        else
-            for (const cJSON *name = names->child; name; name = name->next)
-                TRY(add_entry(config, section, object, name, error));
+        if (!names)
+            TRY(add_entry(config, section, object, NULL, error));
+        FOR_EACH_VALUE(name, names) {
+            TRY(add_entry(config, section, object, name, error));
+        }
     }
     return STATUS_OK;
 }
@@ -96,7 +96,8 @@ Status entries_read(Config *config, Error *error) {
                         error);
 }
 
-// `entries` are the readings of one object; a key has to mean something to one of them.
+// `entries` all come from one object, which names several kinds. A key has to be valid for one of
+// them.
 static Status check_keys(const Config *config, const Entry *entries, size_t count,
                          const char *const *structural, Error *error) {
     for (const cJSON *member = entries->object->child; member; member = member->next) {

@@ -1,4 +1,4 @@
-// Walks through every combination of the values that axes.c has read.
+// Visits every combination of the values that axes.c has read.
 #include "harness/config/axes.h"
 
 #include "base/sort.h"
@@ -30,11 +30,11 @@ static Status choose(const Expansion *expansion, size_t depth, ParamValue value,
 
 static Status choose_sweep(const Expansion *expansion, size_t depth, Error *error) {
     const Axis *axis = &expansion->axes->axes[depth];
-    double ladder[MAX_SWEEP];
-    const size_t count = axis->param->sweep(axis->params, expansion->shape, ladder);
-    sort_doubles(ladder, count);
+    double values[MAX_SWEEP];
+    const size_t count = axis->param->sweep(axis->params, expansion->shape, values);
+    sort_doubles(values, count);
     for (size_t i = 0; i < count; i++)
-        TRY(choose(expansion, depth, (ParamValue){.number = ladder[i]}, true, error));
+        TRY(choose(expansion, depth, (ParamValue){.number = values[i]}, true, error));
     return STATUS_OK;
 }
 
@@ -70,26 +70,4 @@ cJSON *axes_settings(const Axes *axes, bool given_only) {
                                     setting_create(axis->param, axis->value));
     }
     return settings;
-}
-
-static Status keep_settings(const Axes *axes, void *settings, Error *error) {
-    (void)error;
-    *(cJSON **)settings = axes_settings(axes, false);
-    return STATUS_OK;
-}
-
-Status single_settings(const Document *document, const cJSON *object, const Tables *tables,
-                       const DataShape *shape, cJSON **settings, Error *error) {
-    Axes axes;
-    Status status = axes_read(document, object, NULL, tables, &axes, error);
-    for (size_t i = 0; status == STATUS_OK && i < axes.count; i++) {
-        const char *name = axes.axes[i].param->name;
-        if (axis_varies(&axes.axes[i]))
-            status = FAIL_AT(document, json_get(object, name), error,
-                             "%s takes a single value here", name);
-    }
-    if (status == STATUS_OK)
-        status = axes_expand(&axes, shape, keep_settings, settings, error);
-    axes_destroy(&axes);
-    return status;
 }

@@ -14,10 +14,3 @@ MUST_CHECK Status floors_validate(const Config *config, Error *error);
 Floor *floors_of_cell(const Config *config, const Cell *cell, size_t *count);
 
 void floors_add_to_row(const Config *config, const Cell *cell, cJSON *row);
-
-// Adds a line to `breaches` for each floor of the grid that its row breaks. A row that is missing,
-// is not ok or lacks the metric breaks it too.
-void floors_find_breaches(const Grid *grid, const Results *results, Names *breaches);
-
-// Names each breach on standard error, and gives STATUS_WRONG if there is one.
-MUST_CHECK Status floors_enforce(const Grid *grid, const Results *results, Error *error);

@@ -50,7 +50,8 @@ static const Param *innermost_swept(const Axes *axes, const ParamTable *table) {
     return NULL;
 }
 
-// An optional question with several values comes before the method's own parameters.
+// The parameter along a curve: an optional question parameter that has several values, or else the
+// last of the method's own that does.
 static const Param *find_swept(const Axes *axes, const ParamTable *questions,
                                const ParamTable *method) {
     for (const Axis *axis = axes->axes; axis < axes->axes + axes->count; axis++)
@@ -160,7 +161,7 @@ static Status read_entries(const Config *config, const Entry *entries, size_t co
     return STATUS_OK;
 }
 
-static void warn_of_idle_axes(const Expander *expander) {
+static void warn_of_unused_axes(const Expander *expander) {
     const Config *config = expander->grid->config;
     for (size_t i = 0; i < config->method_count; i++) {
         const Axes *axes = &expander->method_axes[i];
@@ -186,7 +187,7 @@ static Status expand(Expander *expander, Error *error) {
         expander->entry = &config->datasets[i];
         TRY(axes_expand(&expander->dataset_axes[i], NULL, add_dataset, expander, error));
     }
-    warn_of_idle_axes(expander);
+    warn_of_unused_axes(expander);
     return STATUS_OK;
 }
 

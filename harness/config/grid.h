@@ -3,7 +3,7 @@
 
 #include "harness/config/config.h"
 
-// One row to be.
+// One measurement, which becomes one row.
 typedef struct {
     Dataset *dataset;
     const Entry *method;
@@ -29,8 +29,8 @@ MUST_CHECK Status grid_expand(const Config *config, Grid *grid, Error *error);
 void grid_destroy(Grid *grid);
 void cell_destroy(Cell *cell);
 
-// A new object for a config's "methods" that gives exactly this cell, its question aside. Its
-// relative paths count from the root of the cell's config.
+// A new object for a config's "methods" that gives exactly this cell, apart from the suite's
+// question parameters, such as k. Its relative paths count from the root of the cell's config.
 cJSON *cell_as_method(const Cell *cell);
 
 // Adds the question in `settings` to the array `questions`, unless it is there. Leaves out

@@ -38,10 +38,10 @@ char *key_extend(const char *start, const char *kind, const Axes *axes, const cJ
     return compose(start, kind, axes, settings, was_asked_for);
 }
 
-static bool bears_on_build(const Axis *axis) {
+static bool affects_build(const Axis *axis) {
     return !axis->unused && axis->param->stage < STAGE_SEARCH;
 }
 
 char *key_of_build(const char *start, const char *kind, const Axes *axes) {
-    return compose(start, kind, axes, NULL, bears_on_build);
+    return compose(start, kind, axes, NULL, affects_build);
 }

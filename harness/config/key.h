@@ -4,7 +4,8 @@
 #include "harness/config/axes.h"
 
 // A new string: `start`, the name of a source or a method, and the axes' current combination.
-// `settings` has the values of those not given, which the data may have settled; or is NULL.
+// Unless it is NULL, `settings` supplies the values that were not given, which may come from the
+// data.
 char *key_extend(const char *start, const char *kind, const Axes *axes, const cJSON *settings);
 
 // Likewise, but with all that a method's build depends on, given or not.

@@ -1,4 +1,4 @@
-// --set KEY=VALUE, and the flags that are short for it.
+// How --set KEY=VALUE, and the flags that are short for it, change a config.
 #pragma once
 
 #include "harness/config/axes.h"
@@ -18,9 +18,3 @@ typedef struct Config Config;
 
 // Writes the value everywhere in the config that the key means.
 MUST_CHECK Status override_config(const Override *override, Config *config, Error *error);
-
-// For commands without a config: settings from overrides and defaults alone. A key may be
-// prefixed with `prefix`.
-MUST_CHECK Status overrides_settings(const Overrides *overrides, const char *prefix,
-                                     const Tables *tables, const DataShape *shape, cJSON **settings,
-                                     Error *error);

@@ -1,7 +1,7 @@
 #include "harness/gate/verdict.h"
 
-#include "harness/config/floors.h"
 #include "harness/config/optional.h"
+#include "harness/run/floor_check.h"
 
 #define MORE_BUDGET                                                                                \
     "The budget ran out first. Raise --budget, shrink the grid, or use a quieter machine."

@@ -40,6 +40,17 @@ void *settings_to_struct(const cJSON *settings, const ParamTable *table) {
     return params;
 }
 
+cJSON *settings_from_structs(const OptionTarget *targets) {
+    cJSON *settings = cJSON_CreateObject();
+    for (; targets->table; targets++)
+        for (size_t i = 0; i < targets->table->count; i++) {
+            const Param *param = &targets->table->params[i];
+            json_set(settings, param_row_name(param),
+                     setting_create(param, param_load(param, targets->params)));
+        }
+    return settings;
+}
+
 void settings_copy(const cJSON *from, const ParamTable *table, cJSON *to) {
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *setting = json_get(from, param_row_name(&table->params[i]));

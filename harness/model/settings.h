@@ -1,6 +1,8 @@
-// Settings are parameters with their values, as a JSON object: how cells reach workers and rows.
+// Settings are parameters with their values, as a JSON object: the form in which a cell goes to a
+// worker, and into its row.
 #pragma once
 
+#include "base/options.h"
 #include "harness/support/json.h"
 #include "kernels/device.h"
 
@@ -14,6 +16,9 @@ void settings_fill(const cJSON *settings, const ParamTable *table, void *params)
 
 // Likewise, into a new struct.
 void *settings_to_struct(const cJSON *settings, const ParamTable *table);
+
+// New settings with the values in the targets' structs.
+cJSON *settings_from_structs(const OptionTarget *targets);
 
 // Copies those of the table's parameters that `from` has. A group's members go inside it, as in a
 // config.

@@ -1,6 +1,6 @@
 #include "harness/model/suite.h"
 
-#include "harness/support/suggestion.h"
+#include "base/suggestion.h"
 
 #include <omp.h>
 #include <string.h>
@@ -18,29 +18,22 @@ bool task_is_on_opencl(const Task *task) {
 }
 
 Status suite_find(const char *name, const Suite **suite, Error *error) {
+    Suggestion suggestion = {.given = name};
     for (size_t i = 0; suites[i]; i++) {
         *suite = suites[i];
-        if (strcmp(suites[i]->name, name) == 0)
+        if (suggestion_offer(&suggestion, suites[i]->name))
             return STATUS_OK;
     }
-    Suggestion suggestion = {.given = name};
-    for (size_t i = 0; suites[i]; i++)
-        suggestion_offer(&suggestion, suites[i]->name);
-    suggestion_explain(&suggestion, "suite", error);
-    return STATUS_BAD_INPUT;
+    return suggestion_explain(&suggestion, "suite", error);
 }
 
 Status kind_find(bool (*kind_at)(size_t, Kind *), const char *name, const char *what, Kind *kind,
                  Error *error) {
-    for (size_t i = 0; kind_at(i, kind); i++)
-        if (kind->name && name ? strcmp(kind->name, name) == 0 : kind->name == name)
-            return STATUS_OK;
     Suggestion suggestion = {.given = name ? name : ""};
     for (size_t i = 0; kind_at(i, kind); i++)
-        if (kind->name)
-            suggestion_offer(&suggestion, kind->name);
-    suggestion_explain(&suggestion, what, error);
-    return STATUS_BAD_INPUT;
+        if (kind->name ? suggestion_offer(&suggestion, kind->name) : !name)
+            return STATUS_OK;
+    return suggestion_explain(&suggestion, what, error);
 }
 
 ScanSetup task_scan_setup(const Task *task, const Dataset *dataset, bool opencl_in_host_memory) {

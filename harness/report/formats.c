@@ -1,6 +1,6 @@
 #include "harness/report/formats.h"
 
-#include "harness/support/suggestion.h"
+#include "base/suggestion.h"
 
 #include <string.h>
 
@@ -31,14 +31,8 @@ const Format formats[] = {
 Status format_find(const char *given, const void *table, size_t size, size_t *index, Error *error) {
     Suggestion suggestion = {.given = given};
     const char *name = NULL;
-    for (*index = 0; (name = *(const char *const *)((const char *)table + *index * size));
-         ++*index) {
-        if (!given || strcmp(name, given) == 0) {
-            names_destroy(&suggestion.names);
+    for (*index = 0; (name = *(const char *const *)((const char *)table + *index * size)); ++*index)
+        if (!given || suggestion_offer(&suggestion, name))
             return STATUS_OK;
-        }
-        suggestion_offer(&suggestion, name);
-    }
-    suggestion_explain(&suggestion, "--format", error);
-    return STATUS_BAD_INPUT;
+    return suggestion_explain(&suggestion, "--format", error);
 }

@@ -1,5 +1,6 @@
 harness_sources += files(
   'environment.c',
+  'floor_check.c',
   'folder_choice.c',
   'measure.c',
   'merge.c',

@@ -6,6 +6,5 @@ harness_sources += files(
   'names.c',
   'prose.c',
   'sheet.c',
-  'suggestion.c',
   'text.c',
 )

@@ -49,7 +49,7 @@ static void assert_no_load(const char *path, const char *words) {
 // A graph is a poor one, so that its answers show any change to it.
 static anngrid_index *build_briefly(const IndexType *type, const Input *input, Metric metric,
                                     const char *extra) {
-    const Option option = metric_option(metric);
+    const OptionText option = metric_option(metric);
     return build(type->name, input,
                  type->degree ? OPTIONS(option.text, extra, "n_trees=2", "max_iters=1", "rho=0.2",
                                         "max_beam_iters=2")
@@ -159,7 +159,7 @@ TEST(a_load_may_change_how_to_search_and_not_what_was_built) {
 static File small_file(const IndexType *type, Metric metric) {
     Input input = input_clustered(4, 70, 2, 1, 1);
     memcpy(matrix_row(&input.base, 1), input.base.values, 2 * sizeof(float));
-    const Option option = metric_option(metric);
+    const OptionText option = metric_option(metric);
     anngrid_index *index =
         build(type->name, &input,
               type->degree ? OPTIONS(option.text, "degree=2", "n_trees=1") : OPTIONS(option.text));
@@ -189,7 +189,8 @@ TEST(other_files_are_told_apart) {
     assert_no_load(CHANGED, "not an anngrid index file");
     static const char *const cases[][3] = {
         {"index", "model", "of the kind \"model\", not \"index\""},
-        {"\2", "\3", "index format 3, which is newer than the 2"},
+        {"\3", "\4", "index format 4, which is newer than the 3"},
+        {"codes=none", "codes=fp16", "not of the type that its codes say"},
         {"ivf", "hnsw", "unknown index type \"hnsw\""},
         {"seed=42", "device=opencl", "\"device\" is not an option"},
         {"nlist=8", "nlist=9", "an array has the wrong length"},

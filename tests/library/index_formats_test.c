@@ -16,6 +16,10 @@ static const struct {
     {"index-format-1/cagra-euclidean", {3, 22, 46, -1, 66, 30, 57, -1, 51, 19, 61, -1}},
     {"index-format-1/cagra-ip", {20, 26, 58, -1, 10, 64, 66, -1, 45, 6, 9, -1}},
     {"index-format-2/cagra-upper-layer", {103, 101, 100, 102, 143, 142, 140, 141, 62, 63, 60, 61}},
+    {"index-format-3/ivf-fp16-codes", {33, 41, 10, 55, 30, 3, 56, 34, 25, 66, 27, 21}},
+    {"index-format-3/cagra-uint8", {68, 46, 35, 42, 22, 17, 61, 12, 22, 50, 2, 8}},
+    {"index-format-3/exhaustive-int8-cosine", {41, 33, 26, 55, 30, 52, 3, 56, 28, 22, 66, 39}},
+    {"index-format-3/kmeans-float32", {33, 41, 23, 10, 30, 52, 7, 15, 37, 25, 66, 27}},
 };
 
 TEST(each_file_answers_as_it_did) {

@@ -24,7 +24,7 @@ static void assert_judged(Neighbours found, const Matrix *queries, Metric metric
 TEST(every_type_answers_under_every_metric) {
     for (const IndexType *const *type = index_types; *type; type++) {
         for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-            const Option option = metric_option(metric);
+            const OptionText option = metric_option(metric);
             anngrid_index *index = build((*type)->name, &input, OPTIONS(option.text));
             assert_int_equal(anngrid_index_rows(index), N);
             assert_int_equal(anngrid_index_dim(index), DIM);
@@ -121,7 +121,7 @@ static void assert_fills_every_place(const char *type, const char *const *option
 
 TEST(default_search_parameters_leave_no_place_empty) {
     for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-        const Option option = metric_option(metric);
+        const OptionText option = metric_option(metric);
         for (const IndexType *const *type = index_types; *type; type++)
             assert_fills_every_place((*type)->name, OPTIONS(option.text), metric);
         assert_fills_every_place("ivf", OPTIONS(option.text, "nlist=400"), metric);

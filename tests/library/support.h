@@ -56,10 +56,10 @@ static inline bool same_answers(Neighbours a, Neighbours b) {
 
 typedef struct {
     char text[32];
-} Option;
+} OptionText;
 
-static inline Option metric_option(Metric metric) {
-    Option option;
+static inline OptionText metric_option(Metric metric) {
+    OptionText option;
     snprintf(option.text, sizeof option.text, "metric=%s", metric_names[metric]);
     return option;
 }

@@ -85,9 +85,16 @@ const Algorithm *graph_algorithm_of(const Kind *method, const cJSON *settings);
 // What a method wants of a graph's weights.
 WeightReading graph_weight_reading(const Algorithm *algorithm, const cJSON *settings);
 
+// Likewise, from the value of the parameter `weights`, which may be NULL.
+WeightReading graph_weights_as(const Algorithm *algorithm, const char *weights);
+
 // The vertex of an id or a name, which the parameter `key` gave.
 MUST_CHECK Status graph_find_vertex(const char *key, const char *name, const VertexNames *names,
                                     size_t *vertex, Error *error);
+
+// Stores the vertex of this name as the source, for an algorithm that has one.
+MUST_CHECK Status graph_set_source(const Algorithm *algorithm, const char *name,
+                                   const VertexNames *names, void *params, Error *error);
 
 // A new struct of the algorithm's parameters, with the source's name turned into its vertex. It is
 // the caller's even on failure.

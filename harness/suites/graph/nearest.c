@@ -1,59 +1,53 @@
 #include "harness/suites/graph/nearest.h"
 
 #include "base/clock.h"
+#include "base/options.h"
 #include "datasets/generator.h"
 #include "datasets/graph/nearest.h"
-#include "harness/cli/library.h"
 #include "harness/suites/ann/ann.h"
 #include "harness/suites/ann/estimate.h"
 #include "harness/suites/warnings.h"
+#include "indices/recall/knn_job.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MOST_EXHAUSTIVE = 100000 };
 
-// The first is the index's name.
-static LibraryOptions words_of(const char *text) {
-    LibraryOptions words = {0};
-    for (text += strspn(text, " ,"); *text; text += strspn(text, " ,")) {
-        const size_t length = strcspn(text, " ,");
-        library_options_add(&words, "%.*s", (int)length, text);
-        text += length;
-    }
-    return words;
-}
-
-static Status check_option(const Kind *index, char *option, Error *error) {
-    char *value = strchr(option, '='), *end = NULL;
-    if (value)
-        *value++ = '\0';
-    const Param *param = param_find(index->params, option);
-    if (!param || !value)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "index: \"%s\" is not a parameter of %s with its value, as in nprobe=4; "
-                    "`anngrid params %s` lists them",
-                    option, index->name, index->name);
-    const double number = strtod(value, &end);
-    if (end != value && !*end)
-        return param_from_number(param, number, &(ParamValue){0}, error);
-    return strcmp(value, "auto") ? param_from_text(param, value, &(ParamValue){0}, error)
-                                 : STATUS_OK;
+// The text is an index's name and then its options. Without `params` they are only checked; with
+// it, they go into a new struct, and into the job's store.
+static Status resolve_index(const char *text, KnnJob *job, void **params, Error *error) {
+    char *copy = formatted("%s", text), *rest = NULL;
+    const char *name = strtok_r(copy, " ,", &rest);
+    const char **words = must_allocate(strlen(text) + 1, sizeof *words);
+    for (const char **word = words; name && (*word = strtok_r(NULL, " ,", &rest));)
+        word++;
+    Kind index;
+    Status status;
+    TRY_OR_DONE(kind_find(ann_suite.method_at, name ? name : "", "index", &index, error));
+    if (!index.method->in_process)
+        TRY_OR_DONE(FAIL(error, STATUS_BAD_INPUT,
+                         "index: a graph is built by the built-in indices alone; give another "
+                         "program's as a file, with \"graph\""));
+    job->type = index.descriptor;
+    const OptionList options = {words, .owner = name};
+    job->search_given = options_give_search(&options, &job->type->params);
+    if (params)
+        job->params = *params = must_allocate(1, job->type->params.struct_size);
+    status = options_resolve(&options,
+                             OPTION_TARGETS({&job->type->params, params ? *params : NULL},
+                                            {&store_params, &job->input.store}),
+                             &job->shape, error);
+    if (status != STATUS_OK)
+        error_prefix(error, "index: ");
+done:
+    free(words);
+    free(copy);
+    return status;
 }
 
 Status nearest_check_index(const char *text, Error *error) {
-    LibraryOptions words = words_of(text);
-    Kind index;
-    Status status =
-        kind_find(ann_suite.method_at, words.count ? words.texts[0] : "", "index", &index, error);
-    if (status == STATUS_OK && !index.method->in_process)
-        status = FAIL(error, STATUS_BAD_INPUT,
-                      "index: a graph is built by the built-in indices alone; give another "
-                      "program's as a file, with \"graph\"");
-    for (size_t i = 1; status == STATUS_OK && i < words.count; i++)
-        status = check_option(&index, words.texts[i], error);
-    library_options_destroy(&words);
-    return status;
+    return resolve_index(text, &(KnnJob){0}, NULL, error);
 }
 
 static const char *index_of(const Dataset *dataset) {
@@ -111,18 +105,25 @@ static Status load_vectors(const Dataset *dataset, Matrix *base, Error *error) {
     return status;
 }
 
-static Status search(const char *index, const IndexInput *input, Neighbours *found, Error *error) {
-    LibraryOptions words = words_of(index);
-    library_options_add(&words, "metric=%s", metric_names[input->metric]);
-    library_options_add(&words, "effort=fixed"); // a run measures the index that its config names
-    library_options_add(&words, "device=cpu");
-    library_options_add(&words, "threads=%zu", input->device->threads);
-    library_options_add(&words, "isa=%s", isa_names[input->device->isa]);
-    const anngrid_status status =
-        anngrid_knn_graph(words.texts[0], library_vectors(MATRIX_OF(&input->base)), found->k,
-                          library_options_list(&words) + 1, found->ids, found->distances);
-    library_options_destroy(&words);
-    return library_status(status, error);
+// `found` has a place for each row's own id, which the job takes out. The effort is fixed, because
+// a run measures the index that its config names.
+static Status search(const char *index, IndexInput *input, Neighbours *found, Error *error) {
+    KnnJob job = {.input = *input,
+                  .shape = {found->rows, input->base.dim, found->rows, found->k},
+                  .self_excluded = true,
+                  .target.effort = EFFORT_FIXED};
+    void *params = NULL;
+    KnnOutcome outcome = {0};
+    Status status;
+    TRY_OR_DONE(resolve_index(index, &job, &params, error));
+    input->store = job.input.store; // for scoring the answer
+    TRY_OR_DONE(index_check(job.type, params, &job.shape, MODE_QUERY, error));
+    TRY_OR_DONE(knn_job_check(&job, error));
+    TRY_OR_DONE(knn_job_run(&job, found, &outcome, error));
+done:
+    recall_sample_destroy(&outcome.sample);
+    free(params);
+    return status;
 }
 
 Status nearest_load(Dataset *dataset, const Device *cpu, const int32_t *labels, Csr *csr,
@@ -134,13 +135,12 @@ Status nearest_load(Dataset *dataset, const Device *cpu, const int32_t *labels, 
     Score score;
     Status status;
     TRY_OR_DONE(load_vectors(dataset, &rows, error));
-    const IndexInput input = {
-        .device = cpu, .base = vectors_of(&rows), .metric = data.source.metric};
+    IndexInput input = {.device = cpu, .base = vectors_of(&rows), .metric = data.source.metric};
     warn_of_zero_vectors(input.metric, input.base, NULL);
     char *fingerprint = content_fingerprint(input.base, (Vectors){0});
     source_set_fingerprint(dataset, fingerprint, labels);
     free(fingerprint);
-    TRY_OR_DONE(neighbours_create(input.base.rows, data.k, &found, error));
+    TRY_OR_DONE(neighbours_create(input.base.rows, data.k + 1, &found, error));
     const double start = clock_ms();
     TRY_OR_DONE(search(index_of(dataset), &input, &found, error));
     header->knn_ms = clock_ms() - start;

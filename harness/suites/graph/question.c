@@ -71,10 +71,14 @@ const Algorithm *graph_algorithm_in(const cJSON *row) {
                                                 : json_text(row, "type"));
 }
 
-WeightReading graph_weight_reading(const Algorithm *algorithm, const cJSON *settings) {
+WeightReading graph_weights_as(const Algorithm *algorithm, const char *weights) {
     if (algorithm->reads.weights)
         return READ_LENGTHS;
-    return strcmp(json_text(settings, "weights"), "use") == 0 ? READ_STRENGTHS : READ_NO_WEIGHTS;
+    return weights && strcmp(weights, "use") == 0 ? READ_STRENGTHS : READ_NO_WEIGHTS;
+}
+
+WeightReading graph_weight_reading(const Algorithm *algorithm, const cJSON *settings) {
+    return graph_weights_as(algorithm, json_text(settings, "weights"));
 }
 
 Status graph_find_vertex(const char *key, const char *name, const VertexNames *names,
@@ -87,6 +91,16 @@ Status graph_find_vertex(const char *key, const char *name, const VertexNames *n
                 key, name, names->count, vertex_name(names, 0, &(IdText){0}));
 }
 
+Status graph_set_source(const Algorithm *algorithm, const char *name, const VertexNames *names,
+                        void *params, Error *error) {
+    size_t vertex = 0;
+    const Status status = graph_find_vertex("source", name, names, &vertex, error);
+    const bool first = status != STATUS_OK && strcmp(name, FIRST_VERTEX) == 0;
+    param_store(param_find(algorithm->params, "source"),
+                (ParamValue){.number = first ? 0 : (double)vertex}, params);
+    return first ? STATUS_OK : status;
+}
+
 Status graph_params_from(const Algorithm *algorithm, const cJSON *settings,
                          const VertexNames *names, void **params, Error *error) {
     *params = settings_to_struct(settings, algorithm->params);
@@ -96,10 +110,7 @@ Status graph_params_from(const Algorithm *algorithm, const cJSON *settings,
         return STATUS_OK;
     char *name = cJSON_IsString(given) ? formatted("%s", given->valuestring)
                                        : formatted("%.0f", given->valuedouble);
-    size_t vertex = 0;
-    const Status status = graph_find_vertex(source->name, name, names, &vertex, error);
-    const bool first = status != STATUS_OK && strcmp(name, FIRST_VERTEX) == 0;
+    const Status status = graph_set_source(algorithm, name, names, *params, error);
     free(name);
-    param_store(source, (ParamValue){.number = first ? 0 : (double)vertex}, *params);
-    return first ? STATUS_OK : status;
+    return status;
 }

@@ -3,13 +3,12 @@
 
 #include "clustering/model/lookup.h"
 #include "clustering/quality/quality.h"
-#include "library/index_handle.h"
 
 static Status predict(const anngrid_model *model, anngrid_vectors vectors,
                       const char *const *options, int32_t *labels, float *distances, Error *error) {
     TRY(CALL_NEEDS(model, error));
     Matrix rows;
-    TRY(call_vectors(vectors, "the vectors", model->stats.dim, &rows, error));
+    TRY(call_matrix(vectors, "the vectors", model->stats.dim, &rows, error));
     Device device = {0};
     Status status;
     TRY_OR_DONE(cluster_open_device(options, &device, error));
@@ -25,7 +24,7 @@ done:
 anngrid_status anngrid_model_predict(const anngrid_model *model, anngrid_vectors vectors,
                                      const char *const *options, int32_t *labels,
                                      float *distances) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call, predict(model, vectors, options, labels, distances, &call.error));
 }
@@ -49,7 +48,7 @@ static Status related(const anngrid_model *model, Relatives relatives, size_t ca
 
 anngrid_status anngrid_model_related(const anngrid_model *model, size_t item, size_t similar,
                                      size_t capacity, int32_t *ids, size_t *count) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call,
                     related(model, (Relatives){item, similar}, capacity, ids, count, &call.error));
@@ -78,7 +77,7 @@ static Status rank(const anngrid_model *model, Relatives relatives, size_t k, in
 
 anngrid_status anngrid_model_rank(const anngrid_model *model, size_t item, size_t similar, size_t k,
                                   int32_t *ids, float *distances) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call, rank(model, (Relatives){item, similar}, k, ids, distances, &call.error));
 }
@@ -111,7 +110,7 @@ static Status find_nearest(const anngrid_model *model, const int32_t *items,
 anngrid_status anngrid_model_nearest(const anngrid_model *model, const int32_t *items, size_t count,
                                      size_t k, const char *const *options, int32_t *ids,
                                      float *distances) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call, find_nearest(model, items, options,
                                         (Neighbours){ids, distances, count, k}, &call.error));
@@ -129,7 +128,7 @@ static Status find_similar(const anngrid_model *model, size_t cluster, size_t k,
 
 anngrid_status anngrid_model_similar(const anngrid_model *model, size_t cluster, size_t k,
                                      int32_t *clusters, float *distances) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call, find_similar(model, cluster, k, clusters, distances, &call.error));
 }
@@ -159,7 +158,8 @@ static Status measure(const anngrid_model *model, const int32_t *true_labels,
     TRY(CALL_NEEDS(quality, error));
     const Model *inner = &model->model;
     HostParams host;
-    TRY(call_options(options, &(OptionTarget){&host_params, &host}, 1, &(DataShape){0}, error));
+    TRY(options_resolve(&(OptionList){.texts = options}, OPTION_TARGETS({&host_params, &host}),
+                        NULL, error));
     Device cpu = {0};
     Items joined = {0};
     const Labelled labelled = {&joined.fitted, &inner->centroids, inner->members.labels,
@@ -182,7 +182,7 @@ done:
 
 anngrid_status anngrid_model_quality(const anngrid_model *model, const int32_t *true_labels,
                                      const char *const *options, anngrid_quality *quality) {
-    Call call;
+    LibraryCall call;
     call_begin(&call);
     return call_end(&call, measure(model, true_labels, options, quality, &call.error));
 }
