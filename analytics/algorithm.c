@@ -8,7 +8,7 @@ size_t algorithm_bytes(const Algorithm *algorithm, const void *params, const Csr
 
 Status algorithm_check(const Algorithm *algorithm, const void *params, const Csr *graph,
                        bool on_opencl, Error *error) {
-    if (algorithm->reads.undirected && graph->directed)
+    if (algorithm->needs.undirected && graph->directed)
         return FAIL(error, STATUS_UNSUPPORTED,
                     "%s is for undirected graphs; set direction to undirected", algorithm->name);
     return algorithm->check && params ? algorithm->check(params, graph->vertices, on_opencl, error)
@@ -20,7 +20,7 @@ Status algorithm_start_answer(const Algorithm *algorithm, size_t count, GraphAns
     *answer = (GraphAnswer){.count = count};
     if (algorithm->values == VALUES_REAL)
         return ALLOCATE_ALIGNED(answer->reals, count, error);
-    return ALLOCATE_ALIGNED(answer->wholes, count, error);
+    return ALLOCATE_ALIGNED(answer->integers, count, error);
 }
 
 Status algorithm_run(const Algorithm *algorithm, const DeviceGraph *graph, const void *params,

@@ -14,15 +14,15 @@ typedef struct {
     GraphAnswer *answer; // its array of values is allocated, but not filled
 } GraphJob;
 
-typedef enum { VALUES_REAL, VALUES_WHOLE } ValueKind;
+typedef enum { VALUES_REAL, VALUES_INTEGER } ValueKind;
 
 typedef struct {
     const char *name, *label, *help;
     const char *value_name; // the name of the value that each vertex gets
     ValueKind values;
     const ParamTable *params;
-    Reads reads;
-    bool races;                     // its rounds and work depend on the timing of threads
+    GraphNeeds needs;
+    bool nondeterministic;          // its rounds and work depend on the timing of threads
     bool finds_communities;         // its values are labels, to be compared with known ones
     size_t vertex_bytes, arc_bytes; // a run's peak memory, per vertex and per arc
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 void answer_add_round(GraphAnswer *answer, size_t frontier) {
-    Trace *trace = &answer->trace;
+    FrontierTrace *trace = &answer->trace;
     if (trace->rounds >> trace->shift == TRACE_POINTS) {
         for (size_t i = 0; i < TRACE_POINTS; i++)
             trace->sums[i] = 2 * i < TRACE_POINTS ? trace->sums[2 * i] + trace->sums[2 * i + 1] : 0;
@@ -16,22 +16,22 @@ void answer_add_round(GraphAnswer *answer, size_t frontier) {
 
 static size_t index_of_stat(const GraphAnswer *answer, const char *name) {
     size_t i = 0;
-    while (i < answer->finding_count && strcmp(answer->findings[i].name, name) != 0)
+    while (i < answer->stat_count && strcmp(answer->stats[i].name, name) != 0)
         i++;
     return i;
 }
 
-double answer_finding(const GraphAnswer *answer, const char *name) {
+double answer_stat(const GraphAnswer *answer, const char *name) {
     const size_t i = index_of_stat(answer, name);
-    return i < answer->finding_count ? answer->findings[i].value : NAN;
+    return i < answer->stat_count ? answer->stats[i].value : NAN;
 }
 
-void answer_note(GraphAnswer *answer, const char *name, double value) {
+void answer_set_stat(GraphAnswer *answer, const char *name, double value) {
     const size_t i = index_of_stat(answer, name);
-    if (i == MOST_FINDINGS)
+    if (i == MOST_STATS)
         return;
-    answer->findings[i] = (Finding){name, value};
-    answer->finding_count = max_size(answer->finding_count, i + 1);
+    answer->stats[i] = (GraphStat){name, value};
+    answer->stat_count = max_size(answer->stat_count, i + 1);
 }
 
 void answer_set_sequential_work(GraphAnswer *answer, const Csr *graph, size_t arcs) {
@@ -41,18 +41,18 @@ void answer_set_sequential_work(GraphAnswer *answer, const Csr *graph, size_t ar
 
 void answer_destroy(GraphAnswer *answer) {
     free(answer->reals);
-    free(answer->wholes);
+    free(answer->integers);
     free(answer->levels);
     free(answer->vectors);
     csr_destroy(&answer->graph);
     *answer = (GraphAnswer){0};
 }
 
-size_t trace_points(const Trace *trace) {
+size_t trace_points(const FrontierTrace *trace) {
     return divide_up(trace->rounds, (size_t)1 << trace->shift);
 }
 
-void trace_point(const Trace *trace, size_t point, double *round, double *frontier) {
+void trace_point(const FrontierTrace *trace, size_t point, double *round, double *frontier) {
     const size_t first = point << trace->shift;
     const double rounds = (double)min_size((size_t)1 << trace->shift, trace->rounds - first);
     *round = (double)first + (rounds + 1) / 2;

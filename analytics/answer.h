@@ -4,7 +4,7 @@
 #include "base/csr.h"
 #include "base/memory.h"
 
-enum { TRACE_POINTS = 128, MOST_FINDINGS = 12 };
+enum { TRACE_POINTS = 128, MOST_STATS = 12 };
 
 // The frontier's size in each round. To keep a long run within TRACE_POINTS points, each point is
 // the sum over `1 << shift` rounds.
@@ -12,17 +12,17 @@ typedef struct {
     double sums[TRACE_POINTS];
     size_t rounds;
     unsigned shift;
-} Trace;
+} FrontierTrace;
 
 typedef struct {
     const char *name;
     double value;
-} Finding;
+} GraphStat;
 
 typedef struct {
     // One of these two arrays has `count` values. Algorithm.values says which.
     double *reals;
-    int32_t *wholes;
+    int32_t *integers;
     size_t count;
     double epsilon; // the rounding error of one step in the arithmetic behind `reals`
 
@@ -34,32 +34,32 @@ typedef struct {
     Csr graph;
 
     size_t rounds, work; // work is in arcs examined
-    Trace trace;
+    FrontierTrace trace;
     Footprint bytes; // not counting the input graph
 
     // Filled in by the verification:
     size_t sequential_work; // the arcs that the textbook sequential algorithm examines
     size_t edges;           // the edges that count towards edges per second
 
-    Finding findings[MOST_FINDINGS];
-    size_t finding_count;
+    GraphStat stats[MOST_STATS];
+    size_t stat_count;
 } GraphAnswer;
 
 // Counts a round that starts from `frontier` vertices.
 void answer_add_round(GraphAnswer *answer, size_t frontier);
 
 // Records a named statistic, replacing any of the same name. `name` must outlive the answer.
-void answer_note(GraphAnswer *answer, const char *name, double value);
+void answer_set_stat(GraphAnswer *answer, const char *name, double value);
 
 // The statistic of that name, or NaN if there is none.
-double answer_finding(const GraphAnswer *answer, const char *name);
+double answer_stat(const GraphAnswer *answer, const char *name);
 
 // Records that the sequential algorithm examines `arcs` of this graph's arcs, once each.
 void answer_set_sequential_work(GraphAnswer *answer, const Csr *graph, size_t arcs);
 
 void answer_destroy(GraphAnswer *answer);
 
-size_t trace_points(const Trace *trace);
+size_t trace_points(const FrontierTrace *trace);
 
 // Gives the middle of the rounds that a point covers, counted from 1, and their mean frontier size.
-void trace_point(const Trace *trace, size_t point, double *round, double *frontier);
+void trace_point(const FrontierTrace *trace, size_t point, double *round, double *frontier);

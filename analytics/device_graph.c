@@ -17,16 +17,16 @@ Status cl_csr_upload(Workspace *buffers, const Csr *csr, bool with_weights, ClCs
                             error);
 }
 
-Status device_graph_open(DeviceGraph *graph, Reads reads, Error *error) {
+Status device_graph_open(DeviceGraph *graph, GraphNeeds needs, Error *error) {
     graph->buffers = (Workspace){.opencl = graph->device->opencl};
     if (!graph->device->opencl)
         return STATUS_OK;
     graph->span = device_has_gpu_shape(graph->device) ? GPU_SPAN : CPU_SPAN;
-    if (reads.recipe)
+    if (needs.generates_graph)
         return STATUS_OK;
-    TRY(cl_csr_upload(&graph->buffers, &graph->network.out, reads.weights, &graph->out, error));
+    TRY(cl_csr_upload(&graph->buffers, &graph->network.out, needs.weights, &graph->out, error));
     graph->in = graph->out;
-    if (!reads.arcs_in || !graph->network.out.directed)
+    if (!needs.arcs_in || !graph->network.out.directed)
         return STATUS_OK;
     return cl_csr_upload(&graph->buffers, &graph->network.in, false, &graph->in, error);
 }
@@ -35,10 +35,10 @@ void device_graph_close(DeviceGraph *graph) {
     workspace_destroy(&graph->buffers);
 }
 
-size_t device_graph_bytes(const Csr *shape, bool weighted, Reads reads) {
-    if (reads.recipe)
+size_t device_graph_bytes(const Csr *shape, bool weighted, GraphNeeds needs) {
+    if (needs.generates_graph)
         return 0;
-    const size_t out = csr_bytes_for(shape->vertices, shape->arcs, weighted && reads.weights);
-    const bool both = reads.arcs_in && shape->directed;
+    const size_t out = csr_bytes_for(shape->vertices, shape->arcs, weighted && needs.weights);
+    const bool both = needs.arcs_in && shape->directed;
     return out + (both ? csr_bytes_for(shape->vertices, shape->arcs, false) : 0);
 }

@@ -15,21 +15,22 @@ typedef struct {
 // What an algorithm needs of a graph, beyond its outgoing arcs. Only that is built and uploaded.
 typedef struct {
     bool weights, arcs_in, loops;
-    bool undirected; // the algorithm is not defined on directed graphs
-    bool recipe;     // the algorithm generates its own RMAT graph, and needs only the parameters
-} Reads;
+    bool undirected;      // the algorithm is not defined on directed graphs
+    bool generates_graph; // the algorithm generates its own RMAT graph, and needs only the
+                          // parameters
+} GraphNeeds;
 
 // Runs k-means on the rows. analytics/ does not depend on clustering/, so the caller supplies this.
-typedef Status Kmeans(const Device *device, const Matrix *rows, size_t clusters, size_t seed,
-                      int32_t *labels, Error *error);
+typedef Status KmeansFunction(const Device *device, const Matrix *rows, size_t clusters,
+                              size_t seed, int32_t *labels, Error *error);
 
 typedef struct {
     const Device *device;
     Network network;
-    const Rmat *recipe; // the generator's parameters, if the graph is an RMAT graph; or NULL
-    Kmeans *kmeans;
+    const Rmat *rmat; // the generator's parameters, if the graph is an RMAT graph; or NULL
+    KmeansFunction *kmeans;
     // Lists from the user, if any: Jaccard's pairs, and the dynamic graph's updates.
-    Pairs asked, inserted, deleted;
+    VertexPairs query_pairs, inserted, deleted;
 
     // On an OpenCL device:
     ClCsr out, in;
@@ -42,7 +43,7 @@ MUST_CHECK Status cl_csr_upload(Workspace *buffers, const Csr *csr, bool with_we
 
 // Uploads what the algorithm needs to the OpenCL device, if there is one. The caller first sets the
 // fields from `device` to `deleted`.
-MUST_CHECK Status device_graph_open(DeviceGraph *graph, Reads reads, Error *error);
+MUST_CHECK Status device_graph_open(DeviceGraph *graph, GraphNeeds needs, Error *error);
 void device_graph_close(DeviceGraph *graph);
 
 // The number of work-items for `count` arcs or vertices, when each takes `span` of them.
@@ -55,4 +56,4 @@ static inline size_t device_graph_items(const DeviceGraph *graph, size_t count) 
 enum { ARCS_PER_LAUNCH = 1 << 22 };
 
 // The size of the parts of such a graph that an algorithm needs.
-size_t device_graph_bytes(const Csr *shape, bool weighted, Reads reads);
+size_t device_graph_bytes(const Csr *shape, bool weighted, GraphNeeds needs);

@@ -46,7 +46,7 @@ Status archive_begin(const char *path, const ArchiveFormat *format, ArchiveWrite
     if (!writer->hash)
         return FAIL(error, STATUS_FAILED, "out of memory while writing %s", path);
     XXH3_64bits_reset(writer->hash);
-    TRY(draft_open(path, &writer->draft, error));
+    TRY(atomic_file_open(path, &writer->draft, error));
     Header header = {.version = format->version};
     memcpy(header.magic, MAGIC, sizeof header.magic);
     snprintf(header.name, sizeof header.name, "%s", format->name);
@@ -81,11 +81,11 @@ Status archive_commit(ArchiveWriter *writer, Error *error) {
     TRY(append(writer, &file_size, sizeof file_size, error));
     const uint64_t checksum = XXH3_64bits_digest(writer->hash);
     TRY(append(writer, &checksum, sizeof checksum, error));
-    return draft_commit(&writer->draft, error);
+    return atomic_file_commit(&writer->draft, error);
 }
 
 void archive_discard(ArchiveWriter *writer) {
-    draft_discard(&writer->draft);
+    atomic_file_discard(&writer->draft);
     XXH3_freeState(writer->hash);
     writer->hash = NULL;
 }

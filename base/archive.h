@@ -3,7 +3,7 @@
 // the layout.
 #pragma once
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "base/vectors.h"
 
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
 } ArchiveFormat;
 
 typedef struct {
-    Draft draft;
+    AtomicFile draft;
     void *hash;
     size_t position;
 } ArchiveWriter;

@@ -93,4 +93,4 @@ typedef struct {
 typedef struct {
     uint32_t *ends; // two vertices for each pair; NULL if no list was given
     size_t count;
-} Pairs;
+} VertexPairs;

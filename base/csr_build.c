@@ -1,7 +1,7 @@
 #include "base/csr_build.h"
 
 #include "base/memory.h"
-#include "base/scan.h"
+#include "base/prefix_sums.h"
 
 #include <omp.h>
 
@@ -89,12 +89,12 @@ Status arcs_add(ArcSink *sink, const Arc *arcs, size_t count, Error *error) {
     return STATUS_OK;
 }
 
-Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *error) {
+Status csr_build(const ArcSource *source, Csr *csr, DroppedEdges *dropped, Error *error) {
     *csr = (Csr){.vertices = source->vertices, .directed = source->directed};
     ArcSink counted = {.csr = csr}, placed = {.csr = csr, .placing = true, source->repeats};
     TRY(ALLOCATE(csr->offsets, csr->vertices + 2, error));
     TRY(source->emit(source->context, &counted, error));
-    running_sums(csr->offsets, csr->vertices + 2, csr->offsets);
+    prefix_sums(csr->offsets, csr->vertices + 2, csr->offsets);
     const size_t given = csr->arcs = csr->offsets[csr->vertices + 1];
 
     TRY(ALLOCATE_ALIGNED(csr->targets, given, error));
@@ -107,7 +107,7 @@ Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *err
         return changed(error);
     TRY(csr_canonicalise(csr, source->repeats, error));
     if (dropped)
-        *dropped = (Dropped){counted.loops, (given - csr->arcs) / (csr->directed ? 1 : 2)};
+        *dropped = (DroppedEdges){counted.loops, (given - csr->arcs) / (csr->directed ? 1 : 2)};
     return STATUS_OK;
 }
 

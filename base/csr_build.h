@@ -30,10 +30,10 @@ typedef struct {
 // The self-loops and repeated edges that a source gave, which did not become arcs.
 typedef struct {
     size_t loops, repeats;
-} Dropped;
+} DroppedEdges;
 
 // `dropped` may be NULL.
-MUST_CHECK Status csr_build(const ArcSource *source, Csr *csr, Dropped *dropped, Error *error);
+MUST_CHECK Status csr_build(const ArcSource *source, Csr *csr, DroppedEdges *dropped, Error *error);
 
 // Builds from a list in memory. `shape` needs no `emit` or `context`.
 MUST_CHECK Status csr_from_arcs(ArcSource shape, const Arc *arcs, size_t count, Csr *csr,

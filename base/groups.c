@@ -1,7 +1,7 @@
 #include "base/groups.h"
 
 #include "base/memory.h"
-#include "base/scan.h"
+#include "base/prefix_sums.h"
 
 #include <string.h>
 
@@ -24,7 +24,7 @@ void groups_fill(Groups *groups, const int32_t *labels, size_t items) {
     memset(starts, 0, (groups->count + 1) * sizeof *starts);
     for (size_t item = 0; item < items; item++)
         starts[labels[item]]++;
-    running_sums_32(starts, groups->count + 1, starts);
+    prefix_sums_32(starts, groups->count + 1, starts);
     for (size_t item = items; item-- > 0;)
         groups->members[--starts[labels[item]]] = (int32_t)item;
 }

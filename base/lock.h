@@ -5,13 +5,13 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
-typedef atomic_bool Lock;
+typedef atomic_bool SpinLock;
 
-static inline void lock_take(Lock *lock) {
+static inline void lock_take(SpinLock *lock) {
     while (atomic_exchange_explicit(lock, true, memory_order_acquire))
         sched_yield();
 }
 
-static inline void lock_release(Lock *lock) {
+static inline void lock_release(SpinLock *lock) {
     atomic_store_explicit(lock, false, memory_order_release);
 }

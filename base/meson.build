@@ -4,7 +4,7 @@ base_sources = files(
   'csr_build.c',
   'csr_canonical.c',
   'decoder.c',
-  'draft.c',
+  'atomic_file.c',
   'error.c',
   'files.c',
   'groups.c',

@@ -145,7 +145,7 @@ static bool read_more(Process *process) {
 ProcessEvent process_read_line(Process *process, int timeout_ms, char **line) {
     while (!take_line(process, line)) {
         if (process->length - process->consumed > MOST_LINE_BYTES)
-            return PROCESS_FLOOD;
+            return PROCESS_LINE_TOO_LONG;
         struct pollfd watched = {.fd = process->output, .events = POLLIN};
         if (poll(&watched, 1, timeout_ms) <= 0)
             return PROCESS_QUIET;

@@ -37,8 +37,8 @@ MUST_CHECK Status process_start(const ProcessSpec *spec, Process *process, Error
 void process_send(const Process *process, const char *line);
 void process_close_input(Process *process);
 
-// PROCESS_FLOOD means that a line has not ended after 4 MiB.
-typedef enum { PROCESS_LINE, PROCESS_QUIET, PROCESS_ENDED, PROCESS_FLOOD } ProcessEvent;
+// PROCESS_LINE_TOO_LONG means that a line has not ended after 4 MiB.
+typedef enum { PROCESS_LINE, PROCESS_QUIET, PROCESS_ENDED, PROCESS_LINE_TOO_LONG } ProcessEvent;
 
 // Waits up to `timeout_ms` for more output. A line stays valid until the next call.
 ProcessEvent process_read_line(Process *process, int timeout_ms, char **line);

@@ -1,7 +1,7 @@
 #include "base/radix.h"
 
 #include "base/memory.h"
-#include "base/scan.h"
+#include "base/prefix_sums.h"
 
 #include <omp.h>
 #include <string.h>
@@ -28,7 +28,7 @@ uint64_t *radix_sort(uint64_t *words, uint64_t *spare, size_t count, unsigned fi
         uint64_t starts[DIGITS + 1] = {0};
         for (size_t i = 0; i < count; i++)
             starts[(words[i] >> shift) % DIGITS + 1]++;
-        running_sums(starts, DIGITS, starts);
+        prefix_sums(starts, DIGITS, starts);
         for (size_t i = 0; i < count; i++)
             spare[starts[(words[i] >> shift) % DIGITS]++] = words[i];
         SWAP(words, spare);
@@ -38,8 +38,8 @@ uint64_t *radix_sort(uint64_t *words, uint64_t *spare, size_t count, unsigned fi
 
 // One parallel pass distributes the words into buckets by their highest digit. Each bucket, which
 // is more likely to fit a cache, is then sorted by one thread.
-Status radix_sort_shared(uint64_t *words, uint64_t *spare, size_t count, unsigned first_bit,
-                         unsigned end_bit, Error *error) {
+Status radix_sort_parallel(uint64_t *words, uint64_t *spare, size_t count, unsigned first_bit,
+                           unsigned end_bit, Error *error) {
     const unsigned shift = end_bit > first_bit + DIGIT_BITS ? end_bit - DIGIT_BITS : first_bit;
     const size_t parts = (size_t)omp_get_max_threads();
     size_t(*places)[DIGITS] = NULL, starts[DIGITS + 1] = {0};

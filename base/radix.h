@@ -11,8 +11,8 @@ uint64_t *radix_sort(uint64_t *words, uint64_t *spare, size_t count, unsigned fi
 
 // The same sort in parallel. No word may have a bit set from `end_bit` up. The result is in
 // `words`.
-MUST_CHECK Status radix_sort_shared(uint64_t *words, uint64_t *spare, size_t count,
-                                    unsigned first_bit, unsigned end_bit, Error *error);
+MUST_CHECK Status radix_sort_parallel(uint64_t *words, uint64_t *spare, size_t count,
+                                      unsigned first_bit, unsigned end_bit, Error *error);
 
 // How many bits the numbers below `bound` take.
 static inline unsigned bits_below(size_t bound) {

@@ -7,7 +7,7 @@
 #include "base/csr_build.h"
 #include "base/random.h"
 
-enum { RMAT_EDGES_A_VERTEX = 16, RMAT_MOST_SCALE = 30 };
+enum { RMAT_EDGES_PER_VERTEX = 16, RMAT_MOST_SCALE = 30 };
 
 // The cumulative probabilities of the quadrants (0.57, 0.19, 0.19 and 0.05), out of 65,536.
 enum { RMAT_A = 37356, RMAT_B = 49807, RMAT_C = 62259 };
@@ -26,7 +26,7 @@ static inline size_t rmat_vertices(const Rmat *rmat) {
 }
 
 static inline size_t rmat_edges(const Rmat *rmat) {
-    return RMAT_EDGES_A_VERTEX * rmat_vertices(rmat);
+    return RMAT_EDGES_PER_VERTEX * rmat_vertices(rmat);
 }
 
 // Permutes the vertex numbers, so that a number says nothing about a degree. Vertex 0, the largest

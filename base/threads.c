@@ -62,7 +62,7 @@ Scheduling threads_scheduling(void) {
             continue;
         sum.running_ms += (double)strtoull(rest, &rest, 10) / 1e6;
         sum.waiting_ms += (double)strtoull(rest, &rest, 10) / 1e6;
-        sum.turns += (double)strtoull(rest, &rest, 10);
+        sum.timeslices += (double)strtoull(rest, &rest, 10);
     }
     if (threads)
         closedir(threads);

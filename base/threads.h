@@ -18,7 +18,7 @@ void threads_release(void);
 // The Linux scheduler's statistics, summed over this process's threads except the monitor. All but
 // the clock are 0 if the kernel does not keep them.
 typedef struct {
-    double clock_ms, running_ms, waiting_ms, turns;
+    double clock_ms, running_ms, waiting_ms, timeslices;
 } Scheduling;
 
 Scheduling threads_scheduling(void);

@@ -14,7 +14,7 @@
 
 enum {
     PANEL = 16,
-    SURVEYED_ROWS = 512,
+    SAMPLED_ROWS = 512,
     LEAST_DIM = 48,
     // Costs in multiply-adds of a scan: of updating one bound, and of one dimension of a single
     // distance.
@@ -27,12 +27,12 @@ typedef struct {
     ClResident *rows;
     const ClRows *centroids;
     ClBuffer moves, count;
-} Step;
+} ElkanPass;
 
 // Mirrors the parameters that both kernels start with.
-#define STEP_ARGUMENTS(step)                                                                       \
-    CL_SCAN_ARGUMENTS((step)->centroids, &(step)->rows->batch), cl_buffer(&(step)->moves),         \
-        cl_number((step)->rows->raw), cl_number((step)->centroids->count)
+#define ELKAN_ARGUMENTS(elkan)                                                                     \
+    CL_SCAN_ARGUMENTS((elkan)->centroids, &(elkan)->rows->batch), cl_buffer(&(elkan)->moves),      \
+        cl_number((elkan)->rows->raw), cl_number((elkan)->centroids->count)
 
 size_t cl_elkan_row_bytes(const Space *space, size_t clusters) {
     if (space->metric == METRIC_IP || space->dim < LEAST_DIM || clusters == 1)
@@ -41,69 +41,70 @@ size_t cl_elkan_row_bytes(const Space *space, size_t clusters) {
 }
 
 // Adds the device's counter to `total`, and resets the counter.
-static Status collect_count(const Step *step, uint64_t *total, Error *error) {
+static Status collect_count(const ElkanPass *elkan, uint64_t *total, Error *error) {
     uint32_t count = 0;
-    TRY(cl_read(&step->count, &count, sizeof count, error));
+    TRY(cl_read(&elkan->count, &count, sizeof count, error));
     *total += count;
-    return cl_fill(&step->count, 0, error);
+    return cl_fill(&elkan->count, 0, error);
 }
 
 // Estimates the cost of assigning one row by its bounds, from a sample of the rows.
-static Status estimate_work(const Step *step, size_t *work, Error *error) {
-    const ClBatch *batch = &step->rows->batch;
+static Status estimate_work(const ElkanPass *elkan, size_t *work, Error *error) {
+    const ClBatch *batch = &elkan->rows->batch;
     const ClSpace *space = batch->space;
-    const size_t clusters = step->centroids->count;
+    const size_t clusters = elkan->centroids->count;
     const size_t stride =
-        divide_up(batch->queries.count, min_size(SURVEYED_ROWS, UINT32_MAX / clusters));
-    const size_t surveyed = divide_up(batch->queries.count, stride);
-    uint64_t doubts = 0;
-    TRY(CL_LAUNCH(space->device, &space->program, "count_candidates", surveyed, error,
-                  STEP_ARGUMENTS(step), cl_number(stride), cl_buffer(&step->count)));
-    TRY(collect_count(step, &doubts, error));
+        divide_up(batch->queries.count, min_size(SAMPLED_ROWS, UINT32_MAX / clusters));
+    const size_t sampled = divide_up(batch->queries.count, stride);
+    uint64_t candidates = 0;
+    TRY(CL_LAUNCH(space->device, &space->program, "count_candidates", sampled, error,
+                  ELKAN_ARGUMENTS(elkan), cl_number(stride), cl_buffer(&elkan->count)));
+    TRY(collect_count(elkan, &candidates, error));
     const size_t pair_work =
         space->host->dim *
         (cl_info(space->device)->is_gpu ? GPU_DIMENSION_WORK : CPU_DIMENSION_WORK);
-    *work = doubts * pair_work / surveyed + round_up(clusters, PANEL) * BOUND_WORK;
+    *work = candidates * pair_work / sampled + round_up(clusters, PANEL) * BOUND_WORK;
     return STATUS_OK;
 }
 
 // Assigns the rows by their bounds. Each launch takes few enough rows to be short, and for its
 // count of distances to fit 32 bits.
-static Status settle(const Step *step, size_t row_work, uint64_t *evaluations, Error *error) {
-    const ClBatch *batch = &step->rows->batch;
+static Status assign_by_bounds(const ElkanPass *elkan, size_t row_work, uint64_t *evaluations,
+                               Error *error) {
+    const ClBatch *batch = &elkan->rows->batch;
     const ClSpace *space = batch->space;
     const size_t count = batch->queries.count;
     const size_t launch_work = LAUNCH_WORK_PER_UNIT * cl_info(space->device)->compute_units;
     const size_t launch_rows = even_part(
-        count, clamp_size(launch_work / row_work, 1, UINT32_MAX / step->centroids->count));
+        count, clamp_size(launch_work / row_work, 1, UINT32_MAX / elkan->centroids->count));
     for (size_t first = 0; first < count; first += launch_rows) {
         const size_t end = min_size(first + launch_rows, count);
         TRY(CL_LAUNCH(space->device, &space->program, "assign_with_bounds", end - first, error,
-                      STEP_ARGUMENTS(step), cl_number(first), cl_number(end),
-                      cl_buffer(&batch->best), cl_buffer(&step->count)));
-        TRY(collect_count(step, evaluations, error));
+                      ELKAN_ARGUMENTS(elkan), cl_number(first), cl_number(end),
+                      cl_buffer(&batch->best), cl_buffer(&elkan->count)));
+        TRY(collect_count(elkan, evaluations, error));
     }
     return STATUS_OK;
 }
 
-static Status try_bounds(ClResident *rows, const LloydPass *pass, bool *settled, Error *error) {
+static Status try_bounds(ClResident *rows, const LloydPass *pass, bool *used_bounds, Error *error) {
     const ClSpace *space = rows->batch.space;
     const size_t clusters = pass->centroid_rows->rows, padded = round_up(clusters, PANEL);
-    Step step = {.rows = rows, .centroids = &pass->centroids->opencl.pieces[0]};
+    ElkanPass elkan = {.rows = rows, .centroids = &pass->centroids->opencl.pieces[0]};
     size_t work = 0;
     Status status;
-    TRY_OR_DONE(cl_buffer_create(space->device, padded * sizeof(float), &step.moves, error));
-    TRY_OR_DONE(cl_fill(&step.moves, 0, error));
-    TRY_OR_DONE(cl_write(&step.moves, 0, pass->moves, clusters * sizeof(float), error));
+    TRY_OR_DONE(cl_buffer_create(space->device, padded * sizeof(float), &elkan.moves, error));
+    TRY_OR_DONE(cl_fill(&elkan.moves, 0, error));
+    TRY_OR_DONE(cl_write(&elkan.moves, 0, pass->moves, clusters * sizeof(float), error));
     TRY_OR_DONE(
-        cl_buffer_from(space->device, &(uint32_t){0}, sizeof(uint32_t), &step.count, error));
-    TRY_OR_DONE(estimate_work(&step, &work, error));
-    *settled = work < padded * space->host->dim;
-    if (*settled)
-        status = settle(&step, work, pass->evaluations, error);
+        cl_buffer_from(space->device, &(uint32_t){0}, sizeof(uint32_t), &elkan.count, error));
+    TRY_OR_DONE(estimate_work(&elkan, &work, error));
+    *used_bounds = work < padded * space->host->dim;
+    if (*used_bounds)
+        status = assign_by_bounds(&elkan, work, pass->evaluations, error);
 done:
-    cl_buffer_destroy(&step.moves);
-    cl_buffer_destroy(&step.count);
+    cl_buffer_destroy(&elkan.moves);
+    cl_buffer_destroy(&elkan.count);
     return status;
 }
 
@@ -113,11 +114,11 @@ Status cl_elkan_assign(ClResident *rows, const LloydPass *pass, Error *error) {
     // Bounds need all the centroids in one piece.
     if (centroids->piece_rows < centroids->base.rows)
         cl_buffer_destroy(&batch->scores);
-    bool settled = false;
+    bool used_bounds = false;
     if (pass->moves && batch->scores.handle)
-        TRY(try_bounds(rows, pass, &settled, error));
-    rows->raw = !settled;
-    if (settled)
+        TRY(try_bounds(rows, pass, &used_bounds, error));
+    rows->raw = !used_bounds;
+    if (used_bounds)
         return STATUS_OK;
     *pass->evaluations += batch->queries.count * centroids->base.rows;
     return pass->moves ? cl_points_improve(centroids, batch, error)

@@ -13,9 +13,9 @@
 #include "clustering/labels.h"
 #include "clustering/lloyd.h"
 #include "clustering/seeding.h"
-#include "clustering/variants/codes.h"
 #include "clustering/variants/hierarchical.h"
 #include "clustering/variants/minibatch.h"
+#include "clustering/variants/pq_codes.h"
 #include "clustering/variants/pq_kmeans.h"
 
 #include <string.h>

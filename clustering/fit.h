@@ -5,13 +5,13 @@
 #include "base/params.h"
 #include "vectors/store.h"
 
-typedef enum { VARIANT_LLOYD, VARIANT_MINIBATCH, VARIANT_HIERARCHICAL, VARIANT_PQ } Variant;
+typedef enum { VARIANT_LLOYD, VARIANT_MINIBATCH, VARIANT_HIERARCHICAL, VARIANT_PQ } KmeansVariant;
 typedef enum { SEEDING_PLUS_PLUS, SEEDING_PARALLEL, SEEDING_RANDOM } Seeding;
 typedef enum { BOUNDS_AUTO, BOUNDS_NONE } BoundsUse;
 
 typedef struct {
     size_t clusters;
-    Variant variant;
+    KmeansVariant variant;
     Seeding seeding;
     size_t max_iters;
     double tolerance; // limit on the centroids' total squared move, over the mean variance

@@ -27,8 +27,8 @@ typedef struct {
 
 static double inertia_of(const Refit *refit, const Clustering *clustering) {
     return quality_inertia(&refit->frame->device->cpu,
-                           &(Labelled){refit->rows, &clustering->centroids, clustering->labels,
-                                       refit->frame->space.metric});
+                           &(LabelledRows){refit->rows, &clustering->centroids, clustering->labels,
+                                           refit->frame->space.metric});
 }
 
 // Sets the tolerance of a rough fit. Moving a centroid to its mean lowers the inertia by the
@@ -83,7 +83,7 @@ done:
 
 // Gives each cluster the number of its match among the earlier ones, or else a spare number. The
 // rows are labelled again, because ties go by number.
-static Status keep_numbers(const Refit *refit, const Labelled *earlier, Clustering *clustering,
+static Status keep_numbers(const Refit *refit, const LabelledRows *earlier, Clustering *clustering,
                            Error *error) {
     int32_t *matches = NULL;
     Matrix ordered = {0};
@@ -102,7 +102,7 @@ done:
 }
 
 Status kmeans_refit(const Frame *frame, const Matrix *rows, const FitParams *params,
-                    const Labelled *earlier, Clustering *clustering, Error *error) {
+                    const LabelledRows *earlier, Clustering *clustering, Error *error) {
     Refit refit = {.frame = frame, .rows = rows, .params = params};
     TRY(kmeans_fit(frame, rows, params, earlier->centroids, clustering, error));
     const double inertia = inertia_of(&refit, clustering);

@@ -7,7 +7,7 @@
 // Either way, a cluster keeps the number of the earlier one that it shares most rows with. Call
 // clustering_destroy() even after a failure.
 MUST_CHECK Status kmeans_refit(const Frame *frame, const Matrix *rows, const FitParams *params,
-                               const Labelled *earlier, Clustering *clustering, Error *error);
+                               const LabelledRows *earlier, Clustering *clustering, Error *error);
 
 // Like fit_memory(), for a refit.
 size_t refit_memory(const FitParams *params, const DataShape *shape);

@@ -10,8 +10,8 @@ typedef struct {
     Matrix seeds;
     // The seeds so far, and how many of them the next two arrays reflect.
     size_t count, measured;
-    double *gaps;    // squared, from each row to its nearest seed
-    int32_t *owners; // the number of that seed
+    double *squared_distances; // squared, from each row to its nearest seed
+    int32_t *nearest_seeds;    // the number of that seed
     uint64_t evaluations;
 } SeedSet;
 
@@ -23,11 +23,11 @@ void seed_set_destroy(SeedSet *seed_set);
 void seed_set_add(SeedSet *seed_set, size_t row);
 
 // Updates each row's nearest seed with the seeds added since the last call, on the frame's device.
-MUST_CHECK Status seed_set_measure(SeedSet *seed_set, Error *error);
+MUST_CHECK Status seed_set_update(SeedSet *seed_set, Error *error);
 
 // Samples rows with replacement, in proportion to weight times squared distance. Returns `count`,
 // or 0 if every row lies on a seed.
-size_t seed_set_draw(const SeedSet *seed_set, Random *random, size_t count, int32_t *drawn);
+size_t seed_set_sample(const SeedSet *seed_set, Random *random, size_t count, int32_t *drawn);
 
 static inline double seed_set_weight(const SeedSet *seed_set, size_t row) {
     return seed_set->weights ? seed_set->weights[row] : 1;

@@ -26,7 +26,7 @@ typedef struct {
     // float32.
     Matrix members;
     double inverse_square; // undoes that power of two in a squared distance
-    double *weights, *gaps;
+    double *weights, *squared_distances;
     float (*distances)[TRIALS + PAIR_ROWS]; // squared, from each member to the trials
     double potential;                       // the sum of weight times squared distance
     double least_potential;                 // the pool is sampled again below this potential
@@ -38,7 +38,7 @@ static Status pool_create(SeedSet *seed_set, Random *random, CandidatePool *pool
     TRY(ALLOCATE(pool->sources, most, error));
     TRY(matrix_create(most, seed_set->rows->dim, &pool->members, error));
     TRY(ALLOCATE(pool->weights, most, error));
-    TRY(ALLOCATE(pool->gaps, most, error));
+    TRY(ALLOCATE(pool->squared_distances, most, error));
     return ALLOCATE(pool->distances, most, error);
 }
 
@@ -46,7 +46,7 @@ static void pool_destroy(CandidatePool *pool) {
     free(pool->sources);
     matrix_destroy(&pool->members);
     free(pool->weights);
-    free(pool->gaps);
+    free(pool->squared_distances);
     free(pool->distances);
 }
 
@@ -63,10 +63,10 @@ static void rescale_members(CandidatePool *pool) {
 // Samples the pool. If all the rows fit, the pool is simply the data, and is never sampled again.
 static Status pool_fill(CandidatePool *pool, Error *error) {
     SeedSet *seed_set = pool->seed_set;
-    TRY(seed_set_measure(seed_set, error));
+    TRY(seed_set_update(seed_set, error));
     const bool whole = seed_set->rows->rows <= POOL_ROWS;
     pool->count = whole ? seed_set->rows->rows
-                        : seed_set_draw(seed_set, pool->random, POOL_ROWS, pool->sources);
+                        : seed_set_sample(seed_set, pool->random, POOL_ROWS, pool->sources);
     pool->potential = 0;
     for (size_t i = 0; i < pool->count; i++) {
         const size_t source = whole ? i : (size_t)pool->sources[i];
@@ -75,9 +75,10 @@ static Status pool_fill(CandidatePool *pool, Error *error) {
         for (size_t d = 0; d < pool->members.dim; d++)
             matrix_row(&pool->members, i)[d] = (float)(row[d] * scale);
         pool->sources[i] = (int32_t)source;
-        pool->gaps[i] = seed_set->gaps[source];
-        pool->weights[i] = whole ? seed_set_weight(seed_set, source) : 1 / pool->gaps[i];
-        pool->potential += pool->weights[i] * pool->gaps[i];
+        pool->squared_distances[i] = seed_set->squared_distances[source];
+        pool->weights[i] =
+            whole ? seed_set_weight(seed_set, source) : 1 / pool->squared_distances[i];
+        pool->potential += pool->weights[i] * pool->squared_distances[i];
     }
     rescale_members(pool);
     pool->least_potential = whole ? 0 : pool->potential / 2;
@@ -88,16 +89,16 @@ static int32_t pool_sample(CandidatePool *pool) {
     double left = random_uniform(pool->random, 0, pool->potential);
     size_t drawn = 0;
     for (size_t i = 0; i < pool->count && left >= 0; i++) {
-        const double mass = pool->weights[i] * pool->gaps[i];
+        const double mass = pool->weights[i] * pool->squared_distances[i];
         drawn = mass > 0 ? i : drawn;
         left -= mass;
     }
     return (int32_t)drawn;
 }
 
-static double gap_with(const CandidatePool *pool, size_t member, size_t trial) {
+static double squared_distance_with(const CandidatePool *pool, size_t member, size_t trial) {
     const double distance = pool->distances[member][trial] * pool->inverse_square;
-    return distance < pool->gaps[member] ? distance : pool->gaps[member];
+    return distance < pool->squared_distances[member] ? distance : pool->squared_distances[member];
 }
 
 // Samples some trials and returns the row of the best, updating the pool for that new seed.
@@ -117,12 +118,12 @@ static size_t pool_choose(CandidatePool *pool) {
     double potentials[TRIALS] = {0};
     for (size_t i = 0; i < pool->count; i++)
         for (size_t trial = 0; trial < TRIALS; trial++)
-            potentials[trial] += pool->weights[i] * gap_with(pool, i, trial);
+            potentials[trial] += pool->weights[i] * squared_distance_with(pool, i, trial);
     size_t best = 0;
     for (size_t trial = 1; trial < TRIALS; trial++)
         best = potentials[trial] < potentials[best] ? trial : best;
     for (size_t i = 0; i < pool->count; i++)
-        pool->gaps[i] = gap_with(pool, i, best);
+        pool->squared_distances[i] = squared_distance_with(pool, i, best);
     pool->potential = potentials[best];
     return (size_t)pool->sources[trials[best]];
 }
@@ -168,16 +169,16 @@ static Status seed_parallel(const Frame *frame, const Matrix *rows, size_t clust
     TRY_OR_DONE(seed_set_create(frame, rows, NULL, most, random, &seed_set, error));
     TRY_OR_DONE(ALLOCATE(drawn, clusters, error));
     TRY_OR_DONE(ALLOCATE(weights, most, error));
-    TRY_OR_DONE(seed_set_measure(&seed_set, error));
+    TRY_OR_DONE(seed_set_update(&seed_set, error));
     for (size_t round = 0; round < PARALLEL_ROUNDS; round++) {
-        const size_t count = seed_set_draw(&seed_set, random, clusters, drawn);
+        const size_t count = seed_set_sample(&seed_set, random, clusters, drawn);
         for (size_t i = 0; i < count; i++)
             if (i == 0 || drawn[i] != drawn[i - 1])
                 seed_set_add(&seed_set, drawn[i]);
-        TRY_OR_DONE(seed_set_measure(&seed_set, error));
+        TRY_OR_DONE(seed_set_update(&seed_set, error));
     }
     for (size_t row = 0; row < rows->rows; row++)
-        weights[seed_set.owners[row]]++;
+        weights[seed_set.nearest_seeds[row]]++;
     clustering->evaluations += seed_set.evaluations;
     const Matrix candidates = matrix_slice(&seed_set.seeds, 0, seed_set.count);
     TRY_OR_DONE(seed_plus_plus(frame, &candidates, weights, clusters, random, clustering, error));

@@ -1,7 +1,7 @@
 #include "datasets/hdf5_file.h"
 #include "datasets/output.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -48,8 +48,8 @@ static bool write_vectors(hid_t file, FilePart part, Vectors vectors) {
 
 Status hdf5_write(const char *path, Metric metric, const Vectors *base, const Matrix *queries,
                   const Neighbours *truth, Error *error) {
-    Draft draft;
-    TRY(draft_open(path, &draft, error));
+    AtomicFile draft;
+    TRY(atomic_file_open(path, &draft, error));
     hid_t file = H5I_INVALID_HID;
     const bool written =
         hdf5_open(draft.temporary, true, &file, error) == STATUS_OK &&
@@ -63,6 +63,6 @@ Status hdf5_write(const char *path, Metric metric, const Vectors *base, const Ma
         H5Fclose(file) >= 0 && written
             ? output_commit_draft(&draft, error)
             : FAIL(error, STATUS_FAILED, "cannot write %s: %s", path, strerror(errno));
-    draft_discard(&draft);
+    atomic_file_discard(&draft);
     return status;
 }

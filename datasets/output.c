@@ -6,19 +6,19 @@
 
 static struct {
     bool deferring;
-    Draft drafts[MOST_DRAFTS];
+    AtomicFile drafts[MOST_DRAFTS];
     size_t count, published;
 } outputs;
 
 Status output_check(const char *path, Error *error) {
-    Draft draft;
-    TRY(draft_open(path, &draft, error));
-    draft_discard(&draft);
+    AtomicFile draft;
+    TRY(atomic_file_open(path, &draft, error));
+    atomic_file_discard(&draft);
     return STATUS_OK;
 }
 
 Status output_open(const char *path, Output *output, Error *error) {
-    TRY(draft_open(path, &output->draft, error));
+    TRY(atomic_file_open(path, &output->draft, error));
     output->stream =
         gzdopen(dup(fileno(output->draft.stream)), ends_with(path, ".gz") ? "wb" : "wbT");
     return STATUS_OK;
@@ -31,14 +31,14 @@ Status output_commit(Output *output, Error *error) {
                               ? output_commit_draft(&output->draft, error)
                               : FAIL(error, STATUS_FAILED, "cannot write %s: %s",
                                      output->draft.path, strerror(errno));
-    draft_discard(&output->draft);
+    atomic_file_discard(&output->draft);
     return status;
 }
 
-Status output_commit_draft(Draft *draft, Error *error) {
+Status output_commit_draft(AtomicFile *draft, Error *error) {
     if (!outputs.deferring)
-        return draft_commit(draft, error);
-    TRY(draft_sync(draft, error));
+        return atomic_file_commit(draft, error);
+    TRY(atomic_file_sync(draft, error));
     if (outputs.count == MOST_DRAFTS)
         return FAIL(error, STATUS_FAILED, "cannot write %s: too many outputs", draft->path);
     outputs.drafts[outputs.count++] = *draft;
@@ -56,15 +56,15 @@ size_t outputs_deferred(void) {
 
 Status outputs_publish(Error *error) {
     for (; outputs.published < outputs.count; outputs.published++)
-        TRY(draft_publish(&outputs.drafts[outputs.published], error));
+        TRY(atomic_file_publish(&outputs.drafts[outputs.published], error));
     return STATUS_OK;
 }
 
 void outputs_settle(bool kept) {
     for (size_t i = 0; i < outputs.count; i++) {
         if (!kept && i < outputs.published)
-            draft_revert(&outputs.drafts[i]);
-        draft_discard(&outputs.drafts[i]);
+            atomic_file_revert(&outputs.drafts[i]);
+        atomic_file_discard(&outputs.drafts[i]);
     }
     outputs.count = outputs.published = 0;
 }

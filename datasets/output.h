@@ -1,12 +1,12 @@
-// A Draft that is written through zlib, and compressed if its name ends in .gz.
+// An AtomicFile that is written through zlib, and compressed if its name ends in .gz.
 #pragma once
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 
 #include <zlib.h>
 
 typedef struct {
-    Draft draft;
+    AtomicFile draft;
     gzFile stream; // remembers a failed write until output_commit()
 } Output;
 
@@ -19,7 +19,7 @@ MUST_CHECK Status output_open(const char *path, Output *output, Error *error);
 MUST_CHECK Status output_commit(Output *output, Error *error);
 
 // Likewise for a draft that was written by other means.
-MUST_CHECK Status output_commit_draft(Draft *draft, Error *error);
+MUST_CHECK Status output_commit_draft(AtomicFile *draft, Error *error);
 
 // A command's outputs change together or not at all. After outputs_defer(), a committed output
 // keeps its temporary name until outputs_publish(). outputs_settle() then drops the old files, or

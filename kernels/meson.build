@@ -51,7 +51,7 @@ opencl_programs = files(
   'opencl/peak.cl',
   'opencl/pipeline.cl',
   'opencl/prefix.cl',
-  'opencl/product.cl',
+  'opencl/spmv.cl',
   'opencl/prune.cl',
   'opencl/reverse.cl',
   'opencl/rows.cl',

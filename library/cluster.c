@@ -92,11 +92,12 @@ anngrid_status anngrid_model_fit(anngrid_vectors items, const char *const *optio
 }
 
 // Automatic values follow the `fitted` items.
-static Status settings_of(const Model *model, const char *const *options, const ParamTable *table,
-                          size_t fitted, ClusterSettings *settings, Error *error) {
+static Status settings_of(const ClusterModel *model, const char *const *options,
+                          const ParamTable *table, size_t fitted, ClusterSettings *settings,
+                          Error *error) {
     return cluster_settings(&(ClusterRequest){options,
                                               table,
-                                              &model->recipe,
+                                              &model->saved_params,
                                               model->centroids.rows,
                                               {.n = fitted, .dim = model->centroids.dim}},
                             settings, error);
@@ -105,7 +106,7 @@ static Status settings_of(const Model *model, const char *const *options, const 
 static Status add(anngrid_model *model, anngrid_vectors items, const char *const *options,
                   Error *error) {
     TRY(CALL_NEEDS(model, error));
-    Model *inner = &model->model;
+    ClusterModel *inner = &model->model;
     Matrix rows;
     TRY(call_matrix(items, "the items", inner->centroids.dim, &rows, error));
     // The parameters of k-means are kept, but an addition may not give them.
@@ -135,7 +136,7 @@ anngrid_status anngrid_model_add(anngrid_model *model, anngrid_vectors items,
 
 static Status refit(anngrid_model *model, const char *const *options, Error *error) {
     TRY(CALL_NEEDS(model, error));
-    Model *inner = &model->model;
+    ClusterModel *inner = &model->model;
     if (options_value(&(OptionList){.texts = options}, "clusters"))
         return FAIL(error, STATUS_BAD_INPUT,
                     "a refit keeps the model's %zu clusters; for another number of "
@@ -179,7 +180,7 @@ static Status load(const char *path, bool locked, anngrid_model **handle, Error 
     TRY(CALL_NEEDS(path, error));
     if (locked)
         TRY(model_lock(path, &(*handle)->lock, error));
-    Model *model = &(*handle)->model;
+    ClusterModel *model = &(*handle)->model;
     TRY(model_read(path, model, error));
     ClusterSettings settings;
     const Status status = settings_of(model, NULL, &model_threshold_params,

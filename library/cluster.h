@@ -6,11 +6,11 @@
 #include "library/call.h"
 
 struct anngrid_model {
-    Model model;
+    ClusterModel model;
     ModelLock lock;
     anngrid_gap *gaps;
     anngrid_stats stats;
-    const char *options[MOST_RECIPE_OPTIONS + 1]; // of the recipe
+    const char *options[MOST_SAVED_PARAMS + 1]; // of the saved parameters
 };
 
 // A call's options, resolved on top of those that the model keeps.
@@ -19,14 +19,14 @@ typedef struct {
     FitParams fit;
     DeviceParams device;
     HostParams host;
-    int borrows;   // whether a first fit keeps no copy of the vectors
-    Recipe recipe; // the options that the model is to keep
+    int borrows;              // whether a first fit keeps no copy of the vectors
+    SavedParams saved_params; // the options that the model is to keep
 } ClusterSettings;
 
 typedef struct {
     const char *const *options;
     const ParamTable *table; // of ModelParams
-    const Recipe *kept;      // or NULL, in a first fit
+    const SavedParams *kept; // or NULL, in a first fit
     size_t clusters;         // in place of what the options say; or 0
     DataShape shape;
 } ClusterRequest;

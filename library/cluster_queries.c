@@ -156,14 +156,14 @@ static Status measure(const anngrid_model *model, const int32_t *true_labels,
                       const char *const *options, anngrid_quality *quality, Error *error) {
     TRY(CALL_NEEDS(model, error));
     TRY(CALL_NEEDS(quality, error));
-    const Model *inner = &model->model;
+    const ClusterModel *inner = &model->model;
     HostParams host;
     TRY(options_resolve(&(OptionList){.texts = options}, OPTION_TARGETS({&host_params, &host}),
                         NULL, error));
     Device cpu = {0};
     Items joined = {0};
-    const Labelled labelled = {&joined.fitted, &inner->centroids, inner->members.labels,
-                               inner->metric};
+    const LabelledRows labelled = {&joined.fitted, &inner->centroids, inner->members.labels,
+                                   inner->metric};
     Quality measured;
     Agreement agreement = {NAN, NAN};
     Status status;

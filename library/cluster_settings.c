@@ -13,25 +13,25 @@ static const ParamTable first_fit_params = PARAM_TABLE(ClusterSettings, first_fi
 
 // An automatic value stays "auto", so that it follows the data through refits.
 static void keep_options(const OptionList *options, const ParamTable *table, const void *params,
-                         Recipe *recipe) {
+                         SavedParams *saved_params) {
     enum { DIGITS = 15 };
     for (const Param *param = table->params; param < table->params + table->count; param++) {
         if (strcmp(param->name, "clusters") == 0 || (param->applies && !param->applies(params)))
             continue;
-        char *text = recipe->options[recipe->count++];
+        char *text = saved_params->options[saved_params->count++];
         if (param->automatic && !options_give(options, param->name))
-            snprintf(text, RECIPE_OPTION_BYTES, "%s=auto", param->name);
+            snprintf(text, SAVED_PARAM_BYTES, "%s=auto", param->name);
         else
-            option_format(param, params, DIGITS, text, RECIPE_OPTION_BYTES);
+            option_format(param, params, DIGITS, text, SAVED_PARAM_BYTES);
     }
 }
 
 // The caller's options override the model's, and the request's number of clusters overrides both.
 Status cluster_settings(const ClusterRequest *request, ClusterSettings *settings, Error *error) {
-    const char *kept_texts[MOST_RECIPE_OPTIONS + 1] = {0};
+    const char *kept_texts[MOST_SAVED_PARAMS + 1] = {0};
     for (size_t i = 0; request->kept && i < request->kept->count; i++)
         kept_texts[i] = request->kept->options[i];
-    char clusters[RECIPE_OPTION_BYTES];
+    char clusters[SAVED_PARAM_BYTES];
     snprintf(clusters, sizeof clusters, "clusters=%zu", request->clusters);
     const char *const count_texts[] = {request->clusters > 0 ? clusters : NULL, NULL};
     const OptionList kept = {.texts = kept_texts}, given = {request->options, .earlier = &kept},
@@ -45,8 +45,8 @@ Status cluster_settings(const ClusterRequest *request, ClusterSettings *settings
                        {&device_params, &settings->device}, {&host_params, &settings->host},
                        {request->kept ? NULL : &first_fit_params, settings}),
         &shape, error));
-    keep_options(&options, &fit_params, &settings->fit, &settings->recipe);
-    keep_options(&options, &model_threshold_params, &settings->model, &settings->recipe);
+    keep_options(&options, &fit_params, &settings->fit, &settings->saved_params);
+    keep_options(&options, &model_threshold_params, &settings->model, &settings->saved_params);
     return STATUS_OK;
 }
 
@@ -55,11 +55,11 @@ static double mean_error(const Moments *moments) {
 }
 
 void cluster_adopt(anngrid_model *handle, const ClusterSettings *settings) {
-    Model *model = &handle->model;
-    model->recipe = settings->recipe;
-    for (size_t i = 0; i < model->recipe.count; i++)
-        handle->options[i] = model->recipe.options[i];
-    handle->options[model->recipe.count] = NULL;
+    ClusterModel *model = &handle->model;
+    model->saved_params = settings->saved_params;
+    for (size_t i = 0; i < model->saved_params.count; i++)
+        handle->options[i] = model->saved_params.options[i];
+    handle->options[model->saved_params.count] = NULL;
 
     anngrid_stats *stats = &handle->stats;
     stats->items = model->members.count;

@@ -55,62 +55,63 @@ static double key(const InputGenerator *generator, uint64_t number) {
 
 // Generates the keys of the lookup primitives. A table holds at most half of the possible keys, so
 // that some are left for lookups that miss.
-static double next_key(InputGenerator *generator, InputKind draw, size_t place) {
+static double next_key(InputGenerator *generator, InputKind kind, size_t place) {
     const size_t values = (size_t)1 << key_bits(generator->array->type);
     const size_t size = generator->question->table_size, held = min_size(size, values / 2);
-    if (draw == DRAW_SOUGHT)
+    if (kind == INPUT_SOUGHT)
         return key(generator, happens(generator, generator->question->hit_rate)
                                   ? below(generator, held)
                                   : held + below(generator, values - held));
-    return key(generator, draw == DRAW_KEYS      ? place % held
-                          : draw == DRAW_REPEATS ? below(generator, min_size(size, values))
-                                                 : place);
+    return key(generator, kind == INPUT_KEYS      ? place % held
+                          : kind == INPUT_REPEATS ? below(generator, min_size(size, values))
+                                                  : place);
 }
 
-static double next_value(InputGenerator *generator, InputKind draw, size_t place) {
+static double next_value(InputGenerator *generator, InputKind kind, size_t place) {
     const ArrayQuestion *question = generator->question;
     const ArrayType type = generator->array->type;
     const double ramp = ((double)place + 0.5) / (double)generator->array->count;
-    switch (draw) {
-    case DRAW_ANY:
+    switch (kind) {
+    case INPUT_ANY:
         return any(generator);
-    case DRAW_ZEROS:
+    case INPUT_ZEROS:
         return 0;
-    case DRAW_OPERANDS: // small enough for products to fit, unless overflow is wanted
+    case INPUT_OPERANDS: // small enough for products to fit, unless overflow is wanted
         return type_is_float(type) || type == TYPE_BIT || question->overflow
                    ? any(generator)
                    : up_to(generator, (uint64_t)1 << (type_bits(type) - 1) / 2);
-    case DRAW_POSITIVE:
+    case INPUT_POSITIVE:
         return random_uniform(&generator->random, 1, FLOAT_RANGE);
-    case DRAW_SUMMANDS: // floats are small integers, so that their sums are exact
+    case INPUT_SUMMANDS: // floats are small integers, so that their sums are exact
         return type_is_float(type) ? up_to(generator, MOST_SUMMAND) : any(generator);
-    case DRAW_MASK:
+    case INPUT_MASK:
         return place == 0 || happens(generator, 1 / (double)question->runs)
                    ? happens(generator, question->density)
                    : array_get(generator->array, place - 1);
-    case DRAW_INDICES:
+    case INPUT_INDICES:
         return (double)below(generator, question->table_size);
-    case DRAW_COUNTS:
+    case INPUT_COUNTS:
         return (double)below(generator, type == TYPE_BIT ? 2 : 2 * question->copies + 1);
-    case DRAW_SORTABLE:
+    case INPUT_SORTABLE:
         return question->sortedness > 0 && happens(generator, question->sortedness)
                    ? at_share(type, ramp)
                    : any(generator);
-    case DRAW_ASCENDING:
+    case INPUT_ASCENDING:
         return at_share(type, ramp);
     default:
-        return next_key(generator, draw, place);
+        return next_key(generator, kind, place);
     }
 }
 
-void generate_inputs(const ArrayQuestion *question, uint64_t seed, size_t input, const Call *call) {
+void generate_inputs(const ArrayQuestion *question, uint64_t seed, size_t input,
+                     const PrimitiveCall *call) {
     const Primitive *primitive = &primitives[question->primitive];
     InputGenerator generator = {question, .random = random_stream(seed, "array", input)};
     generator.salt = random_next(&generator.random);
     for (size_t side = 0; side < 2; side++) {
         generator.array = side ? &call->y : &call->x;
-        const InputKind draw = side ? primitive->y.draw : primitive->x.draw;
+        const InputKind kind = side ? primitive->y.kind : primitive->x.kind;
         for (size_t place = 0; place < generator.array->count; place++)
-            array_set(generator.array, place, next_value(&generator, draw, place));
+            array_set(generator.array, place, next_value(&generator, kind, place));
     }
 }

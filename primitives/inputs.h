@@ -5,4 +5,5 @@
 
 // Fills a call's arguments, which are already allocated. Each number `input` gives different
 // values.
-void generate_inputs(const ArrayQuestion *question, uint64_t seed, size_t input, const Call *call);
+void generate_inputs(const ArrayQuestion *question, uint64_t seed, size_t input,
+                     const PrimitiveCall *call);

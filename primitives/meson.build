@@ -8,9 +8,9 @@ primitive_sources = files(
   'registry.c',
   'workload.c',
   'routines/wrappers.c',
-  'staged/group.c',
-  'staged/offsets.c',
-  'staged/search.c',
+  'prepared/group.c',
+  'prepared/offsets.c',
+  'prepared/search.c',
 )
 
 routine_flags = {'plain': []}

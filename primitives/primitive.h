@@ -50,20 +50,20 @@ typedef enum {
 
 // How an argument's values are generated: see inputs.c.
 typedef enum {
-    DRAW_ANY,
-    DRAW_ZEROS,
-    DRAW_OPERANDS,
-    DRAW_POSITIVE,
-    DRAW_SUMMANDS,
-    DRAW_MASK,
-    DRAW_INDICES,
-    DRAW_COUNTS,
-    DRAW_SORTABLE,
-    DRAW_ASCENDING,
-    DRAW_KEYS,
-    DRAW_SOUGHT,
-    DRAW_REPEATS,
-    DRAW_DISTINCT,
+    INPUT_ANY,
+    INPUT_ZEROS,
+    INPUT_OPERANDS,
+    INPUT_POSITIVE,
+    INPUT_SUMMANDS,
+    INPUT_MASK,
+    INPUT_INDICES,
+    INPUT_COUNTS,
+    INPUT_SORTABLE,
+    INPUT_ASCENDING,
+    INPUT_KEYS,
+    INPUT_SOUGHT,
+    INPUT_REPEATS,
+    INPUT_DISTINCT,
 } InputKind;
 
 // An array's type. AS_CHECKED is the element type, or the wider type if any value overflows.
@@ -71,7 +71,7 @@ typedef enum { AS_ELEMENT, AS_WIDER, AS_CHECKED, AS_BIT, AS_I32, AS_F64 } TypeRu
 
 typedef struct {
     Extent extent;
-    InputKind draw;
+    InputKind kind;
     TypeRule type_rule;
 } Operand;
 
@@ -81,29 +81,29 @@ typedef struct Checker Checker;
 // device.
 typedef struct {
     // Call `release` on `*state` even after a failure.
-    Status (*stage)(const Device *device, const Call *call, void **state, Error *error);
+    Status (*prepare)(const Device *device, const PrimitiveCall *call, void **state, Error *error);
     Status (*run)(void *state, Error *error);                     // it need not wait for the device
     Status (*fetch)(void *state, const Array *out, Error *error); // valid after exactly one run
     void (*release)(void *state);
-} Staged;
+} PreparedRoutine;
 
 typedef struct {
     const char *help;
     Operand x, y, out;
-    void (*reference)(const Call *call, Checker *checker);
+    void (*reference)(const PrimitiveCall *call, Checker *checker);
     unsigned axes;  // a mask of SecondAxis
     size_t width;   // the default width of a row
     size_t queries; // the number of queries, for tile and nearest
     bool panelled;  // the number of rows is a multiple of PANEL_WIDTH
     bool branches;  // it branches on its values, which a branch predictor could learn
     size_t scratch; // bytes of scratch for each value of the longer argument
-    const Staged *staged_on_cpu, *on_opencl;
+    const PreparedRoutine *prepared_on_cpu, *on_opencl;
 } Primitive;
 
 extern const Primitive primitives[OP_COUNT];
 extern const char *const primitive_names[OP_COUNT + 1];
 
-extern const Staged offsets_on_opencl, group_on_opencl, top_k_on_opencl, nearest_on_opencl,
+extern const PreparedRoutine offsets_on_opencl, group_on_opencl, top_k_on_opencl, nearest_on_opencl,
     nearest_on_cpu;
 
 // Returns STATUS_UNSUPPORTED, with the reason, if the primitive cannot run with this type, device

@@ -3,8 +3,8 @@
 Status primitive_run_open(const Device *device, const ArrayQuestion *question, uint64_t seed,
                           size_t most_inputs, PrimitiveRun *run, Error *error) {
     const Primitive *primitive = &primitives[question->primitive];
-    *run = (PrimitiveRun){*device, .staged = device->opencl ? primitive->on_opencl
-                                                            : primitive->staged_on_cpu};
+    *run = (PrimitiveRun){*device, .prepared = device->opencl ? primitive->on_opencl
+                                                              : primitive->prepared_on_cpu};
     TRY(primitive_check(question, device->opencl, error));
     if (question->instructions > device->isa)
         return FAIL(error, STATUS_UNSUPPORTED, "instructions %s is above the isa %s",
@@ -15,17 +15,19 @@ Status primitive_run_open(const Device *device, const ArrayQuestion *question, u
     routines_for(run->device.isa, &routines);
     run->routine = routines.of[question->primitive][question->element];
     Workload *workload = &run->workload;
-    TRY(workload_create(question, seed, min_size(most_inputs, run->staged ? MOST_STAGED : SIZE_MAX),
+    TRY(workload_create(question, seed,
+                        min_size(most_inputs, run->prepared ? MOST_PREPARED_INPUTS : SIZE_MAX),
                         &run->device.cpu, workload, error));
-    for (size_t input = 0; run->staged && input < workload->inputs; input++)
-        TRY(run->staged->stage(&run->device, &workload->calls[input], &run->states[input], error));
+    for (size_t input = 0; run->prepared && input < workload->inputs; input++)
+        TRY(run->prepared->prepare(&run->device, &workload->calls[input], &run->states[input],
+                                   error));
     return STATUS_OK;
 }
 
 void primitive_run_close(PrimitiveRun *run) {
-    for (size_t input = 0; input < MOST_STAGED; input++)
+    for (size_t input = 0; input < MOST_PREPARED_INPUTS; input++)
         if (run->states[input])
-            run->staged->release(run->states[input]);
+            run->prepared->release(run->states[input]);
     workload_destroy(&run->workload);
     *run = (PrimitiveRun){0};
 }
@@ -34,9 +36,9 @@ void primitive_run_close(PrimitiveRun *run) {
 Status primitive_run_call(PrimitiveRun *run, size_t calls, Error *error) {
     const Workload *workload = &run->workload;
     for (size_t call = 0; call < calls; call++) {
-        Array out = workload->room;
-        if (run->staged)
-            TRY(run->staged->run(run->states[run->next], error));
+        Array out = workload->result;
+        if (run->prepared)
+            TRY(run->prepared->run(run->states[run->next], error));
         else
             run->routine(&workload->calls[run->next], &out);
         if (run->device.opencl)
@@ -49,21 +51,21 @@ Status primitive_run_call(PrimitiveRun *run, size_t calls, Error *error) {
 Status primitive_run_round_trip(const PrimitiveRun *run, size_t input, Error *error) {
     void *state = NULL;
     Status status;
-    TRY_OR_DONE(run->staged->stage(&run->device, &run->workload.calls[input], &state, error));
-    TRY_OR_DONE(run->staged->run(state, error));
-    TRY_OR_DONE(run->staged->fetch(state, &run->workload.room, error));
+    TRY_OR_DONE(run->prepared->prepare(&run->device, &run->workload.calls[input], &state, error));
+    TRY_OR_DONE(run->prepared->run(state, error));
+    TRY_OR_DONE(run->prepared->fetch(state, &run->workload.result, error));
 done:
     if (state)
-        run->staged->release(state);
+        run->prepared->release(state);
     return status;
 }
 
 Status primitive_run_verify(const PrimitiveRun *run, Array *last, Error *error) {
     const Workload *workload = &run->workload;
     for (size_t input = 0; input < workload->inputs; input++) {
-        *last = workload->room;
+        *last = workload->result;
         workload_poison_result(workload);
-        if (run->staged)
+        if (run->prepared)
             TRY(primitive_run_round_trip(run, input, error));
         else if (!run->routine(&workload->calls[input], last))
             return FAIL(error, STATUS_WRONG, "it refused an index that is in range");

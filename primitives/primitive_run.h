@@ -3,15 +3,15 @@
 
 #include "primitives/workload.h"
 
-enum { MOST_STAGED = 3 };
+enum { MOST_PREPARED_INPUTS = 3 };
 
 typedef struct {
     Device device; // a copy, with the question's instruction set
     Workload workload;
     Routine *routine;
     // Used instead of `routine` if the primitive needs setting up, as on OpenCL.
-    const Staged *staged;
-    void *states[MOST_STAGED];
+    const PreparedRoutine *prepared;
+    void *states[MOST_PREPARED_INPUTS];
     size_t next; // the input that the next call takes
 } PrimitiveRun;
 

@@ -15,7 +15,7 @@ struct Checker {
     double wrong_expected;
 };
 
-typedef void ReferenceLoop(const Call *call, Checker *checker);
+typedef void ReferenceLoop(const PrimitiveCall *call, Checker *checker);
 
 ReferenceLoop reference_add, reference_subtract, reference_multiply, reference_less,
     reference_equal, reference_divide, reference_sqrt, reference_outer, reference_sum,

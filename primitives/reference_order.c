@@ -20,7 +20,7 @@ static bool comes_before(const Array *values, size_t a, size_t b) {
 
 // Indices that are in range and in strictly ascending order of (value, index) are all different, so
 // they are a permutation.
-void reference_grade(const Call *call, Checker *checker) {
+void reference_grade(const PrimitiveCall *call, Checker *checker) {
     for (size_t i = 0, last = 0; i < call->x.count; i++) {
         const double place = found_at(checker, i);
         const bool fits = place >= 0 && place < (double)call->x.count &&
@@ -30,7 +30,7 @@ void reference_grade(const Call *call, Checker *checker) {
     }
 }
 
-void reference_group(const Call *call, Checker *checker) {
+void reference_group(const PrimitiveCall *call, Checker *checker) {
     reference_grade(call, checker);
     for (size_t group = 0, start = 0; group <= call->bound; group++) {
         while (!checker->wrong && start < call->x.count &&
@@ -48,7 +48,7 @@ static uint64_t hash_of(double value) {
 }
 
 // The result must ascend, and its values' hashes must have the same sum as the argument's.
-void reference_sort(const Call *call, Checker *checker) {
+void reference_sort(const PrimitiveCall *call, Checker *checker) {
     uint64_t difference = 0;
     for (size_t i = 0; i < call->x.count; i++)
         difference += hash_of(array_get(&call->x, i)) - hash_of(found_at(checker, i));
@@ -84,7 +84,7 @@ static DictionaryEntry *entry_of(const Dictionary *dictionary, double value) {
     }
 }
 
-static void expect_places(const Call *call, bool as_bits, Checker *checker) {
+static void expect_places(const PrimitiveCall *call, bool as_bits, Checker *checker) {
     Dictionary places;
     if (!dictionary_create(call->y.count, &places, checker))
         return;
@@ -98,15 +98,15 @@ static void expect_places(const Call *call, bool as_bits, Checker *checker) {
     free(places.entries);
 }
 
-void reference_member(const Call *call, Checker *checker) {
+void reference_member(const PrimitiveCall *call, Checker *checker) {
     expect_places(call, true, checker);
 }
 
-void reference_index_of(const Call *call, Checker *checker) {
+void reference_index_of(const PrimitiveCall *call, Checker *checker) {
     expect_places(call, false, checker);
 }
 
-static void expect_classes(const Call *call, bool only_first_values, Checker *checker) {
+static void expect_classes(const PrimitiveCall *call, bool only_first_values, Checker *checker) {
     Dictionary classes;
     if (!dictionary_create(min_size(call->x.count, call->bound), &classes, checker))
         return;
@@ -121,16 +121,16 @@ static void expect_classes(const Call *call, bool only_first_values, Checker *ch
     free(classes.entries);
 }
 
-void reference_deduplicate(const Call *call, Checker *checker) {
+void reference_deduplicate(const PrimitiveCall *call, Checker *checker) {
     expect_classes(call, true, checker);
 }
 
-void reference_classify(const Call *call, Checker *checker) {
+void reference_classify(const PrimitiveCall *call, Checker *checker) {
     expect_classes(call, false, checker);
 }
 
 // A value's bin lies between a bound that is below it and one that is not.
-void reference_bins(const Call *call, Checker *checker) {
+void reference_bins(const PrimitiveCall *call, Checker *checker) {
     const double bounds = (double)call->y.count;
     for (size_t i = 0; i < call->x.count; i++) {
         const double value = array_get(&call->x, i), bin = floor(found_at(checker, i));
@@ -155,11 +155,11 @@ static void expect_least(const Array *values, size_t first, size_t count, size_t
         expect(checker, (double)least[i]);
 }
 
-void reference_top_k(const Call *call, Checker *checker) {
+void reference_top_k(const PrimitiveCall *call, Checker *checker) {
     for (size_t first = 0; first < call->x.count; first += call->width)
         expect_least(&call->x, first, call->width, call->k, checker);
 }
 
-void reference_argmin(const Call *call, Checker *checker) {
+void reference_argmin(const PrimitiveCall *call, Checker *checker) {
     expect_least(&call->x, 0, call->x.count, 1, checker);
 }

@@ -16,11 +16,11 @@ const char *const primitive_names[OP_COUNT + 1] = {
 enum { SORTING = 2 * sizeof(uint64_t), HASHING = 9 * sizeof(uint64_t), DIM = 32 };
 
 // clang-format off
-#define ALL(draw) {EXTENT_ALL, DRAW_##draw, AS_ELEMENT}
-#define ALL_AS(draw, type) {EXTENT_ALL, DRAW_##draw, AS_##type}
-#define SOME(extent, draw) {EXTENT_##extent, DRAW_##draw, AS_ELEMENT}
-#define NONE {EXTENT_NONE, DRAW_ANY, AS_ELEMENT}
-#define GIVES(extent, type) {EXTENT_##extent, DRAW_ANY, AS_##type}
+#define ALL(kind) {EXTENT_ALL, INPUT_##kind, AS_ELEMENT}
+#define ALL_AS(kind, type) {EXTENT_ALL, INPUT_##kind, AS_##type}
+#define SOME(extent, kind) {EXTENT_##extent, INPUT_##kind, AS_ELEMENT}
+#define NONE {EXTENT_NONE, INPUT_ANY, AS_ELEMENT}
+#define GIVES(extent, type) {EXTENT_##extent, INPUT_ANY, AS_##type}
 
 const Primitive primitives[OP_COUNT] = {
     {"x + y; integers are widened if any overflows",
@@ -57,7 +57,7 @@ const Primitive primitives[OP_COUNT] = {
     {"values of a table, by indices that are checked",
      ALL_AS(INDICES, I32), SOME(TABLE, ANY), GIVES(ALL, ELEMENT), .reference = reference_select, AXIS_TABLE},
     {"rows of a table, as the indices gather vectors",
-     {EXTENT_ROWS, DRAW_INDICES, AS_I32}, SOME(TABLE_OF_ROWS, ANY), GIVES(ALL, ELEMENT),
+     {EXTENT_ROWS, INPUT_INDICES, AS_I32}, SOME(TABLE_OF_ROWS, ANY), GIVES(ALL, ELEMENT),
      .reference = reference_select, AXIS_WIDTH | AXIS_TABLE, .width = DIM},
     {"the values from last to first",
      ALL(ANY), NONE, GIVES(ALL, ELEMENT), .reference = reference_reverse},
@@ -104,9 +104,9 @@ const Primitive primitives[OP_COUNT] = {
      AXIS_WIDTH, .width = DIM, .queries = TILE_QUERIES, .panelled = true},
     {"the nearest row to each of 48 queries, by the exact search",
      ALL(SUMMANDS), SOME(QUERY_ROWS, SUMMANDS), GIVES(QUERIES, I32), .reference = reference_nearest, AXIS_WIDTH,
-     .width = DIM, .queries = 48, .staged_on_cpu = &nearest_on_cpu, .on_opencl = &nearest_on_opencl},
+     .width = DIM, .queries = 48, .prepared_on_cpu = &nearest_on_cpu, .on_opencl = &nearest_on_opencl},
     {"squared distances from a table's first row to gathered rows",
-     {EXTENT_ROWS, DRAW_INDICES, AS_I32}, SOME(TABLE_OF_ROWS, SUMMANDS), GIVES(PADDED_ROWS, ELEMENT),
+     {EXTENT_ROWS, INPUT_INDICES, AS_I32}, SOME(TABLE_OF_ROWS, SUMMANDS), GIVES(PADDED_ROWS, ELEMENT),
      .reference = reference_distances, AXIS_WIDTH | AXIS_TABLE, .width = DIM},
     {"the places of each row's k least values, in order",
      ALL(DISTINCT), NONE, GIVES(K_BY_ROWS, I32), .reference = reference_top_k, AXIS_WIDTH | AXIS_K, .width = 1000,
@@ -119,7 +119,7 @@ const Primitive primitives[OP_COUNT] = {
 static bool has_type(const Routines *routines, Op op, ArrayType type, bool on_opencl) {
     if (op == OP_OFFSETS && on_opencl)
         return type == TYPE_I64;
-    return primitives[op].staged_on_cpu ? type == TYPE_F32 : routines->of[op][type] != NULL;
+    return primitives[op].prepared_on_cpu ? type == TYPE_F32 : routines->of[op][type] != NULL;
 }
 
 Status primitive_check(const ArrayQuestion *question, bool on_opencl, Error *error) {

@@ -27,11 +27,11 @@ typedef struct {
     size_t bound;  // limits group's labels, and the distinct values of deduplicate and classify
     void *scratch; // as large as Primitive.scratch asks for, and aligned to a cache line
     const CpuKernels *cpu;
-} Call;
+} PrimitiveCall;
 
 // On entry, `out` has the widest type and the largest count that the result can have. On return, it
 // has the actual ones. Returns false if an index is out of range.
-typedef bool Routine(const Call *call, Array *out);
+typedef bool Routine(const PrimitiveCall *call, Array *out);
 
 // By the type of the elements; NULL where a primitive has no meaning for it.
 typedef struct {

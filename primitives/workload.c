@@ -15,7 +15,7 @@ enum { MOST_INPUTS = 1024, UNPREDICTABLE_VALUES = 1 << 16, LONGEST_ROTATED = 1 <
 enum { GUARD_BYTES = 256, GUARD = 0xa5, POISON = 0x80 };
 #define LEAST_SCRATCH (MIB / 2)
 
-static size_t count_of(const ArrayQuestion *question, const Call *call, Extent extent) {
+static size_t count_of(const ArrayQuestion *question, const PrimitiveCall *call, Extent extent) {
     const size_t rows = call->length / call->width,
                  queries = primitives[question->primitive].queries;
     const size_t counts[] = {
@@ -37,7 +37,7 @@ static size_t count_of(const ArrayQuestion *question, const Call *call, Extent e
     return counts[extent];
 }
 
-static Array plan_array(const ArrayQuestion *question, const Call *call, Operand operand) {
+static Array plan_array(const ArrayQuestion *question, const PrimitiveCall *call, Operand operand) {
     const ArrayType wider = type_wider(question->element);
     const ArrayType types[] = {question->element, wider, wider, TYPE_BIT, TYPE_I32, TYPE_F64};
     return (Array){NULL, count_of(question, call, operand.extent), types[operand.type_rule]};
@@ -45,15 +45,16 @@ static Array plan_array(const ArrayQuestion *question, const Call *call, Operand
 
 // Works out all the sizes and types, and allocates nothing. The length is rounded to whole rows, so
 // it may differ a little from the one asked for.
-static Workload plan_workload(const ArrayQuestion *question, Call *call) {
+static Workload plan_workload(const ArrayQuestion *question, PrimitiveCall *call) {
     const Primitive *primitive = &primitives[question->primitive];
     const size_t width =
         primitive->axes & AXIS_WIDTH ? min_size(question->width, question->length) : 1;
     const size_t rows = round_up(question->length / width, primitive->panelled ? PANEL_WIDTH : 1);
-    *call = (Call){.length = question->primitive == OP_RESHAPE ? question->length : rows * width,
-                   .width = width,
-                   .k = min_size(question->k, width),
-                   .bound = question->table_size};
+    *call = (PrimitiveCall){.length =
+                                question->primitive == OP_RESHAPE ? question->length : rows * width,
+                            .width = width,
+                            .k = min_size(question->k, width),
+                            .bound = question->table_size};
     call->x = plan_array(question, call, primitive->x);
     call->y = plan_array(question, call, primitive->y);
     const size_t longer = max_size(call->x.count, call->y.count);
@@ -62,15 +63,15 @@ static Workload plan_workload(const ArrayQuestion *question, Call *call) {
                       .inputs = call->length > LONGEST_ROTATED
                                     ? 1
                                     : clamp_size(inputs, FEWEST_INPUTS, MOST_INPUTS),
-                      .room = plan_array(question, call, primitive->out),
+                      .result = plan_array(question, call, primitive->out),
                       .scratch_bytes = LEAST_SCRATCH + longer * primitive->scratch};
 }
 
 size_t workload_bytes(const ArrayQuestion *question) {
-    Call call;
+    PrimitiveCall call;
     const Workload workload = plan_workload(question, &call);
     return workload.inputs * (array_bytes(&call.x) + array_bytes(&call.y)) +
-           array_bytes(&workload.room) + workload.scratch_bytes;
+           array_bytes(&workload.result) + workload.scratch_bytes;
 }
 
 static Status create_guarded(size_t bytes, char **guarded, Error *error) {
@@ -98,17 +99,17 @@ static Status create_argument(Array *array, Error *error) {
 
 Status workload_create(const ArrayQuestion *question, uint64_t seed, size_t most_inputs,
                        const CpuKernels *cpu, Workload *workload, Error *error) {
-    Call model;
+    PrimitiveCall model;
     *workload = plan_workload(question, &model);
     workload->inputs = min_size(workload->inputs, most_inputs);
-    TRY(create_guarded(array_bytes(&workload->room), &workload->guarded_room, error));
+    TRY(create_guarded(array_bytes(&workload->result), &workload->guarded_result, error));
     TRY(create_guarded(workload->scratch_bytes, &workload->guarded_scratch, error));
-    workload->room.values = workload->guarded_room + GUARD_BYTES;
+    workload->result.values = workload->guarded_result + GUARD_BYTES;
     model.scratch = workload->guarded_scratch + GUARD_BYTES;
     model.cpu = cpu;
     TRY(ALLOCATE(workload->calls, workload->inputs, error));
     for (size_t input = 0; input < workload->inputs; input++) {
-        Call *call = &workload->calls[input];
+        PrimitiveCall *call = &workload->calls[input];
         *call = model;
         TRY(create_argument(&call->x, error));
         TRY(create_argument(&call->y, error));
@@ -123,28 +124,29 @@ void workload_destroy(Workload *workload) {
         free(workload->calls[input].y.values);
     }
     free(workload->calls);
-    free(workload->guarded_room);
+    free(workload->guarded_result);
     free(workload->guarded_scratch);
     *workload = (Workload){0};
 }
 
 void workload_poison_result(const Workload *workload) {
-    memset(workload->room.values, POISON, array_bytes(&workload->room));
+    memset(workload->result.values, POISON, array_bytes(&workload->result));
 }
 
 static ArrayType right_type(const Workload *workload, const Checker *checker) {
     const ArrayType element = workload->question.element;
     const double half = ldexp(0.5, (int)type_bits(element));
     const bool fits = checker->least >= -half && checker->most < half;
-    return workload->primitive->out.type_rule == AS_CHECKED && fits ? element : workload->room.type;
+    return workload->primitive->out.type_rule == AS_CHECKED && fits ? element
+                                                                    : workload->result.type;
 }
 
 Status workload_check(const Workload *workload, size_t input, const Array *found, ArrayType *right,
                       Error *error) {
-    if (!guards_are_intact(workload->guarded_room, array_bytes(&workload->room)) ||
+    if (!guards_are_intact(workload->guarded_result, array_bytes(&workload->result)) ||
         !guards_are_intact(workload->guarded_scratch, workload->scratch_bytes))
         return FAIL(error, STATUS_WRONG, "it wrote outside its memory");
-    Checker checker = {found, .in_float32 = workload->room.type == TYPE_F32};
+    Checker checker = {found, .in_float32 = workload->result.type == TYPE_F32};
     workload->primitive->reference(&workload->calls[input], &checker);
     if (checker.out_of_memory)
         return FAIL(error, STATUS_FAILED, "out of memory for checking the result");

@@ -8,11 +8,11 @@ enum { FEWEST_INPUTS = 3 }; // unless they are very long
 typedef struct {
     ArrayQuestion question;
     const Primitive *primitive;
-    Call *calls;
+    PrimitiveCall *calls;
     size_t inputs;
-    Array room; // the memory for a result, between guard bytes
+    Array result; // the memory for a result, between guard bytes
     size_t scratch_bytes;
-    char *guarded_room, *guarded_scratch;
+    char *guarded_result, *guarded_scratch;
 } Workload;
 
 // About the most memory that it takes.

@@ -98,5 +98,5 @@ Status bfs_on_opencl(const GraphJob *job, Error *error) {
     uint64_t work = 0;
     TRY(cl_read(&bfs.work, &work, sizeof work, error));
     answer->work += work;
-    return cl_read(&bfs.levels, answer->wholes, answer->count * sizeof *answer->wholes, error);
+    return cl_read(&bfs.levels, answer->integers, answer->count * sizeof *answer->integers, error);
 }

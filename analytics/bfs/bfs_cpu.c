@@ -37,7 +37,7 @@ static void flush(Bfs *bfs, LocalQueue *queue) {
 }
 
 static inline void visit(Bfs *bfs, LocalQueue *queue, uint32_t vertex, int32_t level) {
-    bfs->job->answer->wholes[vertex] = level;
+    bfs->job->answer->integers[vertex] = level;
     queue->vertices[queue->count++] = vertex;
     if (queue->count == LOCAL_QUEUE_SIZE)
         flush(bfs, queue);
@@ -162,12 +162,12 @@ Status bfs_on_cpu(const GraphJob *job, Error *error) {
     TRY(WORKSPACE_ARRAY(job->workspace, bfs.frontier, vertices, error));
     TRY(WORKSPACE_ARRAY(job->workspace, bfs.next, vertices, error));
     TRY(WORKSPACE_ARRAY(job->workspace, bfs.starts, vertices + 1, error));
-    memset(job->answer->wholes, -1, vertices * sizeof *job->answer->wholes);
+    memset(job->answer->integers, -1, vertices * sizeof *job->answer->integers);
     memset(bfs.visited, 0, bfs.words * sizeof *bfs.visited);
     // The bits past the last vertex count as visited.
     bfs.visited[bfs.words - 1] = UINT64_MAX << vertices % WORD;
     bfs.visited[source / WORD] |= (uint64_t)1 << source % WORD;
     bfs.frontier[0] = (uint32_t)source;
-    job->answer->wholes[source] = 0;
+    job->answer->integers[source] = 0;
     return bfs_run_levels(job, &(BfsSteps){count_arcs, top_down, bottom_up}, &bfs, error);
 }

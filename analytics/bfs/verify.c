@@ -22,12 +22,12 @@ Status bfs_verify(const GraphJob *job, Error *error) {
     GraphAnswer *answer = job->answer;
     size_t reached = 0, arcs = 0;
     for (size_t vertex = 0; vertex < answer->count; vertex++) {
-        TRY(verify_vertex(network, answer->wholes, vertex, ((const BfsParams *)job->params)->source,
-                          error));
-        reached += answer->wholes[vertex] >= 0;
-        arcs += answer->wholes[vertex] >= 0 ? csr_degree(&network->out, vertex) : 0;
+        TRY(verify_vertex(network, answer->integers, vertex,
+                          ((const BfsParams *)job->params)->source, error));
+        reached += answer->integers[vertex] >= 0;
+        arcs += answer->integers[vertex] >= 0 ? csr_degree(&network->out, vertex) : 0;
     }
     answer_set_sequential_work(answer, &network->out, arcs);
-    answer_note(answer, "reached", (double)reached);
+    answer_set_stat(answer, "reached", (double)reached);
     return STATUS_OK;
 }

@@ -7,7 +7,7 @@
 // Uses closed neighbourhoods, because open ones would give weight 0 to an edge in no triangle.
 static Status weigh_by_jaccard(const GraphJob *job, const Csr *graph, Error *error) {
     uint32_t *common = NULL;
-    TRY(count_common_neighbours(job, &(Pairs){0}, &common, error));
+    TRY(count_common_neighbours(job, &(VertexPairs){0}, &common, error));
 #pragma omp parallel for
     for (size_t from = 0; from < graph->vertices; from++)
         for (size_t arc = graph->offsets[from]; arc < graph->offsets[from + 1]; arc++)

@@ -43,9 +43,9 @@ static Status verify_louvain(const GraphJob *job, Error *error) {
     Csr graph;
     double unit;
     TRY(affinity_graph(job, params->weights, &graph, &unit, error));
-    const bool is_ours = !isnan(answer_finding(job->answer, "modularity"));
+    const bool is_ours = !isnan(answer_stat(job->answer, "modularity"));
     TRY(partition_score(job, &graph, unit, params->resolution, error));
-    const double largest = answer_finding(job->answer, "largest_community");
+    const double largest = answer_stat(job->answer, "largest_community");
     if (params->max_size && largest > (double)params->max_size)
         return FAIL(error, STATUS_WRONG, "a community has %.0f vertices, and max_size is %zu",
                     largest, params->max_size);
@@ -60,9 +60,9 @@ static Status verify_leiden(const GraphJob *job, Error *error) {
     int32_t *components = NULL;
     TRY(verify_louvain(job, error));
     TRY(WORKSPACE_ARRAY(job->workspace, components, 2 * graph->vertices, error));
-    const size_t count =
-        partition_components(graph, job->answer->wholes, components, components + graph->vertices);
-    const double communities = answer_finding(job->answer, "communities");
+    const size_t count = partition_components(graph, job->answer->integers, components,
+                                              components + graph->vertices);
+    const double communities = answer_stat(job->answer, "communities");
     if ((double)count != communities)
         return FAIL(error, STATUS_WRONG, "its %.0f communities are in %zu connected pieces",
                     communities, count);
@@ -102,9 +102,9 @@ static const Param entries[] = {
 };
 
 #define COMMUNITY_ALGORITHM                                                                        \
-    .value_name = "community", .values = VALUES_WHOLE,                                             \
-    .reads = {.undirected = true, .loops = true}, .races = true, .finds_communities = true,        \
-    .vertex_bytes = 128, .arc_bytes = 32, .extra_bytes = table_bytes
+    .value_name = "community", .values = VALUES_INTEGER,                                           \
+    .needs = {.undirected = true, .loops = true}, .nondeterministic = true,                        \
+    .finds_communities = true, .vertex_bytes = 128, .arc_bytes = 32, .extra_bytes = table_bytes
 
 const Algorithm louvain_algorithm = {
     .name = "louvain",

@@ -48,14 +48,14 @@ static Status move(void *state, Error *error) {
     ClLevel *level = state;
     Multilevel *multilevel = &level->multilevel;
     const size_t bytes = multilevel->vertices * sizeof(uint32_t);
-    uint32_t *wholes = (uint32_t *)multilevel->scratch;
+    uint32_t *integers = (uint32_t *)multilevel->scratch;
     for (size_t vertex = 0; vertex < multilevel->vertices; vertex++)
-        wholes[vertex] = (uint32_t)multilevel->strengths[vertex];
-    TRY(cl_write(&level->strengths, 0, wholes, bytes, error));
-    memset(wholes, 0, bytes);
+        integers[vertex] = (uint32_t)multilevel->strengths[vertex];
+    TRY(cl_write(&level->strengths, 0, integers, bytes, error));
+    memset(integers, 0, bytes);
     for (size_t vertex = 0; vertex < multilevel->vertices; vertex++)
-        wholes[multilevel->labels[vertex]] += (uint32_t)multilevel->strengths[vertex];
-    TRY(cl_write(&level->totals, 0, wholes, bytes, error));
+        integers[multilevel->labels[vertex]] += (uint32_t)multilevel->strengths[vertex];
+    TRY(cl_write(&level->totals, 0, integers, bytes, error));
     TRY(cl_write(&level->labels, 0, multilevel->labels, bytes, error));
     TRY(cl_fill(&level->active, UINT32_MAX, error));
     for (size_t round = 0; round < MOST_ROUNDS_PER_LEVEL; round++) {
@@ -133,9 +133,9 @@ static void restart(void *state) {
 // Rounds the weights of `graph` to integers, and uploads them to `buffer`.
 static Status round_weights(const GraphJob *job, Csr *graph, ClBuffer *buffer, Error *error) {
     const float *given = graph->weights, *loops = graph->loops;
-    uint32_t *wholes = NULL;
+    uint32_t *integers = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, graph->weights, graph->arcs, error));
-    TRY(WORKSPACE_ARRAY(job->workspace, wholes, graph->arcs, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, integers, graph->arcs, error));
     double total = 0;
     for (size_t arc = 0; arc < graph->arcs; arc++)
         total += given[arc];
@@ -148,9 +148,10 @@ static Status round_weights(const GraphJob *job, Csr *graph, ClBuffer *buffer, E
         graph->loops[vertex] = roundf((float)(loops[vertex] * scale));
 #pragma omp parallel for
     for (size_t arc = 0; arc < graph->arcs; arc++)
-        wholes[arc] = (uint32_t)(graph->weights[arc] = roundf((float)(given[arc] * scale)));
+        integers[arc] = (uint32_t)(graph->weights[arc] = roundf((float)(given[arc] * scale)));
     job->answer->epsilon = (double)(graph->arcs + (loops ? 2 * graph->vertices : 0)) * 0x1p-30;
-    return workspace_upload(job->workspace, wholes, graph->arcs * sizeof *wholes, buffer, error);
+    return workspace_upload(job->workspace, integers, graph->arcs * sizeof *integers, buffer,
+                            error);
 }
 
 static Status open_level(const GraphJob *job, Csr graph, ClLevel *level, Error *error) {

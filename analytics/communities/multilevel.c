@@ -18,7 +18,7 @@ Status multilevel_open(const GraphJob *job, const Csr *graph, Multilevel *multil
     TRY(WORKSPACE_ARRAY(job->workspace, multilevel->strengths, graph->vertices, error));
     TRY(WORKSPACE_ARRAY(job->workspace, multilevel->labels, 2 * graph->vertices, error));
     multilevel->scratch = multilevel->labels + graph->vertices;
-    label_singletons(job->answer->wholes, graph->vertices);
+    label_singletons(job->answer->integers, graph->vertices);
     multilevel_restart(multilevel);
     return STATUS_OK;
 }
@@ -33,9 +33,9 @@ void multilevel_restart(Multilevel *multilevel) {
         multilevel->total += csr_loop_strength(graph, vertex);
     }
     multilevel->min_gain = multilevel->params->min_gain;
-    memcpy(multilevel->labels, multilevel->answer->wholes,
+    memcpy(multilevel->labels, multilevel->answer->integers,
            graph->vertices * sizeof *multilevel->labels);
-    label_singletons(multilevel->answer->wholes, graph->vertices);
+    label_singletons(multilevel->answer->integers, graph->vertices);
 }
 
 void multilevel_aggregate(Multilevel *multilevel, const int32_t *groups, size_t count) {
@@ -44,7 +44,7 @@ void multilevel_aggregate(Multilevel *multilevel, const int32_t *groups, size_t 
         multilevel->strengths[vertex] = 0;
         multilevel->strengths[groups[vertex]] += strength;
     }
-    int32_t *memberships = multilevel->answer->wholes;
+    int32_t *memberships = multilevel->answer->integers;
 #pragma omp parallel for if (multilevel->answer->count > MIB / 16)
     for (size_t vertex = 0; vertex < multilevel->answer->count; vertex++)
         memberships[vertex] = groups[memberships[vertex]];
@@ -72,9 +72,9 @@ void multilevel_finish(const Multilevel *multilevel) {
     double squares = 0;
     for (size_t vertex = 0; vertex < multilevel->vertices; vertex++)
         squares += multilevel->strengths[vertex] * multilevel->strengths[vertex];
-    answer_note(multilevel->answer, "modularity",
-                1 - (multilevel->cut + multilevel_penalty(multilevel) * squares) /
-                        multilevel->total);
+    answer_set_stat(multilevel->answer, "modularity",
+                    1 - (multilevel->cut + multilevel_penalty(multilevel) * squares) /
+                            multilevel->total);
 }
 
 static Status keep_level(GraphAnswer *answer, Error *error) {
@@ -83,7 +83,7 @@ static Status keep_level(GraphAnswer *answer, Error *error) {
     if (!levels)
         return FAIL(error, STATUS_FAILED, "out of memory for a level of communities");
     answer->levels = levels;
-    memcpy(levels + answer->level_count++ * answer->count, answer->wholes, bytes);
+    memcpy(levels + answer->level_count++ * answer->count, answer->integers, bytes);
     return STATUS_OK;
 }
 
@@ -114,7 +114,7 @@ Status louvain_run_levels(Multilevel *multilevel, const LouvainSteps *steps, voi
         multilevel_aggregate(multilevel, multilevel->labels, count);
         TRY(keep_level(answer, error));
     } while (answer->level_count != multilevel->params->max_levels);
-    answer_note(answer, "levels", (double)answer->level_count);
+    answer_set_stat(answer, "levels", (double)answer->level_count);
     if (multilevel->params->refine == REFINE_VERTICES)
         TRY(refine(multilevel, steps, state, error));
     multilevel_finish(multilevel);

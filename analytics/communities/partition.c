@@ -20,7 +20,7 @@ size_t partition_renumber(int32_t *labels, size_t count, int32_t *scratch) {
 }
 
 Status partition_sort_by_size(const GraphJob *job, Error *error) {
-    int32_t *labels = job->answer->wholes, *numbers = NULL;
+    int32_t *labels = job->answer->integers, *numbers = NULL;
     const size_t vertices = job->answer->count;
     uint64_t *words = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, numbers, vertices, error));
@@ -69,7 +69,7 @@ typedef struct {
 Status partition_score(const GraphJob *job, const Csr *graph, double unit, double resolution,
                        Error *error) {
     GraphAnswer *answer = job->answer;
-    const int32_t *labels = answer->wholes;
+    const int32_t *labels = answer->integers;
     Community *communities = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, communities, graph->vertices, error));
     memset(communities, 0, graph->vertices * sizeof *communities);
@@ -94,15 +94,15 @@ Status partition_score(const GraphJob *job, const Csr *graph, double unit, doubl
         largest = max_size(largest, one->size);
     }
     const double modularity = 1 - cut / total - resolution * squares / (total * total);
-    const double claimed = answer_finding(answer, "modularity");
+    const double claimed = answer_stat(answer, "modularity");
     if (fabs(claimed - modularity) > (ROUNDING + answer->epsilon) * (1 + resolution))
         return FAIL(error, STATUS_WRONG,
                     "its levels gave a modularity of %.9g, and its labels %.9g", claimed,
                     modularity);
     answer_set_sequential_work(answer, graph, graph->arcs);
-    answer_note(answer, "modularity", modularity);
-    answer_note(answer, "edge_cut", cut / 2 * unit);
-    answer_note(answer, "communities", (double)count);
-    answer_note(answer, "largest_community", (double)largest);
+    answer_set_stat(answer, "modularity", modularity);
+    answer_set_stat(answer, "edge_cut", cut / 2 * unit);
+    answer_set_stat(answer, "communities", (double)count);
+    answer_set_stat(answer, "largest_community", (double)largest);
     return STATUS_OK;
 }

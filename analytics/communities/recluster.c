@@ -29,7 +29,7 @@ static void extract(Reclustering *reclustering, size_t community) {
     subgraph->arcs = subgraph->offsets[0] = 0;
     for (size_t i = 0; i < subgraph->vertices; subgraph->offsets[++i] = subgraph->arcs) {
         for (size_t arc = graph->offsets[members[i]]; arc < graph->offsets[members[i] + 1]; arc++) {
-            if ((size_t)reclustering->job->answer->wholes[graph->targets[arc]] != community)
+            if ((size_t)reclustering->job->answer->integers[graph->targets[arc]] != community)
                 continue;
             if (subgraph->weights)
                 subgraph->weights[subgraph->arcs] = graph->weights[arc];
@@ -43,7 +43,8 @@ static Status cluster_subgraph(const Reclustering *reclustering, const Community
                                Error *error) {
     const GraphJob *job = reclustering->job;
     Workspace workspace = {.opencl = job->workspace->opencl};
-    GraphAnswer answer = {.wholes = reclustering->found, .count = reclustering->subgraph.vertices};
+    GraphAnswer answer = {.integers = reclustering->found,
+                          .count = reclustering->subgraph.vertices};
     const Status status = reclustering->detect(&(GraphJob){job->graph, params, &workspace, &answer},
                                                &reclustering->subgraph, error);
     job->answer->rounds += answer.rounds;
@@ -66,7 +67,7 @@ static Status divide(Reclustering *reclustering, size_t community, Error *error)
     const int32_t *members = group_members(&reclustering->groups, community);
     for (size_t i = 0; i < reclustering->subgraph.vertices; i++)
         if (reclustering->found[i] > 0)
-            reclustering->job->answer->wholes[members[i]] =
+            reclustering->job->answer->integers[members[i]] =
                 (int32_t)reclustering->count + reclustering->found[i] - 1;
     reclustering->count += parts - 1;
     return STATUS_OK;
@@ -75,15 +76,15 @@ static Status divide(Reclustering *reclustering, size_t community, Error *error)
 static Status divide_all(Reclustering *reclustering, Error *error) {
     GraphAnswer *answer = reclustering->job->answer;
     const size_t most = ((const CommunityParams *)reclustering->job->params)->max_size;
-    reclustering->count = partition_renumber(answer->wholes, answer->count, reclustering->places);
+    reclustering->count = partition_renumber(answer->integers, answer->count, reclustering->places);
     for (size_t before = 0; before < reclustering->count;) {
         before = reclustering->count;
-        groups_fill(&reclustering->groups, answer->wholes, answer->count);
+        groups_fill(&reclustering->groups, answer->integers, answer->count);
         for (size_t community = 0; community < before; community++)
             if (group_size(&reclustering->groups, community) > most)
                 TRY(divide(reclustering, community, error));
         if (before < reclustering->count)
-            answer_note(answer, "modularity", NAN); // the recorded modularity is out of date
+            answer_set_stat(answer, "modularity", NAN); // the recorded modularity is out of date
     }
     return STATUS_OK;
 }

@@ -119,17 +119,17 @@ done:
 static Status find_reference(const GraphJob *job, const Csr *graph, double *modularity,
                              Error *error) {
     GraphAnswer reference = {.count = graph->vertices};
-    TRY(WORKSPACE_ARRAY(job->workspace, reference.wholes, graph->vertices, error));
+    TRY(WORKSPACE_ARRAY(job->workspace, reference.integers, graph->vertices, error));
     const Status status = louvain_on_cpu(
         &(GraphJob){job->graph, job->params, job->workspace, &reference}, graph, error);
-    *modularity = answer_finding(&reference, "modularity");
+    *modularity = answer_stat(&reference, "modularity");
     free(reference.levels);
     return status;
 }
 
 static Status check_gain(const GraphJob *job, const char *baseline, double gain, Error *error) {
     const double resolution = ((const CommunityParams *)job->params)->resolution;
-    const double modularity = answer_finding(job->answer, "modularity");
+    const double modularity = answer_stat(job->answer, "modularity");
     if (gain <= MOST_SHORTFALL * fmax(resolution, 1))
         return STATUS_OK;
     return FAIL(error, STATUS_WRONG, "its modularity is %.3g, and %s gives %.3g", modularity,
@@ -138,7 +138,7 @@ static Status check_gain(const GraphJob *job, const char *baseline, double gain,
 
 Status communities_check_quality(const GraphJob *job, const Csr *graph, bool is_ours,
                                  Error *error) {
-    const double modularity = answer_finding(job->answer, "modularity");
+    const double modularity = answer_stat(job->answer, "modularity");
     if (isnan(modularity)) // no edge has any weight
         return STATUS_OK;
     Round round = {graph, .resolution = ((const CommunityParams *)job->params)->resolution};
@@ -146,7 +146,7 @@ Status communities_check_quality(const GraphJob *job, const Csr *graph, bool is_
     TRY(WORKSPACE_ARRAY(job->workspace, round.totals, 2 * graph->vertices, error));
     round.seen = round.labels + graph->vertices;
     round.sums = memset(round.totals + graph->vertices, 0, graph->vertices * sizeof *round.sums);
-    const int32_t *labels = job->answer->wholes;
+    const int32_t *labels = job->answer->integers;
     const size_t stride = is_ours ? 1 + graph->arcs / MOST_CHECKED_ARCS : 1;
     double joining = 0, reference = modularity;
     TRY(check_gain(job, "moving single vertices", move_vertices(&round, labels, stride), error));

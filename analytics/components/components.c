@@ -28,7 +28,7 @@ uint32_t commonest_label(uint32_t sample[COMPONENT_SAMPLE]) {
 
 static Status run(const GraphJob *job, Error *error) {
     TRY((job->graph->device->opencl ? components_on_opencl : components_on_cpu)(job, error));
-    int32_t *labels = job->answer->wholes, count = 0;
+    int32_t *labels = job->answer->integers, count = 0;
     for (size_t vertex = 0; vertex < job->answer->count; vertex++)
         labels[vertex] = (size_t)labels[vertex] == vertex ? count++ : labels[labels[vertex]];
     return STATUS_OK;
@@ -41,10 +41,10 @@ const Algorithm components_algorithm = {
         "Connected components, whatever the direction of edges, numbered from 0 in the order of "
         "their lowest vertices.",
     .value_name = "component",
-    .values = VALUES_WHOLE,
+    .values = VALUES_INTEGER,
     .params = &no_params,
-    .reads = {.arcs_in = true},
-    .races = true,
+    .needs = {.arcs_in = true},
+    .nondeterministic = true,
     .vertex_bytes = 16,
     .run = run,
     .verify = components_verify,

@@ -109,5 +109,6 @@ Status components_on_opencl(const GraphJob *job, Error *error) {
     uint64_t work = 0;
     TRY(cl_read(&forest.work, &work, sizeof work, error));
     answer->work = work;
-    return cl_read(&forest.labels, answer->wholes, answer->count * sizeof *answer->wholes, error);
+    return cl_read(&forest.labels, answer->integers, answer->count * sizeof *answer->integers,
+                   error);
 }

@@ -83,7 +83,7 @@ static void unite_other_arcs(uint32_t *parents, const Network *network, uint32_t
 Status components_on_cpu(const GraphJob *job, Error *error) {
     (void)error;
     const size_t vertices = job->answer->count;
-    uint32_t *parents = (uint32_t *)job->answer->wholes, sample[COMPONENT_SAMPLE];
+    uint32_t *parents = (uint32_t *)job->answer->integers, sample[COMPONENT_SAMPLE];
 #pragma omp parallel for schedule(static)
     for (size_t vertex = 0; vertex < vertices; vertex++)
         parents[vertex] = (uint32_t)vertex;

@@ -46,7 +46,7 @@ static Status traverse_from(Traversal *traversal, const Network *network, size_t
 Status components_verify(const GraphJob *job, Error *error) {
     const Network *network = &job->graph->network;
     const size_t vertices = network->out.vertices;
-    Traversal traversal = {.labels = job->answer->wholes};
+    Traversal traversal = {.labels = job->answer->integers};
     TRY(WORKSPACE_ARRAY(job->workspace, traversal.visited, 2 * vertices, error));
     TRY(WORKSPACE_ARRAY(job->workspace, traversal.queue, vertices, error));
     traversal.used = traversal.visited + vertices;
@@ -60,7 +60,7 @@ Status components_verify(const GraphJob *job, Error *error) {
         largest = max_size(largest, traversal.tail);
     }
     answer_set_sequential_work(job->answer, &network->out, network->out.arcs);
-    answer_note(job->answer, "components", (double)count);
-    answer_note(job->answer, "largest_component", (double)largest);
+    answer_set_stat(job->answer, "components", (double)count);
+    answer_set_stat(job->answer, "largest_component", (double)largest);
     return STATUS_OK;
 }

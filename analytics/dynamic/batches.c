@@ -30,7 +30,7 @@ static void random_existing_edge(const Csr *graph, Random random, uint32_t ends[
         ends[1] = csr_row(graph, ends[0])[random_below(&random, degree)];
 }
 
-Pairs batch_at(const GraphJob *job, size_t number, uint32_t *buffer) {
+VertexPairs batch_at(const GraphJob *job, size_t number, uint32_t *buffer) {
     const DeviceGraph *graph = job->graph;
     const DynamicParams *params = job->params;
     if (has_user_batches(graph))
@@ -44,5 +44,5 @@ Pairs batch_at(const GraphJob *job, size_t number, uint32_t *buffer) {
         random.state = random_next(&random);
         (old ? random_existing_edge : random_new_edge)(&graph->network.out, random, buffer + 2 * i);
     }
-    return (Pairs){buffer, params->batch_size};
+    return (VertexPairs){buffer, params->batch_size};
 }

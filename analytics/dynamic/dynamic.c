@@ -17,16 +17,16 @@ static Status update_all(const GraphJob *job, DynamicGraph *graph, Error *error)
                         2 * ((const DynamicParams *)job->params)->batch_size, error));
     double deleting_ms = 0, inserting_ms = 0;
     for (size_t number = 0; number < batches; number++) {
-        const Pairs batch = batch_at(job, number, buffer);
+        const VertexPairs batch = batch_at(job, number, buffer);
         const double start = clock_ms();
         TRY(dynamic_update(graph, &batch, batch_inserts(number), error));
         *(batch_inserts(number) ? &inserting_ms : &deleting_ms) += clock_ms() - start;
     }
     GraphAnswer *answer = job->answer;
     answer->rounds = batches;
-    answer_note(answer, "update_ms", (inserting_ms + deleting_ms) / (double)batches);
-    answer_note(answer, "insert_ms", inserting_ms / (double)insertions);
-    answer_note(answer, "delete_ms", deleting_ms / (double)(batches - insertions));
+    answer_set_stat(answer, "update_ms", (inserting_ms + deleting_ms) / (double)batches);
+    answer_set_stat(answer, "insert_ms", inserting_ms / (double)insertions);
+    answer_set_stat(answer, "delete_ms", deleting_ms / (double)(batches - insertions));
     return STATUS_OK;
 }
 
@@ -39,10 +39,10 @@ static Status run(const GraphJob *job, Error *error) {
     TRY_OR_DONE(update_all(job, &graph, error));
     const double start = clock_ms();
     TRY_OR_DONE(dynamic_snapshot(&graph, &answer->graph, error));
-    answer_note(answer, "snapshot_ms", clock_ms() - start);
-    answer_note(answer, "pool_mb", (double)(graph.slots.capacity * sizeof(uint32_t)) / MIB);
+    answer_set_stat(answer, "snapshot_ms", clock_ms() - start);
+    answer_set_stat(answer, "pool_mb", (double)(graph.slots.capacity * sizeof(uint32_t)) / MIB);
     for (size_t vertex = 0; vertex < answer->count; vertex++)
-        answer->wholes[vertex] = (int32_t)graph.rows[vertex].degree;
+        answer->integers[vertex] = (int32_t)graph.rows[vertex].degree;
     bytes->host +=
         answer->count * sizeof(DynamicRow) + graph.scratch_bytes + csr_bytes(&answer->graph);
     *(job->workspace->opencl ? &bytes->device : &bytes->host) +=
@@ -88,7 +88,7 @@ const Algorithm dynamic_algorithm = {
     .label = "Dynamic",
     .help = "Batches of seeded insertions and deletions in a dynamic graph, and then its snapshot.",
     .value_name = "degree",
-    .values = VALUES_WHOLE,
+    .values = VALUES_INTEGER,
     .params = &(const ParamTable)PARAM_TABLE(DynamicParams, entries),
     .vertex_bytes = 80,
     .arc_bytes = 28,

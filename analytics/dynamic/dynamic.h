@@ -16,6 +16,6 @@ static inline bool batch_inserts(size_t number) {
 }
 
 // A seeded batch is written to `buffer`, which has space for two vertices per update.
-Pairs batch_at(const GraphJob *job, size_t number, uint32_t *buffer);
+VertexPairs batch_at(const GraphJob *job, size_t number, uint32_t *buffer);
 
 MUST_CHECK Status dynamic_verify(const GraphJob *job, Error *error);

@@ -29,7 +29,7 @@ void dynamic_close(DynamicGraph *graph);
 
 // Inserts or deletes a batch of edges. Ignores self-loops, repeats, insertions of edges that are
 // present and deletions of edges that are absent.
-MUST_CHECK Status dynamic_update(DynamicGraph *graph, const Pairs *batch, bool inserting,
+MUST_CHECK Status dynamic_update(DynamicGraph *graph, const VertexPairs *batch, bool inserting,
                                  Error *error);
 
 // Moves the rows to a new array with no gaps between blocks, and at least `spare` unused slots at

@@ -14,12 +14,12 @@ static Status create(const DeviceGraph *graph, size_t capacity, Slots *slots, Er
 static Status search(const DeviceGraph *graph, const Slots *slots, const Probe *probes,
                      size_t count, uint32_t *places, Error *error) {
     Workspace workspace = {.opencl = graph->device->opencl};
-    ClBuffer asked, found;
+    ClBuffer query_pairs, found;
     Status status;
-    TRY_OR_DONE(workspace_upload(&workspace, probes, count * sizeof *probes, &asked, error));
+    TRY_OR_DONE(workspace_upload(&workspace, probes, count * sizeof *probes, &query_pairs, error));
     TRY_OR_DONE(workspace_buffer(&workspace, count * sizeof *places, &found, error));
     TRY_OR_DONE(CL_LAUNCH(workspace.opencl, &program, "slots_search", count, error,
-                          cl_buffer(&slots->buffer), cl_buffer(&asked), cl_wide(count),
+                          cl_buffer(&slots->buffer), cl_buffer(&query_pairs), cl_wide(count),
                           cl_buffer(&found)));
     TRY_OR_DONE(cl_read(&found, places, count * sizeof *places, error));
 done:

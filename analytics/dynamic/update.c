@@ -45,7 +45,7 @@ static Status reserve(Update *update, size_t count, Error *error) {
     return STATUS_OK;
 }
 
-static Status sort_arcs(Update *update, const Pairs *batch, Error *error) {
+static Status sort_arcs(Update *update, const VertexPairs *batch, Error *error) {
     const bool directed = update->graph->initial->network.out.directed;
     TRY(reserve(update, batch->count * (directed ? 1 : 2), error));
     size_t count = 0;
@@ -134,7 +134,7 @@ static Status assign_blocks(const Update *update, Error *error) {
     return STATUS_OK;
 }
 
-Status dynamic_update(DynamicGraph *graph, const Pairs *batch, bool inserting, Error *error) {
+Status dynamic_update(DynamicGraph *graph, const VertexPairs *batch, bool inserting, Error *error) {
     Update update = {graph, inserting, .shift = bits_below(graph->initial->network.out.vertices)};
     TRY(sort_arcs(&update, batch, error));
     if (update.count > 0)

@@ -25,7 +25,7 @@ static Status record(const GraphJob *job, History *history, Error *error) {
     TRY(WORKSPACE_ARRAY(job->workspace, buffer, 2 * params->batch_size, error));
     TRY(WORKSPACE_ARRAY(job->workspace, history->words, 2 * most, error));
     for (size_t number = 0; number < batches_count(job); number++) {
-        const Pairs batch = batch_at(job, number, buffer);
+        const VertexPairs batch = batch_at(job, number, buffer);
         for (size_t i = 0; i < batch.count; i++) {
             uint64_t from = batch.ends[2 * i], to = batch.ends[2 * i + 1];
             if (!graph->network.out.directed && from > to)
@@ -57,7 +57,7 @@ static Status compare(const GraphAnswer *answer, const Csr *fresh, Error *error)
     const Csr *snapshot = &answer->graph;
     for (size_t vertex = 0; vertex < fresh->vertices; vertex++) {
         const size_t degree = csr_degree(fresh, vertex);
-        if (csr_degree(snapshot, vertex) != degree || (size_t)answer->wholes[vertex] != degree ||
+        if (csr_degree(snapshot, vertex) != degree || (size_t)answer->integers[vertex] != degree ||
             memcmp(csr_row(snapshot, vertex), csr_row(fresh, vertex), degree * sizeof(uint32_t)) !=
                 0)
             return FAIL(error, STATUS_WRONG,
@@ -87,12 +87,12 @@ Status dynamic_verify(const GraphJob *job, Error *error) {
     const double start = clock_ms();
     Status status = csr_from_arcs((ArcSource){graph->vertices, .directed = graph->directed}, edges,
                                   count, &fresh, error);
-    const double rebuild_ms = clock_ms() - start, update_ms = answer_finding(answer, "update_ms");
+    const double rebuild_ms = clock_ms() - start, update_ms = answer_stat(answer, "update_ms");
     if (status == STATUS_OK)
         status = compare(answer, &fresh, error);
-    answer_note(answer, "edges", (double)csr_edges(&fresh));
-    answer_note(answer, "rebuild_ms", rebuild_ms);
-    answer_note(answer, "million_updates_per_s", batch / update_ms / 1e3);
+    answer_set_stat(answer, "edges", (double)csr_edges(&fresh));
+    answer_set_stat(answer, "rebuild_ms", rebuild_ms);
+    answer_set_stat(answer, "million_updates_per_s", batch / update_ms / 1e3);
     csr_destroy(&fresh);
     return status;
 }

@@ -3,7 +3,7 @@
 
 static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "jaccard.cl", NULL}};
 
-Status common_neighbours_on_opencl(const GraphJob *job, const Pairs *pairs, uint32_t *common,
+Status common_neighbours_on_opencl(const GraphJob *job, const VertexPairs *pairs, uint32_t *common,
                                    Error *error) {
     const DeviceGraph *graph = job->graph;
     const ClCsr *csr = &graph->out;

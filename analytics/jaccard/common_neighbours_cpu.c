@@ -45,7 +45,7 @@ static void count_for_row(const Csr *graph, uint32_t vertex, uint8_t *marks, uin
         marks[graph->targets[arc]] = 0;
 }
 
-Status common_neighbours_on_cpu(const GraphJob *job, const Pairs *pairs, uint32_t *common,
+Status common_neighbours_on_cpu(const GraphJob *job, const VertexPairs *pairs, uint32_t *common,
                                 Error *error) {
     const Csr *graph = &job->graph->network.out;
     if (pairs->ends) {

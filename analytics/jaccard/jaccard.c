@@ -9,7 +9,7 @@
 
 #include "base/sort.h"
 
-Status count_common_neighbours(const GraphJob *job, const Pairs *pairs, uint32_t **common,
+Status count_common_neighbours(const GraphJob *job, const VertexPairs *pairs, uint32_t **common,
                                Error *error) {
     const size_t count = pairs->ends ? pairs->count : job->graph->network.out.arcs;
     TRY(WORKSPACE_ARRAY(job->workspace, *common, count, error));
@@ -30,7 +30,7 @@ static double similarity_of_pair(const Csr *graph, const uint32_t ends[2], size_
 static Status run(const GraphJob *job, Error *error) {
     const Neighbourhood neighbourhood = ((const JaccardParams *)job->params)->neighbourhood;
     const Csr *graph = &job->graph->network.out;
-    const Pairs *pairs = &job->graph->asked;
+    const VertexPairs *pairs = &job->graph->query_pairs;
     double *similarity = job->answer->reals;
     uint32_t *common = NULL;
     TRY(count_common_neighbours(job, pairs, &common, error));
@@ -45,7 +45,7 @@ static Status run(const GraphJob *job, Error *error) {
 }
 
 static size_t count(const DeviceGraph *graph) {
-    return graph->asked.ends ? graph->asked.count : csr_edges(&graph->network.out);
+    return graph->query_pairs.ends ? graph->query_pairs.count : csr_edges(&graph->network.out);
 }
 
 static const Param entries[] = {
@@ -62,7 +62,7 @@ const Algorithm jaccard_algorithm = {
     .value_name = "weight",
     .values = VALUES_REAL,
     .params = &(const ParamTable)PARAM_TABLE(JaccardParams, entries),
-    .reads = {.undirected = true},
+    .needs = {.undirected = true},
     .vertex_bytes = 16,
     .arc_bytes = 12,
     .count = count,

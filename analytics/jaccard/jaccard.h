@@ -8,12 +8,12 @@ typedef enum { NEIGHBOURHOOD_OPEN, NEIGHBOURHOOD_CLOSED } Neighbourhood;
 
 // Counts the common neighbours of each pair or, if `pairs` has no list, of the ends of each arc. It
 // runs on the device of the job's workspace, and allocates `*common` in that workspace.
-MUST_CHECK Status count_common_neighbours(const GraphJob *job, const Pairs *pairs,
+MUST_CHECK Status count_common_neighbours(const GraphJob *job, const VertexPairs *pairs,
                                           uint32_t **common, Error *error);
 
-MUST_CHECK Status common_neighbours_on_cpu(const GraphJob *job, const Pairs *pairs,
+MUST_CHECK Status common_neighbours_on_cpu(const GraphJob *job, const VertexPairs *pairs,
                                            uint32_t *common, Error *error);
-MUST_CHECK Status common_neighbours_on_opencl(const GraphJob *job, const Pairs *pairs,
+MUST_CHECK Status common_neighbours_on_opencl(const GraphJob *job, const VertexPairs *pairs,
                                               uint32_t *common, Error *error);
 
 // The similarity of two different vertices that have `common` neighbours in common.

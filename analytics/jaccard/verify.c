@@ -87,7 +87,7 @@ static Status verify_edges(const GraphJob *job, Error *error) {
 }
 
 Status jaccard_verify(const GraphJob *job, Error *error) {
-    const Pairs *pairs = &job->graph->asked;
+    const VertexPairs *pairs = &job->graph->query_pairs;
     for (size_t i = 0; pairs->ends && i < pairs->count; i++)
         TRY(look_up(job, i, pairs->ends[2 * i], pairs->ends[2 * i + 1], error));
     if (!pairs->ends)
@@ -96,6 +96,6 @@ Status jaccard_verify(const GraphJob *job, Error *error) {
     for (size_t i = 0; i < job->answer->count; i++)
         sum += job->answer->reals[i];
     job->answer->edges = job->answer->count;
-    answer_note(job->answer, "mean_similarity", sum / (double)job->answer->count);
+    answer_set_stat(job->answer, "mean_similarity", sum / (double)job->answer->count);
     return STATUS_OK;
 }

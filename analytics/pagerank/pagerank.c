@@ -72,7 +72,7 @@ const Algorithm pagerank_algorithm = {
     .value_name = "rank",
     .values = VALUES_REAL,
     .params = &params,
-    .reads = {.arcs_in = true, .loops = true},
+    .needs = {.arcs_in = true, .loops = true},
     .vertex_bytes = 48,
     .run = run,
     .verify = pagerank_verify,

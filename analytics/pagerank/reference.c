@@ -36,7 +36,7 @@ static Status measure_residual(const GraphJob *job, const ReferencePagerank *ref
     TRY(WORKSPACE_ARRAY(job->workspace, next, reference->vertices, error));
     iterate(reference, answer->reals, next);
     *residual = difference(answer->reals, next, reference->vertices);
-    answer_note(answer, "residual", *residual);
+    answer_set_stat(answer, "residual", *residual);
     answer_set_sequential_work(answer, &job->graph->network.out, reference->arcs * answer->rounds);
     return STATUS_OK;
 }

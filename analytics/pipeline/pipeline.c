@@ -14,7 +14,7 @@ static Status end_stage(const GraphJob *job, const char *name, double *start, Er
     if (job->graph->device->opencl)
         TRY(cl_wait(job->graph->device->opencl, error));
     const double now = clock_ms();
-    answer_note(job->answer, name, now - *start);
+    answer_set_stat(job->answer, name, now - *start);
     *start = now;
     return STATUS_OK;
 }
@@ -47,8 +47,8 @@ const Algorithm pipeline_algorithm = {
     .value_name = "rank",
     .values = VALUES_REAL,
     .params = &no_params,
-    .reads = {.recipe = true},
-    .vertex_bytes = 80 + RMAT_EDGES_A_VERTEX * 20,
+    .needs = {.generates_graph = true},
+    .vertex_bytes = 80 + RMAT_EDGES_PER_VERTEX * 20,
     .run = run,
     .verify = pipeline_verify,
 };

@@ -17,7 +17,7 @@ typedef struct {
 
 static Status generate(void *state, Error *error) {
     Pipeline *pipeline = state;
-    const Rmat *rmat = pipeline->graph->recipe;
+    const Rmat *rmat = pipeline->graph->rmat;
     const size_t bytes = pipeline->count * sizeof(uint32_t);
     TRY(workspace_buffer(pipeline->workspace, bytes, &pipeline->from, error));
     TRY(workspace_buffer(pipeline->workspace, bytes, &pipeline->to, error));
@@ -92,7 +92,7 @@ static Status filter(void *state, DeviceGraph *filtered, Error *error) {
 
 Status pipeline_on_opencl(const GraphJob *job, Error *error) {
     const DeviceGraph *graph = job->graph;
-    Pipeline pipeline = {graph, graph->device->opencl, job->workspace, rmat_vertices(graph->recipe),
-                         .count = rmat_edges(graph->recipe)};
+    Pipeline pipeline = {graph, graph->device->opencl, job->workspace, rmat_vertices(graph->rmat),
+                         .count = rmat_edges(graph->rmat)};
     return pipeline_run_stages(job, &(PipelineStages){generate, sort, filter}, &pipeline, error);
 }

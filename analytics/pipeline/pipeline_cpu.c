@@ -2,8 +2,8 @@
 // the end in its high half: first its source, and in the filter its target.
 #include "analytics/pipeline/pipeline.h"
 
+#include "base/prefix_sums.h"
 #include "base/radix.h"
-#include "base/scan.h"
 
 enum { HALF = 32, CHUNK = 4096 };
 
@@ -27,8 +27,8 @@ static Status generate(void *state, Error *error) {
 }
 
 static Status sort_edges(const Pipeline *pipeline, Error *error) {
-    return radix_sort_shared(pipeline->edges, pipeline->spare, pipeline->count, HALF,
-                             HALF + pipeline->rmat->scale, error);
+    return radix_sort_parallel(pipeline->edges, pipeline->spare, pipeline->count, HALF,
+                               HALF + pipeline->rmat->scale, error);
 }
 
 static Status sort(void *state, Error *error) {
@@ -68,7 +68,7 @@ static Status drop_rows(const Pipeline *pipeline, const uint64_t *starts, Networ
         for (size_t edge = starts[row]; dropped && edge < starts[row + 1]; edge++)
             out[(uint32_t)pipeline->edges[edge] + 1]--;
     }
-    running_sums(out, pipeline->vertices + 1, out);
+    prefix_sums(out, pipeline->vertices + 1, out);
     network->in = (Csr){pipeline->vertices, in[pipeline->vertices], true, .offsets = in};
     return STATUS_OK;
 }
@@ -95,7 +95,7 @@ static Status filter(void *state, DeviceGraph *filtered, Error *error) {
 }
 
 Status pipeline_on_cpu(const GraphJob *job, Error *error) {
-    const Rmat *rmat = job->graph->recipe;
+    const Rmat *rmat = job->graph->rmat;
     Pipeline pipeline = {rmat, job->workspace, rmat_vertices(rmat), .count = rmat_edges(rmat)};
     return pipeline_run_stages(job, &(PipelineStages){generate, sort, filter}, &pipeline, error);
 }

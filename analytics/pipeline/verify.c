@@ -23,7 +23,7 @@ static long double push(const void *graph, const double *ranks, double *next) {
 }
 
 Status pipeline_verify(const GraphJob *job, Error *error) {
-    const Rmat *rmat = job->graph->recipe;
+    const Rmat *rmat = job->graph->rmat;
     EdgeList list = {.vertices = rmat_vertices(rmat)};
     TRY(WORKSPACE_ARRAY(job->workspace, list.arcs, rmat_edges(rmat), error));
     TRY(WORKSPACE_ARRAY(job->workspace, list.in_degrees, 2 * list.vertices, error));

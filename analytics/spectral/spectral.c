@@ -29,7 +29,7 @@ static Status cluster_by_vectors(const GraphJob *job, const SpectralGraph *graph
     answer->rounds = spectrum.iterations;
     answer->work = spectrum.arcs;
     TRY(embedding_create(job->workspace, graph, &spectrum, &points, error));
-    return embedding_cluster(job, graph, &spectrum, &points, answer->wholes, error);
+    return embedding_cluster(job, graph, &spectrum, &points, answer->integers, error);
 }
 
 // Clusters made of whole components cut no edge, but their modularity may still be worse than that
@@ -40,8 +40,8 @@ static Status consider_components(const GraphJob *job, const SpectralGraph *grap
     TRY(WORKSPACE_ARRAY(job->workspace, labels, answer->count, error));
     memset(labels, 0, answer->count * sizeof *labels);
     spectral_group_components(graph, ((const SpectralParams *)job->params)->clusters, labels);
-    if (!answer->vectors || spectral_cost(graph, labels) <= spectral_cost(graph, answer->wholes))
-        memcpy(answer->wholes, labels, answer->count * sizeof *labels);
+    if (!answer->vectors || spectral_cost(graph, labels) <= spectral_cost(graph, answer->integers))
+        memcpy(answer->integers, labels, answer->count * sizeof *labels);
     return STATUS_OK;
 }
 
@@ -59,7 +59,7 @@ static void label_isolated(const SpectralGraph *graph, size_t clusters, int32_t 
 
 static Status run(const GraphJob *job, Error *error) {
     const size_t clusters = ((const SpectralParams *)job->params)->clusters;
-    int32_t *labels = job->answer->wholes;
+    int32_t *labels = job->answer->integers;
     SpectralGraph graph;
     TRY(spectral_graph_create(job, &graph, error));
     const size_t vectors = spectral_vectors(&graph, clusters);
@@ -108,9 +108,9 @@ const Algorithm spectral_algorithm = {
     .help = "A given number of clusters, by k-means on eigenvectors. They are numbered from 0, the "
             "largest first.",
     .value_name = "community",
-    .values = VALUES_WHOLE,
+    .values = VALUES_INTEGER,
     .params = &(const ParamTable)PARAM_TABLE(SpectralParams, entries),
-    .reads = {.undirected = true},
+    .needs = {.undirected = true},
     .finds_communities = true,
     .vertex_bytes = 96,
     .arc_bytes = 32,

@@ -93,7 +93,7 @@ static Status check_nearest(const Embedding *embedding, const Component *subgrap
 static Status check_against_baseline(const GraphJob *job, const Spectrum *spectrum,
                                      const Embedding *rows, const Embedding *judged, Error *error) {
     const SpectralGraph *graph = rows->graph;
-    const int32_t *labels = job->answer->wholes;
+    const int32_t *labels = job->answer->integers;
     const double cost = spectral_cost(graph, labels);
     double least_cost = 0; // no normalised cut is below the sum of the eigenvalues
     for (size_t i = 0; graph->normalised && i < spectrum->count; i++)
@@ -115,14 +115,14 @@ static Status check_against_baseline(const GraphJob *job, const Spectrum *spectr
 }
 
 static Status verify_ours(const GraphJob *job, const SpectralGraph *graph, Error *error) {
-    const int32_t *labels = job->answer->wholes;
+    const int32_t *labels = job->answer->integers;
     Spectrum spectrum;
     Embedding embedding;
     TRY(spectral_verify_vectors(job, graph, &spectrum, error));
     TRY(embed(job, graph, &spectrum, &embedding, error));
     find_means(&embedding, labels);
-    const bool whole_components = graph->component_count >= embedding.clusters &&
-                                  answer_finding(job->answer, "edge_cut") == 0;
+    const bool whole_components =
+        graph->component_count >= embedding.clusters && answer_stat(job->answer, "edge_cut") == 0;
     for (size_t subgraph = 0; !whole_components && subgraph < spectral_subgraphs(graph); subgraph++)
         TRY(check_nearest(&embedding, spectral_subgraph(graph, subgraph), labels, error));
     return check_against_baseline(job, &spectrum, &embedding, &embedding, error);
@@ -152,20 +152,20 @@ static Status check_against_components(const GraphJob *job, const SpectralGraph 
     int32_t *baseline = NULL;
     TRY(WORKSPACE_ARRAY(job->workspace, baseline, graph->csr.vertices, error));
     spectral_group_components(graph, ((const SpectralParams *)job->params)->clusters, baseline);
-    if (spectral_cost(graph, job->answer->wholes) <= spectral_cost(graph, baseline) * (1 + 1e-9))
+    if (spectral_cost(graph, job->answer->integers) <= spectral_cost(graph, baseline) * (1 + 1e-9))
         return STATUS_OK;
     return FAIL(error, STATUS_WRONG,
                 "it cuts edges that weigh %g, and does worse than the %zu components kept whole",
-                answer_finding(job->answer, "edge_cut"), graph->component_count);
+                answer_stat(job->answer, "edge_cut"), graph->component_count);
 }
 
 // Another program's cluster numbers need not be consecutive, so a copy of them is renumbered.
 static Status renumber_labels(const GraphJob *job, GraphAnswer *copy, Error *error) {
     const size_t count = job->answer->count;
     *copy = *job->answer;
-    TRY(WORKSPACE_ARRAY(job->workspace, copy->wholes, 2 * count, error));
-    memcpy(copy->wholes, job->answer->wholes, count * sizeof *copy->wholes);
-    partition_renumber(copy->wholes, count, copy->wholes + count);
+    TRY(WORKSPACE_ARRAY(job->workspace, copy->integers, 2 * count, error));
+    memcpy(copy->integers, job->answer->integers, count * sizeof *copy->integers);
+    partition_renumber(copy->integers, count, copy->integers + count);
     return STATUS_OK;
 }
 
@@ -186,13 +186,13 @@ Status spectral_verify(const GraphJob *job, Error *error) {
     GraphAnswer copy;
     TRY(spectral_graph_create(job, &graph, error));
     TRY(partition_score(job, &graph.csr, graph.unit, 1, error));
-    const double found = answer_finding(job->answer, "communities");
+    const double found = answer_stat(job->answer, "communities");
     if (found != (double)clusters)
         return FAIL(error, STATUS_WRONG, "it found %.0f clusters, and was asked for %zu", found,
                     clusters);
     TRY(renumber_labels(job, &copy, error));
     TRY(verify_cut(&(GraphJob){job->graph, job->params, job->workspace, &copy}, &graph, error));
     if (copy.vectors)
-        answer_note(job->answer, "residual", answer_finding(&copy, "residual"));
+        answer_set_stat(job->answer, "residual", answer_stat(&copy, "residual"));
     return STATUS_OK;
 }

@@ -113,7 +113,7 @@ static Status check_residuals(const GraphJob *job, const SpectralGraph *graph, S
                 residual, vector->value, allowed);
         worst = fmax(worst, residual);
     }
-    answer_note(job->answer, "residual", worst);
+    answer_set_stat(job->answer, "residual", worst);
     return STATUS_OK;
 }
 

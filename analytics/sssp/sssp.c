@@ -91,7 +91,7 @@ static Status run(const GraphJob *job, Error *error) {
         delta = (Delta){automatic_delta(&job->graph->network.out, light_arcs), .automatic = true};
     }
     if (has_delta(sssp))
-        answer_note(job->answer, "delta", delta.width);
+        answer_set_stat(job->answer, "delta", delta.width);
     return (device->opencl ? sssp_on_opencl : sssp_on_cpu)(job, delta, error);
 }
 
@@ -102,8 +102,8 @@ const Algorithm sssp_algorithm = {
     .value_name = "distance",
     .values = VALUES_REAL,
     .params = &params,
-    .reads = {.weights = true},
-    .races = true,
+    .needs = {.weights = true},
+    .nondeterministic = true,
     .vertex_bytes = 128,
     .check = check,
     .run = run,

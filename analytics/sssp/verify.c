@@ -87,6 +87,6 @@ Status sssp_verify(const GraphJob *job, Error *error) {
         arcs += parents[vertex] != NO_VERTEX ? csr_degree(graph, vertex) : 0;
     }
     answer_set_sequential_work(job->answer, graph, arcs);
-    answer_note(job->answer, "reached", (double)reached);
+    answer_set_stat(job->answer, "reached", (double)reached);
     return STATUS_OK;
 }

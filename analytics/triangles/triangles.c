@@ -19,7 +19,7 @@ static Status verify(const GraphJob *job, Error *error) {
     const Csr *graph = &job->graph->network.out;
     GraphAnswer *answer = job->answer;
     uint32_t *common = NULL;
-    TRY(count_common_neighbours(job, &(Pairs){0}, &common, error));
+    TRY(count_common_neighbours(job, &(VertexPairs){0}, &common, error));
     uint64_t corners = 0;
     for (size_t vertex = 0; vertex < graph->vertices; vertex++) {
         uint64_t twice = 0;
@@ -32,7 +32,7 @@ static Status verify(const GraphJob *job, Error *error) {
         corners += twice / 2;
     }
     answer_set_sequential_work(answer, graph, graph->arcs);
-    answer_note(answer, "triangles", (double)corners / 3);
+    answer_set_stat(answer, "triangles", (double)corners / 3);
     return STATUS_OK;
 }
 
@@ -43,7 +43,7 @@ const Algorithm triangles_algorithm = {
     .value_name = "triangles",
     .values = VALUES_REAL,
     .params = &no_params,
-    .reads = {.undirected = true},
+    .needs = {.undirected = true},
     .vertex_bytes = 64,
     .arc_bytes = 4,
     .run = run,

@@ -16,7 +16,7 @@ typedef struct {
     Drift drift;
 } Summary;
 
-// Stored after the model's parameters if Model.refitted_additions is set.
+// Stored after the model's parameters if ClusterModel.refitted_additions is set.
 #define REFITTED_ADDITIONS "refitted_additions=1"
 
 // The largest error that a file may hold. No float32 vectors come near it, and sums that start
@@ -34,24 +34,25 @@ static bool summary_makes_sense(const Summary *summary) {
     return (summary->metric == METRIC_EUCLIDEAN || summary->metric == METRIC_COSINE) &&
            summary->dim >= 1 && summary->dim <= MAX_DIM && summary->clusters >= 1 &&
            summary->clusters <= drift->fitted.count && summary->converged <= 1 &&
-           summary->options <= MOST_RECIPE_OPTIONS && moments_make_sense(&drift->fitted) &&
+           summary->options <= MOST_SAVED_PARAMS && moments_make_sense(&drift->fitted) &&
            moments_make_sense(&drift->added) && moments_make_sense(&drift->latest) &&
            drift->latest.count <= drift->added.count &&
            drift->fitted.count + drift->added.count <= MAX_POINTS;
 }
 
-static Status take_recipe(ArchiveReader *file, size_t count, Model *model, Error *error) {
-    Recipe *recipe = &model->recipe;
+static Status take_saved_params(ArchiveReader *file, size_t count, ClusterModel *model,
+                                Error *error) {
+    SavedParams *saved_params = &model->saved_params;
     const void *options = NULL;
-    TRY(archive_take(file, count, RECIPE_OPTION_BYTES, &options, error));
-    memcpy(recipe->options, options, count * RECIPE_OPTION_BYTES);
-    recipe->count = count;
+    TRY(archive_take(file, count, SAVED_PARAM_BYTES, &options, error));
+    memcpy(saved_params->options, options, count * SAVED_PARAM_BYTES);
+    saved_params->count = count;
     for (size_t i = 0; i < count; i++)
-        if (!memchr(recipe->options[i], '\0', RECIPE_OPTION_BYTES))
+        if (!memchr(saved_params->options[i], '\0', SAVED_PARAM_BYTES))
             return archive_damaged(file, "a parameter has no end", error);
     model->refitted_additions =
-        count > 0 && strcmp(recipe->options[count - 1], REFITTED_ADDITIONS) == 0;
-    recipe->count -= model->refitted_additions;
+        count > 0 && strcmp(saved_params->options[count - 1], REFITTED_ADDITIONS) == 0;
+    saved_params->count -= model->refitted_additions;
     return STATUS_OK;
 }
 
@@ -65,7 +66,7 @@ static Status take_vectors(ArchiveReader *file, size_t rows, size_t dim, Matrix 
     return STATUS_OK;
 }
 
-Status model_read(const char *path, Model *model, Error *error) {
+Status model_read(const char *path, ClusterModel *model, Error *error) {
     TRY(model_create(&(Matrix){0}, false, METRIC_EUCLIDEAN, model, error));
     ArchiveReader *file = &model->file;
     const void *first = NULL;
@@ -81,7 +82,7 @@ Status model_read(const char *path, Model *model, Error *error) {
 
     const size_t fitted = summary.drift.fitted.count, added = summary.drift.added.count;
     const int32_t *labels = NULL;
-    TRY(take_recipe(file, summary.options, model, error));
+    TRY(take_saved_params(file, summary.options, model, error));
     TRY(archive_take_matrix(file, summary.clusters, summary.dim, &model->centroids, error));
     TRY(archive_take_ids(file, fitted + added, summary.clusters, &labels, error));
     TRY(take_vectors(file, fitted, summary.dim, &model->items.fitted, error));
@@ -135,22 +136,22 @@ static Status put_matrix(ArchiveWriter *writer, const Matrix *matrix, Error *err
     return archive_put(writer, matrix->values, matrix->rows, matrix->dim * sizeof(float), error);
 }
 
-static Status put_model(ArchiveWriter *writer, const Model *model, Error *error) {
-    Recipe recipe = model->recipe;
+static Status put_model(ArchiveWriter *writer, const ClusterModel *model, Error *error) {
+    SavedParams saved_params = model->saved_params;
     if (model->refitted_additions)
-        strncpy(recipe.options[recipe.count++], REFITTED_ADDITIONS, RECIPE_OPTION_BYTES);
+        strncpy(saved_params.options[saved_params.count++], REFITTED_ADDITIONS, SAVED_PARAM_BYTES);
     const Summary summary = {model->metric,     model->centroids.dim, model->centroids.rows,
-                             model->iterations, model->converged,     recipe.count,
+                             model->iterations, model->converged,     saved_params.count,
                              model->drift};
     TRY(archive_put(writer, &summary, 1, sizeof summary, error));
-    TRY(archive_put(writer, recipe.options, recipe.count, RECIPE_OPTION_BYTES, error));
+    TRY(archive_put(writer, saved_params.options, saved_params.count, SAVED_PARAM_BYTES, error));
     TRY(put_matrix(writer, &model->centroids, error));
     TRY(archive_put(writer, model->members.labels, model->members.count, sizeof(int32_t), error));
     TRY(put_matrix(writer, &model->items.fitted, error));
     return put_matrix(writer, &model->items.added, error);
 }
 
-Status model_write(const Model *model, const char *path, ModelLock *lock, Error *error) {
+Status model_write(const ClusterModel *model, const char *path, ModelLock *lock, Error *error) {
     const bool passes_on = is_lock_of(lock, path);
     ModelLock other = {0};
     ArchiveWriter writer;

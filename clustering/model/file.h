@@ -7,7 +7,7 @@ extern const ArchiveFormat model_format;
 
 // Reads a model, leaving its vectors in the mapped file. Checks everything except the meaning of
 // the saved parameters. Call model_destroy() even after a failure.
-MUST_CHECK Status model_read(const char *path, Model *model, Error *error);
+MUST_CHECK Status model_read(const char *path, ClusterModel *model, Error *error);
 
 // Whoever changes a model's file holds its lock, from before reading it until it is replaced.
 // Readers need none.
@@ -22,4 +22,5 @@ void model_unlock(ModelLock *lock);
 
 // If `lock` is held on the file at `path`, it is transferred to the new file. Otherwise this waits
 // until no other process is changing that file.
-MUST_CHECK Status model_write(const Model *model, const char *path, ModelLock *lock, Error *error);
+MUST_CHECK Status model_write(const ClusterModel *model, const char *path, ModelLock *lock,
+                              Error *error);

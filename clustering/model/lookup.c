@@ -4,31 +4,31 @@
 
 #include <string.h>
 
-static Space space_of(const Model *model) {
+static Space space_of(const ClusterModel *model) {
     return (Space){.metric = model->metric, .dim = model->items.fitted.dim};
 }
 
 // `query_scale` is the query's space_scale().
-static double distance_to(const Model *model, const float *vector, const float *query,
+static double distance_to(const ClusterModel *model, const float *vector, const float *query,
                           double query_scale) {
     const Space space = space_of(model);
     return cpu_scaled_distance(&model->kernels, &space, vector, space_scale(&space, vector), query,
                                query_scale);
 }
 
-double model_squared_distance(const Model *model, const float *vector, const float *other) {
+double model_squared_distance(const ClusterModel *model, const float *vector, const float *other) {
     const Space space = space_of(model);
     return distance_to(model, vector, other, space_scale(&space, other));
 }
 
-float model_distance(const Model *model, const float *vector, const float *other) {
+float model_distance(const ClusterModel *model, const float *vector, const float *other) {
     const Space space = space_of(model);
     return space_reported_distance(&space, model_squared_distance(model, vector, other));
 }
 
 // The k nearest to one query among the vectors offered so far.
 typedef struct {
-    const Model *model;
+    const ClusterModel *model;
     Space space;
     const float *query;
     double scale;
@@ -36,7 +36,7 @@ typedef struct {
     Candidate *best;
 } Ranking;
 
-static Status ranking_start(const Model *model, const float *query, Neighbours *found,
+static Status ranking_start(const ClusterModel *model, const float *query, Neighbours *found,
                             Ranking *ranking, Error *error) {
     const Space space = space_of(model);
     *ranking = (Ranking){model, space, query, space_scale(&space, query), found, NULL};
@@ -58,7 +58,7 @@ static void ranking_finish(Ranking *ranking) {
     free(ranking->best);
 }
 
-Status model_similar(const Model *model, size_t cluster, Neighbours *found, Error *error) {
+Status model_similar(const ClusterModel *model, size_t cluster, Neighbours *found, Error *error) {
     const Matrix *centroids = &model->centroids;
     Ranking ranking;
     TRY(ranking_start(model, matrix_row(centroids, cluster), found, &ranking, error));
@@ -70,7 +70,7 @@ Status model_similar(const Model *model, size_t cluster, Neighbours *found, Erro
 }
 
 // The clusters that hold the relatives, the item's own first.
-static Status choose_clusters(const Model *model, Relatives relatives, Neighbours *chosen,
+static Status choose_clusters(const ClusterModel *model, Relatives relatives, Neighbours *chosen,
                               Error *error) {
     const size_t others = min_size(relatives.similar, model->centroids.rows - 1);
     TRY(neighbours_create(1, 1 + others, chosen, error));
@@ -81,7 +81,7 @@ static Status choose_clusters(const Model *model, Relatives relatives, Neighbour
                          &(Neighbours){chosen->ids + 1, chosen->distances + 1, 1, others}, error);
 }
 
-Status model_related(const Model *model, Relatives relatives, size_t capacity, int32_t *ids,
+Status model_related(const ClusterModel *model, Relatives relatives, size_t capacity, int32_t *ids,
                      size_t *count, Error *error) {
     Neighbours chosen;
     const Status status = choose_clusters(model, relatives, &chosen, error);
@@ -99,7 +99,7 @@ Status model_related(const Model *model, Relatives relatives, size_t capacity, i
     return status;
 }
 
-Status model_rank(const Model *model, Relatives relatives, Neighbours *found, Error *error) {
+Status model_rank(const ClusterModel *model, Relatives relatives, Neighbours *found, Error *error) {
     Neighbours chosen;
     Ranking ranking;
     Status status;
@@ -117,7 +117,7 @@ done:
 }
 
 // Searches the fitted or the added items. It asks for k + 1, since one may be the query itself.
-static Status search_part(const Model *model, const Device *device, const Matrix *part,
+static Status search_part(const ClusterModel *model, const Device *device, const Matrix *part,
                           const Matrix *queries, size_t k, Neighbours *found, Error *error) {
     if (part->rows == 0)
         return STATUS_OK;
@@ -144,7 +144,7 @@ static void offer_found(Ranking *ranking, const Neighbours *found, size_t row, s
     }
 }
 
-Status model_nearest(const Model *model, const Device *device, const int32_t *items,
+Status model_nearest(const ClusterModel *model, const Device *device, const int32_t *items,
                      Neighbours *found, Error *error) {
     const Items *all = &model->items;
     Matrix queries;

@@ -6,12 +6,13 @@
 
 #include <string.h>
 
-Status model_create(const Matrix *rows, bool copy, Metric metric, Model *model, Error *error) {
-    *model = (Model){.kernels = cpu_kernels(isa_best(ISA_AUTO)), .metric = metric};
+Status model_create(const Matrix *rows, bool copy, Metric metric, ClusterModel *model,
+                    Error *error) {
+    *model = (ClusterModel){.kernels = cpu_kernels(isa_best(ISA_AUTO)), .metric = metric};
     return items_create(rows, copy, &model->items, error);
 }
 
-void model_destroy(Model *model) {
+void model_destroy(ClusterModel *model) {
     items_destroy(&model->items);
     matrix_destroy(&model->centroids);
     members_destroy(&model->members);
@@ -19,7 +20,7 @@ void model_destroy(Model *model) {
 }
 
 // A new array of each row's squared distance to its centroid.
-static Status measure_errors(const Model *model, const Matrix *rows, const Matrix *centroids,
+static Status measure_errors(const ClusterModel *model, const Matrix *rows, const Matrix *centroids,
                              const int32_t *labels, double **errors, Error *error) {
     TRY(ALLOCATE(*errors, rows->rows, error));
 #pragma omp parallel for if (matrix_bytes(rows) > MIB)
@@ -31,7 +32,7 @@ static Status measure_errors(const Model *model, const Matrix *rows, const Matri
 
 // The error that the only item of a cluster would have without that cluster: the squared distance
 // to the nearest other centroid.
-static double error_elsewhere(const Model *model, const Matrix *centroids, size_t own) {
+static double error_elsewhere(const ClusterModel *model, const Matrix *centroids, size_t own) {
     double least = INFINITY;
     for (size_t other = 0; other < centroids->rows; other++) {
         const double distance =
@@ -45,7 +46,7 @@ static double error_elsewhere(const Model *model, const Matrix *centroids, size_
 // pulled its own centroid towards it, which a new item cannot. Without the item, the mean of a
 // cluster of m lies m / (m - 1) times as far away. An item alone in its cluster counts as no worse
 // than the worst of the others, because one outlier would otherwise hide all drift.
-static Status expect_errors(const Model *model, const Matrix *rows, const Matrix *centroids,
+static Status expect_errors(const ClusterModel *model, const Matrix *rows, const Matrix *centroids,
                             const Members *members, Moments *expected, Error *error) {
     double *errors = NULL, worst = 0;
     TRY(measure_errors(model, rows, centroids, members->labels, &errors, error));
@@ -65,10 +66,10 @@ static Status expect_errors(const Model *model, const Matrix *rows, const Matrix
     return STATUS_OK;
 }
 
-static Status cluster_rows(const Model *model, const Device *device, const Matrix *rows,
+static Status cluster_rows(const ClusterModel *model, const Device *device, const Matrix *rows,
                            const FitParams *params, Clustering *clustering, Error *error) {
-    const Labelled earlier = {&model->items.fitted, &model->centroids, model->members.labels,
-                              model->metric};
+    const LabelledRows earlier = {&model->items.fitted, &model->centroids, model->members.labels,
+                                  model->metric};
     Frame frame;
     Status status = frame_create(device, vectors_of(rows), model->metric, &frame, error);
     if (status == STATUS_OK)
@@ -79,7 +80,7 @@ static Status cluster_rows(const Model *model, const Device *device, const Matri
     return status;
 }
 
-Status model_fit(Model *model, const Device *device, const FitParams *params, Error *error) {
+Status model_fit(ClusterModel *model, const Device *device, const FitParams *params, Error *error) {
     Items joined;
     const Matrix *rows = &joined.fitted;
     Clustering clustering = {0};
@@ -108,8 +109,8 @@ done:
     return status;
 }
 
-Status model_predict(const Model *model, const Device *device, const Matrix *rows, int32_t *labels,
-                     float *distances, Error *error) {
+Status model_predict(const ClusterModel *model, const Device *device, const Matrix *rows,
+                     int32_t *labels, float *distances, Error *error) {
     Frame frame;
     Status status =
         frame_create(device, vectors_of(&model->centroids), model->metric, &frame, error);
@@ -127,7 +128,7 @@ Status model_predict(const Model *model, const Device *device, const Matrix *row
 
 // Labels the rows, and writes to `moved` the centroids after a mini-batch step, in which each
 // centroid weighs as much as its items.
-static Status predict_and_move(const Model *model, const Device *device, const Matrix *rows,
+static Status predict_and_move(const ClusterModel *model, const Device *device, const Matrix *rows,
                                int32_t *labels, Matrix *moved, Error *error) {
     const Matrix *centroids = &model->centroids;
     double *weights = NULL;
@@ -145,7 +146,7 @@ done:
     return status;
 }
 
-Status model_add(Model *model, const Device *device, const Matrix *rows, bool move_centroids,
+Status model_add(ClusterModel *model, const Device *device, const Matrix *rows, bool move_centroids,
                  Error *error) {
     if (rows->rows > MAX_POINTS - model->members.count)
         return FAIL(error, STATUS_BAD_INPUT,

@@ -95,7 +95,7 @@ Status quality_agreement(const int32_t *labels, const int32_t *other, size_t cou
     return STATUS_OK;
 }
 
-Status quality_match(const Labelled *labelled, const int32_t *other, int32_t *matches,
+Status quality_match(const LabelledRows *labelled, const int32_t *other, int32_t *matches,
                      Error *error) {
     const size_t count = labelled->rows->rows, clusters = labelled->centroids->rows;
     uint64_t *words = NULL;

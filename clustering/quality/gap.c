@@ -11,10 +11,10 @@
 #include "clustering/quality/gap.h"
 
 #include "clustering/lloyd.h"
-#include "clustering/principal.h"
+#include "clustering/pca.h"
+#include "clustering/quality/cluster_stats.h"
 #include "clustering/quality/gap_sample.h"
 #include "clustering/quality/quality.h"
-#include "clustering/quality/shapes.h"
 #include "clustering/quality/ward.h"
 #include "clustering/seeding.h"
 
@@ -43,8 +43,8 @@ typedef struct {
     GapSample sample;
     Random random;
     GapCurve *curve;
-    double *falls; // the fall in log inertia at each k: for the data, and then each reference
-} Study;
+    double *log_drops; // the fall in log inertia at each k: for the data, and then each reference
+} GapStatistic;
 
 static size_t next_clusters(size_t clusters, size_t limit) {
     return min_size(limit, clusters + max_size(1, clusters / STEP_DIVISOR));
@@ -63,56 +63,59 @@ static Status lay_out_points(size_t limit, GapCurve *curve, Error *error) {
 }
 
 // Records the mean inertia per sampled row under these labels, in all the original dimensions.
-static Status measure_elbow(const Study *study, const int32_t *labels, GapPoint *point,
+static Status measure_elbow(const GapStatistic *statistic, const int32_t *labels, GapPoint *point,
                             Error *error) {
-    Shapes shapes;
-    const Status status = shapes_measure(&study->cpu, &study->sample.rows, study->metric, labels,
-                                         point->clusters, &shapes, error);
-    for (size_t i = 0; status == STATUS_OK && i < shapes.count; i++) {
-        const Shape *shape = &shapes.clusters[i];
+    ClusterStats stats;
+    const Status status =
+        cluster_stats_measure(&statistic->cpu, &statistic->sample.rows, statistic->metric, labels,
+                              point->clusters, &stats, error);
+    for (size_t i = 0; status == STATUS_OK && i < stats.count; i++) {
+        const ClusterSpread *spread = &stats.clusters[i];
         // Under cosine a centroid has unit length, while the members' mean has this length.
-        const double length = sqrt(fmax(0, 1 - shape->within / (double)shape->size));
+        const double length = sqrt(fmax(0, 1 - spread->within / (double)spread->size));
         const double inertia =
-            study->metric == METRIC_COSINE ? 2 * shape->within / (1 + length) : shape->within;
-        point->inertia += inertia / (double)study->sample.rows.rows;
+            statistic->metric == METRIC_COSINE ? 2 * spread->within / (1 + length) : spread->within;
+        point->inertia += inertia / (double)statistic->sample.rows.rows;
     }
-    shapes_destroy(&shapes);
+    cluster_stats_destroy(&stats);
     return status;
 }
 
-static Status settle(Study *study, const Frame *frame, const Matrix *rows, Clustering *clustering,
-                     Error *error) {
+static Status run_lloyd(GapStatistic *statistic, const Frame *frame, const Matrix *rows,
+                        Clustering *clustering, Error *error) {
     const FitParams params = {.max_iters = LEAST_ITERATIONS +
                                            ITERATIONS_TIMES_CLUSTERS / clustering->centroids.rows,
                               .bounds = BOUNDS_NONE}; // bounds do not pay in so few iterations
-    return lloyd_run(frame, rows, &params, &study->random, clustering, error);
+    return lloyd_run(frame, rows, &params, &statistic->random, clustering, error);
 }
 
 // Measures the fall in log inertia at each k. It starts from too many clusters, and merges them
 // down by Ward's rule. A separate fit for each k would often leave a small cluster without a
 // centroid, which would put the knee at too high a k.
-static Status trace(Study *study, const Matrix *rows, bool is_data, GapPoint *points, size_t count,
-                    double *falls, Error *error) {
+static Status measure_curve(GapStatistic *statistic, const Matrix *rows, bool is_data,
+                            GapPoint *points, size_t count, double *log_drops, Error *error) {
     const FitParams seeding = {.clusters = 3 * points[count - 1].clusters / 2,
                                .seeding = SEEDING_PLUS_PLUS};
     Frame frame;
     Clustering clustering = {0};
     Status status;
-    TRY_OR_DONE(frame_create(&study->cpu, vectors_of(rows), METRIC_EUCLIDEAN, &frame, error));
+    TRY_OR_DONE(frame_create(&statistic->cpu, vectors_of(rows), METRIC_EUCLIDEAN, &frame, error));
     TRY_OR_DONE(ALLOCATE(clustering.labels, rows->rows, error));
-    TRY_OR_DONE(seeding_choose(&frame, rows, &seeding, &study->random, &clustering, error));
-    TRY_OR_DONE(settle(study, &frame, rows, &clustering, error));
-    const Labelled labelled = {rows, &clustering.centroids, clustering.labels, METRIC_EUCLIDEAN};
+    TRY_OR_DONE(seeding_choose(&frame, rows, &seeding, &statistic->random, &clustering, error));
+    TRY_OR_DONE(run_lloyd(statistic, &frame, rows, &clustering, error));
+    const LabelledRows labelled = {rows, &clustering.centroids, clustering.labels,
+                                   METRIC_EUCLIDEAN};
     for (size_t i = count; i-- > 0;) {
         TRY_OR_DONE(
-            ward_merge(&study->cpu.cpu, &clustering, rows->rows, points[i].clusters, error));
-        TRY_OR_DONE(settle(study, &frame, rows, &clustering, error));
-        falls[i] = quality_inertia(&study->cpu.cpu, &labelled);
+            ward_merge(&statistic->cpu.cpu, &clustering, rows->rows, points[i].clusters, error));
+        TRY_OR_DONE(run_lloyd(statistic, &frame, rows, &clustering, error));
+        log_drops[i] = quality_inertia(&statistic->cpu.cpu, &labelled);
         if (is_data)
-            TRY_OR_DONE(measure_elbow(study, clustering.labels, &points[i], error));
+            TRY_OR_DONE(measure_elbow(statistic, clustering.labels, &points[i], error));
     }
     for (size_t i = count; i-- > 0;)
-        falls[i] = falls[0] > 0 ? -log(fmax(falls[i] / falls[0], LEAST_INERTIA)) : 0;
+        log_drops[i] =
+            log_drops[0] > 0 ? -log(fmax(log_drops[i] / log_drops[0], LEAST_INERTIA)) : 0;
 done:
     clustering_destroy(&clustering);
     frame_destroy(&frame);
@@ -120,56 +123,56 @@ done:
 }
 
 // Projects the dithered sample onto its principal axes, and measures the curve there.
-static Status trace_sample(Study *study, bool is_data, GapPoint *points, size_t count,
-                           double *falls, Principal *principal, Error *error) {
-    const Matrix *rows = &study->sample.dithered;
-    TRY(principal_find(&study->cpu.cpu, rows, study->metric, min_size(rows->dim, MOST_AXES),
-                       AXIS_ROUNDS, &study->random, principal, error));
-    return trace(study, &principal->projected, is_data, points, count, falls, error);
+static Status measure_sample_curve(GapStatistic *statistic, bool is_data, GapPoint *points,
+                                   size_t count, double *log_drops, Pca *pca, Error *error) {
+    const Matrix *rows = &statistic->sample.dithered;
+    TRY(pca_fit(&statistic->cpu.cpu, rows, statistic->metric, min_size(rows->dim, MOST_AXES),
+                AXIS_ROUNDS, &statistic->random, pca, error));
+    return measure_curve(statistic, &pca->projected, is_data, points, count, log_drops, error);
 }
 
 // Generates reference rows that are uniform in a box, with the data's variance along each axis.
-static void draw_reference(const Matrix *projected, Random *random, Matrix *reference) {
+static void generate_reference(const Matrix *projected, Random *random, Matrix *reference) {
     for (size_t d = 0; d < projected->dim; d++) {
         double squares = 0;
         for (size_t row = 0; row < projected->rows; row++)
             squares += (double)matrix_row(projected, row)[d] * matrix_row(projected, row)[d];
-        const double reach = sqrt(3 * squares / (double)projected->rows);
+        const double half_width = sqrt(3 * squares / (double)projected->rows);
         for (size_t row = 0; row < projected->rows; row++)
-            matrix_row(reference, row)[d] = (float)random_uniform(random, -reach, reach);
+            matrix_row(reference, row)[d] = (float)random_uniform(random, -half_width, half_width);
     }
 }
 
-static void find_gaps(const double *falls, GapCurve *curve) {
+static void find_gaps(const double *log_drops, GapCurve *curve) {
     for (size_t i = 0; i < curve->count; i++) {
         double mean = 0, squares = 0;
         for (size_t reference = 1; reference <= REFERENCES; reference++)
-            mean += falls[reference * curve->count + i] / REFERENCES;
+            mean += log_drops[reference * curve->count + i] / REFERENCES;
         for (size_t reference = 1; reference <= REFERENCES; reference++)
-            squares += pow(falls[reference * curve->count + i] - mean, 2);
-        curve->points[i].gap = falls[i] - mean;
+            squares += pow(log_drops[reference * curve->count + i] - mean, 2);
+        curve->points[i].gap = log_drops[i] - mean;
         curve->points[i].error = sqrt(squares / (REFERENCES - 1) * (1 + 1.0 / REFERENCES));
     }
 }
 
-static Status measure_gaps(Study *study, Error *error) {
-    GapCurve *curve = study->curve;
-    Principal principal = {0};
-    const Matrix *projected = &principal.projected;
+static Status measure_gaps(GapStatistic *statistic, Error *error) {
+    GapCurve *curve = statistic->curve;
+    Pca pca = {0};
+    const Matrix *projected = &pca.projected;
     Matrix reference = {0};
     Status status;
-    TRY_OR_DONE(ALLOCATE(study->falls, (1 + REFERENCES) * curve->count, error));
-    TRY_OR_DONE(
-        trace_sample(study, true, curve->points, curve->count, study->falls, &principal, error));
+    TRY_OR_DONE(ALLOCATE(statistic->log_drops, (1 + REFERENCES) * curve->count, error));
+    TRY_OR_DONE(measure_sample_curve(statistic, true, curve->points, curve->count,
+                                     statistic->log_drops, &pca, error));
     TRY_OR_DONE(matrix_create(projected->rows, projected->dim, &reference, error));
     for (size_t i = 1; i <= REFERENCES; i++) {
-        draw_reference(projected, &study->random, &reference);
-        TRY_OR_DONE(trace(study, &reference, false, curve->points, curve->count,
-                          study->falls + i * curve->count, error));
+        generate_reference(projected, &statistic->random, &reference);
+        TRY_OR_DONE(measure_curve(statistic, &reference, false, curve->points, curve->count,
+                                  statistic->log_drops + i * curve->count, error));
     }
-    find_gaps(study->falls, curve);
+    find_gaps(statistic->log_drops, curve);
 done:
-    principal_destroy(&principal);
+    pca_destroy(&pca);
     matrix_destroy(&reference);
     return status;
 }
@@ -186,72 +189,75 @@ static void shuffle_columns(Random *random, Matrix *rows) {
 // Skewed columns, or unit length in few dimensions, also cause a gap. That gap survives shuffling
 // each column separately, while the gap of real clusters does not. So this shuffles the dithered
 // sample, in place, and tests whether the gap falls.
-static Status has_structure(Study *study, const GapPoint *point, bool *structured, Error *error) {
+static Status has_structure(GapStatistic *statistic, const GapPoint *point, bool *structured,
+                            Error *error) {
     *structured = false;
     if (!gap_is_significant(point->gap, point))
         return STATUS_OK;
-    shuffle_columns(&study->random, &study->sample.dithered);
+    shuffle_columns(&statistic->random, &statistic->sample.dithered);
     GapPoint ends[] = {{.clusters = 1}, {.clusters = point->clusters}};
-    double falls[COUNT_OF(ends)] = {0};
-    Principal principal = {0};
+    double log_drops[COUNT_OF(ends)] = {0};
+    Pca pca = {0};
     const Status status =
-        trace_sample(study, false, ends, COUNT_OF(ends), falls, &principal, error);
-    principal_destroy(&principal);
-    *structured = gap_is_significant(study->falls[point - study->curve->points] - falls[1], point);
+        measure_sample_curve(statistic, false, ends, COUNT_OF(ends), log_drops, &pca, error);
+    pca_destroy(&pca);
+    *structured = gap_is_significant(
+        statistic->log_drops[point - statistic->curve->points] - log_drops[1], point);
     return status;
 }
 
 // The curve ends when each distinct row has its own cluster, and so cannot level off there. If the
 // gap at that end is clearly the highest, it counts as the knee.
-static const GapPoint *find_knee(const Study *study) {
-    const GapPoint *knee = gap_find_knee(study->curve), *last = gap_last_point(study->curve);
-    const bool separate_points =
-        last->clusters == study->sample.distinct && last->gap > WEAK_GAP + (knee ? knee->gap : 0);
+static const GapPoint *find_knee(const GapStatistic *statistic) {
+    const GapPoint *knee = gap_find_knee(statistic->curve),
+                   *last = gap_last_point(statistic->curve);
+    const bool separate_points = last->clusters == statistic->sample.distinct &&
+                                 last->gap > WEAK_GAP + (knee ? knee->gap : 0);
     return separate_points ? last : knee;
 }
 
-static Status choose_point(Study *study, Error *error) {
-    GapCurve *curve = study->curve;
+static Status choose_point(GapStatistic *statistic, Error *error) {
+    GapCurve *curve = statistic->curve;
     const size_t limit = gap_last_point(curve)->clusters;
-    const GapPoint *knee = find_knee(study);
+    const GapPoint *knee = find_knee(statistic);
     // A curve that steepens at its end has more clusters beyond the limit, unless a knee near the
     // limit explains the steepening.
     const bool has_more = (!knee || 2 * knee->clusters <= limit) && gap_steepens(curve);
     bool structured = false;
     if (knee && !has_more) {
-        structured = !study->sample.has_copies || knee->gap > WEAK_GAP;
+        structured = !statistic->sample.has_copies || knee->gap > WEAK_GAP;
         if (!structured)
-            TRY(has_structure(study, knee, &structured, error));
+            TRY(has_structure(statistic, knee, &structured, error));
         curve->chosen = structured ? knee->clusters : 1;
         return STATUS_OK;
     }
-    TRY(has_structure(study, gap_find_strongest(curve), &structured, error));
+    TRY(has_structure(statistic, gap_find_strongest(curve), &structured, error));
     if (!structured) {
         curve->chosen = knee ? knee->clusters : 1;
         return STATUS_OK;
     }
     curve->chosen = has_more ? limit : gap_find_elbow(curve);
     curve->by_elbow = !has_more;
-    curve->at_limit = curve->chosen == limit && limit < study->sample.most_clusters;
+    curve->at_limit = curve->chosen == limit && limit < statistic->sample.most_clusters;
     return STATUS_OK;
 }
 
 static Status choose_within(const Device *device, const Matrix *rows, Metric metric, size_t limit,
                             size_t seed, GapCurve *curve, Error *error) {
-    Study study = {
+    GapStatistic statistic = {
         .cpu = *device, .metric = metric, .random = random_stream(seed, "gap", 0), .curve = curve};
-    study.cpu.opencl = NULL; // the fits are many and tiny
+    statistic.cpu.opencl = NULL; // the fits are many and tiny
     *curve = (GapCurve){
         .sampled = min_size(rows->rows, max_size(LEAST_SAMPLE, SAMPLE_PER_CLUSTER * limit))};
     Status status;
-    TRY_OR_DONE(
-        gap_sample_create(&study.cpu, rows, curve->sampled, &study.random, &study.sample, error));
-    TRY_OR_DONE(lay_out_points(min_size(limit, study.sample.most_clusters), curve, error));
-    TRY_OR_DONE(measure_gaps(&study, error));
-    TRY_OR_DONE(choose_point(&study, error));
+    TRY_OR_DONE(gap_sample_create(&statistic.cpu, rows, curve->sampled, &statistic.random,
+                                  &statistic.sample, error));
+    TRY_OR_DONE(lay_out_points(min_size(limit, statistic.sample.most_clusters), curve, error));
+    TRY_OR_DONE(measure_gaps(&statistic, error));
+    TRY_OR_DONE(choose_point(&statistic, error));
 done:
-    free(study.falls);
-    gap_sample_destroy(&study.sample);
+    free(statistic.log_drops);
+    gap_sample_destroy(&statistic.sample);
     return status;
 }
 

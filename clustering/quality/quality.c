@@ -10,7 +10,7 @@ static double unit_scale(const CpuKernels *kernels, const float *vector, size_t 
     return squared_norm > 0 ? 1 / sqrt(squared_norm) : 0;
 }
 
-static double row_inertia(const CpuKernels *kernels, const Labelled *labelled, size_t row) {
+static double row_inertia(const CpuKernels *kernels, const LabelledRows *labelled, size_t row) {
     const size_t dim = labelled->rows->dim;
     const float *vector = matrix_row(labelled->rows, row),
                 *centroid = matrix_row(labelled->centroids, labelled->labels[row]);
@@ -20,7 +20,7 @@ static double row_inertia(const CpuKernels *kernels, const Labelled *labelled, s
                                     unit_scale(kernels, centroid, dim), dim);
 }
 
-double quality_inertia(const CpuKernels *kernels, const Labelled *labelled) {
+double quality_inertia(const CpuKernels *kernels, const LabelledRows *labelled) {
     enum { PARTS = 256 };
     const size_t n = labelled->rows->rows;
     double parts[PARTS], inertia = 0;
@@ -37,18 +37,18 @@ double quality_inertia(const CpuKernels *kernels, const Labelled *labelled) {
 }
 
 // `sizes` is scratch, with room for every group.
-static SizeStatistics size_statistics(const Shapes *shapes, double *sizes) {
-    const size_t count = shapes->groups.count;
-    const double mean = (double)shapes->rows.rows / (double)count;
+static SizeStatistics size_statistics(const ClusterStats *stats, double *sizes) {
+    const size_t count = stats->groups.count;
+    const double mean = (double)stats->rows.rows / (double)count;
     double squares = 0;
     for (size_t label = 0; label < count; label++) {
-        sizes[label] = (double)group_size(&shapes->groups, label);
+        sizes[label] = (double)group_size(&stats->groups, label);
         squares += (sizes[label] - mean) * (sizes[label] - mean);
     }
     sort_doubles(sizes, count);
     return (SizeStatistics){.least = (size_t)sizes[0],
                             .most = (size_t)sizes[count - 1],
-                            .empty = count - shapes->count,
+                            .empty = count - stats->count,
                             .mean = mean,
                             .median = (sizes[(count - 1) / 2] + sizes[count / 2]) / 2,
                             .deviation = sqrt(squares / (double)count)};
@@ -57,13 +57,13 @@ static SizeStatistics size_statistics(const Shapes *shapes, double *sizes) {
 // A cluster's term in the Davies-Bouldin index: the highest ratio, over the other clusters, of the
 // two scatters' sum to the distance between the means. As in scikit-learn, a cluster with exactly
 // the same mean is skipped.
-static double worst_overlap(const Shapes *shapes, size_t cluster) {
+static double worst_overlap(const ClusterStats *stats, size_t cluster) {
     double worst = 0;
-    for (size_t other = 0; other < shapes->count; other++) {
-        const double apart = sqrt(shapes->cpu->cpu.distance(matrix_row(&shapes->summaries, cluster),
-                                                            matrix_row(&shapes->summaries, other),
-                                                            shapes->rows.dim));
-        const double scatter = shapes->clusters[cluster].scatter + shapes->clusters[other].scatter;
+    for (size_t other = 0; other < stats->count; other++) {
+        const double apart =
+            sqrt(stats->cpu->cpu.distance(matrix_row(&stats->summaries, cluster),
+                                          matrix_row(&stats->summaries, other), stats->rows.dim));
+        const double scatter = stats->clusters[cluster].scatter + stats->clusters[other].scatter;
         if (apart > 0 && scatter > worst * apart)
             worst = scatter / apart;
     }
@@ -71,36 +71,36 @@ static double worst_overlap(const Shapes *shapes, size_t cluster) {
 }
 
 // `overlaps` is scratch, with room for every cluster.
-static double davies_bouldin(const Shapes *shapes, double *overlaps) {
+static double davies_bouldin(const ClusterStats *stats, double *overlaps) {
 #pragma omp parallel for schedule(dynamic)
-    for (size_t cluster = 0; cluster < shapes->count; cluster++)
-        overlaps[cluster] = worst_overlap(shapes, cluster);
+    for (size_t cluster = 0; cluster < stats->count; cluster++)
+        overlaps[cluster] = worst_overlap(stats, cluster);
     double sum = 0;
-    for (size_t cluster = 0; cluster < shapes->count; cluster++)
+    for (size_t cluster = 0; cluster < stats->count; cluster++)
         sum += overlaps[cluster];
-    return sum / (double)shapes->count;
+    return sum / (double)stats->count;
 }
 
 // The ratio of the variance between clusters to that within them. As in scikit-learn, it is 1 if
 // there is no variance within them.
-static double calinski_harabasz(const Shapes *shapes) {
-    const size_t n = shapes->rows.rows, dim = shapes->rows.dim, count = shapes->count;
+static double calinski_harabasz(const ClusterStats *stats) {
+    const size_t n = stats->rows.rows, dim = stats->rows.dim, count = stats->count;
     double between = 0, within = 0;
     for (size_t d = 0; d < dim; d++) {
         double sum = 0;
         for (size_t cluster = 0; cluster < count; cluster++)
-            sum += (double)shapes->clusters[cluster].size * shapes->means[cluster * dim + d];
+            sum += (double)stats->clusters[cluster].size * stats->means[cluster * dim + d];
         for (size_t cluster = 0; cluster < count; cluster++) {
-            const double offset = shapes->means[cluster * dim + d] - sum / (double)n;
-            between += (double)shapes->clusters[cluster].size * offset * offset;
+            const double offset = stats->means[cluster * dim + d] - sum / (double)n;
+            between += (double)stats->clusters[cluster].size * offset * offset;
         }
     }
     for (size_t cluster = 0; cluster < count; cluster++)
-        within += shapes->clusters[cluster].within;
+        within += stats->clusters[cluster].within;
     return within == 0 ? 1 : between / (double)(count - 1) / (within / (double)(n - count));
 }
 
-static Status check_labels(const Labelled *labelled, Error *error) {
+static Status check_labels(const LabelledRows *labelled, Error *error) {
     if (labelled->rows->rows == 0)
         return FAIL(error, STATUS_BAD_INPUT, "there are no rows to judge the clusters by");
     for (size_t row = 0; row < labelled->rows->rows; row++)
@@ -111,29 +111,28 @@ static Status check_labels(const Labelled *labelled, Error *error) {
     return STATUS_OK;
 }
 
-Status quality_measure(const Device *cpu, const Labelled *labelled, Quality *quality,
+Status quality_measure(const Device *cpu, const LabelledRows *labelled, Quality *quality,
                        Error *error) {
     TRY(check_labels(labelled, error));
     const size_t clusters = labelled->centroids->rows;
-    Shapes shapes;
+    ClusterStats stats;
     double *scratch = NULL;
     Status status;
-    TRY_OR_DONE(shapes_measure(cpu, labelled->rows, labelled->metric, labelled->labels, clusters,
-                               &shapes, error));
+    TRY_OR_DONE(cluster_stats_measure(cpu, labelled->rows, labelled->metric, labelled->labels,
+                                      clusters, &stats, error));
     TRY_OR_DONE(ALLOCATE(scratch, clusters, error));
     *quality = (Quality){.inertia = quality_inertia(&cpu->cpu, labelled),
                          .silhouette = NAN,
                          .davies_bouldin = NAN,
                          .calinski_harabasz = NAN,
-                         .sizes = size_statistics(&shapes, scratch)};
-    if (shapes.count > 1 && shapes.count < labelled->rows->rows) {
-        quality->davies_bouldin = davies_bouldin(&shapes, scratch);
-        quality->calinski_harabasz = calinski_harabasz(&shapes);
-        status =
-            silhouette_measure(&shapes, &quality->silhouette, &quality->silhouette_rows, error);
+                         .sizes = size_statistics(&stats, scratch)};
+    if (stats.count > 1 && stats.count < labelled->rows->rows) {
+        quality->davies_bouldin = davies_bouldin(&stats, scratch);
+        quality->calinski_harabasz = calinski_harabasz(&stats);
+        status = silhouette_measure(&stats, &quality->silhouette, &quality->silhouette_rows, error);
     }
 done:
-    shapes_destroy(&shapes);
+    cluster_stats_destroy(&stats);
     free(scratch);
     return status;
 }

@@ -9,7 +9,7 @@ typedef struct {
     const Matrix *rows, *centroids;
     const int32_t *labels;
     Metric metric;
-} Labelled;
+} LabelledRows;
 
 typedef struct {
     size_t least, most, empty;
@@ -23,10 +23,10 @@ typedef struct {
 } Quality;
 
 // The sum of squared distances from the rows to their centroids; the same on any thread count.
-double quality_inertia(const CpuKernels *kernels, const Labelled *labelled);
+double quality_inertia(const CpuKernels *kernels, const LabelledRows *labelled);
 
 // `cpu` is a device without OpenCL.
-MUST_CHECK Status quality_measure(const Device *cpu, const Labelled *labelled, Quality *quality,
+MUST_CHECK Status quality_measure(const Device *cpu, const LabelledRows *labelled, Quality *quality,
                                   Error *error);
 
 typedef struct {
@@ -41,5 +41,5 @@ MUST_CHECK Status quality_agreement(const int32_t *labels, const int32_t *other,
 // Matches the clusters one to one with those of `other`, a labelling of the same rows with as many
 // clusters. Pairs that share most rows are matched first, and the clusters left over are matched in
 // order. There must be at least as many rows as clusters.
-MUST_CHECK Status quality_match(const Labelled *labelled, const int32_t *other, int32_t *matches,
-                                Error *error);
+MUST_CHECK Status quality_match(const LabelledRows *labelled, const int32_t *other,
+                                int32_t *matches, Error *error);

@@ -7,12 +7,12 @@
 #include "base/scratch.h"
 #include "clustering/centroids.h"
 #include "clustering/lloyd.h"
-#include "clustering/variants/code_scan.h"
+#include "clustering/variants/pq_scan.h"
 
 typedef struct {
     const Space *space;
     PqCodes codes;
-    CodeScan scan;
+    PqScan scan;
     Neighbours nearest; // its ids are the clustering's labels
     Groups clusters;
     Scratch scratch;
@@ -27,9 +27,9 @@ static void average_clusters(Fit *fit, uint64_t seed, Matrix *centroids) {
         const int32_t restart = (int32_t)random_below(&random, fit->codes.rows);
         const size_t size = group_size(&fit->clusters, cluster);
         Arena arena = scratch_arena(&fit->scratch);
-        codes_average(&fit->codes, size ? group_members(&fit->clusters, cluster) : &restart,
-                      max_size(size, 1), arena_take(&arena, centroids->dim, sizeof(double)),
-                      matrix_row(centroids, cluster));
+        pq_codes_average(&fit->codes, size ? group_members(&fit->clusters, cluster) : &restart,
+                         max_size(size, 1), arena_take(&arena, centroids->dim, sizeof(double)),
+                         matrix_row(centroids, cluster));
     }
     centroids_normalise(fit->space, centroids);
 }
@@ -43,7 +43,7 @@ static Status iterate(Fit *fit, const Matrix *rows, const FitParams *params, Ran
     const double least_gain = params->tolerance * variance * (double)(rows->rows * rows->dim) *
                               fit->scan.factor * fit->scan.factor;
     while (clustering->iterations < params->max_iters && !clustering->converged) {
-        TRY(code_scan_run(&fit->scan, &clustering->centroids, &fit->nearest, error));
+        TRY(pq_scan_run(&fit->scan, &clustering->centroids, &fit->nearest, error));
         average_clusters(fit, random_next(random), &clustering->centroids);
         double inertia = 0;
         for (size_t row = 0; row < fit->codes.rows; row++)
@@ -67,8 +67,8 @@ Status pq_kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *pa
     arena_take(&measured, rows->dim, sizeof(double));
     Status status;
     TRY_OR_DONE(
-        codes_create(frame, rows, params, random, &fit.codes, &clustering->evaluations, error));
-    TRY_OR_DONE(code_scan_create(frame->device, &fit.codes, &fit.scan, error));
+        pq_codes_create(frame, rows, params, random, &fit.codes, &clustering->evaluations, error));
+    TRY_OR_DONE(pq_scan_create(frame->device, &fit.codes, &fit.scan, error));
     TRY_OR_DONE(ALLOCATE(fit.nearest.distances, rows->rows, error));
     TRY_OR_DONE(groups_create(params->clusters, rows->rows, &fit.clusters, error));
     TRY_OR_DONE(scratch_create(&measured, &fit.scratch, error));
@@ -76,8 +76,8 @@ Status pq_kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *pa
     TRY_OR_DONE(
         centroids_move(fit.space, rows, clustering->labels, NULL, &clustering->centroids, error));
 done:
-    code_scan_destroy(&fit.scan);
-    codes_destroy(&fit.codes);
+    pq_scan_destroy(&fit.scan);
+    pq_codes_destroy(&fit.codes);
     free(fit.nearest.distances);
     groups_destroy(&fit.clusters);
     free(fit.scratch.bytes);
@@ -86,5 +86,5 @@ done:
 
 size_t pq_kmeans_memory(const FitParams *params, const DataShape *shape) {
     return max_size(centroids_seed_memory(params->clusters, shape),
-                    codes_memory(params, shape) + code_scan_memory(params, shape->dim));
+                    pq_codes_memory(params, shape) + pq_scan_memory(params, shape->dim));
 }

@@ -58,7 +58,7 @@ MUST_CHECK Status refuse_spare_column(const char *path, Error *error);
 typedef struct {
     Csr csr;
     GraphShape shape;
-    Dropped dropped;
+    DroppedEdges dropped;
     VertexNames names;
 } FileGraph;
 

@@ -33,7 +33,7 @@ static Status refuse_end(const EdgeText *text, const VertexNames *vertices, uint
         cell_excerpt((TextCell){example, strchr(example, '\0'), false}).text);
 }
 
-static Status grow(const char *path, Pairs *pairs, size_t *capacity, Error *error) {
+static Status grow(const char *path, VertexPairs *pairs, size_t *capacity, Error *error) {
     *capacity = 2 * *capacity + KIB;
     uint32_t *ends = realloc(pairs->ends, 2 * *capacity * sizeof *ends);
     if (!ends)
@@ -44,7 +44,8 @@ static Status grow(const char *path, Pairs *pairs, size_t *capacity, Error *erro
 
 // One at a time, so that a fault has its line. A first line that may be a header is one, if the
 // graph has neither of its names.
-static Status read_all(EdgeText *text, const VertexNames *vertices, Pairs *pairs, Error *error) {
+static Status read_all(EdgeText *text, const VertexNames *vertices, VertexPairs *pairs,
+                       Error *error) {
     EdgeBatch one = {(uint64_t[2]){0}, &(float){0}, &(bool){0}, .capacity = 1};
     for (size_t capacity = 0;;) {
         if (pairs->count >= capacity)
@@ -65,7 +66,7 @@ static Status read_all(EdgeText *text, const VertexNames *vertices, Pairs *pairs
     }
 }
 
-static Status read_as(const GraphFile *file, const VertexNames *vertices, Pairs *pairs,
+static Status read_as(const GraphFile *file, const VertexNames *vertices, VertexPairs *pairs,
                       Error *error) {
     InputFile input;
     EdgeText text = {0};
@@ -84,8 +85,8 @@ done:
 
 // The keys that the graph's file needed apply to a list that cannot be read without them.
 Status pairs_read(const char *path, const GraphFile *graph, const VertexNames *vertices,
-                  Pairs *pairs, Error *error) {
-    *pairs = (Pairs){0};
+                  VertexPairs *pairs, Error *error) {
+    *pairs = (VertexPairs){0};
     GraphFile file = {path,
                       .ids = graph->ids == IDS_NAMES ? IDS_NAMES
                              : vertices->text        ? IDS_AUTO
@@ -99,13 +100,13 @@ Status pairs_read(const char *path, const GraphFile *graph, const VertexNames *v
     return read_as(&file, vertices, pairs, &(Error){0}) == STATUS_OK ? STATUS_OK : status;
 }
 
-static void append(Pairs *pairs, size_t from, size_t to) {
+static void append(VertexPairs *pairs, size_t from, size_t to) {
     pairs->ends[2 * pairs->count] = (uint32_t)from;
     pairs->ends[2 * pairs->count++ + 1] = (uint32_t)to;
 }
 
-Status pairs_of_edges(const Csr *graph, bool with_loops, Pairs *pairs, Error *error) {
-    *pairs = (Pairs){0};
+Status pairs_of_edges(const Csr *graph, bool with_loops, VertexPairs *pairs, Error *error) {
+    *pairs = (VertexPairs){0};
     TRY(ALLOCATE(pairs->ends, 2 * (csr_edges(graph) + (with_loops ? graph->vertices : 0)), error));
     for (size_t from = 0; from < graph->vertices; from++) {
         const uint32_t *to = csr_row(graph, from), *end = csr_row(graph, from + 1);

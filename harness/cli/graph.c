@@ -42,7 +42,7 @@ typedef struct {
 
 static bool algorithm_at(size_t index, Kind *kind) {
     for (size_t i = 0; algorithms[i]; i++)
-        if (!algorithms[i]->reads.recipe && index-- == 0)
+        if (!algorithms[i]->needs.generates_graph && index-- == 0)
             return graph_suite.method_at(i, kind);
     return false;
 }
@@ -79,7 +79,7 @@ static Status resolve(Analysis *analysis, Error *error) {
                         OPTION_TARGETS({&own, &analysis->own}, {params, analysis->params},
                                        {&device_params, &device}, {&host_params, &host}),
                         &(DataShape){0}, error));
-    if (algorithm->reads.undirected && analysis->own.direction == DIRECTION_OWN)
+    if (algorithm->needs.undirected && analysis->own.direction == DIRECTION_OWN)
         analysis->own.direction = DIRECTION_UNDIRECTED;
     if (analysis->own.target)
         analysis->output.target = &analysis->target;
@@ -115,7 +115,7 @@ static void describe_graph(const Analysis *analysis, const GraphFile *file) {
     const Algorithm *algorithm = analysis->algorithm;
     console_note("Beside those, %zu self-loops, and %zu repeats of an edge. Self-loops %s, and %s",
                  graph->dropped.loops, graph->dropped.repeats,
-                 algorithm->reads.loops || algorithm == &dynamic_algorithm ? "count"
+                 algorithm->needs.loops || algorithm == &dynamic_algorithm ? "count"
                                                                            : "play no part",
                  !csr->weights                     ? "a repeated edge counts once"
                  : file->weights == READ_STRENGTHS ? "a repeated edge's weights add up"
@@ -143,7 +143,7 @@ static Status load(Analysis *analysis, Error *error) {
         TRY(graph_find_vertex("target", own->target, names, &analysis->target, error));
     DeviceGraph *graph = &analysis->device_graph;
     if (analysis->pairs)
-        TRY(pairs_read(analysis->pairs, &file, names, &graph->asked, error));
+        TRY(pairs_read(analysis->pairs, &file, names, &graph->query_pairs, error));
     if (analysis->insertions)
         TRY(pairs_read(analysis->insertions, &file, names, &graph->inserted, error));
     if (analysis->deletions)
@@ -154,19 +154,19 @@ static Status load(Analysis *analysis, Error *error) {
 static Status solve(Analysis *analysis, const Algorithm *algorithm, const void *params,
                     Error *error) {
     const Csr *csr = &analysis->graph.csr;
-    const bool reverses = csr->directed && algorithm->reads.arcs_in;
+    const bool reverses = csr->directed && algorithm->needs.arcs_in;
     TRY(memory_check(csr_bytes(csr) * (1 + reverses) + algorithm_bytes(algorithm, params, csr),
                      memory_limit(), error));
     if (reverses)
         TRY(csr_reverse(csr, &analysis->reverse, error));
     analysis->device_graph.network = (Network){*csr, reverses ? analysis->reverse : *csr};
-    TRY(device_graph_open(&analysis->device_graph, algorithm->reads, error));
+    TRY(device_graph_open(&analysis->device_graph, algorithm->needs, error));
     return algorithm_run_verified(algorithm, &analysis->device_graph, params, &analysis->answer,
                                   error);
 }
 
 // A dynamic graph has no self-loops, so they are changed apart. A weight of 0 takes one away.
-static Status change_loops(const Pairs *pairs, float weight, Csr *csr, Error *error) {
+static Status change_loops(const VertexPairs *pairs, float weight, Csr *csr, Error *error) {
     for (const uint32_t *ends = pairs->ends; ends && ends < pairs->ends + 2 * pairs->count;
          ends += 2) {
         if (ends[0] != ends[1])
@@ -200,7 +200,7 @@ static Status analyse(Analysis *analysis, Error *error) {
     if (analysis->algorithm != &dynamic_algorithm)
         TRY(solve(analysis, analysis->algorithm, analysis->params, error));
     analysis->output.params = analysis->params;
-    analysis->output.asked = analysis->device_graph.asked;
+    analysis->output.query_pairs = analysis->device_graph.query_pairs;
     return graph_output_write(&analysis->output, error);
 }
 
@@ -221,7 +221,7 @@ static Status run(const Arguments *arguments, Error *error) {
     const Status status = analyse(&analysis, error);
     answer_destroy(&analysis.answer);
     device_graph_close(&analysis.device_graph);
-    free(analysis.device_graph.asked.ends);
+    free(analysis.device_graph.query_pairs.ends);
     free(analysis.device_graph.inserted.ends);
     free(analysis.device_graph.deleted.ends);
     device_close(&analysis.device);

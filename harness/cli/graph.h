@@ -9,7 +9,7 @@ typedef struct {
     const size_t *target;     // or NULL
     const void *params;
     const FileGraph *graph;
-    Pairs asked;
+    VertexPairs query_pairs;
     const GraphAnswer *answer;
 } GraphOutput;
 

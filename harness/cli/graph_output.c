@@ -67,7 +67,7 @@ static Status write_values(const GraphOutput *output, const char *path, const ui
         if (answer->reals)
             graph_table_add(&table, "%.*g", DOUBLE_DIGITS, answer->reals[vertex]);
         else
-            graph_table_add(&table, "%d", answer->wholes[vertex]);
+            graph_table_add(&table, "%d", answer->integers[vertex]);
         graph_table_end_row(&table);
     }
     return graph_table_close(&table, error);
@@ -108,7 +108,7 @@ static Status write_vertices(const GraphOutput *output, Error *error) {
     const GraphAnswer *answer = output->answer;
     if (!is_table(output->out))
         TRY(write_array(output, output->out, kind_of_values(output->algorithm),
-                        answer->reals ? (const void *)answer->reals : answer->wholes, 1, error));
+                        answer->reals ? (const void *)answer->reals : answer->integers, 1, error));
     if (output->target)
         return write_path(output, error);
     return is_table(output->out) ? write_values(output, output->out, NULL, answer->count, error)
@@ -151,9 +151,9 @@ static Status write_levels(const GraphOutput *output, Error *error) {
 
 // An edge list is read as directed, so an undirected graph gets a column `type`, as in Gephi's
 // files. The pairs of --pairs are not a graph, and get no such column.
-static Status write_edge_table(const GraphOutput *output, const Pairs *pairs, Error *error) {
+static Status write_edge_table(const GraphOutput *output, const VertexPairs *pairs, Error *error) {
     const double *weights = output->answer->reals;
-    const bool typed = !output->asked.ends && !output->graph->csr.directed;
+    const bool typed = !output->query_pairs.ends && !output->graph->csr.directed;
     GraphTable table;
     TRY(graph_table_open(output->out, &output->graph->names, &table, error));
     graph_table_add(&table, "source");
@@ -190,7 +190,7 @@ static void name_market_rows(gzFile stream, const VertexNames *names) {
 }
 
 // A symmetric matrix keeps its lower triangle.
-static Status write_market(const GraphOutput *output, const Pairs *pairs, Error *error) {
+static Status write_market(const GraphOutput *output, const VertexPairs *pairs, Error *error) {
     const Csr *csr = &output->graph->csr;
     const double *weights = output->answer->reals;
     Output file;
@@ -214,20 +214,19 @@ static Status write_edges(const GraphOutput *output, Error *error) {
     const GraphAnswer *answer = output->answer;
     if (output->out && has_suffix(output->out, ".npy"))
         return array_write(output->out, 'd', answer->reals, answer->count, 1, error);
-    Pairs edges = {0};
-    if (!output->asked.ends)
+    VertexPairs edges = {0};
+    if (!output->query_pairs.ends)
         TRY(pairs_of_edges(&output->graph->csr, output->algorithm == &dynamic_algorithm, &edges,
                            error));
     const Status status = (is_table(output->out) ? write_edge_table : write_market)(
-        output, output->asked.ends ? &output->asked : &edges, error);
+        output, output->query_pairs.ends ? &output->query_pairs : &edges, error);
     free(edges.ends);
     return status;
 }
 
 Status graph_output_write(const GraphOutput *output, Error *error) {
     const GraphAnswer *answer = output->answer;
-    for (const Finding *one = answer->findings; one < answer->findings + answer->finding_count;
-         one++)
+    for (const GraphStat *one = answer->stats; one < answer->stats + answer->stat_count; one++)
         if (!isnan(one->value))
             console_note("%s: %.*g", one->name, one->value == round(one->value) ? 17 : 10,
                          one->value);

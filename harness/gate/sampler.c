@@ -42,7 +42,8 @@ static void await(const Sampler *sampler, Process *process, SampleRun *sample) {
             snprintf(last_line, sizeof last_line, "%s", line);
         if (event == PROCESS_ENDED)
             usleep(500);
-        ended = event == PROCESS_FLOOD || (event != PROCESS_LINE && process_has_ended(process));
+        ended =
+            event == PROCESS_LINE_TOO_LONG || (event != PROCESS_LINE && process_has_ended(process));
         sample->cut_short = !ended && is_spent(sampler);
     }
     kill(-process->pid, SIGKILL);

@@ -1,6 +1,6 @@
 #include "harness/report/plotter.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "base/process.h"
 #include "harness/support/console.h"
 #include "harness/support/interrupt.h"
@@ -174,8 +174,8 @@ static Status run_gnuplot(const char *script, Error *error) {
 static Status draw_image(const char *path, const ImageFormat *image, const ReportTable *table,
                          const Plot *plot, char **bytes, Error *error) {
     enum { TAIL = 16 }; // the last bytes of a whole file hold its ending
-    Draft draft;
-    TRY(draft_open(path, &draft, error));
+    AtomicFile draft;
+    TRY(atomic_file_open(path, &draft, error));
     // A name that starts with < or | would run a shell.
     char *output = formatted("%s%s", draft.temporary[0] == '/' ? "" : "./", draft.temporary);
     Text script = {0};
@@ -189,11 +189,11 @@ static Status draw_image(const char *path, const ImageFormat *image, const Repor
     TRY_OR_DONE(file_read(draft.temporary, SIZE_MAX, bytes, &size, error));
     // gnuplot exits with 0 on a full disk.
     if (size > TAIL && memmem(*bytes + size - TAIL, TAIL, image->ending, strlen(image->ending)))
-        status = draft_commit(&draft, error);
+        status = atomic_file_commit(&draft, error);
     else
         status = FAIL(error, STATUS_FAILED, "gnuplot left it unfinished; is the disk full?");
 done:
-    draft_discard(&draft);
+    atomic_file_discard(&draft);
     free(script.bytes);
     free(output);
     return status;

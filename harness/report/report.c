@@ -1,6 +1,6 @@
 #include "harness/report/report.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "base/temporary.h"
 #include "harness/report/page.h"
 #include "harness/report/trend.h"

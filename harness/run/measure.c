@@ -30,7 +30,7 @@ double samples_median(const double *samples, size_t count) {
 static double contention_since(const Scheduling *start) {
     const Scheduling end = threads_scheduling();
     const double waiting = end.waiting_ms - start->waiting_ms;
-    if (waiting <= LEAST_WAIT_MS * fmax(end.turns - start->turns, 1))
+    if (waiting <= LEAST_WAIT_MS * fmax(end.timeslices - start->timeslices, 1))
         return 1;
     const double wanted = waiting + fmax(end.running_ms - start->running_ms, 0);
     return 1 / (1 - waiting / fmax(wanted, end.clock_ms - start->clock_ms));

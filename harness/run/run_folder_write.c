@@ -1,7 +1,7 @@
 // Writing a run's folder, in an order that lets a run resume wherever it is killed.
 #include "harness/run/run_folder.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "harness/report/report.h"
 
 #include <dirent.h>

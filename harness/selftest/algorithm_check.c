@@ -78,11 +78,11 @@ static Status check_variants(const Algorithm *algorithm, const DeviceGraph *devi
 
 static Status check_on_graph(const Algorithm *algorithm, const Device *device, TestGraph test_graph,
                              size_t *variants, Error *error) {
-    const Rmat recipe = rmat_of(test_graph.scale, SEED);
+    const Rmat rmat = rmat_of(test_graph.scale, SEED);
     Csr out = {0}, in = {0};
-    DeviceGraph device_graph = {device, .recipe = &recipe, .kmeans = graph_kmeans};
+    DeviceGraph device_graph = {device, .rmat = &rmat, .kmeans = graph_kmeans};
     if (test_graph.asks)
-        device_graph.asked = (Pairs){pairs, COUNT_OF(pairs) / 2};
+        device_graph.query_pairs = (VertexPairs){pairs, COUNT_OF(pairs) / 2};
     Status status;
     TRY_OR_DONE(test_graph.scale ? rmat_generator.generate(&(RmatParams){test_graph.scale, SEED},
                                                            test_graph.directed, &out, error)
@@ -90,7 +90,7 @@ static Status check_on_graph(const Algorithm *algorithm, const Device *device, T
                                                            false, &out, error));
     TRY_OR_DONE(csr_reverse(&out, &in, error));
     device_graph.network = (Network){out, in};
-    TRY_OR_DONE(device_graph_open(&device_graph, algorithm->reads, error));
+    TRY_OR_DONE(device_graph_open(&device_graph, algorithm->needs, error));
     TRY_OR_DONE(check_variants(algorithm, &device_graph, test_graph.clusters, variants, error));
 done:
     device_graph_close(&device_graph);
@@ -102,7 +102,7 @@ done:
 Status check_algorithm(const Algorithm *algorithm, const Device *device, bool small,
                        size_t *variants, Error *error) {
     for (size_t i = 0; i < (small ? SMALL_GRAPHS : COUNT_OF(test_graphs)); i++)
-        if ((!algorithm->reads.recipe || test_graphs[i].directed) &&
+        if ((!algorithm->needs.generates_graph || test_graphs[i].directed) &&
             (!test_graphs[i].clusters || param_find(algorithm->params, "clusters")))
             TRY(check_on_graph(algorithm, device, test_graphs[i], variants, error));
     return STATUS_OK;

@@ -1,7 +1,7 @@
 // The scan of product-quantised codes, against distances from the rows that they decode to.
 #include "harness/selftest/checks.h"
 
-#include "clustering/variants/code_scan.h"
+#include "clustering/variants/pq_scan.h"
 
 #include <string.h>
 
@@ -12,15 +12,16 @@ static double squared_distance(const PqCodes *codes, size_t row, const float *ce
     double sum = 0;
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
         const float *word =
-            matrix_row(&codes->book, codes->bytes[row * codes->subspaces + subspace]);
-        for (size_t d = codes_start(codes, subspace); d < codes_start(codes, subspace + 1); d++)
+            matrix_row(&codes->codebook, codes->bytes[row * codes->subspaces + subspace]);
+        for (size_t d = pq_codes_start(codes, subspace); d < pq_codes_start(codes, subspace + 1);
+             d++)
             sum += ((double)word[d] - centroid[d]) * ((double)word[d] - centroid[d]);
     }
     return sum;
 }
 
-static Status verify_labels(const CodeScan *scan, const Matrix *centroids,
-                            const Neighbours *nearest, Error *error) {
+static Status verify_labels(const PqScan *scan, const Matrix *centroids, const Neighbours *nearest,
+                            Error *error) {
     const double rounding = (double)(centroids->dim + 4) * FLT_EPSILON;
     for (size_t row = 0; row < nearest->rows; row++) {
         const int32_t label = nearest->ids[row];
@@ -44,23 +45,23 @@ Status check_scan_of_codes(const Device *device, Metric metric, const Case *inpu
     (void)metric;
     Random random = random_stream(input->n, "codes", 0);
     PqCodes codes = {.rows = input->n, .subspaces = input->k};
-    CodeScan scan = {0};
+    PqScan scan = {0};
     Matrix centroids = {0};
     Neighbours nearest = {0};
     Status status;
-    TRY_OR_DONE(draw_rows(input, DRAW_NORMAL, input->queries, "codewords", &codes.book, error));
+    TRY_OR_DONE(draw_rows(input, DRAW_NORMAL, input->queries, "codewords", &codes.codebook, error));
     TRY_OR_DONE(draw_rows(input, DRAW_NORMAL, CENTROIDS, "centroids", &centroids, error));
     memcpy(matrix_row(&centroids, CENTROIDS - 1), centroids.values, input->dim * sizeof(float));
     TRY_OR_DONE(ALLOCATE(codes.bytes, codes.rows * codes.subspaces, error));
     for (size_t i = 0; i < codes.rows * codes.subspaces; i++)
-        codes.bytes[i] = (uint8_t)random_below(&random, codes.book.rows);
+        codes.bytes[i] = (uint8_t)random_below(&random, codes.codebook.rows);
     TRY_OR_DONE(neighbours_create(codes.rows, 1, &nearest, error));
-    TRY_OR_DONE(code_scan_create(device, &codes, &scan, error));
-    TRY_OR_DONE(code_scan_run(&scan, &centroids, &nearest, error));
+    TRY_OR_DONE(pq_scan_create(device, &codes, &scan, error));
+    TRY_OR_DONE(pq_scan_run(&scan, &centroids, &nearest, error));
     TRY_OR_DONE(verify_labels(&scan, &centroids, &nearest, error));
 done:
-    code_scan_destroy(&scan);
-    codes_destroy(&codes);
+    pq_scan_destroy(&scan);
+    pq_codes_destroy(&codes);
     matrix_destroy(&centroids);
     neighbours_destroy(&nearest);
     return status;

@@ -1,6 +1,6 @@
 #include "harness/suites/warnings.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "harness/support/console.h"
 #include "harness/support/text.h"
 
@@ -23,7 +23,7 @@ static void on_bus_error(int number, siginfo_t *fault, void *context) {
     }
     while (atomic_flag_test_and_set(&reported))
         pause();
-    drafts_abandon();
+    atomic_files_abandon();
     __attribute__((unused)) const ssize_t written =
         write(STDERR_FILENO, bus_error_message, strlen(bus_error_message));
     _exit(2); // as for any bad input

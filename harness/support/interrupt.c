@@ -1,6 +1,6 @@
 #include "harness/support/interrupt.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "harness/support/text.h"
 
 #include <pthread.h>
@@ -17,7 +17,7 @@ static volatile sig_atomic_t held, held_firmly, pending;
 static char resume_advice[PATH_MAX + 256];
 
 static void end_by(int number) {
-    drafts_abandon();
+    atomic_files_abandon();
     __attribute__((unused)) const ssize_t written =
         write(STDERR_FILENO, resume_advice, strlen(resume_advice));
     signal(number, SIG_DFL);

@@ -1,6 +1,6 @@
 #include "harness/support/text.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 
 #include <ctype.h>
 #include <math.h>

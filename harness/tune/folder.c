@@ -1,6 +1,6 @@
 #include "harness/tune/folder.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 #include "harness/support/console.h"
 #include "harness/support/interrupt.h"
 

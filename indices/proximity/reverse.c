@@ -15,7 +15,7 @@ static size_t append_new(int32_t *edges, size_t count, int32_t target) {
 // Each node's best incoming edges: a link holds the edge's rank, and where it comes from.
 typedef struct {
     Link *links;
-    Lock *locks;
+    SpinLock *locks;
     size_t width;
 } Incoming;
 

@@ -3,7 +3,7 @@
 // Centroids come in blocks. For each block, one kernel tabulates the squared distance from every
 // codeword to the centroids, within the codeword's subspace. The other adds up one line of that
 // table for each subspace of a row. A block is `eights` float8s wide, both in its panel of
-// centroids and in a line of its table. clustering/variants/code_scan.c launches them.
+// centroids and in a line of its table. clustering/variants/pq_scan.c launches them.
 
 // One work-item for eight centroids and one codeword of one subspace.
 kernel void tabulate_codewords(global const float *book, uint words, uint dim, uint subspaces,

@@ -1,7 +1,7 @@
 #include "kernels/opencl/group.h"
 
 #include "base/memory.h"
-#include "base/scan.h"
+#include "base/prefix_sums.h"
 
 enum { MOST_CHUNKS = 256 };
 
@@ -36,7 +36,7 @@ Status cl_groups_fill(const ClGroups *groups, const ClBuffer *keys, size_t items
     TRY(CL_LAUNCH(device, &program, "total_labels", groups->count, error, cl_buffer(places),
                   cl_number(chunks), cl_number(groups->count), cl_buffer(bounds)));
     TRY(cl_read(bounds, groups->starts + 1, groups->count * sizeof(uint32_t), error));
-    running_sums_32(groups->starts + 1, groups->count, groups->starts + 1);
+    prefix_sums_32(groups->starts + 1, groups->count, groups->starts + 1);
     TRY(cl_write(bounds, 0, groups->starts, groups->count * sizeof(uint32_t), error));
     return CL_LAUNCH(device, &program, "group_items", chunks, error, cl_buffer(keys),
                      cl_number(items), cl_number(chunk_items), cl_number(groups->count),

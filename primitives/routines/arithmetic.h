@@ -2,7 +2,7 @@
 
 #if defined(FLOATING)
 
-INLINE bool PER_TYPE(arithmetic)(const Call *call, const Array *out, Arithmetic how) {
+INLINE bool PER_TYPE(arithmetic)(const PrimitiveCall *call, const Array *out, Arithmetic how) {
     const VALUE *restrict x = call->x.values, *restrict y = call->y.values;
     VALUE *restrict results = out->values;
     for (size_t i = 0, count = out->count; i < count; i++)
@@ -10,7 +10,7 @@ INLINE bool PER_TYPE(arithmetic)(const Call *call, const Array *out, Arithmetic 
     return true;
 }
 
-static bool PER_TYPE(divide)(const Call *call, Array *out) {
+static bool PER_TYPE(divide)(const PrimitiveCall *call, Array *out) {
     const VALUE *restrict x = call->x.values, *restrict y = call->y.values;
     VALUE *restrict results = out->values;
     for (size_t i = 0, count = out->count; i < count; i++)
@@ -18,7 +18,7 @@ static bool PER_TYPE(divide)(const Call *call, Array *out) {
     return true;
 }
 
-static bool PER_TYPE(square_root)(const Call *call, Array *out) {
+static bool PER_TYPE(square_root)(const PrimitiveCall *call, Array *out) {
     const VALUE *restrict x = call->x.values;
     VALUE *restrict results = out->values;
     for (size_t i = 0, count = out->count; i < count; i++)
@@ -52,7 +52,7 @@ INLINE bool PER_TYPE(arithmetic_unwidened)(const VALUE *restrict x, const VALUE 
 }
 
 // Tries the elements' own type, and starts again in the wider type as soon as a block overflows.
-INLINE bool PER_TYPE(arithmetic)(const Call *call, Array *out, Arithmetic how) {
+INLINE bool PER_TYPE(arithmetic)(const PrimitiveCall *call, Array *out, Arithmetic how) {
     enum { BLOCK = 8192 };
     const VALUE *restrict x = call->x.values, *restrict y = call->y.values;
     const size_t count = out->count;
@@ -75,19 +75,19 @@ INLINE bool PER_TYPE(arithmetic)(const Call *call, Array *out, Arithmetic how) {
 
 #endif
 
-static bool PER_TYPE(add)(const Call *call, Array *out) {
+static bool PER_TYPE(add)(const PrimitiveCall *call, Array *out) {
     return PER_TYPE(arithmetic)(call, out, ADDING);
 }
 
-static bool PER_TYPE(subtract)(const Call *call, Array *out) {
+static bool PER_TYPE(subtract)(const PrimitiveCall *call, Array *out) {
     return PER_TYPE(arithmetic)(call, out, SUBTRACTING);
 }
 
-static bool PER_TYPE(multiply)(const Call *call, Array *out) {
+static bool PER_TYPE(multiply)(const PrimitiveCall *call, Array *out) {
     return PER_TYPE(arithmetic)(call, out, MULTIPLYING);
 }
 
-static bool PER_TYPE(outer)(const Call *call, Array *out) {
+static bool PER_TYPE(outer)(const PrimitiveCall *call, Array *out) {
     const VALUE *restrict x = call->x.values, *restrict y = call->y.values;
     WIDER *restrict row = out->values;
     for (size_t i = 0, rows = call->x.count, width = call->y.count; i < rows; i++, row += width)
@@ -115,7 +115,7 @@ INLINE uint64_t PER_TYPE(compare_word)(const VALUE *x, const VALUE *y, size_t co
     return pack_flags(flags);
 }
 
-INLINE bool PER_TYPE(compare)(const Call *call, const Array *out, bool less) {
+INLINE bool PER_TYPE(compare)(const PrimitiveCall *call, const Array *out, bool less) {
     const VALUE *x = call->x.values, *y = call->y.values;
     uint64_t *words = out->values;
     size_t left = out->count;
@@ -126,10 +126,10 @@ INLINE bool PER_TYPE(compare)(const Call *call, const Array *out, bool less) {
     return true;
 }
 
-static bool PER_TYPE(less)(const Call *call, Array *out) {
+static bool PER_TYPE(less)(const PrimitiveCall *call, Array *out) {
     return PER_TYPE(compare)(call, out, true);
 }
 
-static bool PER_TYPE(equal)(const Call *call, Array *out) {
+static bool PER_TYPE(equal)(const PrimitiveCall *call, Array *out) {
     return PER_TYPE(compare)(call, out, false);
 }

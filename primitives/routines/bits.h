@@ -7,7 +7,7 @@ static size_t words_of(const Array *array) {
     return divide_up(array->count, WORD_BITS);
 }
 
-INLINE bool combine_bits(const Call *call, const Array *out, Op op) {
+INLINE bool combine_bits(const PrimitiveCall *call, const Array *out, Op op) {
     const uint64_t *restrict x = call->x.values, *restrict y = call->y.values;
     uint64_t *restrict results = out->values;
     for (size_t i = 0, words = words_of(out); i < words; i++)
@@ -17,19 +17,19 @@ INLINE bool combine_bits(const Call *call, const Array *out, Op op) {
     return true;
 }
 
-static bool multiply_bits(const Call *call, Array *out) {
+static bool multiply_bits(const PrimitiveCall *call, Array *out) {
     return combine_bits(call, out, OP_MULTIPLY);
 }
 
-static bool less_bits(const Call *call, Array *out) {
+static bool less_bits(const PrimitiveCall *call, Array *out) {
     return combine_bits(call, out, OP_LESS);
 }
 
-static bool equal_bits(const Call *call, Array *out) {
+static bool equal_bits(const PrimitiveCall *call, Array *out) {
     return combine_bits(call, out, OP_EQUAL);
 }
 
-INLINE bool count_ones(const Call *call, const Array *out) {
+INLINE bool count_ones(const PrimitiveCall *call, const Array *out) {
     const uint64_t *x = call->x.values;
     uint64_t total = 0;
 #pragma GCC unroll 4
@@ -40,13 +40,13 @@ INLINE bool count_ones(const Call *call, const Array *out) {
 }
 
 #if defined(__AVX512BW__)
-__attribute__((target("avx512vpopcntdq"))) static bool count_ones_in_vectors(const Call *call,
-                                                                             Array *out) {
+__attribute__((target("avx512vpopcntdq"))) static bool
+count_ones_in_vectors(const PrimitiveCall *call, Array *out) {
     return count_ones(call, out);
 }
 #endif
 
-static bool sum_bits(const Call *call, Array *out) {
+static bool sum_bits(const PrimitiveCall *call, Array *out) {
 #if defined(__AVX512BW__)
     if (__builtin_cpu_supports("avx512vpopcntdq"))
         return count_ones_in_vectors(call, out);
@@ -56,7 +56,7 @@ static bool sum_bits(const Call *call, Array *out) {
 
 // Each word is first scanned alone, which vectorises. A second pass inverts the words that have an
 // odd number of ones before them.
-static bool scan_xor_bits(const Call *call, Array *out) {
+static bool scan_xor_bits(const PrimitiveCall *call, Array *out) {
     const uint64_t *restrict x = call->x.values;
     uint64_t *restrict results = out->values, carried = 0;
     const size_t words = words_of(out);
@@ -85,7 +85,7 @@ INLINE uint64_t reverse_word(uint64_t word) {
     return swap_bits(swap_bits(word, 0x3333333333333333, 2), 0x5555555555555555, 1);
 }
 
-static bool reverse_bits(const Call *call, Array *out) {
+static bool reverse_bits(const PrimitiveCall *call, Array *out) {
     const uint64_t *restrict x = call->x.values;
     uint64_t *restrict results = out->values;
     const size_t last = words_of(out) - 1, unused = (last + 1) * WORD_BITS - out->count;
@@ -97,7 +97,7 @@ static bool reverse_bits(const Call *call, Array *out) {
 }
 
 // Eight repeats of the argument end on a byte boundary, so the rest can be copied as bytes.
-static bool reshape_bits(const Call *call, Array *out) {
+static bool reshape_bits(const PrimitiveCall *call, Array *out) {
     const uint64_t *x = call->x.values;
     uint64_t *results = out->values;
     const size_t period = call->x.count,

@@ -4,8 +4,8 @@
 #include "base/groups.h"
 #include "base/memory.h"
 #include "base/opaque.h"
+#include "base/prefix_sums.h"
 #include "base/radix.h"
-#include "base/scan.h"
 #include "primitives/routine.h"
 
 #include <math.h>

@@ -11,7 +11,7 @@ typedef WIDE PER_TYPE(Partial);
 typedef int64_t PER_TYPE(Total);
 #endif
 
-static bool PER_TYPE(sum)(const Call *call, Array *out) {
+static bool PER_TYPE(sum)(const PrimitiveCall *call, Array *out) {
     // A 16-bit partial sum can take MOST_ROUNDS bytes without overflow.
     enum { FOLDED = VECTOR_BYTES / sizeof(PER_TYPE(Partial)) * 4, MOST_ROUNDS = 256 };
     const VALUE *x = call->x.values;
@@ -64,13 +64,13 @@ INLINE VALUE PER_TYPE(extreme)(const VALUE *x, size_t count, bool greatest) {
     return extreme;
 }
 
-static bool PER_TYPE(max)(const Call *call, Array *out) {
+static bool PER_TYPE(max)(const PrimitiveCall *call, Array *out) {
     *(VALUE *)out->values = PER_TYPE(extreme)(call->x.values, call->x.count, true);
     return true;
 }
 
 // Finds each block's minimum, and then searches only the first block that has the least.
-static bool PER_TYPE(argmin)(const Call *call, Array *out) {
+static bool PER_TYPE(argmin)(const PrimitiveCall *call, Array *out) {
     enum { BLOCK = 16384 / sizeof(VALUE) };
     const VALUE *x = call->x.values;
     const size_t count = call->x.count;

@@ -2,7 +2,7 @@
 // type of up to 16 bits uses a direct table of all its values, if there is enough work to pay for
 // filling it. Otherwise they use a hash table with linear probing.
 
-INLINE bool PER_TYPE(uses_direct_table)(const Call *call) {
+INLINE bool PER_TYPE(uses_direct_table)(const PrimitiveCall *call) {
     return BITS <= 16 && (call->x.count + call->y.count) * 32 >= (size_t)1 << BITS % WORD_BITS;
 }
 
@@ -61,7 +61,7 @@ INLINE LookupTable PER_TYPE(lookup_of)(const VALUE *values, size_t count, void *
     return lookup;
 }
 
-INLINE bool PER_TYPE(search)(const Call *call, const Array *out, bool direct) {
+INLINE bool PER_TYPE(search)(const PrimitiveCall *call, const Array *out, bool direct) {
     const VALUE *restrict x = call->x.values;
     const size_t count = out->count, size = call->y.count;
     const LookupTable lookup =
@@ -88,15 +88,16 @@ INLINE bool PER_TYPE(search)(const Call *call, const Array *out, bool direct) {
 }
 
 // Serves both member and index_of. The type of the result tells them apart.
-static bool PER_TYPE(look_up)(const Call *call, Array *out) {
+static bool PER_TYPE(look_up)(const PrimitiveCall *call, Array *out) {
     return PER_TYPE(uses_direct_table)(call) ? PER_TYPE(search)(call, out, true)
                                              : PER_TYPE(search)(call, out, false);
 }
 
 // Lists the distinct values in the order in which they occur, and returns how many there are.
 // `classes` may be NULL.
-INLINE size_t PER_TYPE(list_distinct)(const Call *call, void *scratch, VALUE *restrict distinct,
-                                      int32_t *restrict classes, bool direct) {
+INLINE size_t PER_TYPE(list_distinct)(const PrimitiveCall *call, void *scratch,
+                                      VALUE *restrict distinct, int32_t *restrict classes,
+                                      bool direct) {
     enum { FIRST_CAPACITY = 1024, ABSENT = -1 };
     const VALUE *restrict x = call->x.values;
     const size_t count = call->x.count;
@@ -119,14 +120,14 @@ INLINE size_t PER_TYPE(list_distinct)(const Call *call, void *scratch, VALUE *re
     return found;
 }
 
-static bool PER_TYPE(deduplicate)(const Call *call, Array *out) {
+static bool PER_TYPE(deduplicate)(const PrimitiveCall *call, Array *out) {
     out->count = PER_TYPE(uses_direct_table)(call)
                      ? PER_TYPE(list_distinct)(call, call->scratch, out->values, NULL, true)
                      : PER_TYPE(list_distinct)(call, call->scratch, out->values, NULL, false);
     return true;
 }
 
-static bool PER_TYPE(classify)(const Call *call, Array *out) {
+static bool PER_TYPE(classify)(const PrimitiveCall *call, Array *out) {
     void *scratch = (char *)call->scratch + round_up(array_bytes(&call->x), CACHE_LINE);
     if (PER_TYPE(uses_direct_table)(call))
         PER_TYPE(list_distinct)(call, scratch, call->scratch, out->values, true);

@@ -1,7 +1,7 @@
 // Select, reverse, reshape and transpose, for one_type.h.
 
 // A block's indices are checked together, which vectorises.
-static bool PER_TYPE(select)(const Call *call, Array *out) {
+static bool PER_TYPE(select)(const PrimitiveCall *call, Array *out) {
     enum { BLOCK = 512 };
     const VALUE *restrict table = call->y.values;
     const uint32_t *restrict indices = call->x.values;
@@ -20,7 +20,7 @@ static bool PER_TYPE(select)(const Call *call, Array *out) {
     return true;
 }
 
-static bool PER_TYPE(reverse)(const Call *call, Array *out) {
+static bool PER_TYPE(reverse)(const PrimitiveCall *call, Array *out) {
     const VALUE *restrict x = call->x.values;
     VALUE *restrict results = out->values;
     for (size_t i = 0, count = out->count; i < count; i++)
@@ -28,7 +28,7 @@ static bool PER_TYPE(reverse)(const Call *call, Array *out) {
     return true;
 }
 
-static bool PER_TYPE(reshape)(const Call *call, Array *out) {
+static bool PER_TYPE(reshape)(const PrimitiveCall *call, Array *out) {
     const size_t period = min_size(call->x.count, out->count) * sizeof(VALUE);
     repeat_bytes(memcpy(out->values, call->x.values, period), period, out->count * sizeof(VALUE));
     return true;
@@ -72,7 +72,7 @@ INLINE void PER_TYPE(transpose_tile)(const VALUE *from, size_t width, VALUE *to,
 
 // Transposes a band of rows at a time, so that each cache line is fetched once. The last tile in
 // each direction overlaps the one before.
-static bool PER_TYPE(transpose)(const Call *call, Array *out) {
+static bool PER_TYPE(transpose)(const PrimitiveCall *call, Array *out) {
     enum { WIDE_BY = PER_TYPE(SIDE), HIGH_BY = 2 * WIDE_BY, BAND = 64 };
     const VALUE *restrict x = call->x.values;
     VALUE *restrict results = out->values;

@@ -49,7 +49,7 @@ static size_t PER_TYPE(compress_words)(const VALUE *x, const uint64_t *mask, siz
 }
 #endif
 
-static bool PER_TYPE(compress)(const Call *call, Array *out) {
+static bool PER_TYPE(compress)(const PrimitiveCall *call, Array *out) {
     enum { MOST_SPARSE = 24 };
     const VALUE *restrict x = call->x.values;
     const uint64_t *mask = call->y.values;
@@ -100,7 +100,7 @@ INLINE VALUE *PER_TYPE(fill)(VALUE *to, VALUE value, size_t copies, const VALUE 
     return to + copies;
 }
 
-static bool PER_TYPE(replicate)(const Call *call, Array *out) {
+static bool PER_TYPE(replicate)(const PrimitiveCall *call, Array *out) {
     const VALUE *x = call->x.values;
     const uint32_t *copies = call->y.values;
     VALUE *const results = out->values, *const end = results + out->count, *to = results;

@@ -35,7 +35,7 @@ INLINE size_t PER_TYPE(scan_registers)(const VALUE *x, size_t count, VALUE start
 }
 #endif
 
-INLINE bool PER_TYPE(scan)(const Call *call, const Array *out, bool summing) {
+INLINE bool PER_TYPE(scan)(const PrimitiveCall *call, const Array *out, bool summing) {
     const VALUE *x = call->x.values;
     VALUE *results = out->values, carried = (VALUE)(summing ? 0 : x[0]);
     size_t done = 0;
@@ -49,10 +49,10 @@ INLINE bool PER_TYPE(scan)(const Call *call, const Array *out, bool summing) {
     return true;
 }
 
-static bool PER_TYPE(scan_sum)(const Call *call, Array *out) {
+static bool PER_TYPE(scan_sum)(const PrimitiveCall *call, Array *out) {
     return PER_TYPE(scan)(call, out, true);
 }
 
-static bool PER_TYPE(scan_max)(const Call *call, Array *out) {
+static bool PER_TYPE(scan_max)(const PrimitiveCall *call, Array *out) {
     return PER_TYPE(scan)(call, out, false);
 }

@@ -44,7 +44,7 @@ static void PER_TYPE(sort_by_counting)(const VALUE *x, size_t count, uint32_t *c
 }
 #endif
 
-static bool PER_TYPE(sort)(const Call *call, Array *out) {
+static bool PER_TYPE(sort)(const PrimitiveCall *call, Array *out) {
     const VALUE *x = call->x.values;
     VALUE *results = out->values;
     const size_t count = out->count;
@@ -81,7 +81,7 @@ INLINE void PER_TYPE(break_ties)(const VALUE *x, uint64_t *words, size_t count, 
 }
 
 // Sorts words that have an index in their low half, and up to 32 high bits of the key above it.
-static bool PER_TYPE(grade)(const Call *call, Array *out) {
+static bool PER_TYPE(grade)(const PrimitiveCall *call, Array *out) {
     const VALUE *x = call->x.values;
     int32_t *places = out->values;
     const size_t count = out->count;
@@ -129,12 +129,12 @@ INLINE void PER_TYPE(search_together)(const VALUE *table, size_t size, const VAL
 
 #if BITS <= 16
 // Makes a table of the bin of every value of the type, as prefix sums of the bounds' counts.
-static void PER_TYPE(bins_by_table)(const Call *call, int32_t *restrict results) {
+static void PER_TYPE(bins_by_table)(const PrimitiveCall *call, int32_t *restrict results) {
     const VALUE *x = call->x.values, *bounds = call->y.values;
     uint32_t *bins = memset(call->scratch, 0, (PER_TYPE(KEYS) + 1) * sizeof *bins);
     for (size_t i = 0; i < call->y.count; i++)
         bins[PER_TYPE(key_of)(bounds[i]) + 1]++;
-    running_sums_32(bins, PER_TYPE(KEYS), bins);
+    prefix_sums_32(bins, PER_TYPE(KEYS), bins);
 #pragma GCC unroll 4
     for (size_t i = 0, count = call->x.count; i < count; i++) {
         uint32_t bin = bins[PER_TYPE(key_of)(x[i])];
@@ -144,7 +144,7 @@ static void PER_TYPE(bins_by_table)(const Call *call, int32_t *restrict results)
 }
 #endif
 
-static bool PER_TYPE(bins)(const Call *call, Array *out) {
+static bool PER_TYPE(bins)(const PrimitiveCall *call, Array *out) {
     enum { TOGETHER = 8 };
     const VALUE *x = call->x.values, *table = call->y.values;
     int32_t *results = out->values;

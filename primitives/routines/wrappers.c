@@ -4,37 +4,37 @@
 
 #include "base/groups.h"
 #include "base/matrix.h"
-#include "base/scan.h"
+#include "base/prefix_sums.h"
 #include "base/scratch.h"
 #include "kernels/cpu/shortlist.h"
 #include "kernels/cpu/sorting.h"
 
 #include <string.h>
 
-static bool offsets_32(const Call *call, Array *out) {
-    running_sums_32(call->x.values, out->count, out->values);
+static bool offsets_32(const PrimitiveCall *call, Array *out) {
+    prefix_sums_32(call->x.values, out->count, out->values);
     return true;
 }
 
-static bool offsets_64(const Call *call, Array *out) {
-    running_sums(call->x.values, out->count, out->values);
+static bool offsets_64(const PrimitiveCall *call, Array *out) {
+    prefix_sums(call->x.values, out->count, out->values);
     return true;
 }
 
-static bool select_rows(const Call *call, Array *out) {
+static bool select_rows(const PrimitiveCall *call, Array *out) {
     const Matrix table = {call->y.values, call->y.count / call->width, call->width};
     matrix_fill(&(Matrix){out->values, call->x.count, call->width}, &table, call->x.values);
     return true;
 }
 
-static bool group(const Call *call, Array *out) {
+static bool group(const PrimitiveCall *call, Array *out) {
     int32_t *members = out->values;
     groups_fill(&(Groups){(uint32_t *)members + call->x.count, members, call->bound},
                 call->x.values, call->x.count);
     return true;
 }
 
-static bool pack(const Call *call, Array *out) {
+static bool pack(const PrimitiveCall *call, Array *out) {
     static const float ones[PANEL_WIDTH] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
     const size_t dim = call->width;
     for (size_t first = 0; first < out->count; first += PANEL_WIDTH * dim) {
@@ -49,7 +49,7 @@ static bool pack(const Call *call, Array *out) {
 }
 
 // With no limit, every score survives.
-static bool tile(const Call *call, Array *out) {
+static bool tile(const PrimitiveCall *call, Array *out) {
     static _Alignas(CACHE_LINE) float no_biases[MAX_BLOCK_PANELS * PANEL_WIDTH];
     const size_t dim = call->width, points = call->x.count / dim;
     Hits *hits = call->scratch;
@@ -73,7 +73,7 @@ static bool tile(const Call *call, Array *out) {
 }
 
 // The table's first row is the query.
-static bool distances(const Call *call, Array *out) {
+static bool distances(const PrimitiveCall *call, Array *out) {
     const ScaledRows rows = {call->y.values, &(const float){1}, call->width, 0, ELEMENT_FLOAT32};
     call->cpu->distances_to(rows.values, &rows, call->x.values, call->x.count, out->values);
     out->count = call->x.count;
@@ -84,9 +84,9 @@ typedef struct {
     Shortlist list;
     Sorter sorter;
     float limit;
-} Selection;
+} TopKSelection;
 
-static const Candidate *sort_shortlist(const Selection *selection) {
+static const Candidate *sort_shortlist(const TopKSelection *selection) {
     const Shortlist *list = &selection->list;
     for (size_t i = 0; i < list->count; i++)
         selection->sorter.unsorted[i] = (Candidate){list->estimates[i], list->rows[i]};
@@ -95,7 +95,7 @@ static const Candidate *sort_shortlist(const Selection *selection) {
 
 // Shortens the list to about k, as an index's scan does. If ties keep it long, it is sorted and
 // cut.
-static void thin_out(Selection *selection, size_t k) {
+static void shorten_shortlist(TopKSelection *selection, size_t k) {
     Shortlist *list = &selection->list;
     selection->limit = shortlist_reached(list, k);
     shortlist_cut(list, selection->limit);
@@ -108,7 +108,7 @@ static void thin_out(Selection *selection, size_t k) {
     }
 }
 
-static void select_least(const Call *call, const float *row, Selection *selection,
+static void select_least(const PrimitiveCall *call, const float *row, TopKSelection *selection,
                          int32_t *places) {
     Shortlist *list = &selection->list;
     list->count = 0;
@@ -127,17 +127,17 @@ static void select_least(const Call *call, const float *row, Selection *selectio
         }
         list->count = count;
         if (count >= shortlist_full(call->k))
-            thin_out(selection, call->k);
+            shorten_shortlist(selection, call->k);
     }
     const Candidate *sorted = sort_shortlist(selection);
     for (size_t i = 0; i < call->k; i++)
         places[i] = (int32_t)sorted[i].id;
 }
 
-static bool top_k(const Call *call, Array *out) {
+static bool top_k(const PrimitiveCall *call, Array *out) {
     const size_t room = shortlist_capacity(call->k);
     Arena arena = {call->scratch, 0};
-    Selection selection;
+    TopKSelection selection;
     selection.list.estimates = arena_take(&arena, room, sizeof(float));
     selection.list.rows = arena_take(&arena, room, sizeof(uint32_t));
     selection.sorter.unsorted = arena_take(&arena, room, sizeof(Candidate));

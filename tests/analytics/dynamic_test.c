@@ -29,7 +29,7 @@ static Subject *subject_open(const DeviceParams *device, bool directed) {
                             &subject->empty, &failure));
     subject->device_graph =
         (DeviceGraph){&subject->device, .network = {subject->empty, subject->empty}};
-    assert_ok(device_graph_open(&subject->device_graph, (Reads){0}, &failure));
+    assert_ok(device_graph_open(&subject->device_graph, (GraphNeeds){0}, &failure));
     assert_ok(dynamic_open(&subject->device_graph, &subject->graph, &failure));
     return subject;
 }
@@ -51,7 +51,8 @@ static void update(Subject *subject, Random random, size_t count, size_t hubs, b
         if (!subject->empty.directed)
             subject->edges[to][from] = subject->edges[from][to];
     }
-    assert_ok(dynamic_update(&subject->graph, &(Pairs){subject->ends, count}, inserting, &failure));
+    assert_ok(
+        dynamic_update(&subject->graph, &(VertexPairs){subject->ends, count}, inserting, &failure));
 }
 
 static void assert_snapshot_has_the_edges(const Subject *subject) {

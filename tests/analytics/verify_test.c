@@ -30,25 +30,25 @@ static void assert_each_change_is_wrong(const Algorithm *algorithm, const Device
         }
         answer.reals[i] = right;
     }
-    for (size_t i = 0; answer.wholes && i < answer.count; i++) {
-        const int32_t right = answer.wholes[i];
+    for (size_t i = 0; answer.integers && i < answer.count; i++) {
+        const int32_t right = answer.integers[i];
         const int32_t wrong[] = {right - 1, right > 0 ? 0 : 1, INT32_MIN, INT32_MAX};
         for (size_t j = 0; j < COUNT_OF(wrong); j++) {
-            answer.wholes[i] = wrong[j];
+            answer.integers[i] = wrong[j];
             assert_fails(algorithm_verify(algorithm, device_graph, params, &answer, &failure),
                          STATUS_WRONG, NULL);
         }
-        answer.wholes[i] = right;
+        answer.integers[i] = right;
     }
     answer_destroy(&answer);
 }
 
 TEST(no_changed_value_passes) {
-    const Rmat recipe = rmat_of(6, 1);
+    const Rmat rmat = rmat_of(6, 1);
     Csr graph;
     assert_ok(rmat_generator.generate(&(RmatParams){6, 1}, false, &graph, &failure));
     DeviceGraph device_graph = device_graph_of(&graph);
-    device_graph.recipe = &recipe;
+    device_graph.rmat = &rmat;
     const Algorithm *const exact[] = {
         &sssp_algorithm,     &bfs_algorithm,       &components_algorithm, &pagerank_algorithm,
         &pipeline_algorithm, &triangles_algorithm, &jaccard_algorithm,    &dynamic_algorithm};
@@ -105,8 +105,8 @@ TEST(communities_must_be_what_was_claimed_and_asked_for) {
         const Algorithm *algorithm = cases[i].algorithm;
         void *params =
             PARAMS_WITH(algorithm->params, &(DataShape){0}, {"max_size", 4}, {"clusters", 2});
-        GraphAnswer answer = {.wholes = (int32_t *)cases[i].labels, .count = 6};
-        answer_note(&answer, "modularity", cases[i].claimed);
+        GraphAnswer answer = {.integers = (int32_t *)cases[i].labels, .count = 6};
+        answer_set_stat(&answer, "modularity", cases[i].claimed);
         assert_fails(algorithm_verify(algorithm, &device_graph, params, &answer, &failure),
                      STATUS_WRONG, cases[i].fault);
         free(params);
@@ -126,7 +126,7 @@ TEST(any_labels_are_not_communities) {
                  {{0, 0, 0, 0, 0, 0}, "our Louvain"}};
     void *params = PARAMS_WITH(louvain_algorithm.params, &(DataShape){0}, {"seed", 1});
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        GraphAnswer answer = {.wholes = (int32_t *)cases[i].labels, .count = 6};
+        GraphAnswer answer = {.integers = (int32_t *)cases[i].labels, .count = 6};
         assert_fails(algorithm_verify(&louvain_algorithm, &device_graph, params, &answer, &failure),
                      STATUS_WRONG, cases[i].fault);
     }
@@ -180,7 +180,7 @@ static GraphAnswer arcs_of_ring(size_t changes) {
     static int32_t labels[RING];
     for (size_t vertex = 0; vertex < RING; vertex++)
         labels[vertex] = (int32_t)(vertex * changes / RING % 2);
-    return (GraphAnswer){.wholes = labels};
+    return (GraphAnswer){.integers = labels};
 }
 
 // A ring's eigenvectors are waves. This one mixes a `share` of the second with the first.
@@ -206,7 +206,7 @@ TEST(a_small_residual_does_not_pass_a_wrong_cut) {
     assert_fails(verify_two_clusters(&ring, with_waves(arcs_of_ring(4), 0)), STATUS_WRONG,
                  "do not follow");
     const GraphAnswer one_astray = with_waves(arcs_of_ring(2), 0);
-    one_astray.wholes[RING / 4] = 1;
+    one_astray.integers[RING / 4] = 1;
     assert_fails(verify_two_clusters(&ring, one_astray), STATUS_WRONG, "vertex 750");
     csr_destroy(&ring);
 }
@@ -215,7 +215,7 @@ TEST(another_programs_labels_must_be_a_good_cut) {
     Csr ring = chains(1, RING, true, 1), two = chains(2, RING / 2, false, 1);
     const GraphAnswer with_gaps = arcs_of_ring(2);
     for (size_t vertex = 0; vertex < RING; vertex++)
-        with_gaps.wholes[vertex] *= RING - 1;
+        with_gaps.integers[vertex] *= RING - 1;
     assert_ok(verify_two_clusters(&ring, with_gaps));
     assert_fails(verify_two_clusters(&ring, arcs_of_ring(4)), STATUS_WRONG, "do not follow");
     assert_fails(verify_two_clusters(&ring, arcs_of_ring(1)), STATUS_WRONG, "asked for 2");
@@ -307,8 +307,8 @@ TEST(k_means_is_checked_in_every_row_and_far_from_the_origin) {
         values[row] = (float)(FAR + 2 * labels[row]);
     }
     float centroids[] = {FAR, FAR + 2};
-    const Labelled fit = {&(Matrix){values, ROWS, 1}, &(Matrix){centroids, 2, 1}, labels,
-                          METRIC_EUCLIDEAN};
+    const LabelledRows fit = {&(Matrix){values, ROWS, 1}, &(Matrix){centroids, 2, 1}, labels,
+                              METRIC_EUCLIDEAN};
     assert_ok(verify_labels(&cpu, &fit, &failure));
     assert_ok(verify_means(&fit, &failure));
     for (size_t row = 0; row < ROWS; row += ROWS / 10) {

@@ -1,5 +1,5 @@
+#include "base/atomic_file.h"
 #include "base/cgroup.h"
-#include "base/draft.h"
 #include "base/groups.h"
 #include "base/matrix.h"
 #include "base/memory.h"
@@ -94,10 +94,10 @@ TEST(a_container_of_version_1_has_its_limits_at_the_mount) {
 
 TEST(a_discarded_draft_leaves_the_old_file) {
     write_text("kept.txt", "old");
-    Draft draft;
-    assert_ok(draft_open("kept.txt", &draft, &failure));
+    AtomicFile draft;
+    assert_ok(atomic_file_open("kept.txt", &draft, &failure));
     fputs("new", draft.stream);
-    draft_discard(&draft);
+    atomic_file_discard(&draft);
     char text[8];
     assert_true(file_find_line("kept.txt", "", text, sizeof text));
     assert_string_equal(text, "old");
@@ -130,7 +130,7 @@ TEST(threads_sort_words_stably) {
             uint64_t sum = 0;
             for (size_t i = 0; i < count; i++)
                 sum += words[i] = (uint64_t)random_below(&random, (size_t)1 << bits) << 32 | i;
-            assert_ok(radix_sort_shared(words, spare, count, 32, 32 + bits, &failure));
+            assert_ok(radix_sort_parallel(words, spare, count, 32, 32 + bits, &failure));
             for (size_t i = 0; i < count; i++) {
                 assert_true(i == 0 || words[i - 1] < words[i]);
                 sum -= words[i];

@@ -81,7 +81,7 @@ TEST(a_graph_and_its_reverse_match_the_matrix) {
                                   trial & 8};
         const size_t loops = draw_edges(&random, &source, count);
         Csr csr, reversed;
-        Dropped dropped;
+        DroppedEdges dropped;
         assert_ok(csr_build(&source, &csr, &dropped, &failure));
         assert_matches(&csr, &source, false);
         assert_int_equal(dropped.loops, loops);

@@ -7,7 +7,7 @@ enum { VARIANTS = VARIANT_PQ + 1, MOST_CLUSTERS = 300 };
 typedef struct {
     const Device *device;
     Metric metric;
-    Variant variant;
+    KmeansVariant variant;
 } Setting;
 
 static void for_each_setting(void (*check)(const Setting *)) {

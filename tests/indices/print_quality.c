@@ -28,7 +28,7 @@ static Status print_rand(const int32_t *labels, size_t rows, Error *error) {
 static Status print_scores(const int32_t *labels, const size_t numbers[NUMBERS], Error *error) {
     Matrix rows = {take(numbers[ROWS] * numbers[DIM]), numbers[ROWS], numbers[DIM]};
     Matrix centroids = {take(numbers[CLUSTERS] * numbers[DIM]), numbers[CLUSTERS], numbers[DIM]};
-    const Labelled labelled = {&rows, &centroids, labels, (Metric)numbers[METRIC]};
+    const LabelledRows labelled = {&rows, &centroids, labels, (Metric)numbers[METRIC]};
     Device device;
     Quality quality;
     Status status;

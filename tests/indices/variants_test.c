@@ -1,6 +1,6 @@
 // What sets mini-batch, hierarchical and product-quantised k-means apart.
-#include "clustering/variants/codes.h"
 #include "clustering/variants/minibatch.h"
+#include "clustering/variants/pq_codes.h"
 #include "tests/indices/fitted.h"
 
 static void feed(const Device *device, Metric metric, const Matrix *batch, Matrix *centroids,
@@ -105,14 +105,14 @@ static double coding_error(const Matrix *rows, size_t subspaces) {
     Random random = random_stream(1, "test", 0);
     assert_ok(frame_create(&device, vectors_of(rows), METRIC_EUCLIDEAN, &frame, &failure));
     const FitParams params = {.subspaces = subspaces, .codewords = MOST_CODEWORDS};
-    assert_ok(codes_create(&frame, rows, &params, &random, &codes, &(uint64_t){0}, &failure));
+    assert_ok(pq_codes_create(&frame, rows, &params, &random, &codes, &(uint64_t){0}, &failure));
     double sums[MOST_DIM], squared_error = 0;
     float decoded[MOST_DIM];
     for (int32_t row = 0; (size_t)row < rows->rows; row++) {
-        codes_average(&codes, &row, 1, sums, decoded);
+        pq_codes_average(&codes, &row, 1, sums, decoded);
         squared_error += device.cpu.distance(decoded, matrix_row(rows, row), rows->dim);
     }
-    codes_destroy(&codes);
+    pq_codes_destroy(&codes);
     frame_destroy(&frame);
     return squared_error / (double)(rows->rows * rows->dim);
 }

@@ -75,7 +75,7 @@ TEST(so_are_those_on_opencl) {
 }
 
 // On each instruction set.
-static void try_changed(ArrayQuestion question, void (*change)(const Call *call)) {
+static void try_changed(ArrayQuestion question, void (*change)(const PrimitiveCall *call)) {
     for (question.instructions = ISA_PLAIN; question.instructions < ISA_COUNT;
          question.instructions++) {
         if (!isa_supported(question.instructions))
@@ -89,7 +89,7 @@ static void try_changed(ArrayQuestion question, void (*change)(const Call *call)
 }
 
 // The greatest and the least value overflow by one; -1 times the least, too.
-static void end_with_extremes(const Call *call) {
+static void end_with_extremes(const PrimitiveCall *call) {
     const double half = ldexp(0.5, (int)type_bits(call->x.type));
     const bool odd = call->length % 2;
     array_set(&call->x, call->length - 1, odd ? half - 1 : -half);
@@ -103,7 +103,7 @@ TEST(one_overflow_in_the_last_block_widens_all) {
                 try_changed((ArrayQuestion){op, element, .length = length}, end_with_extremes);
 }
 
-static void leave_few_values(const Call *call) {
+static void leave_few_values(const PrimitiveCall *call) {
     for (size_t i = 0; i < call->x.count; i++)
         array_set(&call->x, i, fmod(round(array_get(&call->x, i)), 3)); // with -0 among them
 }
@@ -116,7 +116,7 @@ TEST(ties_go_by_place) {
             leave_few_values);
 }
 
-static void make_all_least(const Call *call) {
+static void make_all_least(const PrimitiveCall *call) {
     for (size_t i = 0; i < call->x.count; i++)
         array_set(&call->x, i, -ldexp(0.5, (int)type_bits(call->x.type)));
 }
@@ -132,7 +132,7 @@ TEST(select_refuses_an_index_outside_the_table) {
                                  1, 1, &subject, &failure));
     for (int index = -1; index <= 9; index++) {
         array_set(&subject.workload.calls->x, 699, index);
-        Array out = subject.workload.room;
+        Array out = subject.workload.result;
         assert_int_equal(subject.routine(subject.workload.calls, &out), index >= 0 && index < 9);
     }
     primitive_run_close(&subject);
@@ -148,7 +148,7 @@ static void assert_each_change_is_wrong(const Workload *workload, Array found) {
     }
     found.count--;
     assert_fails(workload_check(workload, 0, &found, &type, &failure), STATUS_WRONG, "should have");
-    ((char *)found.values)[array_bytes(&workload->room)] = 0;
+    ((char *)found.values)[array_bytes(&workload->result)] = 0;
     assert_fails(workload_check(workload, 0, &found, &type, &failure), STATUS_WRONG, "outside");
 }
 

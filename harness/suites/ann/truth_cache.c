@@ -2,7 +2,7 @@
 // of its last use.
 #include "harness/suites/ann/truth_cache.h"
 
-#include "base/draft.h"
+#include "base/atomic_file.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -66,11 +66,11 @@ Status truth_cache_write(const char *path, const Neighbours *truth, const RunPar
     const Status status = folder_create(folder, error);
     free(folder);
     TRY(status);
-    Draft draft;
-    TRY(draft_open(path, &draft, error));
+    AtomicFile draft;
+    TRY(atomic_file_open(path, &draft, error));
     fwrite(truth->ids, ids_bytes(truth), 1, draft.stream);
     fwrite(&hash, sizeof hash, 1, draft.stream);
-    return draft_commit(&draft, error);
+    return atomic_file_commit(&draft, error);
 }
 
 typedef struct {

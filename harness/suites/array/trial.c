@@ -27,11 +27,11 @@ static Status plan_build(Trial *trial, Error *error) {
 }
 
 static const void *x_at(const void *calls, size_t input) {
-    return ((const Call *)calls)[input].x.values;
+    return ((const PrimitiveCall *)calls)[input].x.values;
 }
 
 static const void *y_at(const void *calls, size_t input) {
-    return ((const Call *)calls)[input].y.values;
+    return ((const PrimitiveCall *)calls)[input].y.values;
 }
 
 // A row for each input. Bits go as the bytes that they are packed in.
@@ -64,7 +64,8 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
     json_add_size(fields, "k", workload->calls->k);
     json_add_size(fields, "table_size", question.table_size);
     const NamedArray x = argument_of(workload, false), y = argument_of(workload, true),
-                     values = {"values", DTYPE_FLOAT64, workload->room.count, 1, .writable = true};
+                     values = {"values", DTYPE_FLOAT64, workload->result.count, 1,
+                               .writable = true};
     operations_add(&trial->cell,
                    (Operation){OPERATION_PREPARE, RUN_ONCE, fields, .arrays = {x, y, values}});
     operations_add(&trial->cell, (Operation){OPERATION_CALL, RUN_TIMED,
@@ -78,9 +79,9 @@ static Status verify_input(Trial *trial, const Workload *workload, size_t input,
     TRY(trial_call(trial, &(Operation){.type = OPERATION_RESET}, error));
     TRY(trial_call(trial, &(Operation){OPERATION_COLLECT, .first = input, .count = 1}, error));
     const double count = trial_amount(trial, "count");
-    if (!(count <= (double)workload->room.count))
+    if (!(count <= (double)workload->result.count))
         return FAIL(error, STATUS_WRONG, "its reply has no count of at most %zu values",
-                    workload->room.count);
+                    workload->result.count);
     found->count = (size_t)count;
     TRY(trial_fetch(trial, 0, found->count, found->values, error));
     return workload_check(workload, input, found, &found->type, error);
@@ -92,7 +93,7 @@ static Status verify(Trial *trial, Array *last, Error *error) {
     if (!trial->method->operations[OPERATION_FETCH])
         return primitive_run_verify(run, last, error);
     double *values = NULL;
-    TRY(ALLOCATE_ALIGNED(values, run->workload.room.count, error));
+    TRY(ALLOCATE_ALIGNED(values, run->workload.result.count, error));
     Status status = STATUS_OK;
     for (size_t input = 0; status == STATUS_OK && input < run->workload.inputs; input++) {
         *last = (Array){values, 0, TYPE_F64};
@@ -129,10 +130,10 @@ static void add_caches(cJSON *environment) {
 // picks from it.
 static Status add_traffic(const Workload *workload, const Array *found, double call_ns,
                           cJSON *result, Error *error) {
-    const Call *first = workload->calls;
+    const PrimitiveCall *first = workload->calls;
     Array y = first->y;
-    if (workload->primitive->x.draw == DRAW_INDICES ||
-        workload->primitive->y.draw == DRAW_ASCENDING)
+    if (workload->primitive->x.kind == INPUT_INDICES ||
+        workload->primitive->y.kind == INPUT_ASCENDING)
         y.count = min_size(y.count, first->length);
     const size_t read = array_bytes(&first->x) + array_bytes(&y), written = array_bytes(found);
     const size_t working_set = workload->inputs * read + written;

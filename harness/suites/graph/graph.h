@@ -71,7 +71,7 @@ typedef struct {
     CsrPlaces added_out, added_in; // the same, but that the weights of repeated edges add up
     VertexNames names;             // without its arrays
     size_t ids, text, labels;
-    Rmat recipe;               // of scale 0 for other graphs
+    Rmat rmat;                 // of scale 0 for other graphs
     double knn_recall, knn_ms; // NaN unless it is the graph of vectors
 } GraphData;
 
@@ -101,7 +101,7 @@ MUST_CHECK Status graph_set_source(const Algorithm *algorithm, const char *name,
 MUST_CHECK Status graph_params_from(const Algorithm *algorithm, const cJSON *settings,
                                     const VertexNames *names, void **params, Error *error);
 
-MUST_CHECK Kmeans graph_kmeans;
+MUST_CHECK KmeansFunction graph_kmeans;
 
 extern const TrialType graph_trial;
 extern const Method graph_native_method;

@@ -55,7 +55,7 @@ Status graph_kmeans(const Device *device, const Matrix *rows, size_t clusters, s
         params.seed = seed * MOST_FITS + fit;
         clustering_destroy(&found);
         TRY_OR_DONE(kmeans_fit(&frame, rows, &params, fit == 0 ? &seeds : NULL, &found, error));
-        const Labelled labelled = {rows, &found.centroids, found.labels, METRIC_EUCLIDEAN};
+        const LabelledRows labelled = {rows, &found.centroids, found.labels, METRIC_EUCLIDEAN};
         const double inertia = quality_inertia(&device->cpu, &labelled);
         if (rows->rows > MANY_ROWS && fabs(inertia - least) <= SAME_INERTIA * inertia)
             break;

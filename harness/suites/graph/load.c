@@ -8,11 +8,11 @@
 #include <string.h>
 #include <xxhash.h>
 
-static Status generate(const Dataset *dataset, Csr *csr, Rmat *recipe, Error *error) {
+static Status generate(const Dataset *dataset, Csr *csr, Rmat *rmat, Error *error) {
     const GraphGenerator *generator = graph_generator_of(dataset);
     void *params = settings_to_struct(dataset->settings, &generator->params);
     if (generator == &rmat_generator)
-        *recipe = rmat_of(((RmatParams *)params)->scale, ((RmatParams *)params)->seed);
+        *rmat = rmat_of(((RmatParams *)params)->scale, ((RmatParams *)params)->seed);
     const Status status = generator->generate(params, graph_outline(dataset).directed, csr, error);
     free(params);
     return status;
@@ -142,9 +142,8 @@ Status graph_suite_load(Dataset *dataset, const cJSON *questions, const RunParam
     if (dataset->shape.k > 0) {
         TRY_OR_DONE(nearest_load(dataset, cpu, labels, &graph.csr, &header, error));
     } else {
-        TRY_OR_DONE(graph_generator_of(dataset)
-                        ? generate(dataset, &graph.csr, &header.recipe, error)
-                        : read_file(dataset, &graph, &added, error));
+        TRY_OR_DONE(graph_generator_of(dataset) ? generate(dataset, &graph.csr, &header.rmat, error)
+                                                : read_file(dataset, &graph, &added, error));
         add_fingerprint(dataset, &graph, &added.csr, labels);
     }
     json_add_size(dataset->description, "edges", csr_edges(&graph.csr));

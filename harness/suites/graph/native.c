@@ -12,13 +12,13 @@ static Status load(Trial *trial, const Operation *operation, Error *error) {
 static Status build(Trial *trial, const Operation *operation, Error *error) {
     (void)operation;
     GraphTrial *state = trial->state;
-    return device_graph_open(&state->opened, state->algorithm->reads, error);
+    return device_graph_open(&state->opened, state->algorithm->needs, error);
 }
 
 static void keep_findings(GraphTrial *state) {
     RunFindings run = {0};
-    for (size_t i = 0; i < state->answer.finding_count; i++)
-        run.values[i] = state->answer.findings[i].value;
+    for (size_t i = 0; i < state->answer.stat_count; i++)
+        run.values[i] = state->answer.stats[i].value;
     APPEND(state->history, state->run_count, run);
 }
 
@@ -44,18 +44,18 @@ static Status collect(Trial *trial, const Operation *operation, Error *error) {
     keep_findings(state);
     const size_t samples = operations_find(&trial->cell, OPERATION_SOLVE)->timing.count;
     double *values = must_allocate(samples, sizeof *values);
-    for (size_t i = 0; i < answer->finding_count; i++) {
+    for (size_t i = 0; i < answer->stat_count; i++) {
         for (size_t sample = 0; sample < samples; sample++)
             values[sample] = state->history[state->run_count - 1 - sample].values[i];
-        if (ends_with(answer->findings[i].name, "_ms"))
-            answer->findings[i].value = samples_median(values, samples);
+        if (ends_with(answer->stats[i].name, "_ms"))
+            answer->stats[i].value = samples_median(values, samples);
     }
     free(values);
 
     const Csr *graph = &state->opened.network.out;
     answer->bytes.device += state->opened.buffers.bytes.device;
     if (!trial->device->opencl)
-        answer->bytes.host += device_graph_bytes(graph, graph->weights, state->algorithm->reads);
+        answer->bytes.host += device_graph_bytes(graph, graph->weights, state->algorithm->needs);
     return STATUS_OK;
 }
 

@@ -72,7 +72,7 @@ const Algorithm *graph_algorithm_in(const cJSON *row) {
 }
 
 WeightReading graph_weights_as(const Algorithm *algorithm, const char *weights) {
-    if (algorithm->reads.weights)
+    if (algorithm->needs.weights)
         return READ_LENGTHS;
     return weights && strcmp(weights, "use") == 0 ? READ_STRENGTHS : READ_NO_WEIGHTS;
 }

@@ -91,7 +91,7 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Al
     if (!cell->method.method->in_process)
         work += graph.arcs * PEER_ARC_BYTES;
     if (opencl_in_host_memory)
-        work += DRIVER_BYTES + device_graph_bytes(&graph, weighted, algorithm->reads);
+        work += DRIVER_BYTES + device_graph_bytes(&graph, weighted, algorithm->needs);
     const size_t loading =
         dataset->shape.k ? nearest_memory(dataset) : graph.arcs; // a byte each, to sort
     return shared_dataset_memory(data, max_size(work, loading));
@@ -100,7 +100,8 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Al
 static Status check_supported(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,
                               const void *params, Error *error) {
     const bool external = !cell->method.method->in_process;
-    if (algorithm->reads.recipe && (graph_generator_of(dataset) != &rmat_generator || external))
+    if (algorithm->needs.generates_graph &&
+        (graph_generator_of(dataset) != &rmat_generator || external))
         return FAIL(error, STATUS_UNSUPPORTED,
                     "%s makes its own edges, so it is built in, and needs the generator rmat",
                     algorithm->name);
@@ -158,7 +159,7 @@ static void caption(const cJSON *row, Text *text) {
 
 static bool varies(const cJSON *row) {
     const Algorithm *algorithm = graph_algorithm_in(row);
-    return !algorithm || algorithm->races || row_is_external(row);
+    return !algorithm || algorithm->nondeterministic || row_is_external(row);
 }
 
 const Suite graph_suite = {

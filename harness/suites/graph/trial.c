@@ -36,11 +36,11 @@ static Status plan_build(Trial *trial, Error *error) {
         (DeviceGraph){trial->device,
                       {csr_at(data, adds ? &data->added_out : &data->out),
                        csr_at(data, adds ? &data->added_in : &data->in)},
-                      .recipe = data->recipe.scale ? &data->recipe : NULL,
+                      .rmat = data->rmat.scale ? &data->rmat : NULL,
                       .kmeans = graph_kmeans};
     Csr csr = state->graph.network.out;
     csr.weights = reading == READ_NO_WEIGHTS ? NULL : csr.weights;
-    if (!trial->method->in_process && algorithm->reads.loops && csr.loops) {
+    if (!trial->method->in_process && algorithm->needs.loops && csr.loops) {
         TRY(csr_inline_loops(&csr, &state->with_loops, error));
         csr = state->with_loops;
     }
@@ -105,7 +105,7 @@ static Status collect(Trial *trial, Error *error) {
     const bool single = strcmp(json_text(trial->reply, "precision"), "float32") == 0;
     answer->epsilon = algorithm != &sssp_algorithm ? 0 : single ? FLT_EPSILON : DBL_EPSILON;
     return trial_fetch(trial, 0, answer->count,
-                       answer->reals ? (void *)answer->reals : answer->wholes, error);
+                       answer->reals ? (void *)answer->reals : answer->integers, error);
 }
 
 static double known(size_t amount) {
@@ -126,11 +126,11 @@ static void add_figures(const GraphData *data, const GraphAnswer *answer, double
     for (size_t i = 0; i < COUNT_OF(figures); i++)
         if (!isnan(figures[i].value))
             ADD_METRICS(result, figures[i]);
-    for (size_t i = 0; i < answer->finding_count; i++)
-        ADD_METRICS(result, {answer->findings[i].name, answer->findings[i].value});
+    for (size_t i = 0; i < answer->stat_count; i++)
+        ADD_METRICS(result, {answer->stats[i].name, answer->stats[i].value});
 }
 
-static void add_frontier(const Trace *trace, cJSON *result) {
+static void add_frontier(const FrontierTrace *trace, cJSON *result) {
     cJSON *points = trace->rounds ? cJSON_AddArrayToObject(result, "frontier") : NULL;
     for (size_t i = 0; i < trace_points(trace); i++) {
         double point[2];
@@ -147,7 +147,7 @@ static Status score_cell(Trial *trial, cJSON *result, Error *error) {
     const Timing *solve = &operations_find(&trial->cell, OPERATION_SOLVE)->timing;
     result_add_timing(result, "time_ms", solve, 1);
     // Our algorithms have something to set up only where they copy a graph to an OpenCL device.
-    if (!trial->method->in_process || (trial->device->opencl && !algorithm->reads.recipe))
+    if (!trial->method->in_process || (trial->device->opencl && !algorithm->needs.generates_graph))
         result_add_timing(result, "setup_ms",
                           &operations_find(&trial->build, OPERATION_BUILD)->timing, 1);
     TRY(collect(trial, error));
@@ -158,7 +158,7 @@ static Status score_cell(Trial *trial, cJSON *result, Error *error) {
     if (!data->labels || !algorithm->finds_communities)
         return STATUS_OK;
     Agreement agreement;
-    TRY(quality_agreement(answer->wholes, shared_dataset_at(data, data->labels), answer->count,
+    TRY(quality_agreement(answer->integers, shared_dataset_at(data, data->labels), answer->count,
                           &agreement, error));
     ADD_METRICS(result, {"adjusted_rand", agreement.adjusted_rand},
                 {"hit_rate", agreement.hit_rate});

@@ -4,7 +4,7 @@
 #include "harness/suites/graph/graph.h"
 
 typedef struct {
-    double values[MOST_FINDINGS];
+    double values[MOST_STATS];
 } RunFindings;
 
 typedef struct {

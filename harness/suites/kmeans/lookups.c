@@ -18,7 +18,7 @@ done:
     return status;
 }
 
-static size_t count_labelled(const Labelled *labelled, const int32_t *rows, size_t count,
+static size_t count_labelled(const LabelledRows *labelled, const int32_t *rows, size_t count,
                              int32_t cluster) {
     size_t found = 0;
     for (size_t i = 0; i < count; i++)
@@ -26,7 +26,7 @@ static size_t count_labelled(const Labelled *labelled, const int32_t *rows, size
     return found;
 }
 
-static Lookups count_found(const Labelled *labelled, const size_t *sizes, const int32_t *own,
+static Lookups count_found(const LabelledRows *labelled, const size_t *sizes, const int32_t *own,
                            const Neighbours *related_clusters, const Neighbours *truth) {
     size_t found = 0, candidates = 0;
     for (size_t item = 0; item < truth->rows; item++) {
@@ -42,7 +42,7 @@ static Lookups count_found(const Labelled *labelled, const size_t *sizes, const 
                      truth->rows};
 }
 
-Status lookups_score(const Device *cpu, const Labelled *labelled, size_t k, size_t related,
+Status lookups_score(const Device *cpu, const LabelledRows *labelled, size_t k, size_t related,
                      Lookups *lookups, Error *error) {
     const size_t rows = labelled->rows->rows, count = min_size(rows, MOST_LOOKUPS);
     int32_t items[MOST_LOOKUPS], own[MOST_LOOKUPS] = {0};

@@ -13,5 +13,5 @@ typedef struct {
 
 // Looks up the same sample of the rows for any clustering of them. `k` is below the number of rows,
 // and `related` below that of the clusters.
-MUST_CHECK Status lookups_score(const Device *cpu, const Labelled *labelled, size_t k,
+MUST_CHECK Status lookups_score(const Device *cpu, const LabelledRows *labelled, size_t k,
                                 size_t related, Lookups *lookups, Error *error);

@@ -15,7 +15,7 @@ enum { WARM_UP_ITERATIONS = 3 };
 
 // kmeans_refit(), or kmeans_fit() if `earlier` is NULL.
 static Status fit_rows(const Trial *trial, const Matrix *rows, const FitParams *params,
-                       const Labelled *earlier, Clustering *clustering, Error *error) {
+                       const LabelledRows *earlier, Clustering *clustering, Error *error) {
     const KmeansTrial *kmeans = trial->state;
     Frame frame = {0};
     Status status = frame_create(trial->device, vectors_of(rows), kmeans->metric, &frame, error);
@@ -119,8 +119,8 @@ static Status add(Trial *trial, const Operation *operation, Error *error) {
 static Status refit(Trial *trial, const Operation *operation, Error *error) {
     (void)operation;
     KmeansTrial *kmeans = trial->state;
-    const Labelled earlier = {&kmeans->base, &kmeans->fitted.centroids, kmeans->fitted.labels,
-                              kmeans->metric};
+    const LabelledRows earlier = {&kmeans->base, &kmeans->fitted.centroids, kmeans->fitted.labels,
+                                  kmeans->metric};
     return fit_rows(trial, &kmeans->present, &kmeans->params, &earlier, &kmeans->updated, error);
 }
 

@@ -58,15 +58,15 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
 }
 
 // Checks what the cell is scored on. Centroids that came without labels get them here.
-static Status verify(const Trial *trial, const Device *cpu, Labelled *labelled, cJSON *result,
+static Status verify(const Trial *trial, const Device *cpu, LabelledRows *labelled, cJSON *result,
                      Error *error) {
     KmeansTrial *kmeans = trial->state;
     const KmeansMode mode = kmeans->question.modes;
     const FitParams *params = &kmeans->params;
     const Clustering *latest = mode == KMEANS_REFIT ? &kmeans->updated : &kmeans->fitted;
-    *labelled = (Labelled){&kmeans->present, &latest->centroids,
-                           mode == KMEANS_FIT ? kmeans->fitted.labels : kmeans->updated.labels,
-                           kmeans->metric};
+    *labelled = (LabelledRows){&kmeans->present, &latest->centroids,
+                               mode == KMEANS_FIT ? kmeans->fitted.labels : kmeans->updated.labels,
+                               kmeans->metric};
     TRY(verify_centroids(labelled, error));
     if (!trial->method->full_results) {
         TRY(nearest_labels(cpu, labelled, &kmeans->updated.labels, error));
@@ -82,7 +82,7 @@ static Status verify(const Trial *trial, const Device *cpu, Labelled *labelled, 
     return stable && params->variant == VARIANT_LLOYD ? verify_means(labelled, error) : STATUS_OK;
 }
 
-static Status score_fit(const KmeansData *data, const Device *cpu, const Labelled *labelled,
+static Status score_fit(const KmeansData *data, const Device *cpu, const LabelledRows *labelled,
                         cJSON *result, Error *error) {
     Quality quality;
     TRY(quality_measure(cpu, labelled, &quality, error));
@@ -103,7 +103,7 @@ static Status score_fit(const KmeansData *data, const Device *cpu, const Labelle
     return STATUS_OK;
 }
 
-static Status score_update(const Trial *trial, const Device *cpu, const Labelled *labelled,
+static Status score_update(const Trial *trial, const Device *cpu, const LabelledRows *labelled,
                            cJSON *result, Error *error) {
     const KmeansTrial *kmeans = trial->state;
     Lookups lookups;
@@ -130,7 +130,7 @@ static Status score_cell(Trial *trial, cJSON *result, Error *error) {
         {"distance_evals", trial_amount(trial, "distance_evals") / (double)kmeans->base.rows});
     Device cpu = *trial->device;
     cpu.opencl = NULL;
-    Labelled labelled;
+    LabelledRows labelled;
     TRY(verify(trial, &cpu, &labelled, result, error));
     return kmeans->question.modes == KMEANS_FIT
                ? score_fit(trial->data, &cpu, &labelled, result, error)

@@ -16,7 +16,7 @@ static double length_of(const float *vector, size_t dim) {
 }
 
 // A ball around the first row that holds all rows holds their means too.
-static double enclosing_radius(const Labelled *labelled) {
+static double enclosing_radius(const LabelledRows *labelled) {
     if (labelled->metric != METRIC_EUCLIDEAN)
         return INFINITY;
     const Matrix *rows = labelled->rows;
@@ -31,7 +31,7 @@ static double enclosing_radius(const Labelled *labelled) {
     return sqrt(farthest) + OUTSIDE_SHARE * (sqrt(farthest) + length_of(rows->values, rows->dim));
 }
 
-Status verify_centroids(const Labelled *labelled, Error *error) {
+Status verify_centroids(const LabelledRows *labelled, Error *error) {
     const Matrix *centroids = labelled->centroids;
     const double radius = enclosing_radius(labelled);
     for (size_t cluster = 0; cluster < centroids->rows; cluster++) {
@@ -50,7 +50,8 @@ Status verify_centroids(const Labelled *labelled, Error *error) {
     return STATUS_OK;
 }
 
-Status nearest_labels(const Device *cpu, const Labelled *labelled, int32_t **labels, Error *error) {
+Status nearest_labels(const Device *cpu, const LabelledRows *labelled, int32_t **labels,
+                      Error *error) {
     Neighbours nearest = {0};
     Status status = neighbours_create(labelled->rows->rows, 1, &nearest, error);
     if (status == STATUS_OK)
@@ -65,7 +66,7 @@ Status nearest_labels(const Device *cpu, const Labelled *labelled, int32_t **lab
 }
 
 // Under cosine, rounding a centroid to unit length turns it a little.
-static bool is_farther(const Labelled *labelled, size_t row, int32_t nearest) {
+static bool is_farther(const LabelledRows *labelled, size_t row, int32_t nearest) {
     const float *values = matrix_row(labelled->rows, row);
     const size_t dim = labelled->rows->dim;
     const Measurement own = reference_measure(
@@ -77,7 +78,7 @@ static bool is_farther(const Labelled *labelled, size_t row, int32_t nearest) {
     return own.distance > least + 2 * own.rounding + turn;
 }
 
-static Status check_range(const Labelled *labelled, Error *error) {
+static Status check_range(const LabelledRows *labelled, Error *error) {
     for (size_t row = 0; row < labelled->rows->rows; row++)
         if ((size_t)labelled->labels[row] >= labelled->centroids->rows)
             return FAIL(error, STATUS_WRONG, "row %zu got the label %d, and there are %zu clusters",
@@ -85,7 +86,7 @@ static Status check_range(const Labelled *labelled, Error *error) {
     return STATUS_OK;
 }
 
-Status verify_labels(const Device *cpu, const Labelled *labelled, Error *error) {
+Status verify_labels(const Device *cpu, const LabelledRows *labelled, Error *error) {
     TRY(check_range(labelled, error));
     int32_t *nearest = NULL;
     Status status = nearest_labels(cpu, labelled, &nearest, error);
@@ -99,7 +100,7 @@ Status verify_labels(const Device *cpu, const Labelled *labelled, Error *error) 
 }
 
 // Writes the mean of one cluster's rows, and returns their mean length.
-static double find_mean(const Labelled *labelled, const int32_t *members, size_t count,
+static double find_mean(const LabelledRows *labelled, const int32_t *members, size_t count,
                         double *mean) {
     const size_t dim = labelled->rows->dim;
     double lengths = 0;
@@ -129,7 +130,7 @@ static double distance_to_mean(Metric metric, const float *centroid, const doubl
 }
 
 // Rows far from the origin are long however close together they lie, so their radius counts too.
-Status verify_means(const Labelled *labelled, Error *error) {
+Status verify_means(const LabelledRows *labelled, Error *error) {
     const double radius = enclosing_radius(labelled);
     const Matrix *centroids = labelled->centroids;
     Groups clusters = {0};

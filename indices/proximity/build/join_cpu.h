@@ -11,7 +11,7 @@ typedef struct {
     const VectorStore *nodes;
     Link *links;
     size_t width;
-    Lock *locks;
+    SpinLock *locks;
 } Lists;
 
 static inline Link *lists_of(const Lists *lists, size_t node) {

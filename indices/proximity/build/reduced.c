@@ -1,7 +1,7 @@
 #include "indices/proximity/build/reduced.h"
 
 #include "base/scratch.h"
-#include "clustering/principal.h"
+#include "clustering/pca.h"
 
 // The axes only have to span about the right space.
 enum { LEAST_SAMPLE = 1024, SAMPLE_AN_AXIS = 8, ROUNDS = 3 };
@@ -41,15 +41,15 @@ static Status find_axes(const VectorStore *nodes, size_t dim, size_t seed, Block
     const size_t count = sample_rows(nodes->count, dim);
     Random random = random_stream(seed, "axes", 0);
     Matrix sample = {0};
-    Principal principal = {0};
+    Pca pca = {0};
     Status status;
     const Vectors rows = vector_store_rows(nodes);
     TRY_OR_DONE(vectors_sample(&rows, count, &random, &sample, error));
-    TRY_OR_DONE(principal_find(&nodes->frame->device->cpu, &sample, nodes->frame->space.metric, dim,
-                               ROUNDS, &random, &principal, error));
-    TRY_OR_DONE(pack_axes(&principal.axes, axes, error));
+    TRY_OR_DONE(pca_fit(&nodes->frame->device->cpu, &sample, nodes->frame->space.metric, dim,
+                        ROUNDS, &random, &pca, error));
+    TRY_OR_DONE(pack_axes(&pca.axes, axes, error));
 done:
-    principal_destroy(&principal);
+    pca_destroy(&pca);
     matrix_destroy(&sample);
     return status;
 }

@@ -1,5 +1,5 @@
 // kernels/opencl/codes.cl mirrors tabulate() and look_up().
-#include "clustering/variants/code_scan.h"
+#include "clustering/variants/pq_scan.h"
 
 #include <string.h>
 
@@ -10,20 +10,20 @@ enum { CPU_WIDTH = 32, CL_LANES = 8, CL_MOST_WIDTH = 64 };
 // An explicit vector type, without which GCC interleaves the subspaces and adds one lane at a time.
 typedef float Four __attribute__((vector_size(4 * sizeof(float)), may_alias));
 
-static float choose_factor(const Matrix *book) {
+static float choose_factor(const Matrix *codebook) {
     float largest = FLT_MIN;
-    for (size_t i = 0; i < book->rows * book->dim; i++)
-        largest = fabsf(book->values[i]) > largest ? fabsf(book->values[i]) : largest;
+    for (size_t i = 0; i < codebook->rows * codebook->dim; i++)
+        largest = fabsf(codebook->values[i]) > largest ? fabsf(codebook->values[i]) : largest;
     return fmaxf(ldexpf(1, -ilogbf(largest)), FLT_MIN);
 }
 
-static Status create_on_device(CodeScan *scan, Error *error) {
+static Status create_on_device(PqScan *scan, Error *error) {
     ClDevice *device = scan->device;
     const PqCodes *codes = scan->codes;
-    const size_t table_bytes = codes->subspaces * codes->book.rows * sizeof(float),
-                 panel_bytes = codes->book.dim * sizeof(float); // of one centroid
-    TRY(cl_buffer_from(device, codes->book.values, matrix_bytes(&codes->book), &scan->opencl.book,
-                       error));
+    const size_t table_bytes = codes->subspaces * codes->codebook.rows * sizeof(float),
+                 panel_bytes = codes->codebook.dim * sizeof(float); // of one centroid
+    TRY(cl_buffer_from(device, codes->codebook.values, matrix_bytes(&codes->codebook),
+                       &scan->opencl.codebook, error));
     scan->width =
         min_size(CL_MOST_WIDTH,
                  CL_LANES * cl_items_that_fit(device, CL_LANES * (table_bytes + panel_bytes), 4));
@@ -38,36 +38,37 @@ static Status create_on_device(CodeScan *scan, Error *error) {
                           error);
 }
 
-Status code_scan_create(const Device *device, const PqCodes *codes, CodeScan *scan, Error *error) {
-    *scan = (CodeScan){.codes = codes,
-                       .device = device->opencl,
-                       .width = CPU_WIDTH,
-                       .factor = choose_factor(&codes->book)};
-    TRY(scan->device ? create_on_device(scan, error)
-                     : ALLOCATE_ALIGNED(scan->table,
-                                        codes->subspaces * codes->book.rows * CPU_WIDTH, error));
-    return ALLOCATE_ALIGNED(scan->panel, codes->book.dim * scan->width, error);
+Status pq_scan_create(const Device *device, const PqCodes *codes, PqScan *scan, Error *error) {
+    *scan = (PqScan){.codes = codes,
+                     .device = device->opencl,
+                     .width = CPU_WIDTH,
+                     .factor = choose_factor(&codes->codebook)};
+    TRY(scan->device
+            ? create_on_device(scan, error)
+            : ALLOCATE_ALIGNED(scan->table, codes->subspaces * codes->codebook.rows * CPU_WIDTH,
+                               error));
+    return ALLOCATE_ALIGNED(scan->panel, codes->codebook.dim * scan->width, error);
 }
 
-void code_scan_destroy(CodeScan *scan) {
+void pq_scan_destroy(PqScan *scan) {
     free(scan->panel);
     free(scan->table);
-    cl_buffer_destroy(&scan->opencl.book);
+    cl_buffer_destroy(&scan->opencl.codebook);
     cl_buffer_destroy(&scan->opencl.panel);
     cl_buffer_destroy(&scan->opencl.table);
     cl_buffer_destroy(&scan->opencl.bytes);
     cl_buffer_destroy(&scan->opencl.labels);
     cl_buffer_destroy(&scan->opencl.distances);
-    *scan = (CodeScan){0};
+    *scan = (PqScan){0};
 }
 
-size_t code_scan_memory(const FitParams *params, size_t dim) {
+size_t pq_scan_memory(const FitParams *params, size_t dim) {
     return (params->subspaces * params->codewords + dim) * CPU_WIDTH * sizeof(float);
 }
 
 // Copies a block of centroids into the panel. The last block is padded with copies of the last
 // centroid, which are never chosen because ties go to the lower number.
-static void pack(const CodeScan *scan, const Matrix *centroids, size_t first) {
+static void pack(const PqScan *scan, const Matrix *centroids, size_t first) {
     for (size_t lane = 0; lane < scan->width; lane++) {
         const float *centroid = matrix_row(centroids, min_size(first + lane, centroids->rows - 1));
         for (size_t d = 0; d < centroids->dim; d++)
@@ -75,12 +76,12 @@ static void pack(const CodeScan *scan, const Matrix *centroids, size_t first) {
     }
 }
 
-static void tabulate(const CodeScan *scan, size_t line) {
+static void tabulate(const PqScan *scan, size_t line) {
     const PqCodes *codes = scan->codes;
-    const size_t subspace = line / codes->book.rows, end = codes_start(codes, subspace + 1);
-    const float *word = matrix_row(&codes->book, line % codes->book.rows);
+    const size_t subspace = line / codes->codebook.rows, end = pq_codes_start(codes, subspace + 1);
+    const float *word = matrix_row(&codes->codebook, line % codes->codebook.rows);
     float sums[CPU_WIDTH] = {0};
-    for (size_t d = codes_start(codes, subspace); d < end; d++) {
+    for (size_t d = pq_codes_start(codes, subspace); d < end; d++) {
         const float value = word[d] * scan->factor;
 #pragma omp simd
         for (size_t lane = 0; lane < CPU_WIDTH; lane++) {
@@ -91,13 +92,13 @@ static void tabulate(const CodeScan *scan, size_t line) {
     memcpy(scan->table + line * CPU_WIDTH, sums, sizeof sums);
 }
 
-static void look_up(const CodeScan *scan, size_t row, size_t first, Neighbours *nearest) {
+static void look_up(const PqScan *scan, size_t row, size_t first, Neighbours *nearest) {
     const PqCodes *codes = scan->codes;
     const uint8_t *code = codes->bytes + row * codes->subspaces;
     Four fours[CPU_WIDTH / 4] = {0};
     for (size_t subspace = 0; subspace < codes->subspaces; subspace++) {
         const Four *line = (const Four *)scan->table +
-                           (subspace * codes->book.rows + code[subspace]) * COUNT_OF(fours);
+                           (subspace * codes->codebook.rows + code[subspace]) * COUNT_OF(fours);
 #pragma GCC unroll 8
         for (size_t i = 0; i < COUNT_OF(fours); i++)
             fours[i] += line[i];
@@ -117,12 +118,12 @@ static void look_up(const CodeScan *scan, size_t row, size_t first, Neighbours *
     nearest->distances[row] = least;
 }
 
-static void run_on_cpu(const CodeScan *scan, const Matrix *centroids, Neighbours *nearest) {
+static void run_on_cpu(const PqScan *scan, const Matrix *centroids, Neighbours *nearest) {
     const PqCodes *codes = scan->codes;
     for (size_t first = 0; first < centroids->rows; first += CPU_WIDTH) {
         pack(scan, centroids, first);
 #pragma omp parallel for
-        for (size_t line = 0; line < codes->subspaces * codes->book.rows; line++)
+        for (size_t line = 0; line < codes->subspaces * codes->codebook.rows; line++)
             tabulate(scan, line);
 #pragma omp parallel for
         for (size_t row = 0; row < codes->rows; row++)
@@ -130,17 +131,17 @@ static void run_on_cpu(const CodeScan *scan, const Matrix *centroids, Neighbours
     }
 }
 
-static Status run_piece(const CodeScan *scan, const Matrix *centroids, Neighbours *nearest,
+static Status run_piece(const PqScan *scan, const Matrix *centroids, Neighbours *nearest,
                         Error *error) {
     static const char *const files[] = {"codes.cl", NULL};
     static const ClProgram program = {.files = files};
-    const size_t subspaces = scan->codes->subspaces, words = scan->codes->book.rows,
+    const size_t subspaces = scan->codes->subspaces, words = scan->codes->codebook.rows,
                  eights = scan->width / CL_LANES;
     for (size_t first = 0; first < centroids->rows; first += scan->width) {
         pack(scan, centroids, first);
         TRY(cl_write(&scan->opencl.panel, 0, scan->panel, scan->opencl.panel.bytes, error));
         TRY(CL_LAUNCH(scan->device, &program, "tabulate_codewords", subspaces * words * eights,
-                      error, cl_buffer(&scan->opencl.book), cl_number(words),
+                      error, cl_buffer(&scan->opencl.codebook), cl_number(words),
                       cl_number(centroids->dim), cl_number(subspaces), cl_real(scan->factor),
                       cl_buffer(&scan->opencl.panel), cl_number(eights),
                       cl_buffer(&scan->opencl.table)));
@@ -155,8 +156,7 @@ static Status run_piece(const CodeScan *scan, const Matrix *centroids, Neighbour
                    error);
 }
 
-Status code_scan_run(const CodeScan *scan, const Matrix *centroids, Neighbours *nearest,
-                     Error *error) {
+Status pq_scan_run(const PqScan *scan, const Matrix *centroids, Neighbours *nearest, Error *error) {
     if (!scan->device) {
         run_on_cpu(scan, centroids, nearest);
         return STATUS_OK;

@@ -1,4 +1,4 @@
-#include "base/draft.h"
+#include "base/atomic_file.h"
 
 #include "base/memory.h"
 
@@ -26,7 +26,7 @@ static void replace_open_draft(const char *old, const char *new) {
     pthread_mutex_unlock(&open_drafts_lock);
 }
 
-void drafts_abandon(void) {
+void atomic_files_abandon(void) {
     for (size_t i = 0; i < COUNT_OF(open_drafts); i++)
         if (*open_drafts[i])
             unlink(open_drafts[i]);
@@ -44,7 +44,8 @@ static sigset_t block_signals(void) {
 // Finds the path to rename the draft to. A rename would replace a link, a pipe, a device or a
 // write-protected file, where an ordinary write would go through it or fail. So links are followed,
 // and the others are refused.
-static Status find_target(const char *path, const struct stat *old, Draft *draft, Error *error) {
+static Status find_target(const char *path, const struct stat *old, AtomicFile *draft,
+                          Error *error) {
     if (!old && readlink(path, (char[1]){0}, 1) > 0)
         return FAIL(error, STATUS_BAD_INPUT,
                     "cannot write %s: it is a link to no file; remove it, or name its target",
@@ -78,7 +79,7 @@ static void keep_access(const char *path, const struct stat *old, int descriptor
 
 // Tries numbered names until one is free: a killed process may have left its draft behind, and
 // another process may be writing the same file.
-static int create_temporary(Draft *draft, mode_t mode) {
+static int create_temporary(AtomicFile *draft, mode_t mode) {
     int descriptor = -1;
     errno = EEXIST;
     for (unsigned attempt = 0; descriptor < 0 && errno == EEXIST; attempt++) {
@@ -89,7 +90,7 @@ static int create_temporary(Draft *draft, mode_t mode) {
     return descriptor;
 }
 
-Status draft_open(const char *path, Draft *draft, Error *error) {
+Status atomic_file_open(const char *path, AtomicFile *draft, Error *error) {
     draft->stream = NULL;
     struct stat facts;
     const struct stat *old = stat(path, &facts) == 0 ? &facts : NULL;
@@ -110,12 +111,12 @@ Status draft_open(const char *path, Draft *draft, Error *error) {
     return status;
 }
 
-static Status write_failed(const Draft *draft, Error *error) {
+static Status write_failed(const AtomicFile *draft, Error *error) {
     return FAIL(error, STATUS_FAILED, "cannot write %s: %s", draft->path, strerror(errno));
 }
 
 // Gives the file its real name if it is to be `kept`, and otherwise removes it.
-static Status draft_close(Draft *draft, bool kept, Error *error) {
+static Status atomic_file_close(AtomicFile *draft, bool kept, Error *error) {
     const sigset_t before = block_signals();
     const bool renamed = kept && rename(draft->temporary, draft->path) == 0;
     const Status status = kept && !renamed ? write_failed(draft, error) : STATUS_OK;
@@ -128,25 +129,25 @@ static Status draft_close(Draft *draft, bool kept, Error *error) {
     return status;
 }
 
-Status draft_sync(const Draft *draft, Error *error) {
+Status atomic_file_sync(const AtomicFile *draft, Error *error) {
     if (fflush(draft->stream) != 0 || ferror(draft->stream) || fsync(fileno(draft->stream)) != 0)
         return write_failed(draft, error);
     return STATUS_OK;
 }
 
-Status draft_commit(Draft *draft, Error *error) {
-    const Status status = draft_sync(draft, error);
-    TRY(draft_close(draft, status == STATUS_OK, error));
+Status atomic_file_commit(AtomicFile *draft, Error *error) {
+    const Status status = atomic_file_sync(draft, error);
+    TRY(atomic_file_close(draft, status == STATUS_OK, error));
     return status;
 }
 
-static bool exchange(const Draft *draft) {
+static bool exchange(const AtomicFile *draft) {
     return renameat2(AT_FDCWD, draft->temporary, AT_FDCWD, draft->path, RENAME_EXCHANGE) == 0;
 }
 
 // Exchanges the two names, so that the old file can be restored. Some network file systems cannot
 // do that, and there the old file is lost once it is replaced.
-Status draft_publish(Draft *draft, Error *error) {
+Status atomic_file_publish(AtomicFile *draft, Error *error) {
     draft->replaced = file_exists(draft->path);
     if (draft->replaced && exchange(draft))
         return STATUS_OK;
@@ -161,21 +162,21 @@ Status draft_publish(Draft *draft, Error *error) {
     return status;
 }
 
-void draft_revert(const Draft *draft) {
+void atomic_file_revert(const AtomicFile *draft) {
     if (draft->replaced)
         exchange(draft);
     else
         unlink(draft->path);
 }
 
-void draft_discard(Draft *draft) {
+void atomic_file_discard(AtomicFile *draft) {
     if (draft->stream)
-        draft_close(draft, false, NULL);
+        atomic_file_close(draft, false, NULL);
 }
 
 Status file_write(const char *path, const void *bytes, size_t size, Error *error) {
-    Draft draft;
-    TRY(draft_open(path, &draft, error));
+    AtomicFile draft;
+    TRY(atomic_file_open(path, &draft, error));
     fwrite(bytes, 1, size, draft.stream);
-    return draft_commit(&draft, error);
+    return atomic_file_commit(&draft, error);
 }

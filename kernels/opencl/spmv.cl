@@ -17,17 +17,17 @@ long sum_arcs(global const uint *targets, global const long *factors, ulong firs
     return sum;
 }
 
-kernel void product_by_rows(global const ulong *offsets, global const uint *targets,
-                            global const long *factors, uint rows, global const long *values,
-                            global long *sums) {
+kernel void spmv_by_rows(global const ulong *offsets, global const uint *targets,
+                         global const long *factors, uint rows, global const long *values,
+                         global long *sums) {
     const uint row = get_global_id(0);
     if (row < rows)
         sums[row] = sum_arcs(targets, factors, offsets[row], offsets[row + 1], values);
 }
 
 // Finds the row in which each part starts, and in which the last ends.
-kernel void product_cut_path(global const ulong *offsets, uint rows, ulong parts, uint steps,
-                             global uint *start_rows) {
+kernel void spmv_cut_path(global const ulong *offsets, uint rows, ulong parts, uint steps,
+                          global uint *start_rows) {
     const ulong part = get_global_id(0);
     if (part > parts)
         return;
@@ -42,10 +42,10 @@ kernel void product_cut_path(global const ulong *offsets, uint rows, ulong parts
     start_rows[part] = low;
 }
 
-kernel void product_by_parts(global const ulong *offsets, global const uint *targets,
-                             global const long *factors, ulong arcs, ulong parts, uint steps,
-                             global const uint *start_rows, global const long *values,
-                             global long *sums, global long *carries) {
+kernel void spmv_by_parts(global const ulong *offsets, global const uint *targets,
+                          global const long *factors, ulong arcs, ulong parts, uint steps,
+                          global const uint *start_rows, global const long *values,
+                          global long *sums, global long *carries) {
     const ulong part = get_global_id(0);
     if (part >= parts)
         return;
@@ -58,8 +58,8 @@ kernel void product_by_parts(global const ulong *offsets, global const uint *tar
 }
 
 // The last part has no carry, and no row for one.
-kernel void product_add_carries(ulong parts, global const uint *start_rows,
-                                global const long *carries, global ulong *sums) {
+kernel void spmv_add_carries(ulong parts, global const uint *start_rows, global const long *carries,
+                             global ulong *sums) {
     const ulong part = get_global_id(0);
     if (part + 1 < parts)
         add_to_total(sums + start_rows[part + 1], carries[part]);

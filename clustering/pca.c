@@ -2,7 +2,7 @@
 // each round multiplies them by the rows' covariance matrix and makes them orthonormal again. The
 // covariance matrix itself is never formed. Convergence is slow only between axes of nearly equal
 // variance, and either of those serves as well as the other.
-#include "clustering/principal.h"
+#include "clustering/pca.h"
 
 #include "base/memory.h"
 
@@ -80,10 +80,10 @@ static void multiply_by_covariance(const Matrix *centred, const Matrix *projecte
     }
 }
 
-Status principal_find(const CpuKernels *kernels, const Matrix *rows, Metric metric, size_t count,
-                      size_t rounds, Random *random, Principal *principal, Error *error) {
-    Matrix centred = {0}, *axes = &principal->axes, *projected = &principal->projected;
-    *principal = (Principal){0};
+Status pca_fit(const CpuKernels *kernels, const Matrix *rows, Metric metric, size_t count,
+               size_t rounds, Random *random, Pca *pca, Error *error) {
+    Matrix centred = {0}, *axes = &pca->axes, *projected = &pca->projected;
+    *pca = (Pca){0};
     Status status;
     TRY(matrix_create(rows->rows, count, projected, error));
     TRY_OR_DONE(standardise(rows, metric, &centred, error));
@@ -101,7 +101,7 @@ done:
     return status;
 }
 
-void principal_destroy(Principal *principal) {
-    matrix_destroy(&principal->axes);
-    matrix_destroy(&principal->projected);
+void pca_destroy(Pca *pca) {
+    matrix_destroy(&pca->axes);
+    matrix_destroy(&pca->projected);
 }

@@ -10,7 +10,7 @@ typedef struct {
     size_t count;
 } Offsets;
 
-static Status stage(const Device *device, const Call *call, void **state, Error *error) {
+static Status prepare(const Device *device, const PrimitiveCall *call, void **state, Error *error) {
     Offsets *offsets = NULL;
     TRY(ALLOCATE(offsets, 1, error));
     *state = offsets;
@@ -39,4 +39,4 @@ static void release(void *state) {
     free(offsets);
 }
 
-const Staged offsets_on_opencl = {stage, run, fetch, release};
+const PreparedRoutine offsets_on_opencl = {prepare, run, fetch, release};

@@ -12,7 +12,7 @@ typedef struct {
     size_t count;
 } Grouping;
 
-static Status stage(const Device *device, const Call *call, void **state, Error *error) {
+static Status prepare(const Device *device, const PrimitiveCall *call, void **state, Error *error) {
     Grouping *grouping = NULL;
     TRY(ALLOCATE(grouping, 1, error));
     *state = grouping;
@@ -51,4 +51,4 @@ static void release(void *state) {
     free(grouping);
 }
 
-const Staged group_on_opencl = {stage, run, fetch, release};
+const PreparedRoutine group_on_opencl = {prepare, run, fetch, release};

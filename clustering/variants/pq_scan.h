@@ -5,7 +5,7 @@
 // are then the sum of one line of the table for each subspace.
 #pragma once
 
-#include "clustering/variants/codes.h"
+#include "clustering/variants/pq_codes.h"
 
 typedef struct {
     const PqCodes *codes;
@@ -17,19 +17,19 @@ typedef struct {
 
     // The codes stay on the device if they fit, and else stream through `bytes` in pieces.
     struct {
-        ClBuffer book, panel, table, bytes, labels, distances;
+        ClBuffer codebook, panel, table, bytes, labels, distances;
         size_t piece_rows;
     } opencl;
-} CodeScan;
+} PqScan;
 
 // Borrows the codes.
-MUST_CHECK Status code_scan_create(const Device *device, const PqCodes *codes, CodeScan *scan,
-                                   Error *error);
-void code_scan_destroy(CodeScan *scan);
+MUST_CHECK Status pq_scan_create(const Device *device, const PqCodes *codes, PqScan *scan,
+                                 Error *error);
+void pq_scan_destroy(PqScan *scan);
 
 // The host memory that a scan takes.
-size_t code_scan_memory(const FitParams *params, size_t dim);
+size_t pq_scan_memory(const FitParams *params, size_t dim);
 
 // Ties go to the lower number. The distances are squared, and multiplied by the square of `factor`.
-MUST_CHECK Status code_scan_run(const CodeScan *scan, const Matrix *centroids, Neighbours *nearest,
-                                Error *error);
+MUST_CHECK Status pq_scan_run(const PqScan *scan, const Matrix *centroids, Neighbours *nearest,
+                              Error *error);

@@ -13,7 +13,7 @@ typedef struct {
     Matrix queries;
     Neighbours found;
     ClBatch batch;
-} Search;
+} PreparedSearch;
 
 static Matrix rows_of(const Array *array, size_t width) {
     return (Matrix){array->values, array->count / width, width};
@@ -21,7 +21,7 @@ static Matrix rows_of(const Array *array, size_t width) {
 
 static Status create(const Device *device, const Matrix *base, Matrix queries, size_t k,
                      void **state, Error *error) {
-    Search *search = NULL;
+    PreparedSearch *search = NULL;
     TRY(ALLOCATE(search, 1, error));
     *state = search;
     search->queries = queries;
@@ -30,7 +30,7 @@ static Status create(const Device *device, const Matrix *base, Matrix queries, s
 }
 
 static void release(void *state) {
-    Search *search = state;
+    PreparedSearch *search = state;
     cl_batch_destroy(&search->batch);
     vector_store_destroy(&search->points);
     frame_destroy(&search->frame);
@@ -39,7 +39,7 @@ static void release(void *state) {
 }
 
 // Loads the queries into a batch that has exactly `slots` slots, or the usual number if that is 0.
-static Status load_batch(Search *search, size_t slots, Error *error) {
+static Status load_batch(PreparedSearch *search, size_t slots, Error *error) {
     const ClSpace *space = &search->frame.opencl;
     const size_t queries = search->queries.rows;
     TRY(cl_batch_create(space, queries, search->found.k,
@@ -52,7 +52,7 @@ static Status load_batch(Search *search, size_t slots, Error *error) {
 }
 
 static Status fetch(void *state, const Array *out, Error *error) {
-    Search *search = state;
+    PreparedSearch *search = state;
     if (search->batch.space)
         TRY(cl_read_neighbours(&search->frame.space, &search->batch.best,
                                vectors_of(&search->queries), &search->found, error));
@@ -60,31 +60,33 @@ static Status fetch(void *state, const Array *out, Error *error) {
     return STATUS_OK;
 }
 
-static Status stage_nearest(const Device *device, const Call *call, void **state, Error *error) {
+static Status prepare_nearest(const Device *device, const PrimitiveCall *call, void **state,
+                              Error *error) {
     const Matrix base = rows_of(&call->x, call->width);
     TRY(create(device, &base, rows_of(&call->y, call->width), 1, state, error));
-    Search *search = *state;
+    PreparedSearch *search = *state;
     TRY(vector_store_of_matrix(&search->frame, &base, &search->points, error));
     return device->opencl ? load_batch(search, 0, error) : STATUS_OK;
 }
 
 static Status search_on_cpu(void *state, Error *error) {
-    Search *search = state;
+    PreparedSearch *search = state;
     return vector_store_scan(&search->points, &search->queries, NULL, &search->found, error);
 }
 
 static Status search_on_opencl(void *state, Error *error) {
-    const Search *search = state;
+    const PreparedSearch *search = state;
     TRY(cl_batch_clear(&search->batch, error));
     return cl_points_scan(&search->points.opencl, &search->batch, NULL, error);
 }
 
 // Treats each row as a query, and its values as the candidates that a scan found, k in each slot.
-static Status stage_top_k(const Device *device, const Call *call, void **state, Error *error) {
+static Status prepare_top_k(const Device *device, const PrimitiveCall *call, void **state,
+                            Error *error) {
     const size_t k = call->k, rows = call->x.count / call->width, slots = divide_up(call->width, k);
     const Matrix queries = {call->x.values, rows, 1};
     TRY(create(device, &queries, queries, k, state, error));
-    Search *search = *state;
+    PreparedSearch *search = *state;
     TRY(load_batch(search, slots, error));
     uint64_t *keys = NULL, *key;
     TRY(ALLOCATE_ALIGNED(keys, slots * rows * k, error));
@@ -101,13 +103,13 @@ static Status stage_top_k(const Device *device, const Call *call, void **state, 
 }
 
 static Status merge_on_opencl(void *state, Error *error) {
-    const ClBatch *batch = &((Search *)state)->batch;
+    const ClBatch *batch = &((PreparedSearch *)state)->batch;
     TRY(cl_batch_clear(batch, error));
     TRY(cl_fill(&batch->found_counts, (uint32_t)batch->k, error));
     TRY(cl_batch_merge(batch, batch->slots, error));
     return cl_batch_sort(batch, error);
 }
 
-const Staged nearest_on_cpu = {stage_nearest, search_on_cpu, fetch, release};
-const Staged nearest_on_opencl = {stage_nearest, search_on_opencl, fetch, release};
-const Staged top_k_on_opencl = {stage_top_k, merge_on_opencl, fetch, release};
+const PreparedRoutine nearest_on_cpu = {prepare_nearest, search_on_cpu, fetch, release};
+const PreparedRoutine nearest_on_opencl = {prepare_nearest, search_on_opencl, fetch, release};
+const PreparedRoutine top_k_on_opencl = {prepare_top_k, merge_on_opencl, fetch, release};
