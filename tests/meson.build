@@ -70,7 +70,7 @@ tiers = {
     'library/index': {},
     'library/index_formats': {},
     'library/model': {'wraps': ['memory_zeroed', 'memory_aligned']},
-    'library-trial-index': {},
+    'library/trial_index': {},
     'library/typed': {},
     'primitives/primitive': {},
     'same-everywhere': {},
@@ -176,17 +176,17 @@ recipes = {
   'external-example': ['../adapters/example.c', cjson, []],
   'fuzz-replay': ['fuzz/replay.c', fuzz_targets, []],
   'gate-replay': ['gate/replay.c', everything, []],
-  'library-trial-index': ['library/trial_index_test.c', [oracle, core, trial_index, cmocka], []],
+  'library_trial_index': ['library/trial_index_test.c', [oracle, core, trial_index, cmocka], []],
   'planted-race': ['kernels/planted_race.c', core, []],
   'print-quality': ['indices/print_quality.c', [core, replaceable], []],
   'same-everywhere': [same_everywhere_source, core, []],
 }
 
-# Every cmocka program of the table has the same recipe.
+# Every other cmocka program of the table has the same recipe.
 foreach _, table : tiers
   foreach name, traits : table
     file = name.split()[0]
-    if file.contains('/') and not file.contains('/test_')
+    if file.contains('/') and not file.contains('/test_') and file.underscorify() not in recipes
       recipes += {file.underscorify(): [file + '_test.c', [oracle, everything, cmocka, xxhash, zlib], traits.get('wraps', [])]}
     endif
   endforeach
