@@ -1,4 +1,4 @@
-// A model on the disk. docs/guides/cluster.md has the layout.
+// A model on the disk. docs/reference/stored-files.md has the layout.
 #pragma once
 
 #include "clustering/model/model.h"

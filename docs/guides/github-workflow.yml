@@ -1,5 +1,5 @@
-# Fails a pull request that makes a row of configs/ci.json slower, less exact or larger.
-# Copy this to .github/workflows/gate.yml. regressions.md says how to gate your own index instead.
+# Fails a pull request that makes a row of configs/ci.json slower, less accurate or larger.
+# Copy this to .github/workflows/gate.yml. docs/guides/gate-ci.md says how to gate your own index instead.
 name: Regression gate
 
 on: pull_request
@@ -31,8 +31,8 @@ jobs:
           baseline/scripts/build
           candidate/scripts/build
 
-      # The base's config has only rows that both programs know. Status 3 is no pass: a candidate
-      # that hangs gives it too.
+      # The config comes from the base branch, so that both programs know every row. Status 3
+      # (undecided) fails the job, because a candidate that hangs also gives it.
       - name: Measure both
         run: |
           status=0
