@@ -1,3 +1,5 @@
+// What callers do with an index of any type: check, build, load, search and destroy it. A type that
+// answers only queries gets its MODE_SELF here.
 #include "indices/index.h"
 
 #include "vectors/remeasure.h"
@@ -37,13 +39,15 @@ size_t index_memory(const IndexType *type, const void *params, const MemoryReque
 
 Status index_check_memory(const IndexType *type, const void *params, const DataShape *shape,
                           const IndexInput *input, bool self, size_t other_bytes, Error *error) {
+    const bool row_gaps = input->base.stride > shape->dim * element_bytes(input->base.element);
     const MemoryRequest request = {scan_setup_on(input->device, shape->dim, input->metric),
                                    shape->n,
                                    shape->k,
                                    shape->queries,
                                    self,
                                    input->base.element,
-                                   input->store.codes};
+                                   input->store.codes,
+                                   row_gaps};
     const size_t data =
         vectors_bytes(&input->base) + (self ? 0 : shape->queries) * shape->dim * sizeof(float);
     const size_t results = shape->queries * shape->k * (sizeof(int32_t) + sizeof(float));

@@ -1,12 +1,12 @@
-// Each figure follows the allocations of its build or search, and cli/test_memory.py holds it to
-// what is measured.
+// Estimates each index's peak memory. Each figure follows the allocations of its build or search,
+// and tests/cli/test_memory.py compares it with what is measured.
 #include "indices/peak_memory.h"
 
 #include "clustering/elkan_cl.h"
 #include "clustering/lloyd.h"
 #include "indices/ivf/partition.h"
+#include "indices/proximity/build/opposite_edges.h"
 #include "indices/proximity/build/probed_lists.h"
-#include "indices/proximity/build/rear_edges.h"
 #include "indices/proximity/build/reduced.h"
 #include "indices/proximity/graph.h"
 #include "indices/proximity/graph_params.h"
@@ -24,20 +24,24 @@ static size_t points_memory(const MemoryRequest *request, bool has_lists) {
                                has_lists);
 }
 
-// Rows that are not float32 are queries a block at a time.
+// Whether code that needs a Matrix has to copy the base's rows: see vectors_are_matrix().
+static bool needs_copies(const MemoryRequest *request) {
+    return request->element != ELEMENT_FLOAT32 || request->row_gaps;
+}
+
+// Such a base is copied one block at a time.
 static size_t block_rows(const ScanSetup *setup, size_t rows) {
     return min_size(rows, ROW_BLOCK_BYTES / row_bytes(setup));
 }
 
 static size_t batch_rows(const MemoryRequest *request) {
-    const bool in_blocks = request->self && request->element != ELEMENT_FLOAT32;
+    const bool in_blocks = request->self && needs_copies(request);
     return in_blocks ? block_rows(&request->setup, request->queries) : request->queries;
 }
 
 static size_t block_memory(const MemoryRequest *request) {
-    return request->self && request->element != ELEMENT_FLOAT32
-               ? batch_rows(request) * row_bytes(&request->setup)
-               : 0;
+    return request->self && needs_copies(request) ? batch_rows(request) * row_bytes(&request->setup)
+                                                  : 0;
 }
 
 IndexMemory exhaustive_memory(const void *params, const MemoryRequest *request) {
@@ -64,7 +68,7 @@ size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters) {
 // copy to train on, and then labels the base a block at a time.
 static size_t clustering_memory(const PartitionParams *params, const MemoryRequest *request) {
     ScanSetup setup = request->setup;
-    const bool copied = setup.metric == METRIC_IP || request->element != ELEMENT_FLOAT32;
+    const bool copied = setup.metric == METRIC_IP || needs_copies(request);
     setup.metric = setup.metric == METRIC_IP ? METRIC_EUCLIDEAN : setup.metric;
     const size_t n = request->n, block = copied ? block_rows(&setup, n) : 0;
     const size_t sample =
@@ -98,26 +102,27 @@ static size_t nodes_memory(const ScanSetup *setup, size_t n, ElementType element
            device_buffer_memory(setup, n * (row + 6 * ID));
 }
 
-// Of a beam search, beyond its results. OpenCL takes the queries in batches.
+// The memory of a beam search, beyond its results. OpenCL takes the queries in batches.
 static size_t beam_search_memory(const ScanSetup *setup, size_t queries, size_t k, bool self) {
-    const size_t routes = self ? 0 : queries * (MOST_ENTRY_TREES + 1) * ID;
+    const size_t entry_leaves = self ? 0 : queries * (MOST_ENTRY_TREES + 1) * ID;
     if (!setup->opencl)
-        return routes;
+        return entry_leaves;
     const size_t rows = self ? 0 : row_bytes(setup), found = (k + 1) * sizeof(Link);
     const size_t batch = min_size(queries, divide_up(CL_BEAM_BATCH_BYTES, rows + found));
-    return routes + batch * (rows + 2 * found) +
+    return entry_leaves + batch * (rows + 2 * found) +
            device_buffer_memory(setup, batch * (rows + found));
 }
 
-// By k-means lists, or by NN-Descent, whose lists of links end as lists of ids.
+// The memory for finding each node's nearest: by k-means lists, or by NN-Descent, whose lists of
+// links are copied into lists of ids at the end.
 static size_t finding_memory(const DescentParams *params, const ScanSetup *setup, size_t n,
                              ElementType element) {
     const size_t k = params->build_k;
     if (params->build_nprobe) {
         const PartitionParams lists = probed_lists_params(params, n, k);
-        const IndexMemory partition =
-            partition_memory(&lists, min_size(params->build_nprobe, lists.clusters),
-                             &(MemoryRequest){*setup, n, k + 1, n, true, element, CODES_NONE});
+        const IndexMemory partition = partition_memory(
+            &lists, min_size(params->build_nprobe, lists.clusters),
+            &(MemoryRequest){*setup, n, k + 1, n, true, element, .codes = CODES_NONE});
         return max_size(partition.build, partition.search + n * ((k + 1) * NEIGHBOUR + ID));
     }
     const size_t pool = descent_pool_size(k, params->rho) * ID, tree = ID + 2 * sizeof(uint64_t);
@@ -161,12 +166,13 @@ static IndexMemory graph_memory(const DescentParams *params, size_t width,
         (setup->opencl ? device_buffer_memory(setup, n * (degree + 3 * width / 2 + 1) * ID)
                        : n * (width / 2 * sizeof(Link) + ID));
     const size_t renumbering = n * (degree + 2 * width) * ID;
-    const size_t rear = max_size(rear_edges_nodes(n), 1);
+    const size_t subgraph = max_size(opposite_edges_nodes(n), 1);
     const size_t products =
         setup->metric == METRIC_IP
             ? max_size(sweep_memory(setup, n, width + degree, degree + 1),
-                       n * (width + degree + 4) * ID + nodes_memory(setup, rear, ELEMENT_FLOAT32) +
-                           lists_memory(params, setup, rear, ELEMENT_FLOAT32))
+                       n * (width + degree + 4) * ID +
+                           nodes_memory(setup, subgraph, ELEMENT_FLOAT32) +
+                           lists_memory(params, setup, subgraph, ELEMENT_FLOAT32))
             : 0;
     const size_t build = max_size(max_size(lists_memory(params, setup, n, built_on), merging),
                                   max_size(renumbering, products));

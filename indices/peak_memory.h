@@ -11,6 +11,7 @@ typedef struct {
     bool self;           // they are the base's own rows
     ElementType element; // of the base
     Codes codes;
+    bool row_gaps; // the base's rows do not lie side by side, as in a mapped .fvecs file
 } MemoryRequest;
 
 // Beyond the base, the queries and the results.
@@ -28,5 +29,5 @@ IndexMemory partition_memory(const void *params, size_t visited, const MemoryReq
 IndexMemory nndescent_memory(const void *params, const MemoryRequest *request);
 IndexMemory cagra_memory(const void *params, const MemoryRequest *request);
 
-// Of Lloyd's algorithm on the setup's device, beyond the rows.
+// The memory of Lloyd's algorithm on the setup's device, beyond the rows.
 size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters);

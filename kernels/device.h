@@ -5,7 +5,7 @@
 #include "kernels/cpu/kernels.h"
 #include "kernels/opencl/space.h"
 
-// A grid's axes.
+// The device parameters, which may differ between the cells of a grid.
 typedef struct {
     const char *device; // cpu, opencl, opencl:N or auto
     ScanKernel kernel;
@@ -15,7 +15,7 @@ typedef struct {
 
 extern const ParamTable device_params;
 
-// The same for a whole run.
+// The host parameters, which hold for a whole run.
 typedef struct {
     size_t threads; // 0 for every core
     Isa isa;
@@ -37,7 +37,8 @@ typedef struct {
 // What an OpenCL driver and its compiler take.
 #define DRIVER_BYTES (240 * MIB)
 
-// Applies `host` too. STATUS_UNSUPPORTED, with the mend, if it is not there.
+// Applies `host` too. If the device is not there, the status is STATUS_UNSUPPORTED and the message
+// says how to fix it.
 MUST_CHECK Status device_open(const DeviceParams *params, const HostParams *host, Device *device,
                               Error *error);
 void device_close(Device *device);

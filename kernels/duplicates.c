@@ -4,10 +4,10 @@
 
 #include <string.h>
 
-enum { FEW_COPIES = 2, ROWS_A_COPY = 2048, LEAST_SHARED_ROWS = 64 };
+enum { FEW_COPIES = 2, ROWS_PER_COPY = 2048, LEAST_SHARED_ROWS = 64 };
 
 // A sample of a small set is a share of it, and so stays cheap beside the scan.
-enum { ROWS_A_SAMPLED = 4, LEAST_SAMPLED = 64 };
+enum { ROWS_PER_SAMPLE = 4, LEAST_SAMPLED = 64 };
 
 // Each value is mixed with its place and the results are summed, so that the loop is vectorised.
 static inline __attribute__((always_inline)) uint64_t hash_as(ElementType element, const void *row,
@@ -74,7 +74,7 @@ void duplicates_destroy(Duplicates *duplicates) {
 
 // Every build and every large batch pays for this, so it copies no row.
 Status duplicates_sample(Vectors base, size_t rows, bool *common, Error *error) {
-    rows = min_size(rows, max_size(base.rows / ROWS_A_SAMPLED, LEAST_SAMPLED));
+    rows = min_size(rows, max_size(base.rows / ROWS_PER_SAMPLE, LEAST_SAMPLED));
     const size_t mask = power_of_two_above(2 * rows) - 1;
     uint32_t *seen = NULL; // a hash table of row + 1
     TRY(ALLOCATE(seen, mask + 1, error));
@@ -87,7 +87,7 @@ Status duplicates_sample(Vectors base, size_t rows, bool *common, Error *error) 
         seen[slot] = (uint32_t)row + 1;
     }
     free(seen);
-    *common = copies > FEW_COPIES + rows / ROWS_A_COPY;
+    *common = copies > FEW_COPIES + rows / ROWS_PER_COPY;
     return STATUS_OK;
 }
 
@@ -113,7 +113,8 @@ done:
     return status;
 }
 
-// Each neighbour in turn brings in its next copy, which belongs after it, and then has its turn.
+// Inserts each neighbour's next copy at its sorted position. The loop reaches that copy later, and
+// inserts the one after it.
 void duplicates_expand_row(const Duplicates *duplicates, Neighbours *row) {
     const size_t k = row->k;
     int32_t *ids = row->ids;

@@ -1,5 +1,6 @@
-// Equal rows are searched as one, and a result brings the copies back. Left apart they would all
-// tie in a scan. In a graph they would fill each other's lists, and cut themselves off.
+// Finds equal rows by hashing, so that they are searched as one point, and puts the copies back
+// into the results. Searched separately, they would all tie in a scan. In a graph they would fill
+// each other's lists, and so have no edges to the rest.
 #pragma once
 
 #include "base/neighbours.h"
@@ -20,7 +21,7 @@ void duplicates_destroy(Duplicates *duplicates);
 // A sample that shows the copies that would slow a scan of all rows.
 enum { DUPLICATES_SAMPLE_ROWS = 512 };
 
-// Says whether a random sample of up to so many rows has more than a few copies.
+// Says whether a random sample of up to `rows` rows has more than a few copies.
 MUST_CHECK Status duplicates_sample(Vectors base, size_t rows, bool *common, Error *error);
 
 // If a quarter of the rows or more are copies, makes a new matrix of the others, which repeat only

@@ -8,7 +8,7 @@
 
 #define COPY_BYTES (256 * MIB)
 #define CPU_ROUNDS ((size_t)1 << 17)
-#define BURN_FACTOR 0.75F
+#define LOOP_FACTOR 0.75F
 
 enum { TRIES = 25, CPU_TURNS = 64, CL_CHAINS = 12, CL_GROUP = 64 };
 
@@ -25,7 +25,7 @@ static Status measure_cpu(const Device *device, Peak *peak, Error *error) {
 // In small turns, so that a slower core does not hold the others back.
 #pragma omp parallel for schedule(dynamic) reduction(+ : operations)
         for (size_t turn = 0; turn < CPU_TURNS * device->threads; turn++)
-            operations += device->cpu.burn(CPU_ROUNDS, &(float){0});
+            operations += device->cpu.multiply_add_loop(CPU_ROUNDS, &(float){0});
         keep_best(&peak->gflops, operations, start);
 
         const size_t share = COPY_BYTES / device->threads;
@@ -74,10 +74,10 @@ static size_t vector_count(const Loops *loops) {
     return loops->bytes / (loops->lanes * sizeof(float));
 }
 
-static Status burn(const Loops *loops, size_t items, size_t rounds, Error *error) {
+static Status multiply_add_loop(const Loops *loops, size_t items, size_t rounds, Error *error) {
     TRY(CL_LAUNCH_GROUPS(loops->device, &loops->program, "multiply_add", items,
                          cl_info(loops->device)->is_gpu ? CL_GROUP : 1, error, cl_number(rounds),
-                         cl_real(BURN_FACTOR), cl_buffer(&loops->from)));
+                         cl_real(LOOP_FACTOR), cl_buffer(&loops->from)));
     return cl_wait(loops->device, error);
 }
 
@@ -94,7 +94,7 @@ static Status time_loops(const Loops *loops, Peak *peak, Error *error) {
     const size_t rounds = info->is_gpu ? 8192 : 65536;
     for (size_t attempt = 0; attempt < TRIES; attempt++) {
         double start = clock_ms();
-        TRY(burn(loops, items, rounds, error));
+        TRY(multiply_add_loop(loops, items, rounds, error));
         keep_best(&peak->gflops, 2.0 * CL_CHAINS * (double)(loops->lanes * items * rounds), start);
         start = clock_ms();
         TRY(stream(loops, error));
@@ -122,14 +122,14 @@ Status peak_verify(ClDevice *device, Error *error) {
     for (size_t chain = 0; chain < CL_CHAINS; chain++) {
         double value = (double)chain;
         for (size_t round = 0; round < ROUNDS; round++)
-            value = value * BURN_FACTOR + BURN_FACTOR;
+            value = value * LOOP_FACTOR + LOOP_FACTOR;
         expected += value;
     }
     float results[CL_GROUP];
     Loops loops;
     Status status;
     TRY_OR_DONE(loops_create(device, sizeof results, &loops, error));
-    TRY_OR_DONE(burn(&loops, vector_count(&loops), ROUNDS, error));
+    TRY_OR_DONE(multiply_add_loop(&loops, vector_count(&loops), ROUNDS, error));
     TRY_OR_DONE(stream(&loops, error));
     TRY_OR_DONE(cl_read(&loops.to, results, sizeof results, error));
     for (size_t i = 0; i < COUNT_OF(results); i++)

@@ -1,4 +1,5 @@
-// What a device can do at best: the yardsticks for the kernels' speed.
+// Measures a device's peak arithmetic rate and memory bandwidth, with which the kernels' speed is
+// compared.
 #pragma once
 
 #include "kernels/device.h"

@@ -1,5 +1,5 @@
-// Follows the sizes of the batches in cpu/points.c and opencl/batch.c. cli/test_memory.py holds it
-// to what is measured.
+// Follows the sizes of the batches in cpu/points.c and opencl/batch.c. tests/cli/test_memory.py
+// compares the result with what is measured.
 #include "kernels/scan_memory.h"
 
 #include "base/memory.h"
@@ -10,7 +10,7 @@
 
 #define MOST_KEPT_BYTES (64 * MIB)
 
-enum { BLOCK_ROWS = 64, TASKS_A_THREAD = 4 };
+enum { BLOCK_ROWS = 64, TASKS_PER_THREAD = 4 };
 
 ScanSetup scan_setup(const DeviceParams *params, bool opencl, bool gpu, size_t threads, size_t dim,
                      Metric metric) {
@@ -44,9 +44,9 @@ size_t device_row_bytes(const ScanSetup *setup, ElementType element) {
            (2 + (setup->metric == METRIC_EUCLIDEAN ? 0 : 4)) * sizeof(float);
 }
 
-// A query is held centred and coded, but in a scan of lists only while its list is scanned.
+// A query is held centred and quantised, but in a scan of lists only while its list is scanned.
 static size_t cpu_scan_memory(const ScanSetup *setup, size_t queries, size_t k, size_t lists) {
-    const size_t row = setup->dim * sizeof(float), codes = setup->dim * sizeof(int16_t);
+    const size_t row = setup->dim * sizeof(float), quantised = setup->dim * sizeof(int16_t);
     const size_t shortlist =
         2 * lists * sizeof(int32_t) + shortlist_capacity(k) * (sizeof(float) + sizeof(uint32_t));
     const size_t listed = shortlist + k * sizeof(Candidate); // few queries touch these
@@ -54,8 +54,8 @@ static size_t cpu_scan_memory(const ScanSetup *setup, size_t queries, size_t k, 
     const size_t flat = clamp_size(FLAT_LISTED_BYTES / listed, LEAST_FLAT_BATCH, MOST_FLAT_BATCH);
     const size_t most = min_size(divide_up(room, row + listed), lists ? SIZE_MAX : flat);
     const size_t batch = even_part(divide_up(queries, setup->threads), most);
-    const size_t query = CACHE_LINE + (2 * shortlist + listed) / 3 + codes + (lists ? 0 : row);
-    const size_t block = max_size(MIB / 2, BLOCK_ROWS * (row + codes));
+    const size_t query = CACHE_LINE + (2 * shortlist + listed) / 3 + quantised + (lists ? 0 : row);
+    const size_t block = max_size(MIB / 2, BLOCK_ROWS * (row + quantised));
     return min_size(setup->threads, queries) * (batch * query + block) +
            (lists ? 2 * queries * sizeof(int32_t) : 0);
 }
@@ -64,7 +64,7 @@ static size_t cpu_scan_memory(const ScanSetup *setup, size_t queries, size_t k, 
 static size_t opencl_scan_memory(const ScanSetup *setup, size_t queries, size_t k, size_t lists) {
     const size_t heaps =
         lists ? clamp_size(lists - 1, 1, MOST_PASS_LISTS)
-              : divide_up(TASKS_A_THREAD * setup->threads, divide_up(queries, CL_CPU_TASK_PAIRS));
+              : divide_up(TASKS_PER_THREAD * setup->threads, divide_up(queries, CL_CPU_TASK_PAIRS));
     const size_t heap = (k + 1) * sizeof(uint64_t);
     const size_t query =
         device_row_bytes(setup, ELEMENT_FLOAT32) + setup->dim * sizeof(float) + (1 + heaps) * heap;

@@ -8,7 +8,7 @@
 // The program and its libraries.
 #define PROGRAM_BYTES (20 * MIB)
 
-// All that bears on it, beside the counts.
+// What a scan's memory depends on, apart from the numbers of points and queries.
 typedef struct {
     size_t dim, threads;
     Metric metric;
@@ -31,5 +31,6 @@ size_t device_buffer_memory(const ScanSetup *setup, size_t bytes);
 // What one row takes on an OpenCL device.
 size_t device_row_bytes(const ScanSetup *setup, ElementType element);
 
-// Of one search, beyond its results. A query visits `lists` lists, or if that is 0 every point.
+// The memory of one search, beyond its results. A query visits `lists` lists, or if that is 0 every
+// point.
 size_t scan_memory(const ScanSetup *setup, size_t queries, size_t k, size_t lists);

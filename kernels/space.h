@@ -1,4 +1,4 @@
-// The frame in which a search filters candidates, on any device.
+// The arithmetic by which a scan filters candidates, on any device.
 //
 // Half a squared distance is |x|²/2 + |q|²/2 - x·q, which costs one multiply-add a dimension but
 // cancels in float32. So vectors are centred (and for cosine normalised) to keep their norms small,
@@ -25,7 +25,7 @@ typedef struct {
     float slack; // relative
 } Space;
 
-// The rows that place the centre: so many, evenly spaced.
+// How many evenly spaced rows place the centre.
 enum { CENTRE_SAMPLE = 31 };
 
 // `base` only places the centre, which changes the speed of a search and never its result.
@@ -57,7 +57,7 @@ static inline float space_bias(const Space *space, float squared_norm) {
     return squared_norm < 1e37F ? 0.5F * (1 - space->slack) * squared_norm : -INFINITY;
 }
 
-// Normalising rounds too.
+// Under cosine, widens a squared distance to cover the rounding of normalising.
 static inline double space_widened(const Space *space, double squared_distance) {
     if (space->metric != METRIC_COSINE)
         return squared_distance;
@@ -69,7 +69,8 @@ static inline double space_underflow(const Space *space) {
     return 4 * (double)FLT_MIN * (double)space->dim;
 }
 
-// On a score plus the query's bias.
+// The largest estimate that a point within this distance can have. An estimate is a score plus the
+// query's bias.
 static inline float space_limit(const Space *space, double squared_distance) {
     return (float)(0.5 * (1 + space->slack) * space_widened(space, squared_distance) +
                    space_underflow(space));

@@ -6,7 +6,7 @@
 enum { MOST_UNITS = 64 };
 
 // Denser rows seldom have a product of 0. The first few rows may be denser than the rest.
-enum { VALUES_A_NONZERO = 8, SPARE_ROWS = 16 };
+enum { VALUES_PER_NONZERO = 8, SPARE_ROWS = 16 };
 
 // The rest of a gap is left to rounding.
 #define USED_SHARE 0.875
@@ -41,13 +41,14 @@ static double refine_unit(const Space *space, const float *row, double unit) {
     return length <= MOST_UNITS * unit ? unit : NAN;
 }
 
-// In the row's own unit, or NaN.
+// The row's squared length in its own unit, or NaN if it has none.
 static double squared_units(const Space *space, const float *row) {
     const double unit = refine_unit(space, row, 0);
     return unit == 0 ? 0 : space_squared_norm(space, row) / (unit * unit);
 }
 
-// Once scaled; infinite for a zero row, and 0 if a value is negative.
+// The row's least positive value, times the scale. It is infinite for a zero row, and 0 if a value
+// is negative.
 static double least_positive(const float *row, size_t dim, double scale, size_t *nonzeros) {
     float least = INFINITY;
     for (size_t d = 0; d < dim; d++) {
@@ -81,7 +82,7 @@ static double least_positive_if_sparse(const Space *space, const Vectors *points
         const float *values = vectors_row(points, row, buffer);
         least =
             fmin(least, least_positive(values, space->dim, space_scale(space, values), &nonzeros));
-        if (VALUES_A_NONZERO * nonzeros > (row + SPARE_ROWS) * space->dim)
+        if (VALUES_PER_NONZERO * nonzeros > (row + SPARE_ROWS) * space->dim)
             return 0;
     }
     return isinf(least) ? 0 : least;
@@ -107,7 +108,7 @@ static bool is_zero(const float *row, size_t dim) {
     return d == dim;
 }
 
-// Of the gap in exact arithmetic, which is NaN if there is none.
+// The part of a gap that the filter may rely on. `gap` is exact, or NaN if there is none.
 static float usable(double gap) {
     return isnormal((float)gap) ? (float)(USED_SHARE * gap) : 0;
 }

@@ -1,10 +1,11 @@
-// Lets a scan pass over points that only tie with a query's k-th nearest.
+// Lets a scan skip the points that only tie with a query's k-th nearest, which it would otherwise
+// have to rank exactly.
 //
-// Ties go by id, so a point with a later id than the k-th has to be strictly nearer. No filter can
-// tell that from a tie, unless the distances that can occur lie apart. They do for small integers,
-// for sparse data around a product of 0, and for a query that is equally far from everything. The
-// gap between them then comes off the filter's limit for the later ids. Equal rows are another
-// source of ties: see duplicates.h.
+// Ties are broken by id, so a point with a later id than the k-th has to be strictly nearer. A
+// filter that rounds can tell that from a tie only if there are gaps between the distances that can
+// occur. There are for small integers, for sparse data around a product of 0, and for a query that
+// is equally far from everything. The gap is then subtracted from the filter's limit for the later
+// ids. Equal rows are another source of ties: see duplicates.h.
 #pragma once
 
 #include "kernels/space.h"
@@ -17,7 +18,7 @@ typedef struct {
     double least_positive;     // once scaled, if most values are 0 and none is negative
 } Granularity;
 
-// Ordinary floats cost only a few rows.
+// On ordinary floats this gives up after a few rows.
 MUST_CHECK Status ties_granularity(const Space *space, const Vectors *points,
                                    Granularity *granularity, Error *error);
 

@@ -1,9 +1,9 @@
-// Scans a store. The kernels do the search; what is added here spares them the copies among the
-// points and among the queries.
+// Scans a store. The kernels do the search, and this file spares them repeated work: copies among
+// the points are left out of the lists, and equal queries are answered once.
 #include "vectors/store.h"
 
-// These keep the look for equal queries cheap, and the copy of the distinct ones small.
-enum { QUERIES_A_SAMPLED = 8, LEAST_SAMPLED_QUERIES = 16 };
+// These keep the test for equal queries cheap, and the copy of the distinct ones small.
+enum { QUERIES_PER_SAMPLE = 8, LEAST_SAMPLED_QUERIES = 16 };
 #define MOST_GATHERED_BYTES (16 * MIB)
 
 static Status scan_segment(const VectorStore *store, const Matrix *queries, const Probes *probes,
@@ -63,10 +63,11 @@ done:
     return status;
 }
 
-// Equal queries matter where each has to rank every point, as a zero does among unit vectors.
+// Equal queries are worth merging because some are very slow: a zero query ties with every unit
+// vector, and so has to rank them all.
 Status vector_store_scan(const VectorStore *store, const Matrix *queries, const Probes *probes,
                          Neighbours *found, Error *error) {
-    const size_t sampled = min_size(DUPLICATES_SAMPLE_ROWS, queries->rows / QUERIES_A_SAMPLED);
+    const size_t sampled = min_size(DUPLICATES_SAMPLE_ROWS, queries->rows / QUERIES_PER_SAMPLE);
     bool common = false;
     if (store->merges_copies && sampled >= LEAST_SAMPLED_QUERIES)
         TRY(duplicates_sample(vectors_of(queries), sampled, &common, error));

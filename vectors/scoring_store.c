@@ -7,8 +7,9 @@
 
 enum { SAMPLE_ROWS = 101, SAFE_EXPONENT = 30, WIDEST_RANGE = 90, MOST_EXPONENT = 120 };
 
-// 1, or for data whose squared distances might leave float32's range, a power of two. It suits both
-// the small and the large rows if it can, and else the typical one.
+// The factor for all rows under the Euclidean metric. It is 1, unless squared distances might leave
+// float32's range. Then it is a power of two that suits both the smallest and the largest rows if
+// one can, and otherwise the median row.
 static float common_factor(const Vectors *rows) {
     const size_t sampled = min_size(rows->rows, SAMPLE_ROWS);
     double exponents[SAMPLE_ROWS] = {0};

@@ -1,9 +1,12 @@
+// Makes a store for scans: it leaves out copies of points where they are common, and puts the rest
+// on the host or on the OpenCL device, in the type that the codes ask for.
 #include "vectors/store.h"
 
 #include "kernels/batch_sizes.h"
 
-// A scan of lists is shorter than one of all points, so fewer copies slow it.
-enum { LISTED_ROWS_A_SAMPLED = 16 };
+// A scan of lists is shorter than one of all points, so even a few copies slow it, and it takes a
+// larger sample to find those.
+enum { LISTED_ROWS_PER_SAMPLE = 16 };
 
 // Whether a store for scans on the CPU makes a copy of the rows. Codes are a copy in any case. For
 // lists float32 is copied, so that each list is contiguous. Narrower rows stay where they are,
@@ -67,7 +70,7 @@ Status vector_store_of_matrix(const Frame *frame, const Matrix *rows, VectorStor
     return fill(store, false, error);
 }
 
-// Puts the kept rows, which are those that are no other's next copy, into the order.
+// Rewrites the store's ids as the caller's order without the copies, and fills in `kept_before`.
 static Status order_kept(VectorStore *store, const int32_t *order, Error *error) {
     const Duplicates *duplicates = &store->duplicates;
     bool *is_copy = NULL;
@@ -98,7 +101,7 @@ Status vector_store_create(const Frame *frame, const StoreSource *source, const 
     const size_t rows = source->base.rows;
     *store = (VectorStore){frame, *source, rows, order, .merges_copies = true};
     const size_t sampled =
-        max_size(DUPLICATES_SAMPLE_ROWS, order ? rows / LISTED_ROWS_A_SAMPLED : 0);
+        max_size(DUPLICATES_SAMPLE_ROWS, order ? rows / LISTED_ROWS_PER_SAMPLE : 0);
     bool common = false;
     TRY(duplicates_sample(source->base, sampled, &common, error));
     if (common)

@@ -37,8 +37,8 @@ typedef struct {
     const int32_t *ids; // of each place, or NULL if the two are the same
     int32_t *own_ids;   // the same, if the store has to free them
 
-    // The segments. A store for scans has the one of its device. A store for scoring always has
-    // the host's, and `resident` once it is uploaded.
+    // Where the points are. A store for scans uses `host` or `opencl`, by its device. A store for
+    // scoring always uses `host`, and also `resident` once it is uploaded.
     CpuPoints host;
     ClPoints opencl;
     Vectors streamed_codes; // which `opencl` reads for every scan, if they do not fit the device

@@ -11,30 +11,31 @@ enum { TASK_NODES = 1024, MOST_TABLE_SLOTS = 4096 };
 typedef struct {
     uint16_t *ranks;   // of every node in the current list; 0 outside it, and rank 0 has no detour
     uint32_t *detours; // by rank
-} Pruner;
+} PruneScratch;
 
-static Pruner pruner_in(Arena *arena, const Edges *lists) {
+static PruneScratch prune_scratch_in(Arena *arena, const Edges *lists) {
     uint16_t *ranks = arena_take(arena, lists->nodes, sizeof *ranks);
-    return (Pruner){ranks, arena_take(arena, lists->width, sizeof(uint32_t))};
+    return (PruneScratch){ranks, arena_take(arena, lists->width, sizeof(uint32_t))};
 }
 
-static void count_detours(const Pruner *pruner, const Edges *lists, const int32_t *list) {
+static void count_detours(const PruneScratch *counts, const Edges *lists, const int32_t *list) {
     const size_t width = lists->width;
     for (size_t rank = 0; rank < width; rank++) {
         prefetch(edges_of(lists, list[rank]), width * sizeof *list);
-        pruner->ranks[list[rank]] = (uint16_t)rank;
-        pruner->detours[rank] = 0;
+        counts->ranks[list[rank]] = (uint16_t)rank;
+        counts->detours[rank] = 0;
     }
     for (size_t first = 0; first + 1 < width; first++) {
         const int32_t *onward = edges_of(lists, list[first]);
         for (size_t second = 0; second + 1 < width; second++) {
-            const size_t rank = pruner->ranks[onward[second]];
-            // Misses are spread out, or each would wait for the one before.
-            pruner->detours[rank ? rank : second] += rank > max_size(first, second);
+            const size_t rank = counts->ranks[onward[second]];
+            // A node outside the list adds 0. Those additions go to different counters, or each
+            // would wait for the one before.
+            counts->detours[rank ? rank : second] += rank > max_size(first, second);
         }
     }
     for (size_t rank = 0; rank < width; rank++)
-        pruner->ranks[list[rank]] = 0;
+        counts->ranks[list[rank]] = 0;
 }
 
 static void keep_fewest(uint32_t *detours, const int32_t *list, size_t width, size_t degree,
@@ -52,18 +53,18 @@ static void keep_fewest(uint32_t *detours, const int32_t *list, size_t width, si
 
 static Status prune_on_cpu(const Edges *lists, Edges *pruned, Error *error) {
     Arena measured = {0};
-    pruner_in(&measured, lists);
+    prune_scratch_in(&measured, lists);
     Scratch scratch;
     TRY(scratch_create(&measured, &scratch, error));
 #pragma omp parallel
     {
         Arena arena = scratch_arena(&scratch);
         memset(arena.bytes, 0, scratch.stride);
-        const Pruner pruner = pruner_in(&arena, lists);
+        const PruneScratch counts = prune_scratch_in(&arena, lists);
 #pragma omp for schedule(dynamic, TASK_NODES)
         for (size_t node = 0; node < lists->nodes; node++) {
-            count_detours(&pruner, lists, edges_of(lists, node));
-            keep_fewest(pruner.detours, edges_of(lists, node), lists->width, pruned->width,
+            count_detours(&counts, lists, edges_of(lists, node));
+            keep_fewest(counts.detours, edges_of(lists, node), lists->width, pruned->width,
                         edges_of(pruned, node));
         }
     }

@@ -2,5 +2,5 @@ index_sources += files(
   'ivf.c',
   'partition.c',
   'partition_cost.c',
-  'products.c',
+  'inner_product.c',
 )

@@ -1,7 +1,12 @@
+// Builds and searches an inverted file. The build trains k-means on a sample of the rows, assigns
+// every row to its nearest centroid, and stores the rows list by list. A search chooses some lists
+// for each query, and scans their members exactly. Visiting more lists finds more of the true
+// neighbours, and takes longer. Under ip the lists are made and chosen differently: see
+// inner_product.h.
 #include "indices/ivf/partition.h"
 
 #include "clustering/lloyd.h"
-#include "indices/ivf/products.h"
+#include "indices/ivf/inner_product.h"
 #include "kernels/batch_sizes.h"
 #include "kernels/duplicates.h"
 
@@ -25,7 +30,7 @@ Status partition_check(const PartitionParams *params, const char *name, const Da
     return STATUS_OK;
 }
 
-// What k-means sees of the base: its rows as float32, and under ip stretched (see products.h).
+// What k-means sees of the base: its rows as float32, and under ip stretched (see inner_product.h).
 typedef struct {
     const Frame *frame;
     const Vectors *base;
@@ -35,11 +40,12 @@ typedef struct {
 
 static void stretch(const ClusteredRows *rows, const Matrix *copy) {
     if (rows->stretched)
-        products_stretch(&(Space){.dim = copy->dim}, rows->longest, copy);
+        ip_stretch_rows(&(Space){.dim = copy->dim}, rows->longest, copy);
 }
 
-// Starts from random rows, and stops early only once no centroid moves. Many copies count once,
-// as they do in the lists, or they would make equal centroids that tie for every row.
+// Starts from random rows, and stops early only once no centroid moves. If many rows are copies,
+// each counts once, as it does in the lists. Otherwise they would make equal centroids, which tie
+// for every row.
 static Status train(const ClusteredRows *all, const PartitionParams *params, Matrix *centroids,
                     Error *error) {
     const Vectors *base = all->base;
@@ -122,10 +128,10 @@ static Status store_lists(Partition *partition, const IndexInput *input, Error *
                                &partition->points, error);
 }
 
-// Under ip, what a query chooses its lists by.
+// Under ip, makes and stores the summaries by which a query chooses its lists.
 static Status summarise(Partition *partition, const IndexInput *input, Error *error) {
     Matrix *summaries = &partition->summaries;
-    TRY(products_summarise(&input->base, &partition->lists, &partition->centroid_rows, summaries,
+    TRY(ip_summarise_lists(&input->base, &partition->lists, &partition->centroid_rows, summaries,
                            error));
     TRY(frame_create(input->device, vectors_of(summaries), METRIC_IP, &partition->summary_frame,
                      error));
@@ -149,7 +155,7 @@ Status partition_build(const void *params, const IndexInput *input, void **index
     return store_lists(partition, input, error);
 }
 
-// The lists go as each row's label, which cannot name a row twice or leave one out.
+// The lists are saved as one label per row, so that no file can name a row twice or leave one out.
 Status partition_save(const void *index, ArchiveWriter *writer, Error *error) {
     const Partition *partition = index;
     const Matrix *centroids = &partition->centroid_rows;
@@ -196,7 +202,7 @@ static Status search_summaries(const Partition *partition, const Matrix *queries
         const Matrix batch = matrix_slice(queries, first, step);
         Neighbours batch_chosen = neighbours_slice(chosen, first, step);
         Matrix extended;
-        TRY(products_extend(&partition->frame.space, &batch, &extended, error));
+        TRY(ip_extend_queries(&partition->frame.space, &batch, &extended, error));
         status = vector_store_scan(&partition->centroids, &extended, NULL, &batch_chosen, error);
         matrix_destroy(&extended);
     }

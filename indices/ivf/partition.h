@@ -1,4 +1,5 @@
-// Points split into lists by k-means: all of the ivf and kmeans indices but the choice of lists.
+// Points split into lists by k-means. The ivf and kmeans indices share this, and differ only in how
+// a query chooses its lists.
 #pragma once
 
 #include "clustering/fit.h"
@@ -18,7 +19,7 @@ typedef struct {
     Groups lists;
     VectorStore centroids, points;
 
-    // Under ip, `centroids` holds these instead of the centroid rows: see products.h.
+    // Under ip, `centroids` holds these instead of the centroid rows: see inner_product.h.
     Matrix summaries;
     Frame summary_frame;
 } Partition;

@@ -4,8 +4,8 @@
 // consecutive queries meet the same nodes in the cache.
 #include "indices/proximity/graph.h"
 
+#include "indices/proximity/entry_leaves.h"
 #include "indices/proximity/launch.h"
-#include "indices/proximity/route.h"
 #include "kernels/batch_sizes.h"
 #include "kernels/opencl/batch.h"
 
@@ -15,154 +15,157 @@ enum { LEAST_SEEN_SLOTS = 256, MOST_SEEN_SLOTS = 4096 };
 
 typedef struct {
     const Graph *graph;
-    const BeamSearch *walk;
+    const BeamSearch *search;
     size_t capacity;
-    size_t state_links; // two beams and the query
+    size_t beam_links; // two beams and the query
     ClRows queries;
     ClBuffer entries, spilled, best, evaluations;
-    Route route;
-    Vectors gathered;   // a batch's queries, if the route orders them
-    Neighbours in_turn; // its answers, before they go to their rows
+    EntryLeaves entry_leaves;
+    Vectors gathered;   // a batch's queries, if they are sorted by leaf
+    Neighbours ordered; // its answers, before they go to their rows
     uint32_t *counts;
-} Search;
+} DeviceSearch;
 
-static bool spills(const Search *search) {
-    return search->state_links * sizeof(Link) > MOST_LOCAL_STATE;
+static bool spills(const DeviceSearch *state) {
+    return state->beam_links * sizeof(Link) > MOST_LOCAL_STATE;
 }
 
-static size_t choose_capacity(const Search *search, size_t k) {
-    const Graph *graph = search->graph;
-    const BeamSearch *walk = search->walk;
+static size_t choose_capacity(const DeviceSearch *state, size_t k) {
+    const Graph *graph = state->graph;
+    const BeamSearch *search = state->search;
     const ClSpace *space = &graph->nodes->frame->opencl;
-    const size_t bytes = (walk->queries ? cl_row_bytes(space, walk->queries->element) : 0) +
-                         (k + 1) * sizeof(Link) + walk->entries.width * sizeof(int32_t) +
-                         (spills(search) ? search->state_links * sizeof(Link) : 0);
-    const size_t measured = min_size(walk->max_steps, 2 * walk->beam_width) * graph->edges.width +
-                            beam_search_landmarks(walk, graph) +
-                            graph->forest.trees * MOST_LEAF_NODES;
-    const size_t work = measured * (space->host->dim + walk->beam_width);
-    return graph_launch_step(even_part(beam_search_queries(walk, graph),
+    const size_t bytes = (search->queries ? cl_row_bytes(space, search->queries->element) : 0) +
+                         (k + 1) * sizeof(Link) + search->entries.width * sizeof(int32_t) +
+                         (spills(state) ? state->beam_links * sizeof(Link) : 0);
+    const size_t measured =
+        min_size(search->max_steps, 2 * search->beam_width) * graph->edges.width +
+        beam_search_landmarks(search, graph) + graph->forest.trees * MOST_LEAF_NODES;
+    const size_t work = measured * (space->host->dim + search->beam_width);
+    return graph_launch_step(even_part(beam_search_queries(search, graph),
                                        min_size(cl_items_that_fit(space->device, bytes, 2),
                                                 divide_up(CL_BEAM_BATCH_BYTES, bytes))),
                              work);
 }
 
-static Status search_create(Search *search, size_t k, Error *error) {
-    const ClSpace *space = &search->graph->nodes->frame->opencl;
-    search->state_links = 2 * search->walk->beam_width + divide_up(space->host->dim, 2);
-    const size_t capacity = search->capacity = choose_capacity(search, k);
-    const Vectors queries = beam_search_vectors(search->walk, search->graph);
-    if (search->walk->queries)
-        TRY(cl_rows_create(space, queries.element, capacity, CL_ROWS_QUERIES, &search->queries,
+static Status device_search_create(DeviceSearch *state, size_t k, Error *error) {
+    const ClSpace *space = &state->graph->nodes->frame->opencl;
+    state->beam_links = 2 * state->search->beam_width + divide_up(space->host->dim, 2);
+    const size_t capacity = state->capacity = choose_capacity(state, k);
+    const Vectors queries = beam_search_vectors(state->search, state->graph);
+    if (state->search->queries)
+        TRY(cl_rows_create(space, queries.element, capacity, CL_ROWS_QUERIES, &state->queries,
                            error));
-    Forest first_tree = search->graph->forest; // only for the order: the kernel descends them all
+    Forest first_tree = state->graph->forest; // only for the order: the kernel descends them all
     first_tree.trees = min_size(first_tree.trees, 1);
     if (!cl_info(space->device)->is_gpu) // a GPU would wait for the host
-        TRY(route_create(&first_tree, search->graph->nodes, search->walk->queries, &search->route,
-                         error));
-    if (search->route.by_leaf.members)
-        TRY(vectors_create(capacity, space->host->dim, queries.element, &search->gathered, error));
-    TRY(neighbours_create(capacity, k, &search->in_turn, error));
-    TRY(cl_buffer_create(space->device, capacity * search->walk->entries.width * sizeof(int32_t),
-                         &search->entries, error));
-    if (spills(search))
-        TRY(cl_buffer_create(space->device, capacity * search->state_links * sizeof(Link),
-                             &search->spilled, error));
-    TRY(cl_buffer_create(space->device, capacity * k * sizeof(Link), &search->best, error));
-    TRY(cl_buffer_create(space->device, capacity * sizeof(uint32_t), &search->evaluations, error));
-    return ALLOCATE(search->counts, capacity, error);
+        TRY(entry_leaves_create(&first_tree, state->graph->nodes, state->search->queries,
+                                &state->entry_leaves, error));
+    if (state->entry_leaves.by_leaf.members)
+        TRY(vectors_create(capacity, space->host->dim, queries.element, &state->gathered, error));
+    TRY(neighbours_create(capacity, k, &state->ordered, error));
+    TRY(cl_buffer_create(space->device, capacity * state->search->entries.width * sizeof(int32_t),
+                         &state->entries, error));
+    if (spills(state))
+        TRY(cl_buffer_create(space->device, capacity * state->beam_links * sizeof(Link),
+                             &state->spilled, error));
+    TRY(cl_buffer_create(space->device, capacity * k * sizeof(Link), &state->best, error));
+    TRY(cl_buffer_create(space->device, capacity * sizeof(uint32_t), &state->evaluations, error));
+    return ALLOCATE(state->counts, capacity, error);
 }
 
-static void search_destroy(Search *search) {
-    cl_rows_destroy(&search->queries);
-    cl_buffer_destroy(&search->entries);
-    cl_buffer_destroy(&search->spilled);
-    cl_buffer_destroy(&search->best);
-    cl_buffer_destroy(&search->evaluations);
-    route_destroy(&search->route);
-    vectors_destroy(&search->gathered);
-    neighbours_destroy(&search->in_turn);
-    free(search->counts);
+static void device_search_destroy(DeviceSearch *state) {
+    cl_rows_destroy(&state->queries);
+    cl_buffer_destroy(&state->entries);
+    cl_buffer_destroy(&state->spilled);
+    cl_buffer_destroy(&state->best);
+    cl_buffer_destroy(&state->evaluations);
+    entry_leaves_destroy(&state->entry_leaves);
+    vectors_destroy(&state->gathered);
+    neighbours_destroy(&state->ordered);
+    free(state->counts);
 }
 
-static Status launch(const Search *search, size_t first, size_t count, size_t k, Error *error) {
-    const Graph *graph = search->graph;
-    const BeamSearch *walk = search->walk;
+static Status launch(const DeviceSearch *state, size_t first, size_t count, size_t k,
+                     Error *error) {
+    const Graph *graph = state->graph;
+    const BeamSearch *search = state->search;
     const VectorStore *nodes = graph->nodes;
-    const ClRows *queries = walk->queries ? &search->queries : &nodes->resident;
-    const ClProgram program = graph_search_program(nodes, queries->element, spills(search));
+    const ClRows *queries = search->queries ? &state->queries : &nodes->resident;
+    const ClProgram program = graph_search_program(nodes, queries->element, spills(state));
     const size_t group = graph_search_group(nodes);
     const size_t slots = power_of_two_above(
-        clamp_size(2 * walk->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
+        clamp_size(2 * search->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
     return CL_LAUNCH_GROUPS(
         nodes->frame->device->opencl, &program, "beam_search", count * group, group, error,
-        CL_NODES_ARGUMENTS(nodes), cl_buffer(walk->node_numbers ? NULL : &nodes->resident.ids),
+        CL_NODES_ARGUMENTS(nodes), cl_buffer(search->node_numbers ? NULL : &nodes->resident.ids),
         cl_buffer(&graph->opencl.edges), cl_number(graph->edges.width),
         cl_buffer(&graph->opencl.nearest), cl_number(graph->nearest.width),
         cl_buffer(&graph->opencl.splits), cl_buffer(&graph->opencl.orders),
         cl_number(graph->forest.trees), cl_number(graph->forest.leaves),
-        cl_buffer(&graph->opencl.landmarks), cl_number(beam_search_landmarks(walk, graph)),
-        cl_buffer(&search->entries), cl_number(walk->entries.width), CL_ROWS_ARGUMENTS(queries),
-        cl_number(walk->queries ? 0 : first), cl_number(!walk->queries),
-        cl_number(walk->beam_width), cl_number(walk->entry_points), cl_number(walk->max_steps),
-        cl_number(k), cl_real(nodes->slack),
-        spills(search) ? cl_buffer(&search->spilled) : cl_local(search->state_links * sizeof(Link)),
-        cl_number(search->state_links), cl_local(slots * sizeof(uint32_t)), cl_number(slots),
-        cl_buffer(&search->best), cl_buffer(&search->evaluations));
+        cl_buffer(&graph->opencl.landmarks), cl_number(beam_search_landmarks(search, graph)),
+        cl_buffer(&state->entries), cl_number(search->entries.width), CL_ROWS_ARGUMENTS(queries),
+        cl_number(search->queries ? 0 : first), cl_number(!search->queries),
+        cl_number(search->beam_width), cl_number(search->entry_points),
+        cl_number(search->max_steps), cl_number(k), cl_real(nodes->slack),
+        spills(state) ? cl_buffer(&state->spilled) : cl_local(state->beam_links * sizeof(Link)),
+        cl_number(state->beam_links), cl_local(slots * sizeof(uint32_t)), cl_number(slots),
+        cl_buffer(&state->best), cl_buffer(&state->evaluations));
 }
 
-static Status upload_entries(const Search *search, size_t first, size_t count, Error *error) {
-    const Edges *entries = &search->walk->entries;
-    Edges in_turn;
-    TRY(edges_create(count, entries->width, &in_turn, error));
-    for (size_t turn = 0; turn < count; turn++)
-        memcpy(edges_of(&in_turn, turn),
-               edges_of(entries, route_query(&search->route, first + turn)),
+static Status upload_entries(const DeviceSearch *state, size_t first, size_t count, Error *error) {
+    const Edges *entries = &state->search->entries;
+    Edges ordered;
+    TRY(edges_create(count, entries->width, &ordered, error));
+    for (size_t position = 0; position < count; position++)
+        memcpy(edges_of(&ordered, position),
+               edges_of(entries, entry_leaves_query_at(&state->entry_leaves, first + position)),
                entries->width * sizeof *entries->targets);
     const Status status =
-        cl_write(&search->entries, 0, in_turn.targets, edges_bytes(&in_turn), error);
-    edges_destroy(&in_turn);
+        cl_write(&state->entries, 0, ordered.targets, edges_bytes(&ordered), error);
+    edges_destroy(&ordered);
     return status;
 }
 
-static Status search_batch(Search *search, size_t first, Neighbours *found, Error *error) {
-    const BeamSearch *walk = search->walk;
-    const ClSpace *space = &search->graph->nodes->frame->opencl;
+static Status search_batch(DeviceSearch *state, size_t first, Neighbours *found, Error *error) {
+    const BeamSearch *search = state->search;
+    const ClSpace *space = &state->graph->nodes->frame->opencl;
     const size_t count =
-        min_size(search->capacity, beam_search_queries(walk, search->graph) - first);
-    const Vectors all = beam_search_vectors(walk, search->graph);
+        min_size(state->capacity, beam_search_queries(search, state->graph) - first);
+    const Vectors all = beam_search_vectors(search, state->graph);
     Vectors asked = vectors_slice(&all, first, count);
-    if (search->gathered.values) {
-        asked = vectors_slice(&search->gathered, 0, count);
-        vectors_fill(&asked, walk->queries, search->route.by_leaf.members + first);
+    if (state->gathered.values) {
+        asked = vectors_slice(&state->gathered, 0, count);
+        vectors_fill(&asked, search->queries, state->entry_leaves.by_leaf.members + first);
     }
-    if (walk->queries)
-        TRY(cl_rows_upload(space, &asked, NULL, 0, count, &search->queries, error));
-    if (walk->entries.width > 0)
-        TRY(upload_entries(search, first, count, error));
-    TRY(launch(search, first, count, found->k, error));
-    Neighbours rows = neighbours_slice(&search->in_turn, 0, count);
-    TRY(cl_read_neighbours(space->host, &search->best, asked, &rows, error));
-    for (size_t turn = first; turn < first + count; turn++) {
-        const Neighbours row = neighbours_slice(&rows, turn - first, 1);
-        neighbours_place(
-            found, beam_search_row(walk, search->graph, route_query(&search->route, turn)), &row);
+    if (search->queries)
+        TRY(cl_rows_upload(space, &asked, NULL, 0, count, &state->queries, error));
+    if (search->entries.width > 0)
+        TRY(upload_entries(state, first, count, error));
+    TRY(launch(state, first, count, found->k, error));
+    Neighbours rows = neighbours_slice(&state->ordered, 0, count);
+    TRY(cl_read_neighbours(space->host, &state->best, asked, &rows, error));
+    for (size_t position = first; position < first + count; position++) {
+        const Neighbours row = neighbours_slice(&rows, position - first, 1);
+        neighbours_place(found,
+                         beam_search_row(search, state->graph,
+                                         entry_leaves_query_at(&state->entry_leaves, position)),
+                         &row);
     }
-    memset(search->counts, 0, search->capacity * sizeof *search->counts);
-    return cl_read(&search->evaluations, search->counts, count * sizeof *search->counts, error);
+    memset(state->counts, 0, state->capacity * sizeof *state->counts);
+    return cl_read(&state->evaluations, state->counts, count * sizeof *state->counts, error);
 }
 
-Status graph_search_cl(const Graph *graph, const BeamSearch *walk, Neighbours *found,
+Status graph_search_cl(const Graph *graph, const BeamSearch *search, Neighbours *found,
                        uint64_t *evaluations, Error *error) {
-    Search search = {.graph = graph, .walk = walk};
+    DeviceSearch state = {.graph = graph, .search = search};
     Status status;
-    TRY_OR_DONE(search_create(&search, found->k, error));
-    for (size_t first = 0; first < beam_search_queries(walk, graph); first += search.capacity) {
-        TRY_OR_DONE(search_batch(&search, first, found, error));
-        for (size_t i = 0; i < search.capacity; i++)
-            *evaluations += search.counts[i];
+    TRY_OR_DONE(device_search_create(&state, found->k, error));
+    for (size_t first = 0; first < beam_search_queries(search, graph); first += state.capacity) {
+        TRY_OR_DONE(search_batch(&state, first, found, error));
+        for (size_t i = 0; i < state.capacity; i++)
+            *evaluations += state.counts[i];
     }
 done:
-    search_destroy(&search);
+    device_search_destroy(&state);
     return status;
 }

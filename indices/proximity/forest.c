@@ -5,7 +5,8 @@
 
 enum { CHUNK = 64, LEAST_TASK_NODES = 2048 };
 
-// A node below its projection, whose bits are turned so that integer order is the order of floats.
+// A projection in the high half and its node in the low half, so that integer order is the order of
+// the projections.
 typedef uint64_t Projected;
 
 typedef struct {
@@ -15,8 +16,8 @@ typedef struct {
     Split *splits;
     int32_t *order;
     Projected *projected, *spare; // in step with `order`
-    Scratch scorers;              // two a thread, for the ends of a split
-} Growth;
+    Scratch scorers;              // two per thread, for the ends of a split
+} TreeBuild;
 
 Status forest_create(size_t trees, size_t nodes, Forest *forest, Error *error) {
     *forest = (Forest){.trees = trees,
@@ -73,85 +74,85 @@ static Projected select_rank(Projected *values, size_t count, size_t rank, Rando
     }
 }
 
-static void project(const Growth *growth, const Split *split, size_t first, size_t end) {
-    Arena arena = scratch_arena(&growth->scorers);
+static void project(const TreeBuild *build, const Split *split, size_t first, size_t end) {
+    Arena arena = scratch_arena(&build->scorers);
     Scorer ends[2];
     for (size_t i = 0; i < 2; i++) {
-        ends[i] = scorer_in(&arena, growth->nodes);
+        ends[i] = scorer_in(&arena, build->nodes);
         scorer_set_query_place(&ends[i], split->ends[i]);
     }
     for (size_t at = first; at < end; at += CHUNK) {
         const size_t count = min_size(CHUNK, end - at);
         float distances[2][CHUNK + PAIR_ROWS];
         for (size_t i = 0; i < 2; i++)
-            scorer_score(&ends[i], growth->order + at, count, distances[i]);
+            scorer_score(&ends[i], build->order + at, count, distances[i]);
         for (size_t i = 0; i < count; i++)
-            growth->projected[at + i] =
-                projected_create(distances[0][i] - distances[1][i], growth->order[at + i]);
+            build->projected[at + i] =
+                projected_create(distances[0][i] - distances[1][i], build->order[at + i]);
     }
 }
 
 // `number` is the split's, and `parts` how many there are at its level. Both halves keep their
 // order, so every pass reads the vectors forwards.
-static void split_part(const Growth *growth, size_t number, size_t parts) {
-    if (parts == growth->leaves)
+static void split_part(const TreeBuild *build, size_t number, size_t parts) {
+    if (parts == build->leaves)
         return;
-    const size_t part = number - parts, total = growth->nodes->count;
+    const size_t part = number - parts, total = build->nodes->count;
     const size_t first = part_start(part, parts, total), end = part_start(part + 1, parts, total);
     const size_t middle = part_start(2 * part + 1, 2 * parts, total), count = end - first;
-    Random random = random_stream(growth->seed, "split", number);
+    Random random = random_stream(build->seed, "split", number);
     const size_t one = random_below(&random, count);
     size_t other = random_below(&random, count - 1) + one + 1;
     other -= other >= count ? count : 0;
-    Split *split = &growth->splits[number];
-    *split = (Split){.ends = {growth->order[first + one], growth->order[first + other]}};
+    Split *split = &build->splits[number];
+    *split = (Split){.ends = {build->order[first + one], build->order[first + other]}};
 
-    if (parts < (size_t)omp_get_num_threads()) { // too few splits to go round
+    if (parts < (size_t)omp_get_num_threads()) { // fewer splits than threads
 #pragma omp taskloop
         for (size_t at = first; at < end; at += LEAST_TASK_NODES)
-            project(growth, split, at, min_size(end, at + LEAST_TASK_NODES));
+            project(build, split, at, min_size(end, at + LEAST_TASK_NODES));
     } else {
-        project(growth, split, first, end);
+        project(build, split, first, end);
     }
-    memcpy(growth->spare + first, growth->projected + first, count * sizeof(Projected));
-    const Projected median = select_rank(growth->spare + first, count, middle - first, &random);
+    memcpy(build->spare + first, build->projected + first, count * sizeof(Projected));
+    const Projected median = select_rank(build->spare + first, count, middle - first, &random);
     split->threshold = projection_of(median);
     for (size_t i = first, left = first, right = middle; i < end; i++) {
-        const bool goes_left = growth->projected[i] < median;
-        growth->order[goes_left ? left : right] = (int32_t)(uint32_t)growth->projected[i];
+        const bool goes_left = build->projected[i] < median;
+        build->order[goes_left ? left : right] = (int32_t)(uint32_t)build->projected[i];
         left += goes_left;
         right += !goes_left;
     }
     if (count >= LEAST_TASK_NODES) {
 #pragma omp task
-        split_part(growth, 2 * number, 2 * parts);
+        split_part(build, 2 * number, 2 * parts);
     } else {
-        split_part(growth, 2 * number, 2 * parts);
+        split_part(build, 2 * number, 2 * parts);
     }
-    split_part(growth, 2 * number + 1, 2 * parts);
+    split_part(build, 2 * number + 1, 2 * parts);
 }
 
 Status forest_grow(Forest *forest, size_t tree, const VectorStore *nodes, Random random,
                    Error *error) {
-    Growth growth = {.nodes = nodes,
-                     .seed = random_next(&random),
-                     .leaves = forest->leaves,
-                     .splits = forest->splits + tree * forest->leaves,
-                     .order = forest_order(forest, tree)};
+    TreeBuild build = {.nodes = nodes,
+                       .seed = random_next(&random),
+                       .leaves = forest->leaves,
+                       .splits = forest->splits + tree * forest->leaves,
+                       .order = forest_order(forest, tree)};
     Arena measured = {0};
     for (size_t i = 0; i < 2; i++)
         scorer_in(&measured, nodes);
     Status status;
-    TRY_OR_DONE(scratch_create(&measured, &growth.scorers, error));
-    TRY_OR_DONE(ALLOCATE_ALIGNED(growth.projected, 2 * nodes->count, error));
-    growth.spare = growth.projected + nodes->count;
+    TRY_OR_DONE(scratch_create(&measured, &build.scorers, error));
+    TRY_OR_DONE(ALLOCATE_ALIGNED(build.projected, 2 * nodes->count, error));
+    build.spare = build.projected + nodes->count;
     for (size_t node = 0; node < nodes->count; node++)
-        growth.order[node] = (int32_t)node;
+        build.order[node] = (int32_t)node;
 #pragma omp parallel
 #pragma omp single
-    split_part(&growth, 1, 1);
+    split_part(&build, 1, 1);
 done:
-    free(growth.scorers.bytes);
-    free(growth.projected);
+    free(build.scorers.bytes);
+    free(build.projected);
     return status;
 }

@@ -1,22 +1,25 @@
-// Random-projection trees. A split projects its nodes on the line between two of them and cuts at
-// the median, so a tree is complete and needs no pointers: split s has the children 2s and 2s + 1,
-// and the leaves are even parts of one permutation.
+// Random-projection trees, whose leaves hold nodes that are likely to be near one another. They
+// give NN-Descent its first pairs, and a search its entry points.
+//
+// A split projects its nodes on the line between two of them and cuts at the median. A tree is
+// therefore complete and needs no pointers: split s has the children 2s and 2s + 1, and the leaves
+// are equal parts of one permutation of the nodes.
 #pragma once
 
 #include "indices/proximity/nodes.h"
 
 enum { MOST_LEAF_NODES = 64, MOST_ENTRY_TREES = 5 };
 
-// A vector goes right if its rough distance to ends[0], less that to ends[1], reaches the
-// threshold. Mirrored in beam_search.cl.
+// A vector goes right if its score against ends[0], minus its score against ends[1], is at least
+// the threshold. Mirrored in beam_search.cl.
 typedef struct {
     int32_t ends[2];
     float threshold;
 } Split;
 
 typedef struct {
-    Split *splits;   // `leaves` a tree, from 1 on
-    int32_t *orders; // `nodes` a tree
+    Split *splits;   // `leaves` per tree, numbered from 1
+    int32_t *orders; // `nodes` per tree
     size_t trees, leaves, nodes;
 } Forest;
 

@@ -1,7 +1,7 @@
 #include "indices/proximity/graph.h"
 
 // A launch and its transfers take about as long as a CPU thread needs for this many queries.
-enum { FEW_QUERIES_A_THREAD = 8 };
+enum { FEW_QUERIES_PER_THREAD = 8 };
 
 static void unload(Graph *graph) {
     cl_buffer_destroy(&graph->opencl.edges);
@@ -72,39 +72,40 @@ Footprint graph_footprint(const Graph *graph) {
     return footprint;
 }
 
-// No list has an empty place, since a search finds as many nodes as it has entry points.
-static Status search_upper_layer(const Graph *graph, BeamSearch *walk, uint64_t *evaluations,
+// Fills in the search's `entries`. No list has a gap, because a search finds at least as many nodes
+// as it has entry points.
+static Status search_upper_layer(const Graph *graph, BeamSearch *search, uint64_t *evaluations,
                                  Error *error) {
-    const Vectors queries = beam_search_vectors(walk, graph);
+    const Vectors queries = beam_search_vectors(search, graph);
     const BeamSearch above = {.queries = &queries,
-                              .beam_width = walk->beam_width,
-                              .entry_points = walk->entry_points,
-                              .max_steps = walk->max_steps};
-    const size_t count = min_size(walk->entry_points, graph->upper->nodes.count);
+                              .beam_width = search->beam_width,
+                              .entry_points = search->entry_points,
+                              .max_steps = search->max_steps};
+    const size_t count = min_size(search->entry_points, graph->upper->nodes.count);
     Neighbours found;
     Status status = neighbours_create(above.queries->rows, count, &found, error);
     if (status == STATUS_OK)
         status = graph_search(&graph->upper->graph, &above, &found, evaluations, error);
-    walk->entries = (Edges){found.ids, found.rows, found.k};
+    search->entries = (Edges){found.ids, found.rows, found.k};
     found.ids = NULL;
     neighbours_destroy(&found);
     return status;
 }
 
-Status graph_search(const Graph *graph, const BeamSearch *walk, Neighbours *found,
+Status graph_search(const Graph *graph, const BeamSearch *search, Neighbours *found,
                     uint64_t *evaluations, Error *error) {
     const Device *device = graph->nodes->frame->device;
-    const size_t queries = beam_search_queries(walk, graph);
+    const size_t queries = beam_search_queries(search, graph);
     if (queries == 0)
         return STATUS_OK;
-    const bool few = queries <= FEW_QUERIES_A_THREAD * device->threads;
-    GraphSearch *search =
+    const bool few = queries <= FEW_QUERIES_PER_THREAD * device->threads;
+    GraphSearch *run =
         !device->opencl || (few && may_use_cpu(device)) ? graph_search_cpu : graph_search_cl;
-    BeamSearch entered = *walk;
+    BeamSearch entered = *search;
     Status status;
-    if (graph->upper && walk->max_steps > 0)
+    if (graph->upper && search->max_steps > 0)
         TRY_OR_DONE(search_upper_layer(graph, &entered, evaluations, error));
-    TRY_OR_DONE(search(graph, &entered, found, evaluations, error));
+    TRY_OR_DONE(run(graph, &entered, found, evaluations, error));
 done:
     edges_destroy(&entered.entries);
     return status;

@@ -3,16 +3,16 @@
 enum { MOST_EDGES = 2 * MAX_K };
 
 typedef struct {
-    uint64_t edges, nearest; // a node
-    uint64_t trees, landmarks, winners;
-} Sizes;
+    uint64_t edges, nearest; // per node
+    uint64_t trees, landmarks, extremes;
+} GraphHeader;
 
 Status graph_save(const Graph *graph, ArchiveWriter *writer, Error *error) {
     const Forest *forest = &graph->forest;
     const Landmarks *landmarks = &graph->landmarks;
-    const Sizes sizes = {graph->edges.width, graph->nearest.width, forest->trees, landmarks->count,
-                         landmarks->winners};
-    TRY(archive_put(writer, &sizes, 1, sizeof sizes, error));
+    const GraphHeader header = {graph->edges.width, graph->nearest.width, forest->trees,
+                                landmarks->count, landmarks->extremes};
+    TRY(archive_put(writer, &header, 1, sizeof header, error));
     TRY(archive_put(writer, graph->nodes->ids, graph->nodes->count, sizeof(int32_t), error));
     TRY(archive_put(writer, graph->edges.targets, edges_bytes(&graph->edges), 1, error));
     TRY(archive_put(writer, graph->nearest.targets, edges_bytes(&graph->nearest), 1, error));
@@ -25,12 +25,12 @@ Status graph_save(const Graph *graph, ArchiveWriter *writer, Error *error) {
     return graph_save(&graph->upper->graph, writer, error);
 }
 
-// Reads lists of numbers below `bound`, in which none comes twice: a search on OpenCL relies on
-// that. But if the lists are `of_nodes`, each may be padded with its own number.
+// Reads lists of numbers below `bound`, and refuses a list that repeats one, because a search on
+// OpenCL relies on that. If the lists are `of_nodes`, each may be padded with its own number.
 static Status take_lists(ArchiveReader *reader, size_t lists, size_t width, size_t bound,
                          bool of_nodes, const int32_t **numbers, Error *error) {
     TRY(archive_take_ids(reader, lists * width, bound, numbers, error));
-    uint32_t *last_lists = NULL; // that held each number, counting from 1
+    uint32_t *last_lists = NULL; // the last list that held each number, counting from 1
     TRY(ALLOCATE(last_lists, bound, error));
     bool repeats = false;
     for (size_t list = 0; list < lists; list++) {
@@ -92,36 +92,37 @@ static Status load_forest(ArchiveReader *reader, size_t nodes, size_t trees, For
     return STATUS_OK;
 }
 
-static Status load_landmarks(ArchiveReader *reader, size_t nodes, const Sizes *sizes,
+static Status load_landmarks(ArchiveReader *reader, size_t nodes, const GraphHeader *header,
                              Landmarks *landmarks, Error *error) {
     const int32_t *numbers = NULL;
-    TRY(take_lists(reader, 1, sizes->landmarks, nodes, false, &numbers, error));
-    memcpy(landmarks->nodes, numbers, sizes->landmarks * sizeof *numbers);
-    landmarks->count = sizes->landmarks;
-    landmarks->winners = sizes->winners;
+    TRY(take_lists(reader, 1, header->landmarks, nodes, false, &numbers, error));
+    memcpy(landmarks->nodes, numbers, header->landmarks * sizeof *numbers);
+    landmarks->count = header->landmarks;
+    landmarks->extremes = header->extremes;
     return STATUS_OK;
 }
 
-static Status load_sizes(ArchiveReader *reader, Sizes *sizes, Error *error) {
+static Status load_header(ArchiveReader *reader, GraphHeader *header, Error *error) {
     const void *stored = NULL;
-    TRY(archive_take(reader, 1, sizeof *sizes, &stored, error));
-    *sizes = *(const Sizes *)stored;
-    if (sizes->edges > MOST_EDGES || sizes->nearest > MOST_EDGES ||
-        sizes->trees > MOST_ENTRY_TREES || sizes->landmarks > MOST_LANDMARKS ||
-        sizes->winners > sizes->landmarks)
+    TRY(archive_take(reader, 1, sizeof *header, &stored, error));
+    *header = *(const GraphHeader *)stored;
+    if (header->edges > MOST_EDGES || header->nearest > MOST_EDGES ||
+        header->trees > MOST_ENTRY_TREES || header->landmarks > MOST_LANDMARKS ||
+        header->extremes > header->landmarks)
         return archive_damaged(reader, "the graph's sizes are out of range", error);
     return STATUS_OK;
 }
 
-// All that follows the nodes.
-static Status load_graph(ArchiveReader *reader, const Sizes *sizes, Layer *layer, Error *error) {
+// Reads everything that follows the nodes' ids.
+static Status load_graph(ArchiveReader *reader, const GraphHeader *header, Layer *layer,
+                         Error *error) {
     Graph *graph = &layer->graph;
     const size_t nodes = layer->nodes.count;
     graph->nodes = &layer->nodes;
-    TRY(load_edges(reader, nodes, sizes->edges, &graph->edges, error));
-    TRY(load_edges(reader, nodes, sizes->nearest, &graph->nearest, error));
-    TRY(load_forest(reader, nodes, sizes->trees, &graph->forest, error));
-    return load_landmarks(reader, nodes, sizes, &graph->landmarks, error);
+    TRY(load_edges(reader, nodes, header->edges, &graph->edges, error));
+    TRY(load_edges(reader, nodes, header->nearest, &graph->nearest, error));
+    TRY(load_forest(reader, nodes, header->trees, &graph->forest, error));
+    return load_landmarks(reader, nodes, header, &graph->landmarks, error);
 }
 
 static Status load_upper_layer(ArchiveReader *reader, Layer *lower, Error *error) {
@@ -130,10 +131,10 @@ static Status load_upper_layer(ArchiveReader *reader, Layer *lower, Error *error
     const size_t count = *(const uint64_t *)stored;
     if (count == 0 || count >= lower->nodes.count)
         return archive_damaged(reader, "a layer does not fit the one below it", error);
-    Sizes sizes;
+    GraphHeader header;
     const int32_t *stored_ids = NULL;
     int32_t *ids = NULL;
-    TRY(load_sizes(reader, &sizes, error));
+    TRY(load_header(reader, &header, error));
     TRY(take_lists(reader, 1, count, lower->nodes.count, false, &stored_ids, error));
     TRY(ALLOCATE(lower->graph.upper, 1, error));
     TRY(ALLOCATE(ids, count, error));
@@ -141,14 +142,14 @@ static Status load_upper_layer(ArchiveReader *reader, Layer *lower, Error *error
     TRY(vector_store_for_scoring(lower->nodes.frame,
                                  &(StoreSource){.base = vector_store_rows(&lower->nodes)}, ids,
                                  count, &lower->graph.upper->nodes, error));
-    return load_graph(reader, &sizes, lower->graph.upper, error);
+    return load_graph(reader, &header, lower->graph.upper, error);
 }
 
 Status graph_load(ArchiveReader *reader, Layer *layer, Error *error) {
-    Sizes sizes;
-    TRY(load_sizes(reader, &sizes, error));
+    GraphHeader header;
+    TRY(load_header(reader, &header, error));
     TRY(load_order(reader, &layer->nodes, error));
-    TRY(load_graph(reader, &sizes, layer, error));
+    TRY(load_graph(reader, &header, layer, error));
     Error more;
     for (size_t i = 0; i < MOST_UPPER_LAYERS && archive_check_end(reader, &more) != STATUS_OK;
          i++) {

@@ -6,6 +6,6 @@
 
 MUST_CHECK Status graph_save(const Graph *graph, ArchiveWriter *writer, Error *error);
 
-// The layer's nodes are as nodes_create() made them, with ascending ids, and get the order that was
-// saved. Nothing is uploaded.
+// The layer's store already holds the nodes, with ascending ids, and this gives them the order that
+// was saved. Nothing is uploaded.
 MUST_CHECK Status graph_load(ArchiveReader *reader, Layer *layer, Error *error);

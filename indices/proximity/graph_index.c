@@ -1,3 +1,5 @@
+// What nndescent and cagra share as indices. Equal rows are merged into one node before the graph
+// is built or loaded, and a search puts the copies back into its results.
 #include "indices/proximity/graph_index.h"
 
 #include "indices/proximity/graph_file.h"
@@ -9,7 +11,8 @@ typedef struct {
     Layer layer;
 } GraphIndex;
 
-// Makes all but the layer, whose nodes are the `distinct` rows. Those are the caller's on success.
+// Makes everything but the layer, and lists the `distinct` rows, which are to be its nodes. On
+// success the caller owns that list.
 static Status create(const IndexInput *input, GraphIndex **index, int32_t **distinct, size_t *count,
                      Error *error) {
     TRY(ALLOCATE(*index, 1, error));
@@ -35,10 +38,10 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
                        distinct, count, &index->layer, error);
 }
 
-static Status answer(const GraphIndex *index, const BeamSearch *walk, Neighbours *found,
+static Status answer(const GraphIndex *index, const BeamSearch *search, Neighbours *found,
                      uint64_t *evaluations, Error *error) {
-    TRY(graph_search(&index->layer.graph, walk, found, evaluations, error));
-    if (!walk->queries)
+    TRY(graph_search(&index->layer.graph, search, found, evaluations, error));
+    if (!search->queries)
         duplicates_share_answers(&index->duplicates, found);
     duplicates_expand(&index->duplicates, found);
     return STATUS_OK;
@@ -54,11 +57,11 @@ Status graph_index_search(const void *built, const SearchRequest *request, Neigh
                       evaluations, error);
     }
     const Vectors queries = vectors_of(&request->queries);
-    const BeamSearch walk = {.queries = request->mode == MODE_QUERY ? &queries : NULL,
-                             .beam_width = params->beam_width,
-                             .entry_points = params->n_entry_points,
-                             .max_steps = params->max_beam_iters};
-    return answer(index, &walk, found, evaluations, error);
+    const BeamSearch search = {.queries = request->mode == MODE_QUERY ? &queries : NULL,
+                               .beam_width = params->beam_width,
+                               .entry_points = params->n_entry_points,
+                               .max_steps = params->max_beam_iters};
+    return answer(index, &search, found, evaluations, error);
 }
 
 Status graph_index_save(const void *index, ArchiveWriter *writer, Error *error) {

@@ -5,7 +5,8 @@
 #include <float.h>
 #include <math.h>
 
-// From the mean, in radii: towards the origin, or for opposite queries away from it.
+// The pole's distance from the mean, in radii: towards the origin, or for opposite queries away
+// from it.
 #define POLE_OFFSET 1.0
 #define OPPOSITE_POLE_OFFSET 0.7
 
@@ -17,39 +18,40 @@ static double squared_distance(const float *row, const double *to, size_t dim) {
     return sum;
 }
 
-Status inversion_measure(const Vectors *base, const int32_t *ids, size_t count, Spread *spread,
+Status inversion_measure(const Vectors *base, const int32_t *ids, size_t count, RowMoments *moments,
                          Error *error) {
-    *spread = (Spread){.dim = base->dim};
-    TRY(ALLOCATE(spread->mean, base->dim, error));
+    *moments = (RowMoments){.dim = base->dim};
+    TRY(ALLOCATE(moments->mean, base->dim, error));
     float *buffer = NULL;
     TRY(ALLOCATE(buffer, base->dim, error));
     for (size_t i = 0; i < count; i++) {
         const float *row = vectors_row(base, ids[i], buffer);
         for (size_t d = 0; d < base->dim; d++)
-            spread->mean[d] += row[d];
+            moments->mean[d] += row[d];
     }
     double squared_length = 0, squares = 0;
     for (size_t d = 0; d < base->dim; d++) {
-        spread->mean[d] /= (double)count;
-        squared_length += spread->mean[d] * spread->mean[d];
+        moments->mean[d] /= (double)count;
+        squared_length += moments->mean[d] * moments->mean[d];
     }
     for (size_t i = 0; i < count; i++)
-        squares += squared_distance(vectors_row(base, ids[i], buffer), spread->mean, base->dim);
+        squares += squared_distance(vectors_row(base, ids[i], buffer), moments->mean, base->dim);
     free(buffer);
-    spread->length = sqrt(squared_length);
-    spread->radius = sqrt(squares / (double)count);
+    moments->length = sqrt(squared_length);
+    moments->radius = sqrt(squares / (double)count);
     return STATUS_OK;
 }
 
-// It moves by no more than the length of the mean.
-void inversion_place_pole(Spread *spread, bool opposite) {
-    const double offset = (opposite ? OPPOSITE_POLE_OFFSET : POLE_OFFSET) * spread->radius;
-    const double share = offset < spread->length ? offset / spread->length : 1;
-    for (size_t d = 0; d < spread->dim; d++)
-        spread->mean[d] *= opposite ? 1 + share : 1 - share;
+// The pole is never farther from the mean than the origin is.
+void inversion_place_pole(RowMoments *moments, bool opposite) {
+    const double offset = (opposite ? OPPOSITE_POLE_OFFSET : POLE_OFFSET) * moments->radius;
+    const double share = offset < moments->length ? offset / moments->length : 1;
+    for (size_t d = 0; d < moments->dim; d++)
+        moments->mean[d] *= opposite ? 1 + share : 1 - share;
 }
 
-// A row too near the pole goes to the origin, among the far ones, where searches pass.
+// A row that is too near the pole to be inverted goes to the origin. The rows far from the pole
+// land there too, so searches pass it.
 static void invert(const void *context, Matrix *rows) {
     const double *pole = context;
 #pragma omp parallel for

@@ -1,4 +1,5 @@
-// What the hosts of the graph kernels share. kernels/opencl/graph.cl explains the two shapes.
+// What the host code of the graph kernels shares. kernels/opencl/graph.cl explains their two
+// shapes, for GPUs and for CPUs.
 #pragma once
 
 #include "indices/proximity/nodes.h"
@@ -6,7 +7,8 @@
 // A join works on tiles of this many nodes, and a search on batches of this many.
 enum { CL_GRAPH_TILE = 32 };
 
-// The work-items of a group in a build. In a search a team of them shares each distance.
+// The size of a work-group in a build and in a search. In a search, several work-items share each
+// distance.
 size_t graph_build_group(const VectorStore *nodes);
 size_t graph_search_group(const VectorStore *nodes);
 

@@ -1,5 +1,6 @@
-// A node with its rough distance and two flags, in one word: integer order is nearest first, ties
-// by node. No thread can pair one node with another's distance. graph.cl has the same layout.
+// A link is a node, its score and two flags in one 64-bit word. Links sort as integers: nearest
+// first, and ties by node. Since a link is written in one piece, no thread can see one node with
+// another's score. kernels/opencl/graph.cl has the same layout.
 #pragma once
 
 #include "base/float_bits.h"
@@ -28,7 +29,8 @@ static inline float link_distance(Link link) {
     return float_from_bits((uint32_t)(link >> LINK_DISTANCE_SHIFT));
 }
 
-// A distance of either sign as one that a link can hold, in the same order. It loses its last bit.
+// Maps a distance of either sign to one that is not negative, in the same order, so that a link can
+// hold it. It loses its last bit.
 static inline float link_fold(float distance) {
     return float_from_bits(float_ordered(distance) >> 1);
 }

@@ -1,6 +1,6 @@
-// A graph's nodes are the places of a store for scoring. It is built and searched by their scores,
-// and only what a search returns is measured exactly. Under ip a link holds the link_fold() of a
-// score.
+// A graph's nodes are the places of a store for scoring (see vectors/scorer.h). The graph is built
+// and searched by their float32 scores, and only the nodes that a search returns are measured
+// exactly. Under ip a score may be negative, so a link holds its link_fold().
 #pragma once
 
 #include "indices/proximity/link.h"
@@ -12,8 +12,9 @@ static inline Link nodes_link(const VectorStore *nodes, float distance, int32_t 
     return link_create(isnan(distance) ? unknown : distance, node);
 }
 
-// The farthest distance of a link that only rounding may have put after this one.
-static inline float nodes_reach(const VectorStore *nodes, float distance) {
+// A link up to this limit may in truth be nearer than one at `distance`, because scores are
+// rounded.
+static inline float nodes_rerank_limit(const VectorStore *nodes, float distance) {
     const Space *space = &nodes->frame->space;
     return space->metric == METRIC_IP ? link_fold(link_unfold(distance) + nodes->slack)
                                       : 2 * space_limit(space, distance);

@@ -146,7 +146,7 @@ static void pair_distances(const float *lanes, const Block *block, float *distan
     }
 }
 
-static double burn(size_t rounds, float *sink) {
+static double multiply_add_loop(size_t rounds, float *sink) {
     enum { CHAINS = 12 };
     __m256 chains[CHAINS];
     for (size_t i = 0; i < CHAINS; i++)
@@ -168,5 +168,5 @@ void cpu_kernels_avx2(CpuKernels *kernels) {
                             .scaled_distance = scaled_distance,
                             .product = product,
                             .pair_distances = pair_distances,
-                            .burn = burn};
+                            .multiply_add_loop = multiply_add_loop};
 }

@@ -1,4 +1,5 @@
-// How a tile ends under AVX2, whether it multiplied floats or codes.
+// The last step of a tile under AVX2, which the float32 and int16 filters share: it records the
+// points that survive.
 #pragma once
 
 #include "kernels/cpu/kernels.h"

@@ -1,5 +1,5 @@
-// AVX-512F, and VNNI for codes. A tile is 6 queries x 4 panels, in 24 of the 32 registers. Packing,
-// encoding and ranking are bound by memory, so they stay with AVX2.
+// AVX-512F, and VNNI for the int16 filter. A tile is 6 queries x 4 panels, in 24 of the 32
+// registers. Packing, quantising and ranking are bound by memory, so they stay with AVX2.
 #include "kernels/cpu/kernels.h"
 
 #include "base/opaque.h"
@@ -78,14 +78,14 @@ INLINED Sums add_products(Sums sum, __m512i query, __m512i points) {
 #endif
 }
 
-INLINED void filter_coded_panels(const Tile *tile, const Block *block, size_t first, size_t width,
+INLINED void filter_int16_panels(const Tile *tile, const Block *block, size_t first, size_t width,
                                  Hits hits[TILE_QUERIES]) {
     const size_t pairs = divide_up(block->dim, 2);
-    const __m512i *panels = (const __m512i *)block->codes + first * pairs;
+    const __m512i *panels = (const __m512i *)block->quantised + first * pairs;
     Sums sums[TILE_QUERIES][TILE_PANELS] = {0};
     for (size_t pair = 0; pair < pairs; pair++) {
         for (size_t q = 0; q < TILE_QUERIES; q++) {
-            const __m512i query = _mm512_set1_epi32(tile->codes[q][pair]);
+            const __m512i query = _mm512_set1_epi32(tile->quantised[q][pair]);
             for (size_t p = 0; p < width; p++)
                 sums[q][p] = add_products(sums[q][p], query, panels[p * pairs + pair]);
         }
@@ -103,15 +103,15 @@ INLINED void filter_coded_panels(const Tile *tile, const Block *block, size_t fi
     }
 }
 
-static void filter_codes(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
+static void filter_int16(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
     size_t p = 0;
     for (; p + TILE_PANELS <= block->panel_count; p += TILE_PANELS)
-        filter_coded_panels(tile, block, p, TILE_PANELS, hits);
+        filter_int16_panels(tile, block, p, TILE_PANELS, hits);
     for (; p < block->panel_count; p++)
-        filter_coded_panels(tile, block, p, 1, hits);
+        filter_int16_panels(tile, block, p, 1, hits);
 }
 
-static double burn(size_t rounds, float *sink) {
+static double multiply_add_loop(size_t rounds, float *sink) {
     enum { CHAINS = 16 };
     __m512 chains[CHAINS];
     for (size_t i = 0; i < CHAINS; i++)
@@ -126,7 +126,7 @@ static double burn(size_t rounds, float *sink) {
 
 void cpu_kernels_avx512(CpuKernels *kernels) {
     kernels->filter = filter;
-    kernels->burn = burn;
-    // Without VNNI, 16 floats are multiplied as fast as codes.
-    kernels->filter_codes = kernels->encode_panel && HAS_VNNI ? filter_codes : NULL;
+    kernels->multiply_add_loop = multiply_add_loop;
+    // Without VNNI, the int16 filter is no faster than the float32 one.
+    kernels->filter_int16 = kernels->quantise_panel && HAS_VNNI ? filter_int16 : NULL;
 }

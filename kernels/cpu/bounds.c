@@ -12,14 +12,14 @@
 
 enum {
     MOST_BATCH = 1024,
-    DIMS_A_MEMBER = 8, // a group may have one member for each so many dimensions
+    DIMS_PER_MEMBER = 8, // a group may have one member for every this many dimensions
     UNIT_SAMPLE = 31,
 };
 
 size_t cpu_bounds_group_size(size_t rows, size_t dim, size_t centroids, size_t bytes) {
     const size_t groups = bytes / (rows * sizeof(int16_t));
     const size_t size = groups ? divide_up(centroids, groups) : 0;
-    return size * DIMS_A_MEMBER <= dim ? size : 0;
+    return size * DIMS_PER_MEMBER <= dim ? size : 0;
 }
 
 Status cpu_bounds_create(const Matrix *rows, size_t centroids, size_t group_size, CpuBounds *bounds,
@@ -40,18 +40,18 @@ void cpu_bounds_destroy(CpuBounds *bounds) {
 }
 
 // A score and the query's bias add up to no more than half the squared distance: kernels/space.h.
-static void renew_block(void *context, const Visitor *visitor, const float *scores) {
-    const Worker *worker = context;
-    const Scanner *scanner = &worker->scanner;
-    const Pass pass = *worker->pass;
+static void renew_block(void *context, const PreparedQuery *prepared, const float *scores) {
+    const BoundsThread *thread = context;
+    const Scanner *scanner = &thread->scanner;
+    const BoundsPass pass = *thread->pass;
     const size_t size = pass.bounds->group_size, first = scanner->block_first,
                  count = scanner->block_end - first;
-    const float bias = visitor->bias;
+    const float bias = prepared->bias;
     int16_t each[MAX_BLOCK_PANELS * PANEL_WIDTH];
     for (size_t i = 0; i < count; i++)
-        each[i] = units_below(&pass, below(&pass, 2 * (scores[i] + bias)));
+        each[i] = units_below(&pass, distance_below(&pass, 2 * (scores[i] + bias)));
     int16_t *lower =
-        pass.bounds->lowers + worker->scanned[visitor->slot] * pass.bounds->groups + first / size;
+        pass.bounds->lowers + thread->scanned[prepared->slot] * pass.bounds->groups + first / size;
     for (size_t i = 0, member = first % size; i < count; lower++, member = 0) {
         int16_t least = member ? *lower : (int16_t)FAR; // the group began in the last block
         for (; member < size && i < count; member++, i++)
@@ -60,24 +60,24 @@ static void renew_block(void *context, const Visitor *visitor, const float *scor
     }
 }
 
-static void assign_batch(Worker *worker, size_t first, size_t end) {
-    const Pass *pass = worker->pass;
-    Scanner *scanner = &worker->scanner;
+static void assign_batch(BoundsThread *thread, size_t first, size_t end) {
+    const BoundsPass *pass = thread->pass;
+    Scanner *scanner = &thread->scanner;
     size_t count = 0;
     for (size_t row = first; row < end; row++) {
-        if (pass->moves && doubts_settle(worker, row))
+        if (pass->moves && elkan_label_row(thread, row))
             continue;
         scanner_start(scanner, count, matrix_row(&pass->bounds->rows, row));
         if (pass->moves)
             scanner_guess(scanner, count, pass->labels[row]);
-        worker->scanned[count++] = row;
+        thread->scanned[count++] = row;
     }
     scanner_scan_all(scanner, count);
-    worker->evaluations += count * pass->centroids->rows.rows;
+    thread->evaluations += count * pass->centroids->rows.rows;
     for (size_t slot = 0; slot < count; slot++) {
-        const Candidate nearest = *scanner_settle(scanner, slot);
-        pass->labels[worker->scanned[slot]] = (int32_t)nearest.id;
-        pass->bounds->uppers[worker->scanned[slot]] = above(pass, (float)nearest.distance);
+        const Candidate nearest = *scanner_rank_remaining(scanner, slot);
+        pass->labels[thread->scanned[slot]] = (int32_t)nearest.id;
+        pass->bounds->uppers[thread->scanned[slot]] = distance_above(pass, (float)nearest.distance);
     }
 }
 
@@ -93,7 +93,7 @@ static float choose_unit(const CpuPoints *centroids) {
     return (float)fmin(fmax(2 * sqrt(squares[count / 2]) / FAR, 1e-30), 1e30);
 }
 
-static void measure_centroids(const Pass *pass) {
+static void measure_centroids(const BoundsPass *pass) {
     const CpuBounds *bounds = pass->bounds;
     for (size_t i = 0; i < pass->centroids->rows.rows; i++) {
         int16_t *drift = &bounds->drifts[i / bounds->group_size];
@@ -105,23 +105,24 @@ static void measure_centroids(const Pass *pass) {
     }
 }
 
-static Status worker_create(const Pass *pass, size_t batch, Worker *worker, Error *error) {
+static Status thread_create(const BoundsPass *pass, size_t batch, BoundsThread *thread,
+                            Error *error) {
     const Vectors *centroids = &pass->centroids->rows;
-    worker->pass = pass;
-    TRY(scanner_create(pass->centroids, batch, 1, (ScoreObserver){renew_block, worker},
-                       &worker->scanner, error));
-    TRY(ALLOCATE(worker->scanned, batch, error));
-    TRY(ALLOCATE(worker->scaled, centroids->dim, error));
-    TRY(ALLOCATE(worker->doubted, centroids->rows + pass->bounds->group_size, error));
-    return ALLOCATE(worker->distances, centroids->rows + PAIR_ROWS, error);
+    thread->pass = pass;
+    TRY(scanner_create(pass->centroids, batch, 1, (ScoreObserver){renew_block, thread},
+                       &thread->scanner, error));
+    TRY(ALLOCATE(thread->scanned, batch, error));
+    TRY(ALLOCATE(thread->scaled, centroids->dim, error));
+    TRY(ALLOCATE(thread->candidates, centroids->rows + pass->bounds->group_size, error));
+    return ALLOCATE(thread->distances, centroids->rows + PAIR_ROWS, error);
 }
 
-static void worker_destroy(Worker *worker) {
-    scanner_destroy(&worker->scanner);
-    free(worker->scanned);
-    free(worker->scaled);
-    free(worker->doubted);
-    free(worker->distances);
+static void thread_destroy(BoundsThread *thread) {
+    scanner_destroy(&thread->scanner);
+    free(thread->scanned);
+    free(thread->scaled);
+    free(thread->candidates);
+    free(thread->distances);
 }
 
 Status cpu_bounds_assign(CpuBounds *bounds, const CpuPoints *centroids, const float *moves,
@@ -129,7 +130,8 @@ Status cpu_bounds_assign(CpuBounds *bounds, const CpuPoints *centroids, const fl
     const Space *space = centroids->space;
     if (!moves)
         bounds->unit = choose_unit(centroids);
-    Pass pass = {bounds, centroids, moves, .per_unit = 1 / bounds->unit, .relative = space->slack};
+    BoundsPass pass = {bounds, centroids, moves, .per_unit = 1 / bounds->unit,
+                       .relative = space->slack};
     pass.labels = labels;
     pass.absolute =
         space->metric == METRIC_COSINE ? 8 * FLT_EPSILON : sqrtf(16 * FLT_MIN * (float)space->dim);
@@ -141,20 +143,20 @@ Status cpu_bounds_assign(CpuBounds *bounds, const CpuPoints *centroids, const fl
     const size_t most = clamp_size(bytes / (space->dim * sizeof(float)), 1, MOST_BATCH);
     const size_t batch = round_up(even_part(divide_up(rows, most_threads), most), TILE_QUERIES);
     const size_t threads = min_size(most_threads, divide_up(rows, batch));
-    Worker *workers = NULL;
-    TRY(ALLOCATE_ALIGNED(workers, threads, error));
-    memset(workers, 0, threads * sizeof *workers);
+    BoundsThread *per_thread = NULL;
+    TRY(ALLOCATE_ALIGNED(per_thread, threads, error));
+    memset(per_thread, 0, threads * sizeof *per_thread);
     Status status = STATUS_OK;
     for (size_t i = 0; i < threads; i++)
-        TRY_OR_DONE(worker_create(&pass, batch, &workers[i], error));
+        TRY_OR_DONE(thread_create(&pass, batch, &per_thread[i], error));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t first = 0; first < rows; first += batch)
-        assign_batch(&workers[omp_get_thread_num()], first, min_size(first + batch, rows));
+        assign_batch(&per_thread[omp_get_thread_num()], first, min_size(first + batch, rows));
 done:
     for (size_t i = 0; i < threads; i++) {
-        *evaluations += workers[i].evaluations;
-        worker_destroy(&workers[i]);
+        *evaluations += per_thread[i].evaluations;
+        thread_destroy(&per_thread[i]);
     }
-    free(workers);
+    free(per_thread);
     return status;
 }

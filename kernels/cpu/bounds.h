@@ -1,9 +1,12 @@
-// Follows each row's nearest centroid while the centroids move, and measures only the pairs that
-// the triangle inequality leaves in doubt (Elkan, 2003). The labels are those of an exact search.
+// The assignment step of k-means by Elkan's method (2003). It follows each row's nearest centroid
+// while the centroids move, and measures only the pairs that the triangle inequality does not rule
+// out. The labels are those of an exact search.
 //
 // A row keeps an upper bound on the distance to its own centroid, and a lower bound for each of the
-// others. Those take 16 bits, and where that is still too much, a group of centroids shares one. A
-// row with many centroids in doubt is cheaper to scan by tiles, which renews all of its bounds.
+// others. A lower bound is a 16-bit multiple of a common unit, and where that still takes too much
+// memory, a group of centroids shares one. A row with few candidate centroids is measured against
+// just those (elkan_candidates.c). A row with many is cheaper to scan by tiles, which renews all of
+// its bounds.
 #pragma once
 
 #include "kernels/cpu/scanner.h"

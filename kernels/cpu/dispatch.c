@@ -34,7 +34,7 @@ CpuKernels cpu_kernels(Isa isa) {
 #if defined(__x86_64__)
     if (isa >= ISA_AVX2 && isa_supported(ISA_AVX2)) {
         cpu_kernels_avx2(&kernels);
-        cpu_kernels_avx2_codes(&kernels);
+        cpu_kernels_avx2_int16(&kernels);
         cpu_kernels_avx2_rows(&kernels);
     }
     if (isa == ISA_AVX512)

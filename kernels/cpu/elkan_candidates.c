@@ -1,14 +1,15 @@
-// Measures one row against the centroids that its bounds leave in doubt.
+// Labels one row by its Elkan bounds. It loosens the bounds by how far the centroids have moved,
+// lists the candidate centroids that they do not rule out, measures those, and renews their bounds.
 #include "kernels/cpu/bounds_pass.h"
 
 #include <string.h>
 
-// A pair costs so much more on its own than in a tile.
+// A pair costs about this many times more on its own than in a tile.
 enum { TILE_ADVANTAGE = 5 };
 
-// Returns the least of them.
-static int16_t lower_bounds(int16_t *restrict lowers, const int16_t *restrict drifts,
-                            size_t groups) {
+// Subtracts each group's drift from its lower bound, and returns the least bound.
+static int16_t loosen_lower_bounds(int16_t *restrict lowers, const int16_t *restrict drifts,
+                                   size_t groups) {
     int16_t least = FAR;
     for (size_t group = 0; group < groups; group++) {
         lowers[group] = (int16_t)(lowers[group] - least_of(lowers[group], drifts[group]));
@@ -49,7 +50,7 @@ static size_t keep_groups(const int16_t *lowers, int16_t reach, int32_t *listed,
 }
 
 // Replaces the listed groups by their members, from the last back so as to overwrite none early.
-static size_t list_members(const Pass *pass, int32_t *listed, size_t count) {
+static size_t list_members(const BoundsPass *pass, int32_t *listed, size_t count) {
     const size_t size = pass->bounds->group_size;
     for (size_t i = count; size > 1 && i-- > 0;) {
         const size_t first = (size_t)listed[i] * size;
@@ -63,25 +64,26 @@ static size_t list_members(const Pass *pass, int32_t *listed, size_t count) {
 }
 
 // The place of the nearest. Those that float32 cannot tell apart are ranked as a scan ranks them.
-static size_t choose_nearest(const Worker *worker, size_t count, const float *row, double scale) {
-    const Pass *pass = worker->pass;
+static size_t choose_nearest(const BoundsThread *thread, size_t count, const float *row,
+                             double scale) {
+    const BoundsPass *pass = thread->pass;
     float least = INFINITY;
     for (size_t i = 0; i < count; i++)
-        least = worker->distances[i] < least ? worker->distances[i] : least;
-    const float reach = above(pass, least);
+        least = thread->distances[i] < least ? thread->distances[i] : least;
+    const float reach = distance_above(pass, least);
     size_t nearest = 0, close = 0;
     for (size_t i = 0; i < count; i++) {
-        if (below(pass, worker->distances[i]) <= reach) {
+        if (distance_below(pass, thread->distances[i]) <= reach) {
             nearest = i;
             close++;
         }
     }
     double best = INFINITY;
     for (size_t i = 0; close > 1 && i < count; i++) {
-        if (below(pass, worker->distances[i]) > reach)
+        if (distance_below(pass, thread->distances[i]) > reach)
             continue;
         const double distance =
-            cpu_points_distance(pass->centroids, worker->doubted[i], row, scale, NULL);
+            cpu_points_distance(pass->centroids, thread->candidates[i], row, scale, NULL);
         if (distance < best) {
             best = distance;
             nearest = i;
@@ -90,60 +92,63 @@ static size_t choose_nearest(const Worker *worker, size_t count, const float *ro
     return nearest;
 }
 
-static void renew_doubted(const Worker *worker, size_t count, size_t nearest, int16_t *lowers) {
-    const Pass *pass = worker->pass;
+static void renew_candidate_bounds(const BoundsThread *thread, size_t count, size_t nearest,
+                                   int16_t *lowers) {
+    const BoundsPass *pass = thread->pass;
     const uint32_t size = (uint32_t)pass->bounds->group_size;
     for (size_t first = 0; first < count; first += size) {
         int16_t least = FAR;
         for (size_t i = first; i < min_size(first + size, count); i++)
             if (i != nearest)
-                least = least_of(least, units_below(pass, below(pass, worker->distances[i])));
-        lowers[(uint32_t)worker->doubted[first] / size] = least;
+                least =
+                    least_of(least, units_below(pass, distance_below(pass, thread->distances[i])));
+        lowers[(uint32_t)thread->candidates[first] / size] = least;
     }
 }
 
-static const float *scale_row(Worker *worker, const float *row, double scale) {
+static const float *scale_row(BoundsThread *thread, const float *row, double scale) {
     const float factor = factor_of(scale);
     if (factor == 1)
         return row;
-    for (size_t d = 0; d < worker->pass->bounds->rows.dim; d++)
-        worker->scaled[d] = row[d] * factor;
-    return worker->scaled;
+    for (size_t d = 0; d < thread->pass->bounds->rows.dim; d++)
+        thread->scaled[d] = row[d] * factor;
+    return thread->scaled;
 }
 
-bool doubts_settle(Worker *worker, size_t row) {
-    const Pass *pass = worker->pass;
+bool elkan_label_row(BoundsThread *thread, size_t row) {
+    const BoundsPass *pass = thread->pass;
     const CpuBounds *bounds = pass->bounds;
     const CpuPoints *centroids = pass->centroids;
     int16_t *lowers = bounds->lowers + row * bounds->groups;
     int32_t *label = &pass->labels[row];
     float *upper = &bounds->uppers[row];
     *upper = (*upper + pass->moves[*label]) * (1 + 2 * FLT_EPSILON);
-    const int16_t least = lower_bounds(lowers, bounds->drifts, bounds->groups);
+    const int16_t least = loosen_lower_bounds(lowers, bounds->drifts, bounds->groups);
     if (least > units_above(pass, *upper))
         return true;
 
     const float *vector = matrix_row(&bounds->rows, row);
     const double scale = space_scale(centroids->space, vector);
-    const float *scaled = scale_row(worker, vector, scale);
+    const float *scaled = scale_row(thread, vector, scale);
     const ScaledRows rows = {centroids->rows.values, bounds->factors, centroids->rows.dim, 1,
                              ELEMENT_FLOAT32};
     lowers[(size_t)*label / bounds->group_size] = 0; // so that its own centroid is listed
-    size_t count = list_groups(lowers, bounds->groups, units_above(pass, *upper), worker->doubted);
+    size_t count =
+        list_groups(lowers, bounds->groups, units_above(pass, *upper), thread->candidates);
     if (count * bounds->group_size > 2 * (size_t)PAIR_ROWS) { // a tight upper bound pays
-        centroids->kernels->distances_to(scaled, &rows, label, 1, worker->distances);
-        worker->evaluations++;
-        count = keep_groups(lowers, units_above(pass, above(pass, worker->distances[0])),
-                            worker->doubted, count);
+        centroids->kernels->distances_to(scaled, &rows, label, 1, thread->distances);
+        thread->evaluations++;
+        count = keep_groups(lowers, units_above(pass, distance_above(pass, thread->distances[0])),
+                            thread->candidates, count);
     }
-    count = list_members(pass, worker->doubted, count);
+    count = list_members(pass, thread->candidates, count);
     if (count * TILE_ADVANTAGE > round_up(centroids->rows.rows, PANEL_WIDTH))
         return false;
-    centroids->kernels->distances_to(scaled, &rows, worker->doubted, count, worker->distances);
-    worker->evaluations += count;
-    const size_t nearest = choose_nearest(worker, count, vector, scale);
-    renew_doubted(worker, count, nearest, lowers);
-    *label = worker->doubted[nearest];
-    *upper = above(pass, worker->distances[nearest]);
+    centroids->kernels->distances_to(scaled, &rows, thread->candidates, count, thread->distances);
+    thread->evaluations += count;
+    const size_t nearest = choose_nearest(thread, count, vector, scale);
+    renew_candidate_bounds(thread, count, nearest, lowers);
+    *label = thread->candidates[nearest];
+    *upper = distance_above(pass, thread->distances[nearest]);
     return true;
 }

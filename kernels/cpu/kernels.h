@@ -9,22 +9,23 @@
 // one panel, or against several where the registers allow.
 enum { PANEL_WIDTH = 16, TILE_QUERIES = 6, MAX_BLOCK_PANELS = 32 };
 
-// A vector's codes are its values in whole units, of which its length is CODE_LENGTH at most. So
-// they fit 16 bits, and a dot product of codes fits 32.
-enum { CODE_LENGTH = 32000 };
-typedef int32_t CodePair;
+// The int16 filter works on quantised vectors: each value is rounded to a whole number of the
+// vector's own unit, which is its length divided by QUANTISED_LENGTH. So a value fits 16 bits, and
+// a dot product fits 32. The rounding only widens the filter's slack, and never changes a result.
+enum { QUANTISED_LENGTH = 32000 };
+typedef int32_t Int16Pair;
 
 // Consecutive panels, each 64-byte aligned, and their points' biases.
 typedef struct {
     float *panels, *biases;
     size_t panel_count, dim;
-    CodePair *codes; // the same panels for filter_codes, with a pair of dimensions to a place
+    Int16Pair *quantised; // the same panels for filter_int16, with two dimensions in each entry
     float *units;
 } Block;
 
 typedef struct {
     const float *queries[TILE_QUERIES]; // centred
-    const CodePair *codes[TILE_QUERIES];
+    const Int16Pair *quantised[TILE_QUERIES];
     float units[TILE_QUERIES], limits[TILE_QUERIES];
 } Tile;
 
@@ -60,12 +61,13 @@ typedef struct {
     // Appends to each query's hits. A score survives unless it is above the limit, so NaN does.
     void (*filter)(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]);
 
-    // Optional, together: for processors that multiply codes faster than floats. An encoder takes
-    // centred vectors and their units, and fills the last pair with a zero if `dim` is odd.
-    void (*encode_panel)(const float *panel, const float units[PANEL_WIDTH], size_t dim,
-                         CodePair *codes);
-    void (*encode_query)(const float *query, float unit, size_t dim, CodePair *codes);
-    void (*filter_codes)(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]);
+    // The int16 filter. These three are set together, on processors that multiply int16 faster than
+    // floats. The first two take centred vectors and their units, and fill the last pair with a
+    // zero if `dim` is odd.
+    void (*quantise_panel)(const float *panel, const float units[PANEL_WIDTH], size_t dim,
+                           Int16Pair *quantised);
+    void (*quantise_query)(const float *query, float unit, size_t dim, Int16Pair *quantised);
+    void (*filter_int16)(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]);
 
     // One bit for each score that survives.
     unsigned (*survivors)(const float scores[PANEL_WIDTH], float limit);
@@ -92,7 +94,7 @@ typedef struct {
     void (*pair_distances)(const float *lanes, const Block *block, float *distances);
 
     // Runs `rounds` of independent multiply-adds in registers; returns the operations done.
-    double (*burn)(size_t rounds, float *sink);
+    double (*multiply_add_loop)(size_t rounds, float *sink);
 } CpuKernels;
 
 typedef enum { ISA_AUTO, ISA_PLAIN, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT } Isa;
@@ -109,7 +111,7 @@ CpuKernels cpu_kernels(Isa isa);
 // Each is compiled with its own flags, and may be called only where isa_supported() says so.
 void cpu_kernels_plain(CpuKernels *kernels);
 void cpu_kernels_avx2(CpuKernels *kernels);
-void cpu_kernels_avx2_codes(CpuKernels *kernels);
+void cpu_kernels_avx2_int16(CpuKernels *kernels);
 void cpu_kernels_avx2_rows(CpuKernels *kernels);
 void cpu_kernels_avx512(CpuKernels *kernels);
 void cpu_kernels_neon(CpuKernels *kernels);

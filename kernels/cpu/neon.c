@@ -75,7 +75,7 @@ static void filter(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]
     }
 }
 
-static double burn(size_t rounds, float *sink) {
+static double multiply_add_loop(size_t rounds, float *sink) {
     enum { CHAINS = 16 };
     float32x4_t chains[CHAINS];
     for (size_t i = 0; i < CHAINS; i++)
@@ -92,5 +92,5 @@ void cpu_kernels_neon(CpuKernels *kernels) {
     kernels->pack = pack;
     kernels->filter = filter;
     kernels->survivors = survivors;
-    kernels->burn = burn;
+    kernels->multiply_add_loop = multiply_add_loop;
 }

@@ -137,7 +137,7 @@ static void pair_distances(const float *lanes, const Block *block, float *distan
     }
 }
 
-static double burn(size_t rounds, float *sink) {
+static double multiply_add_loop(size_t rounds, float *sink) {
     enum { CHAINS = 48 };
     float chains[CHAINS];
     for (size_t i = 0; i < CHAINS; i++)
@@ -162,5 +162,5 @@ void cpu_kernels_plain(CpuKernels *kernels) {
                             .distances_to = distances_to,
                             .products_to = products_to,
                             .pair_distances = pair_distances,
-                            .burn = burn};
+                            .multiply_add_loop = multiply_add_loop};
 }

@@ -1,5 +1,6 @@
-// What becomes of a scan's survivors. They wait on a shortlist, whose own estimates tighten the
-// query's limit, so that in the end few more than k are measured exactly.
+// The second half of a scan: what becomes of the points that survive the filter. They wait on the
+// query's shortlist, whose k-th best estimate tightens the query's limit and so drops others. In
+// the end few more than k are measured exactly, in float64.
 #include "kernels/cpu/scanner.h"
 
 #include "base/memory.h"
@@ -7,7 +8,7 @@
 #include <string.h>
 
 // Rounds to 36 bits, so that equal angles tie although normalising rounded them apart.
-static double without_noise(double value) {
+static double round_to_36_bits(double value) {
     const double spread = value * (0x1p17 + 1);
     return spread - (spread - value);
 }
@@ -21,7 +22,7 @@ double cpu_scaled_distance(const CpuKernels *kernels, const Space *space, const 
     if (a_scale == 0 || b_scale == 0)
         return 2; // a zero vector is at a right angle to everything
     const double chord2 = kernels->scaled_distance(a, a_scale, b, b_scale, space->dim);
-    return chord2 < PARALLEL_SQUARED_CHORD ? 0 : without_noise(chord2);
+    return chord2 < PARALLEL_SQUARED_CHORD ? 0 : round_to_36_bits(chord2);
 }
 
 double cpu_distance(const CpuKernels *kernels, const Space *space, const float *a, const float *b) {
@@ -39,8 +40,9 @@ static void tighten(ScannedQuery *query, float limit) {
     query->limit = limit < query->limit ? limit : query->limit;
 }
 
-// k points reach this estimate. Under ip, a margin is what rounding may add or take away.
-static void heed_estimate(const Scanner *scanner, ScannedQuery *query, float estimate) {
+// Tightens the limit, given that k points have estimates of at most this. Under ip, the margin is
+// what rounding may add or take away.
+static void tighten_by_estimate(const Scanner *scanner, ScannedQuery *query, float estimate) {
     const Space *space = &scanner->space;
     tighten(query, space->metric == METRIC_IP
                        ? estimate + 2.5F * query->margin
@@ -71,7 +73,7 @@ static const Candidate *rank_shortlist(Scanner *scanner, size_t slot) {
     query->ranked = min_size(count, scanner->k);
     const Candidate *sorted = sorter_sort(&scanner->sorter, count, scanner->k);
     for (size_t i = query->ranked; i < count; i++) // floats would pass a tie as well
-        scanner->ranked_in_vain += sorted[i].distance > sorted[scanner->k - 1].distance;
+        scanner->false_positives += sorted[i].distance > sorted[scanner->k - 1].distance;
     return sorted;
 }
 
@@ -99,7 +101,7 @@ void scanner_guess(Scanner *scanner, size_t slot, size_t row) {
 static void thin_out(const Scanner *scanner, ScannedQuery *query) {
     Shortlist *list = &query->shortlist;
     if (list->count > scanner->k)
-        heed_estimate(scanner, query, shortlist_reached(list, scanner->k));
+        tighten_by_estimate(scanner, query, shortlist_reached(list, scanner->k));
     shortlist_cut(list, query->limit);
 }
 
@@ -111,16 +113,16 @@ static void make_room(Scanner *scanner, size_t slot) {
         rank_early(scanner, slot);
 }
 
-void scanner_take_hits(Scanner *scanner, const Visitor *visitor, const Hits *hits,
+void scanner_take_hits(Scanner *scanner, const PreparedQuery *prepared, const Hits *hits,
                        float filtered_by) {
-    ScannedQuery *query = &scanner->queries[visitor->slot];
+    ScannedQuery *query = &scanner->queries[prepared->slot];
     Shortlist *list = &query->shortlist;
     const size_t full = shortlist_full(scanner->k);
-    const float bias = visitor->bias, margin = visitor->margin + scanner->block_margin;
+    const float bias = prepared->bias, margin = prepared->margin + scanner->block_margin;
     for (size_t hit = 0; hit < hits->count; hit++) {
         query->margin = margin > query->margin ? margin : query->margin;
         if (hit == 0 && query->limit == INFINITY && isfinite(bias))
-            heed_estimate(scanner, query, hits_reached(hits, scanner->k) + bias);
+            tighten_by_estimate(scanner, query, hits_reached(hits, scanner->k) + bias);
         const size_t first = scanner->block_first + (size_t)hits->panels[hit] * PANEL_WIDTH;
         const float most = scanner_limit(query, scanner->panel_least_ids[hits->panels[hit]]);
         if (most == -INFINITY) // which NaN would pass
@@ -138,17 +140,17 @@ void scanner_take_hits(Scanner *scanner, const Visitor *visitor, const Hits *hit
         }
         list->count = count;
         if (count >= full)
-            make_room(scanner, visitor->slot);
+            make_room(scanner, prepared->slot);
     }
 }
 
-const Candidate *scanner_settle(Scanner *scanner, size_t slot) {
+const Candidate *scanner_rank_remaining(Scanner *scanner, size_t slot) {
     thin_out(scanner, &scanner->queries[slot]);
     return rank_shortlist(scanner, slot);
 }
 
-// Float32 would make ties of distances that differ. So while the copies come in, each distance
-// stands as the first place that has it.
+// Distances that differ could tie once rounded to float32. So while the copies are inserted, each
+// distance is replaced by the first rank that has it.
 static void finish_with_copies(const Scanner *scanner, const Candidate *best, Neighbours *row) {
     for (size_t i = 0; i < row->k; i++) {
         const bool tied = i > 0 && best[i].distance == best[i - 1].distance;
@@ -162,7 +164,7 @@ static void finish_with_copies(const Scanner *scanner, const Candidate *best, Ne
 }
 
 void scanner_finish(Scanner *scanner, size_t slot, Neighbours *row) {
-    const Candidate *best = scanner_settle(scanner, slot);
+    const Candidate *best = scanner_rank_remaining(scanner, slot);
     if (scanner->points->duplicates) {
         finish_with_copies(scanner, best, row);
         return;

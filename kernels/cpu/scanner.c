@@ -1,4 +1,9 @@
-// Prepares queries and blocks of points for the filter, and runs it. ranking.c takes it from there.
+// The first half of an exact scan, which is arranged like a matrix product. It centres a batch of
+// queries, packs the points into panels a cache-sized block at a time, and runs the filter of
+// kernels/space.h on each tile of queries. ranking.c then ranks the few points that survive.
+//
+// Where the processor has it, the scan starts with the int16 filter, which is faster but lets more
+// points through. It changes to the float32 filter if too many of those are false positives.
 #include "kernels/cpu/scanner.h"
 
 #include "base/memory.h"
@@ -7,30 +12,31 @@
 
 // A block's panels stay in the second-level cache while every query passes over them.
 #define BLOCK_BYTES (192 * KIB)
-enum { MIN_BLOCK_PANELS = 4, LEAST_CODED_DIM = 8 };
+enum { MIN_BLOCK_PANELS = 4, LEAST_INT16_DIM = 8 };
 
-// Codes save less than it costs to rank one pair in so many exactly.
-enum { PAIRS_A_RANKING = 32, TRIAL_PAIRS = 1 << 14 };
+// The int16 filter stops paying once more than one pair in PAIRS_PER_RANKING is a false positive.
+enum { PAIRS_PER_RANKING = 32, TRIAL_PAIRS = 1 << 14 };
 
-static size_t code_pairs(const Scanner *scanner) {
+static size_t int16_pairs(const Scanner *scanner) {
     return divide_up(scanner->block.dim, 2);
 }
 
 // Rounding moves a vector by at most √dim / 2 units.
-static float code_slack(size_t dim) {
-    return 1.02F * sqrtf((float)dim) / CODE_LENGTH;
+static float quantising_slack(size_t dim) {
+    return 1.02F * sqrtf((float)dim) / QUANTISED_LENGTH;
 }
 
 // Each square may have underflowed.
-static float code_unit(float squared_norm) {
-    return sqrtf(squared_norm + FLT_MIN * MAX_DIM) * (1.0F / CODE_LENGTH);
+static float quantising_unit(float squared_norm) {
+    return sqrtf(squared_norm + FLT_MIN * MAX_DIM) * (1.0F / QUANTISED_LENGTH);
 }
 
 Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, ScoreObserver observer,
                       Scanner *scanner, Error *error) {
     const size_t dim = points->rows.dim;
-    const bool coded = points->kernels->filter_codes && dim >= LEAST_CODED_DIM && !observer.see;
-    const size_t panel_bytes = dim * PANEL_WIDTH * (coded ? sizeof(int16_t) : sizeof(float));
+    const bool uses_int16 =
+        points->kernels->filter_int16 && dim >= LEAST_INT16_DIM && !observer.see;
+    const size_t panel_bytes = dim * PANEL_WIDTH * (uses_int16 ? sizeof(int16_t) : sizeof(float));
     const size_t panels =
         clamp_size(BLOCK_BYTES / panel_bytes / MIN_BLOCK_PANELS * MIN_BLOCK_PANELS,
                    MIN_BLOCK_PANELS, MAX_BLOCK_PANELS);
@@ -38,27 +44,27 @@ Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, ScoreO
     *scanner = (Scanner){.points = points,
                          .k = k,
                          .observer = observer,
-                         .coded = coded,
+                         .uses_int16 = uses_int16,
                          .space = *points->space,
                          .block.dim = dim,
                          .block_capacity = rows};
-    scanner->space.slack += coded ? code_slack(dim) : 0;
+    scanner->space.slack += uses_int16 ? quantising_slack(dim) : 0;
     TRY(ALLOCATE_ALIGNED(scanner->queries, capacity, error));
     TRY(ALLOCATE_ALIGNED(scanner->best, capacity * k, error));
     TRY(ALLOCATE_ALIGNED(scanner->listed_estimates, capacity * shortlist_capacity(k), error));
     TRY(ALLOCATE_ALIGNED(scanner->listed_rows, capacity * shortlist_capacity(k), error));
     TRY(sorter_create(k + shortlist_capacity(k), &scanner->sorter, error));
     TRY(ALLOCATE_ALIGNED(scanner->centre, dim, error));
-    TRY(ALLOCATE_ALIGNED(scanner->visitors, capacity, error));
+    TRY(ALLOCATE_ALIGNED(scanner->prepared, capacity, error));
     TRY(matrix_create(capacity, dim, &scanner->centred, error));
     TRY(ALLOCATE_ALIGNED(scanner->block.panels, rows * dim, error));
     TRY(ALLOCATE_ALIGNED(scanner->block.biases, rows, error));
     if (points->rows.element != ELEMENT_FLOAT32)
         TRY(ALLOCATE_ALIGNED(scanner->widened, PANEL_WIDTH * dim, error));
-    if (!coded)
+    if (!uses_int16)
         return STATUS_OK;
-    TRY(ALLOCATE_ALIGNED(scanner->codes, capacity * code_pairs(scanner), error));
-    TRY(ALLOCATE_ALIGNED(scanner->block.codes, rows * code_pairs(scanner), error));
+    TRY(ALLOCATE_ALIGNED(scanner->quantised, capacity * int16_pairs(scanner), error));
+    TRY(ALLOCATE_ALIGNED(scanner->block.quantised, rows * int16_pairs(scanner), error));
     return ALLOCATE_ALIGNED(scanner->block.units, rows, error);
 }
 
@@ -70,12 +76,12 @@ void scanner_destroy(Scanner *scanner) {
     sorter_destroy(&scanner->sorter);
     free(scanner->widened);
     free(scanner->centre);
-    free(scanner->visitors);
+    free(scanner->prepared);
     matrix_destroy(&scanner->centred);
-    free(scanner->codes);
+    free(scanner->quantised);
     free(scanner->block.panels);
     free(scanner->block.biases);
-    free(scanner->block.codes);
+    free(scanner->block.quantised);
     free(scanner->block.units);
 }
 
@@ -85,7 +91,7 @@ static float filter_scale(double scale) {
 }
 
 static const Space *filter_space(const Scanner *scanner) {
-    return scanner->coded ? &scanner->space : scanner->points->space;
+    return scanner->uses_int16 ? &scanner->space : scanner->points->space;
 }
 
 void scanner_start(Scanner *scanner, size_t slot, const float *query) {
@@ -95,27 +101,27 @@ void scanner_start(Scanner *scanner, size_t slot, const float *query) {
         .shortlist = {scanner->listed_estimates + listed, scanner->listed_rows + listed}};
 }
 
-static void prepare_visitors(Scanner *scanner, const int32_t *slots, size_t count) {
+static void prepare_queries(Scanner *scanner, const int32_t *slots, size_t count) {
     const CpuKernels *kernels = scanner->points->kernels;
     const Space *space = filter_space(scanner);
     for (size_t place = 0; place < count; place++) {
         if (slots && place + 2 < count)
             prefetch(scanner->queries[slots[place + 2]].vector, space->dim * sizeof(float));
-        Visitor *visitor = &scanner->visitors[place];
-        *visitor = (Visitor){.slot = slots ? (size_t)slots[place] : place};
-        const ScannedQuery *query = &scanner->queries[visitor->slot];
-        float *centred = matrix_row(&scanner->centred, scanner->coded ? 0 : place);
+        PreparedQuery *prepared = &scanner->prepared[place];
+        *prepared = (PreparedQuery){.slot = slots ? (size_t)slots[place] : place};
+        const ScannedQuery *query = &scanner->queries[prepared->slot];
+        float *centred = matrix_row(&scanner->centred, scanner->uses_int16 ? 0 : place);
         const float squared_norm = kernels->centre(query->vector, filter_scale(query->scale),
                                                    scanner->centre, space->dim, centred);
         if (space->metric != METRIC_IP) {
-            visitor->bias = space_bias(space, squared_norm);
-            visitor->margin = space->slack * squared_norm;
+            prepared->bias = space_bias(space, squared_norm);
+            prepared->margin = space->slack * squared_norm;
         }
-        if (!scanner->coded)
+        if (!scanner->uses_int16)
             continue;
-        visitor->unit = code_unit(squared_norm);
-        kernels->encode_query(centred, visitor->unit, space->dim,
-                              scanner->codes + place * code_pairs(scanner));
+        prepared->unit = quantising_unit(squared_norm);
+        kernels->quantise_query(centred, prepared->unit, space->dim,
+                                scanner->quantised + place * int16_pairs(scanner));
     }
 }
 
@@ -137,7 +143,7 @@ static void pack_panel(Scanner *scanner, size_t first) {
     cpu_points_rows(points, places, PANEL_WIDTH, scanner->widened, rows);
     scanner->panel_least_ids[first / PANEL_WIDTH] = least_id;
     scanner->block_least_id = (uint32_t)min_size(scanner->block_least_id, least_id);
-    float *panel = block->panels + (scanner->coded ? 0 : first * block->dim);
+    float *panel = block->panels + (scanner->uses_int16 ? 0 : first * block->dim);
     points->kernels->pack(rows, scales, scanner->centre, block->dim, panel, squared_norms);
     const Space space = *filter_space(scanner);
     float *biases = block->biases + first;
@@ -147,15 +153,15 @@ static void pack_panel(Scanner *scanner, size_t first) {
         scanner->block_margin = fmaxf(scanner->block_margin, -biases[lane]);
     for (size_t lane = count; lane < PANEL_WIDTH; lane++)
         biases[lane] = INFINITY;
-    if (!scanner->coded)
+    if (!scanner->uses_int16)
         return;
     for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
-        block->units[first + lane] = code_unit(squared_norms[lane]);
-    points->kernels->encode_panel(panel, block->units + first, block->dim,
-                                  block->codes + first * code_pairs(scanner));
+        block->units[first + lane] = quantising_unit(squared_norms[lane]);
+    points->kernels->quantise_panel(panel, block->units + first, block->dim,
+                                    block->quantised + first * int16_pairs(scanner));
 }
 
-// The processor foresees rows that lie side by side, but not scattered ones.
+// The processor prefetches rows that lie side by side, but not scattered ones.
 static void prefetch_panel(const CpuPoints *points, size_t first, size_t end) {
     for (size_t place = first; points->scattered && place < min_size(first + PANEL_WIDTH, end);
          place++)
@@ -169,34 +175,36 @@ static void scan_tile(Scanner *scanner, size_t first, size_t count) {
     Tile tile;
     for (size_t q = 0; q < TILE_QUERIES; q++) {
         const size_t place = first + min_size(q, count - 1);
-        const Visitor *visitor = &scanner->visitors[place];
-        const ScannedQuery *query = &scanner->queries[visitor->slot];
+        const PreparedQuery *prepared = &scanner->prepared[place];
+        const ScannedQuery *query = &scanner->queries[prepared->slot];
         tile.queries[q] = matrix_row(&scanner->centred, place);
-        tile.codes[q] = scanner->coded ? scanner->codes + place * code_pairs(scanner) : NULL;
-        tile.units[q] = visitor->unit;
+        tile.quantised[q] =
+            scanner->uses_int16 ? scanner->quantised + place * int16_pairs(scanner) : NULL;
+        tile.units[q] = prepared->unit;
         tile.limits[q] = observer->see
                              ? INFINITY
-                             : scanner_limit(query, scanner->block_least_id) - visitor->bias;
+                             : scanner_limit(query, scanner->block_least_id) - prepared->bias;
         scanner->hits[q].count = 0;
     }
-    (scanner->coded ? kernels->filter_codes : kernels->filter)(&tile, &scanner->block,
-                                                               scanner->hits);
+    (scanner->uses_int16 ? kernels->filter_int16 : kernels->filter)(&tile, &scanner->block,
+                                                                    scanner->hits);
     for (size_t q = 0; q < count; q++) {
-        const Visitor *visitor = &scanner->visitors[first + q];
+        const PreparedQuery *prepared = &scanner->prepared[first + q];
         if (observer->see)
-            observer->see(observer->context, visitor, (const float *)scanner->hits[q].scores);
+            observer->see(observer->context, prepared, (const float *)scanner->hits[q].scores);
         if (scanner->hits[q].count > 0)
-            scanner_take_hits(scanner, visitor, &scanner->hits[q], tile.limits[q]);
+            scanner_take_hits(scanner, prepared, &scanner->hits[q], tile.limits[q]);
     }
 }
 
 static void scan(Scanner *scanner, size_t first, size_t end, const int32_t *slots, size_t count) {
     for (size_t row = first; row < end && count > 0; row = scanner->block_end) {
-        const bool gives_up = scanner->coded && scanner->ranked_in_vain * PAIRS_A_RANKING >
-                                                    scanner->pairs + TRIAL_PAIRS;
-        scanner->coded &= !gives_up;
-        if (row == first || gives_up)
-            prepare_visitors(scanner, slots, count);
+        const bool changes_filter =
+            scanner->uses_int16 &&
+            scanner->false_positives * PAIRS_PER_RANKING > scanner->pairs + TRIAL_PAIRS;
+        scanner->uses_int16 &= !changes_filter;
+        if (row == first || changes_filter)
+            prepare_queries(scanner, slots, count);
         const size_t rows = min_size(end - row, scanner->block_capacity);
         scanner->block_first = row;
         scanner->block_end = row + rows;

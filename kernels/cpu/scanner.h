@@ -29,11 +29,11 @@ static inline float scanner_limit(const ScannedQuery *query, uint32_t least_id) 
 typedef struct {
     size_t slot;
     float bias, margin, unit; // under ip the first two are 0
-} Visitor;
+} PreparedQuery;
 
 // Is shown the scores of one query for the whole block, before any is ranked.
 typedef struct {
-    void (*see)(void *context, const Visitor *visitor, const float *scores);
+    void (*see)(void *context, const PreparedQuery *prepared, const float *scores);
     void *context;
 } ScoreObserver;
 
@@ -41,25 +41,26 @@ typedef struct {
 typedef struct {
     Hits hits[TILE_QUERIES];
     const CpuPoints *points;
-    Space space; // the points', with the slack that codes need if it may use them
+    Space space; // the points', with more slack if it may use the int16 filter
     size_t k;
     ScoreObserver observer;
 
     ScannedQuery *queries;
-    Candidate *best; // k a slot, nearest first
+    Candidate *best; // k per slot, nearest first
     float *listed_estimates;
     uint32_t *listed_rows;
     Sorter sorter;
 
-    // It filters by codes for as long as they leave few pairs to be ranked in vain.
-    bool coded;
-    uint64_t pairs, ranked_in_vain;
+    // The int16 filter is used for as long as it has few false positives: survivors that are ranked
+    // exactly, and turn out to be farther than the k-th.
+    bool uses_int16;
+    uint64_t pairs, false_positives;
 
     float *widened; // a panel of points, unless they are float32
     float *centre;
-    Visitor *visitors;
-    Matrix centred; // a row a visitor; with codes, only the first is in use
-    CodePair *codes;
+    PreparedQuery *prepared;
+    Matrix centred; // a row per prepared query; the int16 filter uses only the first
+    Int16Pair *quantised;
 
     Block block;
     size_t block_capacity, block_first, block_end; // in rows
@@ -67,7 +68,7 @@ typedef struct {
     uint32_t block_least_id, panel_least_ids[MAX_BLOCK_PANELS];
 } Scanner;
 
-// `observer` may be zeroed. One that is not sees scores from floats, never from codes.
+// `observer` may be zeroed. If it is set, the scan uses only the float32 filter.
 MUST_CHECK Status scanner_create(const CpuPoints *points, size_t capacity, size_t k,
                                  ScoreObserver observer, Scanner *scanner, Error *error);
 void scanner_destroy(Scanner *scanner);
@@ -85,10 +86,11 @@ void scanner_scan_list(Scanner *scanner, size_t first, size_t end, const int32_t
                        size_t count);
 
 // Ranks what is left on the query's shortlist. Returns its k nearest, until the next call.
-const Candidate *scanner_settle(Scanner *scanner, size_t slot);
+const Candidate *scanner_rank_remaining(Scanner *scanner, size_t slot);
 
 void scanner_finish(Scanner *scanner, size_t slot, Neighbours *row);
 
-// From ranking.c, for scanner.c: shortlists a visitor's survivors of a filter with this limit.
-void scanner_take_hits(Scanner *scanner, const Visitor *visitor, const Hits *hits,
+// Defined in ranking.c, for scanner.c. Adds a query's survivors to its shortlist. `filtered_by` is
+// the limit that the filter used.
+void scanner_take_hits(Scanner *scanner, const PreparedQuery *prepared, const Hits *hits,
                        float filtered_by);

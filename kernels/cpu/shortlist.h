@@ -18,7 +18,8 @@ static inline size_t shortlist_capacity(size_t k) {
     return shortlist_full(k) + PANEL_WIDTH;
 }
 
-// These give a value that k finite ones reach, and not many more; or infinity.
+// These return an upper bound on the k-th smallest finite value, which is close to that value, or
+// else infinity.
 float shortlist_reached(const Shortlist *list, size_t k);
 float hits_reached(const Hits *hits, size_t k);
 

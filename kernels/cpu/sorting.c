@@ -1,4 +1,6 @@
-// Sorts words that hold a distance in float32 and a place, and then mends what rounding left open.
+// Sorts candidates in two steps. The first orders integer keys made of each distance's leading
+// bits, by counting or by a radix sort, and has almost no branches. An insertion sort then corrects
+// the few candidates whose keys were too coarse.
 #include "kernels/cpu/sorting.h"
 
 #include "base/float_bits.h"
@@ -59,7 +61,7 @@ static int nearest_first(const void *a, const void *b) {
 }
 
 // By insertion, unless many distances were too close for their keys.
-static void mend(Candidate *sorted, size_t count) {
+static void finish_sorting(Candidate *sorted, size_t count) {
     enum { MOST_MOVES_EACH = 16 };
     for (size_t i = 1, moves = 0; i < count; i++) {
         const Candidate candidate = sorted[i];
@@ -81,7 +83,7 @@ const Candidate *sorter_sort(const Sorter *sorter, size_t count, size_t least) {
         order_by_counting(sorter, count);
     else
         order_by_digits(sorter, count);
-    mend(sorter->sorted, count);
+    finish_sorting(sorter->sorted, count);
     for (size_t i = count; i < least; i++)
         sorter->sorted[i] = NO_CANDIDATE;
     return sorter->sorted;

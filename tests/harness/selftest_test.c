@@ -41,7 +41,7 @@ TEST(broken_kernels_fail_every_check) {
     device.cpu.pair_distances = pairs_that_see_one_dimension;
     assert_fails(graph_status(&device), STATUS_WRONG, "recall");
     device.cpu.filter = filter_that_loses_a_panel;
-    device.cpu.filter_codes = NULL;
+    device.cpu.filter_int16 = NULL;
     assert_checks_give(&device, STATUS_WRONG);
     device.cpu = sound;
     device.cpu.distance = distance_that_skips_a_dimension;

@@ -1,8 +1,8 @@
 // Pruning, reverse edges and landmarks against their definitions, on the CPU and in both OpenCL
 // shapes.
 #include "indices/cagra/prune.h"
-#include "indices/proximity/regions.h"
 #include "indices/proximity/reverse.h"
+#include "indices/proximity/traversal.h"
 #include "tests/support/unit.h"
 
 enum { NODES = 90, MOST_WIDTH = 70 };
@@ -124,7 +124,7 @@ TEST(the_best_reverse_edges_take_up_to_half_the_places) {
 TEST(a_stray_point_hides_no_island) {
     int32_t targets[] = {1, 4, 2, 3, 3, 1, 1, 2, 5, 6, 6, 7, 7, 4, 4, 5};
     static Landmarks landmarks;
-    assert_ok(regions_find_landmarks(&(Edges){targets, 8, 2}, &landmarks, &failure));
+    assert_ok(traversal_find_landmarks(&(Edges){targets, 8, 2}, &landmarks, &failure));
     assert_int_equal(landmarks.count, 2);
     assert_in_range(landmarks.nodes[0], 4, 7);
     assert_in_range(landmarks.nodes[1], 1, 3);

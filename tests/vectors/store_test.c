@@ -1,10 +1,16 @@
 // Every index gives the same answer from narrow rows as from their float32 copy, in less memory.
 // With the argument "opencl" it checks that device, and otherwise the CPU.
 #include "indices/index.h"
+#include "indices/ivf/partition.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/defaults.h"
 #include "tests/support/oracle.h"
+#include "tests/support/shipped_indices.h"
 #include "tests/support/unit.h"
+
+#include <omp.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { ROWS = 400, QUERIES = 20, K = 5, ROW_PADDING = 6 };
 
@@ -106,6 +112,70 @@ TEST(narrow_rows_give_the_answers_of_their_float32_copy) {
     }
 }
 
+// Copies the rows, side by side, so that they end where an unreadable page begins.
+static Vectors before_guard_page(const Vectors *rows) {
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), bytes = round_up(vectors_bytes(rows), page);
+    char *memory =
+        mmap(NULL, bytes + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_true(memory != MAP_FAILED);
+    assert_int_equal(mprotect(memory + bytes, page, PROT_NONE), 0);
+    const Vectors guarded = {.values = memory + bytes - vectors_bytes(rows),
+                             .rows = rows->rows,
+                             .dim = rows->dim,
+                             .stride = rows->dim * element_bytes(rows->element),
+                             .element = rows->element,
+                             .memory = memory,
+                             .mapped_bytes = bytes + page};
+    vectors_fill(&guarded, rows, NULL);
+    return guarded;
+}
+
+static void search_guarded_rows(const Device *device, ElementType element, size_t dim) {
+    Input input = input_clustered(dim, ROWS, dim, QUERIES, K);
+    Vectors rows = narrow(&input.base, element, false), guarded = before_guard_page(&rows);
+    const IndexInput given = {.device = device, .base = guarded, .metric = dim % METRIC_COUNT};
+    for (const IndexType *const *type = index_types; *type; type++) {
+        Outcome outcome = search(*type, &given, MODE_SELF, &input.queries);
+        neighbours_destroy(&outcome.found);
+    }
+    vectors_destroy(&guarded);
+    vectors_destroy(&rows);
+    input_destroy(&input);
+}
+
+// A mapped file may end with its last row, and reading any further would crash.
+TEST(nothing_is_read_past_the_last_row) {
+    const size_t dims[] = {3, 13, 17}; // which also choose one metric each
+    Device device;
+    open_device(ISA_AUTO, &device);
+    for (ElementType element = 0; element < ELEMENT_COUNT && !device.opencl; element++)
+        for (size_t i = 0; i < COUNT_OF(dims); i++)
+            search_guarded_rows(&device, element, dims[i]);
+    device_close(&device);
+}
+
+// The caller's thread number is then higher than any that the index has scratch memory for.
+TEST(an_index_can_be_built_inside_the_callers_parallel_region) {
+    enum { DIM = 21, CALLERS = 4 };
+    Device device;
+    assert_ok(device_open(&(DeviceParams){.device = "cpu"}, &(HostParams){0}, &device, &failure));
+    Input input = input_clustered(1, ROWS, DIM, QUERIES, K);
+    Vectors bytes = narrow(&input.base, ELEMENT_UINT8, false);
+    const IndexInput given = {.device = &device, .base = bytes, .metric = METRIC_IP};
+    Outcome outside = search(&nndescent_index, &given, MODE_QUERY, &input.queries), inside = {0};
+#pragma omp parallel num_threads(CALLERS)
+    if (omp_get_thread_num() == omp_get_num_threads() - 1) {
+        omp_set_num_threads(1);
+        inside = search(&nndescent_index, &given, MODE_QUERY, &input.queries);
+    }
+    assert_memory_equal(inside.found.ids, outside.found.ids, sizeof(int32_t) * QUERIES * K);
+    neighbours_destroy(&inside.found);
+    neighbours_destroy(&outside.found);
+    vectors_destroy(&bytes);
+    input_destroy(&input);
+    device_close(&device);
+}
+
 // The oracle has the rounded rows. In every mode the queries are as they were given.
 static void check_codes(const IndexType *type, const IndexInput *given, const Oracle *oracle,
                         Mode mode, const Matrix *queries) {
@@ -139,12 +209,28 @@ TEST(fp16_codes_halve_the_vectors_and_give_exact_distances_to_the_rounded_rows) 
         for (const IndexType *const *type = index_types; *type; type++) {
             check_codes(*type, &given, &oracle, MODE_QUERY, &input.queries);
             check_codes(*type, &given, &oracle, MODE_SELF, &input.base);
+            if ((*type)->degree)
+                check_codes(*type, &given, &oracle, MODE_EXTRACT, &input.base);
         }
     }
     vectors_destroy(&halves);
     matrix_destroy(&rounded);
     input_destroy(&input);
     device_close(&device);
+}
+
+// As in an .fvecs file, where each row follows its length.
+TEST(the_memory_estimate_counts_the_copies_of_float32_rows_that_have_gaps) {
+    enum { POINTS = 4000, DIM = 1000 };
+    const size_t copy = sizeof(float) * POINTS * DIM;
+    const PartitionParams lists = {.clusters = 64, .train_size = POINTS};
+    const MemoryRequest dense = {{DIM, .threads = 1}, POINTS, K, POINTS, .self = true};
+    MemoryRequest gapped = dense;
+    gapped.row_gaps = true;
+    assert_int_equal(exhaustive_memory(NULL, &gapped).search,
+                     exhaustive_memory(NULL, &dense).search + copy);
+    assert_true(partition_memory(&lists, 1, &gapped).build >=
+                copy + training_memory(&dense.setup, POINTS, lists.clusters));
 }
 
 TEST(every_half_is_read_by_its_definition_and_is_the_nearest_to_its_surroundings) {
@@ -185,7 +271,10 @@ int main(int argc, char **argv) {
     device_name = argc > 1 ? argv[1] : device_name;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(narrow_rows_give_the_answers_of_their_float32_copy),
+        cmocka_unit_test(nothing_is_read_past_the_last_row),
+        cmocka_unit_test(an_index_can_be_built_inside_the_callers_parallel_region),
         cmocka_unit_test(fp16_codes_halve_the_vectors_and_give_exact_distances_to_the_rounded_rows),
+        cmocka_unit_test(the_memory_estimate_counts_the_copies_of_float32_rows_that_have_gaps),
         cmocka_unit_test(
             every_half_is_read_by_its_definition_and_is_the_nearest_to_its_surroundings),
         cmocka_unit_test(values_that_fp16_cannot_hold_are_refused),

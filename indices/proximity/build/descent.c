@@ -1,13 +1,18 @@
+// Finds each node's approximate nearest neighbours by NN-Descent (see descent.h). The lists start
+// from the pairs within the leaves of random-projection trees, and are filled up with random pairs.
+// Each round then compares the neighbours of every node with one another, until a round changes few
+// lists. More trees and rounds give better lists and a slower build. The steps that measure
+// distances are in descent_cpu.c and descent_cl.c.
 #include "indices/proximity/build/descent.h"
 
 #include "indices/proximity/build/probed_lists.h"
 #include "indices/proximity/build/reduced.h"
 #include "indices/proximity/graph.h"
 
-// One shuffle alone would leave its parts apart for good.
+// With only one shuffle, no edge would ever connect two of its parts.
 enum { SHUFFLES = 2 };
 
-// A join takes the square of this, and long lists converge without more.
+// A join costs the square of the pool's size, and long lists converge without a larger pool.
 enum { MOST_POOL_SIZE = 128 };
 
 typedef struct {
@@ -22,7 +27,7 @@ size_t descent_pool_size(size_t build_k, double rho) {
     return clamp_size((size_t)ceil(2 * rho * (double)build_k), 2, MOST_POOL_SIZE);
 }
 
-// The first trees stay in `kept`; the others take turns in `spare`.
+// The first trees are kept as entry trees. Each of the others is grown in `spare`, and discarded.
 static Status join_leaves(const Descent *descent, Forest *kept, Forest *spare, Error *error) {
     for (size_t tree = 0; tree < descent->params->n_trees; tree++) {
         Forest *forest = tree < kept->trees ? kept : spare;
@@ -35,7 +40,7 @@ static Status join_leaves(const Descent *descent, Forest *kept, Forest *spare, E
     return STATUS_OK;
 }
 
-// Every part has more nodes than a list has places, so this leaves no list with a gap.
+// Every part has more nodes than a list has entries, so this fills every list.
 static Status join_shuffles(const Descent *descent, int32_t *order, Error *error) {
     const size_t count = descent->nodes->count;
     Random random = random_stream(descent->params->seed, "shuffle", 0);
@@ -48,7 +53,7 @@ static Status join_shuffles(const Descent *descent, int32_t *order, Error *error
     return STATUS_OK;
 }
 
-// The forest goes first: its near pairs spare the lists most of the random ones.
+// The trees come first, so that the lists can reject most of the random pairs cheaply.
 static Status start(const Descent *descent, Forest *kept, Error *error) {
     Forest spare;
     Status status;
@@ -92,11 +97,11 @@ static Status find_lists(const VectorStore *nodes, const DescentParams *params, 
     return status;
 }
 
-// A search from each node. One step only sorts its list. With one more for each neighbour it sweeps
-// over their neighbours, where a nearer one takes the step of the one that it displaces.
+// Replaces each list by the result of a beam search from its node. A search of one step only sorts
+// the list. With one more step for each neighbour, it also scores the neighbours' neighbours.
 static Status search_around(const VectorStore *nodes, size_t steps, Edges *lists, Error *error) {
     const size_t k = lists->width + 1;
-    const BeamSearch walk = {
+    const BeamSearch search = {
         .beam_width = k, .entry_points = 1, .max_steps = steps, .node_numbers = true};
     Graph graph = {.nodes = nodes, .edges = *lists};
     *lists = (Edges){0};
@@ -104,7 +109,7 @@ static Status search_around(const VectorStore *nodes, size_t steps, Edges *lists
     Status status;
     TRY_OR_DONE(graph_upload(&graph, error));
     TRY_OR_DONE(neighbours_create(nodes->count, k, &found, error));
-    TRY_OR_DONE(graph_search(&graph, &walk, &found, &(uint64_t){0}, error));
+    TRY_OR_DONE(graph_search(&graph, &search, &found, &(uint64_t){0}, error));
     neighbours_drop_self(&found, NULL);
     *lists = (Edges){found.ids, found.rows, found.k};
     found.ids = NULL;

@@ -1,12 +1,16 @@
 // NN-Descent (Dong, Charikar and Li, 2011): a neighbour of a neighbour is likely a neighbour.
 //
-// It departs from the paper in three ways.
-// - The random start joins all pairs within the parts of two shuffles, as the forest start does
-//   within leaves. Each vector is then fetched once a shuffle, and not once an edge.
+// Each node keeps a list of its nearest so far. In a round it samples a pool from its forward and
+// reverse neighbours. A join then measures the pairs in the pool, and offers each node of a pair to
+// the other's list.
+//
+// This departs from the paper in three ways.
+// - The random start joins all pairs within the parts of two shuffles, as the start from trees does
+//   within leaves. Each vector is then fetched once per shuffle, and not once per edge.
 // - A round samples by hashing. Each forward and reverse neighbour of a node competes for one slot
 //   of its pool, where a new one beats an old one. That needs no lock and no reverse lists.
-// - A list holds the best of all that it was ever offered, in whatever order that came. So on the
-//   CPU the graph does not depend on the number of threads.
+// - A list holds the best of all that it was ever offered, in whatever order the offers came. So on
+//   the CPU the graph does not depend on the number of threads.
 #pragma once
 
 #include "indices/proximity/edges.h"
@@ -19,8 +23,8 @@ typedef struct {
 } DescentParams;
 
 // Makes new lists of each node's build_k nearest, or of all other nodes if those are fewer, nearest
-// first. Its first trees replace the `forest`, unless there is a build_dim or a build_nprobe. The
-// nodes are uploaded.
+// first. The first trees that it grows replace `forest`, unless there is a build_dim or a
+// build_nprobe. The caller has uploaded the nodes.
 MUST_CHECK Status descent_run(const VectorStore *nodes, const DescentParams *params, Edges *lists,
                               Forest *forest, Error *error);
 
@@ -39,12 +43,12 @@ typedef struct {
     // On failure `*state` may be half built, and still goes to `close`.
     Status (*open)(const VectorStore *nodes, size_t width, size_t pool_size, void **state,
                    Error *error);
-    // Joins all pairs within each even part of a permutation. No part has more nodes than a leaf,
-    // or than twice the width and one.
+    // Cuts the permutation into equal parts, and joins all pairs within each. A part has at most
+    // MOST_LEAF_NODES or 2 * width + 1 nodes, whichever is more.
     Status (*join_parts)(void *state, const int32_t *order, size_t parts, Error *error);
     // Samples the pools, joins new with new and new with old in each, and counts the fresh links.
     Status (*round)(void *state, uint32_t salt, size_t *changes, Error *error);
-    // Into a new graph; the last step.
+    // Copies the lists into new Edges. This is the last step.
     Status (*read)(void *state, Edges *lists, Error *error);
     void (*close)(void *state);
 } DescentSteps;

@@ -39,8 +39,8 @@ static Status open_state(const VectorStore *nodes, size_t width, size_t pool_siz
     return cl_fill(&state->proposed, UINT32_MAX, error);
 }
 
-// How many of `count` groups go in one launch, if each measures this many pairs.
-static size_t joins_a_launch(const State *state, size_t count, size_t pairs) {
+// How many of `count` work-groups go in one launch, if each measures `pairs` pairs.
+static size_t joins_per_launch(const State *state, size_t count, size_t pairs) {
     return graph_launch_step(count, pairs * (state->nodes->frame->space.dim + state->width));
 }
 
@@ -50,7 +50,7 @@ static Status join_parts(void *opened, const int32_t *order, size_t parts, Error
     TRY(cl_write(&state->order, 0, order, total * sizeof *order, error));
     const size_t members = divide_up(total, parts), tiles_each = divide_up(members, CL_GRAPH_TILE);
     const size_t groups = parts * tiles_each;
-    const size_t step = joins_a_launch(state, groups, members * CL_GRAPH_TILE);
+    const size_t step = joins_per_launch(state, groups, members * CL_GRAPH_TILE);
     for (size_t first = 0; first < groups; first += step)
         TRY(CL_LAUNCH_GROUPS(state->device, &state->program, "join_parts",
                              min_size(step, groups - first) * group, group, error,
@@ -72,7 +72,7 @@ static Status run_round(void *opened, uint32_t salt, size_t *changes, Error *err
     TRY(cl_fill(&state->changes, 0, error));
     TRY(sample_pools(state, "fill_pools", salt, error));
     TRY(sample_pools(state, "compact_pools", salt, error));
-    size_t step = joins_a_launch(state, count, state->pool_size * state->pool_size);
+    size_t step = joins_per_launch(state, count, state->pool_size * state->pool_size);
     for (size_t first = 0; first < count; first += step)
         TRY(CL_LAUNCH_GROUPS(
             state->device, &state->program, "join_pools", min_size(step, count - first) * group,

@@ -1,27 +1,31 @@
-// NN-Descent's steps on the CPU. descent.cl samples in the same way.
+// NN-Descent's steps on the CPU. A round has four parallel phases: every edge competes for a slot
+// in the pools of its two ends, the edges that won a slot stop being new, each pool is joined, and
+// the links that entered a list are counted. kernels/opencl/descent.cl samples in the same way.
 #include "indices/proximity/build/join_cpu.h"
 
-// A pool's slot holds the least that was put in: OLD or not, and a node mixed with the salt.
+// A pool's entry is a node XORed with the round's salt, with the OLD bit set unless its link is
+// new. A slot keeps the least entry that it is offered, so new links win, and among them a random
+// one.
 #define OLD 0x80000000U
 #define EMPTY UINT32_MAX
 enum { TASK_NODES = 1024 };
 
 typedef struct {
-    Lists lists;
+    NeighbourLists lists;
     _Atomic uint32_t *pools;
     size_t pool_size;
     Scratch scratch;
 } State;
 
 typedef struct {
-    Joiner joiner;
+    JoinScratch scratch;
     int32_t *members;
-} Worker;
+} JoinThread;
 
-static Worker worker_in(Arena *arena, const State *state) {
+static JoinThread join_thread_in(Arena *arena, const State *state) {
     const size_t most = max_size(MOST_LEAF_NODES, 2 * state->lists.width + 1);
-    const Joiner joiner = joiner_in(arena, &state->lists, most);
-    return (Worker){joiner, arena_take(arena, state->pool_size + 1, sizeof(int32_t))};
+    const JoinScratch scratch = join_scratch_in(arena, &state->lists, most);
+    return (JoinThread){scratch, arena_take(arena, state->pool_size + 1, sizeof(int32_t))};
 }
 
 static Status open_state(const VectorStore *nodes, size_t width, size_t pool_size, void **opened,
@@ -41,7 +45,7 @@ static Status open_state(const VectorStore *nodes, size_t width, size_t pool_siz
             atomic_init(&state->pools[node * pool_size + i], EMPTY);
     }
     Arena measured = {0};
-    worker_in(&measured, state);
+    join_thread_in(&measured, state);
     return scratch_create(&measured, &state->scratch, error);
 }
 
@@ -52,18 +56,18 @@ static Status join_parts(void *opened, const int32_t *order, size_t parts, Error
 #pragma omp parallel
     {
         Arena arena = scratch_arena(&state->scratch);
-        const Worker worker = worker_in(&arena, state);
+        const JoinThread thread = join_thread_in(&arena, state);
 #pragma omp for schedule(guided)
         for (size_t part = 0; part < parts; part++) {
             const size_t first = part_start(part, parts, total);
             const size_t count = part_start(part + 1, parts, total) - first;
-            join(&worker.joiner, order + first, count, count);
+            join(&thread.scratch, order + first, count, count);
         }
     }
     return STATUS_OK;
 }
 
-// The same for an edge and its reverse.
+// An edge and its reverse hash to the same slot.
 static size_t slot_of(const State *state, uint32_t node, uint32_t other, uint32_t salt) {
     const uint32_t mixed = (node + other + salt) * 0x9e3779b1U;
     return (size_t)((mixed ^ mixed >> 15) * 0x85ebca6bU) * state->pool_size >> 32;
@@ -106,23 +110,23 @@ static void age_links(const State *state, uint32_t node, uint32_t salt) {
 }
 
 // Leaves the pool empty.
-static void join_pool(const State *state, const Worker *worker, size_t node, uint32_t salt) {
+static void join_pool(const State *state, const JoinThread *thread, size_t node, uint32_t salt) {
     _Atomic uint32_t *pool = state->pools + node * state->pool_size;
     size_t new_count = 0;
     for (size_t i = 0; i < state->pool_size; i++) {
         const uint32_t entry = peek(&pool[i]);
-        worker->members[new_count] = (int32_t)(entry ^ salt);
+        thread->members[new_count] = (int32_t)(entry ^ salt);
         new_count += entry < OLD;
     }
     size_t count = new_count;
     for (size_t i = 0; i < state->pool_size; i++) {
         const uint32_t entry = peek(&pool[i]);
-        worker->members[count] = (int32_t)(entry ^ salt ^ OLD);
+        thread->members[count] = (int32_t)(entry ^ salt ^ OLD);
         count += (entry >= OLD) & (entry != EMPTY);
         atomic_store_explicit(&pool[i], EMPTY, memory_order_relaxed);
     }
     if (new_count > 0)
-        join(&worker->joiner, worker->members, count, new_count);
+        join(&thread->scratch, thread->members, count, new_count);
 }
 
 static Status run_round(void *opened, uint32_t salt, size_t *changes, Error *error) {
@@ -133,7 +137,7 @@ static Status run_round(void *opened, uint32_t salt, size_t *changes, Error *err
 #pragma omp parallel
     {
         Arena arena = scratch_arena(&state->scratch);
-        const Worker worker = worker_in(&arena, state);
+        const JoinThread thread = join_thread_in(&arena, state);
 #pragma omp for
         for (size_t node = 0; node < count; node++)
             sample(state, (uint32_t)node, salt);
@@ -142,7 +146,7 @@ static Status run_round(void *opened, uint32_t salt, size_t *changes, Error *err
             age_links(state, (uint32_t)node, salt);
 #pragma omp for schedule(guided, TASK_NODES)
         for (size_t node = 0; node < count; node++)
-            join_pool(state, &worker, node, salt);
+            join_pool(state, &thread, node, salt);
 #pragma omp for reduction(+ : fresh)
         for (size_t i = 0; i < count * state->lists.width; i++)
             fresh += (state->lists.links[i] & LINK_FRESH) != 0;

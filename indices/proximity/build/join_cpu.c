@@ -1,20 +1,20 @@
 #include "indices/proximity/build/join_cpu.h"
 
-Joiner joiner_in(Arena *arena, const Lists *lists, size_t most_members) {
+JoinScratch join_scratch_in(Arena *arena, const NeighbourLists *lists, size_t most_members) {
     const size_t dim = lists->nodes->frame->space.dim;
     const size_t padded = round_up(min_size(most_members, lists->nodes->count), PANEL_WIDTH);
-    Joiner joiner = {.lists = lists};
-    joiner.scorer = scorer_in(arena, lists->nodes);
-    joiner.panels = arena_take(arena, padded * dim, sizeof(float));
-    joiner.distances = arena_take(arena, padded * PAIR_ROWS, sizeof(float));
-    joiner.offers = arena_take(arena, padded, sizeof(Link));
-    return joiner;
+    JoinScratch scratch = {.lists = lists};
+    scratch.scorer = scorer_in(arena, lists->nodes);
+    scratch.panels = arena_take(arena, padded * dim, sizeof(float));
+    scratch.distances = arena_take(arena, padded * PAIR_ROWS, sizeof(float));
+    scratch.offers = arena_take(arena, padded, sizeof(Link));
+    return scratch;
 }
 
 // Offers the first `columns` members to the list of the member `row`.
-static void offer(const Joiner *joiner, const int32_t *members, size_t row, size_t columns,
+static void offer(const JoinScratch *scratch, const int32_t *members, size_t row, size_t columns,
                   const float *distances) {
-    const Lists *lists = joiner->lists;
+    const NeighbourLists *lists = scratch->lists;
     const VectorStore *nodes = lists->nodes;
     const size_t width = lists->width;
     Link *list = lists_of(lists, members[row]);
@@ -26,33 +26,33 @@ static void offer(const Joiner *joiner, const int32_t *members, size_t row, size
         lanes &= (1U << min_size(PANEL_WIDTH, columns - first)) - 1;
         for (; lanes; lanes &= lanes - 1) {
             const size_t column = first + (size_t)__builtin_ctz(lanes);
-            joiner->offers[count] = nodes_link(nodes, distances[column], members[column]);
+            scratch->offers[count] = nodes_link(nodes, distances[column], members[column]);
             count += column != row;
         }
     }
     for (size_t i = 0; i < count; i++)
-        links_insert(list, width, joiner->offers[i], LINK_NEW | LINK_FRESH);
+        links_insert(list, width, scratch->offers[i], LINK_NEW | LINK_FRESH);
     lock_release(&lists->locks[members[row]]);
 }
 
 // A pair is measured once for each of its lists. That costs less than locking a list for each pair.
-void join(const Joiner *joiner, const int32_t *members, size_t count, size_t new_count) {
-    const Lists *lists = joiner->lists;
+void join(const JoinScratch *scratch, const int32_t *members, size_t count, size_t new_count) {
+    const NeighbourLists *lists = scratch->lists;
     const size_t dim = lists->nodes->frame->space.dim;
-    scorer_pack(&joiner->scorer, members, count, joiner->panels);
+    scorer_pack(&scratch->scorer, members, count, scratch->panels);
     for (size_t first = 0; first < count; first += PAIR_ROWS) {
         const size_t end = min_size(first + PAIR_ROWS, count);
         for (size_t row = first; row < end; row++)
             prefetch(lists_of(lists, members[row]), lists->width * sizeof(Link));
-        const Block block = {.panels = joiner->panels,
+        const Block block = {.panels = scratch->panels,
                              .panel_count =
                                  divide_up(first < new_count ? count : new_count, PANEL_WIDTH),
                              .dim = dim};
         const size_t lane = first % PANEL_WIDTH;
         lists->nodes->frame->device->cpu.pair_distances(
-            joiner->panels + (first - lane) * dim + lane, &block, joiner->distances);
+            scratch->panels + (first - lane) * dim + lane, &block, scratch->distances);
         for (size_t row = first; row < end; row++)
-            offer(joiner, members, row, row < new_count ? count : new_count,
-                  joiner->distances + (row - first) * block.panel_count * PANEL_WIDTH);
+            offer(scratch, members, row, row < new_count ? count : new_count,
+                  scratch->distances + (row - first) * block.panel_count * PANEL_WIDTH);
     }
 }

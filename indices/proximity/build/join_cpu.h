@@ -1,5 +1,5 @@
-// The join on the CPU: the pairs among a few nodes, measured a tile at a time and offered to their
-// lists.
+// NN-Descent's local join on the CPU. It packs a few nodes into panels, measures all their pairs a
+// tile at a time, and offers each node of a pair to the other's list.
 #pragma once
 
 #include "base/lock.h"
@@ -12,21 +12,21 @@ typedef struct {
     Link *links;
     size_t width;
     SpinLock *locks;
-} Lists;
+} NeighbourLists;
 
-static inline Link *lists_of(const Lists *lists, size_t node) {
+static inline Link *lists_of(const NeighbourLists *lists, size_t node) {
     return lists->links + node * lists->width;
 }
 
 // One thread's scratch.
 typedef struct {
-    const Lists *lists;
+    const NeighbourLists *lists;
     Scorer scorer;
     float *panels, *distances;
     Link *offers;
-} Joiner;
+} JoinScratch;
 
-Joiner joiner_in(Arena *arena, const Lists *lists, size_t most_members);
+JoinScratch join_scratch_in(Arena *arena, const NeighbourLists *lists, size_t most_members);
 
 // Joins each of the first `new_count` members with every other.
-void join(const Joiner *joiner, const int32_t *members, size_t count, size_t new_count);
+void join(const JoinScratch *scratch, const int32_t *members, size_t count, size_t new_count);

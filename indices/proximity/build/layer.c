@@ -1,11 +1,16 @@
+// Builds one layer of a graph. It orders the nodes by a tree, finds their nearest neighbours, lets
+// the index turn those into edges, and renumbers the nodes so that neighbours lie close in memory.
+// It then gives searches their ways in: a landmark for each component or, where near-copies are
+// common, an upper layer that is built in the same way. Under ip the edges are found among inverted
+// rows (see inversion.h).
 #include "indices/proximity/build/layer.h"
 
-#include "indices/proximity/build/rear_edges.h"
+#include "indices/proximity/build/opposite_edges.h"
+#include "indices/proximity/extreme_points.h"
 #include "indices/proximity/inversion.h"
 #include "indices/proximity/near_copies.h"
-#include "indices/proximity/winners.h"
 
-// The node `order[i]` becomes node i. `order` has room for as many again.
+// The node `order[i]` becomes node i. `order` has room for twice the number of nodes.
 static Status reorder(Layer *layer, int32_t *order, Error *error) {
     Graph *graph = &layer->graph;
     int32_t *new_numbers = order + layer->nodes.count;
@@ -40,7 +45,7 @@ done:
     return status;
 }
 
-// An upper layer takes the place of the islands' landmarks.
+// A layer gets either representatives for an upper layer, or landmarks.
 static Status find_edges(const LayerBuild *build, Layer *layer, Representatives *representatives,
                          Error *error) {
     Graph *graph = &layer->graph;
@@ -50,53 +55,55 @@ static Status find_edges(const LayerBuild *build, Layer *layer, Representatives 
     TRY_OR_DONE(order_by_tree(layer, build->params->seed, order, error));
     TRY_OR_DONE(reorder(layer, order, error));
     TRY_OR_DONE(layer_connect(build, layer, error));
-    TRY_OR_DONE(regions_order(&graph->nearest, order, error));
+    TRY_OR_DONE(traversal_order(&graph->nearest, order, error));
     TRY_OR_DONE(reorder(layer, order, error));
     if (build->level < MOST_UPPER_LAYERS)
         TRY_OR_DONE(near_copies_represent(&layer->nodes, &graph->nearest, representatives, error));
     if (representatives->count == 0)
-        TRY_OR_DONE(regions_find_landmarks(&graph->nearest, &graph->landmarks, error));
+        TRY_OR_DONE(traversal_find_landmarks(&graph->nearest, &graph->landmarks, error));
 done:
     free(order);
     return status;
 }
 
-// See inversion.h. The trees are of no use to a query, which has no place among the inverted rows.
+// See inversion.h. The trees are discarded, because they split the inverted rows, and a query is
+// not inverted.
 static Status find_edges_for_products(const LayerBuild *build, Layer *layer,
                                       Representatives *representatives, Error *error) {
     VectorStore *nodes = &layer->nodes;
     const Vectors base = nodes->source.base;
     Frame euclidean;
-    Spread spread = {0};
+    RowMoments moments = {0};
     Status status;
     TRY_OR_DONE(frame_create(build->frame->device, base, METRIC_EUCLIDEAN, &euclidean, error));
     const LayerBuild inverted = {&euclidean, build->params, build->connect, build->level};
-    TRY_OR_DONE(inversion_measure(&base, nodes->ids, nodes->count, &spread, error));
-    inversion_place_pole(&spread, false);
-    TRY_OR_DONE(vector_store_reframe(nodes, &euclidean, inversion_about(spread.mean), error));
+    TRY_OR_DONE(inversion_measure(&base, nodes->ids, nodes->count, &moments, error));
+    inversion_place_pole(&moments, false);
+    TRY_OR_DONE(vector_store_reframe(nodes, &euclidean, inversion_about(moments.mean), error));
     TRY_OR_DONE(find_edges(&inverted, layer, representatives, error));
     forest_destroy(&layer->graph.forest);
     TRY_OR_DONE(vector_store_reframe(nodes, build->frame, (RowTransform){0}, error));
-    TRY_OR_DONE(rear_edges_add(&inverted, layer, error));
-    TRY_OR_DONE(winners_add(nodes, build->params->seed, &layer->graph.landmarks, error));
+    TRY_OR_DONE(opposite_edges_add(&inverted, layer, error));
+    TRY_OR_DONE(extreme_points_add(nodes, build->params->seed, &layer->graph.landmarks, error));
 done:
-    free(spread.mean);
+    free(moments.mean);
     frame_destroy(&euclidean);
     return status;
 }
 
-// Replaces each node's nearest by what a search finds. It gets one more, which may be itself.
+// Replaces each node's nearest neighbours by what a search from it finds. Each list gets one more
+// entry, because the node may find itself.
 static Status search_for_nearest(Graph *graph, const DescentParams *params, Error *error) {
     const size_t count = graph->nodes->count, k = min_size(params->degree + 1, count);
     const size_t beam = params->build_k + 1;
-    const BeamSearch walk = {.beam_width = beam,
-                             .entry_points = k,
-                             .max_steps = STEPS_A_PLACE * beam,
-                             .node_numbers = true};
+    const BeamSearch search = {.beam_width = beam,
+                               .entry_points = k,
+                               .max_steps = STEPS_A_PLACE * beam,
+                               .node_numbers = true};
     Neighbours found;
     Status status;
     TRY_OR_DONE(neighbours_create(count, k, &found, error));
-    TRY_OR_DONE(graph_search(graph, &walk, &found, &(uint64_t){0}, error));
+    TRY_OR_DONE(graph_search(graph, &search, &found, &(uint64_t){0}, error));
     edges_destroy(&graph->nearest);
     graph->nearest = (Edges){found.ids, count, k};
     found.ids = NULL;
@@ -106,7 +113,7 @@ done:
     return status;
 }
 
-// Says whether the nodes' nearest have to be found again.
+// Sets `unreliable` if the lists of nearest neighbours have to be found again by a search.
 static Status build_from(const LayerBuild *build, const StoreSource *source, int32_t *ids,
                          size_t count, Layer *layer, bool *unreliable, Error *error) {
     Graph *graph = &layer->graph;

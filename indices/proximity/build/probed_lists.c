@@ -1,9 +1,9 @@
 #include "indices/proximity/build/probed_lists.h"
 
-// The lists serve one search, which rough centroids slow by less than good ones would cost.
-enum { ITERATIONS = 4, TRAINING_ROWS_A_LIST = 48, LEAST_WIDTHS_A_LIST = 4 };
+// The lists are searched only once, so better centroids would cost more time than they save.
+enum { ITERATIONS = 4, TRAINING_ROWS_PER_LIST = 48, LEAST_WIDTHS_PER_LIST = 4 };
 
-// A node whose lists held too few is searched for among all.
+// A node whose probed lists held fewer than k points is compared with all nodes.
 static Status fill_gaps(const Partition *partition, const Vectors *rows, Neighbours *found,
                         Error *error) {
     int32_t *lacking = NULL;
@@ -31,9 +31,9 @@ done:
 
 PartitionParams probed_lists_params(const DescentParams *params, size_t nodes, size_t width) {
     const size_t clusters =
-        clamp_size(nodes / (LEAST_WIDTHS_A_LIST * width), 1, (size_t)sqrt((double)nodes));
-    return (PartitionParams){clusters, ITERATIONS, min_size(nodes, TRAINING_ROWS_A_LIST * clusters),
-                             params->seed};
+        clamp_size(nodes / (LEAST_WIDTHS_PER_LIST * width), 1, (size_t)sqrt((double)nodes));
+    return (PartitionParams){clusters, ITERATIONS,
+                             min_size(nodes, TRAINING_ROWS_PER_LIST * clusters), params->seed};
 }
 
 Status probed_lists_find(const VectorStore *nodes, const DescentParams *params, size_t width,

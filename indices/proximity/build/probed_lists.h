@@ -1,11 +1,13 @@
-// Each node's nearest by a search of an inverted file, in place of NN-Descent. That measures more
-// pairs, but in dense tiles, where a pair costs a small part of what it does in a join.
+// Finds each node's nearest neighbours by searching an inverted file, as an alternative to
+// NN-Descent. It splits the nodes into lists by k-means, and compares each node with the members of
+// its nearest lists. That measures more pairs than NN-Descent, but in dense tiles, where a pair
+// costs far less than in a join.
 #pragma once
 
 #include "indices/ivf/partition.h"
 #include "indices/proximity/build/descent.h"
 
-// Of the k-means lists that so many nodes are split into.
+// The k-means parameters for splitting this many nodes.
 PartitionParams probed_lists_params(const DescentParams *params, size_t nodes, size_t width);
 
 // Makes new lists of each node's `width` nearest among params->build_nprobe k-means lists.

@@ -4,12 +4,12 @@
 #include "clustering/pca.h"
 
 // The axes only have to span about the right space.
-enum { LEAST_SAMPLE = 1024, SAMPLE_AN_AXIS = 8, ROUNDS = 3 };
+enum { LEAST_SAMPLE = 1024, SAMPLE_PER_AXIS = 8, ROUNDS = 3 };
 
 typedef struct {
     const VectorStore *nodes;
     Block axes;   // with biases of 0, so that the filter's scores are the coordinates, negated
-    Space space;  // of the rough rows
+    Space space;  // of the rows times their factors
     Scratch tile; // a widened row, and a tile of centred ones
 } Projector;
 
@@ -29,7 +29,7 @@ static Status pack_axes(const Matrix *axes, Block *block, Error *error) {
 }
 
 static size_t sample_rows(size_t nodes, size_t dim) {
-    return min_size(nodes, max_size(LEAST_SAMPLE, SAMPLE_AN_AXIS * dim));
+    return min_size(nodes, max_size(LEAST_SAMPLE, SAMPLE_PER_AXIS * dim));
 }
 
 size_t reduced_sample_bytes(size_t nodes, size_t full_dim, size_t dim) {
@@ -54,7 +54,7 @@ done:
     return status;
 }
 
-// A coordinate that overflows, or a zero vector's under cosine, becomes the centre's.
+// A coordinate becomes 0 if it overflows, or if it is a zero vector's under cosine.
 static void project_tile(const Projector *projector, size_t first, const Matrix *projected) {
     const Vectors rows = vector_store_rows(projector->nodes);
     float *buffers = scratch_rows(&projector->tile);
@@ -118,6 +118,7 @@ Status reduced_create(const VectorStore *nodes, size_t dim, size_t seed, Reduced
                                          ids, nodes->count, &reduced->nodes, error));
     TRY_OR_DONE(vector_store_upload(&reduced->nodes, error));
 done:
+    reduced->nodes.source.base = (Vectors){0}; // the store has its copy, and is never reordered
     matrix_destroy(&rows);
     return status;
 }

@@ -1,11 +1,14 @@
-// Nodes along their leading principal axes, where near ones stay near and a distance costs less.
+// Projects the nodes on their leading principal axes, for build_dim. Near nodes stay near there and
+// a distance costs less, so the neighbour lists are found faster, though less accurately. The axes
+// come from a sample of the nodes.
 #pragma once
 
 #include "indices/proximity/nodes.h"
 
 enum { MOST_REDUCED_DIM = MAX_BLOCK_PANELS * PANEL_WIDTH };
 
-// Euclidean, uploaded, and numbered as the nodes that they stand for. Must not move once created.
+// The projected nodes, which are Euclidean, uploaded, and numbered as the originals. Must not move
+// once created.
 typedef struct {
     Frame frame;
     VectorStore nodes;
@@ -15,5 +18,5 @@ MUST_CHECK Status reduced_create(const VectorStore *nodes, size_t dim, size_t se
                                  Reduced *reduced, Error *error);
 void reduced_destroy(Reduced *reduced);
 
-// What finding the axes takes.
+// The memory that finding the axes takes.
 size_t reduced_sample_bytes(size_t nodes, size_t full_dim, size_t dim);

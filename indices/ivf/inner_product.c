@@ -1,16 +1,16 @@
-#include "indices/ivf/products.h"
+#include "indices/ivf/inner_product.h"
 
 #include <string.h>
 
 // How far the best of a list lies beyond its mean, in standard deviations along a random direction.
-#define SPREADS 2.5
+#define DEVIATIONS 2.5
 
 static float within_float(double value) {
     return (float)fmin(value, FLT_MAX);
 }
 
 // The longest row keeps its length, so nothing overflows.
-void products_stretch(const Space *space, double longest, const Matrix *rows) {
+void ip_stretch_rows(const Space *space, double longest, const Matrix *rows) {
 #pragma omp parallel for
     for (size_t row = 0; row < rows->rows; row++) {
         float *vector = matrix_row(rows, row);
@@ -45,10 +45,10 @@ static void summarise_list(const Vectors *base, const int32_t *members, size_t c
             variances += fmax(0, squares[d] * weight - mean * mean);
         }
     }
-    summary[base->dim] = within_float(SPREADS * sqrt(variances / (double)base->dim));
+    summary[base->dim] = within_float(DEVIATIONS * sqrt(variances / (double)base->dim));
 }
 
-Status products_summarise(const Vectors *base, const Groups *lists, Matrix *means,
+Status ip_summarise_lists(const Vectors *base, const Groups *lists, Matrix *means,
                           Matrix *summaries, Error *error) {
     TRY(matrix_create(lists->count, base->dim + 1, summaries, error));
 #pragma omp parallel for schedule(dynamic)
@@ -60,7 +60,8 @@ Status products_summarise(const Vectors *base, const Groups *lists, Matrix *mean
     return STATUS_OK;
 }
 
-Status products_extend(const Space *space, const Matrix *queries, Matrix *extended, Error *error) {
+Status ip_extend_queries(const Space *space, const Matrix *queries, Matrix *extended,
+                         Error *error) {
     TRY(matrix_create(queries->rows, queries->dim + 1, extended, error));
 #pragma omp parallel for if (matrix_bytes(extended) > MIB)
     for (size_t row = 0; row < queries->rows; row++) {

@@ -1,13 +1,13 @@
-#include "indices/proximity/route.h"
+#include "indices/proximity/entry_leaves.h"
 
 #include "base/scratch.h"
 
-// Fewer queries than one for so many leaves share too little to pay for sorting.
-enum { MOST_LEAVES_A_QUERY = 16, LEAST_SORTED = 64 };
+// With more leaves per query than this, the queries share too few nodes to pay for sorting them.
+enum { MOST_LEAVES_PER_QUERY = 16, LEAST_SORTED = 64 };
 
-// All trees together, so that their loads overlap. Returns the distances that it evaluated.
+// Descends all trees in step, so that their loads overlap. Returns how many distances it evaluated.
 static size_t descend(const Forest *forest, const Scorer *scorer, size_t query,
-                      const Route *route) {
+                      const EntryLeaves *entry_leaves) {
     size_t numbers[MOST_ENTRY_TREES], evaluations = 0;
     for (size_t tree = 0; tree < forest->trees; tree++)
         numbers[tree] = 1;
@@ -26,12 +26,13 @@ static size_t descend(const Forest *forest, const Scorer *scorer, size_t query,
                 numbers[tree] + (distances[2 * tree] - distances[2 * tree + 1] >= thresholds[tree]);
     }
     for (size_t tree = 0; tree < forest->trees; tree++)
-        route->leaves[tree * route->queries + query] = (int32_t)(numbers[tree] - forest->leaves);
+        entry_leaves->leaves[tree * entry_leaves->queries + query] =
+            (int32_t)(numbers[tree] - forest->leaves);
     return evaluations;
 }
 
 static Status find_leaves(const Forest *forest, const VectorStore *nodes, const Vectors *queries,
-                          Route *route, Error *error) {
+                          EntryLeaves *entry_leaves, Error *error) {
     Arena measured = {0};
     scorer_in(&measured, nodes);
     Scratch scratch;
@@ -42,30 +43,30 @@ static Status find_leaves(const Forest *forest, const VectorStore *nodes, const 
         Arena arena = scratch_arena(&scratch);
         Scorer scorer = scorer_in(&arena, nodes);
         scorer_set_query_row(&scorer, queries, query);
-        total += descend(forest, &scorer, query, route);
+        total += descend(forest, &scorer, query, entry_leaves);
     }
-    route->evaluations = total;
+    entry_leaves->evaluations = total;
     free(scratch.bytes);
     return STATUS_OK;
 }
 
-Status route_create(const Forest *forest, const VectorStore *nodes, const Vectors *queries,
-                    Route *route, Error *error) {
-    *route = (Route){0};
+Status entry_leaves_create(const Forest *forest, const VectorStore *nodes, const Vectors *queries,
+                           EntryLeaves *entry_leaves, Error *error) {
+    *entry_leaves = (EntryLeaves){0};
     if (!queries || forest->trees == 0)
         return STATUS_OK;
-    route->queries = queries->rows;
-    TRY(ALLOCATE(route->leaves, forest->trees * queries->rows, error));
-    TRY(find_leaves(forest, nodes, queries, route, error));
-    if (queries->rows < max_size(LEAST_SORTED, forest->leaves / MOST_LEAVES_A_QUERY))
+    entry_leaves->queries = queries->rows;
+    TRY(ALLOCATE(entry_leaves->leaves, forest->trees * queries->rows, error));
+    TRY(find_leaves(forest, nodes, queries, entry_leaves, error));
+    if (queries->rows < max_size(LEAST_SORTED, forest->leaves / MOST_LEAVES_PER_QUERY))
         return STATUS_OK;
-    TRY(groups_create(forest->leaves, queries->rows, &route->by_leaf, error));
-    groups_fill(&route->by_leaf, route->leaves, queries->rows);
+    TRY(groups_create(forest->leaves, queries->rows, &entry_leaves->by_leaf, error));
+    groups_fill(&entry_leaves->by_leaf, entry_leaves->leaves, queries->rows);
     return STATUS_OK;
 }
 
-void route_destroy(Route *route) {
-    free(route->leaves);
-    groups_destroy(&route->by_leaf);
-    *route = (Route){0};
+void entry_leaves_destroy(EntryLeaves *entry_leaves) {
+    free(entry_leaves->leaves);
+    groups_destroy(&entry_leaves->by_leaf);
+    *entry_leaves = (EntryLeaves){0};
 }

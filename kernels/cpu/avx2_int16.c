@@ -1,12 +1,13 @@
-// The filter on 16-bit codes. One instruction multiplies 16 of them, where floats get 8.
+// The int16 filter under AVX2 (see kernels.h). One instruction multiplies 16 pairs of int16 values,
+// but only 8 pairs of floats.
 #include "kernels/cpu/avx2.h"
 
 static inline __m256i rounded(const float *values, __m256 per_unit) {
     return _mm256_cvtps_epi32(_mm256_load_ps(values) * per_unit);
 }
 
-static void encode_panel(const float *panel, const float units[PANEL_WIDTH], size_t dim,
-                         CodePair *codes) {
+static void quantise_panel(const float *panel, const float units[PANEL_WIDTH], size_t dim,
+                           Int16Pair *quantised) {
     for (size_t half = 0; half < PANEL_WIDTH; half += LANES) {
         const __m256 per_unit = 1 / _mm256_loadu_ps(units + half);
         for (size_t d = 0; d < dim; d += 2) {
@@ -14,7 +15,7 @@ static void encode_panel(const float *panel, const float units[PANEL_WIDTH], siz
             const __m256i second =
                 d + 1 < dim ? rounded(column + PANEL_WIDTH, per_unit) : _mm256_setzero_si256();
             _mm256_store_si256(
-                (__m256i *)(codes + d / 2 * PANEL_WIDTH + half),
+                (__m256i *)(quantised + d / 2 * PANEL_WIDTH + half),
                 _mm256_blend_epi16(rounded(column, per_unit), _mm256_slli_epi32(second, 16), 0xaa));
         }
     }
@@ -25,11 +26,11 @@ static inline __m128i narrowed(__m256 values) {
     return _mm_packs_epi32(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1));
 }
 
-static void encode_query(const float *query, float unit, size_t dim, CodePair *codes) {
+static void quantise_query(const float *query, float unit, size_t dim, Int16Pair *quantised) {
     const __m256 per_unit = _mm256_set1_ps(1 / unit);
     size_t d = 0;
     for (; d + LANES <= dim; d += LANES)
-        _mm_storeu_si128((__m128i *)(codes + d / 2),
+        _mm_storeu_si128((__m128i *)(quantised + d / 2),
                          narrowed(_mm256_loadu_ps(query + d) * per_unit));
     if (d == dim)
         return;
@@ -37,7 +38,7 @@ static void encode_query(const float *query, float unit, size_t dim, CodePair *c
                                             _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
     const __m128i pairs =
         _mm_cmpgt_epi32(_mm_set1_epi32((int)(dim - d)), _mm_setr_epi32(0, 2, 4, 6));
-    _mm_maskstore_epi32(codes + d / 2, pairs,
+    _mm_maskstore_epi32(quantised + d / 2, pairs,
                         narrowed(_mm256_maskload_ps(query + d, rest) * per_unit));
 }
 
@@ -52,14 +53,14 @@ static inline __m256 score(__m256i sum, float query_unit, const Block *block, si
                             _mm256_set1_ps(query_unit), _mm256_load_ps(block->biases + first));
 }
 
-static void filter_codes(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
+static void filter_int16(const Tile *tile, const Block *block, Hits hits[TILE_QUERIES]) {
     const size_t pairs = divide_up(block->dim, 2);
-    const __m256i *column = (const __m256i *)block->codes;
+    const __m256i *column = (const __m256i *)block->quantised;
     for (size_t p = 0; p < block->panel_count; p++) {
         __m256i sums[TILE_QUERIES][2] = {0};
         for (size_t pair = 0; pair < pairs; pair++, column += 2) {
             for (size_t q = 0; q < TILE_QUERIES; q++) {
-                const __m256i query = _mm256_set1_epi32(tile->codes[q][pair]);
+                const __m256i query = _mm256_set1_epi32(tile->quantised[q][pair]);
                 sums[q][0] = add_products(sums[q][0], query, column[0]);
                 sums[q][1] = add_products(sums[q][1], query, column[1]);
             }
@@ -73,8 +74,8 @@ static void filter_codes(const Tile *tile, const Block *block, Hits hits[TILE_QU
     }
 }
 
-void cpu_kernels_avx2_codes(CpuKernels *kernels) {
-    kernels->encode_panel = encode_panel;
-    kernels->encode_query = encode_query;
-    kernels->filter_codes = filter_codes;
+void cpu_kernels_avx2_int16(CpuKernels *kernels) {
+    kernels->quantise_panel = quantise_panel;
+    kernels->quantise_query = quantise_query;
+    kernels->filter_int16 = filter_int16;
 }
