@@ -8,6 +8,7 @@
 // nearly all the work, is in lloyd_cpu.c and lloyd_cl.c.
 #include "clustering/lloyd.h"
 
+#include "clustering/elkan_cl.h"
 #include <string.h>
 
 enum { VARIANCE_SAMPLE = 1024 };
@@ -123,4 +124,16 @@ done:
     free(training.moves);
     free(training.next);
     return status;
+}
+
+// OpenCL keeps the rows as a batch of queries, with a bound for each cluster.
+size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters) {
+    const size_t scan = scan_memory(setup, rows, 1, 0);
+    if (!setup->opencl)
+        return lloyd_memory(rows, setup->dim, clusters, BOUNDS_AUTO) + scan;
+    const size_t bounds =
+        cl_elkan_row_bytes(&(Space){.metric = setup->metric, .dim = setup->dim}, clusters);
+    return lloyd_memory(rows, setup->dim, clusters, BOUNDS_NONE) + scan +
+           vector_store_memory(setup, clusters, ELEMENT_FLOAT32, CODES_NONE, false) +
+           min_size(rows * (bounds + 2 * sizeof(int32_t)), setup->host_room / 4);
 }

@@ -13,6 +13,9 @@ MUST_CHECK Status lloyd_run(const Frame *frame, const Matrix *rows, const FitPar
 // Roughly the most host memory that it takes beyond the data, the centroids and labels included.
 size_t lloyd_memory(size_t rows, size_t dim, size_t clusters, BoundsUse bounds);
 
+// The same on the setup's device, with the memory of its scans.
+size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters);
+
 // The variance, averaged over the dimensions, of some evenly spaced rows. The tolerance is relative
 // to it.
 MUST_CHECK Status lloyd_variance(const Space *space, const Matrix *rows, double *variance,

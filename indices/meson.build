@@ -8,7 +8,7 @@ index_names = [
   'cagra',
 ]
 
-index_sources = files('index.c', 'peak_memory.c', 'tuning.c', 'work.c')
+index_sources = files('index.c', 'tuning.c', 'work.c')
 foreach folder : index_names + ['proximity', 'recall']
   subdir(folder)
 endforeach

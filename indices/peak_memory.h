@@ -1,4 +1,6 @@
-// The most host memory that each index takes, phase by phase, worked out before it is built.
+// How an index type states its peak host memory before it is built, and what the estimates share.
+// Each follows the allocations of its build or search, and tests/cli/test_memory.py compares it
+// with what is measured.
 #pragma once
 
 #include "vectors/store.h"
@@ -20,14 +22,35 @@ typedef struct {
     size_t search; // the index included
 } IndexMemory;
 
-IndexMemory exhaustive_memory(const void *params, const MemoryRequest *request);
+#define ID_BYTES sizeof(int32_t)
+#define NEIGHBOUR_BYTES (sizeof(int32_t) + sizeof(float))
 
-// `params` starts with a PartitionParams, and a query visits `visited` lists.
-IndexMemory partition_memory(const void *params, size_t visited, const MemoryRequest *request);
+static inline size_t float_row_bytes(const ScanSetup *setup) {
+    return setup->dim * sizeof(float);
+}
 
-// `params` is a GraphParams.
-IndexMemory nndescent_memory(const void *params, const MemoryRequest *request);
-IndexMemory cagra_memory(const void *params, const MemoryRequest *request);
+static inline size_t points_memory(const MemoryRequest *request, bool has_lists) {
+    return vector_store_memory(&request->setup, request->n, request->element, request->codes,
+                               has_lists);
+}
 
-// The memory of Lloyd's algorithm on the setup's device, beyond the rows.
-size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters);
+// Whether code that needs a Matrix has to copy the base's rows: see vectors_are_matrix().
+static inline bool base_needs_copies(const MemoryRequest *request) {
+    return request->element != ELEMENT_FLOAT32 || request->row_gaps;
+}
+
+// Such a base is copied one block at a time.
+static inline size_t row_block_rows(const ScanSetup *setup, size_t rows) {
+    return min_size(rows, ROW_BLOCK_BYTES / float_row_bytes(setup));
+}
+
+static inline size_t search_batch_rows(const MemoryRequest *request) {
+    const bool in_blocks = request->self && base_needs_copies(request);
+    return in_blocks ? row_block_rows(&request->setup, request->queries) : request->queries;
+}
+
+static inline size_t query_block_memory(const MemoryRequest *request) {
+    return request->self && base_needs_copies(request)
+               ? search_batch_rows(request) * float_row_bytes(&request->setup)
+               : 0;
+}

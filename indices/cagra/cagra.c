@@ -1,6 +1,6 @@
 // CAGRA (arXiv 2308.15136), a graph that is built for searching. The build finds each point's
 // nearest neighbours by NN-Descent, prunes the edges that a detour of two steps can replace, and
-// adds reverse edges. A search walks the graph with a beam of candidates, and a wider beam buys
+// adds reverse edges. A search explores the graph with a beam of candidates, and a wider beam buys
 // recall with time. The build costs more than IVF's, and a query then needs far fewer distances.
 //
 // Unlike in the paper, a search takes its entry points from trees and landmarks instead of at
@@ -33,6 +33,10 @@ static Status connect(const VectorStore *nodes, const Edges *lists, size_t degre
     return status;
 }
 
+static IndexMemory memory(const void *params, const MemoryRequest *request) {
+    return graph_memory(params, graph_degree(params), request);
+}
+
 static Status build(const void *params, const IndexInput *input, void **index, Error *error) {
     return graph_index_build(params, input, connect, index, error);
 }
@@ -54,7 +58,7 @@ const IndexType cagra_index = {
     .params = PARAM_TABLE(GraphParams, entries),
     GRAPH_DESCRIPTION,
     .tuning.space = space,
-    .memory = cagra_memory,
+    .memory = memory,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,
 };

@@ -7,6 +7,14 @@ typedef struct {
     VectorStore points;
 } Exhaustive;
 
+static IndexMemory memory(const void *params, const MemoryRequest *request) {
+    (void)params;
+    const size_t points = points_memory(request, false);
+    return (IndexMemory){
+        points, points + query_block_memory(request) +
+                    scan_memory(&request->setup, search_batch_rows(request), request->k, 0)};
+}
+
 static Status build(const void *params, const IndexInput *input, void **index, Error *error) {
     (void)params;
     Exhaustive *exhaustive = NULL;
@@ -55,7 +63,7 @@ const IndexType exhaustive_index = {
     .label = "Exhaustive",
     .help = "Compares each query with every point. Exact.",
     .exhaustive = true,
-    .memory = exhaustive_memory,
+    .memory = memory,
     .build = build,
     .search = search,
     .save = save,

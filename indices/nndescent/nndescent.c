@@ -29,6 +29,10 @@ static Status connect(const VectorStore *nodes, const Edges *lists, size_t degre
     return status;
 }
 
+static IndexMemory memory(const void *params, const MemoryRequest *request) {
+    return graph_memory(params, 2 * graph_degree(params), request);
+}
+
 static Status build(const void *params, const IndexInput *input, void **index, Error *error) {
     return graph_index_build(params, input, connect, index, error);
 }
@@ -48,7 +52,7 @@ const IndexType nndescent_index = {
     .tuning.priority = TUNE_LAST, // cagra usually searches faster
     .tuning.space = space,
     .prefers_extract = true,
-    .memory = nndescent_memory,
+    .memory = memory,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,
 };

@@ -1,10 +1,13 @@
-// The cost model and the tuning ranges that the nndescent and cagra indices share.
+// The cost model, the memory and the tuning ranges that the nndescent and cagra indices share.
 #pragma once
 
 #include "indices/proximity/graph_params.h"
 
 // `params` is a GraphParams.
 Work graph_work(const void *params, const DataShape *shape, const Device *device);
+
+// The graph has `width` edges a node, which are merged from its first `degree` and their reverses.
+IndexMemory graph_memory(const DescentParams *params, size_t width, const MemoryRequest *request);
 
 // The ranges of the degree and the beam width.
 TuningRange graph_degree_range(const DataShape *shape);

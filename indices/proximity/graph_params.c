@@ -39,7 +39,7 @@ size_t graph_sweep_beam(const void *params, const DataShape *shape, double value
 
 double graph_auto_steps(const void *params, const DataShape *shape) {
     (void)shape;
-    return STEPS_A_PLACE * (double)((const GraphParams *)params)->beam_width;
+    return STEPS_PER_BEAM_PLACE * (double)((const GraphParams *)params)->beam_width;
 }
 
 double graph_auto_entry_points(const void *params, const DataShape *shape) {

@@ -12,7 +12,7 @@ typedef struct {
 } GraphParams;
 
 // The steps that a search may take by default, for each place of its beam.
-enum { STEPS_A_PLACE = 3 };
+enum { STEPS_PER_BEAM_PLACE = 3 };
 
 // A default degree, or n - 1 if that is less.
 double graph_fitting_degree(size_t degree, const DataShape *shape);

@@ -5,6 +5,7 @@ index_sources += files(
   'graph_cost.c',
   'graph_file.c',
   'graph_index.c',
+  'graph_memory.c',
   'graph_params.c',
   'inversion.c',
   'launch.c',

@@ -57,7 +57,7 @@ bool mark_seen(const Beam *beam, uint node) {
 float partial_distance(const Beam *beam, uint node, uint member) {
     const uint dim = beam->nodes.dim;
     global const void *values = row_values(beam->nodes.rows, node, dim, POINTS);
-    const float factor = rough_factor(&beam->nodes, node);
+    const float factor = score_factor(&beam->nodes, node);
     float8 sums = 0;
     for (size_t d = 8 * member; d + 8 <= dim; d += 8 * TEAM) {
         const float8 value = load_eight(values, d, POINTS),

@@ -1,7 +1,7 @@
 // What the kernels of proximity graphs share: work-group helpers, the nodes' rows, and links.
 //
-// A graph is built and searched by rough distances, which are squared and in float32. A link is a
-// node and its rough distance in one word. indices/proximity/nodes.h and link.h explain both.
+// A graph is built and searched by scores, which are squared distances in float32. A link is a
+// node and its score in one word. indices/proximity/nodes.h and link.h explain both.
 //
 // A work-group serves one join, list or query, and its work-items share every loop. On a GPU there
 // are GROUP of them. The CPU shape is the same code with a group of one, which needs no barriers
@@ -44,7 +44,7 @@ typedef struct {
 #define NODES                                                                                      \
     { ROWS(nodes), node_count, dim, common_factor }
 
-float rough_factor(const Nodes *nodes, uint node) {
+float score_factor(const Nodes *nodes, uint node) {
     const Scale scale = scale_of(nodes->rows, node);
     return !COSINE ? nodes->common_factor : scale.y == 0 ? NAN : scale.x * scale.y;
 }

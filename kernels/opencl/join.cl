@@ -70,7 +70,7 @@ void load_tile(const Nodes *nodes, global const uint *members, uint count, uint 
         const uint node = members[min(i, count - 1)];
         global const void *values =
             value_address(nodes->rows.values, (size_t)node * nodes->dim + first_d, POINTS);
-        const float factor = rough_factor(nodes, node);
+        const float factor = score_factor(nodes, node);
         for (uint d = 0; d < depth; d++)
             tile[d].lanes[i] = load_value(values, d, POINTS) * factor;
     }

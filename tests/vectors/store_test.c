@@ -1,7 +1,9 @@
 // Every index gives the same answer from narrow rows as from their float32 copy, in less memory.
 // With the argument "opencl" it checks that device, and otherwise the CPU.
+#include "clustering/lloyd.h"
 #include "indices/index.h"
 #include "indices/ivf/partition.h"
+#include "indices/ivf/partition_cost.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/defaults.h"
 #include "tests/support/oracle.h"
@@ -227,8 +229,8 @@ TEST(the_memory_estimate_counts_the_copies_of_float32_rows_that_have_gaps) {
     const MemoryRequest dense = {{DIM, .threads = 1}, POINTS, K, POINTS, .self = true};
     MemoryRequest gapped = dense;
     gapped.row_gaps = true;
-    assert_int_equal(exhaustive_memory(NULL, &gapped).search,
-                     exhaustive_memory(NULL, &dense).search + copy);
+    assert_int_equal(exhaustive_index.memory(NULL, &gapped).search,
+                     exhaustive_index.memory(NULL, &dense).search + copy);
     assert_true(partition_memory(&lists, 1, &gapped).build >=
                 copy + training_memory(&dense.setup, POINTS, lists.clusters));
 }

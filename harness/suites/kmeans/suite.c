@@ -1,11 +1,11 @@
 // The k-means suite's descriptor: its columns, questions and methods.
 #include "harness/suites/kmeans/kmeans.h"
 
+#include "clustering/lloyd.h"
 #include "clustering/refit.h"
 #include "harness/external/method.h"
 #include "harness/suites/shared_dataset.h"
 #include "harness/suites/speed_up.h"
-#include "indices/peak_memory.h"
 
 #include <math.h>
 

@@ -98,7 +98,7 @@ static Status search_for_nearest(Graph *graph, const DescentParams *params, Erro
     const size_t beam = params->build_k + 1;
     const BeamSearch search = {.beam_width = beam,
                                .entry_points = k,
-                               .max_steps = STEPS_A_PLACE * beam,
+                               .max_steps = STEPS_PER_BEAM_PLACE * beam,
                                .node_numbers = true};
     Neighbours found;
     Status status;
