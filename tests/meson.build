@@ -128,6 +128,7 @@ tiers = {
     'cli/test_array_suite Peers': {},
     'cli/test_graph_suite Peers': {},
     'cli/test_kmeans_peers': {},
+    'cli/test_kmeans_suite test_its_config_gives_the_same_keys_and_data': {},
     'cli/test_peers': {},
     'indices/test_quality': {'runs': ['print-quality']},
     'test_shipping': {'runs': ['libanngrid'], 'sanitized': false},
