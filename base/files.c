@@ -157,3 +157,13 @@ int descriptor_open(const char *path, int flags, mode_t mode) {
 int descriptor_copy(int descriptor) {
     return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
+
+// In a container, /proc may know this process by another number than getpid().
+ProcPath descriptor_path(int descriptor) {
+    char self[32] = {0};
+    if (readlink("/proc/self", self, sizeof self - 1) < 0)
+        snprintf(self, sizeof self, "%d", (int)getpid());
+    ProcPath path;
+    snprintf(path.text, sizeof path.text, "/proc/%s/fd/%d", self, descriptor);
+    return path;
+}

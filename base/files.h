@@ -49,3 +49,9 @@ MUST_CHECK Status descriptor_write(int descriptor, const void *bytes, size_t siz
 // process has closed a standard stream, its next message would otherwise be written to the file.
 int descriptor_open(const char *path, int flags, mode_t mode);
 int descriptor_copy(int descriptor);
+
+// The entry in /proc by which other processes open one of this one's descriptors.
+typedef struct {
+    char text[64];
+} ProcPath;
+ProcPath descriptor_path(int descriptor);

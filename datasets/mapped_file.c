@@ -4,19 +4,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-// In a container, /proc may know this process by another number than getpid().
 Status mapped_file_open(const char *name, int descriptor, size_t offset, MappedFile *file,
                         Error *error) {
     *file = (MappedFile){.offset = offset};
-    char process[16] = {0};
-    if (readlink("/proc/self", process, sizeof process - 1) < 0 ||
-        fstat(descriptor, &file->version) != 0)
+    if (access("/proc/self", F_OK) != 0 || fstat(descriptor, &file->version) != 0)
         return file_cannot("map", name, error);
     file->descriptor = descriptor_copy(descriptor);
     if (file->descriptor < 0)
         return file_cannot("map", name, error);
     snprintf(file->name, sizeof file->name, "%s", name);
-    snprintf(file->link, sizeof file->link, "/proc/%s/fd/%d", process, file->descriptor);
+    file->link = descriptor_path(file->descriptor);
     return STATUS_OK;
 }
 
@@ -37,7 +34,7 @@ Status mapped_file_map(const MappedFile *file, Vectors *vectors, Error *error) {
                          vectors->dim * element_bytes(vectors->element);
     if (bytes > (size_t)file->version.st_size)
         return refuse_changed(file, error);
-    const int descriptor = descriptor_open(file->link, O_RDONLY, 0);
+    const int descriptor = descriptor_open(file->link.text, O_RDONLY, 0);
     if (descriptor < 0)
         return file_cannot("map", file->name, error);
     char *memory = mmap(NULL, bytes, PROT_READ, MAP_SHARED | MAP_POPULATE, descriptor, 0);
@@ -55,7 +52,7 @@ Status mapped_file_check(const MappedFile *file, Error *error) {
     const struct stat *then = &file->version;
     struct stat now;
     if (!mapped_file_is_open(file) ||
-        (stat(file->link, &now) == 0 && now.st_size == then->st_size &&
+        (stat(file->link.text, &now) == 0 && now.st_size == then->st_size &&
          now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
          now.st_mtim.tv_nsec == then->st_mtim.tv_nsec))
         return STATUS_OK;

@@ -14,14 +14,14 @@
 // keeps the original open.
 typedef struct {
     char name[256]; // for messages, and cut short if it is longer
-    char link[64];  // the descriptor's entry in /proc, or "" if no file is open
+    ProcPath link;  // of the descriptor, or "" if no file is open
     int descriptor;
     struct stat version; // as the file was before its rows were checked
     size_t offset;       // of the first value
 } MappedFile;
 
 static inline bool mapped_file_is_open(const MappedFile *file) {
-    return file->link[0] != '\0';
+    return file->link.text[0] != '\0';
 }
 
 // Keeps a copy of the descriptor. Fails where the system has no /proc.

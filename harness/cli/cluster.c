@@ -61,7 +61,6 @@ Status cluster_load(ClusterJob *job, bool edit, Error *error) {
 
 // clang-format off
 #define OPTION_JSON {"--json", NULL, "Print the description of the model as JSON", NULL}
-#define OPTIONS_OF_WORK OPTION_SET, OPTION_DEVICE, OPTION_THREADS, OPTION_ISA
 #define OPTIONS_OF_DESCRIPTION                                                                     \
     {"--labels", "FILE", "Write each item's cluster: .npy, .ivecs, .ibin, .idx, .csv or .tsv", NULL}, \
     {"--centroids", "FILE", "Write the centroids: .npy, .fvecs, .fbin, .idx, .csv or .tsv", NULL}, \

@@ -143,7 +143,7 @@ Status cluster_plot(const anngrid_stats *stats, const char *data_path, const cha
                              stats->clusters,
                              stats->gap_by_elbow ? "by the elbow (no natural number) " : "",
                              stats->gap_sample, stats->items, stats->dim, stats->metric)};
-    Plotter plotter = {.folder = formatted("%s", folder)};
+    Plotter plotter = {.folder = folder};
     const Status status =
         plotter_draw(&plotter, &heading, &(Plot){"gap", "gap.gp", data.bytes, 1100, 480}, error);
     if (plotter.gnuplot_missing)
@@ -152,7 +152,6 @@ Status cluster_plot(const anngrid_stats *stats, const char *data_path, const cha
                      folder);
     else if (plotter.drawn > 0)
         console_note("Plots: %s", folder);
-    free(plotter.folder);
     free(heading.caption);
     free(data.bytes);
     return status;

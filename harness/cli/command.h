@@ -13,21 +13,20 @@ typedef struct {
     const char *key; // the flag is short for --set KEY=VALUE; or NULL
 } Option;
 
+// clang-format off
 #define OPTION_SET                                                                                 \
-    {                                                                                              \
-        "--set", "KEY=VALUE",                                                                      \
-            "Set a parameter to JSON or plain text; `anngrid params` lists them", NULL             \
-    }
+    {"--set", "KEY=VALUE", "Set a parameter to JSON or plain text; `anngrid params` lists them",   \
+     NULL}
 #define OPTION_SAMPLE                                                                              \
-    { "--sample", "N", "Score self rows on N points, and time exhaustive ones on them", "sample" }
-#define OPTION_DEVICE                                                                              \
-    { "--device", "NAME", "cpu, opencl, opencl:N or auto", "device" }
-#define OPTION_NO_PLOTS                                                                            \
-    { "--no-plots", NULL, "Draw no plots, and save no gnuplot scripts", NULL }
+    {"--sample", "N", "Score self rows on N points, and time exhaustive ones on them", "sample"}
+#define OPTION_DEVICE {"--device", "NAME", "cpu, opencl, opencl:N or auto", "device"}
+#define OPTION_NO_PLOTS {"--no-plots", NULL, "Draw no plots, and save no gnuplot scripts", NULL}
 #define OPTION_THREADS                                                                             \
-    { "--threads", "N", "CPU threads (default: every core, or the CPU quota)", "threads" }
+    {"--threads", "N", "CPU threads (default: every core, or the CPU quota)", "threads"}
 #define OPTION_ISA                                                                                 \
-    { "--isa", "NAME", "The highest instruction set to use: plain, avx2, avx512 or neon", "isa" }
+    {"--isa", "NAME", "The highest instruction set to use: plain, avx2, avx512 or neon", "isa"}
+// clang-format on
+#define OPTIONS_OF_WORK OPTION_SET, OPTION_DEVICE, OPTION_THREADS, OPTION_ISA
 
 typedef struct {
     const Option *option;

@@ -4,16 +4,18 @@
 #include "harness/cli/command.h"
 #include "harness/compare/formats.h"
 
+// clang-format off
 #define OPTION_THRESHOLD                                                                           \
-    { "--threshold", "PERCENT", "The least change of a time that counts (default 10)", NULL }
+    {"--threshold", "PERCENT", "The least change of a time that counts (default 10)", NULL}
 #define OPTION_DIFF_FORMAT                                                                         \
-    { "--format", "FORMAT", "text (default), markdown, json, junit or html", NULL }
+    {"--format", "FORMAT", "text (default), markdown, json, junit or html", NULL}
+// clang-format on
 
+// clang-format off
 #define OPTION_TOLERANCE                                                                           \
-    {                                                                                              \
-        "--tolerance", "[METRIC=]AMOUNT",                                                          \
-            "How far recall and other steady metrics may move; may be repeated", NULL              \
-    }
+    {"--tolerance", "[METRIC=]AMOUNT",                                                             \
+     "How far recall and other steady metrics may move; may be repeated", NULL}
+// clang-format on
 
 // Reads those three into the request and `format`. The caller deletes the request's tolerances.
 MUST_CHECK Status arguments_choose_diff(const Arguments *arguments, DiffRequest *request,

@@ -69,11 +69,10 @@ static Status run(const Arguments *arguments, Error *error) {
     if (cl_list_devices(devices, &count, error) != STATUS_OK)
         console_warn("%s", error->message);
     for (size_t i = 0; i < count; i++) {
-        char *name = formatted("opencl:%zu", i);
-        add_opencl(name, &devices[i], i == cl_best_device(devices, count), &sheet);
-        if (probe && add_peak(name, NULL, &host, &sheet) != STATUS_OK)
+        const Phrase name = phrase("opencl:%zu", i);
+        add_opencl(name.text, &devices[i], i == cl_best_device(devices, count), &sheet);
+        if (probe && add_peak(name.text, NULL, &host, &sheet) != STATUS_OK)
             verdict = STATUS_FAILED;
-        free(name);
     }
     Text out = {0};
     sheet_finish(&sheet, false, &out);

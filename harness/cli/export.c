@@ -145,7 +145,7 @@ static Status write_files(const Export *export, const Arguments *arguments, Writ
     TRY(check_memory(writer, error));
     TRY(device_open(&(DeviceParams){.device = "cpu"}, &writer->host, &writer->cpu, error));
     TRY(ann_read_source(&writer->dataset, KEEP_FLOAT32, &writer->base, &writer->queries, error));
-    if (cJSON_IsTrue(json_get(writer->dataset.description, "held_out")))
+    if (json_is_true(writer->dataset.description, "held_out"))
         console_note("Holding %zu rows out of the base as queries", writer->queries.rows);
     TRY(writer->hdf5 ? write_hdf5(writer, error)
                      : write_vectors(writer->path, writer->base, error));

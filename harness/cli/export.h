@@ -10,16 +10,15 @@ typedef struct {
     const char *queries_flag;   // the option that names a second file to write, for the queries
 } Export;
 
+// clang-format off
 #define OPTION_OUT                                                                                 \
-    {                                                                                              \
-        "--out", "FILE",                                                                           \
-            "Where the points go: .npy, .fvecs, .fbin, .idx, .csv or .tsv, perhaps with .gz; or "  \
-            ".hdf5, with queries and truth",                                                       \
-            NULL                                                                                   \
-    }
+    {"--out", "FILE",                                                                              \
+     "Where the points go: .npy, .fvecs, .fbin, .idx, .csv or .tsv, perhaps with .gz; or "         \
+     ".hdf5, with queries and truth", NULL}
 #define OPTION_TRUTH_METRIC                                                                        \
-    { "--metric", "METRIC", "Of the truth in .hdf5: euclidean, cosine or ip", "metric" }
+    {"--metric", "METRIC", "Of the truth in .hdf5: euclidean, cosine or ip", "metric"}
 #define OPTION_TRUTH_DEPTH                                                                         \
-    { "-k", "K", "Neighbours a query in .hdf5 (default: 100, or n if fewer)", "k" }
+    {"-k", "K", "Neighbours a query in .hdf5 (default: 100, or n if fewer)", "k"}
+// clang-format on
 
 MUST_CHECK Status export_dataset(const Export *export, const Arguments *arguments, Error *error);

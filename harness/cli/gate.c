@@ -67,9 +67,9 @@ static Status run(const Arguments *arguments, Error *error) {
     Status status;
     TRY_OR_DONE(read_request(arguments, &asked, error));
     TRY_OR_DONE(read_baseline(arguments, &overrides, &name, error));
-    TRY_OR_DONE(run_prepare(path, &arguments->overrides, &candidate, error));
+    TRY_OR_DONE(run_prepare(path, &arguments->overrides, WHOLE_GRID, &candidate, error));
     if (baseline == &overridden)
-        TRY_OR_DONE(run_prepare(path, &overrides, &overridden, error));
+        TRY_OR_DONE(run_prepare(path, &overrides, WHOLE_GRID, &overridden, error));
     if (asked.folder)
         TRY_OR_DONE(
             summary_prepare_folder(asked.folder, argument(arguments, "--force") != NULL, error));
@@ -99,10 +99,7 @@ static const Option options[] = {
     {"--out", "DIR", "Keep both sides' samples there", NULL},
     {"--force", NULL, "Replace the samples that the folder holds", NULL},
     OPTION_SAMPLE,
-    OPTION_SET,
-    OPTION_DEVICE,
-    OPTION_THREADS,
-    OPTION_ISA,
+    OPTIONS_OF_WORK,
     {0},
 };
 

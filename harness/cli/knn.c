@@ -5,7 +5,7 @@
 #include "harness/cli/vectors.h"
 #include "harness/model/suite.h"
 #include "harness/suites/ann/ann.h"
-#include "harness/suites/ann/estimate.h"
+#include "harness/suites/ann/score.h"
 #include "harness/suites/warnings.h"
 #include "harness/support/console.h"
 #include "indices/recall/knn_job.h"
@@ -230,10 +230,7 @@ static const Option options[] = {
     {"--distances", "FILE", "Likewise the distances: .npy, .fvecs, .fbin, .idx, .csv or .tsv",
      NULL},
     {"--graph", "FILE", "Likewise both, as a sparse matrix in Matrix Market: .mtx", NULL},
-    OPTION_SET,
-    OPTION_DEVICE,
-    OPTION_THREADS,
-    OPTION_ISA,
+    OPTIONS_OF_WORK,
     {0},
 };
 

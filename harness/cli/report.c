@@ -54,7 +54,7 @@ static Status run(const Arguments *arguments, Error *error) {
         TRY_OR_DONE(print_and_save(&results, &formats[format], out, error));
     status = merge_verdict(&merge, error);
 done:
-    merge_destroy(&merge);
+    names_destroy(&merge.faults);
     results_destroy(&results);
     return status;
 }

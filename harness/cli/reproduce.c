@@ -82,10 +82,7 @@ static const Option options[] = {
     {"--force", NULL, "Replace these tables' results, and reuse no saved row", NULL},
     OPTION_NO_PLOTS,
     OPTION_SAMPLE,
-    OPTION_SET,
-    OPTION_DEVICE,
-    OPTION_THREADS,
-    OPTION_ISA,
+    OPTIONS_OF_WORK,
     {0},
 };
 

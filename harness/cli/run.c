@@ -66,12 +66,12 @@ static Status run(const Arguments *arguments, Error *error) {
     const char *path = arguments->operands[0];
     FolderChoice choice;
     TRY(arguments_choose_folder(arguments, &choice, error));
-    Shard shard = {0};
+    Shard shard = WHOLE_GRID;
     if (argument(arguments, "--shard"))
         TRY(shard_parse(argument(arguments, "--shard"), &shard, error));
     Run run;
     Status status;
-    TRY_OR_DONE(run_prepare_shard(path, &arguments->overrides, shard, &run, error));
+    TRY_OR_DONE(run_prepare(path, &arguments->overrides, shard, &run, error));
     if (argument(arguments, "--dry-run")) {
         print_plan(&run.plan);
         goto done;
@@ -97,10 +97,7 @@ static const Option options[] = {
     {"--shard", "I/N", "Run part I, from 0, of N parts of about equal cost", NULL},
     OPTION_NO_PLOTS,
     OPTION_SAMPLE,
-    OPTION_SET,
-    OPTION_DEVICE,
-    OPTION_THREADS,
-    OPTION_ISA,
+    OPTIONS_OF_WORK,
     {0},
 };
 

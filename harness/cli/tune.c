@@ -57,10 +57,7 @@ static const Option options[] = {
     {"--resume", NULL, "Go on with the tuning in --out, or else the latest one", NULL},
     {"--force", NULL, "Replace the results that the folder holds", NULL},
     OPTION_NO_PLOTS,
-    OPTION_SET,
-    OPTION_DEVICE,
-    OPTION_THREADS,
-    OPTION_ISA,
+    OPTIONS_OF_WORK,
     {0},
 };
 

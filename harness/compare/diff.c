@@ -68,7 +68,7 @@ static char *identify_measurement(const DiffRow *row, const MetricDiff *change) 
              change->judgement, row_fingerprint(row->current), row_name(row->current, "build"));
     for (int side = 0; side < 2; side++) {
         const cJSON *samples = row_samples(side ? row->current : row->baseline, metric);
-        for (const cJSON *sample = samples ? samples->child : NULL; sample; sample = sample->next)
+        for (const cJSON *sample = json_first(samples); sample; sample = sample->next)
             text_add(&identity, "\n%d %a", side, sample->valuedouble);
     }
     return text_take(&identity);
@@ -82,13 +82,12 @@ static void link_shared_builds(Diff *diff) {
         for (size_t i = 0; i < row->change_count; i++) {
             if (!row->changes[i].column->of_build)
                 continue;
-            char *identity = identify_measurement(row, &row->changes[i]);
-            const size_t number = names_number(&identities, identity);
+            const size_t number =
+                names_take(&identities, identify_measurement(row, &row->changes[i]));
             if (number < count)
                 row->changes[i].shared = firsts[number];
             else
                 APPEND(firsts, count, &row->changes[i]);
-            free(identity);
         }
     }
     free(firsts);
@@ -107,8 +106,8 @@ Status diff_create(DiffRequest request, Diff *diff, Error *error) {
         judge_row(diff, &diff->rows[i]);
         any_matched |= diff->rows[i].baseline && diff->rows[i].current;
     }
-    const cJSON *tolerance;
-    cJSON_ArrayForEach(tolerance, request.tolerances) {
+    for (const cJSON *tolerance = json_first(request.tolerances); tolerance;
+         tolerance = tolerance->next) {
         const bool any = strcmp(tolerance->string, ANY_METRIC) == 0;
         diff_remark(diff, "The tolerance of %s is %g, as asked.",
                     any ? "steady metrics" : tolerance->string, tolerance->valuedouble);

@@ -47,8 +47,7 @@ static const char *member_change(Diff *diff, const cJSON *baseline, const cJSON 
 static const char *describe_params(Diff *diff, const DiffRow *row) {
     const cJSON *before = json_get(row->baseline, "params"),
                 *after = json_get(row->current, "params");
-    for (const cJSON *param = cJSON_IsObject(before) ? before->child : NULL; param;
-         param = param->next) {
+    for (const cJSON *param = json_first_member(before); param; param = param->next) {
         const char *change = member_change(diff, before, after, param->string);
         if (change)
             return diff_keep(diff, "%s %s", param->string, change);
@@ -157,17 +156,13 @@ static bool is_infeasible(const cJSON *row) {
     return !row_is_external(row) && !lacks_device && !strstr(json_text(row, "reason"), "memory");
 }
 
-static bool is_optional(const cJSON *row) {
-    return cJSON_IsTrue(json_get(row, OPTIONAL_KEY));
-}
-
 static void judge_ok_now(Diff *diff, DiffRow *row) {
     const cJSON *baseline = row->baseline;
     if (!row_is_skipped(baseline) || is_infeasible(baseline)) {
         row->judgement = BETTER;
         row->note = diff_keep(diff, "%s before, and ok now", json_text(baseline, "status"));
     } else {
-        row->judgement = is_optional(row->current) ? NOT_JUDGED : UNMEASURED;
+        row->judgement = json_is_true(row->current, OPTIONAL_KEY) ? NOT_JUDGED : UNMEASURED;
         row->note = diff_keep(diff, "skipped in the baseline: %s", json_text(baseline, "reason"));
     }
 }
@@ -179,7 +174,7 @@ static void judge_unmeasured(Diff *diff, DiffRow *row) {
     const char *reason = json_text(current, "reason");
     if (row_is_ok(current)) {
         judge_ok_now(diff, row);
-    } else if (row_is_skipped(current) && is_optional(current)) {
+    } else if (row_is_skipped(current) && json_is_true(current, OPTIONAL_KEY)) {
         row->judgement = NOT_JUDGED;
         row->note = diff_keep(diff, "optional, and skipped: %s", reason);
     } else if (!baseline) {
@@ -199,8 +194,8 @@ static void judge_unmeasured(Diff *diff, DiffRow *row) {
 // A figure that only a report works out, from several rows, is not in the row and is passed over.
 static bool breaks_floor(const cJSON *row) {
     bool broken = false;
-    const cJSON *stored;
-    cJSON_ArrayForEach(stored, json_get(row, FLOORS_KEY)) {
+    for (const cJSON *stored = json_first(json_get(row, FLOORS_KEY)); stored;
+         stored = stored->next) {
         const Floor floor = floor_from_json(stored);
         const double value = row_metric(row, floor.metric);
         broken |= !isnan(value) && !floor_holds(&floor, value);

@@ -4,10 +4,6 @@
 
 enum { BISECTIONS = 60 };
 
-double sorted_median(const double *values, size_t count) {
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 Scatter trimmed_scatter(const double *values, size_t count) {
     const size_t trimmed = count / 5, kept = count - 2 * trimmed;
     const double least = values[trimmed], most = values[count - 1 - trimmed];

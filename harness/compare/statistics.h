@@ -3,8 +3,6 @@
 
 #include "base/sizes.h"
 
-double sorted_median(const double *values, size_t count);
-
 // What Yuen's test needs of a sample, with a fifth of it trimmed from each end.
 typedef struct {
     double variance; // such that the trimmed mean's is this over `kept`

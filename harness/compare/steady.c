@@ -28,10 +28,10 @@ static double given_tolerance(const Diff *diff, const Column *column) {
 
 // Adds the samples' squared deviations from their mean to `squares`, and returns their count.
 static size_t add_squares(const cJSON *row, const Column *column, double *squares) {
-    const cJSON *sample;
     size_t count = 0;
     double mean = 0;
-    cJSON_ArrayForEach(sample, json_get(json_get(row, STEADY_SAMPLES), column->metric)) {
+    for (const cJSON *sample = json_first(json_get(json_get(row, STEADY_SAMPLES), column->metric));
+         sample; sample = sample->next) {
         const double step = sample->valuedouble - mean;
         mean += step / (double)++count;
         *squares += step * (sample->valuedouble - mean);

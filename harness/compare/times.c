@@ -10,6 +10,7 @@
 #include "base/sort.h"
 #include "harness/compare/statistics.h"
 #include "harness/report/noise.h"
+#include "harness/run/measure.h"
 
 #include <math.h>
 
@@ -54,12 +55,12 @@ static LogTimes read_samples(const cJSON *row, const MetricDiff *change) {
     const cJSON *list = row_samples(row, change->column->metric);
     double *values = NULL;
     LogTimes samples = {0};
-    for (const cJSON *item = list ? list->child : NULL; item; item = item->next)
+    for (const cJSON *item = json_first(list); item; item = item->next)
         if (cJSON_IsNumber(item) && isfinite(log(item->valuedouble)))
             APPEND(values, samples.count, worse_sign(change) * log(item->valuedouble));
     if (samples.count >= LEAST_SAMPLES) {
         sort_doubles(values, samples.count);
-        samples = (LogTimes){samples.count, values[0], sorted_median(values, samples.count),
+        samples = (LogTimes){samples.count, values[0], samples_median(values, samples.count),
                              values[samples.count - 1], trimmed_scatter(values, samples.count)};
     }
     free(values);
@@ -85,8 +86,7 @@ static PooledNoise pool_noise(const TimeShift *times, size_t count) {
     double *values = must_allocate(count, sizeof *values);
     for (size_t i = 0; i < count; i++)
         values[i] = (times[i].baseline.scatter.variance + times[i].current.scatter.variance) / 2;
-    sort_doubles(values, count);
-    pooled.variance = sorted_median(values, count);
+    pooled.variance = samples_median(values, count);
     pooled.borrowed = BORROWED_DEGREES;
 
     for (size_t i = 0; i < count; i++)
@@ -95,7 +95,7 @@ static PooledNoise pool_noise(const TimeShift *times, size_t count) {
     pooled.spread_margin =
         pairwise_spread(values, count) *
         student_quantile(pooled.chance, min_size(count - 1, MOST_SPREAD_DEGREES));
-    const double pace = sorted_median(values, count);
+    const double pace = samples_median(values, count);
     pooled.drift[0] = fmin(fmax(-pace, 0), log(MOST_DRIFT));
     pooled.drift[1] = fmin(fmax(pace, 0), log(MOST_DRIFT));
     free(values);

@@ -35,11 +35,11 @@ char *floor_breach_by_row(const Floor *floor, const cJSON *row) {
 
 cJSON *row_list_breaches(const cJSON *row) {
     // To a tuning, floors are limits, and its verdict says which settings they set aside.
-    if (row_is_of_tuning(row) || (row_is_skipped(row) && cJSON_IsTrue(json_get(row, "optional"))))
+    if (row_is_of_tuning(row) || (row_is_skipped(row) && json_is_true(row, "optional")))
         return NULL;
     cJSON *list = NULL;
-    const cJSON *stored;
-    cJSON_ArrayForEach(stored, json_get(row, FLOORS_KEY)) {
+    for (const cJSON *stored = json_first(json_get(row, FLOORS_KEY)); stored;
+         stored = stored->next) {
         const Floor floor = floor_from_json(stored);
         char *breach = floor_breach_by_row(&floor, row);
         if (breach && !list)

@@ -8,7 +8,6 @@
 #include "harness/external/method.h"
 
 #include <string.h>
-#include <unistd.h>
 
 #define MOST_CONFIG_BYTES MIB
 
@@ -174,7 +173,7 @@ static bool has_relative_path(const cJSON *object, const Tables *tables) {
     return false;
 }
 
-char *config_as_run(const Config *config) {
+cJSON *config_as_run(const Config *config) {
     bool needs_root = has_relative_path(config->document.root, &(Tables){{&run_params}});
     for (size_t i = 0; i < config->dataset_count; i++)
         needs_root |= has_relative_path(config->datasets[i].object, &config->datasets[i].tables);
@@ -183,8 +182,5 @@ char *config_as_run(const Config *config) {
     cJSON *copy = cJSON_Duplicate(config->document.root, true);
     if (needs_root)
         json_set(copy, "root", cJSON_CreateString(config->root));
-    char *json = cJSON_Print(copy), *text = formatted("%s\n", json);
-    cJSON_Delete(copy);
-    free(json);
-    return text;
+    return copy;
 }

@@ -41,5 +41,5 @@ void config_destroy(Config *config);
 // What may stand at a config's top level, but for "suite", "datasets", "methods" and "floors".
 Tables config_top_tables(const Suite *suite);
 
-// A new string: the config with its overrides, which gives the same grid from any folder.
-char *config_as_run(const Config *config);
+// A new object: the config with its overrides, which gives the same grid from any folder.
+cJSON *config_as_run(const Config *config);

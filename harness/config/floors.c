@@ -39,7 +39,7 @@ static Status validate_in(const Config *config, const cJSON *object, Error *erro
     if (floors && !cJSON_IsObject(floors))
         return FAIL_AT(&config->document, floors, error,
                        FLOORS_KEY " is an object that gives metrics floors like " EXAMPLE);
-    for (const cJSON *floor = floors ? floors->child : NULL; floor; floor = floor->next)
+    for (const cJSON *floor = json_first(floors); floor; floor = floor->next)
         TRY(validate_floor(config, floor, error));
     return STATUS_OK;
 }
@@ -62,10 +62,10 @@ Floor *floors_of_cell(const Config *config, const Cell *cell, size_t *count) {
     *count = 0;
     for (size_t i = 0; i < cell->asker_count; i++) {
         const cJSON *own = json_get(cell->askers[i]->object, FLOORS_KEY);
-        for (const cJSON *metric = common ? common->child : NULL; metric; metric = metric->next)
+        for (const cJSON *metric = json_first(common); metric; metric = metric->next)
             if (!json_get(own, metric->string))
                 add_bounds(metric, &floors, count);
-        for (const cJSON *metric = own ? own->child : NULL; metric; metric = metric->next)
+        for (const cJSON *metric = json_first(own); metric; metric = metric->next)
             add_bounds(metric, &floors, count);
     }
     return floors;

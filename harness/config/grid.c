@@ -31,13 +31,6 @@ void questions_add(const Suite *suite, const cJSON *settings, cJSON *questions) 
         cJSON_AddItemToArray(questions, question);
 }
 
-static size_t build_number(Expander *expander, const Axes *axes) {
-    char *identity = key_of_build(expander->dataset_key, expander->entry->kind.name, axes);
-    const size_t number = names_number(&expander->builds, identity);
-    free(identity);
-    return number;
-}
-
 static const Param *innermost_swept(const Axes *axes, const ParamTable *table) {
     for (size_t i = axes->count; i-- > 0;) {
         const Param *param = axes->axes[i].param;
@@ -90,7 +83,8 @@ static Status add_cell(const Axes *axes, void *context, Error *error) {
         .position = grid->cell_count,
     };
     cell.key = key_extend(expander->dataset_key, expander->entry->kind.name, axes, NULL);
-    cell.build = build_number(expander, axes);
+    cell.build = names_take(&expander->builds,
+                            key_of_build(expander->dataset_key, expander->entry->kind.name, axes));
     const size_t position = names_number(&expander->keys, cell.key);
     if (position == grid->cell_count)
         APPEND(grid->cells, grid->cell_count, cell);

@@ -11,8 +11,8 @@ typedef struct {
     cJSON *given;       // those that the config gave
     const Param *swept; // the parameter along its curve in plots, or NULL
     char *key;
-    size_t build; // cells with one number share a build
-    size_t position;
+    size_t build;         // cells with one number share a build
+    size_t position;      // in the order of expansion
     const Entry **askers; // `method`, and any later entries that give the same cell
     size_t asker_count;
 } Cell;

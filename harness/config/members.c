@@ -38,7 +38,7 @@ Status members_table_create(const Document *document, const cJSON *object, const
     for (const Param *param = fixed->params; param < end; param++) {
         APPEND(params, count, *param);
         const cJSON *group = param->type == PARAM_GROUP ? json_get(object, param->name) : NULL;
-        for (const cJSON *member = group ? group->child : NULL; member; member = member->next)
+        for (const cJSON *member = json_first(group); member; member = member->next)
             APPEND(params, count, member_create(param, member->string));
     }
     *table = must_allocate(1, sizeof **table);

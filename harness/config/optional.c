@@ -13,6 +13,6 @@ Status optional_validate(const Config *config, Error *error) {
 bool cell_is_optional(const Cell *cell) {
     bool optional = cell->asker_count > 0;
     for (size_t i = 0; i < cell->asker_count; i++)
-        optional &= cJSON_IsTrue(json_get(cell->askers[i]->object, OPTIONAL_KEY)) != 0;
+        optional &= json_is_true(cell->askers[i]->object, OPTIONAL_KEY);
     return optional;
 }

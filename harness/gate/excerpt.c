@@ -1,6 +1,6 @@
-#include "harness/gate/excerpt.h"
+#include "harness/gate/gate.h"
 
-// Fresh processes tell more than many samples in one.
+// Each process takes few samples, since times vary more between processes than within one.
 enum { USUAL_REPEATS = 3 };
 
 // `from` has the names of rows if it is a cell's, and `to` gets those of configs.
@@ -8,7 +8,7 @@ static void copy_given(const cJSON *from, const ParamTable *table, cJSON *to) {
     for (const Param *param = table->params; param < table->params + table->count; param++) {
         const cJSON *value = json_get(from, param_row_name(param));
         if (value)
-            json_set(to, param->name, cJSON_Duplicate(value, true));
+            json_set_copy(to, param->name, value);
     }
 }
 

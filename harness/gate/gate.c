@@ -1,7 +1,5 @@
 #include "harness/gate/gate.h"
 
-#include "harness/gate/excerpt.h"
-#include "harness/gate/match.h"
 #include "harness/run/protocol.h"
 #include "harness/run/row.h"
 #include "harness/support/console.h"
@@ -68,11 +66,10 @@ static void keep_fastest(const Suite *suite, cJSON *row) {
     for (const Column *column = suite->columns; column < suite->columns + suite->column_count;
          column++) {
         cJSON *figure = json_get(json_get(row, "metrics"), column->metric);
-        const cJSON *repeat;
-        cJSON_ArrayForEach(repeat, row_samples(row, column->metric)) {
+        for (const cJSON *repeat = json_first(row_samples(row, column->metric)); repeat;
+             repeat = repeat->next)
             if (column->noisy && figure && cJSON_IsNumber(figure) && cJSON_IsNumber(repeat))
                 cJSON_SetNumberValue(figure, fmin(figure->valuedouble, repeat->valuedouble));
-        }
     }
 }
 

@@ -35,3 +35,12 @@ cJSON *side_unmeasured_row(const Side *side, size_t row, Status status, const Er
 
 // The row that holds this row's paired times in a column. Rows that share a build share its time.
 size_t gate_timing_row(const Gate *gate, size_t row, size_t column);
+
+// excerpt.c. A new config of just these cells, which share a dataset, that runs from any folder. It
+// holds only what `config` gave, so that another build of the program applies its own defaults.
+cJSON *config_excerpt(const Config *config, const Cell *const *cells, size_t count);
+
+// match.c. Fills `partners` with the index of the baseline's cell for each of the candidate's. The
+// grids come from one config, and what their overrides made different is left out of the match.
+MUST_CHECK Status match_cells(const Grid *baseline, const Grid *candidate, size_t *partners,
+                              Error *error);

@@ -1,4 +1,4 @@
-#include "harness/gate/match.h"
+#include "harness/gate/gate.h"
 
 #include "harness/support/names.h"
 

@@ -30,13 +30,12 @@ static cJSON *summarise_row(const Gate *gate, const Side *side, size_t index) {
     if (samples->count == 0)
         return side_unmeasured_row(side, index, STATUS_UNSUPPORTED,
                                    &(Error){"the budget ran out first"});
-    const cJSON *last = samples->rows[samples->count - 1], *metric;
+    const cJSON *last = samples->rows[samples->count - 1];
     cJSON *row = cJSON_Duplicate(last, true);
     if (!row_is_ok(row))
         return row;
-    cJSON_ArrayForEach(metric, json_get(last, "metrics")) {
+    for (const cJSON *metric = json_first(json_get(last, "metrics")); metric; metric = metric->next)
         set_median(row, metric->string, samples, NULL);
-    }
     json_set(row, "samples", cJSON_CreateObject());
     cJSON *steady = cJSON_AddObjectToObject(row, STEADY_SAMPLES);
     for (size_t m = 0; m < gate->suite->column_count; m++) {

@@ -82,8 +82,8 @@ static void accept_overridden_data(const Gate *gate, Results sides[SIDE_COUNT]) 
         const Dataset *b = gate->sides[CANDIDATE].grid->cells[i].dataset;
         if (a->source.descriptor != b->source.descriptor ||
             !cJSON_Compare(a->given, b->given, true))
-            json_set(sides[BASELINE].rows[i], "dataset",
-                     cJSON_Duplicate(json_get(sides[CANDIDATE].rows[i], "dataset"), true));
+            json_set_copy(sides[BASELINE].rows[i], "dataset",
+                          json_get(sides[CANDIDATE].rows[i], "dataset"));
     }
 }
 

@@ -7,10 +7,6 @@ NamedArray named_array_of(const char *name, const Vectors *vectors) {
                         vectors->dim, vectors->values, .vectors = vectors};
 }
 
-void operations_add(OperationList *list, Operation operation) {
-    APPEND(list->items, list->count, operation);
-}
-
 void operations_destroy(OperationList *list) {
     for (size_t i = 0; i < list->count; i++) {
         cJSON_Delete(list->items[i].fields);

@@ -94,7 +94,8 @@ typedef struct {
     size_t count;
 } OperationList;
 
-void operations_add(OperationList *list, Operation operation);
+// The arguments after the list initialise an Operation.
+#define ADD_OPERATION(list, ...) APPEND((list).items, (list).count, (Operation){__VA_ARGS__})
 void operations_destroy(OperationList *list);
 
 // The list's last operation of this type, which must be there.

@@ -6,6 +6,8 @@
 #define RESULTS_FILE "results.jsonl"
 
 enum { ROW_FORMAT = 1 };
+// The type of method whose work another program does, in any suite: see harness/external/.
+#define EXTERNAL_TYPE "external"
 
 // Starts as {0}.
 typedef struct {
@@ -31,6 +33,15 @@ static inline bool row_is_skipped(const cJSON *row) {
 
 static inline bool row_is_on_opencl(const cJSON *row) {
     return !json_text_is(row, "device", "cpu");
+}
+
+static inline bool row_is_external(const cJSON *row) {
+    return json_text_is(row, "type", EXTERNAL_TYPE);
+}
+
+// Whether this parameter varies along the row's curve in plots.
+static inline bool row_sweeps(const cJSON *row, const char *param) {
+    return json_text_is(row, "swept", param);
 }
 
 static inline bool row_is_of_tuning(const cJSON *row) {

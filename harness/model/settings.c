@@ -61,6 +61,11 @@ void settings_copy(const cJSON *from, const ParamTable *table, cJSON *to) {
     }
 }
 
+void settings_remove(cJSON *object, const ParamTable *table) {
+    for (size_t i = 0; i < table->count && cJSON_IsObject(object); i++)
+        cJSON_DeleteItemFromObjectCaseSensitive(object, table->params[i].name);
+}
+
 char *path_from(const char *root, const char *path) {
     return path[0] == '/' ? formatted("%s", path) : formatted("%s/%s", root, path);
 }

@@ -24,6 +24,8 @@ cJSON *settings_from_structs(const OptionTarget *targets);
 // config.
 void settings_copy(const cJSON *from, const ParamTable *table, cJSON *to);
 
+// Removes the table's parameters from `object`, if that is one.
+void settings_remove(cJSON *object, const ParamTable *table);
 // Makes the table's paths ready to open, counting from the folder `root`.
 void settings_resolve_paths(cJSON *settings, const ParamTable *table, const char *root);
 

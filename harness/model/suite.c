@@ -5,12 +5,8 @@
 #include <omp.h>
 #include <string.h>
 
-bool row_is_external(const cJSON *row) {
-    return strcmp(json_text(row, "type"), EXTERNAL_TYPE) == 0;
-}
-
-bool row_sweeps(const cJSON *row, const char *param) {
-    return strcmp(json_text(row, "swept"), param) == 0;
+Metric dataset_metric(const Dataset *dataset) {
+    return (Metric)name_index(metric_names, json_text(dataset->settings, "metric"));
 }
 
 bool task_is_on_opencl(const Task *task) {
@@ -39,8 +35,7 @@ Status kind_find(bool (*kind_at)(size_t, Kind *), const char *name, const char *
 ScanSetup task_scan_setup(const Task *task, const Dataset *dataset, bool opencl_in_host_memory) {
     DeviceParams device;
     settings_fill(task->settings, &device_params, &device);
-    const int metric = name_index(metric_names, json_text(dataset->settings, "metric"));
     return scan_setup(&device, opencl_in_host_memory || task_is_on_opencl(task),
                       !opencl_in_host_memory, (size_t)omp_get_max_threads(), dataset->shape.dim,
-                      (Metric)metric);
+                      dataset_metric(dataset));
 }

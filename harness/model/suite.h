@@ -4,6 +4,7 @@
 
 #include "datasets/mapped_file.h"
 #include "harness/model/method.h"
+#include "harness/model/row.h"
 #include "harness/model/settings.h"
 #include "harness/support/prose.h"
 #include "kernels/scan_memory.h"
@@ -47,14 +48,6 @@ typedef struct {
     const Method *method;   // what runs it; NULL for a source
 } Kind;
 
-// The type of method whose work another program does, in any suite: see harness/external/.
-#define EXTERNAL_TYPE "external"
-
-bool row_is_external(const cJSON *row);
-
-// Whether this parameter varies along the row's curve in plots.
-bool row_sweeps(const cJSON *row, const char *param);
-
 // Settings that hold for a whole run.
 typedef struct {
     const char *title, *data_hint;
@@ -75,6 +68,9 @@ typedef struct {
     size_t row_gap;      // bytes between the base's rows, if they are mapped
     MappedFile file;     // of the base, which `load` keeps open for the workers that map it
 } Dataset;
+
+// Of a dataset of vectors.
+Metric dataset_metric(const Dataset *dataset);
 
 // Some of a dataset's queries, counted along one fixed shuffle of them all.
 typedef struct {

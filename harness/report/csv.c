@@ -23,8 +23,7 @@ static const struct {
 };
 
 static const cJSON *part_of(const cJSON *row, size_t part) {
-    const cJSON *object = parts[part].object ? json_get(row, parts[part].object) : row;
-    return cJSON_IsObject(object) ? object : NULL;
+    return parts[part].object ? json_get(row, parts[part].object) : row;
 }
 
 // A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
@@ -75,7 +74,7 @@ static bool is_optional(const Suite *suite, size_t part, const char *name) {
 static void collect_columns(const Suite *suite, const cJSON *row, Names columns[COUNT_OF(parts)]) {
     for (size_t part = 0; part < COUNT_OF(parts); part++) {
         const cJSON *object = part_of(row, part);
-        for (const cJSON *member = object ? object->child : NULL; member; member = member->next) {
+        for (const cJSON *member = json_first_member(object); member; member = member->next) {
             if (cJSON_IsObject(member) && object == json_get(row, "params"))
                 for (const cJSON *inner = member->child; inner; inner = inner->next)
                     names_keep(&columns[part], "%s.%s", member->string, inner->string);

@@ -2,8 +2,6 @@
 
 #include "base/suggestion.h"
 
-#include <string.h>
-
 // An array of the rows as they were saved, with any figure that the report works out.
 static void print_json(const Report *report, Text *out) {
     text_add(out, "[");

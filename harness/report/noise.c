@@ -29,11 +29,9 @@ void row_forget_noise(cJSON *row) {
 static double spread_of(const cJSON *samples, const Column *column) {
     double *times = NULL, spread = NAN;
     size_t count = 0;
-    const cJSON *sample;
-    cJSON_ArrayForEach(sample, samples) {
+    for (const cJSON *sample = json_first(samples); sample; sample = sample->next)
         if (cJSON_IsNumber(sample) && isfinite(sample->valuedouble))
             APPEND(times, count, fmax(sample->valuedouble, pow(10, -column->decimals)));
-    }
     if (count > 1) {
         sort_doubles(times, count);
         spread = times[count - 1 - count / 4] / times[0] - 1;
@@ -67,12 +65,10 @@ const Column *row_main_time(const cJSON *row) {
 // A total suffers from a noisy part that is large enough to matter.
 static bool total_is_noisy(const cJSON *row) {
     const double least_share = 0.2;
-    const cJSON *part;
-    cJSON_ArrayForEach(part, json_get(row, "noisy")) {
+    for (const cJSON *part = json_first(json_get(row, "noisy")); part; part = part->next)
         if (cJSON_IsString(part) &&
             row_metric(row, part->valuestring) > least_share * row_metric(row, TOTAL))
             return true;
-    }
     return false;
 }
 

@@ -44,8 +44,7 @@ void page_add_environment(Text *out, const char *heading, const Results *results
     Names fields = {0};
     for (size_t i = 0; i < results->count; i++) {
         const cJSON *environment = json_get(results->rows[i], "environment");
-        for (const cJSON *member = cJSON_IsObject(environment) ? environment->child : NULL; member;
-             member = member->next)
+        for (const cJSON *member = json_first_member(environment); member; member = member->next)
             if (names_add(&fields, member->string))
                 add_field(out, member->string, results);
     }

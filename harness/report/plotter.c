@@ -64,7 +64,8 @@ static void add_quoted(Text *script, const char *bytes) {
     text_add(script, "\"\n");
 }
 
-void plot_add_string(Text *script, const char *text) {
+void plot_add_string(Text *script, const char *variable, const char *text) {
+    text_add(script, "%s = ", variable);
     char *shown = printable(text);
     for (char *end; (end = strstr(shown, "]]>"));)
         end[2] = ' '; // SVG cannot hold this sequence
@@ -74,10 +75,8 @@ void plot_add_string(Text *script, const char *text) {
 
 void plot_add_names(Text *script, const char *variable, const Names *names) {
     text_add(script, "array %s[%zu]\n", variable, names->count);
-    for (size_t i = 0; i < names->count; i++) {
-        text_add(script, "%s[%zu] = ", variable, i + 1);
-        plot_add_string(script, names->names[i]);
-    }
+    for (size_t i = 0; i < names->count; i++)
+        plot_add_string(script, phrase("%s[%zu]", variable, i + 1).text, names->names[i]);
 }
 
 static bool font_has(const Phrase *pattern) {
@@ -120,8 +119,7 @@ static void add_heading(Text *script, const char *variable, const char *text) {
     for (size_t count = 0; text[bytes] && count < MOST_HEADING; count++)
         bytes += max_size(utf8_length(text + bytes), 1);
     char *shown = formatted("%.*s%s", (int)bytes, text, text[bytes] ? "..." : "");
-    text_add(script, "%s = ", variable);
-    plot_add_string(script, shown);
+    plot_add_string(script, variable, shown);
     free(shown);
 }
 

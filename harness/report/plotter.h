@@ -7,7 +7,7 @@
 extern const EmbeddedFile plot_scripts[];
 
 struct Plotter {
-    char *folder;
+    const char *folder;
     bool gnuplot_missing;
     size_t drawn;
     Report *report; // keeps each SVG for its page; or NULL
@@ -37,8 +37,8 @@ size_t plot_height(size_t lines);
 MUST_CHECK Status plotter_draw(Plotter *plotter, const ReportTable *table, const Plot *plot,
                                Error *error);
 
-// Adds a gnuplot string that holds exactly this text, and ends the line.
-void plot_add_string(Text *script, const char *text);
+// Adds a line that sets a gnuplot variable to exactly this text.
+void plot_add_string(Text *script, const char *variable, const char *text);
 
 // Defines the array `variable`, of these texts.
 void plot_add_names(Text *script, const char *variable, const Names *names);

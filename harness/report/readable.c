@@ -85,8 +85,8 @@ static void add_body(const ReportTable *table, Prose prose) {
 static void add_breaches(const ReportTable *table, Prose prose) {
     const size_t length_before = prose.out->length;
     for (size_t i = 0; i < table->count; i++) {
-        const cJSON *breach;
-        cJSON_ArrayForEach(breach, json_get(table->rows[i], BREACHES_KEY)) {
+        for (const cJSON *breach = json_first(json_get(table->rows[i], BREACHES_KEY)); breach;
+             breach = breach->next) {
             char *what = json_value_text(breach);
             prose_format(prose, "Floor not met by %s: %s", json_text(table->rows[i], "method"),
                          what);

@@ -13,25 +13,22 @@
 
 // `temporary` plots are wanted only for a page that is printed.
 static Status draw_plots(Report *report, const char *folder, bool temporary, Error *error) {
-    Plotter plotter = {
-        .folder = formatted("%s/plots", folder), .report = report, .svg_only = temporary};
-    Status status;
-    TRY_OR_DONE(folder_create(plotter.folder, error));
-    TRY_OR_DONE(trends_draw(report, &plotter, error));
+    const Path plots = path_join(folder, "plots");
+    Plotter plotter = {plots.text, .report = report, .svg_only = temporary};
+    TRY(folder_create(plotter.folder, error));
+    TRY(trends_draw(report, &plotter, error));
     for (size_t i = 0; i < report->count; i++)
-        TRY_OR_DONE(report->tables[i].suite->plot(&report->tables[i], &plotter, error));
+        TRY(report->tables[i].suite->plot(&report->tables[i], &plotter, error));
     for (size_t i = 0; suites[i]; i++)
         if (suites[i]->plot_across)
-            TRY_OR_DONE(suites[i]->plot_across(report, &plotter, error));
+            TRY(suites[i]->plot_across(report, &plotter, error));
     if (plotter.gnuplot_missing)
         console_warn("no plots were drawn, because gnuplot is not installed; install it "
                      "(gnuplot-nox), and run: anngrid report RESULTS --out %s",
                      temporary ? "DIR" : folder);
     else if (plotter.drawn > 0 && !temporary)
         console_note("Plots: %s", plotter.folder);
-done:
-    free(plotter.folder);
-    return status;
+    return STATUS_OK;
 }
 
 // A page without plots is better than none.
@@ -89,6 +86,15 @@ Status report_write(const Results *results, const Format *format, const char *fo
 
 Status report_save(const Results *results, const Format *format, const char *folder, Error *error) {
     return deliver(results, format, folder, false, error);
+}
+
+Status report_save_run(const char *folder, Error *error) {
+    Results results = {0};
+    Status status = results_read(folder, &results, error);
+    if (status == STATUS_OK)
+        status = report_save(&results, &formats[0], folder, error);
+    results_destroy(&results);
+    return status;
 }
 
 Status report_export(const Results *results, const char *folder, Error *error) {

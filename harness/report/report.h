@@ -12,6 +12,8 @@ MUST_CHECK Status report_write(const Results *results, const Format *format, con
 MUST_CHECK Status report_save(const Results *results, const Format *format, const char *folder,
                               Error *error);
 
+// As report_save(), for the rows that a run has saved in this folder, in the default format.
+MUST_CHECK Status report_save_run(const char *folder, Error *error);
 // Saves the files that other tools read, in a folder that exists.
 MUST_CHECK Status report_export(const Results *results, const char *folder, Error *error);
 

@@ -11,7 +11,7 @@ void row_add_hardware(const cJSON *row, Names *hardware) {
     if (*json_text(environment, "opencl_device"))
         names_keep(hardware, "CL: %s (%s, %s)", json_text(environment, "opencl_device"),
                    json_text(environment, "opencl_platform"),
-                   cJSON_IsTrue(json_get(environment, "opencl_gpu")) ? "a GPU" : "not a GPU");
+                   json_is_true(environment, "opencl_gpu") ? "a GPU" : "not a GPU");
     else if (*json_text(environment, "cpu"))
         names_keep(hardware, "CPU: %s (%s, %zu thread%s)", json_text(environment, "cpu"),
                    json_text(environment, "isa"), threads, threads == 1 ? "" : "s");
@@ -63,7 +63,7 @@ static ReportTable *find_table(Report *report, Names *identities, Names *seen, c
         text_add(&identity, "\n%zu", repeats);
         text_add(&caption, " (run %zu)", repeats + 1);
     }
-    const size_t number = names_number(identities, identity.bytes);
+    const size_t number = names_take(identities, identity.bytes);
     if (number >= report->count)
         APPEND(report->tables, report->count,
                (ReportTable){.suite = suite,
@@ -73,7 +73,6 @@ static ReportTable *find_table(Report *report, Names *identities, Names *seen, c
                              .subject = formatted("%s", subject)});
     free(subject);
     free(caption.bytes);
-    free(identity.bytes);
     return &report->tables[number];
 }
 

@@ -50,12 +50,10 @@ static History history_create(const Report *report) {
             APPEND(history.commits, history.run_count,
                    json_text(json_get(row, "environment"), "commit"));
         }
-        char *subject = row_subject(row);
-        const size_t number = names_number(&captions, subject);
+        const size_t number = names_take(&captions, row_subject(row));
         if (number < history.count)
             APPEND(history.trends[number].points, history.trends[number].count,
                    (TrendPoint){row, history.run_count - 1});
-        free(subject);
     }
     names_destroy(&captions);
     names_destroy(&keys);
@@ -102,13 +100,11 @@ static TrendLine *collect_lines(const Trend *trend, const Column *column, size_t
 }
 
 static void add_axes(Text *data, const History *history, const Column *column) {
-    text_add(data, "Heading = ");
-    plot_add_string(data, column_heading(column).text);
+    plot_add_string(data, "Heading", column_heading(column).text);
     text_add(data, "array Commit[%zu]\n", history->run_count);
-    for (size_t i = 0; i < history->run_count; i++) {
-        text_add(data, "Commit[%zu] = ", i + 1);
-        plot_add_string(data, phrase("%.*s", COMMIT_LETTERS, history->commits[i]).text);
-    }
+    for (size_t i = 0; i < history->run_count; i++)
+        plot_add_string(data, phrase("Commit[%zu]", i + 1).text,
+                        phrase("%.*s", COMMIT_LETTERS, history->commits[i]).text);
 }
 
 static void add_lines(Text *data, const TrendLine *lines, size_t count, const Column *column,
@@ -122,8 +118,8 @@ static void add_lines(Text *data, const TrendLine *lines, size_t count, const Co
         const char *name =
             names_keep(legend, "%s%s", row_name(row, column->of_build ? "build" : "method"),
                        row_is_estimate(row, column->metric) ? ", estimated" : "");
-        text_add(data, "OpenCL[%zu] = %d\nName[%zu] = ", i + 1, row_is_on_opencl(row), i + 1);
-        plot_add_string(data, name);
+        text_add(data, "OpenCL[%zu] = %d\n", i + 1, row_is_on_opencl(row));
+        plot_add_string(data, phrase("Name[%zu]", i + 1).text, name);
     }
 }
 

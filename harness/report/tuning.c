@@ -6,14 +6,6 @@
 
 enum { MOST_LISTED = 20 };
 
-static bool is_true(const cJSON *object, const char *name) {
-    return cJSON_IsTrue(json_get(object, name));
-}
-
-static const cJSON *first_of(const cJSON *object, const char *name) {
-    return cJSON_IsArray(json_get(object, name)) ? json_get(object, name)->child : NULL;
-}
-
 static void add_goal(const cJSON *verdict, Prose prose) {
     static const struct {
         const char *member, *before, *after;
@@ -29,10 +21,10 @@ static void add_goal(const cJSON *verdict, Prose prose) {
                      json_number(verdict, parts[i].member), parts[i].after);
     prose_format(prose, "Target: recall %g%s%s. Tried %zu of %zu builds in %.1f s%s.",
                  json_number(verdict, "target"), limits.bytes,
-                 is_true(verdict, "floors") ? ", the config's floors" : "",
+                 json_is_true(verdict, "floors") ? ", the config's floors" : "",
                  json_size(verdict, "builds_tried"), json_size(verdict, "builds"),
                  json_number(verdict, "seconds"),
-                 is_true(verdict, "complete") ? "" : ", and the budget ended the search");
+                 json_is_true(verdict, "complete") ? "" : ", and the budget ended the search");
     free(limits.bytes);
     prose_end_paragraph(prose);
 }
@@ -40,10 +32,8 @@ static void add_goal(const cJSON *verdict, Prose prose) {
 // With thousands separators, between two marks.
 static void add_figure(Sheet *sheet, const char *before, double value, int decimals,
                        const char *after) {
-    Text text = {0};
-    text_add_number(&text, value, decimals);
-    sheet_add(sheet, "%s%s%s", before, isnan(value) ? "-" : text.bytes, after);
-    free(text.bytes);
+    sheet_add(sheet, "%s%s%s", before, isnan(value) ? "-" : phrase_grouped(value, decimals).text,
+              after);
 }
 
 static void add_setting(const char *place, const cJSON *setting, bool latency, double relative_time,
@@ -52,17 +42,17 @@ static void add_setting(const char *place, const cJSON *setting, bool latency, d
     sheet_add(sheet, "%s", json_text(setting, "method"));
     add_figure(sheet, "", json_number(setting, "recall"), 4, "");
     add_figure(sheet, "", json_number(setting, "scored_queries"), 0, "");
-    add_figure(sheet, is_true(setting, "qps_estimated") ? "~" : "", json_number(setting, "qps"), 0,
-               is_true(setting, "noisy") ? NOISY_MARK : "");
+    add_figure(sheet, json_is_true(setting, "qps_estimated") ? "~" : "",
+               json_number(setting, "qps"), 0, json_is_true(setting, "noisy") ? NOISY_MARK : "");
     add_figure(sheet, "", json_number(setting, "build_ms") / 1e3, 2, "");
     add_figure(sheet, "", json_number(setting, "size_mb"), 2, "");
     if (latency)
         add_figure(sheet, "", json_number(setting, "latency_p99_ms"), 3, "");
-    add_figure(sheet, is_true(setting, "tied") ? "=" : "", relative_time, 2, "");
+    add_figure(sheet, json_is_true(setting, "tied") ? "=" : "", relative_time, 2, "");
 }
 
 static void add_ranking(const cJSON *verdict, Prose prose) {
-    const bool met = is_true(verdict, "met");
+    const bool met = json_is_true(verdict, "met");
     const bool latency = !isnan(json_number(verdict, "latency_p99_ms"));
     Sheet sheet = {.right_aligned = ~3U};
     SHEET_ADD_COLUMNS(&sheet, "", "Method", "Recall@k", "Scored on", "Queries/s", "Build (s)",
@@ -72,15 +62,15 @@ static void add_ranking(const cJSON *verdict, Prose prose) {
     SHEET_ADD_COLUMNS(&sheet, json_get(verdict, "total_queries") ? "Total time, relative"
                                                                  : "Query time, relative");
     add_setting(met ? "Winner" : "Best found", verdict, latency, met ? 1 : NAN, &sheet);
-    bool ties = false, estimates = is_true(verdict, "qps_estimated");
-    bool noisy = is_true(verdict, "noisy");
-    const cJSON *first = first_of(verdict, "runners_up");
+    bool ties = false, estimates = json_is_true(verdict, "qps_estimated");
+    bool noisy = json_is_true(verdict, "noisy");
+    const cJSON *first = json_first(json_get(verdict, "runners_up"));
     for (const cJSON *other = first; other; other = other->next) {
         add_setting(other == first ? "Runners-up" : "", other, latency,
                     json_number(other, "relative_time"), &sheet);
-        noisy |= is_true(other, "noisy");
-        ties |= is_true(other, "tied");
-        estimates |= is_true(other, "qps_estimated");
+        noisy |= json_is_true(other, "noisy");
+        ties |= json_is_true(other, "tied");
+        estimates |= json_is_true(other, "qps_estimated");
     }
     const size_t batch = json_size(verdict, "batch");
     const Phrase legend =
@@ -106,18 +96,19 @@ static void add_reasons(const char *heading, const cJSON *first, size_t most, Pr
 }
 
 static void add_winner(const cJSON *verdict, Prose prose) {
-    Text queries = {0}, untried = {0}, config = {0};
-    text_add_number(&queries, json_number(verdict, "scored_queries"), 0);
-    if (is_true(verdict, "exact"))
+    Text untried = {0}, config = {0};
+    if (json_is_true(verdict, "exact"))
         prose_line(prose, "The winner is exact.");
     else
         prose_format(
             prose,
             "With 99%% confidence the winner's recall is at least %.4f, by %s queries that the "
             "search never saw.",
-            floor(json_number(verdict, "recall_bound") * 1e4) / 1e4, queries.bytes);
+            floor(json_number(verdict, "recall_bound") * 1e4) / 1e4,
+            phrase_grouped(json_number(verdict, "scored_queries"), 0).text);
     Names types = {0};
-    for (const cJSON *entry = first_of(verdict, "not_tried"); entry; entry = entry->next)
+    for (const cJSON *entry = json_first(json_get(verdict, "not_tried")); entry;
+         entry = entry->next)
         if (names_add(&types, json_text(entry, "type")))
             text_add(&untried, "%s%s", types.count > 1 ? ", " : "", json_text(entry, "type"));
     if (types.count > 0)
@@ -128,7 +119,6 @@ static void add_winner(const cJSON *verdict, Prose prose) {
     prose_format(prose, "Rerun it: anngrid run %s", config.bytes);
     names_destroy(&types);
     free(setting);
-    free(queries.bytes);
     free(untried.bytes);
     free(config.bytes);
 }
@@ -143,9 +133,9 @@ void tuning_add_verdict(const cJSON *verdict, Prose prose) {
     add_goal(verdict, prose);
     if (*json_text(verdict, "method"))
         add_ranking(verdict, prose);
-    add_reasons("Set aside:", first_of(verdict, "set_aside"), MOST_LISTED, prose);
-    add_reasons("Not tried:", first_of(verdict, "not_tried"), SIZE_MAX, prose);
-    if (is_true(verdict, "met"))
+    add_reasons("Set aside:", json_first(json_get(verdict, "set_aside")), MOST_LISTED, prose);
+    add_reasons("Not tried:", json_first(json_get(verdict, "not_tried")), SIZE_MAX, prose);
+    if (json_is_true(verdict, "met"))
         add_winner(verdict, prose);
     else
         add_no_winner(json_number(verdict, "target"), json_text(verdict, "breach"), prose);
@@ -160,12 +150,12 @@ void tuning_add_verdicts(const ReportTable *table, Prose prose) {
             prose_end_paragraph(prose);
         } else if (json_text_is(tune, "standing", "unfinished")) {
             unfinished = row;
-        } else if (tune && !json_get(tune, "standing") && (!bare || is_true(tune, "winner"))) {
+        } else if (tune && !json_get(tune, "standing") && (!bare || json_is_true(tune, "winner"))) {
             bare = row;
         }
     }
     const double target = json_number(json_get(bare, "tune"), "target");
-    if (is_true(json_get(bare, "tune"), "winner"))
+    if (json_is_true(json_get(bare, "tune"), "winner"))
         prose_format(prose, "Winner at recall %g: %s", target, json_text(bare, "method"));
     else if (bare)
         add_no_winner(target, "", prose);

@@ -3,7 +3,7 @@
 
 #include "harness/report/table.h"
 
-// `verdict` is as tune/verdict.h makes it.
+// `verdict` is as tune/verdict.c makes it.
 void tuning_add_verdict(const cJSON *verdict, Prose prose);
 
 // The verdict of each tuning that has rows in the table, or else why there is none.

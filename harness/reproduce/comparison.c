@@ -12,19 +12,14 @@
 const char *const verdict_names[VERDICT_COUNT] = {"reproduced", "better",  "short",     "failed",
                                                   "wrong",      "not run", "not judged"};
 
-static void remove_params(cJSON *object, const ParamTable *table) {
-    for (size_t i = 0; i < table->count && cJSON_IsObject(object); i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(object, table->params[i].name);
-}
-
 // Leaves what the config measures, without where and how often it does so.
 static void remove_run_settings(cJSON *config) {
-    remove_params(config, &run_params);
-    remove_params(config, &host_params);
-    remove_params(config, &device_params);
+    settings_remove(config, &run_params);
+    settings_remove(config, &host_params);
+    settings_remove(config, &device_params);
     const cJSON *methods = json_get(config, "methods");
     for (cJSON *method = methods ? methods->child : NULL; method; method = method->next)
-        remove_params(method, &device_params);
+        settings_remove(method, &device_params);
 }
 
 static Status find_alteration(const char *folder, Comparison *comparison, Error *error) {
@@ -50,12 +45,9 @@ done:
 
 // The rows are checked as well as their config, since files get copied between folders.
 static bool has_published_data(const cJSON *published, const cJSON *row) {
-    static const char *const keys[] = {"generator", "metric", "n", "dim"};
-    for (size_t i = 0; i < COUNT_OF(keys); i++)
-        if (!cJSON_Compare(json_get(published, keys[i]),
-                           json_get(json_get(row, "dataset"), keys[i]), true))
-            return false;
-    return json_number(published, "k") == json_number(row, "k");
+    static const char *const keys[] = {"generator", "metric", "n", "dim", NULL};
+    return json_agree_in(published, json_get(row, "dataset"), keys) &&
+           json_agree(published, row, "k");
 }
 
 // Prefers a row from the published kind of device. Failing that it takes the last, which is where
@@ -84,7 +76,7 @@ const char *pair_device(const RowPair *pair) {
         return "-";
     if (!*json_text(environment, "opencl_device"))
         return row_is_on_opencl(pair->ours) ? "-" : "cpu";
-    return cJSON_IsTrue(json_get(environment, "opencl_gpu")) ? "CL, a GPU" : "CL, not a GPU";
+    return json_is_true(environment, "opencl_gpu") ? "CL, a GPU" : "CL, not a GPU";
 }
 
 static Verdict judge(const RowPair *pair, bool altered) {
@@ -106,6 +98,8 @@ static void survey_rows(Comparison *comparison) {
         const cJSON *row = comparison->results.rows[i];
         if (!comparison->altered && !has_published_data(comparison->table->rows[0], row))
             comparison->altered = formatted("datasets");
+        if (!comparison->altered && json_get(json_get(row, "params"), "codes"))
+            comparison->altered = formatted("codes");
         const size_t scored = json_size(json_get(row, "metrics"), "scored_queries");
         if (!json_text_is(row, "mode", "query") && scored > 0 &&
             scored < json_size(json_get(row, "dataset"), "n"))

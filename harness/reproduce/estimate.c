@@ -26,9 +26,8 @@ Status estimate_probe(const Device *cpu, double *unit_s, Error *error) {
     double best_ms = INFINITY;
     for (const double end = clock_ms() + PROBE_MS; isinf(best_ms) || clock_ms() < end;) {
         const double start = clock_ms();
-        TRY_OR_DONE(exact_search(
-            &(IndexInput){.device = cpu, .base = vectors_of(&base), .metric = METRIC_EUCLIDEAN},
-            &queries, &found, error));
+        TRY_OR_DONE(exact_search(&(IndexInput){cpu, vectors_of(&base), .metric = METRIC_EUCLIDEAN},
+                                 &queries, &found, error));
         best_ms = fmin(best_ms, clock_ms() - start);
     }
     *unit_s = best_ms / 1e3 / work_of_pairs((double)PROBE_QUERIES * PROBE_POINTS, PROBE_DIM);
@@ -44,7 +43,7 @@ Cost estimate_step_cost(const Config *config, const Step *step) {
                                     &(Task){cell->method->kind, cell->settings, config->run, {0}});
     if (step->opencl) {
         const double factor =
-            cJSON_IsTrue(json_get(step->opencl, "opencl_gpu")) ? GPU_FACTOR : cost.opencl_factor;
+            json_is_true(step->opencl, "opencl_gpu") ? GPU_FACTOR : cost.opencl_factor;
         cost.build *= factor;
         cost.answer *= factor;
     }

@@ -22,13 +22,10 @@ static Phrase duration(double seconds) {
 
 static void add_plan(const PublishedTable *table, const Plan *plan, Listing *listing) {
     const DataShape *shape = &plan->steps->cell->dataset->shape;
-    Text size = {0};
-    text_add_number(&size, (double)shape->n, 0);
     sheet_add(&listing->sheet, "%s", table->name);
-    sheet_add(&listing->sheet, "%s", size.bytes);
+    sheet_add(&listing->sheet, "%s", phrase_grouped((double)shape->n, 0).text);
     sheet_add(&listing->sheet, "%zu", shape->dim);
     sheet_add(&listing->sheet, "%zu", table->count);
-    free(size.bytes);
 
     Results alone = {0};
     sheet_add(&listing->sheet, "%s",
@@ -38,7 +35,7 @@ static void add_plan(const PublishedTable *table, const Plan *plan, Listing *lis
     listing->rows += table->count;
     for (const Step *step = plan->steps; step < plan->steps + plan->count; step++) {
         listing->skipped += step->refusal != NULL;
-        listing->uses_gpu |= cJSON_IsTrue(json_get(step->opencl, "opencl_gpu"));
+        listing->uses_gpu |= json_is_true(step->opencl, "opencl_gpu");
     }
 }
 
@@ -46,7 +43,7 @@ static Status add_table(const PublishedTable *table, const Overrides *overrides,
                         Error *error) {
     Run run;
     Status status;
-    TRY_OR_DONE(run_prepare(table->name, overrides, &run, error));
+    TRY_OR_DONE(run_prepare(table->name, overrides, WHOLE_GRID, &run, error));
     if (listing->unit_s == 0)
         TRY_OR_DONE(estimate_probe(&run.plan.cpu, &listing->unit_s, error));
     add_plan(table, &run.plan, listing);

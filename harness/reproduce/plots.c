@@ -44,13 +44,10 @@ Status plot_table(const Comparison *comparison, const char *folder, Error *error
     Text data = {0};
     const size_t judged = add_pairs(comparison, 1, &data);
     text_add(&data, "array Name[%zu]\n", judged);
-    for (size_t i = 0, number = 0; i < table->count; i++) {
-        const RowPair *pair = &comparison->pairs[i];
-        if (!pair_is_judged(pair))
-            continue;
-        text_add(&data, "Name[%zu] = ", ++number);
-        plot_add_string(&data, json_text(pair->published, "method"));
-    }
+    for (size_t i = 0, number = 0; i < table->count; i++)
+        if (pair_is_judged(&comparison->pairs[i]))
+            plot_add_string(&data, phrase("Name[%zu]", ++number).text,
+                            json_text(table->rows[i], "method"));
     const ReportTable heading = {.title = table->name,
                                  .caption = "Recall: ours against " PUBLISHED_SOURCE,
                                  .hardware = comparison->hardware};

@@ -118,7 +118,7 @@ typedef struct {
 
 static Status open_table(const char *folder, const char *name, const Overrides *overrides,
                          const FolderChoice *choice, Run *run, Error *error) {
-    TRY(run_prepare(name, overrides, run, error));
+    TRY(run_prepare(name, overrides, WHOLE_GRID, run, error));
     const Path path = path_join(folder, name);
     return run_folder_open(&(FolderChoice){path.text, choice->resume, choice->force}, name,
                            &run->plan, &run->folder, error);
@@ -136,25 +136,15 @@ static void pool_saved_rows(Reproduction *reproduction) {
     }
 }
 
-// As `anngrid run` leaves them. Saving a row removes the tables, so any that are there are current.
-static Status save_own_report(const char *folder, Error *error) {
-    if (file_exists(path_join(folder, TABLES_FILE).text))
-        return STATUS_OK;
-    Results results = {0};
-    Status status = results_read(folder, &results, error);
-    if (status == STATUS_OK)
-        status = report_save(&results, &formats[0], folder, error);
-    results_destroy(&results);
-    return status;
-}
-
 static Status run_table(Reproduction *reproduction, size_t index, Error *error) {
     const PublishedTable *table = &reproduction->selection->published.tables[index];
     Run *run = &reproduction->runs[index];
     console_note("Table %s", table->name);
     TRY(sharing_run(run, &reproduction->pool, error));
     TRY(sharing_offer(run->folder.path, &reproduction->pool, error));
-    TRY(save_own_report(run->folder.path, error));
+    // Saving a row removes the report, so one that is there is current.
+    if (!file_exists(path_join(run->folder.path, TABLES_FILE).text))
+        TRY(report_save_run(run->folder.path, error));
     return compare(reproduction->folder, table, reproduction->folder, &reproduction->comparisons,
                    error);
 }

@@ -34,14 +34,6 @@ cJSON *sharing_expected_row(const Plan *plan, const Step *step) {
     return row;
 }
 
-// Each list of names ends with NULL. Two missing members agree.
-static bool agree(const cJSON *a, const cJSON *b, const char *const *names) {
-    for (; *names; names++)
-        if (!json_agree(a, b, *names))
-            return false;
-    return true;
-}
-
 // A generator's parameters fix its data, so rows are matched without making it for a fingerprint.
 static bool same_cell(const cJSON *a, const cJSON *b) {
     static const char *const method[] = {"suite", "type", "mode", "k", "params", NULL};
@@ -49,8 +41,9 @@ static bool same_cell(const cJSON *a, const cJSON *b) {
     static const char *const machine[] = {
         "version",         "cpu",           "isa", "threads", "opencl_device",
         "opencl_platform", "opencl_driver", NULL};
-    return agree(a, b, method) && agree(json_get(a, "dataset"), json_get(b, "dataset"), data) &&
-           agree(json_get(a, "environment"), json_get(b, "environment"), machine);
+    return json_agree_in(a, b, method) &&
+           json_agree_in(json_get(a, "dataset"), json_get(b, "dataset"), data) &&
+           json_agree_in(json_get(a, "environment"), json_get(b, "environment"), machine);
 }
 
 // A pool's row that is not ok comes from the current run, so its sample is the expected one.
@@ -76,7 +69,7 @@ static Status copy_row(Run *run, const Step *step, const Results *pool, const cJ
     cJSON *row = cJSON_Duplicate(*source, true);
     for (size_t i = 0; row && i < COUNT_OF(own); i++) {
         if (json_get(expected, own[i]))
-            json_set(row, own[i], cJSON_Duplicate(json_get(expected, own[i]), true));
+            json_set_copy(row, own[i], json_get(expected, own[i]));
         else
             cJSON_DeleteItemFromObjectCaseSensitive(row, own[i]);
     }

@@ -20,8 +20,7 @@ static void judge_cell(const Config *config, const Cell *cell, const cJSON *row,
             config->suite->caption(row, &line);
         }
         text_add(&line, ": %s", breach);
-        names_add(breaches, line.bytes);
-        free(line.bytes);
+        names_take(breaches, line.bytes);
         free(breach);
     }
     free(floors);

@@ -32,13 +32,6 @@ typedef struct {
     const char *other_run; // a path that is a run, and no shard
 } Merger;
 
-#define ADD_FAULT(merger, ...) add_fault(merger, formatted(__VA_ARGS__))
-
-static void add_fault(const Merger *merger, char *line) {
-    names_add(merger->faults, line);
-    free(line);
-}
-
 static Status add_if_shard(Merger *merger, const char *folder, Error *error) {
     cJSON *shard = NULL;
     // The config comes last, so a shard without it was stopped before its first row.
@@ -87,7 +80,7 @@ static Status add_path(Merger *merger, const char *path, Error *error) {
     if (merger->part_count == before && is_run && !is_empty(path))
         merger->other_run = path;
     else if (merger->part_count == before)
-        ADD_FAULT(merger, "%s holds no rows", path);
+        names_keep(merger->faults, "%s holds no rows", path);
     return STATUS_OK;
 }
 
@@ -104,7 +97,7 @@ static Status check_alike(const ShardFolder *first, const ShardFolder *other, Er
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s is one of %zu shards, and %s one of %zu; give the shards of one split",
                     first->folder, count, other->folder, json_size(other->shard, "count"));
-    if (strcmp(json_text(first->shard, "split"), json_text(other->shard, "split")) != 0)
+    if (!json_text_is(first->shard, "split", json_text(other->shard, "split")))
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s and %s split their config differently; run both with the same data and "
                     "the same version of anngrid",
@@ -124,14 +117,14 @@ static void place_rows(Merger *merger, const ShardFolder *part) {
         const cJSON *row = part->results.rows[i];
         const size_t number = names_number(&merger->keys, json_text(row, "key"));
         if (number >= merger->cell_count) {
-            ADD_FAULT(merger, "%s has a row of no shard, which is left out: %s", part->folder,
-                      json_text(row, "key"));
+            names_keep(merger->faults, "%s has a row of no shard, which is left out: %s",
+                       part->folder, json_text(row, "key"));
             continue;
         }
         ListedCell *listed = &merger->cells[number];
         if (listed->row)
-            ADD_FAULT(merger, "a row is doubled, in %s and %s: %s", listed->part->folder,
-                      part->folder, json_text(row, "key"));
+            names_keep(merger->faults, "a row is doubled, in %s and %s: %s", listed->part->folder,
+                       part->folder, json_text(row, "key"));
         if (!listed->row || (row_is_finished(row) && !row_is_finished(listed->row)))
             *listed = (ListedCell){listed->cell, row, part};
     }
@@ -144,13 +137,13 @@ static void count_shards(const Merger *merger) {
          part++) {
         const size_t index = json_size(part->shard, "index");
         if (folders[index])
-            ADD_FAULT(merger, "shard %zu/%zu is doubled, in %s and %s", index, count,
-                      folders[index], part->folder);
+            names_keep(merger->faults, "shard %zu/%zu is doubled, in %s and %s", index, count,
+                       folders[index], part->folder);
         folders[index] = part->folder;
     }
     for (size_t i = 0; i < count; i++)
         if (!folders[i])
-            ADD_FAULT(merger, "shard %zu/%zu is missing", i, count);
+            names_keep(merger->faults, "shard %zu/%zu is missing", i, count);
     free(folders);
 }
 
@@ -168,8 +161,8 @@ static Status collect_rows(const Merger *merger, Results *results, Error *error)
     for (const ListedCell *listed = merger->cells; listed < merger->cells + merger->cell_count;
          listed++) {
         if (!listed->row)
-            ADD_FAULT(merger, "a row is missing, which --resume would add to %s: %s",
-                      listed->part->folder, json_text(listed->cell, "key"));
+            names_keep(merger->faults, "a row is missing, which --resume would add to %s: %s",
+                       listed->part->folder, json_text(listed->cell, "key"));
         else
             APPEND(results->rows, results->count, cJSON_Duplicate(listed->row, true));
         if (!*row_fingerprint(listed->row))
@@ -245,9 +238,4 @@ Status merge_verdict(const Merge *merge, Error *error) {
                     "the shards do not add up to one run; the report has each row that was found, "
                     "once");
     return STATUS_OK;
-}
-
-void merge_destroy(Merge *merge) {
-    names_destroy(&merge->faults);
-    *merge = (Merge){0};
 }

@@ -6,7 +6,7 @@
 
 typedef struct {
     bool found;   // whether the paths name shards
-    Names faults; // a line for each thing that is missing or doubled
+    Names faults; // a line for each thing that is missing or doubled; the caller destroys it
 } Merge;
 
 // Each path is a run's folder, its results file, or a folder of shards. If they are shards, adds
@@ -18,5 +18,3 @@ MUST_CHECK Status merge_shards(const char *const *paths, size_t count, const cha
 
 // Names each fault on standard error, and gives STATUS_WRONG if there is one.
 MUST_CHECK Status merge_verdict(const Merge *merge, Error *error);
-
-void merge_destroy(Merge *merge);

@@ -4,21 +4,19 @@
 #include "harness/run/protocol.h"
 #include "harness/support/console.h"
 
-#include <string.h>
-
 enum { DEVICE_PATIENCE_S = 120 };
 
 cJSON *plan_job(const Plan *plan, const Cell *cell) {
     cJSON *job = cJSON_CreateObject();
     cJSON_AddStringToObject(job, "suite", plan->config->suite->name);
-    cJSON_AddItemToObject(job, "run", cJSON_Duplicate(plan->config->settings, true));
+    json_set_copy(job, "run", plan->config->settings);
     cJSON_AddStringToObject(job, "type", cell->method->kind.name);
-    cJSON_AddItemToObject(job, "settings", cJSON_Duplicate(cell->settings, true));
+    json_set_copy(job, "settings", cell->settings);
     return job;
 }
 
 static cJSON *ask_about_device(const Plan *plan, const Cell *cell) {
-    if (strcmp(json_text(cell->settings, "device"), "cpu") == 0)
+    if (json_text_is(cell->settings, "device", "cpu"))
         return message_create(STATUS_OK, NULL);
     cJSON *job = plan_job(plan, cell);
     cJSON_DeleteItemFromObjectCaseSensitive(job, "type");
@@ -40,8 +38,7 @@ static const cJSON *find_device(Plan *plan, const Cell *cell) {
 
 static Status check_step(const Plan *plan, size_t limit, Step *step, Error *error) {
     const Cell *cell = step->cell;
-    const bool opencl_in_host_memory =
-        step->opencl && !cJSON_IsTrue(json_get(step->opencl, "opencl_gpu"));
+    const bool opencl_in_host_memory = step->opencl && !json_is_true(step->opencl, "opencl_gpu");
     const Status status = plan->config->suite->check(
         cell->dataset, &(Task){cell->method->kind, cell->settings, plan->config->run, {0}},
         opencl_in_host_memory, &step->memory, error);

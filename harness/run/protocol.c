@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "harness/support/console.h"
-#include "harness/support/text.h"
 
 #include <signal.h>
 #include <string.h>
@@ -109,7 +108,7 @@ cJSON *worker_build(const cJSON *job, int dataset, double timeout_s, Worker *wor
 
 cJSON *worker_ask(Worker *worker, const cJSON *settings, QueryRange part) {
     cJSON *request = cJSON_CreateObject(), *fields = cJSON_AddObjectToObject(request, "part");
-    cJSON_AddItemToObject(request, "settings", cJSON_Duplicate(settings, true));
+    json_set_copy(request, "settings", settings);
     json_add_size(fields, "first", part.first);
     json_add_size(fields, "count", part.count);
     json_add_size(fields, "padded", part.padded);

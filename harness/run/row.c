@@ -54,7 +54,7 @@ static void copy_notable_settings(cJSON *object, const Cell *cell, const ParamTa
         const Param *param = &table->params[i];
         const cJSON *setting = json_get(cell->settings, param_row_name(param));
         if (setting && (param->always_in_key || !setting_is_default(param, setting)))
-            json_set(object, setting->string, cJSON_Duplicate(setting, true));
+            json_set_copy(object, setting->string, setting);
     }
 }
 
@@ -105,7 +105,7 @@ static cJSON *resolved_params(const Step *step) {
     if (!step->opencl)
         return params;
     DeviceParams *device = settings_to_struct(cell->settings, &device_params);
-    cl_choose_scan(cJSON_IsTrue(json_get(step->opencl, "opencl_gpu")), cell->dataset->shape.dim,
+    cl_choose_scan(json_is_true(step->opencl, "opencl_gpu"), cell->dataset->shape.dim,
                    &device->kernel, &device->shape);
     cJSON_AddStringToObject(params, "kernel",
                             param_find(&device_params, "kernel")->choices[device->kernel]);
@@ -127,7 +127,7 @@ cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
     cJSON_AddStringToObject(row, "device", device_name(step));
     cJSON_AddStringToObject(row, "key", cell->key);
     copy_notable_settings(row, cell, config->suite->question_params);
-    cJSON_AddItemToObject(row, "dataset", cJSON_Duplicate(cell->dataset->description, true));
+    json_set_copy(row, "dataset", cell->dataset->description);
     cJSON_AddItemToObject(row, "params", resolved_params(step));
     json_merge(row, outcome);
     if (!json_get(row, "metrics")) {

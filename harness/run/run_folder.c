@@ -36,8 +36,7 @@ static Status lock_folder(const FolderChoice *choice, const char *name, RunFolde
 
 static const char *changed_key(const cJSON *config, const cJSON *other,
                                const char *const *ignored) {
-    for (const cJSON *member = cJSON_IsObject(config) ? config->child : NULL; member;
-         member = member->next)
+    for (const cJSON *member = json_first_member(config); member; member = member->next)
         if (name_index(ignored, member->string) < 0 &&
             !cJSON_Compare(member, json_get(other, member->string), true))
             return member->string;
@@ -148,10 +147,8 @@ static Status check_worth_replacing(const Plan *plan, const RunFolder *folder, E
 
 Status run_folder_open(const FolderChoice *choice, const char *config_path, Plan *plan,
                        RunFolder *folder, Error *error) {
-    char *text = config_as_run(plan->config);
-    *folder =
-        (RunFolder){.config = cJSON_Parse(text), .shard = plan->shard, .lock = -1, .rows = -1};
-    free(text);
+    *folder = (RunFolder){
+        .config = config_as_run(plan->config), .shard = plan->shard, .lock = -1, .rows = -1};
     char *name = plan->shard
                      ? formatted("%s-shard-%zu-of-%zu", plan->config->name,
                                  json_size(plan->shard, "index"), json_size(plan->shard, "count"))

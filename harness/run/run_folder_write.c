@@ -1,7 +1,6 @@
 // Writing a run's folder, in an order that lets a run resume wherever it is killed.
 #include "harness/run/run_folder.h"
 
-#include "base/atomic_file.h"
 #include "harness/report/report.h"
 
 #include <dirent.h>
@@ -37,10 +36,7 @@ Status run_folder_replace(const RunFolder *folder, const Results *results, bool 
     for (size_t i = 0; i < results->count; i++)
         if (!finished_only || row_is_finished(results->rows[i]))
             row_add_line(&kept, results->rows[i]);
-    const Status status =
-        file_write(path_join(folder->path, RESULTS_FILE).text, kept.bytes, kept.length, error);
-    free(kept.bytes);
-    TRY(status);
+    TRY(text_save(&kept, path_join(folder->path, RESULTS_FILE).text, error));
     report_remove(folder->path);
     if (folder->resumed && file_exists(path_join(folder->path, CONFIG_FILE).text))
         return STATUS_OK;

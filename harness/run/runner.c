@@ -157,12 +157,8 @@ Status runner_run(const Plan *plan, RunFolder *folder, Error *error) {
     return status;
 }
 
-Status run_prepare(const char *path, const Overrides *overrides, Run *run, Error *error) {
-    return run_prepare_shard(path, overrides, (Shard){0}, run, error);
-}
-
-Status run_prepare_shard(const char *path, const Overrides *overrides, Shard shard, Run *run,
-                         Error *error) {
+Status run_prepare(const char *path, const Overrides *overrides, Shard shard, Run *run,
+                   Error *error) {
     *run = (Run){0};
     TRY(config_load(path, overrides, &run->config, error));
     TRY(grid_expand(&run->config, &run->grid, error));

@@ -12,9 +12,8 @@ typedef struct {
 } Run;
 
 // Loads, expands and plans the config at `path`. The folder is left for the caller to open.
-MUST_CHECK Status run_prepare(const char *path, const Overrides *overrides, Run *run, Error *error);
-MUST_CHECK Status run_prepare_shard(const char *path, const Overrides *overrides, Shard shard,
-                                    Run *run, Error *error);
+MUST_CHECK Status run_prepare(const char *path, const Overrides *overrides, Shard shard, Run *run,
+                              Error *error);
 void run_destroy(Run *run);
 
 // Runs the plan's unfinished steps and saves a row for each. A step that fails is a row, and not a

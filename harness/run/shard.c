@@ -131,21 +131,20 @@ static size_t *split(const Grid *grid, size_t shard_count) {
     return owners;
 }
 
-static char *hash_of_split(const Grid *grid, const size_t *owners) {
+static Phrase hash_of_split(const Grid *grid, const size_t *owners) {
     XXH64_hash_t hash = 0;
     for (size_t i = 0; i < grid->cell_count; i++)
         hash =
             XXH3_64bits_withSeed(grid->cells[i].key, strlen(grid->cells[i].key), hash + owners[i]);
-    return formatted("%016llx", (unsigned long long)hash);
+    return phrase("%016llx", (unsigned long long)hash);
 }
 
 cJSON *shard_select(Shard shard, Grid *grid) {
     size_t *owners = split(grid, shard.count);
-    char *hash = hash_of_split(grid, owners);
     cJSON *description = cJSON_CreateObject();
     json_add_size(description, "index", shard.index);
     json_add_size(description, "count", shard.count);
-    cJSON_AddStringToObject(description, "split", hash);
+    cJSON_AddStringToObject(description, "split", hash_of_split(grid, owners).text);
     cJSON *cells = cJSON_AddArrayToObject(description, "cells");
     size_t kept = 0;
     for (size_t i = 0, dataset = 0; i < grid->cell_count; i++) {
@@ -162,7 +161,6 @@ cJSON *shard_select(Shard shard, Grid *grid) {
         grid->cells[kept++] = grid->cells[i];
     }
     grid->cell_count = kept;
-    free(hash);
     free(owners);
     return description;
 }

@@ -13,6 +13,7 @@ enum { MOST_SHARDS = 10000 };
 typedef struct {
     size_t index, count; // a count of 0 stands for the whole grid
 } Shard;
+#define WHOLE_GRID ((Shard){0})
 
 // Reads "I/N".
 MUST_CHECK Status shard_parse(const char *text, Shard *shard, Error *error);

@@ -1,7 +1,6 @@
 // The worker process: one build and its cells. protocol.h has the conversation.
 #include "harness/run/protocol.h"
 
-#include "base/files.h"
 #include "base/memory.h"
 #include "harness/config/config.h"
 #include "harness/run/environment.h"
@@ -115,7 +114,7 @@ static Status run_cell(Job *job, const cJSON *request, cJSON *result, Error *err
     operations_destroy(&trial->cell);
     TRY(job->suite->trial->plan_cell(trial, &cell, error));
     TRY(measure(trial, &trial->cell, job->sampling, error));
-    json_set(result, "environment", cJSON_Duplicate(trial->environment, true));
+    json_set_copy(result, "environment", trial->environment);
     const Status status = job->suite->trial->score(trial, result, error);
     cJSON *metrics = json_get(result, "metrics");
     if (metrics) {
@@ -157,7 +156,7 @@ int worker_main(void) {
     cJSON *request = next_request();
     RunParams *run = settings_to_struct(json_get(request, "run"), &run_params);
     job.build = (Task){.settings = json_get(request, "settings"), .run = run};
-    const bool hurried = cJSON_IsTrue(json_get(request, "hurried"));
+    const bool hurried = json_is_true(request, "hurried");
     job.sampling = (Sampling){hurried ? 1 : run->repeats, .hurried = hurried};
     if (job.replies && job.build.settings)
         run_job(&job, request);

@@ -127,10 +127,8 @@ static void test_variant(Selftest *test, const Device *device, const char *varia
             if (scope < check->least_scope || !(check->metrics >> metric & 1))
                 continue;
             Error error;
-            char *what = formatted("%s, %s", check->name, metric_names[metric]);
-            record(test, variant, what, run_cases(check, device, metric, test->small, &error),
-                   &error);
-            free(what);
+            record(test, variant, phrase("%s, %s", check->name, metric_names[metric]).text,
+                   run_cases(check, device, metric, test->small, &error), &error);
         }
     }
 }
@@ -159,10 +157,9 @@ static void test_cpu(Selftest *test, Device *device) {
         if (!isa_supported(isa))
             continue;
         device->cpu = cpu_kernels(device->isa = isa);
-        char *variant = formatted("cpu, %s", isa_names[isa]);
-        test_variant(test, device, variant, SCOPE_ALL);
-        test_primitives(test, device, variant);
-        free(variant);
+        const Phrase variant = phrase("cpu, %s", isa_names[isa]);
+        test_variant(test, device, variant.text, SCOPE_ALL);
+        test_primitives(test, device, variant.text);
     }
     test_algorithms(test, device, "cpu");
 }

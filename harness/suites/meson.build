@@ -9,7 +9,6 @@ harness_sources += files(
   'warnings.c',
   'ann/cost.c',
   'ann/curves.c',
-  'ann/estimate.c',
   'ann/load.c',
   'ann/memory.c',
   'ann/native.c',

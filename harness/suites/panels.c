@@ -14,11 +14,9 @@ static bool can_show(const PanelAxis *axis, double value) {
 
 // Whether the value is one of the row's noisy figures. A count or a score beside them is sound.
 static bool is_noisy(const cJSON *row, double value) {
-    const cJSON *metric;
-    cJSON_ArrayForEach(metric, json_get(row, "metrics")) {
+    for (const cJSON *metric = json_first(json_get(row, "metrics")); metric; metric = metric->next)
         if (metric->string && metric->valuedouble == value && figure_is_noisy(row, metric->string))
             return true;
-    }
     return false;
 }
 
@@ -72,14 +70,13 @@ static void add_axes(Text *data, const Panels *panels, size_t count) {
              1 + count);
     for (size_t i = 0; i <= count; i++) {
         const PanelAxis *axis = i ? &panels->y[i - 1] : &panels->x;
-        text_add(data, "Log[%zu] = %d\nLabel[%zu] = ", i + 1, axis->logarithmic, i + 1);
-        plot_add_string(data, axis->label);
+        text_add(data, "Log[%zu] = %d\n", i + 1, axis->logarithmic);
+        plot_add_string(data, phrase("Label[%zu]", i + 1).text, axis->label);
     }
 }
 
 static void add_guides(Text *data, const Panels *panels) {
-    text_add(data, "Floor = ");
-    plot_add_string(data, panels->floor ? panels->floor : "");
+    plot_add_string(data, "Floor", panels->floor ? panels->floor : "");
     text_add(data, "Marks = %zu\narray Place[%d]\n", panels->marks.count, MOST_MARKS);
     for (size_t i = 0; i < panels->marks.count; i++)
         text_add(data, "Place[%zu] = %.9g\n", i + 1, panels->mark_places[i]);

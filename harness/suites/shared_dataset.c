@@ -28,6 +28,8 @@ Status shared_dataset_append(SharedDataset *shared, const void *bytes, size_t si
 
 Status shared_dataset_move(SharedDataset *shared, void *memory, size_t size, size_t *offset,
                            Error *error) {
+    if (!memory)
+        return STATUS_OK;
     char *const bytes = memory;
     *offset = round_up(shared->end, CACHE_LINE);
     shared->end = *offset + size;

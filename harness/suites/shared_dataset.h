@@ -17,12 +17,13 @@ MUST_CHECK Status shared_dataset_append(SharedDataset *shared, const void *bytes
                                         size_t *offset, Error *error);
 
 // As shared_dataset_append, but the pages go back to the system as they are written, so that the
-// data is never held twice. `memory` is then good only to be freed.
+// data is never held twice. `memory` is then good only to be freed. If it is NULL, nothing changes.
 MUST_CHECK Status shared_dataset_move(SharedDataset *shared, void *memory, size_t size,
                                       size_t *offset, Error *error);
 
+// NULL for the offset 0, which stands for an array that the dataset lacks.
 static inline void *shared_dataset_at(const void *header, size_t offset) {
-    return (char *)header + offset;
+    return offset ? (char *)header + offset : NULL;
 }
 
 // The most memory that a run takes, for this much data and a step that needs `work` beside it.

@@ -19,12 +19,17 @@ bool source_after(const Kind *files, size_t index, Kind *source) {
     return generator != NULL;
 }
 
-Status source_inspect_generator(Dataset *dataset, Error *error) {
+static Status inspect_generator(Dataset *dataset, Error *error) {
     GeneratorParams *params = settings_to_struct(dataset->settings, dataset->source.params);
     dataset->shape = (DataShape){.n = params->n, .dim = params->dim, .queries = params->n_queries};
     const Status status = generator_check(dataset->source.descriptor, params, error);
     free(params);
     return status;
+}
+
+// The file that this parameter names, or NULL.
+static const char *path_of(const Dataset *dataset, const char *name) {
+    return cJSON_GetStringValue(json_get(dataset->settings, name));
 }
 
 static TableParams table_params_of(const Dataset *dataset) {
@@ -36,10 +41,9 @@ static TableParams table_params_of(const Dataset *dataset) {
 Status source_inspect_file(const Dataset *dataset, const char *path, FilePart part,
                            const char *count_name, size_t count, Vectors *shape, Error *error) {
     const TableParams params = table_params_of(dataset);
-    const cJSON *settings = dataset->settings;
-    const char *other =
-        json_text(settings, *json_text(settings, "queries") ? "queries" : "additions");
-    const char *const paths[] = {json_text(settings, "base"), *other ? other : NULL, NULL};
+    const char *queries = path_of(dataset, "queries");
+    const char *const paths[] = {path_of(dataset, "base"),
+                                 queries ? queries : path_of(dataset, "additions"), NULL};
     TRY(vectors_check_params(paths, &params, error));
     const ReadRequest request = {path, part, &params, count ? count : SIZE_MAX, KEEP_NOTHING, NULL};
     TRY(vectors_read(&request, shape, &(ReadWarnings){0}, error));
@@ -49,12 +53,28 @@ Status source_inspect_file(const Dataset *dataset, const char *path, FilePart pa
     return STATUS_OK;
 }
 
-Status source_adopt_metric(Dataset *dataset, const char *const *paths, Error *error) {
+// Unless the config gives a metric, takes the one that the dataset's files name.
+static Status adopt_metric(Dataset *dataset, Error *error) {
     if (json_get(dataset->given, "metric"))
         return STATUS_OK;
+    const char *const paths[] = {path_of(dataset, "base"), path_of(dataset, "queries"),
+                                 path_of(dataset, "truth"), NULL};
     Metric metric;
     TRY(metric_read(paths, &metric, error));
     json_set(dataset->settings, "metric", cJSON_CreateString(metric_names[metric]));
+    return STATUS_OK;
+}
+
+Status source_inspect_base(Dataset *dataset, Error *error) {
+    if (dataset->source.name)
+        return inspect_generator(dataset, error);
+    TRY(adopt_metric(dataset, error));
+    Vectors base;
+    TRY(source_inspect_file(dataset, path_of(dataset, "base"), PART_BASE, "n",
+                            json_size(dataset->settings, "n"), &base, error));
+    dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
+    dataset->element = base.element;
+    dataset->row_gap = base.stride - base.dim * element_bytes(base.element);
     return STATUS_OK;
 }
 
@@ -111,31 +131,51 @@ Status source_read_vectors(const Dataset *dataset, ReadRequest request, size_t d
 Status source_read(const Dataset *dataset, const char *path, FilePart part, size_t rows, size_t dim,
                    Matrix *matrix, Error *error) {
     const ReadRequest request = {path, part, .most_rows = rows, .keep = KEEP_FLOAT32};
-    Vectors vectors;
+    Vectors vectors = {0};
     const Status status = source_read_vectors(dataset, request, dim, &vectors, error);
     *matrix = vectors_matrix(&vectors);
     return status;
 }
 
-Status source_read_labels(const char *path, const char *base, size_t rows, bool whole,
-                          int32_t **labels, Error *error) {
+Status source_load_base(const Dataset *dataset, Matrix *base, Error *error) {
+    if (!dataset->source.name)
+        return source_read(dataset, path_of(dataset, "base"), PART_BASE, dataset->shape.n,
+                           dataset->shape.dim, base, error);
+    GeneratorParams *params = settings_to_struct(dataset->settings, dataset->source.params);
+    const Status status = generate_base(dataset->source.descriptor, params, base, error);
+    free(params);
+    return status;
+}
+
+// Where the config takes all rows of a file, it must have no more labels than rows either.
+Status source_read_labels(const Dataset *dataset, int32_t **labels, Error *error) {
+    const char *path = path_of(dataset, "labels"), *base = path_of(dataset, "base");
+    if (!path)
+        return STATUS_OK;
+    const size_t rows = dataset->shape.n;
     size_t count = 0;
-    TRY(labels_read(path, whole ? SIZE_MAX : rows, labels, &count, error));
+    TRY(labels_read(path, json_size(dataset->settings, "n") ? rows : SIZE_MAX, labels, &count,
+                    error));
     if (count != rows)
         return FAIL(error, STATUS_BAD_INPUT,
                     "%s has %zu labels, for the %zu rows of %s; give one label a row", path, count,
-                    rows, base);
+                    rows, base ? base : path_of(dataset, "graph"));
     return STATUS_OK;
 }
 
-void source_set_fingerprint(Dataset *dataset, const char *of_content, const int32_t *labels) {
-    Text fingerprint = {0};
-    text_add(&fingerprint, "%s", of_content);
+Status source_check_labels(const Dataset *dataset, Error *error) {
+    int32_t *labels = NULL;
+    const Status status = source_read_labels(dataset, &labels, error);
+    free(labels);
+    return status;
+}
+
+void source_set_fingerprint(Dataset *dataset, Phrase fingerprint, const int32_t *labels) {
     if (labels && !dataset->source.name)
-        text_add(&fingerprint, "-%016llx",
-                 (unsigned long long)XXH3_64bits(labels, dataset->shape.n * sizeof *labels));
-    cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint.bytes);
-    free(fingerprint.bytes);
+        fingerprint =
+            phrase("%s-%016llx", fingerprint.text,
+                   (unsigned long long)XXH3_64bits(labels, dataset->shape.n * sizeof *labels));
+    cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint.text);
 }
 
 static XXH128_hash_t hash_as_float32(const Vectors *vectors, XXH64_hash_t seed) {
@@ -150,17 +190,17 @@ static XXH128_hash_t hash_as_float32(const Vectors *vectors, XXH64_hash_t seed) 
     return XXH3_128bits_digest(&state);
 }
 
-char *content_fingerprint(Vectors base, Vectors queries) {
+Phrase content_fingerprint(Vectors base, Vectors queries) {
     const XXH128_hash_t of_base = hash_as_float32(&base, base.dim);
     const XXH128_hash_t of_queries = hash_as_float32(&queries, of_base.low64);
-    return formatted("%016llx%016llx", (unsigned long long)(of_base.high64 ^ of_queries.high64),
-                     (unsigned long long)of_queries.low64);
+    return phrase("%016llx%016llx", (unsigned long long)(of_base.high64 ^ of_queries.high64),
+                  (unsigned long long)of_queries.low64);
 }
 
 void source_add_caption(const cJSON *row, Text *text) {
     const cJSON *dataset = json_get(row, "dataset");
     if (*json_text(dataset, "name"))
         text_add(text, "%s: ", json_text(dataset, "name"));
-    text_add_number(text, (double)json_size(dataset, "n"), 0);
-    text_add(text, " × %zu, %s", json_size(dataset, "dim"), json_text(dataset, "metric"));
+    text_add(text, "%s × %zu, %s", phrase_grouped((double)json_size(dataset, "n"), 0).text,
+             json_size(dataset, "dim"), json_text(dataset, "metric"));
 }

@@ -30,17 +30,15 @@ typedef struct {
 // A suite's source_at(): its own source of files, and then the generators.
 bool source_after(const Kind *files, size_t index, Kind *source);
 
-// Checks the generator's parameters, and sets the dataset's shape.
-MUST_CHECK Status source_inspect_generator(Dataset *dataset, Error *error);
+// Checks the parameters of a generator of vectors, or the file "base", and sets the dataset's
+// shape. Files may set its metric too.
+MUST_CHECK Status source_inspect_base(Dataset *dataset, Error *error);
 
 // Checks the first `count` rows, or all if that is 0. `count_name` is the parameter that says so.
 // `shape` gets no values.
 MUST_CHECK Status source_inspect_file(const Dataset *dataset, const char *path, FilePart part,
                                       const char *count_name, size_t count, Vectors *shape,
                                       Error *error);
-
-// Unless the config gives a metric, takes the one that these files name. `paths` ends with NULL.
-MUST_CHECK Status source_adopt_metric(Dataset *dataset, const char *const *paths, Error *error);
 
 // Starts the dataset's description. `others` is what it calls the rows of `shape.queries`.
 void source_describe(Dataset *dataset, const char *others);
@@ -53,17 +51,20 @@ MUST_CHECK Status source_read_vectors(const Dataset *dataset, ReadRequest reques
 MUST_CHECK Status source_read(const Dataset *dataset, const char *path, FilePart part, size_t rows,
                               size_t dim, Matrix *matrix, Error *error);
 
-// One label for each of the `rows` of `base`, in a new array that is the caller's even on failure.
-// Where the base is taken `whole`, so must its labels be.
-MUST_CHECK Status source_read_labels(const char *path, const char *base, size_t rows, bool whole,
-                                     int32_t **labels, Error *error);
+// Generates or reads the base that source_inspect_base() found, as float32 in memory.
+MUST_CHECK Status source_load_base(const Dataset *dataset, Matrix *base, Error *error);
+
+// If the dataset has a file of "labels", reads one for each row into a new array, which is the
+// caller's even on failure. The second function only checks them.
+MUST_CHECK Status source_read_labels(const Dataset *dataset, int32_t **labels, Error *error);
+MUST_CHECK Status source_check_labels(const Dataset *dataset, Error *error);
 
 // A file's labels count in the fingerprint too, since rows are scored on them. They may be NULL.
-void source_set_fingerprint(Dataset *dataset, const char *of_content, const int32_t *labels);
+void source_set_fingerprint(Dataset *dataset, Phrase fingerprint, const int32_t *labels);
 
-// A new string that stands for the shapes and values of both. It is of the values as float32, so it
+// A hash that stands for the shapes and values of both. It is of the values as float32, so it
 // does not depend on the type that they came in.
-char *content_fingerprint(Vectors base, Vectors queries);
+Phrase content_fingerprint(Vectors base, Vectors queries);
 
 // Starts a row's caption with its dataset's name, shape and metric.
 void source_add_caption(const cJSON *row, Text *text);

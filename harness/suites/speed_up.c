@@ -1,27 +1,19 @@
 #include "harness/suites/speed_up.h"
 
 #include <math.h>
-#include <string.h>
 
 static bool asks_the_same(const cJSON *on_cpu, const cJSON *row) {
     static const char *const fields[] = {"type", "mode", "added", "related", NULL};
-    if (strcmp(row_dataset_variant(on_cpu), row_dataset_variant(row)) != 0)
-        return false;
-    for (const char *const *field = fields; *field; field++) {
-        const cJSON *ours = json_get(on_cpu, *field), *theirs = json_get(row, *field);
-        if ((ours || theirs) && !cJSON_Compare(ours, theirs, true))
+    const cJSON *params = json_get(on_cpu, "params");
+    for (const cJSON *param = json_first_member(params); param; param = param->next)
+        if (!json_agree(params, json_get(row, "params"), param->string))
             return false;
-    }
-    const cJSON *param;
-    cJSON_ArrayForEach(param, json_get(on_cpu, "params")) {
-        if (!param->string ||
-            !cJSON_Compare(param, json_get(json_get(row, "params"), param->string), true))
-            return false;
-    }
-    return true;
+    return json_agree_in(on_cpu, row, fields) &&
+           json_agree(json_get(on_cpu, "dataset"), json_get(row, "dataset"), "variant");
 }
 
-double opencl_speed_up(const ReportTable *table, const cJSON *row, const char *metric) {
+double opencl_speed_up(const ReportTable *table, const cJSON *row) {
+    const char *metric = table->suite->columns[0].metric;
     if (!row_is_ok(row) || !row_is_on_opencl(row))
         return NAN;
     for (size_t i = 0; i < table->count; i++) {

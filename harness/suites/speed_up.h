@@ -3,5 +3,6 @@
 
 #include "harness/report/table.h"
 
-// The CPU's `metric` over this row's, where the table has the same method on both; or else NaN.
-double opencl_speed_up(const ReportTable *table, const cJSON *row, const char *metric);
+// The CPU's time over this row's, where the table has the same method on both; or else NaN. The
+// time is the suite's first column.
+double opencl_speed_up(const ReportTable *table, const cJSON *row);

@@ -32,13 +32,12 @@ static void on_bus_error(int number, siginfo_t *fault, void *context) {
 void explain_bus_errors(const MappedFile *file, const Vectors *vectors) {
     if (vectors->mapped_bytes == 0)
         return;
-    Text name = {0};
-    text_add_printable(&name, file->name);
+    char *name = printable(file->name);
     snprintf(bus_error_message, sizeof bus_error_message,
              "anngrid: %s was truncated, or became unreadable, while it was in use; start again "
              "once it is written\n",
-             name.bytes);
-    free(name.bytes);
+             name);
+    free(name);
     watched = *vectors;
     sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
               NULL);

@@ -27,6 +27,18 @@ double json_number(const cJSON *object, const char *name) {
     return member && cJSON_IsNumber(member) ? member->valuedouble : NAN;
 }
 
+bool json_is_true(const cJSON *object, const char *name) {
+    return cJSON_IsTrue(json_get(object, name));
+}
+
+const cJSON *json_first(const cJSON *container) {
+    return container ? container->child : NULL;
+}
+
+const cJSON *json_first_member(const cJSON *object) {
+    return cJSON_IsObject(object) ? object->child : NULL;
+}
+
 bool json_text_is(const cJSON *object, const char *name, const char *text) {
     return strcmp(json_text(object, name), text) == 0;
 }
@@ -36,17 +48,21 @@ bool json_agree(const cJSON *a, const cJSON *b, const char *name) {
     return (!first && !second) || cJSON_Compare(first, second, true);
 }
 
+bool json_agree_in(const cJSON *a, const cJSON *b, const char *const *names) {
+    while (*names && json_agree(a, b, *names))
+        names++;
+    return !*names;
+}
+
 size_t json_size(const cJSON *object, const char *name) {
     const double number = json_number(object, name);
     return number >= 0 && number < 0x1p63 ? (size_t)number : 0;
 }
 
 bool json_lists(const cJSON *object, const char *name, const char *text) {
-    const cJSON *item;
-    cJSON_ArrayForEach(item, json_get(object, name)) {
+    for (const cJSON *item = json_first(json_get(object, name)); item; item = item->next)
         if (cJSON_IsString(item) && strcmp(item->valuestring, text) == 0)
             return true;
-    }
     return false;
 }
 
@@ -59,6 +75,10 @@ void json_set(cJSON *object, const char *name, cJSON *value) {
         cJSON_ReplaceItemInObjectCaseSensitive(object, name, value);
     else
         cJSON_AddItemToObject(object, name, value);
+}
+
+void json_set_copy(cJSON *object, const char *name, const cJSON *value) {
+    json_set(object, name, cJSON_Duplicate(value, true));
 }
 
 cJSON *json_get_path(const cJSON *object, const char *path) {
@@ -85,8 +105,8 @@ void json_set_path(cJSON *object, const char *path, cJSON *value) {
 }
 
 void json_merge(cJSON *object, const cJSON *from) {
-    for (const cJSON *member = from ? from->child : NULL; member; member = member->next)
-        json_set(object, member->string, cJSON_Duplicate(member, true));
+    for (const cJSON *member = json_first_member(from); member; member = member->next)
+        json_set_copy(object, member->string, member);
 }
 
 char *json_value_text(const cJSON *value) {

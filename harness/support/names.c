@@ -32,6 +32,12 @@ size_t names_number(Names *names, const char *name) {
     return *slot - 1;
 }
 
+size_t names_take(Names *names, char *name) {
+    const size_t number = names_number(names, name);
+    free(name);
+    return number;
+}
+
 bool names_add(Names *names, const char *name) {
     const size_t before = names->count;
     return names_number(names, name) == before;
@@ -45,8 +51,7 @@ void names_add_all(Names *names, const Names *others) {
 const char *names_keep(Names *names, const char *format, ...) {
     Text name = {0};
     TEXT_ADD_ARGUMENTS(&name, format);
-    const size_t number = names_number(names, name.bytes);
-    free(name.bytes);
+    const size_t number = names_take(names, name.bytes);
     return names->names[number];
 }
 

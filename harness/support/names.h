@@ -17,6 +17,8 @@ typedef struct {
 // The name's number. A new name is copied, and gets the count that there was before.
 size_t names_number(Names *names, const char *name);
 
+// Likewise for a new string, which it frees.
+size_t names_take(Names *names, char *name);
 // Whether the name is new.
 bool names_add(Names *names, const char *name);
 

@@ -91,14 +91,16 @@ void text_add_shell_word(Text *text, const char *word) {
     text_add(text, "%s", plain ? "" : "'");
 }
 
-void text_add_number(Text *text, double value, int decimals) {
-    char *plain = formatted("%.*f", decimals, value);
-    for (const char *at = plain, *point = plain + strcspn(plain, "."); *at; at++) {
-        if (at > plain && at < point && isdigit((unsigned char)at[-1]) && (point - at) % 3 == 0)
-            text_add_bytes(text, ",", 1);
-        text_add_bytes(text, at, 1);
+Phrase phrase_grouped(double value, int decimals) {
+    const Phrase plain = phrase("%.*f", decimals, value);
+    const char *point = plain.text + strcspn(plain.text, ".");
+    Phrase grouped = {0};
+    for (const char *at = plain.text; *at; at++) {
+        const bool starts_group = at > plain.text && at < point && isdigit((unsigned char)at[-1]) &&
+                                  (point - at) % 3 == 0;
+        grouped = phrase("%s%s%c", grouped.text, starts_group ? "," : "", *at);
     }
-    free(plain);
+    return grouped;
 }
 
 char *text_take(Text *text) {

@@ -42,9 +42,6 @@ void text_add_printable(Text *text, const char *string);
 // Quoted if need be, so that a shell reads it as one word.
 void text_add_shell_word(Text *text, const char *word);
 
-// With thousands separators.
-void text_add_number(Text *text, double value, int decimals);
-
 // Hands over the string, never NULL, and leaves the text empty.
 __attribute__((returns_nonnull)) char *text_take(Text *text);
 
@@ -68,6 +65,8 @@ PRINTF_LIKE(1) Phrase phrase(const char *format, ...);
 
 // A table's figure: "-" for NaN, and with a leading ~ if it is an estimate.
 Phrase phrase_figure(double value, int decimals, bool estimate);
+// With thousands separators.
+Phrase phrase_grouped(double value, int decimals);
 
 // The bytes in the UTF-8 character at `at`, or 0 if it is invalid.
 size_t utf8_length(const char *at);

@@ -54,9 +54,7 @@ static size_t group_number(Names *groups, const Cell *cell, Stage stage, const c
                      is_number && stage == STAGE_BUILD ? "" : value);
         free(value);
     }
-    const size_t number = names_number(groups, identity.bytes);
-    free(identity.bytes);
-    return number;
+    return names_take(groups, identity.bytes);
 }
 
 static int by_sweep_and_value(const void *a, const void *b, void *swept) {
@@ -67,12 +65,13 @@ static int by_sweep_and_value(const void *a, const void *b, void *swept) {
                            json_number(second->step->cell->settings, swept));
 }
 
-// Codes round the vectors, so an exhaustive search of them has a recall to confirm like any other.
+// Where codes round the vectors, an exhaustive search of them has a recall to confirm like any
+// other.
 static bool is_exact(const Cell *cell) {
     const IndexType *type = cell->method->kind.descriptor;
     StoreParams store;
     settings_fill(cell->settings, &store_params, &store);
-    return type->exhaustive && store.codes == CODES_NONE;
+    return type->exhaustive && !codec_rounds(store.codes, cell->dataset->element);
 }
 
 // Groups the levels from `first` on, which belong to one method and to the build that is being

@@ -55,16 +55,13 @@ static void add_lines(const Chart *chart, Text *out) {
     text_add(out, "%*s\n", LABEL_WIDTH, "Queries/s");
     for (size_t line = LINES; line-- > 0;) {
         const double share = (double)line / (LINES - 1);
-        Text label = {0};
-        text_add_number(&label,
-                        exp(chart->speed.low + share * (chart->speed.high - chart->speed.low)), 0);
+        const double speed = exp(chart->speed.low + share * (chart->speed.high - chart->speed.low));
         int length = COLUMNS;
         while (length > 0 && chart->marks[line][length - 1] == ' ')
             length--;
         const bool labelled = line == 0 || line == LINES / 2 || line == LINES - 1;
-        text_add(out, "%*s |%.*s\n", LABEL_WIDTH, labelled ? label.bytes : "", length,
-                 chart->marks[line]);
-        free(label.bytes);
+        text_add(out, "%*s |%.*s\n", LABEL_WIDTH, labelled ? phrase_grouped(speed, 0).text : "",
+                 length, chart->marks[line]);
     }
 }
 

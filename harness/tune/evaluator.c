@@ -35,7 +35,7 @@ Status evaluator_open(const Plan *plan, const Goal *goal, double start_ms, TuneF
     const Cell *cell = plan->steps->cell;
     const Question question = ann_question(cell->settings);
     const DataShape *shape = &cell->dataset->shape;
-    const bool held_out = cJSON_IsTrue(json_get(cell->dataset->description, "held_out"));
+    const bool held_out = json_is_true(cell->dataset->description, "held_out");
     *eval =
         (Evaluator){plan,
                     goal,

@@ -10,10 +10,6 @@
 #define WINNER_FILE "winner.json"
 #define LOG_FILE "measurements.jsonl"
 
-static bool is_of_step(const cJSON *row, const Step *step) {
-    return strcmp(json_text(row, "key"), step->cell->key) == 0;
-}
-
 static Status check_goal(const TuneFolder *folder, const Goal *goal, const Results *rows,
                          Error *error) {
     for (size_t i = 0; i < rows->count; i++) {
@@ -33,7 +29,8 @@ static Status check_goal(const TuneFolder *folder, const Goal *goal, const Resul
 
 static void restore_level(const Results *rows, SweepLevel *level) {
     for (size_t i = 0; i < rows->count && !level->row; i++)
-        if (row_is_finished(rows->rows[i]) && is_of_step(rows->rows[i], level->step)) {
+        if (row_is_finished(rows->rows[i]) &&
+            json_text_is(rows->rows[i], "key", level->step->cell->key)) {
             level->row = cJSON_Duplicate(rows->rows[i], true);
             row_clear_verdict(level->row);
             level->sweep->build->measured_before = true;
@@ -42,8 +39,8 @@ static void restore_level(const Results *rows, SweepLevel *level) {
 
 static Status resume(TuneFolder *folder, const Goal *goal, Error *error) {
     TRY(check_goal(folder, goal, &folder->run->earlier, error));
-    if (file_exists(folder->log_path))
-        TRY(results_read(folder->log_path, &folder->measurements, error));
+    if (file_exists(folder->log_path.text))
+        TRY(results_read(folder->log_path.text, &folder->measurements, error));
     const Results *logged = &folder->measurements;
     TRY(check_goal(folder, goal, logged, error));
     // What failed gets another try, since its cause may have been fixed.
@@ -62,10 +59,10 @@ Status tune_folder_open(const TuneRequest *request, Run *run, Candidates *candid
     *folder = (TuneFolder){&run->folder, .candidates = candidates};
     const char *config_path = request->config ? request->config : "";
     TRY(run_folder_open(&request->folder, config_path, &run->plan, folder->run, error));
-    folder->winner_path = formatted("%s/%s", run->folder.path, WINNER_FILE);
-    folder->log_path = formatted("%s/%s", run->folder.path, LOG_FILE);
+    folder->winner_path = path_join(run->folder.path, WINNER_FILE);
+    folder->log_path = path_join(run->folder.path, LOG_FILE);
     const bool may_replace = request->folder.force || run->folder.earlier.count > 0;
-    const char *const written[] = {folder->winner_path, folder->log_path};
+    const char *const written[] = {folder->winner_path.text, folder->log_path.text};
     for (size_t i = 0; i < COUNT_OF(written); i++) {
         const bool is_config = same_file(config_path, written[i]);
         if (is_config || (file_exists(written[i]) && !may_replace))
@@ -78,8 +75,6 @@ Status tune_folder_open(const TuneRequest *request, Run *run, Candidates *candid
 void tune_folder_close(TuneFolder *folder) {
     results_destroy(&folder->measurements);
     free(folder->reusable.rows);
-    free(folder->winner_path);
-    free(folder->log_path);
 }
 
 Status tune_folder_check_data(const TuneFolder *folder, const Dataset *dataset, Error *error) {
@@ -98,7 +93,7 @@ Status tune_folder_check_data(const TuneFolder *folder, const Dataset *dataset, 
 static cJSON **find_reusable(const TuneFolder *folder, const Step *step, QuerySplit split) {
     for (size_t i = 0; i < folder->reusable.count; i++)
         if (row_split(folder->reusable.rows[i]) == split &&
-            is_of_step(folder->reusable.rows[i], step))
+            json_text_is(folder->reusable.rows[i], "key", step->cell->key))
             return &folder->reusable.rows[i];
     return NULL;
 }
@@ -138,8 +133,8 @@ static Status save_log(TuneFolder *folder, Error *error) {
     for (size_t i = folder->logged; i < folder->measurements.count; i++)
         row_add_line(&lines, folder->measurements.rows[i]);
     const Status status = folder->logged > 0
-                              ? append(folder->log_path, lines.bytes, error)
-                              : file_write(folder->log_path, lines.bytes, lines.length, error);
+                              ? append(folder->log_path.text, lines.bytes, error)
+                              : file_write(folder->log_path.text, lines.bytes, lines.length, error);
     folder->logged = status == STATUS_OK ? folder->measurements.count : 0;
     free(lines.bytes);
     return status;
@@ -148,8 +143,8 @@ static Status save_log(TuneFolder *folder, Error *error) {
 // The log goes first, so that a full disk shows before anything that was there is removed.
 static Status save(TuneFolder *folder, Error *error) {
     TRY(save_log(folder, error));
-    if (unlink(folder->winner_path) != 0 && errno != ENOENT)
-        return file_cannot("remove", folder->winner_path, error);
+    if (unlink(folder->winner_path.text) != 0 && errno != ENOENT)
+        return file_cannot("remove", folder->winner_path.text, error);
     const Results rows = candidates_rows(folder->candidates);
     const Status status = run_folder_replace(folder->run, &rows, false, error);
     free(rows.rows);

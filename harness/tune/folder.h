@@ -11,7 +11,7 @@
 typedef struct {
     RunFolder *run;
     Candidates *candidates; // whose levels hold the rows
-    char *winner_path, *log_path;
+    Path winner_path, log_path;
     Results measurements; // all of them, in order
     Results reusable; // borrows those from before an interruption; each becomes NULL once reused
     size_t logged;    // the measurements in the log; 0 before the first save and after a failed one

@@ -21,11 +21,9 @@ const char *goal_differs_in(const Goal *goal, const cJSON *saved) {
     cJSON *own = cJSON_CreateObject();
     goal_add_to_json(goal, own);
     const char *flag = NULL;
-    for (size_t i = 0; i < COUNT_OF(names) && !flag; i++) {
-        const cJSON *now = json_get(own, names[i].member), *then = json_get(saved, names[i].member);
-        if ((now || then) && !cJSON_Compare(now, then, true))
+    for (size_t i = 0; i < COUNT_OF(names) && !flag; i++)
+        if (!json_agree(own, saved, names[i].member))
             flag = names[i].flag;
-    }
     cJSON_Delete(own);
     return flag;
 }

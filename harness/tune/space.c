@@ -41,7 +41,7 @@ static cJSON *method_with_ranges(const Entry *entry, const DataShape *shape, con
     for (const cJSON *member = entry->object->child; member; member = member->next)
         if (!shared || tables_find(&entry->tables, member->string) ||
             strcmp(member->string, FLOORS_KEY) == 0)
-            json_set(method, member->string, cJSON_Duplicate(member, true));
+            json_set_copy(method, member->string, member);
     const bool build_matters = goal->total_queries > 0 || goal->max_build_s > 0;
     const TuningSpace space = index_tuning_space(entry->kind.descriptor, shape, build_matters);
     for (size_t i = 0; i < MOST_TUNED_PARAMS && space.ranges[i].param; i++)
@@ -52,8 +52,8 @@ static cJSON *method_with_ranges(const Entry *entry, const DataShape *shape, con
 
 // A high target needs many queries, but each row held out makes the index less like the user's.
 static void hold_out_enough(const Dataset *dataset, const Goal *goal, cJSON *object) {
-    if (!cJSON_IsTrue(json_get(dataset->description, "held_out")) ||
-        json_get(dataset->given, "n_queries") || goal->recall == 1)
+    if (!json_is_true(dataset->description, "held_out") || json_get(dataset->given, "n_queries") ||
+        goal->recall == 1)
         return;
     const size_t rows = dataset->shape.n + dataset->shape.queries;
     const size_t wanted = (size_t)(2 * ample_confirming_queries(goal->recall));

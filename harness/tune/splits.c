@@ -87,10 +87,9 @@ static size_t timed_queries(const cJSON *row) {
 }
 
 static void append_samples(const cJSON *row, double **samples, size_t *count) {
-    const cJSON *sample = NULL;
-    cJSON_ArrayForEach(sample, row_samples(row, "query_ms")) {
+    for (const cJSON *sample = json_first(row_samples(row, "query_ms")); sample;
+         sample = sample->next)
         APPEND(*samples, *count, sample->valuedouble);
-    }
 }
 
 void row_add_measurement(const QuerySplits *splits, const cJSON *measurement, cJSON **row) {

@@ -228,11 +228,8 @@ static void orient_levels(const Evaluator *eval, Sweep *sweep) {
     const bool falls =
         last.recall < first.recall ||
         (last.recall == first.recall && HOPELESS_RATIO * last.split_ms < first.split_ms);
-    for (SweepLevel *low = first.level, *high = last.level; falls && low < high; low++, high--) {
-        const SweepLevel swapped = *low;
-        *low = *high;
-        *high = swapped;
-    }
+    for (SweepLevel *low = first.level, *high = last.level; falls && low < high; low++, high--)
+        SWAP(*low, *high);
 }
 
 void sweep_search(const Evaluator *eval, Sweep *sweep) {

@@ -35,8 +35,7 @@ static Status save_winner(const Tuning *tuning, Error *error) {
     const Sweep *winner = tuning->eval.leader;
     const Cell *cell = chosen_level(winner)->step->cell;
     cJSON *config = cJSON_Duplicate(tuning->run.folder.config, true);
-    for (size_t i = 0; i < device_params.count; i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(config, device_params.params[i].name);
+    settings_remove(config, &device_params);
     cJSON_DeleteItemFromObjectCaseSensitive(config, FLOORS_KEY);
     const Question question = ann_question(cell->settings);
     json_set(config, "k", cJSON_CreateNumber((double)question.k));
@@ -45,7 +44,7 @@ static Status save_winner(const Tuning *tuning, Error *error) {
     json_set(config, "methods", cJSON_CreateArray());
     cJSON_AddItemToArray(json_get(config, "methods"),
                          cJSON_Duplicate(json_get(tuning->verdict, "setting"), true));
-    const Status status = json_write(tuning->folder.winner_path, config, error);
+    const Status status = json_write(tuning->folder.winner_path.text, config, error);
     cJSON_Delete(config);
     return status;
 }
@@ -58,17 +57,12 @@ static Status save(Tuning *tuning, Error *error) {
         console_note("Nothing could be measured, so %s is as it was", path);
         return STATUS_OK;
     }
-    Results results = {0};
-    Status status;
-    TRY_OR_DONE(tune_folder_save(&tuning->folder, error));
+    TRY(tune_folder_save(&tuning->folder, error));
     if (tuning->eval.leader)
-        TRY_OR_DONE(save_winner(tuning, error));
-    TRY_OR_DONE(results_read(path, &results, error));
-    TRY_OR_DONE(report_save(&results, &formats[0], path, error));
+        TRY(save_winner(tuning, error));
+    TRY(report_save_run(path, error));
     console_note("Results: %s", path);
-done:
-    results_destroy(&results);
-    return status;
+    return STATUS_OK;
 }
 
 static void warn_of_bad_rows(const Results *rows) {
@@ -115,7 +109,7 @@ static Status search_and_report(Tuning *tuning, Error *error) {
     progress_end();
     const double seconds = (clock_ms() - tuning->start_ms) / 1e3;
     tuning->verdict = tune_verdict_create(&tuning->eval, bound, seconds);
-    if (!cJSON_IsTrue(json_get(tuning->verdict, "complete")))
+    if (!json_is_true(tuning->verdict, "complete"))
         console_warn("the budget ran out before the search was complete");
     if (goal->budget_s > 0 && seconds > goal->budget_s)
         console_warn("the tuning took %.1f s, past its budget", seconds);

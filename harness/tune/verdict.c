@@ -180,7 +180,7 @@ cJSON *tune_verdict_create(const Evaluator *eval, double recall_bound, double se
     cJSON_AddBoolToObject(verdict, "met", winner != NULL);
     cJSON_AddNumberToObject(verdict, "recall_bound", recall_bound);
     cJSON_AddItemToObject(verdict, "config",
-                          winner ? cJSON_CreateString(eval->folder->winner_path)
+                          winner ? cJSON_CreateString(eval->folder->winner_path.text)
                                  : cJSON_CreateNull());
     if (winner) {
         cJSON_AddBoolToObject(verdict, "exact", winner->exact);
@@ -198,8 +198,7 @@ cJSON *tune_verdict_create(const Evaluator *eval, double recall_bound, double se
 
     const Results rows = candidates_rows(eval->candidates);
     if (rows.count > 0)
-        json_set(json_get(row ? row : rows.rows[0], "tune"), "verdict",
-                 cJSON_Duplicate(verdict, true));
+        json_set_copy(json_get(row ? row : rows.rows[0], "tune"), "verdict", verdict);
     free(rows.rows);
     return verdict;
 }

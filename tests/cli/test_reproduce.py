@@ -148,6 +148,12 @@ class Saved(Case):
         self.save(CAGRA, rows_like("cagra-lowrank-euclidean-150k-32d"))
         self.assertIn("14 not judged", self.report(status=1))
 
+    def test_rows_with_codes_are_not_judged_whatever_their_config_says(self):
+        rows = rows_like(CAGRA)
+        rows["CAGRA-bw16 (self)"]["params"]["codes"] = "fp16"
+        self.save(CAGRA, rows)
+        self.assertIn('this run changed "codes"', self.report(status=1))
+
     def test_the_summary_and_the_plots_are_saved(self):
         self.with_tools()
         rows = rows_like(CAGRA)

@@ -107,6 +107,11 @@ class Winners(Tuning):
         self.write("base.npy", points(2500, 1, centre=1500))  # fp16 rounds these to whole numbers
         self.assertFalse(self.tune_base(*words, status=1)["met"])
 
+    def test_codes_that_round_nothing_leave_exhaustive_search_exact(self):
+        self.write("base.npy", npy([[i % 251, i // 251] for i in range(600)], "|u1"))
+        verdict = self.tune_base("--index", "exhaustive", "--set", "codes=fp16", recall=1)
+        self.assertEqual((verdict["exact"], verdict["recall_bound"]), (True, 1))
+
     def test_opencl_can_be_tuned(self):
         winner = self.tune_grid([{"type": "ivf", "nlist": 20}], "--device", "opencl")
         self.assertEqual(winner["device"], "opencl")

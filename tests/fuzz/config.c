@@ -51,7 +51,7 @@ bool fuzz_config(const FuzzTarget *target, const char *bytes, size_t size) {
     CHECK(status == STATUS_OK || (status == STATUS_BAD_INPUT && *error.message));
     if (status == STATUS_OK) {
         CHECK(grid.cell_count <= MOST_CELLS);
-        free(config_as_run(&config));
+        cJSON_Delete(config_as_run(&config));
         if (grid.cell_count <= MOST_PLANNED_CELLS)
             plan_rows(&grid);
     }

@@ -49,7 +49,7 @@ size_t ann_truth_depth(const cJSON *questions, Mode mode);
 MUST_CHECK Status ann_read_source(Dataset *dataset, Keep keep, Vectors *base, Matrix *queries,
                                   Error *error);
 
-// cost.c
+// memory.c and cost.c
 size_t ann_memory(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory);
 Cost ann_cost(const Dataset *dataset, const Task *cell);
 

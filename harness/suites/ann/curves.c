@@ -5,7 +5,6 @@
 #include "harness/report/plotter.h"
 
 #include <math.h>
-#include <string.h>
 
 static int along_curves(const void *a, const void *b) {
     const CurvePoint *first = a, *second = b;
@@ -26,15 +25,14 @@ Curves curves_collect(const ReportTable *table, const char *mode, const char *sw
         CurvePoint point = {row, 0, swept_value(row), row_metric(row, "recall"),
                             row_metric(row, "qps")};
         const bool wanted =
-            strcmp(json_text(row, "mode"), mode) == 0 &&
+            json_text_is(row, "mode", mode) &&
             (swept ? row_sweeps(row, swept) && isfinite(point.swept) : !row_sweeps(row, "batch"));
         if (!wanted || !row_is_ok(row) ||
             !(point.recall >= 0 && point.recall <= 1 && point.qps > 0 && isfinite(point.qps)))
             continue;
         char *name = formatted("%s%s", row_name(row, "series"),
                                row_is_estimate(row, "qps") ? ", estimated" : "");
-        point.series = names_number(&curves.series, name);
-        free(name);
+        point.series = names_take(&curves.series, name);
         APPEND(curves.points, curves.count, point);
     }
     if (curves.points)
@@ -50,20 +48,16 @@ void curves_destroy(Curves *curves) {
 // One method keeps its colour and symbol on both devices, and in every plot of its table.
 static size_t style_number(Names *styles, const cJSON *row) {
     cJSON *params = cJSON_CreateObject();
-    if (cJSON_IsObject(json_get(row, "params")))
-        json_merge(params, json_get(row, "params"));
-    for (size_t i = 0; i < device_params.count; i++)
-        cJSON_DeleteItemFromObjectCaseSensitive(params, device_params.params[i].name);
+    json_merge(params, json_get(row, "params"));
+    settings_remove(params, &device_params);
     if (json_get_path(params, json_text(row, "swept")))
         json_set_path(params, json_text(row, "swept"), cJSON_CreateNull());
     char *values = json_value_text(params);
     char *identity = formatted("%s %zu %s", json_text(row, "type"),
                                row_sweeps(row, "batch") ? 0 : json_size(row, "batch"), values);
-    const size_t number = names_number(styles, identity);
-    free(identity);
     free(values);
     cJSON_Delete(params);
-    return number;
+    return names_take(styles, identity);
 }
 
 void curves_add_points(Text *data, const Curves *curves, const char *const metrics[2],
@@ -78,10 +72,10 @@ void curves_add_points(Text *data, const Curves *curves, const char *const metri
         if (point == curves->points || point[-1].series != point->series) {
             const size_t number = point->series + 1;
             text_add(data, "%s", number > 1 ? "\n\n" : "");
-            text_add(&declarations, "Style[%zu] = %zu; OpenCL[%zu] = %d; Name[%zu] = ", number,
-                     style_number(styles, point->row), number, row_is_on_opencl(point->row),
-                     number);
-            plot_add_string(&declarations, curves->series.names[point->series]);
+            text_add(&declarations, "Style[%zu] = %zu; OpenCL[%zu] = %d; ", number,
+                     style_number(styles, point->row), number, row_is_on_opencl(point->row));
+            plot_add_string(&declarations, phrase("Name[%zu]", number).text,
+                            curves->series.names[point->series]);
         }
         const size_t line = data->length;
         text_add(data, "%.9g %.9g %.9g\n", isfinite(point->swept) ? point->swept : 0,

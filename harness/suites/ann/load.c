@@ -61,15 +61,11 @@ static Status load(Loader *loader, const cJSON *questions, Error *error) {
     Dataset *dataset = loader->dataset;
     Vectors *base = &loader->base;
     TRY(ann_read_source(dataset, KEEP_OWN_TYPE, base, &loader->queries, error));
-    char *fingerprint = content_fingerprint(*base, vectors_of(&loader->queries));
-    cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint);
-    free(fingerprint);
+    source_set_fingerprint(dataset, content_fingerprint(*base, vectors_of(&loader->queries)), NULL);
 
-    SourceParams params;
-    settings_fill(dataset->settings, &ann_data_params, &params);
-    warn_of_zero_vectors(params.metric, *base, &loader->queries);
+    warn_of_zero_vectors(dataset_metric(dataset), *base, &loader->queries);
     SharedData *header = &loader->header;
-    *header = (SharedData){.metric = params.metric,
+    *header = (SharedData){.metric = dataset_metric(dataset),
                            .base = {NULL, base->rows, base->dim, base->stride, base->element},
                            .file = dataset->file};
     for (Mode mode = MODE_QUERY; mode <= MODE_SELF; mode++)

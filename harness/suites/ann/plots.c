@@ -11,7 +11,7 @@ static void add_tuning(Text *data, const Curves *curves) {
     const double target = json_number(json_get(curves->points->row, "tune"), "target");
     text_add(data, "Target = %.9g\n$winner << END\n", target > 0 && target <= 1 ? target : 0);
     for (const CurvePoint *point = curves->points; point < curves->points + curves->count; point++)
-        if (cJSON_IsTrue(json_get(json_get(point->row, "tune"), "winner")))
+        if (json_is_true(json_get(point->row, "tune"), "winner"))
             text_add(data, "%.9g %.9g\n", point->recall, point->qps);
     text_add(data, "END\n");
 }
@@ -28,8 +28,8 @@ static Status plot_curves(const ReportTable *table, const char *mode, const char
     const bool of_batch = swept && strcmp(swept, "batch") == 0;
     Text data = {0};
     if (!of_batch) {
-        text_add(&data, "K = %zu\nSwept = ", json_size(table->rows[0], "k"));
-        plot_add_string(&data, swept ? swept : "");
+        text_add(&data, "K = %zu\n", json_size(table->rows[0], "k"));
+        plot_add_string(&data, "Swept", swept ? swept : "");
     }
     curves_add_points(&data, &curves, of_batch ? latency : recall, styles);
     if (swept) {
@@ -38,15 +38,14 @@ static Status plot_curves(const ReportTable *table, const char *mode, const char
         add_tuning(&data, &curves);
         curves_add_front(&data, &curves);
     }
-    char *name = formatted("%s-%s", mode, swept ? swept : "pareto");
-    const Plot plot = {of_batch ? "latency" : name,
+    const Phrase name = phrase("%s-%s", mode, swept ? swept : "pareto");
+    const Plot plot = {of_batch ? "latency" : name.text,
                        of_batch ? "latency.gp"
                        : swept  ? "sweep.gp"
                                 : "pareto.gp",
                        data.bytes, plot_width_for(&curves.series),
                        plot_height(curves.series.count)};
     const Status status = plotter_draw(plotter, table, &plot, error);
-    free(name);
     free(data.bytes);
     curves_destroy(&curves);
     return status;

@@ -47,7 +47,7 @@ static Distances measure(const Answer *answer, const float *query, int32_t id) {
     float buffer[MAX_DIM];
     const Measurement exact =
         reference_measure(answer->metric, vectors_row(base, (size_t)id, buffer), query, base->dim);
-    if (codec_element(answer->codes, base->element) == base->element)
+    if (!codec_rounds(answer->codes, base->element))
         return (Distances){exact, exact};
     const float *coded = codec_row(answer->codes, base, (size_t)id, buffer);
     return (Distances){exact, reference_measure(answer->metric, coded, query, base->dim)};
@@ -134,8 +134,8 @@ static Status explain_fault(const Answer *answer, size_t query, const QueryScore
                 reference_reported(answer->metric, measured.coded.distance));
 }
 
-// Wilson's interval. One query's neighbours are found or missed together, so the number of trials
-// is what the spread between queries is worth: from one a query to k.
+// Wilson's interval. One query's neighbours are found or missed together, so a query counts
+// as between 1 and k independent trials, depending on how much recall varies between queries.
 static void set_interval(const QueryScore *scores, size_t count, size_t k, Score *score) {
     const double p = score->recall;
     double variance = 0;
@@ -187,5 +187,22 @@ Status score_answer(const Answer *answer, Score *score, Error *error) {
         if (scores[query].fault != FAULT_NONE)
             status = explain_fault(answer, query, &scores[query], error);
     free(scores);
+    return status;
+}
+
+Status score_sample(const RecallSample *sample, const Neighbours *found, Score *score,
+                    Error *error) {
+    const Answer answer = {.metric = sample->space.metric,
+                           .base = sample->base,
+                           .queries = vectors_of(&sample->queries),
+                           .truth = sample->truth.ids,
+                           .truth_k = sample->truth.k,
+                           .found = found,
+                           .found_rows = sample->rows,
+                           .codes = sample->codes};
+    const Status status = score_answer(&answer, score, error);
+    if (status == STATUS_WRONG)
+        error_prefix(error, "the index answered wrongly: in a sample of %zu, ",
+                     sample->queries.rows);
     return status;
 }

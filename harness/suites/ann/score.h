@@ -1,8 +1,7 @@
 // Judging an index's answer. Every distance is recomputed in float64 from the returned ids.
 #pragma once
 
-#include "base/neighbours.h"
-#include "vectors/codec.h"
+#include "indices/recall/sample.h"
 
 typedef struct {
     Metric metric;
@@ -28,3 +27,6 @@ typedef struct {
 // STATUS_WRONG, with `score` filled all the same, for an id that is no point's, a distance that
 // is not its id's, or neighbours out of order.
 MUST_CHECK Status score_answer(const Answer *answer, Score *score, Error *error);
+// Likewise, for the rows of a sample within an answer to all queries.
+MUST_CHECK Status score_sample(const RecallSample *sample, const Neighbours *found, Score *score,
+                               Error *error);

@@ -67,7 +67,7 @@ size_t ann_truth_depth(const cJSON *questions, Mode mode) {
     return k;
 }
 
-// An HDF5 file may bring its own queries, truth and metric, for what the config leaves open.
+// An HDF5 file may bring its own queries and truth, for what the config leaves open.
 static Status adopt_contents(Dataset *dataset, Error *error) {
     FileParams files;
     settings_fill(dataset->settings, &file_params, &files);
@@ -78,8 +78,7 @@ static Status adopt_contents(Dataset *dataset, Error *error) {
     if (contents.truth && !files.truth &&
         same_file(files.base, json_text(dataset->settings, "queries")))
         json_set(dataset->settings, "truth", cJSON_CreateString(files.base));
-    return source_adopt_metric(
-        dataset, (const char *const[]){files.base, files.queries, files.truth, NULL}, error);
+    return STATUS_OK;
 }
 
 static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *error) {
@@ -89,28 +88,26 @@ static Status inspect_files(Dataset *dataset, const cJSON *questions, Error *err
     if (files.truth && !files.queries)
         return FAIL(error, STATUS_BAD_INPUT,
                     "\"truth\" needs the \"queries\" that it is for; add them");
-    Vectors base;
-    TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
-    dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
-    dataset->element = base.element;
-    dataset->row_gap = base.stride - base.dim * element_bytes(base.element);
+    TRY(source_inspect_base(dataset, error));
     if (files.queries)
         return inspect_queries(dataset, &files, &dataset->shape, error);
     if (ann_truth_depth(questions, MODE_QUERY) == 0)
         return STATUS_OK;
+    const size_t rows = dataset->shape.n;
     const size_t held_out =
-        files.n_queries ? files.n_queries : clamp_size(base.rows / 10, 1, MOST_HELD_OUT);
-    if (held_out >= base.rows)
+        files.n_queries ? files.n_queries : clamp_size(rows / 10, 1, MOST_HELD_OUT);
+    if (held_out >= rows)
         return FAIL(error, STATUS_BAD_INPUT,
                     "holding %zu queries out of the %zu rows of %s leaves no points; give "
                     "\"queries\", or lower n_queries",
-                    held_out, base.rows, files.base);
-    dataset->shape = (DataShape){.n = base.rows - held_out, .dim = base.dim, .queries = held_out};
+                    held_out, rows, files.base);
+    dataset->shape.n -= held_out;
+    dataset->shape.queries = held_out;
     return STATUS_OK;
 }
 
 Status ann_inspect(Dataset *dataset, const cJSON *questions, Error *error) {
-    TRY(dataset->source.name ? source_inspect_generator(dataset, error)
+    TRY(dataset->source.name ? source_inspect_base(dataset, error)
                              : inspect_files(dataset, questions, error));
     dataset->query_k = ann_truth_depth(questions, MODE_QUERY);
     dataset->self_k = ann_truth_depth(questions, MODE_SELF);

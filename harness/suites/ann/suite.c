@@ -129,14 +129,12 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
 static void caption(const cJSON *row, Text *text) {
     const cJSON *dataset = json_get(row, "dataset");
     source_add_caption(row, text);
-    text_add(text, ", ");
     const size_t queries = json_size(dataset, "queries");
-    if (queries > 0) {
-        text_add_number(text, (double)queries, 0);
-        text_add(text, " %s%s, ", cJSON_IsTrue(json_get(dataset, "held_out")) ? "held-out " : "",
+    if (queries > 0)
+        text_add(text, ", %s %s%s", phrase_grouped((double)queries, 0).text,
+                 json_is_true(dataset, "held_out") ? "held-out " : "",
                  queries == 1 ? "query" : "queries");
-    }
-    text_add(text, "k = %zu", json_size(row, "k"));
+    text_add(text, ", k = %zu", json_size(row, "k"));
 }
 
 // Of an index that is not ours, nothing is known.

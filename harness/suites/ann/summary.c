@@ -26,7 +26,7 @@ typedef struct {
 } Summary;
 
 static bool makes_graph(const cJSON *row) {
-    return strcmp(json_text(row, "mode"), "query") != 0;
+    return !json_text_is(row, "mode", "query");
 }
 
 // A kNN graph is made once, so its build counts.
@@ -45,11 +45,11 @@ static bool beats(const cJSON *row, const cJSON *other) {
     return is_noisy(row) == is_noisy(other) ? speed_of(row) > speed_of(other) : is_noisy(other);
 }
 
-static char *task_of(const cJSON *row) {
+static Phrase task_of(const cJSON *row) {
     if (makes_graph(row))
-        return formatted("kNN graph");
+        return phrase("kNN graph");
     const size_t batch = json_size(row, "batch");
-    return batch ? formatted("queries by %zu", batch) : formatted("queries");
+    return batch ? phrase("queries by %zu", batch) : phrase("queries");
 }
 
 // Factory strings that differ only in their numbers are one method.
@@ -80,17 +80,15 @@ static SummaryLine *line_of(Summary *summary, const cJSON *row) {
         add_external_name(&name, json_get(row, "params"));
     else
         add_our_name(&name, row);
-    char *task = task_of(row);
-    text_add(&name, ", %s", task);
-    const size_t number = names_number(&summary->names, name.bytes);
+    const Phrase task = task_of(row);
+    text_add(&name, ", %s", task.text);
+    const size_t number = names_take(&summary->names, name.bytes);
     if (number >= summary->count)
         APPEND(summary->lines, summary->count,
                (SummaryLine){summary->names.names[number] + 1,
-                             names_number(&summary->tasks, task),
+                             names_number(&summary->tasks, task.text),
                              external,
                              {0}});
-    free(task);
-    free(name.bytes);
     return &summary->lines[number];
 }
 

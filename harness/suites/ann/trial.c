@@ -24,9 +24,9 @@ static Status plan_build(Trial *trial, Error *error) {
     cJSON *fields = cJSON_CreateObject();
     cJSON_AddStringToObject(fields, "metric", metric_names[data->metric]);
     cJSON_AddItemToObject(fields, "params", external_group(build->settings, "build"));
-    operations_add(&trial->build, (Operation){OPERATION_LOAD, RUN_BEFORE_EACH, fields,
-                                              .arrays = {named_array_of("base", &ann->base)}});
-    operations_add(&trial->build, (Operation){OPERATION_BUILD, .when = RUN_TIMED});
+    ADD_OPERATION(trial->build, OPERATION_LOAD, RUN_BEFORE_EACH, fields,
+                  .arrays = {named_array_of("base", &ann->base)});
+    ADD_OPERATION(trial->build, OPERATION_BUILD, .when = RUN_TIMED);
     return STATUS_OK;
 }
 
@@ -96,11 +96,9 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
     cJSON_AddItemToObject(fields, "params", external_group(cell->settings, "search"));
     const NamedArray queries = named_array_of("queries", &ann->queries),
                      ids = {"ids", DTYPE_INT64, rows, question.k, .writable = true};
-    operations_add(&trial->cell,
-                   (Operation){OPERATION_PREPARE, RUN_ONCE, fields, .arrays = {queries, ids}});
-    operations_add(&trial->cell, (Operation){OPERATION_RESET, .when = RUN_BEFORE_EACH});
-    operations_add(&trial->cell, (Operation){OPERATION_SEARCH, RUN_TIMED, .count = rows,
-                                             .batch = question.batch});
+    ADD_OPERATION(trial->cell, OPERATION_PREPARE, RUN_ONCE, fields, .arrays = {queries, ids});
+    ADD_OPERATION(trial->cell, OPERATION_RESET, .when = RUN_BEFORE_EACH);
+    ADD_OPERATION(trial->cell, OPERATION_SEARCH, RUN_TIMED, .count = rows, .batch = question.batch);
     return STATUS_OK;
 }
 

@@ -98,12 +98,11 @@ Status truth_find(const TruthRequest *request, const Dataset *dataset, Mode mode
             "%s is not the truth for this subset, metric and k, and will be recomputed: %s",
             supplied, error->message);
     }
-    char *of_self = mode == MODE_SELF ? content_fingerprint(*request->base, queries) : NULL;
-    char *path = truth_cache_path(
-        request, of_self ? of_self : json_text(dataset->description, "fingerprint"), run);
-    const Status status = use_cache(request, path, &dataset->file, run, truth, error);
+    const Phrase fingerprint = mode == MODE_SELF
+                                   ? content_fingerprint(*request->base, queries)
+                                   : phrase("%s", json_text(dataset->description, "fingerprint"));
+    const Path path = truth_cache_path(request, fingerprint.text, run);
+    const Status status = use_cache(request, path.text, &dataset->file, run, truth, error);
     truth_cache_trim(run);
-    free(of_self);
-    free(path);
     return status;
 }

@@ -16,13 +16,14 @@
 
 enum { ABANDONED_AFTER_S = 3600 };
 
-static char *cache_folder(const RunParams *run) {
+static Path cache_folder(const RunParams *run) {
     const char *cache_home = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    Path folder = cache_home && *cache_home
+                      ? path_join(cache_home, "anngrid")
+                      : path_join(home && *home ? home : ".", ".cache/anngrid");
     if (run->cache)
-        return formatted("%s", run->cache);
-    if (cache_home && *cache_home)
-        return formatted("%s/anngrid", cache_home);
-    return formatted("%s/.cache/anngrid", home && *home ? home : ".");
+        snprintf(folder.text, sizeof folder.text, "%s", run->cache);
+    return folder;
 }
 
 static double cap_bytes(const RunParams *run) {
@@ -33,12 +34,10 @@ static size_t ids_bytes(const Neighbours *truth) {
     return truth->rows * truth->k * sizeof *truth->ids;
 }
 
-char *truth_cache_path(const TruthRequest *request, const char *fingerprint, const RunParams *run) {
-    char *folder = cache_folder(run);
-    char *path = formatted("%s/truth-%s-%s-k%zu", folder, fingerprint,
-                           metric_names[request->metric], request->k);
-    free(folder);
-    return path;
+Path truth_cache_path(const TruthRequest *request, const char *fingerprint, const RunParams *run) {
+    const Phrase name =
+        phrase("truth-%s-%s-k%zu", fingerprint, metric_names[request->metric], request->k);
+    return path_join(cache_folder(run).text, name.text);
 }
 
 CacheLookup truth_cache_read(const char *path, Neighbours *truth) {
@@ -62,10 +61,7 @@ Status truth_cache_write(const char *path, const Neighbours *truth, const RunPar
     if (bytes > cap_bytes(run))
         return FAIL(error, STATUS_UNSUPPORTED, "it takes %.3g MB, and cache_mb is %g", bytes / MIB,
                     run->cache_mb);
-    char *folder = cache_folder(run);
-    const Status status = folder_create(folder, error);
-    free(folder);
-    TRY(status);
+    TRY(folder_create(cache_folder(run).text, error));
     AtomicFile draft;
     TRY(atomic_file_open(path, &draft, error));
     fwrite(truth->ids, ids_bytes(truth), 1, draft.stream);
@@ -102,13 +98,13 @@ void truth_cache_trim(const RunParams *run) {
     regex_t ours;
     if (regcomp(&ours, ENTRY_OR_DRAFT, REG_EXTENDED | REG_NOSUB) != 0)
         return;
-    char *folder = cache_folder(run);
+    const Path folder = cache_folder(run);
     CacheEntry *entries = NULL;
     size_t count = 0;
-    DIR *listing = opendir(folder);
+    DIR *listing = opendir(folder.text);
     for (const struct dirent *entry; listing && (entry = readdir(listing));)
         if (regexec(&ours, entry->d_name, 0, NULL, 0) == 0)
-            list_or_remove(formatted("%s/%s", folder, entry->d_name), &entries, &count);
+            list_or_remove(formatted("%s/%s", folder.text, entry->d_name), &entries, &count);
     if (listing)
         closedir(listing);
     if (entries)
@@ -121,6 +117,5 @@ void truth_cache_trim(const RunParams *run) {
         free(entries[i].path);
     }
     free(entries);
-    free(folder);
     regfree(&ours);
 }

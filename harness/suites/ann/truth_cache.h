@@ -4,9 +4,8 @@
 
 #include "harness/suites/ann/truth.h"
 
-// A new string: the path of the entry for this request, whose base and queries have this
-// fingerprint.
-char *truth_cache_path(const TruthRequest *request, const char *fingerprint, const RunParams *run);
+// Of the entry for this request, whose base and queries have this fingerprint.
+Path truth_cache_path(const TruthRequest *request, const char *fingerprint, const RunParams *run);
 
 typedef enum { CACHE_MISS, CACHE_HIT, CACHE_DAMAGED } CacheLookup;
 

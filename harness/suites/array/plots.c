@@ -18,11 +18,11 @@ static bool names_instructions(const cJSON *row) {
 
 // The least length at which a line's inputs and result fill the cache.
 static void mark_cache(Panels *panels, const ReportTable *table, size_t level) {
-    char *key = formatted("l%zu_kb", level);
+    const Phrase key = phrase("l%zu_kb", level);
     double length = NAN, kb = NAN;
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
-        const double size = json_number(json_get(row, "environment"), key);
+        const double size = json_number(json_get(row, "environment"), key.text);
         const double share = size / KIB / row_metric(row, "working_set_mb");
         // Short lists may rotate through many inputs, which outgrow a cache at any length.
         if (share <= 1 && row_metric(row, "inputs") <= FEWEST_INPUTS &&
@@ -31,11 +31,8 @@ static void mark_cache(Panels *panels, const ReportTable *table, size_t level) {
             kb = size;
         }
     }
-    char *name = kb < KIB ? formatted("L%zu, %.4g KiB", level, kb)
-                          : formatted("L%zu, %.4g MiB", level, kb / KIB);
-    panels_mark(panels, name, length);
-    free(name);
-    free(key);
+    const Phrase size = kb < KIB ? phrase("%.4g KiB", kb) : phrase("%.4g MiB", kb / KIB);
+    panels_mark(panels, phrase("L%zu, %s", level, size.text).text, length);
 }
 
 static void add_row(Panels *panels, const cJSON *row, double x) {
@@ -54,8 +51,8 @@ static void add_row(Panels *panels, const cJSON *row, double x) {
 static Status plot_axis(const ReportTable *table, const Param *axis, bool of_instructions,
                         Plotter *plotter, Error *error) {
     const bool of_length = strcmp(axis->name, "length") == 0;
-    char *name = formatted("%s%s", axis->name, of_instructions ? "-instructions" : "");
-    Panels panels = {.name = name,
+    const Phrase name = phrase("%s%s", axis->name, of_instructions ? "-instructions" : "");
+    Panels panels = {.name = name.text,
                      .x = {of_length ? "Values" : axis->name, axis->type == PARAM_INTEGER},
                      .y = {{"Nanoseconds per value", true}},
                      .floor = "memcpy of the same bytes",
@@ -69,9 +66,7 @@ static Status plot_axis(const ReportTable *table, const Param *axis, bool of_ins
     }
     for (size_t level = 1; of_length && level <= 3; level++)
         mark_cache(&panels, table, level);
-    const Status status = panels_finish(&panels, table, plotter, error);
-    free(name);
-    return status;
+    return panels_finish(&panels, table, plotter, error);
 }
 
 Status array_plot(const ReportTable *table, Plotter *plotter, Error *error) {

@@ -1,4 +1,4 @@
-// The suite's parameters. Ours and other programs are asked the same.
+// The suite's parameters. External programs take the same ones as our primitives.
 #include "harness/suites/array/array.h"
 
 typedef struct {

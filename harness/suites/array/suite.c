@@ -2,14 +2,11 @@
 #include "harness/suites/array/array.h"
 
 #include "harness/suites/shared_dataset.h"
+#include "harness/suites/source.h"
 #include "harness/suites/speed_up.h"
 
 // For estimates: the multiply-adds that take as long as a value, and as a cell of any length.
 enum { VALUE_WORK = 5000, CELL_WORK = 1000000000, PEER_COPIES = 8 };
-
-static double speed_up(const ReportTable *table, const cJSON *row) {
-    return opencl_speed_up(table, row, "ns_per_value");
-}
 
 static const Column columns[] = {
     {"ns_per_value", "Time", "ns/value", 4, LOWER_IS_BETTER, .noisy = true},
@@ -20,7 +17,7 @@ static const Column columns[] = {
     {"with_transfer_ns", "With transfer", "ns/value", 4, LOWER_IS_BETTER, .noisy = true,
      .optional = true, .derived = true},
     {"speed_up", "CL speed-up", NULL, 2, HIGHER_IS_BETTER, .noisy = true, .optional = true,
-     .derived = true, .relate = speed_up},
+     .derived = true, .relate = opencl_speed_up},
 };
 
 static const char *const other_metrics[] = {
@@ -69,9 +66,7 @@ static Status load(Dataset *dataset, const cJSON *questions, const RunParams *ru
                    const Device *cpu, int descriptor, Error *error) {
     (void)questions, (void)run, (void)cpu;
     const uint64_t seed = json_size(dataset->settings, "seed");
-    char *fingerprint = formatted("%016llx", (unsigned long long)seed);
-    cJSON_AddStringToObject(dataset->description, "fingerprint", fingerprint);
-    free(fingerprint);
+    source_set_fingerprint(dataset, phrase("%016llx", (unsigned long long)seed), NULL);
     return shared_dataset_place(&(SharedDataset){descriptor, 0}, 0, &seed, sizeof seed, error);
 }
 

@@ -1,4 +1,4 @@
-// How ours compare with other programs, and the length from which a device is the faster.
+// Our speed against other programs, and the length from which OpenCL is faster than the CPU.
 #include "harness/suites/array/array.h"
 
 #include "harness/report/noise.h"
@@ -11,8 +11,7 @@ static bool asks_the_same(const cJSON *row, const cJSON *other) {
     const cJSON *ours = json_get(row, "params"), *theirs = json_get(other, "params");
     for (size_t i = 0; i < common_array_params.count; i++) {
         const char *name = common_array_params.params[i].name;
-        if (json_get(ours, name) &&
-            !cJSON_Compare(json_get(ours, name), json_get(theirs, name), true))
+        if (json_get(ours, name) && !json_agree(ours, theirs, name))
             return false;
     }
     return true;
@@ -58,12 +57,9 @@ static double winning_length(const ReportTable *table, const char *series, const
     return won;
 }
 
-static void add_verdict(Text *line, double length) {
-    text_add(line, isnan(length) ? "at no length here" : "from ");
-    if (isnan(length))
-        return;
-    text_add_number(line, length, 0);
-    text_add(line, " values");
+static Phrase from_length(double length) {
+    return isnan(length) ? phrase("at no length here")
+                         : phrase("from %s values", phrase_grouped(length, 0).text);
 }
 
 void array_summarise(const ReportTable *table, Prose prose) {
@@ -74,18 +70,15 @@ void array_summarise(const ReportTable *table, Prose prose) {
         if (isnan(row_metric(row, "speed_up")) || !row_sweeps(row, "length") ||
             !names_add(&series, name))
             continue;
-        Text line = {0};
-        text_add(&line, "%s beats the CPU ", name);
-        add_verdict(&line, winning_length(table, name, "ns_per_value"));
-        text_add(&line, "; with transfer, ");
-        add_verdict(&line, winning_length(table, name, "with_transfer_ns"));
         const size_t noisy = count_noisy(table, name);
-        text_add(&line, ".");
-        if (noisy > 0)
-            text_add(&line, " This leaves out %zu of its lengths as " NOISY_NOTE ".", noisy);
-        prose_line(prose, line.bytes);
-        free(line.bytes);
+        const Phrase caveat =
+            phrase(" This leaves out %zu of its lengths as " NOISY_NOTE ".", noisy);
+        prose_format(prose, "%s beats the CPU %s; with transfer, %s.%s", name,
+                     from_length(winning_length(table, name, "ns_per_value")).text,
+                     from_length(winning_length(table, name, "with_transfer_ns")).text,
+                     noisy > 0 ? caveat.text : "");
     }
-    text_add(prose.out, "%s", prose.style == STYLE_TEXT && series.count > 0 ? "\n" : "");
+    if (series.count > 0)
+        prose_end_paragraph(prose);
     names_destroy(&series);
 }

@@ -1,4 +1,4 @@
-// The times that a cell's own is set beside, such as that of a memcpy of the same bytes.
+// Times the work that a cell is compared with, such as a memcpy of the same bytes.
 #include "harness/suites/array/array.h"
 
 #include "base/memory.h"
@@ -13,8 +13,7 @@ Status array_time_ns(OperationFunction *function, void *state, const Device *dev
                      Error *error) {
     const Method method = {.operations[OPERATION_CALL] = function};
     Trial trial = {&method, .device = device, .state = state};
-    operations_add(&trial.cell,
-                   (Operation){OPERATION_CALL, RUN_TIMED, .least_ms = LEAST_SAMPLE_MS});
+    ADD_OPERATION(trial.cell, OPERATION_CALL, RUN_TIMED, .least_ms = LEAST_SAMPLE_MS);
     const Status status = measure(&trial, &trial.cell, (Sampling){.repeats = SAMPLES}, error);
     *ns = trial.cell.items->timing.median * 1e6 / (double)trial.cell.items->count;
     operations_destroy(&trial.cell);

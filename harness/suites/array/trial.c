@@ -18,7 +18,7 @@ static Status call(Trial *trial, const Operation *operation, Error *error) {
 
 const Method array_native_method = {.in_process = true, .operations[OPERATION_CALL] = call};
 
-// Nothing is built. A primitive is one thread's work, though a device keeps all of its own.
+// Nothing is built. A primitive runs on one CPU thread, or on all of an OpenCL device.
 static Status plan_build(Trial *trial, Error *error) {
     (void)error;
     omp_set_num_threads(1);
@@ -66,11 +66,9 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
     const NamedArray x = argument_of(workload, false), y = argument_of(workload, true),
                      values = {"values", DTYPE_FLOAT64, workload->result.count, 1,
                                .writable = true};
-    operations_add(&trial->cell,
-                   (Operation){OPERATION_PREPARE, RUN_ONCE, fields, .arrays = {x, y, values}});
-    operations_add(&trial->cell, (Operation){OPERATION_CALL, RUN_TIMED,
-                                             .least_ms = in_process ? LEAST_SAMPLE_MS
-                                                                    : LEAST_EXTERNAL_SAMPLE_MS});
+    ADD_OPERATION(trial->cell, OPERATION_PREPARE, RUN_ONCE, fields, .arrays = {x, y, values});
+    ADD_OPERATION(trial->cell, OPERATION_CALL, RUN_TIMED,
+                  .least_ms = in_process ? LEAST_SAMPLE_MS : LEAST_EXTERNAL_SAMPLE_MS);
     return STATUS_OK;
 }
 

@@ -49,7 +49,7 @@ MUST_CHECK Status graph_check_weights(const Dataset *dataset, WeightReading read
 // NULL for a file, and for vectors.
 const GraphGenerator *graph_generator_of(const Dataset *dataset);
 
-// A new array of each vertex's known community, or NULL. It is the caller's even on failure.
+// A new array of each vertex's community, if those are known. It is the caller's even on failure.
 MUST_CHECK Status graph_known_labels(const Dataset *dataset, int32_t **labels, Error *error);
 
 // The dataset's graph without its arrays, and with as many arcs as it can have.
@@ -82,10 +82,7 @@ extern const ParamTable external_graph_params, common_graph_params;
 // The algorithm that a native or an external method is asked for.
 const Algorithm *graph_algorithm_of(const Kind *method, const cJSON *settings);
 
-// What a method wants of a graph's weights.
-WeightReading graph_weight_reading(const Algorithm *algorithm, const cJSON *settings);
-
-// Likewise, from the value of the parameter `weights`, which may be NULL.
+// What an algorithm wants of a graph's weights, given its parameter `weights`, which may be NULL.
 WeightReading graph_weights_as(const Algorithm *algorithm, const char *weights);
 
 // The vertex of an id or a name, which the parameter `key` gave.

@@ -37,10 +37,9 @@ static Status seed_farthest_first(const Matrix *rows, const Matrix *seeds, Error
 Status graph_kmeans(const Device *device, const Matrix *rows, size_t clusters, size_t seed,
                     int32_t *labels, Error *error) {
     FitParams params = {0};
-    for (const Param *param = fit_params.params; param < fit_params.params + fit_params.count;
-         param++)
-        param_store(param,
-                    param_default(param, &params, &(DataShape){.n = rows->rows, .dim = rows->dim}),
+    const DataShape shape = {.n = rows->rows, .dim = rows->dim};
+    for (size_t i = 0; i < fit_params.count; i++)
+        param_store(&fit_params.params[i], param_default(&fit_params.params[i], &params, &shape),
                     &params);
     params.clusters = clusters;
     Frame frame = {0};

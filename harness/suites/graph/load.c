@@ -61,19 +61,13 @@ static void add_fingerprint(Dataset *dataset, const FileGraph *graph, const Csr 
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         if (parts[i].values)
             hash = XXH3_128bits_withSeed(parts[i].values, parts[i].bytes, hash.low64 ^ hash.high64);
-    char *fingerprint = formatted("%016llx%016llx", (unsigned long long)hash.high64,
-                                  (unsigned long long)hash.low64);
-    source_set_fingerprint(dataset, fingerprint, labels);
-    free(fingerprint);
+    source_set_fingerprint(
+        dataset,
+        phrase("%016llx%016llx", (unsigned long long)hash.high64, (unsigned long long)hash.low64),
+        labels);
 }
 
-// As shared_dataset_move(), but leaves `*place` as it is where there are no values.
-static Status move_if_present(SharedDataset *out, void *values, size_t bytes, size_t *place,
-                              Error *error) {
-    return values ? shared_dataset_move(out, values, bytes, place, error) : STATUS_OK;
-}
-
-// Where `places` has rows already, only the weights are new.
+// If `places` has offsets and targets already, this graph shares them and adds only its weights.
 static Status append_csr(SharedDataset *out, const Csr *csr, CsrPlaces *places, Error *error) {
     if (!places->offsets) {
         TRY(shared_dataset_move(out, csr->offsets, (csr->vertices + 1) * sizeof *csr->offsets,
@@ -81,25 +75,21 @@ static Status append_csr(SharedDataset *out, const Csr *csr, CsrPlaces *places, 
         TRY(shared_dataset_move(out, csr->targets, csr->arcs * sizeof *csr->targets,
                                 &places->targets, error));
     }
-    TRY(move_if_present(out, csr->loops, csr->vertices * sizeof *csr->loops, &places->loops,
-                        error));
-    return move_if_present(out, csr->weights, csr->arcs * sizeof *csr->weights, &places->weights,
-                           error);
+    TRY(shared_dataset_move(out, csr->loops, csr->vertices * sizeof *csr->loops, &places->loops,
+                            error));
+    return shared_dataset_move(out, csr->weights, csr->arcs * sizeof *csr->weights,
+                               &places->weights, error);
 }
 
-static Status append_reverse(SharedDataset *out, const Csr *csr, CsrPlaces *places, Error *error) {
-    Csr reverse = {0};
-    Status status = csr_reverse(csr, &reverse, error);
-    if (status == STATUS_OK)
-        status = append_csr(out, &reverse, places, error);
-    csr_destroy(&reverse);
-    return status;
-}
-
+// The reverse comes first, as moving the graph releases its memory.
 static Status append_network(SharedDataset *shared, const Csr *csr, CsrPlaces *out, CsrPlaces *in,
                              Error *error) {
-    if (csr->directed) // the reverse comes first, as moving the graph releases its memory
-        TRY(append_reverse(shared, csr, in, error));
+    Csr reverse = {0};
+    Status status = csr->directed ? csr_reverse(csr, &reverse, error) : STATUS_OK;
+    if (status == STATUS_OK && csr->directed)
+        status = append_csr(shared, &reverse, in, error);
+    csr_destroy(&reverse);
+    TRY(status);
     TRY(append_csr(shared, csr, out, error));
     if (!csr->directed)
         *in = *out;
@@ -123,8 +113,9 @@ static Status write_shared(const FileGraph *graph, const Csr *added, const int32
         TRY(append_network(&out, added, &header->added_out, &header->added_in, error));
     const VertexNames *names = &graph->names;
     header->names = (VertexNames){names->count, names->first, .bipartite = names->bipartite};
-    TRY(move_if_present(&out, names->ids, names->count * sizeof *names->ids, &header->ids, error));
-    TRY(move_if_present(&out, names->text, names->text_bytes, &header->text, error));
+    TRY(shared_dataset_move(&out, names->ids, names->count * sizeof *names->ids, &header->ids,
+                            error));
+    TRY(shared_dataset_move(&out, names->text, names->text_bytes, &header->text, error));
     if (labels && labels_differ(labels, csr->vertices))
         TRY(shared_dataset_append(&out, labels, csr->vertices * sizeof *labels, &header->labels,
                                   error));

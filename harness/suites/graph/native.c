@@ -15,8 +15,8 @@ static Status build(Trial *trial, const Operation *operation, Error *error) {
     return device_graph_open(&state->opened, state->algorithm->needs, error);
 }
 
-static void keep_findings(GraphTrial *state) {
-    RunFindings run = {0};
+static void keep_stats(GraphTrial *state) {
+    RunStats run = {0};
     for (size_t i = 0; i < state->answer.stat_count; i++)
         run.values[i] = state->answer.stats[i].value;
     APPEND(state->history, state->run_count, run);
@@ -25,7 +25,7 @@ static void keep_findings(GraphTrial *state) {
 static Status prepare(Trial *trial, const Operation *operation, Error *error) {
     (void)operation, (void)error;
     GraphTrial *state = trial->state;
-    keep_findings(state);
+    keep_stats(state);
     answer_destroy(&state->answer);
     return STATUS_OK;
 }
@@ -36,12 +36,12 @@ static Status solve(Trial *trial, const Operation *operation, Error *error) {
     return algorithm_run(state->algorithm, &state->opened, state->params, &state->answer, error);
 }
 
-// A finding that is a stage's time becomes the median over the samples, as the whole time is.
+// A statistic that is a stage's time becomes the median over the samples, as the whole time is.
 static Status collect(Trial *trial, const Operation *operation, Error *error) {
     (void)operation, (void)error;
     GraphTrial *state = trial->state;
     GraphAnswer *answer = &state->answer;
-    keep_findings(state);
+    keep_stats(state);
     const size_t samples = operations_find(&trial->cell, OPERATION_SOLVE)->timing.count;
     double *values = must_allocate(samples, sizeof *values);
     for (size_t i = 0; i < answer->stat_count; i++) {

@@ -2,14 +2,12 @@
 
 #include "base/clock.h"
 #include "base/options.h"
-#include "datasets/generator.h"
 #include "datasets/graph/nearest.h"
 #include "harness/suites/ann/ann.h"
-#include "harness/suites/ann/estimate.h"
+#include "harness/suites/ann/score.h"
 #include "harness/suites/warnings.h"
 #include "indices/recall/knn_job.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { MOST_EXHAUSTIVE = 100000 };
@@ -55,19 +53,8 @@ static const char *index_of(const Dataset *dataset) {
     return *given ? given : dataset->shape.n <= MOST_EXHAUSTIVE ? "exhaustive" : "nndescent";
 }
 
-static Status inspect_file(Dataset *dataset, Error *error) {
-    GraphFileParams files;
-    settings_fill(dataset->settings, &graph_file_params, &files);
-    TRY(source_adopt_metric(dataset, (const char *const[]){files.base, NULL}, error));
-    Vectors base;
-    TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
-    dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
-    return STATUS_OK;
-}
-
 Status nearest_inspect(Dataset *dataset, GraphShape *shape, Error *error) {
-    TRY(dataset->source.name ? source_inspect_generator(dataset, error)
-                             : inspect_file(dataset, error));
+    TRY(source_inspect_base(dataset, error));
     GraphDataParams data;
     settings_fill(dataset->settings, &graph_data_params, &data);
     if (data.k >= dataset->shape.n)
@@ -81,12 +68,11 @@ Status nearest_inspect(Dataset *dataset, GraphShape *shape, Error *error) {
 
 void nearest_describe(Dataset *dataset) {
     json_add_size(dataset->description, "k", dataset->shape.k);
-    Text index = {0};
-    text_add_printable(&index, index_of(dataset));
-    cJSON_AddStringToObject(dataset->description, "index", index.bytes);
+    char *index = printable(index_of(dataset));
+    cJSON_AddStringToObject(dataset->description, "index", index);
     if (json_get(dataset->given, "index"))
-        cJSON_AddStringToObject(dataset->description, "variant", index.bytes);
-    free(index.bytes);
+        cJSON_AddStringToObject(dataset->description, "variant", index);
+    free(index);
 }
 
 // The vectors and an index's copy, and the lists of a graph index beside the neighbours.
@@ -95,31 +81,27 @@ size_t nearest_memory(const Dataset *dataset) {
     return shape->n * (2 * shape->dim * sizeof(float) + 8 * (shape->k + 16) * sizeof(int32_t));
 }
 
-static Status load_vectors(const Dataset *dataset, Matrix *base, Error *error) {
-    if (!dataset->source.name)
-        return source_read(dataset, json_text(dataset->settings, "base"), PART_BASE,
-                           dataset->shape.n, dataset->shape.dim, base, error);
-    void *params = settings_to_struct(dataset->settings, dataset->source.params);
-    const Status status = generate_base(dataset->source.descriptor, params, base, error);
-    free(params);
-    return status;
-}
-
 // `found` has a place for each row's own id, which the job takes out. The effort is fixed, because
 // a run measures the index that its config names.
-static Status search(const char *index, IndexInput *input, Neighbours *found, Error *error) {
-    KnnJob job = {.input = *input,
-                  .shape = {found->rows, input->base.dim, found->rows, found->k},
+static Status search(const char *index, IndexInput input, Neighbours *found, GraphData *header,
+                     Error *error) {
+    KnnJob job = {.input = input,
+                  .shape = {found->rows, input.base.dim, found->rows, found->k},
                   .self_excluded = true,
                   .target.effort = EFFORT_FIXED};
     void *params = NULL;
     KnnOutcome outcome = {0};
+    Score score;
     Status status;
     TRY_OR_DONE(resolve_index(index, &job, &params, error));
-    input->store = job.input.store; // for scoring the answer
     TRY_OR_DONE(index_check(job.type, params, &job.shape, MODE_QUERY, error));
     TRY_OR_DONE(knn_job_check(&job, error));
+    const double start = clock_ms();
     TRY_OR_DONE(knn_job_run(&job, found, &outcome, error));
+    header->knn_ms = clock_ms() - start;
+    TRY_OR_DONE(knn_job_sample(&job, &outcome.sample, error));
+    TRY_OR_DONE(score_sample(&outcome.sample, found, &score, error));
+    header->knn_recall = score.recall;
 done:
     recall_sample_destroy(&outcome.sample);
     free(params);
@@ -128,24 +110,15 @@ done:
 
 Status nearest_load(Dataset *dataset, const Device *cpu, const int32_t *labels, Csr *csr,
                     GraphData *header, Error *error) {
-    GraphDataParams data;
-    settings_fill(dataset->settings, &graph_data_params, &data);
     Matrix rows = {0};
     Neighbours found = {0};
-    Score score;
     Status status;
-    TRY_OR_DONE(load_vectors(dataset, &rows, error));
-    IndexInput input = {.device = cpu, .base = vectors_of(&rows), .metric = data.source.metric};
+    TRY_OR_DONE(source_load_base(dataset, &rows, error));
+    const IndexInput input = {cpu, vectors_of(&rows), .metric = dataset_metric(dataset)};
     warn_of_zero_vectors(input.metric, input.base, NULL);
-    char *fingerprint = content_fingerprint(input.base, (Vectors){0});
-    source_set_fingerprint(dataset, fingerprint, labels);
-    free(fingerprint);
-    TRY_OR_DONE(neighbours_create(input.base.rows, data.k + 1, &found, error));
-    const double start = clock_ms();
-    TRY_OR_DONE(search(index_of(dataset), &input, &found, error));
-    header->knn_ms = clock_ms() - start;
-    TRY_OR_DONE(recall_estimate(&(EstimateRequest){input, &rows, &found, true}, &score, error));
-    header->knn_recall = score.recall;
+    source_set_fingerprint(dataset, content_fingerprint(input.base, (Vectors){0}), labels);
+    TRY_OR_DONE(neighbours_create(input.base.rows, dataset->shape.k + 1, &found, error));
+    TRY_OR_DONE(search(index_of(dataset), input, &found, header, error));
     matrix_destroy(&rows);
     TRY_OR_DONE(nearest_graph(&found, graph_outline(dataset).directed, csr, error));
 done:

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-// A bar stands for a build, so a sweep within one has none.
+// A bar stands for one build, so there are no bars where a build's rows sweep a parameter.
 static Status plot_costs(const ReportTable *table, Plotter *plotter, Error *error) {
     static const BarPanel whole[] = {{"time_ms", "Time (ms)"}, {"memory_mb", "Memory (MB)"}};
     static const BarPanel stages[] = {{"generate_ms", "Generate (ms)"},
@@ -45,14 +45,13 @@ static Status plot_frontier(const ReportTable *table, Plotter *plotter, Error *e
                      .y = {{"Vertices in the frontier", true}},
                      .joined = true};
     for (size_t i = 0; i < table->count; i++) {
-        const cJSON *row = table->rows[i], *point;
+        const cJSON *row = table->rows[i];
         if (row_sweeps(row, "delta") && json_number(json_get(row, "params"), "delta") > 0)
             continue;
-        cJSON_ArrayForEach(point, json_get(row, "frontier")) {
+        for (const cJSON *point = json_first(json_get(row, "frontier")); point; point = point->next)
             panels_add(&panels, row_name(row, "method"), row,
                        cJSON_GetNumberValue(cJSON_GetArrayItem(point, 0)),
                        (const double[]){cJSON_GetNumberValue(cJSON_GetArrayItem(point, 1)), NAN});
-        }
     }
     return panels_finish(&panels, table, plotter, error);
 }
@@ -124,7 +123,7 @@ static char *family_of(const ReportTable *table) {
     if (json_get(dataset, "k"))
         text_add(&family, ": %zu dimensions, %s, k = %zu", json_size(dataset, "dim"),
                  json_text(dataset, "metric"), json_size(dataset, "k"));
-    text_add(&family, "%s", cJSON_IsTrue(json_get(dataset, "directed")) ? ", directed" : "");
+    text_add(&family, "%s", json_is_true(dataset, "directed") ? ", directed" : "");
     return text_take(&family);
 }
 

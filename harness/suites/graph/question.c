@@ -21,7 +21,7 @@ static Status check_adapter(const char *name, Error *error) {
         name, (const char *const[]){"igraph", "networkit", "sklearn", NULL}, error);
 }
 
-// A program is asked what our algorithm of that name is.
+// A parameter applies to a program if our algorithm of the same name has it.
 #define ASKS(field)                                                                                \
     static bool asks_##field(const void *params) {                                                 \
         const int algorithm = ((const ExternalGraphParams *)params)->algorithm;                    \
@@ -75,10 +75,6 @@ WeightReading graph_weights_as(const Algorithm *algorithm, const char *weights) 
     if (algorithm->needs.weights)
         return READ_LENGTHS;
     return weights && strcmp(weights, "use") == 0 ? READ_STRENGTHS : READ_NO_WEIGHTS;
-}
-
-WeightReading graph_weight_reading(const Algorithm *algorithm, const cJSON *settings) {
-    return graph_weights_as(algorithm, json_text(settings, "weights"));
 }
 
 Status graph_find_vertex(const char *key, const char *name, const VertexNames *names,

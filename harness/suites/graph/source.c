@@ -59,15 +59,8 @@ const GraphGenerator *graph_generator_of(const Dataset *dataset) {
 }
 
 Status graph_known_labels(const Dataset *dataset, int32_t **labels, Error *error) {
-    *labels = NULL;
-    if (!dataset->source.name) {
-        GraphFileParams files;
-        settings_fill(dataset->settings, &graph_file_params, &files);
-        return files.labels
-                   ? source_read_labels(files.labels, files.graph ? files.graph : files.base,
-                                        dataset->shape.n, files.n == 0, labels, error)
-                   : STATUS_OK;
-    }
+    if (!dataset->source.name)
+        return source_read_labels(dataset, labels, error);
     const GraphGenerator *of_graphs = graph_generator_of(dataset);
     const Generator *of_vectors = dataset->source.descriptor;
     if (of_graphs && !of_graphs->label)
@@ -118,27 +111,28 @@ static Status inspect_file(const Dataset *dataset, GraphShape *shape, Error *err
     return graph_file_inspect(&file, shape, error);
 }
 
-static void note_unusable_weights(const Dataset *dataset, const GraphShape *shape, Metric metric) {
+static void note_unusable_weights(const Dataset *dataset, const GraphShape *shape) {
     const char *path = json_text(dataset->given, "graph");
     Error reason;
     if ((shape->distances &&
          refuse_distances(*path ? path : "a kNN graph", &reason) != STATUS_OK) ||
         (shape->spare_column && refuse_spare_column(path, &reason) != STATUS_OK))
         cJSON_AddStringToObject(dataset->settings, NO_STRENGTHS, reason.message);
-    if (dataset->shape.k > 0 && metric == METRIC_IP)
+    if (dataset->shape.k > 0 && dataset_metric(dataset) == METRIC_IP)
         cJSON_AddStringToObject(
             dataset->settings, NO_LENGTHS,
             "an inner product cannot be an edge's length; use the metric cosine");
 }
 
-static Status inspect_graph(const Dataset *dataset, const void *params, GraphShape *shape,
-                            Error *error) {
+static Status inspect_graph(const Dataset *dataset, GraphShape *shape, Error *error) {
     const GraphGenerator *generator = graph_generator_of(dataset);
     TRY(refuse_given(dataset,
                      (const char *const[]){"k", "metric", "index", generator ? NULL : "n", NULL},
                      "the kNN graph of vectors", error));
     if (generator) {
+        void *params = settings_to_struct(dataset->settings, &generator->params);
         *shape = generator->shape(params);
+        free(params);
         return STATUS_OK;
     }
     TRY(inspect_file(dataset, shape, error));
@@ -170,25 +164,17 @@ Status graph_suite_inspect(Dataset *dataset, const cJSON *questions, Error *erro
     const bool of_vectors = !of_file && !graph_generator_of(dataset);
     if (of_vectors)
         TRY(refuse_given(dataset, (const char *const[]){"ids", NULL}, "a graph's file", error));
-    void *params = settings_to_struct(dataset->settings, dataset->source.params);
     GraphShape shape = {0};
-    const Status status = of_vectors ? nearest_inspect(dataset, &shape, error)
-                                     : inspect_graph(dataset, params, &shape, error);
-    free(params);
-    TRY(status);
+    TRY(of_vectors ? nearest_inspect(dataset, &shape, error)
+                   : inspect_graph(dataset, &shape, error));
     shape.directed |= data.direction == DIRECTION_DIRECTED;
     describe(dataset, &shape, of_vectors);
-    settings_fill(dataset->settings, &graph_data_params, &data); // a file may have set the metric
-    note_unusable_weights(dataset, &shape, data.source.metric);
-    int32_t *labels = NULL;
-    const Status read =
-        dataset->source.name ? STATUS_OK : graph_known_labels(dataset, &labels, error);
-    free(labels);
-    return read;
+    note_unusable_weights(dataset, &shape);
+    return source_check_labels(dataset, error);
 }
 
 Csr graph_outline(const Dataset *dataset) {
-    const bool directed = cJSON_IsTrue(json_get(dataset->description, "directed"));
+    const bool directed = json_is_true(dataset->description, "directed");
     const bool both_ways = !directed || graph_generator_of(dataset) == &road_generator;
     return (Csr){dataset->shape.n, dataset->shape.queries * (both_ways ? 2 : 1),
                  .directed = directed};

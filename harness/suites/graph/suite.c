@@ -9,21 +9,16 @@
 // loading an arc, as finding a neighbour, and as a usual algorithm's visits to an arc.
 enum { PEER_ARC_BYTES = 96, LOADED_ARC = 2000, FOUND_NEIGHBOUR = 100000, VISITED_ARC = 500 };
 
-static double speed_up(const ReportTable *table, const cJSON *row) {
-    return opencl_speed_up(table, row, "time_ms");
-}
-
+// clang-format off
 #define STAGE_COLUMN(metric, heading)                                                              \
-    { metric, heading, "ms", 1, LOWER_IS_BETTER, .noisy = true, .optional = true, .derived = true }
+    {metric, heading, "ms", 1, LOWER_IS_BETTER, .noisy = true, .optional = true, .derived = true}
+// clang-format on
 
+// clang-format off
 #define SCORE_COLUMN(metric, heading, loose)                                                       \
-    {                                                                                              \
-        metric, heading, NULL, 4, HIGHER_IS_BETTER, .optional = true, .tolerance = {               \
-            0.0001,                                                                                \
-            loose,                                                                                 \
-            .absolute = true                                                                       \
-        }                                                                                          \
-    }
+    {metric, heading, NULL, 4, HIGHER_IS_BETTER, .optional = true,                                 \
+     .tolerance = {0.0001, loose, .absolute = true}}
+// clang-format on
 
 // Threads race to relax arcs, so rounds, work and memory move a little from run to run.
 static const Column columns[] = {
@@ -34,7 +29,7 @@ static const Column columns[] = {
     {"work", "Work", NULL, 2, LOWER_IS_BETTER, .optional = true, .tolerance = {0.001, 0.35}},
     {"memory_mb", "Memory", "MB", 1, LOWER_IS_BETTER, .tolerance = {1, 128, .absolute = true}},
     {"speed_up", "CL speed-up", NULL, 2, HIGHER_IS_BETTER, .noisy = true, .optional = true,
-     .derived = true, .relate = speed_up},
+     .derived = true, .relate = opencl_speed_up},
     {"setup_ms", "Set-up", "ms", 1, LOWER_IS_BETTER, .noisy = true, .optional = true,
      .of_build = true},
     STAGE_COLUMN("generate_ms", "Generate"),
@@ -84,7 +79,7 @@ static bool method_at(size_t index, Kind *method) {
 static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Algorithm *algorithm,
                               const void *params, bool opencl_in_host_memory) {
     const Csr graph = graph_outline(dataset);
-    const bool weighted = cJSON_IsTrue(json_get(dataset->description, "weighted"));
+    const bool weighted = json_is_true(dataset->description, "weighted");
     const size_t data =
         csr_bytes_for(graph.vertices, graph.arcs, weighted) * (graph.directed ? 2 : 1);
     size_t work = algorithm_bytes(algorithm, params, &graph);
@@ -107,7 +102,8 @@ static Status check_supported(const Dataset *dataset, const Task *cell, const Al
                     algorithm->name);
     if (algorithm == &dynamic_algorithm && external)
         return FAIL(error, STATUS_UNSUPPORTED, "dynamic makes its own updates, so it is built in");
-    TRY(graph_check_weights(dataset, graph_weight_reading(algorithm, cell->settings), error));
+    TRY(graph_check_weights(
+        dataset, graph_weights_as(algorithm, json_text(cell->settings, "weights")), error));
     // A file's ids are not known until it is loaded.
     const bool source_unknown =
         *json_text(dataset->settings, "graph") && param_find(algorithm->params, "source");
@@ -144,16 +140,13 @@ static void caption(const cJSON *row, Text *text) {
         text_add(text, "the %zu-NN graph of ", json_size(dataset, "k"));
         source_add_caption(row, text);
     } else {
-        text_add(text, "%s: ", json_text(dataset, "name"));
-        text_add_number(text, (double)json_size(dataset, "n"), 0);
-        text_add(text, " vertices");
+        text_add(text, "%s: %s vertices", json_text(dataset, "name"),
+                 phrase_grouped((double)json_size(dataset, "n"), 0).text);
+        if (json_get(dataset, "edges"))
+            text_add(text, ", %s edges",
+                     phrase_grouped((double)json_size(dataset, "edges"), 0).text);
     }
-    if (!json_get(dataset, "k") && json_get(dataset, "edges")) {
-        text_add(text, ", ");
-        text_add_number(text, (double)json_size(dataset, "edges"), 0);
-        text_add(text, " edges");
-    }
-    if (cJSON_IsTrue(json_get(dataset, "directed")))
+    if (json_is_true(dataset, "directed"))
         text_add(text, ", directed");
 }
 

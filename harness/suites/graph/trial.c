@@ -9,18 +9,13 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
-
-static void *array_at(const GraphData *data, size_t place) {
-    return place ? shared_dataset_at(data, place) : NULL;
-}
 
 static Csr csr_at(const GraphData *data, const CsrPlaces *places) {
     Csr csr = data->outline;
     csr.offsets = shared_dataset_at(data, places->offsets);
     csr.targets = shared_dataset_at(data, places->targets);
-    csr.weights = array_at(data, places->weights);
-    csr.loops = array_at(data, places->loops);
+    csr.weights = shared_dataset_at(data, places->weights);
+    csr.loops = shared_dataset_at(data, places->loops);
     return csr;
 }
 
@@ -30,7 +25,7 @@ static Status plan_build(Trial *trial, Error *error) {
     const cJSON *settings = trial->task->settings;
     const Algorithm *algorithm = state->algorithm =
         graph_algorithm_of(&trial->task->method, settings);
-    const WeightReading reading = graph_weight_reading(algorithm, settings);
+    const WeightReading reading = graph_weights_as(algorithm, json_text(settings, "weights"));
     const bool adds = reading == READ_STRENGTHS;
     state->graph = state->opened =
         (DeviceGraph){trial->device,
@@ -53,9 +48,9 @@ static Status plan_build(Trial *trial, Error *error) {
                      targets = {"targets", DTYPE_INT32, csr.arcs, 1, .values = csr.targets},
                      weights = {csr.weights ? "weights" : NULL, DTYPE_FLOAT32, csr.arcs, 1,
                                 .values = csr.weights};
-    operations_add(&trial->build, (Operation){OPERATION_LOAD, RUN_BEFORE_EACH, fields,
-                                              .arrays = {offsets, targets, weights}});
-    operations_add(&trial->build, (Operation){OPERATION_BUILD, .when = RUN_TIMED});
+    ADD_OPERATION(trial->build, OPERATION_LOAD, RUN_BEFORE_EACH, fields,
+                  .arrays = {offsets, targets, weights});
+    ADD_OPERATION(trial->build, OPERATION_BUILD, .when = RUN_TIMED);
     return STATUS_OK;
 }
 
@@ -63,8 +58,8 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
     GraphTrial *state = trial->state;
     const GraphData *data = trial->data;
     VertexNames names = data->names;
-    names.ids = array_at(data, data->ids);
-    names.text = array_at(data, data->text);
+    names.ids = shared_dataset_at(data, data->ids);
+    names.text = shared_dataset_at(data, data->text);
     free(state->params);
     answer_destroy(&state->answer);
     TRY(graph_params_from(state->algorithm, cell->settings, &names, &state->params, error));
@@ -78,8 +73,8 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
     }
     if (state->algorithm == &pagerank_algorithm)
         SET_FIGURES(question, {"tolerance", pagerank_most_change(state->params)});
-    operations_add(&trial->cell, (Operation){OPERATION_PREPARE, RUN_BEFORE_EACH, .fields = fields});
-    operations_add(&trial->cell, (Operation){OPERATION_SOLVE, .when = RUN_TIMED});
+    ADD_OPERATION(trial->cell, OPERATION_PREPARE, RUN_BEFORE_EACH, .fields = fields);
+    ADD_OPERATION(trial->cell, OPERATION_SOLVE, .when = RUN_TIMED);
     return STATUS_OK;
 }
 
@@ -102,7 +97,7 @@ static Status collect(Trial *trial, Error *error) {
     TRY(algorithm_start_answer(algorithm, values.rows, answer, error));
     answer->rounds = count_in_reply(trial, "rounds");
     answer->bytes.host = count_in_reply(trial, "bytes");
-    const bool single = strcmp(json_text(trial->reply, "precision"), "float32") == 0;
+    const bool single = json_text_is(trial->reply, "precision", "float32");
     answer->epsilon = algorithm != &sssp_algorithm ? 0 : single ? FLT_EPSILON : DBL_EPSILON;
     return trial_fetch(trial, 0, answer->count,
                        answer->reals ? (void *)answer->reals : answer->integers, error);

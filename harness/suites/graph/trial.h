@@ -5,7 +5,7 @@
 
 typedef struct {
     double values[MOST_STATS];
-} RunFindings;
+} RunStats;
 
 typedef struct {
     const Algorithm *algorithm;
@@ -18,6 +18,6 @@ typedef struct {
 
     // Of the native method:
     DeviceGraph opened;
-    RunFindings *history;
+    RunStats *history;
     size_t run_count;
 } GraphTrial;

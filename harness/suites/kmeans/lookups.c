@@ -57,14 +57,12 @@ Status lookups_score(const Device *cpu, const LabelledRows *labelled, size_t k, 
     TRY_OR_DONE(ALLOCATE(sizes, labelled->centroids->rows, error));
     for (size_t row = 0; row < rows; row++)
         sizes[labelled->labels[row]]++;
-    TRY_OR_DONE(nearest_others(&(IndexInput){.device = cpu,
-                                             .base = vectors_of(labelled->rows),
-                                             .metric = labelled->metric},
-                               items, count, k, &truth, error));
-    TRY_OR_DONE(nearest_others(&(IndexInput){.device = cpu,
-                                             .base = vectors_of(labelled->centroids),
-                                             .metric = labelled->metric},
-                               own, count, related, &related_clusters, error));
+    TRY_OR_DONE(
+        nearest_others(&(IndexInput){cpu, vectors_of(labelled->rows), .metric = labelled->metric},
+                       items, count, k, &truth, error));
+    TRY_OR_DONE(nearest_others(
+        &(IndexInput){cpu, vectors_of(labelled->centroids), .metric = labelled->metric}, own, count,
+        related, &related_clusters, error));
     *lookups = count_found(labelled, sizes, own, &related_clusters, &truth);
 done:
     free(sizes);

@@ -46,9 +46,7 @@ static Status warm_up(Trial *trial, Error *error) {
 // Returns what is resident. Freed memory goes back first, or the next fit would find it for
 // nothing. Where the system keeps the old peak, that makes the extra memory an upper bound.
 static size_t restart_peak(void) {
-#ifdef __GLIBC__
     malloc_trim(0);
-#endif
     FILE *control = fopen("/proc/self/clear_refs", "w");
     if (control) {
         fputs("5", control);

@@ -24,10 +24,10 @@ static Status plot_quality(const ReportTable *table, Plotter *plotter, Error *er
 }
 
 static Status plot_drift(const ReportTable *table, Plotter *plotter, Error *error) {
-    char *recall = formatted("Recall@%zu", json_size(table->rows[0], "k"));
+    const Phrase recall = phrase("Recall@%zu", json_size(table->rows[0], "k"));
     Panels panels = {.name = "drift",
                      .x = {"Rows added since the first fit", false},
-                     .y = {{recall, false}, {"Candidates ranked by a lookup", false}},
+                     .y = {{recall.text, false}, {"Candidates ranked by a lookup", false}},
                      .joined = true};
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
@@ -40,9 +40,7 @@ static Status plot_drift(const ReportTable *table, Plotter *plotter, Error *erro
                    (const double[]){row_metric(row, "recall"), row_metric(row, "candidates")});
         free(line.bytes);
     }
-    const Status status = panels_finish(&panels, table, plotter, error);
-    free(recall);
-    return status;
+    return panels_finish(&panels, table, plotter, error);
 }
 
 static bool is_of_lookups(const ReportTable *table) {

@@ -43,54 +43,33 @@ bool kmeans_source_at(size_t index, Kind *source) {
                         source);
 }
 
-static Status read_labels(const FileParams *files, size_t rows, int32_t **labels, Error *error) {
-    return files->labels
-               ? source_read_labels(files->labels, files->base, rows, files->n == 0, labels, error)
-               : STATUS_OK;
-}
-
-static Status inspect_additions(const Dataset *dataset, const FileParams *files, size_t count,
-                                DataShape *shape, Error *error) {
-    if (!files->additions && count > 0)
+// A generator draws as many additions as are asked for, and a file may hold more.
+static Status inspect_additions(Dataset *dataset, Error *error) {
+    const char *path = json_text(dataset->settings, "additions");
+    DataShape *shape = &dataset->shape;
+    shape->queries = json_size(dataset->settings, "n_additions");
+    if (!*path && !dataset->source.name && shape->queries > 0)
         return FAIL(error, STATUS_BAD_INPUT,
                     "n_additions needs the file of \"additions\" that it counts; add it");
-    if (!files->additions)
+    if (!*path)
         return STATUS_OK;
     Vectors additions;
-    TRY(source_inspect_file(dataset, files->additions, PART_BASE, "n_additions", count, &additions,
+    TRY(source_inspect_file(dataset, path, PART_BASE, "n_additions", shape->queries, &additions,
                             error));
     if (additions.dim != shape->dim)
-        return FAIL(error, STATUS_BAD_INPUT,
-                    "%s has %zu dimensions, but the additions in %s have %zu; give additions for "
-                    "this base",
-                    files->base, shape->dim, files->additions, additions.dim);
+        return FAIL(
+            error, STATUS_BAD_INPUT,
+            "%s has %zu dimensions, but the additions in %s have %zu; give additions for this base",
+            json_text(dataset->settings, "base"), shape->dim, path, additions.dim);
     shape->queries = additions.rows;
     return STATUS_OK;
 }
 
-static Status inspect_files(Dataset *dataset, size_t additions, Error *error) {
-    FileParams files;
-    settings_fill(dataset->settings, &file_params, &files);
-    TRY(source_adopt_metric(dataset, (const char *const[]){files.base, NULL}, error));
-    Vectors base;
-    TRY(source_inspect_file(dataset, files.base, PART_BASE, "n", files.n, &base, error));
-    dataset->shape = (DataShape){.n = base.rows, .dim = base.dim};
-    TRY(inspect_additions(dataset, &files, additions, &dataset->shape, error));
-    int32_t *labels = NULL;
-    const Status status = read_labels(&files, base.rows, &labels, error);
-    free(labels);
-    return status;
-}
-
 Status kmeans_inspect(Dataset *dataset, const cJSON *questions, Error *error) {
     (void)questions;
-    const size_t additions = json_size(dataset->settings, "n_additions");
-    if (dataset->source.name) {
-        TRY(source_inspect_generator(dataset, error));
-        dataset->shape.queries = additions;
-    } else {
-        TRY(inspect_files(dataset, additions, error));
-    }
+    TRY(source_inspect_base(dataset, error));
+    TRY(inspect_additions(dataset, error));
+    TRY(source_check_labels(dataset, error));
     if (dataset->shape.n + dataset->shape.queries > MAX_POINTS)
         return FAIL(error, STATUS_BAD_INPUT,
                     "the rows and their additions are past the limit of 2,147,483,647; use fewer");
@@ -103,31 +82,25 @@ typedef struct {
     int32_t *labels; // or NULL
 } Loaded;
 
-// The next seed gives other clusters of the same kind: topics that the fit has not seen.
-static Status generate(const Generator *generator, GeneratorParams *params, size_t additions,
-                       Loaded *loaded, Error *error) {
-    TRY(generate_base(generator, params, &loaded->base, error));
-    TRY(generator->label(params, &loaded->labels, error));
-    params->n = additions;
+// The labels and the additions. The next seed gives the additions other clusters of the same kind,
+// which the fit has not seen.
+static Status generate_rest(const Dataset *dataset, Loaded *loaded, Error *error) {
+    const Generator *generator = dataset->source.descriptor;
+    GeneratorParams *params = settings_to_struct(dataset->settings, dataset->source.params);
+    Status status = generator->label(params, &loaded->labels, error);
+    params->n = dataset->shape.queries;
     params->seed++;
-    return additions ? generate_base(generator, params, &loaded->additions, error) : STATUS_OK;
+    if (status == STATUS_OK && params->n > 0)
+        status = generate_base(generator, params, &loaded->additions, error);
+    free(params);
+    return status;
 }
 
-static Status read_files(const Dataset *dataset, const FileParams *files, Loaded *loaded,
-                         Error *error) {
-    const DataShape *shape = &dataset->shape;
-    TRY(source_read(dataset, files->base, PART_BASE, shape->n, shape->dim, &loaded->base, error));
-    if (files->additions)
-        TRY(source_read(dataset, files->additions, PART_BASE, shape->queries, shape->dim,
-                        &loaded->additions, error));
-    return read_labels(files, shape->n, &loaded->labels, error);
-}
-
-static void add_fingerprint(Dataset *dataset, const Loaded *loaded) {
-    char *of_vectors =
-        content_fingerprint(vectors_of(&loaded->base), vectors_of(&loaded->additions));
-    source_set_fingerprint(dataset, of_vectors, loaded->labels);
-    free(of_vectors);
+static Status read_rest(const Dataset *dataset, Loaded *loaded, Error *error) {
+    if (dataset->shape.queries > 0)
+        TRY(source_read(dataset, json_text(dataset->settings, "additions"), PART_BASE,
+                        dataset->shape.queries, dataset->shape.dim, &loaded->additions, error));
+    return source_read_labels(dataset, &loaded->labels, error);
 }
 
 static Status write_shared(const Loaded *loaded, Metric metric, int descriptor, Error *error) {
@@ -146,21 +119,18 @@ static Status write_shared(const Loaded *loaded, Metric metric, int descriptor, 
 Status kmeans_load(Dataset *dataset, const cJSON *questions, const RunParams *run,
                    const Device *cpu, int descriptor, Error *error) {
     (void)questions, (void)run, (void)cpu;
-    DataParams data;
-    settings_fill(dataset->settings, &kmeans_data_params, &data);
-    void *params = settings_to_struct(dataset->settings, dataset->source.params);
-    const Generator *generator = dataset->source.descriptor;
     Loaded loaded = {0};
     Status status;
-    TRY_OR_DONE(generator ? generate(generator, params, dataset->shape.queries, &loaded, error)
-                          : read_files(dataset, params, &loaded, error));
-    add_fingerprint(dataset, &loaded);
-    warn_of_zero_vectors(data.source.metric, vectors_of(&loaded.base), &loaded.additions);
-    TRY_OR_DONE(write_shared(&loaded, data.source.metric, descriptor, error));
+    TRY_OR_DONE(source_load_base(dataset, &loaded.base, error));
+    TRY_OR_DONE((dataset->source.name ? generate_rest : read_rest)(dataset, &loaded, error));
+    source_set_fingerprint(
+        dataset, content_fingerprint(vectors_of(&loaded.base), vectors_of(&loaded.additions)),
+        loaded.labels);
+    warn_of_zero_vectors(dataset_metric(dataset), vectors_of(&loaded.base), &loaded.additions);
+    TRY_OR_DONE(write_shared(&loaded, dataset_metric(dataset), descriptor, error));
 done:
     matrix_destroy(&loaded.base);
     matrix_destroy(&loaded.additions);
     free(loaded.labels);
-    free(params);
     return status;
 }

@@ -13,10 +13,6 @@
 // many multiply-adds to generate.
 enum { USUAL_ITERATIONS = 30, GENERATED_VALUE = 1000 };
 
-static double speed_up(const ReportTable *table, const cJSON *row) {
-    return opencl_speed_up(table, row, "fit_ms");
-}
-
 static const Column columns[] = {
     {"fit_ms", "Fit", "ms", 2, LOWER_IS_BETTER, .noisy = true, .of_build = true},
     {"iteration_ms", "Iteration", "ms", 2, LOWER_IS_BETTER, .noisy = true, .derived = true,
@@ -24,7 +20,7 @@ static const Column columns[] = {
     {"iterations", "Iterations", NULL, 0, LOWER_IS_BETTER, .of_build = true,
      .tolerance = {0.001, 1}},
     {"speed_up", "CL speed-up", NULL, 2, HIGHER_IS_BETTER, .noisy = true, .optional = true,
-     .derived = true, .of_build = true, .relate = speed_up},
+     .derived = true, .of_build = true, .relate = opencl_speed_up},
     {"extra_mb", "Extra memory", "MB", 1, LOWER_IS_BETTER, .of_build = true,
      .tolerance = {16, 128, .absolute = true}},
     {"inertia", "Inertia", NULL, 2, LOWER_IS_BETTER, .tolerance = {0.0001, 0.02}},
@@ -125,14 +121,13 @@ static size_t estimate_memory(const Dataset *dataset, const Task *cell, const Fi
                                  with_allocator_slack(work) + (setup.opencl ? DRIVER_BYTES : 0));
 }
 
-// An external method is asked for what our defaults could do.
+// An external method is checked as our own would be, with the defaults of its other parameters.
 static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_host_memory,
                     size_t *memory, Error *error) {
     FitParams params;
     settings_fill(cell->settings, &fit_params, &params);
-    const Metric metric = (Metric)name_index(metric_names, json_text(dataset->settings, "metric"));
     *memory = estimate_memory(dataset, cell, &params, opencl_in_host_memory);
-    TRY(fit_check(&params, &dataset->shape, metric, error));
+    TRY(fit_check(&params, &dataset->shape, dataset_metric(dataset), error));
     return check_lookups(dataset, cell, params.clusters, error);
 }
 

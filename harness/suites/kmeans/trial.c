@@ -27,12 +27,12 @@ static Status plan_build(Trial *trial, Error *error) {
                              .values = kmeans->base.values},
                      centroids = {"centroids", DTYPE_FLOAT32, clusters, data->dim,
                                   .writable = true};
-    operations_add(&trial->build, (Operation){OPERATION_LOAD, RUN_BEFORE_EACH, fields,
-                                              .arrays = {base, centroids}});
-    operations_add(&trial->build, (Operation){OPERATION_FIT, .when = RUN_TIMED});
-    operations_add(&trial->build, (Operation){OPERATION_FETCH, .count = clusters * data->dim,
-                                              .destination = kmeans->fitted.centroids.values});
-    operations_add(&trial->build, (Operation){.type = OPERATION_DESCRIBE});
+    ADD_OPERATION(trial->build, OPERATION_LOAD, RUN_BEFORE_EACH, fields,
+                  .arrays = {base, centroids});
+    ADD_OPERATION(trial->build, OPERATION_FIT, .when = RUN_TIMED);
+    ADD_OPERATION(trial->build, OPERATION_FETCH, .count = clusters * data->dim,
+                  .destination = kmeans->fitted.centroids.values);
+    ADD_OPERATION(trial->build, .type = OPERATION_DESCRIBE);
     return STATUS_OK;
 }
 
@@ -50,10 +50,9 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
     clustering_destroy(&kmeans->updated);
     if (kmeans->question.modes == KMEANS_FIT)
         return STATUS_OK;
-    operations_add(&trial->cell, (Operation){OPERATION_RESET, .when = RUN_BEFORE_EACH});
-    operations_add(&trial->cell,
-                   (Operation){update_of(kmeans), RUN_TIMED, .first = kmeans->base.rows,
-                               .count = kmeans->question.added});
+    ADD_OPERATION(trial->cell, OPERATION_RESET, .when = RUN_BEFORE_EACH);
+    ADD_OPERATION(trial->cell, update_of(kmeans), RUN_TIMED, .first = kmeans->base.rows,
+                  .count = kmeans->question.added);
     return STATUS_OK;
 }
 

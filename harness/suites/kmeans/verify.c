@@ -55,10 +55,9 @@ Status nearest_labels(const Device *cpu, const LabelledRows *labelled, int32_t *
     Neighbours nearest = {0};
     Status status = neighbours_create(labelled->rows->rows, 1, &nearest, error);
     if (status == STATUS_OK)
-        status = exact_search(&(IndexInput){.device = cpu,
-                                            .base = vectors_of(labelled->centroids),
-                                            .metric = labelled->metric},
-                              labelled->rows, &nearest, error);
+        status = exact_search(
+            &(IndexInput){cpu, vectors_of(labelled->centroids), .metric = labelled->metric},
+            labelled->rows, &nearest, error);
     *labels = nearest.ids;
     nearest.ids = NULL;
     neighbours_destroy(&nearest);
