@@ -64,9 +64,8 @@ done:
 
 static Status run(const Arguments *arguments, Error *error) {
     const char *path = arguments->operands[0];
-    FolderChoice choice;
-    TRY(arguments_choose_folder(arguments, &choice, error));
     Shard shard = WHOLE_GRID;
+    TRY(arguments_choose_folder(arguments, &shard.folder, error));
     if (argument(arguments, "--shard"))
         TRY(shard_parse(argument(arguments, "--shard"), &shard, error));
     Run run;
@@ -76,7 +75,7 @@ static Status run(const Arguments *arguments, Error *error) {
         print_plan(&run.plan);
         goto done;
     }
-    TRY_OR_DONE(run_folder_open(&choice, path, &run.plan, &run.folder, error));
+    TRY_OR_DONE(run_folder_open(&shard.folder, path, &run.plan, &run.folder, error));
     if (run.plan.count == 0) {
         console_note("The grid has fewer builds than shards, so %s gets no rows", run.folder.path);
         status = run_folder_start(&run.folder, error);

@@ -31,12 +31,12 @@ typedef struct {
 
 // "was A, and is B", or NULL if the member is equal in both objects.
 static const char *member_change(Diff *diff, const cJSON *baseline, const cJSON *current,
-                                 const char *name) {
+                                 const char *name, const char *absent) {
     const cJSON *before = json_get(baseline, name), *after = json_get(current, name);
     if (json_agree(baseline, current, name))
         return NULL;
-    char *was = before ? json_value_text(before) : formatted("unknown"),
-         *is = after ? json_value_text(after) : formatted("unknown");
+    char *was = before ? json_value_text(before) : formatted("%s", absent),
+         *is = after ? json_value_text(after) : formatted("%s", absent);
     const char *change = diff_keep(diff, "was %s, and is %s", was, is);
     free(was);
     free(is);
@@ -48,7 +48,7 @@ static const char *describe_params(Diff *diff, const DiffRow *row) {
     const cJSON *before = json_get(row->baseline, "params"),
                 *after = json_get(row->current, "params");
     for (const cJSON *param = json_first_member(before); param; param = param->next) {
-        const char *change = member_change(diff, before, after, param->string);
+        const char *change = member_change(diff, before, after, param->string, "not set");
         if (change)
             return diff_keep(diff, "%s %s", param->string, change);
     }
@@ -60,7 +60,7 @@ static RunDifferences compare_runs(Diff *diff, const DiffRow *row) {
     for (size_t i = 0; i < COUNT_OF(conditions); i++) {
         const char *change =
             member_change(diff, json_get(row->baseline, "environment"),
-                          json_get(row->current, "environment"), conditions[i].field);
+                          json_get(row->current, "environment"), conditions[i].field, "unknown");
         if (!change)
             continue;
         const bool other_speed = conditions[i].speed && !diff->request.same_machine;
@@ -69,7 +69,7 @@ static RunDifferences compare_runs(Diff *diff, const DiffRow *row) {
         diff_remark(diff, "The %s %s.%s%s", conditions[i].name, change,
                     other_speed ? " On different hardware, times are shown but not judged." : "",
                     conditions[i].arithmetic
-                        ? " Rounding may differ, so steady metrics get the looser tolerance."
+                        ? " Rounding may differ, so untimed metrics get the looser tolerance."
                         : "");
     }
     return differences;
@@ -77,10 +77,10 @@ static RunDifferences compare_runs(Diff *diff, const DiffRow *row) {
 
 // Why the two figures do not come from one sample of the data, or NULL.
 static const char *other_basis(Diff *diff, const DiffRow *row, const Column *column) {
-    const char *change = column->basis
-                             ? member_change(diff, json_get(row->baseline, "metrics"),
-                                             json_get(row->current, "metrics"), column->basis)
-                             : NULL;
+    const char *change =
+        column->basis ? member_change(diff, json_get(row->baseline, "metrics"),
+                                      json_get(row->current, "metrics"), column->basis, "unknown")
+                      : NULL;
     return change
                ? diff_keep(diff, "%s %s; give both runs the same --sample", column->basis, change)
                : NULL;

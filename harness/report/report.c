@@ -141,4 +141,5 @@ void report_remove(const char *folder) {
     }
     if (listing)
         closedir(listing);
+    rmdir(plots.text); // unless it holds other files
 }

@@ -1,6 +1,7 @@
 #include "harness/reproduce/reproduce.h"
 
 #include "base/files.h"
+#include "harness/report/plotter.h"
 #include "harness/report/report.h"
 #include "harness/reproduce/output.h"
 #include "harness/reproduce/sharing.h"
@@ -56,8 +57,8 @@ static Status save_comparisons(const Comparisons *all, const char *out, Error *e
     summary_add(all->items, all->count, true, &text);
     TRY(text_save(&text, path_join(out, SUMMARY_FILE).text, error));
     TRY(plot_agreement(all->items, all->count, out, error));
-    console_note("Comparison: %s/" TEXT_FILE ", with " SUMMARY_FILE " and the plots beside it",
-                 out);
+    console_note("Comparison: %s/" TEXT_FILE ", with " SUMMARY_FILE "%s beside it", out,
+                 plots_wanted() ? " and the plots" : "");
     return STATUS_OK;
 }
 

@@ -149,10 +149,9 @@ Status run_folder_open(const FolderChoice *choice, const char *config_path, Plan
                        RunFolder *folder, Error *error) {
     *folder = (RunFolder){
         .config = config_as_run(plan->config), .shard = plan->shard, .lock = -1, .rows = -1};
-    char *name = plan->shard
-                     ? formatted("%s-shard-%zu-of-%zu", plan->config->name,
-                                 json_size(plan->shard, "index"), json_size(plan->shard, "count"))
-                     : formatted("%s", plan->config->name);
+    char *name = plan->shard ? shard_name(plan->config->name, json_size(plan->shard, "index"),
+                                          json_size(plan->shard, "count"))
+                             : formatted("%s", plan->config->name);
     const Status status = lock_folder(choice, name, folder, error);
     free(name);
     TRY(status);

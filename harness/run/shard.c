@@ -17,7 +17,8 @@ Status shard_parse(const char *text, Shard *shard, Error *error) {
     static const char digits[] = "0123456789";
     const char *slash = text + strspn(text, digits);
     if (slash > text && *slash == '/' && !slash[1 + strspn(slash + 1, digits)]) {
-        *shard = (Shard){strtoull(text, NULL, 10), strtoull(slash + 1, NULL, 10)};
+        shard->index = strtoull(text, NULL, 10);
+        shard->count = strtoull(slash + 1, NULL, 10);
         if (shard->index < shard->count && shard->count <= MOST_SHARDS)
             return STATUS_OK;
     }
@@ -139,29 +140,76 @@ static Phrase hash_of_split(const Grid *grid, const size_t *owners) {
     return phrase("%016llx", (unsigned long long)hash);
 }
 
-cJSON *shard_select(Shard shard, Grid *grid) {
+static cJSON *describe_split(Shard shard, const Grid *grid) {
     size_t *owners = split(grid, shard.count);
     cJSON *description = cJSON_CreateObject();
     json_add_size(description, "index", shard.index);
     json_add_size(description, "count", shard.count);
     cJSON_AddStringToObject(description, "split", hash_of_split(grid, owners).text);
     cJSON *cells = cJSON_AddArrayToObject(description, "cells");
-    size_t kept = 0;
     for (size_t i = 0, dataset = 0; i < grid->cell_count; i++) {
-        if (owners[i] != shard.index) {
-            cell_destroy(&grid->cells[i]);
+        if (owners[i] != shard.index)
             continue;
-        }
         dataset = dataset_number(grid, &grid->cells[i], dataset);
         cJSON *cell = cJSON_CreateObject();
         cJSON_AddStringToObject(cell, "key", grid->cells[i].key);
         json_add_size(cell, "place", i);
         json_add_size(cell, "dataset", dataset);
         cJSON_AddItemToArray(cells, cell);
-        grid->cells[kept++] = grid->cells[i];
+    }
+    free(owners);
+    return description;
+}
+
+char *shard_name(const char *config_name, size_t index, size_t count) {
+    return formatted("%s-shard-%zu-of-%zu", config_name, index, count);
+}
+
+// Whether it describes this shard, with cells of this grid in their order.
+static bool describes(const cJSON *description, Shard shard, const Grid *grid) {
+    size_t next = 0;
+    for (const cJSON *cell = cJSON_GetArrayItem(json_get(description, "cells"), 0); cell;
+         cell = cell->next) {
+        const size_t place = json_size(cell, "place");
+        if (place < next || place >= grid->cell_count ||
+            strcmp(json_text(cell, "key"), grid->cells[place].key) != 0)
+            return false;
+        next = place + 1;
+    }
+    return json_size(description, "index") == shard.index &&
+           json_size(description, "count") == shard.count;
+}
+
+// NULL if there is none for this shard. Whatever is wrong with the folder is reported when the run
+// opens it.
+static cJSON *saved_description(Shard shard, const Grid *grid) {
+    char *name = shard_name(grid->config->name, shard.index, shard.count), *folder = NULL;
+    cJSON *saved = NULL;
+    Error ignored;
+    if (run_folder_choose(&shard.folder, name, &folder, &ignored) != STATUS_OK ||
+        shard_read(folder, &saved, &ignored) != STATUS_OK || !describes(saved, shard, grid)) {
+        cJSON_Delete(saved);
+        saved = NULL;
+    }
+    free(name);
+    free(folder);
+    return saved;
+}
+
+cJSON *shard_select(Shard shard, Grid *grid) {
+    cJSON *description = shard.folder.resume ? saved_description(shard, grid) : NULL;
+    description = description ? description : describe_split(shard, grid);
+    const cJSON *next = cJSON_GetArrayItem(json_get(description, "cells"), 0);
+    size_t kept = 0;
+    for (size_t i = 0; i < grid->cell_count; i++) {
+        if (next && json_size(next, "place") == i) {
+            grid->cells[kept++] = grid->cells[i];
+            next = next->next;
+        } else {
+            cell_destroy(&grid->cells[i]);
+        }
     }
     grid->cell_count = kept;
-    free(owners);
     return description;
 }
 

@@ -1,5 +1,6 @@
 harness_sources += files(
   'bars.c',
+  'bus_error.c',
   'figures.c',
   'panels.c',
   'registry.c',

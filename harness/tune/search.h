@@ -1,4 +1,4 @@
-// The phases of a tuning. docs/reference/tuning.md has the method.
+// The phases of a tuning. docs/internals/tuner.md has the method.
 #pragma once
 
 #include "harness/tune/evaluator.h"

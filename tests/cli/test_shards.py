@@ -66,6 +66,15 @@ class Merging(Case):
         self.anngrid("run", "grid.json", "--shard", f"{index}/{count}", "--out", out, *flags)
         return out
 
+    def test_a_resumed_shard_keeps_the_cells_that_another_split_gave_it(self):
+        for folder, index in zip(self.shards, (1, 2, 0)):
+            path = self.folder / folder / "shard.json"
+            path.write_text(json.dumps({**json.loads(path.read_text()), "index": index}))
+            keys = {row["key"] for row in self.rows(folder)}
+            self.shard(index, "--resume", out=folder)
+            self.assertEqual({row["key"] for row in self.rows(folder)}, keys)
+        self.anngrid("report", *self.shards)
+
     def test_the_merge_is_the_single_run(self):
         self.anngrid("run", "grid.json", "--out", "whole")
         first, second, third = self.shards

@@ -3,6 +3,7 @@
 #include "harness/suites/ann/truth.h"
 
 #include "base/memory.h"
+#include "harness/suites/bus_error.h"
 #include "harness/suites/shared_dataset.h"
 #include "harness/suites/warnings.h"
 
