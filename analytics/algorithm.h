@@ -84,7 +84,7 @@ MUST_CHECK Status accept_vertex_name(const char *name, Error *error);
         .help = "The vertex to start from: its number, or its id or name in the graph's file"
 #define SEED_PARAM(Struct)                                                                         \
     PARAM(Struct, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED, .fallback.number = 42,      \
-        .help = "Makes the algorithm's random choices"
+        .help = "The random seed"
 // clang-format on
 
 MUST_CHECK Status check_vertex(const char *name, size_t vertex, size_t vertices, Error *error);

@@ -72,43 +72,47 @@ static double auto_codewords(const void *params, const DataShape *shape) {
 static const Param entries[] = {
     {PARAM(FitParams, clusters, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,
      .label = "c", .automatic = kmeans_auto_clusters, .automatic_help = "√n",
-     .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)", .help = "Clusters to find"},
+     .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",
+     .help = "The number of clusters to find"},
     {PARAM(FitParams, variant, PARAM_CHOICE, STAGE_BUILD),
      .choices = (const char *const[]){"lloyd", "minibatch", "hierarchical", "pq", NULL},
-     .help = "Lloyd's exact iterations; steps on small batches; splits of one cluster at a time; "
-             "or iterations over product-quantised codes"},
+     .help = "lloyd is standard k-means; minibatch updates the centroids from small batches; "
+             "hierarchical splits one cluster at a time; pq iterates over product-quantised rows"},
     {PARAM(FitParams, seeding, PARAM_CHOICE, STAGE_BUILD),
      .choices = (const char *const[]){"kmeans++", "kmeans||", "random", NULL},
      .help = "How the first centroids are chosen among the rows"},
     {PARAM(FitParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6, .fallback.number = 300,
-     .help = "Most iterations: batches under minibatch, and those of one split under hierarchical"},
+     .help = "The maximum number of iterations. For minibatch it counts batches, and for "
+             "hierarchical it applies to each split"},
     {PARAM(FitParams, tolerance, PARAM_REAL, STAGE_BUILD), .most = 1e6, .fallback.number = 1e-4,
-     .help = "Stop once the centroids' squared moves add up to this share of the data's variance a "
-             "dimension; minibatch and pq stop on the fall of inertia instead"},
+     .help = "Stop when the centroids' squared moves sum to at most this share of the data's mean "
+             "variance per dimension. For minibatch and pq, it is a threshold on the fall in "
+             "inertia instead"},
     {PARAM(FitParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED, .fallback.number = 42,
-     .help = "Chooses the first centroids, and every sample"},
+     .help = "The random seed for the first centroids and all sampling"},
     {PARAM(FitParams, bounds, PARAM_CHOICE, STAGE_BUILD), .applies = runs_lloyd,
      .choices = (const char *const[]){"auto", "none", NULL},
-     .help = "Whether to skip the distances that bounds prove needless, which takes memory and "
-             "changes no label"},
+     .help = "auto keeps bounds on distances, to skip those that cannot change a label; none saves "
+             "that memory. The labels are the same"},
     {PARAM(FitParams, batch_size, PARAM_INTEGER, STAGE_BUILD), .applies = is_minibatch, .least = 1,
      .most = MAX_POINTS, .automatic = auto_batch_size,
-     .automatic_help = "4 a cluster, at least 1,024, at most n",
-     .help = "Rows in a batch of minibatch"},
+     .automatic_help = "4 per cluster, at least 1,024, at most n",
+     .help = "For minibatch, the number of rows in each batch"},
     {PARAM(FitParams, branching, PARAM_INTEGER, STAGE_BUILD), .applies = is_hierarchical,
      .least = 2, .most = MAX_POINTS, .fallback.number = 16,
-     .help = "Most parts that hierarchical splits a cluster into at once; 2 is bisecting k-means"},
+     .help = "For hierarchical, the maximum number of parts in one split; 2 is bisecting k-means"},
     {PARAM(FitParams, split_dims, PARAM_INTEGER, STAGE_BUILD), .applies = is_hierarchical,
      .most = MAX_DIM,
-     .help = "Under hierarchical, split each cluster on only this many of its highest-variance "
-             "dimensions; 0 is all"},
+     .help = "For hierarchical, split each cluster on only this many of its highest-variance "
+             "dimensions; 0 uses all"},
     {PARAM(FitParams, subspaces, PARAM_INTEGER, STAGE_BUILD), .applies = is_pq, .least = 1,
      .most = MAX_DIM, .automatic = auto_subspaces, .automatic_help = "min(16, dim)",
-     .help = "Runs of dimensions that pq cuts a row into, each coded in one byte"},
+     .help = "For pq, the number of ranges of dimensions that a row is cut into, each encoded in "
+             "one byte"},
     {PARAM(FitParams, codewords, PARAM_INTEGER, STAGE_BUILD), .applies = is_pq, .least = 2,
      .most = MOST_CODEWORDS, .automatic = auto_codewords,
      .automatic_help = "clusters / 4, from 64 to 256",
-     .help = "Values that pq may round a subspace to"},
+     .help = "For pq, the number of codewords that are learnt for each subspace"},
 };
 
 const ParamTable fit_params = PARAM_TABLE(FitParams, entries);

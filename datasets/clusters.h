@@ -30,17 +30,18 @@ double generator_auto_queries(const void *params, const DataShape *shape);
 // clang-format off
 #define GENERATOR_PARAMS                                                                           \
     {PARAM(GeneratorParams, n, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_POINTS,         \
-     .required = true, .help = "Points"},                                                          \
+     .required = true, .help = "The number of points"},                                            \
     {PARAM(GeneratorParams, dim, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_DIM,          \
-     .required = true, .help = "Dimensions"},                                                      \
+     .required = true, .help = "The number of dimensions"},                                        \
     {PARAM(GeneratorParams, n_queries, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_POINTS, \
      .automatic = generator_auto_queries, .automatic_help = "n/10, at most 15,000",                \
-     .help = "Queries"},                                                                           \
+     .help = "The number of queries"},                                                             \
     {PARAM(GeneratorParams, seed, PARAM_INTEGER, STAGE_DATA), .most = MAX_SEED,                    \
-     .fallback.number = 42, .help = "Chooses the draw"},                                           \
+     .fallback.number = 42, .help = "The random seed"},                                            \
     {PARAM(GeneratorParams, clusters, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = 1e6,         \
-     .fallback.number = 25, .help = "Clusters"},                                                   \
-    CONSTANT(GeneratorParams, query_noise, 0.05, "Deviation of the noise that makes a row a query")
+     .fallback.number = 25, .help = "The number of clusters"},                                     \
+    CONSTANT(GeneratorParams, query_noise, 0.05,                                                   \
+        "Each query is a point plus normal noise with this standard deviation")
 
 #define CONSTANT(Struct, field, value, text)                                                       \
     {PARAM(Struct, field, PARAM_REAL, STAGE_DATA), .most = MOST_CONSTANT,                          \
@@ -52,7 +53,9 @@ double generator_auto_queries(const void *params, const DataShape *shape);
 
 // For a struct with a member `ClusterSizes sizes`.
 #define CLUSTER_SIZE_PARAMS(Struct)                                                                \
-    SIZE_PARAM(Struct, weight_min, 0.5, "Least weight of a cluster"),                              \
-    SIZE_PARAM(Struct, weight_max, 2.5, "Greatest weight of a cluster"),                           \
-    SIZE_PARAM(Struct, weight_divisor, 1.25, "The weight at which a cluster asks for n/clusters rows")
+    SIZE_PARAM(Struct, weight_min, 0.5,                                                            \
+        "The lowest weight of a cluster; sizes are in proportion to random weights"),              \
+    SIZE_PARAM(Struct, weight_max, 2.5, "The highest weight of a cluster"),                        \
+    SIZE_PARAM(Struct, weight_divisor, 1.25,                                                       \
+        "The weight that gives a cluster n/clusters points, before the total is adjusted to n")
 // clang-format on

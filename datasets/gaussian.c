@@ -14,9 +14,10 @@ typedef struct {
 static const Param entries[] = {
     GENERATOR_PARAMS,
     CLUSTER_SIZE_PARAMS(GaussianParams),
-    CONSTANT(GaussianParams, centre_range, 7.5, "Centre coordinates are uniform within ± this"),
-    CONSTANT(GaussianParams, deviation_min, 0.5, "Least deviation of a cluster"),
-    CONSTANT(GaussianParams, deviation_max, 2.5, "Greatest deviation of a cluster"),
+    CONSTANT(GaussianParams, centre_range, 7.5,
+             "Each coordinate of a cluster's centre is uniform within ± this value"),
+    CONSTANT(GaussianParams, deviation_min, 0.5, "The lowest standard deviation of a cluster"),
+    CONSTANT(GaussianParams, deviation_max, 2.5, "The highest standard deviation of a cluster"),
 };
 
 static Status check(const void *params, Error *error) {

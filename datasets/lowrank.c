@@ -24,12 +24,14 @@ static const Param entries[] = {
     GENERATOR_PARAMS,
     {PARAM(LowRankParams, rank, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MOST_RANK,
      .automatic = auto_rank, .automatic_help = "min(16, dim)",
-     .help = "Dimensions that the clusters are drawn in"},
+     .help = "The number of dimensions that the clusters are drawn in, before the mapping to dim"},
     CONSTANT(LowRankParams, scale, 3,
-             "Centre coordinates are uniform within ±S, where S is this times √rank"),
-    CONSTANT(LowRankParams, separation, 0.5, "Least distance between centres, over S"),
-    CONSTANT(LowRankParams, deviation, 0.3, "Deviation of every cluster"),
-    CONSTANT(LowRankParams, noise, 0.01, "Deviation of the noise added after the mapping"),
+             "Each coordinate of a cluster's centre is uniform within ±S, where S = scale · √rank"),
+    CONSTANT(LowRankParams, separation, 0.5,
+             "The minimum distance between centres, as a multiple of S (see scale)"),
+    CONSTANT(LowRankParams, deviation, 0.3, "The standard deviation of every cluster"),
+    CONSTANT(LowRankParams, noise, 0.01,
+             "The standard deviation of the noise that is added after the mapping"),
 };
 
 static Status check(const void *params, Error *error) {

@@ -35,19 +35,21 @@ static bool may_be_opencl(const void *params) {
 static const Param device_entries[] = {
     {PARAM(DeviceParams, device, PARAM_TEXT, STAGE_BUILD), .always_in_key = true,
      .check = check_device_name, .fallback.text = "cpu",
-     .help = "cpu; opencl, the best OpenCL device; opencl:N; or auto, a GPU if there is one"},
+     .help = "Where the work runs: cpu; opencl for the best OpenCL device; opencl:N for device N; "
+             "or auto for a GPU if there is one"},
     {PARAM(DeviceParams, kernel, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_opencl,
      .choices = (const char *const[]){"auto", "fused", "clblast", NULL},
-     .help = "How OpenCL compares with all points or centroids; auto is clblast on a GPU from 256 "
-             "dimensions up"},
+     .help = "How OpenCL compares a query with all points or centroids: fused finds the distances "
+             "and the nearest in one kernel; clblast uses CLBlast's matrix multiplication; auto "
+             "takes clblast on a GPU from 256 dimensions up"},
     {PARAM(DeviceParams, shape, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_opencl,
      .choices = (const char *const[]){"auto", "gpu", "cpu", NULL},
-     .help =
-         "The shape of the fused scan and of the graph kernels; auto follows the device's type"},
+     .help = "The layout of the OpenCL kernels: gpu uses work-groups; cpu gives each task to one "
+             "work-item; auto follows the device's type"},
     {PARAM(DeviceParams, device_memory_mb, PARAM_REAL, STAGE_BUILD), .applies = may_be_opencl,
      .most = 1e9,
-     .help =
-         "MiB of OpenCL memory to stay under, by working in pieces; 0 is the device's own limit"},
+     .help = "The limit on OpenCL memory in MiB, kept by working in pieces; 0 is the device's own "
+             "limit"},
 };
 
 const ParamTable device_params = PARAM_TABLE(DeviceParams, device_entries);

@@ -41,8 +41,8 @@ Status bfs_run_levels(const GraphJob *job, const BfsSteps *steps, void *state, E
 static const Param entries[] = {
     {PARAM(BfsParams, variant, PARAM_CHOICE, STAGE_BUILD), .label = "",
      .choices = (const char *const[]){"direction_optimising", "top_down", "bottom_up", NULL},
-     .help = "The frontier looks for new vertices (top_down), or they look for it (bottom_up), or "
-             "each level takes the cheaper way"},
+     .help = "top_down follows the frontier's arcs; bottom_up has each unvisited vertex look for a "
+             "parent in the frontier; direction_optimising picks the cheaper at each level"},
     {SOURCE_VERTEX_PARAM(BfsParams)},
 };
 
@@ -60,7 +60,8 @@ static Status run(const GraphJob *job, Error *error) {
 const Algorithm bfs_algorithm = {
     .name = "bfs",
     .label = "BFS",
-    .help = "Breadth-first search: each vertex's hops from the source, or -1.",
+    .help = "Breadth-first search: each vertex's number of hops from the source, or -1 if it is "
+            "unreachable.",
     .value_name = "level",
     .values = VALUES_INTEGER,
     .params = &params,

@@ -10,8 +10,9 @@ typedef enum { AFFINITY_EQUAL, AFFINITY_WEIGHTS, AFFINITY_JACCARD } Affinity;
 #define AFFINITY_PARAM(Struct)                                                                     \
     PARAM(Struct, weights, PARAM_CHOICE, STAGE_BUILD),                                             \
         .choices = (const char *const[]){"ignore", "use", "jaccard", NULL},                        \
-        .help = "Edges count alike; or by their weights, which add up over repeats; or "  \
-                "by the Jaccard similarity of their ends' closed neighbourhoods"
+        .help = "ignore counts every edge alike; use takes the graph's weights, adding up "        \
+                "repeated edges; jaccard weights each edge by the Jaccard similarity of its "      \
+                "ends' closed neighbourhoods"
 // clang-format on
 
 // Makes a view of the job's graph with the chosen weights, or with none if they are all equal.

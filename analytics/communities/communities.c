@@ -85,20 +85,26 @@ static size_t table_bytes(const void *params, size_t vertices) {
 // Louvain's parameters are all but the last entry, and Leiden's are all but the first two.
 static const Param entries[] = {
     {PARAM(CommunityParams, max_levels, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1000,
-     .automatic_help = "until nothing joins", .help = "Stop after this many levels"},
+     .automatic_help = "until no communities merge", .help = "Stop after this many levels"},
     {PARAM(CommunityParams, refine, PARAM_CHOICE, STAGE_BUILD),
      .choices = (const char *const[]){"vertices", "none", NULL},
-     .help = "After the last level, let the graph's own vertices move again; or end there"},
+     .help = "vertices lets single vertices change community again after the last level; none "
+             "skips that step"},
     {RESOLUTION_PARAM(CommunityParams)},
     {AFFINITY_PARAM(CommunityParams)},
     {PARAM(CommunityParams, max_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,
-     .automatic_help = "any", .help = "Cluster each larger community again, until none is left"},
+     .automatic_help = "any",
+     .help = "The maximum number of vertices in a community. Larger ones are clustered again until "
+             "they fit"},
     {PARAM(CommunityParams, min_gain, PARAM_REAL, STAGE_BUILD), .most = 1,
      .fallback.number = USUAL_MIN_GAIN,
-     .help = "End the first level once a round adds less modularity. It falls tenfold a level"},
+     .help = "The first level ends when a round gains less modularity than this. Each later level "
+             "uses a tenth of the previous threshold"},
     {SEED_PARAM(CommunityParams)},
     {PARAM(CommunityParams, iterations, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1000,
-     .fallback.number = 2, .help = "Climbs through the levels, each from the last's communities"},
+     .fallback.number = 2,
+     .help = "How many times the whole algorithm runs, each time starting from the previous "
+             "communities"},
 };
 
 #define COMMUNITY_ALGORITHM                                                                        \

@@ -77,16 +77,17 @@ static const Param entries[] = {
     {SEED_PARAM(DynamicParams)},
     {PARAM(DynamicParams, batch_size, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = 1e9,
      .label = "b", .automatic = auto_batch_size, .automatic_help = "a tenth of the vertices",
-     .sweep = sweep_batch_size, .sweep_help = "1, 10, 100 and on, up to the vertices",
-     .help = "Updates in a batch"},
+     .sweep = sweep_batch_size, .sweep_help = "1, 10, 100 and so on, up to the number of vertices",
+     .help = "The number of edges that each batch inserts or deletes"},
     {PARAM(DynamicParams, batches, PARAM_INTEGER, STAGE_SEARCH), .least = 2, .most = 1e6,
-     .fallback.number = 20, .help = "Batches, which insert and delete in turn"},
+     .fallback.number = 20, .help = "The number of batches, which insert and delete in turn"},
 };
 
 const Algorithm dynamic_algorithm = {
     .name = "dynamic",
     .label = "Dynamic",
-    .help = "Batches of seeded insertions and deletions in a dynamic graph, and then its snapshot.",
+    .help = "Inserts and deletes batches of random edges in a dynamic graph, and then takes a "
+            "snapshot of it.",
     .value_name = "degree",
     .values = VALUES_INTEGER,
     .params = &(const ParamTable)PARAM_TABLE(DynamicParams, entries),

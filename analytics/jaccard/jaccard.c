@@ -51,14 +51,14 @@ static size_t count(const DeviceGraph *graph) {
 static const Param entries[] = {
     {PARAM(JaccardParams, neighbourhood, PARAM_CHOICE, STAGE_BUILD),
      .choices = (const char *const[]){"open", "closed", NULL},
-     .help = "Whether a vertex is left out of its own neighbours, or is among them"},
+     .help = "open leaves a vertex out of its own neighbours; closed includes it"},
 };
 
 const Algorithm jaccard_algorithm = {
     .name = "jaccard",
     .label = "Jaccard",
-    .help = "Jaccard similarity of the ends of each edge: the neighbours that they share, over "
-            "those that either has.",
+    .help = "The Jaccard similarity of each edge's two ends: the number of neighbours that they "
+            "share, divided by the number that either has.",
     .value_name = "weight",
     .values = VALUES_REAL,
     .params = &(const ParamTable)PARAM_TABLE(JaccardParams, entries),

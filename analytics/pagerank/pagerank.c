@@ -51,10 +51,12 @@ static bool has_tolerance(const void *given) {
 static const Param entries[] = {
     {PARAM(PagerankParams, variant, PARAM_CHOICE, STAGE_BUILD), .label = "",
      .choices = (const char *const[]){"merge_path", "rows", NULL},
-     .help = "How work is shared: in even parts of all arcs and rows, or by whole rows"},
+     .help = "How threads share the work: merge_path gives them equal parts of the arcs and "
+             "vertices; rows gives them whole vertices"},
     {DAMPING_PARAM(PagerankParams)},
     {PARAM(PagerankParams, iterations, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1e6,
-     .automatic_help = "until the tolerance is met", .help = "A fixed count of iterations"},
+     .automatic_help = "until the tolerance is met",
+     .help = "Run exactly this many iterations, and ignore the tolerance"},
     {TOLERANCE_PARAM(PagerankParams), .applies = has_tolerance},
     {WEIGHTS_PARAM(PagerankParams)},
 };

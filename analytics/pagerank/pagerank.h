@@ -28,16 +28,17 @@ static inline double pagerank_most_change(const PagerankParams *params) {
 #define DAMPING_PARAM(Struct)                                                                      \
     PARAM(Struct, damping, PARAM_REAL, STAGE_BUILD),  .most = 0.999,                               \
         .fallback.number = USUAL_DAMPING,                                                          \
-        .help = "The chance that a walk follows an arc, and does not jump"
+        .help = "The probability that PageRank's random walk follows an arc instead of jumping"
 #define TOLERANCE_PARAM(Struct)                                                                    \
     PARAM(Struct, tolerance, PARAM_REAL, STAGE_BUILD),  .least = 1e-12, .most = 1,                 \
         .fallback.number = 1e-6,                                                                   \
-        .help = "Stop when an iteration changes the ranks by no more than this in all, or by "     \
-                "less in proportion to 1 - damping where that is below 0.15"
+        .help = "Stop when an iteration changes the ranks by at most this much in total. If "      \
+                "damping is above 0.85, the limit is multiplied by (1 - damping) / 0.15"
 #define WEIGHTS_PARAM(Struct)                                                                      \
     PARAM(Struct, weights, PARAM_CHOICE, STAGE_BUILD),                                             \
         .choices = (const char *const[]){"ignore", "use", NULL},                                   \
-        .help = "Whether heavier edges count for more, and repeated ones add up. Not for distances"
+        .help = "ignore counts every edge alike; use counts heavier edges for more and adds up "   \
+                "repeated ones, so it does not suit distances"
 // clang-format on
 
 static inline bool pagerank_is_weighted(const GraphJob *job) {

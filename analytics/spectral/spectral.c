@@ -91,12 +91,13 @@ static size_t column_bytes(const void *given, size_t vertices) {
 static const Param entries[] = {
     {PARAM(SpectralParams, variant, PARAM_CHOICE, STAGE_BUILD), .label = "",
      .choices = (const char *const[]){"balanced_cut", "modularity", NULL},
-     .help = "Whose eigenvectors: the normalised Laplacian's, or the modularity matrix's"},
+     .help = "balanced_cut uses the eigenvectors of the normalised Laplacian; modularity uses "
+             "those of the modularity matrix"},
     {CLUSTERS_PARAM(SpectralParams), .label = "c"},
     {AFFINITY_PARAM(SpectralParams)},
     {PARAM(SpectralParams, max_residual, PARAM_REAL, STAGE_BUILD), .least = 1e-5, .most = 1,
      .fallback.number = 1e-4,
-     .help = "Stop when each eigenvector's residual is this share of its eigenvalue"},
+     .help = "Stop when each eigenvector's residual is at most this share of its eigenvalue"},
     {PARAM(SpectralParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1e6,
      .fallback.number = 10000, .help = "Fail after this many iterations of the eigensolver"},
     {SEED_PARAM(SpectralParams)},
@@ -105,8 +106,8 @@ static const Param entries[] = {
 const Algorithm spectral_algorithm = {
     .name = "spectral",
     .label = "Spectral",
-    .help = "A given number of clusters, by k-means on eigenvectors. They are numbered from 0, the "
-            "largest first.",
+    .help = "Spectral clustering: a given number of clusters, found by k-means on eigenvectors. "
+            "They are numbered from 0, the largest first.",
     .value_name = "community",
     .values = VALUES_INTEGER,
     .params = &(const ParamTable)PARAM_TABLE(SpectralParams, entries),

@@ -18,7 +18,7 @@ typedef struct {
 // clang-format off
 #define CLUSTERS_PARAM(Struct)                                                                     \
     PARAM(Struct, clusters, PARAM_INTEGER, STAGE_BUILD), .least = 2, .most = MOST_CLUSTERS,        \
-        .fallback.number = 8, .help = "Clusters to find"
+        .fallback.number = 8, .help = "The number of clusters to find"
 // clang-format on
 
 MUST_CHECK Status spectral_verify(const GraphJob *job, Error *error);

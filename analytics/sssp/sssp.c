@@ -59,13 +59,12 @@ static const Param entries[] = {
     {PARAM(SsspParams, variant, PARAM_CHOICE, STAGE_BUILD), .label = "",
      .choices =
          (const char *const[]){"near_far", "delta_stepping", "bellman_ford", "dijkstra", NULL},
-     .help = "The order of relaxations: the nearest band of distances first; buckets of "
-             "distances, with light arcs before heavy ones; every vertex that changed; or one "
-             "vertex at a "
-             "time, on the CPU only"},
+     .help = "near_far relaxes the nearest band of distances first; delta_stepping takes buckets "
+             "of distances, light arcs before heavy ones; bellman_ford relaxes every vertex that "
+             "changed; dijkstra takes one vertex at a time, on the CPU only"},
     {PARAM(SsspParams, delta, PARAM_REAL, STAGE_SEARCH), .least = 1e-30, .most = 1e38,
      .applies = has_delta, .automatic_help = "from the weights and degrees",
-     .help = "The width of a band or a bucket, in near_far and delta_stepping"},
+     .help = "The range of distances in one band of near_far, or one bucket of delta_stepping"},
     {SOURCE_VERTEX_PARAM(SsspParams)},
 };
 
@@ -98,7 +97,8 @@ static Status run(const GraphJob *job, Error *error) {
 const Algorithm sssp_algorithm = {
     .name = "sssp",
     .label = "SSSP",
-    .help = "Shortest paths: each vertex's distance from the source, or infinity.",
+    .help =
+        "Shortest paths: each vertex's distance from the source, or infinity if it is unreachable.",
     .value_name = "distance",
     .values = VALUES_REAL,
     .params = &params,

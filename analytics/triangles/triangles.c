@@ -39,7 +39,7 @@ static Status verify(const GraphJob *job, Error *error) {
 const Algorithm triangles_algorithm = {
     .name = "triangles",
     .label = "Triangles",
-    .help = "The exact count of triangles, in all and at each vertex.",
+    .help = "The exact number of triangles, in the whole graph and at each vertex.",
     .value_name = "triangles",
     .values = VALUES_REAL,
     .params = &no_params,

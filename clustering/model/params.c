@@ -12,15 +12,17 @@ static double auto_refit_threshold(const void *params, const DataShape *shape) {
      .help = "A refit is due once more items than this have been added since the last fit"},       \
     {PARAM(ModelParams, drift_threshold, PARAM_REAL, STAGE_BUILD), .most = 1e9,                    \
      .fallback.number = 0.2,                                                                       \
-     .help = "A refit is due once their mean error is surely this share above the expected"}
+     .help = "A refit is due once the added items' mean error is clearly more than this share "    \
+             "above the expected error"}
 // clang-format on
 
 static const Param fit_entries[] = {
     {PARAM(ModelParams, metric, PARAM_CHOICE, STAGE_DATA),
      .choices = (const char *const[]){"euclidean", "cosine", NULL},
-     .help = "Under cosine, k-means is spherical"},
+     .help = "The distance; cosine gives spherical k-means"},
     {PARAM(ModelParams, max_clusters, PARAM_INTEGER, STAGE_BUILD), .most = MAX_POINTS,
-     .help = "The most clusters that auto tries; 0 is a limit that suits the items"},
+     .help = "The maximum number of clusters that --clusters auto tries; 0 chooses the limit from "
+             "the data"},
     THRESHOLD_PARAMS,
 };
 

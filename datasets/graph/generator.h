@@ -29,5 +29,5 @@ typedef struct {
 // clang-format off
 #define GRAPH_SEED_PARAM(Struct)                                                                   \
     {PARAM(Struct, seed, PARAM_INTEGER, STAGE_DATA), .most = MAX_SEED, .fallback.number = 42,      \
-     .help = "Chooses the edges"}
+     .help = "The random seed"}
 // clang-format on

@@ -13,13 +13,15 @@ typedef struct {
 
 static const Param entries[] = {
     {PARAM(PlantedParams, n, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = 1e9, .required = true,
-     .help = "Vertices"},
+     .help = "The number of vertices"},
     {PARAM(PlantedParams, clusters, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = 1e9,
-     .fallback.number = 10, .help = "Blocks of one size, which are the known labels; at most n"},
+     .fallback.number = 10,
+     .help = "The number of equal-sized blocks, which serve as the true communities; at most n"},
     {PARAM(PlantedParams, degree, PARAM_INTEGER, STAGE_DATA), .least = 2, .most = 1e4,
      .fallback.number = 20, .help = "The mean degree, before repeated edges are dropped"},
     {PARAM(PlantedParams, mixing, PARAM_REAL, STAGE_DATA), .most = 1, .fallback.number = 0.2,
-     .help = "The share of edges between blocks, as far as one edge a vertex stays within"},
+     .help = "The share of edges that run between blocks. One edge per vertex always stays within "
+             "its block, which limits this share"},
     GRAPH_SEED_PARAM(PlantedParams),
 };
 

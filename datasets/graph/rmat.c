@@ -2,7 +2,7 @@
 
 static const Param entries[] = {
     {PARAM(RmatParams, scale, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = RMAT_MOST_SCALE,
-     .required = true, .help = "The graph has 2 to this power vertices"},
+     .required = true, .help = "The base-2 logarithm of the number of vertices"},
     GRAPH_SEED_PARAM(RmatParams),
 };
 
@@ -27,8 +27,9 @@ static Status generate(const void *params, bool directed, Csr *csr, Error *error
 
 const GraphGenerator rmat_generator = {
     "rmat",
-    "A power-law graph, from 16 edges a vertex that fall into quadrants with the chances 0.57, "
-    "0.19, 0.19 and 0.05. Weights are uniform from 0 to 1.",
+    "A power-law graph. It draws 16 edges per vertex, which fall into the quadrants of the "
+    "adjacency matrix with the probabilities 0.57, 0.19, 0.19 and 0.05. Weights are uniform from 0 "
+    "to 1.",
     PARAM_TABLE(RmatParams, entries),
     .shape = shape,
     .generate = generate,

@@ -13,7 +13,7 @@ enum { STREETS_A_BRIDGE = 100 };
 
 static const Param entries[] = {
     {PARAM(RoadParams, n, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = 1e9, .required = true,
-     .help = "Vertices"},
+     .help = "The number of vertices"},
     GRAPH_SEED_PARAM(RoadParams),
 };
 

@@ -19,17 +19,19 @@ typedef struct {
 // clang-format off
 #define TABLE_PARAMS                                                                               \
     {PARAM(TableParams, separator, PARAM_CHOICE, STAGE_DATA), .choices = separator_names,          \
-     .help = "What parts the cells in a text table; with none, a line is one number"},             \
+     .help = "The column separator of a text file; none reads each line as one number"},           \
     {PARAM(TableParams, decimal, PARAM_CHOICE, STAGE_DATA), .choices = decimal_names,              \
-     .help = "That table's decimal mark; the other mark groups thousands"},                        \
+     .help = "The decimal mark of a text file; the other mark is read as a thousands separator"},  \
     {PARAM(TableParams, header, PARAM_CHOICE, STAGE_DATA), .choices = header_names,                \
-     .help = "Whether a table's first line, below any title, is a header"},                        \
+     .help = "Whether a text file's first line, below any title, is a header"},                    \
     {PARAM(TableParams, footer, PARAM_INTEGER, STAGE_DATA), .most = MOST_FOOTER_LINES,             \
-     .fallback.number = FOOTER_AUTO, .automatic_help = "0, but totals are refused",                \
-     .help = "Lines to leave out at the end of a table of vectors, such as totals"},               \
-    {PARAM(TableParams, columns, PARAM_TEXT, STAGE_DATA), .automatic_help = "as the file shows",   \
-     .help = "The columns to read, by name or from 1; of vectors, the dimensions, as in \"x,y\" "  \
-             "or \"2-5,8-\"; of edges, the source, target and any weight, or \"matrix\""}
+     .fallback.number = FOOTER_AUTO, .automatic_help = "0, but a last line of totals is refused",  \
+     .help = "The number of lines to skip at the end of a text file of vectors, such as totals"},  \
+    {PARAM(TableParams, columns, PARAM_TEXT, STAGE_DATA),                                          \
+     .automatic_help = "detected from the file",                                                   \
+     .help = "The columns to read, by name or counted from 1. For vectors, the dimensions, as in " \
+             "\"x,y\" or \"2-5,8-\". For a graph, the source, target and any weight, or "          \
+             "\"matrix\" for an adjacency matrix"}
 // clang-format on
 
 extern const char *const separator_names[], *const decimal_names[], *const header_names[];

@@ -64,19 +64,24 @@ Status cluster_load(ClusterJob *job, bool edit, Error *error) {
 #define OPTIONS_OF_DESCRIPTION                                                                     \
     {"--labels", "FILE", "Write each item's cluster: .npy, .ivecs, .ibin, .idx, .csv or .tsv", NULL}, \
     {"--centroids", "FILE", "Write the centroids: .npy, .fvecs, .fbin, .idx, .csv or .tsv", NULL}, \
-    {"--true-labels", "FILE", "Read an integer an item, for the adjusted Rand index", NULL},       \
+    {"--true-labels", "FILE",                                                                      \
+     "Read each item's true cluster, an integer, for the adjusted Rand index", NULL},              \
     OPTION_JSON
 #define DEVICE_TARGETS {&device_params, NULL}, {&host_params, NULL}
 // clang-format on
 
 static const Option fit_options[] = {
     {"--clusters", "K|auto",
-     "How many; auto chooses by the gap statistic or the elbow, and plots them", "clusters"},
+     "The number of clusters; auto chooses it by the gap statistic or the elbow method, and plots "
+     "both",
+     "clusters"},
     {"--model", "FILE", "Save the model, for the other actions", NULL},
-    {"--force", NULL, "Replace that file even if it has added items, or is no model", NULL},
+    {"--force", NULL, "Replace the file of --model even if it has added items, or is not a model",
+     NULL},
     {"--metric", "METRIC", "euclidean or cosine; default: an HDF5 file's, or euclidean", "metric"},
-    {"--seed", "S", "Chooses the first centroids (default: 42)", "seed"},
-    {"--plots", "DIR", "The folder for the plot of auto (default: results/cluster-TIME)", NULL},
+    {"--seed", "S", "The random seed for the first centroids (default: 42)", "seed"},
+    {"--plots", "DIR", "The folder for the plot of --clusters auto (default: results/cluster-TIME)",
+     NULL},
     OPTIONS_OF_DESCRIPTION,
     OPTIONS_OF_WORK,
     {0},
@@ -84,16 +89,17 @@ static const Option fit_options[] = {
 
 static const Option predict_options[] = {
     {"--labels", "FILE",
-     "Write the clusters there instead of printing: .npy, .ivecs, .ibin, .idx, .csv or .tsv", NULL},
-    {"--distances", "FILE", "Likewise the distances: .npy, .fvecs, .fbin, .idx, .csv or .tsv",
+     "Write each vector's cluster instead of printing: .npy, .ivecs, .ibin, .idx, .csv or .tsv",
      NULL},
+    {"--distances", "FILE",
+     "Write the distances instead of printing: .npy, .fvecs, .fbin, .idx, .csv or .tsv", NULL},
     OPTIONS_OF_WORK,
     {0},
 };
 
 static const Option add_options[] = {
-    {"--labels", "FILE", "Write the new items' clusters there instead of printing", NULL},
-    {"--move-centroids", NULL, "Let the vectors move their centroids, as in a stream", NULL},
+    {"--labels", "FILE", "Write the new items' clusters instead of printing", NULL},
+    {"--move-centroids", NULL, "Also move each centroid towards its new items", NULL},
     {"--json", NULL, "Print the state of the model as JSON instead, with refit_due", NULL},
     OPTIONS_OF_WORK,
     {0},
@@ -102,19 +108,20 @@ static const Option add_options[] = {
 static const Option refit_options[] = {OPTIONS_OF_DESCRIPTION, OPTIONS_OF_WORK, {0}};
 
 static const Option related_options[] = {
-    {"-k", "K", "Print the K nearest items instead, of all unless --similar narrows them", NULL},
-    {"--similar", "N", "Take the item's own cluster and the N nearest to it", NULL},
+    {"-k", "K",
+     "Print the K nearest items instead, searching all clusters unless --similar is given", NULL},
+    {"--similar", "N", "Use the item's own cluster and the N clusters nearest to it", NULL},
     OPTION_THREADS,
     {0},
 };
 
 static const Option similar_options[] = {
-    {"-k", "K", "How many (default: 10)", NULL},
+    {"-k", "K", "The number of clusters to list (default: 10)", NULL},
     {0},
 };
 
 static const Option stats_options[] = {
-    {"--brief", NULL, "Leave out the quality, which takes a pass over the items", NULL},
+    {"--brief", NULL, "Leave out the quality scores, which take a pass over the items", NULL},
     {"--sizes", NULL, "Print each cluster's size instead", NULL},
     OPTIONS_OF_DESCRIPTION,
     OPTION_THREADS,
@@ -140,7 +147,7 @@ static const Action actions[] = {
      cluster_refit,
      {{&model_threshold_params, NULL}, {&fit_params, NULL}, DEVICE_TARGETS}},
     {{"cluster related", "MODEL ITEM...", 2, SIZE_MAX,
-      "List an item's cluster, or its nearest items", related_options, run},
+      "List the items in an item's cluster, or its nearest items", related_options, run},
      cluster_related,
      {{&host_params, NULL}}},
     {{"cluster similar", "MODEL CLUSTER...", 2, SIZE_MAX, "List a cluster's nearest clusters",

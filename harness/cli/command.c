@@ -7,7 +7,7 @@
 
 static const Option universal_options[] = {
     {"--quiet", NULL, "Print no progress", NULL},
-    {"--help", NULL, "Print this", NULL},
+    {"--help", NULL, "Print this help", NULL},
     {0},
 };
 
@@ -196,14 +196,19 @@ Status arguments_choose_folder(const Arguments *arguments, FolderChoice *choice,
     return STATUS_OK;
 }
 
-static void print_options(const Option *options) {
-    for (; options->flag; options++)
-        printf("  %s %-*s %s\n", options->flag, (int)(20 - strlen(options->flag)),
-               options->value ? options->value : "", options->help);
+static int option_width(const Option *option) {
+    return (int)(strlen(option->flag) + 1 + (option->value ? strlen(option->value) : 0));
 }
 
 void command_print_help(const Command *command) {
     printf("Usage: anngrid %s %s\n\n%s.\n\n", command->name, command->operands, command->help);
-    print_options(command->options);
-    print_options(universal_options);
+    const Option *const lists[] = {command->options, universal_options};
+    int width = 0;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const Option *option = lists[i]; option->flag; option++)
+            width = option_width(option) > width ? option_width(option) : width;
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        for (const Option *option = lists[i]; option->flag; option++)
+            printf("  %s %s%*s  %s\n", option->flag, option->value ? option->value : "",
+                   width - option_width(option), "", option->help);
 }

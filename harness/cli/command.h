@@ -15,10 +15,13 @@ typedef struct {
 
 // clang-format off
 #define OPTION_SET                                                                                 \
-    {"--set", "KEY=VALUE", "Set a parameter to JSON or plain text; `anngrid params` lists them",   \
+    {"--set", "KEY=VALUE",                                                                         \
+     "Set a parameter, as JSON or plain text; `anngrid params` lists the keys",                    \
      NULL}
 #define OPTION_SAMPLE                                                                              \
-    {"--sample", "N", "Score self rows on N points, and time exhaustive ones on them", "sample"}
+    {"--sample", "N",                                                                              \
+     "In the modes self and extract, measure recall and exhaustive search on only N points",       \
+     "sample"}
 #define OPTION_DEVICE {"--device", "NAME", "cpu, opencl, opencl:N or auto", "device"}
 #define OPTION_NO_PLOTS {"--no-plots", NULL, "Draw no plots, and save no gnuplot scripts", NULL}
 #define OPTION_THREADS                                                                             \

@@ -9,7 +9,7 @@
 
 enum { USUAL_THRESHOLD_PERCENT = 10 };
 
-static Status check_steady_metric(const char *name, Error *error) {
+static Status check_untimed_metric(const char *name, Error *error) {
     Suggestion suggestion = {.given = name};
     for (const Suite *const *suite = suites; *suite; suite++) {
         for (size_t i = 0; i < (*suite)->column_count; i++) {
@@ -18,7 +18,7 @@ static Status check_steady_metric(const char *name, Error *error) {
                 return STATUS_OK;
         }
     }
-    suggestion_explain(&suggestion, "steady metric", error);
+    suggestion_explain(&suggestion, "untimed metric", error);
     error_prefix(error, "--tolerance: ");
     return STATUS_BAD_INPUT;
 }
@@ -33,7 +33,7 @@ static Status add_tolerance(const char *given, cJSON *tolerances, Error *error) 
                     "amount, as in --tolerance 0.005 or --tolerance recall=0.005",
                     given);
     char *name = equals ? formatted("%.*s", (int)(equals - given), given) : formatted(ANY_METRIC);
-    const Status status = equals ? check_steady_metric(name, error) : STATUS_OK;
+    const Status status = equals ? check_untimed_metric(name, error) : STATUS_OK;
     json_set(tolerances, name, cJSON_CreateNumber(amount));
     free(name);
     return status;
@@ -96,10 +96,15 @@ static const Option options[] = {
     OPTION_THRESHOLD,
     OPTION_TOLERANCE,
     OPTION_DIFF_FORMAT,
-    {"--no-times", NULL, "Judge only the steady metrics, such as recall and size", NULL},
+    {"--no-times", NULL, "Judge only the untimed metrics, such as recall and size", NULL},
     {0},
 };
 
 const Command compare_command = {
-    "compare", "BASELINE CURRENT", 2, 2, "Judge a saved run against a saved baseline", options,
+    "compare",
+    "BASELINE CURRENT",
+    2,
+    2,
+    "Compare a saved run with a saved baseline, and fail on a regression",
+    options,
     run};

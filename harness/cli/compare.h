@@ -6,7 +6,8 @@
 
 // clang-format off
 #define OPTION_THRESHOLD                                                                           \
-    {"--threshold", "PERCENT", "The least change of a time that counts (default 10)", NULL}
+    {"--threshold", "PERCENT",                                                                     \
+     "The smallest change in a time that counts as better or worse (default: 10)", NULL}
 #define OPTION_DIFF_FORMAT                                                                         \
     {"--format", "FORMAT", "text (default), markdown, json, junit or html", NULL}
 // clang-format on
@@ -14,7 +15,7 @@
 // clang-format off
 #define OPTION_TOLERANCE                                                                           \
     {"--tolerance", "[METRIC=]AMOUNT",                                                             \
-     "How far recall and other steady metrics may move; may be repeated", NULL}
+     "How far recall and other untimed metrics may change; may be repeated", NULL}
 // clang-format on
 
 // Reads those three into the request and `format`. The caller deletes the request's tolerances.

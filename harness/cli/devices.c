@@ -83,7 +83,8 @@ static Status run(const Arguments *arguments, Error *error) {
 }
 
 static const Option options[] = {
-    {"--probe", NULL, "Measure each device's FMA peak and memory bandwidth", NULL},
+    {"--probe", NULL, "Measure each device's peak arithmetic speed (FMA) and memory bandwidth",
+     NULL},
     OPTION_THREADS,
     OPTION_ISA,
     {0},

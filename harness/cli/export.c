@@ -131,9 +131,9 @@ static Status write_hdf5(Writer *writer, Error *error) {
     TRY(truth_compute(&request, &writer->truth, error));
     TRY(hdf5_write(writer->path, request.metric, request.base, request.queries, &writer->truth,
                    error));
-    console_note("Wrote %zu × %zu, %zu queries and their %s truth, %zu deep, to %s",
-                 writer->base.rows, writer->base.dim, writer->queries.rows,
-                 metric_names[request.metric], request.k, writer->path);
+    console_note("Wrote %zu × %zu, %zu queries and each query's %zu true neighbours (%s) to %s",
+                 writer->base.rows, writer->base.dim, writer->queries.rows, request.k,
+                 metric_names[request.metric], writer->path);
     return STATUS_OK;
 }
 

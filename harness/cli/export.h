@@ -13,12 +13,13 @@ typedef struct {
 // clang-format off
 #define OPTION_OUT                                                                                 \
     {"--out", "FILE",                                                                              \
-     "Where the points go: .npy, .fvecs, .fbin, .idx, .csv or .tsv, perhaps with .gz; or "         \
-     ".hdf5, with queries and truth", NULL}
+     "The file to write: .npy, .fvecs, .fbin, .idx, .csv or .tsv, optionally with .gz; or .hdf5, " \
+     "which also holds queries and ground truth", NULL}
 #define OPTION_TRUTH_METRIC                                                                        \
-    {"--metric", "METRIC", "Of the truth in .hdf5: euclidean, cosine or ip", "metric"}
+    {"--metric", "METRIC",                                                                         \
+     "The distance for an .hdf5 file's ground truth: euclidean, cosine or ip", "metric"}
 #define OPTION_TRUTH_DEPTH                                                                         \
-    {"-k", "K", "Neighbours a query in .hdf5 (default: 100, or n if fewer)", "k"}
+    {"-k", "K", "True neighbours per query in an .hdf5 file (default: 100, or n if fewer)", "k"}
 // clang-format on
 
 MUST_CHECK Status export_dataset(const Export *export, const Arguments *arguments, Error *error);

@@ -90,13 +90,13 @@ done:
 }
 
 static const Option options[] = {
-    {"--baseline-program", "PATH", "The baseline is this build of anngrid", NULL},
-    {"--baseline-set", "KEY=VALUE", "The baseline has this setting; may be repeated", NULL},
+    {"--baseline-program", "PATH", "Use the anngrid program at PATH as the baseline", NULL},
+    {"--baseline-set", "KEY=VALUE", "Set a parameter for the baseline only; may be repeated", NULL},
     OPTION_THRESHOLD,
     OPTION_TOLERANCE,
-    {"--budget", "SECONDS", "Stop measuring after this long (default 60)", NULL},
+    {"--budget", "SECONDS", "Stop measuring after this long (default: 60)", NULL},
     OPTION_DIFF_FORMAT,
-    {"--out", "DIR", "Keep both sides' samples there", NULL},
+    {"--out", "DIR", "Save the baseline's and the candidate's samples in DIR", NULL},
     {"--force", NULL, "Replace the samples that the folder holds", NULL},
     OPTION_SAMPLE,
     OPTIONS_OF_WORK,
@@ -104,5 +104,10 @@ static const Option options[] = {
 };
 
 const Command gate_command = {
-    "gate",  "CONFIG", 1, 1, "Measure this program beside a baseline, and fail on a regression",
-    options, run};
+    "gate",
+    "CONFIG",
+    1,
+    1,
+    "Measure this program and a baseline in turns, and fail on a regression",
+    options,
+    run};

@@ -18,11 +18,11 @@ static Status run(const Arguments *arguments, Error *error) {
 }
 
 static const Option options[] = {
-    {"--n", "N", "Points", "n"},
-    {"--dim", "D", "Dimensions", "dim"},
-    {"--seed", "S", "Chooses the draw (default: 42)", "seed"},
+    {"--n", "N", "The number of points", "n"},
+    {"--dim", "D", "The number of dimensions", "dim"},
+    {"--seed", "S", "The random seed (default: 42)", "seed"},
     OPTION_OUT,
-    {"--queries", "FILE", "Write the noisy queries too", NULL},
+    {"--queries", "FILE", "Also write queries, which are points with added noise", NULL},
     {"--force", NULL, "Replace the file of --queries, if it exists", NULL},
     OPTION_TRUTH_METRIC,
     OPTION_TRUTH_DEPTH,

@@ -110,16 +110,19 @@ static void describe_graph(const Analysis *analysis, const GraphFile *file) {
     console_note("%s: %zu vertices, %zu %s edges, %s", file->path, csr->vertices, csr_edges(csr),
                  csr->directed ? "directed" : "undirected",
                  graph->shape.weighted ? "weighted" : "unweighted");
-    if (graph->dropped.loops + graph->dropped.repeats == 0)
-        return;
     const Algorithm *algorithm = analysis->algorithm;
-    console_note("Beside those, %zu self-loops, and %zu repeats of an edge. Self-loops %s, and %s",
-                 graph->dropped.loops, graph->dropped.repeats,
-                 algorithm->needs.loops || algorithm == &dynamic_algorithm ? "count"
-                                                                           : "play no part",
-                 !csr->weights                     ? "a repeated edge counts once"
-                 : file->weights == READ_STRENGTHS ? "a repeated edge's weights add up"
-                                                   : "a repeated edge has its least weight");
+    const size_t loops = graph->dropped.loops, repeats = graph->dropped.repeats;
+    if (loops)
+        console_note("Self-loops %s (the file has %zu)",
+                     algorithm->needs.loops || algorithm == &dynamic_algorithm ? "are used"
+                                                                               : "are ignored",
+                     loops);
+    if (repeats)
+        console_note("An edge that is listed more than once %s (the file has %zu repeat%s)",
+                     !csr->weights                     ? "counts once"
+                     : file->weights == READ_STRENGTHS ? "gets the sum of its weights"
+                                                       : "gets its lowest weight",
+                     repeats, repeats == 1 ? "" : "s");
 }
 
 static Status load(Analysis *analysis, Error *error) {
@@ -233,16 +236,16 @@ static Status run(const Arguments *arguments, Error *error) {
 
 static const Option options[] = {
     {"--out", "FILE",
-     "Write the answer there instead of printing: .npy, .csv or .tsv; for edges also .mtx", NULL},
+     "Write the answer instead of printing: .npy, .csv or .tsv; for edges also .mtx", NULL},
     {"--set", "KEY=VALUE",
-     "Set source, target, direction, ids, header, columns, or what `anngrid params "
+     "Set source, target, direction, ids, header, columns, or a key that `anngrid params "
      "graph/ALGORITHM` lists",
      NULL},
-    {"--pairs", "FILE", "Of jaccard: compare these pairs of vertices instead of every edge's ends",
+    {"--pairs", "FILE", "For jaccard, compare these pairs of vertices instead of every edge's ends",
      NULL},
-    {"--levels", "FILE", "Of louvain: write each vertex's community at every level there", NULL},
-    {"--insert", "FILE", "First add these edges to the graph", NULL},
-    {"--delete", "FILE", "Then take these out of it", NULL},
+    {"--levels", "FILE", "For louvain, write each vertex's community at every level", NULL},
+    {"--insert", "FILE", "Add these edges to the graph before the algorithm runs", NULL},
+    {"--delete", "FILE", "Remove these edges before the algorithm runs, after any --insert", NULL},
     OPTION_DEVICE,
     OPTION_THREADS,
     {0},
@@ -252,7 +255,7 @@ const Command graph_command = {"graph",
                                "ALGORITHM FILE",
                                2,
                                2,
-                               "Analyse a graph's file: sssp, bfs, components, pagerank, "
+                               "Run an algorithm on a graph file: sssp, bfs, components, pagerank, "
                                "triangles, jaccard, louvain, leiden, spectral or dynamic",
                                options,
                                run};

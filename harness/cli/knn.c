@@ -217,19 +217,21 @@ done:
 }
 
 static const Option options[] = {
-    {"-k", "K", "Neighbours a query", "k"},
+    {"-k", "K", "The number of neighbours to find for each query", "k"},
     {"--queries", "FILE", "The queries (default: an HDF5 file's own, or the base's rows)", NULL},
     {"--index", "TYPE", "The index (default: exhaustive, which is exact)", NULL},
-    {"--recall", "R", "The least recall of an index without search parameters (default: 0.95)",
-     NULL},
+    {"--recall", "R",
+     "The recall to reach, unless you set a search parameter yourself (default: 0.95)", NULL},
     {"--metric", "METRIC",
      "euclidean, cosine or ip (inner product); default: an HDF5 file's, or euclidean", "metric"},
     {"--exclude-self", NULL, "Leave each row out of its own neighbours", NULL},
     {"--ids", "FILE",
-     "Write the ids there instead of printing: .npy, .ivecs, .ibin, .idx, .csv or .tsv", NULL},
-    {"--distances", "FILE", "Likewise the distances: .npy, .fvecs, .fbin, .idx, .csv or .tsv",
+     "Write the neighbours' ids instead of printing: .npy, .ivecs, .ibin, .idx, .csv or .tsv",
      NULL},
-    {"--graph", "FILE", "Likewise both, as a sparse matrix in Matrix Market: .mtx", NULL},
+    {"--distances", "FILE",
+     "Write the distances instead of printing: .npy, .fvecs, .fbin, .idx, .csv or .tsv", NULL},
+    {"--graph", "FILE",
+     "Write ids and distances instead of printing, as a sparse Matrix Market file: .mtx", NULL},
     OPTIONS_OF_WORK,
     {0},
 };

@@ -16,7 +16,7 @@ typedef struct {
 } Reference;
 
 static void add_param(const Param *param, Sheet *sheet) {
-    char description[256];
+    char description[512];
     param_describe(param, description, sizeof description);
     cJSON *fallback = setting_create(param, param->fallback);
     char *value = cJSON_IsNull(fallback) ? formatted("none") : json_value_text(fallback);
@@ -80,13 +80,14 @@ static bool is_source_of(const Suite *suite, const Kind *source) {
 static void add_suite(Reference *reference, const Suite *suite) {
     const bool first = suite == suites[0];
     Kind kind;
-    add_suite_section(reference, suite, "method",
-                      "In any method, or at the top level for all of them.",
-                      &(Tables){{suite->question_params, first ? &device_params : &no_params,
-                                 suite->common_params}});
+    add_suite_section(
+        reference, suite, "method",
+        "These keys go in any method, or at the top level of a config to apply to all methods.",
+        &(Tables){
+            {suite->question_params, first ? &device_params : &no_params, suite->common_params}});
     for (size_t i = 0; suite->method_at(i, &kind); i++)
         add_suite_section(reference, suite, kind.name, kind.help, &(Tables){{kind.params}});
-    add_suite_section(reference, suite, "dataset", "In any dataset.",
+    add_suite_section(reference, suite, "dataset", "These keys go in any dataset.",
                       &(Tables){{suite->data_params}});
     for (size_t i = 0; suite->source_at(i, &kind); i++)
         if (first || !kind.name || !is_source_of(suites[0], &kind))
@@ -102,11 +103,13 @@ static Status run(const Arguments *arguments, Error *error) {
     if (reference.markdown && !wanted)
         text_add(&reference.out, "# Parameters\n\nThe output of `anngrid params --markdown`. "
                                  "Defaults and sweeps are rounded down.\n");
-    add_section(&reference, "run", "At the top level of a config, with a single value each.",
+    add_section(&reference, "run",
+                "These keys go at the top level of a config, and take one value each.",
                 &(Tables){{&run_params, &host_params}});
     for (size_t i = 0; suites[i]; i++)
         add_suite(&reference, suites[i]);
-    add_section(&reference, "cluster", "For `anngrid cluster fit`, beside those of kmeans/kmeans.",
+    add_section(&reference, "cluster",
+                "`anngrid cluster fit` takes these keys, as well as those of kmeans/kmeans.",
                 &(Tables){{&model_fit_params}});
     if (!reference.out.bytes)
         return suggestion_explain(&reference.names, "section", error);

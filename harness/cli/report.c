@@ -62,8 +62,9 @@ done:
 static const Option options[] = {
     {"--format", "FORMAT",
      "text (default), markdown, csv, json, html, benchmark-smaller or benchmark-bigger", NULL},
-    {"--out", "DIR", "Save the report there too, with its page, plots and benchmark files", NULL},
-    {"--force", NULL, "Replace files there that are not from an earlier report", NULL},
+    {"--out", "DIR", "Also save the report in DIR, with its HTML page, plots and benchmark files",
+     NULL},
+    {"--force", NULL, "Replace files in DIR even if they are not from an earlier report", NULL},
     OPTION_NO_PLOTS,
     {0},
 };
@@ -73,6 +74,6 @@ const Command report_command = {
     "RESULTS...",
     1,
     SIZE_MAX,
-    "Print the tables of saved runs, or merge shards: their folders or results.jsonl files",
+    "Print the tables of saved runs, or merge shards, given their folders or results.jsonl files",
     options,
     run};

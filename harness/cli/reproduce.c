@@ -74,11 +74,13 @@ done:
 }
 
 static const Option options[] = {
-    {"--all", NULL, "Every table, the smallest first", NULL},
-    {"--list", NULL, "List the tables, with their estimated time here", NULL},
+    {"--all", NULL, "Measure every table, the smallest first", NULL},
+    {"--list", NULL, "List the tables, with their estimated time on this machine", NULL},
     {"--report", "DIR", "Compare the rows saved in DIR, and measure nothing", NULL},
-    {"--out", "DIR", "Gets a folder for each table (default: results/reproduce-TIME)", NULL},
-    {"--resume", NULL, "Run only what --out, or the latest reproduction, still lacks", NULL},
+    {"--out", "DIR",
+     "Save each table in its own folder under DIR (default: results/reproduce-TIME)", NULL},
+    {"--resume", NULL,
+     "Run only the cells that are missing from --out, or from the latest reproduction", NULL},
     {"--force", NULL, "Replace these tables' results, and reuse no saved row", NULL},
     OPTION_NO_PLOTS,
     OPTION_SAMPLE,

@@ -91,9 +91,11 @@ done:
 static const Option options[] = {
     {"--out", "DIR", "The run's folder (default: results/CONFIG-TIME)", NULL},
     {"--dry-run", NULL, "Check the config, and list the cells and their memory", NULL},
-    {"--resume", NULL, "Run only what --out, or the config's latest run, still lacks", NULL},
+    {"--resume", NULL,
+     "Run only the cells that are missing from --out, or from the config's latest run", NULL},
     {"--force", NULL, "Replace the results that the folder holds", NULL},
-    {"--shard", "I/N", "Run part I, from 0, of N parts of about equal cost", NULL},
+    {"--shard", "I/N",
+     "Split the grid into N parts of about equal cost, and run part I, counted from 0", NULL},
     OPTION_NO_PLOTS,
     OPTION_SAMPLE,
     OPTIONS_OF_WORK,
@@ -101,5 +103,10 @@ static const Option options[] = {
 };
 
 const Command run_command = {
-    "run",   "CONFIG", 1, 1, "Measure a grid, from a JSON file or a shipped config's name",
-    options, run};
+    "run",
+    "CONFIG",
+    1,
+    1,
+    "Run the benchmarks of a config: a JSON file, or the name of a shipped config",
+    options,
+    run};

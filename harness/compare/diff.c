@@ -110,7 +110,7 @@ Status diff_create(DiffRequest request, Diff *diff, Error *error) {
          tolerance = tolerance->next) {
         const bool any = strcmp(tolerance->string, ANY_METRIC) == 0;
         diff_remark(diff, "The tolerance of %s is %g, as asked.",
-                    any ? "steady metrics" : tolerance->string, tolerance->valuedouble);
+                    any ? "untimed metrics" : tolerance->string, tolerance->valuedouble);
     }
     if (!any_matched)
         diff_remark(diff, "The runs have no row in common. Rows match by what the config asked "
@@ -184,16 +184,17 @@ void diff_conclude(Diff *diff) {
 
 Status diff_status(const Diff *diff, Error *error) {
     const size_t count = diff->tally[diff->judgement];
+    const char *rows = diff->count == 1 ? "row" : "rows";
     if (diff->judgement == WORSE)
-        return FAIL(error, STATUS_FAILED, "%zu of %zu rows %s worse", count, diff->count,
+        return FAIL(error, STATUS_FAILED, "%zu of %zu %s %s worse", count, diff->count, rows,
                     count == 1 ? "is" : "are");
     if (diff->judgement == UNMEASURED)
         return FAIL(error, STATUS_FAILED,
-                    "%zu of %zu rows %s not measured on both sides; fix the cause that is given, "
+                    "%zu of %zu %s %s not measured on both sides; fix the cause that is given, "
                     "or give a method that may be skipped \"optional\": true",
-                    count, diff->count, count == 1 ? "was" : "were");
+                    count, diff->count, rows, count == 1 ? "was" : "were");
     if (diff->judgement == UNDECIDED)
-        return FAIL(error, STATUS_UNDECIDED, "%zu of %zu rows could not be decided", count,
-                    diff->count);
+        return FAIL(error, STATUS_UNDECIDED, "%zu of %zu %s could not be decided", count,
+                    diff->count, rows);
     return STATUS_OK;
 }

@@ -12,20 +12,24 @@
 #define MOST_CONFIG_BYTES MIB
 
 static const Param run_entries[] = {
-    {PARAM(RunParams, title, PARAM_TEXT, STAGE_DATA), .help = "Heads the tables and plots"},
+    {PARAM(RunParams, title, PARAM_TEXT, STAGE_DATA), .help = "The title of the tables and plots"},
     {PARAM(RunParams, data_hint, PARAM_TEXT, STAGE_DATA),
      .help = "Where to get the data; shown if a dataset cannot be read"},
     {PARAM(RunParams, repeats, PARAM_INTEGER, STAGE_DATA), .most = 10000,
-     .help = "Samples of each measurement; 0 takes up to 7, stopping once they have taken 2 s"},
+     .help = "How many times each measurement is timed; 0 means up to 7 times, stopping after 2 s "
+             "in all"},
     {PARAM(RunParams, sample, PARAM_INTEGER, STAGE_DATA), .most = MAX_POINTS,
-     .help = "Points that self rows are scored on, and exhaustive self rows timed on; 0 is all"},
+     .help = "In the modes self and extract, measure recall on only this many points, and estimate "
+             "the time of exhaustive search from them; 0 uses all points"},
     {PARAM(RunParams, timeout_s, PARAM_REAL, STAGE_DATA), .most = 1e9,
-     .help = "Fails a build or a cell that takes longer, repeats included; 0 is no limit"},
+     .help = "The seconds after which a build or a cell fails, counting all its repeats; 0 is no "
+             "limit"},
     {PARAM(RunParams, cache, PARAM_PATH, STAGE_DATA),
      .automatic_help = "$XDG_CACHE_HOME/anngrid, or ~/.cache/anngrid",
      .help = "The folder of cached ground truth"},
     {PARAM(RunParams, cache_mb, PARAM_REAL, STAGE_DATA), .most = 1e9, .fallback.number = 4096,
-     .help = "The cache's size, past which the least recently used entries go; 0 is no limit"},
+     .help = "The cache's size limit, above which the least recently used entries are deleted; 0 "
+             "is no limit"},
     {PARAM(RunParams, root, PARAM_PATH, STAGE_DATA), .automatic_help = "the config's folder",
      .help = "The folder that relative paths start from"},
 };

@@ -16,15 +16,16 @@ typedef struct {
      .always_in_key = true, .automatic_help = "euclidean, or an HDF5 file's own",                  \
      .help = "The distance"},                                                                      \
     {PARAM(SourceParams, name, PARAM_TEXT, STAGE_DATA),                                            \
-     .automatic_help = "the generator or the file", .help = "What tables call the dataset"}
+     .automatic_help = "the generator or the file", .help = "The dataset's name in tables"}
 
 // For a struct with these two fields.
 #define SOURCE_BASE_PARAM(Struct)                                                                  \
     {PARAM(Struct, base, PARAM_PATH, STAGE_DATA), .required = true,                                \
-     .help = "The file of points; a dataset has this or a generator"}
+     .help = "The file of vectors to use as the points. A dataset needs either this or a "         \
+             "generator"}
 #define SOURCE_ROWS_PARAM(Struct)                                                                  \
     {PARAM(Struct, n, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_POINTS,                  \
-     .automatic_help = "all", .help = "Rows to take from the start of the base"}
+     .automatic_help = "all", .help = "Use only this many rows from the start of the base"}
 // clang-format on
 
 // A suite's source_at(): its own source of files, and then the generators.

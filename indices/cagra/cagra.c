@@ -20,7 +20,8 @@ static double auto_degree(const void *params, const DataShape *shape) {
 }
 
 static const Param entries[] = {
-    GRAPH_PARAMS(auto_degree, "32", "Edges of a point, of which up to half are reverse edges"),
+    GRAPH_PARAMS(auto_degree, "32",
+                 "The number of edges for each point, of which up to half are reverse edges"),
 };
 
 static Status connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
@@ -53,8 +54,9 @@ static TuningSpace space(const DataShape *shape, bool build_matters) {
 const IndexType cagra_index = {
     .name = "cagra",
     .label = "CAGRA",
-    .help = "Prunes the NN-Descent graph of the edges that have detours, adds reverse edges, and "
-            "searches it with a beam. The mode extract reads out the graph before pruning.",
+    .help = "Builds a kNN graph by NN-Descent, prunes the edges that a two-edge detour can "
+            "replace, and adds reverse edges. A query runs a beam search. The mode extract returns "
+            "the graph before pruning.",
     .params = PARAM_TABLE(GraphParams, entries),
     GRAPH_DESCRIPTION,
     .tuning.space = space,

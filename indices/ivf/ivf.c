@@ -27,7 +27,8 @@ static const Param entries[] = {
     PARTITION_PARAMS("nlist", "nl"),
     {PARAM(IvfParams, nprobe, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_POINTS,
      .label = "np", .automatic = auto_nprobe, .automatic_help = "√(2·nlist)", .sweep = sweep_nprobe,
-     .sweep_help = "√nlist, √(2·nlist), nlist/20", .help = "Lists that a query visits"},
+     .sweep_help = "√nlist, √(2·nlist), nlist/20",
+     .help = "The number of lists that each query searches"},
 };
 
 static Status check(const void *params, const DataShape *shape, Error *error) {
@@ -62,7 +63,7 @@ static TuningSpace space(const DataShape *shape, bool build_matters) {
 const IndexType ivf_index = {
     .name = "ivf",
     .label = "IVF",
-    .help = "Splits the points into lists by k-means. A query ranks exactly the members of the "
+    .help = "Splits the points into lists by k-means. A query is compared with every point in the "
             "lists whose centroids are nearest to it.",
     .params = PARAM_TABLE(IvfParams, entries),
     .effort = "nprobe",

@@ -57,12 +57,13 @@ double partition_auto_train_size(const void *params, const DataShape *shape);
      .stage = STAGE_BUILD, .least = 1, .most = MAX_POINTS, .label = (clusters_label),              \
      .automatic = kmeans_auto_clusters, .automatic_help = "√n",                                 \
      .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",                         \
-     .help = "Lists that k-means splits the points into"},                                         \
+     .help = "The number of lists (clusters) that k-means splits the points into"},                \
     {PARAM(PartitionParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                       \
-     .fallback.number = 30, .help = "Most iterations of Lloyd's algorithm"},                       \
+     .fallback.number = 30, .help = "The maximum number of k-means iterations"},                   \
     {PARAM(PartitionParams, train_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,   \
-     .automatic = partition_auto_train_size, .automatic_help = "min(256 a list, 250,000, n)",      \
-     .help = "Rows that k-means learns from"},                                                     \
+     .automatic = partition_auto_train_size, .automatic_help = "min(256 per list, 250,000, n)",    \
+     .help = "The number of points that k-means is trained on"},                                   \
     {PARAM(PartitionParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                       \
-     .fallback.number = 42, .help = "Chooses the training rows and the first centroids"}
+     .fallback.number = 42,                                                                        \
+     .help = "The random seed for the training points and the first centroids"}
 // clang-format on

@@ -26,7 +26,7 @@ static const Param entries[] = {
     PARTITION_PARAMS("clusters", "c"),
     {PARAM(KmeansParams, related, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_POINTS, .label = "r",
      .sweep = sweep_related, .sweep_help = "0, 1, 2, 4, 8, 16, 32",
-     .help = "Further clusters that a query visits: those most like its nearest"},
+     .help = "How many more clusters a query searches, taking those nearest to its own cluster"},
 };
 
 static Status check(const void *params, const DataShape *shape, Error *error) {
@@ -120,8 +120,8 @@ static double likely_related(double nines, size_t k) {
 const IndexType kmeans_index = {
     .name = "kmeans",
     .label = "KMeans",
-    .help = "Splits the points into clusters as ivf does. A query ranks exactly the members of its "
-            "nearest cluster, and of the clusters whose centroids are nearest to that one's.",
+    .help = "Splits the points into clusters as ivf does. A query is compared with every point in "
+            "its nearest cluster, and in the clusters nearest to that cluster.",
     .params = PARAM_TABLE(KmeansParams, entries),
     .effort = "related",
     .work = work,

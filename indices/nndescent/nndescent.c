@@ -17,7 +17,8 @@ static double auto_degree(const void *params, const DataShape *shape) {
 }
 
 static const Param entries[] = {
-    GRAPH_PARAMS(auto_degree, "k, from 24 to 128", "Neighbours that the graph stores for a point"),
+    GRAPH_PARAMS(auto_degree, "k, but at least 24 and at most 128",
+                 "The number of neighbours that the graph stores for each point"),
 };
 
 static Status connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
@@ -45,8 +46,8 @@ static TuningSpace space(const DataShape *shape, bool build_matters) {
 const IndexType nndescent_index = {
     .name = "nndescent",
     .label = "NNDescent",
-    .help = "Builds the graph of nearest neighbours by NN-Descent. The mode extract reads it out, "
-            "and a beam search follows its edges both ways.",
+    .help = "Builds a kNN graph by NN-Descent. A query runs a beam search that follows the edges "
+            "in both directions. The mode extract returns the graph itself.",
     .params = PARAM_TABLE(GraphParams, entries),
     GRAPH_DESCRIPTION,
     .tuning.priority = TUNE_LAST, // cagra usually searches faster

@@ -20,6 +20,11 @@ class Commands(Case):
         self.assertIn("run", commands)
         self.assertEqual([name for name in commands if not hasattr(self, f"test_{name}")], [])
 
+    def test_the_help_of_long_flags_is_aligned(self):
+        flags = re.findall(r"(?m)^  -.*?  +(?=\S)", self.anngrid("gate", "--help").stdout)
+        self.assertTrue(any("--baseline-program" in flag for flag in flags))
+        self.assertEqual(len(set(map(len, flags))), 1)
+
     def test_run(self):
         rows = self.run_grid([{"type": "exhaustive"}], device=["cpu", "opencl"])
         self.assertEqual([(row["device"], row["metrics"]["recall"]) for row in rows],

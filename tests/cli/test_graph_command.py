@@ -43,7 +43,10 @@ class Command(Case):
     def test_loops_and_repeats_are_told(self):
         self.assertEqual(self.values("sssp", file=self.write("r.txt", "0 1 3\n0 1 2\n1 1 1\n")),
                          ["distance", "0", "2"])
-        self.assertIn("1 self-loops, and 1 repeats", self.done.stderr)
+        self.assertIn("Self-loops are ignored (the file has 1)", self.done.stderr)
+        self.assertIn("gets its lowest weight (the file has 1 repeat)", self.done.stderr)
+        self.values("sssp", file=self.write("r.txt", "0 1 3\n0 1 2\n"))
+        self.assertNotIn("Self-loops", self.done.stderr)
 
     def test_out_writes_text_too(self):
         done = self.anngrid("graph", "sssp", self.write("g.txt", EDGES), "--out", "d.csv")

@@ -19,16 +19,18 @@ typedef struct {
 static const Param file_entries[] = {
     SOURCE_BASE_PARAM(FileParams),
     {PARAM(FileParams, queries, PARAM_PATH, STAGE_DATA),
-     .automatic_help = "an HDF5 base's own, or rows held out of the base",
+     .automatic_help = "those in an HDF5 base, or rows held out of the base",
      .help = "The file of queries"},
     {PARAM(FileParams, truth, PARAM_PATH, STAGE_DATA),
-     .automatic_help = "an HDF5 base's own, or computed",
-     .help = "The ids of each query's true neighbours; recomputed if a spot check fails"},
+     .automatic_help = "that in an HDF5 base, or computed",
+     .help = "The file with the ids of each query's true neighbours. They are recomputed if a spot "
+             "check fails"},
     SOURCE_ROWS_PARAM(FileParams),
     {PARAM(FileParams, n_queries, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_POINTS,
-     .automatic_help = "all; or held out, n/10 and at most 10,000", .help = "Queries to take"},
+     .automatic_help = "all; if held out, n/10 and at most 10,000",
+     .help = "The number of queries to use"},
     {PARAM(FileParams, seed, PARAM_INTEGER, STAGE_DATA), .most = MAX_SEED, .fallback.number = 42,
-     .help = "Chooses the held-out rows"},
+     .help = "The random seed that picks the held-out queries"},
     TABLE_PARAMS,
 };
 

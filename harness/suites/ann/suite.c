@@ -39,15 +39,16 @@ static bool asks_queries(const void *params) {
 static const Param question_entries[] = {
     {PARAM(Question, modes, PARAM_CHOICE, STAGE_SEARCH), .singular = "mode", .always_in_key = true,
      .choices = (const char *const[]){"query", "self", "extract", NULL},
-     .help = "Search for the dataset's queries; search for every point, which counts among its "
-             "own neighbours; or read the same out of a graph"},
+     .help =
+         "query searches for the dataset's queries; self searches for every point, which counts as "
+         "its own neighbour; extract reads every point's neighbours from a graph index"},
     {PARAM(Question, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K,
      .fallback.number = 15, .always_in_key = true, .inform = inform_of_k,
-     .help = "Neighbours a query"},
+     .help = "The number of neighbours to find for each query"},
     {PARAM(Question, batch, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_POINTS,
      .applies = asks_queries,
-     .help = "In mode query, the queries a call, with the latency of a call measured; 0 is all at "
-             "once"},
+     .help = "In the mode query, pass this many queries in each call and measure the calls' "
+             "latency; 0 passes all at once"},
 };
 
 const ParamTable ann_question_params = PARAM_TABLE(Question, question_entries);
@@ -88,7 +89,8 @@ static const Param external_entries[] = {
     {.name = "search",
      .type = PARAM_GROUP,
      .stage = STAGE_SEARCH,
-     .help = "Likewise, those that need no new build"},
+     .help = "The program's own search parameters, which need no new build; written like those of "
+             "build"},
 };
 
 static const ParamTable external_params = PARAM_TABLE(ExternalParams, external_entries);
@@ -104,7 +106,7 @@ static bool method_at(size_t index, Kind *method) {
             (Kind){type->name, type->label, type->help, &type->params, type, &ann_native_method};
     else
         *method =
-            (Kind)EXTERNAL_KIND("An index in another program, which the config has anngrid run.",
+            (Kind)EXTERNAL_KIND("An index in another program, which anngrid starts and measures.",
                                 &external_params, &external_index);
     return true;
 }

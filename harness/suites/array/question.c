@@ -63,40 +63,49 @@ enum { PROGRAM_ENTRIES = 4 };
 static const Param entries[] = {
     EXTERNAL_PARAMS(check_adapter, "numpy"),
     {ASKED(primitive, PARAM_CHOICE), .choices = primitive_names, .label = "", .always_in_key = true,
-     .help = "What is computed"},
+     .help = "The operation to time"},
     {ASKED(element, PARAM_CHOICE), .choices = array_type_names, .label = "", .always_in_key = true,
-     .fallback.number = TYPE_I32, .help = "The type of the values; bits are packed"},
+     .fallback.number = TYPE_I32, .help = "The type of the values; bit is packed eight to a byte"},
     {ASKED(length, PARAM_INTEGER), .least = 1, .most = 1e8, .label = "n", .always_in_key = true,
      .fallback.number = 1e5, .sweep = sweep_length,
-     .sweep_help = "1, 3, 10, 30 and on, to 10,000,000",
-     .help = "Values in a call; where they are in rows, as many as make whole ones"},
+     .sweep_help = "1, 3, 10, 30 and so on, up to 10,000,000",
+     .help =
+         "The number of values in each call, rounded to whole rows if the primitive works on rows"},
     {ASKED(overflow, PARAM_CHOICE), .applies = has_AXIS_OVERFLOW,
      .choices = (const char *const[]){"none", "often", NULL},
-     .help = "Of arithmetic on integers: whether results need the wider type"},
+     .help = "For integer arithmetic: with none, every result fits the element type; with often, "
+             "many need the next wider type"},
     {ASKED(width, PARAM_INTEGER), .least = 1, .most = MAX_DIM, .applies = has_AXIS_WIDTH,
      .automatic = auto_width,
      .automatic_help = "100; 7 for reshape, 32 for vectors, 1,000 for top_k", .sweep = sweep_width,
-     .sweep_help = "4, 16, 64, 256 and 1,024, and one less and more",
-     .help = "Values in a row, or in the list that reshape repeats; at most the length"},
+     .sweep_help = "4, 16, 64, 256 and 1,024, and each of those ± 1",
+     .help =
+         "The number of values in a row, or in the list that reshape repeats; at most the length"},
     {ASKED(k, PARAM_INTEGER), .least = 1, .most = MAX_K, .fallback.number = 15,
-     .applies = has_AXIS_K, .help = "Of top_k: the values to keep; at most the width"},
+     .applies = has_AXIS_K,
+     .help = "For top_k, the number of values to keep from each row; at most the width"},
     {ASKED(table_size, PARAM_INTEGER), .least = 1, .most = 1e8, .fallback.number = 1000,
      .applies = has_AXIS_TABLE,
-     .help = "Values or rows in the table; or the labels, or distinct values, that are drawn from"},
+     .help = "The number of values or rows in the lookup table. For group, deduplicate and "
+             "classify, the number of distinct values that the input is drawn from"},
     {ASKED(copies, PARAM_INTEGER), .least = 1, .most = 1e4, .fallback.number = 2,
      .applies = has_AXIS_COPIES,
-     .help = "Of replicate: the mean of the counts, which are from 0 to twice that"},
+     .help = "For replicate, the mean number of copies of a value. Each count is random, from 0 to "
+             "twice this"},
     {ASKED(runs, PARAM_INTEGER), .least = 1, .most = 1e8, .fallback.number = 1,
      .applies = has_AXIS_MASK,
-     .help = "Of compress: a mask's bit is drawn anew once in so many, and else repeats the last"},
+     .help = "For compress, makes runs of equal bits in the mask: a bit is drawn anew with "
+             "probability 1/runs, and otherwise repeats the previous bit"},
     {ASKED(density, PARAM_REAL), .most = 1, .fallback.number = 0.5, .applies = has_AXIS_MASK,
-     .help = "Of compress: the share of a mask's bits that are set"},
+     .help = "For compress, the share of the mask's bits that are set"},
     {ASKED(hit_rate, PARAM_REAL), .most = 1, .fallback.number = 0.5, .applies = has_AXIS_HIT_RATE,
-     .help = "Of member and index_of: the share of the values that are in the table"},
+     .help = "For member and index_of, the share of the values that are in the table"},
     {ASKED(sortedness, PARAM_REAL), .most = 1, .applies = has_AXIS_SORTEDNESS,
-     .help = "Of sort, grade and scan_max: the share of the values that already ascend"},
+     .help = "For sort, grade and scan_max, the share of the values that are already in ascending "
+             "order"},
     {ASKED(instructions, PARAM_CHOICE), .choices = isa_names,
-     .help = "The instruction set to measure; auto is the highest that the isa allows"},
+     .help =
+         "The instruction set to measure; auto is the highest that the CPU and the key isa allow"},
 };
 
 const ParamTable external_array_params = {entries, COUNT_OF(entries) - 1, sizeof(ArrayParams)};

@@ -25,9 +25,10 @@ static const char *const other_metrics[] = {
 
 static bool method_at(size_t index, Kind *method) {
     static const Kind methods[] = {
-        {"native", "anngrid", "One of our primitives. It also takes the keys of array/method.",
+        {"native", "anngrid",
+         "One of anngrid's own primitives. It also takes the keys of array/method.",
          &native_array_params, NULL, &array_native_method},
-        EXTERNAL_KIND("A primitive in another program, which the config has anngrid run.",
+        EXTERNAL_KIND("A primitive in another program, which anngrid starts and measures.",
                       &external_array_params, NULL),
     };
     if (index < COUNT_OF(methods))
@@ -41,13 +42,13 @@ typedef struct {
 
 static const Param seed_entries[] = {
     {PARAM(SeedParams, seed, PARAM_INTEGER, STAGE_DATA), .most = MAX_SEED, .fallback.number = 42,
-     .help = "Chooses the values"},
+     .help = "The random seed"},
 };
 
 static const ParamTable seed_params = PARAM_TABLE(SeedParams, seed_entries);
 
 static bool source_at(size_t index, Kind *source) {
-    *source = (Kind){"random", "random", "Seeded values, drawn to suit each primitive.",
+    *source = (Kind){"random", "random", "Random values, drawn to suit each primitive.",
                      .params = &seed_params};
     return index == 0;
 }

@@ -30,12 +30,14 @@ extern const ParamTable graph_data_params, graph_file_params;
 #define DIRECTION_PARAM(Struct)                                                                    \
     {PARAM(Struct, direction, PARAM_CHOICE, STAGE_DATA),                                           \
      .choices = (const char *const[]){"auto", "directed", "undirected", NULL},                     \
-     .help = "Whether an edge runs one way. With auto, a file says; other graphs are undirected"}
+     .help = "Whether edges run one way or both. auto follows the graph's file, and makes other "  \
+             "graphs undirected"}
 #define IDS_PARAM(Struct)                                                                          \
     {PARAM(Struct, ids, PARAM_CHOICE, STAGE_DATA),                                                 \
      .choices = (const char *const[]){"auto", "keep", "compact", "names", "bipartite", NULL},      \
-     .help = "The vertices: those that occur, unless the file gives a count; every id from 0; "    \
-             "only those that occur; those, read as text; or sources apart from targets"}
+     .help = "Which vertices exist. compact takes the ids that occur; auto does too, unless the "  \
+             "file gives a count; keep takes every id from 0; names reads ids as text; bipartite " \
+             "keeps sources and targets apart"}
 // clang-format on
 
 bool graph_source_at(size_t index, Kind *source);

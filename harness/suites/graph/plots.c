@@ -59,7 +59,7 @@ static Status plot_frontier(const ReportTable *table, Plotter *plotter, Error *e
 static Status plot_updates(const ReportTable *table, Plotter *plotter, Error *error) {
     Panels panels = {
         .name = "updates",
-        .x = {"Updates in a batch", true},
+        .x = {"The number of edges that each batch inserts or deletes", true},
         .y = {{"Millions of updates a second", true}, {"Speed-up over a rebuild", true}},
         .joined = true};
     for (size_t i = 0; i < table->count; i++) {

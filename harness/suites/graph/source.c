@@ -8,29 +8,30 @@
 
 static const Param data_entries[] = {
     {PARAM(SourceParams, name, PARAM_TEXT, STAGE_DATA),
-     .automatic_help = "the generator or the file", .help = "What tables call the dataset"},
+     .automatic_help = "the generator or the file", .help = "The dataset's name in tables"},
     DIRECTION_PARAM(GraphDataParams),
     {PARAM(GraphDataParams, k, PARAM_INTEGER, STAGE_DATA), .least = 1, .most = MAX_K - 1,
-     .fallback.number = 15, .help = "Of vectors: the neighbours that each is joined to"},
+     .fallback.number = 15,
+     .help = "For a kNN graph of vectors, the number of neighbours that each is joined to"},
     {PARAM(SourceParams, metric, PARAM_CHOICE, STAGE_DATA), .choices = metric_names,
      .automatic_help = "euclidean, or an HDF5 file's own",
-     .help = "Of vectors: the distance, which is an edge's weight"},
+     .help = "For a kNN graph of vectors, the distance, which becomes each edge's weight"},
     {PARAM(GraphDataParams, index, PARAM_TEXT, STAGE_DATA), .check = nearest_check_index,
      .automatic_help = NEAREST_DEFAULT_HELP,
-     .help = "Of vectors: the index that finds the neighbours, and its parameters, as in \"ivf "
-             "nlist=1000 nprobe=4\""},
+     .help = "For a kNN graph of vectors, the index that finds the neighbours, and its parameters, "
+             "as in \"ivf nlist=1000 nprobe=4\""},
 };
 
 const ParamTable graph_data_params = PARAM_TABLE(GraphDataParams, data_entries);
 
 static const Param file_entries[] = {
     {PARAM(GraphFileParams, graph, PARAM_PATH, STAGE_DATA), .alternative = "base",
-     .help = "The file of a graph; a dataset has this, a base or a generator"},
+     .help = "The graph's file. A dataset needs one of graph, base and generator"},
     IDS_PARAM(GraphFileParams),
     {PARAM(GraphFileParams, base, PARAM_PATH, STAGE_DATA), .alternative = "graph",
-     .help = "Instead, a file of vectors, for their kNN graph"},
+     .help = "A file of vectors, whose kNN graph is used instead of a graph's file"},
     {PARAM(GraphFileParams, labels, PARAM_PATH, STAGE_DATA),
-     .help = "Each vertex's known community, as one integer a row"},
+     .help = "The file of true communities, one integer for each vertex"},
     SOURCE_ROWS_PARAM(GraphFileParams),
     TABLE_PARAMS,
 };

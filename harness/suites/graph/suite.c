@@ -71,7 +71,7 @@ static bool method_at(size_t index, Kind *method) {
             (Kind){ours->name, ours->label, ours->help, ours->params, ours, &graph_native_method};
     else
         *method = (Kind)EXTERNAL_KIND(
-            "A graph algorithm in another program, which the config has anngrid run.",
+            "A graph algorithm in another program, which anngrid starts and measures.",
             &external_graph_params, NULL);
     return true;
 }

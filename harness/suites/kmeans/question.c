@@ -11,18 +11,19 @@ static bool adds_rows(const void *params) {
 static const Param question_entries[] = {
     {PARAM(KmeansQuestion, modes, PARAM_CHOICE, STAGE_SEARCH), .singular = "mode",
      .always_in_key = true, .choices = (const char *const[]){"fit", "add", "refit", NULL},
-     .help = "Score the fit; or score lookups of related items, once more rows are assigned to its "
-             "centroids, or once it is refitted to all rows"},
+     .help = "fit scores the clustering; add assigns new rows to its centroids, and refit clusters "
+             "all rows again; both then score lookups of an item's nearest items"},
     {PARAM(KmeansQuestion, k, PARAM_INTEGER, STAGE_SEARCH), .least = 1, .most = MAX_K - 1,
      .fallback.number = 15, .always_in_key = true, .applies = adds_rows,
-     .help = "In modes add and refit, the related items that a lookup wants"},
+     .help = "In the modes add and refit, the number of nearest items that a lookup returns"},
     {PARAM(KmeansQuestion, related, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_K - 1,
      .applies = adds_rows,
-     .help = "In modes add and refit, further clusters that a lookup ranks: those most like the "
-             "item's own"},
+     .help = "In the modes add and refit, how many more clusters a lookup searches, taking those "
+             "nearest to the item's own"},
     {PARAM(KmeansQuestion, added, PARAM_INTEGER, STAGE_SEARCH), .most = MAX_POINTS,
      .applies = adds_rows,
-     .help = "In modes add and refit, how many of the dataset's additions have arrived"},
+     .help = "In the modes add and refit, how many of the dataset's additions are added before "
+             "measuring"},
 };
 
 const ParamTable kmeans_question_params = PARAM_TABLE(KmeansQuestion, question_entries);
@@ -50,11 +51,12 @@ static const Param entries[] = {
     EXTERNAL_PARAMS(check_adapter, "faiss, sklearn or superkmeans"),
     {PARAM(ExternalFitParams, clusters, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,
      .label = "c", .automatic = kmeans_auto_clusters, .automatic_help = "√n",
-     .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)", .help = "Clusters to find"},
+     .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",
+     .help = "The number of clusters to find"},
     {PARAM(ExternalFitParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,
-     .fallback.number = 300, .help = "Most iterations"},
+     .fallback.number = 300, .help = "The maximum number of iterations"},
     {PARAM(ExternalFitParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,
-     .fallback.number = 42, .help = "Chooses the first centroids"},
+     .fallback.number = 42, .help = "The random seed for the first centroids"},
     EXTERNAL_BUILD_PARAM,
 };
 

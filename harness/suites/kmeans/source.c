@@ -13,8 +13,9 @@ typedef struct {
 static const Param data_entries[] = {
     SOURCE_PARAMS,
     {PARAM(DataParams, n_additions, PARAM_INTEGER, STAGE_DATA), .most = MAX_POINTS,
-     .automatic_help = "all of additions, or none",
-     .help = "Rows that arrive after the fit. A generator draws them from new clusters"},
+     .automatic_help = "all rows of the file additions, or else 0",
+     .help = "The number of rows that can be added after the fit. A generator draws them from new "
+             "clusters"},
 };
 
 const ParamTable kmeans_data_params = PARAM_TABLE(DataParams, data_entries);
@@ -29,9 +30,9 @@ typedef struct {
 static const Param file_entries[] = {
     SOURCE_BASE_PARAM(FileParams),
     {PARAM(FileParams, labels, PARAM_PATH, STAGE_DATA),
-     .help = "Each point's true cluster, as one integer a row, for the adjusted Rand index"},
+     .help = "The file of true clusters, one integer for each point, for the adjusted Rand index"},
     {PARAM(FileParams, additions, PARAM_PATH, STAGE_DATA),
-     .help = "The file of rows that arrive after the fit, in their order"},
+     .help = "The file of rows to add after the fit, in the order in which they are added"},
     SOURCE_ROWS_PARAM(FileParams),
     TABLE_PARAMS,
 };

@@ -57,9 +57,9 @@ static const char *const other_metrics[] = {"device_mb",
 
 static bool method_at(size_t index, Kind *method) {
     static const Kind methods[] = {
-        {"kmeans", "KMeans", "Our k-means, in any of its variants.", &fit_params, NULL,
+        {"kmeans", "KMeans", "anngrid's own k-means, in any of its variants.", &fit_params, NULL,
          &kmeans_native_method},
-        EXTERNAL_KIND("K-means in another program, which the config has anngrid run.",
+        EXTERNAL_KIND("K-means in another program, which anngrid starts and measures.",
                       &external_fit_params, NULL),
     };
     if (index < COUNT_OF(methods))
