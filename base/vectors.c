@@ -94,16 +94,18 @@ Status vectors_gather_evenly(const Vectors *vectors, size_t count, Matrix *sampl
     return STATUS_OK;
 }
 
-Status row_blocks_create_copies(const Vectors *vectors, RowBlocks *blocks, Error *error) {
+Status row_blocks_create_copies(const Vectors *vectors, size_t bytes, RowBlocks *blocks,
+                                Error *error) {
     *blocks = (RowBlocks){.vectors = vectors};
-    const size_t rows = even_part(vectors->rows, ROW_BLOCK_BYTES / (vectors->dim * sizeof(float)));
+    const size_t rows = even_part(vectors->rows, bytes / (vectors->dim * sizeof(float)));
     return matrix_create(rows, vectors->dim, &blocks->buffer, error);
 }
 
 Status row_blocks_create(const Vectors *vectors, RowBlocks *blocks, Error *error) {
     *blocks = (RowBlocks){.vectors = vectors};
-    return vectors_are_matrix(vectors) ? STATUS_OK
-                                       : row_blocks_create_copies(vectors, blocks, error);
+    return vectors_are_matrix(vectors)
+               ? STATUS_OK
+               : row_blocks_create_copies(vectors, ROW_BLOCK_BYTES, blocks, error);
 }
 
 bool row_blocks_next(RowBlocks *blocks) {
@@ -116,7 +118,10 @@ bool row_blocks_next(RowBlocks *blocks) {
     }
     const Vectors block = vectors_slice(blocks->vectors, blocks->first, blocks->buffer.rows);
     blocks->rows = matrix_slice(&blocks->buffer, 0, block.rows);
-    fill(&blocks->rows, &block, NULL);
+    if (blocks->order)
+        fill(&blocks->rows, blocks->vectors, blocks->order + blocks->first);
+    else
+        fill(&blocks->rows, &block, NULL);
     return true;
 }
 

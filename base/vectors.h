@@ -135,8 +135,10 @@ MUST_CHECK Status vectors_sample(const Vectors *vectors, size_t count, Random *r
 MUST_CHECK Status vectors_gather_evenly(const Vectors *vectors, size_t count, Matrix *sample,
                                         Error *error);
 
-// Large enough that a search for the rows of one block is an efficient batch.
 #define ROW_BLOCK_BYTES (16 * MIB)
+
+// A search of lists reads each list once for a batch, so its blocks of queries are larger.
+#define QUERY_BLOCK_BYTES (64 * MIB)
 
 // Goes through vectors as float32, a block of rows at a time:
 //
@@ -149,14 +151,16 @@ MUST_CHECK Status vectors_gather_evenly(const Vectors *vectors, size_t count, Ma
 // Vectors that are a matrix already come as one block, and are not copied.
 typedef struct {
     Matrix rows;
-    size_t first; // the number of the block's first row
+    size_t first;         // how many rows came before this block
+    const int32_t *order; // optional, for blocks that are copies: the rows to go through, in turn
     const Vectors *vectors;
     Matrix buffer;
 } RowBlocks;
 
 MUST_CHECK Status row_blocks_create(const Vectors *vectors, RowBlocks *blocks, Error *error);
 
-// The same, but every block is a copy, which the caller may change.
-MUST_CHECK Status row_blocks_create_copies(const Vectors *vectors, RowBlocks *blocks, Error *error);
+// The same, but every block is a copy of up to `bytes`, which the caller may change.
+MUST_CHECK Status row_blocks_create_copies(const Vectors *vectors, size_t bytes, RowBlocks *blocks,
+                                           Error *error);
 bool row_blocks_next(RowBlocks *blocks);
 void row_blocks_destroy(RowBlocks *blocks);

@@ -82,24 +82,45 @@ void index_destroy(Index *index) {
     *index = (Index){0};
 }
 
-static Status search_for_each_point(const Index *index, SearchRequest request, Neighbours *found,
-                                    uint64_t *evaluations, Error *error) {
+// Searches for a base that is not a matrix, a block of float32 copies at a time.
+static Status search_in_blocks(const Index *index, const void *params, Neighbours *found,
+                               uint64_t *evaluations, Error *error) {
+    const IndexType *type = index->type;
     RowBlocks blocks;
-    Status status = row_blocks_create(&index->input.base, &blocks, error);
-    request.mode = MODE_QUERY;
-    while (status == STATUS_OK && row_blocks_next(&blocks)) {
-        request.queries = blocks.rows;
-        Neighbours block_found = neighbours_slice(found, blocks.first, blocks.rows.rows);
-        status = index->type->search(index->state, &request, &block_found, evaluations, error);
+    Neighbours answers = {0};
+    Status status;
+    TRY_OR_DONE(row_blocks_create_copies(&index->input.base, QUERY_BLOCK_BYTES, &blocks, error));
+    TRY_OR_DONE(neighbours_create(blocks.buffer.rows, found->k, &answers, error));
+    blocks.order = type->point_order ? type->point_order(index->state) : NULL;
+    while (row_blocks_next(&blocks)) {
+        answers.rows = blocks.rows.rows;
+        TRY_OR_DONE(type->search(index->state, &(SearchRequest){MODE_QUERY, blocks.rows, params},
+                                 &answers, evaluations, error));
+        for (size_t i = 0, turn = blocks.first; i < answers.rows; i++, turn++) {
+            const Neighbours answer = neighbours_slice(&answers, i, 1);
+            neighbours_place(found, blocks.order ? (size_t)blocks.order[turn] : turn, &answer);
+        }
     }
+done:
+    neighbours_destroy(&answers);
     row_blocks_destroy(&blocks);
     return status;
+}
+
+static Status search_for_each_point(const Index *index, const void *params, Neighbours *found,
+                                    uint64_t *evaluations, Error *error) {
+    const Vectors *base = &index->input.base;
+    if (!vectors_are_matrix(base))
+        return search_in_blocks(index, params, found, evaluations, error);
+    return index->type->search(index->state,
+                               &(SearchRequest){MODE_QUERY, vectors_matrix(base), params}, found,
+                               evaluations, error);
 }
 
 Status index_search(const Index *index, const SearchRequest *request, Neighbours *found,
                     uint64_t *evaluations, Error *error) {
     if (request->mode == MODE_SELF && !index->type->searches_self)
-        return search_for_each_point(index, *request, found, evaluations, error);
+        return search_for_each_point(index, request->params, found, evaluations, error);
     TRY(index->type->search(index->state, request, found, evaluations, error));
     const IndexInput *input = &index->input;
     if (request->mode == MODE_QUERY || !codec_rounds(input->store.codes, input->base.element))

@@ -83,6 +83,10 @@ typedef struct {
     // It takes MODE_SELF, since it gains by knowing that the queries are its points.
     bool searches_self;
 
+    // Optional. The ids of all points, in an order that keeps near ones together. Where the points
+    // are queries a block at a time, a block then reads only a small part of the index.
+    const int32_t *(*point_order)(const void *index);
+
     // Optional. It takes MODE_EXTRACT, and reads out each point and so many stored neighbours.
     size_t (*degree)(const void *params);
 

@@ -40,17 +40,19 @@ static inline bool base_needs_copies(const MemoryRequest *request) {
 }
 
 // Such a base is copied one block at a time.
-static inline size_t row_block_rows(const ScanSetup *setup, size_t rows) {
-    return min_size(rows, ROW_BLOCK_BYTES / float_row_bytes(setup));
+static inline size_t row_block_rows(const ScanSetup *setup, size_t rows, size_t bytes) {
+    return even_part(rows, bytes / float_row_bytes(setup));
 }
 
 static inline size_t search_batch_rows(const MemoryRequest *request) {
     const bool in_blocks = request->self && base_needs_copies(request);
-    return in_blocks ? row_block_rows(&request->setup, request->queries) : request->queries;
+    return in_blocks ? row_block_rows(&request->setup, request->queries, QUERY_BLOCK_BYTES)
+                     : request->queries;
 }
 
 static inline size_t query_block_memory(const MemoryRequest *request) {
     return request->self && base_needs_copies(request)
-               ? search_batch_rows(request) * float_row_bytes(&request->setup)
+               ? search_batch_rows(request) *
+                     (float_row_bytes(&request->setup) + request->k * NEIGHBOUR_BYTES)
                : 0;
 }

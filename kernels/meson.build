@@ -17,7 +17,7 @@ kernel_sources = files(
 
 isa_dispatch = files('cpu/dispatch.c')
 isa_sources = {
-  'avx2': files('cpu/avx2.c', 'cpu/avx2_int16.c', 'cpu/avx2_rows.c'),
+  'avx2': files('cpu/avx2.c', 'cpu/avx2_int16.c', 'cpu/avx2_pack.c', 'cpu/avx2_rows.c'),
   'avx512': files('cpu/avx512.c'),
   'neon': files('cpu/neon.c'),
 }

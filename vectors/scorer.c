@@ -37,14 +37,13 @@ void scorer_pack(const Scorer *scorer, const int32_t *places, size_t count, floa
     scorer_prefetch(scorer, places, count);
     for (size_t first = 0; first < count; first += PANEL_WIDTH) {
         size_t lanes[PANEL_WIDTH];
-        const float *rows[PANEL_WIDTH];
         float factors[PANEL_WIDTH], unused_norms[PANEL_WIDTH];
         for (size_t lane = 0; lane < PANEL_WIDTH; lane++) {
             lanes[lane] = (size_t)places[min_size(first + lane, count - 1)];
             factors[lane] = vector_store_factor(store, lanes[lane]);
         }
-        cpu_points_rows(&store->host, lanes, PANEL_WIDTH, scorer->widened_points, rows);
-        store->host.kernels->pack(rows, factors, origin, dim, panels + first * dim, unused_norms);
+        cpu_points_pack(&store->host, lanes, factors, origin, scorer->widened_points,
+                        panels + first * dim, unused_norms);
     }
 }
 

@@ -73,6 +73,7 @@ const IndexType ivf_index = {
     .memory = memory,
     .build = partition_build,
     .search = search,
+    .point_order = partition_point_order,
     .save = partition_save,
     .load = partition_load,
     .footprint = partition_footprint,

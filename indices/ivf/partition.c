@@ -77,8 +77,9 @@ static Status assign(Partition *partition, const ClusteredRows *all, Error *erro
     Neighbours nearest = {0};
     RowBlocks blocks;
     Status status;
-    TRY_OR_DONE(
-        (all->stretched ? row_blocks_create_copies : row_blocks_create)(all->base, &blocks, error));
+    TRY_OR_DONE(all->stretched
+                    ? row_blocks_create_copies(all->base, ROW_BLOCK_BYTES, &blocks, error)
+                    : row_blocks_create(all->base, &blocks, error));
     TRY_OR_DONE(neighbours_create(count, 1, &nearest, error));
     while (row_blocks_next(&blocks)) {
         stretch(all, &blocks.rows);
@@ -238,6 +239,10 @@ Status partition_search(const Partition *partition, ChooseLists *choose, size_t 
 done:
     neighbours_destroy(&chosen);
     return status;
+}
+
+const int32_t *partition_point_order(const void *index) {
+    return ((const Partition *)index)->lists.members;
 }
 
 Footprint partition_footprint(const void *index) {

@@ -46,6 +46,7 @@ MUST_CHECK Status partition_build(const void *params, const IndexInput *input, v
 MUST_CHECK Status partition_save(const void *index, ArchiveWriter *writer, Error *error);
 MUST_CHECK Status partition_load(const void *params, const IndexInput *input, ArchiveReader *reader,
                                  void **index, Error *error);
+const int32_t *partition_point_order(const void *index);
 Footprint partition_footprint(const void *index);
 void partition_destroy(void *index);
 double partition_auto_train_size(const void *params, const DataShape *shape);

@@ -10,7 +10,7 @@ static size_t clustering_memory(const PartitionParams *params, const MemoryReque
     ScanSetup setup = request->setup;
     const bool copied = setup.metric == METRIC_IP || base_needs_copies(request);
     setup.metric = setup.metric == METRIC_IP ? METRIC_EUCLIDEAN : setup.metric;
-    const size_t n = request->n, block = copied ? row_block_rows(&setup, n) : 0;
+    const size_t n = request->n, block = copied ? row_block_rows(&setup, n, ROW_BLOCK_BYTES) : 0;
     const size_t sample = params->train_size < n || copied
                               ? params->train_size * (float_row_bytes(&setup) + ID_BYTES)
                               : 0;

@@ -133,6 +133,7 @@ const IndexType kmeans_index = {
     .memory = memory,
     .build = partition_build,
     .search = search,
+    .point_order = partition_point_order,
     .save = partition_save,
     .load = partition_load,
     .footprint = partition_footprint,

@@ -1,41 +1,6 @@
 // AVX2 with FMA. A tile is 6 queries x 16 points, in 12 of the 16 registers.
 #include "kernels/cpu/avx2.h"
 
-// Dimensions d to d + 3 of eight rows, as one register a dimension.
-static inline void load_transposed(const float *const rows[LANES], size_t d, __m256 columns[4]) {
-    __m256 pairs[4];
-    for (size_t i = 0; i < 4; i++)
-        pairs[i] = _mm256_loadu2_m128(rows[i + 4] + d, rows[i] + d);
-    const __m256 low01 = _mm256_unpacklo_ps(pairs[0], pairs[1]);
-    const __m256 low23 = _mm256_unpacklo_ps(pairs[2], pairs[3]);
-    const __m256 high01 = _mm256_unpackhi_ps(pairs[0], pairs[1]);
-    const __m256 high23 = _mm256_unpackhi_ps(pairs[2], pairs[3]);
-    columns[0] = _mm256_shuffle_ps(low01, low23, 0x44);
-    columns[1] = _mm256_shuffle_ps(low01, low23, 0xee);
-    columns[2] = _mm256_shuffle_ps(high01, high23, 0x44);
-    columns[3] = _mm256_shuffle_ps(high01, high23, 0xee);
-}
-
-static void pack(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
-                 const float *centre, size_t dim, float *panel, float squared_norms[PANEL_WIDTH]) {
-    const size_t whole = dim / 4 * 4;
-    for (size_t half = 0; half < PANEL_WIDTH; half += LANES) {
-        const __m256 scale = _mm256_loadu_ps(scales + half);
-        __m256 norms[4] = {0}, columns[4];
-        for (size_t d = 0; d < whole; d += 4) {
-            load_transposed(rows + half, d, columns);
-            for (size_t i = 0; i < 4; i++) {
-                const __m256 value =
-                    _mm256_fmsub_ps(columns[i], scale, _mm256_broadcast_ss(centre + d + i));
-                _mm256_store_ps(panel + (d + i) * PANEL_WIDTH + half, value);
-                norms[i] = _mm256_fmadd_ps(value, value, norms[i]);
-            }
-        }
-        _mm256_storeu_ps(squared_norms + half, norms[0] + norms[1] + norms[2] + norms[3]);
-    }
-    cpu_pack_rest(rows, scales, centre, whole, dim, panel, squared_norms);
-}
-
 static float centre_row(const float *row, float scale, const float *centre, size_t dim,
                         float *centred) {
     __m256 norms[2] = {0};
@@ -160,8 +125,7 @@ static double multiply_add_loop(size_t rounds, float *sink) {
 }
 
 void cpu_kernels_avx2(CpuKernels *kernels) {
-    *kernels = (CpuKernels){.pack = pack,
-                            .centre = centre_row,
+    *kernels = (CpuKernels){.centre = centre_row,
                             .filter = filter,
                             .survivors = survivors,
                             .distance = distance,

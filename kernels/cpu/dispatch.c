@@ -35,6 +35,7 @@ CpuKernels cpu_kernels(Isa isa) {
     if (isa >= ISA_AVX2 && isa_supported(ISA_AVX2)) {
         cpu_kernels_avx2(&kernels);
         cpu_kernels_avx2_int16(&kernels);
+        cpu_kernels_avx2_pack(&kernels);
         cpu_kernels_avx2_rows(&kernels);
     }
     if (isa == ISA_AVX512)

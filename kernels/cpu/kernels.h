@@ -55,6 +55,11 @@ typedef struct {
     void (*pack)(const float *const rows[PANEL_WIDTH], const float scales[PANEL_WIDTH],
                  const float *centre, size_t dim, float *panel, float squared_norms[PANEL_WIDTH]);
 
+    // Optional. The same from rows of a narrower type, which are otherwise widened first.
+    void (*pack_narrow)(const void *const rows[PANEL_WIDTH], ElementType element,
+                        const float scales[PANEL_WIDTH], const float *centre, size_t dim,
+                        float *panel, float squared_norms[PANEL_WIDTH]);
+
     // The same for one row, whose squared norm it returns.
     float (*centre)(const float *row, float scale, const float *centre, size_t dim, float *centred);
 
@@ -112,6 +117,7 @@ CpuKernels cpu_kernels(Isa isa);
 void cpu_kernels_plain(CpuKernels *kernels);
 void cpu_kernels_avx2(CpuKernels *kernels);
 void cpu_kernels_avx2_int16(CpuKernels *kernels);
+void cpu_kernels_avx2_pack(CpuKernels *kernels);
 void cpu_kernels_avx2_rows(CpuKernels *kernels);
 void cpu_kernels_avx512(CpuKernels *kernels);
 void cpu_kernels_neon(CpuKernels *kernels);

@@ -14,6 +14,27 @@ Status cpu_points_find_scales(CpuPoints *points, Error *error) {
                              points->count, &points->scales, error);
 }
 
+void cpu_points_pack(const CpuPoints *points, const size_t places[PANEL_WIDTH],
+                     const float scales[PANEL_WIDTH], const float *centre, float *buffer,
+                     float *panel, float squared_norms[PANEL_WIDTH]) {
+    const CpuKernels *kernels = points->kernels;
+    const ElementType element = points->rows.element;
+    const size_t dim = points->rows.dim;
+    const void *rows[PANEL_WIDTH];
+    for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
+        rows[lane] = vectors_address(&points->rows, cpu_points_row_number(points, places[lane]));
+    if (element != ELEMENT_FLOAT32 && kernels->pack_narrow) {
+        kernels->pack_narrow(rows, element, scales, centre, dim, panel, squared_norms);
+        return;
+    }
+    const float *floats[PANEL_WIDTH];
+    for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
+        floats[lane] = element == ELEMENT_FLOAT32
+                           ? rows[lane]
+                           : cpu_points_row(points, places[lane], buffer + lane * dim);
+    kernels->pack(floats, scales, centre, dim, panel, squared_norms);
+}
+
 void cpu_points_destroy(CpuPoints *points) {
     vectors_destroy(&points->rows);
     free(points->scales);

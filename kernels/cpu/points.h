@@ -50,15 +50,10 @@ static inline const float *cpu_points_row(const CpuPoints *points, size_t place,
                            buffer);
 }
 
-static inline void cpu_points_rows(const CpuPoints *points, const size_t *places, size_t count,
-                                   float *buffer, const float **rows) {
-    if (points->rows.element == ELEMENT_FLOAT32)
-        for (size_t i = 0; i < count; i++)
-            rows[i] = cpu_points_row(points, places[i], NULL);
-    else
-        for (size_t i = 0; i < count; i++)
-            rows[i] = cpu_points_row(points, places[i], buffer + i * points->rows.dim);
-}
+// Packs these points with CpuKernels.pack.
+void cpu_points_pack(const CpuPoints *points, const size_t places[PANEL_WIDTH],
+                     const float scales[PANEL_WIDTH], const float *centre, float *buffer,
+                     float *panel, float squared_norms[PANEL_WIDTH]);
 
 // The squared distance or -dot that ranks a point. `scale` is the query's space_query_scale().
 double cpu_points_distance(const CpuPoints *points, size_t place, const float *query, double scale,

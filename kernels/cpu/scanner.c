@@ -139,12 +139,11 @@ static void pack_panel(Scanner *scanner, size_t first) {
         scales[lane] = points->scales ? filter_scale(points->scales[row]) : 1;
         least_id = (uint32_t)min_size(least_id, cpu_points_id(points, row));
     }
-    const float *rows[PANEL_WIDTH];
-    cpu_points_rows(points, places, PANEL_WIDTH, scanner->widened, rows);
     scanner->panel_least_ids[first / PANEL_WIDTH] = least_id;
     scanner->block_least_id = (uint32_t)min_size(scanner->block_least_id, least_id);
     float *panel = block->panels + (scanner->uses_int16 ? 0 : first * block->dim);
-    points->kernels->pack(rows, scales, scanner->centre, block->dim, panel, squared_norms);
+    cpu_points_pack(points, places, scales, scanner->centre, scanner->widened, panel,
+                    squared_norms);
     const Space space = *filter_space(scanner);
     float *biases = block->biases + first;
     for (size_t lane = 0; lane < PANEL_WIDTH; lane++)
@@ -232,8 +231,9 @@ static void centre_list(Scanner *scanner, size_t first, size_t end) {
     const size_t chosen[] = {first, (first + end) / 2, end - 1};
     const float *rows[COUNT_OF(chosen)];
     float scales[COUNT_OF(chosen)];
-    cpu_points_rows(points, chosen, COUNT_OF(chosen), scanner->widened, rows);
     for (size_t i = 0; i < COUNT_OF(chosen); i++) {
+        rows[i] = cpu_points_row(points, chosen[i],
+                                 scanner->widened ? scanner->widened + i * points->rows.dim : NULL);
         scales[i] = points->scales ? (float)fmin(points->scales[chosen[i]], FLT_MAX)
                                    : (float)(scanner->space.metric != METRIC_IP);
     }

@@ -221,6 +221,28 @@ TEST(fp16_codes_halve_the_vectors_and_give_exact_distances_to_the_rounded_rows) 
     device_close(&device);
 }
 
+TEST(a_base_of_several_blocks_gets_each_points_answer_in_its_own_row) {
+    enum { POINTS = 270 };
+    assert_true(sizeof(float) * POINTS * MAX_DIM > QUERY_BLOCK_BYTES);
+    Device device;
+    assert_ok(device_open(&(DeviceParams){.device = "cpu"}, &(HostParams){0}, &device, &failure));
+    Vectors base;
+    assert_ok(vectors_create(POINTS, MAX_DIM, ELEMENT_UINT8, &base, &failure));
+    memset(base.memory, 0, vectors_bytes(&base));
+    for (size_t row = 0; row < POINTS; row++) { // nine clusters, whose rows take turns
+        ((uint8_t *)vectors_address(&base, row))[row % 9] = 200;
+        ((uint8_t *)vectors_address(&base, row))[MAX_DIM - 1] = (uint8_t)(row / 9);
+    }
+    Outcome outcome =
+        search(index_type_named("ivf"), &(IndexInput){.device = &device, .base = base}, MODE_SELF,
+               &(Matrix){0});
+    for (size_t row = 0; row < POINTS; row++)
+        assert_int_equal(outcome.found.ids[row * K], row);
+    neighbours_destroy(&outcome.found);
+    vectors_destroy(&base);
+    device_close(&device);
+}
+
 // As in an .fvecs file, where each row follows its length.
 TEST(the_memory_estimate_counts_the_copies_of_float32_rows_that_have_gaps) {
     enum { POINTS = 4000, DIM = 1000 };
@@ -230,7 +252,8 @@ TEST(the_memory_estimate_counts_the_copies_of_float32_rows_that_have_gaps) {
     MemoryRequest gapped = dense;
     gapped.row_gaps = true;
     assert_int_equal(exhaustive_index.memory(NULL, &gapped).search,
-                     exhaustive_index.memory(NULL, &dense).search + copy);
+                     exhaustive_index.memory(NULL, &dense).search + copy +
+                         NEIGHBOUR_BYTES * POINTS * K);
     assert_true(partition_memory(&lists, 1, &gapped).build >=
                 copy + training_memory(&dense.setup, POINTS, lists.clusters));
 }
@@ -279,6 +302,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(the_memory_estimate_counts_the_copies_of_float32_rows_that_have_gaps),
         cmocka_unit_test(
             every_half_is_read_by_its_definition_and_is_the_nearest_to_its_surroundings),
+        cmocka_unit_test(a_base_of_several_blocks_gets_each_points_answer_in_its_own_row),
         cmocka_unit_test(values_that_fp16_cannot_hold_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

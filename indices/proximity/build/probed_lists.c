@@ -48,7 +48,9 @@ Status probed_lists_find(const VectorStore *nodes, const DescentParams *params, 
     Status status;
     TRY_OR_DONE(partition_build(&training, &input, &partition, error));
     TRY_OR_DONE(neighbours_create(rows.rows, width + 1, &found, error));
-    TRY_OR_DONE(row_blocks_create(&rows, &blocks, error));
+    TRY_OR_DONE(vectors_are_matrix(&rows)
+                    ? row_blocks_create(&rows, &blocks, error)
+                    : row_blocks_create_copies(&rows, QUERY_BLOCK_BYTES, &blocks, error));
     while (row_blocks_next(&blocks)) {
         Neighbours block_found = neighbours_slice(&found, blocks.first, blocks.rows.rows);
         TRY_OR_DONE(partition_search(partition, partition_nearest_lists,
