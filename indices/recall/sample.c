@@ -21,6 +21,7 @@ Status recall_sample_create(const SampleRequest *request, RecallSample *sample, 
     const Vectors queries = request->queries ? vectors_of(request->queries) : input->base;
     const size_t size = min_size(request->size, queries.rows);
     TRY(space_create(input->base, input->metric, &sample->space, error));
+    TRY(scratch_create_rows(1, queries.dim, &sample->buffers, error));
     TRY(ALLOCATE(sample->rows, size, error));
     Random random = random_stream(0, "sample", 0);
     random_sample(&random, queries.rows, size, sample->rows);
@@ -38,6 +39,7 @@ Status recall_sample_create(const SampleRequest *request, RecallSample *sample, 
 
 void recall_sample_destroy(RecallSample *sample) {
     space_destroy(&sample->space);
+    free(sample->buffers.bytes);
     free(sample->rows);
     matrix_destroy(&sample->queries);
     neighbours_destroy(&sample->truth);
@@ -50,8 +52,7 @@ double recall_sample_size(double recall) {
 
 // The distance to the true vector. An answer's own distances may be to codes, and a device's
 // float32 rounding would split ties or make them.
-static double distance_to(const RecallSample *sample, size_t query, int32_t id) {
-    float buffer[MAX_DIM];
+static double distance_to(const RecallSample *sample, size_t query, int32_t id, float *buffer) {
     return cpu_distance(sample->kernels, &sample->space, vectors_row(&sample->base, id, buffer),
                         matrix_row(&sample->queries, query));
 }
@@ -59,13 +60,15 @@ static double distance_to(const RecallSample *sample, size_t query, int32_t id) 
 // Any of the points that tie for the last place is a true neighbour.
 static size_t count_hits(const RecallSample *sample, size_t query, const Neighbours *row) {
     const size_t k = sample->truth.k;
-    const double kth_distance = distance_to(sample, query, sample->truth.ids[query * k + k - 1]);
+    float *buffer = scratch_rows(&sample->buffers);
+    const double kth_distance =
+        distance_to(sample, query, sample->truth.ids[query * k + k - 1], buffer);
     size_t hits = 0;
     for (size_t i = 0, places = 0; places < k && row->ids[i] != NO_NEIGHBOUR; i++) {
         if (sample->self_excluded && row->ids[i] == sample->rows[query])
             continue;
         places++;
-        hits += distance_to(sample, query, row->ids[i]) <= kth_distance;
+        hits += distance_to(sample, query, row->ids[i], buffer) <= kth_distance;
     }
     return hits;
 }
@@ -94,14 +97,16 @@ bool recall_sample_looks_like_noise(const RecallSample *sample) {
         return false;
     const size_t k = sample->truth.k;
     Random random = random_stream(0, "contrast", 0);
+    float *buffer = (float *)sample->buffers.bytes;
     double any_sum = 0, last_sum = 0, log_ratios = 0, ratio_count = 0; // of squared distances
     for (size_t query = 0; query < sample->queries.rows; query++) {
         const int32_t *truth = sample->truth.ids + query * k;
-        const double last = distance_to(sample, query, truth[k - 1]);
+        const double last = distance_to(sample, query, truth[k - 1], buffer);
         last_sum += last;
-        any_sum += distance_to(sample, query, (int32_t)random_below(&random, sample->base.rows));
+        any_sum +=
+            distance_to(sample, query, (int32_t)random_below(&random, sample->base.rows), buffer);
         for (size_t i = 0; i + 1 < k; i++) {
-            const double nearer = distance_to(sample, query, truth[i]);
+            const double nearer = distance_to(sample, query, truth[i], buffer);
             log_ratios += nearer > 0 ? log(last / nearer) : 0;
             ratio_count += nearer > 0;
         }

@@ -1,6 +1,7 @@
 // A random sample of a job's queries with their true neighbours, and what it says of the recall.
 #pragma once
 
+#include "base/scratch.h"
 #include "indices/index.h"
 #include "kernels/space.h"
 
@@ -23,6 +24,7 @@ typedef struct {
     int32_t *rows; // among all queries
     Matrix queries;
     Neighbours truth; // without a row's own id, if that is excluded
+    Scratch buffers;  // a row of the base as float32
 } RecallSample;
 
 // The rows depend only on the two counts. The CPU finds the truth, so that it judges every device.
