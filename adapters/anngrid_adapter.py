@@ -1,4 +1,4 @@
-"""Makes a Python class an external method of anngrid. docs/reference/protocol.md has the conversation.
+"""Makes a Python class an external method of anngrid: see docs/reference/protocol.md.
 
 Subclass Index, Clusterer, anngrid_graph.Analyser or anngrid_array.Primitives, and call serve() with
 the class. anngrid puts this module on the PYTHONPATH of the programs that it starts.

@@ -42,6 +42,7 @@ tiers = {
     'cli/test_knn_graph': {'runs': ['anngrid-faulty']},
     'cli/test_latency': {},
     'cli/test_mapped_files': {},
+    'cli/test_mapped_files HeldOnce': {'sanitized': false}, # sanitizers would hide the peaks
     'cli/test_options': {},
     'cli/test_recall': {},
     'cli/test_report': {'runs': ['external-example']},

@@ -99,8 +99,6 @@ class HeldOnce(Case):
     """Compares two sizes of file, so that the memory of the program itself drops out."""
 
     def setUp(self):
-        if b"__asan_init" in PROGRAM.read_bytes():
-            self.skipTest("sanitizers swamp the peaks")
         super().setUp()
         self.environment.pop("MALLOC_PERTURB_", None)
         self.write("q.npy", npy([[1] * 512]))
