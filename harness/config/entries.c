@@ -65,8 +65,10 @@ static Status read_section(const Config *config, const Section *section, Error *
             return FAIL_AT(document, object, error, "expected an object, like %s",
                            section->example);
         const cJSON *names = json_get(object, section->selector);
-        if (!names)
+        if (!names) {
             TRY(add_entry(config, section, object, NULL, error));
+            continue;
+        }
         FOR_EACH_VALUE(name, names) {
             TRY(add_entry(config, section, object, name, error));
         }

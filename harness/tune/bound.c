@@ -13,14 +13,15 @@ enum { BISECTIONS = 40, AMPLE_FACTOR = 5 };
 static const double stakes[] = {0.95, 0.7, 0.4, 0.2, 0.08, 0.03};
 
 static double capital(const double *hits, size_t k, double mean) {
+    const size_t count = COUNT_OF(stakes);
     double sum = 0;
-    for (const double *stake = stakes; stake < stakes + COUNT_OF(stakes); stake++) {
+    for (const double *stake = stakes; stake < stakes + count; stake++) {
         double growth = 0;
         for (size_t found = 0; found <= k; found++)
             growth += hits[found] * log1p(*stake * ((double)found / (double)k / mean - 1));
         sum += exp(growth);
     }
-    return sum / (double)COUNT_OF(stakes);
+    return sum / (double)count;
 }
 
 double recall_bound(const double *hits, size_t k, double risk) {

@@ -19,10 +19,12 @@ static bool read_as(ReadRequest request, Matrix *matrix) {
     request.file = &file;
     Vectors vectors;
     Error error = {{0}};
+    const bool kept = request.keep != KEEP_NOTHING;
     const Status status = vectors_read(&request, &vectors, &(ReadWarnings){0}, &error);
     CHECK(status == STATUS_OK || (status != STATUS_FAILED && strstr(error.message, request.path)));
+    CHECK(status != STATUS_OK || kept == (vectors.values != NULL));
     *matrix = (Matrix){NULL, vectors.rows, vectors.dim};
-    if (status == STATUS_OK && vectors.values)
+    if (status == STATUS_OK && kept)
         CHECK(vectors_gather(&vectors, NULL, vectors.rows, matrix, &error) == STATUS_OK);
     vectors_destroy(&vectors);
     mapped_file_close(&file);
