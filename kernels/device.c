@@ -1,6 +1,8 @@
 #include "kernels/device.h"
 
+#include "base/memory.h"
 #include "base/threads.h"
+#include "kernels/device_group.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -8,24 +10,42 @@
 
 enum { MOST_THREADS = 1024 };
 
-static const char *const device_names[] = {"cpu", "opencl", "auto", NULL};
+static const char *const device_names[] = {"cpu", "opencl", "opencl:all", "auto", NULL};
 
-// The N of "opencl:N", or CL_BEST_DEVICE for any other name.
-static int device_number(const char *name) {
+typedef struct {
+    int numbers[CL_MOST_DEVICES];
+    size_t count;
+} DeviceNumbers;
+
+// The distinct numbers of "opencl:N,M..", or none for any other name.
+static DeviceNumbers parse_numbers(const char *name) {
     const char prefix[] = "opencl:";
+    DeviceNumbers list = {0};
     if (strncmp(name, prefix, strlen(prefix)) != 0)
-        return CL_BEST_DEVICE;
-    const char *digits = name + strlen(prefix);
-    const size_t length = strspn(digits, "0123456789");
-    return length > 0 && length < 4 && !digits[length] ? (int)strtol(digits, NULL, 10)
-                                                       : CL_BEST_DEVICE;
+        return list;
+    for (const char *digits = name + strlen(prefix); list.count < CL_MOST_DEVICES; digits++) {
+        const size_t length = strspn(digits, "0123456789");
+        bool valid = length > 0 && length < 4;
+        const int number = valid ? (int)strtol(digits, NULL, 10) : 0;
+        for (size_t i = 0; i < list.count; i++)
+            valid &= list.numbers[i] != number;
+        digits += length;
+        if (!valid || (*digits && *digits != ','))
+            break;
+        list.numbers[list.count++] = number;
+        if (!*digits)
+            return list;
+    }
+    return (DeviceNumbers){0};
 }
 
 static Status check_device_name(const char *name, Error *error) {
-    if (name_index(device_names, name) >= 0 || device_number(name) != CL_BEST_DEVICE)
+    if (name_index(device_names, name) >= 0 || parse_numbers(name).count > 0)
         return STATUS_OK;
     return FAIL(error, STATUS_BAD_INPUT,
-                "device takes cpu, opencl, opencl:N or auto, not \"%.200s\"", name);
+                "device takes cpu, opencl, opencl:N, opencl:N,M with distinct numbers, opencl:all "
+                "or auto, not \"%.200s\"",
+                name);
 }
 
 static bool may_be_opencl(const void *params) {
@@ -36,7 +56,8 @@ static const Param device_entries[] = {
     {PARAM(DeviceParams, device, PARAM_TEXT, STAGE_BUILD), .always_in_key = true,
      .check = check_device_name, .fallback.text = "cpu",
      .help = "Where the work runs: cpu; opencl for the best OpenCL device; opencl:N for device N; "
-             "or auto for a GPU if there is one"},
+             "opencl:N,M or opencl:all to spread one job over several; or auto for a GPU if there "
+             "is one"},
     {PARAM(DeviceParams, kernel, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_opencl,
      .choices = (const char *const[]){"auto", "fused", "clblast", NULL},
      .help = "How OpenCL compares a query with all points or centroids: fused finds the distances "
@@ -77,26 +98,67 @@ void host_apply(const HostParams *host) {
         cl_limit_threads(host->threads);
 }
 
+// opencl:all leaves out the processors' own OpenCL devices where there is a GPU.
+static Status choose_numbers(const char *name, DeviceNumbers *list, Error *error) {
+    if (strcmp(name, "opencl:all") != 0) {
+        *list = parse_numbers(name);
+        if (list->count == 0)
+            *list = (DeviceNumbers){{CL_BEST_DEVICE}, 1};
+        return STATUS_OK;
+    }
+    ClDeviceInfo devices[CL_MOST_DEVICES];
+    size_t count = 0;
+    TRY(cl_list_devices(devices, &count, error));
+    *list = (DeviceNumbers){0};
+    for (size_t i = 0; i < count; i++)
+        if (devices[i].is_gpu == devices[cl_best_device(devices, count)].is_gpu)
+            list->numbers[list->count++] = (int)i;
+    return STATUS_OK;
+}
+
+static Status open_opencl(const DeviceNumbers *list, Device *device, Error *error) {
+    const size_t cap = (size_t)ceil(device->params.device_memory_mb * MIB);
+    if (list->count == 1)
+        return cl_open(list->numbers[0], cap, &device->opencl, error);
+    const Device alone = *device;
+    TRY(ALLOCATE(device->members, list->count, error));
+    device->member_count = list->count;
+    for (size_t i = 0; i < list->count; i++) {
+        device->members[i] = alone;
+        TRY(cl_open(list->numbers[i], cap, &device->members[i].opencl, error));
+    }
+    device->opencl = device->members[0].opencl;
+    return STATUS_OK;
+}
+
 Status device_open(const DeviceParams *params, const HostParams *host, Device *device,
                    Error *error) {
     host_apply(host);
     const Isa isa = isa_best(host->isa);
-    *device = (Device){*params, isa, (size_t)omp_get_max_threads(), cpu_kernels(isa), NULL};
+    *device = (Device){.params = *params, isa, (size_t)omp_get_max_threads(), cpu_kernels(isa)};
     const int name = name_index(device_names, params->device);
     device->params.device = name < 0 ? "opencl" : device_names[name]; // outlives the caller's text
     if (!may_be_opencl(params) || (strcmp(params->device, "auto") == 0 && !gpu_exists()))
         return STATUS_OK;
-    return cl_open(device_number(params->device), (size_t)ceil(params->device_memory_mb * MIB),
-                   &device->opencl, error);
+    DeviceNumbers list;
+    TRY(choose_numbers(params->device, &list, error));
+    return open_opencl(&list, device, error);
 }
 
 void device_close(Device *device) {
-    cl_close(device->opencl);
+    for (size_t i = 0; i < device_count(device); i++)
+        cl_close(device_member(device, i)->opencl);
+    free(device->members);
     device->opencl = NULL;
+    device->members = NULL;
+    device->member_count = 0;
 }
 
 double device_compile_ms(const Device *device) {
-    return device->opencl ? cl_compile_ms(device->opencl) : 0;
+    double ms = 0;
+    for (size_t i = 0; device->opencl && i < device_count(device); i++)
+        ms += cl_compile_ms(device_member(device, i)->opencl);
+    return ms;
 }
 
 bool device_has_gpu_shape(const Device *device) {

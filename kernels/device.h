@@ -7,7 +7,7 @@
 
 // The device parameters, which may differ between the cells of a grid.
 typedef struct {
-    const char *device; // cpu, opencl, opencl:N or auto
+    const char *device; // cpu, opencl, opencl:N, opencl:N,M.., opencl:all or auto
     ScanKernel kernel;
     ScanShape shape;
     double device_memory_mb;
@@ -26,12 +26,16 @@ extern const ParamTable host_params;
 // Sets the process's thread count.
 void host_apply(const HostParams *host);
 
-typedef struct {
+typedef struct Device {
     DeviceParams params;
     Isa isa;
     size_t threads;
     CpuKernels cpu;
-    ClDevice *opencl; // NULL on the CPU
+    ClDevice *opencl; // NULL on the CPU; of several devices, the first
+
+    // Set if a job is to be spread over several OpenCL devices: see device_group.h.
+    struct Device *members;
+    size_t member_count;
 } Device;
 
 // What an OpenCL driver and its compiler take.

@@ -1,5 +1,6 @@
 kernel_sources = files(
   'device.c',
+  'device_group.c',
   'duplicates.c',
   'peak.c',
   'scan_memory.c',
@@ -76,7 +77,14 @@ opencl_search_sources = files(
   'opencl/space.c',
 )
 # Only these call OpenCL and CLBlast.
-opencl_sources = files('opencl/buffer.c', 'opencl/clblast.c', 'opencl/device.c', 'opencl/launch.c')
+opencl_sources = files(
+  'opencl/buffer.c',
+  'opencl/clblast.c',
+  'opencl/device.c',
+  'opencl/launch.c',
+  'opencl/launch_size.c',
+  'opencl/transfer.c',
+)
 opencl_sources += opencl_search_sources
 opencl_sources += custom_target(
   input: opencl_programs,

@@ -1,5 +1,13 @@
 // Device buffers. Drivers do not all enforce a total, so the device counts its own.
+//
+// Allocating and freeing are slow on a GPU, and freeing waits for the device. So a destroyed buffer
+// is kept for the next request of its size, and a search that is repeated allocates nothing.
 #include "kernels/opencl/internal.h"
+
+#include <string.h>
+
+#define MOST_ROUNDED_BYTES (16 * MIB)
+#define MOST_SPARE_HOST_BYTES (32 * MIB)
 
 size_t cl_memory_left(const ClDevice *device) {
     return device->memory_cap - device->memory_used;
@@ -15,6 +23,50 @@ size_t cl_items_that_fit(const ClDevice *device, size_t item_bytes, size_t divis
     return max_size(1, bytes / item_bytes);
 }
 
+// A GPU rounds a small buffer up, so that batches of similar sizes can use the same one. The excess
+// comes out of the memory that the device's own cap leaves free.
+static size_t allocated_bytes(const ClDevice *device, size_t bytes) {
+    const bool rounds = device->info.is_gpu && !device->capped && bytes <= MOST_ROUNDED_BYTES;
+    return rounds ? power_of_two_above(bytes) : bytes;
+}
+
+static cl_mem remove_spare(SpareBuffers *spares, size_t place) {
+    SpareBuffer *spare = &spares->buffers[place];
+    cl_mem handle = spare->handle;
+    spares->bytes -= spare->bytes;
+    memmove(spare, spare + 1, (--spares->count - place) * sizeof *spare);
+    return handle;
+}
+
+void cl_release_spares(ClDevice *device, size_t kept_bytes) {
+    while (device->spares.bytes > kept_bytes)
+        clReleaseMemObject(remove_spare(&device->spares, 0));
+}
+
+// Commands on a spare buffer may still be waiting, so only their own queue may use it again.
+static cl_mem take_spare(ClDevice *device, size_t bytes) {
+    SpareBuffers *spares = &device->spares;
+    for (size_t place = spares->count; place-- > 0;)
+        if (spares->buffers[place].bytes == bytes && spares->buffers[place].queue == device->queue)
+            return remove_spare(spares, place);
+    return NULL;
+}
+
+static void keep_spare(ClDevice *device, cl_mem handle, size_t bytes) {
+    SpareBuffers *spares = &device->spares;
+    const size_t most =
+        device->info.shares_host_memory ? MOST_SPARE_HOST_BYTES : device->info.memory / 8;
+    if (bytes > most) {
+        clReleaseMemObject(handle);
+        return;
+    }
+    cl_release_spares(device, most - bytes);
+    if (spares->count == COUNT_OF(spares->buffers))
+        clReleaseMemObject(remove_spare(spares, 0));
+    spares->buffers[spares->count++] = (SpareBuffer){handle, bytes, device->queue};
+    spares->bytes += bytes;
+}
+
 Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buffer, Error *error) {
     *buffer = (ClBuffer){0};
     bytes = max_size(bytes, sizeof(cl_uint)); // an empty buffer is an error
@@ -26,9 +78,15 @@ Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buffer, Error 
                     "device; %s",
                     (double)bytes / MIB, (double)room / MIB,
                     a_higher_cap_helps ? "raise device_memory_mb" : "use the device cpu");
-    cl_int code = CL_SUCCESS;
-    cl_mem handle = clCreateBuffer(device->context, CL_MEM_READ_WRITE, bytes, NULL, &code);
-    TRY(cl_check(code, "allocating a buffer", error));
+    const size_t allocated = allocated_bytes(device, bytes);
+    cl_mem handle = take_spare(device, allocated);
+    if (!handle) {
+        cl_release_spares(device, cl_memory_left(device) - bytes);
+        cl_int code = CL_SUCCESS;
+        handle = clCreateBuffer(device->context, CL_MEM_READ_WRITE, allocated, NULL, &code);
+        TRY(cl_check(code, "allocating a buffer", error));
+        device->traffic.allocations++;
+    }
     *buffer = (ClBuffer){device, handle, bytes};
     device->memory_used += bytes;
     device->memory_peak = max_size(device->memory_peak, device->memory_used);
@@ -38,26 +96,9 @@ Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buffer, Error 
 void cl_buffer_destroy(ClBuffer *buffer) {
     if (!buffer->handle)
         return;
-    clReleaseMemObject(buffer->handle);
+    keep_spare(buffer->device, buffer->handle, allocated_bytes(buffer->device, buffer->bytes));
     buffer->device->memory_used -= buffer->bytes;
     *buffer = (ClBuffer){0};
-}
-
-Status cl_write(const ClBuffer *buffer, size_t offset, const void *from, size_t bytes,
-                Error *error) {
-    if (bytes == 0) // an empty transfer is an error too
-        return STATUS_OK;
-    return cl_check(clEnqueueWriteBuffer(buffer->device->queue, buffer->handle, CL_TRUE, offset,
-                                         bytes, from, 0, NULL, NULL),
-                    "writing a buffer", error);
-}
-
-Status cl_read_at(const ClBuffer *buffer, size_t offset, void *to, size_t bytes, Error *error) {
-    if (bytes == 0)
-        return STATUS_OK;
-    return cl_check(clEnqueueReadBuffer(buffer->device->queue, buffer->handle, CL_TRUE, offset,
-                                        bytes, to, 0, NULL, NULL),
-                    "reading a buffer", error);
 }
 
 Status cl_fill(const ClBuffer *buffer, uint32_t word, Error *error) {

@@ -55,7 +55,7 @@ static void end_start(const SignalHandlers *saved) {
 static ClDeviceInfo describe(cl_platform_id platform, cl_device_id id) {
     ClDeviceInfo info = {0};
     cl_device_type type = 0;
-    cl_uint units = 1;
+    cl_uint units = 1, clock = 1;
     cl_bool unified = CL_FALSE;
     cl_ulong memory = 0, allocation = 0;
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof info.platform - 1, info.platform, NULL);
@@ -63,6 +63,7 @@ static ClDeviceInfo describe(cl_platform_id platform, cl_device_id id) {
     clGetDeviceInfo(id, CL_DRIVER_VERSION, sizeof info.driver - 1, info.driver, NULL);
     clGetDeviceInfo(id, CL_DEVICE_TYPE, sizeof type, &type, NULL);
     clGetDeviceInfo(id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL);
+    clGetDeviceInfo(id, CL_DEVICE_MAX_CLOCK_FREQUENCY, sizeof clock, &clock, NULL);
     clGetDeviceInfo(id, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof unified, &unified, NULL);
     clGetDeviceInfo(id, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof memory, &memory, NULL);
     clGetDeviceInfo(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof allocation, &allocation, NULL);
@@ -70,6 +71,7 @@ static ClDeviceInfo describe(cl_platform_id platform, cl_device_id id) {
         (type & CL_DEVICE_TYPE_GPU) && !(type & CL_DEVICE_TYPE_CPU); // simulators say both
     info.shares_host_memory = unified;
     info.compute_units = units;
+    info.clock_mhz = clock;
     info.memory = memory;
     info.largest_allocation = allocation;
     return info;
@@ -135,10 +137,24 @@ static Status connect_device(ClDevice *device, Error *error) {
     begin_start(&handlers);
     cl_int code = CL_SUCCESS;
     device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &code);
-    if (code == CL_SUCCESS)
-        device->queue = clCreateCommandQueue(device->context, device->id, 0, &code);
+    for (size_t stream = 0; stream < CL_STREAMS && code == CL_SUCCESS; stream++)
+        device->queues[stream] =
+            clCreateCommandQueue(device->context, device->id, CL_QUEUE_PROFILING_ENABLE, &code);
+    device->queue = device->queues[0];
     end_start(&handlers);
     return cl_check(code, "opening the device", error);
+}
+
+static ClTuning default_tuning(const ClDeviceInfo *info) {
+    const double lanes = info->is_gpu && !info->shares_host_memory ? 128 : 8; // of a compute unit
+    return (ClTuning){.group = 64,
+                      .scan_tile = 128,
+                      .beam_group = 128,
+                      .cpu_batch = 8,
+                      .launch_work = (size_t)1 << 33,
+                      .staged_writes = !info->shares_host_memory,
+                      .speed = 2e-3 * lanes *
+                               (double)(info->compute_units * max_size(info->clock_mhz, 1))};
 }
 
 Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
@@ -153,6 +169,7 @@ Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
     TRY(ALLOCATE(*device, 1, error));
     const size_t usable = infos[chosen].memory / 8 * 7; // the driver and the desktop need some
     **device = (ClDevice){.info = infos[chosen],
+                          .tuning = default_tuning(&infos[chosen]),
                           .id = ids[chosen],
                           .capped = memory_cap > 0 && memory_cap < usable,
                           .memory_cap = memory_cap ? min_size(memory_cap, usable) : usable};
@@ -163,10 +180,13 @@ Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
 void cl_close(ClDevice *device) {
     if (!device)
         return;
-    if (device->queue) {
+    if (device->queue)
         clFinish(device->queue);
-        clReleaseCommandQueue(device->queue);
-    }
+    cl_forget_launch_sizes(device);
+    cl_release_staging(device);
+    cl_release_spares(device, 0);
+    for (size_t stream = 0; stream < CL_STREAMS && device->queues[stream]; stream++)
+        clReleaseCommandQueue(device->queues[stream]);
     cl_release_programs(device);
     cl_release_clblast(device);
     if (device->context)
@@ -177,6 +197,15 @@ void cl_close(ClDevice *device) {
 
 const ClDeviceInfo *cl_info(const ClDevice *device) {
     return &device->info;
+}
+
+const ClTuning *cl_tuning(const ClDevice *device) {
+    return &device->tuning;
+}
+
+void cl_set_tuning(ClDevice *device, const ClTuning *tuning) {
+    device->tuning = *tuning;
+    cl_forget_launch_sizes(device);
 }
 
 Status cl_wait(ClDevice *device, Error *error) {

@@ -23,19 +23,59 @@ typedef struct CachedProgram {
     CachedKernel *kernels;
 } CachedProgram;
 
+typedef struct {
+    cl_mem handle;
+    size_t bytes;
+    cl_command_queue queue; // that used it last
+} SpareBuffer;
+
+// The oldest comes first.
+typedef struct {
+    SpareBuffer buffers[128];
+    size_t count, bytes;
+} SpareBuffers;
+
+enum { STAGING_SLOTS = 4 };
+
+typedef struct {
+    cl_mem handle;
+    char *memory;
+    cl_event fetched; // set while the device may still be reading the memory
+} StagingSlot;
+
+typedef struct {
+    const char *kernel;
+    size_t work, timed_work;
+    cl_event timed;
+} LaunchSize;
+
 struct ClDevice {
     ClDeviceInfo info;
+    ClTuning tuning;
     cl_device_id id;
     cl_context context;
-    cl_command_queue queue;
+    cl_command_queue queues[CL_STREAMS];
+    cl_command_queue queue; // the one that commands go to: the first, except in a pipeline
     size_t memory_cap, memory_used, memory_peak;
     bool capped; // by the user
+    SpareBuffers spares;
+    StagingSlot staging[STAGING_SLOTS];
+    size_t staged_writes;
+    ClTraffic traffic;
     CachedProgram *programs;
+    LaunchSize sizes[32];
     double compile_ms;
     bool clblast_warm;
     pthread_mutex_t lock;
 };
 
 MUST_CHECK Status cl_check(cl_int code, const char *doing, Error *error);
+
+// Where the launch's event is to go, or NULL if it need not be timed.
+cl_event *cl_launch_timer(ClDevice *device, const ClLaunch *launch);
+
+void cl_forget_launch_sizes(ClDevice *device);
+void cl_release_spares(ClDevice *device, size_t kept_bytes);
+void cl_release_staging(ClDevice *device);
 void cl_release_programs(ClDevice *device);
 void cl_release_clblast(ClDevice *device);

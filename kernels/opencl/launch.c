@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { MOST_FILES = 16, USUAL_GROUP = 64, LARGE_GRID = 65535 };
+enum { MOST_FILES = 16, LARGE_GRID = 65535 };
 
 static Status compile_failure(const ClDevice *device, cl_program program, Error *error) {
     size_t size = 0;
@@ -99,14 +99,17 @@ static Status find_kernel(const ClDevice *device, CachedProgram *program, const 
                     name, error);
 }
 
-static Status enqueue(ClDevice *device, CachedKernel *kernel, size_t items, size_t group,
+static Status enqueue(ClDevice *device, CachedKernel *kernel, const ClLaunch *launch,
                       Error *error) {
+    const size_t group =
+        launch->group ? launch->group : min_size(device->tuning.group, kernel->largest_group);
+    const size_t items = round_up(launch->items, group);
     bool *warm = &kernel->warm[items >= LARGE_GRID];
     if (!*warm)
         TRY(cl_wait(device, error));
     const double start = clock_ms();
     TRY(cl_check(clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &items, &group, 0,
-                                        NULL, NULL),
+                                        NULL, *warm ? cl_launch_timer(device, launch) : NULL),
                  kernel->name, error));
     kernel->launches++;
     if (!*warm) {
@@ -135,8 +138,7 @@ Status cl_launch(ClDevice *device, const ClProgram *program, ClLaunch launch,
         TRY(cl_check(clSetKernelArg(kernel->handle, (cl_uint)i, arguments[i].size,
                                     arguments[i].is_local ? NULL : &arguments[i].value),
                      launch.kernel, error));
-    const size_t group = launch.group ? launch.group : min_size(USUAL_GROUP, kernel->largest_group);
-    return enqueue(device, kernel, round_up(launch.items, group), group, error);
+    return enqueue(device, kernel, &launch, error);
 }
 
 double cl_compile_ms(const ClDevice *device) {
