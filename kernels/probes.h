@@ -5,7 +5,8 @@
 
 typedef struct {
     const Groups *lists;    // the points are stored in the order of these members
-    const int32_t *visited; // `width` distinct lists per query, the most promising first
+    const int32_t *visited; // `width` distinct lists per query, the most promising first;
+                            // NULL only in cl_points_search_nearest_lists()
     size_t width;
 } Probes;
 

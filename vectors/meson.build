@@ -2,6 +2,7 @@ vector_sources = files(
   'codec.c',
   'frame.c',
   'remeasure.c',
+  'routing.c',
   'scan.c',
   'scorer.c',
   'scoring_store.c',

@@ -105,7 +105,7 @@ static cJSON *resolved_params(const Step *step) {
     if (!step->opencl)
         return params;
     DeviceParams *device = settings_to_struct(cell->settings, &device_params);
-    cl_choose_scan(json_is_true(step->opencl, "opencl_gpu"), cell->dataset->shape.dim,
+    cl_choose_scan(json_is_true(step->opencl, "opencl_gpu"), 0, cell->dataset->shape.dim,
                    &device->kernel, &device->shape);
     cJSON_AddStringToObject(params, "kernel",
                             param_find(&device_params, "kernel")->choices[device->kernel]);

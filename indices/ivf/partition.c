@@ -9,6 +9,7 @@
 #include "indices/ivf/inner_product.h"
 #include "kernels/batch_sizes.h"
 #include "kernels/duplicates.h"
+#include "vectors/routing.h"
 
 enum { TRAINING_ROWS_PER_LIST = 256, MOST_TRAINING_ROWS = 250000 };
 
@@ -218,9 +219,37 @@ Status partition_nearest_lists(const Partition *partition, const Matrix *queries
     return vector_store_scan(&partition->centroids, queries, NULL, chosen, error);
 }
 
+// The search in which a GPU chooses the nearest lists, and keeps them to itself.
+static Status search_routed(const Partition *partition, size_t width, const Matrix *queries,
+                            Neighbours *found, uint64_t *evaluations, Error *error) {
+    const Space *space = &partition->frame.space;
+    const bool extends = space->metric == METRIC_IP;
+    const size_t step = even_part(
+        queries->rows,
+        extends ? EXTENDED_QUERIES_BYTES / (partition->summaries.dim * sizeof(float)) : SIZE_MAX);
+    *evaluations += queries->rows * partition->lists.count;
+    Status status = STATUS_OK;
+    for (size_t first = 0; first < queries->rows && status == STATUS_OK; first += step) {
+        const Matrix batch = matrix_slice(queries, first, step);
+        Neighbours batch_found = neighbours_slice(found, first, step);
+        Matrix extended = {0};
+        if (extends)
+            TRY(ip_extend_queries(space, &batch, &extended, error));
+        const NearestLists nearest = {&partition->centroids, extends ? &extended : &batch,
+                                      &partition->lists, width};
+        status = vector_store_scan_routed(&partition->points, &batch, &nearest, &batch_found,
+                                          evaluations, error);
+        matrix_destroy(&extended);
+    }
+    return status;
+}
+
 Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
                         const Matrix *queries, Neighbours *found, uint64_t *evaluations,
                         Error *error) {
+    if (choose == partition_nearest_lists &&
+        vector_store_can_route(&partition->points, &partition->centroids))
+        return search_routed(partition, width, queries, found, evaluations, error);
     const size_t step = even_part(queries->rows, divide_up(MOST_CHOSEN_LISTS, width));
     Neighbours chosen;
     Status status;

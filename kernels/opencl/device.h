@@ -119,6 +119,7 @@ MUST_CHECK Status cl_pipeline_run(ClDevice *device, const ClPipeline *pipeline, 
 typedef struct {
     const char *const *files; // embedded .cl files in order, ending with NULL
     char options[192];        // such as "-D COSINE=1"
+    unsigned most_registers;  // for a work-item, where the compiler takes such a limit; or 0
 } ClProgram;
 
 typedef struct {

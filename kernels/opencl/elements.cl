@@ -4,7 +4,13 @@
 // A program is built with POINTS and QUERIES defined as the element types of those rows. Callers
 // pass one of these two constants, so the compiler keeps a single case of each switch.
 //
-// Rows have no padding, so a row is aligned only to its element. No load here needs more.
+// Rows have no padding, so in general a row is aligned only to its element. A GPU reads four values
+// at once only from a multiple of their size. So where the dimension is a multiple of 4, a program
+// may be built with ALIGNED defined as 1, and then reads only from multiples of 4 values.
+
+#ifndef ALIGNED
+#define ALIGNED 0
+#endif
 
 #define INLINE __attribute__((always_inline))
 
@@ -40,8 +46,38 @@ INLINE float load_value(global const void *values, size_t i, ElementType element
     }
 }
 
+// The four values from number `i` on.
+INLINE float4 load_four(global const void *values, size_t i, ElementType element) {
+    if (!ALIGNED)
+        return (float4)(load_value(values, i, element), load_value(values, i + 1, element),
+                        load_value(values, i + 2, element), load_value(values, i + 3, element));
+    global const void *at = value_address(values, i, element);
+    switch (element) {
+    case FLOAT32:
+        return *(global const float4 *)at;
+    case FLOAT16:
+        return vloada_half4(0, (global const half *)at);
+    case UINT8:
+        return convert_float4(*(global const uchar4 *)at);
+    default:
+        return convert_float4(*(global const char4 *)at);
+    }
+}
+
+// The same from a row of `dim` values. What lies past its end reads as 0.
+INLINE float4 load_up_to_four(global const void *row, uint d, uint dim, ElementType element) {
+    if (ALIGNED)
+        return d < dim ? load_four(row, d, element) : 0;
+    return (float4)(d < dim ? load_value(row, d, element) : 0,
+                    d + 1 < dim ? load_value(row, d + 1, element) : 0,
+                    d + 2 < dim ? load_value(row, d + 2, element) : 0,
+                    d + 3 < dim ? load_value(row, d + 3, element) : 0);
+}
+
 // The eight values from number `i` on.
 INLINE float8 load_eight(global const void *values, size_t i, ElementType element) {
+    if (ALIGNED)
+        return (float8)(load_four(values, i, element), load_four(values, i + 4, element));
     global const void *at = value_address(values, i, element);
     switch (element) {
     case FLOAT32:

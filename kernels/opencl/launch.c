@@ -25,8 +25,12 @@ static Status compile(ClDevice *device, CachedProgram *program, Error *error) {
     cl_uint count = 0;
     for (; count < MOST_FILES && program->recipe.files[count]; count++)
         texts[count] = embedded_text(cl_sources, program->recipe.files[count]);
-    char options[sizeof program->recipe.options + 32];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s", program->recipe.options);
+    char options[sizeof program->recipe.options + 64];
+    const size_t used =
+        (size_t)snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s", program->recipe.options);
+    if (program->recipe.most_registers > 0 && strcmp(device->info.platform, "NVIDIA CUDA") == 0)
+        snprintf(options + used, sizeof options - used, " -cl-nv-maxrregcount=%u",
+                 program->recipe.most_registers);
 
     const double start = clock_ms();
     cl_int code = CL_SUCCESS;

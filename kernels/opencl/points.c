@@ -46,23 +46,36 @@ Footprint cl_points_footprint(const ClPoints *points) {
     return (Footprint){points->streamed ? host_bytes : 0, points->piece_count * piece_bytes};
 }
 
-Status cl_points_scan(const ClPoints *points, const ClBatch *batch, const Probes *probes,
-                      Error *error) {
+static Status scan_piece(const ClRows *piece, const ClBatch *batch, const Probes *probes,
+                         const ClBuffer *chosen, Error *error) {
+    if (!probes && batch->space->kernel == SCAN_KERNEL_CLBLAST)
+        return cl_scan_clblast(piece, batch, error);
+    if (batch->space->shape == SCAN_SHAPE_CPU)
+        return cl_scan_cpu(piece, batch, probes, error);
+    return probes ? cl_scan_gpu_lists(piece, batch, probes, chosen, error)
+                  : cl_scan_gpu(piece, batch, error);
+}
+
+Status cl_points_scan_chosen(const ClPoints *points, const ClBatch *batch, const Probes *probes,
+                             const ClBuffer *chosen, Error *error) {
     for (size_t first = 0; first < points->count; first += points->piece_rows) {
         ClRows *piece = &points->pieces[points->streamed ? 0 : first / points->piece_rows];
         if (piece->first != first || piece->count == 0)
             TRY(upload_piece(points, first, piece, error));
-        if (!probes && points->space->kernel == SCAN_KERNEL_CLBLAST)
-            TRY(cl_scan_clblast(piece, batch, error));
-        else
-            TRY(cl_scan_fused(piece, batch, probes, error));
+        TRY(scan_piece(piece, batch, probes, chosen, error));
     }
     return STATUS_OK;
 }
 
+Status cl_points_scan(const ClPoints *points, const ClBatch *batch, const Probes *probes,
+                      Error *error) {
+    return cl_points_scan_chosen(points, batch, probes, NULL, error);
+}
+
 Status cl_points_improve(const ClPoints *points, const ClBatch *batch, Error *error) {
     const ClSpace *space = points->space;
-    if (points->piece_rows < points->count) // a guess may lie in another piece
+    // A guess may lie in another piece, and a selection from minima gains nothing by one.
+    if (points->piece_rows < points->count || cl_scan_slots(space, batch->queries.count, NULL) == 0)
         TRY(cl_batch_clear(batch, error));
     else
         TRY(CL_LAUNCH(space->device, &points->pieces[0].program, "remeasure_best",
@@ -70,45 +83,4 @@ Status cl_points_improve(const ClPoints *points, const ClBatch *batch, Error *er
                       CL_ROWS_ARGUMENTS(&batch->queries), cl_buffer(&batch->best),
                       cl_number(batch->queries.count), cl_number(space->host->dim)));
     return cl_points_scan(points, batch, NULL, error);
-}
-
-// Uploads the queries' gaps: see kernels/ties.h. Most batches have none, and are spared the
-// transfer.
-static Status load_gaps(const ClPoints *points, const Matrix *queries, ClBatch *batch,
-                        Error *error) {
-    const size_t count = batch->queries.count;
-    Gaps *gaps = NULL;
-    TRY(ALLOCATE(gaps, count, error));
-    bool any = false;
-    for (size_t i = 0; i < count; i++) {
-        gaps[i] = ties_gaps(points->space->host, &points->granularity,
-                            matrix_row(queries, batch->queries.first + i));
-        any |= gaps[i].anywhere > 0 || gaps[i].at_right_angle > 0;
-    }
-    cl_buffer_destroy(&batch->gaps);
-    const Status status =
-        any ? cl_buffer_from(points->space->device, gaps, count * sizeof *gaps, &batch->gaps, error)
-            : STATUS_OK;
-    free(gaps);
-    return status;
-}
-
-Status cl_points_search(const ClPoints *points, const Matrix *queries, const Probes *probes,
-                        Neighbours *found, Error *error) {
-    if (queries->rows == 0)
-        return STATUS_OK;
-    ClBatch batch;
-    Status status;
-    TRY_OR_DONE(cl_batch_create(points->space, queries->rows, found->k,
-                                cl_scan_slots(points->space, queries->rows, probes), &batch,
-                                error));
-    for (size_t first = 0; first < queries->rows; first += batch.capacity) {
-        TRY_OR_DONE(cl_batch_load(&batch, queries, first, error));
-        TRY_OR_DONE(load_gaps(points, queries, &batch, error));
-        TRY_OR_DONE(cl_points_scan(points, &batch, probes, error));
-        TRY_OR_DONE(cl_batch_read(&batch, queries, found, error));
-    }
-done:
-    cl_batch_destroy(&batch);
-    return status;
 }

@@ -1,128 +1,160 @@
-// The fused scan in its GPU shape. "Fused" means that scores are filtered while still in registers.
+// The first half of the fused scan in its GPU shape: a matrix product that keeps only the least
+// score of each block of rows, for each query. select.cl then measures the promising blocks.
 //
-// A work-group takes one task of up to GPU_TILE pairs, and goes through its rows GPU_TILE at a
-// time. Dimensions pass through local memory in slabs, and each of the 256 work-items holds 4 x 4
-// scores. A work-item measures its own survivors exactly, and then one work-item for each pair
-// moves them to the pair's heap. The kernel takes 26 KiB of local memory.
+// The product needs no limits, heaps or exact distances, so it keeps the registers for arithmetic,
+// and takes the same time on any data. A group of 256 work-items multiplies TILE_QUERIES queries by
+// a tile of rows. Dimensions pass through local memory in slabs, and the next slab is fetched while
+// one is multiplied. Each work-item holds the products of 8 rows with up to 8 queries.
 
-#define SLAB 16
-#define SIDE (GPU_TILE / 4)
-#define SLAB_PITCH (SIDE + 1) // in float4s; the odd one spreads the transposing stores over banks
+#define SLAB 8
+#define SIDE 16 // work-items across the rows, and down the queries
+#define ITEM_ROWS (TILE_ROWS / SIDE)
+#define ITEM_QUERIES (TILE_QUERIES / SIDE)
+#define PADDING 4 // spreads the stores that transpose a slab over the banks
+#define NO_PLACE ULONG_MAX
+
+typedef struct __attribute__((aligned(16))) {
+    float points[SLAB][TILE_ROWS + PADDING];
+    float queries[SLAB][TILE_QUERIES + PADDING];
+} Slab;
 
 typedef struct {
-    float4 queries[SLAB][SLAB_PITCH], points[SLAB][SLAB_PITCH];
-    float distances[GPU_TILE][GPU_TILE]; // [row][pair], valid where `survivors` has the bit
-    uint survivors[GPU_TILE][GPU_TILE / 32];
-    uint query_of[GPU_TILE];
-    Limits limits[GPU_TILE];
+    Slab slabs[2];
+    float4 minima[TILE_QUERIES][SIDE / 4]; // of each work-item's rows
+    float8 biases[SIDE];
+    ulong places[TILE_QUERIES]; // where each query's results for the tile start
+
+    // Of the point and of the query that each work-item fetches. Registers are too few for them.
+    float4 scales[SIDE * SIDE];
 } Shared;
 
-// Neighbouring items read neighbouring dimensions. What lies past the end reads as 0.
-void load_slabs(const Scan *scan, local Shared *shared, global const float *centred_queries,
-                global const float *centre, uint first_row, uint row_count, uint first_dim) {
-    const uint level = get_local_id(0) % SLAB, d = first_dim + level, dim = scan->dim;
-    for (uint i = get_local_id(0) / SLAB; i < GPU_TILE; i += GPU_GROUP / SLAB) {
-        float query = 0, point = 0;
-        if (d < dim)
-            query = centred_queries[(size_t)shared->query_of[i] * dim + d];
-        if (d < dim && i < row_count)
-            point =
-                scaled(load_value(scan->points.values, (size_t)(first_row + i) * dim + d, POINTS),
-                       scale_of(scan->points, first_row + i)) -
-                centre[d];
-        ((local float *)shared->queries[level])[i] = query;
-        ((local float *)shared->points[level])[i] = point;
+// Neighbouring work-items share either their rows or their queries, which halves the cost of their
+// reads from local memory.
+#define ITEM ((uint)get_local_id(0))
+#define ACROSS (ITEM / 2 % SIDE)
+#define DOWN (ITEM % 2 + ITEM / (2 * SIDE) * 2)
+
+// Two work-items fetch a column of a slab, four dimensions each.
+#define COLUMN (ITEM / 2)
+#define LEVEL (ITEM % 2 * 4)
+#define FETCHES_QUERY (TILE_QUERIES == TILE_ROWS || COLUMN < TILE_QUERIES)
+
+// A work-item's rows are consecutive, but their two halves lie half a slab apart, so that
+// neighbours read neighbouring columns.
+uint row_in_column(uint column) {
+    return column % (TILE_ROWS / 2) / 4 * ITEM_ROWS + column / (TILE_ROWS / 2) * 4 + column % 4;
+}
+
+INLINE void store_column(local float *column, uint pitch, float4 values) {
+    column[LEVEL * pitch] = values.x;
+    column[(LEVEL + 1) * pitch] = values.y;
+    column[(LEVEL + 2) * pitch] = values.z;
+    column[(LEVEL + 3) * pitch] = values.w;
+}
+
+INLINE void multiply_slab(local const Slab *slab, float8 products[ITEM_QUERIES]) {
+#pragma unroll
+    for (uint level = 0; level < SLAB; level++) {
+        local const float4 *columns = (local const float4 *)slab->points[level];
+        const float8 points = (float8)(columns[ACROSS], columns[SIDE + ACROSS]);
+#pragma unroll
+        for (uint i = 0; i < ITEM_QUERIES; i++)
+            products[i] += slab->queries[level][DOWN * ITEM_QUERIES + i] * points;
     }
 }
 
-// One bit for each of four scores that survives.
-uint surviving_bits(float4 scores, float limit) {
-    const int4 bits = ~(scores > limit) & (int4)(1, 2, 4, 8);
-    return bits.x | bits.y | bits.z | bits.w;
-}
-
-void collect_survivors(const Scan *scan, local Shared *shared, Collector *collector,
-                       uint first_row) {
-    const uint position = get_local_id(0);
-    for (uint word = 0; word < GPU_TILE / 32; word++) {
-        for (uint bits = shared->survivors[position][word]; bits; bits &= bits - 1) {
-            const uint row = word * 32 + 31 - clz(bits & -bits);
-            collector_offer(scan, collector, first_row + row, shared->distances[row][position]);
-        }
-        shared->survivors[position][word] = 0;
+INLINE void multiply_tile(local Shared *shared, global const void *point, global const void *query,
+                          global const float *centre, uint dim, float8 products[ITEM_QUERIES]) {
+    float4 points = load_up_to_four(point, LEVEL, dim, POINTS);
+    float4 queries = FETCHES_QUERY ? load_up_to_four(query, LEVEL, dim, QUERIES) : 0;
+#pragma unroll 1
+    for (uint first = 0; first < dim; first += SLAB) {
+        local Slab *slab = &shared->slabs[first / SLAB % 2];
+        const float4 origin = IP ? 0 : load_up_to_four(centre, first + LEVEL, dim, FLOAT32);
+        const float4 scales = shared->scales[ITEM];
+        store_column(slab->points[0] + COLUMN, TILE_ROWS + PADDING,
+                     (COSINE ? points * scales.x * scales.y : points) - origin);
+        if (FETCHES_QUERY)
+            store_column(slab->queries[0] + COLUMN, TILE_QUERIES + PADDING,
+                         (COSINE || IP ? queries * scales.z * scales.w : queries) - origin);
+        points = load_up_to_four(point, first + SLAB + LEVEL, dim, POINTS);
+        queries = FETCHES_QUERY ? load_up_to_four(query, first + SLAB + LEVEL, dim, QUERIES) : 0;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        multiply_slab(slab, products);
     }
-    shared->limits[position] = collector->limits;
 }
 
-kernel __attribute__((reqd_work_group_size(GPU_GROUP, 1, 1))) void
-scan_gpu(SCAN_PARAMETERS, global const float *centred_queries, global const float *centre,
-         global const Task *tasks, global const uint *pairs) {
-    local Shared shared;
-    const Scan scan = SCAN;
-    const Task task = tasks[get_group_id(0)];
-    const uint item = get_local_id(0), across = item % SIDE, down = item / SIDE;
-
-    // Spare positions repeat the last pair, and rank nothing.
-    Collector collector = {0};
-    if (item < GPU_TILE) {
-        collector = collector_start(&scan, task_pair(task, pairs, min(item, task.pair_count - 1)));
-        shared.query_of[item] = collector.query;
-        shared.limits[item] = collector.limits;
-        for (uint word = 0; word < GPU_TILE / 32; word++)
-            shared.survivors[item][word] = 0;
+// Writes the tile's first `room` scores, or the minima of its blocks of 8 or 32 rows. A score that
+// overflowed to NaN passes every filter.
+INLINE void write_tile(local Shared *shared, const float8 products[ITEM_QUERIES], uint block_rows,
+                       uint room, global float *results) {
+    const float8 biases = shared->biases[ACROSS];
+#pragma unroll
+    for (uint i = 0; i < ITEM_QUERIES; i++) {
+        const uint position = DOWN * ITEM_QUERIES + i;
+        const float8 scores = fmax(biases - products[i], (float8)-FLT_MAX);
+        ((local float *)shared->minima[position])[ACROSS] = least_of(fmin(scores.lo, scores.hi));
+        if (block_rows == 1 && shared->places[position] != NO_PLACE && ACROSS * ITEM_ROWS < room)
+            ((global float8 *)(results + shared->places[position]))[ACROSS] = scores;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-
-    for (uint first_row = task.first_row; first_row < task.end_row; first_row += GPU_TILE) {
-        const uint row_count = min((uint)GPU_TILE, task.end_row - first_row);
-        // Oclgrind gets min() of a vector and a scalar wrong, so both are vectors.
-        const uint4 rows =
-            first_row + min(4 * across + (uint4)(0, 1, 2, 3), (uint4)(row_count - 1));
-        const float4 biases = (float4)(points_biases[rows.x], points_biases[rows.y],
-                                       points_biases[rows.z], points_biases[rows.w]);
-        float4 scores[4] = {biases, biases, biases, biases};
-        for (uint first_dim = 0; first_dim < dim; first_dim += SLAB) {
-            load_slabs(&scan, &shared, centred_queries, centre, first_row, row_count, first_dim);
-            barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-            for (uint level = 0; level < SLAB; level++) {
-                const float4 queries = shared.queries[level][down],
-                             points = shared.points[level][across];
-                scores[0] -= queries.x * points;
-                scores[1] -= queries.y * points;
-                scores[2] -= queries.z * points;
-                scores[3] -= queries.w * points;
-            }
-            barrier(CLK_LOCAL_MEM_FENCE);
-        }
-
-#pragma unroll
-        for (uint i = 0; i < 4; i++)
-            if (scan.scores && 4 * down + i < task.pair_count && 4 * across < row_count)
-                *(global float4 *)score_at(&scan, shared.query_of[4 * down + i],
-                                           first_row + 4 * across) = scores[i];
-
-        const uint least = least_id(&scan, rows.x, rows.w + 1);
-        uint bits = 0;
-#pragma unroll
-        for (uint i = 0; i < 4; i++)
-            bits |= surviving_bits(scores[i], limit_for(shared.limits[4 * down + i], least))
-                    << 4 * i;
-        for (; bits; bits &= bits - 1) {
-            const uint bit = 31 - clz(bits & -bits), position = 4 * down + bit / 4,
-                       row = 4 * across + bit % 4;
-            if (position >= task.pair_count || row >= row_count)
-                continue;
-            shared.distances[row][position] = row_distance(
-                scan.points, first_row + row, scan.queries, shared.query_of[position], dim);
-            atomic_or(&shared.survivors[position][row / 32], 1u << row % 32);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
-
-        // The next slab's barriers come before anyone reads or writes this again.
-        if (item < task.pair_count)
-            collect_survivors(&scan, &shared, &collector, first_row);
+    for (uint i = ITEM; block_rows > 1 && i < TILE_QUERIES * 4; i += SIDE * SIDE) {
+        const ulong place = shared->places[i / 4];
+        const float4 minima = shared->minima[i / 4][i % 4];
+        if (place != NO_PLACE && block_rows == ITEM_ROWS)
+            ((global float4 *)(results + place))[i % 4] = minima;
+        else if (place != NO_PLACE)
+            results[place + i % 4] = least_of(minima);
     }
-    if (item < task.pair_count)
-        collector_finish(&scan, &collector);
+}
+
+// A group's tile, where all queries meet all rows. Neighbouring groups go round the shorter side,
+// which so stays in the cache.
+Tile tile_of_all(uint group, uint query_count, uint first_row, uint end_row) {
+    const uint down = (query_count + TILE_QUERIES - 1) / TILE_QUERIES,
+               across = get_num_groups(0) / down;
+    const uint first_pair = (down < across ? group % down : group / across) * TILE_QUERIES;
+    const uint number = down < across ? group / down : group % across;
+    return (Tile){{first_row + number * TILE_ROWS, end_row},
+                  number,
+                  first_pair,
+                  min((uint)TILE_QUERIES, query_count - first_pair)};
+}
+
+// A group for each of the `tiles`, or if that is null, for each tile of `query_count` queries
+// against the rows from `first_row` to `end_row`. Queries are counted from `first_query`, and their
+// results lie `pitch` apart from `results_at` on.
+kernel void scan_gpu(ROWS_PARAMETERS(points), ROWS_PARAMETERS(queries), global const float *centre,
+                     uint dim, uint first_query, uint query_count, uint first_row, uint end_row,
+                     global const Tile *tiles, global const Totals *totals,
+                     global const Visit *visits, uint block_rows, global float *results,
+                     ulong results_at, uint pitch) {
+    local Shared shared;
+    const Rows points = ROWS(points), queries = ROWS(queries);
+    const uint group = get_group_id(0);
+    if (tiles && group >= totals->tiles)
+        return;
+    const Tile tile = tiles ? tiles[group] : tile_of_all(group, query_count, first_row, end_row);
+    const uint pair = tile.first_pair + min(COLUMN, tile.pair_count - 1);
+    const Visit visit = tiles ? visits[pair] : (Visit){pair, 0};
+    const uint query = first_query + visit.query;
+    const uint row = min(tile.rows.first_row + row_in_column(COLUMN), tile.rows.end_row - 1);
+
+    const uint place = (visit.first_tile + tile.number) * (TILE_ROWS / block_rows);
+    if (FETCHES_QUERY && LEVEL == 0)
+        shared.places[COLUMN] =
+            COLUMN < tile.pair_count ? results_at + (ulong)visit.query * pitch + place : NO_PLACE;
+    if (ITEM < TILE_ROWS)
+        ((local float *)shared.biases)[ITEM] = tile.rows.first_row + ITEM < tile.rows.end_row
+                                                   ? points.biases[tile.rows.first_row + ITEM]
+                                                   : INFINITY;
+    if (COSINE || IP)
+        shared.scales[ITEM] = (float4)(scale_of(points, row).xy, queries.scales[query].xy);
+
+    float8 products[ITEM_QUERIES] = {0};
+    multiply_tile(&shared, row_values(points, row, dim, POINTS),
+                  row_values(queries, query, dim, QUERIES), centre, dim, products);
+    write_tile(&shared, products, block_rows, pitch - tile.number * TILE_ROWS, results);
+    // After the early return above, PoCL would send all work-items down the first one's branches.
+    barrier(CLK_LOCAL_MEM_FENCE);
 }

@@ -1,18 +1,19 @@
-// The selection that follows CLBlast's SGEMM. `products` is rows x queries, so that neighbouring
-// work-items read neighbouring values. One work-item a pair; slot s takes every slots-th row.
+// Turns the products of CLBlast's SGEMM into the minima that select.cl reads. `products` is rows x
+// queries, so that neighbouring work-items read neighbouring values. One work-item takes one query
+// and one of the `pitch` blocks of rows.
 kernel void scan_products(SCAN_PARAMETERS, global const float *products, uint first_row,
-                          uint row_count, uint slots) {
-    const uint pair = get_global_id(0);
-    if (pair >= slots * query_count)
+                          uint row_count, uint block_rows, global float *minima, uint pitch) {
+    const uint query = get_global_id(0) % query_count, block = get_global_id(0) / query_count;
+    if (block >= pitch)
         return;
     const Scan scan = SCAN;
-    Collector collector = collector_start(&scan, pair);
-    for (uint i = pair / query_count; i < row_count; i += slots) {
+    float least = INFINITY;
+    for (uint i = block * block_rows; i < min((block + 1) * block_rows, row_count); i++) {
         const float score =
-            points_biases[first_row + i] - products[i * query_count + collector.query];
+            fmax(points_biases[first_row + i] - products[i * query_count + query], -FLT_MAX);
         if (scan.scores)
-            *score_at(&scan, collector.query, first_row + i) = score;
-        collector_consider(&scan, &collector, first_row + i, score);
+            *score_at(&scan, query, first_row + i) = score;
+        least = fmin(least, score);
     }
-    collector_finish(&scan, &collector);
+    minima[query * pitch + block] = least;
 }

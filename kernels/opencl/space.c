@@ -1,21 +1,23 @@
 #include "kernels/opencl/space.h"
 
 #include "base/memory.h"
+#include "base/scratch.h"
 #include "kernels/batch_sizes.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
-// From here on a GPU does better with a tuned SGEMM than it loses by storing the products.
-enum { CLBLAST_LEAST_DIM = 256 };
+#define PARALLEL_BYTES (256 * KIB)
 
 typedef struct {
     float power, high, low, unused;
 } SplitScale;
 
-void cl_choose_scan(bool is_gpu, size_t dim, ScanKernel *kernel, ScanShape *shape) {
-    const bool clblast = is_gpu && *shape == SCAN_SHAPE_AUTO && dim >= CLBLAST_LEAST_DIM;
+void cl_choose_scan(bool is_gpu, size_t clblast_least_dim, size_t dim, ScanKernel *kernel,
+                    ScanShape *shape) {
+    const bool clblast =
+        *shape == SCAN_SHAPE_AUTO && clblast_least_dim > 0 && dim >= clblast_least_dim;
     if (*kernel == SCAN_KERNEL_AUTO)
         *kernel = clblast ? SCAN_KERNEL_CLBLAST : SCAN_KERNEL_FUSED;
     *shape = cl_choose_shape(is_gpu, *shape);
@@ -38,16 +40,16 @@ ClProgram cl_space_program(const Space *host, ClElements elements, const char *c
 
 static ClProgram scan_program(const Space *host, ElementType points) {
     static const char *const files[] = {
-        "elements.cl", "space.cl",         "rows.cl",  "top_k.cl",  "scan.cl", "scan_gpu.cl",
+        "elements.cl", "space.cl",         "rows.cl",  "top_k.cl",  "scan.cl", "collector.cl",
         "scan_cpu.cl", "scan_products.cl", "means.cl", "bounds.cl", NULL};
     return cl_space_program(host, (ClElements){points, ELEMENT_FLOAT32}, files,
-                            "-D GPU_TILE=%d -D GPU_GROUP=%d -D CPU_TASK_PAIRS=%d", CL_GPU_TILE,
-                            CL_GPU_GROUP, CL_CPU_TASK_PAIRS);
+                            "-D CPU_TASK_PAIRS=%d", CL_CPU_TASK_PAIRS);
 }
 
 Status cl_space_create(ClDevice *device, ScanKernel kernel, ScanShape shape, const Space *host,
                        ClSpace *space, Error *error) {
-    cl_choose_scan(cl_info(device)->is_gpu, host->dim, &kernel, &shape);
+    cl_choose_scan(cl_info(device)->is_gpu, cl_tuning(device)->clblast_least_dim, host->dim,
+                   &kernel, &shape);
     *space = (ClSpace){.device = device,
                        .host = host,
                        .kernel = kernel,
@@ -67,11 +69,15 @@ size_t cl_row_bytes(const ClSpace *space, ElementType element) {
 
 Status cl_rows_create(const ClSpace *space, ElementType element, size_t capacity, unsigned uses,
                       ClRows *rows, Error *error) {
-    *rows = (ClRows){.element = element, .program = scan_program(space->host, element)};
-    TRY(cl_buffer_create(space->device, capacity * space->host->dim * element_bytes(element),
-                         &rows->values, error));
+    *rows =
+        (ClRows){element, uses & CL_ROWS_QUERIES, .program = scan_program(space->host, element)};
     const Metric metric = space->host->metric;
-    if (metric == METRIC_COSINE || (metric == METRIC_IP && uses & CL_ROWS_QUERIES))
+    const bool scaled = metric == METRIC_COSINE || (metric == METRIC_IP && rows->are_queries);
+    size_t bytes = capacity * space->host->dim * element_bytes(element);
+    if (rows->are_queries) // their scales arrive behind them
+        bytes = round_up(bytes, sizeof(uint32_t)) + (scaled ? capacity * sizeof(SplitScale) : 0);
+    TRY(cl_buffer_create(space->device, bytes, &rows->values, error));
+    if (scaled)
         TRY(cl_buffer_create(space->device, capacity * sizeof(SplitScale), &rows->scales, error));
     if (uses & CL_ROWS_ORDERED)
         TRY(cl_buffer_create(space->device, capacity * sizeof(int32_t), &rows->ids, error));
@@ -93,24 +99,32 @@ static SplitScale split_scale(double scale) {
     return (SplitScale){(float)power, high, (float)(scale / power - high), 0};
 }
 
+// A new array of the scales of these rows, or NULL if `rows` has none.
+static Status find_scales(const Space *host, const Vectors *part, const ClRows *rows,
+                          SplitScale **scales, Error *error) {
+    if (rows->scales.bytes == 0)
+        return STATUS_OK;
+    TRY(ALLOCATE(*scales, part->rows, error));
+    Scratch buffers;
+    TRY(scratch_create_rows(1, part->dim, &buffers, error));
+#pragma omp parallel for if (vectors_bytes(part) > PARALLEL_BYTES)
+    for (size_t row = 0; row < part->rows; row++)
+        (*scales)[row] =
+            split_scale(space_query_scale(host, vectors_row(part, row, scratch_rows(&buffers))));
+    free(buffers.bytes);
+    return STATUS_OK;
+}
+
 // Uploads rows that lie side by side, so that the first becomes row `position`.
 static Status upload_part(const Space *host, const Vectors *part, size_t position, ClRows *rows,
                           Error *error) {
     TRY(cl_write(&rows->values, position * part->stride, part->values, vectors_bytes(part), error));
-    if (rows->scales.bytes == 0)
-        return STATUS_OK;
     SplitScale *scales = NULL;
-    float *buffer = NULL;
-    Status status;
-    TRY_OR_DONE(ALLOCATE(scales, part->rows, error));
-    TRY_OR_DONE(ALLOCATE(buffer, part->dim, error));
-    for (size_t row = 0; row < part->rows; row++)
-        scales[row] = split_scale(space_query_scale(host, vectors_row(part, row, buffer)));
-    status = cl_write(&rows->scales, position * sizeof *scales, scales, part->rows * sizeof *scales,
-                      error);
-done:
+    Status status = find_scales(host, part, rows, &scales, error);
+    if (status == STATUS_OK && scales)
+        status = cl_write(&rows->scales, position * sizeof *scales, scales,
+                          part->rows * sizeof *scales, error);
     free(scales);
-    free(buffer);
     return status;
 }
 
@@ -120,7 +134,7 @@ static Status upload_gathered(const Space *host, const Vectors *source, const in
                               Error *error) {
     Vectors part;
     TRY(vectors_create(count, source->dim, source->element, &part, error));
-#pragma omp parallel for if (vectors_bytes(&part) > MIB)
+#pragma omp parallel for if (vectors_bytes(&part) > PARALLEL_BYTES)
     for (size_t i = 0; i < count; i++)
         memcpy((char *)part.memory + i * part.stride,
                vectors_address(source, order ? (size_t)order[first + i] : first + i), part.stride);
@@ -129,10 +143,55 @@ static Status upload_gathered(const Space *host, const Vectors *source, const in
     return status;
 }
 
+static Status finish_upload(const ClSpace *space, size_t first, size_t count, size_t scales_at,
+                            ClRows *rows, Error *error) {
+    TRY(CL_LAUNCH(space->device, &rows->program, "compute_biases", count, error,
+                  cl_buffer(&rows->values), cl_buffer(&rows->scales), cl_number(scales_at),
+                  cl_number(count), cl_buffer(&space->centre), cl_number(space->host->dim),
+                  cl_real(space->host->slack), cl_buffer(&rows->biases)));
+    rows->first = first;
+    rows->count = count;
+    return STATUS_OK;
+}
+
+Status cl_rows_upload_queries(const ClSpace *space, const Vectors *source, size_t first,
+                              size_t count, const ClAttachment attachments[CL_MOST_ATTACHMENTS],
+                              ClRows *rows, Error *error) {
+    const Vectors part = vectors_slice(source, first, count);
+    const size_t value_bytes = vectors_bytes(&part);
+    const size_t scales_at = divide_up(value_bytes, sizeof(uint32_t));
+    SplitScale *scales = NULL;
+    Status status;
+    rows->count = 0;
+    TRY_OR_DONE(find_scales(space->host, &part, rows, &scales, error));
+    ClBytes parts[3 + CL_MOST_ATTACHMENTS] = {
+        {part.values, value_bytes},
+        {&(uint32_t){0}, scales_at * sizeof(uint32_t) - value_bytes},
+        {scales, scales ? count * sizeof *scales : 0}};
+    size_t bytes = scales_at * sizeof(uint32_t) + parts[2].bytes;
+    for (size_t i = 0; i < CL_MOST_ATTACHMENTS && attachments[i].at; i++) {
+        parts[3 + i] = attachments[i].bytes;
+        *attachments[i].at = parts[3 + i].bytes > 0 ? bytes / sizeof(uint32_t) : 0;
+        bytes += parts[3 + i].bytes;
+    }
+    if (bytes > rows->values.bytes) {
+        cl_buffer_destroy(&rows->values);
+        TRY_OR_DONE(cl_buffer_create(space->device, bytes, &rows->values, error));
+    }
+    TRY_OR_DONE(cl_write_parts(&rows->values, 0, parts, COUNT_OF(parts), error));
+    status = finish_upload(space, first, count, scales ? scales_at : 0, rows, error);
+done:
+    free(scales);
+    return status;
+}
+
 Status cl_rows_upload(const ClSpace *space, const Vectors *source, const int32_t *order,
                       size_t first, size_t count, ClRows *rows, Error *error) {
     const Space *host = space->host;
     const size_t row_bytes = host->dim * element_bytes(source->element);
+    if (rows->are_queries && !order && source->stride == row_bytes)
+        return cl_rows_upload_queries(space, source, first, count,
+                                      (ClAttachment[CL_MOST_ATTACHMENTS]){0}, rows, error);
     const size_t step = CL_UPLOAD_BYTES / max_size(row_bytes, sizeof(SplitScale));
     rows->count = 0;
     for (size_t done = 0; done < count; done += step) {
@@ -146,13 +205,7 @@ Status cl_rows_upload(const ClSpace *space, const Vectors *source, const int32_t
     }
     if (order && rows->ids.handle)
         TRY(cl_write(&rows->ids, 0, order + first, count * sizeof *order, error));
-    TRY(CL_LAUNCH(space->device, &rows->program, "compute_biases", count, error,
-                  cl_buffer(&rows->values), cl_buffer(&rows->scales), cl_number(count),
-                  cl_buffer(&space->centre), cl_number(host->dim), cl_real(host->slack),
-                  cl_buffer(&rows->biases)));
-    rows->first = first;
-    rows->count = count;
-    return STATUS_OK;
+    return finish_upload(space, first, count, 0, rows, error);
 }
 
 Status cl_rows_centre(const ClSpace *space, const ClRows *rows, size_t first, size_t count,

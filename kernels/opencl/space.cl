@@ -50,6 +50,10 @@ float distance_from_bits(uint bits) {
     return as_float(!IP ? bits : bits >> 31 ? bits & INT_MAX : ~bits);
 }
 
+float least_of(float4 values) {
+    return fmin(fmin(values.x, values.y), fmin(values.z, values.w));
+}
+
 float bias_from_norm(float squared_norm, float slack) {
     if (IP)
         return -slack * sqrt(squared_norm + FLT_MIN * 65536);

@@ -13,10 +13,10 @@ static inline ScanShape cl_choose_shape(bool is_gpu, ScanShape asked) {
 }
 
 // Replaces AUTO in the kernel and in the shape by what suits the device.
-void cl_choose_scan(bool is_gpu, size_t dim, ScanKernel *kernel, ScanShape *shape);
+void cl_choose_scan(bool is_gpu, size_t clblast_least_dim, size_t dim, ScanKernel *kernel,
+                    ScanShape *shape);
 
-// The sizes that the host and the scan kernels have to agree on.
-enum { CL_GPU_TILE = 64, CL_GPU_GROUP = 256, CL_CPU_TASK_PAIRS = 384 };
+enum { CL_CPU_TASK_PAIRS = 384 }; // the most pairs in a task of the CPU shape
 
 typedef struct {
     ClDevice *device;
@@ -43,9 +43,15 @@ __attribute__((format(printf, 4, 5))) ClProgram cl_space_program(const Space *ho
                                                                  const char *const *files,
                                                                  const char *format, ...);
 
+// The value of ALIGNED for a program in the GPU shape: see elements.cl.
+static inline bool cl_rows_are_aligned(const Space *host) {
+    return host->dim % 4 == 0;
+}
+
 // Rows on the device, side by side and in the element type that they came in.
 typedef struct {
     ElementType element;
+    bool are_queries;
     ClProgram program; // the scan kernels, for points of that type
     ClBuffer values, scales, biases;
     ClBuffer ids;        // of rows uploaded in an order
@@ -77,6 +83,20 @@ void cl_rows_destroy(ClRows *rows);
 // The source has the element type of `rows`, and any stride. The host copies a few MB at a time.
 MUST_CHECK Status cl_rows_upload(const ClSpace *space, const Vectors *source, const int32_t *order,
                                  size_t first, size_t count, ClRows *rows, Error *error);
+
+// An array that goes to the device behind the values of some queries, in the same transfer.
+typedef struct {
+    ClBytes bytes; // whole 32-bit words
+    size_t *at;    // is set to the number of its first word in `values`, or to 0 if it is empty
+} ClAttachment;
+
+enum { CL_MOST_ATTACHMENTS = 3 };
+
+// As cl_rows_upload(), in one transfer, for queries that lie side by side.
+MUST_CHECK Status cl_rows_upload_queries(const ClSpace *space, const Vectors *source, size_t first,
+                                         size_t count,
+                                         const ClAttachment attachments[CL_MOST_ATTACHMENTS],
+                                         ClRows *rows, Error *error);
 
 // Writes `count` rows from `first` on into `centred`, as float32, scaled and centred.
 MUST_CHECK Status cl_rows_centre(const ClSpace *space, const ClRows *rows, size_t first,

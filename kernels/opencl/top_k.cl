@@ -2,7 +2,8 @@
 //
 // Each query has a heap called `best`, which is always full, and is only read while a scan runs. A
 // scan collects the candidates that beat it in `found` heaps, one for each pair of a query and a
-// slot. merge_found then moves those into `best`, and sort_best at last turns it into a list.
+// slot. merge_found then moves those into `best`, and sort_best at last turns it into a list. A
+// batch with no slots keeps `best` as a sorted list throughout: see select.cl.
 
 // The distance's bits above the id: integer order is nearest first, ties by id.
 typedef ulong Key;
@@ -35,7 +36,8 @@ void heap_replace_worst(global Key *heap, uint count, Key key) {
     heap[place] = key;
 }
 
-// One work-item a query, as in the kernels below.
+// One work-item a query, as in the kernels below. Also clears the query's count of visited rows,
+// which follows the keys of all queries.
 kernel void clear_best(global Key *best, global uint *found_counts, uint query_count, uint slots,
                        uint k) {
     const uint query = get_global_id(0);
@@ -43,6 +45,7 @@ kernel void clear_best(global Key *best, global uint *found_counts, uint query_c
         return;
     for (uint i = 0; i < k; i++)
         best[(size_t)query * k + i] = NO_KEY;
+    ((global uint *)(best + (size_t)query_count * k))[query] = 0;
     for (uint slot = 0; slot < slots; slot++)
         found_counts[slot * query_count + query] = 0;
 }

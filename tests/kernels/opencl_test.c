@@ -109,24 +109,32 @@ TEST(the_cap_is_enforced) {
 
 TEST(a_launch_with_the_wrong_argument_count_is_refused) {
     Device device = open_opencl(SCAN_KERNEL_AUTO, SCAN_SHAPE_AUTO, 0);
-    const ClProgram program = {(const char *const[]){"peak.cl", NULL},
+    const ClProgram program = {.files = (const char *const[]){"peak.cl", NULL},
                                "-D Lanes=float -D PEAK_CHAINS=1"};
     assert_fails(CL_LAUNCH(device.opencl, &program, "stream", 1, &failure, cl_buffer(NULL)),
                  STATUS_FAILED, "takes 2 arguments, and was given 1");
     device_close(&device);
 }
 
-TEST(a_gpu_is_the_best_device_and_takes_clblast_at_many_dimensions) {
+TEST(a_gpu_is_the_best_device) {
     const ClDeviceInfo devices[] = {
         {.compute_units = 128},
         {.is_gpu = true, .compute_units = 8},
         {.is_gpu = true, .compute_units = 40},
         {.is_gpu = true, .shares_host_memory = true, .compute_units = 96}};
     assert_int_equal(cl_best_device(devices, COUNT_OF(devices)), 2);
-    ScanKernel kernel = SCAN_KERNEL_AUTO;
-    ScanShape shape = SCAN_SHAPE_AUTO;
-    cl_choose_scan(true, 784, &kernel, &shape);
-    assert_true(kernel == SCAN_KERNEL_CLBLAST && shape == SCAN_SHAPE_GPU);
+}
+
+TEST(the_kernel_auto_takes_clblast_from_the_tuned_dimension_on) {
+    const size_t cases[][3] = {{0, 784, SCAN_KERNEL_FUSED},
+                               {256, 255, SCAN_KERNEL_FUSED},
+                               {256, 256, SCAN_KERNEL_CLBLAST}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ScanKernel kernel = SCAN_KERNEL_AUTO;
+        ScanShape shape = SCAN_SHAPE_AUTO;
+        cl_choose_scan(true, cases[i][0], cases[i][1], &kernel, &shape);
+        assert_true(kernel == cases[i][2] && shape == SCAN_SHAPE_GPU);
+    }
 }
 
 static void on_signal(int number) {
@@ -151,7 +159,8 @@ int main(void) {
         cmocka_unit_test(data_larger_than_one_allocation_lies_in_pieces),
         cmocka_unit_test(the_cap_is_enforced),
         cmocka_unit_test(a_launch_with_the_wrong_argument_count_is_refused),
-        cmocka_unit_test(a_gpu_is_the_best_device_and_takes_clblast_at_many_dimensions),
+        cmocka_unit_test(a_gpu_is_the_best_device),
+        cmocka_unit_test(the_kernel_auto_takes_clblast_from_the_tuned_dimension_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

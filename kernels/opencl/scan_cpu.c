@@ -1,16 +1,12 @@
-// The host's side of the fused scan. It cuts a scan into tasks, each of which is some queries
-// against a range of rows, and hands them to scan_gpu.cl or scan_cpu.cl in launches that are short
-// enough for a desktop driver. scan.cl explains slots and pairs.
+// The host's side of the fused scan in the CPU shape. It cuts a scan into tasks, each of which is
+// some queries against a range of rows, and hands them to scan_cpu.cl in launches that are short
+// enough for a desktop driver. collector.cl explains slots and pairs.
 #include "kernels/opencl/scan.h"
 
 #include "base/memory.h"
 #include "kernels/batch_sizes.h"
 
-// In multiply-adds. A slow compute unit gets through its share of a launch in about 0.1 s, and
-// desktop drivers reset the device after 2 s.
-#define TASK_WORK ((size_t)1 << 27)
-#define LAUNCH_WORK_PER_UNIT ((size_t)1 << 31)
-
+#define TASK_WORK ((size_t)1 << 27) // in multiply-adds
 #define CPU_BLOCK_BYTES (192 * KIB)
 
 enum {
@@ -19,6 +15,8 @@ enum {
     MOST_LAUNCH_TASKS = 16384,
     MOST_BLOCK_PANELS = 32,
     PANEL_ROWS = 16,
+    ROW_MULTIPLE = 4 * PANEL_ROWS,
+    LEAST_COUNTED_PAIRS = 64,
     LEAST_COUNTED_DIM = 16
 };
 
@@ -31,26 +29,24 @@ typedef struct {
     const ClRows *points;
     const ClBatch *batch;
     const ClBuffer *pairs; // NULL when each task's pairs are consecutive
-    size_t task_pairs, task_rows, row_work;
+    size_t task_rows, row_work;
     ClTask *tasks;
-    size_t count, capacity, work;
+    size_t count, capacity, work, most_work;
     ClBuffer device_tasks;
-    ClBuffer next_task, scratch; // these and the next two are for the CPU shape
+    ClBuffer next_task, scratch;
     size_t threads, block_panels;
 } TaskQueue;
 
-static size_t pairs_per_task(const ClSpace *space) {
-    return space->shape == SCAN_SHAPE_GPU ? CL_GPU_TILE : CL_CPU_TASK_PAIRS;
-}
-
 size_t cl_scan_slots(const ClSpace *space, size_t queries, const Probes *probes) {
+    if (space->shape == SCAN_SHAPE_GPU || (!probes && space->kernel == SCAN_KERNEL_CLBLAST))
+        return 0;
     if (probes)
         return clamp_size(probes->width - 1, 1, MOST_PASS_LISTS);
     const size_t groups = GROUPS_PER_UNIT * cl_info(space->device)->compute_units;
-    return min_size(MOST_SLICES, divide_up(groups, divide_up(queries, pairs_per_task(space))));
+    return min_size(MOST_SLICES, divide_up(groups, divide_up(queries, CL_CPU_TASK_PAIRS)));
 }
 
-static Status create_cpu_scratch(TaskQueue *queue, Error *error) {
+static Status create_scratch(TaskQueue *queue, Error *error) {
     ClDevice *device = queue->batch->space->device;
     const size_t panel_bytes = (queue->batch->space->host->dim + 1) * PANEL_ROWS * sizeof(float);
     const size_t panels = cl_items_that_fit(device, panel_bytes, 2);
@@ -67,16 +63,15 @@ static Status queue_create(const ClRows *points, const ClBatch *batch, TaskQueue
     const ClSpace *space = batch->space;
     *queue = (TaskQueue){.points = points,
                          .batch = batch,
-                         .task_pairs = pairs_per_task(space),
                          .row_work = max_size(space->host->dim, LEAST_COUNTED_DIM)};
     queue->task_rows =
-        round_up(divide_up(TASK_WORK, queue->task_pairs * queue->row_work), CL_GPU_TILE);
+        round_up(divide_up(TASK_WORK, CL_CPU_TASK_PAIRS * queue->row_work), ROW_MULTIPLE);
     queue->capacity =
         min_size(MOST_LAUNCH_TASKS, cl_items_that_fit(space->device, sizeof(ClTask), 8));
     TRY(ALLOCATE(queue->tasks, queue->capacity, error));
     TRY(cl_buffer_create(space->device, queue->capacity * sizeof(ClTask), &queue->device_tasks,
                          error));
-    return space->shape == SCAN_SHAPE_CPU ? create_cpu_scratch(queue, error) : STATUS_OK;
+    return create_scratch(queue, error);
 }
 
 static void queue_destroy(TaskQueue *queue) {
@@ -89,23 +84,18 @@ static void queue_destroy(TaskQueue *queue) {
 static Status queue_launch(TaskQueue *queue, Error *error) {
     const ClBatch *batch = queue->batch;
     const ClSpace *space = batch->space;
-    const size_t count = queue->count;
+    const size_t count = queue->count, work = queue->work;
     if (count == 0)
         return STATUS_OK;
     queue->count = queue->work = 0;
     TRY(cl_write(&queue->device_tasks, 0, queue->tasks, count * sizeof(ClTask), error));
-    if (space->shape == SCAN_SHAPE_GPU)
-        return CL_LAUNCH_GROUPS(
-            space->device, &queue->points->program, "scan_gpu", count * CL_GPU_GROUP, CL_GPU_GROUP,
-            error, CL_SCAN_ARGUMENTS(queue->points, batch), cl_buffer(&batch->centred),
-            cl_buffer(&space->centre), cl_buffer(&queue->device_tasks), cl_buffer(queue->pairs));
     TRY(cl_write(&queue->next_task, 0, &(uint32_t){0}, sizeof(uint32_t), error));
-    return CL_LAUNCH_GROUPS(space->device, &queue->points->program, "scan_cpu", queue->threads, 1,
-                            error, CL_SCAN_ARGUMENTS(queue->points, batch),
-                            cl_buffer(&batch->centred), cl_buffer(&space->centre),
-                            cl_buffer(&queue->device_tasks), cl_buffer(queue->pairs),
-                            cl_number(count), cl_buffer(&queue->next_task),
-                            cl_buffer(&queue->scratch), cl_number(queue->block_panels));
+    return CL_LAUNCH_SIZED(space->device, &queue->points->program, "scan_cpu", queue->threads, 1,
+                           work, error, CL_SCAN_ARGUMENTS(queue->points, batch),
+                           cl_buffer(&batch->centred), cl_buffer(&space->centre),
+                           cl_buffer(&queue->device_tasks), cl_buffer(queue->pairs),
+                           cl_number(count), cl_buffer(&queue->next_task),
+                           cl_buffer(&queue->scratch), cl_number(queue->block_panels));
 }
 
 // Queues `pair_count` pairs against up to task_rows of the rows from `first_row` to `end_row`.
@@ -114,15 +104,17 @@ static Status queue_add(TaskQueue *queue, size_t first_row, size_t end_row, size
     if (first_row >= end_row)
         return STATUS_OK;
     const size_t rows = min_size(end_row - first_row, queue->task_rows);
-    const size_t launch_work =
-        LAUNCH_WORK_PER_UNIT * cl_info(queue->batch->space->device)->compute_units;
-    for (size_t done = 0; done < pair_count; done += queue->task_pairs) {
-        const size_t pairs = min_size(queue->task_pairs, pair_count - done);
-        if (queue->count == queue->capacity || queue->work >= launch_work)
+    ClDevice *device = queue->batch->space->device;
+    for (size_t done = 0; done < pair_count; done += CL_CPU_TASK_PAIRS) {
+        const size_t pairs = min_size(CL_CPU_TASK_PAIRS, pair_count - done);
+        if (queue->count == queue->capacity || queue->work >= queue->most_work)
             TRY(queue_launch(queue, error));
+        if (queue->count == 0)
+            queue->most_work =
+                TASK_WORK * cl_launch_step(device, "scan_cpu", TASK_WORK, GROUPS_PER_UNIT);
         queue->tasks[queue->count++] = (ClTask){(uint32_t)first_row, (uint32_t)(first_row + rows),
                                                 (uint32_t)(first_pair + done), (uint32_t)pairs};
-        queue->work += rows * round_up(pairs, CL_GPU_TILE) * queue->row_work;
+        queue->work += rows * max_size(pairs, LEAST_COUNTED_PAIRS) * queue->row_work;
     }
     return STATUS_OK;
 }
@@ -137,7 +129,7 @@ static Status queue_drain(TaskQueue *queue, size_t slots, Error *error) {
 // Slot s scans the s-th slice of the rows.
 static Status scan_all(TaskQueue *queue, Error *error) {
     const size_t rows = queue->points->count, queries = queue->batch->queries.count;
-    const size_t slice = round_up(divide_up(rows, queue->batch->slots), CL_GPU_TILE);
+    const size_t slice = round_up(divide_up(rows, queue->batch->slots), ROW_MULTIPLE);
     const size_t slots = divide_up(rows, slice);
     for (size_t done = 0; done < slice; done += queue->task_rows) {
         for (size_t slot = 0; slot < slots; slot++)
@@ -193,8 +185,7 @@ done:
     return status;
 }
 
-Status cl_scan_fused(const ClRows *points, const ClBatch *batch, const Probes *probes,
-                     Error *error) {
+Status cl_scan_cpu(const ClRows *points, const ClBatch *batch, const Probes *probes, Error *error) {
     TaskQueue queue;
     Status status = queue_create(points, batch, &queue, error);
     if (status == STATUS_OK)
