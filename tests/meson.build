@@ -106,6 +106,7 @@ tiers = {
     'indices/lloyd_cl': {},
     'indices/partition': {},
     'indices/variants': {},
+    'kernels/gpu_search': {'wraps': ['clEnqueueNDRangeKernel']},
     'kernels/opencl': {},
     'kernels/opencl_elements': {},
     'kernels/ties': {},

@@ -43,11 +43,20 @@ void cl_release_spares(ClDevice *device, size_t kept_bytes) {
         clReleaseMemObject(remove_spare(&device->spares, 0));
 }
 
+Status cl_finish_queue(ClDevice *device, cl_command_queue queue, Error *error) {
+    TRY(cl_check(clFinish(queue), "waiting for the device", error));
+    for (size_t place = 0; place < device->spares.count; place++)
+        if (device->spares.buffers[place].queue == queue)
+            device->spares.buffers[place].queue = NULL;
+    return STATUS_OK;
+}
+
 // Commands on a spare buffer may still be waiting, so only their own queue may use it again.
 static cl_mem take_spare(ClDevice *device, size_t bytes) {
     SpareBuffers *spares = &device->spares;
     for (size_t place = spares->count; place-- > 0;)
-        if (spares->buffers[place].bytes == bytes && spares->buffers[place].queue == device->queue)
+        if (spares->buffers[place].bytes == bytes &&
+            (!spares->buffers[place].queue || spares->buffers[place].queue == device->queue))
             return remove_spare(spares, place);
     return NULL;
 }

@@ -209,7 +209,7 @@ void cl_set_tuning(ClDevice *device, const ClTuning *tuning) {
 }
 
 Status cl_wait(ClDevice *device, Error *error) {
-    return cl_check(clFinish(device->queue), "waiting for the device", error);
+    return cl_finish_queue(device, device->queue, error);
 }
 
 void cl_lock(ClDevice *device) {

@@ -26,7 +26,7 @@ typedef struct CachedProgram {
 typedef struct {
     cl_mem handle;
     size_t bytes;
-    cl_command_queue queue; // that used it last
+    cl_command_queue queue; // that may still have commands on it, or NULL
 } SpareBuffer;
 
 // The oldest comes first.
@@ -75,6 +75,9 @@ MUST_CHECK Status cl_check(cl_int code, const char *doing, Error *error);
 cl_event *cl_launch_timer(ClDevice *device, const ClLaunch *launch);
 
 void cl_forget_launch_sizes(ClDevice *device);
+// Waits for the queue, whose spare buffers any other may then use.
+MUST_CHECK Status cl_finish_queue(ClDevice *device, cl_command_queue queue, Error *error);
+
 void cl_release_spares(ClDevice *device, size_t kept_bytes);
 void cl_release_staging(ClDevice *device);
 void cl_release_programs(ClDevice *device);

@@ -133,8 +133,13 @@ Status cl_pipeline_run(ClDevice *device, const ClPipeline *pipeline, Error *erro
         if (turn >= ahead && status == STATUS_OK)
             status = run_step(device, pipeline, pipeline->collect, turn - ahead, error);
     }
-    for (size_t stream = 1; stream <= ahead; stream++)
-        clFinish(device->queues[stream]); // after a failure, it may still be using its buffers
+    // After a failure too, since the caller goes on to destroy the buffers.
+    for (size_t stream = 1; stream <= ahead; stream++) {
+        Error later;
+        const Status finished =
+            cl_finish_queue(device, device->queues[stream], status == STATUS_OK ? error : &later);
+        status = status == STATUS_OK ? finished : status;
+    }
     device->queue = device->queues[0];
     return status;
 }
