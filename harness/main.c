@@ -3,6 +3,7 @@
 #include "harness/cli/delivery.h"
 #include "harness/report/plotter.h"
 #include "harness/run/protocol.h"
+#include "harness/run/user_cache.h"
 #include "harness/support/console.h"
 #include "harness/support/interrupt.h"
 #include "version.h"
@@ -78,6 +79,7 @@ int main(int count, char **words) {
         return worker_main();
 
     interrupt_install();
+    user_cache_use_tunings(true);
     Error error;
     Status status = dispatch(words + 1, &error);
     if (status == STATUS_OK) {

@@ -13,6 +13,7 @@ foreach folder : [
   'reproduce',
   'tune',
   'selftest',
+  'device_tuner',
   'cli',
 ]
   subdir(folder)

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/threads.h"
 #include "kernels/device_group.h"
+#include "kernels/tuning_cache.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -11,11 +12,6 @@
 enum { MOST_THREADS = 1024 };
 
 static const char *const device_names[] = {"cpu", "opencl", "opencl:all", "auto", NULL};
-
-typedef struct {
-    int numbers[CL_MOST_DEVICES];
-    size_t count;
-} DeviceNumbers;
 
 // The distinct numbers of "opencl:N,M..", or none for any other name.
 static DeviceNumbers parse_numbers(const char *name) {
@@ -62,7 +58,7 @@ static const Param device_entries[] = {
      .choices = (const char *const[]){"auto", "fused", "clblast", NULL},
      .help = "How OpenCL compares a query with all points or centroids: fused finds the distances "
              "and the nearest in one kernel; clblast uses CLBlast's matrix multiplication; auto "
-             "takes clblast on a GPU from 256 dimensions up"},
+             "takes fused, unless `anngrid devices --tune` found clblast faster at that dimension"},
     {PARAM(DeviceParams, shape, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_opencl,
      .choices = (const char *const[]){"auto", "gpu", "cpu", NULL},
      .help = "The layout of the OpenCL kernels: gpu uses work-groups; cpu gives each task to one "
@@ -80,17 +76,12 @@ static const Param host_entries[] = {
      .help = "CPU threads, PoCL's included; 0 is every core, or the CPU quota"},
     {PARAM(HostParams, isa, PARAM_CHOICE, STAGE_BUILD), .choices = isa_names,
      .help = "The highest instruction set to use"},
+    {PARAM(HostParams, tuning_cache, PARAM_PATH, STAGE_BUILD),
+     .automatic_help = "$XDG_CACHE_HOME/anngrid, or ~/.cache/anngrid; in the library, none",
+     .help = "The folder of the tunings that `anngrid devices --tune` measures"},
 };
 
 const ParamTable host_params = PARAM_TABLE(HostParams, host_entries);
-
-static bool gpu_exists(void) {
-    ClDeviceInfo devices[CL_MOST_DEVICES];
-    size_t count = 0;
-    Error ignored;
-    return cl_list_devices(devices, &count, &ignored) == STATUS_OK &&
-           devices[cl_best_device(devices, count)].is_gpu;
-}
 
 void host_apply(const HostParams *host) {
     threads_use(host->threads);
@@ -99,33 +90,53 @@ void host_apply(const HostParams *host) {
 }
 
 // opencl:all leaves out the processors' own OpenCL devices where there is a GPU.
-static Status choose_numbers(const char *name, DeviceNumbers *list, Error *error) {
-    if (strcmp(name, "opencl:all") != 0) {
-        *list = parse_numbers(name);
-        if (list->count == 0)
-            *list = (DeviceNumbers){{CL_BEST_DEVICE}, 1};
+Status device_numbers(const char *name, DeviceNumbers *list, Error *error) {
+    *list = parse_numbers(name);
+    if (list->count > 0 || strcmp(name, "cpu") == 0)
         return STATUS_OK;
-    }
     ClDeviceInfo devices[CL_MOST_DEVICES];
     size_t count = 0;
-    TRY(cl_list_devices(devices, &count, error));
-    *list = (DeviceNumbers){0};
+    const Status status = cl_list_devices(devices, &count, error);
+    const size_t best = cl_best_device(devices, count);
+    if (strcmp(name, "auto") == 0 && (status != STATUS_OK || !devices[best].is_gpu))
+        return STATUS_OK;
+    const bool all = strcmp(name, "opencl:all") == 0;
     for (size_t i = 0; i < count; i++)
-        if (devices[i].is_gpu == devices[cl_best_device(devices, count)].is_gpu)
+        if (all ? devices[i].is_gpu == devices[best].is_gpu : i == best)
             list->numbers[list->count++] = (int)i;
+    return status;
+}
+
+static Status open_tuned(int number, const HostParams *host, Device *device, double *default_speed,
+                         Error *error) {
+    const size_t cap = (size_t)ceil(device->params.device_memory_mb * MIB);
+    TRY(cl_open(number, cap, &device->opencl, error));
+    ClTuning tuning = *cl_tuning(device->opencl);
+    *default_speed = tuning.speed;
+    const TuningKey key = {host->tuning_cache, cl_info(device->opencl), device->params.shape};
+    TRY(tuning_cache_read(&key, &tuning, &device->tuned, error));
+    cl_set_tuning(device->opencl, &tuning);
     return STATUS_OK;
 }
 
-static Status open_opencl(const DeviceNumbers *list, Device *device, Error *error) {
-    const size_t cap = (size_t)ceil(device->params.device_memory_mb * MIB);
-    if (list->count == 1)
-        return cl_open(list->numbers[0], cap, &device->opencl, error);
+// A default speed is a nominal peak, which no search reaches, so it cannot be weighed against a
+// measured one. Unless all members are tuned, all keep their default speeds.
+static Status open_members(const DeviceNumbers *list, const HostParams *host, Device *device,
+                           Error *error) {
     const Device alone = *device;
     TRY(ALLOCATE(device->members, list->count, error));
     device->member_count = list->count;
+    device->tuned = true;
+    double default_speeds[CL_MOST_DEVICES];
     for (size_t i = 0; i < list->count; i++) {
         device->members[i] = alone;
-        TRY(cl_open(list->numbers[i], cap, &device->members[i].opencl, error));
+        TRY(open_tuned(list->numbers[i], host, &device->members[i], &default_speeds[i], error));
+        device->tuned &= device->members[i].tuned;
+    }
+    for (size_t i = 0; i < list->count && !device->tuned; i++) {
+        ClTuning tuning = *cl_tuning(device->members[i].opencl);
+        tuning.speed = default_speeds[i];
+        cl_set_tuning(device->members[i].opencl, &tuning);
     }
     device->opencl = device->members[0].opencl;
     return STATUS_OK;
@@ -138,16 +149,18 @@ Status device_open(const DeviceParams *params, const HostParams *host, Device *d
     *device = (Device){.params = *params, isa, (size_t)omp_get_max_threads(), cpu_kernels(isa)};
     const int name = name_index(device_names, params->device);
     device->params.device = name < 0 ? "opencl" : device_names[name]; // outlives the caller's text
-    if (!may_be_opencl(params) || (strcmp(params->device, "auto") == 0 && !gpu_exists()))
-        return STATUS_OK;
     DeviceNumbers list;
-    TRY(choose_numbers(params->device, &list, error));
-    return open_opencl(&list, device, error);
+    TRY(device_numbers(params->device, &list, error));
+    if (list.count > 1)
+        return open_members(&list, host, device, error);
+    return list.count > 0 ? open_tuned(list.numbers[0], host, device, &(double){0}, error)
+                          : STATUS_OK;
 }
 
 void device_close(Device *device) {
-    for (size_t i = 0; i < device_count(device); i++)
-        cl_close(device_member(device, i)->opencl);
+    cl_close(device->members ? NULL : device->opencl);
+    for (size_t i = 0; device->members && i < device->member_count; i++)
+        cl_close(device->members[i].opencl);
     free(device->members);
     device->opencl = NULL;
     device->members = NULL;

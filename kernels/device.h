@@ -19,6 +19,7 @@ extern const ParamTable device_params;
 typedef struct {
     size_t threads; // 0 for every core
     Isa isa;
+    const char *tuning_cache; // the folder of a TuningKey; read only while a device is opened
 } HostParams;
 
 extern const ParamTable host_params;
@@ -32,6 +33,7 @@ typedef struct Device {
     size_t threads;
     CpuKernels cpu;
     ClDevice *opencl; // NULL on the CPU; of several devices, the first
+    bool tuned;       // with a measured tuning; of several devices, every one
 
     // Set if a job is to be spread over several OpenCL devices: see device_group.h.
     struct Device *members;
@@ -40,6 +42,16 @@ typedef struct Device {
 
 // What an OpenCL driver and its compiler take.
 #define DRIVER_BYTES (240 * MIB)
+
+// Places in the list of OpenCL devices.
+typedef struct {
+    int numbers[CL_MOST_DEVICES];
+    size_t count;
+} DeviceNumbers;
+
+// The devices that a value of `device` stands for, which are none for the CPU. Numbers that it
+// gives outright may be past the end of the list.
+MUST_CHECK Status device_numbers(const char *name, DeviceNumbers *list, Error *error);
 
 // Applies `host` too. If the device is not there, the status is STATUS_UNSUPPORTED and the message
 // says how to fix it.

@@ -6,6 +6,7 @@ kernel_sources = files(
   'scan_memory.c',
   'space.c',
   'ties.c',
+  'tuning_cache.c',
   'cpu/bounds.c',
   'cpu/elkan_candidates.c',
   'cpu/plain.c',
@@ -92,6 +93,7 @@ opencl_sources = files(
   'opencl/launch.c',
   'opencl/launch_size.c',
   'opencl/transfer.c',
+  'opencl/tuning.c',
 )
 opencl_sources += opencl_search_sources
 opencl_sources += custom_target(

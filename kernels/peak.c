@@ -8,9 +8,13 @@
 
 #define COPY_BYTES (256 * MIB)
 #define CPU_ROUNDS ((size_t)1 << 17)
+#define MOST_ROUNDS ((size_t)1 << 24)
 #define LOOP_FACTOR 0.75F
 
-enum { TRIES = 25, CPU_TURNS = 64, CL_CHAINS = 12, CL_GROUP = 64 };
+// Long enough to hide the cost of a launch, and far below the time at which a driver gives up.
+#define CL_TRY_MS 10.0
+
+enum { TRIES = 25, CPU_TURNS = 64, CL_CHAINS = 12, CL_GROUP = 256, CL_UPLOAD_TRIES = 5 };
 
 static void keep_best(double *best, double amount, double start_ms) {
     *best = fmax(*best, amount / ((clock_ms() - start_ms) * 1e6));
@@ -44,8 +48,14 @@ typedef struct {
     ClDevice *device;
     ClProgram program;
     size_t lanes, bytes;
+    float *ones; // on the host; `from` starts as a copy
     ClBuffer from, to;
 } Loops;
+
+static Status upload(const Loops *loops, Error *error) {
+    TRY(cl_write(&loops->from, 0, loops->ones, loops->bytes, error));
+    return cl_wait(loops->device, error);
+}
 
 static Status loops_create(ClDevice *device, size_t bytes, Loops *loops, Error *error) {
     static const char *const files[] = {"peak.cl", NULL};
@@ -58,14 +68,14 @@ static Status loops_create(ClDevice *device, size_t bytes, Loops *loops, Error *
              "-D Lanes=float%zu -D PEAK_CHAINS=%d", lanes, CL_CHAINS);
     TRY(cl_buffer_create(device, bytes, &loops->from, error));
     TRY(cl_buffer_create(device, bytes, &loops->to, error));
-    char *zeros = NULL;
-    TRY(ALLOCATE(zeros, bytes, error));
-    const Status status = cl_write(&loops->from, 0, zeros, bytes, error);
-    free(zeros);
-    return status;
+    TRY(ALLOCATE(loops->ones, bytes / sizeof(float), error));
+    for (size_t i = 0; i < bytes / sizeof(float); i++)
+        loops->ones[i] = 1;
+    return upload(loops, error);
 }
 
 static void loops_destroy(Loops *loops) {
+    free(loops->ones);
     cl_buffer_destroy(&loops->from);
     cl_buffer_destroy(&loops->to);
 }
@@ -74,33 +84,53 @@ static size_t vector_count(const Loops *loops) {
     return loops->bytes / (loops->lanes * sizeof(float));
 }
 
-static Status multiply_add_loop(const Loops *loops, size_t items, size_t rounds, Error *error) {
-    TRY(CL_LAUNCH_GROUPS(loops->device, &loops->program, "multiply_add", items,
+// Enough to fill every compute unit several times over.
+static size_t busy_items(const Loops *loops) {
+    const ClDeviceInfo *info = cl_info(loops->device);
+    return min_size(info->compute_units * (info->is_gpu ? 8192 : 256), vector_count(loops));
+}
+
+typedef Status Loop(const Loops *loops, size_t rounds, Error *error);
+
+static Status multiply_add_loop(const Loops *loops, size_t rounds, Error *error) {
+    TRY(CL_LAUNCH_GROUPS(loops->device, &loops->program, "multiply_add", busy_items(loops),
                          cl_info(loops->device)->is_gpu ? CL_GROUP : 1, error, cl_number(rounds),
                          cl_real(LOOP_FACTOR), cl_buffer(&loops->from)));
     return cl_wait(loops->device, error);
 }
 
-static Status stream(const Loops *loops, Error *error) {
-    TRY(CL_LAUNCH_GROUPS(loops->device, &loops->program, "stream", vector_count(loops), CL_GROUP,
-                         error, cl_buffer(&loops->from), cl_buffer(&loops->to)));
+static Status stream(const Loops *loops, size_t rounds, Error *error) {
+    for (size_t round = 0; round < rounds; round++)
+        TRY(CL_LAUNCH_GROUPS(loops->device, &loops->program, "stream", vector_count(loops),
+                             CL_GROUP, error, cl_buffer(&loops->from), cl_buffer(&loops->to)));
     return cl_wait(loops->device, error);
 }
 
-static Status time_loops(const Loops *loops, Peak *peak, Error *error) {
-    const ClDeviceInfo *info = cl_info(loops->device);
-    const size_t items =
-        min_size(info->compute_units * (info->is_gpu ? 4096 : 256), vector_count(loops));
-    const size_t rounds = info->is_gpu ? 8192 : 65536;
-    for (size_t attempt = 0; attempt < TRIES; attempt++) {
-        double start = clock_ms();
-        TRY(multiply_add_loop(loops, items, rounds, error));
-        keep_best(&peak->gflops, 2.0 * CL_CHAINS * (double)(loops->lanes * items * rounds), start);
-        start = clock_ms();
-        TRY(stream(loops, error));
-        keep_best(&peak->gigabytes, 2.0 * (double)loops->bytes, start);
+// Doubles the rounds whenever a try is too short, and counts only the others.
+static Status time_loop(const Loops *loops, Loop *loop, double round_amount, double *best,
+                        Error *error) {
+    for (size_t rounds = 1, tries = 0; tries < TRIES;) {
+        const double start = clock_ms();
+        TRY(loop(loops, rounds, error));
+        keep_best(best, round_amount * (double)rounds, start);
+        if (clock_ms() - start < CL_TRY_MS && rounds < MOST_ROUNDS)
+            rounds *= 2;
+        else
+            tries++;
     }
     return STATUS_OK;
+}
+
+static Status time_loops(const Loops *loops, Peak *peak, Error *error) {
+    for (size_t attempt = 0; attempt < CL_UPLOAD_TRIES; attempt++) {
+        const double start = clock_ms();
+        TRY(upload(loops, error));
+        keep_best(&peak->uploaded, (double)loops->bytes, start);
+    }
+    TRY(time_loop(loops, stream, 2.0 * (double)loops->bytes, &peak->gigabytes, error));
+    return time_loop(loops, multiply_add_loop,
+                     2.0 * CL_CHAINS * (double)(loops->lanes * busy_items(loops)), &peak->gflops,
+                     error);
 }
 
 Status peak_measure(const Device *device, Peak *peak, Error *error) {
@@ -120,7 +150,7 @@ Status peak_verify(ClDevice *device, Error *error) {
     enum { ROUNDS = 3 };
     double expected = 0;
     for (size_t chain = 0; chain < CL_CHAINS; chain++) {
-        double value = (double)chain;
+        double value = 1 + (double)chain;
         for (size_t round = 0; round < ROUNDS; round++)
             value = value * LOOP_FACTOR + LOOP_FACTOR;
         expected += value;
@@ -129,8 +159,8 @@ Status peak_verify(ClDevice *device, Error *error) {
     Loops loops;
     Status status;
     TRY_OR_DONE(loops_create(device, sizeof results, &loops, error));
-    TRY_OR_DONE(multiply_add_loop(&loops, vector_count(&loops), ROUNDS, error));
-    TRY_OR_DONE(stream(&loops, error));
+    TRY_OR_DONE(multiply_add_loop(&loops, ROUNDS, error));
+    TRY_OR_DONE(stream(&loops, 1, error));
     TRY_OR_DONE(cl_read(&loops.to, results, sizeof results, error));
     for (size_t i = 0; i < COUNT_OF(results); i++)
         if (results[i] != expected)

@@ -7,6 +7,7 @@
 typedef struct {
     double gflops;    // float32 multiply-adds in registers, two operations each
     double gigabytes; // read plus written in a second, copying far more than the caches hold
+    double uploaded;  // gigabytes from the host to an OpenCL device in a second
 } Peak;
 
 // Each figure is the best of several tries.

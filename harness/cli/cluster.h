@@ -12,7 +12,7 @@ typedef struct {
     OptionList given;
     TableParams table;
     const char **options;      // those given that are for the library, with room for two more
-    const char **host_options; // threads and isa, of those
+    const char **host_options; // the host's, of those
     Matrix data;
     int32_t *true_labels;
     Neighbours found;

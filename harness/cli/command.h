@@ -22,7 +22,8 @@ typedef struct {
     {"--sample", "N",                                                                              \
      "In the modes self and extract, measure recall and exhaustive search on only N points",       \
      "sample"}
-#define OPTION_DEVICE {"--device", "NAME", "cpu, opencl, opencl:N or auto", "device"}
+#define DEVICE_NAMES_HELP "cpu, opencl, opencl:N, opencl:N,M, opencl:all or auto"
+#define OPTION_DEVICE {"--device", "NAME", DEVICE_NAMES_HELP, "device"}
 #define OPTION_NO_PLOTS {"--no-plots", NULL, "Draw no plots, and save no gnuplot scripts", NULL}
 #define OPTION_THREADS                                                                             \
     {"--threads", "N", "CPU threads (default: every core, or the CPU quota)", "threads"}

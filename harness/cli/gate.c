@@ -2,6 +2,7 @@
 
 #include "harness/gate/verdict.h"
 #include "harness/run/runner.h"
+#include "harness/run/user_cache.h"
 
 #include <string.h>
 
@@ -64,6 +65,7 @@ static Status run(const Arguments *arguments, Error *error) {
     Run candidate = {0}, overridden = {0};
     Run *baseline = argument(arguments, "--baseline-set") ? &overridden : &candidate;
     Gate gate = {0};
+    user_cache_ignore_tunings(); // or else only one of two releases might be tuned
     Status status;
     TRY_OR_DONE(read_request(arguments, &asked, error));
     TRY_OR_DONE(read_baseline(arguments, &overrides, &name, error));

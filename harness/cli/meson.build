@@ -9,6 +9,7 @@ harness_sources += files(
   'convert.c',
   'delivery.c',
   'devices.c',
+  'devices_tune.c',
   'export.c',
   'gate.c',
   'generate.c',

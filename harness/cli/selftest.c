@@ -36,7 +36,7 @@ static Status run(const Arguments *arguments, Error *error) {
 }
 
 static const Option options[] = {
-    {"--device", "NAME", "cpu, opencl, opencl:N or auto (default: cpu and opencl)", "device"},
+    {"--device", "NAME", DEVICE_NAMES_HELP " (default: cpu and opencl)", "device"},
     {"--small", NULL, "Use only tiny inputs, for a simulator such as Oclgrind", NULL},
     OPTION_THREADS,
     OPTION_ISA,

@@ -18,6 +18,7 @@ static const struct {
     {"opencl_device", "OpenCL device", true, true},
     {"opencl_platform", "OpenCL platform", true, true},
     {"opencl_driver", "OpenCL driver", false, true},
+    {"opencl_tuning", "OpenCL tuning", false, false},
     {"version", "version", false, false},
     {"commit", "commit", false, false},
     {"compiler", "compiler", false, false},

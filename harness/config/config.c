@@ -112,6 +112,7 @@ static Status read_top_level(Config *config, Error *error) {
         free(folder);
     }
     settings_resolve_paths(config->settings, &run_params, config->root);
+    settings_resolve_paths(config->settings, &host_params, config->root);
     json_set(config->settings, "root", cJSON_CreateString(config->root));
     config->run = settings_to_struct(config->settings, &run_params);
     config->host = settings_to_struct(config->settings, &host_params);

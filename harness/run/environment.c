@@ -1,6 +1,9 @@
 #include "harness/run/environment.h"
 
 #include "base/files.h"
+#include "harness/model/settings.h"
+#include "harness/support/names.h"
+#include "kernels/device_group.h"
 #include "version.h"
 
 #include <string.h>
@@ -29,14 +32,63 @@ cJSON *environment_of_host(const Device *cpu) {
     return environment;
 }
 
-cJSON *environment_of_opencl(const ClDevice *opencl) {
-    if (!opencl)
-        return NULL;
-    const ClDeviceInfo *info = cl_info(opencl);
+static cJSON *describe_member(const Device *member) {
+    const ClDeviceInfo *info = cl_info(member->opencl);
+    ClTuning tuning = *cl_tuning(member->opencl);
+    cJSON *description = cJSON_CreateObject();
+    cJSON_AddStringToObject(description, "name", info->name);
+    cJSON_AddStringToObject(description, "platform", info->platform);
+    cJSON_AddStringToObject(description, "driver", info->driver);
+    cJSON_AddBoolToObject(description, "gpu", info->is_gpu);
+    cJSON_AddBoolToObject(description, "tuned", member->tuned);
+    json_set(description, "tuning",
+             settings_from_structs(OPTION_TARGETS({&cl_tuning_params, &tuning})));
+    return description;
+}
+
+// Sets `field` to the members' different values of `name`. With `counted`, it reads "2 x A + B".
+static void add_summary(cJSON *environment, const char *field, const cJSON *members,
+                        const char *name, bool counted) {
+    Names values = {0};
+    size_t counts[CL_MOST_DEVICES] = {0};
+    for (const cJSON *member = json_first(members); member; member = member->next)
+        counts[names_number(&values, json_text(member, name))]++;
+    Text summary = {0};
+    for (size_t i = 0; i < values.count; i++)
+        text_add(&summary, "%s%s%s", i > 0 ? " + " : "",
+                 counted && counts[i] > 1 ? phrase("%zu x ", counts[i]).text : "", values.names[i]);
+    cJSON_AddStringToObject(environment, field, summary.bytes);
+    free(summary.bytes);
+    names_destroy(&values);
+}
+
+cJSON *environment_of_opencl(const Device *device) {
     cJSON *environment = cJSON_CreateObject();
-    cJSON_AddStringToObject(environment, "opencl_device", info->name);
-    cJSON_AddStringToObject(environment, "opencl_platform", info->platform);
-    cJSON_AddStringToObject(environment, "opencl_driver", info->driver);
-    cJSON_AddBoolToObject(environment, "opencl_gpu", info->is_gpu);
+    if (!device->opencl)
+        return environment;
+    cJSON *members = cJSON_CreateArray();
+    bool all_gpus = true, any_tuned = false;
+    for (size_t i = 0; i < device_count(device); i++) {
+        const Device *member = device_member(device, i);
+        cJSON_AddItemToArray(members, describe_member(member));
+        all_gpus &= cl_info(member->opencl)->is_gpu;
+        any_tuned |= member->tuned;
+    }
+    add_summary(environment, "opencl_device", members, "name", true);
+    add_summary(environment, "opencl_platform", members, "platform", false);
+    add_summary(environment, "opencl_driver", members, "driver", false);
+    cJSON_AddBoolToObject(environment, "opencl_gpu", all_gpus);
+    cJSON_AddStringToObject(environment, "opencl_tuning",
+                            device->tuned ? "measured"
+                            : any_tuned   ? "partly measured"
+                                          : "default");
+    json_set(environment, "opencl_members", members);
     return environment;
+}
+
+void environment_choose_scan(const cJSON *environment, size_t dim, DeviceParams *params) {
+    const cJSON *first = json_first(json_get(environment, "opencl_members"));
+    cl_choose_scan(json_is_true(first, "gpu"),
+                   json_size(json_get(first, "tuning"), "clblast_least_dim"), dim, &params->kernel,
+                   &params->shape);
 }

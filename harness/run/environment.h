@@ -6,4 +6,7 @@
 
 // Each is a new object.
 cJSON *environment_of_host(const Device *cpu);
-cJSON *environment_of_opencl(const ClDevice *opencl); // NULL for NULL
+cJSON *environment_of_opencl(const Device *device); // empty on the CPU
+
+// Replaces auto in the kernel and the shape by what the environment's first OpenCL device takes.
+void environment_choose_scan(const cJSON *environment, size_t dim, DeviceParams *params);

@@ -11,5 +11,6 @@ harness_sources += files(
   'run_folder_write.c',
   'runner.c',
   'shard.c',
+  'user_cache.c',
   'worker.c',
 )

@@ -97,7 +97,7 @@ static void add_label(cJSON *row, const char *name, const Plan *plan, const Step
     free(label);
 }
 
-static cJSON *resolved_params(const Step *step) {
+static cJSON *resolved_params(const Step *step, const cJSON *environment) {
     const Cell *cell = step->cell;
     cJSON *params = cJSON_CreateObject();
     copy_notable_settings(params, cell, cell->method->kind.method->shared_params);
@@ -105,8 +105,7 @@ static cJSON *resolved_params(const Step *step) {
     if (!step->opencl)
         return params;
     DeviceParams *device = settings_to_struct(cell->settings, &device_params);
-    cl_choose_scan(json_is_true(step->opencl, "opencl_gpu"), 0, cell->dataset->shape.dim,
-                   &device->kernel, &device->shape);
+    environment_choose_scan(environment, cell->dataset->shape.dim, device);
     cJSON_AddStringToObject(params, "kernel",
                             param_find(&device_params, "kernel")->choices[device->kernel]);
     cJSON_AddStringToObject(params, "shape",
@@ -119,6 +118,10 @@ static cJSON *resolved_params(const Step *step) {
 cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
     const Config *config = plan->config;
     const Cell *cell = step->cell;
+    cJSON *environment = environment_of_host(&plan->cpu);
+    json_merge(environment, step->opencl);
+    cJSON_DeleteItemFromObjectCaseSensitive(environment, "status");
+    json_merge(environment, json_get(outcome, "environment"));
     cJSON *row = cJSON_CreateObject();
     cJSON_AddNumberToObject(row, "format", ROW_FORMAT);
     cJSON_AddStringToObject(row, "suite", config->suite->name);
@@ -128,7 +131,7 @@ cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
     cJSON_AddStringToObject(row, "key", cell->key);
     copy_notable_settings(row, cell, config->suite->question_params);
     json_set_copy(row, "dataset", cell->dataset->description);
-    cJSON_AddItemToObject(row, "params", resolved_params(step));
+    cJSON_AddItemToObject(row, "params", resolved_params(step, environment));
     json_merge(row, outcome);
     if (!json_get(row, "metrics")) {
         cJSON_AddObjectToObject(row, "metrics");
@@ -147,10 +150,6 @@ cJSON *row_create(const Plan *plan, const Step *step, const cJSON *outcome) {
         cJSON_AddStringToObject(row, "swept", cell->swept->name);
     if (config->run->title)
         cJSON_AddStringToObject(row, "title", config->run->title);
-    cJSON *environment = environment_of_host(&plan->cpu);
-    json_merge(environment, step->opencl);
-    cJSON_DeleteItemFromObjectCaseSensitive(environment, "status");
-    json_merge(environment, json_get(outcome, "environment"));
     cJSON_DeleteItemFromObjectCaseSensitive(row, "environment");
     cJSON_AddItemToObject(row, "environment", environment);
     return row;

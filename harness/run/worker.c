@@ -5,6 +5,7 @@
 #include "harness/config/config.h"
 #include "harness/run/environment.h"
 #include "harness/run/measure.h"
+#include "harness/run/user_cache.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,7 +59,7 @@ static Status start_trial(Job *job, Error *error) {
                      .data = job->data,
                      .state = must_allocate(1, type->state_size),
                      .reply = cJSON_CreateObject(),
-                     .environment = cJSON_CreateObject()};
+                     .environment = environment_of_opencl(&job->device)};
     TRY(type->plan_build(trial, error));
     return trial->method->open ? trial->method->open(trial, error) : STATUS_OK;
 }
@@ -128,12 +129,12 @@ static Status run_cell(Job *job, const cJSON *request, cJSON *result, Error *err
 }
 
 static void run_job(Job *job, const cJSON *request) {
+    user_cache_use_tunings(!json_get(request, "type")); // warns only as the plan is made
     Error error;
     Status status =
         device_open_from(job->build.settings, json_get(request, "run"), &job->device, &error);
     if (reply(job, status, &error,
-              status == STATUS_OK ? environment_of_opencl(job->device.opencl) : NULL) !=
-            STATUS_OK ||
+              status == STATUS_OK ? environment_of_opencl(&job->device) : NULL) != STATUS_OK ||
         !json_get(request, "type"))
         return;
     if (reply(job, build(job, request, &error), &error, NULL) != STATUS_OK)

@@ -16,8 +16,7 @@ typedef struct {
 
 void cl_choose_scan(bool is_gpu, size_t clblast_least_dim, size_t dim, ScanKernel *kernel,
                     ScanShape *shape) {
-    const bool clblast =
-        *shape == SCAN_SHAPE_AUTO && clblast_least_dim > 0 && dim >= clblast_least_dim;
+    const bool clblast = clblast_least_dim > 0 && dim >= clblast_least_dim;
     if (*kernel == SCAN_KERNEL_AUTO)
         *kernel = clblast ? SCAN_KERNEL_CLBLAST : SCAN_KERNEL_FUSED;
     *shape = cl_choose_shape(is_gpu, *shape);

@@ -1,16 +1,20 @@
-// The sizes and thresholds that suit one OpenCL device. None of them changes an answer.
+// The sizes and thresholds that suit one OpenCL device. None of them changes what a kernel
+// computes.
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "base/params.h"
 
+typedef enum { WRITES_DIRECT, WRITES_STAGED } ClWrites;
+
+// tuning.c says what each field means.
 typedef struct {
-    size_t group;             // work-items in a group, for kernels that take any size
-    size_t scan_tile;         // the most queries in a tile of the GPU's scan: 16, 64 or 128
-    size_t beam_group;        // work-items that search a graph for one query, in the GPU shape
-    size_t clblast_least_dim; // from here on, kernel=auto takes CLBlast; 0 for never
-    size_t cpu_batch;         // under device=auto, the CPU answers so many queries for each thread
-    size_t launch_work;       // multiply-adds in a kernel's launch, until one has been timed
-    bool staged_writes;       // whether uploads go through pinned memory
-    double speed;             // in GFLOP/s; devices that share a job get shares by this
+    size_t group, scan_tile, beam_group, clblast_least_dim, cpu_batch, launch_work;
+    ClWrites staged_writes;
+    double speed;
 } ClTuning;
+
+// A field that has a `sweep` takes no other values than those.
+extern const ParamTable cl_tuning_params;
+
+// STATUS_BAD_INPUT for a value that is within its field's range, but not in its sweep.
+MUST_CHECK Status cl_tuning_check(const ClTuning *tuning, Error *error);

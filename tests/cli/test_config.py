@@ -123,7 +123,7 @@ class Refusals(Case):
             ({**IVF, "nprobe": {"from": 1, "to": 8, "times": 1}}, "must rise"),
             ({**IVF, "nprobe": {"from": 1, "to": 1e9, "step": 1}}, "100,000"),
             ({**IVF, "k": 1025}, "from 1 to 1024"),
-            ({**IVF, "device": "gpu"}, "cpu, opencl, opencl:N or auto"),
+            ({**IVF, "device": "gpu"}, "opencl:all or auto"),
             ({**IVF, "modes": ["query", "all"]}, "query, self or extract"),
             ({"type": "ivff"}, "methods[1].type", 'did you mean "ivf"'),
             ({"nlist": 4}, '"type" is missing'),

@@ -8,8 +8,14 @@ class Devices(Case):
         done = self.anngrid("devices", "--probe", "--isa", "plain")
         heading, _, cpu, opencl, *_ = done.stdout.splitlines()
         self.assertIn("FMA peak (GFLOP/s)", heading)
-        self.assertRegex(cpu, r"^cpu .* plain .* \d+\.\d +\d+\.\d$")
-        self.assertRegex(opencl, r"^opencl:0.* \d+\.\d +\d+\.\d$")
+        self.assertRegex(cpu, r"^cpu .* plain .* - +\d+\.\d +\d+\.\d$")
+        self.assertRegex(opencl, r"^opencl:0.* default .*( +\d+\.\d){3}$")
+
+    def test_the_probe_measures_only_a_device_that_is_named(self):
+        done = self.anngrid("devices", "--probe", "--device", "cpu")
+        _, _, cpu, opencl, *_ = done.stdout.splitlines()
+        self.assertRegex(cpu, r" \d+\.\d$")
+        self.assertRegex(opencl, r"( +-){3}$")
 
     def test_threads_follow_the_cpu_quota(self):
         self.program = BUILD / "tests/anngrid-mocked"

@@ -189,7 +189,7 @@ TEST(bad_options_are_named) {
         {"nlist=nan", "not nan"},
         {"nlist=0", "not 0"},
         {"metric=manhattan", "euclidean, cosine or ip"},
-        {"device=gpu", "cpu, opencl, opencl:N or auto"},
+        {"device=gpu", "opencl:all or auto"},
     };
     const anngrid_vectors base = public_vectors(&input.base);
     for (size_t i = 0; i < COUNT_OF(cases); i++)

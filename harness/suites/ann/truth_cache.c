@@ -3,6 +3,7 @@
 #include "harness/suites/ann/truth_cache.h"
 
 #include "base/atomic_file.h"
+#include "harness/run/user_cache.h"
 
 #include <dirent.h>
 #include <math.h>
@@ -17,10 +18,7 @@
 enum { ABANDONED_AFTER_S = 3600 };
 
 static Path cache_folder(const RunParams *run) {
-    const char *cache_home = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
-    Path folder = cache_home && *cache_home
-                      ? path_join(cache_home, "anngrid")
-                      : path_join(home && *home ? home : ".", ".cache/anngrid");
+    Path folder = user_cache_folder();
     if (run->cache)
         snprintf(folder.text, sizeof folder.text, "%s", run->cache);
     return folder;
