@@ -2,18 +2,48 @@
 
 #include "base/memory.h"
 
-#include <omp.h>
+#include <math.h>
+
+static double speed_of(const Device *device, size_t member) {
+    return cl_tuning(device_member(device, member)->opencl)->speed;
+}
 
 size_t device_share_start(const Device *device, size_t member, size_t total) {
     if (member == 0 || member >= device_count(device))
         return member == 0 ? 0 : total;
     double before = 0, all = 0;
     for (size_t i = 0; i < device->member_count; i++) {
-        const double speed = cl_tuning(device->members[i].opencl)->speed;
-        before += i < member ? speed : 0;
-        all += speed;
+        before += i < member ? speed_of(device, i) : 0;
+        all += speed_of(device, i);
     }
     return (size_t)(before / all * (double)total);
+}
+
+// Members take their shares in the order in which they would fill up, so that what one cannot hold
+// falls to those that have room.
+void device_shares_within(const Device *device, size_t total, const size_t *most, size_t *shares) {
+    const size_t count = device_count(device);
+    size_t room = 0;
+    for (size_t i = 0; i < count; i++)
+        room += most[i];
+    const bool fits = total <= room;
+    bool served[CL_MOST_DEVICES] = {0};
+    for (size_t turn = 0; turn < count; turn++) {
+        size_t next = 0;
+        double speeds = 0, soonest = INFINITY;
+        for (size_t i = 0; i < count; i++) {
+            const double filling = (double)most[i] / speed_of(device, i);
+            speeds += served[i] ? 0 : speed_of(device, i);
+            if (!served[i] && filling < soonest) {
+                next = i;
+                soonest = filling;
+            }
+        }
+        const size_t fair = (size_t)ceil(speed_of(device, next) / speeds * (double)total);
+        shares[next] = fits ? min_size(fair, most[next]) : fair;
+        total -= shares[next];
+        served[next] = true;
+    }
 }
 
 typedef struct {

@@ -6,6 +6,7 @@
 #include "kernels/batch_sizes.h"
 #include "kernels/cpu/shortlist.h"
 #include "kernels/cpu/top_k.h"
+#include "kernels/device_group.h"
 #include "kernels/opencl/space.h"
 
 #define MOST_KEPT_BYTES (64 * MIB)
@@ -21,13 +22,16 @@ ScanSetup scan_setup(const DeviceParams *params, bool opencl, bool gpu, size_t t
                        metric,
                        opencl,
                        opencl && !gpu ? room : 0,
-                       params->kernel == SCAN_KERNEL_CLBLAST};
+                       params->kernel == SCAN_KERNEL_CLBLAST,
+                       .devices = 1};
 }
 
 ScanSetup scan_setup_on(const Device *device, size_t dim, Metric metric) {
-    return scan_setup(&device->params, device->opencl != NULL,
-                      device->opencl && cl_info(device->opencl)->is_gpu, device->threads, dim,
-                      metric);
+    ScanSetup setup =
+        scan_setup(&device->params, device->opencl != NULL,
+                   device->opencl && cl_info(device->opencl)->is_gpu, device->threads, dim, metric);
+    setup.devices = device_count(device);
+    return setup;
 }
 
 size_t with_allocator_slack(size_t bytes) {

@@ -15,6 +15,7 @@ typedef struct {
     bool opencl;
     size_t host_room; // how much of the device's memory is the host's: none of a GPU's
     bool clblast;
+    size_t devices; // of OpenCL, each with that room
 } ScanSetup;
 
 ScanSetup scan_setup(const DeviceParams *params, bool opencl, bool gpu, size_t threads, size_t dim,

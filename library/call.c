@@ -49,7 +49,7 @@ Status call_open_device(const DeviceParams *params, const HostParams *host, Devi
 
 void call_use_device(LibraryCall *call, const Device *device, size_t threads) {
     threads_use(threads);
-    call->locked = device->opencl;
+    call->locked = device->opencl; // a handle's devices are its own, so the first guards them all
     if (call->locked)
         cl_lock(call->locked);
 }

@@ -1,7 +1,7 @@
 # Panels side by side that share their x. Reads Label[] and Log[] for x and then for each panel,
 # Joined, $lines with Name[] and OpenCL[], and the picture's Width in pixels. Unless Floor is "", it
 # names the third column, which is drawn dotted. There are Marks upright lines: Mark[] at Place[].
-# Noisy[] says which panels have dots to cross out.
+# Noisy[] says which panels have dots to cross out, and WholeX whether x is a small count.
 panels = |Label| - 1
 array Low[|Label|]
 array High[|Label|]
@@ -14,6 +14,7 @@ do for [i = 1:|Label|] {
 if (Floor ne "") {
     stats $lines using 3 nooutput
     Low[2] = STATS_min / 1.5 < Low[2] ? STATS_min / 1.5 : Low[2]
+    High[2] = STATS_max * 1.06 > High[2] ? STATS_max * 1.06 : High[2]
 }
 steps(i) = High[i] > 300 * Low[i] ? "1" : "1 2 5"
 tick(x) = x >= 1e6 ? sprintf("%gM", x / 1e6) : x >= 1e4 ? sprintf("%gk", x / 1e3) : sprintf("%.10g", x)
@@ -27,6 +28,7 @@ gap = 115.0 / Width
 set xlabel heading(1) noenhanced
 set xrange [Low[1] : High[1]]
 set format x "%.10g"
+if (WholeX) { set xtics 1 }
 if (Log[1]) {
     set logscale x
     set xtics ()

@@ -101,6 +101,7 @@ tiers = {
     'cli/test_inner_product': {},
     'cli/test_kmeans_suite': {'runs': ['anngrid-spoiled']},
     'harness/device_tuner': {},
+    'cli/test_several_devices': {},
     'indices/fit': {},
     'indices/graph': {},
     'indices/graph_edges': {},
@@ -114,6 +115,8 @@ tiers = {
     'kernels/ties': {},
     'library/index_file': {},
     'library/threads': {},
+    'vectors/segments': {},
+    'vectors/segments gpu': {},
     'vectors/store opencl': {},
   },
   'system': {
@@ -170,7 +173,7 @@ recipes = {
   'anngrid-faulty': [[harness_main, 'cli/faulty_registry.c', isa_dispatch], [harness, declare_dependency(link_with: isa_libraries)], []],
   'anngrid-injected': [
     [harness_main, 'cli/injected_failures.c'], everything,
-    ['memory_zeroed', 'memory_aligned', 'clGetDeviceInfo', 'clCreateBuffer', 'clEnqueueNDRangeKernel', 'clEnqueueReadBuffer'],
+    ['memory_zeroed', 'memory_aligned', 'clGetDeviceInfo', 'clCreateContext', 'clCreateBuffer', 'clEnqueueNDRangeKernel', 'clEnqueueReadBuffer'],
   ],
   'anngrid-mocked': [[harness_main, 'cli/mock_system.c'], everything, ['cgroup_cpus', 'write']],
   'anngrid-no-hdf5': [[harness_main, hdf5_absent], everything, []],

@@ -6,5 +6,7 @@ vector_sources = files(
   'scan.c',
   'scorer.c',
   'scoring_store.c',
+  'segment_scan.c',
+  'segments.c',
   'store.c',
 )

@@ -1,16 +1,16 @@
 // Scans a store. The kernels do the search, and this file spares them repeated work: copies among
 // the points are left out of the lists, and equal queries are answered once.
-#include "vectors/store.h"
+#include "vectors/segments.h"
 
 // These keep the test for equal queries cheap, and the copy of the distinct ones small.
 enum { QUERIES_PER_SAMPLE = 8, LEAST_SAMPLED_QUERIES = 16 };
 #define MOST_GATHERED_BYTES (16 * MIB)
 
-static Status scan_segment(const VectorStore *store, const Matrix *queries, const Probes *probes,
-                           Neighbours *found, Error *error) {
+static Status scan_points(const VectorStore *store, const Matrix *queries, const Probes *probes,
+                          Neighbours *found, Error *error) {
     if (!store->frame->device->opencl)
         return cpu_points_search(&store->host, queries, probes, found, error);
-    TRY(cl_points_search(&store->opencl, queries, probes, found, error));
+    TRY(segments_scan(store, queries, probes, found, error));
     duplicates_expand(&store->duplicates, found);
     return STATUS_OK;
 }
@@ -18,12 +18,12 @@ static Status scan_segment(const VectorStore *store, const Matrix *queries, cons
 static Status scan_distinct_points(const VectorStore *store, const Matrix *queries,
                                    const Probes *probes, Neighbours *found, Error *error) {
     if (!probes || !store->kept_before)
-        return scan_segment(store, queries, probes, found, error);
+        return scan_points(store, queries, probes, found, error);
     Groups lists = {.members = store->own_ids, .count = probes->lists->count};
     TRY(ALLOCATE(lists.starts, lists.count + 1, error));
     for (size_t list = 0; list <= lists.count; list++)
         lists.starts[list] = store->kept_before[probes->lists->starts[list]];
-    const Status status = scan_segment(
+    const Status status = scan_points(
         store, queries, &(Probes){&lists, probes->visited, probes->width}, found, error);
     free(lists.starts);
     return status;

@@ -88,7 +88,7 @@ Status vector_store_for_scoring(const Frame *frame, const StoreSource *source, i
 
 Status vector_store_reframe(VectorStore *store, const Frame *frame, RowTransform transform,
                             Error *error) {
-    const StoreSource source = {store->source.base, store->source.params, transform};
+    const StoreSource source = {store->source.base, store->source.params, .transform = transform};
     int32_t *ids = store->own_ids;
     const size_t count = store->count;
     store->own_ids = NULL;

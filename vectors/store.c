@@ -1,8 +1,8 @@
 // Makes a store for scans: it leaves out copies of points where they are common, and puts the rest
-// on the host or on the OpenCL device, in the type that the codes ask for.
+// on the host or on the OpenCL devices, in the type that the codes ask for.
 #include "vectors/store.h"
 
-#include "kernels/batch_sizes.h"
+#include "vectors/segments.h"
 
 // A scan of lists is shorter than one of all points, so even a few copies slow it, and it takes a
 // larger sample to find those.
@@ -15,14 +15,12 @@ static bool copies_rows(ElementType element, Codes codes, bool has_lists) {
     return codec_rounds(codes, element) || (has_lists && element == ELEMENT_FLOAT32);
 }
 
-// Points that would take over half of a device's memory stream through it.
 size_t vector_store_memory(const ScanSetup *setup, size_t rows, ElementType element, Codes codes,
                            bool has_lists) {
     const ElementType kept = codec_element(codes, element);
     const size_t copy = rows * setup->dim * element_bytes(kept);
     if (setup->opencl)
-        return min_size(rows * device_row_bytes(setup, kept), setup->host_room / 2) +
-               CL_UPLOAD_BYTES + (kept != element ? copy : 0);
+        return segments_memory(setup, rows, kept, has_lists) + (kept != element ? copy : 0);
     return (copies_rows(element, codes, has_lists) ? copy : 0) +
            (setup->metric == METRIC_COSINE ? rows * sizeof(double) : 0);
 }
@@ -47,26 +45,18 @@ static Status fill_host(VectorStore *store, bool has_lists, Error *error) {
     return ties_granularity(&frame->space, &points->rows, &points->granularity, error);
 }
 
-static Status fill_opencl(VectorStore *store, Error *error) {
-    const Frame *frame = store->frame;
-    Vectors *codes = &store->streamed_codes;
-    TRY(codec_encode(store->source.params.codes, &store->source.base, frame->space.metric, codes,
-                     error));
-    TRY(cl_points_create(&frame->opencl, codes, store->ids, store->count, &store->opencl, error));
-    TRY(ties_granularity(&frame->space, codes, &store->opencl.granularity, error));
-    if (!store->opencl.streamed)
-        vectors_destroy(codes);
-    return STATUS_OK;
-}
-
 static Status fill(VectorStore *store, bool has_lists, Error *error) {
-    return store->frame->device->opencl ? fill_opencl(store, error)
-                                        : fill_host(store, has_lists, error);
+    const Device *device = store->frame->device;
+    if (!device->opencl)
+        return fill_host(store, has_lists, error);
+    return segments_create(store, store->source.undivided ? device_member(device, 0) : device,
+                           error);
 }
 
 Status vector_store_of_matrix(const Frame *frame, const Matrix *rows, VectorStore *store,
                               Error *error) {
-    *store = (VectorStore){.frame = frame, .source.base = vectors_of(rows), .count = rows->rows};
+    *store = (VectorStore){
+        .frame = frame, .source = {vectors_of(rows), .undivided = true}, .count = rows->rows};
     return fill(store, false, error);
 }
 
@@ -111,8 +101,7 @@ Status vector_store_create(const Frame *frame, const StoreSource *source, const 
 
 void vector_store_destroy(VectorStore *store) {
     cl_rows_destroy(&store->resident);
-    cl_points_destroy(&store->opencl);
-    vectors_destroy(&store->streamed_codes);
+    segments_destroy(store);
     cpu_points_destroy(&store->host);
     duplicates_destroy(&store->duplicates);
     free(store->own_ids);
@@ -122,8 +111,8 @@ void vector_store_destroy(VectorStore *store) {
 }
 
 Footprint vector_store_footprint(const VectorStore *store) {
-    Footprint footprint = store->opencl.pieces ? cl_points_footprint(&store->opencl)
-                                               : cpu_points_footprint(&store->host);
+    Footprint footprint =
+        store->segments ? segments_footprint(store) : cpu_points_footprint(&store->host);
     footprint.host += store->duplicates.rows * (sizeof *store->duplicates.next +
                                                 (store->kept_before ? sizeof(uint32_t) : 0));
     if (store->factors && store->host.scales)

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "kernels/cpu/points.h"
+#include "kernels/device_group.h"
 #include "kernels/opencl/points.h"
 #include "kernels/scan_memory.h"
 #include "vectors/codec.h"
@@ -28,7 +29,10 @@ typedef struct {
     Vectors base;
     StoreParams params;
     RowTransform transform; // optional, and only in a store for scoring
+    bool undivided;         // of several devices, the first holds it all, as suits a small store
 } StoreSource;
+
+typedef struct StoreSegment StoreSegment;
 
 typedef struct {
     const Frame *frame;
@@ -37,12 +41,17 @@ typedef struct {
     const int32_t *ids; // of each place, or NULL if the two are the same
     int32_t *own_ids;   // the same, if the store has to free them
 
-    // Where the points are. A store for scans uses `host` or `opencl`, by its device. A store for
+    // Where the points are. A store for scans uses `host` or `segments`, by its device. A store for
     // scoring always uses `host`, and also `resident` once it is uploaded.
     CpuPoints host;
-    ClPoints opencl;
-    Vectors streamed_codes; // which `opencl` reads for every scan, if they do not fit the device
     ClRows resident;
+
+    // Of a store for scans on OpenCL: see segments.h.
+    const Device *device; // each of its members holds a segment
+    StoreSegment *segments;
+    ClPoints opencl;    // the points of the first segment, which on one device are all
+    Vectors codes;      // these two are kept only if a segment streams from them
+    int32_t *dealt_ids; // `ids` segment by segment, on several devices
 
     // Of a store for scans.
     bool merges_copies;
@@ -63,6 +72,7 @@ MUST_CHECK Status vector_store_create(const Frame *frame, const StoreSource *sou
                                       const int32_t *order, VectorStore *store, Error *error);
 
 // A store for scans of float32 rows, such as centroids, that gives every row a place of its own.
+// It is undivided.
 MUST_CHECK Status vector_store_of_matrix(const Frame *frame, const Matrix *rows, VectorStore *store,
                                          Error *error);
 void vector_store_destroy(VectorStore *store);
@@ -77,3 +87,6 @@ MUST_CHECK Status vector_store_scan(const VectorStore *store, const Matrix *quer
 // The host memory that a store for scans of so many rows will take, beyond the base.
 size_t vector_store_memory(const ScanSetup *setup, size_t rows, ElementType element, Codes codes,
                            bool has_lists);
+
+// As scan_memory(), for a scan of a store that is divided among all the devices.
+size_t vector_store_scan_memory(const ScanSetup *setup, size_t queries, size_t k, size_t lists);

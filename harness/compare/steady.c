@@ -53,7 +53,8 @@ static double scatter_margin(const cJSON *one, const cJSON *other, const Column 
 void judge_steady(Diff *diff, const DiffRow *row, bool other_arithmetic, MetricDiff *change) {
     const Column *column = change->column;
     const double scale = column->tolerance.absolute ? 1 : fabs(change->baseline);
-    const double tight = column->tolerance.tight * scale, loose = column->tolerance.loose * scale;
+    const double tight = fmax(column->tolerance.tight * scale, column->tolerance.negligible);
+    const double loose = fmax(column->tolerance.loose * scale, column->tolerance.negligible);
     const double given = given_tolerance(diff, column) * scale;
     const double margin = scatter_margin(row->baseline, row->current, column);
     const bool varies = row->suite->varies && row->suite->varies(row->current);

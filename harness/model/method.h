@@ -66,6 +66,7 @@ typedef struct {
     bool contended;    // other work held the processor for much of the median
     double *latencies; // of every full batch in the samples, in ascending order
     size_t latency_count;
+    size_t crossed_bytes; // between the host and the OpenCL devices, in the last sample
 } Timing;
 
 enum { MOST_ARRAYS = 3 };

@@ -1,6 +1,7 @@
 // A row is the saved result of one cell, as a JSON object. Reports and comparisons read rows alone.
 #pragma once
 
+#include "base/sizes.h"
 #include "harness/support/json.h"
 
 #define RESULTS_FILE "results.jsonl"
@@ -33,6 +34,11 @@ static inline bool row_is_skipped(const cJSON *row) {
 
 static inline bool row_is_on_opencl(const cJSON *row) {
     return !json_text_is(row, "device", "cpu");
+}
+
+// How many OpenCL devices share the work. An environment without a list of them has one.
+static inline size_t environment_device_count(const cJSON *environment) {
+    return max_size((size_t)cJSON_GetArraySize(json_get(environment, "opencl_members")), 1);
 }
 
 static inline bool row_is_external(const cJSON *row) {

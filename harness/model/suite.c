@@ -35,7 +35,9 @@ Status kind_find(bool (*kind_at)(size_t, Kind *), const char *name, const char *
 ScanSetup task_scan_setup(const Task *task, const Dataset *dataset, bool opencl_in_host_memory) {
     DeviceParams device;
     settings_fill(task->settings, &device_params, &device);
-    return scan_setup(&device, opencl_in_host_memory || task_is_on_opencl(task),
-                      !opencl_in_host_memory, (size_t)omp_get_max_threads(), dataset->shape.dim,
-                      dataset_metric(dataset));
+    ScanSetup setup = scan_setup(&device, opencl_in_host_memory || task_is_on_opencl(task),
+                                 !opencl_in_host_memory, (size_t)omp_get_max_threads(),
+                                 dataset->shape.dim, dataset_metric(dataset));
+    setup.devices = max_size(task->devices, 1);
+    return setup;
 }

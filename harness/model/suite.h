@@ -14,9 +14,10 @@ typedef struct ReportTable ReportTable;
 
 // How far a metric that is not noisy may move and still be the same.
 typedef struct {
-    double tight;  // where a run repeats exactly
-    double loose;  // where the row `varies`, or the arithmetic differs
-    bool absolute; // whether they are differences, rather than shares of the baseline
+    double tight;      // where a run repeats exactly
+    double loose;      // where the row `varies`, or the arithmetic differs
+    bool absolute;     // whether they are differences, rather than shares of the baseline
+    double negligible; // a difference that is none, however small the baseline
 } Tolerance;
 
 typedef struct {
@@ -38,6 +39,20 @@ typedef struct {
     const char *basis; // the metric that counts the sample it was scored or estimated on, or NULL
     Tolerance tolerance;
 } Column;
+
+// The worker adds these to the rows of every suite on OpenCL. They move a little with the sizes of
+// the launches, which follow the device's speed.
+#define CROSSED_METRIC "crossed_mb"
+#define BUILD_CROSSED_METRIC "build_crossed_mb"
+// clang-format off
+#define CROSSED_COLUMN_OF(metric, heading, ...)                                                    \
+    {metric, heading, "MB", 2, LOWER_IS_BETTER, .optional = true, .unlisted = true,                \
+     .tolerance = {0.05, 1, .negligible = 1}, __VA_ARGS__}
+// clang-format on
+#define CROSSED_COLUMN(counted_by)                                                                 \
+    CROSSED_COLUMN_OF(CROSSED_METRIC, "Crossed", .basis = (counted_by))
+#define BUILD_CROSSED_COLUMN                                                                       \
+    CROSSED_COLUMN_OF(BUILD_CROSSED_METRIC, "Crossed in build", .of_build = true)
 
 // A type of method, or a source of data.
 typedef struct {
@@ -84,6 +99,7 @@ struct Task {
     const cJSON *settings;
     const RunParams *run;
     QueryRange part;
+    size_t devices; // of OpenCL, which only a plan's checks are told
 };
 
 // Whether it names OpenCL. Where `auto` runs is known only to its worker.

@@ -68,6 +68,7 @@ static ReportTable *find_table(Report *report, Names *identities, Names *seen, c
         APPEND(report->tables, report->count,
                (ReportTable){.suite = suite,
                              .number = number + 1,
+                             .run = repeats,
                              .title = json_text(row, "title"),
                              .caption = text_take(&caption),
                              .subject = formatted("%s", subject)});

@@ -8,6 +8,7 @@
 struct ReportTable {
     const Suite *suite;
     size_t number;     // from 1
+    size_t run;        // how many tables of the same rows come before it
     const char *title; // may be ""
     char *caption;
     char *subject;  // see row_subject()

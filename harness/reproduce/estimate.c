@@ -39,8 +39,8 @@ done:
 
 Cost estimate_step_cost(const Config *config, const Step *step) {
     const Cell *cell = step->cell;
-    Cost cost = config->suite->cost(cell->dataset,
-                                    &(Task){cell->method->kind, cell->settings, config->run, {0}});
+    Cost cost = config->suite->cost(
+        cell->dataset, &(Task){cell->method->kind, cell->settings, .run = config->run});
     if (step->opencl) {
         const double factor =
             json_is_true(step->opencl, "opencl_gpu") ? GPU_FACTOR : cost.opencl_factor;

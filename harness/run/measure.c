@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "base/threads.h"
 #include "harness/report/noise.h"
+#include "kernels/device_group.h"
 
 #include <malloc.h>
 #include <math.h>
@@ -101,6 +102,7 @@ static Status take_samples(Trial *trial, const Operation *before, Operation *tim
             TRY(trial_call(trial, operation, error));
         if (trims)
             return_large_blocks();
+        const size_t crossed_before = device_crossed_bytes(device);
         const double compiled_before = device_compile_ms(device), start_ms = clock_ms();
         TRY(timed->batch
                 ? call_in_batches(trial, timed, timing->latencies + timing->latency_count, error)
@@ -114,6 +116,7 @@ static Status take_samples(Trial *trial, const Operation *before, Operation *tim
         }
         timing->samples[timing->count++] = ms;
         timing->latency_count += batches;
+        timing->crossed_bytes = device_crossed_bytes(device) - crossed_before;
         total_ms += ms;
     }
     timing->median = samples_median(timing->samples, timing->count);
@@ -142,6 +145,19 @@ Status measure(Trial *trial, const OperationList *list, Sampling sampling, Error
         before = i + 1;
     }
     return STATUS_OK;
+}
+
+void measure_add_crossed(const OperationList *list, const char *name, cJSON *metrics) {
+    double bytes = 0;
+    bool timed = false;
+    for (size_t i = 0; i < list->count; i++) {
+        const Operation *operation = &list->items[i];
+        const size_t calls = operation->least_ms > 0 ? operation->count : 1;
+        bytes += (double)operation->timing.crossed_bytes / (double)calls;
+        timed |= operation->when == RUN_TIMED;
+    }
+    if (timed)
+        cJSON_AddNumberToObject(metrics, name, bytes / MIB);
 }
 
 double measure_total_ms(double ms, size_t repeats) {

@@ -12,6 +12,10 @@ typedef struct {
 // Runs the operations in order, and fills in the `timing` of each timed one.
 MUST_CHECK Status measure(Trial *trial, const OperationList *list, Sampling sampling, Error *error);
 
+// Adds the MB that crossed between the host and the devices in one repeat of the list's timed
+// operations, if it has any. An operation whose count was raised for the clock counts as one call.
+void measure_add_crossed(const OperationList *list, const char *name, cJSON *metrics);
+
 double samples_median(const double *samples, size_t count);
 
 // How long measure() takes over an operation of `ms` a run, its warm-up included.

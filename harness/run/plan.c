@@ -39,9 +39,10 @@ static const cJSON *find_device(Plan *plan, const Cell *cell) {
 static Status check_step(const Plan *plan, size_t limit, Step *step, Error *error) {
     const Cell *cell = step->cell;
     const bool opencl_in_host_memory = step->opencl && !json_is_true(step->opencl, "opencl_gpu");
-    const Status status = plan->config->suite->check(
-        cell->dataset, &(Task){cell->method->kind, cell->settings, plan->config->run, {0}},
-        opencl_in_host_memory, &step->memory, error);
+    const Task task = {cell->method->kind, cell->settings, plan->config->run,
+                       .devices = environment_device_count(step->opencl)};
+    const Status status = plan->config->suite->check(cell->dataset, &task, opencl_in_host_memory,
+                                                     &step->memory, error);
     step->infeasible = status != STATUS_OK;
     return step->infeasible ? status : memory_check(step->memory, limit, error);
 }

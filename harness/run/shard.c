@@ -44,7 +44,7 @@ static void estimate(const Grid *grid, BuildGroup *group) {
     const Config *config = grid->config;
     double build_ms = 0;
     for (const Cell *cell = grid->cells + group->first; cell < grid->cells + group->end; cell++) {
-        const Task task = {cell->method->kind, cell->settings, config->run, {0}};
+        const Task task = {cell->method->kind, cell->settings, .run = config->run};
         group->ms += ROW_MS;
         if (config->suite->check(cell->dataset, &task, false, &(size_t){0}, &(Error){0}) !=
             STATUS_OK)

@@ -106,10 +106,8 @@ static cJSON *next_request(void) {
 static Status run_cell(Job *job, const cJSON *request, cJSON *result, Error *error) {
     const cJSON *part = json_get(request, "part");
     const Task cell = {
-        job->build.method,
-        json_get(request, "settings"),
-        job->build.run,
-        {json_size(part, "first"), json_size(part, "count"), json_size(part, "padded")}};
+        job->build.method, json_get(request, "settings"), job->build.run,
+        .part = {json_size(part, "first"), json_size(part, "count"), json_size(part, "padded")}};
     const double compiled_before = device_compile_ms(&job->device);
     Trial *trial = &job->trial;
     operations_destroy(&trial->cell);
@@ -124,6 +122,10 @@ static Status run_cell(Job *job, const cJSON *request, cJSON *result, Error *err
                                     compiled_before);
         cJSON_AddNumberToObject(metrics, "peak_rss_mb",
                                 trial->method->in_process ? (double)memory_peak() / MIB : NAN);
+    }
+    if (metrics && job->device.opencl) {
+        measure_add_crossed(&trial->build, BUILD_CROSSED_METRIC, metrics);
+        measure_add_crossed(&trial->cell, CROSSED_METRIC, metrics);
     }
     return status;
 }

@@ -4,6 +4,7 @@ harness_sources += files(
   'figures.c',
   'panels.c',
   'registry.c',
+  'scaling.c',
   'shared_dataset.c',
   'source.c',
   'speed_up.c',

@@ -68,6 +68,7 @@ static void add_dots(Text *data, const Panels *panels) {
 static void add_axes(Text *data, const Panels *panels, size_t count) {
     text_add(data, "Joined = %d\narray Label[%zu]\narray Log[%zu]\n", panels->joined, 1 + count,
              1 + count);
+    text_add(data, "WholeX = %d\n", panels->whole_x);
     for (size_t i = 0; i <= count; i++) {
         const PanelAxis *axis = i ? &panels->y[i - 1] : &panels->x;
         text_add(data, "Log[%zu] = %d\n", i + 1, axis->logarithmic);

@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     const char *name; // the end of the files' names
     PanelAxis x, y[MOST_PANELS];
-    bool joined; // or else the dots stand alone
+    bool joined;  // or else the dots stand alone
+    bool whole_x; // x is a small count, with a tick at each
     // Optional. The second figure is then no panel, but a dotted line of this name under the first.
     const char *floor;
 

@@ -11,8 +11,9 @@ static IndexMemory memory(const void *params, const MemoryRequest *request) {
     (void)params;
     const size_t points = points_memory(request, false);
     return (IndexMemory){
-        points, points + query_block_memory(request) +
-                    scan_memory(&request->setup, search_batch_rows(request), request->k, 0)};
+        points,
+        points + query_block_memory(request) +
+            vector_store_scan_memory(&request->setup, search_batch_rows(request), request->k, 0)};
 }
 
 static Status build(const void *params, const IndexInput *input, void **index, Error *error) {

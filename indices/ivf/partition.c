@@ -99,9 +99,9 @@ done:
 static Status cluster(Partition *partition, const ClusteredRows *rows,
                       const PartitionParams *params, Error *error) {
     TRY(train(rows, params, &partition->centroid_rows, error));
-    TRY(vector_store_create(rows->frame,
-                            &(StoreSource){.base = vectors_of(&partition->centroid_rows)}, NULL,
-                            &partition->centroids, error));
+    TRY(vector_store_create(
+        rows->frame, &(StoreSource){vectors_of(&partition->centroid_rows), .undivided = true}, NULL,
+        &partition->centroids, error));
     return assign(partition, rows, error);
 }
 

@@ -32,7 +32,7 @@ IndexMemory partition_memory(const void *params, size_t visited, const MemoryReq
                                 ? min_size(batch * float_row_bytes(setup), EXTENDED_QUERIES_BYTES)
                                 : 0;
     const size_t scans = max_size(extended + scan_memory(setup, batch, visited, 0),
-                                  scan_memory(setup, batch, request->k, visited));
+                                  vector_store_scan_memory(setup, batch, request->k, visited));
     return (IndexMemory){centroids + max_size(clustering_memory(params, request), lists),
                          centroids + lists + query_block_memory(request) +
                              batch * visited * NEIGHBOUR_BYTES + scans};

@@ -44,9 +44,10 @@ static Status multiply_first(ClProductShape shape, const ClBuffer *a, const ClBu
 Status cl_multiply(ClProductShape shape, const ClBuffer *a, const ClBuffer *b,
                    const ClBuffer *product, ClBuffer *scratch, Error *error) {
     pthread_mutex_lock(&clblast_lock);
-    const Status status = a->device->clblast_warm
-                              ? multiply(shape, a, b, product, scratch, error)
-                              : multiply_first(shape, a, b, product, scratch, error);
+    Status status = a->device->clblast_warm ? multiply(shape, a, b, product, scratch, error)
+                                            : multiply_first(shape, a, b, product, scratch, error);
+    if (status == STATUS_OK && cl_must_launch_alone(a->device))
+        status = cl_wait(a->device, error);
     pthread_mutex_unlock(&clblast_lock);
     return status;
 }

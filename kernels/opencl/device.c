@@ -5,7 +5,9 @@
 #include "base/threads.h"
 
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { MOST_PLATFORMS = 16, STANDARD_SIGNALS = 32 };
 
@@ -157,6 +159,16 @@ static ClTuning default_tuning(const ClDeviceInfo *info) {
                                (double)(info->compute_units * max_size(info->clock_mhz, 1))};
 }
 
+static atomic_int open_pocl_devices;
+
+static bool is_pocl_processor(const ClDeviceInfo *info) {
+    return !info->is_gpu && strcmp(info->platform, "Portable Computing Language") == 0;
+}
+
+bool cl_must_launch_alone(const ClDevice *device) {
+    return open_pocl_devices > 1 && is_pocl_processor(&device->info);
+}
+
 Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
     cl_device_id ids[CL_MOST_DEVICES];
     ClDeviceInfo infos[CL_MOST_DEVICES];
@@ -174,6 +186,7 @@ Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {
                           .capped = memory_cap > 0 && memory_cap < usable,
                           .memory_cap = memory_cap ? min_size(memory_cap, usable) : usable};
     pthread_mutex_init(&(*device)->lock, NULL);
+    open_pocl_devices += is_pocl_processor(&infos[chosen]);
     return connect_device(*device, error);
 }
 
@@ -192,6 +205,7 @@ void cl_close(ClDevice *device) {
     if (device->context)
         clReleaseContext(device->context);
     pthread_mutex_destroy(&device->lock);
+    open_pocl_devices -= is_pocl_processor(&device->info);
     free(device);
 }
 

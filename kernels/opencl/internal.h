@@ -71,6 +71,11 @@ struct ClDevice {
 
 MUST_CHECK Status cl_check(cl_int code, const char *doing, Error *error);
 
+// PoCL's devices share one cache of loaded kernels, and PoCL 3 miscounts its users and aborts if
+// two devices run a kernel at once on grids of different sizes. So while several are open, each
+// launch ends before the next starts. They share the same cores in any case.
+bool cl_must_launch_alone(const ClDevice *device);
+
 // Where the launch's event is to go, or NULL if it need not be timed.
 cl_event *cl_launch_timer(ClDevice *device, const ClLaunch *launch);
 

@@ -124,6 +124,17 @@ static Status enqueue(ClDevice *device, CachedKernel *kernel, const ClLaunch *la
     return STATUS_OK;
 }
 
+static Status run_alone(ClDevice *device, CachedKernel *kernel, const ClLaunch *launch,
+                        Error *error) {
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&turn);
+    Status status = enqueue(device, kernel, launch, error);
+    if (status == STATUS_OK)
+        status = cl_wait(device, error);
+    pthread_mutex_unlock(&turn);
+    return status;
+}
+
 Status cl_launch(ClDevice *device, const ClProgram *program, ClLaunch launch,
                  const ClArgument *arguments, size_t count, Error *error) {
     CachedProgram *compiled = NULL;
@@ -142,7 +153,7 @@ Status cl_launch(ClDevice *device, const ClProgram *program, ClLaunch launch,
         TRY(cl_check(clSetKernelArg(kernel->handle, (cl_uint)i, arguments[i].size,
                                     arguments[i].is_local ? NULL : &arguments[i].value),
                      launch.kernel, error));
-    return enqueue(device, kernel, &launch, error);
+    return (cl_must_launch_alone(device) ? run_alone : enqueue)(device, kernel, &launch, error);
 }
 
 double cl_compile_ms(const ClDevice *device) {

@@ -8,10 +8,14 @@ static Status upload_piece(const ClPoints *points, size_t first, ClRows *piece, 
                           min_size(points->piece_rows, points->count - first), piece, error);
 }
 
+size_t cl_points_most_resident(const ClSpace *space, ElementType element) {
+    return cl_memory_left(space->device) / 2 / cl_row_bytes(space, element);
+}
+
 Status cl_points_create(const ClSpace *space, const Vectors *base, const int32_t *order,
                         size_t count, ClPoints *points, Error *error) {
     const size_t row_bytes = cl_row_bytes(space, base->element);
-    const bool streamed = count * row_bytes > cl_memory_left(space->device) / 2;
+    const bool streamed = count > cl_points_most_resident(space, base->element);
     const size_t most_rows = min_size(cl_items_that_fit(space->device, row_bytes, streamed ? 4 : 1),
                                       MOST_PIECE_BYTES / row_bytes);
     *points = (ClPoints){.space = space,

@@ -17,6 +17,9 @@ typedef struct {
     Granularity granularity; // optional
 } ClPoints;
 
+// The most points that would not have to stream.
+size_t cl_points_most_resident(const ClSpace *space, ElementType element);
+
 // Stores the `count` rows that `order` lists, or the first `count` if that is NULL, in the base's
 // element type. A point's id is its row in the base. Borrows the order and the base's values.
 MUST_CHECK Status cl_points_create(const ClSpace *space, const Vectors *base, const int32_t *order,
@@ -26,6 +29,10 @@ Footprint cl_points_footprint(const ClPoints *points);
 
 MUST_CHECK Status cl_points_search(const ClPoints *points, const Matrix *queries,
                                    const Probes *probes, Neighbours *found, Error *error);
+
+// The same, but it gives each query's k keys, for a merge before cl_decode_neighbours().
+MUST_CHECK Status cl_points_search_keys(const ClPoints *points, const Matrix *queries,
+                                        const Probes *probes, size_t k, ClKey *keys, Error *error);
 
 // How the device is to choose each query's lists: as those of its `width` nearest centroids.
 typedef struct {

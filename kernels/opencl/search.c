@@ -16,6 +16,7 @@ typedef struct {
     const ClRouter *router; // set if the probes leave the choice of lists to the device
     Neighbours *found;
     uint64_t *visited_rows;
+    ClKey *keys; // if set, it takes the results, and `found` only gives their k
     size_t batch_rows;
     ClBatch batches[CL_STREAMS];
     ClBatch routing[CL_STREAMS]; // the searches of the router's centroids
@@ -56,8 +57,12 @@ static Status submit(void *context, size_t number, size_t stream, Error *error) 
 static Status collect(void *context, size_t number, size_t stream, Error *error) {
     (void)number;
     const PointSearch *search = context;
-    return cl_batch_read(&search->batches[stream], search->queries, search->found,
-                         search->visited_rows, error);
+    const ClBatch *batch = &search->batches[stream];
+    if (!search->keys)
+        return cl_batch_read(batch, search->queries, search->found, search->visited_rows, error);
+    TRY(cl_batch_sort(batch, error));
+    return cl_read(&batch->best, search->keys + batch->queries.first * batch->k,
+                   batch->queries.count * batch->k * sizeof(ClKey), error);
 }
 
 static size_t pipeline_rows(const PointSearch *search) {
@@ -118,6 +123,13 @@ done:
 Status cl_points_search(const ClPoints *points, const Matrix *queries, const Probes *probes,
                         Neighbours *found, Error *error) {
     return run(&(PointSearch){points, queries, probes, .found = found}, error);
+}
+
+Status cl_points_search_keys(const ClPoints *points, const Matrix *queries, const Probes *probes,
+                             size_t k, ClKey *keys, Error *error) {
+    return run(
+        &(PointSearch){points, queries, probes, .found = &(Neighbours){.k = k}, .keys = keys},
+        error);
 }
 
 Status cl_points_search_nearest_lists(const ClPoints *points, const Matrix *queries,

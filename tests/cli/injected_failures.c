@@ -1,7 +1,7 @@
 // Linked with --wrap into a build of the program in which a chosen call fails. With FAIL="parent 7"
 // or FAIL="worker 7" the seventh allocation of data in such a process fails, and with FAIL="device
-// 7" each worker loses its device at the seventh call to it. With FAIL="no memory" the device
-// reports none.
+// 7" each worker loses its device at the seventh call to it. With FAIL="second device 7" it loses
+// only the second device that it opened. With FAIL="no memory" the device reports none.
 #include "base/memory.h"
 #include "harness/run/protocol.h"
 
@@ -27,13 +27,23 @@ static long past_chosen(const char *kind) {
     return ++calls - strtol(chosen + strlen(kind), NULL, 10);
 }
 
-static bool device_is_lost(void) {
-    return past_chosen("device") >= 0;
+static cl_context second_context;
+
+static bool device_is_lost(cl_context context) {
+    return past_chosen("device") >= 0 ||
+           (context == second_context && past_chosen("second device") >= 0);
+}
+
+static bool queue_is_lost(cl_command_queue queue) {
+    cl_context context = NULL;
+    clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL);
+    return device_is_lost(context);
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names.
 __typeof__(memory_zeroed) __real_memory_zeroed, __real_memory_aligned;
 __typeof__(clGetDeviceInfo) __real_clGetDeviceInfo;
+__typeof__(clCreateContext) __real_clCreateContext;
 __typeof__(clCreateBuffer) __real_clCreateBuffer;
 __typeof__(clEnqueueNDRangeKernel) __real_clEnqueueNDRangeKernel;
 __typeof__(clEnqueueReadBuffer) __real_clEnqueueReadBuffer;
@@ -60,25 +70,37 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t s
     return code;
 }
 
+cl_context __wrap_clCreateContext(const cl_context_properties *properties, cl_uint count,
+                                  const cl_device_id *devices,
+                                  void (*notify)(const char *, const void *, size_t, void *),
+                                  void *argument, cl_int *code) {
+    static int contexts;
+    cl_context context = __real_clCreateContext(properties, count, devices, notify, argument, code);
+    if (++contexts == 2)
+        second_context = context;
+    return context;
+}
+
 cl_mem __wrap_clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host,
                              cl_int *code) {
     *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    return device_is_lost() ? NULL : __real_clCreateBuffer(context, flags, size, host, code);
+    return device_is_lost(context) ? NULL : __real_clCreateBuffer(context, flags, size, host, code);
 }
 
 cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
                                      const size_t *offset, const size_t *items, const size_t *group,
                                      cl_uint waits, const cl_event *awaited, cl_event *event) {
-    return device_is_lost() ? CL_OUT_OF_RESOURCES
-                            : __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset,
-                                                            items, group, waits, awaited, event);
+    return queue_is_lost(queue)
+               ? CL_OUT_OF_RESOURCES
+               : __real_clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, items, group,
+                                               waits, awaited, event);
 }
 
 cl_int __wrap_clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                                   size_t offset, size_t size, void *to, cl_uint waits,
                                   const cl_event *awaited, cl_event *event) {
-    return device_is_lost() ? CL_OUT_OF_RESOURCES
-                            : __real_clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to,
-                                                         waits, awaited, event);
+    return queue_is_lost(queue) ? CL_OUT_OF_RESOURCES
+                                : __real_clEnqueueReadBuffer(queue, buffer, blocking, offset, size,
+                                                             to, waits, awaited, event);
 }
 // NOLINTEND(bugprone-reserved-identifier)

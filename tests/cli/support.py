@@ -41,7 +41,8 @@ def untimed(rows):
     """The rows without what differs from one run to the next."""
     return [{**row, "samples": None, "spread": None, "noisy": None,
              "metrics": {name: value for name, value in row["metrics"].items()
-                         if not name.endswith("_ms") and name not in ("qps", "peak_rss_mb")}}
+                         if not name.endswith(("_ms", "crossed_mb"))
+                         and name not in ("qps", "peak_rss_mb")}}
             for row in rows]
 
 

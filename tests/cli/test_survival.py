@@ -212,6 +212,13 @@ class Injected(Case):
         seen = self.sweep("device", methods, "OpenCL", (2**step for step in itertools.count()))
         self.assertLessEqual({"failed failed ok ok", "ok failed ok ok"}, seen)
 
+    def test_losing_one_of_two_devices_costs_only_the_cells_that_use_it(self):
+        self.environment["POCL_DEVICES"] = "pthread pthread"
+        methods = [{"type": "exhaustive", "device": ["opencl:0,1", "opencl:0"], "k": [2, 3]}]
+        seen = self.sweep("second device", methods, "device 2 of 2, .*OpenCL error",
+                          (2**step for step in itertools.count()))
+        self.assertEqual({"failed failed ok ok", "ok failed ok ok"}, seen)
+
 
 class Cache(Started):
     ENTRY_MB = (40 * 15 * 4 + 8) / 2**20

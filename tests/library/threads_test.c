@@ -82,6 +82,7 @@ TEST(threads_share_an_index_and_a_path) {
     }
     check_shared("exhaustive", OPTIONS("device=opencl", "device_memory_mb=0.04")); // it streams
     check_shared("exhaustive", OPTIONS("device=opencl", "kernel=clblast"));
+    check_shared("ivf", OPTIONS("device=opencl:0,1"));
 }
 
 static void build_and_search(Job *job, size_t thread) {
@@ -146,6 +147,7 @@ TEST(each_thread_has_its_own_error) {
 }
 
 int main(void) {
+    setenv("POCL_DEVICES", "pthread pthread", true);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_build_their_own_and_leave_the_signal_handlers),
         cmocka_unit_test(threads_share_an_index_and_a_path),

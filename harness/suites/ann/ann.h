@@ -67,6 +67,7 @@ extern const Method ann_native_method;
 
 // plots.c
 Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error);
+Status ann_plot_across(const Report *report, Plotter *plotter, Error *error);
 
 // summary.c
 void ann_summarise(const ReportTable *table, Prose prose);

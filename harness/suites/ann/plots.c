@@ -3,6 +3,7 @@
 
 #include "harness/suites/ann/curves.h"
 #include "harness/suites/bars.h"
+#include "harness/suites/scaling.h"
 
 #include <string.h>
 
@@ -74,4 +75,8 @@ done:
     names_destroy(&swept);
     names_destroy(&styles);
     return status;
+}
+
+Status ann_plot_across(const Report *report, Plotter *plotter, Error *error) {
+    return scaling_plot(report, &ann_suite, "query_ms", plotter, error);
 }

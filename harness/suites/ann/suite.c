@@ -21,6 +21,8 @@ static const Column columns[] = {
      .derived = true},
     {"distance_evals", "Distance evals", NULL, 1, LOWER_IS_BETTER, .unlisted = true,
      .tolerance = {0.001, 0.05}},
+    BUILD_CROSSED_COLUMN,
+    CROSSED_COLUMN(SCORED),
 };
 
 static const char *const other_metrics[] = {
@@ -163,5 +165,6 @@ const Suite ann_suite = {
     .caption = caption,
     .summarise = ann_summarise,
     .plot = ann_plot,
+    .plot_across = ann_plot_across,
     .varies = varies,
 };

@@ -18,6 +18,7 @@ static const Column columns[] = {
      .optional = true, .derived = true},
     {"speed_up", "CL speed-up", NULL, 2, HIGHER_IS_BETTER, .noisy = true, .optional = true,
      .derived = true, .relate = opencl_speed_up},
+    CROSSED_COLUMN(NULL),
 };
 
 static const char *const other_metrics[] = {
@@ -80,6 +81,11 @@ static Status check(const Dataset *dataset, const Task *cell, bool opencl_in_hos
         !cell->method.method->in_process || opencl_in_host_memory ? PEER_COPIES : 2;
     *memory = shared_dataset_memory(0, copies * workload_bytes(&question) +
                                            (opencl_in_host_memory ? DRIVER_BYTES : 0));
+    if (cell->devices > 1)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "an array primitive cannot be spread over %zu devices; name one, such as "
+                    "opencl:0",
+                    cell->devices);
     return primitive_check(&question, task_is_on_opencl(cell), error);
 }
 

@@ -111,4 +111,4 @@ extern const Method graph_native_method;
 const Algorithm *graph_algorithm_in(const cJSON *row);
 
 Status graph_plot(const ReportTable *table, Plotter *plotter, Error *error);
-Status graph_plot_scales(const Report *report, Plotter *plotter, Error *error);
+Status graph_plot_across(const Report *report, Plotter *plotter, Error *error);

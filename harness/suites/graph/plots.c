@@ -3,6 +3,7 @@
 
 #include "harness/suites/bars.h"
 #include "harness/suites/panels.h"
+#include "harness/suites/scaling.h"
 
 #include <math.h>
 #include <string.h>
@@ -136,10 +137,11 @@ static void add_scales(Panels *panels, const ReportTable *table) {
     }
 }
 
-Status graph_plot_scales(const Report *report, Plotter *plotter, Error *error) {
+Status graph_plot_across(const Report *report, Plotter *plotter, Error *error) {
     const Panels empty = {.name = "scales",
                           .x = {"Scale: log2 of the vertices", false},
                           .y = {{"Time (ms)", true}, {"OpenCL's speed-up over the CPU", false}},
                           .joined = true};
+    TRY(scaling_plot(report, &graph_suite, "time_ms", plotter, error));
     return panels_by_family(&empty, family_of, add_scales, report, plotter, error);
 }

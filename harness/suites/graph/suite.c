@@ -53,6 +53,8 @@ static const Column columns[] = {
     SCORE_COLUMN("hit_rate", "Hit rate", 0.1),
     SCORE_COLUMN("knn_recall", "kNN recall", 0.02),
     STAGE_COLUMN("knn_ms", "kNN"),
+    BUILD_CROSSED_COLUMN,
+    CROSSED_COLUMN(NULL),
 };
 
 static const char *const other_metrics[] = {
@@ -172,6 +174,6 @@ const Suite graph_suite = {
     .trial = &graph_trial,
     .caption = caption,
     .plot = graph_plot,
-    .plot_across = graph_plot_scales,
+    .plot_across = graph_plot_across,
     .varies = varies,
 };

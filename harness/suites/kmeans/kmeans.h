@@ -40,4 +40,4 @@ extern const Method kmeans_native_method;
 
 // plots.c
 Status kmeans_plot(const ReportTable *table, Plotter *plotter, Error *error);
-Status kmeans_plot_sizes(const Report *report, Plotter *plotter, Error *error);
+Status kmeans_plot_across(const Report *report, Plotter *plotter, Error *error);

@@ -3,6 +3,7 @@
 
 #include "base/files.h"
 #include "harness/suites/figures.h"
+#include "kernels/device_group.h"
 
 #include <malloc.h>
 #include <math.h>
@@ -75,10 +76,13 @@ static Status fit(Trial *trial, const Operation *operation, Error *error) {
 static Status describe(Trial *trial, const Operation *operation, Error *error) {
     (void)operation, (void)error;
     const KmeansTrial *kmeans = trial->state;
-    const ClDevice *opencl = trial->device->opencl;
-    const size_t on_device = opencl ? cl_memory_peak(opencl) : 0;
     const size_t on_host = max_size(memory_peak(), kmeans->resident) - kmeans->resident;
-    const size_t apart = opencl && !cl_info(opencl)->shares_host_memory ? on_device : 0;
+    size_t on_device = 0, apart = 0;
+    for (size_t i = 0; trial->device->opencl && i < device_count(trial->device); i++) {
+        const ClDevice *opencl = device_member(trial->device, i)->opencl;
+        on_device += cl_memory_peak(opencl);
+        apart += cl_info(opencl)->shares_host_memory ? 0 : cl_memory_peak(opencl);
+    }
     SET_FIGURES(trial->reply, {"iterations", (double)kmeans->fitted.iterations},
                 {"distance_evals", (double)kmeans->fitted.evaluations},
                 {"extra_bytes", kmeans->resident ? (double)(on_host + apart) : NAN},

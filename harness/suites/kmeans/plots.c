@@ -3,6 +3,7 @@
 
 #include "harness/suites/bars.h"
 #include "harness/suites/panels.h"
+#include "harness/suites/scaling.h"
 
 #include <math.h>
 
@@ -83,11 +84,12 @@ static void add_sizes(Panels *panels, const ReportTable *table) {
     }
 }
 
-Status kmeans_plot_sizes(const Report *report, Plotter *plotter, Error *error) {
+Status kmeans_plot_across(const Report *report, Plotter *plotter, Error *error) {
     const Panels empty = {
         .name = "sizes",
         .x = {"Points", true},
         .y = {{"Iteration (ms)", true}, {"OpenCL's speed-up over the CPU", false}},
         .joined = true};
+    TRY(scaling_plot(report, &kmeans_suite, "iteration_ms", plotter, error));
     return panels_by_family(&empty, family_of, add_sizes, report, plotter, error);
 }

@@ -39,6 +39,8 @@ static const Column columns[] = {
      .tolerance = {0.001, 0.05}},
     {"distance_evals", "Distance evals", NULL, 1, LOWER_IS_BETTER, .unlisted = true,
      .of_build = true, .tolerance = {0.001, 1}},
+    BUILD_CROSSED_COLUMN,
+    CROSSED_COLUMN(NULL),
 };
 
 static const char *const other_metrics[] = {"device_mb",
@@ -172,6 +174,6 @@ const Suite kmeans_suite = {
     .trial = &kmeans_trial,
     .caption = caption,
     .plot = kmeans_plot,
-    .plot_across = kmeans_plot_sizes,
+    .plot_across = kmeans_plot_across,
     .varies = varies,
 };
