@@ -27,6 +27,10 @@ Status algorithm_run(const Algorithm *algorithm, const DeviceGraph *graph, const
                      GraphAnswer *answer, Error *error) {
     TRY(algorithm_start_answer(algorithm, algorithm_count(algorithm, graph), answer, error));
     TRY(algorithm_check(algorithm, params, &graph->network.out, graph->device->opencl, error));
+    if (device_count(graph->device) > 1 && !algorithm->needs.spreads)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "%s cannot be spread over several devices; name one, such as opencl:0",
+                    algorithm->name);
     Workspace workspace = {.opencl = graph->device->opencl};
     const Status status = algorithm->run(&(GraphJob){graph, params, &workspace, answer}, error);
     answer->bytes = workspace.bytes;

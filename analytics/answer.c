@@ -39,6 +39,15 @@ void answer_set_sequential_work(GraphAnswer *answer, const Csr *graph, size_t ar
     answer->edges = graph->directed ? arcs : arcs / 2;
 }
 
+void answer_convert_integers(GraphAnswer *answer, double unit) {
+#pragma omp parallel for
+    for (size_t i = 0; i < answer->count; i++) {
+        int64_t integer;
+        memcpy(&integer, &answer->reals[i], sizeof integer);
+        answer->reals[i] = (double)integer * unit;
+    }
+}
+
 void answer_destroy(GraphAnswer *answer) {
     free(answer->reals);
     free(answer->integers);

@@ -57,6 +57,9 @@ double answer_stat(const GraphAnswer *answer, const char *name);
 // Records that the sequential algorithm examines `arcs` of this graph's arcs, once each.
 void answer_set_sequential_work(GraphAnswer *answer, const Csr *graph, size_t arcs);
 
+// Turns the 64-bit integers that a device has left in `reals` into so many times `unit`.
+void answer_convert_integers(GraphAnswer *answer, double unit);
+
 void answer_destroy(GraphAnswer *answer);
 
 size_t trace_points(const FrontierTrace *trace);

@@ -10,6 +10,7 @@ analytics_sources = files(
   'bfs/bfs.c',
   'bfs/bfs_cl.c',
   'bfs/bfs_cpu.c',
+  'bfs/member_cl.c',
   'bfs/verify.c',
   'communities/affinity.c',
   'communities/multilevel.c',

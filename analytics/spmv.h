@@ -33,14 +33,14 @@ void spmv_apply(const Spmv *spmv, const double *values, double *sums);
 
 typedef struct {
     const DeviceGraph *graph;
-    ClCsr matrix;
     LoadBalance balance;
     ClBuffer factors; // optional: for each arc, a multiplier in the same fixed point
     size_t parts, steps;
     ClBuffer start_rows, carries;
 } ClSpmv;
 
-MUST_CHECK Status cl_spmv_create(const GraphJob *job, const ClCsr *matrix, LoadBalance balance,
-                                 ClSpmv *spmv, Error *error);
+// The matrix is the graph's incoming arcs, and has at least one row.
+MUST_CHECK Status cl_spmv_create(const DeviceGraph *graph, Workspace *workspace,
+                                 LoadBalance balance, ClSpmv *spmv, Error *error);
 MUST_CHECK Status cl_spmv_apply(const ClSpmv *spmv, const ClBuffer *values, const ClBuffer *sums,
                                 Error *error);

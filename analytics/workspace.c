@@ -37,3 +37,9 @@ void workspace_destroy(Workspace *workspace) {
         cl_buffer_destroy(&workspace->buffers[i]);
     *workspace = (Workspace){.opencl = workspace->opencl};
 }
+
+void workspace_end_part(Workspace *part, Workspace *whole) {
+    whole->bytes.host += part->bytes.host;
+    whole->bytes.device += part->bytes.device;
+    workspace_destroy(part);
+}

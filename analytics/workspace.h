@@ -32,3 +32,6 @@ MUST_CHECK Status workspace_upload(Workspace *workspace, const void *from, size_
                                    ClBuffer *buffer, Error *error);
 
 void workspace_destroy(Workspace *workspace);
+
+// Destroys `part`, and counts its sizes towards `whole`.
+void workspace_end_part(Workspace *part, Workspace *whole);

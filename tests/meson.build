@@ -93,6 +93,7 @@ tiers = {
     'conformance opencl clblast cpu 0': {},
     'conformance opencl fused gpu 0.08': {},
     'conformance opencl clblast cpu 0.08': {},
+    'analytics/devices': {'wraps': ['cl_read_at']},
     'analytics/dynamic': {},
     'cli/test_device_tuning': {'runs': ['anngrid-injected']},
     'cli/test_array_suite': {},

@@ -14,10 +14,14 @@
 // vertices.
 enum { ARCS_DIVISOR = 15, VERTICES_DIVISOR = 18 };
 
+size_t bfs_few(const Csr *graph) {
+    return graph->vertices / VERTICES_DIVISOR;
+}
+
 Status bfs_run_levels(const GraphJob *job, const BfsSteps *steps, void *state, Error *error) {
     const BfsVariant variant = ((const BfsParams *)job->params)->variant;
     const Csr *graph = &job->graph->network.out;
-    const size_t few = graph->vertices / VERTICES_DIVISOR;
+    const size_t few = bfs_few(graph);
     size_t frontier = 1, arcs_left = graph->arcs;
     bool is_bottom_up = variant == BFS_BOTTOM_UP;
     for (int32_t level = 1; frontier > 0; level++) {
@@ -65,7 +69,7 @@ const Algorithm bfs_algorithm = {
     .value_name = "level",
     .values = VALUES_INTEGER,
     .params = &params,
-    .needs = {.arcs_in = true},
+    .needs = {.arcs_in = true, .spreads = true},
     .vertex_bytes = 25,
     .check = check,
     .run = run,

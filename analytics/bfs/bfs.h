@@ -23,6 +23,9 @@ typedef struct {
     Status (*bottom_up)(void *state, int32_t level, size_t *frontier, Error *error);
 } BfsSteps;
 
+// A top-down step is followed by another as long as the frontier has no more arcs than this.
+size_t bfs_few(const Csr *graph);
+
 MUST_CHECK Status bfs_run_levels(const GraphJob *job, const BfsSteps *steps, void *state,
                                  Error *error);
 

@@ -1,102 +1,121 @@
-// The steps of breadth-first search on OpenCL, with the kernels of bfs.cl. There are two bitmaps of
-// visited vertices: a step only reads `seen` and marks what it finds in `claimed`, and `seen` is
-// brought up to date afterwards.
+// The steps of breadth-first search on one OpenCL device or several.
+//
+// Each device takes a step on the rows of its own range of the vertices. The devices then pass each
+// other the vertices that they have found, so that all know the whole next frontier. One device has
+// nothing to pass, and so runs top-down steps in batches, ahead of the loop over the levels.
 #include "analytics/bfs/bfs.h"
 
-#include "analytics/frontier_cl.h"
-
-enum { WORD = 32 };
-
-static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "bfs.cl", NULL}};
+#include "analytics/bfs/member_cl.h"
 
 typedef struct {
-    const DeviceGraph *graph;
-    ClDevice *device;
-    Balancer balancer;
-    size_t words;
-    ClBuffer levels, seen, claimed, frontier, next, found, work;
+    const GraphJob *job;
+    const Device *device;
+    BfsMember *members;
+    size_t count;
+    size_t round;   // the place of the current frontier in the members' logs
+    int32_t level;  // of the current frontier
+    bool bottom_up; // the direction of the last batch
+    bool has_rows;  // whether the current frontier's rows are listed
 } Bfs;
 
+static Status open_member(void *context, size_t number, Error *error) {
+    const Bfs *bfs = context;
+    bfs->members[number].graph = device_graph_member(bfs->job->graph, number);
+    return bfs_member_open(&bfs->members[number],
+                           (uint32_t)((const BfsParams *)bfs->job->params)->source, error);
+}
+
+// Takes all rounds of a batch, but leaves the last to be committed.
+static Status start_batch(void *context, size_t number, Error *error) {
+    const Bfs *bfs = context;
+    BfsMember *member = &bfs->members[number];
+    Frontier *frontier = &member->frontier;
+    const bool runs_ahead = bfs->count == 1 && !bfs->bottom_up;
+    TRY(frontier_start_batch(
+        frontier, bfs->bottom_up ? (FrontierSize){0} : frontier->sizes[bfs->round],
+        runs_ahead ? (size_t)bfs->level : 0, bfs_few(&member->graph->network.out), error));
+    TRY(bfs->bottom_up ? bfs_member_bottom_up(member, error)
+                       : bfs_member_top_down(member, 0, error));
+    for (size_t round = 1; round < frontier->rounds; round++) {
+        TRY(bfs_member_commit(member, round - 1, bfs->level + (int32_t)round, true, error));
+        TRY(bfs_member_top_down(member, round, error));
+    }
+    return bfs->count > 1 ? bfs_member_send(member, bfs->bottom_up, error) : STATUS_OK;
+}
+
+static Status end_batch(void *context, size_t number, Error *error) {
+    const Bfs *bfs = context;
+    BfsMember *member = &bfs->members[number];
+    const size_t rounds = member->frontier.rounds;
+    for (size_t other = 0; other < bfs->count; other++)
+        if (other != number)
+            TRY(bfs_member_receive(member, &bfs->members[other].sent, error));
+    TRY(bfs_member_commit(member, rounds - 1, bfs->level + (int32_t)rounds, !bfs->bottom_up,
+                          error));
+    return frontier_read_sizes(&member->frontier, error);
+}
+
+static Status list_rows(void *context, size_t number, Error *error) {
+    const Bfs *bfs = context;
+    TRY(bfs_member_commit(&bfs->members[number], 0, bfs->level, true, error));
+    return frontier_read_sizes(&bfs->members[number].frontier, error);
+}
+
 static Status count_arcs(void *state, size_t frontier, uint64_t *arcs, Error *error) {
+    (void)frontier;
     Bfs *bfs = state;
-    TRY(balancer_measure(&bfs->balancer, &bfs->frontier, frontier, error));
-    *arcs = bfs->balancer.arcs;
+    if (!bfs->has_rows)
+        TRY(device_run_members(bfs->device, list_rows, bfs, error));
+    *arcs = 0;
+    for (size_t number = 0; number < bfs->count; number++)
+        *arcs += bfs->members[number].frontier.sizes[bfs->round].arcs;
     return STATUS_OK;
 }
 
-static Status advance(Bfs *bfs, size_t *frontier, Error *error) {
-    uint32_t found = 0;
-    TRY(cl_read(&bfs->found, &found, sizeof found, error));
-    *frontier = found;
-    SWAP(bfs->frontier, bfs->next);
-    return cl_fill(&bfs->found, 0, error);
-}
-
-static Status mark_frontier_seen(const Bfs *bfs, int32_t level, size_t frontier, Error *error) {
-    return CL_LAUNCH(bfs->device, &program, "bfs_see_list", max_size(frontier, 1), error,
-                     cl_buffer(&bfs->frontier), cl_number(frontier), cl_number((size_t)level),
-                     cl_buffer(&bfs->levels), cl_buffer(&bfs->seen));
-}
-
-static Status copy_claimed_to_seen(const Bfs *bfs, Error *error) {
-    return CL_LAUNCH(bfs->device, &program, "bfs_copy_words", bfs->words, error,
-                     cl_buffer(&bfs->claimed), cl_number(bfs->words), cl_buffer(&bfs->seen));
+static Status step(Bfs *bfs, bool bottom_up, int32_t level, size_t *frontier, Error *error) {
+    if (!frontier_has_run(&bfs->members->frontier, bfs->round)) {
+        bfs->bottom_up = bottom_up;
+        TRY(device_run_members(bfs->device, start_batch, bfs, error));
+        TRY(device_run_members(bfs->device, end_batch, bfs, error));
+        bfs->round = 0;
+    }
+    bfs->level = level;
+    bfs->has_rows = !bottom_up;
+    *frontier = bfs->members->frontier.sizes[++bfs->round].found;
+    return STATUS_OK;
 }
 
 static Status top_down(void *state, int32_t level, size_t *frontier, Error *error) {
-    Bfs *bfs = state;
-    const DeviceGraph *graph = bfs->graph;
-    TRY(CL_LAUNCH(bfs->device, &program, "bfs_top_down",
-                  device_graph_items(graph, bfs->balancer.arcs), error,
-                  cl_buffer(&graph->out.offsets), cl_buffer(&graph->out.targets),
-                  cl_buffer(&bfs->frontier), cl_number(*frontier), cl_buffer(&bfs->balancer.starts),
-                  cl_number(graph->span), cl_buffer(&bfs->seen), cl_buffer(&bfs->claimed),
-                  cl_buffer(&bfs->next), cl_buffer(&bfs->found)));
-    TRY(advance(bfs, frontier, error));
-    return mark_frontier_seen(bfs, level, *frontier, error);
+    return step(state, false, level, frontier, error);
 }
 
 static Status bottom_up(void *state, int32_t level, size_t *frontier, Error *error) {
-    Bfs *bfs = state;
-    const DeviceGraph *graph = bfs->graph;
-    const size_t span = divide_up(graph->span, WORD);
-    TRY(CL_LAUNCH(bfs->device, &program, "bfs_bottom_up", divide_up(bfs->words, span), error,
-                  cl_buffer(&graph->in.offsets), cl_buffer(&graph->in.targets),
-                  cl_number(graph->in.vertices), cl_number(span), cl_number((size_t)level),
-                  cl_buffer(&bfs->levels), cl_buffer(&bfs->seen), cl_buffer(&bfs->claimed),
-                  cl_buffer(&bfs->next), cl_buffer(&bfs->found), cl_buffer(&bfs->work)));
-    TRY(copy_claimed_to_seen(bfs, error));
-    return advance(bfs, frontier, error);
+    return step(state, true, level, frontier, error);
 }
 
-static Status start(const GraphJob *job, Bfs *bfs, Error *error) {
-    Workspace *workspace = job->workspace;
-    const size_t list_bytes = job->answer->count * sizeof(uint32_t);
-    const size_t set_bytes = bfs->words * sizeof(uint32_t);
-    TRY(balancer_create(job, &bfs->balancer, error));
-    TRY(workspace_filled(workspace, list_bytes, UINT32_MAX, &bfs->levels, error));
-    TRY(workspace_filled(workspace, set_bytes, 0, &bfs->seen, error));
-    TRY(workspace_filled(workspace, set_bytes, 0, &bfs->claimed, error));
-    TRY(workspace_buffer(workspace, list_bytes, &bfs->frontier, error));
-    TRY(workspace_buffer(workspace, list_bytes, &bfs->next, error));
-    TRY(workspace_filled(workspace, sizeof(uint32_t), 0, &bfs->found, error));
-    TRY(workspace_filled(workspace, sizeof(uint64_t), 0, &bfs->work, error));
-    const uint32_t source = (uint32_t)((const BfsParams *)job->params)->source;
-    const uint32_t bit = 1U << source % WORD;
-    TRY(cl_write(&bfs->frontier, 0, &source, sizeof source, error));
-    TRY(cl_write(&bfs->claimed, source / WORD * sizeof bit, &bit, sizeof bit, error));
-    return mark_frontier_seen(bfs, 0, 1, error);
+static Status collect(void *context, size_t number, Error *error) {
+    const Bfs *bfs = context;
+    const BfsMember *member = &bfs->members[number];
+    GraphAnswer *answer = bfs->job->answer;
+    uint64_t work = 0;
+    TRY(cl_read(&member->work, &work, sizeof work, error));
+#pragma omp atomic
+    answer->work += work;
+    return cl_read(&member->levels, answer->integers + member->graph->first,
+                   member->graph->out.vertices * sizeof *answer->integers, error);
 }
 
 Status bfs_on_opencl(const GraphJob *job, Error *error) {
-    GraphAnswer *answer = job->answer;
-    Bfs bfs = {.graph = job->graph,
-               .device = job->graph->device->opencl,
-               .words = divide_up(answer->count, WORD)};
-    TRY(start(job, &bfs, error));
-    TRY(bfs_run_levels(job, &(BfsSteps){count_arcs, top_down, bottom_up}, &bfs, error));
-    uint64_t work = 0;
-    TRY(cl_read(&bfs.work, &work, sizeof work, error));
-    answer->work += work;
-    return cl_read(&bfs.levels, answer->integers, answer->count * sizeof *answer->integers, error);
+    const Device *device = job->graph->device;
+    Bfs bfs = {job, device, .count = device_count(device), .round = 1};
+    TRY(ALLOCATE(bfs.members, bfs.count, error));
+    Status status;
+    TRY_OR_DONE(device_run_members(device, open_member, &bfs, error));
+    TRY_OR_DONE(bfs_run_levels(job, &(BfsSteps){count_arcs, top_down, bottom_up}, &bfs, error));
+    TRY_OR_DONE(device_run_members(device, collect, &bfs, error));
+done:
+    for (size_t number = 0; number < bfs.count; number++)
+        workspace_end_part(&bfs.members[number].workspace, job->workspace);
+    free(bfs.members);
+    return status;
 }

@@ -9,10 +9,13 @@
 #include <math.h>
 #include <string.h>
 
-static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "louvain.cl", NULL}};
+static const ClProgram programs[] = SHAPED_PROGRAMS("louvain.cl");
 
 enum { BATCHES = 16 };
-#define GAIN_UNIT 0x1p-16 // as in louvain.cl
+
+// Both are as in louvain.cl.
+enum { LONG_ROW = 24 };
+#define GAIN_UNIT 0x1p-16
 
 typedef struct {
     const DeviceGraph *device_graph;
@@ -20,28 +23,41 @@ typedef struct {
     ClCsr graph, original;
     Workspace coarse; // owns the buffers of `graph` after the first level
     size_t most_coarse_bytes;
+    size_t long_rows; // that get a work-group each; 0 in the CPU shape
     // Offsets on the host: of the graph's rows, and of the next graph's hash tables.
     uint64_t *offsets, *coarse_offsets;
-    ClBuffer strengths, labels, totals, active, choices, tables, counters, table_starts, scratch;
+    ClBuffer strengths, labels, totals, active, choices, long_runs, tables, counters, table_starts,
+        scratch;
 } ClLevel;
 
 static Status move_batch(const ClLevel *level, size_t batch, size_t salt, Error *error) {
     const ClCsr *graph = &level->graph;
-    ClDevice *device = level->device_graph->device->opencl;
-    const size_t span = divide_up(level->device_graph->span, BATCHES);
-    const size_t runs = divide_up(graph->vertices, BATCHES);
-    TRY(CL_LAUNCH(device, &program, "louvain_choose", divide_up(runs, span), error,
-                  cl_buffer(&graph->offsets), cl_buffer(&graph->targets),
-                  cl_buffer(&graph->weights), cl_number(graph->vertices), cl_number(span),
-                  cl_number(BATCHES), cl_number(batch), cl_number(salt),
-                  cl_real((float)multilevel_penalty(&level->multilevel)),
-                  cl_buffer(&level->strengths), cl_buffer(&level->labels),
-                  cl_buffer(&level->totals), cl_buffer(&level->active), cl_buffer(&level->tables),
-                  cl_buffer(&level->choices), cl_buffer(&level->counters)));
-    return CL_LAUNCH(device, &program, "louvain_move", runs, error, cl_buffer(&graph->offsets),
-                     cl_buffer(&graph->targets), cl_number(runs), cl_buffer(&level->choices),
-                     cl_buffer(&level->strengths), cl_buffer(&level->labels),
-                     cl_buffer(&level->totals), cl_buffer(&level->active));
+    const DeviceGraph *device_graph = level->device_graph;
+    const size_t runs = divide_up(graph->vertices, BATCHES),
+                 group = device_graph_group(device_graph);
+    const float penalty = (float)multilevel_penalty(&level->multilevel);
+    TRY(GRAPH_LAUNCH(
+        device_graph, programs, "louvain_choose",
+        min_size(runs, device_graph_workers(device_graph, graph->vertices)), error,
+        cl_buffer(&graph->offsets), cl_buffer(&graph->targets), cl_buffer(&graph->weights),
+        cl_number(graph->vertices), cl_number(BATCHES), cl_number(batch), cl_number(salt),
+        cl_real(penalty), cl_buffer(&level->strengths), cl_buffer(&level->labels),
+        cl_buffer(&level->totals), cl_buffer(&level->active), cl_buffer(&level->tables),
+        cl_buffer(&level->choices), cl_buffer(&level->long_runs), cl_buffer(&level->counters)));
+    if (level->long_rows > 0)
+        TRY(CL_LAUNCH_GROUPS(
+            device_graph->device->opencl, &programs[true], "louvain_choose_long",
+            device_graph_workers(device_graph, min_size(runs, level->long_rows) * group), group,
+            error, cl_buffer(&graph->offsets), cl_buffer(&graph->targets),
+            cl_buffer(&graph->weights), cl_real(penalty), cl_buffer(&level->strengths),
+            cl_buffer(&level->labels), cl_buffer(&level->totals), cl_buffer(&level->active),
+            cl_buffer(&level->tables), cl_buffer(&level->choices), cl_buffer(&level->long_runs),
+            cl_buffer(&level->counters)));
+    return GRAPH_LAUNCH(device_graph, programs, "louvain_move", runs, error,
+                        cl_buffer(&graph->offsets), cl_buffer(&graph->targets), cl_number(runs),
+                        cl_buffer(&level->choices), cl_buffer(&level->strengths),
+                        cl_buffer(&level->labels), cl_buffer(&level->totals),
+                        cl_buffer(&level->active), cl_buffer(&level->long_runs));
 }
 
 static Status move(void *state, Error *error) {
@@ -57,6 +73,9 @@ static Status move(void *state, Error *error) {
         integers[multilevel->labels[vertex]] += (uint32_t)multilevel->strengths[vertex];
     TRY(cl_write(&level->totals, 0, integers, bytes, error));
     TRY(cl_write(&level->labels, 0, multilevel->labels, bytes, error));
+    level->long_rows = 0;
+    for (size_t row = 0; level->device_graph->gpu_shape && row < multilevel->vertices; row++)
+        level->long_rows += level->offsets[row + 1] - level->offsets[row] > LONG_ROW;
     TRY(cl_fill(&level->active, UINT32_MAX, error));
     for (size_t round = 0; round < MOST_ROUNDS_PER_LEVEL; round++) {
         const size_t salt = random_next(&multilevel->random);
@@ -79,23 +98,25 @@ static Status fill_tables(const ClLevel *level, const int32_t *groups, size_t co
     TRY(cl_write(&level->table_starts, 0, coarse_offsets, (count + 1) * sizeof *coarse_offsets,
                  error));
     TRY(cl_write(&level->labels, 0, groups, graph->vertices * sizeof *groups, error));
-    return CL_LAUNCH(level->device_graph->device->opencl, &program, "louvain_gather",
-                     device_graph_items(level->device_graph, graph->arcs), error,
-                     cl_buffer(&graph->offsets), cl_buffer(&graph->targets),
-                     cl_buffer(&graph->weights), cl_number(graph->vertices),
-                     cl_number(level->device_graph->span), cl_buffer(&level->labels),
-                     cl_buffer(&level->table_starts), cl_buffer(&level->tables));
+    return GRAPH_LAUNCH(level->device_graph, programs, "louvain_gather",
+                        device_graph_items(level->device_graph, graph->arcs), error,
+                        cl_buffer(&graph->offsets), cl_buffer(&graph->targets),
+                        cl_buffer(&graph->weights), cl_number(graph->vertices),
+                        cl_number(level->device_graph->span), cl_buffer(&level->labels),
+                        cl_buffer(&level->table_starts), cl_buffer(&level->tables));
 }
 
 // Turns the hash tables into the graph's rows. If the graph has no targets yet, this only counts
-// each row's arcs.
+// each row's arcs. The totals are not needed between levels, so their buffer has those counts.
 static Status read_tables(const ClLevel *level, Error *error) {
     const ClCsr *graph = &level->graph;
-    return CL_LAUNCH(level->device_graph->device->opencl, &program, "louvain_list", graph->vertices,
-                     error, cl_buffer(&level->table_starts), cl_buffer(&level->tables),
-                     cl_number(graph->vertices), cl_buffer(&graph->offsets),
-                     cl_buffer(&graph->targets), cl_buffer(&graph->weights),
-                     cl_buffer(&level->counters));
+    const DeviceGraph *device_graph = level->device_graph;
+    return GRAPH_LAUNCH(
+        device_graph, programs, "louvain_list",
+        device_graph_items(device_graph, level->coarse_offsets[graph->vertices]), error,
+        cl_buffer(&level->table_starts), cl_buffer(&level->tables), cl_number(graph->vertices),
+        cl_number(device_graph->span), cl_buffer(&graph->offsets), cl_buffer(&level->totals),
+        cl_buffer(&graph->targets), cl_buffer(&graph->weights), cl_buffer(&level->counters));
 }
 
 static Status coarsen(void *state, const int32_t *groups, size_t count, Error *error) {
@@ -107,7 +128,8 @@ static Status coarsen(void *state, const int32_t *groups, size_t count, Error *e
     TRY(cl_wait(level->coarse.opencl, error));
     workspace_destroy(&level->coarse);
     *graph = (ClCsr){.vertices = count};
-    TRY(workspace_buffer(&level->coarse, offset_bytes, &graph->offsets, error));
+    TRY(workspace_filled(&level->coarse, offset_bytes, 0, &graph->offsets, error));
+    TRY(cl_fill(&level->totals, 0, error));
     TRY(read_tables(level, error));
     TRY(cl_prefix_sums(&graph->offsets, count, &level->scratch, error));
     TRY(cl_read(&graph->offsets, level->offsets, offset_bytes, error));
@@ -174,6 +196,8 @@ static Status open_level(const GraphJob *job, Csr graph, ClLevel *level, Error *
     TRY(workspace_buffer(workspace, round_up(vertices, sizeof(uint32_t)), &level->active, error));
     TRY(workspace_buffer(workspace, divide_up(vertices, BATCHES) * sizeof(uint64_t),
                          &level->choices, error));
+    TRY(workspace_filled(workspace, (divide_up(vertices, BATCHES) + 1) * sizeof(uint32_t), 0,
+                         &level->long_runs, error));
     TRY(workspace_buffer(workspace, 3 * sizeof(uint64_t), &level->counters, error));
     TRY(workspace_buffer(workspace, (vertices + 1) * sizeof(uint64_t), &level->table_starts,
                          error));

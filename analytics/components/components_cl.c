@@ -4,14 +4,12 @@
 // every vertex point straight at its root.
 #include "analytics/components/components.h"
 
-static const ClProgram program = {.files =
-                                      (const char *const[]){"sparse.cl", "components.cl", NULL}};
+static const ClProgram programs[] = SHAPED_PROGRAMS("components.cl");
 
 enum { FIRST_ROUNDS = 2 };
 
 typedef struct {
     const DeviceGraph *graph;
-    ClDevice *device;
     size_t items;
     ClBuffer labels, hooks; // between rounds, both give each vertex's root
     ClBuffer sample, changed, work;
@@ -26,9 +24,9 @@ static Status has_changed(const ClForest *forest, bool *changed, Error *error) {
 }
 
 static Status jump(const ClForest *forest, const ClBuffer *from, const ClBuffer *to, Error *error) {
-    return CL_LAUNCH(forest->device, &program, "components_jump", forest->items, error,
-                     cl_buffer(from), cl_number(forest->graph->out.vertices),
-                     cl_number(forest->graph->span), cl_buffer(to), cl_buffer(&forest->changed));
+    return GRAPH_LAUNCH(forest->graph, programs, "components_jump", forest->items, error,
+                        cl_buffer(from), cl_number(forest->graph->out.vertices), cl_buffer(to),
+                        cl_buffer(&forest->changed));
 }
 
 // Jumps pointers until every vertex points at its root. The last jump changes nothing, and so
@@ -45,11 +43,11 @@ static Status compress(ClForest *forest, Error *error) {
 // Hooks along the first `most` arcs of each vertex, except the vertices labelled `skipped`.
 static Status hook(const ClForest *forest, const ClCsr *csr, size_t most, uint32_t skipped,
                    Error *error) {
-    return CL_LAUNCH(forest->device, &program, "components_hook", forest->items, error,
-                     cl_buffer(&csr->offsets), cl_buffer(&csr->targets), cl_number(csr->vertices),
-                     cl_number(forest->graph->span), cl_number(most), cl_number(skipped),
-                     cl_buffer(&forest->labels), cl_buffer(&forest->hooks),
-                     cl_buffer(&forest->changed), cl_buffer(&forest->work));
+    return GRAPH_LAUNCH(forest->graph, programs, "components_hook", forest->items, error,
+                        cl_buffer(&csr->offsets), cl_buffer(&csr->targets),
+                        cl_number(csr->vertices), cl_number(most), cl_number(skipped),
+                        cl_buffer(&forest->labels), cl_buffer(&forest->hooks),
+                        cl_buffer(&forest->changed), cl_buffer(&forest->work));
 }
 
 static Status end_round(ClForest *forest, GraphAnswer *answer, bool *changed, Error *error) {
@@ -60,9 +58,9 @@ static Status end_round(ClForest *forest, GraphAnswer *answer, bool *changed, Er
 
 static Status find_largest(const ClForest *forest, uint32_t *largest, Error *error) {
     uint32_t sample[COMPONENT_SAMPLE];
-    TRY(CL_LAUNCH(forest->device, &program, "components_sample", COMPONENT_SAMPLE, error,
-                  cl_buffer(&forest->labels), cl_number(forest->graph->out.vertices),
-                  cl_number(COMPONENT_SAMPLE), cl_buffer(&forest->sample)));
+    TRY(GRAPH_LAUNCH(forest->graph, programs, "components_sample", COMPONENT_SAMPLE, error,
+                     cl_buffer(&forest->labels), cl_number(forest->graph->out.vertices),
+                     cl_number(COMPONENT_SAMPLE), cl_buffer(&forest->sample)));
     TRY(cl_read(&forest->sample, sample, sizeof sample, error));
     *largest = commonest_label(sample);
     return STATUS_OK;
@@ -78,10 +76,9 @@ static Status start(const GraphJob *job, ClForest *forest, Error *error) {
     TRY(workspace_filled(workspace, sizeof(uint64_t), 0, &forest->work, error));
     const ClCsr *out = &job->graph->out;
     job->answer->rounds++;
-    TRY(CL_LAUNCH(forest->device, &program, "components_start", forest->items, error,
-                  cl_buffer(&out->offsets), cl_buffer(&out->targets), cl_number(vertices),
-                  cl_number(job->graph->span), cl_buffer(&forest->hooks),
-                  cl_buffer(&forest->work)));
+    TRY(GRAPH_LAUNCH(forest->graph, programs, "components_start", forest->items, error,
+                     cl_buffer(&out->offsets), cl_buffer(&out->targets), cl_number(vertices),
+                     cl_buffer(&forest->hooks), cl_buffer(&forest->work)));
     return compress(forest, error);
 }
 
@@ -90,8 +87,7 @@ static Status start(const GraphJob *job, ClForest *forest, Error *error) {
 Status components_on_opencl(const GraphJob *job, Error *error) {
     const DeviceGraph *graph = job->graph;
     GraphAnswer *answer = job->answer;
-    ClForest forest = {graph, graph->device->opencl,
-                       .items = device_graph_items(graph, answer->count)};
+    ClForest forest = {graph, .items = device_graph_workers(graph, answer->count)};
     TRY(start(job, &forest, error));
     bool changed = false;
     for (size_t round = 0; round < FIRST_ROUNDS; round++) {

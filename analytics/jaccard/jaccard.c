@@ -9,6 +9,8 @@
 
 #include "base/sort.h"
 
+enum { ROWS_PER_CHUNK = 1024 };
+
 Status count_common_neighbours(const GraphJob *job, const VertexPairs *pairs, uint32_t **common,
                                Error *error) {
     const size_t count = pairs->ends ? pairs->count : job->graph->network.out.arcs;
@@ -27,6 +29,29 @@ static double similarity_of_pair(const Csr *graph, const uint32_t ends[2], size_
                       neighbourhood);
 }
 
+// The edges are listed by their lower ends, so a row's last arcs are the ones that count.
+static Status compare_edges(const GraphJob *job, const uint32_t *common,
+                            Neighbourhood neighbourhood, Error *error) {
+    const Csr *graph = &job->graph->network.out;
+    uint64_t *ends = NULL; // of each vertex's edges in the list
+    TRY(WORKSPACE_ARRAY(job->workspace, ends, graph->vertices, error));
+#pragma omp parallel for schedule(dynamic, ROWS_PER_CHUNK)
+    for (size_t from = 0; from < graph->vertices; from++) {
+        const size_t degree = csr_degree(graph, from);
+        ends[from] = degree - count_below(csr_row(graph, from), degree, (uint32_t)from);
+    }
+    for (size_t from = 1; from < graph->vertices; from++)
+        ends[from] += ends[from - 1];
+#pragma omp parallel for schedule(dynamic, ROWS_PER_CHUNK)
+    for (size_t from = 0; from < graph->vertices; from++) {
+        size_t edge = from > 0 ? ends[from - 1] : 0;
+        for (size_t arc = graph->offsets[from + 1] - (ends[from] - edge); edge < ends[from]; arc++)
+            job->answer->reals[edge++] =
+                jaccard_of(graph, from, graph->targets[arc], common[arc], true, neighbourhood);
+    }
+    return STATUS_OK;
+}
+
 static Status run(const GraphJob *job, Error *error) {
     const Neighbourhood neighbourhood = ((const JaccardParams *)job->params)->neighbourhood;
     const Csr *graph = &job->graph->network.out;
@@ -36,12 +61,7 @@ static Status run(const GraphJob *job, Error *error) {
     TRY(count_common_neighbours(job, pairs, &common, error));
     for (size_t i = 0; i < pairs->count; i++)
         similarity[i] = similarity_of_pair(graph, pairs->ends + 2 * i, common[i], neighbourhood);
-    for (size_t from = 0; !pairs->ends && from < graph->vertices; from++)
-        for (size_t arc = graph->offsets[from]; arc < graph->offsets[from + 1]; arc++)
-            if (from < graph->targets[arc])
-                *similarity++ =
-                    jaccard_of(graph, from, graph->targets[arc], common[arc], true, neighbourhood);
-    return STATUS_OK;
+    return pairs->ends ? STATUS_OK : compare_edges(job, common, neighbourhood, error);
 }
 
 static size_t count(const DeviceGraph *graph) {
@@ -63,8 +83,8 @@ const Algorithm jaccard_algorithm = {
     .values = VALUES_REAL,
     .params = &(const ParamTable)PARAM_TABLE(JaccardParams, entries),
     .needs = {.undirected = true},
-    .vertex_bytes = 16,
-    .arc_bytes = 12,
+    .vertex_bytes = 32,
+    .arc_bytes = 16,
     .count = count,
     .run = run,
     .verify = jaccard_verify,

@@ -74,7 +74,7 @@ const Algorithm pagerank_algorithm = {
     .value_name = "rank",
     .values = VALUES_REAL,
     .params = &params,
-    .needs = {.arcs_in = true, .loops = true},
+    .needs = {.arcs_in = true, .loops = true, .pulls_only = true, .spreads = true},
     .vertex_bytes = 48,
     .run = run,
     .verify = pagerank_verify,

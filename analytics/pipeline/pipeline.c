@@ -26,7 +26,8 @@ Status pipeline_run_stages(const GraphJob *job, const PipelineStages *stages, vo
     TRY(end_stage(job, "generate_ms", &start, error));
     TRY(stages->sort(state, error));
     TRY(end_stage(job, "sort_ms", &start, error));
-    DeviceGraph filtered = {.device = job->graph->device, .span = job->graph->span};
+    DeviceGraph filtered = {
+        .device = job->graph->device, .gpu_shape = job->graph->gpu_shape, .span = job->graph->span};
     TRY(stages->filter(state, &filtered, error));
     TRY(end_stage(job, "filter_ms", &start, error));
     const PagerankParams params = {.damping = PIPELINE_DAMPING, .iterations = PIPELINE_ITERATIONS};

@@ -4,11 +4,10 @@
 
 #include "kernels/opencl/prefix.h"
 
-static const ClProgram program = {.files = (const char *const[]){"sparse.cl", "pipeline.cl", NULL}};
+static const ClProgram programs[] = SHAPED_PROGRAMS("pipeline.cl");
 
 typedef struct {
     const DeviceGraph *graph;
-    ClDevice *device;
     Workspace *workspace;
     size_t vertices, count;
     ClBuffer from, to, degrees, scratch;
@@ -21,16 +20,16 @@ static Status generate(void *state, Error *error) {
     const size_t bytes = pipeline->count * sizeof(uint32_t);
     TRY(workspace_buffer(pipeline->workspace, bytes, &pipeline->from, error));
     TRY(workspace_buffer(pipeline->workspace, bytes, &pipeline->to, error));
-    return CL_LAUNCH(pipeline->device, &program, "pipeline_generate", pipeline->count, error,
-                     cl_wide(rmat->stream), cl_number(rmat->scale), cl_number(RMAT_A),
-                     cl_number(RMAT_B), cl_number(RMAT_C), cl_wide(pipeline->count),
-                     cl_buffer(&pipeline->from), cl_buffer(&pipeline->to));
+    return GRAPH_LAUNCH(pipeline->graph, programs, "pipeline_generate", pipeline->count, error,
+                        cl_wide(rmat->stream), cl_number(rmat->scale), cl_number(RMAT_A),
+                        cl_number(RMAT_B), cl_number(RMAT_C), cl_wide(pipeline->count),
+                        cl_buffer(&pipeline->from), cl_buffer(&pipeline->to));
 }
 
 static Status count_ends(const Pipeline *pipeline, const ClBuffer *ends, Error *error) {
     TRY(cl_fill(&pipeline->degrees, 0, error));
-    return CL_LAUNCH(pipeline->device, &program, "pipeline_count", pipeline->count, error,
-                     cl_buffer(ends), cl_wide(pipeline->count), cl_buffer(&pipeline->degrees));
+    return GRAPH_LAUNCH(pipeline->graph, programs, "pipeline_count", pipeline->count, error,
+                        cl_buffer(ends), cl_wide(pipeline->count), cl_buffer(&pipeline->degrees));
 }
 
 // Makes the offsets of rows whose lengths are `degrees`. If `highest` is given, the rows that the
@@ -40,9 +39,9 @@ static Status lay_out(const Pipeline *pipeline, const ClBuffer *degrees, const C
     *csr = (ClCsr){.vertices = pipeline->vertices};
     TRY(workspace_buffer(pipeline->workspace, (pipeline->vertices + 1) * sizeof(uint64_t),
                          &csr->offsets, error));
-    TRY(CL_LAUNCH(pipeline->device, &program, "pipeline_size_rows", pipeline->vertices, error,
-                  cl_buffer(degrees), cl_number(pipeline->vertices), cl_buffer(highest),
-                  cl_buffer(&csr->offsets)));
+    TRY(GRAPH_LAUNCH(pipeline->graph, programs, "pipeline_size_rows", pipeline->vertices, error,
+                     cl_buffer(degrees), cl_number(pipeline->vertices), cl_buffer(highest),
+                     cl_buffer(&csr->offsets)));
     TRY(cl_prefix_sums(&csr->offsets, pipeline->vertices, &pipeline->scratch, error));
     uint64_t arcs = 0;
     TRY(cl_read(&pipeline->scratch, &arcs, sizeof arcs, error));
@@ -61,10 +60,10 @@ static Status sort(void *state, Error *error) {
     TRY(count_ends(pipeline, &pipeline->from, error));
     TRY(lay_out(pipeline, &pipeline->degrees, NULL, sorted, error));
     TRY(workspace_buffer(workspace, pipeline->count * sizeof(uint32_t), &sorted->targets, error));
-    return CL_LAUNCH(pipeline->device, &program, "pipeline_place", pipeline->count, error,
-                     cl_buffer(&pipeline->from), cl_buffer(&pipeline->to), cl_wide(pipeline->count),
-                     cl_buffer(&sorted->offsets), cl_buffer(&pipeline->degrees),
-                     cl_buffer(&sorted->targets));
+    return GRAPH_LAUNCH(pipeline->graph, programs, "pipeline_place", pipeline->count, error,
+                        cl_buffer(&pipeline->from), cl_buffer(&pipeline->to),
+                        cl_wide(pipeline->count), cl_buffer(&sorted->offsets),
+                        cl_buffer(&pipeline->degrees), cl_buffer(&sorted->targets));
 }
 
 static Status filter(void *state, DeviceGraph *filtered, Error *error) {
@@ -75,15 +74,15 @@ static Status filter(void *state, DeviceGraph *filtered, Error *error) {
     TRY(workspace_filled(pipeline->workspace, sizeof(uint32_t), 0, &highest, error));
     TRY(workspace_filled(pipeline->workspace, pipeline->degrees.bytes, 0, &kept, error));
     TRY(count_ends(pipeline, &sorted->targets, error));
-    TRY(CL_LAUNCH(pipeline->device, &program, "pipeline_find_highest",
-                  device_graph_items(graph, pipeline->vertices), error,
-                  cl_buffer(&pipeline->degrees), cl_number(pipeline->vertices),
-                  cl_number(graph->span), cl_buffer(&highest)));
+    TRY(GRAPH_LAUNCH(pipeline->graph, programs, "pipeline_find_highest",
+                     device_graph_workers(graph, pipeline->vertices), error,
+                     cl_buffer(&pipeline->degrees), cl_number(pipeline->vertices),
+                     cl_buffer(&highest)));
     TRY(lay_out(pipeline, &pipeline->degrees, &highest, &filtered->in, error));
     filtered->in.targets = pipeline->from; // reuses a buffer that the sort has finished with
     filtered->network.in.arcs = filtered->in.arcs;
-    TRY(CL_LAUNCH(
-        pipeline->device, &program, "pipeline_reverse", device_graph_items(graph, pipeline->count),
+    TRY(GRAPH_LAUNCH(
+        pipeline->graph, programs, "pipeline_reverse", device_graph_items(graph, pipeline->count),
         error, cl_buffer(&sorted->offsets), cl_buffer(&sorted->targets),
         cl_number(pipeline->vertices), cl_number(graph->span), cl_buffer(&filtered->in.offsets),
         cl_buffer(&pipeline->degrees), cl_buffer(&filtered->in.targets), cl_buffer(&kept)));
@@ -92,7 +91,7 @@ static Status filter(void *state, DeviceGraph *filtered, Error *error) {
 
 Status pipeline_on_opencl(const GraphJob *job, Error *error) {
     const DeviceGraph *graph = job->graph;
-    Pipeline pipeline = {graph, graph->device->opencl, job->workspace, rmat_vertices(graph->rmat),
+    Pipeline pipeline = {graph, job->workspace, rmat_vertices(graph->rmat),
                          .count = rmat_edges(graph->rmat)};
     return pipeline_run_stages(job, &(PipelineStages){generate, sort, filter}, &pipeline, error);
 }

@@ -3,43 +3,92 @@
 
 #include "kernels/opencl/prefix.h"
 
-static const ClProgram program = {.files =
-                                      (const char *const[]){"sparse.cl", "triangles.cl", NULL}};
+static const ClProgram programs[] = SHAPED_PROGRAMS("triangles.cl");
 
-// Writes the directed graph's rows. If `oriented` has no targets yet, this only counts their arcs.
-static Status orient(const DeviceGraph *graph, const ClCsr *oriented, Error *error) {
-    return CL_LAUNCH(graph->device->opencl, &program, "triangles_orient", oriented->vertices, error,
-                     cl_buffer(&graph->out.offsets), cl_buffer(&graph->out.targets),
-                     cl_number(oriented->vertices), cl_buffer(&oriented->offsets),
-                     cl_buffer(&oriented->targets));
+// A guess at the work for one arc of the original graph, which only a device's first launch needs.
+enum { ARC_WORK = 1024 };
+
+typedef struct {
+    const DeviceGraph *graph;
+    ClCsr oriented;
+    ClBuffer left, counts; // for each row, and for each arc
+} ClTriangles;
+
+// Writes the directed graph's rows. If it has no targets yet, this only counts their arcs.
+static Status write_rows(const ClTriangles *triangles, Error *error) {
+    const DeviceGraph *graph = triangles->graph;
+    const ClCsr *oriented = &triangles->oriented;
+    return GRAPH_LAUNCH(
+        graph, programs, "triangles_orient", device_graph_items(graph, graph->out.arcs), error,
+        cl_buffer(&graph->out.offsets), cl_buffer(&graph->out.targets),
+        cl_number(oriented->vertices), cl_number(graph->span), cl_buffer(&oriented->offsets),
+        cl_buffer(&triangles->left), cl_buffer(&oriented->targets));
 }
 
-Status triangles_on_opencl(const GraphJob *job, Error *error) {
-    const DeviceGraph *graph = job->graph;
-    const size_t vertices = graph->out.vertices;
-    ClCsr oriented = {vertices, .arcs = graph->out.arcs / 2};
-    ClBuffer scratch, counts;
-    TRY(workspace_buffer(job->workspace, (vertices + 1) * sizeof(uint64_t), &oriented.offsets,
+static Status orient(const GraphJob *job, ClTriangles *triangles, Error *error) {
+    Workspace *workspace = job->workspace;
+    const size_t vertices = job->graph->out.vertices;
+    *triangles =
+        (ClTriangles){job->graph, .oriented = {vertices, .arcs = job->graph->out.arcs / 2}};
+    ClCsr *oriented = &triangles->oriented;
+    ClBuffer scratch;
+    TRY(workspace_filled(workspace, (vertices + 1) * sizeof(uint64_t), 0, &oriented->offsets,
                          error));
-    TRY(workspace_buffer(job->workspace, cl_prefix_scratch_bytes(vertices), &scratch, error));
-    TRY(orient(graph, &oriented, error));
-    TRY(cl_prefix_sums(&oriented.offsets, vertices, &scratch, error));
-    TRY(workspace_buffer(job->workspace, oriented.arcs * sizeof(uint32_t), &oriented.targets,
-                         error));
-    TRY(orient(graph, &oriented, error));
+    TRY(workspace_filled(workspace, vertices * sizeof(uint32_t), 0, &triangles->left, error));
+    TRY(workspace_buffer(workspace, cl_prefix_scratch_bytes(vertices), &scratch, error));
+    TRY(write_rows(triangles, error));
+    TRY(cl_prefix_sums(&oriented->offsets, vertices, &scratch, error));
+    TRY(workspace_buffer(workspace, oriented->arcs * sizeof(uint32_t), &oriented->targets, error));
+    return write_rows(triangles, error);
+}
 
-    TRY(workspace_filled(job->workspace, vertices * sizeof(uint64_t), 0, &counts, error));
-    for (size_t first = 0; first < oriented.arcs; first += ARCS_PER_LAUNCH) {
-        const size_t last = min_size(first + ARCS_PER_LAUNCH, oriented.arcs);
-        TRY(CL_LAUNCH(graph->device->opencl, &program, "triangles_count",
-                      device_graph_items(graph, last - first), error, cl_buffer(&oriented.offsets),
-                      cl_buffer(&oriented.targets), cl_number(vertices), cl_number(graph->span),
-                      cl_wide(first), cl_wide(last), cl_buffer(&counts)));
+static Status count(const GraphJob *job, bool all_sides, ClTriangles *triangles, Error *error) {
+    const DeviceGraph *graph = job->graph;
+    const Csr *csr = &graph->network.out;
+    const ClCsr *oriented = &triangles->oriented;
+    ClDevice *device = graph->device->opencl;
+    const size_t group = device_graph_group(graph);
+    TRY(orient(job, triangles, error));
+    TRY(workspace_filled(job->workspace, oriented->arcs * sizeof(uint32_t), 0, &triangles->counts,
+                         error));
+    for (size_t first = 0, last; first < csr->vertices; first = last) {
+        const size_t arcs = cl_launch_step(device, "triangles_count", ARC_WORK, ARC_WORK);
+        last = max_size(first + 1, csr_row_of_arc(csr, csr->offsets[first] + arcs));
+        last = min_size(last, first + UINT32_MAX / 2 / group); // a grid may have only 32 bits
+        TRY(CL_LAUNCH_SIZED(device, &programs[graph->gpu_shape], "triangles_count",
+                            (last - first) * group, group,
+                            (csr->offsets[last] - csr->offsets[first]) * ARC_WORK, error,
+                            cl_buffer(&oriented->offsets), cl_buffer(&oriented->targets),
+                            cl_number(first), cl_number(all_sides), cl_buffer(&triangles->counts)));
     }
-    uint64_t *found = NULL;
-    TRY(WORKSPACE_ARRAY(job->workspace, found, vertices, error));
-    TRY(cl_read(&counts, found, vertices * sizeof *found, error));
-    for (size_t vertex = 0; vertex < vertices; vertex++)
-        job->answer->reals[vertex] = (double)found[vertex];
     return STATUS_OK;
+}
+
+// Launches a kernel that starts with these arguments, on the directed graph's arcs.
+#define LAUNCH_ON_COUNTS(triangles, kernel, error, ...)                                            \
+    GRAPH_LAUNCH((triangles).graph, programs, kernel,                                              \
+                 device_graph_items((triangles).graph, (triangles).oriented.arcs), error,          \
+                 cl_buffer(&(triangles).oriented.offsets),                                         \
+                 cl_buffer(&(triangles).oriented.targets),                                         \
+                 cl_number((triangles).oriented.vertices), cl_number((triangles).graph->span),     \
+                 cl_buffer(&(triangles).counts), __VA_ARGS__)
+
+Status triangles_on_opencl(const GraphJob *job, Error *error) {
+    ClTriangles triangles;
+    ClBuffer twice;
+    const size_t bytes = job->answer->count * sizeof(uint64_t);
+    TRY(count(job, false, &triangles, error));
+    TRY(workspace_filled(job->workspace, bytes, 0, &twice, error));
+    TRY(LAUNCH_ON_COUNTS(triangles, "triangles_of_vertices", error, cl_buffer(&twice)));
+    TRY(cl_read(&twice, job->answer->reals, bytes, error));
+    answer_convert_integers(job->answer, 0.5);
+    return STATUS_OK;
+}
+
+Status triangles_of_arcs_on_opencl(const GraphJob *job, const ClBuffer *counts, Error *error) {
+    ClTriangles triangles;
+    TRY(count(job, true, &triangles, error));
+    return LAUNCH_ON_COUNTS(triangles, "triangles_of_arcs", error,
+                            cl_buffer(&job->graph->out.offsets),
+                            cl_buffer(&job->graph->out.targets), cl_buffer(counts));
 }

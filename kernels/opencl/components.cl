@@ -7,22 +7,22 @@
 
 // Rows ascend, so a vertex's first neighbour is its lowest.
 kernel void components_start(global const ulong *offsets, global const uint *targets, uint vertices,
-                             uint span, global uint *parents, global ulong *work) {
+                             global uint *parents, global ulong *work) {
     uint examined = 0;
-    FOR_SPAN (vertex, span, vertices) {
+    FOR_OWN (vertex, vertices) {
         const bool has_arcs = offsets[vertex] < offsets[vertex + 1];
         parents[vertex] = has_arcs ? min((uint)vertex, targets[offsets[vertex]]) : vertex;
         examined += has_arcs;
     }
-    add_to_total(work, examined);
+    add_to_common_total(work, examined);
 }
 
 kernel void components_hook(global const ulong *offsets, global const uint *targets, uint vertices,
-                            uint span, uint most, uint skipped, global const uint *labels,
-                            global uint *hooks, global uint *changed, global ulong *work) {
+                            uint most, uint skipped, global const uint *labels, global uint *hooks,
+                            global uint *changed, global ulong *work) {
     ulong examined = 0;
     bool hooked = false;
-    FOR_SPAN (vertex, span, vertices) {
+    FOR_OWN (vertex, vertices) {
         const uint own = labels[vertex];
         if (own == skipped)
             continue;
@@ -40,17 +40,17 @@ kernel void components_hook(global const ulong *offsets, global const uint *targ
     }
     if (hooked)
         atomic_or(changed, 1);
-    add_to_total(work, examined);
+    add_to_common_total(work, examined);
 }
 
 // A vertex follows only so many parents in one launch, or a chain would cost the square of its
 // length.
 #define MOST_HOPS 8
 
-kernel void components_jump(global const uint *parents, uint vertices, uint span,
-                            global uint *ancestors, global uint *changed) {
+kernel void components_jump(global const uint *parents, uint vertices, global uint *ancestors,
+                            global uint *changed) {
     bool moved = false;
-    FOR_SPAN (vertex, span, vertices) {
+    FOR_OWN (vertex, vertices) {
         uint ancestor = parents[parents[vertex]];
         for (uint hop = 1; hop < MOST_HOPS && parents[ancestor] != ancestor; hop++)
             ancestor = parents[ancestor];

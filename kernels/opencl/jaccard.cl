@@ -1,6 +1,6 @@
 // Counts the neighbours that two vertices share, for Jaccard similarity: see
-// analytics/jaccard/jaccard.h. It intersects their ascending rows, either for listed pairs or for
-// every edge.
+// analytics/jaccard/jaccard.h. It intersects their ascending rows, for listed pairs. The ends of
+// an edge share one neighbour for each triangle on that edge, which triangles.cl counts.
 
 // Rows whose lengths are within this factor are merged. Otherwise each target of the shorter row is
 // looked up in the longer by binary search.
@@ -31,20 +31,4 @@ kernel void common_of_pairs(global const ulong *offsets, global const uint *targ
     const uint2 pair = pairs[place];
     const uint2 ends = is_lesser(offsets, pair.x, pair.y) ? pair : pair.yx;
     common[place] = common_of(offsets, targets, ends.x, ends.y);
-}
-
-// Each edge is counted once, at its end of the higher degree, which writes the count for both arcs.
-kernel void common_of_arcs(global const ulong *offsets, global const uint *targets, uint vertices,
-                           uint span, ulong first, ulong last, global uint *common) {
-    for (Share share = share_of_slice(offsets, vertices, span, first, last);
-         share_next(&share, offsets, 0, offsets);) {
-        for (ulong arc = share.first; arc < share.last; arc++) {
-            const uint other = targets[arc];
-            if (!is_lesser(offsets, other, share.slot))
-                continue;
-            const ulong back = offsets[other] + count_below(targets + offsets[other],
-                                                            degree_of(offsets, other), share.slot);
-            common[arc] = common[back] = common_of(offsets, targets, other, share.slot);
-        }
-    }
 }

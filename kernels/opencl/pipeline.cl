@@ -42,10 +42,9 @@ kernel void pipeline_count(global const uint *ends, ulong count, global uint *de
         atomic_inc(degrees + ends[get_global_id(0)]);
 }
 
-kernel void pipeline_find_highest(global const uint *degrees, uint vertices, uint span,
-                                  global uint *highest) {
+kernel void pipeline_find_highest(global const uint *degrees, uint vertices, global uint *highest) {
     uint most = 0;
-    FOR_SPAN (vertex, span, vertices)
+    FOR_OWN (vertex, vertices)
         most = max(most, degrees[vertex]);
     atomic_max(highest, most);
 }
@@ -71,17 +70,16 @@ kernel void pipeline_place(global const uint *starts, global const uint *ends, u
 kernel void pipeline_reverse(global const ulong *offsets, global const uint *targets, uint vertices,
                              uint span, global const ulong *in_offsets, global uint *left,
                              global uint *sources, global uint *kept) {
-    for (Share share = share_of(offsets, vertices, span);
-         share_next(&share, offsets, 0, offsets);) {
+    FOR_SHARE (share, offsets, vertices, span) {
         uint count = 0;
         for (ulong arc = share.first; arc < share.last; arc++) {
             const uint target = targets[arc];
             if (in_offsets[target] == in_offsets[target + 1])
                 continue;
-            sources[in_offsets[target] + atomic_dec(left + target) - 1] = share.slot;
+            sources[in_offsets[target] + atomic_dec(left + target) - 1] = share.row;
             count++;
         }
         if (count > 0)
-            atomic_add(kept + share.slot, count);
+            atomic_add(kept + share.row, count);
     }
 }

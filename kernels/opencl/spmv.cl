@@ -42,10 +42,69 @@ kernel void spmv_cut_path(global const ulong *offsets, uint rows, ulong parts, u
     start_rows[part] = low;
 }
 
+// In the GPU shape a work-group takes a part. It loads the arcs' products to local memory,
+// neighbouring items taking neighbouring arcs, and finds their prefix sums. A row's sum is then the
+// difference of two.
+#define ITEM_ARCS 7 // odd, so that neighbouring items' runs start in different banks
+#define TEAM 16     // its square is GROUP
+
+// Each level has the sums that come before an entry, within one entry of the next level.
+typedef struct {
+    long arcs[GROUP * ITEM_ARCS], items[GROUP], teams[TEAM];
+} PrefixSums;
+
+long scan_run(local long *values, uint count) {
+    long sum = 0;
+    for (uint i = 0; i < count; i++) {
+        const long value = values[i];
+        values[i] = sum;
+        sum += value;
+    }
+    return sum;
+}
+
+long sum_before(local const PrefixSums *sums, uint arc) {
+    return sums->arcs[arc] + sums->items[arc / ITEM_ARCS] + sums->teams[arc / ITEM_ARCS / TEAM];
+}
+
+// On a GPU a part has fewer steps than the group has places, so that the last place has the total.
 kernel void spmv_by_parts(global const ulong *offsets, global const uint *targets,
                           global const long *factors, ulong arcs, ulong parts, uint steps,
                           global const uint *start_rows, global const long *values,
                           global long *sums, global long *carries) {
+#if GPU_SHAPE
+    local PrefixSums prefix;
+    const ulong part = get_group_id(0);
+    const uint item = get_local_id(0), first_row = start_rows[part], end_row = start_rows[part + 1];
+    const ulong first = part * steps - first_row;
+    const uint count = min((part + 1) * steps - end_row, arcs) - first;
+    long products[ITEM_ARCS];
+#pragma unroll
+    for (uint i = 0; i < ITEM_ARCS; i++)
+        products[i] = i * GROUP + item < count ? values[targets[first + i * GROUP + item]] : 0;
+#pragma unroll
+    for (uint i = 0; i < ITEM_ARCS; i++) {
+        const uint arc = i * GROUP + item;
+        prefix.arcs[arc] =
+            factors && arc < count ? 4 * mul_hi(products[i], factors[first + arc]) : products[i];
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    prefix.items[item] = scan_run(prefix.arcs + item * ITEM_ARCS, ITEM_ARCS);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < TEAM)
+        prefix.teams[item] = scan_run(prefix.items + item * TEAM, TEAM);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item == 0)
+        scan_run(prefix.teams, TEAM);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint row = first_row + item; row <= end_row; row += GROUP) {
+        const long before = sum_before(&prefix, max(offsets[row], first) - first);
+        if (row < end_row)
+            sums[row] = sum_before(&prefix, offsets[row + 1] - first) - before;
+        else
+            carries[part] = sum_before(&prefix, count) - before;
+    }
+#else
     const ulong part = get_global_id(0);
     if (part >= parts)
         return;
@@ -55,6 +114,7 @@ kernel void spmv_by_parts(global const ulong *offsets, global const uint *target
         sums[row] = sum_arcs(targets, factors, arc, offsets[row + 1], values);
     carries[part] =
         sum_arcs(targets, factors, arc, min((part + 1) * steps - end_row, arcs), values);
+#endif
 }
 
 // The last part has no carry, and no row for one.

@@ -9,22 +9,24 @@
 // Floats that are not negative order as their bits do, so an integer atomic can take their minimum.
 
 typedef struct {
-    uint near, far, settled, improved, least, overflowed;
+    FrontierSize settled;
+    uint far, least, overflowed, unused;
     ulong work;
 } Counts;
 
-// Relaxes the listed vertices' arcs that weigh more than `above` and no more than `most`.
+// Relaxes the frontier's arcs that weigh more than `above` and no more than `most`.
 kernel void sssp_relax(global const ulong *offsets, global const uint *targets,
-                       global const float *weights, global const uint *list, uint count,
-                       global const ulong *starts, uint span, float above, float most,
-                       global const float *distances, global uint *best, global uint *improved,
-                       global Counts *counts) {
+                       global const float *weights, global const Piece *pieces,
+                       global FrontierSize *sizes, uint round, ulong most_arcs, float above,
+                       float most, global const float *distances, global uint *best,
+                       global uint *improved, global Counts *counts) {
     QueueBuffer buffer;
     buffer.count = 0;
-    uint relaxed = 0;
-    for (Share share = share_of(starts, count, span); share_next(&share, starts, list, offsets);) {
-        const float from = distances[list[share.slot]];
-        for (ulong arc = share.first; arc < share.last; arc++) {
+    ulong relaxed = 0;
+    FOR_OWN (task, tasks_of_round(sizes, round, most_arcs)) {
+        const Piece piece = pieces[task / LANES];
+        const float from = distances[piece.row];
+        FOR_LANE (arc, offsets, piece, task % LANES) {
             const float weight = weights ? weights[arc] : 1;
             if (weight <= above || weight > most)
                 continue;
@@ -37,77 +39,94 @@ kernel void sssp_relax(global const ulong *offsets, global const uint *targets,
                 atomic_or(&counts->overflowed, 1);
             // The first to improve a vertex finds its old distance there.
             else if (offer < known && atomic_min(best + target, offer) == known)
-                append(&buffer, target, improved, &counts->improved);
+                append(&buffer, target, improved, &sizes[round + 1].found);
         }
     }
-    flush(&buffer, improved, &counts->improved);
-    add_to_total(&counts->work, relaxed);
+    flush(&buffer, improved, &sizes[round + 1].found);
+    add_to_common_total(&counts->work, relaxed);
 }
 
+// The lists that a kernel adds vertices to.
 typedef struct {
-    QueueBuffer near, far, settled;
-} QueueBuffers;
+    global const ulong *offsets;
+    global Piece *near, *settled;
+    global uint *far;
+    global FrontierSize *next;
+    global Counts *counts;
+} Lists;
+
+typedef struct {
+    RowBuffer near, settled;
+    QueueBuffer far;
+} ListBuffers;
+
+void start_lists(ListBuffers *buffers) {
+    start_rows(&buffers->near);
+    start_rows(&buffers->settled);
+    buffers->far.count = 0;
+}
 
 // Where arcs are split, a near vertex is listed once a phase for its heavy arcs.
-void put_near(QueueBuffers *buffers, uint vertex, uint phase, global uint *settled_in,
-              global uint *near, global uint *settled, global Counts *counts) {
-    append(&buffers->near, vertex, near, &counts->near);
+void put_near(ListBuffers *buffers, Lists lists, uint vertex, uint phase, global uint *settled_in) {
+    append_row(&buffers->near, vertex, lists.offsets, lists.near, lists.next);
     if (phase > 0 && settled_in[vertex] != phase) {
         settled_in[vertex] = phase;
-        append(&buffers->settled, vertex, settled, &counts->settled);
+        append_row(&buffers->settled, vertex, lists.offsets, lists.settled, &lists.counts->settled);
     }
 }
 
-void flush_all(QueueBuffers *buffers, global uint *near, global uint *far, global uint *settled,
-               global Counts *counts) {
-    flush(&buffers->near, near, &counts->near);
-    flush(&buffers->far, far, &counts->far);
-    flush(&buffers->settled, settled, &counts->settled);
+void finish_lists(ListBuffers *buffers, Lists lists) {
+    finish_rows(&buffers->near, lists.offsets, lists.near, lists.next);
+    finish_rows(&buffers->settled, lists.offsets, lists.settled, &lists.counts->settled);
+    flush(&buffers->far, lists.far, &lists.counts->far);
 }
 
 // A vertex enters the far pile once at most, since neither its distance nor the limit turns back.
-kernel void sssp_commit(global const uint *improved, uint span, global const float *best,
+kernel void sssp_commit(global const ulong *offsets, global const uint *improved,
+                        global FrontierSize *sizes, uint round, global const float *best,
                         float limit, uint phase, global float *distances, global uint *in_far,
-                        global uint *settled_in, global uint *near, global uint *far,
-                        global uint *settled, global Counts *counts) {
-    QueueBuffers buffers;
-    buffers.near.count = buffers.far.count = buffers.settled.count = 0;
-    FOR_SPAN (i, span, counts->improved) {
+                        global uint *settled_in, global Piece *near, global uint *far,
+                        global Piece *settled, global Counts *counts) {
+    const Lists lists = {offsets, near, settled, far, sizes + round + 1, counts};
+    ListBuffers buffers;
+    start_lists(&buffers);
+    FOR_OWN (i, lists.next->found) {
         const uint vertex = improved[i];
-        distances[vertex] = best[vertex];
-        if (best[vertex] <= limit) {
-            put_near(&buffers, vertex, phase, settled_in, near, settled, counts);
+        const float distance = distances[vertex] = best[vertex];
+        if (distance <= limit) {
+            put_near(&buffers, lists, vertex, phase, settled_in);
         } else if (!in_far[vertex]) {
             in_far[vertex] = 1;
             append(&buffers.far, vertex, far, &counts->far);
         }
     }
-    flush_all(&buffers, near, far, settled, counts);
+    finish_lists(&buffers, lists);
 }
 
 // In both of these, a vertex no farther than `passed` has been near since it entered the pile.
-kernel void sssp_find_least(global const uint *pile, uint count, uint span,
-                            global const float *distances, float passed, global Counts *counts) {
+kernel void sssp_find_least(global const uint *pile, uint count, global const float *distances,
+                            float passed, global Counts *counts) {
     float least = INFINITY;
-    FOR_SPAN (i, span, count)
+    FOR_OWN (i, count)
         if (distances[pile[i]] > passed)
             least = fmin(least, distances[pile[i]]);
     if (least < INFINITY)
         atomic_min(&counts->least, as_uint(least));
 }
 
-kernel void sssp_split_far(global const uint *pile, uint count, uint span,
-                           global const float *distances, float passed, float limit, uint phase,
-                           global uint *settled_in, global uint *near, global uint *far,
-                           global uint *settled, global Counts *counts) {
-    QueueBuffers buffers;
-    buffers.near.count = buffers.far.count = buffers.settled.count = 0;
-    FOR_SPAN (i, span, count) {
+kernel void sssp_split_far(global const ulong *offsets, global const uint *pile, uint count,
+                           global FrontierSize *sizes, global const float *distances, float passed,
+                           float limit, uint phase, global uint *settled_in, global Piece *near,
+                           global uint *far, global Piece *settled, global Counts *counts) {
+    const Lists lists = {offsets, near, settled, far, sizes + 1, counts};
+    ListBuffers buffers;
+    start_lists(&buffers);
+    FOR_OWN (i, count) {
         const uint vertex = pile[i];
         if (distances[vertex] > limit)
             append(&buffers.far, vertex, far, &counts->far);
         else if (distances[vertex] > passed)
-            put_near(&buffers, vertex, phase, settled_in, near, settled, counts);
+            put_near(&buffers, lists, vertex, phase, settled_in);
     }
-    flush_all(&buffers, near, far, settled, counts);
+    finish_lists(&buffers, lists);
 }

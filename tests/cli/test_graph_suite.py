@@ -84,6 +84,20 @@ class Rows(GraphCase):
             self.assertEqual(row["status"], "skipped")
             self.assertIn(phrase, row["reason"])
 
+    def test_two_devices_share_pagerank_and_bfs_and_refuse_the_others(self):
+        self.environment["POCL_DEVICES"] = "pthread pthread"
+        rows = self.measure(*({"type": name} for name in ("bfs", "pagerank", "components")),
+                            device=["opencl:0", "opencl:0,1"])
+        self.assert_all_ok(rows[:5])
+        for name in "rounds", "work":
+            self.assertEqual(figures(rows[0:4:2], name), figures(rows[1:4:2], name))
+        self.assertEqual(rows[5]["status"], "skipped")
+        self.assertIn("components cannot be spread over several devices", rows[5]["reason"])
+        command = "graph", "components", self.write("g.txt", "0 1\n"), "--device", "opencl:all"
+        self.refused(command, "several devices", "opencl:0")
+        self.environment["POCL_DEVICES"] = "pthread"
+        self.anngrid(*command)
+
     def test_bad_datasets_are_refused(self):
         for dataset, phrase in [
             ({**RMAT, "k": 5}, "kNN graph"), ({**POINTS, "k": 600}, "599 other"),
