@@ -34,6 +34,8 @@ endforeach
 
 opencl_programs = files(
   'opencl/beam.cl',
+  'opencl/beam_cpu.cl',
+  'opencl/beam_gpu.cl',
   'opencl/beam_search.cl',
   'opencl/bfs.cl',
   'opencl/bounds.cl',

@@ -103,6 +103,7 @@ tiers = {
     'cli/test_kmeans_suite': {'runs': ['anngrid-spoiled']},
     'harness/device_tuner': {},
     'cli/test_several_devices': {},
+    'indices/beam_search_cl': {},
     'indices/fit': {},
     'indices/graph': {},
     'indices/graph_edges': {},

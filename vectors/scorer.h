@@ -23,6 +23,10 @@ MUST_CHECK Status vector_store_reorder(VectorStore *store, const int32_t *order,
 // Puts the points on the OpenCL device, if there is one. Each call above undoes this.
 MUST_CHECK Status vector_store_upload(VectorStore *store, Error *error);
 
+// Puts them on another device too. The caller owns the copy.
+MUST_CHECK Status vector_store_upload_copy(const VectorStore *store, const ClSpace *space,
+                                           ClRows *copy, Error *error);
+
 // As vector_store_scan() of all points, but always on the CPU, and it answers with their places.
 MUST_CHECK Status vector_store_scan_places(const VectorStore *store, const Matrix *queries,
                                            Neighbours *found, Error *error);

@@ -117,15 +117,18 @@ Status vector_store_reorder(VectorStore *store, const int32_t *order, Error *err
     return fill(store, error);
 }
 
+Status vector_store_upload_copy(const VectorStore *store, const ClSpace *space, ClRows *copy,
+                                Error *error) {
+    TRY(cl_rows_create(space, store->host.rows.element, store->count,
+                       CL_ROWS_ORDERED | CL_ROWS_QUERIES, copy, error));
+    TRY(cl_write(&copy->ids, 0, store->ids, store->count * sizeof *store->ids, error));
+    return cl_rows_upload(space, &store->host.rows, NULL, 0, store->count, copy, error);
+}
+
 Status vector_store_upload(VectorStore *store, Error *error) {
     if (!store->frame->device->opencl)
         return STATUS_OK;
-    const ClSpace *space = &store->frame->opencl;
-    ClRows *resident = &store->resident;
-    TRY(cl_rows_create(space, store->host.rows.element, store->count,
-                       CL_ROWS_ORDERED | CL_ROWS_QUERIES, resident, error));
-    TRY(cl_write(&resident->ids, 0, store->ids, store->count * sizeof *store->ids, error));
-    return cl_rows_upload(space, &store->host.rows, NULL, 0, store->count, resident, error);
+    return vector_store_upload_copy(store, &store->frame->opencl, &store->resident, error);
 }
 
 Status vector_store_scan_places(const VectorStore *store, const Matrix *queries, Neighbours *found,

@@ -10,7 +10,7 @@
 #define LEAST_RECALL 0.97
 
 // The wide beam is too large for local memory.
-enum { LEAST_DEGREE = 8, WIDE_BEAM = 1000 };
+enum { LEAST_DEGREE = 8, WIDE_BEAM = 2000 };
 
 typedef struct {
     IndexInput input;

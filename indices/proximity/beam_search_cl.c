@@ -1,171 +1,160 @@
-// The host's side of beam search on OpenCL. It uploads the queries a batch at a time, launches one
-// work-group of kernels/opencl/beam_search.cl for each query, and puts the answers into their rows.
-// Unless the device is a GPU, it first orders the queries by their leaves in an entry tree, so that
-// consecutive queries meet the same nodes in the cache.
+// The host's side of beam search on OpenCL. Each device that holds the graph takes a share of the
+// queries, and answers it a batch at a time. A GPU searches for one batch while the host decodes
+// the last and uploads the next. For any other device, the host first orders the queries by their
+// leaves in an entry tree, so that consecutive queries meet the same nodes in the cache.
 #include "indices/proximity/graph.h"
 
+#include "indices/proximity/beam_launch.h"
 #include "indices/proximity/entry_leaves.h"
-#include "indices/proximity/launch.h"
 #include "kernels/batch_sizes.h"
-#include "kernels/opencl/batch.h"
+#include "kernels/device_group.h"
 
-// With the seen table and the kernel's own arrays, this stays within 32 KiB of local memory.
-#define MOST_LOCAL_STATE (14 * KIB)
-enum { LEAST_SEEN_SLOTS = 256, MOST_SEEN_SLOTS = 4096 };
+// In the GPU shape a share is cut into about so many batches, as long as each fills the device.
+enum { OVERLAPPED_BATCHES = 8, LEAST_BATCH = 2048, LEAST_UNIT_QUERIES = 16 };
 
 typedef struct {
-    const Graph *graph;
-    const BeamSearch *search;
-    size_t capacity;
-    size_t beam_links; // two beams and the query
-    ClRows queries;
-    ClBuffer entries, spilled, best, evaluations;
-    EntryLeaves entry_leaves;
-    Vectors gathered;   // a batch's queries, if they are sorted by leaf
-    Neighbours ordered; // its answers, before they go to their rows
-    uint32_t *counts;
-} DeviceSearch;
+    BeamPlan plan;
+    EntryLeaves order;
+    Neighbours *found;
+    uint64_t evaluations[CL_MOST_DEVICES];
+} SharedSearch;
 
-static bool spills(const DeviceSearch *state) {
-    return state->beam_links * sizeof(Link) > MOST_LOCAL_STATE;
+// One device's share: the queries at `count` positions of the order, from `first` on.
+typedef struct {
+    const SharedSearch *shared;
+    size_t first, count, capacity;
+    BeamBatch batches[CL_STREAMS];
+    Vectors gathered[CL_STREAMS]; // a batch's queries, if they are sorted by leaf
+    Edges entries;                // a batch's, in its order
+    ClKey *keys;
+    Neighbours ordered; // a batch's answers, if they are not in the order of their rows
+    uint64_t evaluations;
+} SearchShare;
+
+static size_t choose_capacity(const SearchShare *share, const ClSpace *space, size_t streams) {
+    const size_t bytes = streams * beam_batch_query_bytes(&share->shared->plan);
+    const size_t filling =
+        max_size(LEAST_BATCH, LEAST_UNIT_QUERIES * cl_info(space->device)->compute_units);
+    const size_t batches =
+        streams > 1 ? clamp_size(share->count / filling, 1, OVERLAPPED_BATCHES) : 1;
+    return even_part(share->count, min_size(divide_up(share->count, batches),
+                                            min_size(cl_items_that_fit(space->device, bytes, 2),
+                                                     divide_up(CL_BEAM_BATCH_BYTES, bytes))));
 }
 
-static size_t choose_capacity(const DeviceSearch *state, size_t k) {
-    const Graph *graph = state->graph;
-    const BeamSearch *search = state->search;
-    const ClSpace *space = &graph->nodes->frame->opencl;
-    const size_t bytes = (search->queries ? cl_row_bytes(space, search->queries->element) : 0) +
-                         (k + 1) * sizeof(Link) + search->entries.width * sizeof(int32_t) +
-                         (spills(state) ? state->beam_links * sizeof(Link) : 0);
-    const size_t measured =
-        min_size(search->max_steps, 2 * search->beam_width) * graph->edges.width +
-        beam_search_landmarks(search, graph) + graph->forest.trees * MOST_LEAF_NODES;
-    const size_t work = measured * (space->host->dim + search->beam_width);
-    return graph_launch_step(even_part(beam_search_queries(search, graph),
-                                       min_size(cl_items_that_fit(space->device, bytes, 2),
-                                                divide_up(CL_BEAM_BATCH_BYTES, bytes))),
-                             work);
+static Status share_create(SearchShare *share, DeviceGraph graph, size_t streams, Error *error) {
+    const BeamPlan *plan = &share->shared->plan;
+    const BeamSearch *search = plan->search;
+    const size_t capacity = share->capacity;
+    const bool sorted = share->shared->order.by_leaf.members;
+    for (size_t stream = 0; stream < streams; stream++) {
+        TRY(beam_batch_create(plan, graph, capacity, &share->batches[stream], error));
+        if (sorted)
+            TRY(vectors_create(capacity, search->queries->dim, search->queries->element,
+                               &share->gathered[stream], error));
+    }
+    if (sorted || !(search->queries || search->node_numbers))
+        TRY(neighbours_create(capacity, plan->k, &share->ordered, error));
+    TRY(edges_create(capacity, search->entries.width, &share->entries, error));
+    return ALLOCATE(share->keys, capacity * beam_answer_keys(plan), error);
 }
 
-static Status device_search_create(DeviceSearch *state, size_t k, Error *error) {
-    const ClSpace *space = &state->graph->nodes->frame->opencl;
-    state->beam_links = 2 * state->search->beam_width + divide_up(space->host->dim, 2);
-    const size_t capacity = state->capacity = choose_capacity(state, k);
-    const Vectors queries = beam_search_vectors(state->search, state->graph);
-    if (state->search->queries)
-        TRY(cl_rows_create(space, queries.element, capacity, CL_ROWS_QUERIES, &state->queries,
-                           error));
-    Forest first_tree = state->graph->forest; // only for the order: the kernel descends them all
-    first_tree.trees = min_size(first_tree.trees, 1);
-    if (!cl_info(space->device)->is_gpu) // a GPU would wait for the host
-        TRY(entry_leaves_create(&first_tree, state->graph->nodes, state->search->queries,
-                                &state->entry_leaves, error));
-    if (state->entry_leaves.by_leaf.members)
-        TRY(vectors_create(capacity, space->host->dim, queries.element, &state->gathered, error));
-    TRY(neighbours_create(capacity, k, &state->ordered, error));
-    TRY(cl_buffer_create(space->device, capacity * state->search->entries.width * sizeof(int32_t),
-                         &state->entries, error));
-    if (spills(state))
-        TRY(cl_buffer_create(space->device, capacity * state->beam_links * sizeof(Link),
-                             &state->spilled, error));
-    TRY(cl_buffer_create(space->device, capacity * k * sizeof(Link), &state->best, error));
-    TRY(cl_buffer_create(space->device, capacity * sizeof(uint32_t), &state->evaluations, error));
-    return ALLOCATE(state->counts, capacity, error);
+static void share_destroy(SearchShare *share) {
+    for (size_t stream = 0; stream < CL_STREAMS; stream++) {
+        beam_batch_destroy(&share->batches[stream]);
+        vectors_destroy(&share->gathered[stream]);
+    }
+    neighbours_destroy(&share->ordered);
+    edges_destroy(&share->entries);
+    free(share->keys);
 }
 
-static void device_search_destroy(DeviceSearch *state) {
-    cl_rows_destroy(&state->queries);
-    cl_buffer_destroy(&state->entries);
-    cl_buffer_destroy(&state->spilled);
-    cl_buffer_destroy(&state->best);
-    cl_buffer_destroy(&state->evaluations);
-    entry_leaves_destroy(&state->entry_leaves);
-    vectors_destroy(&state->gathered);
-    neighbours_destroy(&state->ordered);
-    free(state->counts);
+static size_t batch_start(const SearchShare *share, size_t batch) {
+    return share->first + batch * share->capacity;
 }
 
-static Status launch(const DeviceSearch *state, size_t first, size_t count, size_t k,
-                     Error *error) {
-    const Graph *graph = state->graph;
-    const BeamSearch *search = state->search;
-    const VectorStore *nodes = graph->nodes;
-    const ClRows *queries = search->queries ? &state->queries : &nodes->resident;
-    const ClProgram program = graph_search_program(nodes, queries->element, spills(state));
-    const size_t group = graph_search_group(nodes);
-    const size_t slots = power_of_two_above(
-        clamp_size(2 * search->beam_width * graph->edges.width, LEAST_SEEN_SLOTS, MOST_SEEN_SLOTS));
-    return CL_LAUNCH_GROUPS(
-        nodes->frame->device->opencl, &program, "beam_search", count * group, group, error,
-        CL_NODES_ARGUMENTS(nodes), cl_buffer(search->node_numbers ? NULL : &nodes->resident.ids),
-        cl_buffer(&graph->opencl.edges), cl_number(graph->edges.width),
-        cl_buffer(&graph->opencl.nearest), cl_number(graph->nearest.width),
-        cl_buffer(&graph->opencl.splits), cl_buffer(&graph->opencl.orders),
-        cl_number(graph->forest.trees), cl_number(graph->forest.leaves),
-        cl_buffer(&graph->opencl.landmarks), cl_number(beam_search_landmarks(search, graph)),
-        cl_buffer(&state->entries), cl_number(search->entries.width), CL_ROWS_ARGUMENTS(queries),
-        cl_number(search->queries ? 0 : first), cl_number(!search->queries),
-        cl_number(search->beam_width), cl_number(search->entry_points),
-        cl_number(search->max_steps), cl_number(k), cl_real(nodes->slack),
-        spills(state) ? cl_buffer(&state->spilled) : cl_local(state->beam_links * sizeof(Link)),
-        cl_number(state->beam_links), cl_local(slots * sizeof(uint32_t)), cl_number(slots),
-        cl_buffer(&state->best), cl_buffer(&state->evaluations));
+static Vectors batch_queries(const SearchShare *share, size_t batch, size_t stream) {
+    const BeamPlan *plan = &share->shared->plan;
+    const size_t count = min_size(share->capacity, share->count - batch * share->capacity);
+    const Vectors all = beam_search_vectors(plan->search, plan->graph);
+    return share->gathered[stream].values ? vectors_slice(&share->gathered[stream], 0, count)
+                                          : vectors_slice(&all, batch_start(share, batch), count);
 }
 
-static Status upload_entries(const DeviceSearch *state, size_t first, size_t count, Error *error) {
-    const Edges *entries = &state->search->entries;
-    Edges ordered;
-    TRY(edges_create(count, entries->width, &ordered, error));
-    for (size_t position = 0; position < count; position++)
-        memcpy(edges_of(&ordered, position),
-               edges_of(entries, entry_leaves_query_at(&state->entry_leaves, first + position)),
-               entries->width * sizeof *entries->targets);
-    const Status status =
-        cl_write(&state->entries, 0, ordered.targets, edges_bytes(&ordered), error);
-    edges_destroy(&ordered);
+static Status submit(void *context, size_t number, size_t stream, Error *error) {
+    SearchShare *share = context;
+    const BeamSearch *search = share->shared->plan.search;
+    const EntryLeaves *order = &share->shared->order;
+    BeamBatch *batch = &share->batches[stream];
+    const size_t first = batch_start(share, number);
+    const Vectors asked = batch_queries(share, number, stream);
+    if (order->by_leaf.members)
+        vectors_fill(&asked, search->queries, order->by_leaf.members + first);
+    for (size_t i = 0; search->entries.width > 0 && i < asked.rows; i++)
+        memcpy(edges_of(&share->entries, i),
+               edges_of(&search->entries, entry_leaves_query_at(order, first + i)),
+               search->entries.width * sizeof(int32_t));
+    TRY(beam_batch_upload(batch, &asked, share->entries.targets, error));
+    return beam_batch_launch(batch, first, asked.rows, error);
+}
+
+static Status collect(void *context, size_t number, size_t stream, Error *error) {
+    SearchShare *share = context;
+    const SharedSearch *shared = share->shared;
+    const Graph *graph = shared->plan.graph;
+    const size_t first = batch_start(share, number);
+    const Vectors asked = batch_queries(share, number, stream);
+    TRY(beam_batch_read(&share->batches[stream], asked.rows, share->keys, &share->evaluations,
+                        error));
+    Neighbours rows = share->ordered.ids ? neighbours_slice(&share->ordered, 0, asked.rows)
+                                         : neighbours_slice(shared->found, first, asked.rows);
+    TRY(cl_decode_neighbours(&graph->nodes->frame->space, share->keys, asked, &rows, error));
+    for (size_t i = 0; share->ordered.ids && i < asked.rows; i++) {
+        const Neighbours row = neighbours_slice(&rows, i, 1);
+        const size_t query = entry_leaves_query_at(&shared->order, first + i);
+        neighbours_place(shared->found, beam_search_row(shared->plan.search, graph, query), &row);
+    }
+    return STATUS_OK;
+}
+
+static Status search_on_member(void *context, size_t member, Error *error) {
+    SharedSearch *shared = context;
+    const Graph *graph = shared->plan.graph;
+    const Device *device = graph->nodes->frame->device;
+    const size_t total = beam_search_queries(shared->plan.search, graph);
+    SearchShare share = {.shared = shared, .first = device_share_start(device, member, total)};
+    share.count =
+        (graph->copies ? device_share_start(device, member + 1, total) : total) - share.first;
+    if (share.count == 0)
+        return STATUS_OK;
+    const DeviceGraph copy = graph_on_member(graph, member);
+    const size_t most_streams = copy.space->shape == SCAN_SHAPE_GPU ? CL_STREAMS : 1;
+    share.capacity = choose_capacity(&share, copy.space, most_streams);
+    const size_t batches = divide_up(share.count, share.capacity);
+    const ClPipeline pipeline = {batches, min_size(batches, most_streams), submit, collect, &share};
+    Status status = share_create(&share, copy, pipeline.streams, error);
+    if (status == STATUS_OK)
+        status = cl_pipeline_run(copy.space->device, &pipeline, error);
+    shared->evaluations[member] = share.evaluations;
+    share_destroy(&share);
     return status;
-}
-
-static Status search_batch(DeviceSearch *state, size_t first, Neighbours *found, Error *error) {
-    const BeamSearch *search = state->search;
-    const ClSpace *space = &state->graph->nodes->frame->opencl;
-    const size_t count =
-        min_size(state->capacity, beam_search_queries(search, state->graph) - first);
-    const Vectors all = beam_search_vectors(search, state->graph);
-    Vectors asked = vectors_slice(&all, first, count);
-    if (state->gathered.values) {
-        asked = vectors_slice(&state->gathered, 0, count);
-        vectors_fill(&asked, search->queries, state->entry_leaves.by_leaf.members + first);
-    }
-    if (search->queries)
-        TRY(cl_rows_upload(space, &asked, NULL, 0, count, &state->queries, error));
-    if (search->entries.width > 0)
-        TRY(upload_entries(state, first, count, error));
-    TRY(launch(state, first, count, found->k, error));
-    Neighbours rows = neighbours_slice(&state->ordered, 0, count);
-    TRY(cl_read_neighbours(space->host, &state->best, asked, &rows, error));
-    for (size_t position = first; position < first + count; position++) {
-        const Neighbours row = neighbours_slice(&rows, position - first, 1);
-        neighbours_place(found,
-                         beam_search_row(search, state->graph,
-                                         entry_leaves_query_at(&state->entry_leaves, position)),
-                         &row);
-    }
-    memset(state->counts, 0, state->capacity * sizeof *state->counts);
-    return cl_read(&state->evaluations, state->counts, count * sizeof *state->counts, error);
 }
 
 Status graph_search_cl(const Graph *graph, const BeamSearch *search, Neighbours *found,
                        uint64_t *evaluations, Error *error) {
-    DeviceSearch state = {.graph = graph, .search = search};
+    const Device *device = graph->nodes->frame->device;
+    SharedSearch shared = {.plan = beam_plan(graph, search, found->k), .found = found};
+    Forest first_tree = graph->forest; // only for the order: the kernel descends them all
+    first_tree.trees = min_size(first_tree.trees, 1);
     Status status;
-    TRY_OR_DONE(device_search_create(&state, found->k, error));
-    for (size_t first = 0; first < beam_search_queries(search, graph); first += state.capacity) {
-        TRY_OR_DONE(search_batch(&state, first, found, error));
-        for (size_t i = 0; i < state.capacity; i++)
-            *evaluations += state.counts[i];
-    }
+    if (!cl_info(device->opencl)->is_gpu) // a GPU would wait for the host
+        TRY_OR_DONE(
+            entry_leaves_create(&first_tree, graph->nodes, search->queries, &shared.order, error));
+    TRY_OR_DONE(graph->copies ? device_run_members(device, search_on_member, &shared, error)
+                              : search_on_member(&shared, 0, error));
+    for (size_t member = 0; member <= graph->copy_count; member++)
+        *evaluations += shared.evaluations[member];
 done:
-    device_search_destroy(&state);
+    entry_leaves_destroy(&shared.order);
     return status;
 }

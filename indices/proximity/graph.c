@@ -1,39 +1,12 @@
 #include "indices/proximity/graph.h"
 
-// A launch and its transfers take about as long as a CPU thread needs for this many queries.
-enum { FEW_QUERIES_PER_THREAD = 8 };
-
-static void unload(Graph *graph) {
-    cl_buffer_destroy(&graph->opencl.edges);
-    cl_buffer_destroy(&graph->opencl.nearest);
-    cl_buffer_destroy(&graph->opencl.splits);
-    cl_buffer_destroy(&graph->opencl.orders);
-    cl_buffer_destroy(&graph->opencl.landmarks);
-}
-
-Status graph_upload(Graph *graph, Error *error) {
-    ClDevice *device = graph->nodes->frame->device->opencl;
-    if (!device)
-        return STATUS_OK;
-    unload(graph);
-    const Forest *forest = &graph->forest;
-    TRY(cl_buffer_from(device, graph->edges.targets, edges_bytes(&graph->edges),
-                       &graph->opencl.edges, error));
-    TRY(cl_buffer_from(device, graph->nearest.targets, edges_bytes(&graph->nearest),
-                       &graph->opencl.nearest, error));
-    TRY(cl_buffer_from(device, forest->splits, forest_split_bytes(forest), &graph->opencl.splits,
-                       error));
-    TRY(cl_buffer_from(device, forest->orders, forest_order_bytes(forest), &graph->opencl.orders,
-                       error));
-    return cl_buffer_from(device, graph->landmarks.nodes, graph->landmarks.count * sizeof(int32_t),
-                          &graph->opencl.landmarks, error);
-}
+#include "indices/proximity/graph_copies.h"
 
 void graph_destroy(Graph *graph) {
     edges_destroy(&graph->edges);
     edges_destroy(&graph->nearest);
     forest_destroy(&graph->forest);
-    unload(graph);
+    graph_unload(graph);
     if (graph->upper)
         layer_destroy(graph->upper);
     free(graph->upper);
@@ -68,7 +41,7 @@ Footprint graph_footprint(const Graph *graph) {
     Footprint footprint = graph->upper ? graph_footprint(&graph->upper->graph) : (Footprint){0};
     footprint.host +=
         may_use_cpu(device) ? structure + vectors.host : nodes->count * sizeof *nodes->ids;
-    footprint.device += device->opencl ? structure + vectors.device : 0;
+    footprint.device += device->opencl ? (1 + graph->copy_count) * (structure + vectors.device) : 0;
     return footprint;
 }
 
@@ -98,9 +71,10 @@ Status graph_search(const Graph *graph, const BeamSearch *search, Neighbours *fo
     const size_t queries = beam_search_queries(search, graph);
     if (queries == 0)
         return STATUS_OK;
-    const bool few = queries <= FEW_QUERIES_PER_THREAD * device->threads;
-    GraphSearch *run =
-        !device->opencl || (few && may_use_cpu(device)) ? graph_search_cpu : graph_search_cl;
+    const bool on_cpu =
+        !device->opencl ||
+        (may_use_cpu(device) && queries <= cl_tuning(device->opencl)->cpu_batch * device->threads);
+    GraphSearch *run = on_cpu ? graph_search_cpu : graph_search_cl;
     BeamSearch entered = *search;
     Status status;
     if (graph->upper && search->max_steps > 0)

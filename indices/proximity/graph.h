@@ -18,6 +18,11 @@
 enum { MOST_BEAM = 4096, MOST_UPPER_LAYERS = 3 };
 
 typedef struct Layer Layer;
+typedef struct GraphCopy GraphCopy;
+
+typedef struct {
+    ClBuffer edges, nearest, splits, orders, landmarks;
+} GraphBuffers;
 
 // All but `nodes` and `edges` may be empty.
 typedef struct {
@@ -27,9 +32,9 @@ typedef struct {
     Forest forest;
     Landmarks landmarks;
     Layer *upper; // see near_copies.h; its ids are these nodes
-    struct {
-        ClBuffer edges, nearest, splits, orders, landmarks;
-    } opencl;
+    GraphBuffers opencl;
+    GraphCopy *copies; // on the further devices of a group: see graph_copies.h
+    size_t copy_count;
 } Graph;
 
 struct Layer {
@@ -45,7 +50,7 @@ void graph_destroy(Graph *graph);
 MUST_CHECK Status layer_upload(Layer *layer, Error *error);
 void layer_destroy(Layer *layer);
 
-// What a search needs on the CPU, and on the device; the vectors included.
+// What a search needs on the CPU, and on all devices; the vectors included.
 Footprint graph_footprint(const Graph *graph);
 
 typedef struct {

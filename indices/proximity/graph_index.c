@@ -2,6 +2,7 @@
 // is built or loaded, and a search puts the copies back into its results.
 #include "indices/proximity/graph_index.h"
 
+#include "indices/proximity/graph_copies.h"
 #include "indices/proximity/graph_file.h"
 #include "kernels/duplicates.h"
 
@@ -34,8 +35,9 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
     *built = index;
     TRY(status);
     const StoreSource source = index_store_source(input);
-    return layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0}, &source,
-                       distinct, count, &index->layer, error);
+    TRY(layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0}, &source, distinct,
+                    count, &index->layer, error));
+    return layer_copy_to_members(&index->layer, error);
 }
 
 static Status answer(const GraphIndex *index, const BeamSearch *search, Neighbours *found,
@@ -81,7 +83,8 @@ Status graph_index_load(const void *params, const IndexInput *input, ArchiveRead
     const StoreSource source = index_store_source(input);
     TRY(vector_store_for_scoring(&index->frame, &source, distinct, count, &layer->nodes, error));
     TRY(graph_load(reader, layer, error));
-    return layer_upload(layer, error);
+    TRY(layer_upload(layer, error));
+    return layer_copy_to_members(layer, error);
 }
 
 Footprint graph_index_footprint(const void *built) {

@@ -151,7 +151,7 @@ static ClTuning default_tuning(const ClDeviceInfo *info) {
     const double lanes = info->is_gpu && !info->shares_host_memory ? 128 : 8; // of a compute unit
     return (ClTuning){.group = 64,
                       .scan_tile = 128,
-                      .beam_group = 128,
+                      .beam_group = 64,
                       .cpu_batch = 8,
                       .launch_work = (size_t)1 << 33,
                       .staged_writes = !info->shares_host_memory,

@@ -46,6 +46,11 @@ INLINE float load_value(global const void *values, size_t i, ElementType element
     }
 }
 
+// NVIDIA's compiler makes four loads of a vloada_half4() from global memory.
+INLINE float4 four_halves(uint2 bits) {
+    return vload_half4(0, (private const half *)&bits);
+}
+
 // The four values from number `i` on.
 INLINE float4 load_four(global const void *values, size_t i, ElementType element) {
     if (!ALIGNED)
@@ -56,7 +61,7 @@ INLINE float4 load_four(global const void *values, size_t i, ElementType element
     case FLOAT32:
         return *(global const float4 *)at;
     case FLOAT16:
-        return vloada_half4(0, (global const half *)at);
+        return four_halves(*(global const uint2 *)at);
     case UINT8:
         return convert_float4(*(global const uchar4 *)at);
     default:
@@ -88,5 +93,25 @@ INLINE float8 load_eight(global const void *values, size_t i, ElementType elemen
         return convert_float8(EIGHT_OF(uchar8, (global const uchar *)at));
     default:
         return convert_float8(EIGHT_OF(char8, (global const char *)at));
+    }
+}
+
+INLINE uint element_bytes(ElementType element) {
+    return element == FLOAT32 ? 4 : element == FLOAT16 ? 2 : 1;
+}
+
+// Of 16 bytes of a row that were read at once, the four values from number 4 * `four` on.
+INLINE float4 four_of_chunk(uint4 chunk, uint four, ElementType element) {
+    const uint2 halves = four == 0 ? chunk.lo : chunk.hi, words = four < 2 ? chunk.lo : chunk.hi;
+    const uint bytes = four % 2 == 0 ? words.x : words.y;
+    switch (element) {
+    case FLOAT32:
+        return as_float4(chunk);
+    case FLOAT16:
+        return four_halves(halves);
+    case UINT8:
+        return convert_float4(as_uchar4(bytes));
+    default:
+        return convert_float4(as_char4(bytes));
     }
 }
