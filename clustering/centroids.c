@@ -31,7 +31,8 @@ Status centroids_seed(const Frame *frame, const Matrix *rows, const FitParams *p
     Status status;
     TRY_OR_DONE(
         matrix_sample(rows, seed_rows(params->clusters, rows->rows), random, &sample, error));
-    TRY_OR_DONE(seeding_choose(frame, &sample, params, random, clustering, error));
+    TRY_OR_DONE(
+        seeding_choose(&(PlacedRows){frame, &sample, NULL}, params, random, clustering, error));
     centroids_normalise(&frame->space, &clustering->centroids);
 done:
     matrix_destroy(&sample);

@@ -177,15 +177,21 @@ static Status copy_start(const Matrix *start, size_t clusters, size_t dim, Matri
 // be normalised, which rounds them.
 static Status lloyd_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
                         Random *random, Clustering *clustering, Error *error) {
-    if (!clustering->centroids.values)
-        TRY(seeding_choose(frame, rows, params, random, clustering, error));
-    TRY(lloyd_run(frame, rows, params, random, clustering, error));
+    PlacedRows placed;
     size_t empty = 0;
-    TRY(labels_count_empty(clustering, rows->rows, &empty, error));
-    if (empty == 0 && frame->space.metric != METRIC_COSINE)
-        return STATUS_OK;
-    centroids_normalise(&frame->space, &clustering->centroids);
-    return labels_assign_and_reseed(frame, rows, clustering, error);
+    Status status;
+    TRY_OR_DONE(placed_rows_create(frame, rows, params->clusters, 0, &placed, error));
+    if (!clustering->centroids.values)
+        TRY_OR_DONE(seeding_choose(&placed, params, random, clustering, error));
+    TRY_OR_DONE(lloyd_run_placed(&placed, params, random, clustering, error));
+    TRY_OR_DONE(labels_count_empty(clustering, rows->rows, &empty, error));
+    if (empty > 0 || frame->space.metric == METRIC_COSINE) {
+        centroids_normalise(&frame->space, &clustering->centroids);
+        status = labels_assign_and_reseed(&placed, clustering, error);
+    }
+done:
+    placed_rows_destroy(&placed);
+    return status;
 }
 
 Status kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *params,
@@ -207,7 +213,7 @@ Status kmeans_fit(const Frame *frame, const Matrix *rows, const FitParams *param
         TRY(hierarchical_fit(frame, rows, params, &random, clustering, error));
     else
         return lloyd_fit(frame, rows, params, &random, clustering, error);
-    return labels_assign_and_reseed(frame, rows, clustering, error);
+    return labels_assign_and_reseed(&(PlacedRows){frame, rows, NULL}, clustering, error);
 }
 
 Status kmeans_assign(const Frame *frame, const Matrix *rows, const Matrix *centroids,
@@ -215,7 +221,7 @@ Status kmeans_assign(const Frame *frame, const Matrix *rows, const Matrix *centr
     Neighbours nearest = {.rows = rows->rows, .k = 1};
     nearest.ids = labels;
     TRY(ALLOCATE(nearest.distances, rows->rows, error));
-    const Status status = labels_find(frame, rows, centroids, &nearest, error);
+    const Status status = labels_find(&(PlacedRows){frame, rows, NULL}, centroids, &nearest, error);
     free(nearest.distances);
     return status;
 }

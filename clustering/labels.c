@@ -29,8 +29,8 @@ size_t labels_memory(const DataShape *shape) {
     return shape->n * (sizeof(float) + sizeof(Outlier)) + centred * shape->dim * sizeof(float);
 }
 
-Status labels_find(const Frame *frame, const Matrix *rows, const Matrix *centroids,
-                   Neighbours *nearest, Error *error) {
+static Status find_on_cpu(const Frame *frame, const Matrix *rows, const Matrix *centroids,
+                          Neighbours *nearest, Error *error) {
     const size_t step = slice_rows(rows->rows);
     VectorStore set;
     Status status = vector_store_of_matrix(frame, centroids, &set, error);
@@ -40,6 +40,22 @@ Status labels_find(const Frame *frame, const Matrix *rows, const Matrix *centroi
         status = vector_store_scan(&set, &slice, NULL, &found, error);
     }
     vector_store_destroy(&set);
+    return status;
+}
+
+Status labels_find(const PlacedRows *placed, const Matrix *centroids, Neighbours *nearest,
+                   Error *error) {
+    const Matrix *rows = placed->rows;
+    if (placed->shares)
+        return placed_rows_nearest(placed, centroids, nearest, error);
+    if (!placed->frame->device->opencl)
+        return find_on_cpu(placed->frame, rows, centroids, nearest, error);
+    PlacedRows streamed;
+    Status status = placed_rows_create(placed->frame, rows, centroids->rows, slice_rows(rows->rows),
+                                       &streamed, error);
+    if (status == STATUS_OK)
+        status = placed_rows_nearest(&streamed, centroids, nearest, error);
+    placed_rows_destroy(&streamed);
     return status;
 }
 
@@ -107,9 +123,9 @@ static void reseed(const Space *space, const Matrix *rows, const Outlier *outlie
 
 // A reseeded centroid may empty another cluster, so this repeats. Each reseeded centroid keeps its
 // own row from then on, so the rounds come to an end.
-Status labels_assign_and_reseed(const Frame *frame, const Matrix *rows, Clustering *clustering,
-                                Error *error) {
-    const Matrix *centroids = &clustering->centroids;
+Status labels_assign_and_reseed(const PlacedRows *placed, Clustering *clustering, Error *error) {
+    const Space *space = &placed->frame->space;
+    const Matrix *rows = placed->rows, *centroids = &clustering->centroids;
     Neighbours nearest = {clustering->labels, NULL, rows->rows, 1};
     Outlier *outliers = NULL;
     uint32_t *sizes = NULL;
@@ -118,14 +134,14 @@ Status labels_assign_and_reseed(const Frame *frame, const Matrix *rows, Clusteri
     TRY_OR_DONE(ALLOCATE(outliers, rows->rows, error));
     TRY_OR_DONE(ALLOCATE(sizes, centroids->rows, error));
     for (size_t round = 0;; round++) {
-        TRY_OR_DONE(labels_find(frame, rows, centroids, &nearest, error));
+        TRY_OR_DONE(labels_find(placed, centroids, &nearest, error));
         clustering->evaluations += rows->rows * centroids->rows;
         if (count_sizes(clustering, rows->rows, sizes) == 0 || round == centroids->rows)
             break;
-        const size_t count = rank_outliers(&frame->space, rows, nearest.distances, outliers);
+        const size_t count = rank_outliers(space, rows, nearest.distances, outliers);
         if (count == 0)
             break;
-        reseed(&frame->space, rows, outliers, count, sizes, clustering);
+        reseed(space, rows, outliers, count, sizes, clustering);
     }
 done:
     free(nearest.distances);

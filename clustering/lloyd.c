@@ -8,7 +8,10 @@
 // nearly all the work, is in lloyd_cpu.c and lloyd_cl.c.
 #include "clustering/lloyd.h"
 
+#include "base/scratch.h"
 #include "clustering/elkan_cl.h"
+#include "clustering/totals_cl.h"
+
 #include <string.h>
 
 enum { VARIANCE_SAMPLE = 1024 };
@@ -21,7 +24,8 @@ typedef struct {
     const LloydSteps *steps;
     void *state;
     ClusterTotals totals;
-    float *moves, *next; // how far each centroid moved, and scratch for one new centroid
+    float *moves; // how far each centroid moved
+    Scratch next; // each thread's new centroid
     bool assigned;
 } Training;
 
@@ -46,19 +50,18 @@ Status lloyd_variance(const Space *space, const Matrix *rows, double *variance, 
     return STATUS_OK;
 }
 
-// Moves a centroid to its cluster's mean, or to a random row if the cluster is empty. Returns the
+// Moves a centroid to the row `restart`, or if that is NULL to its cluster's mean. Returns the
 // distance moved, rounded up.
-static float move_centroid(Training *training, size_t cluster) {
+static float move_centroid(const Training *training, size_t cluster, const float *restart) {
     const Matrix *rows = training->rows;
     const size_t size = training->totals.sizes[cluster];
     const double *sums = training->totals.sums + cluster * rows->dim;
-    const float *restart =
-        size ? NULL : matrix_row(rows, random_below(training->random, rows->rows));
-    float *centroid = matrix_row(&training->clustering->centroids, cluster), *next = training->next;
+    float *centroid = matrix_row(&training->clustering->centroids, cluster),
+          *next = scratch_rows(&training->next);
     bool moved = false;
     for (size_t d = 0; d < rows->dim; d++) {
         const float value = restart ? restart[d] : (float)(sums[d] / (double)size);
-        // A device's mean of values near the largest float can round past it.
+        // A mean of values near the largest float can round past it.
         next[d] = isfinite(value) ? value : centroid[d];
         moved |= next[d] != centroid[d];
     }
@@ -70,32 +73,38 @@ static float move_centroid(Training *training, size_t cluster) {
     return nextafterf((float)move, INFINITY);
 }
 
-// Moves all centroids, and returns the sum of their squared moves.
+// Moves all centroids, and returns the sum of their squared moves. Empty clusters draw their rows
+// in order, so the thread count never changes the result.
 static double move_centroids(Training *training) {
+    const Matrix *centroids = &training->clustering->centroids, *rows = training->rows;
+    const size_t *sizes = training->totals.sizes;
+    float *moves = training->moves;
+#pragma omp parallel for if (matrix_bytes(centroids) > MIB / 2)
+    for (size_t cluster = 0; cluster < centroids->rows; cluster++)
+        if (sizes[cluster] > 0)
+            moves[cluster] = move_centroid(training, cluster, NULL);
     double shift = 0;
-    for (size_t cluster = 0; cluster < training->clustering->centroids.rows; cluster++) {
-        const float move = training->moves[cluster] = move_centroid(training, cluster);
-        shift += (double)move * move;
+    for (size_t cluster = 0; cluster < centroids->rows; cluster++) {
+        if (sizes[cluster] == 0)
+            moves[cluster] = move_centroid(
+                training, cluster, matrix_row(rows, random_below(training->random, rows->rows)));
+        shift += (double)moves[cluster] * moves[cluster];
     }
     return shift;
 }
 
 static Status assign(Training *training, LloydPass pass, Error *error) {
-    VectorStore set;
-    pass.centroid_rows = &training->clustering->centroids;
-    pass.centroids = &set;
+    pass.centroids = &training->clustering->centroids;
     pass.moves = training->assigned ? training->moves : NULL;
     pass.evaluations = &training->clustering->evaluations;
-    Status status = vector_store_of_matrix(training->frame, pass.centroid_rows, &set, error);
-    if (status == STATUS_OK)
-        status = training->steps->assign(training->state, &pass, error);
-    vector_store_destroy(&set);
     training->assigned = true;
-    return status;
+    return training->steps->assign(training->state, &pass, error);
 }
 
-Status lloyd_run(const Frame *frame, const Matrix *rows, const FitParams *params, Random *random,
-                 Clustering *clustering, Error *error) {
+Status lloyd_run_placed(const PlacedRows *placed, const FitParams *params, Random *random,
+                        Clustering *clustering, Error *error) {
+    const Frame *frame = placed->frame;
+    const Matrix *rows = placed->rows;
     const size_t clusters = clustering->centroids.rows;
     Training training = {frame, rows, random, clustering,
                          .steps = frame->device->opencl ? &lloyd_cl_steps : &lloyd_cpu_steps};
@@ -106,9 +115,8 @@ Status lloyd_run(const Frame *frame, const Matrix *rows, const FitParams *params
     TRY_OR_DONE(ALLOCATE(training.totals.sums, clusters * rows->dim, error));
     TRY_OR_DONE(ALLOCATE(training.totals.sizes, clusters, error));
     TRY_OR_DONE(ALLOCATE(training.moves, clusters, error));
-    TRY_OR_DONE(ALLOCATE(training.next, rows->dim, error));
-    TRY_OR_DONE(
-        training.steps->open(frame, rows, clusters, params->bounds, &training.state, error));
+    TRY_OR_DONE(scratch_create_rows(1, rows->dim, &training.next, error));
+    TRY_OR_DONE(training.steps->open(placed, clusters, params->bounds, &training.state, error));
     clustering->converged = false;
     for (size_t i = 0; i < params->max_iters && !clustering->converged; i++) {
         TRY_OR_DONE(assign(&training, (LloydPass){.totals = &training.totals}, error));
@@ -122,7 +130,7 @@ done:
     free(training.totals.sums);
     free(training.totals.sizes);
     free(training.moves);
-    free(training.next);
+    free(training.next.bytes);
     return status;
 }
 
@@ -135,5 +143,6 @@ size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters) {
         cl_elkan_row_bytes(&(Space){.metric = setup->metric, .dim = setup->dim}, clusters);
     return lloyd_memory(rows, setup->dim, clusters, BOUNDS_NONE) + scan +
            vector_store_memory(setup, clusters, ELEMENT_FLOAT32, CODES_NONE, false) +
-           min_size(rows * (bounds + 2 * sizeof(int32_t)), setup->host_room / 4);
+           cl_totals_memory(clusters, setup->dim) +
+           min_size(rows * (bounds + CL_CHANGES_ROW_BYTES), setup->host_room / 4);
 }

@@ -1,139 +1,144 @@
-// The assignment and summing of Lloyd's algorithm on OpenCL. If the rows fit the device, they stay
-// there with their labels, in as many batches as it takes, and have Elkan's bounds if those fit
-// too. Otherwise every pass streams them through one batch.
+// The assignment and summing of Lloyd's algorithm on OpenCL. Each device labels and sums its share
+// of the rows. Rows that stay on their device have Elkan's bounds as far as those fit too, and in
+// an iteration only the centroids, their moves and the changed sums cross the bus.
 #include "clustering/elkan_cl.h"
 #include "clustering/totals_cl.h"
+#include "kernels/device_group.h"
 
 typedef struct {
-    ClResident rows;
-    ClBuffer summed; // the labels from which the totals were last computed
-} ResidentBatch;
+    PlacedRows placed, own; // the second is used if the caller had not placed the rows
+    size_t clusters;
+    BoundsUse bounds;
+    const LloydPass *pass;
+    Neighbours labels; // of that pass
 
-typedef struct {
-    const ClSpace *space;
-    Matrix rows;
-    size_t batch_rows;
-    ClBatch streamed; // used if the rows do not stay on the device
-    ResidentBatch *residents;
-    size_t resident_count;
-    ClBuffer members;
-    ClTotals *totals;
+    // For each member.
+    ExactSums sums[CL_MOST_DEVICES];
+    ClTotals *totals[CL_MOST_DEVICES];
+    bool *raw[CL_MOST_DEVICES]; // of each batch, as in ClElkan
+    bool summed[CL_MOST_DEVICES];
+    uint64_t evaluations[CL_MOST_DEVICES];
 } State;
 
-static Status create_residents(State *state, size_t count, size_t bounds_bytes, Error *error) {
-    TRY(ALLOCATE(state->residents, count, error));
-    state->resident_count = count;
-    state->residents[0].rows.batch = state->streamed;
-    state->streamed = (ClBatch){0};
-    ClDevice *device = state->space->device;
-    for (ResidentBatch *resident = state->residents; resident < state->residents + count;
-         resident++) {
-        ClBatch *batch = &resident->rows.batch;
-        if (resident > state->residents)
-            TRY(cl_batch_create(state->space, state->batch_rows, 1, 1, batch, error));
-        TRY(cl_buffer_create(device, state->batch_rows * sizeof(uint32_t), &resident->summed,
-                             error));
-        TRY(cl_fill(&resident->summed, 0, error));
-        if (bounds_bytes > 0) {
-            TRY(cl_buffer_create(device, bounds_bytes, &batch->scores, error));
-            TRY(cl_fill(&batch->scores, 0, error)); // not every scan writes the padding
-        }
+static Status create_bounds(const RowShare *share, size_t clusters, Error *error) {
+    ClDevice *device = share->space.device;
+    const size_t bytes =
+        share->batches[0].capacity * cl_elkan_row_bytes(share->space.host, clusters);
+    if (bytes == 0 || bytes > cl_info(device)->largest_allocation)
+        return STATUS_OK;
+    const size_t room = min_size(share->spare_bytes, cl_memory_left(device));
+    for (size_t i = 0; i < min_size(share->batch_count, room / bytes); i++) {
+        TRY(cl_buffer_create(device, bytes, &share->batches[i].scores, error));
+        TRY(cl_fill(&share->batches[i].scores, 0, error)); // not every scan writes the padding
     }
     return STATUS_OK;
 }
 
-static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
-                         void **opened, Error *error) {
+static Status open_share(void *context, size_t member, Error *error) {
+    State *state = context;
+    const RowShare *share = &state->placed.shares[member];
+    const Matrix *rows = state->placed.rows;
+    TRY(exact_sums_create(rows->rows, state->clusters, rows->dim, &state->sums[member], error));
+    if (share->batch_count == 0)
+        return STATUS_OK;
+    TRY(ALLOCATE(state->raw[member], share->batch_count, error));
+    if (state->bounds == BOUNDS_AUTO)
+        TRY(create_bounds(share, state->clusters, error));
+    return cl_totals_create(share, &state->sums[member], &state->totals[member], error);
+}
+
+static Status open_state(const PlacedRows *placed, size_t clusters, BoundsUse bounds, void **opened,
+                         Error *error) {
     State *state = NULL;
     TRY(ALLOCATE(state, 1, error));
     *opened = state;
-    *state = (State){.space = &frame->opencl, .rows = *rows};
-    ClDevice *device = frame->opencl.device;
-    TRY(cl_totals_create(state->space, rows->rows, clusters, &state->totals, error));
-    const size_t left = cl_memory_left(device);
-    TRY(cl_batch_create(state->space, rows->rows, 1, 1, &state->streamed, error));
-    state->batch_rows = state->streamed.capacity;
-    TRY(cl_buffer_create(device, state->batch_rows * sizeof(uint32_t), &state->members, error));
+    *state = (State){.placed = *placed, .clusters = clusters, .bounds = bounds};
+    if (!placed->shares) {
+        TRY(placed_rows_create(placed->frame, placed->rows, clusters, 0, &state->own, error));
+        state->placed = state->own;
+    }
+    return device_run_members(placed->frame->device, open_share, state, error);
+}
 
-    // The rows may take half of the free memory, leaving the rest for the centroids and the scans.
-    // If the device shares the host's memory, they may take a quarter, since the host has a copy.
-    const size_t budget = left / (cl_info(device)->shares_host_memory ? 4 : 2);
-    const size_t count = divide_up(rows->rows, state->batch_rows),
-                 batch_bytes = left - cl_memory_left(device),
-                 bounds_bytes = state->batch_rows * cl_elkan_row_bytes(&frame->space, clusters);
-    if (count > 1 && count * batch_bytes > budget)
+static Status assign_batches(State *state, size_t member, ClElkan elkan, Error *error) {
+    const RowShare *share = &state->placed.shares[member];
+    ClTotals *totals = state->pass->totals ? state->totals[member] : NULL;
+    if (totals && share->streamed)
+        exact_sums_clear(&state->sums[member]);
+    for (size_t i = 0; i < share->batch_count; i++) {
+        TRY(row_share_load(share, i, &elkan.batch, error));
+        elkan.raw = state->raw[member][i];
+        TRY(cl_elkan_assign(&elkan, error));
+        state->raw[member][i] = elkan.raw;
+        if (totals && share->streamed)
+            TRY(cl_totals_update(totals, true, error));
+        if (state->labels.ids)
+            TRY(row_share_read(share, elkan.batch, &state->labels, error));
+    }
+    state->evaluations[member] = elkan.evaluations;
+    if (totals && !share->streamed)
+        TRY(cl_totals_update(totals, !state->summed[member], error));
+    state->summed[member] |= totals != NULL;
+    return STATUS_OK;
+}
+
+static Status upload_moves(const State *state, ClDevice *device, ClBuffer *moves, Error *error) {
+    TRY(cl_buffer_create(device, cl_scores_row_bytes(state->clusters), moves, error));
+    TRY(cl_fill(moves, 0, error));
+    return cl_write(moves, 0, state->pass->moves, state->clusters * sizeof(float), error);
+}
+
+static Status assign_share(void *context, size_t member, Error *error) {
+    State *state = context;
+    const RowShare *share = &state->placed.shares[member];
+    if (share->batch_count == 0)
         return STATUS_OK;
-    const bool bounded = bounds == BOUNDS_AUTO && count * (batch_bytes + bounds_bytes) <= budget &&
-                         bounds_bytes <= cl_info(device)->largest_allocation;
-    return create_residents(state, count, bounded ? bounds_bytes : 0, error);
-}
-
-static Status read_labels(const State *state, const ClBatch *batch, int32_t *labels, Error *error) {
-    const Matrix rows = matrix_slice(&state->rows, batch->queries.first, batch->queries.count);
-    Neighbours nearest = {.rows = rows.rows, .k = 1};
-    nearest.ids = labels + batch->queries.first;
-    TRY(ALLOCATE(nearest.distances, rows.rows, error));
-    const Status status =
-        cl_read_neighbours(batch->space->host, &batch->best, vectors_of(&rows), &nearest, error);
-    free(nearest.distances);
+    ClPoints centroids = {0};
+    ClBuffer moves = {0};
+    Status status;
+    if (state->pass->moves && !share->streamed)
+        TRY_OR_DONE(upload_moves(state, share->space.device, &moves, error));
+    TRY_OR_DONE(row_share_upload_centroids(share, state->pass->centroids, &centroids, error));
+    status = assign_batches(
+        state, member, (ClElkan){.centroids = &centroids, .moves = moves.handle ? &moves : NULL},
+        error);
+done:
+    cl_points_destroy(&centroids);
+    cl_buffer_destroy(&moves);
     return status;
-}
-
-static Status collect_results(const State *state, const ClBatch *batch, const LloydPass *pass,
-                              Error *error) {
-    if (pass->totals)
-        TRY(cl_totals_add(state->totals, batch, &state->members, pass->totals, error));
-    return pass->labels ? read_labels(state, batch, pass->labels, error) : STATUS_OK;
-}
-
-static Status assign_streamed(State *state, const LloydPass *pass, Error *error) {
-    ClBatch *batch = &state->streamed;
-    if (pass->totals)
-        TRY(cl_totals_begin(state->totals, false, pass->totals, error));
-    for (size_t first = 0; first < state->rows.rows; first += state->batch_rows) {
-        TRY(cl_batch_load(batch, &state->rows, first, error));
-        TRY(cl_points_scan(&pass->centroids->opencl, batch, NULL, error));
-        TRY(collect_results(state, batch, pass, error));
-    }
-    *pass->evaluations += state->rows.rows * pass->centroid_rows->rows;
-    return STATUS_OK;
-}
-
-static Status assign_resident(const State *state, const LloydPass *pass, Error *error) {
-    for (size_t i = 0; i < state->resident_count; i++) {
-        ResidentBatch *resident = &state->residents[i];
-        if (!pass->moves)
-            TRY(cl_batch_load(&resident->rows.batch, &state->rows, i * state->batch_rows, error));
-        TRY(cl_elkan_assign(&resident->rows, pass, error));
-        if (pass->totals)
-            TRY(cl_totals_note_changes(state->totals, &resident->rows.batch, &resident->summed,
-                                       error));
-    }
-    if (pass->totals)
-        TRY(cl_totals_begin(state->totals, true, pass->totals, error));
-    for (size_t i = 0; i < state->resident_count; i++)
-        TRY(collect_results(state, &state->residents[i].rows.batch, pass, error));
-    return STATUS_OK;
 }
 
 static Status assign(void *opened, const LloydPass *pass, Error *error) {
     State *state = opened;
-    return state->residents ? assign_resident(state, pass, error)
-                            : assign_streamed(state, pass, error);
+    const Device *device = state->placed.frame->device;
+    state->pass = pass;
+    state->labels = (Neighbours){pass->labels, NULL, state->placed.rows->rows, 1};
+    if (pass->labels)
+        TRY(ALLOCATE(state->labels.distances, state->labels.rows, error));
+    const Status status = device_run_members(device, assign_share, state, error);
+    free(state->labels.distances);
+    TRY(status);
+    for (size_t member = 0; member < device_count(device); member++)
+        *pass->evaluations += state->evaluations[member];
+    if (pass->totals)
+        exact_sums_combine(state->sums, device_count(device), pass->totals);
+    return STATUS_OK;
 }
 
 static void close_state(void *opened) {
     State *state = opened;
     if (!state)
         return;
-    for (size_t i = 0; i < state->resident_count; i++) {
-        cl_batch_destroy(&state->residents[i].rows.batch);
-        cl_buffer_destroy(&state->residents[i].summed);
+    const RowShare *shares = state->placed.shares;
+    for (size_t member = 0; shares && member < device_count(state->placed.frame->device);
+         member++) {
+        for (size_t i = 0; i < shares[member].batch_count; i++)
+            cl_buffer_destroy(&shares[member].batches[i].scores);
+        cl_totals_destroy(state->totals[member]);
+        exact_sums_destroy(&state->sums[member]);
+        free(state->raw[member]);
     }
-    free(state->residents);
-    cl_batch_destroy(&state->streamed);
-    cl_buffer_destroy(&state->members);
-    cl_totals_destroy(state->totals);
+    placed_rows_destroy(&state->own);
     free(state);
 }
 

@@ -15,6 +15,7 @@
 #define MOST_CANCELLATION 1024
 
 typedef struct {
+    const Frame *frame;
     const Space *space;
     Matrix rows;
     Neighbours labels;       // without bounds, the last iteration's are the next one's guesses
@@ -44,12 +45,13 @@ size_t lloyd_memory(size_t rows, size_t dim, size_t clusters, BoundsUse bounds) 
            (size ? rows * divide_up(clusters, size) * sizeof(int16_t) : 0);
 }
 
-static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters, BoundsUse bounds,
-                         void **opened, Error *error) {
+static Status open_state(const PlacedRows *placed, size_t clusters, BoundsUse bounds, void **opened,
+                         Error *error) {
+    const Matrix *rows = placed->rows;
     State *state = NULL;
     TRY(ALLOCATE(state, 1, error));
     *opened = state;
-    *state = (State){.space = &frame->space, .rows = *rows};
+    *state = (State){.frame = placed->frame, .space = &placed->frame->space, .rows = *rows};
     const size_t size = group_size_for(rows->rows, rows->dim, clusters, bounds);
     if (size)
         TRY(cpu_bounds_create(rows, clusters, size, &state->bounds, error));
@@ -59,8 +61,8 @@ static Status open_state(const Frame *frame, const Matrix *rows, size_t clusters
     return groups_create(clusters, rows->rows, &state->clusters, error);
 }
 
-static Status label_rows(State *state, const LloydPass *pass, Error *error) {
-    const CpuPoints *centroids = &pass->centroids->host;
+static Status label_rows(State *state, const CpuPoints *centroids, const LloydPass *pass,
+                         Error *error) {
     if (state->bounds.groups)
         return cpu_bounds_assign(&state->bounds, centroids, pass->moves, state->labels.ids,
                                  pass->evaluations, error);
@@ -132,7 +134,12 @@ static void update_totals(State *state, ClusterTotals *totals) {
 
 static Status assign(void *opened, const LloydPass *pass, Error *error) {
     State *state = opened;
-    TRY(label_rows(state, pass, error));
+    VectorStore centroids;
+    Status status = vector_store_of_matrix(state->frame, pass->centroids, &centroids, error);
+    if (status == STATUS_OK)
+        status = label_rows(state, &centroids.host, pass, error);
+    vector_store_destroy(&centroids);
+    TRY(status);
     if (pass->totals)
         update_totals(state, pass->totals);
     if (pass->labels)

@@ -69,8 +69,8 @@ static Status relocate_centroids(const Refit *refit, Clustering *clustering, Err
     Clustering trial = {0};
     Status status;
     TRY_OR_DONE(matrix_copy(&clustering->centroids, &trial.centroids, error));
-    TRY_OR_DONE(seeding_extend(refit->frame, refit->rows, with_spares(clusters, rows), &random,
-                               &trial, error));
+    TRY_OR_DONE(seeding_extend(&(PlacedRows){refit->frame, refit->rows, NULL},
+                               with_spares(clusters, rows), &random, &trial, error));
     TRY_OR_DONE(fit_further(refit, refit->rough, &trial, error));
     TRY_OR_DONE(ward_merge(&refit->frame->device->cpu, &trial, rows, clusters, error));
     TRY_OR_DONE(fit_further(refit, refit->rough, &trial, error));

@@ -1,10 +1,14 @@
 #include "clustering/seed_set.h"
 
+#include "clustering/labels.h"
+
 #include <string.h>
 
-Status seed_set_create(const Frame *frame, const Matrix *rows, const double *weights, size_t most,
-                       Random *random, SeedSet *seed_set, Error *error) {
-    *seed_set = (SeedSet){.frame = frame, .rows = rows, .weights = weights};
+Status seed_set_create(const PlacedRows *placed, const double *weights, size_t most, Random *random,
+                       SeedSet *seed_set, Error *error) {
+    const Frame *frame = placed->frame;
+    const Matrix *rows = placed->rows;
+    *seed_set = (SeedSet){.frame = frame, .rows = rows, .placed = *placed, .weights = weights};
     TRY(matrix_create(most, rows->dim, &seed_set->seeds, error));
     TRY(ALLOCATE(seed_set->squared_distances, rows->rows, error));
     TRY(ALLOCATE(seed_set->nearest_seeds, rows->rows, error));
@@ -38,12 +42,11 @@ Status seed_set_update(SeedSet *seed_set, Error *error) {
     if (fresh.rows == 0)
         return STATUS_OK;
     const bool cosine = seed_set->frame->space.metric == METRIC_COSINE;
-    VectorStore set;
     Neighbours nearest = {0};
     Status status;
-    TRY_OR_DONE(vector_store_of_matrix(seed_set->frame, &fresh, &set, error));
     TRY_OR_DONE(neighbours_create(seed_set->rows->rows, 1, &nearest, error));
-    TRY_OR_DONE(vector_store_scan(&set, seed_set->rows, NULL, &nearest, error));
+    TRY_OR_DONE(labels_find(&seed_set->placed, &fresh, &nearest, error));
+#pragma omp parallel for if (nearest.rows > MIB / 8)
     for (size_t row = 0; row < nearest.rows; row++) {
         const double distance = nearest.distances[row];
         const double squared = cosine ? 2 * distance : distance * distance;
@@ -55,7 +58,6 @@ Status seed_set_update(SeedSet *seed_set, Error *error) {
     seed_set->evaluations += nearest.rows * fresh.rows;
     seed_set->measured = seed_set->count;
 done:
-    vector_store_destroy(&set);
     neighbours_destroy(&nearest);
     return status;
 }

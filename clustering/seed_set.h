@@ -1,11 +1,12 @@
 // The seeds (initial centroids) chosen so far, and each row's distance to its nearest seed.
 #pragma once
 
-#include "vectors/store.h"
+#include "clustering/placed_rows.h"
 
 typedef struct {
     const Frame *frame;
     const Matrix *rows;
+    PlacedRows placed;     // the same
     const double *weights; // of the rows, or NULL for equal weights
     Matrix seeds;
     // The seeds so far, and how many of them the next two arrays reflect.
@@ -16,8 +17,8 @@ typedef struct {
 } SeedSet;
 
 // Creates a set with space for `most` seeds, and chooses the first at random.
-MUST_CHECK Status seed_set_create(const Frame *frame, const Matrix *rows, const double *weights,
-                                  size_t most, Random *random, SeedSet *seed_set, Error *error);
+MUST_CHECK Status seed_set_create(const PlacedRows *placed, const double *weights, size_t most,
+                                  Random *random, SeedSet *seed_set, Error *error);
 void seed_set_destroy(SeedSet *seed_set);
 
 void seed_set_add(SeedSet *seed_set, size_t row);

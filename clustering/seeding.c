@@ -55,6 +55,7 @@ static void rescale_members(CandidatePool *pool) {
     int exponent;
     frexp(space_longest(&pool->seed_set->frame->space, &members), &exponent);
     const double factor = ldexp(1, RESCALED_EXPONENT - exponent);
+#pragma omp parallel for if (matrix_bytes(&members) > MIB)
     for (size_t i = 0; i < members.rows * members.dim; i++)
         members.values[i] = (float)(members.values[i] * factor);
     pool->inverse_square = 1 / (factor * factor);
@@ -67,7 +68,7 @@ static Status pool_fill(CandidatePool *pool, Error *error) {
     const bool whole = seed_set->rows->rows <= POOL_ROWS;
     pool->count = whole ? seed_set->rows->rows
                         : seed_set_sample(seed_set, pool->random, POOL_ROWS, pool->sources);
-    pool->potential = 0;
+#pragma omp parallel for if (matrix_bytes(&pool->members) > MIB)
     for (size_t i = 0; i < pool->count; i++) {
         const size_t source = whole ? i : (size_t)pool->sources[i];
         const float *row = matrix_row(seed_set->rows, source);
@@ -78,8 +79,10 @@ static Status pool_fill(CandidatePool *pool, Error *error) {
         pool->squared_distances[i] = seed_set->squared_distances[source];
         pool->weights[i] =
             whole ? seed_set_weight(seed_set, source) : 1 / pool->squared_distances[i];
-        pool->potential += pool->weights[i] * pool->squared_distances[i];
     }
+    pool->potential = 0;
+    for (size_t i = 0; i < pool->count; i++)
+        pool->potential += pool->weights[i] * pool->squared_distances[i];
     rescale_members(pool);
     pool->least_potential = whole ? 0 : pool->potential / 2;
     return STATUS_OK;
@@ -129,13 +132,12 @@ static size_t pool_choose(CandidatePool *pool) {
 }
 
 // Keeps the centroids that `clustering` has, if any, as the first seeds.
-static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const double *weights,
-                             size_t clusters, Random *random, Clustering *clustering,
-                             Error *error) {
+static Status seed_plus_plus(const PlacedRows *placed, const double *weights, size_t clusters,
+                             Random *random, Clustering *clustering, Error *error) {
     SeedSet seed_set;
     CandidatePool pool = {0};
     Status status;
-    TRY_OR_DONE(seed_set_create(frame, rows, weights, clusters, random, &seed_set, error));
+    TRY_OR_DONE(seed_set_create(placed, weights, clusters, random, &seed_set, error));
     TRY_OR_DONE(pool_create(&seed_set, random, &pool, error));
     if (clustering->centroids.values) {
         memcpy(seed_set.seeds.values, clustering->centroids.values,
@@ -146,8 +148,8 @@ static Status seed_plus_plus(const Frame *frame, const Matrix *rows, const doubl
         if (pool.potential < pool.least_potential)
             TRY_OR_DONE(pool_fill(&pool, error));
         // At a potential of 0, every distinct row is a seed already.
-        seed_set_add(&seed_set,
-                     pool.potential > 0 ? pool_choose(&pool) : random_below(random, rows->rows));
+        seed_set_add(&seed_set, pool.potential > 0 ? pool_choose(&pool)
+                                                   : random_below(random, placed->rows->rows));
     }
     clustering->evaluations += seed_set.evaluations;
     SWAP(clustering->centroids, seed_set.seeds);
@@ -157,16 +159,17 @@ done:
     return status;
 }
 
-static Status seed_parallel(const Frame *frame, const Matrix *rows, size_t clusters, Random *random,
+static Status seed_parallel(const PlacedRows *placed, size_t clusters, Random *random,
                             Clustering *clustering, Error *error) {
+    const Matrix *rows = placed->rows;
     const size_t most = 1 + PARALLEL_ROUNDS * clusters;
     if (most >= rows->rows)
-        return seed_plus_plus(frame, rows, NULL, clusters, random, clustering, error);
+        return seed_plus_plus(placed, NULL, clusters, random, clustering, error);
     SeedSet seed_set;
     int32_t *drawn = NULL;
     double *weights = NULL;
     Status status;
-    TRY_OR_DONE(seed_set_create(frame, rows, NULL, most, random, &seed_set, error));
+    TRY_OR_DONE(seed_set_create(placed, NULL, most, random, &seed_set, error));
     TRY_OR_DONE(ALLOCATE(drawn, clusters, error));
     TRY_OR_DONE(ALLOCATE(weights, most, error));
     TRY_OR_DONE(seed_set_update(&seed_set, error));
@@ -181,7 +184,8 @@ static Status seed_parallel(const Frame *frame, const Matrix *rows, size_t clust
         weights[seed_set.nearest_seeds[row]]++;
     clustering->evaluations += seed_set.evaluations;
     const Matrix candidates = matrix_slice(&seed_set.seeds, 0, seed_set.count);
-    TRY_OR_DONE(seed_plus_plus(frame, &candidates, weights, clusters, random, clustering, error));
+    TRY_OR_DONE(seed_plus_plus(&(PlacedRows){placed->frame, &candidates, NULL}, weights, clusters,
+                               random, clustering, error));
 done:
     seed_set_destroy(&seed_set);
     free(drawn);
@@ -189,16 +193,16 @@ done:
     return status;
 }
 
-Status seeding_choose(const Frame *frame, const Matrix *rows, const FitParams *params,
-                      Random *random, Clustering *clustering, Error *error) {
+Status seeding_choose(const PlacedRows *placed, const FitParams *params, Random *random,
+                      Clustering *clustering, Error *error) {
     if (params->seeding == SEEDING_PLUS_PLUS)
-        return seed_plus_plus(frame, rows, NULL, params->clusters, random, clustering, error);
+        return seed_plus_plus(placed, NULL, params->clusters, random, clustering, error);
     if (params->seeding == SEEDING_PARALLEL)
-        return seed_parallel(frame, rows, params->clusters, random, clustering, error);
-    return matrix_sample(rows, params->clusters, random, &clustering->centroids, error);
+        return seed_parallel(placed, params->clusters, random, clustering, error);
+    return matrix_sample(placed->rows, params->clusters, random, &clustering->centroids, error);
 }
 
-Status seeding_extend(const Frame *frame, const Matrix *rows, size_t clusters, Random *random,
+Status seeding_extend(const PlacedRows *placed, size_t clusters, Random *random,
                       Clustering *clustering, Error *error) {
-    return seed_plus_plus(frame, rows, NULL, clusters, random, clustering, error);
+    return seed_plus_plus(placed, NULL, clusters, random, clustering, error);
 }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "clustering/fit.h"
+#include "clustering/placed_rows.h"
 
 // Makes `clustering->centroids`, of `params->clusters` rows, and counts the evaluations.
-MUST_CHECK Status seeding_choose(const Frame *frame, const Matrix *rows, const FitParams *params,
-                                 Random *random, Clustering *clustering, Error *error);
+MUST_CHECK Status seeding_choose(const PlacedRows *placed, const FitParams *params, Random *random,
+                                 Clustering *clustering, Error *error);
 
 // Adds to `clustering->centroids` by k-means++, until there are `clusters`.
-MUST_CHECK Status seeding_extend(const Frame *frame, const Matrix *rows, size_t clusters,
-                                 Random *random, Clustering *clustering, Error *error);
+MUST_CHECK Status seeding_extend(const PlacedRows *placed, size_t clusters, Random *random,
+                                 Clustering *clustering, Error *error);

@@ -1,26 +1,22 @@
-// Sums the clusters of labelled batches on OpenCL: kernels/opencl/means.cl has the method.
+// Sums the clusters of labelled batches on OpenCL, exactly: kernels/opencl/means.cl has the method.
 #pragma once
 
-#include "clustering/lloyd.h"
+#include "clustering/exact_sums.h"
 
 typedef struct ClTotals ClTotals;
 
-// Uses part of the device's free memory. At first every cluster counts as changed. Call
+// The device memory that it takes for each row of a batch: a label, and two changes in an order.
+enum { CL_CHANGES_ROW_BYTES = sizeof(uint32_t) + 2 * (sizeof(uint64_t) + sizeof(uint32_t)) };
+
+// It will keep `sums` up to date. Uses part of the device's free memory. Call
 // cl_totals_destroy() even after a failure.
-MUST_CHECK Status cl_totals_create(const ClSpace *space, size_t rows, size_t clusters,
-                                   ClTotals **totals, Error *error);
+MUST_CHECK Status cl_totals_create(const RowShare *share, ExactSums *sums, ClTotals **totals,
+                                   Error *error);
 void cl_totals_destroy(ClTotals *totals);
 
-// Marks as changed the clusters that the batch's rows have left or joined. `summed` has each row's
-// previous label, and is updated.
-MUST_CHECK Status cl_totals_note_changes(ClTotals *totals, const ClBatch *batch,
-                                         const ClBuffer *summed, Error *error);
+// Brings the sums up to date with the labels of the batches that are on the device. Their rows
+// are `fresh` if the sums do not hold them yet.
+MUST_CHECK Status cl_totals_update(ClTotals *totals, bool fresh, Error *error);
 
-// Zeroes the changed clusters' totals in `host`. With `tracked`, all clusters then count as
-// unchanged until cl_totals_note_changes() marks them.
-MUST_CHECK Status cl_totals_begin(ClTotals *totals, bool tracked, ClusterTotals *host,
-                                  Error *error);
-
-// Adds the batch's rows to the totals that were zeroed. `members` is scratch, with a word per row.
-MUST_CHECK Status cl_totals_add(ClTotals *totals, const ClBatch *batch, const ClBuffer *members,
-                                ClusterTotals *host, Error *error);
+// The host memory of one device's totals, on usual data.
+size_t cl_totals_memory(size_t clusters, size_t dim);

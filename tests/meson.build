@@ -112,6 +112,7 @@ tiers = {
     'indices/partition': {},
     'indices/variants': {},
     'kernels/gpu_search': {'wraps': ['clEnqueueNDRangeKernel']},
+    'kernels/group': {},
     'kernels/opencl': {},
     'kernels/opencl_elements': {},
     'kernels/ties': {},

@@ -101,7 +101,8 @@ static Status measure_curve(GapStatistic *statistic, const Matrix *rows, bool is
     Status status;
     TRY_OR_DONE(frame_create(&statistic->cpu, vectors_of(rows), METRIC_EUCLIDEAN, &frame, error));
     TRY_OR_DONE(ALLOCATE(clustering.labels, rows->rows, error));
-    TRY_OR_DONE(seeding_choose(&frame, rows, &seeding, &statistic->random, &clustering, error));
+    TRY_OR_DONE(seeding_choose(&(PlacedRows){&frame, rows, NULL}, &seeding, &statistic->random,
+                               &clustering, error));
     TRY_OR_DONE(run_lloyd(statistic, &frame, rows, &clustering, error));
     const LabelledRows labelled = {rows, &clustering.centroids, clustering.labels,
                                    METRIC_EUCLIDEAN};

@@ -21,7 +21,7 @@ static Status update_with_batch(const Frame *frame, const Matrix *batch, Matrix 
     Neighbours nearest = {labels, NULL, batch->rows, 1};
     Status status;
     TRY_OR_DONE(ALLOCATE(nearest.distances, batch->rows, error));
-    TRY_OR_DONE(labels_find(frame, batch, centroids, &nearest, error));
+    TRY_OR_DONE(labels_find(&(PlacedRows){frame, batch, NULL}, centroids, &nearest, error));
     TRY_OR_DONE(centroids_move(&frame->space, batch, labels, weights, centroids, error));
     for (size_t row = 0; row < batch->rows; row++) {
         const double distance = nearest.distances[row];
@@ -84,7 +84,7 @@ static Status resume(const Frame *frame, const Matrix *rows, double *weights,
                      Clustering *clustering, Error *error) {
     for (size_t cluster = 0; cluster < clustering->centroids.rows; cluster++)
         weights[cluster] = START_WEIGHT;
-    return labels_assign_and_reseed(frame, rows, clustering, error);
+    return labels_assign_and_reseed(&(PlacedRows){frame, rows, NULL}, clustering, error);
 }
 
 Status minibatch_fit(const Frame *frame, const Matrix *rows, const FitParams *params,

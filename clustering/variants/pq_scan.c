@@ -7,6 +7,12 @@
 // and the block's table fits the L2 cache.
 enum { CPU_WIDTH = 32, CL_LANES = 8, CL_MOST_WIDTH = 64 };
 
+// The least rows of a launch for each compute unit, and the cost of one value of a table in
+// multiply-adds of a scan.
+enum { LAUNCHED_ROWS = 256, LOOK_UP_WORK = 16 };
+
+static const ClProgram program = {.files = (const char *const[]){"codes.cl", NULL}};
+
 // An explicit vector type, without which GCC interleaves the subspaces and adds one lane at a time.
 typedef float Four __attribute__((vector_size(4 * sizeof(float)), may_alias));
 
@@ -17,7 +23,7 @@ static float choose_factor(const Matrix *codebook) {
     return fmaxf(ldexpf(1, -ilogbf(largest)), FLT_MIN);
 }
 
-static Status create_on_device(PqScan *scan, Error *error) {
+static Status create_on_device(PqScan *scan, bool gpu_shape, Error *error) {
     ClDevice *device = scan->device;
     const PqCodes *codes = scan->codes;
     const size_t table_bytes = codes->subspaces * codes->codebook.rows * sizeof(float),
@@ -29,11 +35,12 @@ static Status create_on_device(PqScan *scan, Error *error) {
                  CL_LANES * cl_items_that_fit(device, CL_LANES * (table_bytes + panel_bytes), 4));
     TRY(cl_buffer_create(device, scan->width * panel_bytes, &scan->opencl.panel, error));
     TRY(cl_buffer_create(device, scan->width * table_bytes, &scan->opencl.table, error));
-    const size_t row_bytes = codes->subspaces + sizeof(int32_t) + sizeof(float);
+    const size_t lanes = scan->opencl.lanes = gpu_shape ? scan->width / CL_LANES : 1;
+    const size_t row_bytes = codes->subspaces + lanes * (sizeof(int32_t) + sizeof(float));
     const size_t rows = even_part(codes->rows, cl_items_that_fit(device, row_bytes, 1));
     scan->opencl.piece_rows = rows;
-    TRY(cl_buffer_create(device, rows * sizeof(int32_t), &scan->opencl.labels, error));
-    TRY(cl_buffer_create(device, rows * sizeof(float), &scan->opencl.distances, error));
+    TRY(cl_buffer_create(device, lanes * rows * sizeof(int32_t), &scan->opencl.labels, error));
+    TRY(cl_buffer_create(device, lanes * rows * sizeof(float), &scan->opencl.distances, error));
     return cl_buffer_from(device, codes->bytes, rows * codes->subspaces, &scan->opencl.bytes,
                           error);
 }
@@ -44,7 +51,7 @@ Status pq_scan_create(const Device *device, const PqCodes *codes, PqScan *scan, 
                      .width = CPU_WIDTH,
                      .factor = choose_factor(&codes->codebook)};
     TRY(scan->device
-            ? create_on_device(scan, error)
+            ? create_on_device(scan, device_has_gpu_shape(device), error)
             : ALLOCATE_ALIGNED(scan->table, codes->subspaces * codes->codebook.rows * CPU_WIDTH,
                                error));
     return ALLOCATE_ALIGNED(scan->panel, codes->codebook.dim * scan->width, error);
@@ -131,10 +138,26 @@ static void run_on_cpu(const PqScan *scan, const Matrix *centroids, Neighbours *
     }
 }
 
+static Status look_up_on_device(const PqScan *scan, size_t count, size_t first_centroid,
+                                Error *error) {
+    const char *const kernel = "look_up_codes";
+    const size_t subspaces = scan->codes->subspaces, lanes = scan->opencl.lanes;
+    const size_t row_work = subspaces * scan->width * LOOK_UP_WORK;
+    for (size_t first = 0, rows; first < count; first += rows) {
+        rows =
+            min_size(count - first, cl_launch_step(scan->device, kernel, row_work, LAUNCHED_ROWS));
+        TRY(CL_LAUNCH_SIZED(scan->device, &program, kernel, rows * lanes, 0, rows * row_work, error,
+                            cl_buffer(&scan->opencl.bytes), cl_number(count), cl_number(first),
+                            cl_number(first + rows), cl_number(lanes), cl_number(subspaces),
+                            cl_number(scan->codes->codebook.rows), cl_buffer(&scan->opencl.table),
+                            cl_number(scan->width / CL_LANES), cl_number(first_centroid),
+                            cl_buffer(&scan->opencl.labels), cl_buffer(&scan->opencl.distances)));
+    }
+    return STATUS_OK;
+}
+
 static Status run_piece(const PqScan *scan, const Matrix *centroids, Neighbours *nearest,
                         Error *error) {
-    static const char *const files[] = {"codes.cl", NULL};
-    static const ClProgram program = {.files = files};
     const size_t subspaces = scan->codes->subspaces, words = scan->codes->codebook.rows,
                  eights = scan->width / CL_LANES;
     for (size_t first = 0; first < centroids->rows; first += scan->width) {
@@ -145,12 +168,12 @@ static Status run_piece(const PqScan *scan, const Matrix *centroids, Neighbours 
                       cl_number(centroids->dim), cl_number(subspaces), cl_real(scan->factor),
                       cl_buffer(&scan->opencl.panel), cl_number(eights),
                       cl_buffer(&scan->opencl.table)));
-        TRY(CL_LAUNCH(scan->device, &program, "look_up_codes", nearest->rows, error,
-                      cl_buffer(&scan->opencl.bytes), cl_number(nearest->rows),
-                      cl_number(subspaces), cl_number(words), cl_buffer(&scan->opencl.table),
-                      cl_number(eights), cl_number(first), cl_buffer(&scan->opencl.labels),
-                      cl_buffer(&scan->opencl.distances)));
+        TRY(look_up_on_device(scan, nearest->rows, first, error));
     }
+    if (scan->opencl.lanes > 1)
+        TRY(CL_LAUNCH(scan->device, &program, "join_lanes", nearest->rows, error,
+                      cl_number(nearest->rows), cl_number(scan->opencl.lanes),
+                      cl_buffer(&scan->opencl.labels), cl_buffer(&scan->opencl.distances)));
     TRY(cl_read(&scan->opencl.labels, nearest->ids, nearest->rows * sizeof(int32_t), error));
     return cl_read(&scan->opencl.distances, nearest->distances, nearest->rows * sizeof(float),
                    error);

@@ -19,6 +19,7 @@ typedef struct {
     struct {
         ClBuffer codebook, panel, table, bytes, labels, distances;
         size_t piece_rows;
+        size_t lanes; // work-items for each row
     } opencl;
 } PqScan;
 

@@ -55,7 +55,8 @@ Status projection_cluster(const Projection *projection, const int32_t *members, 
     project(projection, members, &sample);
     TRY_OR_DONE(
         frame_create(projection->device, vectors_of(&sample), METRIC_EUCLIDEAN, &frame, error));
-    TRY_OR_DONE(seeding_choose(&frame, &sample, params, random, clustering, error));
+    TRY_OR_DONE(
+        seeding_choose(&(PlacedRows){&frame, &sample, NULL}, params, random, clustering, error));
     TRY_OR_DONE(lloyd_run(&frame, &sample, params, random, clustering, error));
     for (size_t first = trained; first < count; first += step) {
         const Matrix slice = matrix_slice(&buffer, 0, count - first);

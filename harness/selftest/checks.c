@@ -189,11 +189,12 @@ Status check_kmeans_step(const Device *device, Metric metric, const Case *input,
         TRY_OR_DONE(verify_answer(&fixture, row, (const int32_t[LISTS]){0, 1, 2, 3, 4, 5, 6}, LISTS,
                                   error));
     TRY_OR_DONE(ALLOCATE(totals.sums, LISTS * input->dim, error));
-    TRY_OR_DONE(steps->open(&fixture.frame, &fixture.queries, LISTS, BOUNDS_AUTO, &state, error));
+    TRY_OR_DONE(steps->open(&(PlacedRows){&fixture.frame, &fixture.queries, NULL}, LISTS,
+                            BOUNDS_AUTO, &state, error));
     const float moves[LISTS] = {0};
     uint64_t evaluations = 0;
     for (size_t step = 0; step < STEPS; step++) {
-        const LloydPass pass = {&fixture.base, &fixture.points, step ? moves : NULL, &totals,
+        const LloydPass pass = {&fixture.base, step ? moves : NULL, &totals,
                                 .evaluations = &evaluations};
         TRY_OR_DONE(steps->assign(state, &pass, error));
     }

@@ -38,9 +38,9 @@ ClProgram cl_space_program(const Space *host, ClElements elements, const char *c
 }
 
 static ClProgram scan_program(const Space *host, ElementType points) {
-    static const char *const files[] = {
-        "elements.cl", "space.cl",         "rows.cl",  "top_k.cl",  "scan.cl", "collector.cl",
-        "scan_cpu.cl", "scan_products.cl", "means.cl", "bounds.cl", NULL};
+    static const char *const files[] = {"elements.cl", "space.cl",         "rows.cl",
+                                        "top_k.cl",    "scan.cl",          "collector.cl",
+                                        "scan_cpu.cl", "scan_products.cl", NULL};
     return cl_space_program(host, (ClElements){points, ELEMENT_FLOAT32}, files,
                             "-D CPU_TASK_PAIRS=%d", CL_CPU_TASK_PAIRS);
 }

@@ -17,7 +17,8 @@ static Status prepare(const Device *device, const PrimitiveCall *call, void **st
     TRY(ALLOCATE(grouping, 1, error));
     *state = grouping;
     grouping->count = call->x.count;
-    TRY(cl_groups_create(device->opencl, call->bound, &grouping->groups, error));
+    TRY(cl_groups_create(device->opencl, device->params.shape, call->bound, &grouping->groups,
+                         error));
     TRY(cl_buffer_create(device->opencl, array_bytes(&call->x), &grouping->members, error));
     uint64_t *keys = NULL;
     TRY(ALLOCATE_ALIGNED(keys, grouping->count, error));

@@ -27,7 +27,8 @@ static Clustering run(const Matrix *rows, Metric metric, size_t threads, FitPara
     place_open("cpu", threads, rows, metric, &place);
     Random random = random_stream(params.seed, "test", 0);
     Clustering clustering = {.labels = calloc(rows->rows, sizeof(int32_t))};
-    assert_ok(seeding_choose(&place.frame, rows, &params, &random, &clustering, &failure));
+    assert_ok(seeding_choose(&(PlacedRows){&place.frame, rows, NULL}, &params, &random, &clustering,
+                             &failure));
     assert_ok(lloyd_run(&place.frame, rows, &params, &random, &clustering, &failure));
     place_close(&place);
     return clustering;
@@ -199,7 +200,7 @@ static void assert_every_island_is_seeded(const char *device, Metric metric, See
     Place place;
     place_open(device, 0, &rows, metric, &place);
     Clustering clustering = {0};
-    assert_ok(seeding_choose(&place.frame, &rows,
+    assert_ok(seeding_choose(&(PlacedRows){&place.frame, &rows, NULL},
                              &(FitParams){.clusters = ISLANDS, .seeding = seeding}, &random,
                              &clustering, &failure));
     for (size_t island = 0; island < ISLANDS; island++) {
