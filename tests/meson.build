@@ -106,6 +106,7 @@ tiers = {
     'indices/beam_search_cl': {},
     'indices/fit': {},
     'indices/graph': {},
+    'indices/graph_build_cl': {},
     'indices/graph_edges': {},
     'indices/lloyd': {},
     'indices/lloyd_cl': {},

@@ -20,7 +20,8 @@ MUST_CHECK Status vector_store_reframe(VectorStore *store, const Frame *frame,
 // Moves the point at the place `order[i]` to the place i.
 MUST_CHECK Status vector_store_reorder(VectorStore *store, const int32_t *order, Error *error);
 
-// Puts the points on the OpenCL device, if there is one. Each call above undoes this.
+// Puts the points on the OpenCL device, if there is one and they are not there yet. Each call above
+// may undo this.
 MUST_CHECK Status vector_store_upload(VectorStore *store, Error *error);
 
 // Puts them on another device too. The caller owns the copy.

@@ -2,6 +2,7 @@
 #include "vectors/scorer.h"
 
 #include "base/sort.h"
+#include "kernels/opencl/permute.h"
 
 #include <string.h>
 
@@ -113,7 +114,7 @@ Status vector_store_reorder(VectorStore *store, const int32_t *order, Error *err
         permute(store->factors, sizeof *store->factors, order, store->count, spare);
     }
     free(spare);
-    cl_rows_destroy(&store->resident);
+    TRY(cl_rows_reorder(&store->frame->opencl, &store->resident, order, error));
     return fill(store, error);
 }
 
@@ -126,7 +127,7 @@ Status vector_store_upload_copy(const VectorStore *store, const ClSpace *space, 
 }
 
 Status vector_store_upload(VectorStore *store, Error *error) {
-    if (!store->frame->device->opencl)
+    if (!store->frame->device->opencl || store->resident.values.handle)
         return STATUS_OK;
     return vector_store_upload_copy(store, &store->frame->opencl, &store->resident, error);
 }

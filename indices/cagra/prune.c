@@ -4,7 +4,7 @@
 #include "indices/cagra/prune.h"
 
 #include "base/scratch.h"
-#include "indices/proximity/launch.h"
+#include "indices/proximity/build/kernels.h"
 
 enum { TASK_NODES = 1024, MOST_TABLE_SLOTS = 4096 };
 
@@ -74,32 +74,20 @@ static Status prune_on_cpu(const Edges *lists, Edges *pruned, Error *error) {
 
 static Status prune_on_opencl(const VectorStore *nodes, const Edges *lists, Edges *pruned,
                               Error *error) {
-    ClDevice *device = nodes->frame->device->opencl;
-    const ClProgram program = graph_build_program(nodes);
-    const size_t group = graph_build_group(nodes), width = lists->width;
+    const BuildKernels kernels = build_kernels_for_edges(nodes);
+    const size_t width = lists->width;
     const size_t slots = min_size(power_of_two_above(16 * width), MOST_TABLE_SLOTS);
-    const size_t step = graph_launch_step(lists->nodes, 8 * width * width);
-    ClBuffer input = {0}, output = {0};
-    Status status;
-    TRY_OR_DONE(cl_buffer_from(device, lists->targets, edges_bytes(lists), &input, error));
-    TRY_OR_DONE(cl_buffer_create(device, edges_bytes(pruned), &output, error));
-    for (size_t first = 0; first < lists->nodes; first += step)
-        TRY_OR_DONE(CL_LAUNCH_GROUPS(
-            device, &program, "prune_detours", min_size(step, lists->nodes - first) * group, group,
-            error, cl_buffer(&input), cl_number(width), cl_number(first),
-            cl_local(width * sizeof(uint32_t)), cl_local(width * sizeof(uint32_t)),
-            cl_local(slots * sizeof(uint16_t)), cl_number(slots), cl_buffer(&output),
-            cl_number(pruned->width)));
-    TRY_OR_DONE(cl_read(&output, pruned->targets, edges_bytes(pruned), error));
-done:
-    cl_buffer_destroy(&input);
-    cl_buffer_destroy(&output);
-    return status;
+    const BuildPass pass = {"prune_detours", lists->nodes, 8 * width * width, .group_each = true};
+    return BUILD_PASS_RUN(&kernels, pass, error, cl_buffer(&lists->resident), cl_number(width),
+                          cl_local(width * sizeof(uint32_t)), cl_local(width * sizeof(uint32_t)),
+                          cl_local(slots * sizeof(uint16_t)), cl_number(slots),
+                          cl_buffer(&pruned->resident), cl_number(pruned->width));
 }
 
 Status prune_detours(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *pruned,
                      Error *error) {
-    TRY(edges_create(lists->nodes, degree, pruned, error));
-    return nodes->frame->device->opencl ? prune_on_opencl(nodes, lists, pruned, error)
-                                        : prune_on_cpu(lists, pruned, error);
+    ClDevice *device = nodes->frame->device->opencl;
+    TRY(edges_create_on(device, lists->nodes, degree, pruned, error));
+    return device ? prune_on_opencl(nodes, lists, pruned, error)
+                  : prune_on_cpu(lists, pruned, error);
 }

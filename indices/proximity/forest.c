@@ -20,9 +20,7 @@ typedef struct {
 } TreeBuild;
 
 Status forest_create(size_t trees, size_t nodes, Forest *forest, Error *error) {
-    *forest = (Forest){.trees = trees,
-                       .leaves = power_of_two_above(divide_up(nodes, MOST_LEAF_NODES)),
-                       .nodes = nodes};
+    *forest = (Forest){.trees = trees, .leaves = forest_leaves(nodes), .nodes = nodes};
     TRY(ALLOCATE(forest->splits, trees * forest->leaves, error));
     return ALLOCATE(forest->orders, trees * nodes, error);
 }
@@ -34,11 +32,21 @@ void forest_destroy(Forest *forest) {
 }
 
 void forest_renumber(Forest *forest, const int32_t *new_numbers) {
+#pragma omp parallel for
     for (size_t i = 0; i < forest->trees * forest->nodes; i++)
         forest->orders[i] = new_numbers[forest->orders[i]];
     for (size_t i = 0; i < forest->trees * forest->leaves; i++)
         for (size_t end = 0; end < 2; end++)
             forest->splits[i].ends[end] = new_numbers[forest->splits[i].ends[end]];
+}
+
+Random forest_draw_ends(uint64_t seed, size_t number, size_t count, Split *split) {
+    Random random = random_stream(seed, "split", number);
+    const size_t one = random_below(&random, count);
+    size_t other = random_below(&random, count - 1) + one + 1;
+    other -= other >= count ? count : 0;
+    *split = (Split){.ends = {(int32_t)one, (int32_t)other}};
+    return random;
 }
 
 static Projected projected_create(float projection, int32_t node) {
@@ -100,12 +108,10 @@ static void split_part(const TreeBuild *build, size_t number, size_t parts) {
     const size_t part = number - parts, total = build->nodes->count;
     const size_t first = part_start(part, parts, total), end = part_start(part + 1, parts, total);
     const size_t middle = part_start(2 * part + 1, 2 * parts, total), count = end - first;
-    Random random = random_stream(build->seed, "split", number);
-    const size_t one = random_below(&random, count);
-    size_t other = random_below(&random, count - 1) + one + 1;
-    other -= other >= count ? count : 0;
     Split *split = &build->splits[number];
-    *split = (Split){.ends = {build->order[first + one], build->order[first + other]}};
+    Random random = forest_draw_ends(build->seed, number, count, split);
+    for (size_t i = 0; i < 2; i++)
+        split->ends[i] = build->order[first + (size_t)split->ends[i]];
 
     if (parts < (size_t)omp_get_num_threads()) { // fewer splits than threads
 #pragma omp taskloop

@@ -11,7 +11,7 @@
 enum { MOST_LEAF_NODES = 64, MOST_ENTRY_TREES = 5 };
 
 // A vector goes right if its score against ends[0], minus its score against ends[1], is at least
-// the threshold. Mirrored in beam_search.cl.
+// the threshold. Mirrored in beam_search.cl and tree.cl.
 typedef struct {
     int32_t ends[2];
     float threshold;
@@ -23,13 +23,21 @@ typedef struct {
     size_t trees, leaves, nodes;
 } Forest;
 
+static inline size_t forest_leaves(size_t nodes) {
+    return power_of_two_above(divide_up(nodes, MOST_LEAF_NODES));
+}
+
 // Makes room for the trees, which are yet to be grown.
 MUST_CHECK Status forest_create(size_t trees, size_t nodes, Forest *forest, Error *error);
 void forest_destroy(Forest *forest);
 
-// Grows the tree `tree`, in place of any that was there.
+// Grows the tree `tree` on the host, in place of any that was there.
 MUST_CHECK Status forest_grow(Forest *forest, size_t tree, const VectorStore *nodes, Random random,
                               Error *error);
+
+// Sets the ends of a tree's split `number` to two different places among its `count` nodes. Returns
+// the rest of the split's random stream.
+Random forest_draw_ends(uint64_t seed, size_t number, size_t count, Split *split);
 
 // Gives each node the number `new_numbers[node]`.
 void forest_renumber(Forest *forest, const int32_t *new_numbers);

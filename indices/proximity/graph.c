@@ -59,7 +59,7 @@ static Status search_upper_layer(const Graph *graph, BeamSearch *search, uint64_
     Status status = neighbours_create(above.queries->rows, count, &found, error);
     if (status == STATUS_OK)
         status = graph_search(&graph->upper->graph, &above, &found, evaluations, error);
-    search->entries = (Edges){found.ids, found.rows, found.k};
+    search->entries = (Edges){found.ids, .nodes = found.rows, .width = found.k};
     found.ids = NULL;
     neighbours_destroy(&found);
     return status;

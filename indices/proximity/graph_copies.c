@@ -8,13 +8,11 @@ struct GraphCopy {
     GraphBuffers buffers;
 };
 
-static Status upload_buffers(const Graph *graph, ClDevice *device, GraphBuffers *buffers,
+static Status upload_buffers(Graph *graph, ClDevice *device, GraphBuffers *buffers,
                              Error *error) {
     const Forest *forest = &graph->forest;
-    TRY(cl_buffer_from(device, graph->edges.targets, edges_bytes(&graph->edges), &buffers->edges,
-                       error));
-    TRY(cl_buffer_from(device, graph->nearest.targets, edges_bytes(&graph->nearest),
-                       &buffers->nearest, error));
+    TRY(edges_hand_over(device, &graph->edges, &buffers->edges, error));
+    TRY(edges_hand_over(device, &graph->nearest, &buffers->nearest, error));
     TRY(cl_buffer_from(device, forest->splits, forest_split_bytes(forest), &buffers->splits,
                        error));
     TRY(cl_buffer_from(device, forest->orders, forest_order_bytes(forest), &buffers->orders,
@@ -62,7 +60,7 @@ DeviceGraph graph_on_member(const Graph *graph, size_t member) {
 static Status copy_to_member(void *context, size_t member, Error *error) {
     if (member == 0)
         return STATUS_OK;
-    const Graph *graph = context;
+    Graph *graph = context;
     const Frame *frame = graph->nodes->frame;
     ClDevice *device = device_member(frame->device, member)->opencl;
     GraphCopy *copy = &graph->copies[member - 1];

@@ -45,8 +45,7 @@ static size_t finding_memory(const DescentParams *params, const ScanSetup *setup
     const size_t links = k * sizeof(Link) + ID_BYTES;
     if (!setup->opencl)
         return n * (links + max_size(pool + tree, k * ID_BYTES));
-    return n * max_size(tree, k * ID_BYTES) +
-           device_buffer_memory(setup, n * (links + pool + k * NEIGHBOUR_BYTES + 2 * ID_BYTES));
+    return n * tree + device_buffer_memory(setup, n * (links + pool + k * ID_BYTES));
 }
 
 // A search from every node, among edges of `width`, for k neighbours each.
@@ -77,10 +76,13 @@ IndexMemory graph_memory(const DescentParams *params, size_t width, const Memory
     const ElementType kept = codec_element(request->codes, request->element);
     const ElementType built_on =
         setup->metric == METRIC_IP ? ELEMENT_FLOAT32 : kept; // inverted rows
+    const size_t graphs = n * (params->build_k + degree + width) * ID_BYTES;
+    const size_t edges = n * (width + degree) * ID_BYTES;
     const size_t merging =
-        n * (params->build_k + degree + width) * ID_BYTES +
-        (setup->opencl ? device_buffer_memory(setup, n * (degree + 3 * width / 2 + 1) * ID_BYTES)
-                       : n * (width / 2 * sizeof(Link) + ID_BYTES));
+        setup->opencl
+            ? max_size(device_buffer_memory(setup, graphs + n * (width / 2 + 1) * ID_BYTES),
+                       edges + device_buffer_memory(setup, edges))
+            : graphs + n * (width / 2 * sizeof(Link) + ID_BYTES);
     const size_t renumbering = n * (degree + 2 * width) * ID_BYTES;
     const size_t subgraph = max_size(opposite_edges_nodes(n), 1);
     const size_t products =
@@ -92,7 +94,6 @@ IndexMemory graph_memory(const DescentParams *params, size_t width, const Memory
             : 0;
     const size_t build = max_size(max_size(lists_memory(params, setup, n, built_on), merging),
                                   max_size(renumbering, products));
-    const size_t edges = n * (width + degree) * ID_BYTES;
     return (IndexMemory){
         nodes_memory(setup, n, built_on) + 2 * n * ID_BYTES + build,
         nodes_memory(setup, n, kept) + edges + device_buffer_memory(setup, edges) +

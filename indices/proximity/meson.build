@@ -9,7 +9,6 @@ index_sources += files(
   'graph_memory.c',
   'graph_params.c',
   'inversion.c',
-  'launch.c',
   'near_copies.c',
   'traversal.c',
   'reverse.c',
@@ -22,8 +21,10 @@ index_sources += files(
   'build/descent_cl.c',
   'build/descent_cpu.c',
   'build/join_cpu.c',
+  'build/kernels.c',
   'build/layer.c',
   'build/probed_lists.c',
   'build/opposite_edges.c',
   'build/reduced.c',
+  'build/tree_cl.c',
 )

@@ -2,6 +2,8 @@
 
 #include "base/scratch.h"
 
+#include <stdatomic.h>
+
 enum { MOST_INSPECTED = 32 }; // of a node's nearest
 
 // A larger component counts as a cluster and not as a group, unless it fills the lists of nodes
@@ -30,12 +32,12 @@ enum { RARE = 64 };
 typedef struct {
     float squared_radius;
     uint32_t close;
-    int32_t parent; // in a disjoint-set forest
-    bool is_copy;   // another node represents it
+    _Atomic uint32_t parent; // in a disjoint-set forest, where a root is its set's least node
+    bool is_copy;            // another node represents it
 
     // Of the component, at its root.
     uint32_t size;
-    size_t leaving, entering_from_afar; // edges to close neighbours
+    _Atomic size_t leaving, entering_from_afar; // edges to close neighbours
 } NodeInfo;
 
 static size_t inspected(const Edges *nearest) {
@@ -62,18 +64,34 @@ static Status find_close_neighbours(const VectorStore *nodes, const Edges *neare
         size_t close = width;
         for (size_t j = 1; j < width; j++)
             close = squares[j] > squared_jumps[j] * squares[j - 1] ? j : close;
-        infos[node] = (NodeInfo){squares[close - 1], (uint32_t)close, .parent = (int32_t)node};
+        infos[node] = (NodeInfo){squares[close - 1], (uint32_t)close, .parent = (uint32_t)node};
     }
     free(scratch.bytes);
     return STATUS_OK;
 }
 
-static size_t root_of(NodeInfo *infos, size_t node) {
-    while ((size_t)infos[node].parent != node) {
-        infos[node].parent = infos[infos[node].parent].parent;
-        node = (size_t)infos[node].parent;
+static uint32_t parent_of(const NodeInfo *infos, size_t node) {
+    return atomic_load_explicit(&infos[node].parent, memory_order_relaxed);
+}
+
+// Halves the path. Whichever thread writes a parent last, it is an ancestor.
+static uint32_t root_of(NodeInfo *infos, size_t node) {
+    for (;;) {
+        const uint32_t parent = parent_of(infos, node), above = parent_of(infos, parent);
+        if (above == parent)
+            return parent;
+        atomic_store_explicit(&infos[node].parent, above, memory_order_relaxed);
+        node = above;
     }
-    return node;
+}
+
+static void unite(NodeInfo *infos, size_t node, size_t other) {
+    for (;;) {
+        const uint32_t a = root_of(infos, node), b = root_of(infos, other);
+        uint32_t later = a > b ? a : b;
+        if (a == b || atomic_compare_exchange_weak(&infos[later].parent, &later, a > b ? b : a))
+            return;
+    }
 }
 
 // A lone point beside a group has that group for neighbours, but is not like its members.
@@ -83,32 +101,38 @@ static bool belongs_with(const NodeInfo *info, const NodeInfo *neighbour) {
 }
 
 static void join_components(const Edges *nearest, NodeInfo *infos) {
+#pragma omp parallel for
     for (size_t node = 0; node < nearest->nodes; node++) {
         for (size_t i = 0; i < infos[node].close; i++) {
             const size_t other = (size_t)edges_of(nearest, node)[i];
-            if (!belongs_with(&infos[node], &infos[other]))
-                continue;
-            const size_t a = root_of(infos, node), b = root_of(infos, other);
-            infos[max_size(a, b)].parent = (int32_t)min_size(a, b);
+            if (belongs_with(&infos[node], &infos[other]))
+                unite(infos, node, other);
         }
     }
 }
 
-static void measure_components(const Edges *nearest, NodeInfo *infos) {
-    for (size_t node = 0; node < nearest->nodes; node++) {
-        const NodeInfo *info = &infos[node];
-        NodeInfo *root = &infos[root_of(infos, node)];
-        root->size++;
-        for (size_t i = 0; i < info->close; i++) {
-            const size_t other = (size_t)edges_of(nearest, node)[i];
-            NodeInfo *other_root = &infos[root_of(infos, other)];
-            if (other_root == root)
-                continue;
-            root->leaving++;
-            other_root->entering_from_afar +=
-                info->squared_radius > LEAST_FAR_RATIO * infos[other].squared_radius;
-        }
+static void count_crossing_edges(const Edges *nearest, NodeInfo *infos, size_t node) {
+    const NodeInfo *info = &infos[node];
+    const size_t root = root_of(infos, node);
+    size_t leaving = 0;
+    for (size_t i = 0; i < info->close; i++) {
+        const size_t other = (size_t)edges_of(nearest, node)[i], other_root = root_of(infos, other);
+        if (other_root == root)
+            continue;
+        leaving++;
+        if (info->squared_radius > LEAST_FAR_RATIO * infos[other].squared_radius)
+            infos[other_root].entering_from_afar++;
     }
+    if (leaving > 0)
+        infos[root].leaving += leaving;
+}
+
+static void measure_components(const Edges *nearest, NodeInfo *infos) {
+    for (size_t node = 0; node < nearest->nodes; node++)
+        infos[root_of(infos, node)].size++;
+#pragma omp parallel for
+    for (size_t node = 0; node < nearest->nodes; node++)
+        count_crossing_edges(nearest, infos, node);
 }
 
 static bool is_group(const Edges *nearest, const NodeInfo *root) {
@@ -123,6 +147,7 @@ static bool is_group(const Edges *nearest, const NodeInfo *root) {
 static size_t count_displaced(const Edges *nearest, NodeInfo *infos) {
     const size_t width = inspected(nearest);
     size_t displaced = 0;
+#pragma omp parallel for reduction(+ : displaced)
     for (size_t node = 0; node < nearest->nodes; node++) {
         const size_t root = root_of(infos, node);
         for (size_t i = 0; i < width; i++) {
@@ -160,7 +185,7 @@ Status near_copies_represent(const VectorStore *nodes, const Edges *nearest,
         return STATUS_OK;
     NodeInfo *infos = NULL;
     Status status;
-    TRY_OR_DONE(ALLOCATE(infos, nodes->count, error));
+    TRY_OR_DONE(ALLOCATE_ALIGNED(infos, nodes->count, error));
     TRY_OR_DONE(ALLOCATE(chosen->nodes, nodes->count, error));
     TRY_OR_DONE(find_close_neighbours(nodes, nearest, infos, error));
     join_components(nearest, infos);

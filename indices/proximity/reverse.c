@@ -1,7 +1,7 @@
 #include "indices/proximity/reverse.h"
 
 #include "base/lock.h"
-#include "indices/proximity/launch.h"
+#include "indices/proximity/build/kernels.h"
 
 // Appends the target unless it is there already, and returns the new count.
 static size_t append_new(int32_t *edges, size_t count, int32_t target) {
@@ -71,40 +71,39 @@ done:
 
 static Status merge_on_opencl(const VectorStore *nodes, const Edges *forward, Edges *merged,
                               Error *error) {
-    ClDevice *device = nodes->frame->device->opencl;
-    const ClProgram program = graph_build_program(nodes);
-    ClBuffer own = {0}, reverse = {0}, counts = {0}, result = {0};
+    const BuildKernels kernels = build_kernels_for_edges(nodes);
+    ClDevice *device = kernels.device;
+    const ClArgument own = cl_buffer(&forward->resident), count = cl_number(nodes->count);
+    const ClArgument most_reverse = cl_number(merged->width / 2);
+    const BuildPass merging = {"merge_reverse", nodes->count,
+                               .item_work = 8 * merged->width * merged->width};
+    ClBuffer reverse = {0}, counts = {0};
     Status status;
-    TRY_OR_DONE(cl_buffer_from(device, forward->targets, edges_bytes(forward), &own, error));
-    TRY_OR_DONE(cl_buffer_create(device, edges_bytes(merged) / 2, &reverse, error));
-    TRY_OR_DONE(cl_buffer_create(device, edges_bytes(merged), &result, error));
+    TRY_OR_DONE(cl_buffer_create(device, nodes->count * (merged->width / 2) * sizeof(uint32_t),
+                                 &reverse, error));
     TRY_OR_DONE(cl_buffer_create(device, nodes->count * sizeof(uint32_t), &counts, error));
+    TRY_OR_DONE(cl_fill(&reverse, UINT32_MAX, error));
     TRY_OR_DONE(cl_fill(&counts, 0, error));
-    for (size_t rank = 0; rank < forward->width; rank++)
-        TRY_OR_DONE(CL_LAUNCH(device, &program, "collect_reverse", nodes->count, error,
-                              cl_buffer(&own), cl_number(nodes->count), cl_number(forward->width),
-                              cl_number(rank), cl_buffer(&reverse), cl_buffer(&counts),
-                              cl_number(merged->width / 2)));
-    const size_t step = graph_launch_step(nodes->count, 2 * merged->width * merged->width);
-    for (size_t first = 0; first < nodes->count; first += step) {
-        const size_t end = min_size(first + step, nodes->count);
-        TRY_OR_DONE(CL_LAUNCH(device, &program, "merge_reverse", end - first, error,
-                              cl_buffer(&own), cl_number(first), cl_number(end),
-                              cl_number(forward->width), cl_buffer(&reverse), cl_buffer(&counts),
-                              cl_number(merged->width), cl_buffer(&result)));
+    for (size_t rank = 0; rank < forward->width; rank++) {
+        TRY_OR_DONE(CL_LAUNCH(device, &kernels.program, "collect_reverse", nodes->count, error, own,
+                              count, cl_number(forward->width), cl_number(rank), cl_buffer(&counts),
+                              cl_buffer(&reverse), most_reverse));
+        TRY_OR_DONE(CL_LAUNCH(device, &kernels.program, "count_reverse", nodes->count, error, count,
+                              cl_buffer(&counts), cl_buffer(&reverse), most_reverse));
     }
-    TRY_OR_DONE(cl_read(&result, merged->targets, edges_bytes(merged), error));
+    TRY_OR_DONE(BUILD_PASS_RUN(&kernels, merging, error, own, cl_number(forward->width),
+                               cl_buffer(&reverse), cl_buffer(&counts), cl_number(merged->width),
+                               cl_buffer(&merged->resident)));
 done:
-    cl_buffer_destroy(&own);
     cl_buffer_destroy(&reverse);
     cl_buffer_destroy(&counts);
-    cl_buffer_destroy(&result);
     return status;
 }
 
 Status reverse_merge(const VectorStore *nodes, const Edges *forward, size_t width, Edges *merged,
                      Error *error) {
-    TRY(edges_create(nodes->count, width, merged, error));
-    return nodes->frame->device->opencl ? merge_on_opencl(nodes, forward, merged, error)
-                                        : merge_on_cpu(forward, merged, error);
+    ClDevice *device = nodes->frame->device->opencl;
+    TRY(edges_create_on(device, nodes->count, width, merged, error));
+    return device ? merge_on_opencl(nodes, forward, merged, error)
+                  : merge_on_cpu(forward, merged, error);
 }

@@ -2,10 +2,6 @@
 
 #include <stdbool.h>
 
-// Only a node's nearest edges count. A farther one may cross a gap in one direction only, and a
-// search from the other side would not find it.
-enum { FOLLOWED_EDGES = 8 };
-
 // About what the second-level cache holds.
 enum { CACHED_NODES = 1024 };
 
@@ -21,9 +17,11 @@ static size_t followed_edges(const BreadthFirst *traversal) {
 }
 
 static void reach(BreadthFirst *traversal, int32_t node) {
-    if (!traversal->reached[node])
-        traversal->queue[traversal->end++] = node;
+    if (traversal->reached[node])
+        return;
+    traversal->queue[traversal->end++] = node;
     traversal->reached[node] = true;
+    __builtin_prefetch(edges_of(traversal->nearest, node));
 }
 
 // Breadth first, until about `most` more nodes are reached. Returns how many were.

@@ -8,6 +8,10 @@
 
 #include "indices/proximity/edges.h"
 
+// Only a node's nearest edges count. A farther one may cross a gap in one direction only, and a
+// search from the other side would not find it.
+enum { FOLLOWED_EDGES = 8 };
+
 // A query scores every landmark. If there are more components than this, the smaller ones are
 // reached only through the trees.
 enum { MOST_LANDMARKS = 16384 };

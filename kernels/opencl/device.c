@@ -166,7 +166,7 @@ static bool is_pocl_processor(const ClDeviceInfo *info) {
 }
 
 bool cl_must_launch_alone(const ClDevice *device) {
-    return open_pocl_devices > 1 && is_pocl_processor(&device->info);
+    return (open_pocl_devices > 1 || device->busy_streams > 1) && is_pocl_processor(&device->info);
 }
 
 Status cl_open(int number, size_t memory_cap, ClDevice **device, Error *error) {

@@ -9,6 +9,15 @@
 
 #define LANE (GROUP > 1 ? (uint)get_local_id(0) : 0)
 #define FOR_SHARE(i, count) for (uint i = LANE; i < (count); i += GROUP)
+
+// In a light pass over all lists, LIST_LANES adjacent work-items share a node.
+#define LIST_NODE (get_global_id(0) / LIST_LANES)
+#define FOR_LIST(i, count)                                                                         \
+    for (uint i = get_global_id(0) % LIST_LANES; i < (count); i += LIST_LANES)
+
+// The items of one launch among several: see indices/proximity/build/kernels.h.
+#define RANGE_PARAMETERS uint first, uint end
+
 #define NO_NODE 0xffffffffu
 
 void group_sync(void) {

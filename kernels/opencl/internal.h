@@ -56,6 +56,7 @@ struct ClDevice {
     cl_context context;
     cl_command_queue queues[CL_STREAMS];
     cl_command_queue queue; // the one that commands go to: the first, except in a pipeline
+    size_t busy_streams;    // of the pipeline that is running, or 0
     size_t memory_cap, memory_used, memory_peak;
     bool capped; // by the user
     SpareBuffers spares;
@@ -72,7 +73,7 @@ struct ClDevice {
 MUST_CHECK Status cl_check(cl_int code, const char *doing, Error *error);
 
 // PoCL's devices share one cache of loaded kernels, and PoCL 3 miscounts its users and aborts if
-// two devices run a kernel at once on grids of different sizes. So while several are open, each
+// a kernel runs twice at once on grids of different sizes. So with several devices or streams, each
 // launch ends before the next starts. They share the same cores in any case.
 bool cl_must_launch_alone(const ClDevice *device);
 

@@ -13,8 +13,8 @@ uint find_rank(local const uint *list, local const ushort *ranks, uint slots, ui
     return slot;
 }
 
-// A group a node, from `first` on. `slots` is a power of two above the width.
-kernel void prune_detours(global const uint *lists, uint width, uint first, local uint *list,
+// A group a node. `slots` is a power of two above the width.
+kernel void prune_detours(RANGE_PARAMETERS, global const uint *lists, uint width, local uint *list,
                           local uint *detours, local ushort *ranks, uint slots, global uint *pruned,
                           uint degree) {
     const size_t node = first + get_group_id(0);

@@ -1,18 +1,32 @@
 // Adds reverse edges to a proximity graph, so that a search can reach the nodes that no list of
-// nearest neighbours names. One kernel collects the edges that lead to each node, and the other
+// nearest neighbours names. Two kernels collect the edges that lead to each node, and a third
 // lets them take up to half of the node's places. A work-item takes one node. See
 // indices/proximity/reverse.h.
 
-// Launched for one rank after another, so that the best edges come first.
+// Launched for one rank after another, so that the best edges come first. `counts` are those of the
+// ranks before. Each free place keeps the least node that reaches it and sends the other on, which
+// sorts the edges of one rank however they arrive.
 kernel void collect_reverse(global const uint *forward, uint node_count, uint forward_width,
-                            uint rank, global uint *reverse, global uint *counts, uint width) {
-    const uint node = get_global_id(0);
+                            uint rank, global const uint *counts, global uint *reverse,
+                            uint width) {
+    uint node = get_global_id(0);
     if (node >= node_count)
         return;
     const size_t target = forward[(size_t)node * forward_width + rank];
-    const uint place = atomic_inc(counts + target);
-    if (place < width)
-        reverse[target * width + place] = node;
+    for (uint place = counts[target]; place < width && node != NO_NODE; place++)
+        node = max(node, atomic_min(reverse + target * width + place, node));
+}
+
+// Brings the counts up to date with the edges of one more rank.
+kernel void count_reverse(uint node_count, global uint *counts, global const uint *reverse,
+                          uint width) {
+    const size_t node = get_global_id(0);
+    if (node >= node_count)
+        return;
+    uint count = counts[node];
+    while (count < width && reverse[node * width + count] != NO_NODE)
+        count++;
+    counts[node] = count;
 }
 
 // Appends those of `offered` that are not there yet, while there is room. Returns the new count.
@@ -28,7 +42,7 @@ uint append_new(global uint *edges, uint count, uint room, global const uint *of
     return count;
 }
 
-kernel void merge_reverse(global const uint *forward, uint first, uint end, uint forward_width,
+kernel void merge_reverse(RANGE_PARAMETERS, global const uint *forward, uint forward_width,
                           global const uint *reverse, global const uint *counts, uint width,
                           global uint *merged) {
     const size_t node = first + get_global_id(0);
@@ -39,8 +53,7 @@ kernel void merge_reverse(global const uint *forward, uint first, uint end, uint
     const uint most_reverse = width / 2, kept = width - most_reverse;
     for (uint i = 0; i < kept; i++)
         edges[i] = own[i];
-    uint count = append_new(edges, kept, width, reverse + node * most_reverse,
-                            min(counts[node], most_reverse));
+    uint count = append_new(edges, kept, width, reverse + node * most_reverse, counts[node]);
     count = append_new(edges, count, width, own + kept, forward_width - kept);
     while (count < width)
         edges[count++] = node;

@@ -127,6 +127,7 @@ static Status run_step(ClDevice *device, const ClPipeline *pipeline, ClPipelineS
 Status cl_pipeline_run(ClDevice *device, const ClPipeline *pipeline, Error *error) {
     const size_t ahead = pipeline->streams - 1;
     Status status = ahead > 0 ? cl_wait(device, error) : STATUS_OK;
+    device->busy_streams = pipeline->streams;
     for (size_t turn = 0; turn < pipeline->batches + ahead && status == STATUS_OK; turn++) {
         if (turn < pipeline->batches)
             status = run_step(device, pipeline, pipeline->submit, turn, error);
@@ -141,5 +142,6 @@ Status cl_pipeline_run(ClDevice *device, const ClPipeline *pipeline, Error *erro
         status = status == STATUS_OK ? finished : status;
     }
     device->queue = device->queues[0];
+    device->busy_streams = 0;
     return status;
 }

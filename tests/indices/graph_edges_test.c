@@ -44,6 +44,8 @@ static void check_everywhere(EdgeCheck *check) {
                                &frame, &failure));
         for (size_t w = 0; w < COUNT_OF(widths); w++) {
             Edges lists = random_lists(widths[w]);
+            assert_ok(edges_move_to(device.opencl, &lists, &failure));
+            assert_ok(edges_download(&lists, &failure));
             check(&(VectorStore){.frame = &frame, .count = NODES}, &lists);
             edges_destroy(&lists);
         }
@@ -63,6 +65,7 @@ static size_t detours_of(const Edges *lists, size_t node, size_t rank) {
 static void check_pruning(const VectorStore *nodes, const Edges *lists) {
     Edges pruned;
     assert_ok(prune_detours(nodes, lists, divide_up(lists->width, 2), &pruned, &failure));
+    assert_ok(edges_download(&pruned, &failure));
     for (size_t node = 0; node < NODES; node++) {
         size_t detours[MOST_WIDTH], place = 0;
         for (size_t rank = 0; rank < lists->width; rank++)
@@ -79,19 +82,17 @@ TEST(pruning_keeps_the_edges_with_the_fewest_detours) {
     check_everywhere(check_pruning);
 }
 
-// OpenCL may take reverse edges of one rank in any order, so this counts those that must be there
-// and those that may.
+// Among reverse edges of one rank, those from lower nodes are better.
 static void check_merged_node(const Edges *lists, const Edges *merged, size_t node) {
     const int32_t *own = edges_of(lists, node), *edges = edges_of(merged, node);
     const size_t width = merged->width;
     assert_memory_equal(edges, own, divide_up(width, 2) * sizeof *own);
     for (size_t other = 0; other < NODES; other++) {
         const size_t rank = rank_in(edges_of(lists, other), lists->width, (int32_t)node);
-        size_t better = 0, as_good = 0, copies = 0;
+        size_t better = 0, copies = 0;
         for (size_t rival = 0; rival < NODES; rival++) {
             const size_t rival_rank = rank_in(edges_of(lists, rival), lists->width, (int32_t)node);
-            better += rival_rank < rank;
-            as_good += rival_rank <= rank;
+            better += rival_rank < rank || (rival_rank == rank && rival < other);
         }
         for (size_t i = 0; i < width; i++)
             copies += edges[i] == (int32_t)other;
@@ -99,10 +100,10 @@ static void check_merged_node(const Edges *lists, const Edges *merged, size_t no
         const bool reverse = rank < lists->width;
         if (other == node)
             assert_true(copies <= width - lists->width);
-        else if (reverse && as_good <= width / 2)
+        else if (reverse && better < width / 2)
             assert_int_equal(copies, 1);
         else
-            assert_true(copies <= (forward || (reverse && better < width / 2)));
+            assert_true(copies <= forward);
     }
 }
 
@@ -110,6 +111,7 @@ static void check_reverse(const VectorStore *nodes, const Edges *lists) {
     for (size_t width = lists->width; width <= 2 * lists->width; width += lists->width) {
         Edges merged;
         assert_ok(reverse_merge(nodes, lists, width, &merged, &failure));
+        assert_ok(edges_download(&merged, &failure));
         for (size_t node = 0; node < NODES; node += 7)
             check_merged_node(lists, &merged, node);
         edges_destroy(&merged);
@@ -124,7 +126,8 @@ TEST(the_best_reverse_edges_take_up_to_half_the_places) {
 TEST(a_stray_point_hides_no_island) {
     int32_t targets[] = {1, 4, 2, 3, 3, 1, 1, 2, 5, 6, 6, 7, 7, 4, 4, 5};
     static Landmarks landmarks;
-    assert_ok(traversal_find_landmarks(&(Edges){targets, 8, 2}, &landmarks, &failure));
+    assert_ok(
+        traversal_find_landmarks(&(Edges){targets, .nodes = 8, .width = 2}, &landmarks, &failure));
     assert_int_equal(landmarks.count, 2);
     assert_in_range(landmarks.nodes[0], 4, 7);
     assert_in_range(landmarks.nodes[1], 1, 3);

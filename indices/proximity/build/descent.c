@@ -5,15 +5,13 @@
 // distances are in descent_cpu.c and descent_cl.c.
 #include "indices/proximity/build/descent.h"
 
+#include "indices/proximity/build/kernels.h"
 #include "indices/proximity/build/probed_lists.h"
 #include "indices/proximity/build/reduced.h"
 #include "indices/proximity/graph.h"
 
 // With only one shuffle, no edge would ever connect two of its parts.
 enum { SHUFFLES = 2 };
-
-// A join costs the square of the pool's size, and long lists converge without a larger pool.
-enum { MOST_POOL_SIZE = 128 };
 
 typedef struct {
     const VectorStore *nodes;
@@ -27,17 +25,18 @@ size_t descent_pool_size(size_t build_k, double rho) {
     return clamp_size((size_t)ceil(2 * rho * (double)build_k), 2, MOST_POOL_SIZE);
 }
 
-// The first trees are kept as entry trees. Each of the others is grown in `spare`, and discarded.
-static Status join_leaves(const Descent *descent, Forest *kept, Forest *spare, Error *error) {
-    for (size_t tree = 0; tree < descent->params->n_trees; tree++) {
-        Forest *forest = tree < kept->trees ? kept : spare;
-        const size_t place = tree < kept->trees ? tree : 0;
-        TRY(forest_grow(forest, place, descent->nodes,
-                        random_stream(descent->params->seed, "tree", tree), error));
-        TRY(descent->steps->join_parts(descent->state, forest_order(forest, place), forest->leaves,
-                                       error));
-    }
-    return STATUS_OK;
+// The first trees are kept as entry trees. The host grows each of the others in `spare`.
+static Status join_tree(const Descent *descent, size_t tree, Forest *kept, Forest *spare,
+                        Error *error) {
+    const Random random = random_stream(descent->params->seed, "tree", tree);
+    const bool keep = tree < kept->trees;
+    if (builds_in_gpu_shape(descent->nodes))
+        return descent_cl_join_tree(descent->state, random, keep ? kept : NULL, tree, error);
+    Forest *forest = keep ? kept : spare;
+    const size_t place = keep ? tree : 0;
+    TRY(forest_grow(forest, place, descent->nodes, random, error));
+    return descent->steps->join_parts(descent->state, forest_order(forest, place), forest->leaves,
+                                      error);
 }
 
 // Every part has more nodes than a list has entries, so this fills every list.
@@ -58,7 +57,8 @@ static Status start(const Descent *descent, Forest *kept, Error *error) {
     Forest spare;
     Status status;
     TRY_OR_DONE(forest_create(1, descent->nodes->count, &spare, error));
-    TRY_OR_DONE(join_leaves(descent, kept, &spare, error));
+    for (size_t tree = 0; tree < descent->params->n_trees; tree++)
+        TRY_OR_DONE(join_tree(descent, tree, kept, &spare, error));
     TRY_OR_DONE(join_shuffles(descent, spare.orders, error));
 done:
     forest_destroy(&spare);
@@ -107,11 +107,12 @@ static Status search_around(const VectorStore *nodes, size_t steps, Edges *lists
     *lists = (Edges){0};
     Neighbours found = {0};
     Status status;
+    TRY_OR_DONE(edges_download(&graph.edges, error));
     TRY_OR_DONE(graph_upload(&graph, error));
     TRY_OR_DONE(neighbours_create(nodes->count, k, &found, error));
     TRY_OR_DONE(graph_search(&graph, &search, &found, &(uint64_t){0}, error));
     neighbours_drop_self(&found, NULL);
-    *lists = (Edges){found.ids, found.rows, found.k};
+    *lists = (Edges){found.ids, .nodes = found.rows, .width = found.k};
     found.ids = NULL;
 done:
     neighbours_destroy(&found);
@@ -133,11 +134,12 @@ static Status find_lists_reduced(const VectorStore *nodes, const DescentParams *
 
 Status descent_run(const VectorStore *nodes, const DescentParams *params, Edges *lists,
                    Forest *forest, Error *error) {
+    ClDevice *device = nodes->frame->device->opencl;
     if (nodes->count == 1)
-        return edges_create(1, 0, lists, error);
+        return edges_create_on(device, 1, 0, lists, error);
     TRY(params->build_dim ? find_lists_reduced(nodes, params, lists, error)
                           : find_lists(nodes, params, lists, forest, error));
     for (size_t sweep = 0; sweep < params->refine_knn; sweep++)
         TRY(search_around(nodes, lists->width + 1, lists, error));
-    return STATUS_OK;
+    return edges_move_to(device, lists, error);
 }

@@ -3,9 +3,14 @@
 // It then gives searches their ways in: a landmark for each component or, where near-copies are
 // common, an upper layer that is built in the same way. Under ip the edges are found among inverted
 // rows (see inversion.h).
+//
+// On OpenCL the edges are made and renumbered on the device, and stay there. The host downloads the
+// few that the traversal follows, and at the end its own copy.
 #include "indices/proximity/build/layer.h"
 
+#include "indices/proximity/build/kernels.h"
 #include "indices/proximity/build/opposite_edges.h"
+#include "indices/proximity/build/tree_cl.h"
 #include "indices/proximity/extreme_points.h"
 #include "indices/proximity/inversion.h"
 #include "indices/proximity/near_copies.h"
@@ -22,13 +27,51 @@ static Status reorder(Layer *layer, int32_t *order, Error *error) {
     return vector_store_reorder(&layer->nodes, order, error);
 }
 
+static Status grow_on_device(Forest *forest, VectorStore *nodes, Random random, Error *error) {
+    TRY(vector_store_upload(nodes, error));
+    ClTree tree;
+    Status status;
+    TRY_OR_DONE(cl_tree_create(nodes, &tree, error));
+    TRY_OR_DONE(cl_tree_grow(&tree, random, error));
+    TRY_OR_DONE(cl_tree_read(&tree, forest, 0, error));
+done:
+    cl_tree_destroy(&tree);
+    return status;
+}
+
 // Before there is a graph, a tree's order keeps most of a join within the cache.
 static Status order_by_tree(Layer *layer, size_t seed, int32_t *order, Error *error) {
     Forest *forest = &layer->graph.forest;
+    const Random random = random_stream(seed, "layout", 0);
     TRY(forest_create(1, layer->nodes.count, forest, error));
-    TRY(forest_grow(forest, 0, &layer->nodes, random_stream(seed, "layout", 0), error));
+    TRY(builds_in_gpu_shape(&layer->nodes) ? grow_on_device(forest, &layer->nodes, random, error)
+                                           : forest_grow(forest, 0, &layer->nodes, random, error));
     memcpy(order, forest->orders, forest_order_bytes(forest));
     return STATUS_OK;
+}
+
+static Status order_by_traversal(const Edges *nearest, int32_t *order, Error *error) {
+    Edges followed;
+    Status status;
+    TRY_OR_DONE(edges_first(nearest, min_size(FOLLOWED_EDGES, nearest->width), &followed, error));
+    TRY_OR_DONE(edges_download(&followed, error));
+    TRY_OR_DONE(traversal_order(&followed, order, error));
+done:
+    edges_destroy(&followed);
+    return status;
+}
+
+// Drops what the device holds of a layer whose host has it all.
+static void unload(Layer *layer) {
+    cl_rows_destroy(&layer->nodes.resident);
+    cl_buffer_destroy(&layer->graph.edges.resident);
+    cl_buffer_destroy(&layer->graph.nearest.resident);
+}
+
+// Whether the device could hold another build like those so far, beside what it has now.
+static bool has_room_to_spare(const VectorStore *nodes) {
+    const ClDevice *device = nodes->frame->device->opencl;
+    return builds_in_gpu_shape(nodes) && cl_memory_left(device) >= cl_memory_peak(device);
 }
 
 Status layer_connect(const LayerBuild *build, Layer *layer, Error *error) {
@@ -55,8 +98,10 @@ static Status find_edges(const LayerBuild *build, Layer *layer, Representatives 
     TRY_OR_DONE(order_by_tree(layer, build->params->seed, order, error));
     TRY_OR_DONE(reorder(layer, order, error));
     TRY_OR_DONE(layer_connect(build, layer, error));
-    TRY_OR_DONE(traversal_order(&graph->nearest, order, error));
+    TRY_OR_DONE(order_by_traversal(&graph->nearest, order, error));
     TRY_OR_DONE(reorder(layer, order, error));
+    TRY_OR_DONE(edges_download(&graph->edges, error));
+    TRY_OR_DONE(edges_download(&graph->nearest, error));
     if (build->level < MOST_UPPER_LAYERS)
         TRY_OR_DONE(near_copies_represent(&layer->nodes, &graph->nearest, representatives, error));
     if (representatives->count == 0)
@@ -82,6 +127,7 @@ static Status find_edges_for_products(const LayerBuild *build, Layer *layer,
     TRY_OR_DONE(vector_store_reframe(nodes, &euclidean, inversion_about(moments.mean), error));
     TRY_OR_DONE(find_edges(&inverted, layer, representatives, error));
     forest_destroy(&layer->graph.forest);
+    unload(layer); // the host changes both the rows and the edges
     TRY_OR_DONE(vector_store_reframe(nodes, build->frame, (RowTransform){0}, error));
     TRY_OR_DONE(opposite_edges_add(&inverted, layer, error));
     TRY_OR_DONE(extreme_points_add(nodes, build->params->seed, &layer->graph.landmarks, error));
@@ -105,7 +151,7 @@ static Status search_for_nearest(Graph *graph, const DescentParams *params, Erro
     TRY_OR_DONE(neighbours_create(count, k, &found, error));
     TRY_OR_DONE(graph_search(graph, &search, &found, &(uint64_t){0}, error));
     edges_destroy(&graph->nearest);
-    graph->nearest = (Edges){found.ids, count, k};
+    graph->nearest = (Edges){found.ids, .nodes = found.rows, .width = found.k};
     found.ids = NULL;
     TRY_OR_DONE(graph_upload(graph, error));
 done:
@@ -125,6 +171,8 @@ static Status build_from(const LayerBuild *build, const StoreSource *source, int
     TRY_OR_DONE((products ? find_edges_for_products : find_edges)(build, layer, &chosen, error));
     *unreliable = products || chosen.crowded;
     if (chosen.count > 0) {
+        if (!has_room_to_spare(&layer->nodes))
+            unload(layer);
         TRY_OR_DONE(ALLOCATE(graph->upper, 1, error));
         LayerBuild above = *build;
         above.level++;

@@ -4,6 +4,7 @@
 #include "indices/proximity/graph_params.h"
 
 // Makes the new graph to search, from lists of nearest neighbours that are at least `degree` long.
+// On OpenCL both are on the device.
 typedef Status Connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
                        Error *error);
 
@@ -19,4 +20,5 @@ MUST_CHECK Status layer_build(const LayerBuild *build, const StoreSource *source
                               size_t count, Layer *layer, Error *error);
 
 // One step of that: finds the edges, the nearest and the trees of a layer that has its nodes.
+// On OpenCL it leaves the first two on the device.
 MUST_CHECK Status layer_connect(const LayerBuild *build, Layer *layer, Error *error);

@@ -71,6 +71,7 @@ static Status connect_subgraph(const LayerBuild *build, const VectorStore *nodes
         vector_store_for_scoring(build->frame, &inverted, ids, count, &subgraph->nodes, error));
     TRY_OR_DONE(layer_connect(&(LayerBuild){build->frame, &params, build->connect, build->level},
                               subgraph, error));
+    TRY_OR_DONE(edges_download(&subgraph->graph.edges, error));
 done:
     free(moments.mean);
     return status;

@@ -59,7 +59,7 @@ Status probed_lists_find(const VectorStore *nodes, const DescentParams *params, 
     }
     TRY_OR_DONE(fill_gaps(partition, &rows, &found, error));
     neighbours_drop_self(&found, NULL);
-    *lists = (Edges){found.ids, found.rows, found.k};
+    *lists = (Edges){found.ids, .nodes = found.rows, .width = found.k};
     found.ids = NULL;
 done:
     neighbours_destroy(&found);
