@@ -17,8 +17,9 @@ def main(name: str, suite: str) -> None:
         helper = importlib.import_module("anngrid_adapter")
         adapter = importlib.import_module(f"{name}_index" if suite == "ann" else f"{name}_{suite}")
     except ImportError as error:
+        install = "install PyTorch and NumPy for it" if name == "torch" else "run scripts/peers"
         reason = (
-            f"{error} in {sys.executable}; run scripts/peers, "
+            f"{error} in {sys.executable}; {install}, "
             'or set "python" to an interpreter that has the library'
         )
         request = json.loads(sys.stdin.readline())

@@ -2,6 +2,9 @@
 
 Subclass Index, Clusterer, anngrid_graph.Analyser or anngrid_array.Primitives, and call serve() with
 the class. anngrid puts this module on the PYTHONPATH of the programs that it starts.
+
+A class whose version depends on its build parameters, such as one that names its device, has a
+static method version_for(params) instead of the attribute.
 """
 
 from __future__ import annotations
@@ -105,6 +108,10 @@ class Clusterer:
         """How many the fit took."""
         return None
 
+    def device_bytes(self) -> int | None:
+        """The fit's peak on a device that has its own memory."""
+        return None
+
 
 def refuse_unknown(given: Iterable[str], known: Iterable[str], stage: str) -> None:
     names = sorted(known)
@@ -159,7 +166,9 @@ class Session:
 
     def hello(self, request: Params) -> Params:
         name = self.kind.name or self.kind.__name__
-        return {"protocol": PROTOCOL, "name": name, "version": self.kind.version}
+        version_for = getattr(self.kind, "version_for", lambda params: self.kind.version)
+        version = version_for(request.get("params", {}))
+        return {"protocol": PROTOCOL, "name": name, "version": version}
 
 
 class AnnSession(Session):
@@ -260,8 +269,9 @@ class KmeansSession(Session):
         return {}
 
     def describe(self, request: Params) -> Params:
-        extra = max(0, status_bytes("VmHWM:") - self.resident)
-        return known({"extra_bytes": extra, "iterations": self.clusterer.iterations()})
+        on_device, iterations = self.clusterer.device_bytes(), self.clusterer.iterations()
+        extra = max(0, status_bytes("VmHWM:") - self.resident) + (on_device or 0)
+        return known({"extra_bytes": extra, "device_bytes": on_device, "iterations": iterations})
 
 
 def answer(session: Session, request: Params) -> Params:

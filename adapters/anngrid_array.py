@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from anngrid_adapter import Params, Session, UnsupportedError, map_array
+from anngrid_adapter import Params, Session, UnsupportedError, map_array, with_defaults
 
 Values = NDArray[Any]
 Call = Callable[[], Any]
@@ -25,6 +25,9 @@ class Primitives:
     name: ClassVar[str] = ""
     version: ClassVar[str] = ""
 
+    # Every parameter that a config may give, with its default. None lets any through.
+    build_defaults: ClassVar[Params | None] = {}
+
     def __init__(self, request: Params) -> None:
         self.primitive: str = request["primitive"]
         self.element: str = request["element"]
@@ -32,6 +35,7 @@ class Primitives:
         self.width: int = request["width"]
         self.k: int = request["k"]
         self.table_size: int = request["table_size"]
+        self.params = with_defaults(request["params"], self.build_defaults, "build")
 
     def unpack(self, bits: Values, count: int) -> NDArray[np.bool_]:
         """Bits come packed into bytes, the first in the lowest place."""

@@ -3,6 +3,7 @@ adapter_sources = files(
   'pynndescent_index.py', 'faiss_kmeans.py', 'sklearn_kmeans.py', 'superkmeans_kmeans.py',
   'anngrid_graph.py', 'igraph_graph.py', 'networkit_graph.py', 'sklearn_graph.py',
   'anngrid_array.py', 'numpy_array.py',
+  'anngrid_torch.py', 'torch_index.py', 'torch_kmeans.py', 'torch_graph.py', 'torch_array.py',
 )
 adapter_archive = custom_target(
   input: adapter_sources,

@@ -7,6 +7,8 @@ config_files = files(
   'kmeans-drift.json', 'kmeans-peers.json', 'kmeans-scale.json', 'kmeans-variants.json',
   'graph-delta.json', 'graph-peers.json', 'graph-scale.json',
   'graph-communities.json', 'graph-dynamic.json', 'graph-recall.json', 'graph-spectral.json',
+  'gpu-array.json', 'gpu-exhaustive.json', 'gpu-fashion-mnist.json', 'gpu-graph.json',
+  'gpu-indices.json', 'gpu-kmeans.json', 'gpu-latency.json',
 )
 shipped_configs = custom_target(
   input: config_files,

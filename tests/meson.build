@@ -124,6 +124,8 @@ tiers = {
     'vectors/store opencl': {},
   },
   'system': {
+    'cli/test_gpu_check': {'sanitized': false},
+    'cli/test_torch': {'sanitized': false},
     'cli/test_config test_shipped_configs_run_by_name': {},
     'cli/test_hdf5': {},
     'cli/test_kmeans_suite test_the_other_shipped_configs_give_their_cells': {},

@@ -24,7 +24,8 @@ TIERS = {
     "opencl": Tier("the tests that compile many OpenCL kernels"),
     "peers": Tier("against FAISS, scikit-learn, igraph and others, from PyPI", needs_peers=True),
     "emulated": Tier("NEON under qemu, AVX-512 through SIMDe, a GPU in Oclgrind", ("emulated",)),
-    "system": Tier("Slurm, h5py, Fashion-MNIST, the installed library, peak memory", ("system",)),
+    "system": Tier("Slurm, h5py, PyTorch, Fashion-MNIST, the library, gpu-check, peak memory",
+                   ("system",)),
     "sanitizers": Tier("most tests of the other tiers as released, then under ASan and UBSan",
                        ("sanitizers",), needs_peers=True),
 }

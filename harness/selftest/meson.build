@@ -4,6 +4,7 @@ harness_sources += files(
   'checks.c',
   'codes_check.c',
   'index_check.c',
+  'opencl.c',
   'primitive_check.c',
   'selftest.c',
 )

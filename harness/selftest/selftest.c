@@ -1,10 +1,8 @@
 #include "harness/selftest/selftest.h"
 
+#include "harness/selftest/check_list.h"
 #include "harness/selftest/checks.h"
-#include "harness/support/console.h"
 #include "harness/support/text.h"
-#include "kernels/opencl/sources.h"
-#include "kernels/peak.h"
 
 #include <stdio.h>
 
@@ -15,6 +13,7 @@ static const Case scan_cases[] = {
     {.n = 18, .dim = 17, .queries = 65, .k = 1, .offset = 1e5F, .spread = 1},
     {.n = 1, .dim = 1, .queries = 1, .k = 1, .spread = 1},
     {.n = 30011, .dim = 32, .queries = 70, .k = 15, .spread = 1},
+    {.n = 1100, .dim = 32, .queries = 400, .k = 10, .spread = 1},
     {.n = 1025, .dim = 33, .queries = 400, .k = 100, .offset = 1e6F, .spread = 1},
     {.n = 700, .dim = 784, .queries = 13, .k = 10, .offset = 100, .spread = 50},
     {.n = 1500, .dim = 5, .queries = 6, .k = MAX_K, .spread = 1},
@@ -56,10 +55,6 @@ static const Case narrow_cases[] = {
     {.n = 2003, .dim = 131, .queries = 30, .k = 15, .spread = 127},
 };
 
-// How many of the checks a variant runs. Graphs have no use for CLBlast, and neither they nor the
-// bounds of k-means can be split into pieces.
-typedef enum { SCOPE_IN_PIECES, SCOPE_NO_GRAPHS, SCOPE_ALL } Scope;
-
 enum { EUCLIDEAN = 1 << METRIC_EUCLIDEAN, COSINE = 1 << METRIC_COSINE, IP = 1 << METRIC_IP };
 enum { EVERY_METRIC = EUCLIDEAN | COSINE | IP };
 
@@ -69,7 +64,7 @@ typedef struct {
     const Case *cases;
     size_t case_count, small_count;
     unsigned metrics;
-    Scope least_scope;
+    CheckScope least_scope;
     ElementType element;
 } CheckEntry;
 
@@ -94,8 +89,9 @@ static const CheckEntry checks[] = {
      ELEMENT_FLOAT16},
 };
 
-static void record(Selftest *test, const char *variant, const char *what, Status status,
-                   const Error *error) {
+void selftest_record(Selftest *test, const char *variant, const char *what, Status status,
+                     const Error *error) {
+    flockfile(stdout); // which guards the counts too
     test->checks++;
     test->skipped += status == STATUS_UNSUPPORTED;
     test->failures += status != STATUS_OK && status != STATUS_UNSUPPORTED;
@@ -105,6 +101,7 @@ static void record(Selftest *test, const char *variant, const char *what, Status
         printf("%s %s: %s: %s\n", status == STATUS_UNSUPPORTED ? "skipped" : "FAILED", variant,
                what, error->message);
     fflush(stdout);
+    funlockfile(stdout);
 }
 
 static Status run_cases(const CheckEntry *check, const Device *device, Metric metric, bool small,
@@ -121,34 +118,33 @@ static Status run_cases(const CheckEntry *check, const Device *device, Metric me
     return STATUS_OK;
 }
 
-static void test_variant(Selftest *test, const Device *device, const char *variant, Scope scope) {
+void selftest_vectors(Selftest *test, const Device *device, const char *variant, Metric metric,
+                      CheckScope scope) {
     for (const CheckEntry *check = checks; check < checks + COUNT_OF(checks); check++) {
-        for (Metric metric = 0; metric < METRIC_COUNT; metric++) {
-            if (scope < check->least_scope || !(check->metrics >> metric & 1))
-                continue;
-            Error error;
-            record(test, variant, phrase("%s, %s", check->name, metric_names[metric]).text,
-                   run_cases(check, device, metric, test->small, &error), &error);
-        }
+        if (scope < check->least_scope || !(check->metrics >> metric & 1))
+            continue;
+        Error error;
+        selftest_record(test, variant, phrase("%s, %s", check->name, metric_names[metric]).text,
+                        run_cases(check, device, metric, test->small, &error), &error);
     }
 }
 
-static void test_algorithms(Selftest *test, const Device *device, const char *variant) {
+void selftest_algorithms(Selftest *test, const Device *device, const char *variant) {
     for (const Algorithm *const *algorithm = algorithms; *algorithm; algorithm++) {
         Error error;
         size_t variants = 0; // stays so if the algorithm has no form for this device
         const Status status = check_algorithm(*algorithm, device, test->small, &variants, &error);
         if (variants > 0 || status != STATUS_OK)
-            record(test, variant, (*algorithm)->name, status, &error);
+            selftest_record(test, variant, (*algorithm)->name, status, &error);
     }
 }
 
-static void test_primitives(Selftest *test, const Device *device, const char *variant) {
+void selftest_primitives(Selftest *test, const Device *device, const char *variant) {
     Error error;
     Status status = STATUS_OK;
     for (Op op = 0; op < OP_COUNT && status == STATUS_OK; op++)
         status = check_primitive(op, device, test->small, &error);
-    record(test, variant, "array primitives", status, &error);
+    selftest_record(test, variant, "array primitives", status, &error);
 }
 
 static void test_cpu(Selftest *test, Device *device) {
@@ -158,70 +154,18 @@ static void test_cpu(Selftest *test, Device *device) {
             continue;
         device->cpu = cpu_kernels(device->isa = isa);
         const Phrase variant = phrase("cpu, %s", isa_names[isa]);
-        test_variant(test, device, variant.text, SCOPE_ALL);
-        test_primitives(test, device, variant.text);
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++)
+            selftest_vectors(test, device, variant.text, metric, SCOPE_ALL);
+        selftest_primitives(test, device, variant.text);
     }
-    test_algorithms(test, device, "cpu");
-}
-
-// A kernel that is added without a check fails here.
-static Status check_all_launched(const Selftest *test, const ClDevice *device, Error *error) {
-    if (test->skipped > 0)
-        return FAIL(error, STATUS_UNSUPPORTED, "the skipped checks would have launched some");
-    for (const EmbeddedFile *file = cl_sources; file->name; file++) {
-        for (const char *at = file->text; (at = strstr(at, "\nkernel "));) {
-            at = strstr(at, "void") + strlen("void ");
-            char name[64];
-            snprintf(name, sizeof name, "%.*s", (int)strcspn(at, "("), at);
-            if (cl_launch_count(device, name) == 0)
-                return FAIL(error, STATUS_WRONG, "%s in %s never ran", name, file->name);
-        }
-    }
-    return STATUS_OK;
-}
-
-static void test_kernels(Selftest *test, Device *device, const char *variant, ScanKernel kernel,
-                         ScanShape shape, Scope scope) {
-    device->params.kernel = kernel;
-    device->params.shape = shape;
-    test_variant(test, device, variant, scope);
-    if (scope == SCOPE_ALL)
-        test_algorithms(test, device, variant);
-}
-
-// Opens the device again with a tiny memory cap, so that rows have to go through it in pieces.
-static Status test_pieces(Selftest *test, Error *error) {
-    DeviceParams params = test->params;
-    params.device_memory_mb = test->small ? 0.01 : 0.5;
-    Device device;
-    const Status status = device_open(&params, &test->host, &device, error);
-    if (status == STATUS_OK)
-        test_kernels(test, &device, "opencl, in pieces", SCAN_KERNEL_FUSED, SCAN_SHAPE_AUTO,
-                     SCOPE_IN_PIECES);
-    device_close(&device);
-    return status;
-}
-
-static Status test_opencl(Selftest *test, Device *device, Error *error) {
-    console_note("Testing %s. Compiling may take a minute the first time.",
-                 cl_info(device->opencl)->name);
-    test_kernels(test, device, "opencl, GPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_GPU, SCOPE_ALL);
-    test_kernels(test, device, "opencl, CPU shape", SCAN_KERNEL_FUSED, SCAN_SHAPE_CPU, SCOPE_ALL);
-    test_kernels(test, device, "opencl, CLBlast", SCAN_KERNEL_CLBLAST, SCAN_SHAPE_AUTO,
-                 SCOPE_NO_GRAPHS);
-    device->params.kernel = SCAN_KERNEL_FUSED;
-    test_primitives(test, device, "opencl");
-    record(test, "opencl", "probe loops", peak_verify(device->opencl, error), error);
-    record(test, "opencl", "every kernel was launched",
-           check_all_launched(test, device->opencl, error), error);
-    return test_pieces(test, error);
+    selftest_algorithms(test, device, "cpu");
 }
 
 Status selftest_run(Selftest *test, Error *error) {
     Device device;
     Status status = device_open(&test->params, &test->host, &device, error);
     if (status == STATUS_OK && device.opencl)
-        status = test_opencl(test, &device, error);
+        status = selftest_opencl(test, &device, error);
     else if (status == STATUS_OK)
         test_cpu(test, &device);
     device_close(&device);

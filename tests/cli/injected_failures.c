@@ -1,7 +1,8 @@
 // Linked with --wrap into a build of the program in which a chosen call fails. With FAIL="parent 7"
 // or FAIL="worker 7" the seventh allocation of data in such a process fails, and with FAIL="device
 // 7" each worker loses its device at the seventh call to it. With FAIL="second device 7" it loses
-// only the second device that it opened. With FAIL="no memory" the device reports none.
+// only the second device that it opened. With FAIL="no memory" the device reports none, and with
+// FAIL="gpu" it claims to be a GPU.
 #include "base/memory.h"
 #include "harness/run/protocol.h"
 
@@ -67,6 +68,8 @@ cl_int __wrap_clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t s
     const cl_int code = __real_clGetDeviceInfo(device, name, size, value, used);
     if (name == CL_DEVICE_GLOBAL_MEM_SIZE && past_chosen("no memory") >= 0)
         memset(value, 0, size);
+    if (name == CL_DEVICE_TYPE && past_chosen("gpu") >= 0)
+        *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     return code;
 }
 

@@ -34,6 +34,15 @@ class Devices(Case):
             self.assertRegex(printed, f"(?m)^ok .*{variant}")
         self.assertNotIn("skipped", printed)
 
+    def test_each_of_two_gpus_is_checked_and_is_spared_the_cpu_shape(self):
+        self.environment |= {"FAIL": "gpu", "POCL_DEVICES": "pthread pthread"}
+        printed = self.execute(BUILD / "tests/anngrid-injected", "selftest", "--small",
+                               "--device", "opencl:0,1").stdout
+        for member in 1, 2:
+            for variant in "GPU shape", "CLBlast", "in pieces", "launched":
+                self.assertRegex(printed, f"(?m)^ok +opencl {member} of 2.*{variant}")
+        self.assertNotIn("CPU shape", printed)
+
     def test_checks_that_a_device_cannot_run_are_skipped_and_no_pass(self):
         self.environment["FAIL"] = "no memory"
         done = self.execute(BUILD / "tests/anngrid-injected", "selftest", "--device", "opencl",

@@ -78,11 +78,11 @@ static const IndexType external_index = {.name = EXTERNAL_TYPE, .memory = extern
 
 static Status check_adapter(const char *name, Error *error) {
     return external_check_adapter(
-        name, (const char *const[]){"faiss", "hnswlib", "pynndescent", NULL}, error);
+        name, (const char *const[]){"faiss", "hnswlib", "pynndescent", "torch", NULL}, error);
 }
 
 static const Param external_entries[] = {
-    EXTERNAL_PARAMS(check_adapter, "faiss, hnswlib or pynndescent"),
+    EXTERNAL_PARAMS(check_adapter, "faiss, hnswlib, pynndescent or torch"),
     {.name = "build",
      .type = PARAM_GROUP,
      .stage = STAGE_BUILD,

@@ -50,7 +50,7 @@ static size_t sweep_width(const void *params, const DataShape *shape, double val
 }
 
 static Status check_adapter(const char *name, Error *error) {
-    return external_check_adapter(name, (const char *const[]){"numpy", NULL}, error);
+    return external_check_adapter(name, (const char *const[]){"numpy", "torch", NULL}, error);
 }
 
 #define ASKED(field, param_type)                                                                   \
@@ -58,10 +58,11 @@ static Status check_adapter(const char *name, Error *error) {
     .stage = STAGE_SEARCH
 
 // The first entries are for external methods alone, and the last entry for the native one.
-enum { PROGRAM_ENTRIES = 4 };
+enum { PROGRAM_ENTRIES = 5 };
 
 static const Param entries[] = {
-    EXTERNAL_PARAMS(check_adapter, "numpy"),
+    EXTERNAL_PARAMS(check_adapter, "numpy or torch"),
+    EXTERNAL_BUILD_PARAM,
     {ASKED(primitive, PARAM_CHOICE), .choices = primitive_names, .label = "", .always_in_key = true,
      .help = "The operation to time"},
     {ASKED(element, PARAM_CHOICE), .choices = array_type_names, .label = "", .always_in_key = true,

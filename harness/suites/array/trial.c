@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/memory.h"
+#include "harness/external/method.h"
 #include "harness/suites/figures.h"
 
 #include <omp.h>
@@ -63,6 +64,7 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
     json_add_size(fields, "width", workload->calls->width);
     json_add_size(fields, "k", workload->calls->k);
     json_add_size(fields, "table_size", question.table_size);
+    cJSON_AddItemToObject(fields, "params", external_group(cell->settings, "build"));
     const NamedArray x = argument_of(workload, false), y = argument_of(workload, true),
                      values = {"values", DTYPE_FLOAT64, workload->result.count, 1,
                                .writable = true};

@@ -18,7 +18,7 @@ typedef struct {
 
 static Status check_adapter(const char *name, Error *error) {
     return external_check_adapter(
-        name, (const char *const[]){"igraph", "networkit", "sklearn", NULL}, error);
+        name, (const char *const[]){"igraph", "networkit", "sklearn", "torch", NULL}, error);
 }
 
 // A parameter applies to a program if our algorithm of the same name has it.
@@ -39,7 +39,7 @@ ASKS(source)
 enum { OWN_ENTRIES = 6 };
 
 static const Param entries[] = {
-    EXTERNAL_PARAMS(check_adapter, "igraph, networkit or sklearn"),
+    EXTERNAL_PARAMS(check_adapter, "igraph, networkit, sklearn or torch"),
     {PARAM(ExternalGraphParams, algorithm, PARAM_CHOICE, STAGE_BUILD), .choices = algorithm_names,
      .required = true, .label = "", .help = "What the program computes"},
     EXTERNAL_BUILD_PARAM,

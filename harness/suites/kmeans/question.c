@@ -41,14 +41,14 @@ typedef struct {
 
 static Status check_adapter(const char *name, Error *error) {
     return external_check_adapter(
-        name, (const char *const[]){"faiss", "sklearn", "superkmeans", NULL}, error);
+        name, (const char *const[]){"faiss", "sklearn", "superkmeans", "torch", NULL}, error);
 }
 
 enum { PROGRAM_ENTRIES = 4, COMMON_ENTRIES = 3 };
 
 // The defaults are those of fit_params, so that all methods are asked the same.
 static const Param entries[] = {
-    EXTERNAL_PARAMS(check_adapter, "faiss, sklearn or superkmeans"),
+    EXTERNAL_PARAMS(check_adapter, "faiss, sklearn, superkmeans or torch"),
     {PARAM(ExternalFitParams, clusters, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,
      .label = "c", .automatic = kmeans_auto_clusters, .automatic_help = "√n",
      .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",
