@@ -152,6 +152,10 @@ tiers = {
     'conformance-simde cpu avx512': {'only_on': 'x86_64'},
     'same-everywhere-aarch64': {'only_on': 'x86_64', 'sanitized': false},
   },
+  'compilers': {
+    'kernels/test_compilers': {'runs': ['anngrid-recorded'], 'sanitized': false},
+    'kernels/test_compilers IntelCpu': {'sanitized': false},
+  },
 }
 
 # ---- The programs that tests start. None of them needs a tier's packages before it is built.
@@ -184,6 +188,7 @@ recipes = {
   'anngrid-mocked': [[harness_main, 'cli/mock_system.c'], everything, ['cgroup_cpus', 'write']],
   'anngrid-no-hdf5': [[harness_main, hdf5_absent], everything, []],
   'anngrid-planted': [[harness_main, 'gate/planted.c'], everything, ['index_search']],
+  'anngrid-recorded': [[harness_main, 'kernels/recorded_kernels.c'], everything, ['clCreateKernel', 'clGetDeviceInfo']],
   'anngrid-spoiled': [[harness_main, 'cli/spoiled_fit.c'], everything, ['kmeans_fit']],
   'anngrid-trial': [harness_main, [harness, trial_index], []],
   'conformance': [conformance_source, [oracle, core, replaceable], []],

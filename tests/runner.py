@@ -15,19 +15,22 @@ from tally import tally
 class Tier(NamedTuple):
     summary: str
     packages: tuple[str, ...] = ()  # groups of scripts/install-packages, beside build and test
-    needs_peers: bool = False
+    installers: tuple[str, ...] = ()  # scripts that fetch what Debian does not have
 
 
 TIERS = {
     "quick": Tier("every index on the CPU, every command, and one OpenCL run"),
     "slow": Tier("the longer tests of the CPU's code and of the harness"),
     "opencl": Tier("the tests that compile many OpenCL kernels"),
-    "peers": Tier("against FAISS, scikit-learn, igraph and others, from PyPI", needs_peers=True),
+    "peers": Tier("against FAISS, scikit-learn, igraph and others, from PyPI",
+                  installers=("scripts/peers",)),
     "emulated": Tier("NEON under qemu, AVX-512 through SIMDe, a GPU in Oclgrind", ("emulated",)),
+    "compilers": Tier("the kernels for AMD's and Intel's GPUs, and on two more OpenCL runtimes",
+                      installers=("scripts/compilers",)),
     "system": Tier("Slurm, h5py, PyTorch, Fashion-MNIST, the library, gpu-check, peak memory",
                    ("system",)),
     "sanitizers": Tier("most tests of the other tiers as released, then under ASan and UBSan",
-                       ("sanitizers",), needs_peers=True),
+                       ("sanitizers",), ("scripts/peers",)),
 }
 
 
@@ -40,7 +43,7 @@ class Build:
         self.log = self.folder / "meson-logs/testlog.json"
 
     def tests(self):
-        """Configures the folder, and returns the tier of each test by its name."""
+        """Configures the folder, and returns each test's tier by its name, in starting order."""
         if (self.folder / "build.ninja").exists():
             command = ["ninja", "-C", self.folder, "build.ninja"]
         else:
@@ -52,7 +55,10 @@ class Build:
         return {test["name"]: test["suite"][0].partition(":")[2] for test in listed}
 
     def run(self, names):
-        """Builds only what these tests need, runs them, and returns whether meson is content."""
+        """Builds only what these tests need, runs them, and returns whether meson is content.
+
+        Meson starts named tests in the order given, whatever their priorities.
+        """
         self.log.unlink(missing_ok=True)
         command = ["meson", "test", "-C", self.folder, "--print-errorlogs", *names]
         return subprocess.run(command).returncode == 0
@@ -130,13 +136,13 @@ def main():
         return 0
 
     install(*(group for tier in sorted(tiers) for group in TIERS[tier].packages))
-    succeeded = []
-    if any(TIERS[tier].needs_peers for tier in tiers):
-        succeeded.append(subprocess.run(["scripts/peers"]).returncode == 0)
+    installers = {script for tier in tiers for script in TIERS[tier].installers}
+    succeeded = [subprocess.run([script]).returncode == 0 for script in sorted(installers)]
     # PoCL's compiler leaks memory. So a sanitized test first runs as released, which leaves its
     # kernels in the cache that both builds share, and any leak that is then found is ours.
-    runs = {RELEASED: names | sanitized.keys(), SANITIZED: sanitized}
-    succeeded += [build.run(sorted(runs[build])) for build in runs if runs[build]]
+    runs = {RELEASED: [name for name in tests if name in names or name in sanitized],
+            SANITIZED: list(sanitized)}
+    succeeded += [build.run(runs[build]) for build in runs if runs[build]]
     succeeded.append(tally([build.log for build in runs if runs[build]]))
     return 0 if all(succeeded) else 1
 

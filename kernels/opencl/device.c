@@ -101,8 +101,8 @@ static Status find_devices(cl_device_id ids[CL_MOST_DEVICES], ClDeviceInfo infos
         return FAIL(
             error, STATUS_UNSUPPORTED,
             "no OpenCL platform: install your GPU's driver, or pocl-opencl-icd for the CPU; in a "
-            "container with NVIDIA's driver, set OCL_ICD_VENDORS=libnvidia-opencl.so.1, and "
-            "OCL_ICD_FILENAMES to the same for CUDA's own loader");
+            "container with NVIDIA's driver, set OCL_ICD_VENDORS=libnvidia-opencl.so.1, and for "
+            "CUDA's own loader OCL_ICD_FILENAMES=libnvidia-opencl.so.1");
     if (*count == 0)
         return FAIL(error, STATUS_UNSUPPORTED,
                     "no OpenCL device, though a platform is installed: check its driver; PoCL "

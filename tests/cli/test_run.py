@@ -96,7 +96,7 @@ class Rows(Case):
                          [("opencl", "skipped"), ("cpu", "ok"), ("cpu", "ok")])
         self.assertIn("pocl-opencl-icd", rows[0]["reason"])
         self.assertIn("cpu", self.anngrid("devices").stdout)
-        self.refused(["selftest", "--device", "opencl"], "OCL_ICD_VENDORS")
+        self.refused(["selftest", "--device", "opencl"], "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES")
 
     def test_device_settings_are_resolved_and_obeyed(self):
         rows = self.run_grid([{"type": "ivf", "device": ["opencl:0", "opencl:63"]}],
