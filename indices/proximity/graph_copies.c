@@ -8,8 +8,7 @@ struct GraphCopy {
     GraphBuffers buffers;
 };
 
-static Status upload_buffers(Graph *graph, ClDevice *device, GraphBuffers *buffers,
-                             Error *error) {
+static Status upload_buffers(Graph *graph, ClDevice *device, GraphBuffers *buffers, Error *error) {
     const Forest *forest = &graph->forest;
     TRY(edges_hand_over(device, &graph->edges, &buffers->edges, error));
     TRY(edges_hand_over(device, &graph->nearest, &buffers->nearest, error));

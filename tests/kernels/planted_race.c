@@ -10,7 +10,7 @@ const EmbeddedFile cl_sources[] = {
 };
 
 int main(void) {
-    const ClProgram program = {(const char *const[]){"race.cl", NULL}, ""};
+    const ClProgram program = {.files = (const char *const[]){"race.cl", NULL}, ""};
     ClDevice *device = NULL;
     ClBuffer cell = {0};
     Error error;

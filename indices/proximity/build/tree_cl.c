@@ -86,8 +86,8 @@ Status cl_tree_grow(ClTree *tree, Random random, Error *error) {
                   cl_buffer(&tree->order), cl_number(nodes->count)));
     for (size_t parts = 1; parts < tree->leaves; parts *= 2) {
         TRY(CL_LAUNCH(edges.device, &edges.program, "start_splits", parts, error,
-                      LEVEL_ARGUMENTS(tree, parts),
-                      cl_buffer(&tree->splits), cl_buffer(&tree->medians)));
+                      LEVEL_ARGUMENTS(tree, parts), cl_buffer(&tree->splits),
+                      cl_buffer(&tree->medians)));
         TRY(LAUNCH_GROUPS(&rows, "project_parts", divide_up(nodes->count * ROW_LANES, rows.group),
                           error, CL_NODES_ARGUMENTS(nodes), LEVEL_ARGUMENTS(tree, parts),
                           cl_buffer(&tree->splits), cl_buffer(&tree->keys)));
