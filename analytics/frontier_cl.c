@@ -7,6 +7,7 @@ enum { GPU_PIECE_ARCS = 32, CPU_PIECE_ARCS = 256, GPU_LANES = 8 }; // as in fron
 // A batch's launches are sized for a frontier that grows by this factor, or up to so many arcs.
 enum { GROWTH = 4, FEW_ARCS = 4096, HISTORY_DIVISOR = 4 };
 
+// A piece of a row takes two words.
 size_t frontier_bytes(const DeviceGraph *graph) {
     const size_t piece_arcs = graph->gpu_shape ? GPU_PIECE_ARCS : CPU_PIECE_ARCS;
     return (graph->out.vertices + graph->out.arcs / piece_arcs) * 2 * sizeof(uint32_t);

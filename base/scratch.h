@@ -28,7 +28,10 @@ typedef struct {
 MUST_CHECK static inline Status scratch_create(const Arena *measured, Scratch *scratch,
                                                Error *error) {
     scratch->stride = measured->used;
-    return ALLOCATE_ALIGNED(scratch->bytes, (size_t)omp_get_max_threads() * scratch->stride, error);
+    return ALLOCATE_ALIGNED(scratch->bytes,
+                            max_size((size_t)omp_get_max_threads(), (size_t)omp_get_num_threads()) *
+                                scratch->stride,
+                            error);
 }
 
 // The calling thread's share.

@@ -26,7 +26,7 @@ ClProgram cl_lloyd_program(const ClSpace *space) {
     static const char *const files[] = {"elements.cl",     "space.cl",      "top_k.cl",
                                         "bounds.cl",       "bounds_cpu.cl", "bounds_gpu.cl",
                                         "bounds_tiles.cl", "means.cl",      NULL};
-    const bool aligned = space->shape == SCAN_SHAPE_GPU && space->host->dim % 4 == 0;
+    const bool aligned = space->shape == SCAN_SHAPE_GPU && cl_rows_are_aligned(space->host);
     return cl_space_program(space->host, (ClElements){ELEMENT_FLOAT32, ELEMENT_FLOAT32}, files,
                             "-D ALIGNED=%d -D TILE=%d -D MOST_DIGIT_BITS=%d -D SPAN=%zu", aligned,
                             CL_ELKAN_TILE, MOST_DIGIT_BITS, cl_summed_eights(space));
@@ -120,14 +120,14 @@ static Status scan_by_scores(const ClElkan *elkan, Error *error) {
     return status;
 }
 
-static bool scans_by_scores(const ClElkan *elkan) {
+static bool picks_from_scores(const ClElkan *elkan) {
     const ClSpace *space = elkan->batch->space;
     return space->shape == SCAN_SHAPE_GPU && space->kernel == SCAN_KERNEL_FUSED &&
            can_use_scores(elkan);
 }
 
 static Status scan(const ClElkan *elkan, Error *error) {
-    if (scans_by_scores(elkan))
+    if (picks_from_scores(elkan))
         return scan_by_scores(elkan, error);
     if (elkan->moves)
         return cl_points_improve(elkan->centroids, elkan->batch, error);
@@ -154,7 +154,7 @@ Status cl_elkan_assign(ClElkan *elkan, Error *error) {
 
 Status cl_find_nearest(const ClPoints *centroids, ClBatch *batch, Error *error) {
     const ClElkan elkan = {.centroids = centroids, .batch = batch};
-    const bool inexact = scans_by_scores(&elkan);
+    const bool inexact = picks_from_scores(&elkan);
     TRY(scan(&elkan, error));
     if (!inexact)
         return STATUS_OK;

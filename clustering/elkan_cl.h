@@ -6,7 +6,7 @@
 
 // What the host and the kernels have to agree on: the centroids whose bounds are padded together,
 // and the rows in a tile of bounds_tiles.cl.
-enum { CL_BOUNDS_PANEL = 16, CL_ELKAN_TILE = 32 };
+enum { CL_BOUNDS_PANEL = CL_SCORE_PANEL, CL_ELKAN_TILE = 32 };
 
 // How many eights of dimensions one work-item sums. A CPU reads a long stretch of a row fastest.
 static inline size_t cl_summed_eights(const ClSpace *space) {

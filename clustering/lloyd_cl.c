@@ -1,7 +1,7 @@
 // The assignment and summing of Lloyd's algorithm on OpenCL. Each device labels and sums its share
 // of the rows. Rows that stay on their device have Elkan's bounds as far as those fit too, and in
 // an iteration only the centroids, their moves and the changed sums cross the bus.
-#include "clustering/elkan_cl.h"
+#include "clustering/elkan_tiles_cl.h"
 #include "clustering/totals_cl.h"
 #include "kernels/device_group.h"
 
@@ -24,12 +24,13 @@ static Status create_bounds(const RowShare *share, size_t clusters, Error *error
     ClDevice *device = share->space.device;
     const size_t bytes =
         share->batches[0].capacity * cl_elkan_row_bytes(share->space.host, clusters);
-    if (bytes == 0 || bytes > cl_info(device)->largest_allocation)
+    if (bytes == 0 || bytes > cl_info(device)->largest_allocation ||
+        (share->space.shape == SCAN_SHAPE_GPU && !cl_tiles_fit(share->batches, clusters)))
         return STATUS_OK;
     const size_t room = min_size(share->spare_bytes, cl_memory_left(device));
     for (size_t i = 0; i < min_size(share->batch_count, room / bytes); i++) {
         TRY(cl_buffer_create(device, bytes, &share->batches[i].scores, error));
-        TRY(cl_fill(&share->batches[i].scores, 0, error)); // not every scan writes the padding
+        TRY(cl_fill(&share->batches[i].scores, 0, error)); // CLBlast's scan skips the padding
     }
     return STATUS_OK;
 }

@@ -56,8 +56,8 @@ static const Param device_entries[] = {
              "is one"},
     {PARAM(DeviceParams, kernel, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_opencl,
      .choices = (const char *const[]){"auto", "fused", "clblast", NULL},
-     .help = "How OpenCL compares a query with all points or centroids: fused finds the distances "
-             "and the nearest in one kernel; clblast uses CLBlast's matrix multiplication; auto "
+     .help = "How OpenCL compares a query with all points or centroids: fused filters the products "
+             "as it computes them; clblast uses CLBlast's matrix multiplication; auto "
              "takes fused, unless `anngrid devices --tune` found clblast faster at that dimension"},
     {PARAM(DeviceParams, shape, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_opencl,
      .choices = (const char *const[]){"auto", "gpu", "cpu", NULL},
@@ -101,8 +101,10 @@ Status device_numbers(const char *name, DeviceNumbers *list, Error *error) {
     if (strcmp(name, "auto") == 0 && (status != STATUS_OK || !devices[best].is_gpu))
         return STATUS_OK;
     const bool all = strcmp(name, "opencl:all") == 0;
-    for (size_t i = 0; i < count; i++)
-        if (all ? devices[i].is_gpu == devices[best].is_gpu : i == best)
+    if (count > 0) // it comes first, because some work is left to the first device alone
+        list->numbers[list->count++] = (int)best;
+    for (size_t i = 0; all && i < count; i++)
+        if (i != best && devices[i].is_gpu == devices[best].is_gpu)
             list->numbers[list->count++] = (int)i;
     return status;
 }

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <omp.h>
+
 #include <math.h>
 
 static double speed_of(const Device *device, size_t member) {
@@ -58,7 +60,9 @@ Status device_run_members(const Device *device, MemberJob *job, void *context, E
         return job(context, 0, error);
     MemberResult *results = NULL;
     TRY(ALLOCATE(results, count, error));
-#pragma omp parallel for num_threads(count) schedule(static, 1)
+    // A smaller team than usual would end the other threads, for the next loop to start again.
+#pragma omp parallel for num_threads(max_size(count, (size_t)omp_get_max_threads()))               \
+    schedule(static, 1)
     for (size_t member = 0; member < count; member++)
         results[member].status = job(context, member, &results[member].error);
     Status status = STATUS_OK;

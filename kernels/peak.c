@@ -106,7 +106,7 @@ static Status stream(const Loops *loops, size_t rounds, Error *error) {
     return cl_wait(loops->device, error);
 }
 
-// Doubles the rounds whenever a try is too short, and counts only the others.
+// Doubles the rounds whenever a try is too short, and then does not count it among the TRIES.
 static Status time_loop(const Loops *loops, Loop *loop, double round_amount, double *best,
                         Error *error) {
     for (size_t rounds = 1, tries = 0; tries < TRIES;) {

@@ -64,7 +64,8 @@ static size_t cpu_scan_memory(const ScanSetup *setup, size_t queries, size_t k, 
            (lists ? 2 * queries * sizeof(int32_t) : 0);
 }
 
-// A query is held as it came and centred, with a heap for each list of a pass and one for them all.
+// In the CPU shape a query is held as it came and centred, with a heap for each list of a pass and
+// one for them all. The GPU shape takes less for each query, and DRIVER_BYTES covers its minima.
 static size_t opencl_scan_memory(const ScanSetup *setup, size_t queries, size_t k, size_t lists) {
     const size_t heaps =
         lists ? clamp_size(lists - 1, 1, MOST_PASS_LISTS)

@@ -8,6 +8,10 @@ static const ClProgram programs[] = SHAPED_PROGRAMS("triangles.cl");
 // A guess at the work for one arc of the original graph, which only a device's first launch needs.
 enum { ARC_WORK = 1024 };
 
+// The arcs of a launch, for each compute unit. The cost of an arc grows with the degrees, so a size
+// that was learnt on sparse rows needs a ceiling for dense ones.
+enum { LEAST_UNIT_ARCS = 1024, MOST_UNIT_ARCS = 1 << 17 };
+
 typedef struct {
     const DeviceGraph *graph;
     ClCsr oriented;
@@ -52,7 +56,9 @@ static Status count(const GraphJob *job, bool all_sides, ClTriangles *triangles,
     TRY(workspace_filled(job->workspace, oriented->arcs * sizeof(uint32_t), 0, &triangles->counts,
                          error));
     for (size_t first = 0, last; first < csr->vertices; first = last) {
-        const size_t arcs = cl_launch_step(device, "triangles_count", ARC_WORK, ARC_WORK);
+        const size_t arcs =
+            min_size(cl_launch_step(device, "triangles_count", ARC_WORK, LEAST_UNIT_ARCS),
+                     cl_info(device)->compute_units * MOST_UNIT_ARCS);
         last = max_size(first + 1, csr_row_of_arc(csr, csr->offsets[first] + arcs));
         last = min_size(last, first + UINT32_MAX / 2 / group); // a grid may have only 32 bits
         TRY(CL_LAUNCH_SIZED(device, &programs[graph->gpu_shape], "triangles_count",

@@ -19,6 +19,7 @@ static const Case scan_cases[] = {
     {.n = 1500, .dim = 5, .queries = 6, .k = MAX_K, .spread = 1},
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e30F},
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
+    {.n = 20, .dim = 4, .queries = 17000, .k = 2, .spread = 1}, // two batches at once, on a card
 };
 
 static const Case code_cases[] = {
@@ -49,10 +50,12 @@ static const Case graph_cases[] = {
     {.n = 200, .dim = 20, .queries = 9, .k = 3, .spread = 1e-28F},
 };
 
-// An odd dimension puts rows at every alignment. The values span the range of a byte.
+// An odd dimension puts rows at every alignment, and the last allows the widest loads. The values
+// span the range of a byte.
 static const Case narrow_cases[] = {
     {.n = 70, .dim = 11, .queries = 3, .k = 4, .spread = 127},
     {.n = 2003, .dim = 131, .queries = 30, .k = 15, .spread = 127},
+    {.n = 300, .dim = 144, .queries = 5, .k = 15, .spread = 127},
 };
 
 enum { EUCLIDEAN = 1 << METRIC_EUCLIDEAN, COSINE = 1 << METRIC_COSINE, IP = 1 << METRIC_IP };

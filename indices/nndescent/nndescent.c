@@ -24,8 +24,9 @@ static const Param entries[] = {
 static Status connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
                       Error *error) {
     Edges nearest;
-    TRY(edges_first(lists, degree, &nearest, error));
-    const Status status = reverse_merge(nodes, &nearest, 2 * degree, edges, error);
+    Status status = edges_first(lists, degree, &nearest, error);
+    if (status == STATUS_OK)
+        status = reverse_merge(nodes, &nearest, 2 * degree, edges, error);
     edges_destroy(&nearest);
     return status;
 }

@@ -63,8 +63,8 @@ size_t beam_batch_query_bytes(const BeamPlan *plan) {
            (spills(plan) ? plan->parts * state_bytes(plan) : 0);
 }
 
-Status beam_batch_create(const BeamPlan *plan, DeviceGraph graph, size_t capacity, BeamBatch *batch,
-                         Error *error) {
+Status beam_batch_create(const BeamPlan *plan, ResidentGraph graph, size_t capacity,
+                         BeamBatch *batch, Error *error) {
     const BeamSearch *search = plan->search;
     ClDevice *device = graph.space->device;
     *batch = (BeamBatch){.plan = plan, .graph = graph};

@@ -20,7 +20,7 @@ BeamPlan beam_plan(const Graph *graph, const BeamSearch *search, size_t k);
 // A batch of queries on a device.
 typedef struct {
     const BeamPlan *plan;
-    DeviceGraph graph;
+    ResidentGraph graph;
     ClRows queries;    // unless the queries are the nodes
     size_t entries_at; // the word of their values at which the search's entries start
     ClBuffer entries;  // those of nodes
@@ -30,7 +30,7 @@ typedef struct {
 // The device memory that a batch takes for each query.
 size_t beam_batch_query_bytes(const BeamPlan *plan);
 
-MUST_CHECK Status beam_batch_create(const BeamPlan *plan, DeviceGraph graph, size_t capacity,
+MUST_CHECK Status beam_batch_create(const BeamPlan *plan, ResidentGraph graph, size_t capacity,
                                     BeamBatch *batch, Error *error);
 void beam_batch_destroy(BeamBatch *batch);
 

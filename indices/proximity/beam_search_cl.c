@@ -42,7 +42,7 @@ static size_t choose_capacity(const SearchShare *share, const ClSpace *space, si
                                                      divide_up(CL_BEAM_BATCH_BYTES, bytes))));
 }
 
-static Status share_create(SearchShare *share, DeviceGraph graph, size_t streams, Error *error) {
+static Status share_create(SearchShare *share, ResidentGraph graph, size_t streams, Error *error) {
     const BeamPlan *plan = &share->shared->plan;
     const BeamSearch *search = plan->search;
     const size_t capacity = share->capacity;
@@ -127,7 +127,7 @@ static Status search_on_member(void *context, size_t member, Error *error) {
         (graph->copies ? device_share_start(device, member + 1, total) : total) - share.first;
     if (share.count == 0)
         return STATUS_OK;
-    const DeviceGraph copy = graph_on_member(graph, member);
+    const ResidentGraph copy = graph_on_member(graph, member);
     const size_t most_streams = copy.space->shape == SCAN_SHAPE_GPU ? CL_STREAMS : 1;
     share.capacity = choose_capacity(&share, copy.space, most_streams);
     const size_t batches = divide_up(share.count, share.capacity);

@@ -28,7 +28,7 @@ MUST_CHECK Status edges_move_to(ClDevice *device, Edges *edges, Error *error);
 // Copies them to the host, unless they are there already.
 MUST_CHECK Status edges_download(Edges *edges, Error *error);
 
-// Gives the caller a copy on `device`: the one that is there, or else a new one from the host.
+// Moves the buffer on `device` out of `edges`, or else uploads a new one from the host.
 MUST_CHECK Status edges_hand_over(ClDevice *device, Edges *edges, ClBuffer *buffer, Error *error);
 
 // The next two work on the device if the edges are there, and then leave their result only there.

@@ -48,11 +48,12 @@ Status graph_upload(Graph *graph, Error *error) {
     return upload_buffers(graph, device, &graph->opencl, error);
 }
 
-DeviceGraph graph_on_member(const Graph *graph, size_t member) {
+ResidentGraph graph_on_member(const Graph *graph, size_t member) {
     if (member == 0)
-        return (DeviceGraph){&graph->nodes->frame->opencl, &graph->nodes->resident, &graph->opencl};
+        return (ResidentGraph){&graph->nodes->frame->opencl, &graph->nodes->resident,
+                               &graph->opencl};
     const GraphCopy *copy = &graph->copies[member - 1];
-    return (DeviceGraph){&copy->space, &copy->rows, &copy->buffers};
+    return (ResidentGraph){&copy->space, &copy->rows, &copy->buffers};
 }
 
 // Every copy has the first member's shape, because the shapes round differently.

@@ -9,10 +9,10 @@ typedef struct {
     const ClSpace *space;
     const ClRows *rows;
     const GraphBuffers *buffers;
-} DeviceGraph;
+} ResidentGraph;
 
 // Member 0 has the graph itself, and `copy_count` more have copies.
-DeviceGraph graph_on_member(const Graph *graph, size_t member);
+ResidentGraph graph_on_member(const Graph *graph, size_t member);
 
 // Copies a finished layer, and the layers above it. Does nothing on the CPU, or on one device.
 MUST_CHECK Status layer_copy_to_members(Layer *layer, Error *error);

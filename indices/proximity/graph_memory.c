@@ -83,7 +83,9 @@ IndexMemory graph_memory(const DescentParams *params, size_t width, const Memory
             ? max_size(device_buffer_memory(setup, graphs + n * (width / 2 + 1) * ID_BYTES),
                        edges + device_buffer_memory(setup, edges))
             : graphs + n * (width / 2 * sizeof(Link) + ID_BYTES);
-    const size_t renumbering = n * (degree + 2 * width) * ID_BYTES;
+    const size_t renumbering =
+        n * (degree + 2 * width) * ID_BYTES +
+        device_buffer_memory(setup, n * setup->dim * element_bytes(built_on));
     const size_t subgraph = max_size(opposite_edges_nodes(n), 1);
     const size_t products =
         setup->metric == METRIC_IP
@@ -94,8 +96,11 @@ IndexMemory graph_memory(const DescentParams *params, size_t width, const Memory
             : 0;
     const size_t build = max_size(max_size(lists_memory(params, setup, n, built_on), merging),
                                   max_size(renumbering, products));
+    const size_t further_copies =
+        (max_size(setup->devices, 1) - 1) *
+        device_buffer_memory(setup, n * device_row_bytes(setup, kept) + edges);
     return (IndexMemory){
         nodes_memory(setup, n, built_on) + 2 * n * ID_BYTES + build,
-        nodes_memory(setup, n, kept) + edges + device_buffer_memory(setup, edges) +
+        nodes_memory(setup, n, kept) + edges + device_buffer_memory(setup, edges) + further_copies +
             beam_search_memory(setup, request->queries, request->k, request->self)};
 }

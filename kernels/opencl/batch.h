@@ -70,9 +70,11 @@ MUST_CHECK Status cl_decode_neighbours(const Space *host, const ClKey *keys, Vec
 MUST_CHECK Status cl_read_neighbours(const Space *host, const ClBuffer *sorted, Vectors queries,
                                      Neighbours *found, Error *error);
 
+enum { CL_SCORE_PANEL = 16 }; // each query has a multiple of so many kept scores
+
 // How far apart the queries' kept scores lie, or 0 in the CPU shape: see score_at() in scan.cl.
 static inline size_t cl_score_pitch(const ClSpace *space, const ClRows *points) {
-    return space->shape == SCAN_SHAPE_GPU ? round_up(points->count, 16) : 0;
+    return space->shape == SCAN_SHAPE_GPU ? round_up(points->count, CL_SCORE_PANEL) : 0;
 }
 
 // Mirrors SCAN_PARAMETERS in scan.cl.

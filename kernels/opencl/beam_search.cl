@@ -1,4 +1,4 @@
-// Beam search of a proximity graph, with one work-group for each query.
+// Beam search of a proximity graph, with a work-group, or a few, for each query.
 //
 // The search has four phases. It descends the entry trees to find the query's leaf in each. It
 // measures the entry candidates, and keeps the nearest as its entry points. It then widens the
@@ -11,11 +11,6 @@
 // steps, and none has to wait for another. The host joins their answers.
 
 #define MOST_ENTRY_TREES 5
-
-typedef struct {
-    uint ends[2];
-    float threshold;
-} Split;
 
 typedef struct {
     global const uint *nearest, *orders, *landmarks;

@@ -10,7 +10,7 @@
 #define MOST_SPARE_HOST_BYTES (32 * MIB)
 
 size_t cl_memory_left(const ClDevice *device) {
-    return device->memory_cap - device->memory_used;
+    return device->memory_cap - min_size(device->memory_cap, device->memory_used);
 }
 
 size_t cl_memory_peak(const ClDevice *device) {
@@ -23,8 +23,7 @@ size_t cl_items_that_fit(const ClDevice *device, size_t item_bytes, size_t divis
     return max_size(1, bytes / item_bytes);
 }
 
-// A GPU rounds a small buffer up, so that batches of similar sizes can use the same one. The excess
-// comes out of the memory that the device's own cap leaves free.
+// A GPU rounds a small buffer up, so that batches of similar sizes can use the same one.
 static size_t allocated_bytes(const ClDevice *device, size_t bytes) {
     const bool rounds = device->info.is_gpu && !device->capped && bytes <= MOST_ROUNDED_BYTES;
     return rounds ? power_of_two_above(bytes) : bytes;
@@ -97,7 +96,7 @@ Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buffer, Error 
         device->traffic.allocations++;
     }
     *buffer = (ClBuffer){device, handle, bytes};
-    device->memory_used += bytes;
+    device->memory_used += allocated;
     device->memory_peak = max_size(device->memory_peak, device->memory_used);
     return STATUS_OK;
 }
@@ -105,8 +104,9 @@ Status cl_buffer_create(ClDevice *device, size_t bytes, ClBuffer *buffer, Error 
 void cl_buffer_destroy(ClBuffer *buffer) {
     if (!buffer->handle)
         return;
-    keep_spare(buffer->device, buffer->handle, allocated_bytes(buffer->device, buffer->bytes));
-    buffer->device->memory_used -= buffer->bytes;
+    const size_t allocated = allocated_bytes(buffer->device, buffer->bytes);
+    keep_spare(buffer->device, buffer->handle, allocated);
+    buffer->device->memory_used -= allocated;
     *buffer = (ClBuffer){0};
 }
 

@@ -61,11 +61,15 @@ kernel void join_lanes(uint count, uint lanes, global int *labels, global float 
     const uint row = get_global_id(0);
     if (row >= count)
         return;
-    size_t best = row;
-    for (size_t place = row; place < (size_t)lanes * count; place += count)
-        if (distances[place] < distances[best] ||
-            (distances[place] == distances[best] && labels[place] < labels[best]))
-            best = place;
-    labels[row] = labels[best];
-    distances[row] = distances[best];
+    int label = labels[row];
+    float least = distances[row];
+    for (uint lane = 1; lane < lanes; lane++) {
+        const size_t place = (size_t)lane * count + row;
+        if (distances[place] < least || (distances[place] == least && labels[place] < label)) {
+            least = distances[place];
+            label = labels[place];
+        }
+    }
+    labels[row] = label;
+    distances[row] = least;
 }

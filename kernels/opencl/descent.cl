@@ -100,6 +100,7 @@ kernel void merge_proposals(RANGE_PARAMETERS, LISTS_PARAMETERS, global uint *cha
     global Link *list = list_of(&lists, node);
     global uint *table = proposals + (size_t)node * width;
     uint count = 0; // packed first, so that adjacent work-items measure in step
+#pragma unroll 1    // or the kernel spills
     for (uint slot = 0; slot < width; slot++) {
         const uint proposal = table[slot];
         if (proposal != NO_NODE) {

@@ -4,8 +4,8 @@
 // node and its score in one word. indices/proximity/nodes.h and link.h explain both.
 //
 // A work-group serves one join, list or query, and its work-items share every loop. On a GPU there
-// are GROUP of them. The CPU shape is the same code with a group of one, which needs no barriers
-// and no local atomics.
+// are GROUP of them. The CPU shape has a group of one, which needs no barriers and no local
+// atomics. The beam and the join have a form for each shape.
 
 #define LANE (GROUP > 1 ? (uint)get_local_id(0) : 0)
 #define FOR_SHARE(i, count) for (uint i = LANE; i < (count); i += GROUP)
@@ -96,3 +96,9 @@ float link_unfold(float folded) {
             place += (left / 2) & -(uint)(links[place + left / 2 - 1] < link);                     \
         return (links[place] ^ link) <= LINK_FLAGS ? count : place;                                \
     }
+
+// Mirrors Split in forest.h.
+typedef struct {
+    uint ends[2];
+    float threshold;
+} Split;

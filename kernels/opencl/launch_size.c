@@ -8,8 +8,9 @@
 
 #define LAUNCH_MS 100.0
 
-// A launch that is far smaller than it may be says little, and is spared the timing.
-enum { TIMED_SHARE = 4, MOST_GROWTH = 16 };
+// A launch that is far smaller than it may be says little, and is spared the timing. One that has
+// raised the amount is still timed when it comes again, since its data may be harder then.
+enum { MOST_GROWTH = 16, TIMED_SHARE = 2 * MOST_GROWTH };
 
 // Waits for the launch that is being timed, and learns from it. A failure shows in the next call.
 static void learn(LaunchSize *size) {

@@ -70,12 +70,16 @@ kernel void count_digits(global const uint *keys, uint total, uint parts, uint s
 // the histogram.
 kernel void choose_digit(global Median *medians, global uint4 *histograms) {
     local uint sums[GROUP];
-    const Median median = medians[get_group_id(0)];
+    // PoCL 7.1 may repeat a load after the barrier. So the median is copied, and the histogram is
+    // cleared last.
+    local Median median;
+    if (LANE == 0)
+        median = medians[get_group_id(0)];
     const uint4 counts = histograms[get_global_id(0)];
-    histograms[get_global_id(0)] = 0;
     sums[LANE] = counts.x + counts.y + counts.z + counts.w;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
     uint below = 0;
+#pragma unroll 4
     for (uint lane = 0; lane < GROUP; lane++)
         below += lane < LANE ? sums[lane] : 0;
     const uint each[] = {counts.x, counts.y, counts.z, counts.w};
@@ -86,6 +90,7 @@ kernel void choose_digit(global Median *medians, global uint4 *histograms) {
                 (Median){median.digits * DIGITS + 4 * LANE + i, median.rank - below};
         below += each[i];
     }
+    histograms[get_global_id(0)] = 0;
 }
 
 kernel void compare_slices(global const uint *keys, uint total, uint parts, uint slices,
@@ -98,6 +103,7 @@ kernel void compare_slices(global const uint *keys, uint total, uint parts, uint
     if (LANE > 0)
         return;
     uint2 sum = 0;
+#pragma unroll 4
     for (uint lane = 0; lane < GROUP; lane++)
         sum += counts[lane];
     slice_counts[get_group_id(0)] = sum;
@@ -121,6 +127,7 @@ kernel void partition_slices(LEVEL_PARAMETERS, global const uint *keys, uint sli
     in_run[LANE] = compare_keys(keys, first, end, 1, median.digits);
     group_sync();
     before = 0;
+#pragma unroll 4
     for (uint lane = 0; lane < GROUP; lane++)
         before += in_earlier_slices[lane] + (lane < LANE ? in_run[lane] : 0);
 

@@ -39,10 +39,12 @@ size_t cl_launch_tiles(const ClSpace *space, size_t tile_queries) {
                     cl_launch_step(space->device, "select_nearest", work, 1));
 }
 
+// The device has to be able to keep the minima of both streams as spare buffers.
 size_t cl_minima_room(const ClDevice *device) {
-    return min_size(cl_items_that_fit(device, 1, 2), cl_info(device)->shares_host_memory
-                                                         ? MOST_HOST_MINIMA_BYTES
-                                                         : MOST_MINIMA_BYTES);
+    const ClDeviceInfo *info = cl_info(device);
+    const size_t on_card = min_size(MOST_MINIMA_BYTES, info->memory / 32);
+    return min_size(cl_items_that_fit(device, 1, 2),
+                    info->shares_host_memory ? MOST_HOST_MINIMA_BYTES : on_card);
 }
 
 Status cl_minima_find(const ClMinima *scan, size_t tile_queries, size_t tiles, Error *error) {

@@ -1,5 +1,5 @@
 // A search of ClPoints. The queries go through the device in batches, each with one upload and one
-// download, and on a card two batches are under way at once.
+// download, and on a card, many queries make batches of which two are under way at once.
 #include "kernels/opencl/points.h"
 
 // A pipeline's batch is large enough to fill a GPU, and under lists to give each list some tiles'

@@ -68,12 +68,11 @@ size_t cl_row_bytes(const ClSpace *space, ElementType element) {
 
 Status cl_rows_create(const ClSpace *space, ElementType element, size_t capacity, unsigned uses,
                       ClRows *rows, Error *error) {
-    *rows =
-        (ClRows){element, uses & CL_ROWS_QUERIES, .program = scan_program(space->host, element)};
+    *rows = (ClRows){element, .program = scan_program(space->host, element)};
     const Metric metric = space->host->metric;
-    const bool scaled = metric == METRIC_COSINE || (metric == METRIC_IP && rows->are_queries);
+    const bool scaled = metric == METRIC_COSINE || (metric == METRIC_IP && uses & CL_ROWS_QUERIES);
     size_t bytes = capacity * space->host->dim * element_bytes(element);
-    if (rows->are_queries) // their scales arrive behind them
+    if (uses == CL_ROWS_QUERIES) // a batch, whose scales arrive behind it
         bytes = round_up(bytes, sizeof(uint32_t)) + (scaled ? capacity * sizeof(SplitScale) : 0);
     TRY(cl_buffer_create(space->device, bytes, &rows->values, error));
     if (scaled)
@@ -188,9 +187,6 @@ Status cl_rows_upload(const ClSpace *space, const Vectors *source, const int32_t
                       size_t first, size_t count, ClRows *rows, Error *error) {
     const Space *host = space->host;
     const size_t row_bytes = host->dim * element_bytes(source->element);
-    if (rows->are_queries && !order && source->stride == row_bytes)
-        return cl_rows_upload_queries(space, source, first, count,
-                                      (ClAttachment[CL_MOST_ATTACHMENTS]){0}, rows, error);
     const size_t step = CL_UPLOAD_BYTES / max_size(row_bytes, sizeof(SplitScale));
     rows->count = 0;
     for (size_t done = 0; done < count; done += step) {

@@ -51,7 +51,6 @@ static inline bool cl_rows_are_aligned(const Space *host) {
 // Rows on the device, side by side and in the element type that they came in.
 typedef struct {
     ElementType element;
-    bool are_queries;
     ClProgram program; // the scan kernels, for points of that type
     ClBuffer values, scales, biases;
     ClBuffer ids;        // of rows uploaded in an order
@@ -92,7 +91,8 @@ typedef struct {
 
 enum { CL_MOST_ATTACHMENTS = 3 };
 
-// As cl_rows_upload(), in one transfer, for queries that lie side by side.
+// As cl_rows_upload(), in one transfer, for a batch of queries that lie side by side. Places in
+// it are 32-bit numbers of words, so it has to be under 16 GiB.
 MUST_CHECK Status cl_rows_upload_queries(const ClSpace *space, const Vectors *source, size_t first,
                                          size_t count,
                                          const ClAttachment attachments[CL_MOST_ATTACHMENTS],

@@ -7,12 +7,6 @@
 
 #define LEVEL_PARAMETERS global const uint *order, uint total, uint parts
 
-// Mirrors Split in forest.h.
-typedef struct {
-    uint ends[2];
-    float threshold;
-} Split;
-
 // A projection as an integer of the same order: see base/float_bits.h.
 uint key_of(float projection) {
     const uint bits = as_uint(projection);

@@ -61,7 +61,7 @@ class Compilers(Case):
         self.assertRegex(self.execute(*on_runtime, "devices").stdout,
                          f"(?m)^opencl:0.*{re.escape(platform_name)}")
         self.assertRegex(self.execute(*on_runtime, "selftest", "--device", "opencl").stdout,
-                         "ok +opencl: every kernel was launched")
+                         "(?m)^ok .*every kernel was launched")
 
     def faults(self, command, gpus, programs, judge=lambda output, program: ()):
         """Compiles each program for each GPU. `command` gives the words for one such pair."""

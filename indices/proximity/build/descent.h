@@ -10,8 +10,8 @@
 // - A round samples by hashing. Each forward and reverse neighbour of a node competes for one slot
 //   of its pool, where a new one beats an old one. That needs no lock and no reverse lists.
 // - A list holds the best of all that it was ever offered, in whatever order the offers came. So
-// the
-//   graph does not depend on the number of threads. OpenCL loses a few offers, but always the same.
+//   the graph does not depend on the number of threads. OpenCL loses a few offers, but always the
+//   same ones.
 #pragma once
 
 #include "indices/proximity/edges.h"
