@@ -93,7 +93,7 @@ void param_describe(const Param *param, char *description, size_t capacity) {
         snprintf(description, capacity, "text");
         break;
     case PARAM_PATH:
-        snprintf(description, capacity, "a file's path");
+        snprintf(description, capacity, "a path");
         break;
     case PARAM_WORDS:
         snprintf(description, capacity, "a list of texts");

@@ -38,9 +38,15 @@ cJSON *sharing_expected_row(const Plan *plan, const Step *step) {
 static bool same_cell(const cJSON *a, const cJSON *b) {
     static const char *const method[] = {"suite", "type", "mode", "k", "params", NULL};
     static const char *const data[] = {"name", "generator", "metric", "params", NULL};
-    static const char *const machine[] = {
-        "version",         "cpu",           "isa", "threads", "opencl_device",
-        "opencl_platform", "opencl_driver", NULL};
+    static const char *const machine[] = {"version",
+                                          "cpu",
+                                          "isa",
+                                          "threads",
+                                          "opencl_device",
+                                          "opencl_platform",
+                                          "opencl_driver",
+                                          "opencl_members",
+                                          NULL};
     return json_agree_in(a, b, method) &&
            json_agree_in(json_get(a, "dataset"), json_get(b, "dataset"), data) &&
            json_agree_in(json_get(a, "environment"), json_get(b, "environment"), machine);

@@ -85,7 +85,8 @@ static Status add_path(Merger *merger, const char *path, Error *error) {
 }
 
 static Status check_alike(const ShardFolder *first, const ShardFolder *other, Error *error) {
-    static const char *const per_machine[] = {"root", "threads", "cache", "cache_mb", NULL};
+    static const char *const per_machine[] = {"root",     "threads",      "cache",
+                                              "cache_mb", "tuning_cache", NULL};
     const char *key = configs_differ_apart_from(first->config, other->config, per_machine);
     if (key)
         return FAIL(error, STATUS_BAD_INPUT,
