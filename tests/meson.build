@@ -267,7 +267,9 @@ sanitized = get_option('b_sanitize') != 'none'
 # One kernel cache serves every build folder: leaks can be told from PoCL's own only when it is warm.
 test_environment = {
   'ANNGRID_BUILD': meson.project_build_root(),
-  'ASAN_OPTIONS': 'use_sigaltstack=0', # PoCL's LLVM replaces that stack, and ASan then frees LLVM's
+  # PoCL's LLVM replaces the signal stack, and ASan then frees LLVM's. ASan also guesses where a
+  # loaded library's thread-local storage ends, and its leak check crashes when the guess is wrong.
+  'ASAN_OPTIONS': 'use_sigaltstack=0:intercept_tls_get_addr=0',
   'CMOCKA_MESSAGE_OUTPUT': 'TAP',
   'POCL_CACHE_DIR': meson.project_source_root() / '.cache' / 'pocl',
   'PYTHONDONTWRITEBYTECODE': '1',

@@ -31,7 +31,7 @@ typedef struct {
     uint nodes[TILE];           // to be measured
     float sums[TEAM][TILE + 4]; // the padding spreads a team over the banks of local memory
     uint node_count, link_count;
-    uint first_moved, first_old_open, first_new_open; // places: see beam_gpu.cl
+    uint first_moved, first_old_open, first_open; // places: see beam_gpu.cl
 } Tile;
 
 typedef struct {

@@ -151,7 +151,7 @@ void place_node(const Beam *beam, uint i) {
     tile->places[entered] = place;
     atomic_min(&tile->first_moved, place);
     if (is_open(beam, link, place))
-        atomic_min(&tile->first_new_open, place);
+        atomic_min(&tile->first_open, place);
 }
 
 // Each old link moves back by the number of new ones before it. The last links move first, a round
@@ -211,22 +211,23 @@ void visit(Beam *beam, NodeSource source, uint first) {
         add_to_bucket(beam, node, bucket);
     if (LANE == 0) {
         tile->link_count = 0;
-        tile->first_moved = tile->first_new_open = NO_PLACE;
+        tile->first_moved = NO_PLACE;
+        tile->first_open = old_open;
         if (beam->expanding != NO_PLACE)
             beam->links[beam->expanding] |= EXPANDED;
     }
     beam->expanding = NO_PLACE;
     measure(beam, count);
 
-    if (LANE == 0) {
-        tile->node_count = 0;
-        tile->first_old_open = NO_PLACE;
-    }
     if (LANE < count)
         place_node(beam, LANE);
     group_sync();
 
+    if (LANE == 0) { // no sooner, since PoCL 7.1 may load `count` again after a barrier
+        tile->node_count = 0;
+        tile->first_old_open = NO_PLACE;
+    }
     merge_links(beam);
-    beam->first_open = min(min(old_open, tile->first_new_open), beam->filled);
+    beam->first_open = min(tile->first_open, beam->filled);
     group_sync();
 }

@@ -35,9 +35,10 @@ INLINE float8 scaled_eight(Rows rows, uint row, uint d, uint dim) {
 // The digit of each value that starts at 2 ^ `lowest`, with the value's sign. `magnitudes` are the
 // values' bits without their signs, and `negative` is -1 or 0.
 INLINE long8 digits_of(int8 magnitudes, int8 negative, int lowest, ulong digit_mask) {
-    const int8 exponents = max(magnitudes >> 23, 1);
+    const int8 exponents = max(magnitudes >> 23, (int8)1);
     const ulong8 mantissas = convert_ulong8(as_uint8(magnitudes - ((exponents - 1) << 23)));
-    const uint8 shifts = as_uint8(clamp(MOST_DIGIT_BITS + 150 + lowest - exponents, 0, 63));
+    const uint8 shifts =
+        as_uint8(clamp(MOST_DIGIT_BITS + 150 + lowest - exponents, (int8)0, (int8)63));
     const long8 digits =
         as_long8((mantissas << MOST_DIGIT_BITS >> convert_ulong8(shifts)) & digit_mask);
     return (digits ^ convert_long8(negative)) - convert_long8(negative);
