@@ -29,13 +29,26 @@ static void learn(LaunchSize *size) {
     size->work = factor < 1 ? work : max_size(work, size->work);
 }
 
+// Whether the amount is what limits a launch of this work.
+static bool is_full_size(const LaunchSize *size, size_t work) {
+    return work >= size->work / 2;
+}
+
+static bool has_ended(cl_event launch) {
+    cl_int state = CL_COMPLETE;
+    clGetEventInfo(launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    return state <= CL_COMPLETE; // a failure is negative
+}
+
 // Returns NULL if the table is full, and that kernel then keeps to the first amount.
 static LaunchSize *find_size(ClDevice *device, const char *kernel) {
     for (LaunchSize *size = device->sizes; size < device->sizes + COUNT_OF(device->sizes); size++) {
         if (!size->kernel)
             *size = (LaunchSize){.kernel = kernel, .work = device->tuning.launch_work};
         if (strcmp(size->kernel, kernel) == 0) {
-            learn(size);
+            // Waiting for a smaller launch would keep the two streams from overlapping.
+            if (size->timed && (is_full_size(size, size->timed_work) || has_ended(size->timed)))
+                learn(size);
             return size;
         }
     }
@@ -55,7 +68,9 @@ size_t cl_launch_step(ClDevice *device, const char *kernel, size_t item_work, si
 
 cl_event *cl_launch_timer(ClDevice *device, const ClLaunch *launch) {
     LaunchSize *size = launch->work > 0 ? find_size(device, launch->kernel) : NULL;
-    if (!size || launch->work < size->work / TIMED_SHARE)
+    if (size && is_full_size(size, launch->work))
+        learn(size);
+    if (!size || size->timed || launch->work < size->work / TIMED_SHARE)
         return NULL;
     size->timed_work = launch->work;
     return &size->timed;

@@ -1,4 +1,5 @@
 // The OpenCL device, and its scans at sizes that need several tasks, launches and pieces.
+#include "kernels/opencl/internal.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/oracle.h"
 #include "tests/support/unit.h"
@@ -137,6 +138,20 @@ TEST(the_kernel_auto_takes_clblast_from_the_tuned_dimension_on) {
     }
 }
 
+// The event stands for a launch that is still running, so a wait for it would never end.
+TEST(sizing_a_launch_does_not_wait_for_a_small_one) {
+    Device device = open_opencl(SCAN_KERNEL_AUTO, SCAN_SHAPE_AUTO, 0);
+    const size_t amount = cl_launch_work(device.opencl, "any");
+    const ClLaunch small = {.kernel = "any", .work = amount / 4};
+    cl_event running = clCreateUserEvent(device.opencl->context, NULL);
+    *cl_launch_timer(device.opencl, &small) = running;
+    assert_int_equal(cl_launch_work(device.opencl, "any"), amount);
+    assert_null(cl_launch_timer(device.opencl, &small));
+    clSetUserEventStatus(running, CL_COMPLETE);
+    assert_non_null(cl_launch_timer(device.opencl, &small));
+    device_close(&device);
+}
+
 static void on_signal(int number) {
     (void)number;
 }
@@ -160,6 +175,7 @@ int main(void) {
         cmocka_unit_test(the_cap_is_enforced),
         cmocka_unit_test(a_launch_with_the_wrong_argument_count_is_refused),
         cmocka_unit_test(a_gpu_is_the_best_device),
+        cmocka_unit_test(sizing_a_launch_does_not_wait_for_a_small_one),
         cmocka_unit_test(the_kernel_auto_takes_clblast_from_the_tuned_dimension_on),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
