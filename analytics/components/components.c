@@ -29,8 +29,14 @@ uint32_t commonest_label(uint32_t sample[COMPONENT_SAMPLE]) {
 static Status run(const GraphJob *job, Error *error) {
     TRY((job->graph->device->opencl ? components_on_opencl : components_on_cpu)(job, error));
     int32_t *labels = job->answer->integers, count = 0;
-    for (size_t vertex = 0; vertex < job->answer->count; vertex++)
-        labels[vertex] = (size_t)labels[vertex] == vertex ? count++ : labels[labels[vertex]];
+    // Each vertex takes the number of its root, which is itself or an earlier vertex. A branch on
+    // which it is would often be mispredicted.
+    for (size_t vertex = 0; vertex < job->answer->count; vertex++) {
+        const size_t root = (size_t)labels[vertex];
+        labels[vertex] = count;
+        labels[vertex] = labels[root];
+        count += root == vertex;
+    }
     return STATUS_OK;
 }
 
