@@ -77,8 +77,8 @@ global const uint *edges_of(const Beam *beam, Link link) {
 bool is_open(const Beam *beam, Link link, uint place) {
     const uint common = beam->common_places;
     const uint bits = place < common ? 0 : place < 2 * common ? 1 : place < 4 * common ? 3 : ~0u;
-    return !(link & EXPANDED) &&
-           (GROUP == 1 || ((link_node(link) ^ beam->part) & bits & (beam->parts - 1)) == 0);
+    const bool own = GROUP == 1 || ((link_node(link) ^ beam->part) & bits & (beam->parts - 1)) == 0;
+    return !(link & EXPANDED) && own;
 }
 
 // Adds one dimension, or one in each component, to a score.

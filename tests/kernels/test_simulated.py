@@ -7,6 +7,8 @@ from support import BUILD, PROGRAM, Case, main
 
 
 class Simulated(Case):
+    patience_s = 1100  # simulating the GPU shape takes minutes
+
     def setUp(self):
         super().setUp()
         self.with_tools()
