@@ -61,7 +61,7 @@ struct ClDevice {
     bool capped; // by the user
     SpareBuffers spares;
     StagingSlot staging[STAGING_SLOTS];
-    size_t staged_writes;
+    size_t slot_bytes, staged_writes;
     ClTraffic traffic;
     CachedProgram *programs;
     LaunchSize sizes[32];

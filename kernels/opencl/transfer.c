@@ -23,14 +23,12 @@ static Status await_slot(StagingSlot *slot, Error *error) {
     return cl_check(code, "writing a buffer", error);
 }
 
-static Status pin_slot(const ClDevice *device, StagingSlot *slot, Error *error) {
+static Status pin_slot(const ClDevice *device, size_t bytes, StagingSlot *slot, Error *error) {
     cl_int code = CL_SUCCESS;
-    if (!slot->handle)
-        slot->handle =
-            clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, CL_UPLOAD_BYTES, NULL, &code);
-    if (code == CL_SUCCESS && !slot->memory)
+    slot->handle = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
+    if (code == CL_SUCCESS)
         slot->memory = clEnqueueMapBuffer(device->queue, slot->handle, CL_TRUE, CL_MAP_WRITE, 0,
-                                          CL_UPLOAD_BYTES, 0, NULL, NULL, &code);
+                                          bytes, 0, NULL, NULL, &code);
     return cl_check(code, "pinning host memory", error);
 }
 
@@ -44,7 +42,23 @@ void cl_release_staging(ClDevice *device) {
         }
         if (slot->handle)
             clReleaseMemObject(slot->handle);
+        *slot = (StagingSlot){0};
     }
+    device->slot_bytes = 0;
+}
+
+// The slots grow with the uploads, so that a small job pins little.
+static Status reserve_staging(ClDevice *device, size_t upload_bytes, Error *error) {
+    const size_t bytes = min_size(CL_UPLOAD_BYTES, upload_bytes);
+    if (bytes <= device->slot_bytes)
+        return STATUS_OK;
+    for (size_t i = 0; i < STAGING_SLOTS; i++)
+        TRY(await_slot(&device->staging[i], error));
+    cl_release_staging(device);
+    for (size_t i = 0; i < STAGING_SLOTS; i++)
+        TRY(pin_slot(device, power_of_two_above(bytes), &device->staging[i], error));
+    device->slot_bytes = power_of_two_above(bytes);
+    return STATUS_OK;
 }
 
 // One thread copies more slowly than the bus carries.
@@ -70,8 +84,7 @@ static void copy_joined(char *to, const ClBytes *parts, size_t first, size_t byt
 static Status write_staged(const ClBuffer *buffer, size_t offset, const ClBytes *parts,
                            size_t total, Error *error) {
     ClDevice *device = buffer->device;
-    for (size_t i = 0; i < STAGING_SLOTS; i++)
-        TRY(pin_slot(device, &device->staging[i], error));
+    TRY(reserve_staging(device, total, error));
     for (size_t first = 0; first < total; first += CL_UPLOAD_BYTES) {
         StagingSlot *slot = &device->staging[device->staged_writes++ % STAGING_SLOTS];
         const size_t bytes = min_size(CL_UPLOAD_BYTES, total - first);

@@ -161,6 +161,26 @@ TEST(an_upload_in_parts_may_be_longer_than_the_pinned_memory) {
     free(sent);
 }
 
+TEST(the_pinned_memory_grows_without_losing_an_upload_under_way) {
+    Device fresh;
+    assert_ok(device_open(&(DeviceParams){"opencl"}, &(HostParams){0}, &fresh, &failure));
+    cl_set_tuning(fresh.opencl, cl_tuning(card.opencl));
+    const size_t count = MIB;
+    uint32_t *sent = calloc(2 * count, sizeof *sent), *back = sent + count;
+    for (size_t i = 0; i < count; i++)
+        sent[i] = (uint32_t)i + 1;
+    ClBuffer buffer;
+    assert_ok(cl_buffer_create(fresh.opencl, count * sizeof *sent, &buffer, &failure));
+    for (size_t first = 0, length = 1; first < count; first += length, length *= 3)
+        assert_ok(cl_write(&buffer, first * sizeof *sent, sent + first,
+                           min_size(length, count - first) * sizeof *sent, &failure));
+    assert_ok(cl_read(&buffer, back, count * sizeof *back, &failure));
+    assert_memory_equal(back, sent, count * sizeof *sent);
+    cl_buffer_destroy(&buffer);
+    device_close(&fresh);
+    free(sent);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_warm_batch_allocates_nothing_and_crosses_once_each_way),
@@ -168,6 +188,7 @@ int main(void) {
         cmocka_unit_test(many_queries_take_turns_on_two_streams),
         cmocka_unit_test(short_launches_give_the_same_answers_and_grow),
         cmocka_unit_test(an_upload_in_parts_may_be_longer_than_the_pinned_memory),
+        cmocka_unit_test(the_pinned_memory_grows_without_losing_an_upload_under_way),
     };
     return cmocka_run_group_tests(tests, open_devices, close_devices);
 }
