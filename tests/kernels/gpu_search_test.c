@@ -163,7 +163,7 @@ TEST(an_upload_in_parts_may_be_longer_than_the_pinned_memory) {
 
 TEST(the_pinned_memory_grows_without_losing_an_upload_under_way) {
     Device fresh;
-    assert_ok(device_open(&(DeviceParams){"opencl"}, &(HostParams){0}, &fresh, &failure));
+    assert_ok(device_open(&(DeviceParams){.device = "opencl"}, &(HostParams){0}, &fresh, &failure));
     cl_set_tuning(fresh.opencl, cl_tuning(card.opencl));
     const size_t count = MIB;
     uint32_t *sent = calloc(2 * count, sizeof *sent), *back = sent + count;
