@@ -264,13 +264,15 @@ endif
 python = find_program('/usr/bin/python3', 'python3')
 sanitized = get_option('b_sanitize') != 'none'
 
-# One kernel cache serves every build folder: leaks can be told from PoCL's own only when it is warm.
+leak_suppressions = meson.current_source_dir() / 'support' / 'leak_suppressions.txt'
 test_environment = {
   'ANNGRID_BUILD': meson.project_build_root(),
   # PoCL's LLVM replaces the signal stack, and ASan then frees LLVM's. ASan also guesses where a
   # loaded library's thread-local storage ends, and its leak check crashes when the guess is wrong.
   'ASAN_OPTIONS': 'use_sigaltstack=0:intercept_tls_get_addr=0',
   'CMOCKA_MESSAGE_OUTPUT': 'TAP',
+  'LSAN_OPTIONS': f'print_suppressions=0:suppressions="@leak_suppressions@"',
+  # One kernel cache serves every build folder, so that a kernel is compiled only once.
   'POCL_CACHE_DIR': meson.project_source_root() / '.cache' / 'pocl',
   'PYTHONDONTWRITEBYTECODE': '1',
   'PYTHONPATH': meson.current_source_dir() / 'cli',

@@ -29,7 +29,7 @@ TIERS = {
                       installers=("scripts/compilers",)),
     "system": Tier("Slurm, h5py, PyTorch, Fashion-MNIST, the library, gpu-check, peak memory",
                    ("system",)),
-    "sanitizers": Tier("most tests of the other tiers as released, then under ASan and UBSan",
+    "sanitizers": Tier("most tests of the other tiers, under ASan and UBSan",
                        ("sanitizers",), ("scripts/peers",)),
 }
 
@@ -138,10 +138,7 @@ def main():
     install(*(group for tier in sorted(tiers) for group in TIERS[tier].packages))
     installers = {script for tier in tiers for script in TIERS[tier].installers}
     succeeded = [subprocess.run([script]).returncode == 0 for script in sorted(installers)]
-    # PoCL's compiler leaks memory. So a sanitized test first runs as released, which leaves its
-    # kernels in the cache that both builds share, and any leak that is then found is ours.
-    runs = {RELEASED: [name for name in tests if name in names or name in sanitized],
-            SANITIZED: list(sanitized)}
+    runs = {RELEASED: [name for name in tests if name in names], SANITIZED: list(sanitized)}
     succeeded += [build.run(runs[build]) for build in runs if runs[build]]
     succeeded.append(tally([build.log for build in runs if runs[build]]))
     return 0 if all(succeeded) else 1
