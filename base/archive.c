@@ -190,22 +190,18 @@ Status archive_take_ids(ArchiveReader *reader, size_t count, size_t bound, const
     return STATUS_OK;
 }
 
-Status archive_take_vectors(ArchiveReader *reader, size_t rows, size_t dim, ElementType element,
-                            Vectors *vectors, Error *error) {
-    Vectors stored = {
-        .rows = rows, .dim = dim, .stride = dim * element_bytes(element), .element = element};
-    TRY(archive_take(reader, rows, stored.stride, &stored.values, error));
-    if (vectors_find_non_finite(&stored) < rows * dim)
+Status archive_borrow_vectors(ArchiveReader *reader, Vectors *vectors, Error *error) {
+    TRY(archive_take(reader, vectors->rows, vectors->stride, &vectors->values, error));
+    if (vectors_find_non_finite(vectors) < vectors->rows * vectors->dim)
         return archive_damaged(reader, "a value is NaN or infinite", error);
-    return vectors_copy(&stored, vectors, error);
+    return STATUS_OK;
 }
 
 Status archive_take_matrix(ArchiveReader *reader, size_t rows, size_t dim, Matrix *matrix,
                            Error *error) {
-    Vectors vectors;
-    TRY(archive_take_vectors(reader, rows, dim, ELEMENT_FLOAT32, &vectors, error));
-    *matrix = vectors_matrix(&vectors);
-    return STATUS_OK;
+    Vectors stored = vectors_of(&(Matrix){NULL, rows, dim});
+    TRY(archive_borrow_vectors(reader, &stored, error));
+    return vectors_gather(&stored, NULL, rows, matrix, error);
 }
 
 Status archive_check_end(const ArchiveReader *reader, Error *error) {

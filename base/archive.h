@@ -48,9 +48,10 @@ MUST_CHECK Status archive_take(ArchiveReader *reader, size_t count, size_t size,
 MUST_CHECK Status archive_take_ids(ArchiveReader *reader, size_t count, size_t bound,
                                    const int32_t **ids, Error *error);
 
-// A copy of the next array, whose values have to be finite. `dim` is within the limits.
-MUST_CHECK Status archive_take_vectors(ArchiveReader *reader, size_t rows, size_t dim,
-                                       ElementType element, Vectors *vectors, Error *error);
+// Points `vectors`, whose rows lie side by side, at the next array. Its values have to be finite.
+MUST_CHECK Status archive_borrow_vectors(ArchiveReader *reader, Vectors *vectors, Error *error);
+
+// A copy of such an array. `dim` is within the limits.
 MUST_CHECK Status archive_take_matrix(ArchiveReader *reader, size_t rows, size_t dim,
                                       Matrix *matrix, Error *error);
 

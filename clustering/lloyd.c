@@ -142,7 +142,7 @@ size_t training_memory(const ScanSetup *setup, size_t rows, size_t clusters) {
     const size_t bounds =
         cl_elkan_row_bytes(&(Space){.metric = setup->metric, .dim = setup->dim}, clusters);
     return lloyd_memory(rows, setup->dim, clusters, BOUNDS_NONE) + scan +
-           vector_store_memory(setup, clusters, ELEMENT_FLOAT32, CODES_NONE, false) +
+           vector_store_memory(setup, clusters, ELEMENT_FLOAT32, &(StoreParams){0}, false) +
            max_size(setup->devices, 1) * cl_totals_memory(clusters, setup->dim) +
            min_size(rows * (bounds + CL_CHANGES_ROW_BYTES), setup->host_room / 4);
 }

@@ -8,7 +8,6 @@ clustering_sources = files(
   'lloyd.c',
   'lloyd_cl.c',
   'lloyd_cpu.c',
-  'pca.c',
   'placed_rows.c',
   'refit.c',
   'seed_set.c',

@@ -74,8 +74,9 @@ def read_senses() -> list[Sense]:
     return distinct
 
 
-def make_set(name: str, senses: list[Sense], folder: Path) -> None:
-    from sentence_transformers import SentenceTransformer  # slow to import, so not for --help
+def make_set(name: str, senses: list[Sense], folder: Path, bfloat16: bool) -> None:
+    import torch  # these are slow to import, so not for --help
+    from sentence_transformers import SentenceTransformer
 
     model_name, rows = SETS[name]
     model = SentenceTransformer(model_name)
@@ -92,19 +93,23 @@ def make_set(name: str, senses: list[Sense], folder: Path) -> None:
         ("base", [sense.definition for sense in base]),
     ):
         print(f"{folder / file}.npy: embedding {len(texts):,} texts", file=sys.stderr)
-        np.save(folder / file, model.encode(texts, batch_size=64, show_progress_bar=None))
+        with torch.autocast(model.device.type, torch.bfloat16, enabled=bfloat16):
+            np.save(folder / file, model.encode(texts, show_progress_bar=sys.stderr.isatty()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/embeddings", description=__doc__.split("\n")[0])
     parser.add_argument("sets", nargs="*", metavar="SET", help=f"{' or '.join(SETS)}; default: all")
     parser.add_argument("--out", type=Path, default=Path("embeddings"), help="default: %(default)s")
+    parser.add_argument(
+        "--bfloat16", action="store_true", help="twice as fast, if the processor has that type"
+    )
     arguments = parser.parse_args()
     for name in set(arguments.sets) - SETS.keys():
         parser.error(f"no set {name}; choose from {', '.join(SETS)}")
     senses = read_senses()
     for name in arguments.sets or SETS:
-        make_set(name, senses, arguments.out / name)
+        make_set(name, senses, arguments.out / name, arguments.bfloat16)
 
 
 if __name__ == "__main__":

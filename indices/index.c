@@ -2,6 +2,7 @@
 // answers only queries gets its MODE_SELF here.
 #include "indices/index.h"
 
+#include "vectors/quantiser_fit.h"
 #include "vectors/remeasure.h"
 
 #include <string.h>
@@ -29,11 +30,27 @@ Status index_copy_params(const IndexType *type, const void *params, void **copy,
     return STATUS_OK;
 }
 
+// Codes that are left open are counted at 8 bits for every dimension, which is their most.
+static IndexMemory codes_memory(const IndexType *type, const MemoryRequest *request) {
+    const StoreParams *params = &request->store;
+    const ScanSetup *setup = &request->setup;
+    if (!coding_is_possible(params, type->codes_by_default, setup->opencl, request->n, setup->dim))
+        return (IndexMemory){0};
+    const size_t bits = codec_bits(params->codes);
+    const size_t dim = params->code_dim ? min_size(params->code_dim, setup->dim) : setup->dim;
+    const size_t codes =
+        request->n * (code_size(code_shape(bits ? bits : 8, dim)) + (setup->opencl ? dim : 0));
+    return (IndexMemory){codes,
+                         codes + min_size(request->queries, MOST_CODED_QUERIES) * coded_query_bytes(dim)};
+}
+
 size_t index_memory(const IndexType *type, const void *params, const MemoryRequest *request,
                     size_t result_bytes) {
-    const IndexMemory memory = type->memory(params, request);
-    return max_size(with_allocator_slack(memory.build),
-                    with_allocator_slack(memory.search) + result_bytes) +
+    const IndexMemory memory = type->memory(params, request), codes = codes_memory(type, request);
+    const size_t fit = codes.build ? quantiser_fit_memory(request->n, request->setup.dim) : 0;
+    const size_t build = max_size(fit, memory.build + (request->setup.opencl ? codes.build : 0));
+    return max_size(with_allocator_slack(build),
+                    with_allocator_slack(memory.search + codes.search) + result_bytes) +
            (request->setup.opencl ? DRIVER_BYTES : 0);
 }
 
@@ -46,7 +63,7 @@ Status index_check_memory(const IndexType *type, const void *params, const DataS
                                    shape->queries,
                                    self,
                                    input->base.element,
-                                   input->store.codes,
+                                   input->store,
                                    row_gaps};
     const size_t data =
         vectors_bytes(&input->base) + (self ? 0 : shape->queries) * shape->dim * sizeof(float);
@@ -56,34 +73,71 @@ Status index_check_memory(const IndexType *type, const void *params, const DataS
                         memory_limit(), error);
 }
 
+Status index_frame_create(const IndexInput *input, Frame *frame, Error *error) {
+    const Vectors *base = &input->base;
+    const Vectors central =
+        base->values ? *base : vectors_of(&(Matrix){input->coding->quantiser.mean, 1, base->dim});
+    return frame_create(input->device, central, input->metric, frame, error);
+}
+
+static Status start(const IndexType *type, const IndexInput *input, Index *index,
+                    CodingRequest *request, Error *error) {
+    *index = (Index){.type = type, .input = *input};
+    index->input.coding = NULL;
+    *request = (CodingRequest){input->device, input->base, input->metric, input->store,
+                               type->codes_by_default};
+    if (!type->store && codec_demands_scalar(&input->store))
+        return FAIL(error, STATUS_UNSUPPORTED, "%s cannot search such codes; set codes to none or fp16",
+                    type->name);
+    return STATUS_OK;
+}
+
 Status index_build(const IndexType *type, const void *params, const IndexInput *input, Index *index,
                    Error *error) {
-    *index = (Index){.type = type, .input = *input};
-    return type->build(params, input, &index->state, error);
+    CodingRequest request;
+    TRY(start(type, input, index, &request, error));
+    TRY(coding_create(&request, &index->input.coding, error));
+    return type->build(params, &index->input, &index->state, error);
 }
 
 Status index_load(const IndexType *type, const void *params, const IndexInput *input,
-                  ArchiveReader *reader, Index *index, Error *error) {
-    *index = (Index){.type = type, .input = *input};
-    return type->load(params, input, reader, &index->state, error);
+                  ArchiveReader *reader, bool may_have_codes, Index *index, Error *error) {
+    CodingRequest request;
+    TRY(start(type, input, index, &request, error));
+    if (may_have_codes)
+        TRY(coding_load(&request, reader, &index->input.coding, error));
+    return type->load(params, &index->input, reader, &index->state, error);
 }
 
 Status index_save(const Index *index, ArchiveWriter *writer, Error *error) {
+    const Coding *coding = index->input.coding;
+    TRY(coding_save(coding, coding ? index->type->store(index->state) : NULL, writer, error));
     return index->type->save(index->state, writer, error);
 }
 
+// On OpenCL the store holds only the codes, and the host reranks from the base.
 Footprint index_footprint(const Index *index) {
-    return index->type->footprint(index->state);
+    const IndexInput *input = &index->input;
+    Footprint footprint = index->type->footprint(index->state);
+    footprint.host += coding_bytes(input->coding);
+    if (input->coding && input->coding->on_device && input->store.originals == ORIGINALS_MEMORY)
+        footprint.host += vectors_bytes(&input->base);
+    return footprint;
+}
+
+size_t index_mapped_bytes(const Index *index) {
+    return index->input.store.originals == ORIGINALS_MAPPED ? vectors_bytes(&index->input.base) : 0;
 }
 
 void index_destroy(Index *index) {
     if (index->state)
         index->type->destroy(index->state);
+    coding_destroy(index->input.coding);
     *index = (Index){0};
 }
 
 // Searches for a base that is not a matrix, a block of float32 copies at a time.
-static Status search_in_blocks(const Index *index, const void *params, Neighbours *found,
+static Status search_in_blocks(const Index *index, SearchRequest request, Neighbours *found,
                                uint64_t *evaluations, Error *error) {
     const IndexType *type = index->type;
     RowBlocks blocks;
@@ -94,8 +148,8 @@ static Status search_in_blocks(const Index *index, const void *params, Neighbour
     blocks.order = type->point_order ? type->point_order(index->state) : NULL;
     while (row_blocks_next(&blocks)) {
         answers.rows = blocks.rows.rows;
-        TRY_OR_DONE(type->search(index->state, &(SearchRequest){MODE_QUERY, blocks.rows, params},
-                                 &answers, evaluations, error));
+        request.queries = blocks.rows;
+        TRY_OR_DONE(type->search(index->state, &request, &answers, evaluations, error));
         for (size_t i = 0, turn = blocks.first; i < answers.rows; i++, turn++) {
             const Neighbours answer = neighbours_slice(&answers, i, 1);
             neighbours_place(found, blocks.order ? (size_t)blocks.order[turn] : turn, &answer);
@@ -107,23 +161,25 @@ done:
     return status;
 }
 
-static Status search_for_each_point(const Index *index, const void *params, Neighbours *found,
+static Status search_for_each_point(const Index *index, SearchRequest request, Neighbours *found,
                                     uint64_t *evaluations, Error *error) {
     const Vectors *base = &index->input.base;
+    request.mode = MODE_QUERY;
     if (!vectors_are_matrix(base))
-        return search_in_blocks(index, params, found, evaluations, error);
-    return index->type->search(index->state,
-                               &(SearchRequest){MODE_QUERY, vectors_matrix(base), params}, found,
-                               evaluations, error);
+        return search_in_blocks(index, request, found, evaluations, error);
+    request.queries = vectors_matrix(base);
+    return index->type->search(index->state, &request, found, evaluations, error);
 }
 
+// Scalar codes are searched only for queries, and keep no distances for a graph to read out.
 Status index_search(const Index *index, const SearchRequest *request, Neighbours *found,
                     uint64_t *evaluations, Error *error) {
-    if (request->mode == MODE_SELF && !index->type->searches_self)
-        return search_for_each_point(index, request->params, found, evaluations, error);
-    TRY(index->type->search(index->state, request, found, evaluations, error));
     const IndexInput *input = &index->input;
-    if (request->mode == MODE_QUERY || !codec_rounds(input->store.codes, input->base.element))
+    if (request->mode == MODE_SELF && (!index->type->searches_self || input->coding))
+        return search_for_each_point(index, *request, found, evaluations, error);
+    TRY(index->type->search(index->state, request, found, evaluations, error));
+    if (request->mode == MODE_QUERY ||
+        !(input->coding || codec_rounds(input->store.codes, input->base.element)))
         return STATUS_OK;
     return remeasure_from_base(&input->device->cpu, &input->base, input->store.codes, input->metric,
                                found, error);

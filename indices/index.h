@@ -24,12 +24,16 @@ typedef struct {
     Vectors base;
     Metric metric;
     StoreParams store;
+    Coding *coding; // index_build() and index_load() set this, if the index has scalar codes
 } IndexInput;
 
 // What an index asks its store to hold.
 static inline StoreSource index_store_source(const IndexInput *input) {
-    return (StoreSource){.base = vectors_borrow(&input->base), .params = input->store};
+    return store_source(&input->base, &input->store, input->coding);
 }
+
+// The frame of the index's own vectors, which a loaded index may no longer have.
+MUST_CHECK Status index_frame_create(const IndexInput *input, Frame *frame, Error *error);
 
 // In the last two, each point gets its own neighbours: by a search, or as a graph holds them.
 typedef enum { MODE_QUERY, MODE_SELF, MODE_EXTRACT } Mode;
@@ -39,6 +43,7 @@ typedef struct {
     Mode mode;
     Matrix queries;     // only in MODE_QUERY
     const void *params; // the type's struct, for the parameters of the search stage
+    double rerank;      // see StoreParams
 } SearchRequest;
 
 // `params` is the struct that the type's table describes, and has passed `check`.
@@ -62,6 +67,13 @@ typedef struct {
     Work (*work)(const void *params, const DataShape *shape, const Device *device);
 
     TuningHints tuning; // optional
+
+    // Optional. The store of its points, which it searches by vector_store_search() or by a Scorer.
+    // Without this it cannot have scalar codes.
+    const VectorStore *(*store)(const void *index);
+
+    // Under `codes=auto` it has scalar codes wherever they make it faster.
+    bool codes_by_default;
 
     // On OpenCL, two runs with one seed may give slightly different answers.
     bool varies_on_opencl;
@@ -151,10 +163,16 @@ typedef struct {
 
 MUST_CHECK Status index_build(const IndexType *type, const void *params, const IndexInput *input,
                               Index *index, Error *error);
+
+// Files from before scalar codes have no array for them.
 MUST_CHECK Status index_load(const IndexType *type, const void *params, const IndexInput *input,
-                             ArchiveReader *reader, Index *index, Error *error);
+                             ArchiveReader *reader, bool may_have_codes, Index *index, Error *error);
 MUST_CHECK Status index_save(const Index *index, ArchiveWriter *writer, Error *error);
+
+// Mapped originals are not part of the footprint.
 Footprint index_footprint(const Index *index);
+size_t index_mapped_bytes(const Index *index);
+
 void index_destroy(Index *index);
 
 // Takes any mode that has passed index_check().

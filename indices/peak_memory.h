@@ -12,7 +12,7 @@ typedef struct {
     size_t queries;      // of one search
     bool self;           // they are the base's own rows
     ElementType element; // of the base
-    Codes codes;
+    StoreParams store;
     bool row_gaps; // the base's rows do not lie side by side, as in a mapped .fvecs file
 } MemoryRequest;
 
@@ -30,7 +30,7 @@ static inline size_t float_row_bytes(const ScanSetup *setup) {
 }
 
 static inline size_t points_memory(const MemoryRequest *request, bool has_lists) {
-    return vector_store_memory(&request->setup, request->n, request->element, request->codes,
+    return vector_store_memory(&request->setup, request->n, request->element, &request->store,
                                has_lists);
 }
 

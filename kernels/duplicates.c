@@ -72,6 +72,32 @@ void duplicates_destroy(Duplicates *duplicates) {
     *duplicates = (Duplicates){0};
 }
 
+Status duplicates_save(const Duplicates *duplicates, ArchiveWriter *writer, Error *error) {
+    TRY(archive_put(writer, &(uint64_t){duplicates->rows}, 1, sizeof(uint64_t), error));
+    return archive_put(writer, duplicates->next, duplicates->rows, sizeof(int32_t), error);
+}
+
+Status duplicates_load(ArchiveReader *reader, size_t rows, Duplicates *duplicates,
+                       int32_t *distinct, size_t *count, Error *error) {
+    const void *stored = NULL;
+    TRY(archive_take(reader, 1, sizeof(uint64_t), &stored, error));
+    *duplicates = (Duplicates){.rows = *(const uint64_t *)stored ? rows : 0};
+    TRY(archive_take(reader, duplicates->rows, sizeof(int32_t), &stored, error));
+    if (duplicates->rows > 0)
+        TRY(ALLOCATE_ALIGNED(duplicates->next, rows, error));
+    int32_t *is_copy = memset(distinct, 0, rows * sizeof *distinct); // read before it is overwritten
+    for (size_t row = 0; row < duplicates->rows; row++) {
+        const int32_t next = duplicates->next[row] = ((const int32_t *)stored)[row];
+        if (next != NO_NEIGHBOUR && ((size_t)next <= row || (size_t)next >= rows || is_copy[next]++))
+            return archive_damaged(reader, "its equal rows do not form chains", error);
+    }
+    *count = 0;
+    for (size_t row = 0; row < rows; row++)
+        if (!is_copy[row])
+            distinct[(*count)++] = (int32_t)row;
+    return STATUS_OK;
+}
+
 // Every build and every large batch pays for this, so it copies no row.
 Status duplicates_sample(Vectors base, size_t rows, bool *common, Error *error) {
     rows = min_size(rows, max_size(base.rows / ROWS_PER_SAMPLE, LEAST_SAMPLED));

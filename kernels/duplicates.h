@@ -3,8 +3,8 @@
 // each other's lists, and so have no edges to the rest.
 #pragma once
 
+#include "base/archive.h"
 #include "base/neighbours.h"
-#include "base/vectors.h"
 
 #include <stdbool.h>
 
@@ -17,6 +17,11 @@ typedef struct {
 MUST_CHECK Status duplicates_find(Vectors base, Duplicates *duplicates, int32_t *distinct,
                                   size_t *count, Error *error);
 void duplicates_destroy(Duplicates *duplicates);
+
+// For a file that lacks the rows. Loading gives what duplicates_find() gave.
+MUST_CHECK Status duplicates_save(const Duplicates *duplicates, ArchiveWriter *writer, Error *error);
+MUST_CHECK Status duplicates_load(ArchiveReader *reader, size_t rows, Duplicates *duplicates,
+                                  int32_t *distinct, size_t *count, Error *error);
 
 // A sample that shows the copies that would slow a scan of all rows.
 enum { DUPLICATES_SAMPLE_ROWS = 512 };

@@ -3,11 +3,14 @@ kernel_sources = files(
   'device_group.c',
   'duplicates.c',
   'peak.c',
+  'probes.c',
   'scan_memory.c',
   'space.c',
   'ties.c',
   'tuning_cache.c',
   'cpu/bounds.c',
+  'cpu/code_scanner.c',
+  'cpu/codes_plain.c',
   'cpu/elkan_candidates.c',
   'cpu/plain.c',
   'cpu/points.c',
@@ -19,9 +22,9 @@ kernel_sources = files(
 
 isa_dispatch = files('cpu/dispatch.c')
 isa_sources = {
-  'avx2': files('cpu/avx2.c', 'cpu/avx2_int16.c', 'cpu/avx2_pack.c', 'cpu/avx2_rows.c'),
-  'avx512': files('cpu/avx512.c'),
-  'neon': files('cpu/neon.c'),
+  'avx2': files('cpu/avx2.c', 'cpu/avx2_codes.c', 'cpu/avx2_int16.c', 'cpu/avx2_pack.c', 'cpu/avx2_rows.c'),
+  'avx512': files('cpu/avx512.c', 'cpu/avx512_codes.c'),
+  'neon': files('cpu/neon.c', 'cpu/neon_codes.c'),
 }
 isa_flags = {
   'x86_64': {'avx2': ['-mavx2', '-mfma', '-mf16c'], 'avx512': ['-mavx512f', '-mfma']},
@@ -29,7 +32,7 @@ isa_flags = {
 }
 isa_libraries = []
 foreach isa, flags : isa_flags.get(host_machine.cpu_family(), {})
-  isa_libraries += static_library(isa, isa_sources[isa], c_args: flags, include_directories: top)
+  isa_libraries += static_library(isa, isa_sources[isa], c_args: [flags, '-fopenmp-simd'], include_directories: top)
 endforeach
 
 opencl_programs = files(

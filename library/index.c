@@ -17,10 +17,12 @@ static const ParamTable build_params = PARAM_TABLE(BuildParams, build_entries);
 
 // Encoded rows are the handle's own, and take the place of a copy. The memory that is checked is
 // that of an index of the kept rows, beside the caller's if those are different ones.
+// Only originals in memory are copied.
 static Status keep_base(anngrid_index *index, bool copies, const DataShape *shape, Error *error) {
     IndexInput *input = &index->input, kept = *input;
     kept.base.element = codec_element(input->store.codes, input->base.element);
-    const bool encodes = kept.base.element != input->base.element, owns = encodes || copies;
+    const bool encodes = kept.base.element != input->base.element, 
+               owns = encodes || (copies && input->store.originals == ORIGINALS_MEMORY);
     TRY(index_check_memory(index->type, index->params, shape, &kept, false,
                            owns ? vectors_bytes(&input->base) : 0, error));
     if (!owns)
@@ -43,7 +45,10 @@ static Status build(const char *type, anngrid_typed_vectors base, const char *co
                             (OptionTarget){&build_params, &params}, &shape, error));
     TRY(handle_open(index, &shape, error));
     TRY(keep_base(index, params.vectors == VECTORS_COPY, &shape, error));
-    return index_build(index->type, index->params, &index->input, &index->built, error);
+    TRY(index_build(index->type, index->params, &index->input, &index->built, error));
+    if (index->input.store.originals == ORIGINALS_NONE) // the caller may free its rows
+        index->input.base.values = index->built.input.base.values = NULL;
+    return STATUS_OK;
 }
 
 anngrid_status anngrid_index_build_typed(const char *type, anngrid_typed_vectors base,
@@ -65,6 +70,7 @@ anngrid_status anngrid_index_build(const char *type, anngrid_vectors base,
 // Each search has its own settings, since threads share the handle.
 typedef struct {
     void *params; // the type's struct
+    StoreParams store;
     size_t threads;
     bool given; // this call or the handle was given a search parameter
 } SearchSettings;
@@ -72,13 +78,15 @@ typedef struct {
 static Status read_search_options(const anngrid_index *index, const char *const *texts,
                                   DataShape *shape, SearchSettings *settings, Error *error) {
     TRY(index_copy_params(index->type, index->params, &settings->params, error));
-    const ParamTable search_params = search_params_of(index->type),
+    const ParamTable search_params = search_params_of(index->type->params),
+                     rerank_params = search_params_of(store_params),
                      thread_params = {param_find(&host_params, "threads"), 1, sizeof(HostParams)};
     const OptionList stored = {.texts = index->search_options};
     const OptionList options = {texts, .earlier = &stored};
     HostParams host = {0};
+    settings->store = index->input.store;
     TRY(options_resolve(&options,
-                        OPTION_TARGETS({&search_params, settings->params}, {&thread_params, &host}),
+                        OPTION_TARGETS({&search_params, settings->params}, {&rerank_params, &settings->store}, {&thread_params, &host}),
                         shape, error));
     settings->given = options_give_search(&options, &search_params);
     settings->threads = options_value(&options, "threads") ? host.threads : index->host.threads;
@@ -102,7 +110,7 @@ static Status search(LibraryCall *call, const anngrid_index *index, anngrid_vect
         found.distances = unwanted_distances;
     }
     call_use_device(call, &index->device, settings.threads);
-    const SearchRequest request = {MODE_QUERY, queries, settings.params};
+    const SearchRequest request = {MODE_QUERY, queries, settings.params, settings.store.rerank};
     TRY_OR_DONE((settings.given ? index_search : search_until_full)(&index->built, &request, &found,
                                                                     &(uint64_t){0}, error));
 done:

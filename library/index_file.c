@@ -3,9 +3,10 @@
 
 #include <string.h>
 
-static const ArchiveFormat index_format = {"index", 3};
+static const ArchiveFormat index_format = {"index", 4};
 
 enum { FIRST_TYPED_VERSION = 3 }; // before it, the rows are always float32
+enum { FIRST_CODED_VERSION = 4 }; // before it, no index has scalar codes
 
 typedef struct {
     char type[32];
@@ -23,7 +24,8 @@ static Status write_index(const anngrid_index *index, const char *path, ArchiveW
     TRY(archive_put(writer, &summary, 1, sizeof summary, error));
     TRY(archive_put(writer, index->stored, index->stored_count, sizeof(StoredOption), error));
     TRY(archive_put(writer, &(uint64_t){base->element}, 1, sizeof(uint64_t), error));
-    TRY(archive_put_vectors(writer, base, error));
+    if (base->values)
+        TRY(archive_put_vectors(writer, base, error));
     TRY(index_save(&index->built, writer, error));
     return archive_commit(writer, error);
 }
@@ -64,23 +66,40 @@ static Status take_summary(ArchiveReader *reader, Summary *summary, const char *
     return ended ? STATUS_OK : archive_damaged(reader, "a text has no end", error);
 }
 
-static Status take_base(ArchiveReader *reader, const Summary *summary, Vectors *base,
-                        Error *error) {
+// Describes the base, whose values come later.
+static Status take_element(ArchiveReader *reader, const Summary *summary, Vectors *base,
+                           Error *error) {
     const void *stored = &(const uint64_t){ELEMENT_FLOAT32};
     if (reader->version >= FIRST_TYPED_VERSION)
         TRY(archive_take(reader, 1, sizeof(uint64_t), &stored, error));
     const uint64_t element = *(const uint64_t *)stored;
     if (element >= ELEMENT_COUNT)
         return archive_damaged(reader, "the type of its rows is unknown", error);
-    return archive_take_vectors(reader, summary->rows, summary->dim, (ElementType)element, base,
-                                error);
+    *base = (Vectors){.rows = summary->rows,
+                      .dim = summary->dim,
+                      .stride = summary->dim * element_bytes((ElementType)element),
+                      .element = (ElementType)element};
+    return STATUS_OK;
 }
 
-static Status check_stored(anngrid_index *index, const OptionList *stored, DataShape *shape,
+static Status take_base(ArchiveReader *reader, anngrid_index *index, Error *error) {
+    Vectors *base = &index->input.base;
+    if (index->input.store.originals == ORIGINALS_NONE)
+        return STATUS_OK;
+    TRY(archive_borrow_vectors(reader, base, error));
+    if (index->input.store.originals == ORIGINALS_MAPPED)
+        return STATUS_OK;
+    TRY(vectors_copy(base, &index->own_base, error));
+    *base = vectors_borrow(&index->own_base);
+    return STATUS_OK;
+}
+
+static Status check_stored(anngrid_index *index, uint32_t version, const OptionList *stored, DataShape *shape,
                            Error *error) {
     TRY(options_resolve(stored, OPTION_TARGETS(STORED_TARGETS(index)), shape, error));
     const ElementType element = index->input.base.element;
-    if (codec_element(index->input.store.codes, element) != element)
+    if (codec_element(index->input.store.codes, element) != element ||
+        (version < FIRST_CODED_VERSION && codec_demands_scalar(&index->input.store)))
         return FAIL(error, STATUS_BAD_INPUT, "its rows are not of the type that its codes say");
     return index_check(index->type, index->params, shape, MODE_QUERY, error);
 }
@@ -89,11 +108,12 @@ static Status check_stored(anngrid_index *index, const OptionList *stored, DataS
 static Status read_options(anngrid_index *index, const ArchiveReader *reader,
                            const OptionList *stored, const char *const *given, Error *error) {
     DataShape shape = shape_of(index, 0, 1);
-    TRY(blame_file(reader, check_stored(index, stored, &shape, error), error));
-    const ParamTable search_params = search_params_of(index->type);
+    TRY(blame_file(reader, check_stored(index, reader->version, stored, &shape, error), error));
+    const ParamTable search_params = search_params_of(index->type->params),
+                     rerank_params = search_params_of(store_params);
     TRY(options_resolve(
         &(OptionList){.texts = given},
-        OPTION_TARGETS({&search_params, NULL}, {&device_params, NULL}, {&host_params, NULL}), NULL,
+        OPTION_TARGETS({&search_params, NULL}, {&rerank_params, NULL}, {&device_params, NULL}, {&host_params, NULL}), NULL,
         error));
     TRY(handle_read_options(index, &(OptionList){given, .earlier = stored}, (OptionTarget){0},
                             &shape, error));
@@ -110,12 +130,14 @@ static Status read_index(const char *path, const char *const *options, ArchiveRe
     TRY_OR_DONE(take_summary(reader, &summary, &stored, error));
     TRY_OR_DONE(blame_file(reader, handle_create(summary.type, made, error), error));
     anngrid_index *index = *made;
-    TRY_OR_DONE(take_base(reader, &summary, &index->own_base, error));
-    index->input.base = vectors_borrow(&index->own_base);
+    TRY_OR_DONE(take_element(reader, &summary, &index->input.base, error));
     TRY_OR_DONE(read_options(index, reader, &(OptionList){.texts = stored}, options, error));
-    TRY_OR_DONE(
-        index_load(index->type, index->params, &index->input, reader, &index->built, error));
+    TRY_OR_DONE(take_base(reader, index, error));
+    TRY_OR_DONE(index_load(index->type, index->params, &index->input, reader,
+                           reader->version >= FIRST_CODED_VERSION, &index->built, error));
     TRY_OR_DONE(archive_check_end(reader, error));
+    if (index->input.store.originals == ORIGINALS_MAPPED)
+        SWAP(index->file, *reader);
 done:
     free(stored);
     return status;

@@ -26,7 +26,7 @@ Status handle_create(const char *type, anngrid_index **index, Error *error) {
     TRY(find_type(type, &made->type, error));
     const size_t count = made->type->params.count;
     TRY(ALLOCATE(made->stored, metric_params.count + store_params.count + count, error));
-    TRY(ALLOCATE(made->search_options, count + 1, error));
+    TRY(ALLOCATE(made->search_options, count + store_params.count + 1, error));
     made->params = memory_zeroed(made->type->params.struct_size, 1, error);
     return made->params ? STATUS_OK : STATUS_FAILED;
 }
@@ -77,14 +77,14 @@ void anngrid_index_free(anngrid_index *index) {
     index_destroy(&index->built);
     device_close(&index->device);
     vectors_destroy(&index->own_base);
+    archive_close(&index->file);
     free(index->stored);
     free(index->search_options);
     free(index->params);
     free(index);
 }
 
-ParamTable search_params_of(const IndexType *type) {
-    ParamTable table = type->params;
+ParamTable search_params_of(ParamTable table) {
     for (; table.count > 0 && table.params->stage != STAGE_SEARCH; table.count--)
         table.params++;
     return table;

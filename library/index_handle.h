@@ -13,6 +13,7 @@ struct anngrid_index {
     const IndexType *type;
     IndexInput input;
     Vectors own_base; // what `input` borrows its base from; empty if that is the caller's
+    ArchiveReader file; // stays mapped, if the base is borrowed from it
     void *params;
     // The metric, the codes, the parameters of the build, and those of a search that were given.
     // The other search parameters follow each search's k.
@@ -48,8 +49,8 @@ MUST_CHECK Status handle_open(anngrid_index *index, const DataShape *shape, Erro
 // Gives the caller the index, or after a failure frees it and gives NULL.
 Status handle_return(Status status, anngrid_index *made, anngrid_index **index);
 
-// The part of the type's table that a search may change.
-ParamTable search_params_of(const IndexType *type);
+// The part of a table that a search may change.
+ParamTable search_params_of(ParamTable table);
 
 static inline DataShape shape_of(const anngrid_index *index, size_t queries, size_t k) {
     return (DataShape){index->input.base.rows, index->input.base.dim, queries, k};

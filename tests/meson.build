@@ -229,7 +229,7 @@ if host_machine.cpu_family() == 'x86_64'
   programs += {'conformance-simde': executable(
     'conformance-simde', conformance_source, index_registry, isa_dispatch, isa_sources['avx512'],
     # The codes of a NaN, whose sums are ignored, overflow. The instruction wraps, and SIMDe must too.
-    c_args: ['-DANNGRID_EMULATE_AVX512', '-Wno-psabi', '-fwrapv'],
+    c_args: ['-DANNGRID_EMULATE_AVX512', '-Wno-psabi', '-fwrapv', '-fopenmp-simd'],
     dependencies: [oracle, core],
     link_with: isa_libraries[0],
   )}

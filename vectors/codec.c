@@ -4,16 +4,43 @@
 
 #include <math.h>
 
+enum { MOST_CODE_DIM = 2048, MOST_RERANK = 1000 };
+
+static bool may_be_scalar(const void *params) {
+    const Codes codes = ((const StoreParams *)params)->codes;
+    return codes != CODES_NONE && codes != CODES_FP16;
+}
+
+static bool may_rerank(const void *params) {
+    return may_be_scalar(params) && ((const StoreParams *)params)->originals != ORIGINALS_NONE;
+}
+
 static const Param entries[] = {
-    {PARAM(StoreParams, codes, PARAM_CHOICE, STAGE_BUILD),
-     .choices = (const char *const[]){"none", "fp16", NULL},
-     .help = "What the index keeps and searches: the vectors as they are, or rounded to fp16"},
+    {PARAM(StoreParams, codes, PARAM_CHOICE, STAGE_BUILD), .fallback.number = CODES_AUTO,
+     .choices = (const char *const[]){"none", "fp16", "int8", "int4", "binary", "auto", NULL},
+     .help = "What the index searches: the vectors as they are, rounded to fp16, or codes of 8, 4 or "
+             "1 bits a dimension. With auto, ivf, kmeans and cagra take whatever is fastest for the data"},
+    {PARAM(StoreParams, code_dim, PARAM_INTEGER, STAGE_BUILD), .most = MOST_CODE_DIM,
+     .applies = may_be_scalar,
+     .help = "The number of principal components that codes keep. With 0 it is chosen for the data, "
+             "and without originals all dimensions are kept"},
+    {PARAM(StoreParams, originals, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_scalar,
+     .choices = (const char *const[]){"memory", "mapped", "none", NULL},
+     .help = "Where an index with codes has the exact vectors: in its memory, left in their file, or "
+             "nowhere, so that its distances are estimates"},
+    {PARAM(StoreParams, rerank, PARAM_REAL, STAGE_SEARCH), .most = MOST_RERANK, .applies = may_rerank,
+     .help = "How many times k candidates from the codes are measured exactly, and at least k. With 0, "
+             "each query measures as many as the codes' error leaves in doubt"},
 };
 
 const ParamTable store_params = PARAM_TABLE(StoreParams, entries);
 
 ElementType codec_element(Codes codes, ElementType element) {
     return codes == CODES_FP16 && element == ELEMENT_FLOAT32 ? ELEMENT_FLOAT16 : element;
+}
+
+bool codec_is_exact(const StoreParams *params, ElementType element) {
+    return !codec_rounds(params->codes, element) && !codec_demands_scalar(params);
 }
 
 // Returns the largest magnitude among the values.

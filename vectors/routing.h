@@ -1,10 +1,12 @@
-// A scan of each query's nearest lists, for which a GPU chooses the lists itself. That spares a
-// download, the host's grouping of the queries, and a second upload.
+// A scan of each query's nearest lists, for which the store chooses the lists itself. On a GPU that
+// spares a download, the host's grouping of the queries, and a second upload. With codes on the CPU,
+// each query is encoded only once.
 #pragma once
 
 #include "vectors/store.h"
 
-// Whether the stores are on one device, in the GPU shape, and neither has left out copies.
+// Whether both stores have codes on the CPU; or have no scalar codes, are on one device in the GPU
+// shape, and have left out no copies.
 bool vector_store_can_route(const VectorStore *store, const VectorStore *centroids);
 
 // Each query visits the `width` lists whose centroids are nearest to its row of `queries`, which is
@@ -16,7 +18,7 @@ typedef struct {
     size_t width;
 } NearestLists;
 
-// As vector_store_scan() with those probes. Adds the points that were scanned to `evaluations`.
-MUST_CHECK Status vector_store_scan_routed(const VectorStore *store, const Matrix *queries,
+// As vector_store_search() with those probes. Adds the points that were scanned to `evaluations`.
+MUST_CHECK Status vector_store_scan_routed(const VectorStore *store, const Matrix *queries, double rerank,
                                            const NearestLists *nearest, Neighbours *found,
                                            uint64_t *evaluations, Error *error);

@@ -1,5 +1,6 @@
 // Scans a store. The kernels do the search, and this file spares them repeated work: copies among
 // the points are left out of the lists, and equal queries are answered once.
+#include "vectors/coded_scan.h"
 #include "vectors/segments.h"
 
 // These keep the test for equal queries cheap, and the copy of the distinct ones small.
@@ -29,37 +30,46 @@ static Status scan_distinct_points(const VectorStore *store, const Matrix *queri
     return status;
 }
 
-// Searches for the queries that are no copies. `probes` is zeroed for a scan of all points.
-static Status scan_for_distinct_queries(const VectorStore *store, const Matrix *queries,
-                                        Probes probes, Neighbours *found, Error *error) {
-    Duplicates duplicates = {0};
-    int32_t *rows = NULL, *visited = NULL;
-    size_t count = 0;
-    Matrix distinct = {0};
+Status vector_store_scan_some(const VectorStore *store, const Matrix *queries, const int32_t *listed,
+                              size_t count, Probes probes, Neighbours *found, Error *error) {
+    int32_t *visited = NULL;
+    Matrix gathered = {0};
     Neighbours answers = {0};
     Status status;
-    TRY_OR_DONE(ALLOCATE(rows, queries->rows, error));
-    TRY_OR_DONE(duplicates_find(vectors_of(queries), &duplicates, rows, &count, error));
-    TRY_OR_DONE(matrix_gather(queries, rows, count, &distinct, error));
+    TRY_OR_DONE(matrix_gather(queries, listed, count, &gathered, error));
     TRY_OR_DONE(neighbours_create(count, found->k, &answers, error));
     TRY_OR_DONE(ALLOCATE(visited, count * probes.width, error));
     for (size_t i = 0; i < count; i++)
         for (size_t rank = 0; rank < probes.width; rank++)
-            visited[i * probes.width + rank] = probes.visited[rows[i] * probes.width + rank];
+            visited[i * probes.width + rank] = probes.visited[listed[i] * probes.width + rank];
     probes.visited = visited;
     TRY_OR_DONE(
-        scan_distinct_points(store, &distinct, probes.lists ? &probes : NULL, &answers, error));
+        scan_distinct_points(store, &gathered, probes.lists ? &probes : NULL, &answers, error));
     for (size_t i = 0; i < count; i++) {
         const Neighbours answer = neighbours_slice(&answers, i, 1);
-        neighbours_place(found, rows[i], &answer);
+        neighbours_place(found, listed[i], &answer);
     }
+done:
+    matrix_destroy(&gathered);
+    neighbours_destroy(&answers);
+    free(visited);
+    return status;
+}
+
+// Searches for the queries that are no copies.
+static Status scan_for_distinct_queries(const VectorStore *store, const Matrix *queries,
+                                        Probes probes, Neighbours *found, Error *error) {
+    Duplicates duplicates = {0};
+    int32_t *rows = NULL;
+    size_t count = 0;
+    Status status;
+    TRY_OR_DONE(ALLOCATE(rows, queries->rows, error));
+    TRY_OR_DONE(duplicates_find(vectors_of(queries), &duplicates, rows, &count, error));
+    TRY_OR_DONE(vector_store_scan_some(store, queries, rows, count, probes, found, error));
     duplicates_share_answers(&duplicates, found);
 done:
     duplicates_destroy(&duplicates);
-    matrix_destroy(&distinct);
-    neighbours_destroy(&answers);
     free(rows);
-    free(visited);
     return status;
 }
 
@@ -78,10 +88,30 @@ Status vector_store_scan(const VectorStore *store, const Matrix *queries, const 
     for (size_t first = 0; first < queries->rows; first += step) {
         const Matrix part = matrix_slice(queries, first, step);
         Neighbours part_found = neighbours_slice(found, first, step);
-        const Probes part_probes =
-            probes ? (Probes){probes->lists, probes->visited + first * probes->width, probes->width}
-                   : (Probes){0};
-        TRY(scan_for_distinct_queries(store, &part, part_probes, &part_found, error));
+        TRY(scan_for_distinct_queries(store, &part, probes_from(probes, first), &part_found, error));
     }
     return STATUS_OK;
+}
+
+typedef struct {
+    const VectorStore *store;
+    const Probes *probes;
+} DeviceScan;
+
+static Status scan_device_codes(const void *context, const Matrix *queries, size_t first,
+                                Neighbours *found, Error *error) {
+    const DeviceScan *scan = context;
+    const Probes probes = probes_from(scan->probes, first);
+    return vector_store_scan(scan->store, queries, scan->probes ? &probes : NULL, found, error);
+}
+
+Status vector_store_search(const VectorStore *store, const ScanRequest *request, Neighbours *found,
+                           Error *error) {
+    if (store->coded.bytes)
+        return coded_scan(store, request, NULL, found, NULL, error);
+    if (!store->source.device_codes)
+        return vector_store_scan(store, request->queries, request->probes, found, error);
+    const RowSearch search = {scan_device_codes, &(DeviceScan){store, request->probes}, MAX_K};
+    return device_codes_search(store->source.device_codes, search, request->queries,
+                               request->rerank, found, error);
 }

@@ -17,6 +17,7 @@ Scorer scorer_in(Arena *arena, const VectorStore *store) {
 void scorer_set_query(Scorer *scorer, const float *query) {
     const Space *space = &scorer->store->frame->space;
     scorer->query = query;
+    scorer->coded = NULL;
     scorer->scale = space_query_scale(space, query);
     const double factor = space->metric == METRIC_EUCLIDEAN ? scorer->store->factors[0]
                           : scorer->scale == 0              ? NAN

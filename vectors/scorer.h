@@ -2,7 +2,7 @@
 //
 // A score is quick and approximate: the squared distance in float32, between vectors that are
 // multiplied by the store's factors, or under ip the negated product with the scaled query. It is
-// NaN for a zero vector under cosine. Only scorer_rerank() is exact.
+// NaN for a zero vector under cosine. For a coded query it is the estimate of the store's codes. Only scorer_rerank() is exact.
 #pragma once
 
 #include "base/scratch.h"
@@ -13,9 +13,15 @@ MUST_CHECK Status vector_store_for_scoring(const Frame *frame, const StoreSource
                                            int32_t *ids, size_t count, VectorStore *store,
                                            Error *error);
 
-// Makes it again in another frame and with another transform, with the same points in their places.
+// These make it again with the same points in their places: from another source of the same base,
+// or with another transform.
+MUST_CHECK Status vector_store_refill(VectorStore *store, const Frame *frame,
+                                      const StoreSource *source, Error *error);
 MUST_CHECK Status vector_store_reframe(VectorStore *store, const Frame *frame,
                                        RowTransform transform, Error *error);
+
+// A source for a store of some of its points, whose ids are their places here.
+StoreSource vector_store_as_source(const VectorStore *store);
 
 // Moves the point at the place `order[i]` to the place i.
 MUST_CHECK Status vector_store_reorder(VectorStore *store, const int32_t *order, Error *error);
@@ -46,6 +52,7 @@ typedef struct {
     const VectorStore *store;
     ScaledRows rows;
     const float *query;
+    const CodedQuery *coded; // if the query is to be scored against the codes
     double scale;  // the query's space_query_scale()
     float *scaled; // the query as scores take it
     float *widened_query, *widened_points;
@@ -56,6 +63,10 @@ Scorer scorer_in(Arena *arena, const VectorStore *store);
 // The scorer borrows the query.
 void scorer_set_query(Scorer *scorer, const float *query);
 void scorer_set_query_row(Scorer *scorer, const Vectors *queries, size_t row);
+
+static inline void scorer_set_coded_query(Scorer *scorer, const CodedQuery *query) {
+    scorer->coded = query;
+}
 
 static inline void scorer_set_query_place(Scorer *scorer, size_t place) {
     scorer_set_query_row(scorer, &scorer->store->host.rows, place);
@@ -68,15 +79,27 @@ static inline const float *scorer_point(const Scorer *scorer, size_t place) {
 
 static inline void scorer_prefetch(const Scorer *scorer, const int32_t *places, size_t count) {
     const ScaledRows *rows = &scorer->rows;
-    const size_t bytes = rows->dim * element_bytes(rows->element);
+    const CpuCodes *codes = &scorer->store->coded;
+    const char *values = scorer->coded ? (const void *)codes->bytes : rows->values;
+    const size_t bytes =
+        scorer->coded ? code_size(codes->shape) : rows->dim * element_bytes(rows->element);
     for (size_t i = 0; i < count; i++)
-        prefetch((const char *)rows->values + (size_t)places[i] * bytes, bytes);
+        prefetch(values + (size_t)places[i] * bytes, bytes);
 }
 
 // `scores` has room for PAIR_ROWS more than `count`.
 static inline void scorer_score(const Scorer *scorer, const int32_t *places, size_t count,
                                 float *scores) {
     const CpuPoints *points = &scorer->store->host;
+    if (scorer->coded) {
+        const CpuCodes *codes = &scorer->store->coded;
+        const float bias = scorer->coded->bias;
+        const float least = points->space->metric == METRIC_IP ? -INFINITY : 0;
+        points->kernels->codes.score(scorer->coded, codes->shape, codes->bytes, places, count, scores);
+        for (size_t i = 0; i < count; i++)
+            scores[i] = scores[i] + bias > least ? scores[i] + bias : least;
+        return;
+    }
     (points->space->metric == METRIC_IP
          ? points->kernels->products_to
          : points->kernels->distances_to)(scorer->scaled, &scorer->rows, places, count, scores);

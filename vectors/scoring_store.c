@@ -52,7 +52,9 @@ static Status find_factors(VectorStore *store, Error *error) {
     if (space->metric == METRIC_COSINE)
         return find_cosine_factors(store, error);
     if (space->metric == METRIC_EUCLIDEAN) {
-        store->factors[0] = common_factor(&store->host.rows);
+        // Scores of codes are then those of the originals, which the graph's trees were built on.
+        const DeviceCodes *codes = store->source.device_codes;
+        store->factors[0] = codes ? codes->unit : common_factor(&store->host.rows);
         return STATUS_OK;
     }
     double longest;
@@ -64,6 +66,9 @@ static Status find_factors(VectorStore *store, Error *error) {
 static Status fill(VectorStore *store, Error *error) {
     const StoreSource *source = &store->source;
     Vectors *rows = &store->host.rows;
+    TRY(vector_store_fill_codes(store, false, error));
+    if (!rows->memory)
+        return STATUS_OK;
     TRY(codec_fill(&source->base, store->ids, store->frame->space.metric, rows, error));
     if (source->transform.apply) {
         Matrix floats = vectors_matrix(rows);
@@ -74,27 +79,52 @@ static Status fill(VectorStore *store, Error *error) {
 
 Status vector_store_for_scoring(const Frame *frame, const StoreSource *source, int32_t *ids,
                                 size_t count, VectorStore *store, Error *error) {
+    frame = store_source_frame(source, frame);
     *store =
         (VectorStore){frame, *source, count, ids,
                       .host = {&frame->device->cpu, &frame->space, .ids = ids, .count = count}};
     store->own_ids = ids;
+    const Originals originals = source->params.originals;
     const ElementType element = source->transform.apply
                                     ? ELEMENT_FLOAT32
                                     : codec_element(source->params.codes, source->base.element);
-    TRY(vectors_create(count, source->base.dim, element, &store->host.rows, error));
+    if (originals == ORIGINALS_MEMORY) {
+        TRY(vectors_create(count, source->base.dim, element, &store->host.rows, error));
+    } else if (originals == ORIGINALS_MAPPED) {
+        store->host.rows = vectors_borrow(&source->base);
+        store->host.scattered = true;
+    }
     TRY(fill(store, error));
-    TRY(cpu_points_find_scales(&store->host, error));
-    return find_factors(store, error);
+    if (originals != ORIGINALS_NONE)
+        TRY(cpu_points_find_scales(&store->host, error));
+    return originals == ORIGINALS_MEMORY ? find_factors(store, error) : STATUS_OK;
+}
+
+StoreSource vector_store_as_source(const VectorStore *store) {
+    if (!store->coded.bytes)
+        return (StoreSource){vector_store_rows(store), .device_codes = store->source.device_codes};
+    return (StoreSource){{.rows = store->count, .dim = store->frame->space.dim},
+                         {.originals = ORIGINALS_NONE},
+                         .codes = {store->source.codes.quantiser, .saved = store->coded.bytes}};
+}
+
+Status vector_store_refill(VectorStore *store, const Frame *frame, const StoreSource *source,
+                           Error *error) {
+    if (source->codes.quantiser && source->params.originals == ORIGINALS_MEMORY) {
+        store->source = *source; // the originals are in their places already
+        return vector_store_fill_codes(store, false, error);
+    }
+    int32_t *ids = store->own_ids;
+    const size_t count = store->count;
+    store->own_ids = NULL;
+    vector_store_destroy(store);
+    return vector_store_for_scoring(frame, source, ids, count, store, error);
 }
 
 Status vector_store_reframe(VectorStore *store, const Frame *frame, RowTransform transform,
                             Error *error) {
     const StoreSource source = {store->source.base, store->source.params, .transform = transform};
-    int32_t *ids = store->own_ids;
-    const size_t count = store->count;
-    store->own_ids = NULL;
-    vector_store_destroy(store);
-    return vector_store_for_scoring(frame, &source, ids, count, store, error);
+    return vector_store_refill(store, frame, &source, error);
 }
 
 static void permute(void *items, size_t size, const int32_t *order, size_t count, char *spare) {
@@ -109,10 +139,10 @@ Status vector_store_reorder(VectorStore *store, const int32_t *order, Error *err
     char *spare = NULL;
     TRY(ALLOCATE(spare, store->count * sizeof *scales, error));
     permute(store->own_ids, sizeof *store->own_ids, order, store->count, spare);
-    if (scales) {
+    if (scales)
         permute(scales, sizeof *scales, order, store->count, spare);
+    if (scales && store->factors)
         permute(store->factors, sizeof *store->factors, order, store->count, spare);
-    }
     free(spare);
     TRY(cl_rows_reorder(&store->frame->opencl, &store->resident, order, error));
     return fill(store, error);

@@ -20,7 +20,7 @@ static void choose_shares(VectorStore *store) {
     const size_t members = device_count(store->device);
     size_t most[CL_MOST_DEVICES] = {0}, shares[CL_MOST_DEVICES];
     for (size_t member = 0; member < members; member++)
-        most[member] = cl_points_most_resident(space_of(store, member), store->codes.element);
+        most[member] = cl_points_most_resident(space_of(store, member), store->rows.element);
     device_shares_within(store->device, store->count, most, shares);
     for (size_t member = 0, first = 0; member < members; first += shares[member++]) {
         store->segments[member].first = first;
@@ -66,7 +66,7 @@ static Status upload_segment(void *context, size_t member, Error *error) {
     if (segment->count == 0)
         return STATUS_OK;
     const Vectors rows =
-        store->ids ? store->codes : vectors_slice(&store->codes, segment->first, segment->count);
+        store->ids ? store->rows : vectors_slice(&store->rows, segment->first, segment->count);
     return cl_points_create(space_of(store, member), &rows,
                             store->dealt_ids ? store->dealt_ids + segment->first : store->ids,
                             segment->count, member == 0 ? &store->opencl : &segment->points, error);
@@ -77,21 +77,21 @@ Status segments_create(VectorStore *store, const Device *device, Error *error) {
     const size_t members = device_count(device);
     TRY(ALLOCATE(store->segments, members, error));
     store->device = device;
-    TRY(codec_encode(store->source.params.codes, &store->source.base, space->metric, &store->codes,
+    TRY(codec_encode(store->source.params.codes, &store->source.base, space->metric, &store->rows,
                      error));
     TRY(device_run_members(device, create_space, store, error));
     choose_shares(store);
     if (store->ids && members > 1)
         TRY(deal_ids(store, error));
     TRY(device_run_members(device, upload_segment, store, error));
-    TRY(ties_granularity(space, &store->codes, &store->opencl.granularity, error));
+    TRY(ties_granularity(space, &store->rows, &store->opencl.granularity, error));
     bool streamed = store->opencl.streamed;
     for (size_t member = 1; member < members; member++) {
         store->segments[member].points.granularity = store->opencl.granularity;
         streamed |= store->segments[member].points.streamed;
     }
     if (!streamed) {
-        vectors_destroy(&store->codes);
+        vectors_destroy(&store->rows);
         free(store->dealt_ids);
         store->dealt_ids = NULL;
     }
@@ -104,7 +104,7 @@ void segments_destroy(VectorStore *store) {
         cl_points_destroy(&store->segments[member].points);
         cl_space_destroy(&store->segments[member].space);
     }
-    vectors_destroy(&store->codes);
+    vectors_destroy(&store->rows);
     free(store->dealt_ids);
     free(store->segments);
 }

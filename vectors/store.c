@@ -8,32 +8,57 @@
 // larger sample to find those.
 enum { LISTED_ROWS_PER_SAMPLE = 16 };
 
-// Whether a store for scans on the CPU makes a copy of the rows. Codes are a copy in any case. For
-// lists float32 is copied, so that each list is contiguous. Narrower rows stay where they are,
-// because a file of them is often too large to be held twice.
-static bool copies_rows(ElementType element, Codes codes, bool has_lists) {
-    return codec_rounds(codes, element) || (has_lists && element == ELEMENT_FLOAT32);
+StoreSource store_source(const Vectors *base, const StoreParams *params, const Coding *coding) {
+    StoreSource source = {.base = vectors_borrow(base), .params = *params};
+    if (coding && coding->on_device)
+        return (StoreSource){vectors_borrow(&coding->on_device->rows),
+                             .device_codes = coding->on_device};
+    if (coding)
+        source.codes = (CodeSource){&coding->quantiser, .saved = coding->saved};
+    return source;
 }
 
-size_t vector_store_memory(const ScanSetup *setup, size_t rows, ElementType element, Codes codes,
-                           bool has_lists) {
-    const ElementType kept = codec_element(codes, element);
+// Whether a store for scans on the CPU makes a copy of the rows. Rounded rows are a copy in any
+// case. For lists float32 is copied, so that each list is contiguous. Narrower rows stay where they
+// are, because a file of them is often too large to be held twice.
+static bool copies_rows(ElementType element, const StoreParams *params, bool has_lists) {
+    return codec_rounds(params->codes, element) ||
+           (has_lists && element == ELEMENT_FLOAT32 && params->originals == ORIGINALS_MEMORY);
+}
+
+size_t vector_store_memory(const ScanSetup *setup, size_t rows, ElementType element,
+                           const StoreParams *params, bool has_lists) {
+    const ElementType kept = codec_element(params->codes, element);
     const size_t copy = rows * setup->dim * element_bytes(kept);
+    if (setup->opencl && codec_demands_scalar(params))
+        return segments_memory(setup, rows, ELEMENT_INT8, has_lists);
     if (setup->opencl)
         return segments_memory(setup, rows, kept, has_lists) + (kept != element ? copy : 0);
-    return (copies_rows(element, codes, has_lists) ? copy : 0) +
+    return (copies_rows(element, params, has_lists) ? copy : 0) +
            (setup->metric == METRIC_COSINE ? rows * sizeof(double) : 0);
+}
+
+Status vector_store_fill_codes(VectorStore *store, bool in_panels, Error *error) {
+    const CodeSource *source = &store->source.codes;
+    if (!source->quantiser)
+        return STATUS_OK;
+    if (!store->coded.bytes)
+        TRY(cpu_codes_create(source->quantiser->shape, store->count, in_panels, &store->coded, error));
+    return codes_fill(source, &store->source.base, store->ids, &store->coded, error);
 }
 
 static Status fill_host(VectorStore *store, bool has_lists, Error *error) {
     const Frame *frame = store->frame;
     const Vectors *base = &store->source.base;
-    const Codes codes = store->source.params.codes;
+    const StoreParams *params = &store->source.params;
     CpuPoints *points = &store->host;
     *points =
         (CpuPoints){&frame->device->cpu, &frame->space, .ids = store->ids, .count = store->count};
-    if (copies_rows(base->element, codes, has_lists)) {
-        TRY(vectors_create(store->count, base->dim, codec_element(codes, base->element),
+    TRY(vector_store_fill_codes(store, true, error));
+    if (params->originals == ORIGINALS_NONE)
+        return STATUS_OK;
+    if (copies_rows(base->element, params, has_lists)) {
+        TRY(vectors_create(store->count, base->dim, codec_element(params->codes, base->element),
                            &points->rows, error));
         TRY(codec_fill(base, store->ids, frame->space.metric, &points->rows, error));
     } else {
@@ -89,11 +114,15 @@ static Status leave_out_copies(VectorStore *store, const int32_t *order, Error *
 Status vector_store_create(const Frame *frame, const StoreSource *source, const int32_t *order,
                            VectorStore *store, Error *error) {
     const size_t rows = source->base.rows;
-    *store = (VectorStore){frame, *source, rows, order, .merges_copies = true};
+    // Equal codes need not share a list, and a file without originals cannot show which rows were equal.
+    const bool merges = !source->device_codes && source->params.originals != ORIGINALS_NONE;
+    *store = (VectorStore){store_source_frame(source, frame), *source, rows, order,
+                           .merges_copies = merges};
     const size_t sampled =
         max_size(DUPLICATES_SAMPLE_ROWS, order ? rows / LISTED_ROWS_PER_SAMPLE : 0);
     bool common = false;
-    TRY(duplicates_sample(source->base, sampled, &common, error));
+    if (merges)
+        TRY(duplicates_sample(source->base, sampled, &common, error));
     if (common)
         TRY(leave_out_copies(store, order, error));
     return fill(store, order != NULL, error);
@@ -107,12 +136,16 @@ void vector_store_destroy(VectorStore *store) {
     free(store->own_ids);
     free(store->kept_before);
     free(store->factors);
+    free(store->coded.bytes);
     *store = (VectorStore){0};
 }
 
 Footprint vector_store_footprint(const VectorStore *store) {
     Footprint footprint =
         store->segments ? segments_footprint(store) : cpu_points_footprint(&store->host);
+    if (store->source.params.originals == ORIGINALS_MAPPED)
+        footprint.host -= store->count * store->host.rows.dim * element_bytes(store->host.rows.element);
+    footprint.host += cpu_codes_bytes(&store->coded);
     footprint.host += store->duplicates.rows * (sizeof *store->duplicates.next +
                                                 (store->kept_before ? sizeof(uint32_t) : 0));
     if (store->factors && store->host.scales)

@@ -2,8 +2,8 @@
 //
 // Exhaustive search, IVF, k-means and the graphs all reach their vectors through a store, by three
 // operations:
-// - vector_store_scan() finds the exact nearest of many queries, among all points or in some lists;
-// - scorer_score() measures one query against a list of points, in float32 (scorer.h);
+// - vector_store_search() finds the nearest of many queries, among all points or in some lists;
+// - scorer_score() measures one query against a list of points, approximately (scorer.h);
 // - scorer_rerank() orders a list of points by their exact distances.
 // Each chooses its kernel once for a batch or a list, and never for a single distance.
 //
@@ -15,7 +15,7 @@
 #include "kernels/device_group.h"
 #include "kernels/opencl/points.h"
 #include "kernels/scan_memory.h"
-#include "vectors/codec.h"
+#include "vectors/coding.h"
 #include "vectors/frame.h"
 
 // Changes rows after they are copied from the base, and so makes the store keep float32.
@@ -30,11 +30,31 @@ typedef struct {
     StoreParams params;
     RowTransform transform; // optional, and only in a store for scoring
     bool undivided;         // of several devices, the first holds it all, as suits a small store
+
+    // At most one of these is set, for scalar codes. If they come from a file and there are no
+    // originals, the base has no values.
+    CodeSource codes;
+    const DeviceCodes *device_codes;
 } StoreSource;
+
+// `coding` may be NULL.
+StoreSource store_source(const Vectors *base, const StoreParams *params, const Coding *coding);
+
+// The frame of a store of this source, in an index whose own frame is `frame`.
+static inline const Frame *store_source_frame(const StoreSource *source, const Frame *frame) {
+    return source->device_codes ? &source->device_codes->frame : frame;
+}
+
+// How many candidates a search of the source's codes on the CPU keeps.
+static inline size_t store_source_pool(const StoreSource *source, size_t k, double rerank) {
+    return source->params.originals == ORIGINALS_NONE
+               ? k
+               : quantiser_pool(source->codes.quantiser, k, rerank);
+}
 
 typedef struct StoreSegment StoreSegment;
 
-typedef struct {
+struct VectorStore {
     const Frame *frame;
     StoreSource source;
     size_t count;
@@ -45,12 +65,13 @@ typedef struct {
     // scoring always uses `host`, and also `resident` once it is uploaded.
     CpuPoints host;
     ClRows resident;
+    CpuCodes coded; // if the source has codes for the CPU; `host` then has the originals
 
     // Of a store for scans on OpenCL: see segments.h.
     const Device *device; // each of its members holds a segment
     StoreSegment *segments;
     ClPoints opencl;    // the points of the first segment, which on one device are all
-    Vectors codes;      // these two are kept only if a segment streams from them
+    Vectors rows;       // these two are kept only if a segment streams from them
     int32_t *dealt_ids; // `ids` segment by segment, on several devices
 
     // Of a store for scans.
@@ -62,7 +83,7 @@ typedef struct {
     // one factor for all keeps squares within float32's range.
     float *factors;
     float slack; // covers the rounding of a score: relative, but under ip an amount
-} VectorStore;
+};
 
 // A store for scans of every row of the base. `order`, unless NULL, is a permutation of the ids,
 // which the store borrows; a list is then a range of it. Where copies are common, equal points are
@@ -77,16 +98,42 @@ MUST_CHECK Status vector_store_of_matrix(const Frame *frame, const Matrix *rows,
                                          Error *error);
 void vector_store_destroy(VectorStore *store);
 
-// What a search needs, the vectors included, whether the store owns or borrows them.
+// What a search needs, the vectors included, whether the store owns or borrows them. Mapped
+// originals are left out.
 Footprint vector_store_footprint(const VectorStore *store);
 
-// Finds each query's found->k nearest among all points, or among its `probes` unless that is NULL.
+// The place at which a position of the caller's order starts.
+static inline size_t vector_store_kept_before(const VectorStore *store, size_t position) {
+    return store->kept_before ? store->kept_before[position] : position;
+}
+
+typedef struct {
+    const Matrix *queries;
+    const Probes *probes; // or NULL, for all points
+    double rerank;        // see StoreParams
+} ScanRequest;
+
+// Finds each query's found->k nearest: by the store's scalar codes if it has any, and otherwise
+// exactly.
+MUST_CHECK Status vector_store_search(const VectorStore *store, const ScanRequest *request,
+                                      Neighbours *found, Error *error);
+
+// The exact search, among all points or among each query's `probes` unless that is NULL.
 MUST_CHECK Status vector_store_scan(const VectorStore *store, const Matrix *queries,
                                     const Probes *probes, Neighbours *found, Error *error);
 
-// The host memory that a store for scans of so many rows will take, beyond the base.
-size_t vector_store_memory(const ScanSetup *setup, size_t rows, ElementType element, Codes codes,
-                           bool has_lists);
+// The same for the listed queries alone. `probes` is zeroed for a scan of all points.
+MUST_CHECK Status vector_store_scan_some(const VectorStore *store, const Matrix *queries,
+                                         const int32_t *listed, size_t count, Probes probes,
+                                         Neighbours *found, Error *error);
+
+// The host memory that a store for scans of so many rows will take, beyond the base and any scalar
+// codes.
+size_t vector_store_memory(const ScanSetup *setup, size_t rows, ElementType element,
+                           const StoreParams *params, bool has_lists);
+
+// For the two kinds of store: fills in `coded`, if the source has codes for the CPU.
+MUST_CHECK Status vector_store_fill_codes(VectorStore *store, bool in_panels, Error *error);
 
 // As scan_memory(), for a scan of a store that is divided among all the devices.
 size_t vector_store_scan_memory(const ScanSetup *setup, size_t queries, size_t k, size_t lists);

@@ -11,7 +11,7 @@
 #include "clustering/quality/gap.h"
 
 #include "clustering/lloyd.h"
-#include "clustering/pca.h"
+#include "vectors/pca.h"
 #include "clustering/quality/cluster_stats.h"
 #include "clustering/quality/gap_sample.h"
 #include "clustering/quality/quality.h"

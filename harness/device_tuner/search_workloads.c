@@ -93,7 +93,7 @@ static Status run(TuningWorkload *workload, Error *error) {
     for (size_t first = 0; first < calls * batch; first += batch) {
         Neighbours found = neighbours_slice(&state->found, first, batch);
         const SearchRequest request = {MODE_QUERY, matrix_slice(&state->queries, first, batch),
-                                       state->params};
+                                       .params = state->params};
         TRY(index_search(&state->index, &request, &found, &(uint64_t){0}, error));
     }
     return STATUS_OK;

@@ -47,6 +47,20 @@ static void add_params(Text *label, const Cell *cell, const Param *params, size_
     }
 }
 
+// The first of these says what kind of method it is, and so shows by its value alone. It is left out
+// where a config gives "none" for all its methods.
+static void add_shared_params(Text *label, const cJSON *root, const Cell *cell, LabelPart part) {
+    const ParamTable *table = cell->method->kind.method->shared_params;
+    if (!table)
+        return;
+    const char *name = table->params->name;
+    const bool for_all = json_text_is(cell->settings, name, "none") && !json_get(cell->method->object, name) &&
+                         cJSON_IsString(json_get(root, name));
+    if (in_label(cell, table->params, part) && !for_all)
+        text_add(label, "-%s", json_text(cell->settings, name));
+    add_params(label, cell, table->params + 1, table->count - 1, part);
+}
+
 // Copies the cell's settings of `table`, which may be NULL. A parameter at its default is left out,
 // unless it is always in the key.
 static void copy_notable_settings(cJSON *object, const Cell *cell, const ParamTable *table) {
@@ -69,11 +83,7 @@ char *row_label(const Plan *plan, const Step *step, LabelPart part) {
         text_add(&label, "%s", method->label);
     if (strcmp(device, "cpu") != 0)
         text_add(&label, "-CL%s", device + strlen("opencl"));
-    cJSON *shared = cJSON_CreateObject();
-    copy_notable_settings(shared, cell, method->method->shared_params);
-    for (const cJSON *setting = shared->child; setting; setting = setting->next)
-        text_add(&label, "-%s", setting->valuestring);
-    cJSON_Delete(shared);
+    add_shared_params(&label, plan->config->document.root, cell, part);
     add_params(&label, cell, method->params->params, method->params->count, part);
     add_params(&label, cell, device_params.params + 1, device_params.count - 1,
                part); // all but "device"

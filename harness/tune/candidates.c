@@ -65,13 +65,13 @@ static int by_sweep_and_value(const void *a, const void *b, void *swept) {
                            json_number(second->step->cell->settings, swept));
 }
 
-// Where codes round the vectors, an exhaustive search of them has a recall to confirm like any
+// Where codes lose some of the vectors, an exhaustive search of them has a recall to confirm like any
 // other.
 static bool is_exact(const Cell *cell) {
     const IndexType *type = cell->method->kind.descriptor;
     StoreParams store;
     settings_fill(cell->settings, &store_params, &store);
-    return type->exhaustive && !codec_rounds(store.codes, cell->dataset->element);
+    return type->exhaustive && codec_is_exact(&store, cell->dataset->element);
 }
 
 // Groups the levels from `first` on, which belong to one method and to the build that is being

@@ -60,6 +60,7 @@ const IndexType cagra_index = {
     .params = PARAM_TABLE(GraphParams, entries),
     GRAPH_DESCRIPTION,
     .tuning.space = space,
+    .codes_by_default = true,
     .memory = memory,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,

@@ -21,7 +21,7 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     Exhaustive *exhaustive = NULL;
     TRY(ALLOCATE(exhaustive, 1, error));
     *index = exhaustive;
-    TRY(frame_create(input->device, input->base, input->metric, &exhaustive->frame, error));
+    TRY(index_frame_create(input, &exhaustive->frame, error));
     const StoreSource source = index_store_source(input);
     return vector_store_create(&exhaustive->frame, &source, NULL, &exhaustive->points, error);
 }
@@ -31,7 +31,7 @@ static Status search(const void *index, const SearchRequest *request, Neighbours
     const Matrix *queries = &request->queries;
     const Exhaustive *exhaustive = index;
     *evaluations += queries->rows * exhaustive->points.source.base.rows;
-    return vector_store_scan(&exhaustive->points, queries, NULL, found, error);
+    return vector_store_search(&exhaustive->points, &(ScanRequest){queries, NULL, request->rerank}, found, error);
 }
 
 // The base is all there is to it.
@@ -46,8 +46,12 @@ static Status load(const void *params, const IndexInput *input, ArchiveReader *r
     return build(params, input, index, error);
 }
 
+static const VectorStore *store(const void *index) {
+    return &((const Exhaustive *)index)->points;
+}
+
 static Footprint footprint(const void *index) {
-    return vector_store_footprint(&((const Exhaustive *)index)->points);
+    return vector_store_footprint(store(index));
 }
 
 static void destroy(void *index) {
@@ -62,8 +66,9 @@ static void destroy(void *index) {
 const IndexType exhaustive_index = {
     .name = "exhaustive",
     .label = "Exhaustive",
-    .help = "Compares each query with every point. Exact.",
+    .help = "Compares each query with every point. Exact, unless it is given codes.",
     .exhaustive = true,
+    .store = store,
     .memory = memory,
     .build = build,
     .search = search,

@@ -47,7 +47,7 @@ static IndexMemory memory(const void *params, const MemoryRequest *request) {
 static Status search(const void *index, const SearchRequest *request, Neighbours *found,
                      uint64_t *evaluations, Error *error) {
     return partition_search(index, partition_nearest_lists,
-                            ((const IvfParams *)request->params)->nprobe, &request->queries, found,
+                            ((const IvfParams *)request->params)->nprobe, request, found,
                             evaluations, error);
 }
 
@@ -69,6 +69,8 @@ const IndexType ivf_index = {
     .effort = "nprobe",
     .work = work,
     .tuning = {.space = space, .likely_effort = partition_likely_visits, .linear_misses = true},
+    .store = partition_store,
+    .codes_by_default = true,
     .check = check,
     .memory = memory,
     .build = partition_build,

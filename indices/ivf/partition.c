@@ -124,17 +124,43 @@ done:
     return status;
 }
 
+// Under ip a query is coded at unit length, so a list's deviation can be its code's bias.
+static Status encode_centroids(Partition *partition, const Quantiser *quantiser, Error *error) {
+    const Matrix *summaries = &partition->summaries;
+    partition->centroid_quantiser = *quantiser;
+    partition->centroid_quantiser.shape = code_shape(8, code_dim(quantiser->shape));
+    float *biases = NULL;
+    TRY(ALLOCATE(biases, summaries->rows, error));
+    for (size_t list = 0; list < summaries->rows; list++)
+        biases[list] = -matrix_row(summaries, list)[summaries->dim - 1];
+    const StoreSource source = {
+        vectors_of(&partition->centroid_rows),
+        {.originals = ORIGINALS_NONE},
+        .codes = {&partition->centroid_quantiser, .biases = summaries->rows ? biases : NULL}};
+    const Status status =
+        vector_store_create(&partition->frame, &source, NULL, &partition->coded_centroids, error);
+    free(biases);
+    return status;
+}
+
 static Status store_lists(Partition *partition, const IndexInput *input, Error *error) {
     const StoreSource source = index_store_source(input);
+    partition->saves_summaries =
+        input->metric == METRIC_IP && input->store.originals == ORIGINALS_NONE;
+    if (source.codes.quantiser)
+        TRY(encode_centroids(partition, source.codes.quantiser, error));
     return vector_store_create(&partition->frame, &source, partition->lists.members,
                                &partition->points, error);
 }
 
-// Under ip, makes and stores the summaries by which a query chooses its lists.
-static Status summarise(Partition *partition, const IndexInput *input, Error *error) {
+// Under ip, makes or loads the summaries by which a query chooses its lists, and stores them.
+static Status summarise(Partition *partition, const IndexInput *input, ArchiveReader *reader,
+                        Error *error) {
     Matrix *summaries = &partition->summaries;
-    TRY(ip_summarise_lists(&input->base, &partition->lists, &partition->centroid_rows, summaries,
-                           error));
+    const Vectors *base = &input->base;
+    TRY(base->values
+            ? ip_summarise_lists(base, &partition->lists, &partition->centroid_rows, summaries, error)
+            : archive_take_matrix(reader, partition->lists.count, base->dim + 1, summaries, error));
     TRY(frame_create(input->device, vectors_of(summaries), METRIC_IP, &partition->summary_frame,
                      error));
     return vector_store_of_matrix(&partition->summary_frame, summaries, &partition->centroids,
@@ -149,7 +175,7 @@ Status partition_build(const void *params, const IndexInput *input, void **index
     TRY(frame_create(input->device, input->base, input->metric, &partition->frame, error));
     if (input->metric == METRIC_IP) {
         TRY(cluster_stretched(partition, input, params, error));
-        TRY(summarise(partition, input, error));
+        TRY(summarise(partition, input, NULL, error));
     } else {
         TRY(cluster(partition, &(ClusteredRows){.frame = frame, .base = &input->base}, params,
                     error));
@@ -171,7 +197,9 @@ Status partition_save(const void *index, ArchiveWriter *writer, Error *error) {
             labels[group_members(lists, list)[i]] = (int32_t)list;
     const Status status = archive_put(writer, labels, rows, sizeof *labels, error);
     free(labels);
-    return status;
+    if (status != STATUS_OK || !partition->saves_summaries)
+        return status;
+    return archive_put(writer, partition->summaries.values, matrix_bytes(&partition->summaries), 1, error);
 }
 
 Status partition_load(const void *params, const IndexInput *input, ArchiveReader *reader,
@@ -188,9 +216,9 @@ Status partition_load(const void *params, const IndexInput *input, ArchiveReader
     groups_fill(&partition->lists, labels, base->rows);
 
     const Frame *frame = &partition->frame;
-    TRY(frame_create(input->device, *base, input->metric, &partition->frame, error));
+    TRY(index_frame_create(input, &partition->frame, error));
     if (input->metric == METRIC_IP)
-        TRY(summarise(partition, input, error));
+        TRY(summarise(partition, input, reader, error));
     else
         TRY(vector_store_of_matrix(frame, &partition->centroid_rows, &partition->centroids, error));
     return store_lists(partition, input, error);
@@ -219,11 +247,13 @@ Status partition_nearest_lists(const Partition *partition, const Matrix *queries
     return vector_store_scan(&partition->centroids, queries, NULL, chosen, error);
 }
 
-// The search in which a GPU chooses the nearest lists, and keeps them to itself.
-static Status search_routed(const Partition *partition, size_t width, const Matrix *queries,
-                            Neighbours *found, uint64_t *evaluations, Error *error) {
+// The search in which the store chooses the nearest lists, and keeps them to itself.
+static Status search_routed(const Partition *partition, const VectorStore *centroids, size_t width,
+                            const SearchRequest *request, Neighbours *found, uint64_t *evaluations,
+                            Error *error) {
+    const Matrix *queries = &request->queries;
     const Space *space = &partition->frame.space;
-    const bool extends = space->metric == METRIC_IP;
+    const bool extends = centroids->frame == &partition->summary_frame;
     const size_t step = even_part(
         queries->rows,
         extends ? EXTENDED_QUERIES_BYTES / (partition->summaries.dim * sizeof(float)) : SIZE_MAX);
@@ -235,9 +265,9 @@ static Status search_routed(const Partition *partition, size_t width, const Matr
         Matrix extended = {0};
         if (extends)
             TRY(ip_extend_queries(space, &batch, &extended, error));
-        const NearestLists nearest = {&partition->centroids, extends ? &extended : &batch,
+        const NearestLists nearest = {centroids, extends ? &extended : &batch,
                                       &partition->lists, width};
-        status = vector_store_scan_routed(&partition->points, &batch, &nearest, &batch_found,
+        status = vector_store_scan_routed(&partition->points, &batch, request->rerank, &nearest, &batch_found,
                                           evaluations, error);
         matrix_destroy(&extended);
     }
@@ -245,11 +275,17 @@ static Status search_routed(const Partition *partition, size_t width, const Matr
 }
 
 Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
-                        const Matrix *queries, Neighbours *found, uint64_t *evaluations,
+                        const SearchRequest *request, Neighbours *found, uint64_t *evaluations,
                         Error *error) {
-    if (choose == partition_nearest_lists &&
-        vector_store_can_route(&partition->points, &partition->centroids))
-        return search_routed(partition, width, queries, found, evaluations, error);
+    const Matrix *queries = &request->queries;
+    const VectorStore *points = &partition->points;
+    // Whoever visits every list wants the true neighbours.
+    const bool exact = width == partition->lists.count && request->rerank == 0 && points->host.rows.values;
+    const VectorStore *centroids = partition->coded_centroids.count && !exact
+                                       ? &partition->coded_centroids
+                                       : &partition->centroids;
+    if (choose == partition_nearest_lists && vector_store_can_route(points, centroids))
+        return search_routed(partition, centroids, width, request, found, evaluations, error);
     const size_t step = even_part(queries->rows, divide_up(MOST_CHOSEN_LISTS, width));
     Neighbours chosen;
     Status status;
@@ -259,15 +295,20 @@ Status partition_search(const Partition *partition, ChooseLists *choose, size_t 
         Neighbours batch_found = neighbours_slice(found, first, step);
         chosen.rows = batch.rows;
         TRY_OR_DONE(choose(partition, &batch, &chosen, evaluations, error));
-        TRY_OR_DONE(vector_store_scan(&partition->points, &batch,
-                                      &(Probes){&partition->lists, chosen.ids, width}, &batch_found,
-                                      error));
+        const Probes probes = {&partition->lists, chosen.ids, width};
+        TRY_OR_DONE(exact ? vector_store_scan(points, &batch, &probes, &batch_found, error)
+                          : vector_store_search(points, &(ScanRequest){&batch, &probes, request->rerank},
+                                                &batch_found, error));
         for (size_t i = 0; i < batch.rows * width; i++)
             *evaluations += group_size(&partition->lists, chosen.ids[i]);
     }
 done:
     neighbours_destroy(&chosen);
     return status;
+}
+
+const VectorStore *partition_store(const void *index) {
+    return &((const Partition *)index)->points;
 }
 
 const int32_t *partition_point_order(const void *index) {
@@ -279,7 +320,7 @@ Footprint partition_footprint(const void *index) {
     const Footprint centroids = vector_store_footprint(&partition->centroids),
                     points = vector_store_footprint(&partition->points);
     const size_t starts = (partition->lists.count + 1) * sizeof *partition->lists.starts;
-    return (Footprint){centroids.host + points.host + starts, centroids.device + points.device};
+    return (Footprint){centroids.host + vector_store_footprint(&partition->coded_centroids).host + points.host + starts, centroids.device + points.device};
 }
 
 void partition_destroy(void *index) {
@@ -288,6 +329,7 @@ void partition_destroy(void *index) {
         return;
     vector_store_destroy(&partition->points);
     vector_store_destroy(&partition->centroids);
+    vector_store_destroy(&partition->coded_centroids);
     groups_destroy(&partition->lists);
     matrix_destroy(&partition->centroid_rows);
     matrix_destroy(&partition->summaries);

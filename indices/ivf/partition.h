@@ -22,15 +22,20 @@ typedef struct {
     // Under ip, `centroids` holds these instead of the centroid rows: see inner_product.h.
     Matrix summaries;
     Frame summary_frame;
+
+    // If the points have codes on the CPU, so have the centroids, at 8 bits.
+    Quantiser centroid_quantiser;
+    VectorStore coded_centroids;
+    bool saves_summaries; // since there will be no originals to make them from
 } Partition;
 
 // Writes the `chosen->k` distinct lists that each query is to visit, the most promising first.
 typedef Status ChooseLists(const Partition *partition, const Matrix *queries, Neighbours *chosen,
                            uint64_t *evaluations, Error *error);
 
-// Ranks exactly, for each query, the members of the `width` lists chosen for it.
+// Searches, for each query, the members of the `width` lists chosen for it.
 MUST_CHECK Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
-                                   const Matrix *queries, Neighbours *found, uint64_t *evaluations,
+                                   const SearchRequest *request, Neighbours *found, uint64_t *evaluations,
                                    Error *error);
 
 // The lists whose centroids are nearest to each query; under ip, whose summaries are.
@@ -46,6 +51,7 @@ MUST_CHECK Status partition_build(const void *params, const IndexInput *input, v
 MUST_CHECK Status partition_save(const void *index, ArchiveWriter *writer, Error *error);
 MUST_CHECK Status partition_load(const void *params, const IndexInput *input, ArchiveReader *reader,
                                  void **index, Error *error);
+const VectorStore *partition_store(const void *index);
 const int32_t *partition_point_order(const void *index);
 Footprint partition_footprint(const void *index);
 void partition_destroy(void *index);

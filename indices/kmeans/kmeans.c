@@ -100,7 +100,7 @@ static IndexMemory memory(const void *params, const MemoryRequest *request) {
 static Status search(const void *index, const SearchRequest *request, Neighbours *found,
                      uint64_t *evaluations, Error *error) {
     return partition_search(index, choose_clusters,
-                            1 + ((const KmeansParams *)request->params)->related, &request->queries,
+                            1 + ((const KmeansParams *)request->params)->related, request,
                             found, evaluations, error);
 }
 
@@ -129,6 +129,8 @@ const IndexType kmeans_index = {
                .space = space,
                .likely_effort = likely_related,
                .linear_misses = true},
+    .store = partition_store,
+    .codes_by_default = true,
     .check = check,
     .memory = memory,
     .build = partition_build,

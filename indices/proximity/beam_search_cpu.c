@@ -7,6 +7,7 @@
 
 #include "base/scratch.h"
 #include "indices/proximity/entry_leaves.h"
+#include "vectors/rerank.h"
 
 enum { EXPANDED = 1, BATCH = 64, MOST_TASK_QUERIES = 256 };
 enum { LEAST_SEEN_SLOTS = 4096, MOST_SEEN_SLOTS = 1 << 18 };
@@ -27,7 +28,8 @@ typedef struct {
     int32_t unseen[BATCH];
 
     int32_t *finalists; // the nodes to be ranked exactly
-    Candidate *best;
+    Candidate *best, *pool;
+    Reranker reranker;
     uint64_t evaluations;
 } Beam;
 
@@ -41,6 +43,8 @@ static Beam beam_in(Arena *arena, const Graph *graph, const BeamSearch *search, 
     beam.seen = arena_take(arena, slots, sizeof(uint32_t));
     beam.finalists = arena_take(arena, search->beam_width, sizeof(int32_t));
     beam.best = arena_take(arena, k, sizeof(Candidate));
+    beam.pool = arena_take(arena, search->coded ? search->beam_width : 0, sizeof(Candidate));
+    beam.reranker = reranker_in(arena, &graph->nodes->host, k, search->rerank);
     return beam;
 }
 
@@ -170,7 +174,7 @@ static void expand_nodes(Beam *beam) {
 }
 
 // Reranks the first k nodes of the beam, and any that may be behind them only through rounding.
-static void rerank(Beam *beam, Neighbours *row) {
+static void rerank_rounded(Beam *beam, Neighbours *row) {
     const Link *links = beam->links;
     const size_t width = beam->search->beam_width;
     const float limit =
@@ -184,14 +188,39 @@ static void rerank(Beam *beam, Neighbours *row) {
     beam->evaluations += count;
 }
 
+// Returns false if the codes cannot tell the nodes of a beam apart, although for most queries a beam
+// of this width is enough.
+static bool rerank_coded(Beam *beam, const float *vector, Neighbours *row) {
+    const VectorStore *nodes = beam->graph->nodes;
+    const CodedQuery *query = beam->scorer.coded;
+    const bool folded = nodes->frame->space.metric == METRIC_IP;
+    size_t count = 0;
+    for (; count < beam->search->beam_width && beam->links[count] != NO_LINK; count++) {
+        const float estimate = link_distance(beam->links[count]);
+        beam->pool[count] = (Candidate){(double)(folded ? link_unfold(estimate) : estimate) - query->bias,
+                                        (uint32_t)link_node(beam->links[count])};
+    }
+    return rerank(&beam->reranker, vector, query, beam->pool, count, row) ||
+           count < store_source_pool(&nodes->source, row->k, 0);
+}
+
+// A query that the codes fail is searched again, among the originals if those are in memory.
 static void answer(Beam *beam, size_t query, Neighbours *found) {
     const BeamSearch *search = beam->search;
     const Vectors queries = beam_search_vectors(search, beam->graph);
+    Neighbours row = neighbours_slice(found, beam_search_row(search, beam->graph, query), 1);
+    if (search->coded) {
+        scorer_set_coded_query(&beam->scorer, &search->coded[query]);
+        choose_entry_points(beam, query);
+        expand_nodes(beam);
+        if (rerank_coded(beam, vectors_address(&queries, query), &row) ||
+            beam->graph->nodes->source.params.originals != ORIGINALS_MEMORY)
+            return;
+    }
     scorer_set_query_row(&beam->scorer, &queries, query);
     choose_entry_points(beam, query);
     expand_nodes(beam);
-    Neighbours row = neighbours_slice(found, beam_search_row(search, beam->graph, query), 1);
-    rerank(beam, &row);
+    rerank_rounded(beam, &row);
 }
 
 // Each thread gets several tasks, so that all threads finish at about the same time.
@@ -207,7 +236,7 @@ Status graph_search_cpu(const Graph *graph, const BeamSearch *search, Neighbours
     EntryLeaves entry_leaves;
     Status status;
     TRY_OR_DONE(
-        entry_leaves_create(&graph->forest, graph->nodes, search->queries, &entry_leaves, error));
+        entry_leaves_create(&graph->forest, graph->nodes, search->queries, search->coded, &entry_leaves, error));
     TRY_OR_DONE(scratch_create(&measured, &scratch, error));
     const size_t queries = beam_search_queries(search, graph);
     uint64_t total = 0;
@@ -219,7 +248,7 @@ Status graph_search_cpu(const Graph *graph, const BeamSearch *search, Neighbours
 #pragma omp for schedule(dynamic, task_queries(queries)) nowait
         for (size_t position = 0; position < queries; position++)
             answer(&beam, entry_leaves_query_at(&entry_leaves, position), found);
-        total += beam.evaluations;
+        total += beam.evaluations + beam.reranker.evaluations;
     }
     *evaluations += entry_leaves.evaluations + total;
 done:

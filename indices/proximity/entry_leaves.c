@@ -31,7 +31,7 @@ static size_t descend(const Forest *forest, const Scorer *scorer, size_t query,
     return evaluations;
 }
 
-static Status find_leaves(const Forest *forest, const VectorStore *nodes, const Vectors *queries,
+static Status find_leaves(const Forest *forest, const VectorStore *nodes, const Vectors *queries, const CodedQuery *coded,
                           EntryLeaves *entry_leaves, Error *error) {
     Arena measured = {0};
     scorer_in(&measured, nodes);
@@ -42,7 +42,10 @@ static Status find_leaves(const Forest *forest, const VectorStore *nodes, const 
     for (size_t query = 0; query < queries->rows; query++) {
         Arena arena = scratch_arena(&scratch);
         Scorer scorer = scorer_in(&arena, nodes);
-        scorer_set_query_row(&scorer, queries, query);
+        if (coded)
+            scorer_set_coded_query(&scorer, &coded[query]);
+        else
+            scorer_set_query_row(&scorer, queries, query);
         total += descend(forest, &scorer, query, entry_leaves);
     }
     entry_leaves->evaluations = total;
@@ -50,14 +53,14 @@ static Status find_leaves(const Forest *forest, const VectorStore *nodes, const 
     return STATUS_OK;
 }
 
-Status entry_leaves_create(const Forest *forest, const VectorStore *nodes, const Vectors *queries,
+Status entry_leaves_create(const Forest *forest, const VectorStore *nodes, const Vectors *queries, const CodedQuery *coded,
                            EntryLeaves *entry_leaves, Error *error) {
     *entry_leaves = (EntryLeaves){0};
     if (!queries || forest->trees == 0)
         return STATUS_OK;
     entry_leaves->queries = queries->rows;
     TRY(ALLOCATE(entry_leaves->leaves, forest->trees * queries->rows, error));
-    TRY(find_leaves(forest, nodes, queries, entry_leaves, error));
+    TRY(find_leaves(forest, nodes, queries, coded, entry_leaves, error));
     if (queries->rows < max_size(LEAST_SORTED, forest->leaves / MOST_LEAVES_PER_QUERY))
         return STATUS_OK;
     TRY(groups_create(forest->leaves, queries->rows, &entry_leaves->by_leaf, error));

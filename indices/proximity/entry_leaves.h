@@ -13,9 +13,9 @@ typedef struct {
     uint64_t evaluations;
 } EntryLeaves;
 
-// With no queries or no trees, it is empty.
+// With no queries or no trees, it is empty. `coded` is as in BeamSearch.
 MUST_CHECK Status entry_leaves_create(const Forest *forest, const VectorStore *nodes,
-                                      const Vectors *queries, EntryLeaves *entry_leaves,
+                                      const Vectors *queries, const CodedQuery *coded, EntryLeaves *entry_leaves,
                                       Error *error);
 void entry_leaves_destroy(EntryLeaves *entry_leaves);
 

@@ -53,7 +53,8 @@ static Status search_upper_layer(const Graph *graph, BeamSearch *search, uint64_
     const BeamSearch above = {.queries = &queries,
                               .beam_width = search->beam_width,
                               .entry_points = search->entry_points,
-                              .max_steps = search->max_steps};
+                              .max_steps = search->max_steps,
+                              .coded = search->coded};
     const size_t count = min_size(search->entry_points, graph->upper->nodes.count);
     Neighbours found;
     Status status = neighbours_create(above.queries->rows, count, &found, error);

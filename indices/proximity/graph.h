@@ -59,6 +59,8 @@ typedef struct {
     size_t entry_points;
     size_t max_steps;  // with none, a node's stored neighbours are read out
     bool node_numbers; // if set, results and rows go by node number instead of by id
+    const CodedQuery *coded; // of the queries, if they are to be scored against the nodes' codes
+    double rerank;
     Edges entries;     // graph_search() fills these in from the upper layer, a list for each query
 } BeamSearch;
 

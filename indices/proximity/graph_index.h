@@ -12,11 +12,12 @@ MUST_CHECK Status graph_index_search(const void *index, const SearchRequest *req
 MUST_CHECK Status graph_index_save(const void *index, ArchiveWriter *writer, Error *error);
 MUST_CHECK Status graph_index_load(const void *params, const IndexInput *input,
                                    ArchiveReader *reader, void **loaded, Error *error);
+const VectorStore *graph_index_store(const void *index);
 Footprint graph_index_footprint(const void *built);
 void graph_index_destroy(void *built);
 
 // The members of an IndexType that name them.
 #define GRAPH_INDEX_FUNCTIONS                                                                      \
     .check = graph_check, .search = graph_index_search, .searches_self = true,                     \
-    .degree = graph_degree, .footprint = graph_index_footprint, .save = graph_index_save,          \
+    .degree = graph_degree, .store = graph_index_store, .footprint = graph_index_footprint, .save = graph_index_save,          \
     .load = graph_index_load, .destroy = graph_index_destroy

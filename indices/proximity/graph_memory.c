@@ -36,7 +36,7 @@ static size_t finding_memory(const DescentParams *params, const ScanSetup *setup
         const PartitionParams lists = probed_lists_params(params, n, k);
         const IndexMemory partition = partition_memory(
             &lists, min_size(params->build_nprobe, lists.clusters),
-            &(MemoryRequest){*setup, n, k + 1, n, true, element, .codes = CODES_NONE});
+            &(MemoryRequest){*setup, n, k + 1, n, true, element, .store.codes = CODES_NONE});
         return max_size(partition.build,
                         partition.search + n * ((k + 1) * NEIGHBOUR_BYTES + ID_BYTES));
     }
@@ -73,7 +73,7 @@ static size_t lists_memory(const DescentParams *params, const ScanSetup *setup, 
 IndexMemory graph_memory(const DescentParams *params, size_t width, const MemoryRequest *request) {
     const ScanSetup *setup = &request->setup;
     const size_t n = request->n, degree = params->degree;
-    const ElementType kept = codec_element(request->codes, request->element);
+    const ElementType kept = codec_element(request->store.codes, request->element);
     const ElementType built_on =
         setup->metric == METRIC_IP ? ELEMENT_FLOAT32 : kept; // inverted rows
     const size_t graphs = n * (params->build_k + degree + width) * ID_BYTES;

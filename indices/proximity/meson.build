@@ -1,4 +1,5 @@
 index_sources += files(
+  'coded_search.c',
   'edges.c',
   'forest.c',
   'graph.c',

@@ -59,7 +59,7 @@ static size_t find_short_rows(const Neighbours *found, int32_t *rows) {
 
 // Searches again for the short rows: with `params`, or exhaustively if that is NULL. Even then it
 // searches the index's codes, so that all distances of one answer mean the same.
-static Status repeat_short_rows(const Index *index, const void *params, const Vectors *queries,
+static Status repeat_short_rows(const Index *index, const void *params, double rerank, const Vectors *queries,
                                 Neighbours *found, uint64_t *evaluations, Error *error) {
     int32_t *rows = NULL;
     TRY(ALLOCATE(rows, found->rows, error));
@@ -69,7 +69,7 @@ static Status repeat_short_rows(const Index *index, const void *params, const Ve
     Status status;
     TRY_OR_DONE(vectors_gather(queries, rows, count, &repeated, error));
     TRY_OR_DONE(neighbours_create(count, found->k, &answers, error));
-    const SearchRequest request = {MODE_QUERY, repeated, params};
+    const SearchRequest request = {MODE_QUERY, repeated, params, rerank};
     TRY_OR_DONE(
         params ? index_search(index, &request, &answers, evaluations, error)
                : index_search_once(&exhaustive_index, &index->input, &request, &answers, error));
@@ -84,17 +84,17 @@ done:
     return status;
 }
 
-static Status fill_places(const Index *index, const void *first_params, const Vectors *queries,
+static Status fill_places(const Index *index, const SearchRequest *request, const Vectors *queries,
                           Neighbours *found, uint64_t *evaluations, Error *error) {
     const IndexType *type = index->type;
     const DataShape shape = {index->input.base.rows, queries->dim, queries->rows, found->k};
     void *params = NULL;
-    TRY(index_copy_params(type, first_params, &params, error));
+    TRY(index_copy_params(type, request->params, &params, error));
     Status status = STATUS_OK;
     for (bool raised = true; status == STATUS_OK && raised && find_short_rows(found, NULL) > 0;) {
         raised = type->effort && effort_raise(type, params, &shape, 2);
-        status =
-            repeat_short_rows(index, raised ? params : NULL, queries, found, evaluations, error);
+        if (raised || index->input.base.values)
+            status = repeat_short_rows(index, raised ? params : NULL, request->rerank, queries, found, evaluations, error);
     }
     free(params);
     return status;
@@ -112,7 +112,7 @@ Status search_until_full(const Index *index, const SearchRequest *request, Neigh
     for (size_t first = 0; first < queries.rows; first += step) {
         const Vectors batch = vectors_slice(&queries, first, step);
         Neighbours batch_found = neighbours_slice(found, first, step);
-        TRY(fill_places(index, request->params, &batch, &batch_found, evaluations, error));
+        TRY(fill_places(index, request, &batch, &batch_found, evaluations, error));
     }
     return STATUS_OK;
 }

@@ -24,8 +24,7 @@ static bool is_calibrated(const KnnJob *job) {
 }
 
 bool knn_job_is_exact(const KnnJob *job) {
-    const ElementType element = job->input.base.element;
-    return job->type->exhaustive && codec_element(job->input.store.codes, element) == element;
+    return job->type->exhaustive && codec_is_exact(&job->input.store, job->input.base.element);
 }
 
 static bool reads_graph_out(const KnnJob *job) {
@@ -65,7 +64,7 @@ Status knn_job_check(const KnnJob *job, Error *error) {
     const size_t sample_bytes = // its queries, their truth and a trial answer
         sample_size(job) * (job->shape.dim + 4 * job->shape.k) * sizeof(float);
     IndexInput input = job->input;
-    input.store.codes = exact ? CODES_NONE : input.store.codes;
+    input.store = exact ? (StoreParams){0} : input.store;
     return index_check_memory(exact ? &exhaustive_index : job->type, job->params, &job->shape,
                               &input, !job->queries, sample_bytes, error);
 }
@@ -95,7 +94,7 @@ static Status try_on_sample(Calibration *calibration, TrialResult *trial, Error 
     const Matrix *queries = &calibration->sample->queries;
     uint64_t evaluations = 0;
     TRY(search_until_full(calibration->index,
-                          &(SearchRequest){MODE_QUERY, *queries, calibration->params},
+                          &(SearchRequest){MODE_QUERY, *queries, calibration->params, job->input.store.rerank},
                           &calibration->trial, &evaluations, error));
     Work work = index_work(job->type, calibration->params, &job->shape, job->input.device);
     work.evaluations = (double)evaluations / (double)queries->rows;
@@ -140,7 +139,7 @@ static Status find_effort(Calibration *calibration, bool *reached, Error *error)
 
 static Status answer_all(const KnnJob *job, const Index *index, const void *params, Mode mode,
                          Neighbours *found, Error *error) {
-    const SearchRequest request = {mode, job->queries ? *job->queries : (Matrix){0}, params};
+    const SearchRequest request = {mode, job->queries ? *job->queries : (Matrix){0}, params, job->input.store.rerank};
     return (job->search_given ? index_search : search_until_full)(index, &request, found,
                                                                   &(uint64_t){0}, error);
 }

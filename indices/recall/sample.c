@@ -15,7 +15,7 @@ enum { EXPECTED_FAILURES = 20 };
 Status recall_sample_create(const SampleRequest *request, RecallSample *sample, Error *error) {
     const IndexInput *input = request->input;
     *sample = (RecallSample){.base = input->base,
-                             .codes = input->store.codes,
+                             .store = input->store,
                              .kernels = &input->device->cpu,
                              .self_excluded = request->self_excluded};
     const Vectors queries = request->queries ? vectors_of(request->queries) : input->base;

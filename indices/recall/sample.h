@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     Vectors base; // borrowed; the true vectors, against which recall is judged
-    Codes codes;  // of the index whose answer is judged: its distances are to what these stand for
+    StoreParams store; // of the index whose answer is judged, which say what its distances are to
     const CpuKernels *kernels;
     Space space;
     bool self_excluded;

@@ -2,23 +2,9 @@
 // registers. Packing, quantising and ranking are bound by memory, so they stay with AVX2.
 #include "kernels/cpu/kernels.h"
 
-#include "base/opaque.h"
-
-#if defined(ANNGRID_EMULATE_AVX512)
-#define SIMDE_ENABLE_NATIVE_ALIASES
-#define SIMDE_FLOAT32_TYPE float // or it pastes literals together, which the linter blames on us
-#include <simde/x86/avx512.h>
-#define HAS_VNNI true
-#else
-#include <immintrin.h>
-#define HAS_VNNI __builtin_cpu_supports("avx512vnni")
-#endif
+#include "kernels/cpu/avx512.h"
 
 enum { TILE_PANELS = 4 };
-
-static inline unsigned surviving_lanes(__m512 scores, float limit) {
-    return 0xffffU ^ WIDENED_MASK(_mm512_cmp_ps_mask(scores, _mm512_set1_ps(limit), _CMP_GT_OQ));
-}
 
 // These are always inlined, so that `width` is a constant and the scores stay in registers.
 #define INLINED static inline __attribute__((always_inline))
@@ -129,4 +115,6 @@ void cpu_kernels_avx512(CpuKernels *kernels) {
     kernels->multiply_add_loop = multiply_add_loop;
     // Without VNNI, the int16 filter is no faster than the float32 one.
     kernels->filter_int16 = kernels->quantise_panel && HAS_VNNI ? filter_int16 : NULL;
+    if (HAS_VNNI)
+        code_kernels_avx512(&kernels->codes);
 }

@@ -1,5 +1,7 @@
 #include "kernels/cpu/kernels.h"
 
+#include <sys/auxv.h>
+
 const char *const isa_names[ISA_COUNT + 1] = {"auto", "plain", "avx2", "avx512", "neon", NULL};
 
 bool isa_supported(Isa isa) {
@@ -31,18 +33,22 @@ Isa isa_best(Isa cap) {
 CpuKernels cpu_kernels(Isa isa) {
     CpuKernels kernels;
     cpu_kernels_plain(&kernels);
+    code_kernels_plain(&kernels.codes);
 #if defined(__x86_64__)
     if (isa >= ISA_AVX2 && isa_supported(ISA_AVX2)) {
         cpu_kernels_avx2(&kernels);
         cpu_kernels_avx2_int16(&kernels);
         cpu_kernels_avx2_pack(&kernels);
         cpu_kernels_avx2_rows(&kernels);
+        code_kernels_avx2(&kernels.codes);
     }
     if (isa == ISA_AVX512)
         cpu_kernels_avx512(&kernels);
 #elif defined(__aarch64__)
     if (isa == ISA_NEON)
         cpu_kernels_neon(&kernels);
+    if (isa == ISA_NEON && getauxval(AT_HWCAP) & HWCAP_ASIMDDP)
+        code_kernels_neon(&kernels.codes);
 #else
     (void)isa;
 #endif

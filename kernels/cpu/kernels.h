@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vectors.h"
+#include "kernels/cpu/codes.h"
 
 #include <stdbool.h>
 
@@ -30,11 +31,11 @@ typedef struct {
 } Tile;
 
 // The panels of a block in which one query has a survivor, and their scores: bias - dot product.
-typedef struct {
+struct Hits {
     _Alignas(64) float scores[MAX_BLOCK_PANELS][PANEL_WIDTH];
     uint16_t panels[MAX_BLOCK_PANELS], lanes[MAX_BLOCK_PANELS]; // a bit for each survivor
     uint32_t count;
-} Hits;
+};
 
 // Rows that lie side by side, to be read by number. Each counts as multiplied by factors[row *
 // factor_step].
@@ -100,6 +101,8 @@ typedef struct {
 
     // Runs `rounds` of independent multiply-adds in registers; returns the operations done.
     double (*multiply_add_loop)(size_t rounds, float *sink);
+
+    CodeKernels codes;
 } CpuKernels;
 
 typedef enum { ISA_AUTO, ISA_PLAIN, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT } Isa;

@@ -45,7 +45,7 @@ Footprint cpu_points_footprint(const CpuPoints *points) {
     const size_t per_point =
         (points->ids ? sizeof *points->ids : 0) + (points->scales ? sizeof *points->scales : 0);
     const size_t row_bytes = points->rows.dim * element_bytes(points->rows.element);
-    return (Footprint){.host = points->count * (row_bytes + per_point)};
+    return (Footprint){.host = points->count * ((points->rows.values ? row_bytes : 0) + per_point)};
 }
 
 typedef struct {
@@ -69,20 +69,12 @@ static size_t query_at(const ScanJob *job, size_t position) {
     return job->probes ? (size_t)job->by_first_list.members[position] : position;
 }
 
-// Inverts query -> lists into list -> queries, so that each list is read once a pass.
+// Each list is read once a pass.
 static void scan_lists(const ScanJob *job, ScanThread *thread, size_t first, size_t count) {
     const Probes *probes = job->probes;
-    for (size_t rank = 0, end; rank < probes->width; rank = end) {
-        end = probes_pass_end(probes, rank);
-        const uint32_t ranks = (uint32_t)(end - rank);
-        for (size_t slot = 0; slot < count; slot++) {
-            const int32_t *visited = probes->visited + query_at(job, first + slot) * probes->width;
-            for (size_t i = 0; i < ranks; i++)
-                thread->wanted[slot * ranks + i] = visited[rank + i];
-        }
-        groups_fill(&thread->queries_by_list, thread->wanted, count * ranks);
-        for (size_t i = 0; i < count * ranks; i++)
-            thread->queries_by_list.members[i] /= (int32_t)ranks;
+    for (size_t rank = 0; rank < probes->width; rank = probes_pass_end(probes, rank)) {
+        probes_invert(probes, job->by_first_list.members + first, count, rank, thread->wanted,
+                      &thread->queries_by_list);
         for (size_t list = 0; list < probes->lists->count; list++)
             scanner_scan_list(&thread->scanner, probes->lists->starts[list],
                               probes->lists->starts[list + 1],
@@ -125,19 +117,6 @@ static void thread_destroy(ScanThread *thread) {
     groups_destroy(&thread->queries_by_list);
 }
 
-// Queries that start in one list mostly visit the same others, so they belong in one batch.
-static Status order_by_first_list(ScanJob *job, Error *error) {
-    const size_t count = job->queries->rows;
-    TRY(groups_create(job->probes->lists->count, count, &job->by_first_list, error));
-    int32_t *first_lists = NULL;
-    TRY(ALLOCATE(first_lists, count, error));
-    for (size_t query = 0; query < count; query++)
-        first_lists[query] = job->probes->visited[query * job->probes->width];
-    groups_fill(&job->by_first_list, first_lists, count);
-    free(first_lists);
-    return STATUS_OK;
-}
-
 // Whole tiles, and the same number of batches for every thread.
 static size_t choose_batch_size(const ScanJob *job, size_t threads) {
     const size_t visit_bytes = job->probes ? 2 * job->probes->width * sizeof(int32_t) : 0;
@@ -165,7 +144,7 @@ static Status run(ScanJob *job, Error *error) {
     for (size_t i = 0; i < threads; i++)
         TRY_OR_DONE(thread_create(job, &per_thread[i], error));
     if (job->probes)
-        TRY_OR_DONE(order_by_first_list(job, error));
+        TRY_OR_DONE(probes_order_queries(job->probes, job->queries->rows, &job->by_first_list, error));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t batch = 0; batch < batches; batch++)
         search_batch(job, &per_thread[omp_get_thread_num()], batch * job->batch_size);

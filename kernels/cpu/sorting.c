@@ -10,18 +10,24 @@
 // Up to this many, counting the keys below each is the fastest.
 enum { MOST_COUNTED = 40 };
 
+Sorter sorter_in(Arena *arena, size_t capacity) {
+    Sorter sorter = {.unsorted = arena_take(arena, capacity, sizeof(Candidate))};
+    sorter.sorted = arena_take(arena, capacity, sizeof(Candidate));
+    sorter.keys = arena_take(arena, capacity, sizeof(uint64_t));
+    sorter.spare_keys = arena_take(arena, capacity, sizeof(uint64_t));
+    return sorter;
+}
+
 Status sorter_create(size_t capacity, Sorter *sorter, Error *error) {
-    TRY(ALLOCATE_ALIGNED(sorter->unsorted, capacity, error));
-    TRY(ALLOCATE_ALIGNED(sorter->sorted, capacity, error));
-    TRY(ALLOCATE_ALIGNED(sorter->keys, capacity, error));
-    return ALLOCATE_ALIGNED(sorter->spare_keys, capacity, error);
+    Arena measured = {0}, arena = {0};
+    *sorter = sorter_in(&measured, capacity);
+    TRY(ALLOCATE_ALIGNED(arena.bytes, measured.used, error));
+    *sorter = sorter_in(&arena, capacity);
+    return STATUS_OK;
 }
 
 void sorter_destroy(Sorter *sorter) {
-    free(sorter->unsorted);
-    free(sorter->sorted);
-    free(sorter->keys);
-    free(sorter->spare_keys);
+    free(sorter->unsorted); // the first of its arrays
 }
 
 // The place replaces the lowest bits, which makes the keys distinct and 32 bits wide.

@@ -1,6 +1,7 @@
 // Sorts candidates with next to no branch that depends on them.
 #pragma once
 
+#include "base/scratch.h"
 #include "kernels/cpu/top_k.h"
 
 typedef struct {
@@ -8,6 +9,9 @@ typedef struct {
     uint64_t *keys, *spare_keys;
 } Sorter;
 
+Sorter sorter_in(Arena *arena, size_t capacity);
+
+// The same in memory of its own.
 MUST_CHECK Status sorter_create(size_t capacity, Sorter *sorter, Error *error);
 void sorter_destroy(Sorter *sorter);
 

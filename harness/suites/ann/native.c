@@ -20,7 +20,7 @@ static Status search(Trial *trial, const Operation *operation, Error *error) {
     const Vectors queries = vectors_slice(&ann->queries, operation->first, operation->count);
     Neighbours found = neighbours_slice(&ann->found, operation->first, operation->count);
     const SearchRequest request = {
-        .mode = ann->mode, .queries = vectors_matrix(&queries), .params = ann->params};
+ann->mode, vectors_matrix(&queries), ann->params, ann->input.store.rerank};
     return index_search(&ann->index, &request, &found, &ann->evaluations, error);
 }
 
@@ -31,6 +31,11 @@ static Status describe(Trial *trial, const Operation *operation, Error *error) {
     SET_FIGURES(trial->reply, {"size_bytes", (double)(footprint.host + footprint.device)},
                 {"device_bytes", (double)footprint.device},
                 {"distance_evals", (double)ann->evaluations});
+    const Coding *coding = ann->index.input.coding;
+    if (coding)
+        SET_FIGURES(trial->reply, {"mapped_bytes", (double)index_mapped_bytes(&ann->index)},
+                    {"code_bits", (double)coding->quantiser.shape.bits},
+                    {"code_dim", (double)code_dim(coding->quantiser.shape)});
     return STATUS_OK;
 }
 

@@ -47,9 +47,9 @@ static Distances measure(const Answer *answer, const float *query, int32_t id) {
     float buffer[MAX_DIM];
     const Measurement exact =
         reference_measure(answer->metric, vectors_row(base, (size_t)id, buffer), query, base->dim);
-    if (!codec_rounds(answer->codes, base->element))
+    if (!codec_rounds(answer->store.codes, base->element))
         return (Distances){exact, exact};
-    const float *coded = codec_row(answer->codes, base, (size_t)id, buffer);
+    const float *coded = codec_row(answer->store.codes, base, (size_t)id, buffer);
     return (Distances){exact, reference_measure(answer->metric, coded, query, base->dim)};
 }
 
@@ -95,7 +95,7 @@ static QueryScore score_query(const Answer *answer, size_t query) {
             continue;
         }
         const Distances measured = measure(answer, vector, id);
-        if (found.distances &&
+        if (found.distances && answer->store.originals != ORIGINALS_NONE &&
             !reference_matches(answer->metric, measured.coded, found.distances[i]))
             note_fault(&score, FAULT_DISTANCE, i);
         if (found.distances && i > 0 && found.ids[i - 1] != NO_NEIGHBOUR &&
@@ -199,7 +199,7 @@ Status score_sample(const RecallSample *sample, const Neighbours *found, Score *
                            .truth_k = sample->truth.k,
                            .found = found,
                            .found_rows = sample->rows,
-                           .codes = sample->codes};
+                           .store = sample->store};
     const Status status = score_answer(&answer, score, error);
     if (status == STATUS_WRONG)
         error_prefix(error, "the index answered wrongly: in a sample of %zu, ",

@@ -12,7 +12,7 @@ typedef struct {
     const int32_t *found_rows; // each query's row in `found`, or NULL if they are in step
     // How the index kept the base. Its distances, and `clear_misses`, are judged by the rows that
     // these codes stand for. Recall and the distance ratio always go by the true rows.
-    Codes codes;
+    StoreParams store;
 } Answer;
 
 typedef struct {

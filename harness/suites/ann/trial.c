@@ -42,7 +42,7 @@ static Status choose_queries(AnnTrial *ann, const SharedData *data, Mode asked, 
         .truth = shared_dataset_at(data, data->modes[mode].truth_offset),
         .truth_k = data->modes[mode].k,
         .found = &ann->found,
-        .codes = ann->input.store.codes,
+        .store = ann->input.store,
     };
     const bool whole = part.count == 0;
     if (!whole)
@@ -79,6 +79,7 @@ static Status plan_cell(Trial *trial, const Task *cell, Error *error) {
     TRY(check_mode(trial, question.modes, error));
     TRY(choose_queries(ann, trial->data, question.modes, cell->part, error));
     settings_fill(cell->settings, &ann->type->params, ann->params);
+    settings_fill(cell->settings, &store_params, &ann->input.store);
     ann->evaluations = 0;
     const size_t rows = ann->queries.rows;
     neighbours_destroy(&ann->found);
@@ -148,6 +149,8 @@ static void add_results(const Trial *trial, const Score *score, cJSON *result) {
     ADD_METRICS(
         result, {"total_ms", build->median + query_ms}, {"recall", score->recall},
         {"dist_ratio", score->dist_ratio}, {"size_mb", trial_amount(trial, "size_bytes") / MIB},
+        {"mapped_mb", trial_amount(trial, "mapped_bytes") / MIB},
+        {"code_bits", trial_amount(trial, "code_bits")}, {"code_dim", trial_amount(trial, "code_dim")},
         {"device_mb", trial_amount(trial, "device_bytes") / MIB},
         {"qps", (double)ann->meant_queries / query_ms * 1e3}, {"recall_low", score->recall_low},
         {"recall_high", score->recall_high}, {"recall_ids", score->recall_ids},
@@ -186,7 +189,7 @@ static Status score_cell(Trial *trial, cJSON *result, Error *error) {
                      "found nearer neighbours; remove \"truth\" to have it computed",
                      score.beat_truth);
     TRY(scored);
-    if (fetched == STATUS_OK && ann->type->exhaustive && score.clear_misses > 0)
+    if (fetched == STATUS_OK && ann->type->exhaustive && !codec_demands_scalar(&ann->input.store) && score.clear_misses > 0)
         return FAIL(error, STATUS_WRONG, "an exact method missed neighbours: its recall is %.9g",
                     score.recall);
     return fetched;

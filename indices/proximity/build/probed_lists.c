@@ -55,7 +55,7 @@ Status probed_lists_find(const VectorStore *nodes, const DescentParams *params, 
         Neighbours block_found = neighbours_slice(&found, blocks.first, blocks.rows.rows);
         TRY_OR_DONE(partition_search(partition, partition_nearest_lists,
                                      min_size(params->build_nprobe, training.clusters),
-                                     &blocks.rows, &block_found, &(uint64_t){0}, error));
+                                     &(SearchRequest){.queries = blocks.rows}, &block_found, &(uint64_t){0}, error));
     }
     TRY_OR_DONE(fill_gaps(partition, &rows, &found, error));
     neighbours_drop_self(&found, NULL);

@@ -142,7 +142,7 @@ static void destroy(void *index) {
 static IndexMemory memory(const void *params, const MemoryRequest *request) {
     const size_t width = ((const ChunksParams *)params)->open_chunks + 1;
     const size_t held =
-        vector_store_memory(&request->setup, request->n, request->element, request->codes, true) +
+        vector_store_memory(&request->setup, request->n, request->element, &request->store, true) +
         2 * request->n * sizeof(int32_t);
     const size_t chosen = request->queries * width * (2 * sizeof(int32_t) + sizeof(float));
     const size_t k = max_size(request->k, width);

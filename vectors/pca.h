@@ -13,3 +13,9 @@ typedef struct {
 MUST_CHECK Status pca_fit(const CpuKernels *kernels, const Matrix *rows, Metric metric,
                           size_t count, size_t rounds, Random *random, Pca *pca, Error *error);
 void pca_destroy(Pca *pca);
+
+// The most memory that a fit takes.
+size_t pca_memory(size_t rows, size_t dim, size_t count);
+
+// A new matrix with the axes as its columns, as CodeKernels.multiply takes them.
+MUST_CHECK Status pca_weights(const Matrix *axes, Matrix *weights, Error *error);

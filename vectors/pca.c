@@ -2,7 +2,7 @@
 // each round multiplies them by the rows' covariance matrix and makes them orthonormal again. The
 // covariance matrix itself is never formed. Convergence is slow only between axes of nearly equal
 // variance, and either of those serves as well as the other.
-#include "clustering/pca.h"
+#include "vectors/pca.h"
 
 #include "base/memory.h"
 
@@ -58,46 +58,64 @@ static void orthonormalise(const CpuKernels *kernels, Matrix *axes) {
     }
 }
 
-static void project(const CpuKernels *kernels, const Matrix *centred, const Matrix *axes,
-                    Matrix *projected) {
+// The first `count` columns of `from` become the starts of the rows of `to`.
+static void transpose(const Matrix *from, size_t count, const Matrix *to) {
 #pragma omp parallel for
-    for (size_t row = 0; row < centred->rows; row++)
-        for (size_t i = 0; i < axes->rows; i++)
-            matrix_row(projected, row)[i] =
-                (float)kernels->product(matrix_row(centred, row), matrix_row(axes, i), axes->dim);
+    for (size_t first = 0; first < count; first += PANEL_WIDTH)
+        for (size_t row = 0; row < from->rows; row++)
+            for (size_t column = first; column < min_size(first + PANEL_WIDTH, count); column++)
+                matrix_row(to, column)[row] = matrix_row(from, row)[column];
 }
 
-// Each axis becomes the sum of the rows, weighted by their coordinates along it.
-static void multiply_by_covariance(const Matrix *centred, const Matrix *projected, Matrix *axes) {
+Status pca_weights(const Matrix *axes, Matrix *weights, Error *error) {
+    TRY(matrix_create(axes->dim, round_up(axes->rows, PANEL_WIDTH), weights, error));
+    memset(weights->values, 0, matrix_bytes(weights));
+    transpose(axes, axes->dim, weights);
+    return STATUS_OK;
+}
+
+static void multiply(const CpuKernels *kernels, const Matrix *rows, const Matrix *weights,
+                     const Matrix *products) {
 #pragma omp parallel for
-    for (size_t i = 0; i < axes->rows; i++) {
-        float *restrict axis = memset(matrix_row(axes, i), 0, axes->dim * sizeof(float));
-        for (size_t row = 0; row < centred->rows; row++) {
-            const float weight = matrix_row(projected, row)[i], *values = matrix_row(centred, row);
-            for (size_t d = 0; d < axes->dim; d++)
-                axis[d] += weight * values[d];
-        }
-    }
+    for (size_t first = 0; first < rows->rows; first += TILE_QUERIES)
+        kernels->codes.multiply(matrix_row(rows, first), min_size(TILE_QUERIES, rows->rows - first),
+                                rows->dim, weights->values, weights->dim, matrix_row(products, first));
+}
+
+size_t pca_memory(size_t rows, size_t dim, size_t count) {
+    return count ? 2 * (rows * (dim + count) + dim * count) * sizeof(float) : 0;
 }
 
 Status pca_fit(const CpuKernels *kernels, const Matrix *rows, Metric metric, size_t count,
                size_t rounds, Random *random, Pca *pca, Error *error) {
-    Matrix centred = {0}, *axes = &pca->axes, *projected = &pca->projected;
+    Matrix centred = {0}, columns = {0}, weights = {0}, padded = {0}, *axes = &pca->axes;
     *pca = (Pca){0};
     Status status;
-    TRY(matrix_create(rows->rows, count, projected, error));
     TRY_OR_DONE(standardise(rows, metric, &centred, error));
+    TRY_OR_DONE(matrix_create(rows->dim, rows->rows, &columns, error));
+    TRY_OR_DONE(matrix_create(rows->rows, round_up(count, PANEL_WIDTH), &padded, error));
+    TRY_OR_DONE(matrix_create(rows->rows, count, &pca->projected, error));
     TRY_OR_DONE(matrix_create(count, rows->dim, axes, error));
+    transpose(&centred, rows->dim, &columns);
     for (size_t i = 0; i < count * rows->dim; i++)
         axes->values[i] = (float)random_normal(random);
     for (size_t round = 0; round < rounds; round++) {
-        if (round > 0)
-            multiply_by_covariance(&centred, projected, axes);
+        if (round > 0) { // each axis becomes the sum of the rows, weighted by their coordinates
+            multiply(kernels, &columns, &padded, &weights);
+            transpose(&weights, count, axes);
+        }
         orthonormalise(kernels, axes);
-        project(kernels, &centred, axes, projected);
+        matrix_destroy(&weights);
+        TRY_OR_DONE(pca_weights(axes, &weights, error));
+        multiply(kernels, &centred, &weights, &padded);
     }
+    for (size_t row = 0; row < rows->rows; row++)
+        memcpy(matrix_row(&pca->projected, row), matrix_row(&padded, row), count * sizeof(float));
 done:
     matrix_destroy(&centred);
+    matrix_destroy(&columns);
+    matrix_destroy(&weights);
+    matrix_destroy(&padded);
     return status;
 }
 

@@ -1,0 +1,178 @@
+// A scan of codes is arranged like the exact scan of scanner.c, but its panels are stored and not
+// packed on the way. Scores that pass a query's limit wait on its shortlist. Whenever that is full,
+// the limit drops to about the score that a whole pool has reached.
+#include "kernels/cpu/code_scanner.h"
+
+#include <string.h>
+
+Status cpu_codes_create(CodeShape shape, size_t count, bool in_panels, CpuCodes *codes,
+                        Error *error) {
+    *codes = (CpuCodes){shape, NULL, count, in_panels};
+    const size_t bytes = cpu_codes_bytes(codes) + CODE_PADDING;
+    TRY(ALLOCATE_ALIGNED(codes->bytes, bytes, error));
+#pragma omp parallel for if (bytes > MIB)
+    for (size_t first = 0; first < bytes; first += MIB)
+        memset(codes->bytes + first, 0, min_size(MIB, bytes - first));
+    return STATUS_OK;
+}
+
+static uint8_t *word_address(const CpuCodes *codes, size_t place, size_t word) {
+    const size_t size = code_size(codes->shape), lane = codes->in_panels ? place % PANEL_WIDTH : 0;
+    const size_t before = word * (codes->in_panels ? PANEL_WIDTH : 1) + lane;
+    return codes->bytes + (place - lane) * size + before * sizeof(uint32_t);
+}
+
+void cpu_codes_write(const CpuCodes *codes, size_t place, const uint8_t *code) {
+    const CpuCodes to = *codes;
+    for (size_t word = 0; word < code_size(to.shape) / sizeof(uint32_t); word++)
+        memcpy(word_address(&to, place, word), code + word * sizeof(uint32_t), sizeof(uint32_t));
+}
+
+void cpu_codes_read(const CpuCodes *codes, size_t place, uint8_t *code) {
+    for (size_t word = 0; word < code_size(codes->shape) / sizeof(uint32_t); word++)
+        memcpy(code + word * sizeof(uint32_t), word_address(codes, place, word), sizeof(uint32_t));
+}
+
+size_t code_scanner_slot_bytes(size_t pool) {
+    return sizeof(PooledQuery) + shortlist_capacity(pool) * (sizeof(float) + sizeof(uint32_t));
+}
+
+CodeScanner code_scanner_in(Arena *arena, const CpuKernels *kernels, const CpuCodes *codes,
+                            size_t capacity, size_t pool) {
+    const size_t listed = shortlist_capacity(pool);
+    CodeScanner scanner = {.kernels = kernels, .codes = codes, .pool = pool};
+    scanner.hits = arena_take(arena, min_size(capacity, TILE_QUERIES), sizeof(Hits));
+    scanner.queries = arena_take(arena, capacity, sizeof(PooledQuery));
+    scanner.listed_scores = arena_take(arena, capacity * listed, sizeof(float));
+    scanner.listed_places = arena_take(arena, capacity * listed, sizeof(uint32_t));
+    scanner.sorter = sorter_in(arena, listed);
+    return scanner;
+}
+
+void code_scanner_start(const CodeScanner *scanner, size_t slot, const CodedQuery *query) {
+    const size_t listed = slot * shortlist_capacity(scanner->pool);
+    scanner->queries[slot] = (PooledQuery){
+        query, INFINITY, {scanner->listed_scores + listed, scanner->listed_places + listed, 0}};
+}
+
+static const Candidate *sort_shortlist(const CodeScanner *scanner, const Shortlist *list) {
+    for (size_t i = 0; i < list->count; i++)
+        scanner->sorter.unsorted[i] = (Candidate){list->estimates[i], list->rows[i]};
+    return sorter_sort(&scanner->sorter, list->count, 0);
+}
+
+static void thin_out(const CodeScanner *scanner, PooledQuery *query) {
+    Shortlist *list = &query->shortlist;
+    const float reached = shortlist_reached(list, scanner->pool);
+    query->limit = reached < query->limit ? reached : query->limit;
+    shortlist_cut(list, query->limit);
+}
+
+// Where many scores tie, or nearly so, only a sort can cut the list.
+static void make_room(const CodeScanner *scanner, PooledQuery *query) {
+    Shortlist *list = &query->shortlist;
+    thin_out(scanner, query);
+    if (2 * list->count <= shortlist_full(scanner->pool) + scanner->pool)
+        return;
+    const Candidate *sorted = sort_shortlist(scanner, list);
+    for (list->count = 0; list->count < scanner->pool; list->count++) {
+        list->estimates[list->count] = (float)sorted[list->count].distance;
+        list->rows[list->count] = sorted[list->count].id;
+    }
+    query->limit = nextafterf(list->estimates[list->count - 1], -INFINITY);
+}
+
+// The places of one call of the filter. Its first and last panels may hold others too.
+typedef struct {
+    size_t first, end;
+} PlaceRange;
+
+static size_t panel_start(PlaceRange range, size_t panel) {
+    return (range.first / PANEL_WIDTH + panel) * PANEL_WIDTH;
+}
+
+static unsigned lanes_within(PlaceRange range, size_t panel) {
+    const size_t start = panel_start(range, panel);
+    return (1U << min_size(PANEL_WIDTH, range.end - start)) -
+           (1U << (max_size(range.first, start) - start));
+}
+
+// Sets a query's first limit from hits that are all the range's panels.
+static void limit_by_hits(const CodeScanner *scanner, PooledQuery *query, Hits *hits,
+                          PlaceRange range) {
+    const size_t ends[] = {0, hits->count - 1};
+    for (size_t i = 0; i < COUNT_OF(ends); i++)
+        for (unsigned outside = lanes_within(range, ends[i]) ^ UINT16_MAX; outside;
+             outside &= outside - 1)
+            hits->scores[ends[i]][__builtin_ctz(outside)] = INFINITY;
+    query->limit = hits_reached(hits, scanner->pool);
+}
+
+static void take_hits(const CodeScanner *scanner, PooledQuery *query, Hits *hits, PlaceRange range) {
+    Shortlist *list = &query->shortlist;
+    const size_t full = shortlist_full(scanner->pool);
+    const float filtered_by = query->limit;
+    if (filtered_by == INFINITY)
+        limit_by_hits(scanner, query, hits, range);
+    for (size_t hit = 0; hit < hits->count; hit++) {
+        const size_t start = panel_start(range, hits->panels[hit]);
+        unsigned lanes = query->limit < filtered_by
+                             ? scanner->kernels->survivors(hits->scores[hit], query->limit)
+                             : hits->lanes[hit];
+        lanes &= lanes_within(range, hits->panels[hit]);
+        size_t count = list->count;
+        for (; lanes; lanes &= lanes - 1, count++) {
+            const size_t lane = (size_t)__builtin_ctz(lanes);
+            list->estimates[count] = hits->scores[hit][lane];
+            list->rows[count] = (uint32_t)(start + lane);
+        }
+        list->count = count;
+        if (count >= full)
+            make_room(scanner, query);
+    }
+}
+
+static PooledQuery *query_at(const CodeScanner *scanner, const int32_t *slots, size_t position) {
+    return &scanner->queries[slots ? (size_t)slots[position] : position];
+}
+
+static void scan_block(const CodeScanner *scanner, PlaceRange range, const int32_t *slots,
+                       size_t count) {
+    const CpuCodes *codes = scanner->codes;
+    const size_t start = panel_start(range, 0);
+    for (size_t first = 0; first < count; first += TILE_QUERIES) {
+        const CodedQuery *queries[TILE_QUERIES];
+        float limits[TILE_QUERIES];
+        const CodedTile tile = {queries, limits, min_size(TILE_QUERIES, count - first)};
+        for (size_t q = 0; q < tile.count; q++) {
+            queries[q] = query_at(scanner, slots, first + q)->query;
+            limits[q] = query_at(scanner, slots, first + q)->limit;
+            scanner->hits[q].count = 0;
+        }
+        for (size_t next = first + TILE_QUERIES; next < min_size(count, first + 2 * TILE_QUERIES);
+             next++)
+            prefetch(query_at(scanner, slots, next)->query->values, code_dim(codes->shape));
+        scanner->kernels->codes.filter(&tile, codes->shape,
+                                 (const uint32_t *)word_address(codes, start, 0),
+                                 divide_up(range.end - start, PANEL_WIDTH), scanner->hits);
+        for (size_t q = 0; q < tile.count; q++)
+            if (scanner->hits[q].count > 0)
+                take_hits(scanner, query_at(scanner, slots, first + q), &scanner->hits[q], range);
+    }
+}
+
+void code_scanner_scan(const CodeScanner *scanner, size_t first, size_t end, const int32_t *slots,
+                       size_t count) {
+    for (PlaceRange range = {first, first}; range.end < end && count > 0; range.first = range.end) {
+        range.end = min_size(end, panel_start(range, MAX_BLOCK_PANELS));
+        scan_block(scanner, range, slots, count);
+    }
+}
+
+const Candidate *code_scanner_finish(const CodeScanner *scanner, size_t slot, size_t *count) {
+    PooledQuery *query = &scanner->queries[slot];
+    if (query->shortlist.count > scanner->pool)
+        thin_out(scanner, query);
+    *count = min_size(query->shortlist.count, scanner->pool);
+    return sort_shortlist(scanner, &query->shortlist);
+}

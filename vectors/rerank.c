@@ -1,0 +1,112 @@
+#include "vectors/rerank.h"
+
+// A pool is too small if it ends within so many standard deviations of the k-th distance.
+#define DOUBTFUL_DEVIATIONS 1.5
+
+// The error's deviation is estimated from at least so many candidates.
+enum { LEAST_MEASURED = 8 };
+
+// Rows are fetched this far ahead of the one that is being measured.
+enum { PREFETCHED_BYTES = 4096 };
+
+Reranker reranker_in(Arena *arena, const CpuPoints *originals, size_t k, double rerank) {
+    Reranker reranker = {.originals = originals, .rerank = rerank};
+    reranker.best = arena_take(arena, k, sizeof(Candidate));
+    reranker.widened = arena_take(arena, originals->space->dim, sizeof(float));
+    return reranker;
+}
+
+// One query's progress through its pool.
+typedef struct {
+    Reranker *reranker;
+    const float *vector;
+    double scale; // the vector's, under cosine
+    const CodedQuery *query;
+    const Candidate *pool;
+    size_t k, measured;
+    double errors, squared_errors; // of the scores against the exact distances
+} Reranking;
+
+static void offer(const Reranking *reranking, double distance, size_t place) {
+    Candidate *best = reranking->reranker->best;
+    const Candidate candidate = {distance, cpu_points_id(reranking->reranker->originals, place)};
+    if (candidate_before(candidate, best[0]))
+        top_k_replace_worst(best, reranking->k, candidate);
+}
+
+static void prefetch_row(const CpuPoints *points, size_t place, size_t bytes) {
+    const char *row = vectors_address(&points->rows, cpu_points_row_number(points, place));
+    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
+        __builtin_prefetch(row + offset);
+}
+
+static double as_score(const Reranking *reranking, double distance) {
+    return distance * reranking->query->unit - reranking->query->bias;
+}
+
+static void measure_until(Reranking *reranking, size_t end) {
+    const CpuPoints *points = reranking->reranker->originals;
+    const size_t bytes = points->rows.dim * element_bytes(points->rows.element);
+    const size_t ahead = divide_up(PREFETCHED_BYTES, bytes);
+    for (size_t i = reranking->measured, fetched = i; i < end; i++) {
+        for (; fetched < min_size(end, i + 1 + ahead); fetched++)
+            prefetch_row(points, reranking->pool[fetched].id, bytes);
+        const Candidate candidate = reranking->pool[i];
+        const double distance = cpu_points_distance(points, candidate.id, reranking->vector,
+                                                    reranking->scale, reranking->reranker->widened);
+        const double error = as_score(reranking, distance) - candidate.distance;
+        reranking->errors += error;
+        reranking->squared_errors += error * error;
+        offer(reranking, distance, candidate.id);
+    }
+    reranking->measured = end;
+}
+
+// The score that lies so many deviations beyond the k-th distance. It is NaN if a query overflows.
+static double score_limit(const Reranking *reranking, double deviations) {
+    const double count = (double)reranking->measured, mean = reranking->errors / count;
+    const double variance = (reranking->squared_errors - count * mean * mean) / (count - 1);
+    return as_score(reranking, reranking->reranker->best[0].distance) - mean +
+           deviations * sqrt(fabs(variance));
+}
+
+// The limit falls as nearer candidates turn up, so they are measured a few at a time.
+static bool measure_while_doubtful(Reranking *reranking, size_t count) {
+    size_t end = min_size(count, max_size(reranking->k, LEAST_MEASURED));
+    while (end > reranking->measured) {
+        measure_until(reranking, end);
+        const double limit = score_limit(reranking, RERANK_DEVIATIONS);
+        const size_t most = min_size(count, end + end / 2);
+        while (end < most && !(reranking->pool[end].distance > limit))
+            end++;
+    }
+    return end < count || count == 0 ||
+           reranking->pool[count - 1].distance > score_limit(reranking, DOUBTFUL_DEVIATIONS);
+}
+
+static void take_estimates(const Reranking *reranking, size_t count) {
+    const CodedQuery *query = reranking->query;
+    const double least = reranking->reranker->originals->space->metric == METRIC_IP ? -INFINITY : 0;
+    for (size_t i = 0; i < count; i++) {
+        const double estimate = (reranking->pool[i].distance + query->bias) / query->unit;
+        offer(reranking, estimate > least ? estimate : least, reranking->pool[i].id);
+    }
+}
+
+bool rerank(Reranker *reranker, const float *vector, const CodedQuery *query, const Candidate *pool,
+            size_t count, Neighbours *row) {
+    const Space *space = reranker->originals->space;
+    Reranking reranking = {reranker, vector, space_scale(space, vector), query, pool, .k = row->k};
+    for (size_t i = 0; i < row->k; i++)
+        reranker->best[i] = NO_CANDIDATE;
+    bool enough = true;
+    if (!reranker->originals->rows.values)
+        take_estimates(&reranking, min_size(count, row->k));
+    else if (reranker->rerank > 0)
+        measure_until(&reranking, min_size(count, (size_t)ceil(fmax(1, reranker->rerank) * (double)row->k)));
+    else
+        enough = measure_while_doubtful(&reranking, count);
+    reranker->evaluations += reranking.measured;
+    top_k_drain(reranker->best, space, row);
+    return enough;
+}
