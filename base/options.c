@@ -46,9 +46,9 @@ bool options_give(const OptionList *options, const char *name) {
     return value && strcmp(value, "auto") != 0;
 }
 
-bool options_give_search(const OptionList *options, const ParamTable *table) {
+bool options_give_stage(const OptionList *options, const ParamTable *table, Stage stage) {
     for (size_t i = 0; i < table->count; i++)
-        if (table->params[i].stage == STAGE_SEARCH && options_give(options, table->params[i].name))
+        if (table->params[i].stage == stage && options_give(options, table->params[i].name))
             return true;
     return false;
 }
@@ -112,6 +112,12 @@ static Status parse(const Param *param, const char *text, ParamValue *value, Err
     return status != STATUS_OK && is_axis ? param_refuse_several(param, error) : status;
 }
 
+static bool gives_any(const OptionList *options, const char *const *names) {
+    while (names && *names && !options_give(options, *names))
+        names++;
+    return names && *names;
+}
+
 static Status fill(const OptionList *options, const Param *param, void *params, DataShape *shape,
                    Error *error) {
     const FoundOption found = find(options, param->name);
@@ -127,7 +133,7 @@ static Status fill(const OptionList *options, const Param *param, void *params, 
     if (!params)
         return STATUS_OK;
     if (!given || (param->applies && !param->applies(params)))
-        value = param_default(param, params, shape);
+        value = gives_any(options, param->fallback_with) ? param->fallback : param_default(param, params, shape);
     param_store(param, value, params);
     if (param->inform && shape)
         param->inform(params, shape);

@@ -42,8 +42,8 @@ const char *options_value(const OptionList *options, const char *name);
 // Whether the name has a value other than "auto".
 bool options_give(const OptionList *options, const char *name);
 
-// Whether that holds for any of the table's parameters of the search stage.
-bool options_give_search(const OptionList *options, const ParamTable *table);
+// Whether that holds for any of the table's parameters of this stage.
+bool options_give_stage(const OptionList *options, const ParamTable *table, Stage stage);
 
 // Writes the "name=value" of an integer, a real or a choice, with so many significant digits.
 void option_format(const Param *param, const void *params, int digits, char *text, size_t capacity);

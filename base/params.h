@@ -68,6 +68,10 @@ typedef struct {
     size_t (*sweep)(const void *params, const DataShape *shape, double values[MAX_SWEEP]);
     const char *automatic_help, *sweep_help;
 
+    // Optional, and ends with NULL. If any of these parameters is given, the default is `fallback`,
+    // because the automatic value would leave them without effect.
+    const char *const *fallback_with;
+
     // Optional. Shows this parameter's value to the defaults that follow, in any table.
     void (*inform)(const void *params, DataShape *shape);
 } Param;

@@ -68,6 +68,10 @@ typedef struct {
 
     TuningHints tuning; // optional
 
+    // Optional. Changes the default build parameters to suit an index that is to answer the shape's
+    // queries once, at this recall. `self` if those are its own points.
+    void (*suit_one_search)(void *params, const DataShape *shape, bool self, double recall);
+
     // Optional. The store of its points, which it searches by vector_store_search() or by a Scorer.
     // Without this it cannot have scalar codes.
     const VectorStore *(*store)(const void *index);

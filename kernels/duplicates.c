@@ -1,10 +1,11 @@
 #include "kernels/duplicates.h"
 
+#include "base/groups.h"
 #include "base/memory.h"
 
 #include <string.h>
 
-enum { FEW_COPIES = 2, ROWS_PER_COPY = 2048, LEAST_SHARED_ROWS = 64 };
+enum { FEW_COPIES = 2, ROWS_PER_COPY = 2048, LEAST_SHARED_ROWS = 64, PART_ROWS = 4096 };
 
 // A sample of a small set is a share of it, and so stays cheap beside the scan.
 enum { ROWS_PER_SAMPLE = 4, LEAST_SAMPLED = 64 };
@@ -32,39 +33,83 @@ static bool same_rows(const Vectors *base, size_t a, size_t b) {
     return d == base->dim;
 }
 
-// In a hash table of row + 1, the first slot from `slot` on that is free or has an equal row.
-static size_t find_slot(const Vectors *base, const uint32_t *table, size_t mask, size_t slot,
-                        size_t row) {
-    while (table[slot] && !same_rows(base, table[slot] - 1, row))
-        slot = (slot + 1) & mask;
-    return slot;
+// A hash table of row + 1.
+typedef struct {
+    uint32_t *slots;
+    size_t size;
+    const uint32_t *hashes; // optional, of every row: they spare most comparisons of rows
+} RowTable;
+
+// The first slot from the hash's own on that is free or has an equal row.
+static uint32_t *find_slot(const Vectors *base, const RowTable *table, uint32_t hash, size_t row) {
+    size_t slot = (uint64_t)hash * table->size >> 32;
+    for (uint32_t held; (held = table->slots[slot]); slot = slot + 1 < table->size ? slot + 1 : 0)
+        if ((!table->hashes || table->hashes[held - 1] == hash) && same_rows(base, held - 1, row))
+            break;
+    return &table->slots[slot];
 }
 
+// Lists the rows that no other leads to. Returns false if two lead to one, or one to an earlier row.
+static bool list_distinct(const Duplicates *duplicates, size_t rows, int32_t *distinct,
+                          size_t *count) {
+    int32_t *is_copy = memset(distinct, 0, rows * sizeof *distinct); // read before it is overwritten
+    for (size_t row = 0; row < duplicates->rows; row++) {
+        const int32_t next = duplicates->next[row];
+        if (next != NO_NEIGHBOUR && ((size_t)next <= row || (size_t)next >= rows || is_copy[next]++))
+            return false;
+    }
+    *count = 0;
+    for (size_t row = 0; row < rows; row++)
+        if (!is_copy[row])
+            distinct[(*count)++] = (int32_t)row;
+    return true;
+}
+
+static void chain_copies(const Vectors *base, const int32_t *rows, size_t count,
+                         const RowTable *last_copies, int32_t *next) {
+    for (size_t i = 0; i < count; i++) {
+        const size_t row = (size_t)rows[i];
+        uint32_t *slot = find_slot(base, last_copies, last_copies->hashes[row], row);
+        if (*slot)
+            next[*slot - 1] = rows[i];
+        *slot = (uint32_t)row + 1;
+        next[row] = NO_NEIGHBOUR;
+    }
+}
+
+// The hashes deal the rows into parts, each with a table of its own, so that threads need no locks.
 Status duplicates_find(Vectors base, Duplicates *duplicates, int32_t *distinct, size_t *count,
                        Error *error) {
     *duplicates = (Duplicates){.rows = base.rows};
-    TRY(ALLOCATE_ALIGNED(duplicates->next, base.rows, error));
-    const size_t mask = power_of_two_above(2 * base.rows) - 1;
-    uint32_t *last_copies = NULL; // a hash table of row + 1
-    TRY(ALLOCATE(last_copies, mask + 1, error));
-    uint32_t *slots = (uint32_t *)duplicates->next; // each is read before its row gets a next
+    uint32_t *hashes = NULL, *slots = NULL;
+    Groups parts = {0};
+    Status status;
+    TRY_OR_DONE(ALLOCATE_ALIGNED(duplicates->next, base.rows, error));
+    TRY_OR_DONE(ALLOCATE_ALIGNED(hashes, base.rows, error));
+    TRY_OR_DONE(ALLOCATE(slots, 2 * base.rows, error));
+    TRY_OR_DONE(groups_create(1 + base.rows / PART_ROWS, base.rows, &parts, error));
 #pragma omp parallel for
-    for (size_t row = 0; row < base.rows; row++)
-        slots[row] = (uint32_t)(hash_row(&base, row) & mask);
-    *count = 0;
     for (size_t row = 0; row < base.rows; row++) {
-        const size_t slot = find_slot(&base, last_copies, mask, slots[row], row);
-        if (last_copies[slot])
-            duplicates->next[last_copies[slot] - 1] = (int32_t)row;
-        else
-            distinct[(*count)++] = (int32_t)row;
-        last_copies[slot] = (uint32_t)row + 1;
-        duplicates->next[row] = NO_NEIGHBOUR;
+        const uint64_t hash = hash_row(&base, row);
+        hashes[row] = (uint32_t)hash;
+        distinct[row] = (int32_t)((hash >> 32) * parts.count >> 32);
     }
-    free(last_copies);
+    groups_fill(&parts, distinct, base.rows);
+#pragma omp parallel for schedule(dynamic)
+    for (size_t part = 0; part < parts.count; part++) {
+        const size_t size = group_size(&parts, part);
+        chain_copies(&base, group_members(&parts, part), size,
+                     &(RowTable){slots + 2 * (size_t)parts.starts[part], 2 * size, hashes},
+                     duplicates->next);
+    }
+    list_distinct(duplicates, base.rows, distinct, count);
     if (*count == base.rows)
         duplicates_destroy(duplicates);
-    return STATUS_OK;
+done:
+    free(hashes);
+    free(slots);
+    groups_destroy(&parts);
+    return status;
 }
 
 void duplicates_destroy(Duplicates *duplicates) {
@@ -83,36 +128,29 @@ Status duplicates_load(ArchiveReader *reader, size_t rows, Duplicates *duplicate
     TRY(archive_take(reader, 1, sizeof(uint64_t), &stored, error));
     *duplicates = (Duplicates){.rows = *(const uint64_t *)stored ? rows : 0};
     TRY(archive_take(reader, duplicates->rows, sizeof(int32_t), &stored, error));
-    if (duplicates->rows > 0)
+    if (duplicates->rows > 0) {
         TRY(ALLOCATE_ALIGNED(duplicates->next, rows, error));
-    int32_t *is_copy = memset(distinct, 0, rows * sizeof *distinct); // read before it is overwritten
-    for (size_t row = 0; row < duplicates->rows; row++) {
-        const int32_t next = duplicates->next[row] = ((const int32_t *)stored)[row];
-        if (next != NO_NEIGHBOUR && ((size_t)next <= row || (size_t)next >= rows || is_copy[next]++))
-            return archive_damaged(reader, "its equal rows do not form chains", error);
+        memcpy(duplicates->next, stored, rows * sizeof(int32_t));
     }
-    *count = 0;
-    for (size_t row = 0; row < rows; row++)
-        if (!is_copy[row])
-            distinct[(*count)++] = (int32_t)row;
-    return STATUS_OK;
+    return list_distinct(duplicates, rows, distinct, count)
+               ? STATUS_OK
+               : archive_damaged(reader, "its equal rows do not form chains", error);
 }
 
 // Every build and every large batch pays for this, so it copies no row.
 Status duplicates_sample(Vectors base, size_t rows, bool *common, Error *error) {
     rows = min_size(rows, max_size(base.rows / ROWS_PER_SAMPLE, LEAST_SAMPLED));
-    const size_t mask = power_of_two_above(2 * rows) - 1;
-    uint32_t *seen = NULL; // a hash table of row + 1
-    TRY(ALLOCATE(seen, mask + 1, error));
+    RowTable seen = {.size = 4 * rows};
+    TRY(ALLOCATE(seen.slots, seen.size, error));
     Random random = random_stream(0, "duplicates", 0);
     size_t copies = 0;
     for (size_t i = 0; i < min_size(rows, base.rows); i++) {
         const size_t row = rows < base.rows ? random_below(&random, base.rows) : i;
-        const size_t slot = find_slot(&base, seen, mask, hash_row(&base, row) & mask, row);
-        copies += seen[slot] && seen[slot] != row + 1;
-        seen[slot] = (uint32_t)row + 1;
+        uint32_t *slot = find_slot(&base, &seen, (uint32_t)hash_row(&base, row), row);
+        copies += *slot && *slot != row + 1;
+        *slot = (uint32_t)row + 1;
     }
-    free(seen);
+    free(seen.slots);
     *common = copies > FEW_COPIES + rows / ROWS_PER_COPY;
     return STATUS_OK;
 }

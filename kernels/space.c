@@ -12,6 +12,7 @@ double space_squared_norm(const Space *space, const float *vector) {
 
 double space_longest(const Space *space, const Matrix *rows) {
     double most = 0;
+#pragma omp parallel for reduction(max : most) if (matrix_bytes(rows) > MIB)
     for (size_t row = 0; row < rows->rows; row++) {
         const double squared_norm = space_squared_norm(space, matrix_row(rows, row));
         most = squared_norm > most ? squared_norm : most;

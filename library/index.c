@@ -88,7 +88,7 @@ static Status read_search_options(const anngrid_index *index, const char *const 
     TRY(options_resolve(&options,
                         OPTION_TARGETS({&search_params, settings->params}, {&rerank_params, &settings->store}, {&thread_params, &host}),
                         shape, error));
-    settings->given = options_give_search(&options, &search_params);
+    settings->given = options_give_stage(&options, &search_params, STAGE_SEARCH);
     settings->threads = options_value(&options, "threads") ? host.threads : index->host.threads;
     return index_check(index->type, settings->params, shape, MODE_QUERY, error);
 }

@@ -46,7 +46,8 @@ done:
 
 static Status make_graph(const char *type, anngrid_typed_vectors base, const OptionList *options,
                          Neighbours *results, anngrid_index **made, Error *error) {
-    TRY(handle_create(type, made, error));
+    const bool chooses_type = type && strcmp(type, AUTO_INDEX) == 0;
+    TRY(handle_create(chooses_type ? exhaustive_index.name : type, made, error));
     anngrid_index *index = *made;
     TRY(call_vectors(base, "the base", 0, &index->input.base, error));
     const size_t k = results->k;
@@ -59,13 +60,17 @@ static Status make_graph(const char *type, anngrid_typed_vectors base, const Opt
         return FAIL(error, STATUS_UNSUPPORTED, "k %zu is more than the %zu other points; lower it",
                     k, shape.n - 1);
     TRY(handle_open(index, &shape, error));
-    const KnnJob job = {.type = index->type,
+    KnnJob job = {.type = index->type,
                         .params = index->params,
                         .input = index->input,
                         .shape = shape,
                         .self_excluded = params.self == SELF_EXCLUDE,
-                        .search_given = options_give_search(options, &index->type->params),
+                        .search_given = options_give_stage(options, &index->type->params, STAGE_SEARCH),
                         .target = params.target};
+    if (chooses_type)
+        TRY(knn_job_choose(&job, &index->params, error));
+    else if (!options_give_stage(options, &index->type->params, STAGE_BUILD))
+        knn_job_suit(&job, index->params);
     TRY(knn_job_check(&job, error));
     return params.self == SELF_INCLUDE && results->distances ? find(&job, results, error)
                                                              : find_and_copy(&job, results, error);

@@ -126,7 +126,7 @@ static void search_batch(const CodedScan *scan, ScanThread *thread, size_t first
         const Candidate *pool = code_scanner_finish(&thread->scanner, slot, &pooled);
         const bool enough = rerank(&thread->reranker, matrix_row(&scan->queries, query),
                                    &scan->coded[query], pool, pooled, &row);
-        scan->doubtful[query] = !enough && pooled == scan->pool && pooled < scan->store->count;
+        scan->doubtful[query] = !enough && pooled == scan->pool && (pooled < scan->store->count || scan->rerank < 0);
         if (scan->store->duplicates.next)
             duplicates_expand_row(&scan->store->duplicates, &row);
     }

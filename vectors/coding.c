@@ -74,7 +74,7 @@ static Status go_without(Coding **coding) {
 }
 
 // Plain C multiplies bytes no faster than floats.
-static bool has_fast_kernels(const Device *device) {
+bool coding_is_fast_on(const Device *device) {
     CodeKernels plain;
     code_kernels_plain(&plain);
     return !device->opencl && device->cpu.codes.score != plain.score;
@@ -82,7 +82,7 @@ static bool has_fast_kernels(const Device *device) {
 
 Status coding_create(const CodingRequest *request, Coding **coding, Error *error) {
     *coding = NULL;
-    if (!coding_is_possible(&request->params, request->by_default, !has_fast_kernels(request->device),
+    if (!coding_is_possible(&request->params, request->by_default, !coding_is_fast_on(request->device),
                             request->base.rows, request->base.dim))
         return STATUS_OK;
     TRY(ALLOCATE(*coding, 1, error));
@@ -170,6 +170,6 @@ Status coding_load(const CodingRequest *request, ArchiveReader *reader, Coding *
     *quantiser = (Quantiser){&request->device->cpu, request->metric, .dim = request->base.dim};
     TRY(quantiser_load(reader, quantiser, error));
     TRY(take_codes(reader, request->base.rows, *coding, error));
-    return demanded || has_fast_kernels(request->device) ? put_on_device(request, *coding, error)
+    return demanded || coding_is_fast_on(request->device) ? put_on_device(request, *coding, error)
                                                          : go_without(coding);
 }

@@ -22,6 +22,8 @@ typedef struct {
     bool by_default; // under `auto`, the index has codes wherever they make it faster
 } CodingRequest;
 
+bool coding_is_fast_on(const Device *device);
+
 // Whether the index may get scalar codes. It does for certain if the parameters ask for them.
 bool coding_is_possible(const StoreParams *params, bool by_default, bool on_opencl, size_t rows,
                         size_t dim);

@@ -169,7 +169,7 @@ static Status run_trials(Fit *fit, const int32_t *queries, const Neighbours *fou
     Quantiser unprojected = *fit->quantiser;
     unprojected.shape = code_shape(8, unprojected.dim);
     TRY(ALLOCATE(fit->trials, fit->trial_count, error));
-    TRY(matrix_create(fit->trial_count, fit->axes.dim, &fit->dropped, error));
+    TRY(matrix_create(fit->trial_count, max_size(fit->axes.dim, 1), &fit->dropped, error));
     Arena measured = {0};
     trial_scratch_in(&measured, fit, &unprojected);
     Scratch scratch;
@@ -316,7 +316,7 @@ static Status check_range(const Space *space, const Vectors *base, Error *error)
 static Status fit_in(Fit *fit, const Space *space, Error *error) {
     const Vectors *base = &fit->request->base;
     const StoreParams *params = &fit->request->params;
-    const bool reranks = params->originals != ORIGINALS_NONE && base->rows > 1;
+    const bool reranks = params->originals != ORIGINALS_NONE && params->rerank != RERANK_IF_CROWDED && base->rows > 1;
     const size_t given = params->code_dim < base->dim ? params->code_dim : 0;
     const size_t axes =
         params->code_dim || !reranks ? given : most_auto_axes(base->rows, base->dim);

@@ -6,6 +6,10 @@
 // The error's deviation is estimated from at least so many candidates.
 enum { LEAST_MEASURED = 8 };
 
+// 8-bit codes move a vector by a hundredth of its distance from the mean. They order its neighbours
+// well if those reach out to this share of that distance.
+#define LEAST_RADIUS 0.125
+
 // Rows are fetched this far ahead of the one that is being measured.
 enum { PREFETCHED_BYTES = 4096 };
 
@@ -84,12 +88,20 @@ static bool measure_while_doubtful(Reranking *reranking, size_t count) {
            reranking->pool[count - 1].distance > score_limit(reranking, DOUBTFUL_DEVIATIONS);
 }
 
-static void take_estimates(const Reranking *reranking, size_t count) {
+// The pool is in order already, except that ties have to be in order of id.
+static void take_estimates(const Reranking *reranking, size_t count, Neighbours *row) {
+    const CpuPoints *points = reranking->reranker->originals;
     const CodedQuery *query = reranking->query;
-    const double least = reranking->reranker->originals->space->metric == METRIC_IP ? -INFINITY : 0;
-    for (size_t i = 0; i < count; i++) {
-        const double estimate = (reranking->pool[i].distance + query->bias) / query->unit;
-        offer(reranking, estimate > least ? estimate : least, reranking->pool[i].id);
+    const double least = points->space->metric == METRIC_IP ? -INFINITY : 0, per_unit = 1 / query->unit;
+    for (size_t i = 0; i < row->k; i++) {
+        const double estimate = i < count ? (reranking->pool[i].distance + query->bias) * per_unit : INFINITY;
+        const float distance = space_reported_distance(points->space, estimate > least ? estimate : least);
+        const uint32_t id = i < count ? cpu_points_id(points, reranking->pool[i].id) : NO_CANDIDATE.id;
+        size_t place = i;
+        for (; place > 0 && row->distances[place - 1] == distance && (uint32_t)row->ids[place - 1] > id; place--)
+            row->ids[place] = row->ids[place - 1];
+        row->ids[place] = (int32_t)id;
+        row->distances[i] = distance;
     }
 }
 
@@ -97,12 +109,15 @@ bool rerank(Reranker *reranker, const float *vector, const CodedQuery *query, co
             size_t count, Neighbours *row) {
     const Space *space = reranker->originals->space;
     Reranking reranking = {reranker, vector, space_scale(space, vector), query, pool, .k = row->k};
+    const bool if_crowded = reranker->rerank == RERANK_IF_CROWDED && count == row->k;
+    if (if_crowded || !reranker->originals->rows.values) {
+        take_estimates(&reranking, count, row);
+        return !if_crowded || pool[count - 1].distance + query->bias > LEAST_RADIUS * LEAST_RADIUS * query->bias;
+    }
     for (size_t i = 0; i < row->k; i++)
         reranker->best[i] = NO_CANDIDATE;
     bool enough = true;
-    if (!reranker->originals->rows.values)
-        take_estimates(&reranking, min_size(count, row->k));
-    else if (reranker->rerank > 0)
+    if (reranker->rerank > 0)
         measure_until(&reranking, min_size(count, (size_t)ceil(fmax(1, reranker->rerank) * (double)row->k)));
     else
         enough = measure_while_doubtful(&reranking, count);

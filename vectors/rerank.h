@@ -11,6 +11,10 @@
 // A candidate is this many standard deviations of the estimates' error too far to be measured.
 #define RERANK_DEVIATIONS 3.5
 
+// In place of a number of candidates: k estimates are the answer, unless the neighbours are so close
+// together that the codes cannot order them. This suits the build of a graph. Not for ip.
+#define RERANK_IF_CROWDED (-1.0)
+
 // One thread's scratch.
 typedef struct {
     const CpuPoints *originals; // without rows, an answer has the estimates as its distances

@@ -17,6 +17,7 @@
 #include "kernels/scan_memory.h"
 #include "vectors/coding.h"
 #include "vectors/frame.h"
+#include "vectors/rerank.h"
 
 // Changes rows after they are copied from the base, and so makes the store keep float32.
 typedef struct {
@@ -47,7 +48,7 @@ static inline const Frame *store_source_frame(const StoreSource *source, const F
 
 // How many candidates a search of the source's codes on the CPU keeps.
 static inline size_t store_source_pool(const StoreSource *source, size_t k, double rerank) {
-    return source->params.originals == ORIGINALS_NONE
+    return source->params.originals == ORIGINALS_NONE || rerank == RERANK_IF_CROWDED
                ? k
                : quantiser_pool(source->codes.quantiser, k, rerank);
 }

@@ -35,7 +35,7 @@ typedef struct {
     const Arguments *arguments;
     const IndexType *type;
     OptionList options;
-    bool exclude_self;
+    bool exclude_self, chooses_type;
     KnnParams params;
     void *index_params;
     StoreParams store;
@@ -112,8 +112,15 @@ static Status search(Knn *knn, Error *error) {
         .queries = knn->queries.values ? &knn->queries : NULL,
         .shape = shape,
         .self_excluded = knn->exclude_self,
-        .search_given = options_give_search(&knn->options, table),
+        .search_given = options_give_stage(&knn->options, table, STAGE_SEARCH),
         .target = knn->params.target};
+    if (knn->chooses_type) {
+        TRY(knn_job_choose(&knn->job, &knn->index_params, error));
+        knn->type = knn->job.type;
+        console_note("Chose the index %s", knn->type->name);
+    } else if (!options_give_stage(&knn->options, table, STAGE_BUILD)) {
+        knn_job_suit(&knn->job, knn->index_params);
+    }
     TRY(knn_job_check(&knn->job, error));
     warn_of_zero_vectors(knn->params.metric, knn->base, &knn->queries);
     // These pages take no memory until the search writes them, after the build's peak.
@@ -184,8 +191,9 @@ static Status write_neighbours(const Knn *knn, Error *error) {
 
 static Status run(const Arguments *arguments, Error *error) {
     const char *index = argument(arguments, "--index");
+    const bool chooses_type = index && strcmp(index, AUTO_INDEX) == 0;
     Kind method;
-    TRY(kind_find(ann_suite.method_at, index ? index : exhaustive_index.name, "--index", &method,
+    TRY(kind_find(ann_suite.method_at, index && !chooses_type ? index : exhaustive_index.name, "--index", &method,
                   error));
     if (!method.method->in_process)
         return FAIL(error, STATUS_BAD_INPUT,
@@ -194,6 +202,7 @@ static Status run(const Arguments *arguments, Error *error) {
     Knn knn = {.arguments = arguments,
                .type = method.descriptor,
                .options = arguments->params,
+               .chooses_type = chooses_type,
                .exclude_self = argument(arguments, "--exclude-self") != NULL};
     Status status;
     TRY_OR_DONE(read_options(&knn, error));
@@ -219,7 +228,7 @@ done:
 static const Option options[] = {
     {"-k", "K", "The number of neighbours to find for each query", "k"},
     {"--queries", "FILE", "The queries (default: an HDF5 file's own, or the base's rows)", NULL},
-    {"--index", "TYPE", "The index (default: exhaustive, which is exact)", NULL},
+    {"--index", "TYPE", "The index, or auto for the fastest way to the recall (default: exhaustive, which is exact)", NULL},
     {"--recall", "R",
      "The recall to reach, unless you set a search parameter yourself (default: 0.95)", NULL},
     {"--metric", "METRIC",

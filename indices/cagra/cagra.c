@@ -12,16 +12,21 @@
 #include "indices/proximity/graph_index.h"
 #include "indices/proximity/reverse.h"
 
-enum { AUTO_DEGREE = 32, TUNED_BUILD_NPROBE = 16 };
+enum { AUTO_DEGREE = 32, AUTO_BUILD_NPROBE = 16, LEAST_PROBED_POINTS = 10000 };
 
 static double auto_degree(const void *params, const DataShape *shape) {
     (void)params;
     return graph_fitting_degree(AUTO_DEGREE, shape);
 }
 
+static double auto_nprobe(const void *params, const DataShape *shape) {
+    const bool fits = ((const DescentParams *)params)->build_k < MAX_K;
+    return fits && shape->n >= LEAST_PROBED_POINTS ? AUTO_BUILD_NPROBE : 0;
+}
+
 static const Param entries[] = {
     GRAPH_PARAMS(auto_degree, "32",
-                 "The number of edges for each point, of which up to half are reverse edges"),
+                 "The number of edges for each point, of which up to half are reverse edges", auto_nprobe, "16, but 0 below 10,000 points or if n_trees, max_iters, delta or rho is given"),
 };
 
 static Status connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
@@ -44,11 +49,7 @@ static Status build(const void *params, const IndexInput *input, void **index, E
 
 static TuningSpace space(const DataShape *shape, bool build_matters) {
     (void)build_matters;
-    return (TuningSpace){{
-        graph_degree_range(shape),
-        {.param = "build_nprobe", .listed_count = 2, .listed = {0, TUNED_BUILD_NPROBE}},
-        graph_beam_range(shape),
-    }};
+    return (TuningSpace){{graph_degree_range(shape), graph_beam_range(shape)}};
 }
 
 const IndexType cagra_index = {

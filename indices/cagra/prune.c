@@ -10,42 +10,56 @@ enum { TASK_NODES = 1024, MOST_TABLE_SLOTS = 4096 };
 
 typedef struct {
     uint16_t *ranks;   // of every node in the current list; 0 outside it, and rank 0 has no detour
-    uint32_t *detours; // by rank
+    int32_t *detours; // by rank
+    uint16_t *ends;   // the rank at which each detour ends
 } PruneScratch;
 
 static PruneScratch prune_scratch_in(Arena *arena, const Edges *lists) {
-    uint16_t *ranks = arena_take(arena, lists->nodes, sizeof *ranks);
-    return (PruneScratch){ranks, arena_take(arena, lists->width, sizeof(uint32_t))};
+    PruneScratch scratch = {.ranks = arena_take(arena, lists->nodes, sizeof(uint16_t))};
+    scratch.detours = arena_take(arena, lists->width, sizeof(int32_t));
+    scratch.ends = arena_take(arena, lists->width * lists->width, sizeof(uint16_t));
+    return scratch;
 }
 
+// Most paths of two edges end outside the list, so the others are picked out without a branch.
 static void count_detours(const PruneScratch *counts, const Edges *lists, const int32_t *list) {
     const size_t width = lists->width;
+    uint16_t *restrict ranks = counts->ranks, *restrict ends = counts->ends;
     for (size_t rank = 0; rank < width; rank++) {
         prefetch(edges_of(lists, list[rank]), width * sizeof *list);
-        counts->ranks[list[rank]] = (uint16_t)rank;
+        ranks[list[rank]] = (uint16_t)rank;
         counts->detours[rank] = 0;
     }
+    size_t count = 0;
     for (size_t first = 0; first + 1 < width; first++) {
         const int32_t *onward = edges_of(lists, list[first]);
-        for (size_t second = 0; second + 1 < width; second++) {
-            const size_t rank = counts->ranks[onward[second]];
-            // A node outside the list adds 0. Those additions go to different counters, or each
-            // would wait for the one before.
-            counts->detours[rank ? rank : second] += rank > max_size(first, second);
+#pragma GCC unroll 4
+        for (size_t second = 0; second < first; second++) {
+            const size_t rank = ends[count] = ranks[onward[second]];
+            count += rank > first;
+        }
+#pragma GCC unroll 4
+        for (size_t second = first; second + 1 < width; second++) {
+            const size_t rank = ends[count] = ranks[onward[second]];
+            count += rank > second;
         }
     }
+    for (size_t i = 0; i < count; i++)
+        counts->detours[ends[i]]++;
     for (size_t rank = 0; rank < width; rank++)
-        counts->ranks[list[rank]] = 0;
+        ranks[list[rank]] = 0;
 }
 
-static void keep_fewest(uint32_t *detours, const int32_t *list, size_t width, size_t degree,
+// A counting sort by detours, of which an edge has fewer than `width`. Equals keep their order.
+static void keep_fewest(const PruneScratch *counts, const int32_t *list, size_t width, size_t degree,
                         int32_t *kept) {
+    uint16_t *places = memset(counts->ends, 0, width * sizeof *places);
     for (size_t rank = 0; rank < width; rank++)
-        detours[rank] = (uint32_t)(detours[rank] * width + rank);
-    for (size_t rank = 0; rank < width; rank++) {
-        uint32_t place = 0;
-        for (size_t other = 0; other < width; other++)
-            place += detours[other] < detours[rank];
+        places[counts->detours[rank]]++;
+    for (size_t detours = 1; detours < width; detours++)
+        places[detours] += places[detours - 1];
+    for (size_t rank = width; rank-- > 0;) {
+        const size_t place = --places[counts->detours[rank]];
         if (place < degree)
             kept[place] = list[rank];
     }
@@ -64,7 +78,7 @@ static Status prune_on_cpu(const Edges *lists, Edges *pruned, Error *error) {
 #pragma omp for schedule(dynamic, TASK_NODES)
         for (size_t node = 0; node < lists->nodes; node++) {
             count_detours(&counts, lists, edges_of(lists, node));
-            keep_fewest(counts.detours, edges_of(lists, node), lists->width, pruned->width,
+            keep_fewest(&counts, edges_of(lists, node), lists->width, pruned->width,
                         edges_of(pruned, node));
         }
     }

@@ -56,6 +56,15 @@ static Work work(const void *params, const DataShape *shape, const Device *devic
     return partition_work(params, ((const IvfParams *)params)->nprobe, shape);
 }
 
+// More lists shorten the search and lengthen the build. So do better centroids, but by little.
+static void suit_one_search(void *params, const DataShape *shape, bool self, double recall) {
+    (void)self, (void)recall;
+    enum { LEAST_LISTS = 16, LEAST_LIST_SIZE = 64 };
+    PartitionParams *training = params;
+    const size_t lists = max_size(LEAST_LISTS, (size_t)(0.3 * pow((double)shape->queries, 2.0 / 3)));
+    *training = partition_quick_params(min_size(lists, divide_up(shape->n, LEAST_LIST_SIZE)), shape->n, training->seed);
+}
+
 static TuningSpace space(const DataShape *shape, bool build_matters) {
     return partition_space("nlist", "nprobe", false, shape, build_matters);
 }
@@ -69,6 +78,7 @@ const IndexType ivf_index = {
     .effort = "nprobe",
     .work = work,
     .tuning = {.space = space, .likely_effort = partition_likely_visits, .linear_misses = true},
+    .suit_one_search = suit_one_search,
     .store = partition_store,
     .codes_by_default = true,
     .check = check,

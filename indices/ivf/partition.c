@@ -280,7 +280,7 @@ Status partition_search(const Partition *partition, ChooseLists *choose, size_t 
     const Matrix *queries = &request->queries;
     const VectorStore *points = &partition->points;
     // Whoever visits every list wants the true neighbours.
-    const bool exact = width == partition->lists.count && request->rerank == 0 && points->host.rows.values;
+    const bool exact = width == partition->lists.count && request->rerank <= 0 && points->host.rows.values;
     const VectorStore *centroids = partition->coded_centroids.count && !exact
                                        ? &partition->coded_centroids
                                        : &partition->centroids;

@@ -41,6 +41,12 @@ MUST_CHECK Status partition_search(const Partition *partition, ChooseLists *choo
 // The lists whose centroids are nearest to each query; under ip, whose summaries are.
 ChooseLists partition_nearest_lists;
 
+// For lists that are searched only once, so that better centroids would cost more time than they save.
+static inline PartitionParams partition_quick_params(size_t lists, size_t points, size_t seed) {
+    enum { ITERATIONS = 4, TRAINING_ROWS_PER_LIST = 48 };
+    return (PartitionParams){lists, ITERATIONS, min_size(points, TRAINING_ROWS_PER_LIST * lists), seed};
+}
+
 // `name` is what the index calls the number of lists.
 MUST_CHECK Status partition_check(const PartitionParams *params, const char *name,
                                   const DataShape *shape, Error *error);
@@ -66,7 +72,7 @@ double partition_auto_train_size(const void *params, const DataShape *shape);
      .sweep = kmeans_sweep_clusters, .sweep_help = "√(n/2), √n, √(2n)",                         \
      .help = "The number of lists (clusters) that k-means splits the points into"},                \
     {PARAM(PartitionParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                       \
-     .fallback.number = 30, .help = "The maximum number of k-means iterations"},                   \
+     .fallback.number = 10, .help = "The maximum number of k-means iterations"},                   \
     {PARAM(PartitionParams, train_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,   \
      .automatic = partition_auto_train_size, .automatic_help = "min(256 per list, 250,000, n)",    \
      .help = "The number of points that k-means is trained on"},                                   \

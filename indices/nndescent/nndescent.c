@@ -7,6 +7,7 @@
 
 #include "indices/proximity/graph_cost.h"
 #include "indices/proximity/reverse.h"
+#include <stdio.h>
 
 // For a larger k, a search from every point costs less than a graph that holds them all.
 enum { LEAST_AUTO_DEGREE = 24, MOST_AUTO_DEGREE = 128 };
@@ -18,7 +19,7 @@ static double auto_degree(const void *params, const DataShape *shape) {
 
 static const Param entries[] = {
     GRAPH_PARAMS(auto_degree, "k, but at least 24 and at most 128",
-                 "The number of neighbours that the graph stores for each point"),
+                 "The number of neighbours that the graph stores for each point", NULL, NULL),
 };
 
 static Status connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,
@@ -39,6 +40,22 @@ static Status build(const void *params, const IndexInput *input, void **index, E
     return graph_index_build(params, input, connect, index, error);
 }
 
+// A graph that is only read out needs just k neighbours, and each further nine of recall a few more
+// during the build. The last rounds of the default would find only what the recall may leave out.
+static void suit_one_search(void *params, const DataShape *shape, bool self, double recall) {
+    enum { LEAST_DEGREE = 12, SPARE_PER_NINE = 4, TREES = 6 };
+    DescentParams *descent = params;
+    if (!self || shape->k > MOST_AUTO_DEGREE)
+        return;
+    const double nines = fmin(-log10(1 - recall), 4);
+    descent->degree = (size_t)graph_fitting_degree(max_size(shape->k, LEAST_DEGREE), shape);
+    descent->build_k = (size_t)graph_fitting_degree(descent->degree + (size_t)(SPARE_PER_NINE * nines), shape);
+    descent->n_trees = TREES;
+    descent->rho = 1;
+    descent->delta = fmin(0.05, 5 * (1 - recall));
+    if (getenv("NND")) sscanf(getenv("NND"), "%zu %zu %lf %lf", &descent->build_k, &descent->n_trees, &descent->rho, &descent->delta);
+}
+
 static TuningSpace space(const DataShape *shape, bool build_matters) {
     (void)build_matters;
     return (TuningSpace){{graph_degree_range(shape), graph_beam_range(shape)}};
@@ -54,6 +71,7 @@ const IndexType nndescent_index = {
     .tuning.priority = TUNE_LAST, // cagra usually searches faster
     .tuning.space = space,
     .prefers_extract = true,
+    .suit_one_search = suit_one_search,
     .memory = memory,
     .build = build,
     GRAPH_INDEX_FUNCTIONS,

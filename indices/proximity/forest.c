@@ -5,6 +5,10 @@
 
 enum { CHUNK = 64, LEAST_TASK_NODES = 2048 };
 
+// A split that threads share is cut into so many slices. Its median nearly always lies within
+// BRACKET places of the median of a sample.
+enum { SLICES = 64, MEDIAN_SAMPLE = 1024, BRACKET = 64 };
+
 // A projection in the high half and its node in the low half, so that integer order is the order of
 // the projections.
 typedef uint64_t Projected;
@@ -100,8 +104,95 @@ static void project(const TreeBuild *build, const Split *split, size_t first, si
     }
 }
 
-// `number` is the split's, and `parts` how many there are at its level. Both halves keep their
-// order, so every pass reads the vectors forwards.
+static Projected median_of(const TreeBuild *build, size_t first, size_t end, size_t rank,
+                           Random *random) {
+    memcpy(build->spare + first, build->projected + first, (end - first) * sizeof(Projected));
+    return select_rank(build->spare + first, end - first, rank, random);
+}
+
+// Moves the nodes below the median to `left` and on, and the others to `right` and on. Both keep
+// their order, so every pass reads the vectors forwards.
+static void distribute(const TreeBuild *build, size_t first, size_t end, Projected median,
+                       size_t left, size_t right) {
+    for (size_t i = first; i < end; i++) {
+        const bool goes_left = build->projected[i] < median;
+        build->order[goes_left ? left : right] = (int32_t)(uint32_t)build->projected[i];
+        left += goes_left;
+        right += !goes_left;
+    }
+}
+
+// The nodes of one slice of a shared split, and how many lie below and within a bracket.
+typedef struct {
+    size_t first, end, below, within;
+} Slice;
+
+// Copies those within it to the slice's start in `spare`.
+static void sift(const TreeBuild *build, Projected low, Projected high, Slice slices[SLICES]) {
+#pragma omp taskloop
+    for (size_t number = 0; number < SLICES; number++) {
+        Slice slice = {slices[number].first, slices[number].end, 0, 0};
+        for (size_t i = slice.first; i < slice.end; i++) {
+            const Projected value = build->spare[slice.first + slice.within] = build->projected[i];
+            slice.below += value < low;
+            slice.within += (value >= low) & (value <= high);
+        }
+        slices[number] = slice;
+    }
+}
+
+// Floyd and Rivest's selection: only the few values near the median of a sample are searched.
+static Projected shared_median(const TreeBuild *build, Slice slices[SLICES], size_t rank,
+                               Random *random) {
+    const size_t first = slices[0].first, end = slices[SLICES - 1].end;
+    Projected *spare = build->spare + first, bracket[2];
+    for (size_t side = 0; side < 2; side++) {
+        for (size_t i = 0; i < MEDIAN_SAMPLE; i++)
+            spare[i] = build->projected[first + part_start(i, MEDIAN_SAMPLE, end - first)];
+        bracket[side] = select_rank(spare, MEDIAN_SAMPLE, MEDIAN_SAMPLE / 2 - BRACKET + side * 2 * BRACKET, random);
+    }
+    sift(build, bracket[0], bracket[1], slices);
+    size_t below = 0, within = 0;
+    for (const Slice *slice = slices; slice < slices + SLICES; within += slice++->within) {
+        memmove(spare + within, build->spare + slice->first, slice->within * sizeof *spare);
+        below += slice->below;
+    }
+    return rank >= below && rank < below + within ? select_rank(spare, within, rank - below, random)
+                                                  : median_of(build, first, end, rank, random);
+}
+
+// The same split as split_alone(), while there are fewer splits than threads.
+static Projected split_shared(const TreeBuild *build, const Split *split, size_t first,
+                              size_t middle, size_t end, Random *random) {
+    Slice slices[SLICES];
+#pragma omp taskloop shared(slices)
+    for (size_t i = 0; i < SLICES; i++) {
+        slices[i] = (Slice){first + part_start(i, SLICES, end - first),
+                            .end = first + part_start(i + 1, SLICES, end - first)};
+        project(build, split, slices[i].first, slices[i].end);
+    }
+    const Projected median = shared_median(build, slices, middle - first, random);
+    sift(build, median, median, slices);
+#pragma omp taskloop shared(slices)
+    for (size_t i = 0; i < SLICES; i++) {
+        size_t lefts = 0;
+        for (size_t before = 0; before < i; before++)
+            lefts += slices[before].below;
+        distribute(build, slices[i].first, slices[i].end, median, first + lefts,
+                   middle + slices[i].first - first - lefts);
+    }
+    return median;
+}
+
+static Projected split_alone(const TreeBuild *build, const Split *split, size_t first, size_t middle,
+                             size_t end, Random *random) {
+    project(build, split, first, end);
+    const Projected median = median_of(build, first, end, middle - first, random);
+    distribute(build, first, end, median, first, middle);
+    return median;
+}
+
+// `number` is the split's, and `parts` how many there are at its level.
 static void split_part(const TreeBuild *build, size_t number, size_t parts) {
     if (parts == build->leaves)
         return;
@@ -113,22 +204,9 @@ static void split_part(const TreeBuild *build, size_t number, size_t parts) {
     for (size_t i = 0; i < 2; i++)
         split->ends[i] = build->order[first + (size_t)split->ends[i]];
 
-    if (parts < (size_t)omp_get_num_threads()) { // fewer splits than threads
-#pragma omp taskloop
-        for (size_t at = first; at < end; at += LEAST_TASK_NODES)
-            project(build, split, at, min_size(end, at + LEAST_TASK_NODES));
-    } else {
-        project(build, split, first, end);
-    }
-    memcpy(build->spare + first, build->projected + first, count * sizeof(Projected));
-    const Projected median = select_rank(build->spare + first, count, middle - first, &random);
-    split->threshold = projection_of(median);
-    for (size_t i = first, left = first, right = middle; i < end; i++) {
-        const bool goes_left = build->projected[i] < median;
-        build->order[goes_left ? left : right] = (int32_t)(uint32_t)build->projected[i];
-        left += goes_left;
-        right += !goes_left;
-    }
+    const bool shared = parts < (size_t)omp_get_num_threads() && count >= LEAST_TASK_NODES;
+    split->threshold =
+        projection_of((shared ? split_shared : split_alone)(build, split, first, middle, end, &random));
     if (count >= LEAST_TASK_NODES) {
 #pragma omp task
         split_part(build, 2 * number, 2 * parts);

@@ -34,11 +34,13 @@ static size_t finding_memory(const DescentParams *params, const ScanSetup *setup
     const size_t k = params->build_k;
     if (params->build_nprobe) {
         const PartitionParams lists = probed_lists_params(params, n, k);
+        const StoreParams store = probed_lists_codes(setup->opencl, n, setup->dim);
+        const size_t codes = codec_bits(store.codes) ? n * code_size(code_shape(8, setup->dim)) : 0;
         const IndexMemory partition = partition_memory(
             &lists, min_size(params->build_nprobe, lists.clusters),
-            &(MemoryRequest){*setup, n, k + 1, n, true, element, .store.codes = CODES_NONE});
+            &(MemoryRequest){*setup, n, k + 1, n, true, element, .store = store});
         return max_size(partition.build,
-                        partition.search + n * ((k + 1) * NEIGHBOUR_BYTES + ID_BYTES));
+                        partition.search + codes + n * ((k + 1) * NEIGHBOUR_BYTES + ID_BYTES));
     }
     const size_t pool = descent_pool_size(k, params->rho) * ID_BYTES,
                  tree = ID_BYTES + 2 * sizeof(uint64_t);

@@ -28,7 +28,7 @@ double graph_auto_steps(const void *params, const DataShape *shape);
 double graph_auto_entry_points(const void *params, const DataShape *shape);
 
 // clang-format off
-#define GRAPH_PARAMS(auto_degree, auto_degree_help, degree_help)                                   \
+#define GRAPH_PARAMS(auto_degree, auto_degree_help, degree_help, auto_nprobe, auto_nprobe_help)                                 \
     {PARAM(DescentParams, degree, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_K,          \
      .label = "d", .automatic = (auto_degree), .automatic_help = (auto_degree_help),               \
      .help = (degree_help)},                                                                       \
@@ -39,6 +39,8 @@ double graph_auto_entry_points(const void *params, const DataShape *shape);
      .help = "If above 0, the build finds neighbours in this many principal components, and then " \
              "sorts them by their full distances"},                                                \
     {PARAM(DescentParams, build_nprobe, PARAM_INTEGER, STAGE_BUILD), .most = MAX_POINTS,           \
+     .automatic = (auto_nprobe), .automatic_help = (auto_nprobe_help),                             \
+     .fallback_with = (const char *const[]){"n_trees", "max_iters", "delta", "rho", NULL},         \
      .help = "If above 0, the build replaces NN-Descent by an IVF search from each point, which "  \
              "probes this many of about √n lists"},                                                \
     {PARAM(DescentParams, n_trees, PARAM_INTEGER, STAGE_BUILD), .most = 1000,                      \

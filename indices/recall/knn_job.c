@@ -1,5 +1,6 @@
 #include "indices/recall/knn_job.h"
 
+#include "base/options.h"
 #include "indices/recall/effort.h"
 
 #define DEFAULT_RECALL 0.95
@@ -52,6 +53,53 @@ static double share_of_exact(const KnnJob *job) {
     const size_t searched = reads_graph_out(job) ? 0 : sampled + job->shape.queries;
     return (work.build + exact_work(job, sampled) + work_of_search(&work, (double)searched)) /
            exact_work(job, job->shape.queries);
+}
+
+void knn_job_suit(const KnnJob *job, void *params) {
+    if (!is_calibrated(job) || !job->type->suit_one_search)
+        return;
+    job->type->suit_one_search(params, &job->shape, !job->queries, recall_of(job));
+    const Param *effort = param_find(&job->type->params, job->type->effort);
+    effort_set(job->type, params, &job->shape, (size_t)param_default(effort, params, &job->shape).number);
+}
+
+// The share of exact search at the effort that typical data needs. `params` are the job's.
+static double likely_share(const KnnJob *job, void *params) {
+    const IndexType *type = job->type;
+    knn_job_suit(job, params);
+    Error refusal;
+    if (index_check(type, params, &job->shape, MODE_QUERY, &refusal) != STATUS_OK)
+        return INFINITY;
+    const double likely = type->tuning.likely_effort(-log10(1 - recall_of(job)), job->shape.k);
+    effort_minimise(type, params, &job->shape);
+    while ((double)effort_of(type, params) < likely && effort_raise(type, params, &job->shape, TUNING_EFFORT_RATIO))
+        continue;
+    return share_of_exact(job);
+}
+
+Status knn_job_choose(KnnJob *job, void **params, Error *error) {
+    double least = 1;
+    KnnJob trial = *job;
+    trial.chosen = true;
+    for (const IndexType *const *type = index_types; *type && recall_of(job) < 1; type++) {
+        if (!(*type)->tuning.likely_effort || (*type)->tuning.priority == TUNE_ON_REQUEST)
+            continue;
+        void *own = memory_zeroed((*type)->params.struct_size, 1, error);
+        if (!own)
+            return STATUS_FAILED;
+        trial.type = *type;
+        trial.params = own;
+        const Status status = options_fill(&(OptionList){0}, OPTION_TARGETS({&(*type)->params, own}), &trial.shape, error);
+        const double share = status == STATUS_OK && is_calibrated(&trial) ? likely_share(&trial, own) : INFINITY;
+        if (share < least) {
+            least = share;
+            *job = trial;
+            SWAP(*params, own);
+        }
+        free(own);
+        TRY(status);
+    }
+    return STATUS_OK;
 }
 
 Status knn_job_check(const KnnJob *job, Error *error) {
@@ -154,8 +202,8 @@ static Status reach_recall(Calibration *calibration, Neighbours *found, KnnOutco
         if (shows_recall(calibration, found))
             return STATUS_OK;
     }
-    // Only a user who asks for less recall than usual gets less effort than the index's default.
-    if (recall_of(job) < DEFAULT_RECALL)
+    // A user who names an index gets its default effort at least, unless less recall than usual will do.
+    if (job->chosen || recall_of(job) < DEFAULT_RECALL)
         effort_minimise(job->type, calibration->params, &job->shape);
     outcome->method = KNN_CALIBRATED;
     do {

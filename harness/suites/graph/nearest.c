@@ -29,7 +29,7 @@ static Status resolve_index(const char *text, KnnJob *job, void **params, Error 
                          "program's as a file, with \"graph\""));
     job->type = index.descriptor;
     const OptionList options = {words, .owner = name};
-    job->search_given = options_give_search(&options, &job->type->params);
+    job->search_given = options_give_stage(&options, &job->type->params, STAGE_SEARCH);
     if (params)
         job->params = *params = must_allocate(1, job->type->params.struct_size);
     status = options_resolve(&options,
