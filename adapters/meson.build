@@ -1,6 +1,7 @@
 adapter_sources = files(
   '__main__.py', 'anngrid_adapter.py', 'anngrid_blas.py', 'faiss_index.py', 'hnswlib_index.py',
-  'pynndescent_index.py', 'faiss_kmeans.py', 'sklearn_kmeans.py', 'superkmeans_kmeans.py',
+  'pynndescent_index.py', 'rabitqlib_index.py', 'scann_index.py', 'usearch_index.py',
+  'faiss_kmeans.py', 'sklearn_kmeans.py', 'superkmeans_kmeans.py',
   'anngrid_graph.py', 'igraph_graph.py', 'networkit_graph.py', 'sklearn_graph.py',
   'anngrid_array.py', 'numpy_array.py',
   'anngrid_torch.py', 'torch_index.py', 'torch_kmeans.py', 'torch_graph.py', 'torch_array.py',

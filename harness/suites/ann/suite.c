@@ -77,12 +77,13 @@ static IndexMemory external_memory(const void *params, const MemoryRequest *requ
 static const IndexType external_index = {.name = EXTERNAL_TYPE, .memory = external_memory};
 
 static Status check_adapter(const char *name, Error *error) {
-    return external_check_adapter(
-        name, (const char *const[]){"faiss", "hnswlib", "pynndescent", "torch", NULL}, error);
+    static const char *const shipped[] = {"faiss", "hnswlib", "pynndescent", "rabitqlib",
+                                          "scann", "torch",   "usearch",     NULL};
+    return external_check_adapter(name, shipped, error);
 }
 
 static const Param external_entries[] = {
-    EXTERNAL_PARAMS(check_adapter, "faiss, hnswlib, pynndescent or torch"),
+    EXTERNAL_PARAMS(check_adapter, "faiss, hnswlib, pynndescent, rabitqlib, scann, torch or usearch"),
     {.name = "build",
      .type = PARAM_GROUP,
      .stage = STAGE_BUILD,
