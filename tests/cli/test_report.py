@@ -109,6 +109,21 @@ class Tables(Case):
         self.refused(["report", "bin"], "bin/results.jsonl")
         self.refused(["report", FIXTURE, "--format", "cvs"], "csv")
 
+    def test_size_is_drawn_at_each_builds_best_recall(self):
+        def scripts(out, points):
+            self.write("r.jsonl", "".join(json.dumps({
+                "format": 1, "suite": "ann", "method": f"{build}{recall}", "build": build,
+                "series": build, "mode": "query", "status": "ok", "key": f"{build}{recall}",
+                "metrics": {"recall": recall, "qps": 100, "size_mb": size},
+            }) + "\n" for build, recall, size in points))
+            self.anngrid("report", "r.jsonl", "--out", out)
+            return [path.read_text() for path in self.folder.glob(f"{out}/plots/*size.gp")]
+
+        [script] = scripts("two", [("A", 0.5, 8), ("A", 0.9, 8), ("A", 0.7, 8), ("B", 0.6, 2),
+                                   ("C", 1, None)])
+        self.assertIn("$curves << END\n0 0.9 8\n\n\n0 0.6 2\nEND", script)
+        self.assertEqual(scripts("one", [("A", 0.5, 8), ("B", 0.6, 8)]), [])
+
     def test_users_text_stays_text(self):
         self.run_grid([{"type": "ivf"}], [{**SMALL, "name": "@a|b"}], title=HOSTILE)
         self.assertNotIn("\x1b", self.done.stdout)
@@ -236,6 +251,7 @@ class Plots(Case):
             "query-pareto": ["Pareto front", "Queries per second", "Exhaustive (query)"],
             "query-nprobe": ["nprobe", "IVF-nl20 (query)", "9"],
             "query-related": ["related", "KMeans-c20 (query)", "0"],
+            "query-size": ["Size (MB)", "Exhaustive (query)", "IVF-nl20 (query)"],
             "build": ["Build (ms)", "Size (MB)", "IVF-nl20"],
         }.items():
             stem = self.folder / f"out/plots/01-gaussian-{name}"

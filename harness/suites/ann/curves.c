@@ -18,25 +18,54 @@ static double swept_value(const cJSON *row) {
         row_sweeps(row, "batch") ? row : json_get(row, "params"), json_text(row, "swept")));
 }
 
+static bool is_measured(const cJSON *row, const char *mode) {
+    const double recall = row_metric(row, "recall"), qps = row_metric(row, "qps");
+    return json_text_is(row, "mode", mode) && row_is_ok(row) && recall >= 0 && recall <= 1 &&
+           qps > 0 && isfinite(qps);
+}
+
+static void add_point(Curves *curves, const cJSON *row, bool estimated) {
+    char *name = formatted("%s%s", row_name(row, "series"), estimated ? ", estimated" : "");
+    const CurvePoint point = {row, names_take(&curves->series, name), swept_value(row),
+                              row_metric(row, "recall"), row_metric(row, "qps")};
+    APPEND(curves->points, curves->count, point);
+}
+
+static void sort_points(Curves *curves) {
+    if (curves->points)
+        qsort(curves->points, curves->count, sizeof *curves->points, along_curves);
+}
+
 Curves curves_collect(const ReportTable *table, const char *mode, const char *swept) {
     Curves curves = {0};
     for (size_t i = 0; i < table->count; i++) {
         const cJSON *row = table->rows[i];
-        CurvePoint point = {row, 0, swept_value(row), row_metric(row, "recall"),
-                            row_metric(row, "qps")};
-        const bool wanted =
-            json_text_is(row, "mode", mode) &&
-            (swept ? row_sweeps(row, swept) && isfinite(point.swept) : !row_sweeps(row, "batch"));
-        if (!wanted || !row_is_ok(row) ||
-            !(point.recall >= 0 && point.recall <= 1 && point.qps > 0 && isfinite(point.qps)))
-            continue;
-        char *name = formatted("%s%s", row_name(row, "series"),
-                               row_is_estimate(row, "qps") ? ", estimated" : "");
-        point.series = names_take(&curves.series, name);
-        APPEND(curves.points, curves.count, point);
+        if (is_measured(row, mode) && (swept ? row_sweeps(row, swept) && isfinite(swept_value(row))
+                                             : !row_sweeps(row, "batch")))
+            add_point(&curves, row, row_is_estimate(row, "qps"));
     }
-    if (curves.points)
-        qsort(curves.points, curves.count, sizeof *curves.points, along_curves);
+    sort_points(&curves);
+    return curves;
+}
+
+Curves curves_collect_builds(const ReportTable *table, const char *mode) {
+    Names builds = {0};
+    const cJSON **best = must_allocate(table->count, sizeof(const cJSON *));
+    for (size_t i = 0; i < table->count; i++) {
+        const cJSON *row = table->rows[i];
+        const double size = row_metric(row, "size_mb");
+        if (!is_measured(row, mode) || !(size > 0 && isfinite(size)))
+            continue;
+        const size_t build = names_take(&builds, formatted("%s", row_name(row, "build")));
+        if (!best[build] || row_metric(row, "recall") > row_metric(best[build], "recall"))
+            best[build] = row;
+    }
+    Curves curves = {0};
+    for (size_t build = 0; build < builds.count; build++)
+        add_point(&curves, best[build], false);
+    sort_points(&curves);
+    free(best);
+    names_destroy(&builds);
     return curves;
 }
 

@@ -18,6 +18,10 @@ typedef struct {
 // The measured rows of one mode that sweep this parameter. With NULL, all of them but those that
 // sweep the batch, whose speeds are not those of a whole batch.
 Curves curves_collect(const ReportTable *table, const char *mode, const char *swept);
+
+// The row with the best recall of each build that has a size.
+Curves curves_collect_builds(const ReportTable *table, const char *mode);
+
 void curves_destroy(Curves *curves);
 
 // Defines $curves, with the swept value and two metrics, and Name[], Style[] and OpenCL[].

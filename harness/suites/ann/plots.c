@@ -52,6 +52,32 @@ static Status plot_curves(const ReportTable *table, const char *mode, const char
     return status;
 }
 
+static bool sizes_differ(const Curves *curves) {
+    for (size_t i = 1; i < curves->count; i++)
+        if (row_metric(curves->points[i].row, "size_mb") !=
+            row_metric(curves->points->row, "size_mb"))
+            return true;
+    return false;
+}
+
+static Status plot_sizes(const ReportTable *table, const char *mode, Names *styles,
+                         Plotter *plotter, Error *error) {
+    Curves curves = curves_collect_builds(table, mode);
+    Status status = STATUS_OK;
+    if (sizes_differ(&curves)) {
+        Text data = {0};
+        text_add(&data, "K = %zu\n", json_size(table->rows[0], "k"));
+        curves_add_points(&data, &curves, (const char *const[]){"recall", "size_mb"}, styles);
+        const Phrase name = phrase("%s-size", mode);
+        const Plot plot = {name.text, "size.gp", data.bytes, plot_width_for(&curves.series),
+                           plot_height(curves.series.count)};
+        status = plotter_draw(plotter, table, &plot, error);
+        free(data.bytes);
+    }
+    curves_destroy(&curves);
+    return status;
+}
+
 Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error) {
     static const BarPanel costs[] = {{"build_ms", "Build (ms)"}, {"size_mb", "Size (MB)"}};
     Names modes = {0}, swept = {0}, styles = {0};
@@ -67,6 +93,7 @@ Status ann_plot(const ReportTable *table, Plotter *plotter, Error *error) {
         for (size_t s = 0; s < swept.count; s++)
             TRY_OR_DONE(
                 plot_curves(table, modes.names[m], swept.names[s], &styles, plotter, error));
+        TRY_OR_DONE(plot_sizes(table, modes.names[m], &styles, plotter, error));
     }
     TRY_OR_DONE(plot_curves(table, "query", "batch", &styles, plotter, error));
     TRY_OR_DONE(bars_draw(table, "build", costs, COUNT_OF(costs), plotter, error));
