@@ -16,6 +16,7 @@ import json
 import mmap
 import os
 import sys
+import time
 import traceback
 from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, TextIO
@@ -60,6 +61,9 @@ class Index:
     def prepare(self, queries: Vectors, k: int, params: Params) -> None:
         """Takes the parameters of the searches that follow. None of the earlier ones may linger."""
         self.search_params = params
+
+    def use_threads(self, threads: int) -> None:
+        """Sets the threads of the searches that follow: 1 if each has one query, or else all."""
 
     def search(self, queries: Vectors, k: int) -> Ids:
         """Returns k rows of the base for each query, with -1 where there is no neighbour."""
@@ -154,6 +158,16 @@ def known(amounts: Mapping[str, int | None]) -> Params:
     return {name: int(amount) for name, amount in amounts.items() if amount is not None}
 
 
+def store(answer: Ids, ids: Ids) -> None:
+    found = np.asarray(answer)
+    if found.shape != ids.shape or found.dtype.kind not in "iu":
+        raise TypeError(
+            f"search() must return integers of shape {ids.shape}, "
+            f"not {found.dtype} of shape {found.shape}"
+        )
+    ids[:] = found
+
+
 class Session:
     """The operations of one suite. Each takes a request, and returns its reply's fields."""
 
@@ -180,7 +194,8 @@ class AnnSession(Session):
     def hello(self, request: Params) -> Params:
         prepare = getattr(self.kind, "prepare_extract", Index.prepare_extract)
         extract = [] if prepare is Index.prepare_extract else ["extract"]
-        return {**super().hello(request), "modes": ["query", "self", *extract]}
+        modes = ["query", "self", *extract]
+        return {**super().hello(request), "modes": modes, "times_calls": True}
 
     def load(self, request: Params) -> Params:
         if hasattr(self, "index"):
@@ -209,18 +224,27 @@ class AnnSession(Session):
 
     def search(self, request: Params) -> Params:
         rows = slice(request["first"], request["first"] + request["count"])
-        ids = self.ids[rows]
+        queries, ids = self.queries[rows], self.ids[rows]
         k = ids.shape[1]
-        found = np.asarray(
-            self.index.extract(k) if self.extracts else self.index.search(self.queries[rows], k)
-        )
-        if found.shape != ids.shape or found.dtype.kind not in "iu":
-            raise TypeError(
-                f"search() must return integers of shape {ids.shape}, "
-                f"not {found.dtype} of shape {found.shape}"
-            )
-        ids[:] = found
+        if hasattr(self.index, "use_threads"):
+            alone = request.get("batch", len(ids)) == 1
+            self.index.use_threads(1 if alone else request["threads"])
+        if "batch" in request:
+            return {"latencies_ms": self.time_calls(queries, ids, request["batch"])}
+        store(self.index.extract(k) if self.extracts else self.index.search(queries, k), ids)
         return {}
+
+    def time_calls(self, queries: Vectors, ids: Ids, batch: int) -> list[float]:
+        """Only the call is on the clock. Its answer is stored at once, as it may be a buffer."""
+        search, clock, k = self.index.search, time.perf_counter_ns, ids.shape[1]
+        calls = [(queries[i : i + batch], ids[i : i + batch]) for i in range(0, len(ids), batch)]
+        nanoseconds = []
+        for some, places in calls:
+            start = clock()
+            found = search(some, k)
+            nanoseconds.append(clock() - start)
+            store(found, places)
+        return [each / 1e6 for each in nanoseconds]
 
     def describe(self, request: Params) -> Params:
         if self.size_bytes is None:

@@ -115,6 +115,9 @@ class Adapter(Index):
         faiss.cvar.hnsw_stats.reset()
         self.searched = 0
 
+    def use_threads(self, threads: int) -> None:
+        faiss.omp_set_num_threads(threads)
+
     def search(self, queries: Vectors, k: int) -> Ids:
         self.searched += len(queries)
         ids: Ids = self.index.search(self.scaled(queries), k)[1]

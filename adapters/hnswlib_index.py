@@ -25,6 +25,9 @@ class Adapter(Index):
     def prepare(self, queries: Vectors, k: int, params: Params) -> None:
         self.index.set_ef(params["ef"])
 
+    def use_threads(self, threads: int) -> None:
+        self.index.set_num_threads(threads)
+
     def search(self, queries: Vectors, k: int) -> Ids:
         ids: Ids = self.index.knn_query(queries, k)[0]
         return ids

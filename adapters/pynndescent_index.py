@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import numba
 import numpy as np
 import pynndescent
 from pynndescent import NNDescent
@@ -22,7 +23,7 @@ def arguments(function: Callable[..., Any], *taken: str) -> set[str]:
     return set(inspect.signature(function).parameters) - {"self", *taken}
 
 
-SEARCH_PARAMS = arguments(NNDescent.query, "query_data", "k")
+SEARCH_PARAMS = arguments(NNDescent.query, "query_data", "k", "return_distances")
 
 
 class Adapter(Index):
@@ -60,8 +61,11 @@ class Adapter(Index):
         for count in (1, 256):  # compiles
             self.search(queries[:count], k)
 
+    def use_threads(self, threads: int) -> None:
+        numba.set_num_threads(threads)
+
     def search(self, queries: Vectors, k: int) -> Ids:
-        ids: Ids = self.index.query(queries, k, **self.search_params)[0]
+        ids: Ids = self.index.query(queries, k, return_distances=False, **self.search_params)
         return ids
 
     def prepare_extract(self, k: int, params: Params) -> None:
@@ -72,8 +76,9 @@ class Adapter(Index):
             raise UnsupportedError(f"k {k} is more than its n_neighbors; raise that")
 
     def extract(self, k: int) -> Ids:
-        ids: Ids = self.index.neighbor_graph[0][:, :k]
-        return ids
+        # Its neighbor_graph would also convert and copy the distances.
+        others = self.index._neighbor_graph[0][:, : k - 1]
+        return np.column_stack((np.arange(len(others), dtype=others.dtype), others))
 
     def size_bytes(self) -> int:
         """The vectors, the graph and the trees; the library has no figure of its own."""

@@ -39,6 +39,9 @@ class Adapter(Index):
         self.base_chunk = positive_integer(params, "base_chunk")
         self.searched = 0
 
+    def use_threads(self, threads: int) -> None:
+        torch.set_num_threads(threads)
+
     def nearest(self, queries: torch.Tensor, k: int) -> torch.Tensor:
         scores, ids = [], []
         for first in range(0, len(self.points), self.base_chunk):

@@ -147,5 +147,10 @@ MUST_CHECK static inline Status trial_call(Trial *trial, const Operation *operat
 MUST_CHECK Status trial_fetch(Trial *trial, size_t first, size_t count, void *destination,
                               Error *error);
 
+// Whether the method splits a search into its batches, and replies with the time of each.
+static inline bool trial_times_calls(const Trial *trial) {
+    return json_is_true(trial->greeting, "times_calls");
+}
+
 // A member of the latest reply, or NaN unless it is a finite number of at least 0.
 double trial_amount(const Trial *trial, const char *name);

@@ -13,6 +13,7 @@
 
 enum { MOST_AUTO_SAMPLES = 7, ENOUGH_MS = 2000, HURRIED_WARM_UP_MS = 20, MOST_GROWTH = 16 };
 enum { LONG_RUN_MS = 300, LARGE_BLOCK_BYTES = 4 * MIB, GLIBC_LARGE_BLOCK_BYTES = 32 * MIB };
+enum { MOST_DELEGATED_CALLS = 65536 }; // in one request, so that their times fit in a reply's line
 
 // Waking an idle processor counts as a wait too, but takes less than this.
 #define LEAST_WAIT_MS 0.2
@@ -83,6 +84,59 @@ static Status call_in_batches(Trial *trial, const Operation *whole, double *late
     return STATUS_OK;
 }
 
+// The times are the program's own, so they must at least fit in the time that it took to reply.
+static Status check_latencies(const cJSON *latencies, size_t calls, double request_ms,
+                              Error *error) {
+    if (!cJSON_IsArray(latencies) || (size_t)cJSON_GetArraySize(latencies) != calls)
+        return FAIL(error, STATUS_FAILED,
+                    "a program that declares \"times_calls\" must answer \"search\" with "
+                    "\"latencies_ms\", a list with a time for each of the %zu calls",
+                    calls);
+    double sum = 0;
+    for (const cJSON *latency = latencies->child; latency; latency = latency->next)
+        sum += cJSON_GetNumberValue(latency) >= 0 ? latency->valuedouble : NAN;
+    if (sum > 0 && sum <= request_ms)
+        return STATUS_OK;
+    return FAIL(error, STATUS_FAILED,
+                "the program's \"latencies_ms\" must be milliseconds, whose sum is above 0 and "
+                "within the %.3f ms that its \"search\" took",
+                request_ms);
+}
+
+// As call_in_batches, but the program makes and times the calls, so that `ms` has no round trips.
+static Status delegate_batches(Trial *trial, const Operation *whole, double *latencies, double *ms,
+                               Error *error) {
+    Operation part = *whole;
+    *ms = 0;
+    for (const size_t end = whole->first + whole->count; part.first < end;
+         part.first += part.count) {
+        part.count = min_size(MOST_DELEGATED_CALLS * whole->batch, end - part.first);
+        const double start = clock_ms();
+        TRY(trial_call(trial, &part, error));
+        const cJSON *reported = json_get(trial->reply, "latencies_ms");
+        TRY(check_latencies(reported, divide_up(part.count, part.batch), clock_ms() - start,
+                            error));
+        size_t calls = 0;
+        for (const cJSON *latency = reported->child; latency; latency = latency->next) {
+            *ms += latency->valuedouble;
+            if (calls++ < part.count / part.batch)
+                *latencies++ = latency->valuedouble;
+        }
+    }
+    return STATUS_OK;
+}
+
+static Status run_timed(Trial *trial, const Operation *timed, double *latencies, double *ms,
+                        Error *error) {
+    if (timed->batch && trial_times_calls(trial))
+        return delegate_batches(trial, timed, latencies, ms, error);
+    const double start = clock_ms();
+    TRY(timed->batch ? call_in_batches(trial, timed, latencies, error)
+                     : trial_call(trial, timed, error));
+    *ms = clock_ms() - start;
+    return STATUS_OK;
+}
+
 // Each run of `timed` follows the operations from `before` up to it. A run that waited for a
 // compiler is a warm-up. So is the first, unless it is so long that cold caches cannot show in it.
 static Status take_samples(Trial *trial, const Operation *before, Operation *timed,
@@ -103,11 +157,9 @@ static Status take_samples(Trial *trial, const Operation *before, Operation *tim
         if (trims)
             return_large_blocks();
         const size_t crossed_before = device_crossed_bytes(device);
-        const double compiled_before = device_compile_ms(device), start_ms = clock_ms();
-        TRY(timed->batch
-                ? call_in_batches(trial, timed, timing->latencies + timing->latency_count, error)
-                : trial_call(trial, timed, error));
-        const double ms = clock_ms() - start_ms;
+        const double compiled_before = device_compile_ms(device);
+        double ms;
+        TRY(run_timed(trial, timed, timing->latencies + timing->latency_count, &ms, error));
         trims |= sampling.trims_heap && ms > LONG_RUN_MS;
         const bool first = timing->runs++ == 0;
         if (device_compile_ms(device) > compiled_before || (first && ms < warm_ms)) {

@@ -67,7 +67,8 @@ class Peer:
         log({"variables": variables, "descriptors": len(os.listdir("/proc/self/fd"))})
         protocol = 2 if "future" in sys.argv else 1
         modes = {"modes": ["extract"]} if "extracts" in sys.argv else {}
-        return {"protocol": protocol, "name": "scripted", "version": "1.2", **modes}
+        timing = {"times_calls": True} if "times" in sys.argv else {}
+        return {"protocol": protocol, "name": "scripted", "version": "1.2", **modes, **timing}
 
     def load(self, request):
         self.built_with = request["params"]
@@ -103,6 +104,9 @@ class Peer:
                 found[0] = self.params.get("id", found[0]) + self.params.get("add", 0)
                 found[0] = -1 if row < self.lost else found[0]
                 struct.pack_into(f"{self.k}q", ids, 8 * self.k * row, *found)
+        if "batch" in request and "ms" in self.params:
+            calls = math.ceil(request["count"] / request["batch"]) + self.params.get("spare", 0)
+            return {"latencies_ms": [self.params["ms"] * call for call in range(1, calls + 1)]}
         return misbehave(fault, request)
 
     def describe(self, request):

@@ -158,11 +158,29 @@ class Conversation(External):
         self.assertEqual([sent["params"] for sent in self.requests("prepare")], [{"a": 1}, {}])
         self.assertEqual([(sent["first"], sent["count"]) for sent in self.requests("search")],
                          [(0, 4), (4, 4), (8, 2)] * 2 + [(0, 100)] * 2)
+        self.assertEqual(self.logged("batch"), [])
         self.assertEqual({(request["protocol"], request["suite"], request["threads"])
                           for request in self.logged("operation")}, {(1, "ann", 3)})
         [start] = self.logged("variables")
         for name in "OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "OPENBLAS_NUM_THREADS":
             self.assertEqual(start["variables"][name], "3")
+
+    def test_a_program_may_time_its_own_calls(self):
+        [row] = self.run_tiny(scripted("times", search={"ms": 0.001}, batch=4))
+        self.assertEqual([(sent["first"], sent["count"], sent["batch"])
+                          for sent in self.requests("search")], [(0, 10, 4)] * 2)
+        # The short third call counts in the whole time, but is no latency.
+        for name, value in {"recall": 1, "query_ms": 0.006, "latency_p50_ms": 0.001,
+                            "latency_p99_ms": 0.002}.items():
+            self.assertAlmostEqual(row["metrics"][name], value, msg=name)
+
+    def test_times_that_cannot_be_fail_the_row(self):
+        searches = [{}, {"ms": 0.001, "spare": 1}, {"ms": 0}, {"ms": -1}, {"ms": "x"}, {"ms": 1e6}]
+        rows = self.run_tiny(*(scripted("times", search=each, batch=4) for each in searches),
+                             status=1)
+        self.assertEqual([row["status"] for row in rows], ["failed"] * len(searches))
+        for row in rows:
+            self.assertIn("latencies_ms", row["reason"])
 
     def test_only_a_program_that_declares_extract_is_asked_for_it(self):
         silent, searched, declared = self.run_tiny(scripted(modes=["extract", "self"]),

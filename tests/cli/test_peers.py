@@ -26,6 +26,26 @@ del sys.modules["pynndescent"]
 import pynndescent
 """
 
+# An exact index that answers in one buffer, and logs its threads.
+REUSING_INDEX = """
+import numpy as np
+from anngrid_adapter import Index, serve
+
+class Reusing(Index):
+    buffer = np.empty((1000, 10), int)
+
+    def use_threads(self, threads):
+        with open("threads", "a") as log:
+            print(threads, file=log)
+
+    def search(self, queries, k):
+        distances = ((queries[:, None] - self.base) ** 2).sum(axis=2)
+        self.buffer[:len(queries)] = distances.argsort()[:, :k]
+        return self.buffer[:len(queries)]
+
+serve(Reusing)
+"""
+
 
 def method(adapter, build=(), **search):
     return {"type": "external", "adapter": adapter, "build": dict(build), "search": search}
@@ -106,6 +126,9 @@ class Peers(Case):
             (method("faiss", {"factory": "Nonsense"}), '"Nonsense" does not fit'),
             (method("hnswlib", {"m": 8}), "it has M, ef_construction"),
             (method("hnswlib", efSearch=8), "it has ef"),
+            (method("rabitqlib", {"index": "graph"}), "SymqgIndex or IvfIndex"),
+            (method("rabitqlib", nprobe=8), "it has ef_search"),
+            (method("scann", {"leaves": 8}), "num_leaves"),
         ])
 
     def test_hnswlib_in_every_metric(self):
@@ -113,6 +136,61 @@ class Peers(Case):
         for wide, usual in zip(figures(rows[::2]), figures(rows[1::2])):
             self.assertGreater(wide, max(usual, 0.9))
         self.assertGreater(rows[0]["metrics"]["size_mb"], 1000 * 32 * 4 / 2**20)
+
+    def test_the_quantised_indices_of_faiss_take_their_settings(self):
+        for factory in ["IVF4,PQ16x4fs,RFlat", "IVF4,PQ16x4fsr,Refine(SQ8)",
+                        "RR,IVF4,RaBitQfs,RFlat", "RR,IVF4,RaBitQfs2,Refine(SQfp16)"]:
+            build = {"factory": factory}
+            rows = self.measure(method("faiss", build, nprobe=4, k_factor=30),
+                                {**method("faiss", build, nprobe=4, k_factor=30), "batch": 1},
+                                method("faiss", build, nprobe=4))
+            whole, single, plain = figures(rows)
+            self.assertGreater(min(whole, single), max(plain, 0.9), factory)
+
+    def assert_effort_counts(self, adapter, build, wide, datasets=METRICS):
+        """In every metric, in a batch and one query a call, and no setting lingers."""
+        rows = self.measure(method(adapter, build, **wide),
+                            {**method(adapter, build, **wide), "batch": 1},
+                            method(adapter, build), datasets=datasets)
+        for whole, single, usual in zip(*(figures(rows[i::3]) for i in range(3))):
+            self.assertGreater(whole, max(usual - 1e-9, 0.9))
+            self.assertAlmostEqual(single, whole, delta=0.01)
+        self.assertLess(sum(figures(rows[2::3])), sum(figures(rows[::3])))
+        self.assertGreater(min(figures(rows, "size_mb")), 1000 * 32 * 4 / 2**20)
+
+    def test_rabitqlib_in_every_metric(self):
+        self.assert_effort_counts("rabitqlib", {"ef_construction": 40}, {"ef_search": 500})
+        ivf = {"index": "IvfIndex", "num_clusters": 8, "nbits": 32}
+        self.assert_effort_counts("rabitqlib", ivf, {"nprobe": 8})
+
+    def test_scann_in_every_metric(self):
+        wide = {"leaves_to_search": 8, "pre_reorder_num_neighbors": 400}
+        self.assert_effort_counts("scann", {"num_leaves": 8}, wide)
+
+    def test_usearch_in_every_metric(self):
+        build = {"connectivity": 4, "dtype": "f32"}
+        self.assert_effort_counts("usearch", build, {"expansion_search": 500})
+
+    def test_scann_marks_the_neighbours_that_it_lacks(self):
+        few = method("scann", {"num_leaves": 8}, leaves_to_search=1)
+        for row in self.run_grid([few, {**few, "batch": 1}], [DATA], k=400):
+            self.assertGreater(row["metrics"]["missing_neighbours"], 0)
+            self.assertEqual(row["metrics"]["repeated_ids"], 0)
+
+    def test_what_a_library_cannot_serve_is_skipped(self):
+        rows = self.run_grid([method("rabitqlib", {"index": "IvfIndex"}, nprobe=999),
+                              method("rabitqlib", {"max_degree": 1024}),
+                              method("scann", {"soar_lambda": 1.5}),
+                              method("usearch", {"dtype": "i8"})], [DATA])
+        self.assertEqual([row["status"] for row in rows], ["skipped"] * 4)
+
+    def test_the_helper_gives_a_single_query_one_thread_and_keeps_each_answer(self):
+        self.write("mine.py", REUSING_INDEX)
+        mine = {"type": "external", "command": [PEERS_PYTHON, "mine.py"]}
+        rows = self.measure(*({**mine, "batch": batch} for batch in (1, 7, 0)), threads=2)
+        self.assertEqual(figures(rows), [1] * 3)
+        self.assertGreater(rows[0]["metrics"]["latency_p50_ms"], 0)
+        self.assertEqual(self.read("threads").split(), list("112222"))
 
     def test_a_users_script_imports_the_helper_and_may_print(self):
         example = (SOURCE / "adapters/example.py").read_text()
