@@ -1,7 +1,7 @@
 config_files = files(
   'array.json', 'array-peers.json',
   'cagra-defaults.json', 'ci.json', 'fashion-mnist.json', 'latency.json', 'quick.json',
-  'peers.json', 'peers-quick.json',
+  'peers.json', 'peers-builds.json', 'peers-quick.json',
   'scaling.json', 'kmeans-scaling.json', 'graph-scaling.json',
   'speed.json', 'tuning.json', 'tuning-faiss.json',
   'kmeans-drift.json', 'kmeans-peers.json', 'kmeans-scale.json', 'kmeans-variants.json',

@@ -83,7 +83,8 @@ static Status check_adapter(const char *name, Error *error) {
 }
 
 static const Param external_entries[] = {
-    EXTERNAL_PARAMS(check_adapter, "faiss, hnswlib, pynndescent, rabitqlib, scann, torch or usearch"),
+    EXTERNAL_PARAMS(check_adapter,
+                    "faiss, hnswlib, pynndescent, rabitqlib, scann, torch or usearch"),
     {.name = "build",
      .type = PARAM_GROUP,
      .stage = STAGE_BUILD,
