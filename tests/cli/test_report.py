@@ -109,21 +109,6 @@ class Tables(Case):
         self.refused(["report", "bin"], "bin/results.jsonl")
         self.refused(["report", FIXTURE, "--format", "cvs"], "csv")
 
-    def test_size_is_drawn_at_each_builds_best_recall(self):
-        def scripts(out, points):
-            self.write("r.jsonl", "".join(json.dumps({
-                "format": 1, "suite": "ann", "method": f"{build}{recall}", "build": build,
-                "series": build, "mode": "query", "status": "ok", "key": f"{build}{recall}",
-                "metrics": {"recall": recall, "qps": 100, "size_mb": size},
-            }) + "\n" for build, recall, size in points))
-            self.anngrid("report", "r.jsonl", "--out", out)
-            return [path.read_text() for path in self.folder.glob(f"{out}/plots/*size.gp")]
-
-        [script] = scripts("two", [("A", 0.5, 8), ("A", 0.9, 8), ("A", 0.7, 8), ("B", 0.6, 2),
-                                   ("C", 1, None)])
-        self.assertIn("$curves << END\n0 0.9 8\n\n\n0 0.6 2\nEND", script)
-        self.assertEqual(scripts("one", [("A", 0.5, 8), ("B", 0.6, 8)]), [])
-
     def test_users_text_stays_text(self):
         self.run_grid([{"type": "ivf"}], [{**SMALL, "name": "@a|b"}], title=HOSTILE)
         self.assertNotIn("\x1b", self.done.stdout)
@@ -267,6 +252,21 @@ class Plots(Case):
         self.anngrid("report", "r.jsonl", "--out", "out")
         [script] = self.folder.glob("out/plots/*pareto.gp")
         self.assertIn("$front << END\n1 10\n0.9 300\n0.5 900\nEND", script.read_text())
+
+    def test_size_is_drawn_at_each_builds_best_recall(self):
+        def scripts(out, points):
+            self.write("r.jsonl", "".join(json.dumps({
+                "format": 1, "suite": "ann", "method": f"{build}{recall}", "build": build,
+                "series": build, "mode": "query", "status": "ok", "key": f"{build}{recall}",
+                "metrics": {"recall": recall, "qps": 100, "size_mb": size},
+            }) + "\n" for build, recall, size in points))
+            self.anngrid("report", "r.jsonl", "--out", out)
+            return [path.read_text() for path in self.folder.glob(f"{out}/plots/*size.gp")]
+
+        [script] = scripts("two", [("A", 0.5, 8), ("A", 0.9, 8), ("A", 0.7, 8), ("B", 0.6, 2),
+                                   ("C", 1, None)])
+        self.assertIn("$curves << END\n0 0.9 8\n\n\n0 0.6 2\nEND", script)
+        self.assertEqual(scripts("one", [("A", 0.5, 8), ("B", 0.6, 8)]), [])
 
     def test_users_text_stays_text(self):
         folder = "|touch hit `touch hit` 'é\""
