@@ -1,7 +1,7 @@
 # Size against the best recall of each build. Reads K, and $curves with Name[], Style[] and OpenCL[].
 stats $curves using 2:3 nooutput
 
-set xlabel "Best " . recall_label(K) noenhanced
+set xlabel recall_label(K) . ", the best of each build" noenhanced
 set xrange [recall_low(STATS_min_x) : recall_high(STATS_max_x)]
 set xtics ()
 set for [i = 1:|Recalls|] xtics add (sprintf("%g", Recalls[i]) stretch(Recalls[i]))

@@ -37,7 +37,7 @@ bool plots_wanted(void) {
 }
 
 size_t plot_width_for(const Names *legend) {
-    enum { USUAL_WIDTH = 900, LETTER_WIDTH = 8, USUAL_LETTERS = 26, MOST_LETTERS = 100 };
+    enum { USUAL_WIDTH = 900, LETTER_WIDTH = 8, USUAL_LETTERS = 26, MOST_LETTERS = 250 };
     size_t letters = USUAL_LETTERS;
     for (size_t i = 0; i < legend->count; i++)
         letters = max_size(letters, strlen(legend->names[i]));

@@ -3,7 +3,7 @@
 import json
 import re
 
-from support import SMALL, Case, main
+from support import SMALL, Case, main, npy
 
 IVF = {"type": "ivf"}
 
@@ -82,6 +82,13 @@ class Grid(Case):
         self.assertIn("IVF-nl387-np19", self.anngrid("run", "speed", "--dry-run").stdout)
         done = self.anngrid("run", "fashion-mnist", "--dry-run")
         self.assertIn("Fashion-MNIST: 60,000 × 784, euclidean, 10,000 queries", done.stdout)
+        self.assertIn("HNSW16", self.anngrid("run", "peers-builds", "--dry-run").stdout)
+
+        self.refused(["run", "peers", "--dry-run"], "minilm/base.npy", "scripts/embeddings")
+        for name in "base", "sentences", "words":
+            for model in "minilm", "mpnet":
+                self.write(f"embeddings/{model}/{name}.npy", npy([[i, 1] for i in range(2000)]))
+        self.assertIn("SymphonyQG", self.anngrid("run", "peers", "--dry-run").stdout)
 
 
 class Refusals(Case):

@@ -1,6 +1,8 @@
 """The shipped adapters against the real libraries, which scripts/peers installs."""
 
+import json
 import random
+import subprocess
 
 from support import PEERS_PYTHON, SOURCE, Case, main, npy
 
@@ -209,6 +211,25 @@ class Peers(Case):
             "del sys.modules['hnswlib']\nimport hnswlib\n"))
         self.environment["PYTHONPATH"] = str(self.folder / "noisy")
         self.measure(method("hnswlib"))
+
+
+class Ratios(Case):
+    def test_speeds_are_interpolated_within_a_build_and_held_to_a_size(self):
+        def row(kind, size, recall, qps, **params):
+            return json.dumps({
+                "type": kind, "method": f"{kind}{size}", "build": f"{kind}{size}", "params": params,
+                "device": "cpu", "mode": "query", "batch": 1, "status": "ok",
+                "dataset": {"name": "D", "n": 2**18, "dim": 1},
+                "metrics": {"recall": recall, "qps": qps, "size_mb": size, "build_ms": size}})
+
+        self.write("run/results.jsonl", "\n".join([
+            row("external", 100, 0.94, 4000, name="SymphonyQG"),
+            row("external", 100, 0.96, 1000, name="SymphonyQG"),
+            row("cagra", 50, 0.95, 3000), row("cagra", 40, 0.949, 9000), row("cagra", 61, 1, 8000)]))
+        tables = subprocess.check_output([SOURCE / "scripts/peer-ratios", self.folder / "run"])
+        for line in ["| SymphonyQG | 2.0 / – |", "| anngrid cagra | 8.0 / 8.0 |",
+                     "SymphonyQG's size, at 0.95 | 1.50 |", "SymphonyQG's, at 0.95 | 2.00 |"]:
+            self.assertIn(line, tables.decode())
 
 
 class Pynndescent(Case):
