@@ -58,6 +58,7 @@ class Adapter(Index):
             raise UnsupportedError('with "searchable" false it serves only the mode extract')
         refuse_unknown(params, SEARCH_PARAMS, "search")
         super().prepare(queries, k, params)
+        self.use_threads(self.threads)
         for count in (1, 256):  # compiles
             self.search(queries[:count], k)
 

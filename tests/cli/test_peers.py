@@ -225,7 +225,8 @@ class Ratios(Case):
         self.write("run/results.jsonl", "\n".join([
             row("external", 100, 0.94, 4000, name="SymphonyQG"),
             row("external", 100, 0.96, 1000, name="SymphonyQG"),
-            row("cagra", 50, 0.95, 3000), row("cagra", 40, 0.949, 9000), row("cagra", 61, 1, 8000)]))
+            row("cagra", 50, 0.95, 3000), row("cagra", 40, 0.949, 9000),
+            row("cagra", 61, 1, 8000)]))
         tables = subprocess.check_output([SOURCE / "scripts/peer-ratios", self.folder / "run"])
         for line in ["| SymphonyQG | 2.0 / – |", "| anngrid cagra | 8.0 / 8.0 |",
                      "SymphonyQG's size, at 0.95 | 1.50 |", "SymphonyQG's, at 0.95 | 2.00 |"]:
