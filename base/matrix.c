@@ -58,11 +58,12 @@ size_t matrix_find_non_finite(const Matrix *matrix) {
     enum { BLOCK = 1024 };
     const size_t count = matrix->rows * matrix->dim;
     size_t place = 0;
-    for (; place + BLOCK <= count; place += BLOCK) {
-        int finite = 0;
-        for (size_t i = 0; i < BLOCK; i++)
-            finite += isfinite(matrix->values[place + i]) != 0;
-        if (finite < BLOCK)
+    for (size_t end; place < count; place = end) {
+        end = min_size(place + BLOCK, count);
+        int infinite = 0;
+        for (size_t i = place; i < end; i++)
+            infinite |= !isfinite(matrix->values[i]);
+        if (infinite)
             break;
     }
     while (place < count && isfinite(matrix->values[place]))

@@ -33,11 +33,19 @@ void *memory_aligned(size_t count, size_t size, Error *error);
         (b) = swapped;                                                                             \
     } while (0)
 
+// gcc takes a function that only prefetches for one without effect, and drops the calls to it. The
+// empty assembly prevents that.
+static inline void prefetch_all(const void *memory, size_t bytes) {
+    const size_t end = bytes + (uintptr_t)memory % CACHE_LINE;
+    for (size_t offset = 0; offset < end; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)memory + offset);
+    __asm__ volatile("");
+}
+
 // Prefetches only the first few cache lines. The hardware's own prefetcher follows on from there.
 static inline void prefetch(const void *memory, size_t bytes) {
     enum { MOST_PREFETCHED = 512 };
-    for (size_t offset = 0; offset < min_size(bytes, MOST_PREFETCHED); offset += CACHE_LINE)
-        __builtin_prefetch((const char *)memory + offset);
+    prefetch_all(memory, min_size(bytes, MOST_PREFETCHED));
 }
 
 // The least of the machine's memory, the limits of this process's cgroups, and its address space.

@@ -4,6 +4,7 @@
 // too small are searched again, among the originals.
 #include "vectors/coded_scan.h"
 
+#include "base/tasks.h"
 #include "kernels/batch_sizes.h"
 #include "vectors/rerank.h"
 
@@ -13,6 +14,9 @@ enum { LEAST_GROUPED_QUERIES = 16 };
 
 // A batch of a scan of all points stays in the first-level cache.
 enum { FLAT_BATCH = 16 * TILE_QUERIES };
+
+// So many lists count as the least effort: see rerank_margin().
+enum { FEW_LISTS = 8 };
 
 typedef struct {
     const VectorStore *store;
@@ -24,39 +28,51 @@ typedef struct {
     size_t pool, batch_size;
     Groups by_first_list; // empty if the queries keep their order
     bool *doubtful;       // of each query: its pool was too small
+    Scratch scratch;
 } CodedScan;
 
 // ---- Choosing lists
 
-// Estimates order the lists well enough, so no centroid is measured exactly.
-static Status choose_lists(const CodedScan *scan, const NearestLists *nearest, int32_t *chosen,
-                           uint64_t *evaluations, Error *error) {
-    const CpuKernels *kernels = scan->store->host.kernels;
-    const CpuCodes *centroids = &nearest->centroids->coded;
-    const size_t total = scan->queries.rows, width = nearest->width;
-    Arena measured = {0};
-    code_scanner_in(&measured, kernels, centroids, min_size(total, FLAT_BATCH), width);
+typedef struct {
+    const CodedScan *scan;
+    const NearestLists *nearest;
+    int32_t *chosen;
     Scratch scratch;
-    TRY(scratch_create(&measured, &scratch, error));
+    _Atomic uint64_t members;
+} ListChoice;
+
+static CodeScanner centroid_scanner_in(Arena *arena, const ListChoice *job) {
+    return code_scanner_in(arena, job->scan->store->host.kernels, &job->nearest->centroids->coded,
+                           min_size(job->scan->queries.rows, FLAT_BATCH), job->nearest->width);
+}
+
+// Estimates order the lists well enough, so no centroid is measured exactly.
+static void choose_for_batch(void *context, size_t first, size_t end) {
+    ListChoice *job = context;
+    const NearestLists *nearest = job->nearest;
+    Arena arena = scratch_arena(&job->scratch);
+    const CodeScanner scanner = centroid_scanner_in(&arena, job);
+    for (size_t query = first; query < end; query++)
+        code_scanner_start(&scanner, query - first, &job->scan->coded[query]);
+    code_scanner_scan(&scanner, 0, nearest->lists->count, NULL, end - first);
     uint64_t members = 0;
-#pragma omp parallel for reduction(+ : members) if (total > FLAT_BATCH)
-    for (size_t first = 0; first < total; first += FLAT_BATCH) {
-        const size_t count = min_size(FLAT_BATCH, total - first);
-        Arena arena = scratch_arena(&scratch);
-        const CodeScanner scanner = code_scanner_in(&arena, kernels, centroids, count, width);
-        for (size_t slot = 0; slot < count; slot++)
-            code_scanner_start(&scanner, slot, &scan->coded[first + slot]);
-        code_scanner_scan(&scanner, 0, centroids->count, NULL, count);
-        for (size_t slot = 0; slot < count; slot++) {
-            const Candidate *lists = code_scanner_finish(&scanner, slot, &(size_t){0});
-            for (size_t rank = 0; rank < width; rank++) {
-                chosen[(first + slot) * width + rank] = (int32_t)lists[rank].id;
-                members += group_size(nearest->lists, lists[rank].id);
-            }
+    for (size_t query = first; query < end; query++) {
+        const Candidate *lists = code_scanner_finish(&scanner, query - first, &(size_t){0});
+        for (size_t rank = 0; rank < nearest->width; rank++) {
+            job->chosen[query * nearest->width + rank] = (int32_t)lists[rank].id;
+            members += group_size(nearest->lists, lists[rank].id);
         }
     }
-    *evaluations += members;
-    free(scratch.bytes);
+    job->members += members;
+}
+
+static Status choose_lists(ListChoice *job, uint64_t *evaluations, Error *error) {
+    Arena measured = {0};
+    centroid_scanner_in(&measured, job);
+    TRY(scratch_create(&measured, &job->scratch, error));
+    tasks_run(job->scan->queries.rows, FLAT_BATCH, choose_for_batch, job);
+    *evaluations += job->members;
+    free(job->scratch.bytes);
     return STATUS_OK;
 }
 
@@ -73,10 +89,11 @@ static ScanThread scan_thread_in(Arena *arena, const CodedScan *scan) {
     const VectorStore *store = scan->store;
     const size_t lists = scan->by_first_list.count;
     const size_t visits = lists ? scan->batch_size * scan->probes.width : 0;
+    const double effort = scan->probes.lists ? (double)scan->probes.width / FEW_LISTS : INFINITY;
     ScanThread thread = {.visitors.count = lists};
     thread.scanner =
         code_scanner_in(arena, store->host.kernels, &store->coded, scan->batch_size, scan->pool);
-    thread.reranker = reranker_in(arena, &store->host, scan->found.k, scan->rerank);
+    thread.reranker = reranker_in(arena, &store->host, scan->found.k, scan->rerank, rerank_margin(effort));
     thread.wanted = arena_take(arena, visits, sizeof(int32_t));
     thread.visitors.members = arena_take(arena, visits, sizeof(int32_t));
     thread.visitors.starts = arena_take(arena, lists + 2, sizeof(uint32_t));
@@ -87,19 +104,24 @@ static size_t query_at(const CodedScan *scan, size_t position) {
     return scan->by_first_list.members ? (size_t)scan->by_first_list.members[position] : position;
 }
 
+static size_t list_start(const CodedScan *scan, size_t list) {
+    return vector_store_kept_before(scan->store, scan->probes.lists->starts[list]);
+}
+
 static void scan_list(const CodedScan *scan, const ScanThread *thread, size_t list,
                       const int32_t *slots, size_t count) {
-    const uint32_t *starts = scan->probes.lists->starts;
-    code_scanner_scan(&thread->scanner, vector_store_kept_before(scan->store, starts[list]),
-                      vector_store_kept_before(scan->store, starts[list + 1]), slots, count);
+    code_scanner_scan(&thread->scanner, list_start(scan, list), list_start(scan, list + 1), slots, count);
 }
 
 static void scan_lists(const CodedScan *scan, ScanThread *thread, size_t first, size_t count) {
     const Probes *probes = &scan->probes;
     if (!scan->by_first_list.members) {
-        for (size_t i = 0; i < count * probes->width; i++)
-            scan_list(scan, thread, (size_t)probes->visited[first * probes->width + i],
-                      &(int32_t){(int32_t)(i / probes->width)}, 1);
+        const int32_t *visited = probes->visited + first * probes->width;
+        for (size_t i = 0; i < count * probes->width; i++) {
+            if (i + 1 < count * probes->width)
+                code_scanner_prefetch(&thread->scanner, list_start(scan, (size_t)visited[i + 1]));
+            scan_list(scan, thread, (size_t)visited[i], &(int32_t){(int32_t)(i / probes->width)}, 1);
+        }
         return;
     }
     for (size_t rank = 0; rank < probes->width; rank = probes_pass_end(probes, rank)) {
@@ -111,8 +133,11 @@ static void scan_lists(const CodedScan *scan, ScanThread *thread, size_t first, 
     }
 }
 
-static void search_batch(const CodedScan *scan, ScanThread *thread, size_t first) {
-    const size_t count = min_size(scan->batch_size, scan->queries.rows - first);
+static void search_batch(void *context, size_t first, size_t end) {
+    const CodedScan *scan = context;
+    const size_t count = end - first;
+    Arena arena = scratch_arena(&scan->scratch);
+    ScanThread own = scan_thread_in(&arena, scan), *thread = &own;
     for (size_t slot = 0; slot < count; slot++)
         code_scanner_start(&thread->scanner, slot, &scan->coded[query_at(scan, first + slot)]);
     if (scan->probes.lists)
@@ -122,6 +147,7 @@ static void search_batch(const CodedScan *scan, ScanThread *thread, size_t first
     for (size_t slot = 0; slot < count; slot++) {
         const size_t query = query_at(scan, first + slot);
         Neighbours row = neighbours_slice(&scan->found, query, 1);
+        prefetch_all(matrix_row(&scan->queries, query), scan->queries.dim * sizeof(float));
         size_t pooled = 0;
         const Candidate *pool = code_scanner_finish(&thread->scanner, slot, &pooled);
         const bool enough = rerank(&thread->reranker, matrix_row(&scan->queries, query),
@@ -150,15 +176,9 @@ static Status search_batches(CodedScan *scan, Error *error) {
     scan->batch_size = choose_batch_size(scan, (size_t)omp_get_max_threads());
     Arena measured = {0};
     scan_thread_in(&measured, scan);
-    Scratch scratch;
-    TRY(scratch_create(&measured, &scratch, error));
-#pragma omp parallel for schedule(dynamic) if (total > 1)
-    for (size_t first = 0; first < total; first += scan->batch_size) {
-        Arena arena = scratch_arena(&scratch);
-        ScanThread thread = scan_thread_in(&arena, scan);
-        search_batch(scan, &thread, first);
-    }
-    free(scratch.bytes);
+    TRY(scratch_create(&measured, &scan->scratch, error));
+    tasks_run(total, scan->batch_size, search_batch, scan);
+    free(scan->scratch.bytes);
     return STATUS_OK;
 }
 
@@ -190,7 +210,7 @@ static Status search_block(CodedScan *scan, const NearestLists *nearest, uint64_
     TRY_OR_DONE(ALLOCATE_ALIGNED(scan->doubtful, total, error));
     if (nearest) {
         TRY_OR_DONE(ALLOCATE_ALIGNED(chosen, total * nearest->width, error));
-        TRY_OR_DONE(choose_lists(scan, nearest, chosen, evaluations, error));
+        TRY_OR_DONE(choose_lists(&(ListChoice){scan, nearest, .chosen = chosen}, evaluations, error));
         scan->probes = (Probes){nearest->lists, chosen, nearest->width};
     }
     TRY_OR_DONE(search_batches(scan, error));

@@ -101,7 +101,7 @@ typedef struct {
 
 static PoolScratch pool_scratch_in(Arena *arena, const DeviceSearch *search) {
     PoolScratch scratch = {.sorter = sorter_in(arena, search->pools.k)};
-    scratch.reranker = reranker_in(arena, &search->codes->originals, search->found.k, search->rerank);
+    scratch.reranker = reranker_in(arena, &search->codes->originals, search->found.k, search->rerank, rerank_margin(INFINITY));
     scratch.scores = arena_take(arena, search->pools.k + PAIR_ROWS, sizeof(float));
     return scratch;
 }

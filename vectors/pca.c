@@ -79,7 +79,7 @@ static void multiply(const CpuKernels *kernels, const Matrix *rows, const Matrix
 #pragma omp parallel for
     for (size_t first = 0; first < rows->rows; first += TILE_QUERIES)
         kernels->codes.multiply(matrix_row(rows, first), min_size(TILE_QUERIES, rows->rows - first),
-                                rows->dim, weights->values, weights->dim, matrix_row(products, first));
+                                weights, matrix_row(products, first));
 }
 
 size_t pca_memory(size_t rows, size_t dim, size_t count) {

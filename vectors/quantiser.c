@@ -1,11 +1,11 @@
 #include "vectors/quantiser.h"
 
+#include "base/tasks.h"
 #include "kernels/space.h"
 
 #include <string.h>
 
-// Fewer vectors than this are encoded on one thread.
-enum { LEAST_SHARED_ROWS = 64 };
+enum { TASK_QUERIES = 10 * TILE_QUERIES };
 
 // The signs are the same for every index, so no file holds them.
 Status quantiser_set_shape(Quantiser *quantiser, CodeShape shape, Error *error) {
@@ -17,16 +17,39 @@ Status quantiser_set_shape(Quantiser *quantiser, CodeShape shape, Error *error) 
     return STATUS_OK;
 }
 
+// The scale is negated, so that a score is the product itself.
+Status quantiser_encode_axes(Quantiser *quantiser, Error *error) {
+    const Matrix *axes = &quantiser->axes;
+    const CodeShape shape = code_shape(8, quantiser->dim);
+    float *column = NULL;
+    uint8_t *code = NULL;
+    Status status;
+    TRY_OR_DONE(cpu_codes_create(shape, axes->dim, true, &quantiser->coded_axes, error));
+    TRY_OR_DONE(ALLOCATE(column, shape.bytes, error));
+    TRY_OR_DONE(ALLOCATE(code, code_size(shape), error));
+    for (size_t axis = 0; axis < axes->dim; axis++) {
+        for (size_t d = 0; d < axes->rows; d++)
+            column[d] = matrix_row(axes, d)[axis];
+        code_factors(shape, code)->scale = -quantiser->kernels->codes.quantise(column, shape.bytes, 1 << shape.bits, 0, code);
+        cpu_codes_write(&quantiser->coded_axes, axis, code);
+    }
+done:
+    free(column);
+    free(code);
+    return status;
+}
+
 void quantiser_destroy(Quantiser *quantiser) {
     free(quantiser->mean);
     free(quantiser->signs);
     matrix_destroy(&quantiser->axes);
+    free(quantiser->coded_axes.bytes);
     *quantiser = (Quantiser){0};
 }
 
 size_t quantiser_bytes(const Quantiser *quantiser) {
     return (quantiser->dim + code_dim(quantiser->shape)) * sizeof(float) +
-           matrix_bytes(&quantiser->axes);
+           matrix_bytes(&quantiser->axes) + cpu_codes_bytes(&quantiser->coded_axes);
 }
 
 // The errors of codes do not shrink with k, so a small k needs relatively more candidates.
@@ -47,7 +70,8 @@ Encoder encoder_in(Arena *arena, const Quantiser *quantiser) {
     encoder.centred = arena_take(arena, TILE_QUERIES * quantiser->dim, sizeof(float));
     encoder.projected = arena_take(arena, TILE_QUERIES * width, sizeof(float));
     encoder.spare = arena_take(arena, max_size(width, quantiser->dim), sizeof(float));
-    encoder.levels = arena_take(arena, width, 1);
+    encoder.levels = arena_take(arena, max_size(width, TILE_QUERIES * round_up(quantiser->dim, 4)), 1);
+    encoder.hits = arena_take(arena, quantiser->axes.values ? TILE_QUERIES : 0, sizeof(Hits));
     encoder.code = arena_take(arena, code_size(quantiser->shape), 1);
     return encoder;
 }
@@ -83,6 +107,42 @@ static void load_row(Encoder *encoder, EncodedRole role, const float *vector, si
     encoder->biases[row] = products ? 0 : squared_norm + (length == 0 ? 1.0F : 0);
 }
 
+static CodedQuery quantise_query(const CodeKernels *kernels, const float *vector, size_t dim, int8_t *values) {
+    const int most = kernels->most_query_value;
+    const float scale = kernels->quantise(vector, dim, 2 * most + 1, most, (uint8_t *)values);
+    int32_t sum = 0;
+    for (size_t d = 0; d < dim; d++)
+        sum += values[d];
+    return (CodedQuery){values, scale, .sum = (float)sum};
+}
+
+// A scan of the coded axes, in which every score survives.
+static void project_queries(const Encoder *encoder, size_t count) {
+    const Quantiser *quantiser = encoder->quantiser;
+    const CodeKernels *kernels = &quantiser->kernels->codes;
+    const CpuCodes *axes = &quantiser->coded_axes;
+    const size_t dim = quantiser->dim, padded = axes->shape.bytes;
+    CodedQuery queries[TILE_QUERIES];
+    const CodedQuery *listed[TILE_QUERIES];
+    float limits[TILE_QUERIES];
+    for (size_t q = 0; q < count; q++) {
+        int8_t *values = (int8_t *)encoder->levels + q * padded;
+        memset(values + dim, 0, padded - dim);
+        queries[q] = quantise_query(kernels, encoder->centred + q * dim, dim, values);
+        listed[q] = &queries[q];
+        limits[q] = INFINITY;
+    }
+    for (size_t first = 0, taken; first < axes->count; first += taken) {
+        taken = min_size(axes->count - first, (size_t)MAX_BLOCK_PANELS * PANEL_WIDTH);
+        for (size_t q = 0; q < count; q++)
+            encoder->hits[q].count = 0;
+        kernels->filter(&(CodedTile){listed, limits, count}, axes->shape,
+                        (const uint32_t *)(axes->bytes + first * code_size(axes->shape)), taken / PANEL_WIDTH, encoder->hits);
+        for (size_t q = 0; q < count; q++)
+            memcpy(encoder->projected + q * axes->count + first, encoder->hits[q].scores, taken * sizeof(float));
+    }
+}
+
 void encoder_load(Encoder *encoder, EncodedRole role, const Vectors *rows, const int32_t *order,
                   size_t first, size_t count) {
     const Quantiser *quantiser = encoder->quantiser;
@@ -96,9 +156,10 @@ void encoder_load(Encoder *encoder, EncodedRole role, const Vectors *rows, const
         if (!projects)
             memset(centred + dim, 0, (width - dim) * sizeof *centred);
     }
-    if (projects)
-        quantiser->kernels->codes.multiply(encoder->centred, count, dim, quantiser->axes.values,
-                                           width, encoder->projected);
+    if (projects && role == ENCODE_QUERIES)
+        project_queries(encoder, count);
+    else if (projects)
+        quantiser->kernels->codes.multiply(encoder->centred, count, &quantiser->axes, encoder->projected);
 }
 
 const float *encoder_rotated(const Encoder *encoder, size_t row) {
@@ -124,42 +185,46 @@ const uint8_t *encoder_code(const Encoder *encoder, size_t row) {
 
 static CodedQuery encode_query(const Encoder *encoder, size_t row, int8_t *values) {
     const Quantiser *quantiser = encoder->quantiser;
-    const CodeKernels *kernels = &quantiser->kernels->codes;
-    const size_t dim = code_dim(quantiser->shape);
-    const int most = kernels->most_query_value;
-    const float scale = kernels->quantise(encoder_rotated(encoder, row), dim, 2 * most + 1, most,
-                                          (uint8_t *)values);
-    int32_t sum = 0;
-    for (size_t d = 0; d < dim; d++)
-        sum += values[d];
-    // |x - q|² has the product twice.
-    return (CodedQuery){values, quantiser->metric == METRIC_IP ? scale : 2 * scale, (float)sum,
-                        encoder->biases[row], encoder->units[row]};
+    CodedQuery query = quantise_query(&quantiser->kernels->codes, encoder_rotated(encoder, row), code_dim(quantiser->shape), values);
+    query.scale *= quantiser->metric == METRIC_IP ? 1 : 2; // |x - q|² has the product twice
+    query.bias = encoder->biases[row];
+    query.unit = encoder->units[row];
+    return query;
+}
+
+typedef struct {
+    const Quantiser *quantiser;
+    Vectors rows;
+    CodedQuery *queries;
+    int8_t *values;
+    size_t stride;
+    Scratch scratch;
+} QueryEncoding;
+
+static void encode_queries(void *context, size_t first, size_t end) {
+    const QueryEncoding *job = context;
+    Arena arena = scratch_arena(&job->scratch);
+    Encoder encoder = encoder_in(&arena, job->quantiser);
+    for (size_t query = first; query < end; query++) {
+        const size_t row = (query - first) % TILE_QUERIES;
+        if (row == 0)
+            encoder_load(&encoder, ENCODE_QUERIES, &job->rows, NULL, query, min_size(TILE_QUERIES, end - query));
+        job->queries[query] = encode_query(&encoder, row, job->values + query * job->stride);
+    }
 }
 
 Status quantiser_encode_queries(const Quantiser *quantiser, const Matrix *rows,
                                 CodedQuery **queries, Error *error) {
-    const size_t stride = round_up(code_dim(quantiser->shape), CACHE_LINE);
+    QueryEncoding job = {quantiser, vectors_of(rows), .stride = round_up(code_dim(quantiser->shape), CACHE_LINE)};
     const size_t head = round_up(rows->rows * sizeof **queries, CACHE_LINE);
-    const Vectors vectors = vectors_of(rows);
-    int8_t *bytes = NULL;
-    TRY(ALLOCATE_ALIGNED(bytes, head + rows->rows * stride + CODE_PADDING, error));
-    *queries = (CodedQuery *)bytes;
+    TRY(ALLOCATE_ALIGNED(job.values, head + rows->rows * job.stride + CODE_PADDING, error));
+    *queries = job.queries = (CodedQuery *)job.values;
+    job.values += head;
     Arena measured = {0};
     encoder_in(&measured, quantiser);
-    Scratch scratch;
-    TRY(scratch_create(&measured, &scratch, error));
-#pragma omp parallel for if (rows->rows >= LEAST_SHARED_ROWS)
-    for (size_t first = 0; first < rows->rows; first += TILE_QUERIES) {
-        Arena arena = scratch_arena(&scratch);
-        Encoder encoder = encoder_in(&arena, quantiser);
-        const size_t count = min_size(TILE_QUERIES, rows->rows - first);
-        encoder_load(&encoder, ENCODE_QUERIES, &vectors, NULL, first, count);
-        for (size_t row = 0; row < count; row++)
-            (*queries)[first + row] =
-                encode_query(&encoder, row, bytes + head + (first + row) * stride);
-    }
-    free(scratch.bytes);
+    TRY(scratch_create(&measured, &job.scratch, error));
+    tasks_run(rows->rows, TASK_QUERIES, encode_queries, &job);
+    free(job.scratch.bytes);
     return STATUS_OK;
 }
 
@@ -175,9 +240,7 @@ Status quantiser_save(const Quantiser *quantiser, ArchiveWriter *writer, Error *
                                     quantiser->axes.values != NULL, quantiser->expansion};
     TRY(archive_put(writer, &header, 1, sizeof header, error));
     TRY(archive_put(writer, quantiser->mean, quantiser->dim, sizeof(float), error));
-    return header.projects ? archive_put(writer, quantiser->axes.values,
-                                         matrix_bytes(&quantiser->axes), 1, error)
-                           : STATUS_OK;
+    return header.projects ? archive_put(writer, quantiser->axes.values, matrix_bytes(&quantiser->axes), 1, error) : STATUS_OK;
 }
 
 Status quantiser_load(ArchiveReader *reader, Quantiser *quantiser, Error *error) {
@@ -197,6 +260,6 @@ Status quantiser_load(ArchiveReader *reader, Quantiser *quantiser, Error *error)
     quantiser->mean = mean.values;
     if (status != STATUS_OK || !header.projects)
         return status;
-    return archive_take_matrix(reader, quantiser->dim, projected_width(quantiser), &quantiser->axes,
-                               error);
+    TRY(archive_take_matrix(reader, quantiser->dim, projected_width(quantiser), &quantiser->axes, error));
+    return quantiser_encode_axes(quantiser, error);
 }

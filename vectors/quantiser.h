@@ -8,7 +8,7 @@
 
 #include "base/archive.h"
 #include "base/scratch.h"
-#include "kernels/cpu/kernels.h"
+#include "kernels/cpu/code_scanner.h"
 
 typedef struct {
     const CpuKernels *kernels;
@@ -16,7 +16,10 @@ typedef struct {
     size_t dim;
     CodeShape shape;
     float *mean, *signs;
-    Matrix axes; // a column for each axis, and then columns of zeros; or empty, to keep every dimension
+
+    // A column for each axis, and then columns of zeros; or empty, to keep every dimension.
+    Matrix axes;
+    CpuCodes coded_axes; // project queries, for which 8 bits are exact enough and four times as fast
 
     // So many times k candidates hold the true k nearest of nearly every query, for a k of 10.
     double expansion;
@@ -31,6 +34,9 @@ static inline CodeShape code_shape(size_t bits, size_t dim) {
 
 // Sets the shape, and with it the rotation.
 MUST_CHECK Status quantiser_set_shape(Quantiser *quantiser, CodeShape shape, Error *error);
+
+// Makes `coded_axes` from the axes.
+MUST_CHECK Status quantiser_encode_axes(Quantiser *quantiser, Error *error);
 void quantiser_destroy(Quantiser *quantiser);
 size_t quantiser_bytes(const Quantiser *quantiser);
 
@@ -48,6 +54,7 @@ typedef struct {
     const Quantiser *quantiser;
     float *centred, *projected, *spare;
     uint8_t *levels, *code;
+    Hits *hits;
     float biases[TILE_QUERIES];
     double units[TILE_QUERIES];
 } Encoder;

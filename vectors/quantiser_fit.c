@@ -19,7 +19,7 @@ enum { LEAST_SAMPLE = 2048, SAMPLE_PER_AXIS = 16, AXIS_ROUNDS = 4, MOST_AUTO_AXE
 // the axes less, because it always is.
 enum { SCORED_POINTS = 1500, POINT_OVERHEAD = 96 };
 #define ORIGINAL_BYTE 2.0
-#define AXIS_BYTE 0.15
+#define AXIS_BYTE 0.25
 
 // Lengths within this range have squares and products that float32 holds.
 #define MOST_LENGTH 1e15
@@ -103,8 +103,7 @@ static void locate(const Fit *fit, EncodedRole role, const int32_t *ids, size_t 
         memcpy(centred + i * dim, encoder->projected, dim * sizeof *centred);
     }
     if (fit->axes.values)
-        fit->quantiser->kernels->codes.multiply(centred, count, dim, fit->axes.values,
-                                                fit->axes.dim, coordinates);
+        fit->quantiser->kernels->codes.multiply(centred, count, &fit->axes, coordinates);
 }
 
 typedef struct {
@@ -224,7 +223,7 @@ typedef struct {
 // step of distance is taken to multiply their number as the steps before it did.
 static double count_doubtful(const Fit *fit, const Trial *trial, double deviation) {
     const size_t k = min_size(TRIAL_K, fit->neighbours);
-    const double kth = trial->distances[k - 1], reach = RERANK_DEVIATIONS * deviation;
+    const double kth = trial->distances[k - 1], reach = USUAL_MARGIN * deviation;
     size_t count = k;
     while (count < fit->neighbours && trial->distances[count] <= kth + reach)
         count++;
@@ -249,7 +248,7 @@ static Choice assess(const Fit *fit, size_t bits, size_t axes) {
     const double row = (double)(base->dim * element_bytes(base->element));
     const double cost = SCORED_POINTS * (double)(code_size(shape) + POINT_OVERHEAD) +
                         mean * ORIGINAL_BYTE * (row + (double)base->dim * sizeof(float) + POINT_OVERHEAD) +
-                        AXIS_BYTE * (double)(axes * base->dim * sizeof(float));
+                        AXIS_BYTE * (double)(axes * base->dim);
     const double expansion = 1 + counts[fit->trial_count * 9 / 10] / TRIAL_K;
     return (Choice){bits, axes, cost, fmin(expansion, MOST_EXPANSION)};
 }
@@ -297,7 +296,7 @@ static Status adopt(const Fit *fit, Choice choice, Error *error) {
     memset(axes->values, 0, matrix_bytes(axes));
     for (size_t d = 0; d < axes->rows; d++)
         memcpy(matrix_row(axes, d), matrix_row(&fit->axes, d), choice.axes * sizeof(float));
-    return STATUS_OK;
+    return quantiser_encode_axes(quantiser, error);
 }
 
 static Status check_range(const Space *space, const Vectors *base, Error *error) {

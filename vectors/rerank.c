@@ -1,7 +1,7 @@
 #include "vectors/rerank.h"
 
-// A pool is too small if it ends within so many standard deviations of the k-th distance.
-#define DOUBTFUL_DEVIATIONS 1.5
+// A pool is too small if it ends within this share of the margin.
+#define DOUBTFUL_SHARE 0.4
 
 // The error's deviation is estimated from at least so many candidates.
 enum { LEAST_MEASURED = 8 };
@@ -13,8 +13,8 @@ enum { LEAST_MEASURED = 8 };
 // Rows are fetched this far ahead of the one that is being measured.
 enum { PREFETCHED_BYTES = 4096 };
 
-Reranker reranker_in(Arena *arena, const CpuPoints *originals, size_t k, double rerank) {
-    Reranker reranker = {.originals = originals, .rerank = rerank};
+Reranker reranker_in(Arena *arena, const CpuPoints *originals, size_t k, double rerank, double margin) {
+    Reranker reranker = {.originals = originals, .rerank = rerank, .margin = margin};
     reranker.best = arena_take(arena, k, sizeof(Candidate));
     reranker.widened = arena_take(arena, originals->space->dim, sizeof(float));
     return reranker;
@@ -27,7 +27,7 @@ typedef struct {
     double scale; // the vector's, under cosine
     const CodedQuery *query;
     const Candidate *pool;
-    size_t k, measured;
+    size_t count, k, fetched, measured;
     double errors, squared_errors; // of the scores against the exact distances
 } Reranking;
 
@@ -39,9 +39,9 @@ static void offer(const Reranking *reranking, double distance, size_t place) {
 }
 
 static void prefetch_row(const CpuPoints *points, size_t place, size_t bytes) {
-    const char *row = vectors_address(&points->rows, cpu_points_row_number(points, place));
-    for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
-        __builtin_prefetch(row + offset);
+    if (points->ids)
+        __builtin_prefetch(points->ids + place);
+    prefetch_all(vectors_address(&points->rows, cpu_points_row_number(points, place)), bytes);
 }
 
 static double as_score(const Reranking *reranking, double distance) {
@@ -52,9 +52,10 @@ static void measure_until(Reranking *reranking, size_t end) {
     const CpuPoints *points = reranking->reranker->originals;
     const size_t bytes = points->rows.dim * element_bytes(points->rows.element);
     const size_t ahead = divide_up(PREFETCHED_BYTES, bytes);
-    for (size_t i = reranking->measured, fetched = i; i < end; i++) {
-        for (; fetched < min_size(end, i + 1 + ahead); fetched++)
-            prefetch_row(points, reranking->pool[fetched].id, bytes);
+    const size_t likely_end = min_size(reranking->count, end + 2); // a few more often follow
+    for (size_t i = reranking->measured; i < end; i++) {
+        for (; reranking->fetched < min_size(likely_end, i + 1 + ahead); reranking->fetched++)
+            prefetch_row(points, reranking->pool[reranking->fetched].id, bytes);
         const Candidate candidate = reranking->pool[i];
         const double distance = cpu_points_distance(points, candidate.id, reranking->vector,
                                                     reranking->scale, reranking->reranker->widened);
@@ -79,13 +80,13 @@ static bool measure_while_doubtful(Reranking *reranking, size_t count) {
     size_t end = min_size(count, max_size(reranking->k, LEAST_MEASURED));
     while (end > reranking->measured) {
         measure_until(reranking, end);
-        const double limit = score_limit(reranking, RERANK_DEVIATIONS);
+        const double limit = score_limit(reranking, reranking->reranker->margin);
         const size_t most = min_size(count, end + end / 2);
         while (end < most && !(reranking->pool[end].distance > limit))
             end++;
     }
     return end < count || count == 0 ||
-           reranking->pool[count - 1].distance > score_limit(reranking, DOUBTFUL_DEVIATIONS);
+           reranking->pool[count - 1].distance > score_limit(reranking, DOUBTFUL_SHARE * reranking->reranker->margin);
 }
 
 // The pool is in order already, except that ties have to be in order of id.
@@ -108,7 +109,7 @@ static void take_estimates(const Reranking *reranking, size_t count, Neighbours 
 bool rerank(Reranker *reranker, const float *vector, const CodedQuery *query, const Candidate *pool,
             size_t count, Neighbours *row) {
     const Space *space = reranker->originals->space;
-    Reranking reranking = {reranker, vector, space_scale(space, vector), query, pool, .k = row->k};
+    Reranking reranking = {reranker, vector, space_scale(space, vector), query, pool, count, .k = row->k};
     const bool if_crowded = reranker->rerank == RERANK_IF_CROWDED && count == row->k;
     if (if_crowded || !reranker->originals->rows.values) {
         take_estimates(&reranking, count, row);

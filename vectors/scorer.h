@@ -2,7 +2,7 @@
 //
 // A score is quick and approximate: the squared distance in float32, between vectors that are
 // multiplied by the store's factors, or under ip the negated product with the scaled query. It is
-// NaN for a zero vector under cosine. For a coded query it is the estimate of the store's codes. Only scorer_rerank() is exact.
+// NaN for a zero vector under cosine. For a coded query it is the score of the store's codes. Only scorer_rerank() is exact.
 #pragma once
 
 #include "base/scratch.h"
@@ -93,11 +93,7 @@ static inline void scorer_score(const Scorer *scorer, const int32_t *places, siz
     const CpuPoints *points = &scorer->store->host;
     if (scorer->coded) {
         const CpuCodes *codes = &scorer->store->coded;
-        const float bias = scorer->coded->bias;
-        const float least = points->space->metric == METRIC_IP ? -INFINITY : 0;
         points->kernels->codes.score(scorer->coded, codes->shape, codes->bytes, places, count, scores);
-        for (size_t i = 0; i < count; i++)
-            scores[i] = scores[i] + bias > least ? scores[i] + bias : least;
         return;
     }
     (points->space->metric == METRIC_IP

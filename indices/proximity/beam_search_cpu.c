@@ -6,6 +6,7 @@
 #include "indices/proximity/graph.h"
 
 #include "base/scratch.h"
+#include "base/tasks.h"
 #include "indices/proximity/entry_leaves.h"
 #include "vectors/rerank.h"
 
@@ -19,13 +20,13 @@ typedef struct {
     Scorer scorer;
     Link *links; // sorted, and filled up with NO_LINK
     size_t width, first_unexpanded;
+    float *scores; // of a batch
 
     // A cache of the nodes that were scored. A node's low bits choose the slot, which holds its
     // high bits and the epoch; a new epoch empties the cache. A node that is evicted may be scored
     // again, which is harmless, because the beam takes no node twice.
     uint32_t *seen;
     uint32_t seen_mask, epoch;
-    int32_t unseen[BATCH];
 
     int32_t *finalists; // the nodes to be ranked exactly
     Candidate *best, *pool;
@@ -40,11 +41,12 @@ static Beam beam_in(Arena *arena, const Graph *graph, const BeamSearch *search, 
     beam.epoch = beam.seen_mask;
     beam.scorer = scorer_in(arena, graph->nodes);
     beam.links = arena_take(arena, search->beam_width, sizeof(Link));
+    beam.scores = arena_take(arena, BATCH + PAIR_ROWS, sizeof(float));
     beam.seen = arena_take(arena, slots, sizeof(uint32_t));
     beam.finalists = arena_take(arena, search->beam_width, sizeof(int32_t));
     beam.best = arena_take(arena, k, sizeof(Candidate));
     beam.pool = arena_take(arena, search->coded ? search->beam_width : 0, sizeof(Candidate));
-    beam.reranker = reranker_in(arena, &graph->nodes->host, k, search->rerank);
+    beam.reranker = reranker_in(arena, &graph->nodes->host, k, search->rerank, rerank_margin((double)search->beam_width / (double)k));
     return beam;
 }
 
@@ -71,41 +73,72 @@ static size_t mark_seen(const Beam *beam, const int32_t *nodes, size_t count, in
     return kept;
 }
 
-static void score_nodes(Beam *beam, const int32_t *chosen, size_t count, float *distances) {
-    scorer_prefetch(&beam->scorer, chosen, count);
-    scorer_score(&beam->scorer, chosen, count, distances);
-    beam->evaluations += count;
-    if (beam->graph->nodes->frame->space.metric == METRIC_IP)
-        for (size_t i = 0; i < count; i++)
-            distances[i] = link_fold(distances[i]);
+// Nodes that have not been seen before, and whose vectors are on their way from memory.
+typedef struct {
+    int32_t nodes[BATCH];
+    size_t count;
+} Fetched;
+
+static void fetch(Beam *beam, const int32_t *nodes, size_t count, Fetched *fetched) {
+    fetched->count = mark_seen(beam, nodes, count, fetched->nodes);
+    scorer_prefetch(&beam->scorer, fetched->nodes, fetched->count);
 }
 
-static void visit_batch(Beam *beam, const int32_t *nodes, size_t count) {
-    const Graph *graph = beam->graph;
-    int32_t *unseen = beam->unseen;
-    float distances[BATCH + PAIR_ROWS];
-    count = mark_seen(beam, nodes, count, unseen);
-    score_nodes(beam, unseen, count, distances);
+static void prefetch_edges(const Beam *beam, Link link) {
+    const Edges *edges = &beam->graph->edges;
+    prefetch(edges_of(edges, link_node(link)), edges->width * sizeof(int32_t));
+}
 
-    // The near nodes are picked out without a branch: most are too far, and the processor cannot
-    // predict which.
+// Scores of codes may be negative, as may any under ip.
+static bool folds(const Beam *beam) {
+    return beam->scorer.coded || beam->graph->nodes->frame->space.metric == METRIC_IP;
+}
+
+static size_t insert_one_by_one(Link *links, size_t width, const Link *near, size_t count) {
+    size_t least = width;
+    for (size_t i = 0; i < count; i++)
+        least = min_size(least, links_insert(links, width, near[i], 0));
+    return least;
+}
+
+// Scores the nodes, and puts the near ones into the beam.
+static void take(Beam *beam, const Fetched *fetched) {
+    const VectorStore *nodes = beam->graph->nodes;
+    const CpuKernels *kernels = nodes->host.kernels;
+    const size_t count = fetched->count;
+    float *scores = beam->scores;
+    scorer_score(&beam->scorer, fetched->nodes, count, scores);
+    beam->evaluations += count;
+
+    // Most nodes are too far, and the processor cannot predict which, so they are compared at once.
+    const bool folded = folds(beam);
+    const float worst = link_distance(beam->links[beam->width - 1]);
+    const float limit = folded ? link_unfold_up(worst) : worst;
+    uint64_t lanes = 0;
+    for (size_t first = 0; first < count; first += PANEL_WIDTH)
+        lanes |= (uint64_t)kernels->survivors(scores + first, limit) << first;
     Link near[BATCH];
-    const Link worst = beam->links[beam->width - 1];
     size_t near_count = 0;
-    for (size_t i = 0; i < count; i++) {
-        near[near_count] = nodes_link(graph->nodes, distances[i], unseen[i]);
-        near_count += near[near_count] < worst;
+    for (lanes &= count < BATCH ? (1ULL << count) - 1 : UINT64_MAX; lanes; lanes &= lanes - 1) {
+        const size_t i = (size_t)__builtin_ctzll(lanes);
+        near[near_count++] = folded ? link_create(link_fold(scores[i]), fetched->nodes[i])
+                                    : nodes_link(nodes, scores[i], fetched->nodes[i]);
     }
-    for (size_t i = 0; i < near_count; i++) {
-        prefetch(edges_of(&graph->edges, link_node(near[i])), graph->edges.width * sizeof(int32_t));
-        const size_t place = links_insert(beam->links, beam->width, near[i], 0);
-        beam->first_unexpanded = min_size(beam->first_unexpanded, place);
+    const size_t place = kernels->insert_sorted && beam->width <= MOST_SHIFTED_KEYS
+                             ? kernels->insert_sorted(beam->links, beam->width, near, near_count)
+                             : insert_one_by_one(beam->links, beam->width, near, near_count);
+    if (place <= beam->first_unexpanded && place < beam->width) {
+        beam->first_unexpanded = place;
+        prefetch_edges(beam, beam->links[place]);
     }
 }
 
 static void visit(Beam *beam, const int32_t *nodes, size_t count) {
-    for (size_t first = 0; first < count; first += BATCH)
-        visit_batch(beam, nodes + first, min_size(BATCH, count - first));
+    for (size_t first = 0; first < count; first += BATCH) {
+        Fetched fetched;
+        fetch(beam, nodes + first, min_size(BATCH, count - first), &fetched);
+        take(beam, &fetched);
+    }
 }
 
 static void visit_leaves(Beam *beam, size_t query) {
@@ -125,15 +158,21 @@ static void visit_spaced_nodes(Beam *beam) {
         const size_t batch = min_size(BATCH, count - first);
         for (size_t i = 0; i < batch; i++)
             nodes[i] = (int32_t)part_start(first + i, count, total);
-        visit_batch(beam, nodes, batch);
+        visit(beam, nodes, batch);
     }
+}
+
+// The links go on to a whole cache line, for CpuKernels.insert_sorted.
+static void widen(Beam *beam, size_t width) {
+    for (size_t i = beam->width; i < round_up(width, CACHE_LINE / sizeof(Link)); i++)
+        beam->links[i] = NO_LINK;
+    beam->width = width;
 }
 
 static void choose_entry_points(Beam *beam, size_t query) {
     const Graph *graph = beam->graph;
-    for (size_t i = 0; i < beam->search->beam_width; i++)
-        beam->links[i] = NO_LINK;
-    beam->width = beam->search->entry_points;
+    beam->width = beam->first_unexpanded = 0;
+    widen(beam, beam->search->entry_points);
     clear_seen(beam);
     if (beam->search->queries) {
         visit_leaves(beam, query);
@@ -151,6 +190,41 @@ static void choose_entry_points(Beam *beam, size_t query) {
         visit(beam, edges_of(entries, query), entries->width);
 }
 
+// The place of the nearest node that is yet to be expanded, from `place` on; or the beam's width.
+static size_t find_unexpanded(const Beam *beam, size_t place) {
+    while (place < beam->width && beam->links[place] & EXPANDED)
+        place++;
+    return place < beam->width && beam->links[place] != NO_LINK ? place : beam->width;
+}
+
+// Marks that node as expanded and returns its edges, or NULL if there is none.
+static const int32_t *expand_next(Beam *beam) {
+    const size_t place = find_unexpanded(beam, beam->first_unexpanded);
+    if (place == beam->width)
+        return NULL;
+    beam->links[place] |= EXPANDED;
+    beam->first_unexpanded = find_unexpanded(beam, place + 1);
+    if (beam->first_unexpanded < beam->width)
+        prefetch_edges(beam, beam->links[beam->first_unexpanded]);
+    return edges_of(&beam->graph->edges, link_node(beam->links[place]));
+}
+
+// Codes are scored faster than they arrive. So a node is expanded before the neighbours of the one
+// before it are scored, although one of those may prove to be nearer.
+static void expand_overlapped(Beam *beam) {
+    Fetched batches[2], *waiting = &batches[0], *next = &batches[1];
+    waiting->count = 0;
+    for (size_t steps = 0;;) {
+        const int32_t *targets = steps < beam->search->max_steps ? expand_next(beam) : NULL;
+        if (!targets && waiting->count == 0)
+            return;
+        steps += targets != NULL;
+        fetch(beam, targets, targets ? beam->graph->edges.width : 0, next);
+        take(beam, waiting);
+        SWAP(waiting, next);
+    }
+}
+
 static void expand_nodes(Beam *beam) {
     const Edges *edges = &beam->graph->edges;
     Link *links = beam->links;
@@ -159,18 +233,15 @@ static void expand_nodes(Beam *beam) {
     clear_seen(beam);
     for (size_t i = 0; i < beam->width && links[i] != NO_LINK; i++)
         mark_seen(beam, &(int32_t){link_node(links[i])}, 1, &(int32_t){0});
-    beam->width = beam->search->beam_width;
+    widen(beam, beam->search->beam_width);
     beam->first_unexpanded = 0;
-    for (size_t step = 0; step < beam->search->max_steps; step++) {
-        size_t next = beam->first_unexpanded;
-        while (next < beam->width && links[next] & EXPANDED)
-            next++;
-        if (next == beam->width || links[next] == NO_LINK)
-            break;
-        links[next] |= EXPANDED;
-        beam->first_unexpanded = next + 1;
-        visit(beam, edges_of(edges, link_node(links[next])), edges->width);
+    if (beam->scorer.coded && edges->width <= BATCH) {
+        expand_overlapped(beam);
+        return;
     }
+    const int32_t *targets;
+    for (size_t step = 0; step < beam->search->max_steps && (targets = expand_next(beam)); step++)
+        visit(beam, targets, edges->width);
 }
 
 // Reranks the first k nodes of the beam, and any that may be behind them only through rounding.
@@ -193,13 +264,10 @@ static void rerank_rounded(Beam *beam, Neighbours *row) {
 static bool rerank_coded(Beam *beam, const float *vector, Neighbours *row) {
     const VectorStore *nodes = beam->graph->nodes;
     const CodedQuery *query = beam->scorer.coded;
-    const bool folded = nodes->frame->space.metric == METRIC_IP;
     size_t count = 0;
-    for (; count < beam->search->beam_width && beam->links[count] != NO_LINK; count++) {
-        const float estimate = link_distance(beam->links[count]);
-        beam->pool[count] = (Candidate){(double)(folded ? link_unfold(estimate) : estimate) - query->bias,
+    for (; count < beam->width && beam->links[count] != NO_LINK; count++)
+        beam->pool[count] = (Candidate){link_unfold(link_distance(beam->links[count])),
                                         (uint32_t)link_node(beam->links[count])};
-    }
     return rerank(&beam->reranker, vector, query, beam->pool, count, row) ||
            count < store_source_pool(&nodes->source, row->k, 0);
 }
@@ -211,6 +279,7 @@ static void answer(Beam *beam, size_t query, Neighbours *found) {
     Neighbours row = neighbours_slice(found, beam_search_row(search, beam->graph, query), 1);
     if (search->coded) {
         scorer_set_coded_query(&beam->scorer, &search->coded[query]);
+        prefetch_all(vectors_address(&queries, query), queries.dim * sizeof(float)); // to rerank
         choose_entry_points(beam, query);
         expand_nodes(beam);
         if (rerank_coded(beam, vectors_address(&queries, query), &row) ||
@@ -228,31 +297,39 @@ static size_t task_queries(size_t queries) {
     return clamp_size(queries / (8 * (size_t)omp_get_max_threads()), 1, MOST_TASK_QUERIES);
 }
 
+typedef struct {
+    const Graph *graph;
+    const BeamSearch *search;
+    Neighbours *found;
+    EntryLeaves entry_leaves;
+    Scratch scratch;
+    _Atomic uint64_t evaluations;
+} BeamJob;
+
+static void run_task(void *context, size_t first, size_t end) {
+    BeamJob *job = context;
+    Arena arena = scratch_arena(&job->scratch);
+    Beam beam = beam_in(&arena, job->graph, job->search, job->found->k);
+    beam.entry_leaves = &job->entry_leaves;
+    for (size_t position = first; position < end; position++)
+        answer(&beam, entry_leaves_query_at(&job->entry_leaves, position), job->found);
+    job->evaluations += beam.evaluations + beam.reranker.evaluations;
+}
+
 Status graph_search_cpu(const Graph *graph, const BeamSearch *search, Neighbours *found,
                         uint64_t *evaluations, Error *error) {
     Arena measured = {0};
     beam_in(&measured, graph, search, found->k);
-    Scratch scratch = {0};
-    EntryLeaves entry_leaves;
-    Status status;
-    TRY_OR_DONE(
-        entry_leaves_create(&graph->forest, graph->nodes, search->queries, search->coded, &entry_leaves, error));
-    TRY_OR_DONE(scratch_create(&measured, &scratch, error));
+    BeamJob job = {.graph = graph, .search = search, .found = found};
     const size_t queries = beam_search_queries(search, graph);
-    uint64_t total = 0;
-#pragma omp parallel reduction(+ : total) if (queries > 1)
-    {
-        Arena arena = scratch_arena(&scratch);
-        Beam beam = beam_in(&arena, graph, search, found->k);
-        beam.entry_leaves = &entry_leaves;
-#pragma omp for schedule(dynamic, task_queries(queries)) nowait
-        for (size_t position = 0; position < queries; position++)
-            answer(&beam, entry_leaves_query_at(&entry_leaves, position), found);
-        total += beam.evaluations + beam.reranker.evaluations;
-    }
-    *evaluations += entry_leaves.evaluations + total;
+    Status status;
+    TRY_OR_DONE(entry_leaves_create(&graph->forest, graph->nodes, search->queries, search->coded,
+                                    &job.entry_leaves, error));
+    TRY_OR_DONE(scratch_create(&measured, &job.scratch, error));
+    tasks_run(queries, task_queries(queries), run_task, &job);
+    *evaluations += job.entry_leaves.evaluations + job.evaluations;
 done:
-    free(scratch.bytes);
-    entry_leaves_destroy(&entry_leaves);
+    free(job.scratch.bytes);
+    entry_leaves_destroy(&job.entry_leaves);
     return status;
 }

@@ -1,14 +1,15 @@
 #include "indices/proximity/entry_leaves.h"
 
 #include "base/scratch.h"
+#include "base/tasks.h"
 
 // With more leaves per query than this, the queries share too few nodes to pay for sorting them.
 enum { MOST_LEAVES_PER_QUERY = 16, LEAST_SORTED = 64 };
 
-// Descends all trees in step, so that their loads overlap. Returns how many distances it evaluated.
-static size_t descend(const Forest *forest, const Scorer *scorer, size_t query,
+// Descends all trees in step, so that their loads overlap.
+static void descend(const Forest *forest, const Scorer *scorer, size_t query,
                       const EntryLeaves *entry_leaves) {
-    size_t numbers[MOST_ENTRY_TREES], evaluations = 0;
+    size_t numbers[MOST_ENTRY_TREES];
     for (size_t tree = 0; tree < forest->trees; tree++)
         numbers[tree] = 1;
     for (size_t parts = 1; parts < forest->leaves; parts *= 2) {
@@ -20,7 +21,6 @@ static size_t descend(const Forest *forest, const Scorer *scorer, size_t query,
             thresholds[tree] = split->threshold;
         }
         scorer_score(scorer, ends, 2 * forest->trees, distances);
-        evaluations += 2 * forest->trees;
         for (size_t tree = 0; tree < forest->trees; tree++)
             numbers[tree] +=
                 numbers[tree] + (distances[2 * tree] - distances[2 * tree + 1] >= thresholds[tree]);
@@ -28,28 +28,38 @@ static size_t descend(const Forest *forest, const Scorer *scorer, size_t query,
     for (size_t tree = 0; tree < forest->trees; tree++)
         entry_leaves->leaves[tree * entry_leaves->queries + query] =
             (int32_t)(numbers[tree] - forest->leaves);
-    return evaluations;
 }
 
-static Status find_leaves(const Forest *forest, const VectorStore *nodes, const Vectors *queries, const CodedQuery *coded,
-                          EntryLeaves *entry_leaves, Error *error) {
-    Arena measured = {0};
-    scorer_in(&measured, nodes);
+typedef struct {
+    const Forest *forest;
+    const VectorStore *nodes;
+    const Vectors *queries;
+    const CodedQuery *coded;
+    EntryLeaves *entry_leaves;
     Scratch scratch;
-    TRY(scratch_create(&measured, &scratch, error));
-    uint64_t total = 0;
-#pragma omp parallel for reduction(+ : total) if (queries->rows >= LEAST_SORTED)
-    for (size_t query = 0; query < queries->rows; query++) {
-        Arena arena = scratch_arena(&scratch);
-        Scorer scorer = scorer_in(&arena, nodes);
-        if (coded)
-            scorer_set_coded_query(&scorer, &coded[query]);
+} Descents;
+
+static void descend_for_each(void *context, size_t first, size_t end) {
+    const Descents *job = context;
+    Arena arena = scratch_arena(&job->scratch);
+    Scorer scorer = scorer_in(&arena, job->nodes);
+    for (size_t query = first; query < end; query++) {
+        if (job->coded)
+            scorer_set_coded_query(&scorer, &job->coded[query]);
         else
-            scorer_set_query_row(&scorer, queries, query);
-        total += descend(forest, &scorer, query, entry_leaves);
+            scorer_set_query_row(&scorer, job->queries, query);
+        descend(job->forest, &scorer, query, job->entry_leaves);
     }
-    entry_leaves->evaluations = total;
-    free(scratch.bytes);
+}
+
+static Status find_leaves(Descents job, Error *error) {
+    Arena measured = {0};
+    scorer_in(&measured, job.nodes);
+    TRY(scratch_create(&measured, &job.scratch, error));
+    tasks_run(job.queries->rows, LEAST_SORTED, descend_for_each, &job);
+    const size_t depth = (size_t)__builtin_ctzll(job.forest->leaves);
+    job.entry_leaves->evaluations = job.queries->rows * 2 * job.forest->trees * depth;
+    free(job.scratch.bytes);
     return STATUS_OK;
 }
 
@@ -60,7 +70,7 @@ Status entry_leaves_create(const Forest *forest, const VectorStore *nodes, const
         return STATUS_OK;
     entry_leaves->queries = queries->rows;
     TRY(ALLOCATE(entry_leaves->leaves, forest->trees * queries->rows, error));
-    TRY(find_leaves(forest, nodes, queries, coded, entry_leaves, error));
+    TRY(find_leaves((Descents){forest, nodes, queries, coded, .entry_leaves = entry_leaves}, error));
     if (queries->rows < max_size(LEAST_SORTED, forest->leaves / MOST_LEAVES_PER_QUERY))
         return STATUS_OK;
     TRY(groups_create(forest->leaves, queries->rows, &entry_leaves->by_leaf, error));

@@ -39,6 +39,11 @@ static inline float link_unfold(float folded) {
     return float_from_ordered(float_bits(folded) << 1);
 }
 
+// The greatest distance that folds to this one. It is NaN for NO_LINK's.
+static inline float link_unfold_up(float folded) {
+    return float_from_ordered(float_bits(folded) << 1 | 1);
+}
+
 // Where a link without flags belongs in a sorted list whose last link is after it. The search
 // has no branch that depends on the links.
 static inline size_t links_place(const Link *links, size_t count, Link link) {

@@ -1,5 +1,6 @@
 // AVX2 with FMA. A tile is 6 queries x 16 points, in 12 of the 16 registers.
 #include "kernels/cpu/avx2.h"
+#include "kernels/cpu/bisection_loop.h"
 
 static float centre_row(const float *row, float scale, const float *centre, size_t dim,
                         float *centred) {
@@ -128,6 +129,7 @@ void cpu_kernels_avx2(CpuKernels *kernels) {
     *kernels = (CpuKernels){.centre = centre_row,
                             .filter = filter,
                             .survivors = survivors,
+                            .kth_bound = kth_bound,
                             .distance = distance,
                             .scaled_distance = scaled_distance,
                             .product = product,

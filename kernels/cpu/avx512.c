@@ -1,8 +1,9 @@
 // AVX-512F, and VNNI for the int16 filter. A tile is 6 queries x 4 panels, in 24 of the 32
-// registers. Packing, quantising and ranking are bound by memory, so they stay with AVX2.
+// registers. Packing and quantising are bound by memory, so they stay with AVX2.
 #include "kernels/cpu/kernels.h"
 
 #include "kernels/cpu/avx512.h"
+#include "kernels/cpu/bisection_loop.h"
 
 enum { TILE_PANELS = 4 };
 
@@ -97,6 +98,73 @@ static void filter_int16(const Tile *tile, const Block *block, Hits hits[TILE_QU
         filter_int16_panels(tile, block, p, 1, hits);
 }
 
+static unsigned survivors(const float scores[PANEL_WIDTH], float limit) {
+    return surviving_lanes(_mm512_loadu_ps(scores), limit);
+}
+
+typedef uint64_t Keys __attribute__((vector_size(64), may_alias));
+
+// Each place takes the least of its own key and the greater of the new key and the one before it,
+// so no branch depends on where the key belongs.
+static size_t insert_sorted(uint64_t *list, size_t width, const uint64_t *keys, size_t count) {
+    enum { LANES = 8, FLAGS = 3 };
+    __m512i *vectors = (__m512i *)list;
+    const size_t end = divide_up(width, LANES);
+    size_t least = width;
+    for (size_t i = 0; i < count; i++) {
+        const __m512i key = _mm512_set1_epi64((int64_t)keys[i]);
+        size_t place = 0;
+        for (size_t v = 0; v < end; v++)
+            place += (size_t)__builtin_popcountll(WIDENED_MASK(_mm512_cmplt_epu64_mask(vectors[v], key)));
+        if (place >= width || (list[place] ^ keys[i]) <= FLAGS)
+            continue;
+        least = min_size(least, place);
+        Keys before = {0};
+        for (size_t v = 0; v < end; v++) {
+            const Keys own = (Keys)vectors[v];
+            const Keys shifted = __builtin_shufflevector(before, own, 7, 8, 9, 10, 11, 12, 13, 14);
+            vectors[v] = _mm512_min_epu64((__m512i)own, _mm512_max_epu64((__m512i)shifted, key));
+            before = own;
+        }
+    }
+    return least;
+}
+
+typedef double Doubles __attribute__((vector_size(64)));
+
+INLINED Doubles load_widened(const float *values) {
+#if defined(ANNGRID_EMULATE_AVX512) // SIMDe lacks the instruction
+    return __builtin_convertvector(_mm256_loadu_ps(values), Doubles);
+#else
+    return _mm512_cvtps_pd(_mm256_loadu_ps(values));
+#endif
+}
+
+// The sums are those of AVX2's kernel, so a distance has the same bits under both.
+INLINED double scaled_distance(const float *a, double a_scale, const float *b, double b_scale, size_t dim) {
+    Doubles sums[2] = {0};
+    size_t d = 0;
+    for (; d + 16 <= dim; d += 16) {
+        for (size_t i = 0; i < 2; i++) {
+            const Doubles difference = load_widened(a + d + 8 * i) * a_scale - load_widened(b + d + 8 * i) * b_scale;
+            sums[i] = _mm512_fmadd_pd(difference, difference, sums[i]);
+        }
+    }
+    double lanes[4];
+    for (size_t i = 0; i < 4; i++)
+        lanes[i] = (sums[0][i] + sums[0][4 + i]) + (sums[1][i] + sums[1][4 + i]);
+    double sum = (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]);
+    for (; d < dim; d++) {
+        const double difference = a[d] * a_scale - b[d] * b_scale;
+        sum += difference * difference;
+    }
+    return sum;
+}
+
+static double distance(const float *a, const float *b, size_t dim) {
+    return scaled_distance(a, 1, b, 1, dim);
+}
+
 static double multiply_add_loop(size_t rounds, float *sink) {
     enum { CHAINS = 16 };
     __m512 chains[CHAINS];
@@ -112,6 +180,11 @@ static double multiply_add_loop(size_t rounds, float *sink) {
 
 void cpu_kernels_avx512(CpuKernels *kernels) {
     kernels->filter = filter;
+    kernels->kth_bound = kth_bound;
+    kernels->survivors = survivors;
+    kernels->insert_sorted = insert_sorted;
+    kernels->distance = distance;
+    kernels->scaled_distance = scaled_distance;
     kernels->multiply_add_loop = multiply_add_loop;
     // Without VNNI, the int16 filter is no faster than the float32 one.
     kernels->filter_int16 = kernels->quantise_panel && HAS_VNNI ? filter_int16 : NULL;

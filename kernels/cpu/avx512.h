@@ -2,8 +2,7 @@
 #pragma once
 
 #include "base/opaque.h"
-
-#include <stdbool.h>
+#include "kernels/cpu/kernels.h"
 
 #if defined(ANNGRID_EMULATE_AVX512)
 #define SIMDE_ENABLE_NATIVE_ALIASES

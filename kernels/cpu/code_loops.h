@@ -7,6 +7,7 @@
 // - multiply_add(), total_of_each() and surviving_lanes().
 #pragma once
 
+#include "base/opaque.h"
 #include "kernels/cpu/encoding_loops.h"
 
 #include <string.h>
@@ -52,57 +53,52 @@ INLINED float excess_of(size_t bits, const CodedQuery *query) {
 
 // ---- Products of floats
 
-INLINED void multiply_tile(size_t count, size_t vectors, const float *rows, size_t dim,
-                           const float *weights, size_t width, float *products) {
-    Floats sums[TILE_QUERIES][2 * TILE_VECTORS];
+// Some rows against the columns from `first` on.
+INLINED void multiply_tile(size_t count, size_t vectors, const float *rows,
+                           const Matrix *weights, size_t first, float *products) {
+    const size_t dim = weights->rows, width = weights->dim;
+    Floats sums[TILE_QUERIES][TILE_VECTORS];
     for (size_t row = 0; row < count; row++)
         for (size_t v = 0; v < vectors; v++)
             sums[row][v] = (Floats){0};
-    for (size_t d = 0; d < dim; d++, weights += width)
+    for (size_t d = 0; d < dim; d++) {
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++) {
+            const Floats column = (Floats)load_words(matrix_row(weights, d) + first + v * VECTOR_LANES);
 #pragma GCC unroll 6
-        for (size_t row = 0; row < count; row++)
-#pragma GCC unroll 8
-            for (size_t v = 0; v < vectors; v++)
-                sums[row][v] =
-                    multiply_add(broadcast_float(rows[row * dim + d]),
-                                 (Floats)load_words(weights + v * VECTOR_LANES), sums[row][v]);
+            for (size_t row = 0; row < count; row++)
+                sums[row][v] = multiply_add(broadcast_float(rows[row * dim + d]), column, sums[row][v]);
+        }
+    }
 #pragma GCC unroll 6
     for (size_t row = 0; row < count; row++)
-#pragma GCC unroll 8
+#pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++) {
             const Floats sum = sums[row][v];
-            memcpy(products + row * width + v * VECTOR_LANES, &sum, sizeof sum);
+            memcpy(products + row * width + first + v * VECTOR_LANES, &sum, sizeof sum);
         }
 }
 
 // The last tile overlaps the one before it, which costs less than narrow tiles.
-INLINED void multiply_rows(size_t count, size_t vectors, const float *rows, size_t dim,
-                           const float *weights, size_t width, float *products) {
+INLINED void multiply_rows(size_t count, size_t vectors, const float *rows,
+                           const Matrix *weights, float *products) {
     const size_t step = vectors * VECTOR_LANES;
-    for (size_t next = 0; next < width; next += step) {
-        const size_t first = min_size(next, width - step);
-        multiply_tile(count, vectors, rows, dim, weights + first, width, products + first);
-    }
+    for (size_t next = 0; next < weights->dim; next += step)
+        multiply_tile(count, vectors, rows, weights, min_size(next, weights->dim - step), products);
 }
 
-static void multiply(const float *rows, size_t count, size_t dim, const float *weights,
-                     size_t width, float *products) {
-    const size_t vectors = width / VECTOR_LANES;
-    for (; count >= TILE_QUERIES; count -= TILE_QUERIES) {
-        if (vectors >= TILE_VECTORS)
-            multiply_rows(TILE_QUERIES, TILE_VECTORS, rows, dim, weights, width, products);
+static void multiply(const float *rows, size_t count, const Matrix *weights, float *products) {
+    const bool wide = weights->dim >= (size_t)TILE_VECTORS * VECTOR_LANES;
+    for (size_t row = 0, taken; row < count; row += taken) {
+        const float *from = rows + row * weights->rows;
+        float *to = products + row * weights->dim;
+        taken = count - row >= TILE_QUERIES ? TILE_QUERIES : 1;
+        if (taken == 1)
+            multiply_rows(1, 1, from, weights, to);
+        else if (wide)
+            multiply_rows(TILE_QUERIES, TILE_VECTORS, from, weights, to);
         else
-            multiply_rows(TILE_QUERIES, 1, rows, dim, weights, width, products);
-        rows += TILE_QUERIES * dim;
-        products += TILE_QUERIES * width;
-    }
-    for (; count > 0; count--, rows += dim, products += width) {
-        if (vectors >= 2 * (size_t)TILE_VECTORS)
-            multiply_rows(1, 2 * (size_t)TILE_VECTORS, rows, dim, weights, width, products);
-        else if (vectors >= TILE_VECTORS)
-            multiply_rows(1, TILE_VECTORS, rows, dim, weights, width, products);
-        else
-            multiply_rows(1, 1, rows, dim, weights, width, products);
+            multiply_rows(TILE_QUERIES, 1, from, weights, to);
     }
 }
 
@@ -207,16 +203,17 @@ INLINED void filter_tile(size_t bits, size_t count, size_t panels, const CodedTi
         for (size_t v = 0; v < vectors; v++)
             sums[q][v] = (Words){0};
     }
-    for (size_t word = 0; word < run->bytes / sizeof(int32_t); word++) {
 #pragma GCC unroll 2
-        for (size_t plane = 0; plane < 8 / bits; plane++) {
+    for (size_t plane = 0, d = 0; plane < 8 / bits; plane++) {
+        for (size_t word = 0; word < run->bytes / sizeof(int32_t); word++, d += sizeof(int32_t)) {
+            OPAQUE(d); // or gcc keeps a pointer for each query, and runs out of registers
             Words levels[TILE_VECTORS];
 #pragma GCC unroll 4
             for (size_t v = 0; v < vectors; v++)
                 levels[v] = unpack_plane(bits, load_column(run, word, v), plane);
 #pragma GCC unroll 6
             for (size_t q = 0; q < count; q++) {
-                const Words four = broadcast_word(values[q] + plane * run->bytes + 4 * word);
+                const Words four = broadcast_word(values[q] + d);
 #pragma GCC unroll 4
                 for (size_t v = 0; v < vectors; v++)
                     sums[q][v] = add_products(sums[q][v], levels[v], four);

@@ -63,7 +63,7 @@ static const Candidate *sort_shortlist(const CodeScanner *scanner, const Shortli
 
 static void thin_out(const CodeScanner *scanner, PooledQuery *query) {
     Shortlist *list = &query->shortlist;
-    const float reached = shortlist_reached(list, scanner->pool);
+    const float reached = scanner->kernels->kth_bound(list->estimates, list->count, scanner->pool);
     query->limit = reached < query->limit ? reached : query->limit;
     shortlist_cut(list, query->limit);
 }
@@ -105,7 +105,7 @@ static void limit_by_hits(const CodeScanner *scanner, PooledQuery *query, Hits *
         for (unsigned outside = lanes_within(range, ends[i]) ^ UINT16_MAX; outside;
              outside &= outside - 1)
             hits->scores[ends[i]][__builtin_ctz(outside)] = INFINITY;
-    query->limit = hits_reached(hits, scanner->pool);
+    query->limit = hits_reached(scanner->kernels, hits, scanner->pool);
 }
 
 static void take_hits(const CodeScanner *scanner, PooledQuery *query, Hits *hits, PlaceRange range) {
@@ -167,6 +167,14 @@ void code_scanner_scan(const CodeScanner *scanner, size_t first, size_t end, con
         range.end = min_size(end, panel_start(range, MAX_BLOCK_PANELS));
         scan_block(scanner, range, slots, count);
     }
+}
+
+// A tile reads several panels side by side, so each gets a start.
+void code_scanner_prefetch(const CodeScanner *scanner, size_t first) {
+    enum { PANELS = 4, LINES = 4 };
+    const size_t start = first / PANEL_WIDTH * PANEL_WIDTH;
+    for (size_t place = start; place < min_size(scanner->codes->count, start + (size_t)PANELS * PANEL_WIDTH); place += PANEL_WIDTH)
+        prefetch(word_address(scanner->codes, place, 0), (size_t)LINES * CACHE_LINE);
 }
 
 const Candidate *code_scanner_finish(const CodeScanner *scanner, size_t slot, size_t *count) {

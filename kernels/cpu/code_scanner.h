@@ -54,5 +54,8 @@ void code_scanner_start(const CodeScanner *scanner, size_t slot, const CodedQuer
 void code_scanner_scan(const CodeScanner *scanner, size_t first, size_t end, const int32_t *slots,
                        size_t count);
 
+// Starts to fetch the codes from this place on.
+void code_scanner_prefetch(const CodeScanner *scanner, size_t first);
+
 // The query's pool as scores and places, the least score first. It lasts until the next call.
 const Candidate *code_scanner_finish(const CodeScanner *scanner, size_t slot, size_t *count);

@@ -7,7 +7,7 @@
 //     score = bias - scale * query.scale * sum of (level - middle) * query.value
 #pragma once
 
-#include "base/sizes.h"
+#include "base/matrix.h"
 
 #include <stdbool.h>
 
@@ -79,10 +79,9 @@ typedef struct {
     // Writes each value's level, from 0 to below `levels`, less `offset`. Returns the scale.
     float (*quantise)(const float *values, size_t dim, int levels, int offset, uint8_t *out);
 
-    // products = rows * weights, which are count x dim and dim x width. The width is a multiple of
+    // products = rows * weights. The width of the weights is a multiple of
     // PANEL_WIDTH. A row's result does not depend on the other rows.
-    void (*multiply)(const float *rows, size_t count, size_t dim, const float *weights,
-                     size_t width, float *products);
+    void (*multiply)(const float *rows, size_t count, const Matrix *weights, float *products);
 
     // The scores of the chosen codes, which lie side by side. `scores` has room for PAIR_ROWS more.
     void (*score)(const CodedQuery *query, CodeShape shape, const uint8_t *codes,

@@ -3,13 +3,13 @@
 
 #include <string.h>
 
-static void multiply(const float *rows, size_t count, size_t dim, const float *weights,
-                     size_t width, float *restrict products) {
+static void multiply(const float *rows, size_t count, const Matrix *weights, float *restrict products) {
+    const size_t dim = weights->rows, width = weights->dim;
     memset(products, 0, count * width * sizeof *products);
     for (size_t row = 0; row < count; row++)
         for (size_t d = 0; d < dim; d++)
             for (size_t i = 0; i < width; i++)
-                products[row * width + i] += rows[row * dim + d] * weights[d * width + i];
+                products[row * width + i] += rows[row * dim + d] * matrix_row(weights, d)[i];
 }
 
 // The products of `count` bytes of a code, from the byte `first` on.

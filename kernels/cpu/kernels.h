@@ -48,6 +48,9 @@ typedef struct {
 
 enum { PAIR_ROWS = 4 };
 
+// In a longer list, a binary search and a move are faster than CpuKernels.insert_sorted.
+enum { MOST_SHIFTED_KEYS = 192 };
+
 typedef struct {
     // As elements_widen().
     void (*widen)(const void *values, ElementType element, size_t count, float *floats);
@@ -78,6 +81,9 @@ typedef struct {
     // One bit for each score that survives.
     unsigned (*survivors)(const float scores[PANEL_WIDTH], float limit);
 
+    // An upper bound on the k-th least finite score, which is close to it; or else infinity.
+    float (*kth_bound)(const float *scores, size_t count, size_t k);
+
     // |a - b|², |a * a_scale - b * b_scale|² and a·b, in float64.
     double (*distance)(const float *a, const float *b, size_t dim);
     double (*scaled_distance)(const float *a, double a_scale, const float *b, double b_scale,
@@ -98,6 +104,11 @@ typedef struct {
     // From the PAIR_ROWS lanes of a panel that start at `lanes` to every point of a block, a row of
     // `distances` a lane. The same either way round.
     void (*pair_distances)(const float *lanes, const Block *block, float *distances);
+
+    // Optional. Puts each key into a sorted list, which loses its last, unless one there differs from
+    // it only in the two lowest bits. The list is aligned, and goes on to a whole cache line. Returns
+    // the first place that changed, or at least `width`.
+    size_t (*insert_sorted)(uint64_t *list, size_t width, const uint64_t *keys, size_t count);
 
     // Runs `rounds` of independent multiply-adds in registers; returns the operations done.
     double (*multiply_add_loop)(size_t rounds, float *sink);

@@ -1,4 +1,5 @@
 // Plain C, in loops that a compiler can turn into the platform's baseline vectors.
+#include "kernels/cpu/bisection_loop.h"
 #include "kernels/cpu/kernels.h"
 
 #include <string.h>
@@ -153,6 +154,7 @@ static double multiply_add_loop(size_t rounds, float *sink) {
 void cpu_kernels_plain(CpuKernels *kernels) {
     *kernels = (CpuKernels){.widen = elements_widen,
                             .pack = pack,
+.kth_bound = kth_bound,
                             .centre = cpu_centre,
                             .filter = filter,
                             .survivors = survivors,

@@ -18,10 +18,8 @@ static inline size_t shortlist_capacity(size_t k) {
     return shortlist_full(k) + PANEL_WIDTH;
 }
 
-// These return an upper bound on the k-th smallest finite value, which is close to that value, or
-// else infinity.
-float shortlist_reached(const Shortlist *list, size_t k);
-float hits_reached(const Hits *hits, size_t k);
+// As CpuKernels.kth_bound, of the hits' scores.
+float hits_reached(const CpuKernels *kernels, const Hits *hits, size_t k);
 
 // Drops the rows whose estimates are above the limit.
 void shortlist_cut(Shortlist *list, float limit);

@@ -6,6 +6,7 @@
 #include "base/matrix.h"
 #include "base/prefix_sums.h"
 #include "base/scratch.h"
+#include "kernels/cpu/bisection_loop.h"
 #include "kernels/cpu/shortlist.h"
 #include "kernels/cpu/sorting.h"
 
@@ -97,7 +98,7 @@ static const Candidate *sort_shortlist(const TopKSelection *selection) {
 // cut.
 static void shorten_shortlist(TopKSelection *selection, size_t k) {
     Shortlist *list = &selection->list;
-    selection->limit = shortlist_reached(list, k);
+    selection->limit = kth_bound(list->estimates, list->count, k);
     shortlist_cut(list, selection->limit);
     if (2 * list->count <= shortlist_full(k) + k)
         return;

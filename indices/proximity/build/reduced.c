@@ -52,7 +52,7 @@ static void project_tile(const Projector *projector, size_t first, const Matrix 
         kernels->centre(cpu_widened_row(kernels, &rows, first + q, buffers),
                         vector_store_factor(projector->nodes, first + q), projector->space.centre,
                         rows.dim, centred + q * rows.dim);
-    kernels->codes.multiply(centred, count, rows.dim, axes->values, axes->dim, coordinates);
+    kernels->codes.multiply(centred, count, axes, coordinates);
     for (size_t q = 0; q < count; q++, coordinates += axes->dim)
         for (size_t d = 0; d < projected->dim; d++)
             matrix_row(projected, first + q)[d] = isfinite(coordinates[d]) ? coordinates[d] : 0;
