@@ -133,7 +133,8 @@ static Status fill(const OptionList *options, const Param *param, void *params, 
     if (!params)
         return STATUS_OK;
     if (!given || (param->applies && !param->applies(params)))
-        value = gives_any(options, param->fallback_with) ? param->fallback : param_default(param, params, shape);
+        value = gives_any(options, param->fallback_with) ? param->fallback
+                                                         : param_default(param, params, shape);
     param_store(param, value, params);
     if (param->inform && shape)
         param->inform(params, shape);

@@ -40,8 +40,8 @@ static IndexMemory codes_memory(const IndexType *type, const MemoryRequest *requ
     const size_t dim = params->code_dim ? min_size(params->code_dim, setup->dim) : setup->dim;
     const size_t codes =
         request->n * (code_size(code_shape(bits ? bits : 8, dim)) + (setup->opencl ? dim : 0));
-    return (IndexMemory){codes,
-                         codes + min_size(request->queries, MOST_CODED_QUERIES) * coded_query_bytes(dim)};
+    return (IndexMemory){codes, codes + min_size(request->queries, MOST_CODED_QUERIES) *
+                                            coded_query_bytes(dim)};
 }
 
 size_t index_memory(const IndexType *type, const void *params, const MemoryRequest *request,
@@ -87,8 +87,8 @@ static Status start(const IndexType *type, const IndexInput *input, Index *index
     *request = (CodingRequest){input->device, input->base, input->metric, input->store,
                                type->codes_by_default};
     if (!type->store && codec_demands_scalar(&input->store))
-        return FAIL(error, STATUS_UNSUPPORTED, "%s cannot search such codes; set codes to none or fp16",
-                    type->name);
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "%s cannot search such codes; set codes to none or fp16", type->name);
     return STATUS_OK;
 }
 
@@ -136,7 +136,7 @@ void index_destroy(Index *index) {
     *index = (Index){0};
 }
 
-// Searches for a base that is not a matrix, a block of float32 copies at a time.
+// Searches for the points a block of float32 copies at a time, in the index's order if it has one.
 static Status search_in_blocks(const Index *index, SearchRequest request, Neighbours *found,
                                uint64_t *evaluations, Error *error) {
     const IndexType *type = index->type;
@@ -165,7 +165,7 @@ static Status search_for_each_point(const Index *index, SearchRequest request, N
                                     uint64_t *evaluations, Error *error) {
     const Vectors *base = &index->input.base;
     request.mode = MODE_QUERY;
-    if (!vectors_are_matrix(base))
+    if (!vectors_are_matrix(base) || index->type->point_order)
         return search_in_blocks(index, request, found, evaluations, error);
     request.queries = vectors_matrix(base);
     return index->type->search(index->state, &request, found, evaluations, error);

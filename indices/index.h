@@ -70,7 +70,8 @@ typedef struct {
 
     // Optional. Changes the default build parameters to suit an index that is to answer the shape's
     // queries once, at this recall. `self` if those are its own points.
-    void (*suit_one_search)(void *params, const DataShape *shape, bool self, double recall);
+    void (*suit_one_search)(void *params, StoreParams *store, const DataShape *shape, bool self,
+                            double recall);
 
     // Optional. The store of its points, which it searches by vector_store_search() or by a Scorer.
     // Without this it cannot have scalar codes.
@@ -170,7 +171,8 @@ MUST_CHECK Status index_build(const IndexType *type, const void *params, const I
 
 // Files from before scalar codes have no array for them.
 MUST_CHECK Status index_load(const IndexType *type, const void *params, const IndexInput *input,
-                             ArchiveReader *reader, bool may_have_codes, Index *index, Error *error);
+                             ArchiveReader *reader, bool may_have_codes, Index *index,
+                             Error *error);
 MUST_CHECK Status index_save(const Index *index, ArchiveWriter *writer, Error *error);
 
 // Mapped originals are not part of the footprint.

@@ -13,6 +13,9 @@
 // Reading a vector from memory costs as much as comparing it with this many queries.
 enum { WORK_PAIRS_PER_READ = 16 };
 
+// What a distance to a scalar code costs, as a share of one to its vector.
+#define WORK_CODED_SHARE 0.3
+
 typedef struct {
     double build;
     double per_query;      // what a query costs apart from its distances

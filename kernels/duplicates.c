@@ -49,13 +49,16 @@ static uint32_t *find_slot(const Vectors *base, const RowTable *table, uint32_t 
     return &table->slots[slot];
 }
 
-// Lists the rows that no other leads to. Returns false if two lead to one, or one to an earlier row.
+// Lists the rows that no other leads to. Returns false if two lead to one, or one to an earlier
+// row.
 static bool list_distinct(const Duplicates *duplicates, size_t rows, int32_t *distinct,
                           size_t *count) {
-    int32_t *is_copy = memset(distinct, 0, rows * sizeof *distinct); // read before it is overwritten
+    int32_t *is_copy =
+        memset(distinct, 0, rows * sizeof *distinct); // read before it is overwritten
     for (size_t row = 0; row < duplicates->rows; row++) {
         const int32_t next = duplicates->next[row];
-        if (next != NO_NEIGHBOUR && ((size_t)next <= row || (size_t)next >= rows || is_copy[next]++))
+        if (next != NO_NEIGHBOUR &&
+            ((size_t)next <= row || (size_t)next >= rows || is_copy[next]++))
             return false;
     }
     *count = 0;

@@ -19,7 +19,8 @@ MUST_CHECK Status duplicates_find(Vectors base, Duplicates *duplicates, int32_t 
 void duplicates_destroy(Duplicates *duplicates);
 
 // For a file that lacks the rows. Loading gives what duplicates_find() gave.
-MUST_CHECK Status duplicates_save(const Duplicates *duplicates, ArchiveWriter *writer, Error *error);
+MUST_CHECK Status duplicates_save(const Duplicates *duplicates, ArchiveWriter *writer,
+                                  Error *error);
 MUST_CHECK Status duplicates_load(ArchiveReader *reader, size_t rows, Duplicates *duplicates,
                                   int32_t *distinct, size_t *count, Error *error);
 

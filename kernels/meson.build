@@ -23,11 +23,11 @@ kernel_sources = files(
 isa_dispatch = files('cpu/dispatch.c')
 isa_sources = {
   'avx2': files('cpu/avx2.c', 'cpu/avx2_codes.c', 'cpu/avx2_int16.c', 'cpu/avx2_pack.c', 'cpu/avx2_rows.c'),
-  'avx512': files('cpu/avx512.c', 'cpu/avx512_codes.c'),
+  'avx512': files('cpu/avx512.c', 'cpu/avx512_codes.c', 'cpu/avx512_selection.c'),
   'neon': files('cpu/neon.c', 'cpu/neon_codes.c'),
 }
 isa_flags = {
-  'x86_64': {'avx2': ['-mavx2', '-mfma', '-mf16c'], 'avx512': ['-mavx512f', '-mfma']},
+  'x86_64': {'avx2': ['-mavx2', '-mfma', '-mf16c'], 'avx512': ['-mavx512f', '-mfma', '-mpopcnt']},
   'aarch64': {'neon': []},
 }
 isa_libraries = []

@@ -25,8 +25,8 @@ static inline size_t probes_pass_end(const Probes *probes, size_t first) {
 }
 
 // Turns "the lists of each query" into "the queries of each list", for the pass that starts at
-// `rank`. `visitors` gets positions among the listed queries. It and `wanted`, which is scratch, have
-// room for all their visits.
+// `rank`. `visitors` gets positions among the listed queries. It and `wanted`, which is scratch,
+// have room for all their visits.
 void probes_invert(const Probes *probes, const int32_t *queries, size_t count, size_t rank,
                    int32_t *wanted, Groups *visitors);
 

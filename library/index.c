@@ -21,7 +21,7 @@ static const ParamTable build_params = PARAM_TABLE(BuildParams, build_entries);
 static Status keep_base(anngrid_index *index, bool copies, const DataShape *shape, Error *error) {
     IndexInput *input = &index->input, kept = *input;
     kept.base.element = codec_element(input->store.codes, input->base.element);
-    const bool encodes = kept.base.element != input->base.element, 
+    const bool encodes = kept.base.element != input->base.element,
                owns = encodes || (copies && input->store.originals == ORIGINALS_MEMORY);
     TRY(index_check_memory(index->type, index->params, shape, &kept, false,
                            owns ? vectors_bytes(&input->base) : 0, error));
@@ -86,7 +86,8 @@ static Status read_search_options(const anngrid_index *index, const char *const 
     HostParams host = {0};
     settings->store = index->input.store;
     TRY(options_resolve(&options,
-                        OPTION_TARGETS({&search_params, settings->params}, {&rerank_params, &settings->store}, {&thread_params, &host}),
+                        OPTION_TARGETS({&search_params, settings->params},
+                                       {&rerank_params, &settings->store}, {&thread_params, &host}),
                         shape, error));
     settings->given = options_give_stage(&options, &search_params, STAGE_SEARCH);
     settings->threads = options_value(&options, "threads") ? host.threads : index->host.threads;

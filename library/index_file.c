@@ -94,8 +94,8 @@ static Status take_base(ArchiveReader *reader, anngrid_index *index, Error *erro
     return STATUS_OK;
 }
 
-static Status check_stored(anngrid_index *index, uint32_t version, const OptionList *stored, DataShape *shape,
-                           Error *error) {
+static Status check_stored(anngrid_index *index, uint32_t version, const OptionList *stored,
+                           DataShape *shape, Error *error) {
     TRY(options_resolve(stored, OPTION_TARGETS(STORED_TARGETS(index)), shape, error));
     const ElementType element = index->input.base.element;
     if (codec_element(index->input.store.codes, element) != element ||
@@ -111,10 +111,10 @@ static Status read_options(anngrid_index *index, const ArchiveReader *reader,
     TRY(blame_file(reader, check_stored(index, reader->version, stored, &shape, error), error));
     const ParamTable search_params = search_params_of(index->type->params),
                      rerank_params = search_params_of(store_params);
-    TRY(options_resolve(
-        &(OptionList){.texts = given},
-        OPTION_TARGETS({&search_params, NULL}, {&rerank_params, NULL}, {&device_params, NULL}, {&host_params, NULL}), NULL,
-        error));
+    TRY(options_resolve(&(OptionList){.texts = given},
+                        OPTION_TARGETS({&search_params, NULL}, {&rerank_params, NULL},
+                                       {&device_params, NULL}, {&host_params, NULL}),
+                        NULL, error));
     TRY(handle_read_options(index, &(OptionList){given, .earlier = stored}, (OptionTarget){0},
                             &shape, error));
     return handle_open(index, &shape, error);

@@ -12,7 +12,7 @@ typedef struct {
 struct anngrid_index {
     const IndexType *type;
     IndexInput input;
-    Vectors own_base; // what `input` borrows its base from; empty if that is the caller's
+    Vectors own_base;   // what `input` borrows its base from; empty if that is the caller's
     ArchiveReader file; // stays mapped, if the base is borrowed from it
     void *params;
     // The metric, the codes, the parameters of the build, and those of a search that were given.

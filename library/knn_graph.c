@@ -61,12 +61,12 @@ static Status make_graph(const char *type, anngrid_typed_vectors base, const Opt
                     k, shape.n - 1);
     TRY(handle_open(index, &shape, error));
     KnnJob job = {.type = index->type,
-                        .params = index->params,
-                        .input = index->input,
-                        .shape = shape,
-                        .self_excluded = params.self == SELF_EXCLUDE,
-                        .search_given = options_give_stage(options, &index->type->params, STAGE_SEARCH),
-                        .target = params.target};
+                  .params = index->params,
+                  .input = index->input,
+                  .shape = shape,
+                  .self_excluded = params.self == SELF_EXCLUDE,
+                  .search_given = options_give_stage(options, &index->type->params, STAGE_SEARCH),
+                  .target = params.target};
     if (chooses_type)
         TRY(knn_job_choose(&job, &index->params, error));
     else if (!options_give_stage(options, &index->type->params, STAGE_BUILD))

@@ -227,7 +227,8 @@ env = find_program('env')
 if host_machine.cpu_family() == 'x86_64'
   # AVX-512 through SIMDe, for the many machines without it.
   programs += {'conformance-simde': executable(
-    'conformance-simde', conformance_source, index_registry, isa_dispatch, isa_sources['avx512'],
+    'conformance-simde', conformance_source, index_registry, isa_dispatch,
+    '../kernels/cpu/avx512.c', '../kernels/cpu/avx512_codes.c',
     # The codes of a NaN, whose sums are ignored, overflow. The instruction wraps, and SIMDe must too.
     c_args: ['-DANNGRID_EMULATE_AVX512', '-Wno-psabi', '-fwrapv', '-fopenmp-simd'],
     dependencies: [oracle, core],

@@ -18,19 +18,25 @@ static bool may_rerank(const void *params) {
 static const Param entries[] = {
     {PARAM(StoreParams, codes, PARAM_CHOICE, STAGE_BUILD), .fallback.number = CODES_AUTO,
      .choices = (const char *const[]){"none", "fp16", "int8", "int4", "binary", "auto", NULL},
-     .help = "What the index searches: the vectors as they are, rounded to fp16, or codes of 8, 4 or "
-             "1 bits a dimension. With auto, ivf, kmeans and cagra take whatever is fastest for the data"},
+     .help =
+         "What the index searches: the vectors as they are, rounded to fp16, or codes of 8, 4 or "
+         "1 bits a dimension. With auto, ivf, kmeans and cagra take whatever is fastest for the "
+         "data"},
     {PARAM(StoreParams, code_dim, PARAM_INTEGER, STAGE_BUILD), .most = MOST_CODE_DIM,
      .applies = may_be_scalar,
-     .help = "The number of principal components that codes keep. With 0 it is chosen for the data, "
-             "and without originals all dimensions are kept"},
+     .help =
+         "The number of principal components that codes keep. With 0 it is chosen for the data, "
+         "and without originals all dimensions are kept"},
     {PARAM(StoreParams, originals, PARAM_CHOICE, STAGE_BUILD), .applies = may_be_scalar,
      .choices = (const char *const[]){"memory", "mapped", "none", NULL},
-     .help = "Where an index with codes has the exact vectors: in its memory, left in their file, or "
-             "nowhere, so that its distances are estimates"},
-    {PARAM(StoreParams, rerank, PARAM_REAL, STAGE_SEARCH), .most = MOST_RERANK, .applies = may_rerank,
-     .help = "How many times k candidates from the codes are measured exactly, and at least k. With 0, "
-             "each query measures as many as the codes' error leaves in doubt"},
+     .help =
+         "Where an index with codes has the exact vectors: in its memory, left in their file, or "
+         "nowhere, so that its distances are estimates"},
+    {PARAM(StoreParams, rerank, PARAM_REAL, STAGE_SEARCH), .most = MOST_RERANK,
+     .applies = may_rerank,
+     .help =
+         "How many times k candidates from the codes are measured exactly, and at least k. With 0, "
+         "each query measures as many as the codes' error leaves in doubt"},
 };
 
 const ParamTable store_params = PARAM_TABLE(StoreParams, entries);

@@ -1,6 +1,6 @@
 // How an index keeps its vectors. With `fp16` it is the index of the vectors rounded to IEEE half
-// precision: it holds only those, and its distances are exact distances to them. With *scalar* codes
-// (quantiser.h) it searches the codes, and ranks the best candidates by the originals.
+// precision: it holds only those, and its distances are exact distances to them. With *scalar*
+// codes (quantiser.h) it searches the codes, and ranks the best candidates by the originals.
 #pragma once
 
 #include "base/params.h"

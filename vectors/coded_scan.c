@@ -8,7 +8,6 @@
 #include "kernels/batch_sizes.h"
 #include "vectors/rerank.h"
 
-#include <stdio.h>
 // Fewer queries than this share too few lists to pay for grouping them.
 enum { LEAST_GROUPED_QUERIES = 16 };
 
@@ -93,7 +92,8 @@ static ScanThread scan_thread_in(Arena *arena, const CodedScan *scan) {
     ScanThread thread = {.visitors.count = lists};
     thread.scanner =
         code_scanner_in(arena, store->host.kernels, &store->coded, scan->batch_size, scan->pool);
-    thread.reranker = reranker_in(arena, &store->host, scan->found.k, scan->rerank, rerank_margin(effort));
+    thread.reranker =
+        reranker_in(arena, &store->host, scan->found.k, scan->rerank, rerank_margin(effort));
     thread.wanted = arena_take(arena, visits, sizeof(int32_t));
     thread.visitors.members = arena_take(arena, visits, sizeof(int32_t));
     thread.visitors.starts = arena_take(arena, lists + 2, sizeof(uint32_t));
@@ -110,7 +110,8 @@ static size_t list_start(const CodedScan *scan, size_t list) {
 
 static void scan_list(const CodedScan *scan, const ScanThread *thread, size_t list,
                       const int32_t *slots, size_t count) {
-    code_scanner_scan(&thread->scanner, list_start(scan, list), list_start(scan, list + 1), slots, count);
+    code_scanner_scan(&thread->scanner, list_start(scan, list), list_start(scan, list + 1), slots,
+                      count);
 }
 
 static void scan_lists(const CodedScan *scan, ScanThread *thread, size_t first, size_t count) {
@@ -120,7 +121,8 @@ static void scan_lists(const CodedScan *scan, ScanThread *thread, size_t first, 
         for (size_t i = 0; i < count * probes->width; i++) {
             if (i + 1 < count * probes->width)
                 code_scanner_prefetch(&thread->scanner, list_start(scan, (size_t)visited[i + 1]));
-            scan_list(scan, thread, (size_t)visited[i], &(int32_t){(int32_t)(i / probes->width)}, 1);
+            scan_list(scan, thread, (size_t)visited[i], &(int32_t){(int32_t)(i / probes->width)},
+                      1);
         }
         return;
     }
@@ -152,7 +154,8 @@ static void search_batch(void *context, size_t first, size_t end) {
         const Candidate *pool = code_scanner_finish(&thread->scanner, slot, &pooled);
         const bool enough = rerank(&thread->reranker, matrix_row(&scan->queries, query),
                                    &scan->coded[query], pool, pooled, &row);
-        scan->doubtful[query] = !enough && pooled == scan->pool && (pooled < scan->store->count || scan->rerank < 0);
+        scan->doubtful[query] =
+            !enough && pooled == scan->pool && (pooled < scan->store->count || scan->rerank < 0);
         if (scan->store->duplicates.next)
             duplicates_expand_row(&scan->store->duplicates, &row);
     }
@@ -186,7 +189,6 @@ static Status search_doubtful_again(CodedScan *scan, Error *error) {
     size_t count = 0;
     for (size_t query = 0; query < scan->queries.rows; query++)
         count += scan->doubtful[query];
-    if (getenv("FITLOG") && scan->queries.rows > 1) fprintf(stderr, "doubtful %zu\n", count);
     if (count == 0)
         return STATUS_OK;
     int32_t *rows = NULL;
@@ -210,7 +212,8 @@ static Status search_block(CodedScan *scan, const NearestLists *nearest, uint64_
     TRY_OR_DONE(ALLOCATE_ALIGNED(scan->doubtful, total, error));
     if (nearest) {
         TRY_OR_DONE(ALLOCATE_ALIGNED(chosen, total * nearest->width, error));
-        TRY_OR_DONE(choose_lists(&(ListChoice){scan, nearest, .chosen = chosen}, evaluations, error));
+        TRY_OR_DONE(
+            choose_lists(&(ListChoice){scan, nearest, .chosen = chosen}, evaluations, error));
         scan->probes = (Probes){nearest->lists, chosen, nearest->width};
     }
     TRY_OR_DONE(search_batches(scan, error));
@@ -234,8 +237,8 @@ Status coded_scan(const VectorStore *store, const ScanRequest *request, const Ne
                           .probes = probes_from(request->probes, first),
                           .rerank = request->rerank,
                           .found = neighbours_slice(found, first, step),
-                          .pool = min_size(store->count,
-                                           store_source_pool(&store->source, found->k, request->rerank))};
+                          .pool = min_size(store->count, store_source_pool(&store->source, found->k,
+                                                                           request->rerank))};
         TRY(search_block(&scan, nearest, evaluations, error));
     }
     return STATUS_OK;

@@ -8,8 +8,10 @@
 static void encode_tile(const CodeSource *source, const Vectors *base, const int32_t *ids,
                         size_t first, Encoder *encoder, const CpuCodes *codes) {
     const size_t count = min_size(TILE_QUERIES, codes->count - first);
-    for (size_t next = first + count; ids && next < min_size(first + 2 * count, codes->count); next++)
-        prefetch(vectors_address(base, (size_t)ids[next]), base->dim * element_bytes(base->element));
+    for (size_t next = first + count; ids && next < min_size(first + 2 * count, codes->count);
+         next++)
+        prefetch(vectors_address(base, (size_t)ids[next]),
+                 base->dim * element_bytes(base->element));
     encoder_load(encoder, ENCODE_POINTS, base, ids, first, count);
     for (size_t row = 0, place = first; row < count; row++, place++) {
         if (source->biases)
@@ -24,7 +26,8 @@ Status codes_fill(const CodeSource *source, const Vectors *base, const int32_t *
 #pragma omp parallel for
         for (size_t place = 0; place < codes->count; place++)
             cpu_codes_write(codes, place,
-                            source->saved + (ids ? (size_t)ids[place] : place) * code_size(codes->shape));
+                            source->saved +
+                                (ids ? (size_t)ids[place] : place) * code_size(codes->shape));
         return STATUS_OK;
     }
     Arena measured = {0};
@@ -82,8 +85,9 @@ bool coding_is_fast_on(const Device *device) {
 
 Status coding_create(const CodingRequest *request, Coding **coding, Error *error) {
     *coding = NULL;
-    if (!coding_is_possible(&request->params, request->by_default, !coding_is_fast_on(request->device),
-                            request->base.rows, request->base.dim))
+    if (!coding_is_possible(&request->params, request->by_default,
+                            !coding_is_fast_on(request->device), request->base.rows,
+                            request->base.dim))
         return STATUS_OK;
     TRY(ALLOCATE(*coding, 1, error));
     const QuantiserRequest fit = {request->device, request->base, request->metric, request->params,
@@ -171,5 +175,5 @@ Status coding_load(const CodingRequest *request, ArchiveReader *reader, Coding *
     TRY(quantiser_load(reader, quantiser, error));
     TRY(take_codes(reader, request->base.rows, *coding, error));
     return demanded || coding_is_fast_on(request->device) ? put_on_device(request, *coding, error)
-                                                         : go_without(coding);
+                                                          : go_without(coding);
 }

@@ -15,7 +15,8 @@ static void decode(const DeviceCodes *codes, size_t id, float *values) {
     float rest = factors.bias;
     for (size_t plane = 0; plane < 8 / shape.bits; plane++) {
         for (size_t i = 0; i < shape.bytes; i++, values++) {
-            *values = factors.scale * ((float)code_level(shape, code[i], plane) - code_middle(shape.bits));
+            *values = factors.scale *
+                      ((float)code_level(shape, code[i], plane) - code_middle(shape.bits));
             rest -= *values * *values;
         }
     }
@@ -100,8 +101,10 @@ typedef struct {
 } PoolScratch;
 
 static PoolScratch pool_scratch_in(Arena *arena, const DeviceSearch *search) {
-    PoolScratch scratch = {.sorter = sorter_in(arena, search->pools.k)};
-    scratch.reranker = reranker_in(arena, &search->codes->originals, search->found.k, search->rerank, rerank_margin(INFINITY));
+    PoolScratch scratch = {.sorter =
+                               sorter_in(arena, search->codes->originals.kernels, search->pools.k)};
+    scratch.reranker = reranker_in(arena, &search->codes->originals, search->found.k,
+                                   search->rerank, rerank_margin(INFINITY));
     scratch.scores = arena_take(arena, search->pools.k + PAIR_ROWS, sizeof(float));
     return scratch;
 }
@@ -116,7 +119,8 @@ static void rerank_pool(const DeviceSearch *search, PoolScratch *scratch, size_t
     codes->originals.kernels->codes.score(&search->coded[number], codes->codes.shape,
                                           codes->codes.bytes, ids, count, scratch->scores);
     for (size_t i = 0; i < count; i++)
-        scratch->sorter.unsorted[i] = (Candidate){scratch->scores[i], (uint32_t)ids[i]};
+        scratch->sorter.unsorted[i] =
+            (Candidate){(double)scratch->scores[i] + search->coded[number].bias, (uint32_t)ids[i]};
     Neighbours row = neighbours_slice(&search->found, number, 1);
     rerank(&scratch->reranker, matrix_row(&search->queries, number), &search->coded[number],
            sorter_sort(&scratch->sorter, count, 0), count, &row);
@@ -157,8 +161,9 @@ done:
 
 Status device_codes_search(const DeviceCodes *codes, RowSearch search, const Matrix *queries,
                            double rerank, Neighbours *found, Error *error) {
-    const size_t wanted =
-        codes->originals.rows.values ? quantiser_pool(codes->quantiser, found->k, rerank) : found->k;
+    const size_t wanted = codes->originals.rows.values
+                              ? quantiser_pool(codes->quantiser, found->k, rerank)
+                              : found->k;
     const size_t pool = clamp_size(wanted, found->k, min_size(search.most_k, codes->codes.count));
     const size_t bytes = codes->rows.dim * sizeof(float) + pool * sizeof(Candidate);
     const size_t step = even_part(queries->rows, divide_up(QUERY_BLOCK_BYTES, bytes));

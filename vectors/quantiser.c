@@ -30,7 +30,8 @@ Status quantiser_encode_axes(Quantiser *quantiser, Error *error) {
     for (size_t axis = 0; axis < axes->dim; axis++) {
         for (size_t d = 0; d < axes->rows; d++)
             column[d] = matrix_row(axes, d)[axis];
-        code_factors(shape, code)->scale = -quantiser->kernels->codes.quantise(column, shape.bytes, 1 << shape.bits, 0, code);
+        code_factors(shape, code)->scale =
+            -quantiser->kernels->codes.quantise(column, shape.bytes, 1 << shape.bits, 0, code);
         cpu_codes_write(&quantiser->coded_axes, axis, code);
     }
 done:
@@ -54,7 +55,8 @@ size_t quantiser_bytes(const Quantiser *quantiser) {
 
 // The errors of codes do not shrink with k, so a small k needs relatively more candidates.
 size_t quantiser_pool(const Quantiser *quantiser, size_t k, double rerank) {
-    const double wanted = rerank > 0 ? rerank * (double)k : quantiser->expansion * (0.7 * (double)k + 3);
+    const double wanted =
+        rerank > 0 ? rerank * (double)k : quantiser->expansion * (0.7 * (double)k + 3);
     return max_size(k, (size_t)ceil(wanted));
 }
 
@@ -70,7 +72,8 @@ Encoder encoder_in(Arena *arena, const Quantiser *quantiser) {
     encoder.centred = arena_take(arena, TILE_QUERIES * quantiser->dim, sizeof(float));
     encoder.projected = arena_take(arena, TILE_QUERIES * width, sizeof(float));
     encoder.spare = arena_take(arena, max_size(width, quantiser->dim), sizeof(float));
-    encoder.levels = arena_take(arena, max_size(width, TILE_QUERIES * round_up(quantiser->dim, 4)), 1);
+    encoder.levels =
+        arena_take(arena, max_size(width, TILE_QUERIES * round_up(quantiser->dim, 4)), 1);
     encoder.hits = arena_take(arena, quantiser->axes.values ? TILE_QUERIES : 0, sizeof(Hits));
     encoder.code = arena_take(arena, code_size(quantiser->shape), 1);
     return encoder;
@@ -107,7 +110,8 @@ static void load_row(Encoder *encoder, EncodedRole role, const float *vector, si
     encoder->biases[row] = products ? 0 : squared_norm + (length == 0 ? 1.0F : 0);
 }
 
-static CodedQuery quantise_query(const CodeKernels *kernels, const float *vector, size_t dim, int8_t *values) {
+static CodedQuery quantise_query(const CodeKernels *kernels, const float *vector, size_t dim,
+                                 int8_t *values) {
     const int most = kernels->most_query_value;
     const float scale = kernels->quantise(vector, dim, 2 * most + 1, most, (uint8_t *)values);
     int32_t sum = 0;
@@ -137,9 +141,11 @@ static void project_queries(const Encoder *encoder, size_t count) {
         for (size_t q = 0; q < count; q++)
             encoder->hits[q].count = 0;
         kernels->filter(&(CodedTile){listed, limits, count}, axes->shape,
-                        (const uint32_t *)(axes->bytes + first * code_size(axes->shape)), taken / PANEL_WIDTH, encoder->hits);
+                        (const uint32_t *)(axes->bytes + first * code_size(axes->shape)),
+                        taken / PANEL_WIDTH, encoder->hits);
         for (size_t q = 0; q < count; q++)
-            memcpy(encoder->projected + q * axes->count + first, encoder->hits[q].scores, taken * sizeof(float));
+            memcpy(encoder->projected + q * axes->count + first, encoder->hits[q].scores,
+                   taken * sizeof(float));
     }
 }
 
@@ -149,8 +155,9 @@ void encoder_load(Encoder *encoder, EncodedRole role, const Vectors *rows, const
     const size_t dim = quantiser->dim, width = projected_width(quantiser);
     const bool projects = quantiser->axes.values;
     for (size_t row = 0; row < count; row++) {
-        const float *vector = cpu_widened_row(
-            quantiser->kernels, rows, order ? (size_t)order[first + row] : first + row, encoder->spare);
+        const float *vector =
+            cpu_widened_row(quantiser->kernels, rows,
+                            order ? (size_t)order[first + row] : first + row, encoder->spare);
         float *centred = projects ? encoder->centred + row * dim : encoder->projected + row * width;
         load_row(encoder, role, vector, row, centred);
         if (!projects)
@@ -159,7 +166,8 @@ void encoder_load(Encoder *encoder, EncodedRole role, const Vectors *rows, const
     if (projects && role == ENCODE_QUERIES)
         project_queries(encoder, count);
     else if (projects)
-        quantiser->kernels->codes.multiply(encoder->centred, count, &quantiser->axes, encoder->projected);
+        quantiser->kernels->codes.multiply(encoder->centred, count, &quantiser->axes,
+                                           encoder->projected);
 }
 
 const float *encoder_rotated(const Encoder *encoder, size_t row) {
@@ -185,7 +193,8 @@ const uint8_t *encoder_code(const Encoder *encoder, size_t row) {
 
 static CodedQuery encode_query(const Encoder *encoder, size_t row, int8_t *values) {
     const Quantiser *quantiser = encoder->quantiser;
-    CodedQuery query = quantise_query(&quantiser->kernels->codes, encoder_rotated(encoder, row), code_dim(quantiser->shape), values);
+    CodedQuery query = quantise_query(&quantiser->kernels->codes, encoder_rotated(encoder, row),
+                                      code_dim(quantiser->shape), values);
     query.scale *= quantiser->metric == METRIC_IP ? 1 : 2; // |x - q|² has the product twice
     query.bias = encoder->biases[row];
     query.unit = encoder->units[row];
@@ -208,14 +217,16 @@ static void encode_queries(void *context, size_t first, size_t end) {
     for (size_t query = first; query < end; query++) {
         const size_t row = (query - first) % TILE_QUERIES;
         if (row == 0)
-            encoder_load(&encoder, ENCODE_QUERIES, &job->rows, NULL, query, min_size(TILE_QUERIES, end - query));
+            encoder_load(&encoder, ENCODE_QUERIES, &job->rows, NULL, query,
+                         min_size(TILE_QUERIES, end - query));
         job->queries[query] = encode_query(&encoder, row, job->values + query * job->stride);
     }
 }
 
 Status quantiser_encode_queries(const Quantiser *quantiser, const Matrix *rows,
                                 CodedQuery **queries, Error *error) {
-    QueryEncoding job = {quantiser, vectors_of(rows), .stride = round_up(code_dim(quantiser->shape), CACHE_LINE)};
+    QueryEncoding job = {quantiser, vectors_of(rows),
+                         .stride = round_up(code_dim(quantiser->shape), CACHE_LINE)};
     const size_t head = round_up(rows->rows * sizeof **queries, CACHE_LINE);
     TRY(ALLOCATE_ALIGNED(job.values, head + rows->rows * job.stride + CODE_PADDING, error));
     *queries = job.queries = (CodedQuery *)job.values;
@@ -240,7 +251,9 @@ Status quantiser_save(const Quantiser *quantiser, ArchiveWriter *writer, Error *
                                     quantiser->axes.values != NULL, quantiser->expansion};
     TRY(archive_put(writer, &header, 1, sizeof header, error));
     TRY(archive_put(writer, quantiser->mean, quantiser->dim, sizeof(float), error));
-    return header.projects ? archive_put(writer, quantiser->axes.values, matrix_bytes(&quantiser->axes), 1, error) : STATUS_OK;
+    return header.projects ? archive_put(writer, quantiser->axes.values,
+                                         matrix_bytes(&quantiser->axes), 1, error)
+                           : STATUS_OK;
 }
 
 Status quantiser_load(ArchiveReader *reader, Quantiser *quantiser, Error *error) {
@@ -260,6 +273,7 @@ Status quantiser_load(ArchiveReader *reader, Quantiser *quantiser, Error *error)
     quantiser->mean = mean.values;
     if (status != STATUS_OK || !header.projects)
         return status;
-    TRY(archive_take_matrix(reader, quantiser->dim, projected_width(quantiser), &quantiser->axes, error));
+    TRY(archive_take_matrix(reader, quantiser->dim, projected_width(quantiser), &quantiser->axes,
+                            error));
     return quantiser_encode_axes(quantiser, error);
 }

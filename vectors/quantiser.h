@@ -1,6 +1,6 @@
 // Turns vectors into scalar codes (kernels/cpu/codes.h). It normalises a vector under cosine,
-// subtracts the data's mean, perhaps projects it onto the leading principal axes, rotates it so that
-// all dimensions vary alike, and rounds.
+// subtracts the data's mean, perhaps projects it onto the leading principal axes, rotates it so
+// that all dimensions vary alike, and rounds.
 //
 // A score plus its query's bias is an *estimate* of the distance that ranks points: the squared
 // distance, or under ip the negated product with the query at unit length.
@@ -19,7 +19,8 @@ typedef struct {
 
     // A column for each axis, and then columns of zeros; or empty, to keep every dimension.
     Matrix axes;
-    CpuCodes coded_axes; // project queries, for which 8 bits are exact enough and four times as fast
+    CpuCodes
+        coded_axes; // project queries, for which 8 bits are exact enough and four times as fast
 
     // So many times k candidates hold the true k nearest of nearly every query, for a k of 10.
     double expansion;
@@ -45,7 +46,8 @@ MUST_CHECK Status quantiser_save(const Quantiser *quantiser, ArchiveWriter *writ
 // The caller has set the kernels, the metric and the dimension.
 MUST_CHECK Status quantiser_load(ArchiveReader *reader, Quantiser *quantiser, Error *error);
 
-// How many candidates a search for k neighbours keeps. A `rerank` of 0 leaves that to the expansion.
+// How many candidates a search for k neighbours keeps. A `rerank` of 0 leaves that to the
+// expansion.
 size_t quantiser_pool(const Quantiser *quantiser, size_t k, double rerank);
 
 // One thread's scratch. It takes up to TILE_QUERIES vectors at a time, which share the cost of

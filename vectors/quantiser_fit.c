@@ -1,6 +1,6 @@
-// The fit takes some rows as trial queries, and finds their true neighbours. For each shape of codes
-// it then works out the error of the estimates, and from that how many candidates a search would
-// have to measure exactly. It chooses the shape with which a search reads the fewest bytes.
+// The fit takes some rows as trial queries, and finds their true neighbours. For each shape of
+// codes it then works out the error of the estimates, and from that how many candidates a search
+// would have to measure exactly. It chooses the shape with which a search reads the fewest bytes.
 #include "vectors/quantiser_fit.h"
 
 #include "base/sort.h"
@@ -9,15 +9,19 @@
 #include "vectors/rerank.h"
 
 #include <string.h>
-#include <stdio.h>
 
 enum { TRIALS = 64, TRIAL_K = 10, TRIAL_NEIGHBOURS = 128 };
 enum { LEAST_SAMPLE = 2048, SAMPLE_PER_AXIS = 16, AXIS_ROUNDS = 4, MOST_AUTO_AXES = 384 };
 
-// The cost of a search, in bytes of codes. It scores so many points, and scoring one costs this much
-// beside its code. A byte of an original costs more, because it is never in a cache, and a byte of
-// the axes less, because it always is.
-enum { SCORED_POINTS = 1500, POINT_OVERHEAD = 96 };
+// The cost of a search, in bytes of codes. It scores some points, and more for each candidate that
+// it has to keep. A byte of an original costs more than one of a code, because it is never in a
+// cache, and a byte of the axes less, because it always is.
+enum {
+    SCORED_POINTS = 800,
+    POINTS_PER_CANDIDATE = 25,
+    POINT_OVERHEAD = 96,
+    CANDIDATE_OVERHEAD = 1024
+};
 #define ORIGINAL_BYTE 2.0
 #define AXIS_BYTE 0.25
 
@@ -138,7 +142,8 @@ static void run_trial(const Fit *fit, TrialScratch *scratch, size_t number, int3
                       const int32_t *neighbours) {
     const CpuKernels *kernels = fit->quantiser->kernels;
     const size_t dim = fit->quantiser->dim, width = fit->axes.dim, count = fit->neighbours;
-    const double weight = fit->quantiser->metric == METRIC_IP ? 1 : 2; // of a product in an estimate
+    const double weight =
+        fit->quantiser->metric == METRIC_IP ? 1 : 2; // of a product in an estimate
     Trial *trial = &fit->trials[number];
     locate(fit, ENCODE_QUERIES, &query, 1, &scratch->encoder, scratch->centred,
            scratch->coordinates);
@@ -154,7 +159,8 @@ static void run_trial(const Fit *fit, TrialScratch *scratch, size_t number, int3
         trial->distances[i] = (weight - 1) * norm - weight * product;
         if (i >= near)
             continue;
-        trial->rounding += weight * weight * fmax(0, norm * query_norm - product * product) / (double)near;
+        trial->rounding +=
+            weight * weight * fmax(0, norm * query_norm - product * product) / (double)near;
         add_dropped_products(fit, scratch, i, product);
     }
     for (size_t axis = 0; axis < width; axis++) {
@@ -214,6 +220,16 @@ static double rounding_share(size_t bits) {
     return bits == 8 ? 1e-4 : bits == 4 ? 0.012 : 0.57;
 }
 
+// The same for a query's projection, which is in 8 bits.
+#define PROJECTION_SHARE 1.5e-4
+
+static double search_cost(const Vectors *base, size_t point_bytes, double candidates) {
+    const size_t row = base->dim * sizeof(float); // a narrower one takes as long, to be widened
+    return (SCORED_POINTS + POINTS_PER_CANDIDATE * candidates) *
+               (double)(point_bytes + POINT_OVERHEAD) +
+           candidates * ORIGINAL_BYTE * (double)(row + CANDIDATE_OVERHEAD);
+}
+
 typedef struct {
     size_t bits, axes; // with no axes, every dimension is kept
     double cost, expansion;
@@ -239,23 +255,22 @@ static Choice assess(const Fit *fit, size_t bits, size_t axes) {
     double counts[TRIALS], mean = 0;
     for (size_t number = 0; number < fit->trial_count; number++) {
         const Trial *trial = &fit->trials[number];
-        const double rounding = trial->rounding * rounding_share(bits) / (double)code_dim(shape);
+        const double rounding =
+            trial->rounding * (rounding_share(bits) / (double)code_dim(shape) +
+                               (axes ? PROJECTION_SHARE / (double)base->dim : 0));
         const double dropped = axes ? matrix_row(&fit->dropped, number)[axes - 1] : 0;
         counts[number] = count_doubtful(fit, trial, sqrt(rounding + dropped * dropped));
         mean += counts[number] / (double)fit->trial_count;
     }
     sort_doubles(counts, fit->trial_count);
-    const double row = (double)(base->dim * element_bytes(base->element));
-    const double cost = SCORED_POINTS * (double)(code_size(shape) + POINT_OVERHEAD) +
-                        mean * ORIGINAL_BYTE * (row + (double)base->dim * sizeof(float) + POINT_OVERHEAD) +
-                        AXIS_BYTE * (double)(axes * base->dim);
+    const double cost =
+        search_cost(base, code_size(shape), mean) + AXIS_BYTE * (double)(axes * base->dim);
     const double expansion = 1 + counts[fit->trial_count * 9 / 10] / TRIAL_K;
     return (Choice){bits, axes, cost, fmin(expansion, MOST_EXPANSION)};
 }
 
 static void consider(const Fit *fit, size_t bits, size_t axes, Choice *best) {
     const Choice choice = assess(fit, bits, axes);
-    if (getenv("FITLOG")) fprintf(stderr, "bits %zu axes %zu cost %.0f exp %.1f\n", bits, axes, choice.cost, choice.expansion);
     if (choice.cost < best->cost)
         *best = choice;
 }
@@ -276,8 +291,8 @@ static Choice choose(const Fit *fit, size_t axes) {
     const QuantiserRequest *request = fit->request;
     const size_t row = request->base.dim * element_bytes(request->base.element);
     const size_t bits = codec_bits(request->params.codes);
-    Choice best = {.cost = request->optional ? SCORED_POINTS * (double)(row + POINT_OVERHEAD)
-                                             : INFINITY};
+    Choice best = {.cost =
+                       request->optional ? search_cost(&request->base, row, TRIAL_K) : INFINITY};
     consider_dimensions(fit, bits ? bits : 8, axes, &best);
     if (!bits)
         consider_dimensions(fit, 4, axes, &best);
@@ -315,7 +330,8 @@ static Status check_range(const Space *space, const Vectors *base, Error *error)
 static Status fit_in(Fit *fit, const Space *space, Error *error) {
     const Vectors *base = &fit->request->base;
     const StoreParams *params = &fit->request->params;
-    const bool reranks = params->originals != ORIGINALS_NONE && params->rerank != RERANK_IF_CROWDED && base->rows > 1;
+    const bool reranks = params->originals != ORIGINALS_NONE &&
+                         params->rerank != RERANK_IF_CROWDED && base->rows > 1;
     const size_t given = params->code_dim < base->dim ? params->code_dim : 0;
     const size_t axes =
         params->code_dim || !reranks ? given : most_auto_axes(base->rows, base->dim);

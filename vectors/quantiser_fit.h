@@ -1,5 +1,5 @@
-// Fits a quantiser to the data, and chooses whatever the parameters leave open: whether to have codes
-// at all, their bits and their dimensions.
+// Fits a quantiser to the data, and chooses whatever the parameters leave open: whether to have
+// codes at all, their bits and their dimensions.
 #pragma once
 
 #include "kernels/device.h"
@@ -16,7 +16,8 @@ typedef struct {
 
 // Leaves the shape zeroed if the index goes without. The caller destroys the quantiser in any case.
 // STATUS_UNSUPPORTED for vectors whose squares leave float32's range.
-MUST_CHECK Status quantiser_fit(const QuantiserRequest *request, Quantiser *quantiser, Error *error);
+MUST_CHECK Status quantiser_fit(const QuantiserRequest *request, Quantiser *quantiser,
+                                Error *error);
 
 // The most host memory that the fit takes.
 size_t quantiser_fit_memory(size_t rows, size_t dim);

@@ -13,7 +13,8 @@ enum { LEAST_MEASURED = 8 };
 // Rows are fetched this far ahead of the one that is being measured.
 enum { PREFETCHED_BYTES = 4096 };
 
-Reranker reranker_in(Arena *arena, const CpuPoints *originals, size_t k, double rerank, double margin) {
+Reranker reranker_in(Arena *arena, const CpuPoints *originals, size_t k, double rerank,
+                     double margin) {
     Reranker reranker = {.originals = originals, .rerank = rerank, .margin = margin};
     reranker.best = arena_take(arena, k, sizeof(Candidate));
     reranker.widened = arena_take(arena, originals->space->dim, sizeof(float));
@@ -28,7 +29,7 @@ typedef struct {
     const CodedQuery *query;
     const Candidate *pool;
     size_t count, k, fetched, measured;
-    double errors, squared_errors; // of the scores against the exact distances
+    double errors, squared_errors; // of the estimates against the exact distances
 } Reranking;
 
 static void offer(const Reranking *reranking, double distance, size_t place) {
@@ -44,10 +45,6 @@ static void prefetch_row(const CpuPoints *points, size_t place, size_t bytes) {
     prefetch_all(vectors_address(&points->rows, cpu_points_row_number(points, place)), bytes);
 }
 
-static double as_score(const Reranking *reranking, double distance) {
-    return distance * reranking->query->unit - reranking->query->bias;
-}
-
 static void measure_until(Reranking *reranking, size_t end) {
     const CpuPoints *points = reranking->reranker->originals;
     const size_t bytes = points->rows.dim * element_bytes(points->rows.element);
@@ -59,7 +56,7 @@ static void measure_until(Reranking *reranking, size_t end) {
         const Candidate candidate = reranking->pool[i];
         const double distance = cpu_points_distance(points, candidate.id, reranking->vector,
                                                     reranking->scale, reranking->reranker->widened);
-        const double error = as_score(reranking, distance) - candidate.distance;
+        const double error = distance * reranking->query->unit - candidate.distance;
         reranking->errors += error;
         reranking->squared_errors += error * error;
         offer(reranking, distance, candidate.id);
@@ -67,39 +64,50 @@ static void measure_until(Reranking *reranking, size_t end) {
     reranking->measured = end;
 }
 
-// The score that lies so many deviations beyond the k-th distance. It is NaN if a query overflows.
-static double score_limit(const Reranking *reranking, double deviations) {
+// The estimate that lies so many deviations beyond the k-th distance. It is NaN if a query
+// overflows.
+static double estimate_limit(const Reranking *reranking, double deviations) {
     const double count = (double)reranking->measured, mean = reranking->errors / count;
     const double variance = (reranking->squared_errors - count * mean * mean) / (count - 1);
-    return as_score(reranking, reranking->reranker->best[0].distance) - mean +
+    return reranking->reranker->best[0].distance * reranking->query->unit - mean +
            deviations * sqrt(fabs(variance));
 }
 
-// The limit falls as nearer candidates turn up, so they are measured a few at a time.
+// The limit falls as nearer candidates turn up, so they are measured a few at a time. The margin
+// widens if many are: more then lie just beyond it, and those that came first had the luckiest
+// errors.
 static bool measure_while_doubtful(Reranking *reranking, size_t count) {
     size_t end = min_size(count, max_size(reranking->k, LEAST_MEASURED));
     while (end > reranking->measured) {
         measure_until(reranking, end);
-        const double limit = score_limit(reranking, reranking->reranker->margin);
+        const double crowding = log2((double)end / (double)max_size(reranking->k, LEAST_MEASURED));
+        const double limit =
+            estimate_limit(reranking, reranking->reranker->margin + fmax(0, crowding));
         const size_t most = min_size(count, end + end / 2);
         while (end < most && !(reranking->pool[end].distance > limit))
             end++;
     }
     return end < count || count == 0 ||
-           reranking->pool[count - 1].distance > score_limit(reranking, DOUBTFUL_SHARE * reranking->reranker->margin);
+           reranking->pool[count - 1].distance >
+               estimate_limit(reranking, DOUBTFUL_SHARE * reranking->reranker->margin);
 }
 
 // The pool is in order already, except that ties have to be in order of id.
 static void take_estimates(const Reranking *reranking, size_t count, Neighbours *row) {
     const CpuPoints *points = reranking->reranker->originals;
     const CodedQuery *query = reranking->query;
-    const double least = points->space->metric == METRIC_IP ? -INFINITY : 0, per_unit = 1 / query->unit;
+    const double least = points->space->metric == METRIC_IP ? -INFINITY : 0,
+                 per_unit = 1 / query->unit;
     for (size_t i = 0; i < row->k; i++) {
-        const double estimate = i < count ? (reranking->pool[i].distance + query->bias) * per_unit : INFINITY;
-        const float distance = space_reported_distance(points->space, estimate > least ? estimate : least);
-        const uint32_t id = i < count ? cpu_points_id(points, reranking->pool[i].id) : NO_CANDIDATE.id;
+        const double estimate = i < count ? reranking->pool[i].distance * per_unit : INFINITY;
+        const float distance =
+            space_reported_distance(points->space, estimate > least ? estimate : least);
+        const uint32_t id =
+            i < count ? cpu_points_id(points, reranking->pool[i].id) : NO_CANDIDATE.id;
         size_t place = i;
-        for (; place > 0 && row->distances[place - 1] == distance && (uint32_t)row->ids[place - 1] > id; place--)
+        for (; place > 0 && row->distances[place - 1] == distance &&
+               (uint32_t)row->ids[place - 1] > id;
+             place--)
             row->ids[place] = row->ids[place - 1];
         row->ids[place] = (int32_t)id;
         row->distances[i] = distance;
@@ -109,17 +117,19 @@ static void take_estimates(const Reranking *reranking, size_t count, Neighbours 
 bool rerank(Reranker *reranker, const float *vector, const CodedQuery *query, const Candidate *pool,
             size_t count, Neighbours *row) {
     const Space *space = reranker->originals->space;
-    Reranking reranking = {reranker, vector, space_scale(space, vector), query, pool, count, .k = row->k};
+    Reranking reranking = {reranker, vector,     space_scale(space, vector), query, pool,
+                           count,    .k = row->k};
     const bool if_crowded = reranker->rerank == RERANK_IF_CROWDED && count == row->k;
     if (if_crowded || !reranker->originals->rows.values) {
         take_estimates(&reranking, count, row);
-        return !if_crowded || pool[count - 1].distance + query->bias > LEAST_RADIUS * LEAST_RADIUS * query->bias;
+        return !if_crowded || pool[count - 1].distance > LEAST_RADIUS * LEAST_RADIUS * query->bias;
     }
     for (size_t i = 0; i < row->k; i++)
         reranker->best[i] = NO_CANDIDATE;
     bool enough = true;
     if (reranker->rerank > 0)
-        measure_until(&reranking, min_size(count, (size_t)ceil(fmax(1, reranker->rerank) * (double)row->k)));
+        measure_until(&reranking,
+                      min_size(count, (size_t)ceil(fmax(1, reranker->rerank) * (double)row->k)));
     else
         enough = measure_while_doubtful(&reranking, count);
     reranker->evaluations += reranking.measured;

@@ -15,11 +15,11 @@
 
 // For a search that makes so many times the least effort.
 static inline double rerank_margin(double effort) {
-    return fmin(2.3 + 0.6 * log2(fmax(1, effort)), 5);
+    return fmin(2 + 0.6 * log2(fmax(1, effort)), 5);
 }
 
-// In place of a number of candidates: k estimates are the answer, unless the neighbours are so close
-// together that the codes cannot order them. This suits the build of a graph. Not for ip.
+// In place of a number of candidates: k estimates are the answer, unless the neighbours are so
+// close together that the codes cannot order them. This suits the build of a graph. Not for ip.
 #define RERANK_IF_CROWDED (-1.0)
 
 // One thread's scratch.
@@ -32,9 +32,10 @@ typedef struct {
     uint64_t evaluations;
 } Reranker;
 
-Reranker reranker_in(Arena *arena, const CpuPoints *originals, size_t k, double rerank, double margin);
+Reranker reranker_in(Arena *arena, const CpuPoints *originals, size_t k, double rerank,
+                     double margin);
 
-// `pool` has scores and places, the least score first. Returns false if its last candidate was so
+// `pool` has estimates and places, the least first. Returns false if its last candidate was so
 // near that true neighbours are likely to lie beyond it.
 bool rerank(Reranker *reranker, const float *vector, const CodedQuery *query, const Candidate *pool,
             size_t count, Neighbours *row);

@@ -1,6 +1,6 @@
 // A scan of each query's nearest lists, for which the store chooses the lists itself. On a GPU that
-// spares a download, the host's grouping of the queries, and a second upload. With codes on the CPU,
-// each query is encoded only once.
+// spares a download, the host's grouping of the queries, and a second upload. With codes on the
+// CPU, each query is encoded only once.
 #pragma once
 
 #include "vectors/store.h"
@@ -19,6 +19,6 @@ typedef struct {
 } NearestLists;
 
 // As vector_store_search() with those probes. Adds the points that were scanned to `evaluations`.
-MUST_CHECK Status vector_store_scan_routed(const VectorStore *store, const Matrix *queries, double rerank,
-                                           const NearestLists *nearest, Neighbours *found,
-                                           uint64_t *evaluations, Error *error);
+MUST_CHECK Status vector_store_scan_routed(const VectorStore *store, const Matrix *queries,
+                                           double rerank, const NearestLists *nearest,
+                                           Neighbours *found, uint64_t *evaluations, Error *error);

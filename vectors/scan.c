@@ -30,8 +30,9 @@ static Status scan_distinct_points(const VectorStore *store, const Matrix *queri
     return status;
 }
 
-Status vector_store_scan_some(const VectorStore *store, const Matrix *queries, const int32_t *listed,
-                              size_t count, Probes probes, Neighbours *found, Error *error) {
+Status vector_store_scan_some(const VectorStore *store, const Matrix *queries,
+                              const int32_t *listed, size_t count, Probes probes, Neighbours *found,
+                              Error *error) {
     int32_t *visited = NULL;
     Matrix gathered = {0};
     Neighbours answers = {0};
@@ -88,7 +89,8 @@ Status vector_store_scan(const VectorStore *store, const Matrix *queries, const 
     for (size_t first = 0; first < queries->rows; first += step) {
         const Matrix part = matrix_slice(queries, first, step);
         Neighbours part_found = neighbours_slice(found, first, step);
-        TRY(scan_for_distinct_queries(store, &part, probes_from(probes, first), &part_found, error));
+        TRY(scan_for_distinct_queries(store, &part, probes_from(probes, first), &part_found,
+                                      error));
     }
     return STATUS_OK;
 }

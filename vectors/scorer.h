@@ -2,7 +2,8 @@
 //
 // A score is quick and approximate: the squared distance in float32, between vectors that are
 // multiplied by the store's factors, or under ip the negated product with the scaled query. It is
-// NaN for a zero vector under cosine. For a coded query it is the score of the store's codes. Only scorer_rerank() is exact.
+// NaN for a zero vector under cosine. For a coded query it is the score of the store's codes. Only
+// scorer_rerank() is exact.
 #pragma once
 
 #include "base/scratch.h"
@@ -53,8 +54,8 @@ typedef struct {
     ScaledRows rows;
     const float *query;
     const CodedQuery *coded; // if the query is to be scored against the codes
-    double scale;  // the query's space_query_scale()
-    float *scaled; // the query as scores take it
+    double scale;            // the query's space_query_scale()
+    float *scaled;           // the query as scores take it
     float *widened_query, *widened_points;
 } Scorer;
 
@@ -93,7 +94,8 @@ static inline void scorer_score(const Scorer *scorer, const int32_t *places, siz
     const CpuPoints *points = &scorer->store->host;
     if (scorer->coded) {
         const CpuCodes *codes = &scorer->store->coded;
-        points->kernels->codes.score(scorer->coded, codes->shape, codes->bytes, places, count, scores);
+        points->kernels->codes.score(scorer->coded, codes->shape, codes->bytes, places, count,
+                                     scores);
         return;
     }
     (points->space->metric == METRIC_IP

@@ -43,7 +43,8 @@ Status vector_store_fill_codes(VectorStore *store, bool in_panels, Error *error)
     if (!source->quantiser)
         return STATUS_OK;
     if (!store->coded.bytes)
-        TRY(cpu_codes_create(source->quantiser->shape, store->count, in_panels, &store->coded, error));
+        TRY(cpu_codes_create(source->quantiser->shape, store->count, in_panels, &store->coded,
+                             error));
     return codes_fill(source, &store->source.base, store->ids, &store->coded, error);
 }
 
@@ -114,7 +115,8 @@ static Status leave_out_copies(VectorStore *store, const int32_t *order, Error *
 Status vector_store_create(const Frame *frame, const StoreSource *source, const int32_t *order,
                            VectorStore *store, Error *error) {
     const size_t rows = source->base.rows;
-    // Equal codes need not share a list, and a file without originals cannot show which rows were equal.
+    // Equal codes need not share a list, and a file without originals cannot show which rows were
+    // equal.
     const bool merges = !source->device_codes && source->params.originals != ORIGINALS_NONE;
     *store = (VectorStore){store_source_frame(source, frame), *source, rows, order,
                            .merges_copies = merges};
@@ -144,7 +146,8 @@ Footprint vector_store_footprint(const VectorStore *store) {
     Footprint footprint =
         store->segments ? segments_footprint(store) : cpu_points_footprint(&store->host);
     if (store->source.params.originals == ORIGINALS_MAPPED)
-        footprint.host -= store->count * store->host.rows.dim * element_bytes(store->host.rows.element);
+        footprint.host -=
+            store->count * store->host.rows.dim * element_bytes(store->host.rows.element);
     footprint.host += cpu_codes_bytes(&store->coded);
     footprint.host += store->duplicates.rows * (sizeof *store->duplicates.next +
                                                 (store->kept_before ? sizeof(uint32_t) : 0));

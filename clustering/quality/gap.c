@@ -11,12 +11,12 @@
 #include "clustering/quality/gap.h"
 
 #include "clustering/lloyd.h"
-#include "vectors/pca.h"
 #include "clustering/quality/cluster_stats.h"
 #include "clustering/quality/gap_sample.h"
 #include "clustering/quality/quality.h"
 #include "clustering/quality/ward.h"
 #include "clustering/seeding.h"
+#include "vectors/pca.h"
 
 enum {
     REFERENCES = 6,

@@ -193,8 +193,8 @@ static Status run(const Arguments *arguments, Error *error) {
     const char *index = argument(arguments, "--index");
     const bool chooses_type = index && strcmp(index, AUTO_INDEX) == 0;
     Kind method;
-    TRY(kind_find(ann_suite.method_at, index && !chooses_type ? index : exhaustive_index.name, "--index", &method,
-                  error));
+    TRY(kind_find(ann_suite.method_at, index && !chooses_type ? index : exhaustive_index.name,
+                  "--index", &method, error));
     if (!method.method->in_process)
         return FAIL(error, STATUS_BAD_INPUT,
                     "--index: knn uses the built-in indices alone; an external one is for `anngrid "
@@ -228,7 +228,9 @@ done:
 static const Option options[] = {
     {"-k", "K", "The number of neighbours to find for each query", "k"},
     {"--queries", "FILE", "The queries (default: an HDF5 file's own, or the base's rows)", NULL},
-    {"--index", "TYPE", "The index, or auto for the fastest way to the recall (default: exhaustive, which is exact)", NULL},
+    {"--index", "TYPE",
+     "The index, or auto for the fastest way to the recall (default: exhaustive, which is exact)",
+     NULL},
     {"--recall", "R",
      "The recall to reach, unless you set a search parameter yourself (default: 0.95)", NULL},
     {"--metric", "METRIC",

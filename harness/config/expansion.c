@@ -40,7 +40,8 @@ static Status choose_sweep(const Expansion *expansion, size_t depth, Error *erro
 
 static bool gives_any(const Axes *axes, const char *const *names) {
     for (const Axis *axis = axes->axes; names && axis < axes->axes + axes->count; axis++)
-        if (name_index(names, axis->param->name) >= 0 && (axis->count > 1 || axis->choices->kind != CHOICE_AUTO))
+        if (name_index(names, axis->param->name) >= 0 &&
+            (axis->count > 1 || axis->choices->kind != CHOICE_AUTO))
             return true;
     return false;
 }
@@ -49,7 +50,9 @@ static Status expand_from(const Expansion *expansion, size_t depth, Error *error
     if (depth == expansion->axes->count)
         return expansion->visit(expansion->axes, expansion->context, error);
     Axis *axis = &expansion->axes->axes[depth];
-    const ParamValue fallback = gives_any(expansion->axes, axis->param->fallback_with) ? axis->param->fallback : param_default(axis->param, axis->params, expansion->shape);
+    const ParamValue fallback = gives_any(expansion->axes, axis->param->fallback_with)
+                                    ? axis->param->fallback
+                                    : param_default(axis->param, axis->params, expansion->shape);
     axis->unused = axis->param->applies && !axis->param->applies(axis->params);
     if (axis->unused)
         return choose(expansion, depth, fallback, false, error);

@@ -47,14 +47,15 @@ static void add_params(Text *label, const Cell *cell, const Param *params, size_
     }
 }
 
-// The first of these says what kind of method it is, and so shows by its value alone. It is left out
-// where a config gives "none" for all its methods.
+// The first of these says what kind of method it is, and so shows by its value alone. It is left
+// out where a config gives "none" for all its methods.
 static void add_shared_params(Text *label, const cJSON *root, const Cell *cell, LabelPart part) {
     const ParamTable *table = cell->method->kind.method->shared_params;
     if (!table)
         return;
     const char *name = table->params->name;
-    const bool for_all = json_text_is(cell->settings, name, "none") && !json_get(cell->method->object, name) &&
+    const bool for_all = json_text_is(cell->settings, name, "none") &&
+                         !json_get(cell->method->object, name) &&
                          cJSON_IsString(json_get(root, name));
     if (in_label(cell, table->params, part) && !for_all)
         text_add(label, "-%s", json_text(cell->settings, name));

@@ -53,8 +53,8 @@ static Status check_mode(const Fixture *fixture, Mode mode, Error *error) {
     TRY_OR_DONE(exact_search(&on_cpu, queries, &truth, error));
     TRY_OR_DONE(exact ? exact_search(&fixture->input, queries, &found, error)
                       : index_search(&fixture->index,
-                                     &(SearchRequest){mode, *queries, .params = &fixture->params}, &found,
-                                     &(uint64_t){0}, error));
+                                     &(SearchRequest){mode, *queries, .params = &fixture->params},
+                                     &found, &(uint64_t){0}, error));
     TRY_OR_DONE(score_answer(&(Answer){on_cpu.metric, vectors_of(&fixture->base),
                                        vectors_of(queries), truth.ids, truth.k, .found = &found},
                              &score, error));

@@ -65,8 +65,8 @@ static int by_sweep_and_value(const void *a, const void *b, void *swept) {
                            json_number(second->step->cell->settings, swept));
 }
 
-// Where codes lose some of the vectors, an exhaustive search of them has a recall to confirm like any
-// other.
+// Where codes lose some of the vectors, an exhaustive search of them has a recall to confirm like
+// any other.
 static bool is_exact(const Cell *cell) {
     const IndexType *type = cell->method->kind.descriptor;
     StoreParams store;

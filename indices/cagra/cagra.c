@@ -26,7 +26,9 @@ static double auto_nprobe(const void *params, const DataShape *shape) {
 
 static const Param entries[] = {
     GRAPH_PARAMS(auto_degree, "32",
-                 "The number of edges for each point, of which up to half are reverse edges", auto_nprobe, "16, but 0 below 10,000 points or if n_trees, max_iters, delta or rho is given"),
+                 "The number of edges for each point, of which up to half are reverse edges",
+                 auto_nprobe,
+                 "16, but 0 below 10,000 points or if n_trees, max_iters, delta or rho is given"),
 };
 
 static Status connect(const VectorStore *nodes, const Edges *lists, size_t degree, Edges *edges,

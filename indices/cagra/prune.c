@@ -9,7 +9,7 @@
 enum { TASK_NODES = 1024, MOST_TABLE_SLOTS = 4096 };
 
 typedef struct {
-    uint16_t *ranks;   // of every node in the current list; 0 outside it, and rank 0 has no detour
+    uint16_t *ranks;  // of every node in the current list; 0 outside it, and rank 0 has no detour
     int32_t *detours; // by rank
     uint16_t *ends;   // the rank at which each detour ends
 } PruneScratch;
@@ -51,8 +51,8 @@ static void count_detours(const PruneScratch *counts, const Edges *lists, const 
 }
 
 // A counting sort by detours, of which an edge has fewer than `width`. Equals keep their order.
-static void keep_fewest(const PruneScratch *counts, const int32_t *list, size_t width, size_t degree,
-                        int32_t *kept) {
+static void keep_fewest(const PruneScratch *counts, const int32_t *list, size_t width,
+                        size_t degree, int32_t *kept) {
     uint16_t *places = memset(counts->ends, 0, width * sizeof *places);
     for (size_t rank = 0; rank < width; rank++)
         places[counts->detours[rank]]++;

@@ -31,7 +31,8 @@ static Status search(const void *index, const SearchRequest *request, Neighbours
     const Matrix *queries = &request->queries;
     const Exhaustive *exhaustive = index;
     *evaluations += queries->rows * exhaustive->points.source.base.rows;
-    return vector_store_search(&exhaustive->points, &(ScanRequest){queries, NULL, request->rerank}, found, error);
+    return vector_store_search(&exhaustive->points, &(ScanRequest){queries, NULL, request->rerank},
+                               found, error);
 }
 
 // The base is all there is to it.

@@ -57,12 +57,20 @@ static Work work(const void *params, const DataShape *shape, const Device *devic
 }
 
 // More lists shorten the search and lengthen the build. So do better centroids, but by little.
-static void suit_one_search(void *params, const DataShape *shape, bool self, double recall) {
+// Short vectors want long lists, since entering a list costs the same for any. A large batch scans
+// short vectors faster than it could scan their codes and rerank.
+static void suit_one_search(void *params, StoreParams *store, const DataShape *shape, bool self,
+                            double recall) {
     (void)self, (void)recall;
-    enum { LEAST_LISTS = 16, LEAST_LIST_SIZE = 64 };
+    enum { LEAST_LISTS = 16, LEAST_LIST_SIZE = 64, LEAST_CODED_DIM = 96 };
+    if (store->codes == CODES_AUTO && !codec_demands_scalar(store) && shape->dim < LEAST_CODED_DIM)
+        store->codes = CODES_NONE;
     PartitionParams *training = params;
-    const size_t lists = max_size(LEAST_LISTS, (size_t)(0.3 * pow((double)shape->queries, 2.0 / 3)));
-    *training = partition_quick_params(min_size(lists, divide_up(shape->n, LEAST_LIST_SIZE)), shape->n, training->seed);
+    const size_t lists =
+        max_size(LEAST_LISTS, (size_t)(0.016 * sqrt(fmin((double)shape->dim, 400)) *
+                                       pow((double)shape->queries, 2.0 / 3)));
+    *training = partition_quick_params(min_size(lists, divide_up(shape->n, LEAST_LIST_SIZE)),
+                                       shape->n, training->seed);
 }
 
 static TuningSpace space(const DataShape *shape, bool build_matters) {

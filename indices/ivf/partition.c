@@ -11,7 +11,7 @@
 #include "kernels/duplicates.h"
 #include "vectors/routing.h"
 
-enum { TRAINING_ROWS_PER_LIST = 256, MOST_TRAINING_ROWS = 250000 };
+enum { TRAINING_ROWS_PER_LIST = 64, MOST_TRAINING_ROWS = 250000 };
 
 double partition_auto_train_size(const void *params, const DataShape *shape) {
     const size_t clusters = ((const PartitionParams *)params)->clusters;
@@ -159,7 +159,8 @@ static Status summarise(Partition *partition, const IndexInput *input, ArchiveRe
     Matrix *summaries = &partition->summaries;
     const Vectors *base = &input->base;
     TRY(base->values
-            ? ip_summarise_lists(base, &partition->lists, &partition->centroid_rows, summaries, error)
+            ? ip_summarise_lists(base, &partition->lists, &partition->centroid_rows, summaries,
+                                 error)
             : archive_take_matrix(reader, partition->lists.count, base->dim + 1, summaries, error));
     TRY(frame_create(input->device, vectors_of(summaries), METRIC_IP, &partition->summary_frame,
                      error));
@@ -199,7 +200,8 @@ Status partition_save(const void *index, ArchiveWriter *writer, Error *error) {
     free(labels);
     if (status != STATUS_OK || !partition->saves_summaries)
         return status;
-    return archive_put(writer, partition->summaries.values, matrix_bytes(&partition->summaries), 1, error);
+    return archive_put(writer, partition->summaries.values, matrix_bytes(&partition->summaries), 1,
+                       error);
 }
 
 Status partition_load(const void *params, const IndexInput *input, ArchiveReader *reader,
@@ -265,10 +267,10 @@ static Status search_routed(const Partition *partition, const VectorStore *centr
         Matrix extended = {0};
         if (extends)
             TRY(ip_extend_queries(space, &batch, &extended, error));
-        const NearestLists nearest = {centroids, extends ? &extended : &batch,
-                                      &partition->lists, width};
-        status = vector_store_scan_routed(&partition->points, &batch, request->rerank, &nearest, &batch_found,
-                                          evaluations, error);
+        const NearestLists nearest = {centroids, extends ? &extended : &batch, &partition->lists,
+                                      width};
+        status = vector_store_scan_routed(&partition->points, &batch, request->rerank, &nearest,
+                                          &batch_found, evaluations, error);
         matrix_destroy(&extended);
     }
     return status;
@@ -280,7 +282,8 @@ Status partition_search(const Partition *partition, ChooseLists *choose, size_t 
     const Matrix *queries = &request->queries;
     const VectorStore *points = &partition->points;
     // Whoever visits every list wants the true neighbours.
-    const bool exact = width == partition->lists.count && request->rerank <= 0 && points->host.rows.values;
+    const bool exact =
+        width == partition->lists.count && request->rerank <= 0 && points->host.rows.values;
     const VectorStore *centroids = partition->coded_centroids.count && !exact
                                        ? &partition->coded_centroids
                                        : &partition->centroids;
@@ -297,7 +300,8 @@ Status partition_search(const Partition *partition, ChooseLists *choose, size_t 
         TRY_OR_DONE(choose(partition, &batch, &chosen, evaluations, error));
         const Probes probes = {&partition->lists, chosen.ids, width};
         TRY_OR_DONE(exact ? vector_store_scan(points, &batch, &probes, &batch_found, error)
-                          : vector_store_search(points, &(ScanRequest){&batch, &probes, request->rerank},
+                          : vector_store_search(points,
+                                                &(ScanRequest){&batch, &probes, request->rerank},
                                                 &batch_found, error));
         for (size_t i = 0; i < batch.rows * width; i++)
             *evaluations += group_size(&partition->lists, chosen.ids[i]);
@@ -320,7 +324,9 @@ Footprint partition_footprint(const void *index) {
     const Footprint centroids = vector_store_footprint(&partition->centroids),
                     points = vector_store_footprint(&partition->points);
     const size_t starts = (partition->lists.count + 1) * sizeof *partition->lists.starts;
-    return (Footprint){centroids.host + vector_store_footprint(&partition->coded_centroids).host + points.host + starts, centroids.device + points.device};
+    return (Footprint){centroids.host + vector_store_footprint(&partition->coded_centroids).host +
+                           points.host + starts,
+                       centroids.device + points.device};
 }
 
 void partition_destroy(void *index) {

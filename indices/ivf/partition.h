@@ -35,16 +35,18 @@ typedef Status ChooseLists(const Partition *partition, const Matrix *queries, Ne
 
 // Searches, for each query, the members of the `width` lists chosen for it.
 MUST_CHECK Status partition_search(const Partition *partition, ChooseLists *choose, size_t width,
-                                   const SearchRequest *request, Neighbours *found, uint64_t *evaluations,
-                                   Error *error);
+                                   const SearchRequest *request, Neighbours *found,
+                                   uint64_t *evaluations, Error *error);
 
 // The lists whose centroids are nearest to each query; under ip, whose summaries are.
 ChooseLists partition_nearest_lists;
 
-// For lists that are searched only once, so that better centroids would cost more time than they save.
+// For lists that are searched only once, so that better centroids would cost more time than they
+// save.
 static inline PartitionParams partition_quick_params(size_t lists, size_t points, size_t seed) {
     enum { ITERATIONS = 4, TRAINING_ROWS_PER_LIST = 48 };
-    return (PartitionParams){lists, ITERATIONS, min_size(points, TRAINING_ROWS_PER_LIST * lists), seed};
+    return (PartitionParams){lists, ITERATIONS, min_size(points, TRAINING_ROWS_PER_LIST * lists),
+                             seed};
 }
 
 // `name` is what the index calls the number of lists.
@@ -74,7 +76,7 @@ double partition_auto_train_size(const void *params, const DataShape *shape);
     {PARAM(PartitionParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                       \
      .fallback.number = 10, .help = "The maximum number of k-means iterations"},                   \
     {PARAM(PartitionParams, train_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,   \
-     .automatic = partition_auto_train_size, .automatic_help = "min(256 per list, 250,000, n)",    \
+     .automatic = partition_auto_train_size, .automatic_help = "min(64 per list, 250,000, n)",     \
      .help = "The number of points that k-means is trained on"},                                   \
     {PARAM(PartitionParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                       \
      .fallback.number = 42,                                                                        \

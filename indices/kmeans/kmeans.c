@@ -100,8 +100,8 @@ static IndexMemory memory(const void *params, const MemoryRequest *request) {
 static Status search(const void *index, const SearchRequest *request, Neighbours *found,
                      uint64_t *evaluations, Error *error) {
     return partition_search(index, choose_clusters,
-                            1 + ((const KmeansParams *)request->params)->related, request,
-                            found, evaluations, error);
+                            1 + ((const KmeansParams *)request->params)->related, request, found,
+                            evaluations, error);
 }
 
 static Work work(const void *params, const DataShape *shape, const Device *device) {

@@ -7,7 +7,6 @@
 
 #include "indices/proximity/graph_cost.h"
 #include "indices/proximity/reverse.h"
-#include <stdio.h>
 
 // For a larger k, a search from every point costs less than a graph that holds them all.
 enum { LEAST_AUTO_DEGREE = 24, MOST_AUTO_DEGREE = 128 };
@@ -42,18 +41,20 @@ static Status build(const void *params, const IndexInput *input, void **index, E
 
 // A graph that is only read out needs just k neighbours, and each further nine of recall a few more
 // during the build. The last rounds of the default would find only what the recall may leave out.
-static void suit_one_search(void *params, const DataShape *shape, bool self, double recall) {
+static void suit_one_search(void *params, StoreParams *store, const DataShape *shape, bool self,
+                            double recall) {
+    (void)store;
     enum { LEAST_DEGREE = 12, SPARE_PER_NINE = 4, TREES = 6 };
     DescentParams *descent = params;
     if (!self || shape->k > MOST_AUTO_DEGREE)
         return;
     const double nines = fmin(-log10(1 - recall), 4);
     descent->degree = (size_t)graph_fitting_degree(max_size(shape->k, LEAST_DEGREE), shape);
-    descent->build_k = (size_t)graph_fitting_degree(descent->degree + (size_t)(SPARE_PER_NINE * nines), shape);
+    descent->build_k = (size_t)graph_fitting_degree(
+        round_up(descent->degree + (size_t)(SPARE_PER_NINE * nines), LINKS_PER_LINE), shape);
     descent->n_trees = TREES;
     descent->rho = 1;
-    descent->delta = fmin(0.05, 5 * (1 - recall));
-    if (getenv("NND")) sscanf(getenv("NND"), "%zu %zu %lf %lf", &descent->build_k, &descent->n_trees, &descent->rho, &descent->delta);
+    descent->delta = fmin(0.1, 5 * (1 - recall));
 }
 
 static TuningSpace space(const DataShape *shape, bool build_matters) {

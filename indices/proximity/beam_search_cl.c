@@ -148,8 +148,8 @@ Status graph_search_cl(const Graph *graph, const BeamSearch *search, Neighbours 
     first_tree.trees = min_size(first_tree.trees, 1);
     Status status;
     if (!cl_info(device->opencl)->is_gpu) // a GPU would wait for the host
-        TRY_OR_DONE(
-            entry_leaves_create(&first_tree, graph->nodes, search->queries, NULL, &shared.order, error));
+        TRY_OR_DONE(entry_leaves_create(&first_tree, graph->nodes, search->queries, NULL,
+                                        &shared.order, error));
     TRY_OR_DONE(graph->copies ? device_run_members(device, search_on_member, &shared, error)
                               : search_on_member(&shared, 0, error));
     for (size_t member = 0; member <= graph->copy_count; member++)

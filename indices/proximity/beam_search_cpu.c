@@ -46,7 +46,8 @@ static Beam beam_in(Arena *arena, const Graph *graph, const BeamSearch *search, 
     beam.finalists = arena_take(arena, search->beam_width, sizeof(int32_t));
     beam.best = arena_take(arena, k, sizeof(Candidate));
     beam.pool = arena_take(arena, search->coded ? search->beam_width : 0, sizeof(Candidate));
-    beam.reranker = reranker_in(arena, &graph->nodes->host, k, search->rerank, rerank_margin((double)search->beam_width / (double)k));
+    beam.reranker = reranker_in(arena, &graph->nodes->host, k, search->rerank,
+                                rerank_margin((double)search->beam_width / (double)k));
     return beam;
 }
 
@@ -94,13 +95,6 @@ static bool folds(const Beam *beam) {
     return beam->scorer.coded || beam->graph->nodes->frame->space.metric == METRIC_IP;
 }
 
-static size_t insert_one_by_one(Link *links, size_t width, const Link *near, size_t count) {
-    size_t least = width;
-    for (size_t i = 0; i < count; i++)
-        least = min_size(least, links_insert(links, width, near[i], 0));
-    return least;
-}
-
 // Scores the nodes, and puts the near ones into the beam.
 static void take(Beam *beam, const Fetched *fetched) {
     const VectorStore *nodes = beam->graph->nodes;
@@ -124,9 +118,8 @@ static void take(Beam *beam, const Fetched *fetched) {
         near[near_count++] = folded ? link_create(link_fold(scores[i]), fetched->nodes[i])
                                     : nodes_link(nodes, scores[i], fetched->nodes[i]);
     }
-    const size_t place = kernels->insert_sorted && beam->width <= MOST_SHIFTED_KEYS
-                             ? kernels->insert_sorted(beam->links, beam->width, near, near_count)
-                             : insert_one_by_one(beam->links, beam->width, near, near_count);
+    const size_t place =
+        links_insert_all(kernels, beam->links, beam->width, true, near, near_count);
     if (place <= beam->first_unexpanded && place < beam->width) {
         beam->first_unexpanded = place;
         prefetch_edges(beam, beam->links[place]);
@@ -164,7 +157,7 @@ static void visit_spaced_nodes(Beam *beam) {
 
 // The links go on to a whole cache line, for CpuKernels.insert_sorted.
 static void widen(Beam *beam, size_t width) {
-    for (size_t i = beam->width; i < round_up(width, CACHE_LINE / sizeof(Link)); i++)
+    for (size_t i = beam->width; i < round_up(width, LINKS_PER_LINE); i++)
         beam->links[i] = NO_LINK;
     beam->width = width;
 }
@@ -259,15 +252,16 @@ static void rerank_rounded(Beam *beam, Neighbours *row) {
     beam->evaluations += count;
 }
 
-// Returns false if the codes cannot tell the nodes of a beam apart, although for most queries a beam
-// of this width is enough.
+// Returns false if the codes cannot tell the nodes of a beam apart, although for most queries a
+// beam of this width is enough.
 static bool rerank_coded(Beam *beam, const float *vector, Neighbours *row) {
     const VectorStore *nodes = beam->graph->nodes;
     const CodedQuery *query = beam->scorer.coded;
     size_t count = 0;
     for (; count < beam->width && beam->links[count] != NO_LINK; count++)
-        beam->pool[count] = (Candidate){link_unfold(link_distance(beam->links[count])),
-                                        (uint32_t)link_node(beam->links[count])};
+        beam->pool[count] =
+            (Candidate){(double)link_unfold(link_distance(beam->links[count])) + query->bias,
+                        (uint32_t)link_node(beam->links[count])};
     return rerank(&beam->reranker, vector, query, beam->pool, count, row) ||
            count < store_source_pool(&nodes->source, row->k, 0);
 }

@@ -8,7 +8,7 @@ enum { MOST_LEAVES_PER_QUERY = 16, LEAST_SORTED = 64 };
 
 // Descends all trees in step, so that their loads overlap.
 static void descend(const Forest *forest, const Scorer *scorer, size_t query,
-                      const EntryLeaves *entry_leaves) {
+                    const EntryLeaves *entry_leaves) {
     size_t numbers[MOST_ENTRY_TREES];
     for (size_t tree = 0; tree < forest->trees; tree++)
         numbers[tree] = 1;
@@ -63,14 +63,15 @@ static Status find_leaves(Descents job, Error *error) {
     return STATUS_OK;
 }
 
-Status entry_leaves_create(const Forest *forest, const VectorStore *nodes, const Vectors *queries, const CodedQuery *coded,
-                           EntryLeaves *entry_leaves, Error *error) {
+Status entry_leaves_create(const Forest *forest, const VectorStore *nodes, const Vectors *queries,
+                           const CodedQuery *coded, EntryLeaves *entry_leaves, Error *error) {
     *entry_leaves = (EntryLeaves){0};
     if (!queries || forest->trees == 0)
         return STATUS_OK;
     entry_leaves->queries = queries->rows;
     TRY(ALLOCATE(entry_leaves->leaves, forest->trees * queries->rows, error));
-    TRY(find_leaves((Descents){forest, nodes, queries, coded, .entry_leaves = entry_leaves}, error));
+    TRY(find_leaves((Descents){forest, nodes, queries, coded, .entry_leaves = entry_leaves},
+                    error));
     if (queries->rows < max_size(LEAST_SORTED, forest->leaves / MOST_LEAVES_PER_QUERY))
         return STATUS_OK;
     TRY(groups_create(forest->leaves, queries->rows, &entry_leaves->by_leaf, error));

@@ -15,8 +15,8 @@ typedef struct {
 
 // With no queries or no trees, it is empty. `coded` is as in BeamSearch.
 MUST_CHECK Status entry_leaves_create(const Forest *forest, const VectorStore *nodes,
-                                      const Vectors *queries, const CodedQuery *coded, EntryLeaves *entry_leaves,
-                                      Error *error);
+                                      const Vectors *queries, const CodedQuery *coded,
+                                      EntryLeaves *entry_leaves, Error *error);
 void entry_leaves_destroy(EntryLeaves *entry_leaves);
 
 static inline int32_t entry_leaves_get(const EntryLeaves *entry_leaves, size_t tree, size_t query) {

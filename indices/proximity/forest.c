@@ -149,7 +149,8 @@ static Projected shared_median(const TreeBuild *build, Slice slices[SLICES], siz
     for (size_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < MEDIAN_SAMPLE; i++)
             spare[i] = build->projected[first + part_start(i, MEDIAN_SAMPLE, end - first)];
-        bracket[side] = select_rank(spare, MEDIAN_SAMPLE, MEDIAN_SAMPLE / 2 - BRACKET + side * 2 * BRACKET, random);
+        bracket[side] = select_rank(spare, MEDIAN_SAMPLE,
+                                    MEDIAN_SAMPLE / 2 - BRACKET + side * 2 * BRACKET, random);
     }
     sift(build, bracket[0], bracket[1], slices);
     size_t below = 0, within = 0;
@@ -184,8 +185,8 @@ static Projected split_shared(const TreeBuild *build, const Split *split, size_t
     return median;
 }
 
-static Projected split_alone(const TreeBuild *build, const Split *split, size_t first, size_t middle,
-                             size_t end, Random *random) {
+static Projected split_alone(const TreeBuild *build, const Split *split, size_t first,
+                             size_t middle, size_t end, Random *random) {
     project(build, split, first, end);
     const Projected median = median_of(build, first, end, middle - first, random);
     distribute(build, first, end, median, first, middle);
@@ -205,8 +206,8 @@ static void split_part(const TreeBuild *build, size_t number, size_t parts) {
         split->ends[i] = build->order[first + (size_t)split->ends[i]];
 
     const bool shared = parts < (size_t)omp_get_num_threads() && count >= LEAST_TASK_NODES;
-    split->threshold =
-        projection_of((shared ? split_shared : split_alone)(build, split, first, middle, end, &random));
+    split->threshold = projection_of(
+        (shared ? split_shared : split_alone)(build, split, first, middle, end, &random));
     if (count >= LEAST_TASK_NODES) {
 #pragma omp task
         split_part(build, 2 * number, 2 * parts);

@@ -57,11 +57,11 @@ typedef struct {
     const Vectors *queries; // or NULL for the nodes, each of which is answered in the row of its id
     size_t beam_width;      // at least k and `entry_points`
     size_t entry_points;
-    size_t max_steps;  // with none, a node's stored neighbours are read out
-    bool node_numbers; // if set, results and rows go by node number instead of by id
+    size_t max_steps;        // with none, a node's stored neighbours are read out
+    bool node_numbers;       // if set, results and rows go by node number instead of by id
     const CodedQuery *coded; // of the queries, if they are to be scored against the nodes' codes
     double rerank;
-    Edges entries;     // graph_search() fills these in from the upper layer, a list for each query
+    Edges entries; // graph_search() fills these in from the upper layer, a list for each query
 } BeamSearch;
 
 // Adds the distances that it evaluated to `evaluations`.

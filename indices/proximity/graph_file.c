@@ -140,8 +140,8 @@ static Status load_upper_layer(ArchiveReader *reader, Layer *lower, Error *error
     TRY(ALLOCATE(ids, count, error));
     memcpy(ids, stored_ids, count * sizeof *ids);
     const StoreSource source = vector_store_as_source(&lower->nodes);
-    TRY(vector_store_for_scoring(lower->nodes.frame, &source, ids,
-                                 count, &lower->graph.upper->nodes, error));
+    TRY(vector_store_for_scoring(lower->nodes.frame, &source, ids, count,
+                                 &lower->graph.upper->nodes, error));
     return load_graph(reader, &header, lower->graph.upper, error);
 }
 

@@ -52,7 +52,8 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
     const Status status = create(input, NULL, &index, &distinct, &count, error);
     *built = index;
     TRY(status);
-    const StoreSource source = store_source(&input->base, &(StoreParams){.codes = input->store.codes}, NULL);
+    const StoreSource source =
+        store_source(&input->base, &(StoreParams){.codes = input->store.codes}, NULL);
     TRY(layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0}, &source, distinct,
                     count, &index->layer, error));
     if (input->coding)
@@ -75,7 +76,8 @@ Status graph_index_search(const void *built, const SearchRequest *request, Neigh
                            .entry_points = params->n_entry_points,
                            .max_steps = params->max_beam_iters,
                            .rerank = request->rerank};
-    TRY((graph_has_codes(graph) ? graph_search_codes : graph_search)(graph, &search, found, evaluations, error));
+    TRY((graph_has_codes(graph) ? graph_search_codes : graph_search)(graph, &search, found,
+                                                                     evaluations, error));
     if (!search.queries)
         duplicates_share_answers(&index->duplicates, found);
     duplicates_expand(&index->duplicates, found);

@@ -19,5 +19,5 @@ void graph_index_destroy(void *built);
 // The members of an IndexType that name them.
 #define GRAPH_INDEX_FUNCTIONS                                                                      \
     .check = graph_check, .search = graph_index_search, .searches_self = true,                     \
-    .degree = graph_degree, .store = graph_index_store, .footprint = graph_index_footprint, .save = graph_index_save,          \
-    .load = graph_index_load, .destroy = graph_index_destroy
+    .degree = graph_degree, .store = graph_index_store, .footprint = graph_index_footprint,        \
+    .save = graph_index_save, .load = graph_index_load, .destroy = graph_index_destroy

@@ -4,14 +4,14 @@
 #pragma once
 
 #include "base/float_bits.h"
-#include "base/sizes.h"
+#include "kernels/cpu/kernels.h"
 
 #include <stdbool.h>
 #include <string.h>
 
 typedef uint64_t Link;
 
-enum { LINK_FLAG_BITS = 2, LINK_FLAGS = 3, LINK_DISTANCE_SHIFT = 33 };
+enum { LINK_FLAG_BITS = 2, LINK_FLAGS = 3, LINK_DISTANCE_SHIFT = 33, LINKS_PER_LINE = 8 };
 
 // After every real link. Its distance reads as NaN.
 #define NO_LINK (~(Link)LINK_FLAGS)
@@ -64,4 +64,17 @@ static inline size_t links_insert(Link *links, size_t count, Link link, Link fla
     memmove(links + place + 1, links + place, (count - 1 - place) * sizeof *links);
     links[place] = link | flags;
     return place;
+}
+
+// The same for several links, which have their flags. `padded` if the list starts on a cache line
+// and goes on to a whole one. Returns the first place that changed, or at least `width`.
+static inline size_t links_insert_all(const CpuKernels *kernels, Link *links, size_t width,
+                                      bool padded, const Link *added, size_t count) {
+    if (kernels->insert_sorted && padded && width <= MOST_SHIFTED_KEYS)
+        return kernels->insert_sorted(links, width, added, count);
+    size_t least = width;
+    for (size_t i = 0; i < count; i++)
+        least = min_size(
+            least, links_insert(links, width, added[i] & ~(Link)LINK_FLAGS, added[i] & LINK_FLAGS));
+    return least;
 }

@@ -85,8 +85,8 @@ static bool borders_reached(const BreadthFirst *traversal, size_t node) {
 }
 
 // Gives each node the least node that it leads to, so every group that no edge leaves has one node
-// that keeps its own number. So have a few others, and more if the sweeps run out, which does no harm.
-// Returns whichever of the two arrays has the result.
+// that keeps its own number. So have a few others, and more if the sweeps run out, which does no
+// harm. Returns whichever of the two arrays has the result.
 static const int32_t *find_least_reachable(const Edges *nearest, int32_t *least, int32_t *next) {
     for (size_t node = 0; node < nearest->nodes; node++)
         least[node] = (int32_t)node;
@@ -108,7 +108,8 @@ static const int32_t *find_least_reachable(const Edges *nearest, int32_t *least,
     return least;
 }
 
-// The threads share the queue from `first` on. Which nodes they reach does not depend on their timing.
+// The threads share the queue from `first` on. Which nodes they reach does not depend on their
+// timing.
 static void reach_from_frontier(BreadthFirst *traversal, size_t first) {
     const size_t last = traversal->end;
     _Atomic size_t end = last;
@@ -118,8 +119,10 @@ static void reach_from_frontier(BreadthFirst *traversal, size_t first) {
         size_t count = 0;
         for (size_t at = start; at < min_size(last, start + TASK_NODES); at++) {
             for (size_t i = 0; i < followed_edges(traversal->nearest); i++) {
-                const int32_t node = found[count] = edges_of(traversal->nearest, traversal->queue[at])[i];
-                count += !is_reached(traversal, node) && !atomic_exchange(&traversal->reached[node], true);
+                const int32_t node = found[count] =
+                    edges_of(traversal->nearest, traversal->queue[at])[i];
+                count += !is_reached(traversal, node) &&
+                         !atomic_exchange(&traversal->reached[node], true);
             }
         }
         memcpy(traversal->queue + atomic_fetch_add(&end, count), found, count * sizeof *found);
@@ -141,7 +144,8 @@ static void reach_all_from_queue(BreadthFirst *traversal) {
 
 // Groups that no edge leaves come first, because a traversal from a stray point between two of them
 // would merge them into one component. `components` starts as zeros.
-static size_t find_components(BreadthFirst *traversal, const int32_t *least, Component *components) {
+static size_t find_components(BreadthFirst *traversal, const int32_t *least,
+                              Component *components) {
     const size_t nodes = traversal->nearest->nodes;
     size_t count = 0;
     for (size_t node = 0; node < nodes; node++)

@@ -59,8 +59,9 @@ static size_t find_short_rows(const Neighbours *found, int32_t *rows) {
 
 // Searches again for the short rows: with `params`, or exhaustively if that is NULL. Even then it
 // searches the index's codes, so that all distances of one answer mean the same.
-static Status repeat_short_rows(const Index *index, const void *params, double rerank, const Vectors *queries,
-                                Neighbours *found, uint64_t *evaluations, Error *error) {
+static Status repeat_short_rows(const Index *index, const void *params, double rerank,
+                                const Vectors *queries, Neighbours *found, uint64_t *evaluations,
+                                Error *error) {
     int32_t *rows = NULL;
     TRY(ALLOCATE(rows, found->rows, error));
     const size_t count = find_short_rows(found, rows);
@@ -94,7 +95,8 @@ static Status fill_places(const Index *index, const SearchRequest *request, cons
     for (bool raised = true; status == STATUS_OK && raised && find_short_rows(found, NULL) > 0;) {
         raised = type->effort && effort_raise(type, params, &shape, 2);
         if (raised || index->input.base.values)
-            status = repeat_short_rows(index, raised ? params : NULL, request->rerank, queries, found, evaluations, error);
+            status = repeat_short_rows(index, raised ? params : NULL, request->rerank, queries,
+                                       found, evaluations, error);
     }
     free(params);
     return status;

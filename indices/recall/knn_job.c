@@ -46,51 +46,74 @@ static double exact_work(const KnnJob *job, size_t queries) {
     return work_of_pairs((double)queries * (double)job->shape.n, job->shape.dim);
 }
 
+static Work work_with(const KnnJob *job, const void *params) {
+    const IndexInput *input = &job->input;
+    Work work = index_work(job->type, params, &job->shape, input->device);
+    if (coding_is_fast_on(input->device) &&
+        coding_is_possible(&input->store, job->type->codes_by_default, false, job->shape.n,
+                           job->shape.dim))
+        work.per_evaluation *= WORK_CODED_SHARE;
+    return work;
+}
+
 // What the build, the sample and a search at the default effort cost, over exact search.
 static double share_of_exact(const KnnJob *job) {
-    const Work work = index_work(job->type, job->params, &job->shape, job->input.device);
+    const Work work = work_with(job, job->params);
     const size_t sampled = sample_size(job);
     const size_t searched = reads_graph_out(job) ? 0 : sampled + job->shape.queries;
     return (work.build + exact_work(job, sampled) + work_of_search(&work, (double)searched)) /
            exact_work(job, job->shape.queries);
 }
 
-void knn_job_suit(const KnnJob *job, void *params) {
+void knn_job_suit(KnnJob *job, void *params) {
     if (!is_calibrated(job) || !job->type->suit_one_search)
         return;
-    job->type->suit_one_search(params, &job->shape, !job->queries, recall_of(job));
+    job->type->suit_one_search(params, &job->input.store, &job->shape, !job->queries,
+                               recall_of(job));
     const Param *effort = param_find(&job->type->params, job->type->effort);
-    effort_set(job->type, params, &job->shape, (size_t)param_default(effort, params, &job->shape).number);
+    effort_set(job->type, params, &job->shape,
+               (size_t)param_default(effort, params, &job->shape).number);
 }
 
-// The share of exact search at the effort that typical data needs. `params` are the job's.
-static double likely_share(const KnnJob *job, void *params) {
+static void set_likely_effort(const KnnJob *job, void *params, double nines) {
+    const double likely = job->type->tuning.likely_effort(nines, job->shape.k);
+    effort_minimise(job->type, params, &job->shape);
+    while ((double)effort_of(job->type, params) < likely &&
+           effort_raise(job->type, params, &job->shape, TUNING_EFFORT_RATIO))
+        continue;
+}
+
+// The share of exact search at the effort that typical data needs. `params` are the job's, and are
+// left at a lower effort, for the calibration to start from.
+static double likely_share(KnnJob *job, void *params) {
     const IndexType *type = job->type;
     knn_job_suit(job, params);
     Error refusal;
     if (index_check(type, params, &job->shape, MODE_QUERY, &refusal) != STATUS_OK)
         return INFINITY;
-    const double likely = type->tuning.likely_effort(-log10(1 - recall_of(job)), job->shape.k);
-    effort_minimise(type, params, &job->shape);
-    while ((double)effort_of(type, params) < likely && effort_raise(type, params, &job->shape, TUNING_EFFORT_RATIO))
-        continue;
-    return share_of_exact(job);
+    const double nines = -log10(1 - recall_of(job));
+    set_likely_effort(job, params, nines);
+    const double share = share_of_exact(job);
+    set_likely_effort(job, params, nines - 0.5);
+    return share;
 }
 
 Status knn_job_choose(KnnJob *job, void **params, Error *error) {
     double least = 1;
-    KnnJob trial = *job;
-    trial.chosen = true;
+    const KnnJob given = *job;
     for (const IndexType *const *type = index_types; *type && recall_of(job) < 1; type++) {
         if (!(*type)->tuning.likely_effort || (*type)->tuning.priority == TUNE_ON_REQUEST)
             continue;
         void *own = memory_zeroed((*type)->params.struct_size, 1, error);
         if (!own)
             return STATUS_FAILED;
+        KnnJob trial = given;
         trial.type = *type;
         trial.params = own;
-        const Status status = options_fill(&(OptionList){0}, OPTION_TARGETS({&(*type)->params, own}), &trial.shape, error);
-        const double share = status == STATUS_OK && is_calibrated(&trial) ? likely_share(&trial, own) : INFINITY;
+        const Status status = options_fill(
+            &(OptionList){0}, OPTION_TARGETS({&(*type)->params, own}), &trial.shape, error);
+        const double share =
+            status == STATUS_OK && is_calibrated(&trial) ? likely_share(&trial, own) : INFINITY;
         if (share < least) {
             least = share;
             *job = trial;
@@ -141,10 +164,11 @@ static Status try_on_sample(Calibration *calibration, TrialResult *trial, Error 
     const KnnJob *job = calibration->job;
     const Matrix *queries = &calibration->sample->queries;
     uint64_t evaluations = 0;
-    TRY(search_until_full(calibration->index,
-                          &(SearchRequest){MODE_QUERY, *queries, calibration->params, job->input.store.rerank},
-                          &calibration->trial, &evaluations, error));
-    Work work = index_work(job->type, calibration->params, &job->shape, job->input.device);
+    TRY(search_until_full(
+        calibration->index,
+        &(SearchRequest){MODE_QUERY, *queries, calibration->params, job->input.store.rerank},
+        &calibration->trial, &evaluations, error));
+    Work work = work_with(job, calibration->params);
     work.evaluations = (double)evaluations / (double)queries->rows;
     if (work_of_search(&work, 1) > exact_work(job, 1))
         *trial = TRIAL_SLOWER_THAN_EXACT;
@@ -187,7 +211,8 @@ static Status find_effort(Calibration *calibration, bool *reached, Error *error)
 
 static Status answer_all(const KnnJob *job, const Index *index, const void *params, Mode mode,
                          Neighbours *found, Error *error) {
-    const SearchRequest request = {mode, job->queries ? *job->queries : (Matrix){0}, params, job->input.store.rerank};
+    const SearchRequest request = {mode, job->queries ? *job->queries : (Matrix){0}, params,
+                                   job->input.store.rerank};
     return (job->search_given ? index_search : search_until_full)(index, &request, found,
                                                                   &(uint64_t){0}, error);
 }
@@ -202,8 +227,8 @@ static Status reach_recall(Calibration *calibration, Neighbours *found, KnnOutco
         if (shows_recall(calibration, found))
             return STATUS_OK;
     }
-    // A user who names an index gets its default effort at least, unless less recall than usual will do.
-    if (job->chosen || recall_of(job) < DEFAULT_RECALL)
+    // Only a user who asks for less recall than usual gets less effort than the job starts with.
+    if (recall_of(job) < DEFAULT_RECALL)
         effort_minimise(job->type, calibration->params, &job->shape);
     outcome->method = KNN_CALIBRATED;
     do {

@@ -35,16 +35,16 @@ typedef struct {
     bool self_excluded;
     bool search_given; // the user gave a search parameter, so the index searches as it is told
     RecallParams target;
-    bool chosen; // by knn_job_choose()
 } KnnJob;
 
 // What `knn --index` and anngrid_knn_graph() call the type that knn_job_choose() chooses.
 #define AUTO_INDEX "auto"
 
 // For a job that was given no build parameter: suits `params`, which are the job's, to the job.
-void knn_job_suit(const KnnJob *job, void *params);
+void knn_job_suit(KnnJob *job, void *params);
 
-// For a job of exact search: if another type should cost less, gives the job that type, and replaces
+// For a job of exact search: if another type should cost less, gives the job that type, and
+// replaces
 // `*params` by its parameters.
 MUST_CHECK Status knn_job_choose(KnnJob *job, void **params, Error *error);
 

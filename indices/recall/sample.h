@@ -16,7 +16,7 @@ typedef struct {
 } SampleRequest;
 
 typedef struct {
-    Vectors base; // borrowed; the true vectors, against which recall is judged
+    Vectors base;      // borrowed; the true vectors, against which recall is judged
     StoreParams store; // of the index whose answer is judged, which say what its distances are to
     const CpuKernels *kernels;
     Space space;

@@ -1,6 +1,6 @@
 // AVX2 with FMA. A tile is 6 queries x 16 points, in 12 of the 16 registers.
 #include "kernels/cpu/avx2.h"
-#include "kernels/cpu/bisection_loop.h"
+#include "kernels/cpu/selection_loops.h"
 
 static float centre_row(const float *row, float scale, const float *centre, size_t dim,
                         float *centred) {
@@ -126,13 +126,15 @@ static double multiply_add_loop(size_t rounds, float *sink) {
 }
 
 void cpu_kernels_avx2(CpuKernels *kernels) {
-    *kernels = (CpuKernels){.centre = centre_row,
-                            .filter = filter,
-                            .survivors = survivors,
-                            .kth_bound = kth_bound,
-                            .distance = distance,
-                            .scaled_distance = scaled_distance,
-                            .product = product,
-                            .pair_distances = pair_distances,
-                            .multiply_add_loop = multiply_add_loop};
+    kernels->centre = centre_row;
+    kernels->filter = filter;
+    kernels->survivors = survivors;
+    kernels->kth_bound = kth_bound;
+    kernels->rank_keys = rank_keys;
+    kernels->most_ranked_keys = 80;
+    kernels->distance = distance;
+    kernels->scaled_distance = scaled_distance;
+    kernels->product = product;
+    kernels->pair_distances = pair_distances;
+    kernels->multiply_add_loop = multiply_add_loop;
 }

@@ -25,7 +25,8 @@ static inline Floats multiply_add(Floats a, Floats b, Floats sum) {
 static inline FourWords total_of_each(const Words sums[4]) {
     const __m256i halves = _mm256_hadd_epi32(_mm256_hadd_epi32((__m256i)sums[0], (__m256i)sums[1]),
                                              _mm256_hadd_epi32((__m256i)sums[2], (__m256i)sums[3]));
-    return (FourWords)_mm256_castsi256_si128(halves) + (FourWords)_mm256_extracti128_si256(halves, 1);
+    return (FourWords)_mm256_castsi256_si128(halves) +
+           (FourWords)_mm256_extracti128_si256(halves, 1);
 }
 
 static inline unsigned surviving_lanes(Floats scores, float limit) {

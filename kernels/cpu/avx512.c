@@ -3,7 +3,6 @@
 #include "kernels/cpu/kernels.h"
 
 #include "kernels/cpu/avx512.h"
-#include "kernels/cpu/bisection_loop.h"
 
 enum { TILE_PANELS = 4 };
 
@@ -98,36 +97,31 @@ static void filter_int16(const Tile *tile, const Block *block, Hits hits[TILE_QU
         filter_int16_panels(tile, block, p, 1, hits);
 }
 
-static unsigned survivors(const float scores[PANEL_WIDTH], float limit) {
-    return surviving_lanes(_mm512_loadu_ps(scores), limit);
-}
-
-typedef uint64_t Keys __attribute__((vector_size(64), may_alias));
-
-// Each place takes the least of its own key and the greater of the new key and the one before it,
-// so no branch depends on where the key belongs.
-static size_t insert_sorted(uint64_t *list, size_t width, const uint64_t *keys, size_t count) {
-    enum { LANES = 8, FLAGS = 3 };
-    __m512i *vectors = (__m512i *)list;
-    const size_t end = divide_up(width, LANES);
-    size_t least = width;
-    for (size_t i = 0; i < count; i++) {
-        const __m512i key = _mm512_set1_epi64((int64_t)keys[i]);
-        size_t place = 0;
-        for (size_t v = 0; v < end; v++)
-            place += (size_t)__builtin_popcountll(WIDENED_MASK(_mm512_cmplt_epu64_mask(vectors[v], key)));
-        if (place >= width || (list[place] ^ keys[i]) <= FLAGS)
-            continue;
-        least = min_size(least, place);
-        Keys before = {0};
-        for (size_t v = 0; v < end; v++) {
-            const Keys own = (Keys)vectors[v];
-            const Keys shifted = __builtin_shufflevector(before, own, 7, 8, 9, 10, 11, 12, 13, 14);
-            vectors[v] = _mm512_min_epu64((__m512i)own, _mm512_max_epu64((__m512i)shifted, key));
-            before = own;
+// The same bits as AVX2's kernel, two panels at a time.
+INLINED void measure_pairs(const float *lanes, const Block *block, size_t first, size_t count,
+                           float *distances) {
+    const size_t width = block->panel_count * PANEL_WIDTH, values = block->dim * PANEL_WIDTH;
+    __m512 sums[PAIR_ROWS][2] = {0};
+    for (size_t at = 0; at < values; at += PANEL_WIDTH) {
+        for (size_t row = 0; row < PAIR_ROWS; row++) {
+            for (size_t p = 0; p < count; p++) {
+                const __m512 difference =
+                    _mm512_load_ps(block->panels + (first + p) * values + at) - lanes[at + row];
+                sums[row][p] = _mm512_fmadd_ps(difference, difference, sums[row][p]);
+            }
         }
     }
-    return least;
+    for (size_t row = 0; row < PAIR_ROWS; row++)
+        for (size_t p = 0; p < count; p++)
+            _mm512_storeu_ps(distances + row * width + (first + p) * PANEL_WIDTH, sums[row][p]);
+}
+
+static void pair_distances(const float *lanes, const Block *block, float *distances) {
+    size_t p = 0;
+    for (; p + 2 <= block->panel_count; p += 2)
+        measure_pairs(lanes, block, p, 2, distances);
+    if (p < block->panel_count)
+        measure_pairs(lanes, block, p, 1, distances);
 }
 
 typedef double Doubles __attribute__((vector_size(64)));
@@ -141,12 +135,14 @@ INLINED Doubles load_widened(const float *values) {
 }
 
 // The sums are those of AVX2's kernel, so a distance has the same bits under both.
-INLINED double scaled_distance(const float *a, double a_scale, const float *b, double b_scale, size_t dim) {
+INLINED double scaled_distance(const float *a, double a_scale, const float *b, double b_scale,
+                               size_t dim) {
     Doubles sums[2] = {0};
     size_t d = 0;
     for (; d + 16 <= dim; d += 16) {
         for (size_t i = 0; i < 2; i++) {
-            const Doubles difference = load_widened(a + d + 8 * i) * a_scale - load_widened(b + d + 8 * i) * b_scale;
+            const Doubles difference =
+                load_widened(a + d + 8 * i) * a_scale - load_widened(b + d + 8 * i) * b_scale;
             sums[i] = _mm512_fmadd_pd(difference, difference, sums[i]);
         }
     }
@@ -180,9 +176,7 @@ static double multiply_add_loop(size_t rounds, float *sink) {
 
 void cpu_kernels_avx512(CpuKernels *kernels) {
     kernels->filter = filter;
-    kernels->kth_bound = kth_bound;
-    kernels->survivors = survivors;
-    kernels->insert_sorted = insert_sorted;
+    kernels->pair_distances = pair_distances;
     kernels->distance = distance;
     kernels->scaled_distance = scaled_distance;
     kernels->multiply_add_loop = multiply_add_loop;

@@ -32,7 +32,8 @@ static inline FourWords total_of_each(const Words sums[4]) {
     const __m512i quarters = (__m512i)fold(fold(sums[0], sums[2]), fold(sums[1], sums[3]));
     const __m256i halves =
         _mm256_add_epi32(_mm512_castsi512_si256(quarters), _mm512_extracti64x4_epi64(quarters, 1));
-    return (FourWords)_mm256_castsi256_si128(halves) + (FourWords)_mm256_extracti128_si256(halves, 1);
+    return (FourWords)_mm256_castsi256_si128(halves) +
+           (FourWords)_mm256_extracti128_si256(halves, 1);
 }
 
 #include "kernels/cpu/code_loops.h"

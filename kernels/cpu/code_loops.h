@@ -54,8 +54,8 @@ INLINED float excess_of(size_t bits, const CodedQuery *query) {
 // ---- Products of floats
 
 // Some rows against the columns from `first` on.
-INLINED void multiply_tile(size_t count, size_t vectors, const float *rows,
-                           const Matrix *weights, size_t first, float *products) {
+INLINED void multiply_tile(size_t count, size_t vectors, const float *rows, const Matrix *weights,
+                           size_t first, float *products) {
     const size_t dim = weights->rows, width = weights->dim;
     Floats sums[TILE_QUERIES][TILE_VECTORS];
     for (size_t row = 0; row < count; row++)
@@ -64,10 +64,12 @@ INLINED void multiply_tile(size_t count, size_t vectors, const float *rows,
     for (size_t d = 0; d < dim; d++) {
 #pragma GCC unroll 4
         for (size_t v = 0; v < vectors; v++) {
-            const Floats column = (Floats)load_words(matrix_row(weights, d) + first + v * VECTOR_LANES);
+            const Floats column =
+                (Floats)load_words(matrix_row(weights, d) + first + v * VECTOR_LANES);
 #pragma GCC unroll 6
             for (size_t row = 0; row < count; row++)
-                sums[row][v] = multiply_add(broadcast_float(rows[row * dim + d]), column, sums[row][v]);
+                sums[row][v] =
+                    multiply_add(broadcast_float(rows[row * dim + d]), column, sums[row][v]);
         }
     }
 #pragma GCC unroll 6
@@ -80,8 +82,8 @@ INLINED void multiply_tile(size_t count, size_t vectors, const float *rows,
 }
 
 // The last tile overlaps the one before it, which costs less than narrow tiles.
-INLINED void multiply_rows(size_t count, size_t vectors, const float *rows,
-                           const Matrix *weights, float *products) {
+INLINED void multiply_rows(size_t count, size_t vectors, const float *rows, const Matrix *weights,
+                           float *products) {
     const size_t step = vectors * VECTOR_LANES;
     for (size_t next = 0; next < weights->dim; next += step)
         multiply_tile(count, vectors, rows, weights, min_size(next, weights->dim - step), products);
@@ -113,15 +115,16 @@ INLINED void add_register(size_t bits, const CodedQuery *query, size_t bytes,
         const Words values = load_words(query->values + plane * bytes + first) & wanted;
 #pragma GCC unroll 4
         for (size_t i = 0; i < PAIR_ROWS; i++)
-            sums[i] =
-                add_products(sums[i], unpack_plane(bits, load_words(codes[i] + first), plane), values);
+            sums[i] = add_products(sums[i], unpack_plane(bits, load_words(codes[i] + first), plane),
+                                   values);
     }
 }
 
 // Four codes at a time, padded with copies of the last.
 INLINED void score_as(size_t bits, const CodedQuery *query, CodeShape shape, const uint8_t *codes,
                       const int32_t *chosen, size_t count, float *scores) {
-    static const int32_t lanes[PANEL_WIDTH] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    static const int32_t lanes[PANEL_WIDTH] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                               8, 9, 10, 11, 12, 13, 14, 15};
     const size_t whole = shape.bytes / sizeof(Words) * sizeof(Words);
     const Words rest = load_words(lanes) < (int32_t)((shape.bytes - whole) / sizeof(int32_t));
     const float excess = excess_of(bits, query), scale = query->scale;

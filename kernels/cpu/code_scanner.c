@@ -45,7 +45,7 @@ CodeScanner code_scanner_in(Arena *arena, const CpuKernels *kernels, const CpuCo
     scanner.queries = arena_take(arena, capacity, sizeof(PooledQuery));
     scanner.listed_scores = arena_take(arena, capacity * listed, sizeof(float));
     scanner.listed_places = arena_take(arena, capacity * listed, sizeof(uint32_t));
-    scanner.sorter = sorter_in(arena, listed);
+    scanner.sorter = sorter_in(arena, kernels, listed);
     return scanner;
 }
 
@@ -55,9 +55,10 @@ void code_scanner_start(const CodeScanner *scanner, size_t slot, const CodedQuer
         query, INFINITY, {scanner->listed_scores + listed, scanner->listed_places + listed, 0}};
 }
 
-static const Candidate *sort_shortlist(const CodeScanner *scanner, const Shortlist *list) {
+static const Candidate *sort_shortlist(const CodeScanner *scanner, const Shortlist *list,
+                                       double bias) {
     for (size_t i = 0; i < list->count; i++)
-        scanner->sorter.unsorted[i] = (Candidate){list->estimates[i], list->rows[i]};
+        scanner->sorter.unsorted[i] = (Candidate){list->estimates[i] + bias, list->rows[i]};
     return sorter_sort(&scanner->sorter, list->count, 0);
 }
 
@@ -65,7 +66,7 @@ static void thin_out(const CodeScanner *scanner, PooledQuery *query) {
     Shortlist *list = &query->shortlist;
     const float reached = scanner->kernels->kth_bound(list->estimates, list->count, scanner->pool);
     query->limit = reached < query->limit ? reached : query->limit;
-    shortlist_cut(list, query->limit);
+    scanner->kernels->cut(list, query->limit);
 }
 
 // Where many scores tie, or nearly so, only a sort can cut the list.
@@ -74,7 +75,7 @@ static void make_room(const CodeScanner *scanner, PooledQuery *query) {
     thin_out(scanner, query);
     if (2 * list->count <= shortlist_full(scanner->pool) + scanner->pool)
         return;
-    const Candidate *sorted = sort_shortlist(scanner, list);
+    const Candidate *sorted = sort_shortlist(scanner, list, 0);
     for (list->count = 0; list->count < scanner->pool; list->count++) {
         list->estimates[list->count] = (float)sorted[list->count].distance;
         list->rows[list->count] = sorted[list->count].id;
@@ -97,37 +98,22 @@ static unsigned lanes_within(PlaceRange range, size_t panel) {
            (1U << (max_size(range.first, start) - start));
 }
 
-// Sets a query's first limit from hits that are all the range's panels.
-static void limit_by_hits(const CodeScanner *scanner, PooledQuery *query, Hits *hits,
-                          PlaceRange range) {
-    const size_t ends[] = {0, hits->count - 1};
-    for (size_t i = 0; i < COUNT_OF(ends); i++)
-        for (unsigned outside = lanes_within(range, ends[i]) ^ UINT16_MAX; outside;
-             outside &= outside - 1)
+static void take_hits(const CodeScanner *scanner, PooledQuery *query, Hits *hits,
+                      PlaceRange range) {
+    const size_t full = shortlist_full(scanner->pool), ends[] = {0, hits->count - 1};
+    const bool first_hits = query->limit == INFINITY;
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        const unsigned within = lanes_within(range, hits->panels[ends[i]]);
+        hits->lanes[ends[i]] &= (uint16_t)within;
+        for (unsigned outside = within ^ UINT16_MAX; first_hits && outside; outside &= outside - 1)
             hits->scores[ends[i]][__builtin_ctz(outside)] = INFINITY;
-    query->limit = hits_reached(scanner->kernels, hits, scanner->pool);
-}
-
-static void take_hits(const CodeScanner *scanner, PooledQuery *query, Hits *hits, PlaceRange range) {
-    Shortlist *list = &query->shortlist;
-    const size_t full = shortlist_full(scanner->pool);
-    const float filtered_by = query->limit;
-    if (filtered_by == INFINITY)
-        limit_by_hits(scanner, query, hits, range);
-    for (size_t hit = 0; hit < hits->count; hit++) {
-        const size_t start = panel_start(range, hits->panels[hit]);
-        unsigned lanes = query->limit < filtered_by
-                             ? scanner->kernels->survivors(hits->scores[hit], query->limit)
-                             : hits->lanes[hit];
-        lanes &= lanes_within(range, hits->panels[hit]);
-        size_t count = list->count;
-        for (; lanes; lanes &= lanes - 1, count++) {
-            const size_t lane = (size_t)__builtin_ctz(lanes);
-            list->estimates[count] = hits->scores[hit][lane];
-            list->rows[count] = (uint32_t)(start + lane);
-        }
-        list->count = count;
-        if (count >= full)
+    }
+    if (first_hits)
+        query->limit = hits_reached(scanner->kernels, hits, scanner->pool);
+    for (size_t hit = 0; hit < hits->count;) {
+        hit = scanner->kernels->list_hits(hits, hit, panel_start(range, 0), query->limit, full,
+                                          &query->shortlist);
+        if (query->shortlist.count >= full)
             make_room(scanner, query);
     }
 }
@@ -153,8 +139,8 @@ static void scan_block(const CodeScanner *scanner, PlaceRange range, const int32
              next++)
             prefetch(query_at(scanner, slots, next)->query->values, code_dim(codes->shape));
         scanner->kernels->codes.filter(&tile, codes->shape,
-                                 (const uint32_t *)word_address(codes, start, 0),
-                                 divide_up(range.end - start, PANEL_WIDTH), scanner->hits);
+                                       (const uint32_t *)word_address(codes, start, 0),
+                                       divide_up(range.end - start, PANEL_WIDTH), scanner->hits);
         for (size_t q = 0; q < tile.count; q++)
             if (scanner->hits[q].count > 0)
                 take_hits(scanner, query_at(scanner, slots, first + q), &scanner->hits[q], range);
@@ -173,7 +159,9 @@ void code_scanner_scan(const CodeScanner *scanner, size_t first, size_t end, con
 void code_scanner_prefetch(const CodeScanner *scanner, size_t first) {
     enum { PANELS = 4, LINES = 4 };
     const size_t start = first / PANEL_WIDTH * PANEL_WIDTH;
-    for (size_t place = start; place < min_size(scanner->codes->count, start + (size_t)PANELS * PANEL_WIDTH); place += PANEL_WIDTH)
+    for (size_t place = start;
+         place < min_size(scanner->codes->count, start + (size_t)PANELS * PANEL_WIDTH);
+         place += PANEL_WIDTH)
         prefetch(word_address(scanner->codes, place, 0), (size_t)LINES * CACHE_LINE);
 }
 
@@ -182,5 +170,5 @@ const Candidate *code_scanner_finish(const CodeScanner *scanner, size_t slot, si
     if (query->shortlist.count > scanner->pool)
         thin_out(scanner, query);
     *count = min_size(query->shortlist.count, scanner->pool);
-    return sort_shortlist(scanner, &query->shortlist);
+    return sort_shortlist(scanner, &query->shortlist, query->query->bias);
 }

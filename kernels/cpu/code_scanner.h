@@ -50,12 +50,13 @@ size_t code_scanner_slot_bytes(size_t pool);
 
 void code_scanner_start(const CodeScanner *scanner, size_t slot, const CodedQuery *query);
 
-// Scans the places from `first` to `end` for the listed slots, or the first `count` if that is NULL.
+// Scans the places from `first` to `end` for the listed slots, or the first `count` if that is
+// NULL.
 void code_scanner_scan(const CodeScanner *scanner, size_t first, size_t end, const int32_t *slots,
                        size_t count);
 
 // Starts to fetch the codes from this place on.
 void code_scanner_prefetch(const CodeScanner *scanner, size_t first);
 
-// The query's pool as scores and places, the least score first. It lasts until the next call.
+// The query's pool as estimates and places, the least first. It lasts until the next call.
 const Candidate *code_scanner_finish(const CodeScanner *scanner, size_t slot, size_t *count);

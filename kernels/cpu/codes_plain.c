@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-static void multiply(const float *rows, size_t count, const Matrix *weights, float *restrict products) {
+static void multiply(const float *rows, size_t count, const Matrix *weights,
+                     float *restrict products) {
     const size_t dim = weights->rows, width = weights->dim;
     memset(products, 0, count * width * sizeof *products);
     for (size_t row = 0; row < count; row++)
@@ -18,8 +19,8 @@ static inline int32_t sum_products(const CodedQuery *query, CodeShape shape, con
     int32_t sum = 0;
     for (size_t plane = 0; plane < 8 / shape.bits; plane++)
         for (size_t i = 0; i < count; i++)
-            sum += code_level(shape, bytes[i], plane) *
-                   query->values[plane * shape.bytes + first + i];
+            sum +=
+                code_level(shape, bytes[i], plane) * query->values[plane * shape.bytes + first + i];
     return sum;
 }
 

@@ -44,6 +44,10 @@ CpuKernels cpu_kernels(Isa isa) {
     }
     if (isa == ISA_AVX512)
         cpu_kernels_avx512(&kernels);
+#if !defined(ANNGRID_EMULATE_AVX512) // SIMDe lacks masked loads
+    if (isa == ISA_AVX512)
+        cpu_kernels_avx512_selection(&kernels);
+#endif
 #elif defined(__aarch64__)
     if (isa == ISA_NEON)
         cpu_kernels_neon(&kernels);

@@ -47,7 +47,8 @@ static float quantise(const float *restrict values, size_t dim, int levels, int 
         squares += values[d] * values[d];
     }
     const float half = 0.5F * (float)levels, largest = float_from_bits((uint32_t)largest_bits);
-    const float step = levels == 16 ? STEP_OF_16_LEVELS * sqrtf(squares / (float)dim) : largest / half;
+    const float step =
+        levels == 16 ? STEP_OF_16_LEVELS * sqrtf(squares / (float)dim) : largest / half;
     if (!isnormal(squares) || !isnormal(step)) {
         for (size_t d = 0; d < dim; d++)
             out[d] = (uint8_t)(levels / 2 - offset);

@@ -37,6 +37,13 @@ struct Hits {
     uint32_t count;
 };
 
+// The rows that survived one query's filter, with their estimates, in no order: see shortlist.h.
+typedef struct {
+    float *estimates;
+    uint32_t *rows;
+    size_t count;
+} Shortlist;
+
 // Rows that lie side by side, to be read by number. Each counts as multiplied by factors[row *
 // factor_step].
 typedef struct {
@@ -50,6 +57,8 @@ enum { PAIR_ROWS = 4 };
 
 // In a longer list, a binary search and a move are faster than CpuKernels.insert_sorted.
 enum { MOST_SHIFTED_KEYS = 192 };
+
+enum { MOST_RANKED_KEYS = 128 };
 
 typedef struct {
     // As elements_widen().
@@ -84,6 +93,19 @@ typedef struct {
     // An upper bound on the k-th least finite score, which is close to it; or else infinity.
     float (*kth_bound)(const float *scores, size_t count, size_t k);
 
+    // Drops the rows whose estimates are above the limit. The list has room for whole panels.
+    void (*cut)(Shortlist *list, float limit);
+
+    // Lists the lanes that still survive, from the hit `hit` on, until the list has `full` rows or
+    // more. The block starts at `first_row`. Returns the next hit.
+    size_t (*list_hits)(const Hits *hits, size_t hit, size_t first_row, float limit, size_t full,
+                        Shortlist *list);
+
+    // Counts the keys below each. Both arrays go on to whole panels. This sorts faster than
+    // anything else up to `most_ranked_keys`, which is at most MOST_RANKED_KEYS.
+    void (*rank_keys)(const int32_t *keys, size_t count, int32_t *ranks);
+    size_t most_ranked_keys;
+
     // |a - b|², |a * a_scale - b * b_scale|² and a·b, in float64.
     double (*distance)(const float *a, const float *b, size_t dim);
     double (*scaled_distance)(const float *a, double a_scale, const float *b, double b_scale,
@@ -105,9 +127,9 @@ typedef struct {
     // `distances` a lane. The same either way round.
     void (*pair_distances)(const float *lanes, const Block *block, float *distances);
 
-    // Optional. Puts each key into a sorted list, which loses its last, unless one there differs from
-    // it only in the two lowest bits. The list is aligned, and goes on to a whole cache line. Returns
-    // the first place that changed, or at least `width`.
+    // Optional. Puts each key into a sorted list, which loses its last, unless one there differs
+    // from it only in the two lowest bits. The list is aligned, and goes on to a whole cache line.
+    // Returns the first place that changed, or at least `width`.
     size_t (*insert_sorted)(uint64_t *list, size_t width, const uint64_t *keys, size_t count);
 
     // Runs `rounds` of independent multiply-adds in registers; returns the operations done.
@@ -134,6 +156,7 @@ void cpu_kernels_avx2_int16(CpuKernels *kernels);
 void cpu_kernels_avx2_pack(CpuKernels *kernels);
 void cpu_kernels_avx2_rows(CpuKernels *kernels);
 void cpu_kernels_avx512(CpuKernels *kernels);
+void cpu_kernels_avx512_selection(CpuKernels *kernels);
 void cpu_kernels_neon(CpuKernels *kernels);
 
 // As vectors_row(), by the processor's own kernel.

@@ -1,6 +1,7 @@
 // Plain C, in loops that a compiler can turn into the platform's baseline vectors.
-#include "kernels/cpu/bisection_loop.h"
 #include "kernels/cpu/kernels.h"
+#include "kernels/cpu/selection_loops.h"
+#include "kernels/cpu/shortlist.h"
 
 #include <string.h>
 
@@ -151,10 +152,42 @@ static double multiply_add_loop(size_t rounds, float *sink) {
     return 2.0 * CHAINS * (double)rounds;
 }
 
+void shortlist_cut(Shortlist *list, float limit) {
+    float *estimates = list->estimates;
+    uint32_t *rows = list->rows;
+    size_t kept = 0;
+    for (size_t i = 0, count = list->count; i < count; i++) {
+        const float estimate = estimates[kept] = estimates[i];
+        rows[kept] = rows[i];
+        kept += !(estimate > limit);
+    }
+    list->count = kept;
+}
+
+static size_t list_hits(const Hits *hits, size_t hit, size_t first_row, float limit, size_t full,
+                        Shortlist *list) {
+    Shortlist own = *list;
+    for (; hit < hits->count && own.count < full; hit++) {
+        for (unsigned lanes = hits->lanes[hit]; lanes; lanes &= lanes - 1) {
+            const size_t lane = (size_t)__builtin_ctz(lanes);
+            own.rows[own.count] =
+                (uint32_t)(first_row + (size_t)hits->panels[hit] * PANEL_WIDTH + lane);
+            own.estimates[own.count] = hits->scores[hit][lane];
+            own.count += !(hits->scores[hit][lane] > limit);
+        }
+    }
+    list->count = own.count;
+    return hit;
+}
+
 void cpu_kernels_plain(CpuKernels *kernels) {
     *kernels = (CpuKernels){.widen = elements_widen,
                             .pack = pack,
-.kth_bound = kth_bound,
+                            .kth_bound = kth_bound,
+                            .cut = shortlist_cut,
+                            .list_hits = list_hits,
+                            .rank_keys = rank_keys,
+                            .most_ranked_keys = 40,
                             .centre = cpu_centre,
                             .filter = filter,
                             .survivors = survivors,

@@ -144,7 +144,8 @@ static Status run(ScanJob *job, Error *error) {
     for (size_t i = 0; i < threads; i++)
         TRY_OR_DONE(thread_create(job, &per_thread[i], error));
     if (job->probes)
-        TRY_OR_DONE(probes_order_queries(job->probes, job->queries->rows, &job->by_first_list, error));
+        TRY_OR_DONE(
+            probes_order_queries(job->probes, job->queries->rows, &job->by_first_list, error));
 #pragma omp parallel for schedule(dynamic) num_threads(threads)
     for (size_t batch = 0; batch < batches; batch++)
         search_batch(job, &per_thread[omp_get_thread_num()], batch * job->batch_size);

@@ -101,8 +101,10 @@ void scanner_guess(Scanner *scanner, size_t slot, size_t row) {
 static void thin_out(const Scanner *scanner, ScannedQuery *query) {
     Shortlist *list = &query->shortlist;
     if (list->count > scanner->k)
-        tighten_by_estimate(scanner, query, scanner->points->kernels->kth_bound(list->estimates, list->count, scanner->k));
-    shortlist_cut(list, query->limit);
+        tighten_by_estimate(
+            scanner, query,
+            scanner->points->kernels->kth_bound(list->estimates, list->count, scanner->k));
+    scanner->points->kernels->cut(list, query->limit);
 }
 
 // Where the estimates cannot tell the rows apart, exact distances have to.
@@ -122,7 +124,8 @@ void scanner_take_hits(Scanner *scanner, const PreparedQuery *prepared, const Hi
     for (size_t hit = 0; hit < hits->count; hit++) {
         query->margin = margin > query->margin ? margin : query->margin;
         if (hit == 0 && query->limit == INFINITY && isfinite(bias))
-            tighten_by_estimate(scanner, query, hits_reached(scanner->points->kernels, hits, scanner->k) + bias);
+            tighten_by_estimate(scanner, query,
+                                hits_reached(scanner->points->kernels, hits, scanner->k) + bias);
         const size_t first = scanner->block_first + (size_t)hits->panels[hit] * PANEL_WIDTH;
         const float most = scanner_limit(query, scanner->panel_least_ids[hits->panels[hit]]);
         if (most == -INFINITY) // which NaN would pass

@@ -53,7 +53,7 @@ Status scanner_create(const CpuPoints *points, size_t capacity, size_t k, ScoreO
     TRY(ALLOCATE_ALIGNED(scanner->best, capacity * k, error));
     TRY(ALLOCATE_ALIGNED(scanner->listed_estimates, capacity * shortlist_capacity(k), error));
     TRY(ALLOCATE_ALIGNED(scanner->listed_rows, capacity * shortlist_capacity(k), error));
-    TRY(sorter_create(k + shortlist_capacity(k), &scanner->sorter, error));
+    TRY(sorter_create(points->kernels, k + shortlist_capacity(k), &scanner->sorter, error));
     TRY(ALLOCATE_ALIGNED(scanner->centre, dim, error));
     TRY(ALLOCATE_ALIGNED(scanner->prepared, capacity, error));
     TRY(matrix_create(capacity, dim, &scanner->centred, error));

@@ -19,15 +19,3 @@ float hits_reached(const CpuKernels *kernels, const Hits *hits, size_t k) {
     }
     return kernels->kth_bound(minima, groups * PANEL_WIDTH, k);
 }
-
-void shortlist_cut(Shortlist *list, float limit) {
-    float *estimates = list->estimates;
-    uint32_t *rows = list->rows;
-    size_t kept = 0;
-    for (size_t i = 0, count = list->count; i < count; i++) {
-        const float estimate = estimates[kept] = estimates[i];
-        rows[kept] = rows[i];
-        kept += !(estimate > limit);
-    }
-    list->count = kept;
-}

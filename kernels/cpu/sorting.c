@@ -7,22 +7,19 @@
 #include "base/memory.h"
 #include "base/radix.h"
 
-// Up to this many, counting the keys below each is the fastest.
-enum { MOST_COUNTED = 40 };
-
-Sorter sorter_in(Arena *arena, size_t capacity) {
-    Sorter sorter = {.unsorted = arena_take(arena, capacity, sizeof(Candidate))};
+Sorter sorter_in(Arena *arena, const CpuKernels *kernels, size_t capacity) {
+    Sorter sorter = {kernels, .unsorted = arena_take(arena, capacity, sizeof(Candidate))};
     sorter.sorted = arena_take(arena, capacity, sizeof(Candidate));
     sorter.keys = arena_take(arena, capacity, sizeof(uint64_t));
     sorter.spare_keys = arena_take(arena, capacity, sizeof(uint64_t));
     return sorter;
 }
 
-Status sorter_create(size_t capacity, Sorter *sorter, Error *error) {
+Status sorter_create(const CpuKernels *kernels, size_t capacity, Sorter *sorter, Error *error) {
     Arena measured = {0}, arena = {0};
-    *sorter = sorter_in(&measured, capacity);
+    *sorter = sorter_in(&measured, kernels, capacity);
     TRY(ALLOCATE_ALIGNED(arena.bytes, measured.used, error));
-    *sorter = sorter_in(&arena, capacity);
+    *sorter = sorter_in(&arena, kernels, capacity);
     return STATUS_OK;
 }
 
@@ -32,24 +29,16 @@ void sorter_destroy(Sorter *sorter) {
 
 // The place replaces the lowest bits, which makes the keys distinct and 32 bits wide.
 static void order_by_counting(const Sorter *sorter, size_t count) {
-    enum { PLACES = 64, STEP = 8 };
-    int32_t keys[MOST_COUNTED + STEP];
+    int32_t keys[MOST_RANKED_KEYS + PANEL_WIDTH], ranks[MOST_RANKED_KEYS];
     for (size_t i = 0; i < count; i++) {
         const uint32_t bits = float_ordered((float)sorter->unsorted[i].distance) / 2;
-        keys[i] = (int32_t)(bits - bits % PLACES + i);
+        keys[i] = (int32_t)(bits - bits % MOST_RANKED_KEYS + i);
     }
-    for (size_t i = 0; i < STEP; i++)
+    for (size_t i = 0; i < PANEL_WIDTH; i++)
         keys[count + i] = INT32_MAX;
-    for (size_t first = 0; first < count; first += STEP) {
-        int32_t below[STEP] = {0};
-        for (size_t other = 0; other < count; other++) {
-#pragma omp simd
-            for (size_t lane = 0; lane < STEP; lane++)
-                below[lane] += keys[other] < keys[first + lane];
-        }
-        for (size_t lane = 0; lane < min_size(STEP, count - first); lane++)
-            sorter->sorted[below[lane]] = sorter->unsorted[first + lane];
-    }
+    sorter->kernels->rank_keys(keys, count, ranks);
+    for (size_t i = 0; i < count; i++)
+        sorter->sorted[ranks[i]] = sorter->unsorted[i];
 }
 
 // By the digits of the distance's upper 24 bits, from the lowest up.
@@ -85,7 +74,7 @@ static void finish_sorting(Candidate *sorted, size_t count) {
 const Candidate *sorter_sort(const Sorter *sorter, size_t count, size_t least) {
     if (count == 1)
         sorter->sorted[0] = sorter->unsorted[0];
-    else if (count <= MOST_COUNTED)
+    else if (count <= sorter->kernels->most_ranked_keys)
         order_by_counting(sorter, count);
     else
         order_by_digits(sorter, count);

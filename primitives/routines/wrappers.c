@@ -6,7 +6,7 @@
 #include "base/matrix.h"
 #include "base/prefix_sums.h"
 #include "base/scratch.h"
-#include "kernels/cpu/bisection_loop.h"
+#include "kernels/cpu/selection_loops.h"
 #include "kernels/cpu/shortlist.h"
 #include "kernels/cpu/sorting.h"
 

@@ -8,8 +8,9 @@
 
 static size_t truth_memory(const ScanSetup *cpu, const Dataset *dataset, size_t queries, size_t k,
                            bool self) {
-    const MemoryRequest request = {*cpu, dataset->shape.n, k,          k ? queries : 0,
-                                   self, dataset->element, {CODES_NONE}, dataset->row_gap > 0};
+    const MemoryRequest request = {
+        *cpu,         dataset->shape.n,    k, k ? queries : 0, self, dataset->element,
+        {CODES_NONE}, dataset->row_gap > 0};
     return index_memory(&exhaustive_index, NULL, &request, queries * k * NEIGHBOUR);
 }
 
@@ -34,10 +35,10 @@ size_t ann_memory(const Dataset *dataset, const Task *cell, bool opencl_in_host_
     const size_t queries = !self ? shape->queries : type->exhaustive ? scored : n;
     StoreParams store;
     settings_fill(cell->settings, &store_params, &store);
-    const MemoryRequest request = {setup,       n,
-                                   question.k,  question.batch ? question.batch : queries,
-                                   self,        dataset->element,
-                                   store, dataset->row_gap > 0};
+    const MemoryRequest request = {setup,      n,
+                                   question.k, question.batch ? question.batch : queries,
+                                   self,       dataset->element,
+                                   store,      dataset->row_gap > 0};
     void *params = settings_to_struct(cell->settings, &type->params);
     const size_t working =
         index_memory(type, params, &request,

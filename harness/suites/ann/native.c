@@ -19,8 +19,8 @@ static Status search(Trial *trial, const Operation *operation, Error *error) {
     AnnTrial *ann = trial->state;
     const Vectors queries = vectors_slice(&ann->queries, operation->first, operation->count);
     Neighbours found = neighbours_slice(&ann->found, operation->first, operation->count);
-    const SearchRequest request = {
-ann->mode, vectors_matrix(&queries), ann->params, ann->input.store.rerank};
+    const SearchRequest request = {ann->mode, vectors_matrix(&queries), ann->params,
+                                   ann->input.store.rerank};
     return index_search(&ann->index, &request, &found, &ann->evaluations, error);
 }
 

@@ -25,10 +25,21 @@ static const Column columns[] = {
     CROSSED_COLUMN(SCORED),
 };
 
-static const char *const other_metrics[] = {
-    "qps",          "recall_ids",     "recall_low",        "recall_high",
-    "device_mb",    "scored_queries", "left_out_of_ratio", "missing_neighbours",
-    "repeated_ids", "compile_ms",     "peak_rss_mb", "mapped_mb", "code_bits", "code_dim", NULL};
+static const char *const other_metrics[] = {"qps",
+                                            "recall_ids",
+                                            "recall_low",
+                                            "recall_high",
+                                            "device_mb",
+                                            "scored_queries",
+                                            "left_out_of_ratio",
+                                            "missing_neighbours",
+                                            "repeated_ids",
+                                            "compile_ms",
+                                            "peak_rss_mb",
+                                            "mapped_mb",
+                                            "code_bits",
+                                            "code_dim",
+                                            NULL};
 
 static void inform_of_k(const void *params, DataShape *shape) {
     shape->k = ((const Question *)params)->k;

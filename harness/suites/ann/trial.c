@@ -150,7 +150,8 @@ static void add_results(const Trial *trial, const Score *score, cJSON *result) {
         result, {"total_ms", build->median + query_ms}, {"recall", score->recall},
         {"dist_ratio", score->dist_ratio}, {"size_mb", trial_amount(trial, "size_bytes") / MIB},
         {"mapped_mb", trial_amount(trial, "mapped_bytes") / MIB},
-        {"code_bits", trial_amount(trial, "code_bits")}, {"code_dim", trial_amount(trial, "code_dim")},
+        {"code_bits", trial_amount(trial, "code_bits")},
+        {"code_dim", trial_amount(trial, "code_dim")},
         {"device_mb", trial_amount(trial, "device_bytes") / MIB},
         {"qps", (double)ann->meant_queries / query_ms * 1e3}, {"recall_low", score->recall_low},
         {"recall_high", score->recall_high}, {"recall_ids", score->recall_ids},
@@ -189,7 +190,8 @@ static Status score_cell(Trial *trial, cJSON *result, Error *error) {
                      "found nearer neighbours; remove \"truth\" to have it computed",
                      score.beat_truth);
     TRY(scored);
-    if (fetched == STATUS_OK && ann->type->exhaustive && !codec_demands_scalar(&ann->input.store) && score.clear_misses > 0)
+    if (fetched == STATUS_OK && ann->type->exhaustive && !codec_demands_scalar(&ann->input.store) &&
+        score.clear_misses > 0)
         return FAIL(error, STATUS_WRONG, "an exact method missed neighbours: its recall is %.9g",
                     score.recall);
     return fetched;

@@ -26,12 +26,13 @@ static void offer(const JoinScratch *scratch, const int32_t *members, size_t row
         lanes &= (1U << min_size(PANEL_WIDTH, columns - first)) - 1;
         for (; lanes; lanes &= lanes - 1) {
             const size_t column = first + (size_t)__builtin_ctz(lanes);
-            scratch->offers[count] = nodes_link(nodes, distances[column], members[column]);
+            scratch->offers[count] =
+                nodes_link(nodes, distances[column], members[column]) | LINK_NEW | LINK_FRESH;
             count += column != row;
         }
     }
-    for (size_t i = 0; i < count; i++)
-        links_insert(list, width, scratch->offers[i], LINK_NEW | LINK_FRESH);
+    links_insert_all(&nodes->frame->device->cpu, list, width, width % LINKS_PER_LINE == 0,
+                     scratch->offers, count);
     lock_release(&lists->locks[members[row]]);
 }
 

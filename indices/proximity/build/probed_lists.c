@@ -44,9 +44,9 @@ StoreParams probed_lists_codes(bool on_opencl, size_t nodes, size_t dim) {
 
 // Rows that codes cannot hold are searched as they are.
 static Status code_if_faster(IndexInput *input, Error *error) {
-    const CodingRequest request = {
-        input->device, input->base, input->metric,
-        .params = probed_lists_codes(!coding_is_fast_on(input->device), input->base.rows, input->base.dim)};
+    const CodingRequest request = {input->device, input->base, input->metric,
+                                   .params = probed_lists_codes(!coding_is_fast_on(input->device),
+                                                                input->base.rows, input->base.dim)};
     const Status status = coding_create(&request, &input->coding, error);
     if (status != STATUS_UNSUPPORTED) {
         input->store = request.params;
@@ -61,7 +61,8 @@ Status probed_lists_find(const VectorStore *nodes, const DescentParams *params, 
                          Edges *lists, Error *error) {
     const Vectors rows = vector_store_rows(nodes);
     const PartitionParams training = probed_lists_params(params, rows.rows, width);
-    IndexInput input = {.device = nodes->frame->device, .base = rows, .metric = nodes->frame->space.metric};
+    IndexInput input = {
+        .device = nodes->frame->device, .base = rows, .metric = nodes->frame->space.metric};
     void *partition = NULL;
     Neighbours found = {0};
     RowBlocks blocks = {0};
@@ -74,9 +75,10 @@ Status probed_lists_find(const VectorStore *nodes, const DescentParams *params, 
                     : row_blocks_create_copies(&rows, QUERY_BLOCK_BYTES, &blocks, error));
     while (row_blocks_next(&blocks)) {
         Neighbours block_found = neighbours_slice(&found, blocks.first, blocks.rows.rows);
-        TRY_OR_DONE(partition_search(partition, partition_nearest_lists,
-                                     min_size(params->build_nprobe, training.clusters),
-                                     &(SearchRequest){.queries = blocks.rows, .rerank = RERANK_IF_CROWDED}, &block_found, &(uint64_t){0}, error));
+        TRY_OR_DONE(partition_search(
+            partition, partition_nearest_lists, min_size(params->build_nprobe, training.clusters),
+            &(SearchRequest){.queries = blocks.rows, .rerank = RERANK_IF_CROWDED}, &block_found,
+            &(uint64_t){0}, error));
     }
     TRY_OR_DONE(fill_gaps(partition, &rows, &found, error));
     neighbours_drop_self(&found, NULL);

@@ -14,5 +14,6 @@ PartitionParams probed_lists_params(const DescentParams *params, size_t nodes, s
 MUST_CHECK Status probed_lists_find(const VectorStore *nodes, const DescentParams *params,
                                     size_t width, Edges *lists, Error *error);
 
-// The CPU finds the neighbours on 8-bit codes of all dimensions, and leaves the rows where they are.
+// The CPU finds the neighbours on 8-bit codes of all dimensions, and leaves the rows where they
+// are.
 StoreParams probed_lists_codes(bool on_opencl, size_t nodes, size_t dim);

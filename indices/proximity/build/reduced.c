@@ -63,7 +63,8 @@ static Status project(const VectorStore *nodes, size_t seed, const Matrix *proje
     const Vectors rows = vector_store_rows(nodes);
     Projector projector = {.nodes = nodes};
     Status status;
-    TRY_OR_DONE(scratch_create_rows(1 + 2 * TILE_QUERIES, rows.dim + PANEL_WIDTH, &projector.tile, error));
+    TRY_OR_DONE(
+        scratch_create_rows(1 + 2 * TILE_QUERIES, rows.dim + PANEL_WIDTH, &projector.tile, error));
     TRY_OR_DONE(find_axes(nodes, projected->dim, seed, &projector.axes, error));
     TRY_OR_DONE(space_create(rows, nodes->frame->space.metric, &projector.space, error));
     for (size_t d = 0; d < rows.dim && projector.space.metric != METRIC_COSINE; d++)

@@ -1,0 +1,112 @@
+// The AVX-512 kernels that pick and order scores. Masks and compression spare them nearly every
+// branch that would depend on a score.
+#include "kernels/cpu/avx512.h"
+
+#include "kernels/cpu/selection_loops.h"
+
+static const __v16si lane_numbers = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+
+static inline __mmask16 first_lanes(size_t count) {
+    return (__mmask16)((1U << min_size(count, PANEL_WIDTH)) - 1);
+}
+
+// Lanes past the end read as infinity.
+static inline __m512 load_scores(const float *scores, size_t first, size_t count) {
+    return _mm512_mask_loadu_ps(_mm512_set1_ps(INFINITY), first_lanes(count - first),
+                                scores + first);
+}
+
+static inline size_t count_lanes(__mmask16 lanes) {
+    return (size_t)__builtin_popcountll(WIDENED_MASK(lanes));
+}
+
+static unsigned survivors(const float scores[PANEL_WIDTH], float limit) {
+    return surviving_lanes(_mm512_loadu_ps(scores), limit);
+}
+
+static size_t count_masked(const float *scores, size_t count, float most) {
+    size_t within = 0;
+    for (size_t first = 0; first < count; first += PANEL_WIDTH)
+        within += count_lanes(_mm512_cmp_ps_mask(load_scores(scores, first, count),
+                                                 _mm512_set1_ps(most), _CMP_LE_OQ));
+    return within;
+}
+
+static float masked_kth_bound(const float *scores, size_t count, size_t k) {
+    const __m512 largest = _mm512_set1_ps(FLT_MAX);
+    __m512 low = largest, high = -largest;
+    for (size_t first = 0; first < count; first += PANEL_WIDTH) {
+        const __m512 some = load_scores(scores, first, count);
+        low = _mm512_min_ps(some, low); // keeps the second where the first is NaN
+        high = _mm512_mask_max_ps(high, _mm512_cmp_ps_mask(some, largest, _CMP_LE_OQ), some, high);
+    }
+    return bisect(count_masked, scores, count, k, _mm512_reduce_min_ps(low),
+                  _mm512_reduce_max_ps(high));
+}
+
+// Writes a whole register, of which only the kept lanes count.
+static inline size_t append(const Shortlist *list, size_t count, __mmask16 kept, __m512 scores,
+                            __m512i rows) {
+    _mm512_storeu_ps(list->estimates + count, _mm512_maskz_compress_ps(kept, scores));
+    _mm512_storeu_si512(list->rows + count, _mm512_maskz_compress_epi32(kept, rows));
+    return count + count_lanes(kept);
+}
+
+static void cut(Shortlist *list, float limit) {
+    const Shortlist old = *list;
+    size_t count = 0;
+    for (size_t first = 0; first < old.count; first += PANEL_WIDTH) {
+        const __m512 scores = _mm512_loadu_ps(old.estimates + first);
+        count = append(&old, count, surviving_lanes(scores, limit) & first_lanes(old.count - first),
+                       scores, _mm512_loadu_si512(old.rows + first));
+    }
+    list->count = count;
+}
+
+static size_t list_hits(const Hits *hits, size_t hit, size_t first_row, float limit, size_t full,
+                        Shortlist *list) {
+    Shortlist own = *list;
+    for (const size_t end = hits->count; hit < end && own.count < full; hit++) {
+        const __m512 scores = _mm512_load_ps(hits->scores[hit]);
+        const int32_t first = (int32_t)(first_row + (size_t)hits->panels[hit] * PANEL_WIDTH);
+        own.count = append(&own, own.count, hits->lanes[hit] & surviving_lanes(scores, limit),
+                           scores, (__m512i)(lane_numbers + first));
+    }
+    list->count = own.count;
+    return hit;
+}
+
+// Each place takes the least of its own key and the greater of the new key and the one before it.
+static size_t insert_sorted(uint64_t *list, size_t width, const uint64_t *keys, size_t count) {
+    enum { LANES = 8, FLAGS = 3 };
+    __m512i *vectors = (__m512i *)list;
+    const size_t end = divide_up(width, LANES);
+    size_t least = width;
+    for (size_t i = 0; i < count; i++) {
+        const __m512i key = _mm512_set1_epi64((int64_t)keys[i]), unflagged = key & ~(int64_t)FLAGS;
+        size_t place = 0;
+        for (size_t v = 0; v < end; v++)
+            place += count_lanes(
+                (__mmask16)WIDENED_MASK(_mm512_cmplt_epu64_mask(vectors[v], unflagged)));
+        if (place >= width || (list[place] ^ keys[i]) <= FLAGS)
+            continue;
+        least = min_size(least, place);
+        __m512i before = _mm512_setzero_si512();
+        for (size_t v = 0; v < end; v++) {
+            const __m512i own = vectors[v], shifted = _mm512_alignr_epi64(own, before, LANES - 1);
+            vectors[v] = _mm512_min_epu64(own, _mm512_max_epu64(shifted, key));
+            before = own;
+        }
+    }
+    return least;
+}
+
+void cpu_kernels_avx512_selection(CpuKernels *kernels) {
+    kernels->survivors = survivors;
+    kernels->kth_bound = masked_kth_bound;
+    kernels->cut = cut;
+    kernels->list_hits = list_hits;
+    kernels->rank_keys = rank_keys;
+    kernels->most_ranked_keys = MOST_RANKED_KEYS;
+    kernels->insert_sorted = insert_sorted;
+}
