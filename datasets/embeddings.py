@@ -1,6 +1,6 @@
 """Makes sets of real sentence embeddings from the definitions of GCIDE, a free English dictionary.
 
-scripts/embeddings installs what this needs, and runs it. docs/benchmarks/peers.md describes the sets.
+scripts/embeddings installs what this needs, and runs it. docs/benchmarks/peers.md has the sets.
 """
 
 from __future__ import annotations

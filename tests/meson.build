@@ -77,6 +77,7 @@ tiers = {
     'same-everywhere': {},
     'test_project': {'sanitized': false},
     'test_runner': {'sanitized': false},
+    'vectors/codes': {},
     'vectors/store': {},
   },
   'slow': {
@@ -121,6 +122,7 @@ tiers = {
     'library/threads': {},
     'vectors/segments': {},
     'vectors/segments gpu': {},
+    'vectors/codes opencl': {},
     'vectors/store opencl': {},
   },
   'system': {
@@ -160,7 +162,7 @@ tiers = {
 
 # ---- The programs that tests start. None of them needs a tier's packages before it is built.
 
-oracle_sources = files('support/oracle.c', 'indices/inputs.c')
+oracle_sources = files('support/oracle.c', 'indices/inputs.c', 'kernels/code_kernels.c')
 oracle = declare_dependency(link_with: static_library('oracle', oracle_sources, dependencies: core))
 conformance_source = files('indices/conformance.c')
 same_everywhere_source = files('datasets/same_everywhere.c')

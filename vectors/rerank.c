@@ -21,6 +21,22 @@ Reranker reranker_in(Arena *arena, const CpuPoints *originals, size_t k, double 
     return reranker;
 }
 
+// Sums for the variance of some values, less the first, which keeps them from cancelling.
+typedef struct {
+    double first, sum, squares;
+} Moments;
+
+static void moments_add(Moments *moments, size_t before, double value) {
+    moments->first = before ? moments->first : value;
+    moments->sum += value - moments->first;
+    moments->squares += (value - moments->first) * (value - moments->first);
+}
+
+static double variance_of(const Moments *moments, size_t count) {
+    return fabs(moments->squares - moments->sum * moments->sum / (double)count) /
+           (double)(count - 1);
+}
+
 // One query's progress through its pool.
 typedef struct {
     Reranker *reranker;
@@ -29,7 +45,7 @@ typedef struct {
     const CodedQuery *query;
     const Candidate *pool;
     size_t count, k, fetched, measured;
-    double errors, squared_errors; // of the estimates against the exact distances
+    Moments distances, errors; // of the measured candidates, in the unit of estimates
 } Reranking;
 
 static void offer(const Reranking *reranking, double distance, size_t place) {
@@ -56,9 +72,8 @@ static void measure_until(Reranking *reranking, size_t end) {
         const Candidate candidate = reranking->pool[i];
         const double distance = cpu_points_distance(points, candidate.id, reranking->vector,
                                                     reranking->scale, reranking->reranker->widened);
-        const double error = distance * reranking->query->unit - candidate.distance;
-        reranking->errors += error;
-        reranking->squared_errors += error * error;
+        moments_add(&reranking->distances, i, distance * reranking->query->unit);
+        moments_add(&reranking->errors, i, distance * reranking->query->unit - candidate.distance);
         offer(reranking, distance, candidate.id);
     }
     reranking->measured = end;
@@ -67,10 +82,17 @@ static void measure_until(Reranking *reranking, size_t end) {
 // The estimate that lies so many deviations beyond the k-th distance. It is NaN if a query
 // overflows.
 static double estimate_limit(const Reranking *reranking, double deviations) {
-    const double count = (double)reranking->measured, mean = reranking->errors / count;
-    const double variance = (reranking->squared_errors - count * mean * mean) / (count - 1);
-    return reranking->reranker->best[0].distance * reranking->query->unit - mean +
-           deviations * sqrt(fabs(variance));
+    const Moments *errors = &reranking->errors;
+    return reranking->reranker->best[0].distance * reranking->query->unit -
+           (errors->first + errors->sum / (double)reranking->measured) +
+           deviations * sqrt(variance_of(errors, reranking->measured));
+}
+
+// Where the errors vary more than the distances, candidates came first by luck. Their errors are
+// then alike, and say nothing about the others'.
+static bool is_ordered_by_luck(const Reranking *reranking) {
+    return variance_of(&reranking->errors, reranking->measured) >
+           variance_of(&reranking->distances, reranking->measured);
 }
 
 // The limit falls as nearer candidates turn up, so they are measured a few at a time. The margin
@@ -82,14 +104,17 @@ static bool measure_while_doubtful(Reranking *reranking, size_t count) {
         measure_until(reranking, end);
         const double crowding = log2((double)end / (double)max_size(reranking->k, LEAST_MEASURED));
         const double limit =
-            estimate_limit(reranking, reranking->reranker->margin + fmax(0, crowding));
+            is_ordered_by_luck(reranking)
+                ? INFINITY
+                : estimate_limit(reranking, reranking->reranker->margin + fmax(0, crowding));
         const size_t most = min_size(count, end + end / 2);
         while (end < most && !(reranking->pool[end].distance > limit))
             end++;
     }
-    return end < count || count == 0 ||
-           reranking->pool[count - 1].distance >
-               estimate_limit(reranking, DOUBTFUL_SHARE * reranking->reranker->margin);
+    if (end < count || count == 0)
+        return true;
+    const double least = estimate_limit(reranking, DOUBTFUL_SHARE * reranking->reranker->margin);
+    return reranking->pool[count - 1].distance > least && !is_ordered_by_luck(reranking);
 }
 
 // The pool is in order already, except that ties have to be in order of id.

@@ -5,6 +5,7 @@
 #include "harness/run/run_folder.h"
 
 #include <math.h>
+#include <string.h>
 
 // Decimal figures are not exact in binary, and a recall right on the edge is within it.
 #define ROUNDING 1e-9
@@ -12,14 +13,27 @@
 const char *const verdict_names[VERDICT_COUNT] = {"reproduced", "better",  "short",     "failed",
                                                   "wrong",      "not run", "not judged"};
 
+// These were defaults before the shipped configs named them, so earlier runs lack them.
+static void remove_former_defaults(cJSON *object) {
+    cJSON *defaults = cJSON_Parse(
+        "{\"codes\": \"none\", \"max_iters\": 30, \"train_per_list\": 256, \"build_nprobe\": 0}");
+    for (const cJSON *setting = defaults->child; setting; setting = setting->next)
+        if (json_agree(defaults, object, setting->string))
+            cJSON_DeleteItemFromObjectCaseSensitive(object, setting->string);
+    cJSON_Delete(defaults);
+}
+
 // Leaves what the config measures, without where and how often it does so.
 static void remove_run_settings(cJSON *config) {
     settings_remove(config, &run_params);
     settings_remove(config, &host_params);
     settings_remove(config, &device_params);
+    remove_former_defaults(config);
     const cJSON *methods = json_get(config, "methods");
-    for (cJSON *method = methods ? methods->child : NULL; method; method = method->next)
+    for (cJSON *method = methods ? methods->child : NULL; method; method = method->next) {
         settings_remove(method, &device_params);
+        remove_former_defaults(method);
+    }
 }
 
 static Status find_alteration(const char *folder, Comparison *comparison, Error *error) {
@@ -98,7 +112,8 @@ static void survey_rows(Comparison *comparison) {
         const cJSON *row = comparison->results.rows[i];
         if (!comparison->altered && !has_published_data(comparison->table->rows[0], row))
             comparison->altered = formatted("datasets");
-        if (!comparison->altered && json_get(json_get(row, "params"), "codes"))
+        const char *codes = json_text(json_get(row, "params"), "codes");
+        if (!comparison->altered && *codes && strcmp(codes, "none") != 0)
             comparison->altered = formatted("codes");
         const size_t scored = json_size(json_get(row, "metrics"), "scored_queries");
         if (!json_text_is(row, "mode", "query") && scored > 0 &&

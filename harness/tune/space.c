@@ -5,6 +5,7 @@
 #include "harness/config/floors.h"
 #include "harness/suites/ann/ann.h"
 #include "harness/tune/bound.h"
+#include "vectors/quantiser_fit.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -48,6 +49,33 @@ static cJSON *method_with_ranges(const Entry *entry, const DataShape *shape, con
         if (!json_get(method, space.ranges[i].param))
             json_set(method, space.ranges[i].param, range_as_json(&space.ranges[i]));
     return method;
+}
+
+static void add_choices(cJSON *method, const char *name, const char *const *choices) {
+    int count = 0;
+    while (choices[count])
+        count++;
+    json_set(method, name, cJSON_CreateStringArray(choices, count));
+}
+
+// Unless the user has said how points are kept, the index's own choice of codes competes with the
+// safest ones. Under a limit on size, codes without originals in memory get a method of their own.
+static void add_with_codes(cJSON *method, const Entry *entry, const cJSON *root,
+                           const DataShape *shape, const Goal *goal, cJSON *methods) {
+    const IndexType *type = entry->kind.descriptor;
+    bool open = type->codes_by_default && codes_may_pay(shape->n, shape->dim);
+    for (const Param *param = store_params.params; param < store_params.params + store_params.count;
+         param++)
+        open &= !json_get(method, param->name) && !json_get(root, param->name);
+    cJSON_AddItemToArray(methods, method);
+    if (open && goal->max_size_mb > 0) {
+        cJSON *small = cJSON_Duplicate(method, true);
+        add_choices(small, "codes", (const char *const[]){"int8", "int4", "binary", NULL});
+        add_choices(small, "originals", (const char *const[]){"mapped", "none", NULL});
+        cJSON_AddItemToArray(methods, small);
+    }
+    if (open)
+        add_choices(method, "codes", (const char *const[]){"auto", "int8", "none", NULL});
 }
 
 // A high target needs many queries, but each row held out makes the index less like the user's.
@@ -94,7 +122,8 @@ static Status widen(const TuneRequest *request, const Grid *grid, cJSON *json, E
         cJSON *method = method_with_ranges(entry, &dataset->shape, &request->goal);
         if (needs_batch)
             json_set(method, "batch", cJSON_CreateNumber(1));
-        cJSON_AddItemToArray(json_get(json, "methods"), method);
+        add_with_codes(method, entry, json, &dataset->shape, &request->goal,
+                       json_get(json, "methods"));
     }
     if (!json_get(json, "methods")->child)
         return FAIL(error, STATUS_BAD_INPUT, "--index %s: %s has no such method; add one",

@@ -11,12 +11,12 @@
 #include "kernels/duplicates.h"
 #include "vectors/routing.h"
 
-enum { TRAINING_ROWS_PER_LIST = 64, MOST_TRAINING_ROWS = 250000 };
+enum { MOST_TRAINING_ROWS = 250000 };
 
 double partition_auto_train_size(const void *params, const DataShape *shape) {
-    const size_t clusters = ((const PartitionParams *)params)->clusters;
-    return (double)min_size(
-        shape->n, clamp_size(TRAINING_ROWS_PER_LIST * clusters, clusters, MOST_TRAINING_ROWS));
+    const PartitionParams *lists = params;
+    return (double)min_size(shape->n, clamp_size(lists->train_per_list * lists->clusters,
+                                                 lists->clusters, MOST_TRAINING_ROWS));
 }
 
 Status partition_check(const PartitionParams *params, const char *name, const DataShape *shape,

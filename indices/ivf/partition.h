@@ -9,7 +9,8 @@
 typedef struct {
     size_t clusters; // at most train_size
     size_t max_iters;
-    size_t train_size; // rows sampled to learn from
+    size_t train_per_list; // only for the default of the next
+    size_t train_size;     // rows sampled to learn from
     size_t seed;
 } PartitionParams;
 
@@ -45,8 +46,8 @@ ChooseLists partition_nearest_lists;
 // save.
 static inline PartitionParams partition_quick_params(size_t lists, size_t points, size_t seed) {
     enum { ITERATIONS = 4, TRAINING_ROWS_PER_LIST = 48 };
-    return (PartitionParams){lists, ITERATIONS, min_size(points, TRAINING_ROWS_PER_LIST * lists),
-                             seed};
+    return (PartitionParams){lists, ITERATIONS, TRAINING_ROWS_PER_LIST,
+                             min_size(points, TRAINING_ROWS_PER_LIST * lists), seed};
 }
 
 // `name` is what the index calls the number of lists.
@@ -75,8 +76,10 @@ double partition_auto_train_size(const void *params, const DataShape *shape);
      .help = "The number of lists (clusters) that k-means splits the points into"},                \
     {PARAM(PartitionParams, max_iters, PARAM_INTEGER, STAGE_BUILD), .most = 1e6,                       \
      .fallback.number = 10, .help = "The maximum number of k-means iterations"},                   \
+    {PARAM(PartitionParams, train_per_list, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = 1e6,  \
+     .fallback.number = 64, .help = "The training points for each list, if train_size is not given"}, \
     {PARAM(PartitionParams, train_size, PARAM_INTEGER, STAGE_BUILD), .least = 1, .most = MAX_POINTS,   \
-     .automatic = partition_auto_train_size, .automatic_help = "min(64 per list, 250,000, n)",     \
+     .automatic = partition_auto_train_size, .automatic_help = "min(train_per_list·lists, 250,000, n)",  \
      .help = "The number of points that k-means is trained on"},                                   \
     {PARAM(PartitionParams, seed, PARAM_INTEGER, STAGE_BUILD), .most = MAX_SEED,                       \
      .fallback.number = 42,                                                                        \

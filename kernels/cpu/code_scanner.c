@@ -55,34 +55,6 @@ void code_scanner_start(const CodeScanner *scanner, size_t slot, const CodedQuer
         query, INFINITY, {scanner->listed_scores + listed, scanner->listed_places + listed, 0}};
 }
 
-static const Candidate *sort_shortlist(const CodeScanner *scanner, const Shortlist *list,
-                                       double bias) {
-    for (size_t i = 0; i < list->count; i++)
-        scanner->sorter.unsorted[i] = (Candidate){list->estimates[i] + bias, list->rows[i]};
-    return sorter_sort(&scanner->sorter, list->count, 0);
-}
-
-static void thin_out(const CodeScanner *scanner, PooledQuery *query) {
-    Shortlist *list = &query->shortlist;
-    const float reached = scanner->kernels->kth_bound(list->estimates, list->count, scanner->pool);
-    query->limit = reached < query->limit ? reached : query->limit;
-    scanner->kernels->cut(list, query->limit);
-}
-
-// Where many scores tie, or nearly so, only a sort can cut the list.
-static void make_room(const CodeScanner *scanner, PooledQuery *query) {
-    Shortlist *list = &query->shortlist;
-    thin_out(scanner, query);
-    if (2 * list->count <= shortlist_full(scanner->pool) + scanner->pool)
-        return;
-    const Candidate *sorted = sort_shortlist(scanner, list, 0);
-    for (list->count = 0; list->count < scanner->pool; list->count++) {
-        list->estimates[list->count] = (float)sorted[list->count].distance;
-        list->rows[list->count] = sorted[list->count].id;
-    }
-    query->limit = nextafterf(list->estimates[list->count - 1], -INFINITY);
-}
-
 // The places of one call of the filter. Its first and last panels may hold others too.
 typedef struct {
     size_t first, end;
@@ -114,7 +86,8 @@ static void take_hits(const CodeScanner *scanner, PooledQuery *query, Hits *hits
         hit = scanner->kernels->list_hits(hits, hit, panel_start(range, 0), query->limit, full,
                                           &query->shortlist);
         if (query->shortlist.count >= full)
-            make_room(scanner, query);
+            query->limit =
+                shortlist_shorten(&query->shortlist, &scanner->sorter, scanner->pool, query->limit);
     }
 }
 
@@ -168,7 +141,7 @@ void code_scanner_prefetch(const CodeScanner *scanner, size_t first) {
 const Candidate *code_scanner_finish(const CodeScanner *scanner, size_t slot, size_t *count) {
     PooledQuery *query = &scanner->queries[slot];
     if (query->shortlist.count > scanner->pool)
-        thin_out(scanner, query);
+        shortlist_shorten(&query->shortlist, &scanner->sorter, scanner->pool, query->limit);
     *count = min_size(query->shortlist.count, scanner->pool);
-    return sort_shortlist(scanner, &query->shortlist, query->query->bias);
+    return shortlist_sort(&query->shortlist, &scanner->sorter, query->query->bias);
 }

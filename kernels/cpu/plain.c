@@ -1,7 +1,6 @@
 // Plain C, in loops that a compiler can turn into the platform's baseline vectors.
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/selection_loops.h"
-#include "kernels/cpu/shortlist.h"
 
 #include <string.h>
 
@@ -152,7 +151,7 @@ static double multiply_add_loop(size_t rounds, float *sink) {
     return 2.0 * CHAINS * (double)rounds;
 }
 
-void shortlist_cut(Shortlist *list, float limit) {
+static void cut(Shortlist *list, float limit) {
     float *estimates = list->estimates;
     uint32_t *rows = list->rows;
     size_t kept = 0;
@@ -184,7 +183,7 @@ void cpu_kernels_plain(CpuKernels *kernels) {
     *kernels = (CpuKernels){.widen = elements_widen,
                             .pack = pack,
                             .kth_bound = kth_bound,
-                            .cut = shortlist_cut,
+                            .cut = cut,
                             .list_hits = list_hits,
                             .rank_keys = rank_keys,
                             .most_ranked_keys = 40,

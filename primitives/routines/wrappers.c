@@ -6,7 +6,6 @@
 #include "base/matrix.h"
 #include "base/prefix_sums.h"
 #include "base/scratch.h"
-#include "kernels/cpu/selection_loops.h"
 #include "kernels/cpu/shortlist.h"
 #include "kernels/cpu/sorting.h"
 
@@ -87,28 +86,6 @@ typedef struct {
     float limit;
 } TopKSelection;
 
-static const Candidate *sort_shortlist(const TopKSelection *selection) {
-    const Shortlist *list = &selection->list;
-    for (size_t i = 0; i < list->count; i++)
-        selection->sorter.unsorted[i] = (Candidate){list->estimates[i], list->rows[i]};
-    return sorter_sort(&selection->sorter, list->count, 0);
-}
-
-// Shortens the list to about k, as an index's scan does. If ties keep it long, it is sorted and
-// cut.
-static void shorten_shortlist(TopKSelection *selection, size_t k) {
-    Shortlist *list = &selection->list;
-    selection->limit = kth_bound(list->estimates, list->count, k);
-    shortlist_cut(list, selection->limit);
-    if (2 * list->count <= shortlist_full(k) + k)
-        return;
-    const Candidate *sorted = sort_shortlist(selection);
-    for (list->count = 0; list->count < k; list->count++) {
-        selection->limit = list->estimates[list->count] = (float)sorted[list->count].distance;
-        list->rows[list->count] = sorted[list->count].id;
-    }
-}
-
 static void select_least(const PrimitiveCall *call, const float *row, TopKSelection *selection,
                          int32_t *places) {
     Shortlist *list = &selection->list;
@@ -128,9 +105,10 @@ static void select_least(const PrimitiveCall *call, const float *row, TopKSelect
         }
         list->count = count;
         if (count >= shortlist_full(call->k))
-            shorten_shortlist(selection, call->k);
+            selection->limit =
+                shortlist_shorten(list, &selection->sorter, call->k, selection->limit);
     }
-    const Candidate *sorted = sort_shortlist(selection);
+    const Candidate *sorted = shortlist_sort(list, &selection->sorter, 0);
     for (size_t i = 0; i < call->k; i++)
         places[i] = (int32_t)sorted[i].id;
 }
@@ -141,10 +119,7 @@ static bool top_k(const PrimitiveCall *call, Array *out) {
     TopKSelection selection;
     selection.list.estimates = arena_take(&arena, room, sizeof(float));
     selection.list.rows = arena_take(&arena, room, sizeof(uint32_t));
-    selection.sorter.unsorted = arena_take(&arena, room, sizeof(Candidate));
-    selection.sorter.sorted = arena_take(&arena, room, sizeof(Candidate));
-    selection.sorter.keys = arena_take(&arena, room, sizeof(uint64_t));
-    selection.sorter.spare_keys = arena_take(&arena, room, sizeof(uint64_t));
+    selection.sorter = sorter_in(&arena, call->cpu, room);
     for (size_t row = 0; row < call->x.count / call->width; row++)
         select_least(call, (const float *)call->x.values + row * call->width, &selection,
                      (int32_t *)out->values + row * call->k);

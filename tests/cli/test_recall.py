@@ -139,4 +139,13 @@ class AsTold(Job):
             self.refused([*words, bad], "above 0 and at most 1")
 
 
+class Auto(Job):
+    def test_it_takes_an_index_where_that_pays_and_exact_search_elsewhere(self):
+        self.ask(low_rank(1, 20000, 6, 16), "-k", "10")
+        self.assert_delivers(["auto", "--recall", "0.99"], "Chose the index ivf", 0.99)
+        self.assert_delivers(["auto", "--recall", "1"], "Chose the index exhaustive", 1)
+        self.ask(low_rank(1, 20000, 6, 16), "-k", "10", queries=low_rank(2, 5, 6, 16))
+        self.assert_delivers(["auto"], "Chose the index exhaustive", 1)
+
+
 main()

@@ -164,7 +164,7 @@ static Status score_under_fp16(int32_t id, float distance, Score *score) {
                            .truth = (const int32_t[]){0},
                            .truth_k = 1,
                            .found = &(Neighbours){&id, &distance, 1, 1},
-                           .codes = CODES_FP16};
+                           .store.codes = CODES_FP16};
     return score_answer(&answer, score, &failure);
 }
 

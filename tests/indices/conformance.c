@@ -3,6 +3,7 @@
 //     conformance opencl KERNEL SHAPE MEMORY_MB
 #include "indices/index.h"
 #include "tests/indices/inputs.h"
+#include "tests/kernels/code_kernels.h"
 #include "tests/support/defaults.h"
 #include "tests/support/oracle.h"
 #include "tests/support/tap.h"
@@ -39,7 +40,8 @@ static Status search_and_judge(const Built *built, Mode mode, bool exact, Error 
     Neighbours found;
     Status status;
     TRY_OR_DONE(neighbours_create(queries->rows, input->k, &found, error));
-    TRY_OR_DONE(index_search(&built->index, &(SearchRequest){mode, *queries, built->params}, &found,
+    TRY_OR_DONE(index_search(&built->index,
+                             &(SearchRequest){mode, *queries, .params = built->params}, &found,
                              &(uint64_t){0}, error));
     for (size_t query = 0; query < found.rows; query += step) {
         const Neighbours row = neighbours_slice(&found, query, 1);
@@ -143,6 +145,10 @@ int main(int count, char **words) {
     const bool opened = device_open(&params, &host, &device, &error) == STATUS_OK;
     tap_report(&tap, opened && (count != 3 || device.isa == host.isa), "the device opens",
                error.message);
+    if (opened && !device.opencl) {
+        const char *fault = code_kernels_fault(&device.cpu);
+        tap_report(&tap, !fault, "the kernels for codes agree with plain C", fault ? fault : "");
+    }
     for (const IndexType *const *type = index_types; opened && *type; type++)
         for (Metric metric = 0; metric < METRIC_COUNT && variant_applies(*type, &params); metric++)
             for (const InputFamily *family = input_families; family->name; family++)

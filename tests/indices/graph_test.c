@@ -287,7 +287,8 @@ TEST(an_upper_layer_is_saved_and_loaded) {
         uint64_t evaluations[2] = {0};
         for (size_t i = 0; i < 2; i++) {
             assert_ok(neighbours_create(JUDGED, input.k, &found[i], &failure));
-            assert_ok(index_search(&indices[i], &(SearchRequest){MODE_QUERY, input.queries, params},
+            assert_ok(index_search(&indices[i],
+                                   &(SearchRequest){MODE_QUERY, input.queries, .params = params},
                                    &found[i], &evaluations[i], &failure));
             index_destroy(&indices[i]);
         }

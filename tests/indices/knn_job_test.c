@@ -28,11 +28,12 @@ static JobResult run_job(const IndexType *type, const Given *given, double centr
         base.values[i] = (float)(centre + random_normal(&random));
     const DataShape shape = {ROWS, DIM, ROWS, K};
     void *params = params_with(&type->params, &shape, given);
-    const KnnJob job = {.type = type,
-                        .params = params,
-                        .input = {&device, vectors_of(&base), METRIC_EUCLIDEAN, {CODES_FP16}},
-                        .shape = shape,
-                        .target.recall = recall};
+    const KnnJob job = {
+        .type = type,
+        .params = params,
+        .input = {&device, vectors_of(&base), METRIC_EUCLIDEAN, .store.codes = CODES_FP16},
+        .shape = shape,
+        .target.recall = recall};
     Neighbours found, truth;
     assert_ok(neighbours_create(ROWS, K, &found, &failure));
     assert_ok(neighbours_create(ROWS, K, &truth, &failure));
@@ -41,7 +42,7 @@ static JobResult run_job(const IndexType *type, const Given *given, double centr
     assert_ok(knn_job_check(&job, &failure));
     assert_ok(knn_job_run(&job, &found, &outcome, &failure));
     if (outcome.sample.rows)
-        assert_int_equal(outcome.sample.codes, CODES_FP16);
+        assert_int_equal(outcome.sample.store.codes, CODES_FP16);
     size_t same = 0;
     for (size_t i = 0; i < found.rows * found.k; i++)
         same += found.ids[i] == truth.ids[i] && found.distances[i] == truth.distances[i];

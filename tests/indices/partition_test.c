@@ -40,8 +40,9 @@ static void build(Built *built, const IndexType *type, const char *device, size_
     built->points = (Oracle){built->input.base.values, N, DIM, judged};
     built->centroids = (Oracle){centroids->values, LISTS, centroids->dim, judged};
     assert_ok(neighbours_create(QUERIES, K, &built->found, &failure));
-    assert_ok(type->search(index, &(SearchRequest){MODE_QUERY, built->input.queries, built->params},
-                           &built->found, &built->evaluations, &failure));
+    assert_ok(type->search(
+        index, &(SearchRequest){MODE_QUERY, built->input.queries, .params = built->params},
+        &built->found, &built->evaluations, &failure));
 }
 
 static void destroy(Built *built) {

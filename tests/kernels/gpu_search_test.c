@@ -78,7 +78,8 @@ static Searched search_twice(const Device *device, const IndexType *type, Metric
     for (size_t turn = 0; turn < 2; turn++) {
         searched.before = cl_traffic(device->opencl);
         searched.evaluations = scans.count = scans.queue_changes = 0;
-        assert_ok(index_search(&index, &(SearchRequest){MODE_QUERY, input->queries, params},
+        assert_ok(index_search(&index,
+                               &(SearchRequest){MODE_QUERY, input->queries, .params = params},
                                &searched.found, &searched.evaluations, &failure));
     }
     searched.after = cl_traffic(device->opencl);

@@ -80,22 +80,25 @@ TEST(clusters_of_any_width_are_searched_exactly) {
     }
 }
 
-TEST(a_reached_estimate_has_k_finite_ones_within_it) {
-    float estimates[] = {3, NAN, 1, INFINITY, 2, 2, 900, NAN};
-    const Shortlist list = {estimates, NULL, COUNT_OF(estimates)};
-    assert_near(shortlist_reached(&list, 4), 3 + 4, 4);
-    assert_true(shortlist_reached(&list, 5) == 900);
-    assert_true(shortlist_reached(&list, 6) == INFINITY);
-    estimates[1] = -INFINITY; // of a point whose products may overflow
-    assert_true(shortlist_reached(&list, 1) == INFINITY);
+TEST(a_bound_has_k_finite_scores_within_it) {
+    for (Isa isa = ISA_PLAIN; isa < ISA_COUNT; isa++) {
+        const CpuKernels kernels = cpu_kernels(isa_best(isa));
+        float scores[] = {3, NAN, 1, INFINITY, 2, 2, 900, NAN};
+        assert_near(kernels.kth_bound(scores, COUNT_OF(scores), 4), 3 + 4, 4);
+        assert_true(kernels.kth_bound(scores, COUNT_OF(scores), 5) == 900);
+        assert_true(kernels.kth_bound(scores, COUNT_OF(scores), 6) == INFINITY);
+        scores[1] = -INFINITY; // of a point whose products may overflow
+        assert_true(kernels.kth_bound(scores, COUNT_OF(scores), 1) == INFINITY);
+    }
 }
 
 TEST(candidates_are_sorted_however_close_or_far) {
     enum { MOST = 70000 }; // nprobe has no limit of its own
-    static const size_t counts[] = {0, 1, 2, 17, 40, 41, MOST};
+    static const size_t counts[] = {0, 1, 2, 17, 40, 41, 128, 129, MOST};
     static const double spreads[] = {0, 1e-12, 1e-3, 1, 1e300};
     Sorter sorter = {0};
-    assert_ok(sorter_create(MOST + 1, &sorter, &failure));
+    const CpuKernels kernels = cpu_kernels(isa_best(ISA_AUTO));
+    assert_ok(sorter_create(&kernels, MOST + 1, &sorter, &failure));
     Random random = random_stream(1, "candidates", 0);
     for (size_t number = 0; number < COUNT_OF(counts) * COUNT_OF(spreads); number++) {
         const size_t count = counts[number % COUNT_OF(counts)];
@@ -116,7 +119,7 @@ TEST(candidates_are_sorted_however_close_or_far) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clusters_of_any_width_are_searched_exactly),
-        cmocka_unit_test(a_reached_estimate_has_k_finite_ones_within_it),
+        cmocka_unit_test(a_bound_has_k_finite_scores_within_it),
         cmocka_unit_test(candidates_are_sorted_however_close_or_far),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

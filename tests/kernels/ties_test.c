@@ -76,8 +76,8 @@ static void assert_exact(const IndexType *type, const IndexInput *given, const M
                            oracle_metric(metric_names[given->metric])};
     Neighbours found;
     assert_ok(neighbours_create(QUERIES, K, &found, &failure));
-    assert_ok(index_search_once(type, given, &(SearchRequest){MODE_QUERY, *queries, params}, &found,
-                                &failure));
+    assert_ok(index_search_once(
+        type, given, &(SearchRequest){MODE_QUERY, *queries, .params = params}, &found, &failure));
     for (size_t query = 0; query < QUERIES; query += QUERIES / JUDGED) {
         const Neighbours row = neighbours_slice(&found, query, 1);
         const char *fault = oracle_judge(&oracle, matrix_row(queries, query), row.ids,

@@ -118,6 +118,37 @@ TEST(a_file_from_one_device_loads_on_either) {
     input_destroy(&input);
 }
 
+// Near-copies give a graph an upper layer. The caller's rows are spoilt if the index needs none.
+TEST(codes_are_saved_and_load_on_either_device) {
+    static const char *const originals[] = {"originals=memory", "originals=mapped",
+                                            "originals=none"};
+    size_t turn = 0;
+    for (const IndexType *const *type = index_types; *type; type++, turn++) {
+        for (Metric metric = 0; metric < METRIC_COUNT; metric++, turn++) {
+            Input input = input_clustered(1, 600, 6, 20, 5);
+            for (size_t i = 0; i < input.base.rows * 6; i++)
+                input.base.values[i] =
+                    input.base.values[i / 24 * 24 + i % 6] * (1 + 1e-3F * (float)(i / 6 % 4 % 3));
+            const OptionText option = metric_option(metric);
+            anngrid_index *built = build((*type)->name, &input,
+                                         OPTIONS(option.text, "codes=int8", originals[turn % 3]));
+            if (turn % 3 == 2)
+                memset(input.base.values, 0xff, matrix_bytes(&input.base));
+            check_round_trip(built, &input, "device=cpu");
+            anngrid_index *loaded = reload(built, "device=opencl");
+            Neighbours before = search(built, &input, NULL), after = search(loaded, &input, NULL);
+            for (size_t i = 0; i < before.rows * before.k; i += before.k)
+                assert_near(after.distances[i], before.distances[i],
+                            0.1 * fabsf(before.distances[i]) + 1e-3);
+            neighbours_destroy(&before);
+            neighbours_destroy(&after);
+            anngrid_index_free(built);
+            anngrid_index_free(loaded);
+            input_destroy(&input);
+        }
+    }
+}
+
 TEST(loading_does_not_build_again) {
     Input input = input_clustered(2, 2000, 16, 50, 100);
     for (const IndexType *const *type = index_types; *type; type++) {
@@ -189,8 +220,9 @@ TEST(other_files_are_told_apart) {
     assert_no_load(CHANGED, "not an anngrid index file");
     static const char *const cases[][3] = {
         {"index", "model", "of the kind \"model\", not \"index\""},
-        {"\3", "\4", "index format 4, which is newer than the 3"},
-        {"codes=none", "codes=fp16", "not of the type that its codes say"},
+        {"\4", "\5", "index format 5, which is newer than the 4"},
+        {"codes=auto", "codes=fp16", "not of the type that its codes say"},
+        {"codes=auto", "codes=int8", "not those of its settings"},
         {"ivf", "hnsw", "unknown index type \"hnsw\""},
         {"seed=42", "device=opencl", "\"device\" is not an option"},
         {"nlist=8", "nlist=9", "an array has the wrong length"},
@@ -224,23 +256,28 @@ static bool try_sealed(File file) {
     return true;
 }
 
-TEST(a_checksum_that_holds_is_not_trusted) {
+static void try_each_word(File file) {
     static const int32_t values[] = {1, 70, -1};
-    for (const IndexType *const *type = index_types; *type; type++) {
-        const File file = small_file(*type, *type == &kmeans_index ? METRIC_IP : METRIC_EUCLIDEAN);
-        int32_t *words = (int32_t *)file.bytes;
-        size_t accepted[COUNT_OF(values)] = {0};
-        for (size_t place = 0; place < (file.size - TRAILER_BYTES) / sizeof *words; place++) {
-            const int32_t sound = words[place];
-            for (size_t i = 0; i < COUNT_OF(values); i++) {
-                words[place] = values[i];
-                accepted[i] += try_sealed(file);
-            }
-            words[place] = sound;
+    int32_t *words = (int32_t *)file.bytes;
+    size_t accepted[COUNT_OF(values)] = {0};
+    for (size_t place = 0; place < (file.size - TRAILER_BYTES) / sizeof *words; place++) {
+        const int32_t sound = words[place];
+        for (size_t i = 0; i < COUNT_OF(values); i++) {
+            words[place] = values[i];
+            accepted[i] += try_sealed(file);
         }
-        assert_true(accepted[0] > accepted[2]); // a small id or value may pass, -1 or NaN never
-        free(file.bytes);
+        words[place] = sound;
     }
+    assert_true(accepted[0] > accepted[2]); // a small id or value may pass, -1 or NaN never
+    free(file.bytes);
+}
+
+TEST(a_checksum_that_holds_is_not_trusted) {
+    for (const IndexType *const *type = index_types; *type; type++)
+        try_each_word(small_file(*type, *type == &kmeans_index ? METRIC_IP : METRIC_EUCLIDEAN));
+    try_each_word(read_file(FIXTURES "/index-format-4/cagra-int8-no-originals.index"));
+    try_each_word(read_file(FIXTURES "/index-format-4/ivf-int8-ip-no-originals.index"));
+    try_each_word(read_file(FIXTURES "/index-format-4/kmeans-int4-projected.index"));
 }
 
 TEST(a_save_that_fails_leaves_the_old_file) {
@@ -269,6 +306,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_loaded_index_answers_as_before_on_every_kind_of_input),
         cmocka_unit_test(a_file_from_one_device_loads_on_either),
+        cmocka_unit_test(codes_are_saved_and_load_on_either_device),
         cmocka_unit_test(loading_does_not_build_again),
         cmocka_unit_test(a_load_may_change_how_to_search_and_not_what_was_built),
         cmocka_unit_test(any_changed_byte_and_any_cut_is_noticed),

@@ -20,6 +20,11 @@ static const struct {
     {"index-format-3/cagra-uint8", {68, 46, 35, 42, 22, 17, 61, 12, 22, 50, 2, 8}},
     {"index-format-3/exhaustive-int8-cosine", {41, 33, 26, 55, 30, 52, 3, 56, 28, 22, 66, 39}},
     {"index-format-3/kmeans-float32", {33, 41, 23, 10, 30, 52, 7, 15, 37, 25, 66, 27}},
+    {"index-format-4/ivf-int8-ip-no-originals", {5, 62, 61, 35, 30, 24, 16, 33, 29, 59, 23, 44}},
+    {"index-format-4/cagra-int8-no-originals", {27, 10, 54, 61, 25, 12, 24, 63, 49, 55, 2, 56}},
+    {"index-format-4/exhaustive-binary-mapped", {27, 10, 54, 5, 3, 14, 47, 48, 55, 23, 26, 39}},
+    {"index-format-4/kmeans-int4-projected", {54, 45, 67, 37, 25, 12, 24, 63, 49, 55, 28, 42}},
+    {"index-format-4/nndescent-cosine", {5, 54, 61, 27, 24, 17, 9, 63, 2, 49, 55, 23}},
 };
 
 TEST(each_file_answers_as_it_did) {

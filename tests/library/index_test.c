@@ -228,7 +228,7 @@ TEST(bad_questions_are_refused) {
     assert_refused(anngrid_index_search(index, query, N + 1, NULL, &id, NULL), ANNGRID_UNSUPPORTED,
                    "more than the 400 points");
     assert_refused(anngrid_index_search(index, query, 1, OPTIONS("nlist=2"), &id, NULL),
-                   ANNGRID_BAD_INPUT, "choose from nprobe, threads");
+                   ANNGRID_BAD_INPUT, "choose from nprobe, rerank, threads");
     assert_refused(anngrid_index_search(index, query, 1, NULL, NULL, NULL), ANNGRID_BAD_INPUT,
                    "ids is NULL");
     assert_refused(anngrid_index_search(NULL, query, 1, NULL, &id, NULL), ANNGRID_BAD_INPUT,

@@ -39,8 +39,8 @@ static Neighbours search(const char *name, IndexInput given, const Input *input,
     Neighbours found;
     assert_ok(neighbours_create(shape.queries, shape.k, &found, &failure));
     assert_ok(index_build(type, params, &given, &index, &failure));
-    assert_ok(index_search(&index, &(SearchRequest){MODE_QUERY, input->queries, params}, &found,
-                           &(uint64_t){0}, &failure));
+    assert_ok(index_search(&index, &(SearchRequest){MODE_QUERY, input->queries, .params = params},
+                           &found, &(uint64_t){0}, &failure));
     *footprint = index_footprint(&index);
     index_destroy(&index);
     free(params);

@@ -32,8 +32,8 @@ static Outcome search(const IndexType *type, const IndexInput *input, Mode mode,
     Outcome outcome;
     assert_ok(neighbours_create(rows, K, &outcome.found, &failure));
     assert_ok(index_build(type, params, input, &index, &failure));
-    assert_ok(index_search(&index, &(SearchRequest){mode, *queries, params}, &outcome.found,
-                           &(uint64_t){0}, &failure));
+    assert_ok(index_search(&index, &(SearchRequest){mode, *queries, .params = params},
+                           &outcome.found, &(uint64_t){0}, &failure));
     outcome.footprint = index_footprint(&index);
     index_destroy(&index);
     free(params);
@@ -206,7 +206,8 @@ TEST(fp16_codes_halve_the_vectors_and_give_exact_distances_to_the_rounded_rows) 
     assert_ok(matrix_copy(&input.base, &rounded, &failure));
     Vectors halves = narrow(&rounded, ELEMENT_FLOAT16, false);
     for (Metric metric = 0; metric < (device.opencl ? 1 : METRIC_COUNT); metric++) {
-        const IndexInput given = {&device, vectors_of(&input.base), metric, {CODES_FP16}};
+        const IndexInput given = {&device, vectors_of(&input.base), metric,
+                                  .store.codes = CODES_FP16};
         const Oracle oracle = {rounded.values, ROWS, DIM, oracle_metric(metric_names[metric])};
         for (const IndexType *const *type = index_types; *type; type++) {
             check_codes(*type, &given, &oracle, MODE_QUERY, &input.queries);

@@ -149,9 +149,6 @@ static void add_results(const Trial *trial, const Score *score, cJSON *result) {
     ADD_METRICS(
         result, {"total_ms", build->median + query_ms}, {"recall", score->recall},
         {"dist_ratio", score->dist_ratio}, {"size_mb", trial_amount(trial, "size_bytes") / MIB},
-        {"mapped_mb", trial_amount(trial, "mapped_bytes") / MIB},
-        {"code_bits", trial_amount(trial, "code_bits")},
-        {"code_dim", trial_amount(trial, "code_dim")},
         {"device_mb", trial_amount(trial, "device_bytes") / MIB},
         {"qps", (double)ann->meant_queries / query_ms * 1e3}, {"recall_low", score->recall_low},
         {"recall_high", score->recall_high}, {"recall_ids", score->recall_ids},
@@ -159,6 +156,10 @@ static void add_results(const Trial *trial, const Score *score, cJSON *result) {
         {"scored_queries", (double)ann->answer.queries.rows},
         {"left_out_of_ratio", (double)score->left_out_of_ratio},
         {"missing_neighbours", (double)score->missing}, {"repeated_ids", (double)score->repeated});
+    if (trial_amount(trial, "code_bits") > 0)
+        ADD_METRICS(result, {"code_bits", trial_amount(trial, "code_bits")},
+                    {"code_dim", trial_amount(trial, "code_dim")},
+                    {"mapped_mb", trial_amount(trial, "mapped_bytes") / MIB});
     if (search->latency_count > 0)
         ADD_METRICS(result, {"latency_p50_ms", latency_percentile(search, 50)},
                     {"latency_p99_ms", latency_percentile(search, 99)});
