@@ -47,7 +47,8 @@ static IndexMemory codes_memory(const IndexType *type, const MemoryRequest *requ
 size_t index_memory(const IndexType *type, const void *params, const MemoryRequest *request,
                     size_t result_bytes) {
     const IndexMemory memory = type->memory(params, request), codes = codes_memory(type, request);
-    const size_t fit = codes.build ? quantiser_fit_memory(request->n, request->setup.dim) : 0;
+    const size_t fit =
+        codes.build ? quantiser_fit_memory(&request->store, request->n, request->setup.dim) : 0;
     const size_t build = max_size(fit, memory.build + (request->setup.opencl ? codes.build : 0));
     return max_size(with_allocator_slack(build),
                     with_allocator_slack(memory.search + codes.search) + result_bytes) +
@@ -171,18 +172,42 @@ static Status search_for_each_point(const Index *index, SearchRequest request, N
     return index->type->search(index->state, &request, found, evaluations, error);
 }
 
-// Scalar codes are searched only for queries, and keep no distances for a graph to read out.
+static Status search_and_remeasure(const Index *index, const SearchRequest *request,
+                                   Neighbours *found, uint64_t *evaluations, Error *error) {
+    const IndexInput *input = &index->input;
+    TRY(index->type->search(index->state, request, found, evaluations, error));
+    return remeasure_from_base(&input->device->cpu, &input->base, input->store.codes, input->metric,
+                               found, error);
+}
+
+// A graph with scalar codes only reads out its neighbours, so all are measured to find the nearest.
+static Status extract_coded(const Index *index, const SearchRequest *request, Neighbours *found,
+                            uint64_t *evaluations, Error *error) {
+    Neighbours stored;
+    Status status;
+    TRY_OR_DONE(
+        neighbours_create(found->rows, index->type->degree(request->params) + 1, &stored, error));
+    TRY_OR_DONE(search_and_remeasure(index, request, &stored, evaluations, error));
+    for (size_t row = 0; row < found->rows; row++) {
+        Neighbours nearest = neighbours_slice(&stored, row, 1);
+        nearest.k = found->k;
+        neighbours_place(found, row, &nearest);
+    }
+done:
+    neighbours_destroy(&stored);
+    return status;
+}
+
 Status index_search(const Index *index, const SearchRequest *request, Neighbours *found,
                     uint64_t *evaluations, Error *error) {
     const IndexInput *input = &index->input;
     if (request->mode == MODE_SELF && (!index->type->searches_self || input->coding))
         return search_for_each_point(index, *request, found, evaluations, error);
-    TRY(index->type->search(index->state, request, found, evaluations, error));
-    if (request->mode == MODE_QUERY ||
-        !(input->coding || codec_rounds(input->store.codes, input->base.element)))
-        return STATUS_OK;
-    return remeasure_from_base(&input->device->cpu, &input->base, input->store.codes, input->metric,
-                               found, error);
+    if (request->mode == MODE_EXTRACT && input->coding)
+        return extract_coded(index, request, found, evaluations, error);
+    if (request->mode != MODE_QUERY && codec_rounds(input->store.codes, input->base.element))
+        return search_and_remeasure(index, request, found, evaluations, error);
+    return index->type->search(index->state, request, found, evaluations, error);
 }
 
 Status index_search_once(const IndexType *type, const IndexInput *input,

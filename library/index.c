@@ -17,12 +17,11 @@ static const ParamTable build_params = PARAM_TABLE(BuildParams, build_entries);
 
 // Encoded rows are the handle's own, and take the place of a copy. The memory that is checked is
 // that of an index of the kept rows, beside the caller's if those are different ones.
-// Only originals in memory are copied.
 static Status keep_base(anngrid_index *index, bool copies, const DataShape *shape, Error *error) {
     IndexInput *input = &index->input, kept = *input;
     kept.base.element = codec_element(input->store.codes, input->base.element);
     const bool encodes = kept.base.element != input->base.element,
-               owns = encodes || (copies && input->store.originals == ORIGINALS_MEMORY);
+               owns = encodes || (copies && input->store.originals != ORIGINALS_NONE);
     TRY(index_check_memory(index->type, index->params, shape, &kept, false,
                            owns ? vectors_bytes(&input->base) : 0, error));
     if (!owns)

@@ -98,9 +98,10 @@ static Status check_stored(anngrid_index *index, uint32_t version, const OptionL
                            DataShape *shape, Error *error) {
     TRY(options_resolve(stored, OPTION_TARGETS(STORED_TARGETS(index)), shape, error));
     const ElementType element = index->input.base.element;
-    if (codec_element(index->input.store.codes, element) != element ||
-        (version < FIRST_CODED_VERSION && codec_demands_scalar(&index->input.store)))
+    if (codec_element(index->input.store.codes, element) != element)
         return FAIL(error, STATUS_BAD_INPUT, "its rows are not of the type that its codes say");
+    if (version < FIRST_CODED_VERSION && codec_demands_scalar(&index->input.store))
+        return FAIL(error, STATUS_BAD_INPUT, "its format cannot hold the codes that it names");
     return index_check(index->type, index->params, shape, MODE_QUERY, error);
 }
 

@@ -9,7 +9,7 @@
 typedef enum { CODES_NONE, CODES_FP16, CODES_INT8, CODES_INT4, CODES_BINARY, CODES_AUTO } Codes;
 typedef enum { ORIGINALS_MEMORY, ORIGINALS_MAPPED, ORIGINALS_NONE } Originals;
 
-// Every index has these parameters, and no index type reads them. Zeroed, they ask for no codes.
+// Every index has these parameters, which its store carries out. Zeroed, they ask for no codes.
 typedef struct {
     Codes codes;
     size_t code_dim;

@@ -196,8 +196,12 @@ static Status search_doubtful_again(CodedScan *scan, Error *error) {
     for (size_t query = 0, i = 0; i < count; query++)
         if (scan->doubtful[query])
             rows[i++] = (int32_t)query;
-    const Status status = vector_store_scan_some(scan->store, &scan->queries, rows, count,
-                                                 scan->probes, &scan->found, error);
+    const size_t step = vector_store_gathered_queries(count, scan->queries.dim, scan->found.k);
+    Status status = STATUS_OK;
+    for (size_t first = 0; first < count && status == STATUS_OK; first += step)
+        status = vector_store_scan_some(scan->store, &scan->queries, rows + first,
+                                        min_size(step, count - first), scan->probes, &scan->found,
+                                        error);
     free(rows);
     return status;
 }

@@ -170,7 +170,7 @@ void encoder_load(Encoder *encoder, EncodedRole role, const Vectors *rows, const
                                            encoder->projected);
 }
 
-const float *encoder_rotated(const Encoder *encoder, size_t row) {
+static const float *rotated_row(const Encoder *encoder, size_t row) {
     const Quantiser *quantiser = encoder->quantiser;
     return quantiser->kernels->codes.rotate(quantiser->signs, code_dim(quantiser->shape),
                                             encoder->projected + row * projected_width(quantiser),
@@ -181,7 +181,7 @@ const uint8_t *encoder_code(const Encoder *encoder, size_t row) {
     const CodeShape shape = encoder->quantiser->shape;
     uint8_t *restrict code = encoder->code;
     const float scale = encoder->quantiser->kernels->codes.quantise(
-        encoder_rotated(encoder, row), code_dim(shape), 1 << shape.bits, 0, encoder->levels);
+        rotated_row(encoder, row), code_dim(shape), 1 << shape.bits, 0, encoder->levels);
     const uint8_t *restrict levels = encoder->levels;
     memcpy(code, levels, shape.bytes);
     for (size_t plane = 1; plane < 8 / shape.bits; plane++)
@@ -193,7 +193,7 @@ const uint8_t *encoder_code(const Encoder *encoder, size_t row) {
 
 static CodedQuery encode_query(const Encoder *encoder, size_t row, int8_t *values) {
     const Quantiser *quantiser = encoder->quantiser;
-    CodedQuery query = quantise_query(&quantiser->kernels->codes, encoder_rotated(encoder, row),
+    CodedQuery query = quantise_query(&quantiser->kernels->codes, rotated_row(encoder, row),
                                       code_dim(quantiser->shape), values);
     query.scale *= quantiser->metric == METRIC_IP ? 1 : 2; // |x - q|² has the product twice
     query.bias = encoder->biases[row];

@@ -69,9 +69,7 @@ typedef enum { ENCODE_POINTS, ENCODE_QUERIES } EncodedRole;
 void encoder_load(Encoder *encoder, EncodedRole role, const Vectors *rows, const int32_t *order,
                   size_t first, size_t count);
 
-// A loaded row, rotated but not rounded. Call this or the next only once for a row. Either's result
-// lasts until the encoder's next call.
-const float *encoder_rotated(const Encoder *encoder, size_t row);
+// The code of a loaded point, which lasts until the encoder's next call. Ask for each only once.
 const uint8_t *encoder_code(const Encoder *encoder, size_t row);
 
 // Release `queries` with free().

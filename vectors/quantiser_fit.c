@@ -53,8 +53,19 @@ static size_t most_auto_axes(size_t rows, size_t dim) {
     return codes_may_pay(rows, dim) ? min_size(MOST_AUTO_AXES, dim * 2 / 3) : 0;
 }
 
-size_t quantiser_fit_memory(size_t rows, size_t dim) {
-    const size_t axes = most_auto_axes(rows, dim);
+static bool is_reranked(const StoreParams *params, size_t rows) {
+    return params->originals != ORIGINALS_NONE && params->rerank != RERANK_IF_CROWDED && rows > 1;
+}
+
+// Without originals nothing can mend what a projection loses, so there is one only on request.
+static size_t axes_to_find(const StoreParams *params, size_t rows, size_t dim) {
+    if (params->code_dim || !is_reranked(params, rows))
+        return params->code_dim < dim ? params->code_dim : 0;
+    return most_auto_axes(rows, dim);
+}
+
+size_t quantiser_fit_memory(const StoreParams *params, size_t rows, size_t dim) {
+    const size_t axes = axes_to_find(params, rows, dim);
     return pca_memory(sample_rows(rows, axes), dim, axes) +
            sample_rows(rows, axes) * dim * sizeof(float);
 }
@@ -245,7 +256,7 @@ static double count_doubtful(const Fit *fit, const Trial *trial, double deviatio
         count++;
     if (count < TRIAL_NEIGHBOURS)
         return (double)count;
-    const double steps = reach / (trial->distances[count - 1] - kth);
+    const double steps = reach / fmax(DBL_MIN, trial->distances[count - 1] - kth);
     return fmin(TRIAL_K * pow((double)count / TRIAL_K, steps), TRIAL_K * MOST_EXPANSION);
 }
 
@@ -326,21 +337,16 @@ static Status check_range(const Space *space, const Vectors *base, Error *error)
                 LEAST_LENGTH, MOST_LENGTH, longest);
 }
 
-// Without originals nothing can mend what a projection loses, so there is one only on request.
 static Status fit_in(Fit *fit, const Space *space, Error *error) {
     const Vectors *base = &fit->request->base;
     const StoreParams *params = &fit->request->params;
-    const bool reranks = params->originals != ORIGINALS_NONE &&
-                         params->rerank != RERANK_IF_CROWDED && base->rows > 1;
-    const size_t given = params->code_dim < base->dim ? params->code_dim : 0;
-    const size_t axes =
-        params->code_dim || !reranks ? given : most_auto_axes(base->rows, base->dim);
+    const size_t axes = axes_to_find(params, base->rows, base->dim);
     const Status in_range = check_range(space, base, error);
     if (in_range != STATUS_OK)
         return in_range == STATUS_UNSUPPORTED && fit->request->optional ? STATUS_OK : in_range;
     TRY(find_mean_and_axes(fit, space, axes, error));
     const size_t bits = codec_bits(params->codes);
-    if (!reranks)
+    if (!is_reranked(params, base->rows))
         return adopt(fit, (Choice){bits ? bits : 8, axes, .expansion = 1}, error);
     TRY(try_queries(fit, space, error));
     const Choice choice = choose(fit, axes);

@@ -20,7 +20,7 @@ MUST_CHECK Status quantiser_fit(const QuantiserRequest *request, Quantiser *quan
                                 Error *error);
 
 // The most host memory that the fit takes.
-size_t quantiser_fit_memory(size_t rows, size_t dim);
+size_t quantiser_fit_memory(const StoreParams *params, size_t rows, size_t dim);
 
 // Smaller sets are searched so quickly that optional codes are not worth fitting.
 static inline bool codes_may_pay(size_t rows, size_t dim) {

@@ -30,6 +30,11 @@ static Status scan_distinct_points(const VectorStore *store, const Matrix *queri
     return status;
 }
 
+size_t vector_store_gathered_queries(size_t count, size_t dim, size_t k) {
+    return even_part(count,
+                     divide_up(MOST_GATHERED_BYTES, dim * sizeof(float) + k * sizeof(Candidate)));
+}
+
 Status vector_store_scan_some(const VectorStore *store, const Matrix *queries,
                               const int32_t *listed, size_t count, Probes probes, Neighbours *found,
                               Error *error) {
@@ -84,8 +89,7 @@ Status vector_store_scan(const VectorStore *store, const Matrix *queries, const 
         TRY(duplicates_sample(vectors_of(queries), sampled, &common, error));
     if (!common)
         return scan_distinct_points(store, queries, probes, found, error);
-    const size_t query_bytes = queries->dim * sizeof(float) + found->k * sizeof(Candidate);
-    const size_t step = even_part(queries->rows, divide_up(MOST_GATHERED_BYTES, query_bytes));
+    const size_t step = vector_store_gathered_queries(queries->rows, queries->dim, found->k);
     for (size_t first = 0; first < queries->rows; first += step) {
         const Matrix part = matrix_slice(queries, first, step);
         Neighbours part_found = neighbours_slice(found, first, step);

@@ -9,7 +9,7 @@
 #include "base/scratch.h"
 #include "vectors/store.h"
 
-// A store for scoring, which copies the rows `ids` of the base in that order. It takes over `ids`.
+// A store for scoring, which holds the rows `ids` of the base in that order. It takes over `ids`.
 MUST_CHECK Status vector_store_for_scoring(const Frame *frame, const StoreSource *source,
                                            int32_t *ids, size_t count, VectorStore *store,
                                            Error *error);

@@ -4,7 +4,7 @@
 // operations:
 // - vector_store_search() finds the nearest of many queries, among all points or in some lists;
 // - scorer_score() measures one query against a list of points, approximately (scorer.h);
-// - scorer_rerank() orders a list of points by their exact distances.
+// - scorer_rerank() orders a list of points by their exact distances, as rerank() does after codes.
 // Each chooses its kernel once for a batch or a list, and never for a single distance.
 //
 // A point's id is its row in the base, and never changes. Its place is its position in the store,
@@ -127,6 +127,9 @@ MUST_CHECK Status vector_store_scan(const VectorStore *store, const Matrix *quer
 MUST_CHECK Status vector_store_scan_some(const VectorStore *store, const Matrix *queries,
                                          const int32_t *listed, size_t count, Probes probes,
                                          Neighbours *found, Error *error);
+
+// How many of `count` queries to list at a time, so that their copies stay small.
+size_t vector_store_gathered_queries(size_t count, size_t dim, size_t k);
 
 // The host memory that a store for scans of so many rows will take, beyond the base and any scalar
 // codes.

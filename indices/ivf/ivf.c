@@ -1,8 +1,8 @@
 // The inverted file (IVF). The build splits the points into `nlist` lists by k-means. A search
-// compares each query with the lists' centroids, and then ranks exactly the members of the `nprobe`
+// compares each query with the lists' centroids, and then searches the members of the `nprobe`
 // lists whose centroids are nearest. It misses the neighbours that lie in other lists, so more
 // probes buy recall with time. The build is quick, and a large batch of queries shares the cost of
-// reading each list, but a single query is slower than in a graph.
+// reading each list, but a single query is usually slower than in a graph.
 #include "indices/ivf/partition_cost.h"
 
 typedef struct {

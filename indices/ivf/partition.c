@@ -1,6 +1,6 @@
 // Builds and searches an inverted file. The build trains k-means on a sample of the rows, assigns
 // every row to its nearest centroid, and stores the rows list by list. A search chooses some lists
-// for each query, and scans their members exactly. Visiting more lists finds more of the true
+// for each query, and scans their members. Visiting more lists finds more of the true
 // neighbours, and takes longer. Under ip the lists are made and chosen differently: see
 // inner_product.h.
 #include "indices/ivf/partition.h"

@@ -1,5 +1,5 @@
 // Cluster lookup. The build splits the points into clusters by k-means, as IVF's does. A search
-// finds each query's nearest cluster, and ranks exactly the members of that cluster and of the
+// finds each query's nearest cluster, and searches the members of that cluster and of the
 // `related` clusters whose centroids are nearest to its centroid. Unlike in IVF, the candidates
 // depend on the query only through its cluster, which costs recall for the same number of clusters
 // visited.

@@ -11,6 +11,7 @@
 #include "vectors/rerank.h"
 
 enum { EXPANDED = 1, BATCH = 64, MOST_TASK_QUERIES = 256 };
+enum { AMPLE_BEAM = 4 }; // times k
 enum { LEAST_SEEN_SLOTS = 4096, MOST_SEEN_SLOTS = 1 << 18 };
 
 typedef struct {
@@ -263,7 +264,7 @@ static bool rerank_coded(Beam *beam, const float *vector, Neighbours *row) {
             (Candidate){(double)link_unfold(link_distance(beam->links[count])) + query->bias,
                         (uint32_t)link_node(beam->links[count])};
     return rerank(&beam->reranker, vector, query, beam->pool, count, row) ||
-           count < store_source_pool(&nodes->source, row->k, 0);
+           count < min_size(store_source_pool(&nodes->source, row->k, 0), AMPLE_BEAM * row->k);
 }
 
 // A query that the codes fail is searched again, among the originals if those are in memory.

@@ -6,12 +6,22 @@
 // With more leaves per query than this, the queries share too few nodes to pay for sorting them.
 enum { MOST_LEAVES_PER_QUERY = 16, LEAST_SORTED = 64 };
 
+// Thresholds are differences of float32 scores, which have the store's factor. Those of codes do
+// not.
+static float threshold_unit(const Scorer *scorer) {
+    const VectorStore *nodes = scorer->store;
+    const bool scaled =
+        scorer->coded && nodes->factors && nodes->frame->space.metric == METRIC_EUCLIDEAN;
+    return scaled ? nodes->factors[0] * nodes->factors[0] : 1;
+}
+
 // Descends all trees in step, so that their loads overlap.
 static void descend(const Forest *forest, const Scorer *scorer, size_t query,
                     const EntryLeaves *entry_leaves) {
     size_t numbers[MOST_ENTRY_TREES];
     for (size_t tree = 0; tree < forest->trees; tree++)
         numbers[tree] = 1;
+    const float unit = threshold_unit(scorer);
     for (size_t parts = 1; parts < forest->leaves; parts *= 2) {
         int32_t ends[2 * MOST_ENTRY_TREES];
         float thresholds[MOST_ENTRY_TREES], distances[2 * MOST_ENTRY_TREES + PAIR_ROWS];
@@ -23,7 +33,8 @@ static void descend(const Forest *forest, const Scorer *scorer, size_t query,
         scorer_score(scorer, ends, 2 * forest->trees, distances);
         for (size_t tree = 0; tree < forest->trees; tree++)
             numbers[tree] +=
-                numbers[tree] + (distances[2 * tree] - distances[2 * tree + 1] >= thresholds[tree]);
+                numbers[tree] +
+                ((distances[2 * tree] - distances[2 * tree + 1]) * unit >= thresholds[tree]);
     }
     for (size_t tree = 0; tree < forest->trees; tree++)
         entry_leaves->leaves[tree * entry_leaves->queries + query] =

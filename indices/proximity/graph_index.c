@@ -43,7 +43,7 @@ static Status encode(GraphIndex *index, const IndexInput *input, Error *error) {
     return STATUS_OK;
 }
 
-// The edges are found among the originals, so they are the same whatever the scalar codes.
+// The edges are found before the nodes get the index's scalar codes, and so do not depend on those.
 Status graph_index_build(const GraphParams *params, const IndexInput *input, Connect *connect,
                          void **built, Error *error) {
     GraphIndex *index = NULL;

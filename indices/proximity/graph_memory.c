@@ -35,7 +35,10 @@ static size_t finding_memory(const DescentParams *params, const ScanSetup *setup
     if (params->build_nprobe) {
         const PartitionParams lists = probed_lists_params(params, n, k);
         const StoreParams store = probed_lists_codes(setup->opencl, n, setup->dim);
-        const size_t codes = codec_bits(store.codes) ? n * code_size(code_shape(8, setup->dim)) : 0;
+        const size_t codes = codec_bits(store.codes) ? n * code_size(code_shape(8, setup->dim)) +
+                                                           min_size(n, MOST_CODED_QUERIES) *
+                                                               coded_query_bytes(setup->dim)
+                                                     : 0;
         const IndexMemory partition =
             partition_memory(&lists, min_size(params->build_nprobe, lists.clusters),
                              &(MemoryRequest){*setup, n, k + 1, n, true, element, .store = store});

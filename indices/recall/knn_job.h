@@ -43,9 +43,8 @@ typedef struct {
 // For a job that was given no build parameter: suits `params`, which are the job's, to the job.
 void knn_job_suit(KnnJob *job, void *params);
 
-// For a job of exact search: if another type should cost less, gives the job that type, and
-// replaces
-// `*params` by its parameters.
+// For a job of exact search. If another type should cost less, this gives the job that type, and
+// replaces `*params` by its parameters.
 MUST_CHECK Status knn_job_choose(KnnJob *job, void **params, Error *error);
 
 typedef struct {

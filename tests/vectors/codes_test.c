@@ -247,6 +247,21 @@ TEST(queries_in_a_rare_tight_cluster_still_find_their_neighbours) {
     input_destroy(&input);
 }
 
+TEST(ties_that_fill_a_pool_leave_room_for_a_nearer_point) {
+    Input input = embeddings(700, 16);
+    input.queries.rows = 1;
+    for (size_t i = 0; i < input.base.rows * 16; i++)
+        input.base.values[i] = input.queries.values[i % 16] + (i / 16 == 650 ? 0 : 1);
+    Built built = build(&exhaustive_index, &input, METRIC_EUCLIDEAN,
+                        (StoreParams){CODES_INT8, .originals = ORIGINALS_NONE});
+    Neighbours found = search(&built, 0, 1);
+    assert_int_equal(found.ids[0], 650);
+    assert_int_not_equal(found.ids[K - 1], NO_NEIGHBOUR);
+    neighbours_destroy(&found);
+    built_destroy(&built);
+    input_destroy(&input);
+}
+
 static const Quantiser *choice_for(const char *type, const Input *input, Built *built) {
     *built =
         build(index_type_named(type), input, METRIC_EUCLIDEAN, (StoreParams){.codes = CODES_AUTO});
@@ -305,6 +320,7 @@ int main(int count, char **words) {
         cmocka_unit_test(an_answer_does_not_depend_on_the_size_of_its_call),
         cmocka_unit_test(hard_inputs_get_sound_answers_or_a_refusal),
         cmocka_unit_test(queries_in_a_rare_tight_cluster_still_find_their_neighbours),
+        cmocka_unit_test(ties_that_fill_a_pool_leave_room_for_a_nearer_point),
         cmocka_unit_test(auto_projects_where_it_can_and_leaves_alone_what_codes_would_spoil),
     };
     enum { OPENCL_TESTS = 4 };
