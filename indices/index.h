@@ -154,7 +154,7 @@ size_t index_memory(const IndexType *type, const void *params, const MemoryReque
                     size_t result_bytes);
 
 // Refuses an index that would not fit in memory beside the base, the results and `other_bytes`.
-// Unless `self` holds, the shape's queries take memory too.
+// Mapped originals take none. Unless `self` holds, the shape's queries take some too.
 MUST_CHECK Status index_check_memory(const IndexType *type, const void *params,
                                      const DataShape *shape, const IndexInput *input, bool self,
                                      size_t other_bytes, Error *error);

@@ -51,7 +51,7 @@ typedef struct anngrid_index anngrid_index;
 // `type` names an index, such as "exhaustive", "ivf" or "cagra". `anngrid params` lists them all.
 // The index copies the rows in their own type, unless "vectors=borrow" has it read the caller's.
 // With "codes=fp16" it keeps float32 rows only as rounded to fp16, and its distances are those to
-// the rounded rows.
+// the rounded rows. With "originals=none" it keeps only codes, and its distances are estimates.
 anngrid_status anngrid_index_build(const char *type, anngrid_vectors base,
                                    const char *const *options, anngrid_index **index);
 anngrid_status anngrid_index_build_typed(const char *type, anngrid_typed_vectors base,
@@ -66,7 +66,8 @@ anngrid_status anngrid_index_load(const char *path, const char *const *options,
 void anngrid_index_free(anngrid_index *index);
 
 // Each row's k nearest other rows. Unless a search parameter is given, their recall is at least
-// 0.95, or what the option "recall" says, and the search is exact where that costs less.
+// 0.95, or what the option "recall" says, and the search is exact where that costs less. The type
+// "auto" takes the fastest way.
 anngrid_status anngrid_knn_graph(const char *type, anngrid_vectors base, size_t k,
                                  const char *const *options, int32_t *ids, float *distances);
 anngrid_status anngrid_knn_graph_typed(const char *type, anngrid_typed_vectors base, size_t k,
