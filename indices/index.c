@@ -66,7 +66,8 @@ Status index_check_memory(const IndexType *type, const void *params, const DataS
                                    input->base.element,
                                    input->store,
                                    row_gaps};
-    const size_t base = input->store.originals == ORIGINALS_MAPPED ? 0 : vectors_bytes(&input->base);
+    const size_t base =
+        input->store.originals == ORIGINALS_MAPPED ? 0 : vectors_bytes(&input->base);
     const size_t data = base + (self ? 0 : shape->queries) * shape->dim * sizeof(float);
     const size_t results = shape->queries * shape->k * (sizeof(int32_t) + sizeof(float));
     return memory_check(PROGRAM_BYTES + data + other_bytes +

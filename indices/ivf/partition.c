@@ -72,12 +72,48 @@ done:
     return status;
 }
 
+// Comparing every row with every centroid grows as n^1.5. So beyond this many pairs the CPU
+// searches an inverted file of the centroids, and a few rows get the second nearest.
+#define MOST_ASSIGNED_PAIRS 2e9
+enum { CENTROID_LISTS_PER_PROBE = 8 };
+
+static Status index_centroids(const Partition *partition, const ClusteredRows *all, void **upper,
+                              Error *error) {
+    const Matrix *centroids = &partition->centroid_rows;
+    const Frame *frame = all->frame;
+    if (frame->device->opencl ||
+        (double)all->base->rows * (double)centroids->rows <= MOST_ASSIGNED_PAIRS)
+        return STATUS_OK;
+    const PartitionParams params =
+        partition_quick_params((size_t)sqrt((double)centroids->rows), centroids->rows, 0);
+    return partition_build(
+        &params, &(IndexInput){frame->device, vectors_of(centroids), .metric = frame->space.metric},
+        upper, error);
+}
+
+// A row whose chosen lists of centroids are all empty is compared with every centroid.
+static Status find_nearest_centroids(const Partition *partition, const Partition *upper,
+                                     const Matrix *rows, Neighbours *found, Error *error) {
+    if (!upper)
+        return vector_store_scan(&partition->centroids, rows, NULL, found, error);
+    TRY(partition_search(upper, partition_nearest_lists,
+                         divide_up(upper->lists.count, CENTROID_LISTS_PER_PROBE),
+                         &(SearchRequest){.queries = *rows}, found, &(uint64_t){0}, error));
+    for (size_t row = 0; row < rows->rows; row++)
+        if (found->ids[row] == NO_NEIGHBOUR)
+            TRY(vector_store_scan_some(&partition->centroids, rows, &(int32_t){(int32_t)row}, 1,
+                                       (Probes){0}, found, error));
+    return STATUS_OK;
+}
+
 // Puts each row into the list of its nearest centroid.
 static Status assign(Partition *partition, const ClusteredRows *all, Error *error) {
     const size_t count = all->base->rows;
     Neighbours nearest = {0};
-    RowBlocks blocks;
+    RowBlocks blocks = {0};
+    void *upper = NULL;
     Status status;
+    TRY_OR_DONE(index_centroids(partition, all, &upper, error));
     TRY_OR_DONE(all->stretched
                     ? row_blocks_create_copies(all->base, ROW_BLOCK_BYTES, &blocks, error)
                     : row_blocks_create(all->base, &blocks, error));
@@ -85,13 +121,14 @@ static Status assign(Partition *partition, const ClusteredRows *all, Error *erro
     while (row_blocks_next(&blocks)) {
         stretch(all, &blocks.rows);
         Neighbours found = neighbours_slice(&nearest, blocks.first, blocks.rows.rows);
-        TRY_OR_DONE(vector_store_scan(&partition->centroids, &blocks.rows, NULL, &found, error));
+        TRY_OR_DONE(find_nearest_centroids(partition, upper, &blocks.rows, &found, error));
     }
     TRY_OR_DONE(groups_create(partition->centroid_rows.rows, count, &partition->lists, error));
     groups_fill(&partition->lists, nearest.ids, count);
 done:
     neighbours_destroy(&nearest);
     row_blocks_destroy(&blocks);
+    partition_destroy(upper);
     return status;
 }
 

@@ -139,6 +139,13 @@ class AsTold(Job):
             self.refused([*words, bad], "above 0 and at most 1")
 
 
+class ManyLists(Job):
+    def test_points_that_an_index_of_the_centroids_assigns_are_found(self):
+        self.ask(low_rank(1, 520000, 3, 3), "-k", "5", queries=low_rank(2, 300, 3, 3))
+        words = ["--set", "nlist=4000", "--set", "max_iters=0", "--set", "nprobe=4"]
+        self.assertGreater(self.recall("ivf", *words), 0.97)
+
+
 class Auto(Job):
     def test_it_takes_an_index_where_that_pays_and_exact_search_elsewhere(self):
         self.ask(low_rank(1, 20000, 6, 16), "-k", "10")
