@@ -1,6 +1,6 @@
 config_files = files(
   'array.json', 'array-peers.json',
-  'cagra-defaults.json', 'ci.json', 'fashion-mnist.json', 'latency.json', 'quick.json',
+  'cagra-defaults.json', 'ci.json', 'codes.json', 'fashion-mnist.json', 'latency.json', 'quick.json',
   'peers.json', 'peers-builds.json', 'peers-quick.json',
   'scaling.json', 'kmeans-scaling.json', 'graph-scaling.json',
   'speed.json', 'tuning.json', 'tuning-faiss.json',

@@ -26,14 +26,17 @@ IndexMemory partition_memory(const void *params, size_t visited, const MemoryReq
     const size_t centroids =
         clusters * float_row_bytes(setup) * (setup->metric == METRIC_IP ? 2 : 1);
     const size_t lists = points_memory(request, true) + request->n * ID_BYTES;
+    MemoryRequest in_blocks =
+        *request; // its own points are always copied, to be in the lists' order
+    in_blocks.row_gaps = true;
     const size_t batch =
-        min_size(search_batch_rows(request), divide_up(MOST_CHOSEN_LISTS, visited));
+        min_size(search_batch_rows(&in_blocks), divide_up(MOST_CHOSEN_LISTS, visited));
     const size_t extended = setup->metric == METRIC_IP
                                 ? min_size(batch * float_row_bytes(setup), EXTENDED_QUERIES_BYTES)
                                 : 0;
     const size_t scans = max_size(extended + scan_memory(setup, batch, visited, 0),
                                   vector_store_scan_memory(setup, batch, request->k, visited));
     return (IndexMemory){centroids + max_size(clustering_memory(params, request), lists),
-                         centroids + lists + query_block_memory(request) +
+                         centroids + lists + query_block_memory(&in_blocks) +
                              batch * visited * NEIGHBOUR_BYTES + scans};
 }

@@ -41,7 +41,8 @@ static size_t finding_memory(const DescentParams *params, const ScanSetup *setup
                                                      : 0;
         const IndexMemory partition =
             partition_memory(&lists, min_size(params->build_nprobe, lists.clusters),
-                             &(MemoryRequest){*setup, n, k + 1, n, true, element, .store = store});
+                             &(MemoryRequest){*setup, n, k + 1, n, element != ELEMENT_FLOAT32,
+                                              element, .store = store});
         return max_size(partition.build,
                         partition.search + codes + n * ((k + 1) * NEIGHBOUR_BYTES + ID_BYTES));
     }

@@ -84,9 +84,9 @@ static bool borders_reached(const BreadthFirst *traversal, size_t node) {
     return borders;
 }
 
-// Gives each node the least node that it leads to, so every group that no edge leaves has one node
-// that keeps its own number. So have a few others, and more if the sweeps run out, which does no
-// harm. Returns whichever of the two arrays has the result.
+// Gives each node the least node that it leads to, so the least node of a group that no edge leaves
+// keeps its own number. If the sweeps run out first, the last pass of find_components() finds the
+// group. Returns whichever of the two arrays has the result.
 static const int32_t *find_least_reachable(const Edges *nearest, int32_t *least, int32_t *next) {
     for (size_t node = 0; node < nearest->nodes; node++)
         least[node] = (int32_t)node;
@@ -142,6 +142,14 @@ static void reach_all_from_queue(BreadthFirst *traversal) {
     }
 }
 
+// An edge leaves the node's group if a neighbour does not lead back to it.
+static bool heads_closed_group(const Edges *nearest, const int32_t *least, size_t node) {
+    bool heads = (size_t)least[node] == node;
+    for (size_t i = 0; heads && i < followed_edges(nearest); i++)
+        heads = (size_t)least[edges_of(nearest, node)[i]] == node;
+    return heads;
+}
+
 // Groups that no edge leaves come first, because a traversal from a stray point between two of them
 // would merge them into one component. `components` starts as zeros.
 static size_t find_components(BreadthFirst *traversal, const int32_t *least,
@@ -151,7 +159,7 @@ static size_t find_components(BreadthFirst *traversal, const int32_t *least,
     for (size_t node = 0; node < nodes; node++)
         components[least[node]].size++;
     for (size_t node = 0; node < nodes; node++) {
-        if ((size_t)least[node] != node)
+        if (!heads_closed_group(traversal->nearest, least, node))
             continue;
         components[count++] = (Component){(int32_t)node, components[node].size};
         reach(traversal, node);

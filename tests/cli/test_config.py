@@ -79,7 +79,7 @@ class Grid(Case):
 
     def test_shipped_configs_run_by_name(self):
         self.assertIn("KMeans-CL", self.anngrid("run", "quick", "--dry-run").stdout)
-        self.assertIn("IVF-nl387-np19", self.anngrid("run", "speed", "--dry-run").stdout)
+        self.assertIn("IVF-nl387-max_iters=30", self.anngrid("run", "speed", "--dry-run").stdout)
         done = self.anngrid("run", "fashion-mnist", "--dry-run")
         self.assertIn("Fashion-MNIST: 60,000 × 784, euclidean, 10,000 queries", done.stdout)
         self.assertIn("HNSW16", self.anngrid("run", "peers-builds", "--dry-run").stdout)
@@ -89,6 +89,7 @@ class Grid(Case):
             for model in "minilm", "mpnet":
                 self.write(f"embeddings/{model}/{name}.npy", npy([[i, 1] for i in range(2000)]))
         self.assertIn("SymphonyQG", self.anngrid("run", "peers", "--dry-run").stdout)
+        self.assertIn("IVF-binary", self.anngrid("run", "codes", "--dry-run").stdout)
 
 
 class Refusals(Case):

@@ -48,7 +48,7 @@ static Index load_on(const Fixture *fixture, const Device *device) {
     Index index;
     assert_ok(archive_open(fixture->path, &format, &reader, &failure));
     assert_ok(index_load(&cagra_index, params, &(IndexInput){.device = device, fixture->base},
-                         &reader, &index, &failure));
+                         &reader, true, &index, &failure));
     archive_close(&reader);
     free(params);
     return index;
@@ -92,7 +92,7 @@ static void fixture_destroy(Fixture *fixture) {
 static Searched search(const Fixture *fixture, const Index *index, size_t queries, size_t beam) {
     void *params = params_of(fixture, beam);
     const SearchRequest request = {queries ? MODE_QUERY : MODE_SELF,
-                                   matrix_slice(&fixture->queries, 0, queries), params};
+                                   matrix_slice(&fixture->queries, 0, queries), .params = params};
     Searched searched = {0};
     assert_ok(neighbours_create(queries ? queries : POINTS, K, &searched.found, &failure));
     assert_ok(index_search(index, &request, &searched.found, &searched.evaluations, &failure));

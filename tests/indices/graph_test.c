@@ -39,12 +39,12 @@ static Status try_answer(const Trial *trial, Neighbours *found) {
     assert_ok(neighbours_create(queries_of(trial)->rows, input->k, found, &failure));
     Status status = index_check(trial->type, params, &shape, trial->mode, &failure);
     if (status == STATUS_OK)
-        status = index_search_once(trial->type,
-                                   &(IndexInput){.device = trial->device,
-                                                 .base = vectors_of(&input->base),
-                                                 .metric = METRIC_EUCLIDEAN},
-                                   &(SearchRequest){trial->mode, *queries_of(trial), params}, found,
-                                   &failure);
+        status = index_search_once(
+            trial->type,
+            &(IndexInput){.device = trial->device,
+                          .base = vectors_of(&input->base),
+                          .metric = METRIC_EUCLIDEAN},
+            &(SearchRequest){trial->mode, *queries_of(trial), .params = params}, found, &failure);
     free(params);
     return status;
 }
@@ -280,7 +280,7 @@ TEST(an_upper_layer_is_saved_and_loaded) {
         assert_ok(archive_commit(&writer, &failure));
         archive_discard(&writer);
         assert_ok(archive_open(path, &format, &reader, &failure));
-        assert_ok(index_load(&cagra_index, params, &given, &reader, &indices[1], &failure));
+        assert_ok(index_load(&cagra_index, params, &given, &reader, true, &indices[1], &failure));
         assert_ok(archive_check_end(&reader, &failure));
         archive_close(&reader);
         Neighbours found[2];

@@ -133,9 +133,9 @@ static Neighbours search_graph(const Device *device, Vectors base, Metric metric
         .n_entry_points = 4};
     Neighbours found;
     assert_ok(neighbours_create(mode == MODE_QUERY ? QUERIES : ROWS, K, &found, &failure));
-    assert_ok(index_search_once(&cagra_index,
-                                &(IndexInput){.device = device, .base = base, .metric = metric},
-                                &(SearchRequest){mode, *queries, &params}, &found, &failure));
+    assert_ok(index_search_once(
+        &cagra_index, &(IndexInput){.device = device, .base = base, .metric = metric},
+        &(SearchRequest){mode, *queries, .params = &params}, &found, &failure));
     return found;
 }
 

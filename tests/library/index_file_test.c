@@ -246,7 +246,9 @@ static bool try_sealed(File file) {
         return false;
     }
     int32_t ids[K];
-    assert_done(anngrid_index_search(index, (anngrid_vectors){(const float[]){1, 2}, 1, 2}, K, NULL,
+    const char *const *wide =
+        memmem(file.bytes, file.size, "beam_width", 10) ? OPTIONS("beam_width=8") : NULL;
+    assert_done(anngrid_index_search(index, (anngrid_vectors){(const float[]){1, 2}, 1, 2}, K, wide,
                                      ids, NULL));
     for (size_t i = 0; i < K && ids[i] != NO_NEIGHBOUR; i++) {
         assert_in_range(ids[i], 0, anngrid_index_rows(index) - 1);
