@@ -23,10 +23,9 @@ static void build(Built *built, const IndexType *type, const char *device, size_
                   Metric metric) {
     *built = (Built){.input = input_clustered(7, N, DIM, QUERIES, K), .type = type};
     built->params =
-        PARAMS_WITH(&type->params,
-                    &((DataShape){.n = N, {"train_per_list", 256}, .dim = DIM, .queries = QUERIES}),
+        PARAMS_WITH(&type->params, &((DataShape){.n = N, .dim = DIM, .queries = QUERIES}),
                     {"nlist", LISTS}, {"clusters", LISTS}, {"nprobe", VISITED},
-                    {"related", VISITED - 1}, {"max_iters", 500});
+                    {"related", VISITED - 1}, {"max_iters", 500}, {"train_per_list", 256});
     void *index = NULL;
     assert_ok(device_open(&(DeviceParams){.device = device}, &(HostParams){.threads = threads},
                           &built->device, &failure));
