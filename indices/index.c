@@ -184,6 +184,9 @@ static Status search_and_remeasure(const Index *index, const SearchRequest *requ
 // A graph with scalar codes only reads out its neighbours, so all are measured to find the nearest.
 static Status extract_coded(const Index *index, const SearchRequest *request, Neighbours *found,
                             uint64_t *evaluations, Error *error) {
+    if (index->input.store.originals == ORIGINALS_NONE)
+        return FAIL(error, STATUS_UNSUPPORTED,
+                    "a graph without originals keeps no neighbours to extract; use the mode self");
     Neighbours stored;
     Status status;
     TRY_OR_DONE(

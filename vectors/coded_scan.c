@@ -1,7 +1,7 @@
 // Searches a store's codes on the CPU. It encodes the queries, chooses their lists if the caller
 // has not, and deals the queries to the threads in batches. A thread scans one list at a time for
 // the queries that visit it, and then reranks each query's pool. The few queries whose pools prove
-// too small are searched again, among the originals.
+// too small are searched again with larger ones, and if those are too, among the originals.
 #include "vectors/coded_scan.h"
 
 #include "base/tasks.h"
@@ -14,6 +14,9 @@ enum { LEAST_GROUPED_QUERIES = 16 };
 // A batch of a scan of all points stays in the first-level cache.
 enum { FLAT_BATCH = 16 * TILE_QUERIES };
 
+// Queries that are unlike the base often need a few times the pool that the trial on the base chose.
+enum { POOL_GROWTH = 8 };
+
 // So many lists count as the least effort: see rerank_margin().
 enum { FEW_LISTS = 8 };
 
@@ -25,8 +28,9 @@ typedef struct {
     double rerank;
     Neighbours found;
     size_t pool, batch_size;
-    Groups by_first_list; // empty if the queries keep their order
-    bool *doubtful;       // of each query: its pool was too small
+    int32_t *pending; // the queries to search, in order; or NULL for all, as they come
+    size_t pending_count;
+    bool *doubtful; // of each query: its pool was too small
     Scratch scratch;
 } CodedScan;
 
@@ -84,9 +88,13 @@ typedef struct {
     Groups visitors;
 } ScanThread;
 
+static bool is_grouped(const CodedScan *scan) {
+    return scan->probes.lists && scan->pending_count >= LEAST_GROUPED_QUERIES;
+}
+
 static ScanThread scan_thread_in(Arena *arena, const CodedScan *scan) {
     const VectorStore *store = scan->store;
-    const size_t lists = scan->by_first_list.count;
+    const size_t lists = is_grouped(scan) ? scan->probes.lists->count : 0;
     const size_t visits = lists ? scan->batch_size * scan->probes.width : 0;
     const double effort = scan->probes.lists ? (double)scan->probes.width / FEW_LISTS : INFINITY;
     ScanThread thread = {.visitors.count = lists};
@@ -101,7 +109,7 @@ static ScanThread scan_thread_in(Arena *arena, const CodedScan *scan) {
 }
 
 static size_t query_at(const CodedScan *scan, size_t position) {
-    return scan->by_first_list.members ? (size_t)scan->by_first_list.members[position] : position;
+    return scan->pending ? (size_t)scan->pending[position] : position;
 }
 
 static size_t list_start(const CodedScan *scan, size_t list) {
@@ -114,20 +122,21 @@ static void scan_list(const CodedScan *scan, const ScanThread *thread, size_t li
                       count);
 }
 
-static void scan_lists(const CodedScan *scan, ScanThread *thread, size_t first, size_t count) {
-    const Probes *probes = &scan->probes;
-    if (!scan->by_first_list.members) {
-        const int32_t *visited = probes->visited + first * probes->width;
-        for (size_t i = 0; i < count * probes->width; i++) {
-            if (i + 1 < count * probes->width)
-                code_scanner_prefetch(&thread->scanner, list_start(scan, (size_t)visited[i + 1]));
-            scan_list(scan, thread, (size_t)visited[i], &(int32_t){(int32_t)(i / probes->width)},
-                      1);
-        }
-        return;
+static void scan_own_lists(const CodedScan *scan, const ScanThread *thread, size_t query,
+                           int32_t slot) {
+    const size_t width = scan->probes.width;
+    const int32_t *visited = scan->probes.visited + query * width;
+    for (size_t rank = 0; rank < width; rank++) {
+        if (rank + 1 < width)
+            code_scanner_prefetch(&thread->scanner, list_start(scan, (size_t)visited[rank + 1]));
+        scan_list(scan, thread, (size_t)visited[rank], &slot, 1);
     }
+}
+
+static void scan_shared_lists(const CodedScan *scan, ScanThread *thread, size_t first, size_t count) {
+    const Probes *probes = &scan->probes;
     for (size_t rank = 0; rank < probes->width; rank = probes_pass_end(probes, rank)) {
-        probes_invert(probes, scan->by_first_list.members + first, count, rank, thread->wanted,
+        probes_invert(probes, scan->pending + first, count, rank, thread->wanted,
                       &thread->visitors);
         for (size_t list = 0; list < probes->lists->count; list++)
             scan_list(scan, thread, list, group_members(&thread->visitors, list),
@@ -142,8 +151,11 @@ static void search_batch(void *context, size_t first, size_t end) {
     ScanThread own = scan_thread_in(&arena, scan), *thread = &own;
     for (size_t slot = 0; slot < count; slot++)
         code_scanner_start(&thread->scanner, slot, &scan->coded[query_at(scan, first + slot)]);
-    if (scan->probes.lists)
-        scan_lists(scan, thread, first, count);
+    if (is_grouped(scan))
+        scan_shared_lists(scan, thread, first, count);
+    else if (scan->probes.lists)
+        for (size_t slot = 0; slot < count; slot++)
+            scan_own_lists(scan, thread, query_at(scan, first + slot), (int32_t)slot);
     else
         code_scanner_scan(&thread->scanner, 0, scan->store->count, NULL, count);
     for (size_t slot = 0; slot < count; slot++) {
@@ -165,45 +177,65 @@ static void search_batch(void *context, size_t first, size_t end) {
 static size_t choose_batch_size(const CodedScan *scan, size_t threads) {
     const size_t bytes =
         code_scanner_slot_bytes(scan->pool) + 2 * scan->probes.width * sizeof(int32_t);
-    const size_t most =
-        scan->probes.lists
-            ? divide_up(min_size(CPU_BATCH_BYTES, ALL_CPU_BATCHES_BYTES / threads), bytes)
-            : FLAT_BATCH;
-    return even_part(divide_up(scan->queries.rows, threads), most);
+    const size_t most = divide_up(min_size(CPU_BATCH_BYTES, ALL_CPU_BATCHES_BYTES / threads), bytes);
+    return even_part(divide_up(scan->pending_count, threads),
+                     scan->probes.lists ? most : min_size(most, FLAT_BATCH));
 }
 
-static Status search_batches(CodedScan *scan, Error *error) {
-    const size_t total = scan->queries.rows;
-    if (scan->probes.lists && total >= LEAST_GROUPED_QUERIES)
-        TRY(probes_order_queries(&scan->probes, total, &scan->by_first_list, error));
+static Status order_by_first_list(CodedScan *scan, Error *error) {
+    Groups groups = {0};
+    const Status status = probes_order_queries(&scan->probes, scan->pending_count, &groups, error);
+    SWAP(scan->pending, groups.members);
+    groups_destroy(&groups);
+    return status;
+}
+
+static Status keep_doubtful(CodedScan *scan, Error *error) {
+    size_t count = 0;
+    for (size_t position = 0; position < scan->pending_count; position++)
+        count += scan->doubtful[query_at(scan, position)];
+    int32_t *kept = NULL;
+    if (count > 0)
+        TRY(ALLOCATE(kept, count, error));
+    for (size_t position = 0, i = 0; i < count; position++)
+        if (scan->doubtful[query_at(scan, position)])
+            kept[i++] = (int32_t)query_at(scan, position);
+    free(scan->pending);
+    scan->pending = kept;
+    scan->pending_count = count;
+    return STATUS_OK;
+}
+
+// Leaves only the doubtful queries pending.
+static Status search_codes(CodedScan *scan, Error *error) {
     scan->batch_size = choose_batch_size(scan, (size_t)omp_get_max_threads());
     Arena measured = {0};
     scan_thread_in(&measured, scan);
     TRY(scratch_create(&measured, &scan->scratch, error));
-    tasks_run(total, scan->batch_size, search_batch, scan);
+    tasks_run(scan->pending_count, scan->batch_size, search_batch, scan);
     free(scan->scratch.bytes);
+    return keep_doubtful(scan, error);
+}
+
+static Status search_originals(CodedScan *scan, Error *error) {
+    const size_t count = scan->pending_count;
+    const size_t step = vector_store_gathered_queries(count, scan->queries.dim, scan->found.k);
+    for (size_t first = 0; first < count; first += step)
+        TRY(vector_store_scan_some(scan->store, &scan->queries, scan->pending + first,
+                                   min_size(step, count - first), scan->probes, &scan->found,
+                                   error));
     return STATUS_OK;
 }
 
-static Status search_doubtful_again(CodedScan *scan, Error *error) {
-    size_t count = 0;
-    for (size_t query = 0; query < scan->queries.rows; query++)
-        count += scan->doubtful[query];
-    if (count == 0)
-        return STATUS_OK;
-    int32_t *rows = NULL;
-    TRY(ALLOCATE(rows, count, error));
-    for (size_t query = 0, i = 0; i < count; query++)
-        if (scan->doubtful[query])
-            rows[i++] = (int32_t)query;
-    const size_t step = vector_store_gathered_queries(count, scan->queries.dim, scan->found.k);
-    Status status = STATUS_OK;
-    for (size_t first = 0; first < count && status == STATUS_OK; first += step)
-        status = vector_store_scan_some(scan->store, &scan->queries, rows + first,
-                                        min_size(step, count - first), scan->probes, &scan->found,
-                                        error);
-    free(rows);
-    return status;
+static Status search_until_sure(CodedScan *scan, Error *error) {
+    if (is_grouped(scan))
+        TRY(order_by_first_list(scan, error));
+    TRY(search_codes(scan, error));
+    if (scan->pending_count > 0 && scan->rerank != RERANK_IF_CROWDED) {
+        scan->pool = min_size(POOL_GROWTH * scan->pool, scan->store->count);
+        TRY(search_codes(scan, error));
+    }
+    return scan->pending_count > 0 ? search_originals(scan, error) : STATUS_OK;
 }
 
 static Status search_block(CodedScan *scan, const NearestLists *nearest, uint64_t *evaluations,
@@ -220,13 +252,13 @@ static Status search_block(CodedScan *scan, const NearestLists *nearest, uint64_
             choose_lists(&(ListChoice){scan, nearest, .chosen = chosen}, evaluations, error));
         scan->probes = (Probes){nearest->lists, chosen, nearest->width};
     }
-    TRY_OR_DONE(search_batches(scan, error));
-    TRY_OR_DONE(search_doubtful_again(scan, error));
+    scan->pending_count = total;
+    TRY_OR_DONE(search_until_sure(scan, error));
 done:
     free(scan->coded);
     free(scan->doubtful);
     free(chosen);
-    groups_destroy(&scan->by_first_list);
+    free(scan->pending);
     return status;
 }
 

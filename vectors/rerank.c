@@ -58,9 +58,9 @@ static void offer(const Reranking *reranking, double distance, size_t place) {
 static void prefetch_row(const CpuPoints *points, size_t place, size_t bytes) {
     if (points->scales)
         __builtin_prefetch(points->scales + place);
-    if (points->ids)
-        __builtin_prefetch(points->ids + place);
     prefetch_all(vectors_address(&points->rows, cpu_points_row_number(points, place)), bytes);
+    if (points->ids && !points->scattered)
+        __builtin_prefetch(points->ids + place);
 }
 
 static void measure_until(Reranking *reranking, size_t end) {

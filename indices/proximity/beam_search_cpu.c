@@ -10,7 +10,7 @@
 #include "indices/proximity/entry_leaves.h"
 #include "vectors/rerank.h"
 
-enum { EXPANDED = 1, BATCH = 64, MOST_TASK_QUERIES = 256 };
+enum { EXPANDED = 1, BATCH = MASKED_SCORES, MOST_TASK_QUERIES = 256 };
 enum { AMPLE_BEAM = 4 }; // times k
 enum { LEAST_SEEN_SLOTS = 4096, MOST_SEEN_SLOTS = 1 << 18 };
 
@@ -109,12 +109,9 @@ static void take(Beam *beam, const Fetched *fetched) {
     const bool folded = folds(beam);
     const float worst = link_distance(beam->links[beam->width - 1]);
     const float limit = folded ? link_unfold_up(worst) : worst;
-    uint64_t lanes = 0;
-    for (size_t first = 0; first < count; first += PANEL_WIDTH)
-        lanes |= (uint64_t)kernels->survivors(scores + first, limit) << first;
     Link near[BATCH];
     size_t near_count = 0;
-    for (lanes &= count < BATCH ? (1ULL << count) - 1 : UINT64_MAX; lanes; lanes &= lanes - 1) {
+    for (uint64_t lanes = cpu_survivors_among(kernels, scores, count, limit); lanes; lanes &= lanes - 1) {
         const size_t i = (size_t)__builtin_ctzll(lanes);
         near[near_count++] = folded ? link_create(link_fold(scores[i]), fetched->nodes[i])
                                     : nodes_link(nodes, scores[i], fetched->nodes[i]);

@@ -54,7 +54,9 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
     TRY(status);
     const StoreSource source =
         store_source(&input->base, &(StoreParams){.codes = input->store.codes}, NULL);
-    TRY(layer_build(&(LayerBuild){&index->frame, &params->descent, connect, 0}, &source, distinct,
+    const LayerBuild build = {&index->frame, &params->descent, connect,
+                              .only_queries = input->store.originals == ORIGINALS_NONE};
+    TRY(layer_build(&build, &source, distinct,
                     count, &index->layer, error));
     if (input->coding)
         TRY(encode(index, input, error));

@@ -60,7 +60,8 @@ Status traversal_order(const Edges *nearest, int32_t *order, Error *error) {
     for (size_t range = 0; range < ranges; range++) {
         const size_t first = part_start(range, ranges, nearest->nodes),
                      end = part_start(range + 1, ranges, nearest->nodes);
-        BreadthFirst traversal = {nearest, reached, order, first, first, end - 1};
+        BreadthFirst traversal = {nearest, reached, NULL, first, first, end - 1};
+        traversal.queue = order;
         for (size_t seed = first; seed < end; seed++)
             traverse_from(&traversal, seed, CACHED_NODES);
     }

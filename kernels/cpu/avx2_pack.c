@@ -2,9 +2,6 @@
 // ones move two or four dimensions with each shuffle, and are widened only afterwards.
 #include "kernels/cpu/avx2.h"
 
-// These are always inlined, so that `element` is a constant.
-#define INLINED static inline __attribute__((always_inline))
-
 enum { WORDS = 4, MOST_STEP = WORDS * 4 };
 
 // Four words of each of eight rows, from the byte `at` on, as one register for each word.

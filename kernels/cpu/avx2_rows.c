@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-// These are always inlined, so that `element` and `products` are constants.
-#define INLINED static inline __attribute__((always_inline))
-
 INLINED __m256 load_lanes(const void *values, ElementType element) {
     switch (element) {
     case ELEMENT_FLOAT16:

@@ -6,9 +6,6 @@
 
 enum { TILE_PANELS = 4 };
 
-// These are always inlined, so that `width` is a constant and the scores stay in registers.
-#define INLINED static inline __attribute__((always_inline))
-
 INLINED void keep_survivors(const __m512 scores[TILE_PANELS], size_t first, size_t width,
                             float limit, Hits *hits) {
     unsigned any = 0;

@@ -76,29 +76,51 @@ static size_t list_hits(const Hits *hits, size_t hit, size_t first_row, float li
     return hit;
 }
 
+enum { KEY_LANES = 8, KEY_FLAGS = 3, MOST_HELD_VECTORS = 4 };
+
 // Each place takes the least of its own key and the greater of the new key and the one before it.
-static size_t insert_sorted(uint64_t *list, size_t width, const uint64_t *keys, size_t count) {
-    enum { LANES = 8, FLAGS = 3 };
-    __m512i *vectors = (__m512i *)list;
-    const size_t end = divide_up(width, LANES);
-    size_t least = width;
+// A key that is there already is replaced by the greatest, which changes nothing. `own` is the list
+// or a copy of it in registers, in which case one key's check need not wait for the key before.
+INLINED size_t insert_into(size_t vectors, __m512i *list, __m512i *own, const uint64_t *keys, size_t count) {
+#pragma GCC unroll 4
+    for (size_t v = 0; v < vectors; v++)
+        own[v] = list[v];
+    uint64_t least = UINT64_MAX;
     for (size_t i = 0; i < count; i++) {
-        const __m512i key = _mm512_set1_epi64((int64_t)keys[i]), unflagged = key & ~(int64_t)FLAGS;
-        size_t place = 0;
-        for (size_t v = 0; v < end; v++)
-            place += count_lanes(
-                (__mmask16)WIDENED_MASK(_mm512_cmplt_epu64_mask(vectors[v], unflagged)));
-        if (place >= width || (list[place] ^ keys[i]) <= FLAGS)
-            continue;
-        least = min_size(least, place);
+        const __m512i flagged = _mm512_set1_epi64((int64_t)(keys[i] | KEY_FLAGS));
+        __mmask8 absent = UINT8_MAX;
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++)
+            absent &= _mm512_cmpneq_epu64_mask(list[v] | KEY_FLAGS, flagged);
+        const uint64_t added = keys[i] | -(uint64_t)(absent != UINT8_MAX);
+        least = added < least ? added : least;
+        const __m512i key = _mm512_set1_epi64((int64_t)added);
         __m512i before = _mm512_setzero_si512();
-        for (size_t v = 0; v < end; v++) {
-            const __m512i own = vectors[v], shifted = _mm512_alignr_epi64(own, before, LANES - 1);
-            vectors[v] = _mm512_min_epu64(own, _mm512_max_epu64(shifted, key));
-            before = own;
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++) {
+            const __m512i shifted = _mm512_alignr_epi64(own[v], before, KEY_LANES - 1);
+            before = own[v];
+            own[v] = _mm512_min_epu64(own[v], _mm512_max_epu64(shifted, key));
         }
     }
-    return least;
+    size_t place = 0;
+#pragma GCC unroll 4
+    for (size_t v = 0; v < vectors; v++) {
+        list[v] = own[v];
+        place += count_lanes((__mmask16)WIDENED_MASK(
+            _mm512_cmplt_epu64_mask(own[v], _mm512_set1_epi64((int64_t)least))));
+    }
+    return place;
+}
+
+static size_t insert_sorted(uint64_t *list, size_t width, const uint64_t *keys, size_t count) {
+    const size_t vectors = divide_up(width, KEY_LANES);
+    __m512i *all = (__m512i *)list, held[MOST_HELD_VECTORS];
+    return count == 0     ? width
+           : vectors == 2 ? insert_into(2, all, held, keys, count)
+           : vectors == 3 ? insert_into(3, all, held, keys, count)
+           : vectors == 4 ? insert_into(4, all, held, keys, count)
+                          : insert_into(vectors, all, all, keys, count);
 }
 
 void cpu_kernels_avx512_selection(CpuKernels *kernels) {

@@ -12,9 +12,6 @@
 
 #include <string.h>
 
-// These are always inlined, so that bits and tile sizes are constants, and sums stay in registers.
-#define INLINED static inline __attribute__((always_inline))
-
 enum {
     VECTOR_LANES = sizeof(Words) / sizeof(int32_t),
     PANEL_VECTORS = PANEL_WIDTH / VECTOR_LANES,
@@ -235,13 +232,10 @@ INLINED void filter_queries(size_t bits, size_t count, const CodedTile *tile, Co
         filter_tile(bits, count, TILE_PANELS, tile, &run, hits);
         run.words += TILE_PANELS * run.panel_words;
     }
-    const size_t left = panel_count - run.first;
-    if (TILE_PANELS > 3 && left == 3)
-        filter_tile(bits, count, min_size(3, TILE_PANELS), tile, &run, hits);
-    else if (TILE_PANELS > 2 && left == 2)
-        filter_tile(bits, count, min_size(2, TILE_PANELS), tile, &run, hits);
-    else if (TILE_PANELS > 1 && left == 1)
-        filter_tile(bits, count, 1, tile, &run, hits);
+#pragma GCC unroll 3
+    for (size_t left = 1; left < TILE_PANELS; left++)
+        if (run.first + left == panel_count)
+            filter_tile(bits, count, left, tile, &run, hits);
 }
 
 // A short tile goes two queries at a time, and then one.

@@ -108,9 +108,9 @@ static void scan_block(const CodeScanner *scanner, PlaceRange range, const int32
             limits[q] = query_at(scanner, slots, first + q)->limit;
             scanner->hits[q].count = 0;
         }
-        for (size_t next = first + TILE_QUERIES; next < min_size(count, first + 2 * TILE_QUERIES);
-             next++)
-            prefetch(query_at(scanner, slots, next)->query->values, code_dim(codes->shape));
+        const size_t next = first + tile.count;
+        for (size_t q = 0; q < min_size(TILE_QUERIES, count - next); q++)
+            prefetch(query_at(scanner, slots, next + q)->query->values, code_dim(codes->shape));
         scanner->kernels->codes.filter(&tile, codes->shape,
                                        (const uint32_t *)word_address(codes, start, 0),
                                        divide_up(range.end - start, PANEL_WIDTH), scanner->hits);

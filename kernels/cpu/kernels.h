@@ -6,6 +6,9 @@
 
 #include <stdbool.h>
 
+// For the parts of a kernel: sizes and types become constants, and sums stay in registers.
+#define INLINED static inline __attribute__((always_inline))
+
 // A panel is PANEL_WIDTH centred points, dimension-major. A tile is TILE_QUERIES queries against
 // one panel, or against several where the registers allow.
 enum { PANEL_WIDTH = 16, TILE_QUERIES = 6, MAX_BLOCK_PANELS = 32 };
@@ -127,7 +130,7 @@ typedef struct {
     // `distances` a lane. The same either way round.
     void (*pair_distances)(const float *lanes, const Block *block, float *distances);
 
-    // Optional. Puts each key into a sorted list, which loses its last, unless one there differs
+    // Optional. Puts each of some distinct keys into a sorted list, which loses its last, unless one there differs
     // from it only in the two lowest bits. The list is aligned, and goes on to a whole cache line.
     // Returns the first place that changed, or at least `width`.
     size_t (*insert_sorted)(uint64_t *list, size_t width, const uint64_t *keys, size_t count);
@@ -166,6 +169,16 @@ static inline const float *cpu_widened_row(const CpuKernels *kernels, const Vect
         return vectors_address(vectors, row);
     kernels->widen(vectors_address(vectors, row), vectors->element, vectors->dim, buffer);
     return buffer;
+}
+
+// CpuKernels.survivors of up to MASKED_SCORES scores, which go on to a whole panel.
+enum { MASKED_SCORES = 64 };
+static inline uint64_t cpu_survivors_among(const CpuKernels *kernels, const float *scores,
+                                           size_t count, float limit) {
+    uint64_t lanes = 0;
+    for (size_t first = 0; first < count; first += PANEL_WIDTH)
+        lanes |= (uint64_t)kernels->survivors(scores + first, limit) << first;
+    return count < MASKED_SCORES ? lanes & ((1ULL << count) - 1) : lanes;
 }
 
 // The plain pack of dimensions `first` to `dim`, adding to the norms: every pack's remainder.

@@ -87,9 +87,6 @@ static inline float term(float value, float factor, float query, bool products) 
     return products ? -value * query : square(value * factor - query);
 }
 
-// These are always inlined, so that `element` and `products` are constants.
-#define INLINED static inline __attribute__((always_inline))
-
 INLINED void measure_as(ElementType element, const float *query, const ScaledRows *rows,
                         const int32_t *chosen, size_t count, bool products, float *distances) {
     enum { SUMS = 8 }; // a fixed order of summing, whatever the compiler's vectors are

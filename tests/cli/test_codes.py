@@ -55,7 +55,8 @@ class Axis(Case):
         self.refused(["run", self.config([IVF], codes="fp8")], "fp16")
 
     def test_params_lists_it(self):
-        self.assertRegex(self.anngrid("params", "method").stdout, r"\ncodes +none, fp16, int8, int4, binary or auto +auto ")
+        self.assertRegex(self.anngrid("params", "method").stdout,
+                         r"\ncodes +none, fp16, int8, int4, binary or auto +auto ")
 
 
 class Scalar(Case):
@@ -84,9 +85,11 @@ class Scalar(Case):
         self.assertEqual([row["params"]["build_nprobe"] for row in rows[2:]], [16, 0, 0])
 
     def test_tune_turns_to_codes_to_meet_a_limit_on_size(self):
-        np.save(self.folder / "b.npy", np.random.default_rng(1).normal(size=(11000, 64)).astype("f4"))
-        self.anngrid("tune", "--base", "b.npy", "--recall", "0.5", "--index", "ivf", "--max-size", "1",
-                     "--set", "nlist=16", "--set", "n_queries=200", "--out", "tuned", "--no-plots")
+        base = np.random.default_rng(1).normal(size=(11000, 64))
+        np.save(self.folder / "b.npy", base.astype("f4"))
+        self.anngrid("tune", "--base", "b.npy", "--recall", "0.5", "--index", "ivf",
+                     "--max-size", "1", "--set", "nlist=16", "--set", "n_queries=200",
+                     "--out", "tuned", "--no-plots")
         (method,) = json.loads((self.folder / "tuned/winner.json").read_text())["methods"]
         self.assertIn(method["originals"], ["mapped", "none"])
 

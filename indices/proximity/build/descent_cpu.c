@@ -1,5 +1,5 @@
-// NN-Descent's steps on the CPU. A round has four parallel phases: every edge competes for a slot
-// in the pools of its two ends, the edges that won a slot stop being new, each pool is joined, and
+// NN-Descent's steps on the CPU. A round has five parallel phases: every edge competes for a slot
+// in the pool of one end and then of the other, the edges that won a slot stop being new, each pool is joined, and
 // the links that entered a list are counted. kernels/opencl/descent.cl samples in the same way.
 #include "indices/proximity/build/join_cpu.h"
 
@@ -84,18 +84,38 @@ static void compete(_Atomic uint32_t *slot, uint32_t entry) {
     }
 }
 
-static void sample(const State *state, uint32_t node, uint32_t salt) {
+static uint32_t entry_of(Link link, uint32_t node, uint32_t salt) {
+    return (link & LINK_NEW ? 0 : OLD) | (node ^ salt);
+}
+
+// No other thread touches a node's pool yet.
+static void sample_forward(const State *state, uint32_t node, uint32_t salt) {
     const Link *list = lists_of(&state->lists, node);
-    const size_t size = state->pool_size;
+    _Atomic uint32_t *pool = state->pools + node * state->pool_size;
     for (size_t i = 0; i < state->lists.width; i++) {
-        const uint32_t other = (uint32_t)link_node(list[i]);
-        __builtin_prefetch(&state->pools[other * size + slot_of(state, node, other, salt)], 1);
+        const uint32_t other = (uint32_t)link_node(list[i]), entry = entry_of(list[i], other, salt);
+        _Atomic uint32_t *slot = &pool[slot_of(state, node, other, salt)];
+        const uint32_t held = peek(slot);
+        atomic_store_explicit(slot, entry < held ? entry : held, memory_order_relaxed);
     }
-    for (size_t i = 0; i < state->lists.width; i++) {
-        const uint32_t other = (uint32_t)link_node(list[i]), age = list[i] & LINK_NEW ? 0 : OLD;
-        const size_t slot = slot_of(state, node, other, salt);
-        compete(&state->pools[node * size + slot], age | (other ^ salt));
-        compete(&state->pools[other * size + slot], age | (node ^ salt));
+}
+
+// The slots are all read first, so that their loads from memory overlap.
+static void sample_reverse(const State *state, uint32_t node, uint32_t salt) {
+    enum { CHUNK = 32 };
+    const Link *list = lists_of(&state->lists, node);
+    for (size_t first = 0; first < state->lists.width; first += CHUNK) {
+        _Atomic uint32_t *slots[CHUNK];
+        uint32_t entries[CHUNK];
+        size_t count = 0;
+        for (size_t i = first; i < min_size(first + CHUNK, state->lists.width); i++) {
+            const uint32_t other = (uint32_t)link_node(list[i]);
+            slots[count] = &state->pools[other * state->pool_size + slot_of(state, node, other, salt)];
+            entries[count] = entry_of(list[i], node, salt);
+            count += entries[count] < peek(slots[count]);
+        }
+        for (size_t i = 0; i < count; i++)
+            compete(slots[i], entries[i]);
     }
 }
 
@@ -140,7 +160,10 @@ static Status run_round(void *opened, uint32_t salt, size_t *changes, Error *err
         const JoinThread thread = join_thread_in(&arena, state);
 #pragma omp for
         for (size_t node = 0; node < count; node++)
-            sample(state, (uint32_t)node, salt);
+            sample_forward(state, (uint32_t)node, salt);
+#pragma omp for
+        for (size_t node = 0; node < count; node++)
+            sample_reverse(state, (uint32_t)node, salt);
 #pragma omp for
         for (size_t node = 0; node < count; node++)
             age_links(state, (uint32_t)node, salt);

@@ -21,14 +21,14 @@ static void offer(const JoinScratch *scratch, const int32_t *members, size_t row
     lock_take(&lists->locks[members[row]]);
     const float worst = link_distance(list[width - 1]);
     size_t count = 0;
-    for (size_t first = 0; first < columns; first += PANEL_WIDTH) {
-        unsigned lanes = nodes->frame->device->cpu.survivors(distances + first, worst);
-        lanes &= (1U << min_size(PANEL_WIDTH, columns - first)) - 1;
+    for (size_t first = 0; first < columns; first += MASKED_SCORES) {
+        uint64_t lanes = cpu_survivors_among(&nodes->frame->device->cpu, distances + first,
+                                             min_size(MASKED_SCORES, columns - first), worst);
+        lanes &= ~((uint64_t)(row - first < MASKED_SCORES) << row % MASKED_SCORES);
         for (; lanes; lanes &= lanes - 1) {
-            const size_t column = first + (size_t)__builtin_ctz(lanes);
-            scratch->offers[count] =
+            const size_t column = first + (size_t)__builtin_ctzll(lanes);
+            scratch->offers[count++] =
                 nodes_link(nodes, distances[column], members[column]) | LINK_NEW | LINK_FRESH;
-            count += column != row;
         }
     }
     links_insert_all(&nodes->frame->device->cpu, list, width, width % LINKS_PER_LINE == 0,

@@ -121,7 +121,8 @@ static Status find_edges_for_products(const LayerBuild *build, Layer *layer,
     RowMoments moments = {0};
     Status status;
     TRY_OR_DONE(frame_create(build->frame->device, base, METRIC_EUCLIDEAN, &euclidean, error));
-    const LayerBuild inverted = {&euclidean, build->params, build->connect, build->level};
+    LayerBuild inverted = *build;
+    inverted.frame = &euclidean;
     TRY_OR_DONE(inversion_measure(&base, nodes->ids, nodes->count, &moments, error));
     inversion_place_pole(&moments, false);
     TRY_OR_DONE(vector_store_reframe(nodes, &euclidean, inversion_about(moments.mean), error));
@@ -169,17 +170,19 @@ static Status build_from(const LayerBuild *build, const StoreSource *source, int
     graph->nodes = &layer->nodes;
     TRY_OR_DONE(vector_store_for_scoring(build->frame, source, ids, count, &layer->nodes, error));
     TRY_OR_DONE((products ? find_edges_for_products : find_edges)(build, layer, &chosen, error));
-    *unreliable = products || chosen.crowded;
+    *unreliable = !build->only_queries && (products || chosen.crowded);
+    if (build->only_queries)
+        edges_destroy(&graph->nearest);
     if (chosen.count > 0) {
         if (!has_room_to_spare(&layer->nodes))
             unload(layer);
         TRY_OR_DONE(ALLOCATE(graph->upper, 1, error));
         LayerBuild above = *build;
         above.level++;
+        above.only_queries = true;
         status = build_from(&above, &(StoreSource){.base = vector_store_rows(&layer->nodes)},
                             chosen.nodes, chosen.count, graph->upper, &(bool){false}, error);
         chosen.nodes = NULL;
-        edges_destroy(&graph->upper->graph.nearest); // only queries search it
     }
 done:
     free(chosen.nodes);

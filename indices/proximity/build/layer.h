@@ -13,6 +13,7 @@ typedef struct {
     const DescentParams *params;
     Connect *connect;
     size_t level; // how many layers lie below
+    bool only_queries; // nothing will read out each node's nearest, so they are not kept
 } LayerBuild;
 
 // Takes over `ids`, which name distinct rows of the base. The layer is zeroed, and must not move.

@@ -17,9 +17,9 @@ static size_t sample_rows(size_t nodes, size_t dim) {
     return min_size(nodes, max_size(LEAST_SAMPLE, SAMPLE_PER_AXIS * dim));
 }
 
-size_t reduced_sample_bytes(size_t nodes, size_t full_dim, size_t dim) {
-    const size_t rows = sample_rows(nodes, dim);
-    return rows * full_dim * sizeof(float) + pca_memory(rows, full_dim, dim);
+size_t reduced_sample_bytes(size_t nodes, size_t dim, size_t axes) {
+    const size_t rows = sample_rows(nodes, axes);
+    return rows * dim * sizeof(float) + pca_memory(rows, dim, axes);
 }
 
 static Status find_axes(const VectorStore *nodes, size_t dim, size_t seed, Matrix *axes,

@@ -19,4 +19,4 @@ MUST_CHECK Status reduced_create(const VectorStore *nodes, size_t dim, size_t se
 void reduced_destroy(Reduced *reduced);
 
 // The memory that finding the axes takes.
-size_t reduced_sample_bytes(size_t nodes, size_t full_dim, size_t dim);
+size_t reduced_sample_bytes(size_t nodes, size_t dim, size_t axes);
