@@ -14,7 +14,8 @@ enum { LEAST_GROUPED_QUERIES = 16 };
 // A batch of a scan of all points stays in the first-level cache.
 enum { FLAT_BATCH = 16 * TILE_QUERIES };
 
-// Queries that are unlike the base often need a few times the pool that the trial on the base chose.
+// Queries that are unlike the base often need a few times the pool that the trial on the base
+// chose.
 enum { POOL_GROWTH = 8 };
 
 // So many lists count as the least effort: see rerank_margin().
@@ -94,8 +95,8 @@ static bool is_grouped(const CodedScan *scan) {
 
 static ScanThread scan_thread_in(Arena *arena, const CodedScan *scan) {
     const VectorStore *store = scan->store;
-    const size_t lists = is_grouped(scan) ? scan->probes.lists->count : 0;
-    const size_t visits = lists ? scan->batch_size * scan->probes.width : 0;
+    const size_t lists = scan->probes.lists ? scan->probes.lists->count : 0;
+    const size_t visits = is_grouped(scan) ? scan->batch_size * scan->probes.width : 0;
     const double effort = scan->probes.lists ? (double)scan->probes.width / FEW_LISTS : INFINITY;
     ScanThread thread = {.visitors.count = lists};
     thread.scanner =
@@ -104,7 +105,7 @@ static ScanThread scan_thread_in(Arena *arena, const CodedScan *scan) {
         reranker_in(arena, &store->host, scan->found.k, scan->rerank, rerank_margin(effort));
     thread.wanted = arena_take(arena, visits, sizeof(int32_t));
     thread.visitors.members = arena_take(arena, visits, sizeof(int32_t));
-    thread.visitors.starts = arena_take(arena, lists + 2, sizeof(uint32_t));
+    thread.visitors.starts = arena_take(arena, visits ? lists + 2 : 0, sizeof(uint32_t));
     return thread;
 }
 
@@ -133,7 +134,8 @@ static void scan_own_lists(const CodedScan *scan, const ScanThread *thread, size
     }
 }
 
-static void scan_shared_lists(const CodedScan *scan, ScanThread *thread, size_t first, size_t count) {
+static void scan_shared_lists(const CodedScan *scan, ScanThread *thread, size_t first,
+                              size_t count) {
     const Probes *probes = &scan->probes;
     for (size_t rank = 0; rank < probes->width; rank = probes_pass_end(probes, rank)) {
         probes_invert(probes, scan->pending + first, count, rank, thread->wanted,
@@ -177,7 +179,8 @@ static void search_batch(void *context, size_t first, size_t end) {
 static size_t choose_batch_size(const CodedScan *scan, size_t threads) {
     const size_t bytes =
         code_scanner_slot_bytes(scan->pool) + 2 * scan->probes.width * sizeof(int32_t);
-    const size_t most = divide_up(min_size(CPU_BATCH_BYTES, ALL_CPU_BATCHES_BYTES / threads), bytes);
+    const size_t most =
+        divide_up(min_size(CPU_BATCH_BYTES, ALL_CPU_BATCHES_BYTES / threads), bytes);
     return even_part(divide_up(scan->pending_count, threads),
                      scan->probes.lists ? most : min_size(most, FLAT_BATCH));
 }

@@ -112,18 +112,16 @@ static PoolScratch pool_scratch_in(Arena *arena, const DeviceSearch *search) {
 // The pool is scored again on the codes themselves, so that it is reranked as on the CPU.
 static void rerank_pool(const DeviceSearch *search, PoolScratch *scratch, size_t number) {
     const DeviceCodes *codes = search->codes;
-    const int32_t *ids = search->pools.ids + number * search->pools.k;
+    int32_t *ids = search->pools.ids + number * search->pools.k;
     size_t count = 0;
     while (count < search->pools.k && ids[count] != NO_NEIGHBOUR)
         count++;
     codes->originals.kernels->codes.score(&search->coded[number], codes->codes.shape,
                                           codes->codes.bytes, ids, count, scratch->scores);
-    for (size_t i = 0; i < count; i++)
-        scratch->sorter.unsorted[i] =
-            (Candidate){(double)scratch->scores[i] + search->coded[number].bias, (uint32_t)ids[i]};
+    const Shortlist pool = {scratch->scores, (uint32_t *)ids, count};
     Neighbours row = neighbours_slice(&search->found, number, 1);
     rerank(&scratch->reranker, matrix_row(&search->queries, number), &search->coded[number],
-           sorter_sort(&scratch->sorter, count, 0), count, &row);
+           shortlist_sort(&pool, &scratch->sorter, search->coded[number].bias), count, &row);
 }
 
 static Status rerank_pools(const DeviceSearch *search, Error *error) {

@@ -111,7 +111,8 @@ static void take(Beam *beam, const Fetched *fetched) {
     const float limit = folded ? link_unfold_up(worst) : worst;
     Link near[BATCH];
     size_t near_count = 0;
-    for (uint64_t lanes = cpu_survivors_among(kernels, scores, count, limit); lanes; lanes &= lanes - 1) {
+    for (uint64_t lanes = cpu_survivors_among(kernels, scores, count, limit); lanes;
+         lanes &= lanes - 1) {
         const size_t i = (size_t)__builtin_ctzll(lanes);
         near[near_count++] = folded ? link_create(link_fold(scores[i]), fetched->nodes[i])
                                     : nodes_link(nodes, scores[i], fetched->nodes[i]);
@@ -203,8 +204,7 @@ static const int32_t *expand_next(Beam *beam) {
 // Codes are scored faster than they arrive. So a node is expanded before the neighbours of the one
 // before it are scored, although one of those may prove to be nearer.
 static void expand_overlapped(Beam *beam) {
-    Fetched batches[2], *waiting = &batches[0], *next = &batches[1];
-    waiting->count = 0;
+    Fetched batches[2] = {0}, *waiting = &batches[0], *next = &batches[1];
     for (size_t steps = 0;;) {
         const int32_t *targets = steps < beam->search->max_steps ? expand_next(beam) : NULL;
         if (!targets && waiting->count == 0)

@@ -56,8 +56,7 @@ Status graph_index_build(const GraphParams *params, const IndexInput *input, Con
         store_source(&input->base, &(StoreParams){.codes = input->store.codes}, NULL);
     const LayerBuild build = {&index->frame, &params->descent, connect,
                               .only_queries = input->store.originals == ORIGINALS_NONE};
-    TRY(layer_build(&build, &source, distinct,
-                    count, &index->layer, error));
+    TRY(layer_build(&build, &source, distinct, count, &index->layer, error));
     if (input->coding)
         TRY(encode(index, input, error));
     return layer_copy_to_members(&index->layer, error);

@@ -31,7 +31,7 @@ bool knn_job_is_exact(const KnnJob *job) {
 static bool reads_graph_out(const KnnJob *job) {
     Error refusal;
     return !job->queries && !job->search_given && job->type->prefers_extract &&
- job->input.store.originals != ORIGINALS_NONE &&
+           job->input.store.originals != ORIGINALS_NONE &&
            index_check(job->type, job->params, &job->shape, MODE_EXTRACT, &refusal) == STATUS_OK;
 }
 

@@ -81,7 +81,8 @@ enum { KEY_LANES = 8, KEY_FLAGS = 3, MOST_HELD_VECTORS = 4 };
 // Each place takes the least of its own key and the greater of the new key and the one before it.
 // A key that is there already is replaced by the greatest, which changes nothing. `own` is the list
 // or a copy of it in registers, in which case one key's check need not wait for the key before.
-INLINED size_t insert_into(size_t vectors, __m512i *list, __m512i *own, const uint64_t *keys, size_t count) {
+INLINED size_t insert_into(size_t vectors, __m512i *list, __m512i *own, const uint64_t *keys,
+                           size_t count) {
 #pragma GCC unroll 4
     for (size_t v = 0; v < vectors; v++)
         own[v] = list[v];

@@ -130,9 +130,9 @@ typedef struct {
     // `distances` a lane. The same either way round.
     void (*pair_distances)(const float *lanes, const Block *block, float *distances);
 
-    // Optional. Puts each of some distinct keys into a sorted list, which loses its last, unless one there differs
-    // from it only in the two lowest bits. The list is aligned, and goes on to a whole cache line.
-    // Returns the first place that changed, or at least `width`.
+    // Optional. Puts each of some distinct keys into a sorted list, which loses its last, unless
+    // one there differs from it only in the two lowest bits. The list is aligned, and goes on to a
+    // whole cache line. Returns the first place that changed, or at least `width`.
     size_t (*insert_sorted)(uint64_t *list, size_t width, const uint64_t *keys, size_t count);
 
     // Runs `rounds` of independent multiply-adds in registers; returns the operations done.

@@ -16,8 +16,8 @@ static inline size_t count_within(const float *scores, size_t count, float most)
 }
 
 // Unlike selection, bisection has no branch that depends on the scores.
-INLINED float bisect(size_t (*count_up_to)(const float *, size_t, float), const float *scores, size_t count,
-       size_t k, float low, float high) {
+INLINED float bisect(size_t (*count_up_to)(const float *, size_t, float), const float *scores,
+                     size_t count, size_t k, float low, float high) {
     enum { BISECTIONS = 7 };
     if (low < -FLT_MAX || count_up_to(scores, count, high) < k)
         return INFINITY;

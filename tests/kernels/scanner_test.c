@@ -1,5 +1,6 @@
 // The CPU's scan stays exact where its estimates are at their worst.
 #include "base/memory.h"
+#include "indices/proximity/link.h"
 #include "kernels/cpu/scanner.h"
 #include "tests/indices/inputs.h"
 #include "tests/support/oracle.h"
@@ -116,10 +117,38 @@ TEST(candidates_are_sorted_however_close_or_far) {
     sorter_destroy(&sorter);
 }
 
+// Nodes come again and again, with other flags, and many share a distance.
+TEST(links_enter_a_list_together_as_they_would_one_by_one) {
+    enum { NODES = 300, MOST_WIDTH = 72, MOST_ADDED = 40 };
+    const CpuKernels kernels = cpu_kernels(isa_best(ISA_AUTO));
+    Random random = random_stream(1, "links", 0);
+    for (size_t width = 1; width <= MOST_WIDTH; width++) {
+        _Alignas(CACHE_LINE) Link together[MOST_WIDTH], singly[MOST_WIDTH];
+        for (size_t i = 0; i < MOST_WIDTH; i++)
+            together[i] = singly[i] = NO_LINK;
+        for (size_t call = 0; call < 20; call++) {
+            int32_t nodes[MOST_ADDED];
+            Link added[MOST_ADDED];
+            const size_t count = random_below(&random, MOST_ADDED);
+            random_sample(&random, NODES, count, nodes);
+            size_t first = width;
+            for (size_t i = 0; i < count; i++) {
+                const Link link = link_create((float)(nodes[i] % 37), nodes[i]);
+                added[i] = link | call % 4;
+                first = min_size(first, links_insert(singly, width, link, call % 4));
+            }
+            const size_t place = links_insert_all(&kernels, together, width, true, added, count);
+            assert_int_equal(min_size(place, width), first);
+            assert_memory_equal(together, singly, width * sizeof(Link));
+        }
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clusters_of_any_width_are_searched_exactly),
         cmocka_unit_test(a_bound_has_k_finite_scores_within_it),
+        cmocka_unit_test(links_enter_a_list_together_as_they_would_one_by_one),
         cmocka_unit_test(candidates_are_sorted_however_close_or_far),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

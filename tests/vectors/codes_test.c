@@ -306,6 +306,53 @@ TEST(a_graph_with_codes_reads_out_the_same_neighbours) {
     input_destroy(&input);
 }
 
+TEST(a_graph_without_originals_keeps_only_the_edges_that_it_searches) {
+    enum { ROWS = 400 };
+    Input input = embeddings(ROWS, 20);
+    const IndexType *type = index_type_named("cagra");
+    Built mapped = build(type, &input, METRIC_EUCLIDEAN,
+                         (StoreParams){CODES_INT8, .originals = ORIGINALS_MAPPED});
+    Built bare = build(type, &input, METRIC_EUCLIDEAN,
+                       (StoreParams){CODES_INT8, .originals = ORIGINALS_NONE});
+    assert_int_equal(index_footprint(&mapped.index).host - index_footprint(&bare.index).host,
+                     ROWS * type->degree(bare.params) * sizeof(int32_t));
+    assert_true(recall_of(&bare, 0) > 0.95);
+    Neighbours found;
+    assert_ok(neighbours_create(ROWS, K, &found, &failure));
+    assert_int_equal(index_search(&bare.index,
+                                  &(SearchRequest){MODE_EXTRACT, .params = bare.params}, &found,
+                                  &(uint64_t){0}, &failure),
+                     STATUS_UNSUPPORTED);
+    neighbours_destroy(&found);
+    built_destroy(&mapped);
+    built_destroy(&bare);
+    input_destroy(&input);
+}
+
+// Half of the queries vary along the axes that the projection drops, so their first pools fail.
+TEST(queries_unlike_the_base_find_their_neighbours_in_calls_of_any_size) {
+    enum { DIM = 64, KEPT = 24 };
+    Input input = embeddings(4000, DIM);
+    Random random = random_stream(1, "unlike", 0);
+    for (size_t q = 0; q < QUERIES; q += 2)
+        for (size_t d = KEPT; d < DIM; d++)
+            matrix_row(&input.queries, q)[d] += 1.5F * (float)random_normal(&random);
+    static const char *const types[] = {"exhaustive", "ivf"};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Built built = build(index_type_named(types[i]), &input, METRIC_EUCLIDEAN,
+                            (StoreParams){CODES_INT8, .code_dim = KEPT});
+        const double first_pool = recall_of(&built, built.index.input.coding->quantiser.expansion);
+        assert_true(first_pool < 0.95);
+        assert_true(recall_of(&built, 0) > (built.index.type->exhaustive ? 0.99 : first_pool));
+        Neighbours together = search(&built, 0, QUERIES), alone = search(&built, 0, 1);
+        assert_memory_equal(together.ids, alone.ids, sizeof(int32_t[QUERIES * K]));
+        neighbours_destroy(&together);
+        neighbours_destroy(&alone);
+        built_destroy(&built);
+    }
+    input_destroy(&input);
+}
+
 int main(int count, char **words) {
     const char *device_name = count > 1 ? words[1] : "cpu";
     if (device_open(&(DeviceParams){.device = device_name}, &(HostParams){0}, &device, &failure) !=
@@ -320,6 +367,8 @@ int main(int count, char **words) {
         cmocka_unit_test(an_answer_does_not_depend_on_the_size_of_its_call),
         cmocka_unit_test(hard_inputs_get_sound_answers_or_a_refusal),
         cmocka_unit_test(queries_in_a_rare_tight_cluster_still_find_their_neighbours),
+        cmocka_unit_test(queries_unlike_the_base_find_their_neighbours_in_calls_of_any_size),
+        cmocka_unit_test(a_graph_without_originals_keeps_only_the_edges_that_it_searches),
         cmocka_unit_test(ties_that_fill_a_pool_leave_room_for_a_nearer_point),
         cmocka_unit_test(auto_projects_where_it_can_and_leaves_alone_what_codes_would_spoil),
     };

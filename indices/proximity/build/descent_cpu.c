@@ -1,6 +1,7 @@
 // NN-Descent's steps on the CPU. A round has five parallel phases: every edge competes for a slot
-// in the pool of one end and then of the other, the edges that won a slot stop being new, each pool is joined, and
-// the links that entered a list are counted. kernels/opencl/descent.cl samples in the same way.
+// in the pool of one end and then of the other, the edges that won a slot stop being new, each pool
+// is joined, and the links that entered a list are counted. kernels/opencl/descent.cl samples in
+// the same way.
 #include "indices/proximity/build/join_cpu.h"
 
 // A pool's entry is a node XORed with the round's salt, with the OLD bit set unless its link is
@@ -110,12 +111,13 @@ static void sample_reverse(const State *state, uint32_t node, uint32_t salt) {
         size_t count = 0;
         for (size_t i = first; i < min_size(first + CHUNK, state->lists.width); i++) {
             const uint32_t other = (uint32_t)link_node(list[i]);
-            slots[count] = &state->pools[other * state->pool_size + slot_of(state, node, other, salt)];
+            slots[count] =
+                &state->pools[other * state->pool_size + slot_of(state, node, other, salt)];
             entries[count] = entry_of(list[i], node, salt);
             count += entries[count] < peek(slots[count]);
         }
         for (size_t i = 0; i < count; i++)
-            compete(slots[i], entries[i]);
+            compete(slots[i], entries[i]); // NOLINT(clang-analyzer-core.*): both were written
     }
 }
 

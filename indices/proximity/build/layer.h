@@ -12,7 +12,7 @@ typedef struct {
     const Frame *frame;
     const DescentParams *params;
     Connect *connect;
-    size_t level; // how many layers lie below
+    size_t level;      // how many layers lie below
     bool only_queries; // nothing will read out each node's nearest, so they are not kept
 } LayerBuild;
 

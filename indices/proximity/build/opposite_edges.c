@@ -69,8 +69,9 @@ static Status connect_subgraph(const LayerBuild *build, const VectorStore *nodes
                                   .transform = inversion_about(moments.mean)};
     TRY_OR_DONE(
         vector_store_for_scoring(build->frame, &inverted, ids, count, &subgraph->nodes, error));
-    TRY_OR_DONE(layer_connect(&(LayerBuild){build->frame, &params, build->connect, .level = build->level},
-                              subgraph, error));
+    TRY_OR_DONE(
+        layer_connect(&(LayerBuild){build->frame, &params, build->connect, .level = build->level},
+                      subgraph, error));
     TRY_OR_DONE(edges_download(&subgraph->graph.edges, error));
 done:
     free(moments.mean);
