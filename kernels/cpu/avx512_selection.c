@@ -32,7 +32,48 @@ static size_t count_masked(const float *scores, size_t count, float most) {
     return within;
 }
 
+enum { MOST_COUNTED_VECTORS = 4 };
+
+// The least score that k scores do not exceed. It compares every pair, but unlike the steps of a
+// bisection, no comparison waits for another.
+INLINED float kth_by_counting(size_t vectors, const float *scores, size_t count, size_t k) {
+    __m512 own[MOST_COUNTED_VECTORS];
+    __m512i within[MOST_COUNTED_VECTORS];
+#pragma GCC unroll 4
+    for (size_t v = 0; v < vectors; v++) {
+        own[v] = load_scores(scores, v * PANEL_WIDTH, count);
+        within[v] = _mm512_set1_epi32(k == 1);
+    }
+    for (size_t i = 0; i < count && k > 1; i++)
+#pragma GCC unroll 4
+        for (size_t v = 0; v < vectors; v++)
+            within[v] = _mm512_mask_sub_epi32(
+                within[v], _mm512_cmp_ps_mask(_mm512_set1_ps(scores[i]), own[v], _CMP_LE_OQ),
+                within[v], _mm512_set1_epi32(-1));
+    __m512 kth = _mm512_set1_ps(INFINITY);
+    __mmask16 overflowed = 0;
+#pragma GCC unroll 4
+    for (size_t v = 0; v < vectors; v++) {
+        kth = _mm512_mask_min_ps(kth, _mm512_cmpge_epi32_mask(within[v], _mm512_set1_epi32((int)k)),
+                                 own[v], kth);
+        overflowed |= _mm512_cmp_ps_mask(own[v], _mm512_set1_ps(-INFINITY), _CMP_EQ_OQ);
+    }
+    return overflowed ? INFINITY : _mm512_reduce_min_ps(kth);
+}
+
 static float masked_kth_bound(const float *scores, size_t count, size_t k) {
+    switch (divide_up(count, PANEL_WIDTH)) {
+    case 1:
+        return kth_by_counting(1, scores, count, k);
+    case 2:
+        return kth_by_counting(2, scores, count, k);
+    case 3:
+        return kth_by_counting(3, scores, count, k);
+    case 4:
+        return kth_by_counting(4, scores, count, k);
+    default:
+        break;
+    }
     const __m512 largest = _mm512_set1_ps(FLT_MAX);
     __m512 low = largest, high = -largest;
     for (size_t first = 0; first < count; first += PANEL_WIDTH) {
