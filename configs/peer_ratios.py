@@ -15,6 +15,7 @@ RECALLS = (0.95, 0.99)
 CALLS = {0: "All queries in one call", 1: "One query a call"}
 SHARE_OF_SYMPHONYQG = 0.6
 GRAPH_RECALL = 0.99
+DEFAULT_CAGRA = "CAGRA-d32-bw"  # a label names every other build parameter that was changed
 DEVICE_PARAMS = ("kernel", "shape", "device_memory_mb")
 
 
@@ -127,6 +128,12 @@ def search_comparisons(rows: Rows) -> Iterator[Comparison]:
     for recall in RECALLS:
         work = f"{CALLS[1]}, IVF over FAISS FastScan"
         yield compare(work, ours(single, "ivf"), fastscan, recall)
+
+    for batch, call in CALLS.items():
+        same_calls = searches(rows, batch)
+        default = [row for row in same_calls if row["method"].startswith(DEFAULT_CAGRA)]
+        for recall in RECALLS:
+            yield compare(f"{call}, by the default cagra", default, theirs(same_calls), recall)
 
 
 def same_on_cpu(rows: Rows, on_opencl: Row) -> Rows:

@@ -217,7 +217,8 @@ class Ratios(Case):
     def test_speeds_are_interpolated_within_a_build_and_held_to_a_size(self):
         def row(kind, size, recall, qps, **params):
             return json.dumps({
-                "type": kind, "method": f"{kind}{size}", "build": f"{kind}{size}", "params": params,
+                "type": kind, "build": f"{kind}{size}", "params": params,
+                "method": "CAGRA-d32-bw96" if size == 61 else f"{kind}{size}",
                 "device": "cpu", "mode": "query", "batch": 1, "status": "ok",
                 "dataset": {"name": "D", "n": 2**18, "dim": 1},
                 "metrics": {"recall": recall, "qps": qps, "size_mb": size, "build_ms": size}})
@@ -229,7 +230,8 @@ class Ratios(Case):
             row("cagra", 61, 1, 8000)]))
         tables = subprocess.check_output([SOURCE / "scripts/peer-ratios", self.folder / "run"])
         for line in ["| SymphonyQG | 2.0 / – |", "| anngrid cagra | 8.0 / 8.0 |",
-                     "SymphonyQG's size, at 0.95 | 1.50 |", "SymphonyQG's, at 0.95 | 2.00 |"]:
+                     "SymphonyQG's size, at 0.95 | 1.50 |", "SymphonyQG's, at 0.95 | 2.00 |",
+                     "by the default cagra, at 0.95 | 4.00 |"]:
             self.assertIn(line, tables.decode())
 
 
