@@ -79,7 +79,8 @@ class Grid(Case):
 
     def test_shipped_configs_run_by_name(self):
         self.assertIn("KMeans-CL", self.anngrid("run", "quick", "--dry-run").stdout)
-        self.assertIn("IVF-nl387-max_iters=30", self.anngrid("run", "speed", "--dry-run").stdout)
+        self.assertIn("IVF-nl387-max_iters=30-train_per_list=256-np19",
+                      self.anngrid("run", "speed", "--dry-run").stdout)
         done = self.anngrid("run", "fashion-mnist", "--dry-run")
         self.assertIn("Fashion-MNIST: 60,000 × 784, euclidean, 10,000 queries", done.stdout)
         self.assertIn("HNSW16", self.anngrid("run", "peers-builds", "--dry-run").stdout)

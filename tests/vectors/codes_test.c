@@ -74,6 +74,13 @@ static Neighbours search(const Built *built, double rerank, size_t batch) {
     return found;
 }
 
+static void assert_same_ids_together_and_alone(const Built *built) {
+    Neighbours together = search(built, 0, QUERIES), alone = search(built, 0, 1);
+    assert_memory_equal(together.ids, alone.ids, sizeof(int32_t[QUERIES * K]));
+    neighbours_destroy(&together);
+    neighbours_destroy(&alone);
+}
+
 static Oracle oracle_of(const Built *built) {
     const Matrix *base = &built->input->base;
     return (Oracle){base->values, base->rows, base->dim,
@@ -192,10 +199,7 @@ TEST(an_answer_does_not_depend_on_the_size_of_its_call) {
     for (const IndexType *const *type = index_types; *type; type++) {
         Built built =
             build(*type, &input, METRIC_COSINE, (StoreParams){CODES_INT4, .code_dim = 48});
-        Neighbours together = search(&built, 0, QUERIES), alone = search(&built, 0, 1);
-        assert_memory_equal(together.ids, alone.ids, sizeof(int32_t[QUERIES * K]));
-        neighbours_destroy(&together);
-        neighbours_destroy(&alone);
+        assert_same_ids_together_and_alone(&built);
         built_destroy(&built);
     }
     input_destroy(&input);
@@ -344,10 +348,7 @@ TEST(queries_unlike_the_base_find_their_neighbours_in_calls_of_any_size) {
         const double first_pool = recall_of(&built, built.index.input.coding->quantiser.expansion);
         assert_true(first_pool < 0.95);
         assert_true(recall_of(&built, 0) > (built.index.type->exhaustive ? 0.99 : first_pool));
-        Neighbours together = search(&built, 0, QUERIES), alone = search(&built, 0, 1);
-        assert_memory_equal(together.ids, alone.ids, sizeof(int32_t[QUERIES * K]));
-        neighbours_destroy(&together);
-        neighbours_destroy(&alone);
+        assert_same_ids_together_and_alone(&built);
         built_destroy(&built);
     }
     input_destroy(&input);
