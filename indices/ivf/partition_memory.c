@@ -26,8 +26,8 @@ IndexMemory partition_memory(const void *params, size_t visited, const MemoryReq
     const size_t centroids =
         clusters * float_row_bytes(setup) * (setup->metric == METRIC_IP ? 2 : 1);
     const size_t lists = points_memory(request, true) + request->n * ID_BYTES;
-    MemoryRequest in_blocks =
-        *request; // its own points are always copied, to be in the lists' order
+    // A search for the index's own points always copies them, to take them in the lists' order.
+    MemoryRequest in_blocks = *request;
     in_blocks.row_gaps = true;
     const size_t batch =
         min_size(search_batch_rows(&in_blocks), divide_up(MOST_CHOSEN_LISTS, visited));

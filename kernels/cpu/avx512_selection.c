@@ -35,7 +35,7 @@ static size_t count_masked(const float *scores, size_t count, float most) {
 enum { MOST_COUNTED_VECTORS = 4 };
 
 // The least score that k scores do not exceed. It compares every pair, but unlike the steps of a
-// bisection, no comparison waits for another.
+// bisection, no comparison waits for another. For k = 1 every score counts itself, and that is all.
 INLINED float kth_by_counting(size_t vectors, const float *scores, size_t count, size_t k) {
     __m512 own[MOST_COUNTED_VECTORS];
     __m512i within[MOST_COUNTED_VECTORS];

@@ -24,6 +24,7 @@ static void offer(const JoinScratch *scratch, const int32_t *members, size_t row
     for (size_t first = 0; first < columns; first += MASKED_SCORES) {
         uint64_t lanes = cpu_survivors_among(&nodes->frame->device->cpu, distances + first,
                                              min_size(MASKED_SCORES, columns - first), worst);
+        // A node is not offered to its own list.
         lanes &= ~((uint64_t)(row - first < MASKED_SCORES) << row % MASKED_SCORES);
         for (; lanes; lanes &= lanes - 1) {
             const size_t column = first + (size_t)__builtin_ctzll(lanes);
